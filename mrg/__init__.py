@@ -1,0 +1,1 @@
+"""Draft radiology reports from images."""

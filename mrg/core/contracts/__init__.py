@@ -1,0 +1,1 @@
+"""What plugins implement and receive. `mrg.sdk` publishes these."""

@@ -1,0 +1,175 @@
+"""The contracts of the parts of a model: encoders, fusions, decoders and interpreters.
+
+A constructor takes a `Setup`, then its options as keyword-only parameters.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar
+
+import torch
+from PIL.Image import Image
+from torch import Tensor, nn
+
+from mrg.core.contracts.memory import Memory, Shape
+from mrg.core.contracts.vocabulary import Vocabulary
+
+Memories = Mapping[str, Memory]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What the core knows when it makes a component."""
+
+    vocabulary: Vocabulary
+    """Fitted on the training split. An interpreter gets the decoder's."""
+    inputs: Mapping[str, Shape] = field(default_factory=dict)
+    """The memories that a fusion or a decoder will be given."""
+    topics: tuple[str, ...] = ()
+    priors: int = 0
+    """The most priors that a study can have."""
+    pretrained: bool = True
+    """False when no weights may be fetched: in a dry run, and when a run's own weights are about to be loaded."""
+    saved: Path | None = None
+    """When a run is being opened, the folder that `Component.save` was given."""
+
+
+class Component(nn.Module, ABC):
+    needs_topics: ClassVar[bool] = False
+    """Whether the recipe must name labelers."""
+
+    def save(self, folder: Path) -> None:
+        """Write what the constructor needs, apart from weights, to work offline. Create `folder` if you use it."""
+
+
+class Encoder(Component):
+    """Encodes a flat batch of images or texts. The core gathers views and priors."""
+
+    output: Shape
+    """With one axis, `patch` or `token`."""
+
+
+class ImageEncoder(Encoder):
+    @abstractmethod
+    def prepare(self, image: Image) -> Tensor:
+        """An 8-bit grey image as a tensor of fixed shape. The bank stores these, so prefer uint8."""
+
+    @abstractmethod
+    def forward(self, pixels: Tensor) -> Memory:
+        """Stacked results of `prepare` to [images, patch, width]."""
+
+
+class TextEncoder(Encoder):
+    @abstractmethod
+    def prepare(self, text: str) -> Tensor:
+        """A text, never blank, as token ids [token]."""
+
+    @abstractmethod
+    def forward(self, ids: Tensor, mask: Tensor) -> Memory:
+        """Ids [texts, token], padded at the end, to [texts, token, width]."""
+
+
+@dataclass(frozen=True)
+class Fused:
+    """The result of a fusion."""
+
+    memories: Memories
+    losses: Mapping[str, Tensor] = field(default_factory=dict)
+    shown: Memories = field(default_factory=dict)
+    """Things that explain a draft, such as gates."""
+    checklist: Tensor | None = None
+    """The probability that each topic is present, [batch, topic], from a fusion that classifies."""
+
+
+class Fusion(Component):
+    """Turns named memories into named memories."""
+
+    reads: ClassVar[Mapping[str, str] | None] = None
+    """Each slot, and the memory that fills it unless the recipe says otherwise.
+
+    With None, the recipe lists any memories, and the fusion gives one result for each, under the same name.
+    """
+    optional: ClassVar[tuple[str, ...]] = ()
+    """Slots that are left out when their default memory does not exist."""
+    gives: ClassVar[tuple[str, ...]] = ()
+    losses: ClassVar[tuple[str, ...]] = ()
+    outputs: Mapping[str, Shape]
+
+    @abstractmethod
+    def forward(self, memories: Memories, labels: Tensor | None = None) -> Fused:
+        """`labels` holds true `State` values [batch, topic] in a loss pass, and is None when drafting."""
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """The training reports."""
+
+    reports: Sequence[str]
+    constant: Callable[[], str]
+    """Finds the report that scores best when it is given for every validation study."""
+
+
+@dataclass(frozen=True)
+class Texts:
+    """The texts that a decoder may read for one study."""
+
+    indication: str
+    prior_reports: tuple[str, ...]
+
+
+class Decoder(Component):
+    """Subclass `TokenDecoder` or `TextDecoder`."""
+
+
+class TextDecoder(Decoder):
+    """Writes whole reports by its own means, and has no loss."""
+
+    def fit(self, corpus: Corpus) -> None:
+        """Learn from the training reports. Keep the result with `save`."""
+
+    @abstractmethod
+    def write(self, memories: Memories, texts: Sequence[Texts]) -> list[str]: ...
+
+
+class TokenDecoder(Decoder):
+    """Predicts the next token. Only `forward` is needed; `start`, `step` and `select` let the search use a cache."""
+
+    vocabulary: Vocabulary
+    max_tokens: int | None = None
+    """The longest sequence that it can take, if there is a limit."""
+
+    @abstractmethod
+    def forward(self, memories: Memories, tokens: Tensor) -> Tensor:
+        """Tokens [batch, time], beginning with `start`, to the logits of each next token [batch, time, vocabulary]."""
+
+    def start(self, memories: Memories, beams: int) -> Any:
+        """The state before the first token, for `beams` hypotheses of each study."""
+        return memories, None
+
+    def step(self, state: Any, tokens: Tensor) -> tuple[Tensor, Any]:
+        """Each hypothesis's last token [batch, beams] to logits [batch, beams, vocabulary] and the next state."""
+        memories, past = state
+        past = tokens.unsqueeze(-1) if past is None else torch.cat([past, tokens.unsqueeze(-1)], dim=-1)
+        batch, beams = tokens.shape
+        study = torch.arange(batch, device=tokens.device).repeat_interleave(beams)
+        logits = self({name: memory.rows(study) for name, memory in memories.items()}, past.flatten(0, 1))
+        return logits[:, -1].unflatten(0, (batch, beams)), (memories, past)
+
+    def select(self, state: Any, parents: Tensor, studies: Tensor | None) -> Any:
+        """Keep only `studies` (None: all), and continue their hypotheses from the beams `parents` [kept, beams]."""
+        memories, past = state
+        if studies is not None:
+            memories, past = {name: memory.rows(studies) for name, memory in memories.items()}, past[studies]
+        return memories, past.take_along_dim(parents.unsqueeze(-1), dim=1)
+
+
+class Interpreter(Component):
+    """Reads a report and says what it states about each topic."""
+
+    needs_topics = True
+
+    @abstractmethod
+    def forward(self, words: Tensor, mask: Tensor) -> Tensor:
+        """Ids [batch, time] or probabilities [batch, time, vocabulary] to logits [batch, topic, 2 or 4 states]."""

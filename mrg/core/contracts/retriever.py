@@ -1,0 +1,58 @@
+"""The contract of a retriever."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Protocol
+
+from torch import Tensor
+
+from mrg.core.contracts.study import Time
+
+
+@dataclass(frozen=True, eq=False)
+class Exam:
+    """A study without its report or labels. Two data sets may share an id, so exams compare by identity."""
+
+    id: str
+    patient: str
+    time: Time | None
+    indication: str
+
+
+@dataclass(frozen=True)
+class Hit:
+    exam: Exam
+    score: float | None = None
+
+
+class Candidates(Protocol):
+    """What a retriever may choose from."""
+
+    bank: Sequence[Exam]
+    """The training studies. Empty unless the retriever sets `uses_bank`."""
+
+    def history(self, exam: Exam) -> Sequence[Exam]:
+        """The patient's strictly earlier studies, latest first."""
+
+    def eligible(self, exams: Sequence[Exam]) -> Tensor:
+        """[exams, bank], true where the bank's study is another patient's and shares no image with the exam."""
+
+    def embed(self, exams: Sequence[Exam]) -> Tensor:
+        """[exams, width]: the features of the retriever's encoder, averaged over views and patches."""
+
+    def embed_bank(self) -> Tensor:
+        """The same for the bank."""
+
+
+class Retriever(ABC):
+    """Chooses each study's priors. The core checks every hit, and stops at one that is not eligible."""
+
+    uses_bank: ClassVar[bool] = False
+    """Whether it looks among other patients. The run then keeps the training studies as its bank."""
+    k: int
+    """The most hits for one exam."""
+
+    @abstractmethod
+    def retrieve(self, exams: Sequence[Exam], candidates: Candidates) -> list[list[Hit]]:
+        """For each exam, its hits, best first."""

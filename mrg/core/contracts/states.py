@@ -1,0 +1,23 @@
+"""Classifying topics into two states (absent, present) or all four of `State`."""
+
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from mrg.core.contracts.study import State
+
+
+def state_classes(labels: Tensor, states: int) -> Tensor:
+    """`State` values as class numbers. With two states, uncertain counts as present and unmentioned as absent."""
+    if states == 2:
+        return ((labels == State.POSITIVE) | (labels == State.UNCERTAIN)).long()
+    return labels.long()
+
+
+def state_loss(logits: Tensor, labels: Tensor) -> Tensor:
+    """The cross entropy of logits [batch, topic, states], averaged over topics and studies."""
+    return cross_entropy(logits.flatten(0, 1), state_classes(labels, logits.shape[-1]).flatten())
+
+
+def presence(probabilities: Tensor) -> Tensor:
+    """The probability of positive or uncertain, from [..., states]."""
+    return probabilities[..., State.POSITIVE : State.UNCERTAIN + 1].sum(-1)

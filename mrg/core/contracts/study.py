@@ -1,0 +1,53 @@
+"""A study: one examination of one patient, and its report."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from enum import IntEnum
+from pathlib import Path
+
+Time = datetime | date | float
+
+
+class State(IntEnum):
+    """What a report says about a topic."""
+
+    NEGATIVE = 0
+    POSITIVE = 1
+    UNCERTAIN = 2
+    UNMENTIONED = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Study:
+    id: str
+    patient: str
+    """The study's own id where the data names no patients."""
+    images: tuple[Path, ...] = ()
+    views: tuple[str, ...] = ()
+    """One for each image: `frontal`, `lateral`, another lower-case name, or "" if unknown. Empty if all are unknown."""
+    report: str = ""
+    """The target text. A layout with sections may leave it empty: the recipe's `data.target` then fills it."""
+    findings: str = ""
+    impression: str = ""
+    indication: str = ""
+    time: Time | None = None
+    split: str | None = None
+    """`train`, `val` or `test`."""
+    labels: Mapping[str, State] = field(default_factory=dict)
+    """The data's own labels. A topic that is left out is unmentioned."""
+    scored: bool = True
+    """False for a study that may train or serve as history, but is never validated or tested on."""
+    origin: str = ""
+    """Where it was read, for messages: `studies.csv row 12`."""
+
+
+def is_earlier(first: Time | None, second: Time | None) -> bool:
+    """Whether `first` is known to be strictly before `second`. A day is not before an hour of that same day."""
+    if isinstance(first, datetime) and isinstance(second, datetime):
+        return first < second
+    if isinstance(first, date) and isinstance(second, date):
+        return first.toordinal() < second.toordinal()
+    if isinstance(first, int | float) and isinstance(second, int | float):
+        return first < second
+    return False

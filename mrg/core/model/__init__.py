@@ -1,0 +1,1 @@
+"""The assembled model: its inputs, its passes and its search."""

@@ -1,0 +1,98 @@
+"""Events with many listeners. The progress display and the run's log listen like any plugin."""
+
+import pkgutil
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import pluggy
+
+from mrg.core.contracts.dataset import Problem
+from mrg.core.contracts.study import Study
+from mrg.core.registry.discovery import installed
+
+T = TypeVar("T")
+
+listens = pluggy.HookimplMarker("mrg")
+_event = pluggy.HookspecMarker("mrg")
+
+
+class _Specification:
+    """A listener marks functions of these names with `listens`, and may leave out parameters."""
+
+    @_event
+    def message(self, text: str, warning: bool) -> None:
+        """Something that the user should know."""
+
+    @_event
+    def progress(self, task: str, done: int, total: int, finished: bool) -> None:
+        """Work has advanced. `finished` is also sent when it stops short of `total`."""
+
+    @_event
+    def stage_start(self, stage: str, epochs: int, parameters: int) -> None:
+        """A stage is about to train this many parameters."""
+
+    @_event
+    def epoch_end(
+        self, stage: str, epoch: int, losses: Mapping[str, float], validation: Mapping[str, float], best: bool
+    ) -> None:
+        """An epoch, counted from 1, has been trained and validated."""
+
+    @_event
+    def evaluation_end(self, metrics: Mapping[str, Any]) -> None:
+        """The test split has been scored. `metrics` is the content of `metrics.json`."""
+
+    @_event
+    def check_data(self, studies: Sequence[Study]) -> Iterable[Problem] | None:
+        """Return what is wrong with these studies."""
+
+
+class Events:
+    """Sends events to the installed hook modules and to `listeners`."""
+
+    def __init__(self, *listeners: object) -> None:
+        self._manager = pluggy.PluginManager("mrg")
+        self._manager.add_hookspecs(_Specification)
+        self.send = self._manager.hook
+        for listener in listeners:
+            self._manager.register(listener)
+        for module, distribution in installed().hooks.items():
+            try:
+                self._manager.register(pkgutil.resolve_name(module))
+            except Exception as error:
+                self.warn(f"The hooks of {distribution} in {module} cannot be loaded, and will not run: {error}")
+
+    @contextmanager
+    def heard_by(self, listener: object) -> Iterator[None]:
+        self._manager.register(listener)
+        try:
+            yield
+        finally:
+            self._manager.unregister(listener)
+
+    def say(self, text: str) -> None:
+        self.send.message(text=text, warning=False)
+
+    def warn(self, text: str) -> None:
+        self.send.message(text=text, warning=True)
+
+    @contextmanager
+    def task(self, task: str, total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
+        """Report the progress of a block. It is given a function to call with each amount of work done."""
+
+        def advance(amount: int) -> None:
+            nonlocal done
+            done += amount
+            self.send.progress(task=task, done=done, total=total, finished=False)
+
+        advance(0)
+        try:
+            yield advance
+        finally:
+            self.send.progress(task=task, done=done, total=total, finished=True)
+
+    def track(self, task: str, items: Sequence[T]) -> Iterator[T]:
+        with self.task(task, len(items)) as advance:
+            for item in items:
+                yield item
+                advance(1)

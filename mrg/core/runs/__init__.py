@@ -1,0 +1,1 @@
+"""Building a run folder, and drafting from one."""

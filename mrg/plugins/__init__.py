@@ -1,0 +1,1 @@
+"""The built-in plugins, listed in `registry.yaml`. They use only `mrg.sdk`, as a third party would."""

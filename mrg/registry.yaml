@@ -1,0 +1,85 @@
+api: 1
+recipes: recipes
+plugins:
+  encoder:
+    torchvision:
+      target: mrg.plugins.encoders.cnn:TorchvisionEncoder
+      summary: A torchvision CNN's feature map, with weights from torchvision, a hub repository or a file.
+    bilstm:
+      target: mrg.plugins.encoders.bilstm:BiLstmEncoder
+      summary: A bidirectional LSTM along a text (DeltaNet).
+  fusion:
+    project:
+      target: mrg.plugins.fusions.project:Project
+      summary: One linear projection, shared by the memories that it reads.
+    pool:
+      target: mrg.plugins.fusions.pool:Pool
+      summary: The mean or maximum over views, patches, priors or tokens.
+    delta:
+      target: mrg.plugins.fusions.delta:Delta
+      summary: The difference from each prior image, and the gated prior reports (DeltaNet).
+  decoder:
+    lstm:
+      target: mrg.plugins.decoders.lstm:LstmDecoder
+      summary: An LSTM whose state attends to each memory separately (DeltaNet).
+    constant:
+      target: mrg.plugins.decoders.baselines:Constant
+      summary: One training report for every study (a baseline).
+    copy:
+      target: mrg.plugins.decoders.baselines:Copy
+      summary: The first prior's report, word for word (a baseline).
+  retriever:
+    similar:
+      target: mrg.plugins.retrievers.priors:Similar
+      summary: Other patients' training studies, by the cosine similarity of their images.
+    history:
+      target: mrg.plugins.retrievers.priors:History
+      summary: The patient's own latest studies.
+    history-similar:
+      target: mrg.plugins.retrievers.priors:HistoryThenSimilar
+      summary: The patient's own latest studies, filled up with similar cases.
+  metric:
+    bleu:
+      target: mrg.plugins.metrics.coco:Bleu
+      summary: Corpus BLEU-1 to BLEU-4, as pycocoevalcap computes them.
+    rouge-l:
+      target: mrg.plugins.metrics.coco:RougeL
+      summary: ROUGE-L, from pycocoevalcap.
+    cider:
+      target: mrg.plugins.metrics.coco:Cider
+      summary: CIDEr, from pycocoevalcap.
+  labeler:
+    chexpert:
+      target: mrg.plugins.labelers.chexpert:ChexpertLabeler
+      summary: Rules for the 14 CheXpert findings in English reports. Not Stanford's labeler.
+    phrases:
+      target: mrg.plugins.labelers.phrases:PhraseLabeler
+      summary: Topics mined from the training reports, for any body part or language.
+    columns:
+      target: mrg.plugins.labelers.columns:ColumnLabeler
+      summary: The data's own labels.
+  dataset:
+    open-i:
+      target: mrg.plugins.datasets.open_i:OpenI
+      summary: Open-I as the National Library of Medicine distributes it, packed or unpacked.
+    open-i-kaggle:
+      target: mrg.plugins.datasets.open_i_kaggle:OpenIKaggle
+      summary: The Kaggle copy of Open-I.
+    r2gen:
+      target: mrg.plugins.datasets.r2gen:R2Gen
+      summary: Any data set in R2Gen's form, annotation.json beside images/.
+    mimic-cxr:
+      target: mrg.plugins.datasets.mimic_cxr:MimicCxr
+      summary: MIMIC-CXR-JPG with its reports, official split, labels and DeltaNet's cohorts.
+    cov-ctr:
+      target: mrg.plugins.datasets.cov_ctr:CovCtr
+      summary: COV-CTR's chest CT slices, with English or Chinese reports.
+    covid-cxr:
+      target: mrg.plugins.datasets.covid_cxr:CovidCxr
+      summary: The COVID-19 image data collection, with its follow-up series.
+    rexrank:
+      target: mrg.plugins.datasets.rexrank:Rexrank
+      summary: The input file of the ReXrank leaderboard.
+    dicom:
+      target: mrg.plugins.datasets.dicom_folder:DicomFolder
+      summary: A folder of DICOM files, made into studies by their own tags.

@@ -1,0 +1,99 @@
+"""The contracts and helpers for plugin authors.
+
+Names are imported when first used, so a plugin that needs no tensors does not wait for torch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mrg.core.contracts.components import (
+        Corpus,
+        Fused,
+        Fusion,
+        ImageEncoder,
+        Interpreter,
+        Memories,
+        Setup,
+        TextDecoder,
+        TextEncoder,
+        Texts,
+        TokenDecoder,
+    )
+    from mrg.core.contracts.dataset import Data, Dataset, Excluded, Problem
+    from mrg.core.contracts.labeler import Labeler
+    from mrg.core.contracts.memory import Memory, Shape
+    from mrg.core.contracts.metric import Metric, Scale
+    from mrg.core.contracts.retriever import Candidates, Exam, Hit, Retriever
+    from mrg.core.contracts.states import presence, state_classes, state_loss
+    from mrg.core.contracts.study import State, Study
+    from mrg.core.contracts.vocabulary import Vocabulary
+    from mrg.core.data.encoding import read_text
+    from mrg.core.data.tables import read_table
+    from mrg.core.data.views import view_name
+    from mrg.core.errors import MrgError
+    from mrg.core.registry.events import listens
+
+_HOMES = {
+    "contracts.components": "Corpus Fused Fusion ImageEncoder Interpreter Memories Setup TextDecoder TextEncoder "
+    "Texts TokenDecoder",
+    "contracts.dataset": "Data Dataset Excluded Problem",
+    "contracts.labeler": "Labeler",
+    "contracts.memory": "Memory Shape",
+    "contracts.metric": "Metric Scale",
+    "contracts.retriever": "Candidates Exam Hit Retriever",
+    "contracts.states": "presence state_classes state_loss",
+    "contracts.study": "State Study",
+    "contracts.vocabulary": "Vocabulary",
+    "data.encoding": "read_text",
+    "data.tables": "read_table",
+    "data.views": "view_name",
+    "errors": "MrgError",
+    "registry.events": "listens",
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+
+__all__ = [
+    "Candidates",
+    "Corpus",
+    "Data",
+    "Dataset",
+    "Exam",
+    "Excluded",
+    "Fused",
+    "Fusion",
+    "Hit",
+    "ImageEncoder",
+    "Interpreter",
+    "Labeler",
+    "Memories",
+    "Memory",
+    "Metric",
+    "MrgError",
+    "Problem",
+    "Retriever",
+    "Scale",
+    "Setup",
+    "Shape",
+    "State",
+    "Study",
+    "TextDecoder",
+    "TextEncoder",
+    "Texts",
+    "TokenDecoder",
+    "Vocabulary",
+    "listens",
+    "presence",
+    "read_table",
+    "read_text",
+    "state_classes",
+    "state_loss",
+    "view_name",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOME_OF:
+            raise AttributeError(f"module 'mrg.sdk' has no attribute '{name}'")
+        return getattr(import_module(f"mrg.core.{_HOME_OF[name]}"), name)
