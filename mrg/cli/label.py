@@ -1,0 +1,9 @@
+"""`mrg label`."""
+
+import click
+
+
+@click.command()
+def label() -> None:
+    """Label the reports of a data set."""
+    raise NotImplementedError

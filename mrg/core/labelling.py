@@ -1,0 +1,46 @@
+"""Several labelers as one list of topics."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mrg.core.contracts.labeler import Labeler
+from mrg.core.contracts.study import State, Study
+from mrg.core.errors import MrgError
+
+
+class Topics:
+    """The topics of named labelers, which are fitted on `train`.
+
+    A topic keeps its own name. Of two with one name, the later becomes `LABELER.NAME`.
+    """
+
+    def __init__(self, labelers: Sequence[tuple[str, Labeler]], train: Sequence[Study]) -> None:
+        self._labelers = tuple(labelers)
+        names: dict[str, None] = {}
+        for owner, labeler in self._labelers:
+            labeler.fit(train)
+            for name in labeler.topics:
+                while name in names:
+                    name = f"{owner}.{name}"
+                names[name] = None
+        self.names: tuple[str, ...] = tuple(names)
+
+    def label(self, studies: Sequence[Study]) -> NDArray[np.int8]:
+        """`State` values, [studies, topics]."""
+        blocks = [np.empty((len(studies), 0), dtype=np.int8)]
+        for owner, labeler in self._labelers:
+            states = np.asarray(labeler.label_studies(studies))
+            if states.shape != (len(studies), len(labeler.topics)):
+                raise MrgError(
+                    f"The labeler '{owner}' gave states of shape {states.shape} for {len(studies)} studies and "
+                    f"{len(labeler.topics)} topics. It must give one state for each study and topic."
+                )
+            if not (valid := np.isin(states, list(State))).all():
+                raise MrgError(
+                    f"The labeler '{owner}' gave the state {states[~valid][0]}. It must give values of `State`: "
+                    f"{', '.join(f'{state.value} {state.name.lower()}' for state in State)}."
+                )
+            blocks.append(states.astype(np.int8))
+        return np.concatenate(blocks, axis=1)

@@ -1,0 +1,5 @@
+"""Topics mined from the training reports."""
+
+from mrg.plugins.labelers.phrases.labeler import PhraseLabeler
+
+__all__ = ["PhraseLabeler"]
