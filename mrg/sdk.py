@@ -20,7 +20,7 @@ if TYPE_CHECKING:
         Texts,
         TokenDecoder,
     )
-    from mrg.core.contracts.dataset import Data, Dataset, Excluded, Problem
+    from mrg.core.contracts.dataset import Archive, Data, Dataset, Download, Excluded, Problem
     from mrg.core.contracts.labeler import Labeler
     from mrg.core.contracts.memory import Memory, Shape
     from mrg.core.contracts.metric import Metric, Scale
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "contracts.components": "Corpus Fused Fusion ImageEncoder Interpreter Memories Setup TextDecoder TextEncoder "
     "Texts TokenDecoder",
-    "contracts.dataset": "Data Dataset Excluded Problem",
+    "contracts.dataset": "Archive Data Dataset Download Excluded Problem",
     "contracts.labeler": "Labeler",
     "contracts.memory": "Memory Shape",
     "contracts.metric": "Metric Scale",
@@ -54,10 +54,12 @@ _HOMES = {
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
 __all__ = [
+    "Archive",
     "Candidates",
     "Corpus",
     "Data",
     "Dataset",
+    "Download",
     "Exam",
     "Excluded",
     "Fused",

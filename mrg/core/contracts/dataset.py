@@ -1,10 +1,14 @@
 """The contract of a data set plugin."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import ClassVar
 
 from mrg.core.contracts.study import Study
+from mrg.core.errors import MrgError
+from mrg.core.fetch.unpack import unpack_once
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +42,31 @@ class Data:
     synthetic: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class Archive:
+    """A zip or gzipped tar file that its publisher offers."""
+
+    url: str
+    holds: Mapping[str, int]
+    """Glob patterns within `folder`, and how many files each should match at least."""
+    folder: str = ""
+    """Where its files go within the data set's folder. A single top folder in the archive is dropped."""
+
+
+@dataclass(frozen=True, slots=True)
+class Download:
+    """What `mrg data fetch` needs to know about a public data set."""
+
+    terms: str
+    """Credit and conditions, which the user must accept first."""
+    archives: tuple[Archive, ...]
+
+
 class Dataset(ABC):
     """Reads one layout on disk. Its options are its constructor's keyword-only parameters."""
+
+    download: ClassVar[Download | None] = None
+    """Set it, and `mrg data fetch` offers this data set."""
 
     @classmethod
     @abstractmethod
@@ -49,3 +76,12 @@ class Dataset(ABC):
     @abstractmethod
     def read(self, path: Path) -> Data:
         """Read the studies, without opening images unless they are the only source of the facts."""
+
+    def write_drafts(self, source: Path, drafts: Mapping[str, str], out: Path) -> None:
+        """Write `drafts`, by study id, in the layout's own output form. `source` is the path that `read` was given."""
+        raise MrgError(f"The layout of {source} has no output form of its own. Write the drafts to a .jsonl file.")
+
+    @staticmethod
+    def unpacked(archive: Path) -> Path:
+        """A folder in the cache with the files of a zip or gzipped tar file, for layouts that are read packed."""
+        return unpack_once(archive)
