@@ -1,0 +1,180 @@
+"""`mrg data`: checking, importing and previewing data."""
+
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mrg.cli.common import json_flag, print_json, print_table
+from mrg.core.errors import MrgError
+
+_PATH = click.Path(path_type=Path)
+_OUT = click.Path(path_type=Path, dir_okay=False)
+
+
+def _pairs(_context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    pairs = {}
+    for text in given:
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not (key and equals):
+            raise click.BadParameter(f"'{text}' should have the form {parameter.metavar}.")
+        if key in pairs:
+            raise click.BadParameter(f"'{key}' is given twice.")
+        pairs[key] = value
+    return pairs
+
+
+def _option_value(text: str) -> Any:
+    """Numbers, true, false, null and lists as in JSON; anything else is text."""
+    import json
+
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
+def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options for reading data. The command gets those that were given as `data_settings`."""
+
+    @click.option("--layout", metavar="NAME", help="A dataset plugin, or 'manifest'. By default it is recognised.")
+    @click.option(
+        "--layout-option", metavar="KEY=VALUE", multiple=True, callback=_pairs, help="An option of the layout."
+    )
+    @click.option(
+        "--column", metavar="OURS=THEIRS", multiple=True, callback=_pairs, help="Your name for a manifest's column."
+    )
+    @click.option(
+        "--target", type=click.Choice(["auto", "findings", "impression", "both"]), help="The text that is the report."
+    )
+    @click.option("--skip-bad", is_flag=True, help="Leave out studies with errors, and count them.")
+    @functools.wraps(command)
+    def with_settings(*arguments: Any, **options: Any) -> Any:
+        given = {
+            "layout": options.pop("layout"),
+            "options": {key: _option_value(text) for key, text in options.pop("layout_option").items()},
+            "columns": options.pop("column"),
+            "target": options.pop("target"),
+            "skip_bad": options.pop("skip_bad"),
+        }
+        return command(*arguments, data_settings={key: value for key, value in given.items() if value}, **options)
+
+    return with_settings
+
+
+@click.group()
+def data() -> None:
+    """Check, import and preview data."""
+
+
+@data.command()
+@click.argument("path", metavar="DATA", type=_PATH)
+@data_options
+@click.option("--no-images", is_flag=True, help="Check for work on text alone.")
+@click.option("--no-reports", is_flag=True, help="Check for drafting, which needs no reports.")
+@json_flag
+def check(path: Path, data_settings: dict[str, Any], no_images: bool, no_reports: bool, as_json: bool) -> None:
+    """Describe DATA and list all its problems. Errors give a non-zero exit; warnings do not."""
+    from mrg.core.data.check import check_data, counted, describe, remedy
+    from mrg.core.data.loading import load_data
+    from mrg.core.data.settings import DataSettings
+    from mrg.core.display import Display
+    from mrg.core.registry.events import Events
+
+    settings = DataSettings(**data_settings)
+    loaded = load_data(path, settings, reports=not no_reports, images=not no_images)
+    checked = check_data(loaded, Events(Display()), reports=not no_reports, images=not no_images)
+    if settings.skip_bad:
+        checked = checked.skipping()
+    result = {"layout": loaded.layout, "split_seed": loaded.split_seed} | checked.as_json()
+    if as_json:
+        print_json(result)
+    else:
+        print_table(["Layout", loaded.layout], _description(result))
+        click.echo()
+        for problem in checked.problems:
+            click.echo(f"{'Error' if problem.error else 'Warning'}: {describe(problem)}")
+        if not checked.errors:
+            click.echo(f"No errors, {counted(len(checked.problems), 'warning')}.")
+    if checked.errors:
+        raise click.ClickException(f"The data has {counted(len(checked.errors), 'error')}. {remedy(checked.errors)}")
+
+
+def _counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
+
+
+def _description(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    studies, seed = result["studies"], result["split_seed"]
+    yield "Studies", f"{studies:,}{' (synthetic)' * result['synthetic']}"
+    yield "Patients", f"{result['patients']:,}"
+    yield "Splits", _counts(result["splits"]) + ("" if seed is None else f" (made by patient, seed {seed})")
+    if result["unscored"]:
+        yield "Never scored", f"{result['unscored']:,}"
+    for reason, count in result["excluded"].items():
+        yield "Excluded", f"{count:,}: {reason}"
+    yield "Images by view", _counts(result["views"]) or "none"
+    if words := result["report_words"]:
+        yield "Words in a report", "{min} to {max}, median {median:g}, 95% up to {p95}".format(**words)
+    if (share := result["test_reports_in_training"]) is not None:
+        yield "Test reports", f"{share:.1%} occur word for word in training"
+    depths = {int(depth): count for depth, count in result["history"].items()}
+    shallow = {f"with {depth}": count for depth, count in depths.items() if depth < 3}
+    deep = sum(count for depth, count in depths.items() if depth >= 3)
+    yield "Earlier studies", _counts(shallow | ({"with 3 or more": deep} if deep else {})) or "none"
+    for topic, states in result["labels"].items():
+        yield f"label:{topic}", f"{states['positive'] / (studies or 1):.1%}: {_counts(states)}"
+
+
+@data.command("import")
+@click.argument("path", metavar="DATA", type=_PATH)
+@click.option("--out", required=True, type=_OUT, help="The manifest to write: .csv, .tsv or .jsonl.")
+@click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
+@data_options
+@json_flag
+def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any], as_json: bool) -> None:
+    """Write DATA, in any layout, as a manifest. No image is opened."""
+    from mrg.core.data.check import counted
+    from mrg.core.data.importing import import_data
+    from mrg.core.data.settings import DataSettings
+    from mrg.core.data.summary import excluded_counts
+    from mrg.core.display import Display
+    from mrg.core.registry.events import Events
+
+    if out.exists() and not overwrite:
+        raise MrgError(f"{out} exists. Choose another --out, or pass --overwrite.")
+    written, absent = import_data(path, out, DataSettings(**data_settings), Events(Display()))
+    excluded = excluded_counts(written)
+    if as_json:
+        counts = {"studies": len(written.studies), "excluded": excluded, "absent_images": absent}
+        print_json({"out": str(out), "synthetic": written.synthetic} | counts)
+        return
+    click.echo(
+        f"Wrote {counted(len(written.studies), 'study', 'studies')}{' (synthetic)' * written.synthetic} to {out}."
+    )
+    for reason, count in excluded.items():
+        click.echo(f"Excluded {count:,}: {reason}.")
+
+
+@data.command()
+@click.argument("image", type=_PATH)
+@click.option("--out", required=True, type=_OUT, help="The PNG file to write.")
+@json_flag
+def preview(image: Path, out: Path, as_json: bool) -> None:
+    """Write IMAGE as the reader sees it: grey, upright and windowed."""
+    from mrg.core.data.images import read_image
+    from mrg.core.files import replacing
+
+    if out.suffix.lower() != ".png":
+        raise MrgError(f"A preview is a PNG file: give {out} the ending .png.")
+    picture = read_image(image)
+    if out.exists() and out.samefile(image):
+        raise MrgError(f"The preview would replace {image} itself. Choose another --out.")
+    with replacing(out) as scratch:
+        picture.save(scratch, "PNG")
+    if as_json:
+        print_json({"out": str(out), "width": picture.width, "height": picture.height})
+    else:
+        click.echo(f"Wrote {out} ({picture.width} x {picture.height}).")

@@ -1,0 +1,74 @@
+"""What a cell means, in the spellings that people and spreadsheets use."""
+
+import re
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from typing import TypeVar
+
+from mrg.core.contracts.study import State
+
+T = TypeVar("T")
+
+SPLITS = ("train", "val", "test")
+_MISSING = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n"}
+_SPLIT_OF = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["val", "valid", "validate", "validation", "dev"], "val"),
+    **dict.fromkeys(["test", "testing"], "test"),
+}
+_FLAG_OF = {**dict.fromkeys(["1", "true", "yes", "y"], True), **dict.fromkeys(["0", "false", "no", "n"], False)}
+_STATE_OF = {
+    **{word: State.POSITIVE if flag else State.NEGATIVE for word, flag in _FLAG_OF.items()},
+    **{state.name.lower(): state for state in State},
+    "-1": State.UNCERTAIN,
+}
+
+
+def is_missing(text: str) -> bool:
+    """Whether a cell is blank, or says so as R, pandas, SQL and Excel do."""
+    return len(text) < 5 and text.lower() in _MISSING
+
+
+def shown(text: str) -> str:
+    """A user's text within a message: short, and on one line."""
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+
+
+@lru_cache(maxsize=256)
+def _word(text: str) -> str:
+    return re.sub(r"^\+|(?<=\d)[.,]0+$", "", text.lower().replace("−", "-").replace("–", "-"))
+
+
+def _choice(text: str, meanings: Mapping[str, T], valid: str) -> T | None:
+    if is_missing(text):
+        return None
+    if (word := _word(text)) not in meanings:
+        raise ValueError(f"is {shown(text)}, but should be {valid}.")
+    return meanings[word]
+
+
+def parse_split(text: str) -> str | None:
+    return _choice(text, _SPLIT_OF, "train, val or test")
+
+
+def parse_flag(text: str) -> bool | None:
+    return _choice(text, _FLAG_OF, "1 or 0")
+
+
+def parse_state(text: str) -> State | None:
+    """None where the topic is unmentioned."""
+    state = _choice(text, _STATE_OF, "1 (positive), 0 (negative), -1 (uncertain) or blank")
+    return None if state is State.UNMENTIONED else state
+
+
+def parse_id(text: str) -> str:
+    if re.fullmatch(r"\d([.,]\d+)?[eE]\+\d+", text):
+        raise ValueError(f"is {shown(text)}: a spreadsheet has rounded it. Export again with that column as text.")
+    return text
+
+
+def whole_ids(ids: Collection[str]) -> dict[str, str]:
+    """`12` for `12.0`, as pandas writes a column with gaps. Nothing where other ids show that the point is meant."""
+    if any(re.fullmatch(r"\d+[.,]0*[1-9]\d*", text) for text in ids):
+        return {}
+    return {text: found[1] for text in ids if (found := re.fullmatch(r"(\d+)[.,]0+", text))}

@@ -1,0 +1,68 @@
+"""Finding a table's header row, and naming its columns."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mrg.core.errors import MrgError
+
+LABEL = "label:"
+SEARCHED_ROWS = 50
+Row = tuple[int, list[str]]
+"""A row's number and its cells."""
+
+
+def column_name(text: str) -> str:
+    """Lower case with underscores for spaces. The NAME of `label:NAME` stays as written."""
+    text = text.replace("\ufeff", "").strip()
+    if label := re.fullmatch(r"label\s*[:：]\s*(.*)", text, re.IGNORECASE | re.DOTALL):
+        return LABEL + label[1]
+    return "_".join(text.lower().split())
+
+
+def _letters(name: str) -> str:
+    """What `study_id`, `StudyID` and `Study-Id` have in common."""
+    return re.sub(r"[\s_.\-\ufeff]", "", name.lower())
+
+
+@dataclass(frozen=True)
+class Header:
+    row: int
+    cells: list[str]
+    expected: int
+    """How many of the expected columns it has."""
+    agreeing: int
+    """How many rows have as many cells as it has."""
+
+    @property
+    def fit(self) -> tuple[int, int, int]:
+        return self.expected, self.agreeing, len(self.cells)
+
+
+def find_header(rows: Sequence[Row], expect: Iterable[str]) -> Header | None:
+    """The first row with the most expected names or, with none of them, the first that is too full to be a title."""
+    wanted = {_letters(name) for name in expect}
+    filled = [(number, cells, {_letters(cell) for cell in cells} - {""}) for number, cells in rows]
+    most = max((len(names) for *_, names in filled), default=0)
+    if not most:
+        return None
+    number, cells, names = max(filled, key=lambda row: (len(wanted & row[2]), 2 * len(row[2]) > most))
+    agreeing = sum(len(other) == len(cells) for _, other in rows) if len(cells) > 1 else 0
+    return Header(number, cells, len(wanted & names), agreeing)
+
+
+def name_columns(cells: Sequence[str], expect: Sequence[str], path: Path) -> list[str]:
+    """A name for each cell of a header; "" for a blank one."""
+    spelled = {_letters(name): name for name in expect}
+    plain = [column_name(cell) for cell in cells]
+    names: list[str] = []
+    for position, name in enumerate(plain, 1):
+        if (usual := spelled.get(_letters(name), name)) not in plain:
+            name = usual
+        if name and name in names:
+            if name in expect or name.startswith(LABEL):
+                raise MrgError(f"{path} has two columns called '{name}'. Rename or remove one.")
+            name = f"{name}_{position}"
+        names.append(name)
+    return names

@@ -1,0 +1,45 @@
+"""Writing any layout as a manifest."""
+
+from pathlib import Path
+
+from mrg.core.contracts.dataset import Data
+from mrg.core.data.check import Checked, counted, describe, remedy, warn_briefly
+from mrg.core.data.faults import of_ids
+from mrg.core.data.layouts import read_layout
+from mrg.core.data.loading import with_target
+from mrg.core.data.manifest import write_manifest
+from mrg.core.data.settings import DataSettings
+from mrg.core.errors import MrgError, together
+from mrg.core.registry.events import Events
+
+
+def import_data(path: Path, out: Path, settings: DataSettings, events: Events) -> tuple[Data, int]:
+    """The data that was written, and how many of its images are absent. No image is opened, and no split is made."""
+    read = read_layout(path, settings)
+    if settings.target != "auto":
+        read = with_target(read, settings.target, required=True)
+    # What the reader could not make sense of would be written as a blank, and never be noticed again.
+    checked = Checked(read, [*read.problems, *of_ids(read.studies)])
+    if settings.skip_bad:
+        checked = checked.skipping()
+    if errors := checked.errors:
+        listing = together(f"{path} has {counted(len(errors), 'error')}", [describe(error) for error in errors])
+        raise MrgError(f"{listing}\n{remedy(errors)}")
+    data = checked.data
+    if not data.studies:
+        raise MrgError(f"{path} has no studies to write. `mrg data check` says why.")
+    warn_briefly(checked.problems, events)
+    absent = [
+        image for study in events.track("Finding images", data.studies) for image in study.images if _is_absent(image)
+    ]
+    if absent:
+        events.warn(f"The manifest names {counted(len(absent), 'absent image')}, such as {absent[0]}.")
+    write_manifest(out, data)
+    return data, len(absent)
+
+
+def _is_absent(image: Path) -> bool:
+    try:
+        return not image.is_file()
+    except OSError:  # A name that is too long, or a folder that may not be entered.
+        return True

@@ -1,0 +1,13 @@
+"""Sizes past which input is refused. Each lies well above real use."""
+
+PIXELS = 80_000_000
+"""In one image. A large mammogram has 30 million."""
+
+REPORT_CHARACTERS = 20_000
+"""In one report or indication. A long CT report has 5,000."""
+
+TEXT_BYTES = 1_000_000_000
+"""In one text file or table, once unpacked. A manifest of 228,000 studies takes about a fifth of that."""
+
+WORKBOOK_BYTES = 500_000_000
+"""In one xlsx file, once unpacked."""

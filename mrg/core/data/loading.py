@@ -1,0 +1,74 @@
+"""From a path to the studies that a recipe asks for."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from mrg.core.contracts.dataset import Excluded
+from mrg.core.contracts.study import Study
+from mrg.core.data.layouts import MANIFEST, Loaded, read_layout
+from mrg.core.data.settings import DataSettings
+from mrg.core.data.splits import split_by_patient
+from mrg.core.data.views import arrange, views_of
+from mrg.core.errors import MrgError
+
+_SECTIONS = {"findings": ("findings",), "impression": ("impression",), "both": ("findings", "impression")}
+
+
+def load_data(path: Path, settings: DataSettings, *, reports: bool = True, images: bool = True) -> Loaded:
+    """Read, split and select studies, without opening images. `reports` and `images` say what the job needs."""
+    data = read_layout(path, settings)
+    # Before anything is excluded, so that a patient's split is the same for every target, view and job.
+    if not any(study.split for study in data.studies):
+        studies = split_by_patient(data.studies, settings.split_seed)
+        data = replace(data, studies=studies, split_seed=settings.split_seed)
+    data = with_target(data, settings.target, required=reports)
+    return _with_views(data, settings) if images else data
+
+
+def with_target(data: Loaded, target: str, *, required: bool) -> Loaded:
+    """Fill each study's `report`. If it is `required`, exclude the studies that lack a wanted section."""
+    has = {name for name in ("report", "findings", "impression") if any(getattr(s, name) for s in data.studies)}
+    sections = _SECTIONS.get(target) or _SECTIONS["impression" if has == {"impression"} else "findings"]
+    if required and has and target != "auto" and (absent := [name for name in sections if name not in has]):
+        raise MrgError(
+            f"The target is '{target}', but no study has {' or '.join(absent)}. The data has "
+            f"{' and '.join(sorted(has))}: choose --target auto."
+        )
+    # An empty report in a manifest is a slip, and no text at all is a missing column: the check reports both.
+    for_the_check = not has or (target == "auto" and data.layout == MANIFEST and "report" in has)
+    reasons = {}
+    studies = []
+    for study in data.studies:
+        if target != "auto" or not study.report:
+            texts = {name: getattr(study, name) for name in sections}
+            if required and not for_the_check and (lacking := [name for name, text in texts.items() if not text]):
+                reasons[study.id] = "no report" if target == "auto" and "report" in has else f"no {lacking[0]} section"
+            study = replace(study, report=" ".join(filter(None, texts.values())) or study.report)
+        studies.append(study)
+    return without(replace(data, studies=studies), reasons)
+
+
+def _with_views(data: Loaded, settings: DataSettings) -> Loaded:
+    def lack(study: Study) -> str | None:
+        if not study.images:
+            return None if data.layout == MANIFEST else "no image"
+        if settings.views == "all" or any(arrange(study, settings.views)):
+            return None
+        return f"no {' or '.join(settings.views)} view"
+
+    if not any(study.images for study in data.studies):
+        return data
+    selected = without(data, {study.id: reason for study in data.studies if (reason := lack(study))})
+    if not selected.studies:
+        present = sorted({view for study in data.studies for view in views_of(study)})
+        raise MrgError(f"No study has the views {', '.join(settings.views)}. The data has: {', '.join(present)}.")
+    return selected
+
+
+def without(data: Loaded, reasons: dict[str, str]) -> Loaded:
+    """Move studies to the excluded ones."""
+    return replace(
+        data,
+        studies=[study for study in data.studies if study.id not in reasons],
+        excluded=[*data.excluded, *(Excluded(study, reason) for study, reason in reasons.items())],
+    )

@@ -1,0 +1,151 @@
+"""Reading a manifest: a table with a row for each study, or for each image."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mrg.core.contracts.dataset import Data, Problem
+from mrg.core.contracts.study import Study
+from mrg.core.data.cells import is_missing, parse_flag, parse_id, parse_split, parse_state, shown, whole_ids
+from mrg.core.data.header import LABEL
+from mrg.core.data.manifest_columns import ALIASES, COLUMNS, TEXTS, match_columns, overlooked
+from mrg.core.data.manifest_writer import write_manifest
+from mrg.core.data.tables import read_table
+from mrg.core.data.times import Ambiguous, DateOrder, TimeColumn
+from mrg.core.data.views import view_name
+from mrg.core.errors import MrgError
+
+__all__ = ["read_manifest", "write_manifest"]
+
+
+def read_manifest(path: Path, columns: Mapping[str, str] | None = None, *, dates: DateOrder | None = None) -> Data:
+    """The studies as written. A fault in a row becomes one of the data's problems, so that all are seen at once.
+
+    `columns` gives the file's own name for each of our columns that it calls something else.
+    """
+    table = read_table(path, [*COLUMNS, *ALIASES, *(columns or {}).values()])
+    matched = match_columns(table, columns or {})
+    # A first pass, because how an id or a date is meant depends on the rest of its column.
+    seen: dict[str, set[str]] = {name: set() for name in ("study_id", "patient_id", "time")}
+    for _, row in table:
+        for name in seen.keys() & matched.keys():
+            seen[name].add(row[matched[name]])
+    if not seen["study_id"]:
+        raise MrgError(f"{path} has a header but no studies.")
+    reader = _Reader(path, matched, seen, dates)
+    reader.problems += [Problem(text, origin=path.name, error=False) for text in overlooked(table, matched)]
+    for number, row in table:
+        reader.add(number, {ours: row[theirs] for ours, theirs in matched.items()})
+    return reader.finish()
+
+
+@dataclass(slots=True)
+class _Rows:
+    """What the rows of one study have said so far."""
+
+    first: int
+    values: dict[str, Any] = field(default_factory=dict)
+    images: dict[str, str] = field(default_factory=dict)
+    """Each image's view."""
+
+
+class _Reader:
+    def __init__(self, path: Path, names: Mapping[str, str], seen: Mapping[str, set[str]], dates: DateOrder | None):
+        self.problems: list[Problem] = []
+        self._name, self._folder = path.name, path.absolute().parent
+        self._studies: dict[str, _Rows] = {}
+        self._whole_studies, self._whole_patients = whole_ids(seen["study_id"]), whole_ids(seen["patient_id"])
+        self._times = TimeColumn([text for text in seen["time"] if not is_missing(text)], dates)
+        self._ambiguous = self._synthetic = False
+        self._labels = {name: name.removeprefix(LABEL) for name in names if name.startswith(LABEL)}
+        parsers: dict[str, Callable[[str], Any]] = {
+            "patient_id": self._patient,
+            "time": self._time,
+            "split": parse_split,
+            "scored": parse_flag,
+            "synthetic": parse_flag,
+            **dict.fromkeys(TEXTS, str),
+            **dict.fromkeys(self._labels, parse_state),
+        }
+        self._parsers = {name: parse for name, parse in parsers.items() if name in names}
+
+    def _patient(self, text: str) -> str | None:
+        # Otherwise all who lack an id would be one patient, and each other's history.
+        if is_missing(text) or text.lower() == "unknown":
+            return None
+        return parse_id(self._whole_patients.get(text, text))
+
+    def _time(self, text: str) -> object:
+        if isinstance(value := None if is_missing(text) else self._times[text], ValueError):
+            raise value.with_traceback(None)
+        return value
+
+    def _note(self, number: int, study: str | None, message: str, error: bool = True) -> None:
+        self.problems.append(Problem(message, study, f"{self._name} row {number}", error))
+
+    def add(self, number: int, row: Mapping[str, str]) -> None:
+        study = self._whole_studies.get(row["study_id"], row["study_id"])
+        try:
+            if not parse_id(study):
+                raise ValueError("is empty. Every row needs one, also the further rows of a study.")
+        except ValueError as error:
+            self._note(number, f"(row {number})", f"study_id {error}")
+            return
+        rows = self._studies.setdefault(study, _Rows(number))
+        problems_before, known_before = len(self.problems), len(rows.values) + len(rows.images)
+        for name, parse in self._parsers.items():
+            try:
+                value = parse(row[name]) if row[name] else None
+            except Ambiguous as error:
+                if not self._ambiguous:
+                    self._note(number, None, f"{name} {error}")
+                self._ambiguous = True
+            except ValueError as error:
+                self._note(number, study, f"{name} {error}")
+            else:
+                if name == "synthetic":
+                    self._synthetic |= bool(value)
+                elif value is not None and rows.values.setdefault(name, value) != value:
+                    message = f"The study {shown(study)} has another {name} in an earlier row (from row {rows.first})."
+                    self._note(number, study, f"{message} Make them agree, or give each study its own id.")
+        self._add_images(number, study, rows, row)
+        if number != rows.first and (problems_before, known_before) == (
+            len(self.problems),
+            len(rows.values) + len(rows.images),
+        ):
+            self._note(number, study, f"The study {shown(study)} is repeated, and is read once.", error=False)
+
+    def _add_images(self, number: int, study: str, rows: _Rows, row: Mapping[str, str]) -> None:
+        images = [part.strip().strip('"').replace("\\", "/") for part in row.get("images", "").split("|")]
+        views = [view_name(part) for part in row.get("views", "").split("|")]
+        named = [image for image in images if not is_missing(image)]
+        if named and any(views) and (len(views) < len(images) - (not images[-1]) or any(views[len(images) :])):
+            self._note(number, study, f"There are {len(named)} images but {len(views)} views. Give one for each.")
+            views = []
+        for image, view in zip(images, views + [""] * len(images), strict=False):
+            if is_missing(image):
+                continue
+            known = rows.images[image] = rows.images.get(image) or view
+            if view and view != known:
+                self._note(number, study, f"The image {shown(image)} is given as both {known} and {view}.")
+
+    def finish(self) -> Data:
+        patients = {rows.values.get("patient_id") for rows in self._studies.values()}
+        studies = [
+            Study(
+                id=study,
+                # A study with no patient must not join the patient who happens to have its number.
+                patient=rows.values.get("patient_id") or (f"study {study}" if study in patients else study),
+                images=tuple(self._folder / image for image in rows.images),
+                views=tuple(rows.images.values()) if any(rows.images.values()) else (),
+                time=rows.values.get("time"),
+                split=rows.values.get("split"),
+                labels={topic: rows.values[name] for name, topic in self._labels.items() if name in rows.values},
+                scored=rows.values.get("scored", True),
+                origin=f"{self._name} row {rows.first}",
+                **{name: rows.values.get(name, "") for name in TEXTS},
+            )
+            for study, rows in self._studies.items()
+        ]
+        return Data(studies, [], self.problems, tuple(self._labels.values()), self._synthetic)

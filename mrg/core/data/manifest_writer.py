@@ -1,0 +1,59 @@
+"""Writing studies as a manifest, without opening their images."""
+
+import os
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+
+from mrg.core.contracts.dataset import Data
+from mrg.core.contracts.study import State, Study
+from mrg.core.data.header import LABEL
+from mrg.core.data.table_writer import write_table
+from mrg.core.errors import MrgError
+
+LABEL_CELLS = {State.POSITIVE: "1", State.NEGATIVE: "0", State.UNCERTAIN: "-1", State.UNMENTIONED: ""}
+
+
+def write_manifest(path: Path, data: Data) -> None:
+    """Leave out the columns that would be empty. Images below the manifest's folder get relative paths."""
+    folder = os.path.join(path.absolute().parent, "")  # noqa: PTH118  (pathlib drops the closing separator)
+    studies = data.studies
+    cells: dict[str, Callable[[Study], str]] = {
+        "study_id": lambda study: study.id,
+        "patient_id": lambda study: study.patient,
+        "time": _time,
+        "split": lambda study: study.split or "",
+        "images": lambda study: "|".join(_image(image, folder) for image in study.images),
+        "views": lambda study: "|".join(study.views),
+        "report": lambda study: study.report,
+        "findings": lambda study: study.findings,
+        "impression": lambda study: study.impression,
+        "indication": lambda study: study.indication,
+        "scored": lambda study: str(int(study.scored)),
+        "synthetic": lambda _: "1" if data.synthetic else "",
+    }
+    cells = {name: cell for name, cell in cells.items() if name == "study_id" or any(map(cell, studies))}
+    if all(study.patient == study.id for study in studies):
+        cells.pop("patient_id", None)
+    if all(study.scored for study in studies):
+        cells.pop("scored", None)
+    topics = list(dict.fromkeys([*data.label_names, *(topic for study in studies for topic in study.labels)]))
+    rows = (
+        [cell(study) for cell in cells.values()]
+        + [LABEL_CELLS[study.labels.get(topic, State.UNMENTIONED)] for topic in topics]
+        for study in studies
+    )
+    write_table(path, [*cells, *(LABEL + topic for topic in topics)], rows)
+
+
+def _time(study: Study) -> str:
+    if isinstance(study.time, date):
+        return study.time.isoformat()
+    return "" if study.time is None else repr(float(study.time))
+
+
+def _image(image: Path, folder: str) -> str:
+    text = str(image.absolute()).removeprefix(folder).replace(os.sep, "/")
+    if "|" in text or "\\" in text:
+        raise MrgError(f"A manifest cannot name {image}, as '|' and '\\' are separators there. Rename the file.")
+    return text

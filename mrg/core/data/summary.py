@@ -1,0 +1,96 @@
+"""The figures that describe a data set."""
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime
+from statistics import median
+from typing import Any
+
+from mrg.core.contracts.dataset import Data
+from mrg.core.contracts.study import State, Study
+from mrg.core.data.cells import SPLITS
+from mrg.core.data.views import views_of
+
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
+
+
+def split_counts(data: Data) -> dict[str, int]:
+    counts = Counter(study.split for study in data.studies)
+    return {split: counts[split] for split in SPLITS}
+
+
+def excluded_counts(data: Data) -> dict[str, int]:
+    return dict(Counter(excluded.reason for excluded in data.excluded).most_common())
+
+
+def summarise(data: Data) -> dict[str, Any]:
+    studies = data.studies
+    views = Counter(view or "unknown" for study in studies for view in views_of(study))
+    return {
+        "studies": len(studies),
+        "patients": len({study.patient for study in studies}),
+        "images": views.total(),
+        "synthetic": data.synthetic,
+        "splits": split_counts(data),
+        "unscored": sum(not study.scored for study in studies),
+        "excluded": excluded_counts(data),
+        "views": dict(views.most_common()),
+        "report_words": _spread(sorted(len(_words(study.report)) for study in studies if study.report)),
+        "labels": _prevalence(data),
+        "history": {str(depth): count for depth, count in sorted(Counter(_depths(studies)).items())},
+        "test_reports_in_training": _copied_share(studies),
+    }
+
+
+def _words(report: str) -> list[str]:
+    """A Chinese character counts as a word. Case and punctuation do not count."""
+    return _WORD.findall(report.lower())
+
+
+def _spread(lengths: Sequence[int]) -> dict[str, float] | None:
+    if not lengths:
+        return None
+    return {"min": lengths[0], "median": median(lengths), "p95": lengths[len(lengths) * 95 // 100], "max": lengths[-1]}
+
+
+def _prevalence(data: Data) -> dict[str, dict[str, int]]:
+    counts = Counter(pair for study in data.studies for pair in study.labels.items())
+    stated = (State.POSITIVE, State.NEGATIVE, State.UNCERTAIN)
+    table = {}
+    for topic in dict.fromkeys([*data.label_names, *(topic for topic, _ in counts)]):
+        row = {state.name.lower(): counts[topic, state] for state in stated}
+        table[topic] = row | {"unmentioned": len(data.studies) - sum(row.values())}
+    return table
+
+
+def _depths(studies: Sequence[Study]) -> Iterable[int]:
+    """How many strictly earlier studies of its patient each study has. Sorted, as comparing all pairs is quadratic."""
+    # Within a patient: numbers among numbers; days against all dates; and moments against the moments of their day.
+    series: dict[tuple[object, ...], list[Any]] = defaultdict(list)
+    places: list[list[tuple[tuple[object, ...], Any]]] = []
+    for study in studies:
+        when = study.time
+        place: list[tuple[tuple[object, ...], Any]] = []
+        if isinstance(when, date):
+            place.append(((study.patient, "day"), when.toordinal()))
+        elif when is not None:
+            place.append(((study.patient, "number"), when))
+        if isinstance(when, datetime):
+            place.append(((study.patient, when.toordinal()), when))
+        for key, value in place:
+            series[key].append(value)
+        places.append(place)
+    for values in series.values():
+        values.sort()
+    return (sum(bisect_left(series[key], value) for key, value in place) for place in places)
+
+
+def _copied_share(studies: Sequence[Study]) -> float | None:
+    """The share of test reports that a model could get right by repeating a training report."""
+    tested = Counter(" ".join(_words(s.report)) for s in studies if s.split == "test" and s.scored and s.report)
+    if not tested:
+        return None
+    trained = (" ".join(_words(study.report)) for study in studies if study.split == "train")
+    return sum(tested[text] for text in tested.keys() & trained) / tested.total()
