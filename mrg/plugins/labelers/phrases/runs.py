@@ -18,7 +18,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 
-_ENGLISH_NEGATIONS = "no not without negative absence free neither nor"
+_ENGLISH_NEGATIONS = ("no", "not", "without", "neither", "nor", "negative for", "absence of", "free of", "clear of")
 _ENGLISH_VERBS = """is are was were be been being has have had do does did can could may might should would will
     seen see noted observed found shown show shows showed identified demonstrated demonstrates appear appears appeared
     remain remains remained represent represents representing suggest suggests suggesting present visible visualized"""
@@ -28,14 +28,19 @@ _ENGLISH_OTHERS = """a an the this that these those it its there their which who
 _CHINESE_NEGATIONS = "未见 未 无 没有"
 _CHINESE_OTHERS = "可见 所见 显示 提示 考虑 以及 见 示 及 和 与 或 并 伴 呈 为 的 于 其 在 有 是 了 且 但 较 尚"
 
-_NEGATIONS = frozenset(f"{_ENGLISH_NEGATIONS} {_CHINESE_NEGATIONS}".split())
+_NEGATIONS = frozenset([*_ENGLISH_NEGATIONS, *_CHINESE_NEGATIONS.split()])
 _TURNS = frozenset(["but", "however", "although", "但"])
 _NEW_STATEMENT = frozenset([*_ENGLISH_VERBS.split(), "the", "and", "with"])
 _FUNCTION_WORDS = _NEGATIONS | frozenset(f"{_ENGLISH_VERBS} {_ENGLISH_OTHERS} {_CHINESE_OTHERS}".split())
 
 _SENTENCE_END = re.compile(r"[;!?。।]|\.(?!\d)")
-_CHINESE_WORDS = "|".join(word for word in f"{_CHINESE_NEGATIONS} {_CHINESE_OTHERS}".split() if len(word) > 1)
-_TOKEN = re.compile(rf"{_CHINESE_WORDS}|[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+|[^\s-]")
+# The function words that are more than one unit long.
+_COMPOUNDS = "|".join(
+    rf"{word}\b" if " " in word else word
+    for word in sorted(_FUNCTION_WORDS)
+    if " " in word or (_HAS_UNSPACED.match(word) and len(word) > 1)
+)
+_TOKEN = re.compile(rf"{_COMPOUNDS}|[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+|[^\s-]")
 # Numbers, punctuation, and the marks that stand for removed names and dates.
 _NO_CONTENT = re.compile(rf"[^\w{_UNSPACED}{_MARKS}]|_|\d+|x{{2,}}")
 
@@ -56,7 +61,7 @@ def spell(phrase: Phrase) -> str:
 
 def runs_of(report: str) -> Iterator[Run]:
     for sentence in _SENTENCE_END.split(unicodedata.normalize("NFKC", report).lower()):
-        yield from _runs_of_sentence(sentence.strip())
+        yield from _runs_of_sentence(" ".join(sentence.split()))
 
 
 @lru_cache(maxsize=16_384)
