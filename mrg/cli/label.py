@@ -1,9 +1,58 @@
 """`mrg label`."""
 
+from pathlib import Path
+from typing import Any
+
 import click
+
+from mrg.cli.common import json_flag, print_json, print_table
+from mrg.cli.data import data_options
+from mrg.core.errors import MrgError
 
 
 @click.command()
-def label() -> None:
-    """Label the reports of a data set."""
-    raise NotImplementedError
+@click.argument("path", metavar="DATA", type=click.Path(path_type=Path))
+@click.option(
+    "--labeler", "names", metavar="NAME", multiple=True, default=["chexpert"], show_default=True, help="Repeatable."
+)
+@click.option(
+    "--set", "overrides", metavar="KEY=VALUE", multiple=True, help="A labeler's option: OPTION or LABELER.OPTION."
+)
+@click.option("--out", required=True, type=click.Path(path_type=Path, dir_okay=False), help="A .csv, .tsv or .jsonl.")
+@data_options
+@json_flag
+def label(
+    path: Path,
+    names: tuple[str, ...],
+    overrides: tuple[str, ...],
+    out: Path,
+    data_settings: dict[str, Any],
+    as_json: bool,
+) -> None:
+    """Label the reports of DATA, and write a manifest's study_id and label:NAME columns.
+
+    A cell is 1 (positive), 0 (negative), -1 (uncertain) or blank (unmentioned). Labelers are fitted on the training
+    split. No images are needed.
+    """
+    from mrg.core.data.check import counted, usable
+    from mrg.core.data.loading import load_data
+    from mrg.core.data.settings import DataSettings
+    from mrg.core.data.table_writer import write_table
+    from mrg.core.display import Display
+    from mrg.core.labelling import label_studies, make_labelers
+    from mrg.core.recipes.layers import parse_override
+    from mrg.core.registry.events import Events
+
+    if out.exists() and path.exists() and out.samefile(path):
+        raise MrgError(f"--out would replace the data, {path}, with its labels alone. Name another file.")
+    labelers = make_labelers(names, dict(map(parse_override, overrides)))
+    settings = DataSettings(**data_settings)
+    data = usable(load_data(path, settings, images=False), settings, Events(Display()), images=False)
+    labels = label_studies(labelers, data.studies)
+    write_table(out, labels.columns(), labels.rows())
+    counts = labels.counts()
+    if as_json:
+        print_json({"file": str(out), "studies": len(labels.ids), "topics": counts})
+        return
+    print_table(["topic", *counts[labels.topics[0]]], ([topic, *row.values()] for topic, row in counts.items()))
+    click.echo(f"\nWrote the labels of {counted(len(labels.ids), 'study', 'studies')} to {out}.")

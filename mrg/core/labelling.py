@@ -1,13 +1,19 @@
-"""Several labelers as one list of topics."""
+"""Several labelers as one list of topics, and their labels as a manifest's columns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mrg.core.contracts.labeler import Labeler
 from mrg.core.contracts.study import State, Study
-from mrg.core.errors import MrgError
+from mrg.core.errors import MrgError, suggest
+from mrg.core.registry.discovery import installed
+from mrg.core.registry.options import make, options_of
+
+_CELLS = {State.POSITIVE: "1", State.NEGATIVE: "0", State.UNCERTAIN: "-1", State.UNMENTIONED: ""}
 
 
 class Topics:
@@ -44,3 +50,53 @@ class Topics:
                 )
             blocks.append(states.astype(np.int8))
         return np.concatenate(blocks, axis=1)
+
+
+def make_labelers(names: Sequence[str], settings: Mapping[str, Any]) -> list[tuple[str, Labeler]]:
+    """The named labelers. A key of `settings` is `LABELER.OPTION`, or `OPTION` for every labeler that has it."""
+    offered = {name: options_of(installed().find("labeler", name).load()) for name in names}
+    options: dict[str, dict[str, Any]] = {name: {} for name in offered}
+    # A key that names its labeler is applied last, so that it wins.
+    for key in sorted(settings, key=lambda key: "." in key):
+        owner, _, option = key.rpartition(".")
+        takers = [name for name in offered if option in offered[name] and owner in ("", name)]
+        if not takers:
+            valid = [f"{name}.{known}" if owner else known for name in offered for known in offered[name]]
+            raise MrgError(f"'{key}' is not an option of the labeler {' or '.join(offered)}. {suggest(key, valid)}")
+        for name in takers:
+            options[name][option] = settings[key]
+    return [(name, make("labeler", name, given)) for name, given in options.items()]
+
+
+@dataclass(frozen=True)
+class Labels:
+    ids: tuple[str, ...]
+    topics: tuple[str, ...]
+    states: NDArray[np.int8]
+    """[studies, topics]"""
+
+    def columns(self) -> list[str]:
+        return ["study_id", *(f"label:{topic}" for topic in self.topics)]
+
+    def rows(self) -> list[list[str]]:
+        """The cells under `columns`, as a manifest writes them."""
+        return [[id, *(_CELLS[state] for state in row)] for id, row in zip(self.ids, self.states.tolist(), strict=True)]
+
+    def counts(self) -> dict[str, dict[str, int]]:
+        """For each topic, the number of studies in each state."""
+        return {
+            topic: {state.name.lower(): int((column == state).sum()) for state in _CELLS}
+            for topic, column in zip(self.topics, self.states.T, strict=True)
+        }
+
+
+def label_studies(labelers: Sequence[tuple[str, Labeler]], studies: Sequence[Study]) -> Labels:
+    """Label every study, with labelers fitted on those of the training split."""
+    train = [study for study in studies if study.split == "train"]
+    topics = Topics(labelers, train)
+    if not topics.names:
+        raise MrgError(
+            f"The labeler {' and '.join(name for name, _ in labelers)} found no topics in the {len(train)} training "
+            "studies. Give data with a larger training split, or choose another labeler."
+        )
+    return Labels(tuple(study.id for study in studies), topics.names, topics.label(studies))

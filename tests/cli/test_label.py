@@ -1,0 +1,85 @@
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from mrg.cli import main
+
+MANIFEST = """study_id,split,report,label:urgent
+007,train,Patchy consolidation. No pneumothorax.,1
+2,train,Patchy consolidation. Possible edema.,0
+3,train,Both lungs look clear.,
+4,val,Hiatal hernia.,
+5,test,Hiatal hernia. Severe edema.,-1
+"""
+
+
+@pytest.fixture
+def manifest(tmp_path):
+    path = tmp_path / "studies.csv"
+    path.write_text(MANIFEST, encoding="utf-8")
+    return path
+
+
+def label(manifest, *options):
+    return CliRunner().invoke(main, ["label", str(manifest), "--out", str(manifest.with_name("out.csv")), *options])
+
+
+def written(manifest):
+    with manifest.with_name("out.csv").open(encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    return dict(zip(header, map(list, zip(*rows, strict=True)), strict=True))
+
+
+def test_the_default_is_the_fourteen_findings(manifest):
+    result = label(manifest)
+    assert result.exit_code == 0, result.output
+    assert "5 studies" in result.stdout
+    columns = written(manifest)
+    assert len(columns) == 15
+    assert columns["study_id"] == ["007", "2", "3", "4", "5"]
+    assert columns["label:Edema"] == ["", "-1", "", "", "1"]
+    assert columns["label:Pneumothorax"] == ["0", "", "", "", ""]
+
+
+def test_labelers_combine_and_are_fitted_on_the_training_split(manifest):
+    result = label(manifest, "--labeler", "columns", "--labeler", "phrases", "--set", "count=5", "--json")
+    assert written(manifest) == {
+        "study_id": ["007", "2", "3", "4", "5"],
+        "label:urgent": ["1", "0", "", "", "-1"],
+        "label:patchy consolidation": ["1", "1", "", "", ""],
+    }
+    summary = json.loads(result.stdout)
+    assert summary["studies"] == 5
+    assert summary["topics"]["urgent"] == {"positive": 1, "negative": 1, "uncertain": 1, "unmentioned": 2}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--labeler", "phrase"], "Did you mean 'phrases'?"),
+        (["--set", "count=5"], "not an option of the labeler chexpert"),
+        (["--set", "count"], "KEY=VALUE"),
+    ],
+)
+def test_a_mistake_is_explained_and_nothing_is_written(manifest, options, message):
+    result = label(manifest, *options)
+    assert result.exit_code == 1
+    assert message in result.stderr
+    assert not manifest.with_name("out.csv").exists()
+
+
+def test_the_data_is_never_overwritten(manifest):
+    result = CliRunner().invoke(main, ["label", str(manifest), "--out", str(manifest)])
+    assert "would replace the data" in result.stderr
+    assert manifest.read_text(encoding="utf-8") == MANIFEST
+
+
+def test_torch_is_not_imported(manifest):
+    code = "import sys; from mrg.cli import main; main(standalone_mode=False); sys.exit('torch' in sys.modules)"
+    options = ["--labeler", "chexpert", "--labeler", "phrases", "--out", manifest.with_name("out.csv")]
+    result = subprocess.run([sys.executable, "-c", code, "label", manifest, *options], capture_output=True)
+    assert result.returncode == 0, result.stderr

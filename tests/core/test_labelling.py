@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+
+from mrg.core.labelling import Topics, label_studies, make_labelers
+from mrg.sdk import Labeler, MrgError, State, Study
+
+STUDIES = [Study("007", "a", split="train"), Study("8", "b", split="test")]
+
+
+class Fixed(Labeler):
+    """Gives every report the same states."""
+
+    def __init__(self, **states):
+        self.states = states
+
+    def fit(self, train):
+        self.topics = tuple(self.states)
+        self.seen = [study.id for study in train]
+
+    def label(self, reports):
+        return np.array([list(self.states.values())] * len(reports))
+
+
+def test_topics_are_joined_in_order_under_unique_names():
+    topics = Topics([("one", Fixed(a=1, b=0)), ("none", Fixed()), ("two", Fixed(a=2)), ("two", Fixed(a=3))], STUDIES)
+    states = topics.label(STUDIES)
+    assert topics.names == ("a", "b", "two.a", "two.two.a")
+    assert (states.tolist(), states.dtype) == ([[1, 0, 2, 3]] * 2, np.int8)
+
+
+def test_no_labelers_give_no_topics():
+    assert Topics([], STUDIES).label(STUDIES).shape == (2, 0)
+
+
+def test_a_state_that_is_none_of_the_four_is_refused():
+    with pytest.raises(MrgError, match="'odd' gave the state -1"):
+        Topics([("odd", Fixed(a=-1))], STUDIES).label(STUDIES)
+
+
+def test_a_wrong_shape_is_refused():
+    with pytest.raises(MrgError, match=r"'odd' gave states of shape \(2, 1, 2\)"):
+        Topics([("odd", Fixed(a=[1, 1]))], STUDIES).label(STUDIES)
+
+
+def test_all_studies_are_labelled_after_fitting_on_the_training_split():
+    labeler = Fixed(a=State.POSITIVE, b=State.NEGATIVE, c=State.UNCERTAIN, d=State.UNMENTIONED)
+    labels = label_studies([("fixed", labeler)], STUDIES)
+    assert labeler.seen == ["007"]
+    assert labels.columns() == ["study_id", "label:a", "label:b", "label:c", "label:d"]
+    assert labels.rows() == [["007", "1", "0", "-1", ""], ["8", "1", "0", "-1", ""]]
+    assert labels.counts()["c"] == {"positive": 0, "negative": 0, "uncertain": 2, "unmentioned": 0}
+
+
+def test_a_table_without_topics_is_refused():
+    with pytest.raises(MrgError, match="no topics in the 1 training"):
+        label_studies([("fixed", Fixed())], STUDIES)
+
+
+@pytest.mark.parametrize("settings", [{"names": ["x"]}, {"columns.names": ["x"], "names": ["y"]}])
+def test_an_option_reaches_the_labeler_that_has_it(settings):
+    assert dict(make_labelers(["chexpert", "columns"], settings))["columns"].topics == ("x",)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [({"cont": 5}, "Did you mean 'count'"), ({"chexpert.count": 5}, "not an option"), ({"count": "many"}, "integer")],
+)
+def test_a_bad_option_is_explained(settings, message):
+    with pytest.raises(MrgError, match=message):
+        make_labelers(["chexpert", "phrases"], settings)
