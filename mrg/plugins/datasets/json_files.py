@@ -1,0 +1,90 @@
+"""Reading the JSON files of published layouts."""
+
+import json
+import math
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from mrg.plugins.datasets.cells import whole
+from mrg.sdk import MrgError, read_text
+
+_HEAD_BYTES = 1 << 16
+
+
+def _blank_if_absent(value: object) -> object:
+    # pandas writes NaN for a missing section.
+    return "" if value is None or (isinstance(value, float) and math.isnan(value)) else value
+
+
+def _as_id(value: object) -> object:
+    value = _blank_if_absent(value)
+    return whole(str(value)) if isinstance(value, float) else value
+
+
+def _listed(value: object) -> object:
+    if _blank_if_absent(value) == "":
+        return []
+    return [value] if isinstance(value, str) else value
+
+
+Text = Annotated[str, BeforeValidator(_blank_if_absent)]
+Texts = Annotated[list[Text], BeforeValidator(_listed)]
+Id = Annotated[str, BeforeValidator(_as_id)]
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+
+E = TypeVar("E", bound=Entry)
+
+
+def parse_entry(kind: type[E], entry: object, origin: str) -> E:
+    if not isinstance(entry, dict):
+        raise MrgError(f"{origin}: a study must be a JSON object, not {json.dumps(entry)[:40]}.")
+    try:
+        return kind.model_validate({key.strip().lower(): value for key, value in entry.items()})
+    except ValidationError as error:
+        faults = "; ".join(f"'{fault['loc'][0]}': {fault['msg']}" for fault in error.errors())
+        raise MrgError(f"{origin}: {faults}.") from error
+
+
+def head(file: Path) -> str:
+    """The start of a .json file, enough to tell its layout without parsing it; "" for any other path."""
+    if file.suffix.lower() != ".json" or not file.is_file():
+        return ""
+    with file.open("rb") as content:
+        start = content.read(_HEAD_BYTES)
+    return start.decode(json.detect_encoding(start), errors="replace")
+
+
+def read_object(file: Path) -> dict[str, Any]:
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        value = dict(pairs)
+        if len(value) < len(pairs):
+            key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+            raise MrgError(f"{file} has the key '{key}' twice in one object. Remove one of them.")
+        return value
+
+    if not file.is_file():
+        raise MrgError(f"{file} is not a file. This layout is read from a JSON file.")
+    try:
+        value = json.loads(read_text(file), object_pairs_hook=unique)
+    except (ValueError, RecursionError) as error:
+        raise MrgError(f"{file} is not valid JSON: {error}.") from error
+    if not isinstance(value, dict):
+        raise MrgError(f"{file} must hold one JSON object, but holds a {type(value).__name__}.")
+    return value
+
+
+def image_root(file: Path, given: Path | None) -> Path:
+    """The folder that image paths start from: `given`, else `images/` beside the file, else the file's own."""
+    if given is None:
+        return file.parent / "images" if (file.parent / "images").is_dir() else file.parent
+    root = file.parent / given.expanduser()
+    if not root.is_dir():
+        raise MrgError(f"The option 'images' names {root}, which is not a folder.")
+    return root

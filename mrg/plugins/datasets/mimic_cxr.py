@@ -1,0 +1,121 @@
+"""MIMIC-CXR-JPG, with the reports of the separate MIMIC-CXR release."""
+
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from mrg.plugins.datasets.mimic_cohorts import PRIORS, Section, keep_cohort
+from mrg.plugins.datasets.mimic_sections import Sections, parse_sections
+from mrg.plugins.datasets.mimic_tables import FINDINGS, find_table, read_labels, read_splits, read_visits
+from mrg.sdk import Data, Dataset, Excluded, MrgError, Problem, Study, read_text
+
+_MAX_REPORT_BYTES = 10**6
+_Lookup = Callable[[str], str | None]
+
+
+class MimicCxr(Dataset):
+    """MIMIC-CXR-JPG 2.x: its tables and files/, with the official split, times, views and labels.
+
+    The indication is the clinical history, reason for examination and indication, joined.
+
+    reports: the folder that holds the reports' files/, or mimic-cxr-reports.zip; absolute or relative to the data.
+      By default they are looked for among the images, in mimic-cxr-reports/ and in that zip file.
+    labels: which of the release's label tables to read.
+    cohort: `multi-visit` keeps the latest four studies of each patient who has as many, and `latest-two` the
+      latest two (DeltaNet's cohorts). Only the latest is scored; the others train and serve as history.
+    cohort_needs: the section that a study must have, besides a frontal image, to count in a cohort. Match it to
+      the recipe's target.
+    """
+
+    def __init__(
+        self,
+        *,
+        reports: Path | None = None,
+        labels: Literal["chexpert", "negbio", "none"] = "chexpert",
+        cohort: Literal["all", "multi-visit", "latest-two"] = "all",
+        cohort_needs: Section = "findings",
+    ) -> None:
+        self._reports, self._labels, self._cohort, self._cohort_needs = reports, labels, cohort, cohort_needs
+
+    @classmethod
+    def recognises(cls, path: Path) -> bool:
+        return path.is_dir() and find_table(path, "metadata") is not None
+
+    def read(self, path: Path) -> Data:
+        visits, splits = read_visits(_table(path, "metadata")), read_splits(_table(path, "split"))
+        data, labels = Data([]), {}
+        if self._labels != "none":
+            labels = read_labels(_table(path, self._labels, " To do without, set data.options.labels to none."))
+            data.label_names = FINDINGS
+        stems = {key: f"files/p{visit.patient[:2]}/p{visit.patient}/s{key}" for key, visit in visits.items()}
+        with self._open_reports(path) as report_of:
+            texts = {key: _sections(report_of(f"{stem}.txt")) for key, stem in stems.items()}
+        if not any(texts.values()):
+            message = (
+                "No reports were found. They are in the separate MIMIC-CXR release: put mimic-cxr-reports.zip in "
+                "this folder, or name their place in data.options.reports."
+            )
+            # Drafting needs no reports, so the studies stay.
+            data.problems.append(Problem(message, origin=str(path), error=False))
+            texts = dict.fromkeys(texts, Sections())
+        for key, visit in visits.items():
+            sections = texts[key]
+            if sections is None or key not in splits:
+                data.excluded.append(Excluded(key, "no report file" if sections is None else "not in the split table"))
+                continue
+            study = Study(
+                id=key,
+                patient=visit.patient,
+                images=tuple(path / f"{stems[key]}/{image}.jpg" for image in visit.views),
+                views=tuple(visit.views.values()) if any(visit.views.values()) else (),
+                findings=sections.findings,
+                impression=sections.impression,
+                indication=sections.history,
+                time=visit.time,
+                split=splits[key],
+                labels=labels.get(key, {}),
+                origin=visit.origin,
+            )
+            data.studies.append(study)
+        data.excluded += [Excluded(key, "not in the metadata table") for key in splits if key not in visits]
+        return data if self._cohort == "all" else keep_cohort(data, PRIORS[self._cohort], self._cohort_needs)
+
+    @contextmanager
+    def _open_reports(self, root: Path) -> Iterator[_Lookup]:
+        if self._reports is None:
+            places = (root / "mimic-cxr-reports", root / "mimic-cxr-reports.zip")
+            place = next((place for place in places if place.exists()), root)
+        elif not (place := root / self._reports.expanduser()).exists():
+            raise MrgError(f"The option 'reports' names {place}, which does not exist.")
+        if place.is_dir():
+            yield lambda name: read_text(file) if (file := place / name).is_file() else None
+            return
+        try:
+            # Read in place, so that no copy of restricted text is left in a cache.
+            with zipfile.ZipFile(place) as archive:
+                yield lambda name: _zipped(archive, name)
+        except (zipfile.BadZipFile, zlib.error, UnicodeDecodeError) as error:
+            raise MrgError(f"{place} is not a sound zip file of reports: {error}. Download it again.") from error
+
+
+def _table(root: Path, kind: str, remedy: str = "") -> Path:
+    if file := find_table(root, kind):
+        return file
+    raise MrgError(f"{root} lacks mimic-cxr-2.0.0-{kind}.csv.gz, which is part of MIMIC-CXR-JPG.{remedy}")
+
+
+def _sections(report: str | None) -> Sections | None:
+    return None if report is None else parse_sections(report)
+
+
+def _zipped(archive: zipfile.ZipFile, name: str) -> str | None:
+    try:
+        entry = archive.getinfo(name)
+    except KeyError:
+        return None
+    if entry.file_size > _MAX_REPORT_BYTES:
+        raise MrgError(f"{archive.filename}: {name} is larger than the limit of {_MAX_REPORT_BYTES:,} bytes.")
+    return archive.read(entry).decode()

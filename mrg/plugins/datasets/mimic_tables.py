@@ -1,0 +1,93 @@
+"""The three tables of MIMIC-CXR-JPG: metadata, split and labels."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from functools import cache
+from pathlib import Path
+
+from mrg.plugins.datasets.cells import rows, split_name, state, whole
+from mrg.sdk import MrgError, State, view_name
+
+FINDINGS = (
+    "No Finding",
+    "Enlarged Cardiomediastinum",
+    "Cardiomegaly",
+    "Lung Lesion",
+    "Lung Opacity",
+    "Edema",
+    "Consolidation",
+    "Pneumonia",
+    "Atelectasis",
+    "Pneumothorax",
+    "Pleural Effusion",
+    "Pleural Other",
+    "Fracture",
+    "Support Devices",
+)
+
+
+@dataclass(slots=True)
+class Visit:
+    patient: str
+    time: datetime | date | None
+    origin: str
+    views: dict[str, str] = field(default_factory=dict)
+    """By dicom_id."""
+
+
+def find_table(root: Path, kind: str) -> Path | None:
+    """The release's table of that kind, gzipped or not."""
+    found = (file for suffix in ("csv.gz", "csv") for file in sorted(root.glob(f"mimic-cxr-*-{kind}.{suffix}")))
+    return next((file for file in found if file.is_file()), None)
+
+
+def read_visits(file: Path) -> dict[str, Visit]:
+    visits: dict[str, Visit] = {}
+    view_of = cache(view_name)
+    for origin, row in rows(file, "dicom_id", "subject_id", "study_id", "viewposition", "studydate", "studytime"):
+        key, patient, image = whole(row["study_id"]), whole(row["subject_id"]), row["dicom_id"].strip()
+        if not (key.isdecimal() and patient.isdecimal() and image):
+            raise MrgError(f"{origin}: study_id '{key}' and subject_id '{patient}' must be numbers, with a dicom_id.")
+        if key not in visits:
+            visits[key] = Visit(patient, _time(row["studydate"], row["studytime"], origin), origin)
+        elif visits[key].patient != patient:
+            raise MrgError(f"{origin}: study {key} belongs to another patient in {visits[key].origin}.")
+        visits[key].views[image] = view_of(row["viewposition"])
+    return visits
+
+
+def _time(day: str, clock: str, origin: str) -> datetime | date | None:
+    """StudyTime is HHMMSS.fff stored as a number, so 08:05:56 is 80556 and three seconds past midnight is 3."""
+    if not day.strip():
+        return None
+    try:
+        if not clock.strip():
+            return date.fromisoformat(whole(day))
+        hours, rest = divmod(float(clock.replace(",", ".")), 10000)
+        minutes, seconds = divmod(rest, 100)
+        if not (0 <= hours < 24 and minutes < 60 and seconds < 61):
+            raise ValueError(clock)
+        return datetime.fromisoformat(whole(day)) + timedelta(hours=hours, minutes=minutes, seconds=seconds)
+    except (ValueError, OverflowError) as error:
+        raise MrgError(
+            f"{origin}: StudyDate '{day}' and StudyTime '{clock}' should look like 21800506 and 80556.875."
+        ) from error
+
+
+def read_splits(file: Path) -> dict[str, str]:
+    splits: dict[str, str] = {}
+    for origin, row in rows(file, "study_id", "split"):
+        key, split = whole(row["study_id"]), split_name(row["split"])
+        if split is None:
+            raise MrgError(f"{origin}: the split '{row['split']}' is not train, validate or test.")
+        if splits.setdefault(key, split) != split:
+            raise MrgError(f"{origin}: study {key} is in {split} here, and in {splits[key]} in an earlier row.")
+    return splits
+
+
+def read_labels(file: Path) -> dict[str, dict[str, State]]:
+    columns = {name.lower().replace(" ", "_"): name for name in FINDINGS}
+    return {
+        whole(row["study_id"]): {name: state(row[key], origin) for key, name in columns.items() if row[key].strip()}
+        for origin, row in rows(file, "study_id", *columns)
+    }

@@ -1,0 +1,93 @@
+"""R2Gen's annotation.json, the form in which many data sets are passed around."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from pydantic import AliasChoices, Field
+
+from mrg.plugins.datasets.cells import relative_path, split_name
+from mrg.plugins.datasets.json_files import Entry, Id, Text, Texts, head, image_root, parse_entry, read_object
+from mrg.sdk import Data, Dataset, Excluded, MrgError, Problem, Study
+
+_FILE = "annotation.json"
+_SPLIT_KEY = re.compile(r'"(train|val|test)[a-z]*"\s*:\s*\[\s*[{\]]', re.IGNORECASE)
+
+
+class _Entry(Entry):
+    id: Id = Field(validation_alias=AliasChoices("id", "uid"), min_length=1)
+    image_path: Texts
+    findings: Text = Field("", validation_alias=AliasChoices("report", "finding", "findings"))
+    impression: Text = ""
+    indication: Text = ""
+    patient: Id = Field("", validation_alias=AliasChoices("subject_id", "patient_id"))
+    study_id: Id = ""
+
+
+class R2Gen(Dataset):
+    """Any data set as annotation.json, with lists under `train`, `val` and `test`, beside images/.
+
+    An entry has `id` (or `uid`), `image_path` (a list or one path) and `report` (or `finding`), which is read as
+    the findings. `subject_id` names the patient. Ids stay as they are. The form has no views or dates.
+
+    per: `entry` makes a study of each entry, as published results do. The MIMIC form has an entry for each
+      image; `study` joins those that share a `study_id`, under that id.
+    images: the folder that image paths start from, absolute or relative to the JSON file.
+    """
+
+    def __init__(self, *, per: Literal["entry", "study"] = "entry", images: Path | None = None) -> None:
+        self._per, self._images = per, images
+
+    @classmethod
+    def recognises(cls, path: Path) -> bool:
+        return bool(_SPLIT_KEY.search(head(_file(path))))
+
+    def read(self, path: Path) -> Data:
+        file = _file(path)
+        root = image_root(file, self._images)
+        data = Data([])
+        for name, entries in read_object(file).items():
+            split = split_name(name)
+            if split is None:
+                data.problems.append(Problem(f"'{name}' is no split; it was not read.", None, file.name, error=False))
+                lost = range(1, len(entries) + 1) if isinstance(entries, list) else ()
+                data.excluded += [Excluded(f"{name} entry {n}", "not under train, val or test") for n in lost]
+            elif isinstance(entries, list):
+                for number, entry in enumerate(entries, 1):
+                    data.studies.append(self._study(entry, split, root, f"{file.name} {name} entry {number}"))
+            else:
+                raise MrgError(f"{file}: '{name}' must be a list of entries.")
+        if self._per == "study":
+            data.studies = _joined(data.studies)
+        return data
+
+    def _study(self, given: object, split: str, root: Path, origin: str) -> Study:
+        entry = parse_entry(_Entry, given, origin)
+        key = entry.study_id if self._per == "study" else entry.id
+        if not key:
+            raise MrgError(f"{origin} has no study_id, which the option 'per: study' needs.")
+        return Study(
+            id=key,
+            patient=entry.patient or entry.study_id or key,
+            images=tuple(root / relative_path(image) for image in entry.image_path if image),
+            findings=entry.findings,
+            impression=entry.impression,
+            indication=entry.indication,
+            split=split,
+            origin=origin,
+        )
+
+
+def _file(path: Path) -> Path:
+    return path / _FILE if path.is_dir() else path
+
+
+def _joined(entries: list[Study]) -> list[Study]:
+    studies: dict[str, Study] = {}
+    for entry in entries:
+        first = studies.setdefault(entry.id, entry)
+        if (first.patient, first.findings, first.split) != (entry.patient, entry.findings, entry.split):
+            raise MrgError(f"{first.origin} and {entry.origin} share a study_id, but not its patient, text and split.")
+        studies[entry.id] = replace(first, images=tuple(dict.fromkeys(first.images + entry.images)))
+    return list(studies.values())

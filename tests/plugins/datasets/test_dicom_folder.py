@@ -1,0 +1,112 @@
+import shutil
+from datetime import date, datetime
+
+import pydicom
+import pytest
+from pydicom.uid import ComputedRadiographyImageStorage, ExplicitVRLittleEndian, generate_uid
+
+from mrg.plugins.datasets.dicom_folder import DicomFolder
+
+
+def item(**tags):
+    dataset = pydicom.Dataset()
+    for keyword, value in tags.items():
+        setattr(dataset, keyword, value)
+    return dataset
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(name, study, image=True, **tags):
+        file = item(SOPClassUID=ComputedRadiographyImageStorage, SOPInstanceUID=generate_uid(entropy_srcs=[name]))
+        file.update(item(StudyInstanceUID=study, **tags))
+        if image:
+            file.update(item(Rows=2, Columns=2, PhotometricInterpretation="MONOCHROME2"))
+        file.file_meta = pydicom.dataset.FileMetaDataset(item(TransferSyntaxUID=ExplicitVRLittleEndian))
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        file.save_as(tmp_path / name, enforce_file_format=True)
+        return tmp_path / name
+
+    return save
+
+
+def test_files_become_studies_by_their_tags(save, tmp_path):
+    same = {"PatientID": "007", "StudyDate": "20210304", "StudyTime": "080556.5", "ReasonForStudy": "Cough."}
+    lateral = save("a/IM1", "1.1", SeriesNumber=2, ViewCodeSequence=[item(CodeMeaning="lateral")], **same)
+    frontal = save("b/IM2.png", "1.1", SeriesNumber=1, ViewPosition="PA", **same)
+    request = item(ReasonForTheRequestedProcedure="Follow-up.")
+    save("c", "1.2", PatientID="007", StudyDate="20210401", RequestAttributesSequence=[request])
+    save("d", "1.3")
+    assert DicomFolder.recognises(tmp_path)
+    studies = {study.id: study for study in DicomFolder().read(tmp_path).studies}
+    assert studies["1.1"].images == (frontal, lateral)
+    assert {key: (s.patient, s.time, s.views, s.indication) for key, s in studies.items()} == {
+        "1.1": ("007", datetime(2021, 3, 4, 8, 5, 56, 500000), ("frontal", "lateral"), "Cough."),
+        "1.2": ("007", date(2021, 4, 1), (), "Follow-up."),
+        "1.3": ("1.3", None, (), ""),
+    }
+
+
+def test_everything_else_is_counted(save, write, tmp_path, reasons):
+    shutil.copy(save("image", "1.1"), tmp_path / "image copy")
+    save("raw", "1.1", PresentationIntentType="FOR PROCESSING")
+    save("dose report", "1.1", image=False)
+    save("orphan", "")
+    write("readme.dcm", "Not what its name says.")
+    data = DicomFolder().read(tmp_path)
+    assert [study.images for study in data.studies] == [(tmp_path / "image",)]
+    assert sorted(excluded.id for excluded in data.excluded) == [
+        "dose report",
+        "image copy",
+        "orphan",
+        "raw",
+        "readme.dcm",
+    ]
+    assert len(reasons(data)) == 5
+
+
+def test_a_study_of_two_patients_is_an_error(save, tmp_path):
+    save("a", "1.1", PatientID="1")
+    save("b", "1.1", PatientID="2")
+    data = DicomFolder().read(tmp_path)
+    assert not data.studies
+    assert [(problem.study, problem.error) for problem in data.problems] == [("1.1", True)]
+
+
+def test_an_impossible_date_is_a_warning(save, tmp_path):
+    save("a", "1.1", StudyDate="20210231")
+    data = DicomFolder().read(tmp_path)
+    assert data.studies[0].time is None
+    assert [problem.error for problem in data.problems] == [False]
+
+
+def test_a_damaged_header_is_an_error_for_that_file(save, tmp_path):
+    save("good", "1.1")
+    bad = save("bad", "1.2")
+    bad.write_bytes(bad.read_bytes().replace(b"\x20\x00\x0d\x00UI", b"\x20\x00\x0d\x00ZZ"))
+    data = DicomFolder().read(tmp_path)
+    assert [study.id for study in data.studies] == ["1.1"]
+    assert [(problem.origin, problem.error) for problem in data.problems] == [("bad", True)]
+
+
+def test_folders_of_other_layouts_are_not_claimed(save, write, tmp_path):
+    write("notes.dcm", "text")
+    assert not DicomFolder.recognises(tmp_path)
+    save("images/a.dcm", "1.1")
+    write("annotation.json", '{"train": []}')
+    assert not DicomFolder.recognises(tmp_path)
+
+
+def test_a_manifest_among_the_files_takes_precedence(save, write, tmp_path):
+    save("a.dcm", "1.1")
+    write("export log.csv", "file,size\na.dcm,1\n")
+    assert DicomFolder.recognises(tmp_path)
+    write("reports.csv", "Study ID;Images;Report\n1;a.dcm;Clear.\n")
+    assert not DicomFolder.recognises(tmp_path)
+
+
+def test_real_files(real_data):
+    data = DicomFolder().read(real_data / "dicom")
+    assert len(data.studies) == 4 and not data.excluded and not data.problems
+    [chest] = [study for study in data.studies if study.images[0].name == "RG1_J2KI.dcm"]
+    assert chest.views == ("frontal",) and isinstance(chest.time, datetime)

@@ -1,0 +1,114 @@
+import gzip
+import shutil
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from mrg.plugins.datasets.mimic_cxr import MimicCxr
+from mrg.plugins.datasets.mimic_tables import FINDINGS
+from mrg.sdk import MrgError, State
+
+REPORT = "   FINAL REPORT\n INDICATION:  ___ with cough.\n \n FINDINGS:  Clear\n lungs.\n \n IMPRESSION:  Normal.\n"
+# Study ids do not follow time: patient 10000001's order is 54, 52, 55, 51, 53, then the lateral 56.
+VISITS = [
+    (10000001, 51, "PA", 21800506, "100000.0"),
+    (10000001, 51, "LL", 21800506, "100000.0"),
+    (10000001, 52, "AP", 21800506, "3.5"),
+    (10000001, 53, "AP", 21810101, "0"),
+    (10000001, 54, "AP", 21790101, "0"),
+    (10000001, 55, "AP", 21800506, "80556.875"),
+    (10000001, 56, "LATERAL", 21820101, "0"),
+    (11000002, 61, "AP", 21500101, "0"),
+    (11000002, 62, "AP", 21500102, "0"),
+    (11000003, 71, "", 21500101, "0"),
+]
+
+
+@pytest.fixture
+def root(write, tmp_path):
+    tables = {
+        "metadata": ["dicom_id,subject_id,study_id,ViewPosition,StudyDate,StudyTime"],
+        "split": ["dicom_id,study_id,subject_id,split"],
+        "chexpert": [",".join(["subject_id,study_id", *FINDINGS]), "10000001,51,,-1.0,1.0,0.0" + "," * 10],
+    }
+    for number, (patient, study, view, day, clock) in enumerate(VISITS):
+        tables["metadata"].append(f"d{number},{patient},{study},{view},{day},{clock}")
+        tables["split"].append(f"d{number},{study},{patient},{'validate' if patient == 10000001 else 'train'}")
+        write(f"files/p{str(patient)[:2]}/p{patient}/s{study}.txt", REPORT)
+    for kind, lines in tables.items():
+        (tmp_path / f"mimic-cxr-2.0.0-{kind}.csv.gz").write_bytes(gzip.compress("\n".join(lines).encode()))
+    return tmp_path
+
+
+def test_a_study(root):
+    assert MimicCxr.recognises(root)
+    studies = {study.id: study for study in MimicCxr().read(root).studies}
+    study = studies["51"]
+    assert study.images == tuple(root / f"files/p10/p10000001/s51/d{n}.jpg" for n in (0, 1))
+    assert (study.patient, study.views, study.split) == ("10000001", ("frontal", "lateral"), "val")
+    assert (study.findings, study.impression, study.indication) == ("Clear lungs.", "Normal.", "___ with cough.")
+    assert study.labels == dict(zip(FINDINGS[1:4], (State.UNCERTAIN, State.POSITIVE, State.NEGATIVE), strict=True))
+    assert studies["55"].time == datetime(2180, 5, 6, 8, 5, 56, 875000)
+    assert studies["52"].time == datetime(2180, 5, 6, 0, 0, 3, 500000)
+
+
+@pytest.mark.parametrize(
+    ("cohort", "expected"),
+    [
+        ("multi-visit", {"52": False, "55": False, "51": False, "53": True}),
+        ("latest-two", {"51": False, "53": True, "61": False, "62": True}),
+    ],
+)
+def test_cohorts_score_only_the_latest_study(root, cohort, expected):
+    data = MimicCxr(cohort=cohort).read(root)
+    assert {study.id: study.scored for study in data.studies} == expected
+    assert sorted(item.id for item in data.studies + data.excluded) == sorted({str(visit[1]) for visit in VISITS})
+
+
+def test_a_cohort_counts_only_studies_with_the_target(root, write):
+    write("files/p10/p10000001/s53.txt", " IMPRESSION: Normal.")
+    for needs, latest in ("findings", "51"), ("impression", "53"):
+        data = MimicCxr(cohort="multi-visit", cohort_needs=needs).read(root)
+        assert [study.id for study in data.studies if study.scored] == [latest]
+
+
+def test_reports_elsewhere_or_zipped(root, reasons):
+    (root / "files/p11/p11000003/s71.txt").unlink()
+    expected = MimicCxr().read(root)
+    assert reasons(expected) == {"no report file": 1}
+    (root / "texts").mkdir()
+    (root / "files").rename(root / "texts/files")
+    assert MimicCxr(reports=Path("texts")).read(root) == expected
+    shutil.make_archive(root / "mimic-cxr-reports", "zip", root / "texts")
+    assert MimicCxr().read(root) == expected
+
+
+def test_without_any_reports_the_studies_stay_for_drafting(root):
+    shutil.rmtree(root / "files")
+    data = MimicCxr().read(root)
+    assert len(data.studies) == 9
+    assert "separate MIMIC-CXR release" in data.problems[0].message
+
+
+def test_labels_can_be_done_without(root):
+    (root / "mimic-cxr-2.0.0-chexpert.csv.gz").unlink()
+    with pytest.raises(MrgError, match=r"lacks mimic-cxr-2\.0\.0-chexpert.*labels to none"):
+        MimicCxr().read(root)
+    assert MimicCxr(labels="none").read(root).label_names == ()
+
+
+@pytest.mark.parametrize(
+    ("kind", "old", "new", "message"),
+    [
+        ("metadata", "80556.875", "87556", "row 7: StudyDate '21800506' and StudyTime '87556'"),
+        ("metadata", "d1,10000001", "d1,10000009", "row 3: study 51 belongs to another patient"),
+        ("split", "d1,51,10000001,validate", "d1,51,10000001,test", "row 3: study 51 is in test"),
+        ("chexpert", "-1.0", "2", "row 2: '2' is not a label"),
+    ],
+)
+def test_bad_cells_name_their_row(root, kind, old, new, message):
+    file = root / f"mimic-cxr-2.0.0-{kind}.csv.gz"
+    file.write_bytes(gzip.compress(gzip.decompress(file.read_bytes()).replace(old.encode(), new.encode())))
+    with pytest.raises(MrgError, match=rf"{kind}\.csv\.gz {message}"):
+        MimicCxr().read(root)

@@ -1,0 +1,53 @@
+import json
+
+import pytest
+
+from mrg.plugins.datasets.r2gen import R2Gen
+from mrg.sdk import MrgError
+
+ENTRY = {"id": "007", "report": "Clear lungs.", "image_path": ["a/0.png"]}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    "entry", [ENTRY, {"uid": "007", "finding": "Clear lungs.\n", "image_path": "a\\0.png", "labels": [1, 0]}]
+)
+def test_variants_give_the_same_study(write, tmp_path, entry, encoding):
+    write("images/a/0.png", "picture")
+    file = write("annotation.json", json.dumps({"train": [], "validate": [entry]}), encoding)
+    assert R2Gen.recognises(tmp_path) and R2Gen.recognises(file)
+    [study] = R2Gen().read(tmp_path).studies
+    assert (study.id, study.patient, study.findings, study.split) == ("007", "007", "Clear lungs.", "val")
+    assert study.images == (tmp_path / "images/a/0.png",)
+
+
+def test_the_mimic_form_by_entry_and_by_study(write):
+    entries = [{**ENTRY, "id": name, "image_path": [name], "study_id": 51, "subject_id": 10.0} for name in "ab"]
+    file = write("annotation.json", json.dumps({"test": entries}))
+    assert [(study.id, study.patient) for study in R2Gen().read(file).studies] == [("a", "10"), ("b", "10")]
+    [study] = R2Gen(per="study").read(file).studies
+    assert (study.id, [image.name for image in study.images]) == ("51", ["a", "b"])
+
+
+def test_entries_under_another_key_are_counted(write, reasons):
+    data = R2Gen().read(write("annotation.json", json.dumps({"train": [ENTRY], "extra": [ENTRY, ENTRY]})))
+    assert reasons(data) == {"not under train, val or test": 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"train": [{"id": 1', "is not valid JSON"),
+        ("[" * 100_000, "is not valid JSON"),
+        ("[]", "must hold one JSON object"),
+        ('{"train": [], "train": []}', "'train' twice"),
+        ('{"train": {}}', "must be a list"),
+        ('{"train": ["a"]}', "train entry 1: a study must be a JSON object"),
+        ('{"train": [{"id": "a"}]}', "train entry 1: 'image_path': Field required"),
+        ('{"train": [{"id": null, "image_path": "a"}]}', "train entry 1: 'id'"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_bad_files_are_named_with_the_cause(write, text, message):
+    with pytest.raises(MrgError, match=rf"annotation\.json.*{message}"):
+        R2Gen().read(write("annotation.json", text))
