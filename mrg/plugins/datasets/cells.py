@@ -1,12 +1,16 @@
 """Reading the tables of published layouts, which may have been through a spreadsheet since."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
 from mrg.sdk import MrgError, State, read_table
 
 _STATES = {"1": State.POSITIVE, "0": State.NEGATIVE, "-1": State.UNCERTAIN, "": State.UNMENTIONED}
+_BLANKS = ("na", "n/a", "#n/a", "nan", "null")
+# Not 1.000, which is a thousand in much of Europe.
+_WHOLE = re.compile(r"(-?\d+)(?:[.,]00?)?(?:[eE]\+?0+)?")
 _SPLITS = {
     "train": "train",
     "training": "train",
@@ -32,8 +36,18 @@ def rows(file: Path, *columns: str) -> Iterator[tuple[str, dict[str, str]]]:
 
 
 def whole(cell: str) -> str:
-    """`7` for the `7.0` that a spreadsheet or pandas makes of it. Any other text stays as it is."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", cell.strip())
+    """`7` for the `7.0` that pandas makes of it, and "" for R's `NA`. A cell that is no whole number stays text."""
+    text = unicodedata.normalize("NFKC", cell).replace("−", "-").strip()
+    if number := _WHOLE.fullmatch(text):
+        return number[1]
+    return "" if text.lower() in _BLANKS else text
+
+
+def number_id(row: dict[str, str], column: str, origin: str) -> str:
+    """An id that joins two tables. Misspelt, it would match nothing and its study would quietly drop out."""
+    if not (key := whole(row[column])).isdecimal():
+        raise MrgError(f"{origin}: {column} is '{row[column]}', but should be digits only.")
+    return key
 
 
 def state(cell: str, origin: str) -> State:

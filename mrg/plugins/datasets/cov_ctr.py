@@ -73,8 +73,8 @@ class CovCtr(Dataset):
 
     def _study(self, row: dict[str, str], folder: Path, origin: str) -> Study:
         name = relative_path(row["image_id"])
-        if not name:
-            raise MrgError(f"{origin} has no image_id.")
+        if not name.lower().endswith(_IMAGE_SUFFIXES):
+            raise MrgError(f"{origin}: image_id is '{name}', but should name a PNG or JPEG file.")
         covid = state(row["covid"], origin)
         return Study(
             id=name,

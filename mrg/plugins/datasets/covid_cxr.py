@@ -11,7 +11,7 @@ from mrg.sdk import Archive, Data, Dataset, Download, Excluded, MrgError, State,
 
 _FILE = "metadata.csv"
 _COLUMNS = ("patientid", "offset", "finding", "view", "modality", "filename", "clinical_notes")
-_UNKNOWN = ("", "?", "todo", "unknown", "n/a", "na", "nan", "null")
+_UNKNOWN = ("", "?", "todo", "unknown")
 
 
 class CovidCxr(Dataset):
@@ -54,12 +54,14 @@ class CovidCxr(Dataset):
         studies: dict[tuple[object, ...], Study] = {}
         for origin, row in rows(file, *_COLUMNS):
             name = relative_path(row["filename"])
-            if row["modality"].strip().lower() == "ct":
+            if not name:
+                data.excluded.append(Excluded(origin, "the row names no image"))
+            elif row["modality"].strip().lower() == "ct":
                 data.excluded.append(Excluded(name, "CT, not an X-ray"))
             elif not row["clinical_notes"].strip():
                 data.excluded.append(Excluded(name, "no clinical notes"))
-            elif not name or (has_images and not (images / name).is_file()):
-                data.excluded.append(Excluded(name or origin, "the image is absent"))
+            elif has_images and not (images / name).is_file():
+                data.excluded.append(Excluded(name, "the image is absent"))
             elif has_images and copies.seen(images / name):
                 data.excluded.append(Excluded(name, "a copy of an earlier row's image"))
             else:
@@ -87,7 +89,7 @@ class _Copies:
 
 
 def _study(row: dict[str, str], name: str, images: Path, origin: str) -> Study:
-    finding, view = row["finding"].strip().lower(), row["view"].strip().lower()
+    finding, view = whole(row["finding"]).lower(), whole(row["view"]).lower().rstrip(".")
     covid = State.POSITIVE if "covid" in finding else State.NEGATIVE
     return Study(
         id=name,
@@ -102,8 +104,8 @@ def _study(row: dict[str, str], name: str, images: Path, origin: str) -> Study:
 
 
 def _days(offset: str, origin: str) -> float | None:
-    if offset.strip().lower() in _UNKNOWN:
+    if whole(offset).lower() in _UNKNOWN:
         return None
-    if not re.fullmatch(r"[-+]?\d+(\.\d+)?", whole(offset)):
+    if not re.fullmatch(r"[-+]?\d+(\.\d\d?)?", whole(offset)):
         raise MrgError(f"{origin}: the offset '{offset}' is not a number of days. Write it like 5 or -2.5, or blank.")
     return float(whole(offset))

@@ -14,23 +14,25 @@ from mrg.sdk import MrgError, read_text
 _HEAD_BYTES = 1 << 16
 
 
-def _blank_if_absent(value: object) -> object:
+def _tidied(value: object) -> object:
+    if isinstance(value, str):
+        return value.replace("\xa0", " ").replace("\0", "")  # As the cells of a table are.
     # pandas writes NaN for a missing section.
     return "" if value is None or (isinstance(value, float) and math.isnan(value)) else value
 
 
 def _as_id(value: object) -> object:
-    value = _blank_if_absent(value)
+    value = _tidied(value)
     return whole(str(value)) if isinstance(value, float) else value
 
 
 def _listed(value: object) -> object:
-    if _blank_if_absent(value) == "":
+    if _tidied(value) == "":
         return []
     return [value] if isinstance(value, str) else value
 
 
-Text = Annotated[str, BeforeValidator(_blank_if_absent)]
+Text = Annotated[str, BeforeValidator(_tidied)]
 Texts = Annotated[list[Text], BeforeValidator(_listed)]
 Id = Annotated[str, BeforeValidator(_as_id)]
 

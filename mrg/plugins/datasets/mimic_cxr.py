@@ -50,6 +50,9 @@ class MimicCxr(Dataset):
         if self._labels != "none":
             labels = read_labels(_table(path, self._labels, " To do without, set data.options.labels to none."))
             data.label_names = FINDINGS
+            if unlabelled := len(visits.keys() - labels.keys()):
+                message = f"The {self._labels} table lacks {unlabelled:,} of the studies, so they have no labels."
+                data.problems.append(Problem(message, origin=str(path), error=False))
         stems = {key: f"files/p{visit.patient[:2]}/p{visit.patient}/s{key}" for key, visit in visits.items()}
         with self._open_reports(path) as report_of:
             texts = {key: _sections(report_of(f"{stem}.txt")) for key, stem in stems.items()}

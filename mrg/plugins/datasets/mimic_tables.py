@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from functools import cache
 from pathlib import Path
 
-from mrg.plugins.datasets.cells import rows, split_name, state, whole
+from mrg.plugins.datasets.cells import number_id, rows, split_name, state, whole
 from mrg.sdk import MrgError, State, view_name
 
 FINDINGS = (
@@ -45,9 +45,9 @@ def read_visits(file: Path) -> dict[str, Visit]:
     visits: dict[str, Visit] = {}
     view_of = cache(view_name)
     for origin, row in rows(file, "dicom_id", "subject_id", "study_id", "viewposition", "studydate", "studytime"):
-        key, patient, image = whole(row["study_id"]), whole(row["subject_id"]), row["dicom_id"].strip()
-        if not (key.isdecimal() and patient.isdecimal() and image):
-            raise MrgError(f"{origin}: study_id '{key}' and subject_id '{patient}' must be numbers, with a dicom_id.")
+        key, patient = number_id(row, "study_id", origin), number_id(row, "subject_id", origin)
+        if not (image := row["dicom_id"].strip()):
+            raise MrgError(f"{origin} has no dicom_id.")
         if key not in visits:
             visits[key] = Visit(patient, _time(row["studydate"], row["studytime"], origin), origin)
         elif visits[key].patient != patient:
@@ -58,10 +58,10 @@ def read_visits(file: Path) -> dict[str, Visit]:
 
 def _time(day: str, clock: str, origin: str) -> datetime | date | None:
     """StudyTime is HHMMSS.fff stored as a number, so 08:05:56 is 80556 and three seconds past midnight is 3."""
-    if not day.strip():
+    if not whole(day):
         return None
     try:
-        if not clock.strip():
+        if not whole(clock):
             return date.fromisoformat(whole(day))
         hours, rest = divmod(float(clock.replace(",", ".")), 10000)
         minutes, seconds = divmod(rest, 100)
@@ -77,7 +77,7 @@ def _time(day: str, clock: str, origin: str) -> datetime | date | None:
 def read_splits(file: Path) -> dict[str, str]:
     splits: dict[str, str] = {}
     for origin, row in rows(file, "study_id", "split"):
-        key, split = whole(row["study_id"]), split_name(row["split"])
+        key, split = number_id(row, "study_id", origin), split_name(row["split"])
         if split is None:
             raise MrgError(f"{origin}: the split '{row['split']}' is not train, validate or test.")
         if splits.setdefault(key, split) != split:
@@ -88,6 +88,10 @@ def read_splits(file: Path) -> dict[str, str]:
 def read_labels(file: Path) -> dict[str, dict[str, State]]:
     columns = {name.lower().replace(" ", "_"): name for name in FINDINGS}
     return {
-        whole(row["study_id"]): {name: state(row[key], origin) for key, name in columns.items() if row[key].strip()}
+        number_id(row, "study_id", origin): {
+            name: found
+            for key, name in columns.items()
+            if row[key] and (found := state(row[key], origin)) is not State.UNMENTIONED
+        }
         for origin, row in rows(file, "study_id", *columns)
     }

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from mrg.plugins.datasets.cells import beside, names, rows, whole
+from mrg.plugins.datasets.cells import beside, names, number_id, rows
 from mrg.plugins.datasets.open_i import study_id
 from mrg.sdk import Data, Dataset, Excluded, Problem, Study, view_name
 
@@ -26,14 +26,14 @@ class OpenIKaggle(Dataset):
 
     def read(self, path: Path) -> Data:
         views: dict[str, dict[str, str]] = defaultdict(dict)
-        for _, row in rows(beside(path, _PROJECTIONS), "uid", "filename", "projection"):
+        for origin, row in rows(beside(path, _PROJECTIONS), "uid", "filename", "projection"):
             if name := row["filename"].strip():
-                views[whole(row["uid"])][name] = view_name(row["projection"])
+                views[number_id(row, "uid", origin)][name] = view_name(row["projection"])
         folders = [beside(path, name) for name in ("images/images_normalized", "images_normalized", "images")]
         images = next((folder for folder in folders if folder.is_dir()), folders[0])
         data, reported = Data([]), set()
         for origin, row in rows(beside(path, _REPORTS), "uid", "indication", "findings", "impression"):
-            uid = whole(row["uid"])
+            uid = number_id(row, "uid", origin)
             reported.add(uid)
             if uid not in views:
                 data.excluded.append(Excluded(f"CXR{uid}", "the report lists no images"))

@@ -88,7 +88,7 @@ def test_without_any_reports_the_studies_stay_for_drafting(root):
     shutil.rmtree(root / "files")
     data = MimicCxr().read(root)
     assert len(data.studies) == 9
-    assert "separate MIMIC-CXR release" in data.problems[0].message
+    assert "separate MIMIC-CXR release" in data.problems[-1].message
 
 
 def test_labels_can_be_done_without(root):
