@@ -1,0 +1,94 @@
+"""Laying a recipe over the one it extends, and overrides over both."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from mrg.core.data.encoding import read_text
+from mrg.core.errors import MrgError
+from mrg.core.recipes.catalog import locate
+from mrg.core.recipes.syntax import parse
+
+Tree = dict[str, Any]
+
+_KEPT_BY_A_NEW_PLUGIN = ("reads", "frozen")
+_GROUPS = ("encoders", "fusions", "stages")
+_SINGLES = ("decoder", "interpreter", "retriever")
+
+
+def merge(base: Any, change: Any) -> Any:
+    """Mappings merge, `null` removes a key, and anything else replaces. Another plugin starts from its defaults."""
+    if isinstance(change, str) and isinstance(base, dict) and "use" in base:
+        change = {"use": change}
+    if not isinstance(change, dict):
+        return change
+    merged = dict(base) if isinstance(base, dict) else {"use": base} if isinstance(base, str) else {}
+    if "use" in merged and change.get("use", merged["use"]) != merged["use"]:
+        merged = {key: merged[key] for key in _KEPT_BY_A_NEW_PLUGIN if key in merged}
+    for key, value in change.items():
+        if value is None:
+            merged.pop(key, None)
+        else:
+            merged[key] = merge(merged.get(key), value)
+    return merged
+
+
+def _read(path: Path) -> Tree:
+    tree = parse(read_text(path), str(path))
+    if not isinstance(tree, dict):
+        raise MrgError(f"{path} is not a recipe: it should hold keys such as 'extends' or 'decoder'.")
+    return tree
+
+
+def _named_file(key: str, name: object, beside: Path | None) -> Path:
+    if not isinstance(name, str):
+        raise MrgError(f"{beside or '--set'}: '{key}' takes one name, not {name!r}.")
+    return locate(name, beside, sizes=key == "sizes")
+
+
+def _resize(tree: Tree, name: object, beside: Path | None) -> Tree:
+    """Lay a set of sizes over the components and stages that the recipe has. It adds none."""
+    sizes = _read(_named_file("sizes", name, beside))
+    for key in (*_GROUPS, *_SINGLES):
+        if key not in tree:
+            sizes.pop(key, None)
+        elif key in _GROUPS and isinstance(sizes.get(key), dict) and isinstance(tree[key], dict):
+            sizes[key] = {part: value for part, value in sizes[key].items() if part in tree[key]}
+    return merge(tree, sizes)
+
+
+def read_layers(path: Path, children: tuple[Path, ...] = ()) -> Tree:
+    """The recipe in `path`, with all that it extends."""
+    if path.resolve() in children:
+        raise MrgError(f"Recipes extend each other in a circle: {' -> '.join(p.name for p in (*children, path))}.")
+    own, tree = _read(path), {}
+    if (parent := own.pop("extends", None)) is not None:
+        tree = read_layers(_named_file("extends", parent, path), (*children, path.resolve()))
+    if (sizes := own.pop("sizes", None)) is not None:
+        tree = _resize(tree, sizes, path)
+    return merge(tree, own)
+
+
+def parse_override(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not (key.strip() and equals and value.strip()):
+        raise MrgError(f"--set takes KEY=VALUE, such as decoder.width=256, not '{text}'.")
+    return key.strip(), parse(value, f"--set {key}")
+
+
+def override(tree: Tree, overrides: Mapping[str, Any]) -> Tree:
+    """Apply dotted keys. Sizes come first and changes of plugin next, so that neither undoes another override."""
+    if "extends" in overrides:
+        raise MrgError("'extends' cannot be overridden. Name the other recipe instead.")
+    if "sizes" in overrides:
+        tree = _resize(tree, overrides["sizes"], None)
+    for key in sorted(overrides, key=lambda key: not key.endswith(".use")):
+        if key == "sizes":
+            continue
+        # The name of a loss has a dot of its own.
+        head, losses, loss = key.partition(".losses.")
+        change = overrides[key]
+        for name in reversed([*head.split("."), *(["losses", loss] if losses else [])]):
+            change = {name: change}
+        tree = merge(tree, change)
+    return tree

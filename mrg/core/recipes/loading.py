@@ -1,0 +1,114 @@
+"""Reading a recipe, with all of its faults reported together."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from mrg.core.data.settings import DataSettings
+from mrg.core.defaults import DEFAULTS
+from mrg.core.errors import suggest, together
+from mrg.core.recipes.catalog import locate
+from mrg.core.recipes.checks import idle_problems, reference_problems
+from mrg.core.recipes.layers import Tree, override, read_layers
+from mrg.core.recipes.parts import Part, read_part
+from mrg.core.recipes.recipe import Recipe
+from mrg.core.recipes.settings import SearchSettings, Stage, VocabularySettings
+from mrg.core.recipes.wiring import Wiring
+from mrg.core.registry.discovery import Kind
+from mrg.core.registry.options import explain
+
+Section = TypeVar("Section", bound=BaseModel)
+
+_KEYS = ["extends", "sizes", *(field.name for field in fields(Recipe) if field.name != "wiring")]
+_RESERVED = ("decoder", "interpreter", "retriever", "images", "indication", "prior")
+
+
+def _mapping(value: object, where: str, problems: list[str]) -> Tree:
+    if isinstance(value, dict):
+        return value
+    problems.append(f"{where}: should hold keys and values, not {value!r}.")
+    return {}
+
+
+def _section(model: type[Section], given: object, where: str, problems: list[str]) -> Section:
+    """A section with each faulty value replaced by its default, so that checking can go on."""
+    values, keys = {}, _mapping(given, where, problems)
+    for key, value in keys.items():
+        if key not in model.model_fields:
+            problems.append(f"{where}.{key}: unknown key. {suggest(key, model.model_fields)}")
+            continue
+        try:
+            values[key] = TypeAdapter(model.model_fields[key].rebuild_annotation()).validate_python(value, strict=True)
+        except ValidationError as error:
+            problems.append(f"{where}.{key}: {explain(error, value)}")
+    for key, field in model.model_fields.items():
+        if field.is_required() and key not in values:
+            values[key] = {}
+            if key not in keys:
+                problems.append(f"{where}.{key}: this key is required.")
+    return model.model_construct(**values)
+
+
+def read_section(model: type[Section], given: object, where: str) -> Section:
+    problems: list[str] = []
+    section = _section(model, given, where, problems)
+    if problems:
+        raise together("These settings will not do", problems)
+    return section
+
+
+def _named(kind: Kind, tree: Tree, taken: list[str], problems: list[str]) -> dict[str, Part]:
+    parts, key = {}, f"{kind}s"
+    for name, given in _mapping(tree.get(key, {}), key, problems).items():
+        if not re.fullmatch(r"[A-Za-z][\w-]{0,63}", name, re.ASCII):
+            problems.append(f"{key}.{name}: a name is a letter followed by letters, digits, - or _.")
+        elif name in taken:
+            problems.append(f"{key}.{name}: that name is taken. Choose another.")
+        else:
+            parts[name] = read_part(kind, given, f"{key}.{name}", problems)
+    return parts
+
+
+def _listed(kind: Kind, given: object, problems: list[str]) -> list[Part]:
+    items = given if isinstance(given, list) else [given]
+    return [read_part(kind, item, f"{kind}s[{number}]", problems) for number, item in enumerate(items)]
+
+
+def check_recipe(tree: Tree, source: str) -> Recipe:
+    problems = [f"{key}: unknown key. {suggest(key, _KEYS)}" for key in tree if key not in _KEYS]
+    encoders = _named("encoder", tree, [*_RESERVED], problems)
+    fusions = _named("fusion", tree, [*_RESERVED, *encoders], problems)
+    decoder = read_part("decoder", tree.get("decoder"), "decoder", problems)
+    optional: tuple[Kind, ...] = ("retriever", "interpreter")
+    retriever, interpreter = (read_part(key, tree[key], key, problems) if key in tree else None for key in optional)
+    stages = _mapping(tree.get("stages", {}), "stages", problems)
+    if not isinstance(cache := tree.get("cache", True), bool):
+        problems.append(f"cache: should be true or false, not {cache!r}.")
+    recipe = Recipe(
+        data=_section(DataSettings, tree.get("data", {}), "data", problems),
+        vocabulary=_section(VocabularySettings, tree.get("vocabulary", {}), "vocabulary", problems),
+        labelers=_listed("labeler", tree.get("labelers", []), problems),
+        retriever=retriever,
+        encoders=encoders,
+        fusions=fusions,
+        decoder=decoder,
+        interpreter=interpreter,
+        stages={name: _section(Stage, given, f"stages.{name}", problems) for name, given in stages.items()},
+        search=_section(SearchSettings, tree.get("search", {}), "search", problems),
+        metrics=_listed("metric", tree.get("metrics", DEFAULTS["metrics"]), problems),
+        cache=cache,
+        wiring=Wiring(encoders, fusions, decoder, retriever, problems),
+    )
+    problems += reference_problems(recipe)
+    if problems := problems or list(idle_problems(recipe)):
+        raise together(f"The recipe {source} cannot be built", problems)
+    return recipe
+
+
+def load_recipe(name: str | Path, overrides: Mapping[str, Any] | None = None) -> Recipe:
+    """The recipe in the file `name`, else the shipped one of that name."""
+    return check_recipe(override(read_layers(locate(str(name))), overrides or {}), str(name))

@@ -1,0 +1,80 @@
+"""One plugin in a recipe: its name, its options and what it reads."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from mrg.core.contracts.components import Fusion, ImageEncoder, Interpreter, TextDecoder, TextEncoder, TokenDecoder
+from mrg.core.contracts.labeler import Labeler
+from mrg.core.contracts.metric import Metric
+from mrg.core.contracts.retriever import Retriever
+from mrg.core.errors import MrgError
+from mrg.core.registry.discovery import Kind, Plugin, installed
+from mrg.core.registry.options import check_options
+
+_CONTRACTS: dict[Kind, tuple[type, ...]] = {
+    "encoder": (ImageEncoder, TextEncoder),
+    "fusion": (Fusion,),
+    "decoder": (TokenDecoder, TextDecoder),
+    "interpreter": (Interpreter,),
+    "retriever": (Retriever,),
+    "metric": (Metric,),
+    "labeler": (Labeler,),
+}
+_READERS = ("encoder", "fusion", "decoder", "retriever")
+
+
+@dataclass
+class Part:
+    where: str
+    """Its key in the recipe."""
+    use: str = ""
+    plugin: Plugin | None = None
+    cls: Any = None
+    """None only while a faulty recipe is being checked."""
+    options: dict[str, Any] = field(default_factory=dict)
+    reads: Any = None
+    """As the recipe gives it, and then with its default filled in."""
+    frozen: bool = False
+
+    def is_a(self, contract: type) -> bool:
+        return self.cls is not None and issubclass(self.cls, contract)
+
+    def make(self, *setup: object) -> Any:
+        try:
+            return self.cls(*setup, **self.options)
+        except (MrgError, ValueError) as error:
+            raise MrgError(f"{self.where}: {error}") from error
+
+    def as_tree(self) -> dict[str, Any]:
+        tree = {"use": self.use, **to_jsonable_python(self.options)}
+        if self.plugin and self.plugin.kind == "encoder":
+            tree["frozen"] = self.frozen
+        return tree if self.reads is None else tree | {"reads": self.reads}
+
+
+def read_part(kind: Kind, given: object, where: str, problems: list[str]) -> Part:
+    part = Part(where)
+    options = {"use": given} if isinstance(given, str) else dict(given) if isinstance(given, dict) else {}
+    if kind in _READERS:
+        part.reads = options.pop("reads", None)
+    if kind == "encoder":
+        part.frozen = options.pop("frozen", False)
+        if not isinstance(part.frozen, bool):
+            problems.append(f"{where}.frozen: should be true or false, not {part.frozen!r}.")
+    if not isinstance(use := options.pop("use", None), str):
+        problems.append(f"{where}: name the {kind} plugin with 'use'. `mrg plugins` lists them.")
+        return part
+    try:
+        part.use, part.plugin = use, installed().find(kind, use)
+        cls = part.plugin.load()
+    except MrgError as error:
+        problems.append(f"{where}.use: {error}")
+        return part
+    if isinstance(cls, type) and issubclass(cls, _CONTRACTS[kind]):
+        part.cls, part.options = cls, check_options(cls, options, where, problems)
+    else:
+        names = " or ".join(f"mrg.sdk.{contract.__name__}" for contract in _CONTRACTS[kind])
+        problems.append(f"{where}.use: '{part.plugin.full_name}' is not a subclass of {names}.")
+    return part

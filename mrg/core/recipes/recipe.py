@@ -1,0 +1,75 @@
+"""A whole recipe, with every default filled in."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from mrg.core.contracts.components import ImageEncoder
+from mrg.core.data.settings import DataSettings
+from mrg.core.recipes.parts import Part
+from mrg.core.recipes.settings import SearchSettings, Stage, VocabularySettings
+from mrg.core.recipes.wiring import Wiring, owner
+
+WORDS = "decoder.words"
+INTERPRET_REPORTS = "interpreter.reports"
+INTERPRET_DRAFTS = "interpreter.drafts"
+
+
+@dataclass
+class Recipe:
+    data: DataSettings
+    vocabulary: VocabularySettings
+    labelers: list[Part]
+    retriever: Part | None
+    encoders: dict[str, Part]
+    fusions: dict[str, Part]
+    decoder: Part
+    interpreter: Part | None
+    stages: dict[str, Stage]
+    search: SearchSettings
+    metrics: list[Part]
+    cache: bool
+    wiring: Wiring
+
+    @property
+    def components(self) -> dict[str, Part]:
+        """The parts of the model, each after those that it reads."""
+        parts = self.encoders | {name: self.fusions[name] for name in self.wiring.order} | {"decoder": self.decoder}
+        return parts | ({"interpreter": self.interpreter} if self.interpreter else {})
+
+    @property
+    def parts(self) -> list[Part]:
+        return [*self.labelers, *filter(None, [self.retriever]), *self.components.values(), *self.metrics]
+
+    @property
+    def reads_images(self) -> bool:
+        return any(part.is_a(ImageEncoder) for part in self.encoders.values())
+
+    def reads(self, name: str) -> bool:
+        """Whether some encoder reads this input."""
+        return any(name in part.reads for part in self.encoders.values())
+
+    def running(self, losses: Collection[str]) -> set[str]:
+        """The components that must run to compute these losses."""
+        ends = {owner(loss) for loss in losses} | ({"decoder"} if INTERPRET_DRAFTS in losses else set())
+        return ends | {owner(memory) for memory in self.wiring.needs(ends)}
+
+    def trained(self, stage: Stage) -> set[str]:
+        frozen = {name for name, part in self.encoders.items() if part.frozen}
+        return self.running(stage.losses) - frozen - set(stage.frozen)
+
+    def as_tree(self) -> dict[str, Any]:
+        return {
+            "data": self.data.model_dump(),
+            "vocabulary": self.vocabulary.model_dump(),
+            "labelers": [part.as_tree() for part in self.labelers],
+            "retriever": self.retriever.as_tree() if self.retriever else None,
+            "encoders": {name: part.as_tree() for name, part in self.encoders.items()},
+            "fusions": {name: part.as_tree() for name, part in self.fusions.items()},
+            "decoder": self.decoder.as_tree(),
+            "interpreter": self.interpreter.as_tree() if self.interpreter else None,
+            "stages": {name: stage.model_dump() for name, stage in self.stages.items()},
+            "search": self.search.model_dump(),
+            "metrics": [part.as_tree() for part in self.metrics],
+            "cache": self.cache,
+        }

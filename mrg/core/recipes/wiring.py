@@ -1,0 +1,160 @@
+"""Which memory flows where, worked out without running anything."""
+
+from collections.abc import Iterable, Mapping
+from graphlib import CycleError, TopologicalSorter
+
+from mrg.core.contracts.components import ImageEncoder, TextEncoder, TokenDecoder
+from mrg.core.errors import suggest
+from mrg.core.recipes.parts import Part
+
+IMAGE_INPUTS = ("images", "prior.images")
+TEXT_INPUTS = ("indication", "prior.report")
+INPUT_AXES = {"images": ("view",), "prior.images": ("prior", "view"), "indication": (), "prior.report": ("prior",)}
+
+
+def owner(name: str) -> str:
+    """The component that gives a memory or a loss."""
+    return name.partition(".")[0]
+
+
+class Wiring:
+    """A memory's full name is `component.result`. An encoder names its results after its inputs."""
+
+    def __init__(
+        self,
+        encoders: Mapping[str, Part],
+        fusions: Mapping[str, Part],
+        decoder: Part,
+        retriever: Part | None,
+        problems: list[str],
+    ) -> None:
+        self._problems = problems
+        self._encoders = encoders
+        self._unknown = {name for name, part in fusions.items() if part.cls is None}
+        self.gives = {name: self._encoder_inputs(part, retriever) for name, part in encoders.items()}
+        for name, part in fusions.items():
+            if part.cls:
+                self.gives[name] = self._names(part) if part.cls.reads is None else list(part.cls.gives)
+        self.reads = {name: self._fusion_slots(part) for name, part in fusions.items() if part.cls}
+        """For each fusion and the decoder: its slots, and the full names of the memories in them."""
+        self.reads["decoder"] = self._resolve(decoder, {name: name for name in self._decoder_names(decoder, fusions)})
+        self.order = self._fusion_order(fusions)
+        self.finder = self._retriever_encoder(retriever)
+        """The encoder whose features the retriever compares."""
+
+    def needs(self, components: Iterable[str]) -> set[str]:
+        """Every memory that must be computed to run these components."""
+        needed: set[str] = set()
+        waiting = list(components)
+        while waiting:
+            new = set(self.reads.get(waiting.pop(), {}).values()) - needed
+            needed |= new
+            waiting += map(owner, new)
+        return needed
+
+    def inputs(self, components: Iterable[str]) -> dict[str, list[str]]:
+        """For each encoder that these components depend on, the inputs that it must encode."""
+        needed = self.needs(components)
+        wanted = {name: [i for i in self.gives[name] if f"{name}.{i}" in needed] for name in self._encoders}
+        return {name: inputs for name, inputs in wanted.items() if inputs}
+
+    def _names(self, part: Part) -> list[str]:
+        """`reads` as a list."""
+        names = [part.reads] if isinstance(part.reads, str) else part.reads
+        if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
+            self._problems.append(f"{part.where}.reads: should be a list of names, not {part.reads!r}.")
+            names = []
+        part.reads = list(dict.fromkeys(names))
+        return list(part.reads)
+
+    def _encoder_inputs(self, part: Part, retriever: Part | None) -> list[str]:
+        if part.reads is None:
+            part.reads = []
+        valid = IMAGE_INPUTS if part.is_a(ImageEncoder) else TEXT_INPUTS if part.is_a(TextEncoder) else INPUT_AXES
+        for name in self._names(part):
+            if name not in valid:
+                self._problems.append(f"{part.where}.reads: it cannot read '{name}'. {suggest(name, valid)}")
+            elif name.startswith("prior.") and retriever is None:
+                self._problems.append(f"{part.where}.reads: '{name}' needs a 'retriever' to choose the priors.")
+        return list(part.reads)
+
+    def _meanings(self, name: str) -> list[str]:
+        """`name` may be a full name, an input that an encoder reads, or a component with one result."""
+        full = [f"{component}.{result}" for component, results in self.gives.items() for result in results]
+        if name in full:
+            return [name]
+        if name in INPUT_AXES:
+            return [f"{encoder}.{name}" for encoder in self._encoders if name in self.gives[encoder]]
+        return [memory for memory in full if owner(memory) == name]
+
+    def _resolve(self, part: Part, slots: Mapping[str, str]) -> dict[str, str]:
+        resolved = {}
+        for slot, name in slots.items():
+            meanings = self._meanings(name)
+            if len(meanings) == 1:
+                resolved[slot] = meanings[0]
+            elif meanings:
+                self._problems.append(f"{part.where}.reads: '{name}' could be {' or '.join(meanings)}. Say which.")
+            elif name in INPUT_AXES:
+                self._problems.append(f"{part.where}.reads: no encoder reads '{name}'. Add it to an encoder's 'reads'.")
+            elif owner(name) not in self._unknown:
+                valid = [r if c in self._encoders else f"{c}.{r}" for c, results in self.gives.items() for r in results]
+                self._problems.append(f"{part.where}.reads: no memory is called '{name}'. {suggest(name, valid)}")
+        return resolved
+
+    def _fusion_slots(self, part: Part) -> dict[str, str]:
+        if part.cls.reads is None:
+            return self._resolve(part, {name: name for name in part.reads})
+        defaults, given = part.cls.reads, part.reads or {}
+        if not (isinstance(given, dict) and all(isinstance(name, str) for name in given.values())):
+            example = ", ".join(f"{slot}: {name}" for slot, name in defaults.items())
+            self._problems.append(f"{part.where}.reads: should give slots their memories, as in {{{example}}}.")
+            given = {}
+        for slot in given:
+            if slot not in defaults:
+                self._problems.append(f"{part.where}.reads.{slot}: unknown slot. {suggest(slot, defaults)}")
+        part.reads = {
+            slot: given.get(slot, default)
+            for slot, default in defaults.items()
+            if slot in given or slot not in part.cls.optional or self._meanings(default)
+        }
+        return self._resolve(part, part.reads)
+
+    def _decoder_names(self, decoder: Part, fusions: Mapping[str, Part]) -> list[str]:
+        if decoder.reads is None:
+            if decoder.is_a(TokenDecoder):
+                results = ", ".join(f"{c}.{r}" for c in fusions or self.gives for r in self.gives.get(c, ()))
+                self._problems.append(
+                    f"decoder.reads: list the memories that it reads. There are: {results or 'none'}."
+                )
+            decoder.reads = []
+        return self._names(decoder)
+
+    def _fusion_order(self, fusions: Mapping[str, Part]) -> list[str]:
+        graph = {name: [owner(memory) for memory in self.reads.get(name, {}).values()] for name in fusions}
+        try:
+            return [name for name in TopologicalSorter(graph).static_order() if name in fusions]
+        except CycleError as error:
+            self._problems.append(f"fusions: they read each other in a circle: {' -> '.join(error.args[1])}.")
+            return list(fusions)
+
+    def _retriever_encoder(self, retriever: Part | None) -> str | None:
+        if retriever is None or retriever.cls is None:
+            return None
+        if not retriever.cls.uses_bank:
+            # It may have come from the recipe that this one extends, with another retriever.
+            retriever.reads = None
+            return None
+        if retriever.reads is None and any(part.cls is None for part in self._encoders.values()):
+            return None
+        choices = [name for name, part in self._encoders.items() if part.is_a(ImageEncoder) or part.cls is None]
+        name = retriever.reads = next(iter(choices), None) if retriever.reads is None else retriever.reads
+        if name not in choices:
+            self._problems.append(f"retriever.reads: name the image encoder that it compares. {suggest(name, choices)}")
+            return None
+        if not self._encoders[name].frozen:
+            self._problems.append(
+                f"retriever.reads: the encoder '{name}' trains, so similarities would drift. "
+                "Freeze it, or add a frozen encoder for the retriever and name it here."
+            )
+        return str(name)
