@@ -10,12 +10,14 @@ from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextC
 from mrg.core.registry.events import listens
 
 _QUIET_SECONDS = 20
+_WARNING = "yellow"
 
 
 class Display:
     """A listener that draws bars in a terminal, and writes an occasional line elsewhere."""
 
-    def __init__(self) -> None:
+    def __init__(self, warnings_only: bool = False) -> None:
+        self._warnings_only = warnings_only
         self._console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
         self._bars = Progress(
             TextColumn("{task.description}", markup=False),
@@ -32,16 +34,17 @@ class Display:
         self._last_line = time.monotonic()
 
     def _line(self, text: str, style: str | None = None) -> None:
-        self._console.print(text, style=style)
+        if style == _WARNING or not self._warnings_only:
+            self._console.print(text, style=style)
         self._last_line = time.monotonic()
 
     @listens
     def message(self, text: str, warning: bool) -> None:
-        self._line(f"Warning: {text}" if warning else text, "yellow" if warning else None)
+        self._line(f"Warning: {text}" if warning else text, _WARNING if warning else None)
 
     @listens
     def progress(self, task: str, done: int, total: int, finished: bool) -> None:
-        if self._console.is_terminal:
+        if self._console.is_terminal and not self._warnings_only:
             self._draw(task, done, total, finished)
             return
         now = time.monotonic()

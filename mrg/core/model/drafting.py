@@ -1,0 +1,93 @@
+"""From cases to drafts. Neither a study's report nor its labels are touched here."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import torch
+
+from mrg.core.contracts.components import TextDecoder, Texts
+from mrg.core.contracts.states import presence
+from mrg.core.errors import MrgError
+from mrg.core.model.cases import Case
+from mrg.core.model.network import Model
+from mrg.core.model.search import beam_search
+from mrg.core.model.sources import padded
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    """A drafted report, for a radiologist to review."""
+
+    study_id: str
+    report: str
+    priors: list[str]
+    """The ids of the studies that the model was given."""
+    truncated: bool = False
+    """Whether the length limit cut it short."""
+    synthetic: bool = False
+    """Whether the model was trained on synthetic data, or the study is synthetic."""
+    checklist: dict[str, float] = field(default_factory=dict)
+    """The classifier's probability that each topic is present, if the model has a classifier."""
+    disagreements: list[str] = field(default_factory=list)
+    """The topics on which the interpreter, reading the draft, disagrees with the checklist."""
+
+    def as_json(self) -> dict[str, Any]:
+        fields = asdict(self)
+        if not self.checklist:
+            del fields["checklist"], fields["disagreements"]
+        return fields
+
+
+@torch.no_grad()
+def interpret(model: Model, reports: Sequence[str]) -> torch.Tensor:
+    """The interpreter's probability that each report states each topic, [reports, topic]."""
+    vocabulary = model.vocabulary
+    ids, mask = padded([torch.tensor([*vocabulary.encode(text), vocabulary.end]) for text in reports], vocabulary.pad)
+    return presence(model.parts["interpreter"](ids.to(model.device), mask.to(model.device)).softmax(-1))
+
+
+@torch.no_grad()
+def _draft_batch(model: Model, cases: Sequence[Case], synthetic: bool) -> Iterator[Draft]:
+    recipe, decoder = model.recipe, model.parts["decoder"]
+    # A classifier that the decoder does not read still gives its checklist.
+    flow = model.flow(cases, ["decoder", *recipe.fusions])
+    memories = model.read_by("decoder", flow)
+    if isinstance(decoder, TextDecoder):
+        texts = [Texts(case.study.indication, tuple(prior.study.report for prior in case.priors)) for case in cases]
+        reports, truncated = decoder.write(memories, texts), [False] * len(cases)
+    else:
+        search = recipe.search
+        found = beam_search(
+            decoder,
+            memories,
+            len(cases),
+            model.device,
+            beams=search.beams,
+            max_tokens=model.max_tokens,
+            length_penalty=search.length_penalty,
+        )
+        if not all(hypothesis.tokens for hypothesis in found):
+            raise MrgError("The decoder gave scores that are not numbers. Its weights are damaged or have diverged.")
+        reports, truncated = [model.vocabulary.decode(h.tokens) for h in found], [h.truncated for h in found]
+
+    checklists = flow.checklist.tolist() if flow.checklist is not None else [[] for _ in cases]
+    readings = interpret(model, reports).tolist() if recipe.interpreter and flow.checklist is not None else checklists
+    for case, report, cut, checklist, reading in zip(cases, reports, truncated, checklists, readings, strict=True):
+        topics = model.topics if checklist else ()
+        yield Draft(
+            study_id=case.study.id,
+            report=report,
+            priors=[prior.study.id for prior in case.priors],
+            truncated=cut,
+            synthetic=synthetic,
+            checklist={topic: round(p, 5) for topic, p in zip(topics, checklist, strict=True)},
+            disagreements=[t for t, p, q in zip(topics, checklist, reading, strict=True) if (p > 0.5) != (q > 0.5)],
+        )
+
+
+def draft(model: Model, cases: Sequence[Case], synthetic: bool = False) -> Iterator[Draft]:
+    model.eval()
+    size = model.recipe.search.batch_size
+    for begin in range(0, len(cases), size):
+        yield from _draft_batch(model, cases[begin : begin + size], synthetic)

@@ -1,0 +1,41 @@
+"""Encoding each distinct item of a batch once, and laying the results out by study, prior and view."""
+
+from collections.abc import Sequence
+
+import torch
+
+from mrg.core.contracts.memory import Memory
+from mrg.core.model.cases import Case, Item
+from mrg.core.model.sources import Source
+from mrg.core.recipes.wiring import INPUT_AXES
+
+
+def gather(source: Source, inputs: Sequence[str], cases: Sequence[Case], device: torch.device) -> dict[str, Memory]:
+    """The memory of each of an encoder's `inputs`, [batch, *axes of the input, positions, width]."""
+    rows: dict[Item, int] = {}
+    lengths = {
+        "prior": max(1, *(len(case.priors) for case in cases)),
+        "view": max(1, *(len(each.pictures) for case in cases for each in (case, *case.priors))),
+    }
+    indexes = {}
+    for name in inputs:
+        index = torch.full((len(cases), *(lengths[axis] for axis in INPUT_AXES[name])), -1)
+        places = index.numpy()
+        for study, case in enumerate(cases):
+            for position, item in case.items(name).items():
+                places[study, *position] = rows.setdefault(item, len(rows))
+        indexes[name] = index.to(device)
+
+    if rows:
+        flat = source.encode(list(rows))
+    else:
+        shape = source.encoder.output
+        flat = Memory.full(torch.zeros(1, shape.positions or 1, shape.width, device=device), shape.axes)
+    memories = {}
+    for name, index in indexes.items():
+        # `index_select`, unlike indexing, sums its gradient in a fixed order on a CPU.
+        picked = index.clamp(min=0).flatten()
+        values = flat.values.index_select(0, picked).unflatten(0, index.shape)
+        mask = flat.mask.index_select(0, picked).unflatten(0, index.shape) & (index >= 0).unsqueeze(-1)
+        memories[name] = Memory(values, mask, (*INPUT_AXES[name], *flat.axes))
+    return memories

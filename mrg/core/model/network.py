@@ -1,0 +1,80 @@
+"""The assembled model: studies in, memories out."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from mrg.core.contracts.components import Setup, TokenDecoder
+from mrg.core.contracts.memory import Memory
+from mrg.core.contracts.vocabulary import Vocabulary
+from mrg.core.model.assembly import assemble
+from mrg.core.model.cache import TensorCache, folder_for
+from mrg.core.model.cases import Case
+from mrg.core.model.gathering import gather
+from mrg.core.model.sources import Source
+from mrg.core.recipes.recipe import Recipe
+from mrg.core.recipes.wiring import owner
+
+
+@dataclass
+class Flow:
+    """What the encoders and fusions gave for one batch, by full name."""
+
+    memories: dict[str, Memory] = field(default_factory=dict)
+    losses: dict[str, Tensor] = field(default_factory=dict)
+    checklist: Tensor | None = None
+
+
+class Model(nn.Module):
+    def __init__(self, recipe: Recipe, setup: Setup, saved: Path | None = None) -> None:
+        super().__init__()
+        self.recipe = recipe
+        self.topics = setup.topics
+        self.parts, self.shapes = assemble(recipe, setup, saved)
+        for name, component in self.parts.items():
+            # The prefix keeps a user's name from colliding with an attribute of a module.
+            self.add_module(f"part-{name}", component)
+        decoder = self.parts["decoder"]
+        self.vocabulary: Vocabulary = decoder.vocabulary if isinstance(decoder, TokenDecoder) else setup.vocabulary
+        self.max_tokens = 0
+        """The longest draft. It follows from the training reports, in this vocabulary, so it is set afterwards."""
+        self.device = torch.device("cpu")
+        self.sources: dict[str, Source] = {}
+        self.eval()
+
+    def connect(self, device: torch.device, disk: bool, banked: Callable[[str, str], Tensor] | None = None) -> None:
+        """Move to `device`, and give each encoder its source. With `disk`, features outlive the process."""
+        self.device = device
+        self.to(device)
+        for name, part in self.recipe.encoders.items():
+            cache = None
+            if part.frozen and self.recipe.cache:
+                assert part.plugin is not None
+                options: dict[str, Any] = part.as_tree() | {"reads": None}
+                identity = [part.plugin.full_name, part.plugin.version, options, device.type]
+                cache = TensorCache(folder_for(self.parts[name], identity) if disk else None)
+            self.sources[name] = Source(self.parts[name], device, cache, partial(banked, name) if banked else None)
+
+    def flow(self, cases: Sequence[Case], ends: Collection[str], labels: Tensor | None = None) -> Flow:
+        """Run what the components `ends` read, and those of them that are fusions. Nothing else runs."""
+        wiring, flow = self.recipe.wiring, Flow()
+        for name, inputs in wiring.inputs(ends).items():
+            gathered = gather(self.sources[name], inputs, cases, self.device)
+            flow.memories |= {f"{name}.{result}": memory for result, memory in gathered.items()}
+        running = {*ends, *map(owner, wiring.needs(ends))}
+        for name in wiring.order:
+            if name in running:
+                fused = self.parts[name](self.read_by(name, flow), labels)
+                flow.memories |= {f"{name}.{result}": memory for result, memory in fused.memories.items()}
+                flow.losses |= {f"{name}.{result}": loss for result, loss in fused.losses.items()}
+                if fused.checklist is not None:
+                    flow.checklist = fused.checklist
+        return flow
+
+    def read_by(self, name: str, flow: Flow) -> dict[str, Memory]:
+        return {slot: flow.memories[memory] for slot, memory in self.recipe.wiring.reads[name].items()}

@@ -1,0 +1,55 @@
+"""The losses of one batch."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from mrg.core.contracts.states import state_loss
+from mrg.core.model.cases import Case
+from mrg.core.model.network import Model
+from mrg.core.model.sources import padded
+from mrg.core.recipes.recipe import INTERPRET_DRAFTS, INTERPRET_REPORTS, WORDS
+from mrg.core.recipes.settings import Stage
+
+_IGNORED = -100
+
+
+@dataclass(frozen=True)
+class Example:
+    """A case with its targets, which only a loss pass is given."""
+
+    case: Case
+    tokens: Tensor
+    """The report, closed by `end` unless the length limit cut it."""
+    labels: NDArray[np.int8]
+
+
+def compute_losses(model: Model, examples: Sequence[Example], stage: Stage) -> Mapping[str, Tensor]:
+    """The stage's losses, running only the components that they depend on."""
+    wanted, vocabulary = stage.losses, model.vocabulary
+    running = model.recipe.running(wanted)
+    labels = torch.from_numpy(np.stack([e.labels for e in examples])).to(model.device) if model.topics else None
+    words, mask = (tensor.to(model.device) for tensor in padded([e.tokens for e in examples], vocabulary.pad))
+
+    flow = model.flow([example.case for example in examples], running, labels)
+    losses = flow.losses
+    if "decoder" in running:
+        previous = torch.cat([torch.full_like(words[:, :1], vocabulary.start), words[:, :-1]], dim=1)
+        logits = model.parts["decoder"](model.read_by("decoder", flow), previous)  # [batch, time, vocabulary]
+        if WORDS in wanted:
+            targets = words.masked_fill(~mask, _IGNORED).flatten()
+            losses[WORDS] = cross_entropy(
+                logits.flatten(0, 1), targets, ignore_index=_IGNORED, label_smoothing=stage.label_smoothing
+            )
+    for name in (INTERPRET_REPORTS, INTERPRET_DRAFTS):
+        if name in wanted:
+            assert labels is not None
+            # The interpreter gets word probabilities and nothing else, so only a change of words can satisfy it.
+            read = words if name == INTERPRET_REPORTS else logits.softmax(-1)
+            losses[name] = state_loss(model.parts["interpreter"](read, mask), labels)
+    return {name: losses[name] for name in wanted}

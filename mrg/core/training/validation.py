@@ -1,0 +1,59 @@
+"""Judging a checkpoint on the validation split."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from mrg.core.contracts.metric import Metric
+from mrg.core.evaluation.controls import shuffles
+from mrg.core.evaluation.protocol import prepare
+from mrg.core.evaluation.scoring import count_distinct
+from mrg.core.evaluation.topics import is_present, micro_f1
+from mrg.core.model.drafting import draft, interpret
+from mrg.core.model.network import Model
+from mrg.core.recipes.recipe import INTERPRET_REPORTS
+from mrg.core.recipes.settings import Stage
+from mrg.core.training.losses import Example, compute_losses
+
+
+def _on_drafts(model: Model, examples: Sequence[Example], metric: Metric, key: str) -> dict[str, float]:
+    reports = [prepare(each.report) for each in draft(model, [example.case for example in examples])]
+    references = [prepare(example.case.study.report) for example in examples]
+
+    def score(rounds: Sequence[Sequence[str]]) -> float:
+        return metric.reduce(np.concatenate([metric.statistics(each, references) for each in rounds]))[key]
+
+    return {key: score([reports]), "shuffled": score(shuffles(reports, 3)), "distinct": count_distinct(reports)}
+
+
+def _on_losses(model: Model, examples: Sequence[Example], stage: Stage) -> dict[str, float]:
+    batches = [examples[begin : begin + stage.batch_size] for begin in range(0, len(examples), stage.batch_size)]
+    total = sum(
+        stage.losses[name] * loss.item() * len(batch)
+        for batch in batches
+        for name, loss in compute_losses(model, batch, stage).items()
+    )
+    results = {"loss": total / len(examples)}
+    if INTERPRET_REPORTS in stage.losses:
+        read = torch.cat([interpret(model, [example.case.study.report for example in batch]) for batch in batches])
+        present = is_present(np.stack([example.labels for example in examples]))
+        results["interpreter-f1"] = micro_f1((read > 0.5).cpu().numpy(), present)
+    return results
+
+
+@torch.no_grad()
+def validate(
+    model: Model, examples: Sequence[Example], stage: Stage, metrics: Sequence[Metric]
+) -> tuple[float, dict[str, float]]:
+    """A merit, for which higher is better, and the figures to show.
+
+    A stage that runs the decoder is judged on generated text, and any other on its losses.
+    """
+    model.eval()
+    if "decoder" not in model.recipe.running(stage.losses):
+        results = _on_losses(model, examples, stage)
+        return -results["loss"], results
+    metric = next(metric for metric in metrics if stage.monitor in metric.scores)
+    results = _on_drafts(model, examples, metric, stage.monitor)
+    return results[stage.monitor] * (1 if metric.scores[stage.monitor].higher_is_better else -1), results
