@@ -1,0 +1,68 @@
+"""DeltaNet's decoder (Wu et al., COLING 2022, sections 3.2 to 3.4)."""
+
+from typing import NamedTuple
+
+import torch
+from pydantic import PositiveInt
+from torch import Tensor, nn
+
+from mrg.plugins.layers import Attention, Dropout, Keys
+from mrg.sdk import Memories, Setup, TokenDecoder
+
+
+class _State(NamedTuple):
+    keys: list[Keys]
+    vectors: list[Tensor]
+    """Each [batch, 1, width]."""
+    recurrent: tuple[Tensor, Tensor] | None
+    """The LSTM's h and c, each [1, batch × beams, width]. None is zero."""
+
+
+class LstmDecoder(TokenDecoder):
+    """A one-layer LSTM whose state attends to each memory separately, and joins the results at the output layer.
+
+    A memory that was pooled to one vector joins the output layer as it is, as in the paper's Ic and Rc ablations.
+    """
+
+    def __init__(
+        self, setup: Setup, *, width: PositiveInt = 512, heads: PositiveInt = 8, dropout: Dropout = 0.5
+    ) -> None:
+        super().__init__()
+        self.vocabulary = setup.vocabulary
+        self.attended = [name for name, shape in setup.inputs.items() if shape.axes]
+        self.joined = [name for name, shape in setup.inputs.items() if not shape.axes]
+        self.embedding = nn.Embedding(self.vocabulary.size, width)
+        self.lstm = nn.LSTM(width, width, batch_first=True)
+        self.attentions = nn.ModuleList(Attention(width, setup.inputs[name].width, heads) for name in self.attended)
+        self.dropout = nn.Dropout(dropout)
+        features = width * (1 + len(self.attended)) + sum(setup.inputs[name].width for name in self.joined)
+        self.w_p = nn.Linear(features, self.vocabulary.size, bias=False)
+
+    def start(self, memories: Memories, beams: int) -> _State:
+        attentions: list[Attention] = list(self.attentions)  # type: ignore[arg-type]
+        keys = [mha.project(*memories[name].flat()) for mha, name in zip(attentions, self.attended, strict=True)]
+        vectors = [(memories[name].values * memories[name].mask.unsqueeze(-1)).unsqueeze(1) for name in self.joined]
+        return _State(keys, vectors, None)
+
+    def _logits(self, h: Tensor, state: _State) -> Tensor:
+        """`h` is [batch, time or beams, width]: either way, its vectors are separate queries to the same memories."""
+        attended = [mha(h, keys) for mha, keys in zip(self.attentions, state.keys, strict=True)]  # Eqs. 3, 8, 9, 18, 19
+        vectors = [vector.expand(-1, h.shape[1], -1) for vector in state.vectors]
+        return self.w_p(self.dropout(torch.cat([h, *attended, *vectors], dim=-1)))  # Eqs. 4, 10 and 20
+
+    def forward(self, memories: Memories, tokens: Tensor) -> Tensor:
+        h, _ = self.lstm(self.embedding(tokens))  # Eq. 2
+        return self._logits(h, self.start(memories, 1))
+
+    def step(self, state: _State, tokens: Tensor) -> tuple[Tensor, _State]:
+        h, recurrent = self.lstm(self.embedding(tokens.reshape(-1, 1)), state.recurrent)
+        return self._logits(h.reshape(*tokens.shape, -1), state), state._replace(recurrent=recurrent)
+
+    def select(self, state: _State, parents: Tensor, studies: Tensor | None) -> _State:
+        assert state.recurrent is not None
+        kept = torch.arange(len(parents), device=parents.device) if studies is None else studies
+        rows = (kept.unsqueeze(1) * parents.shape[1] + parents).flatten()
+        h, c = (part[:, rows] for part in state.recurrent)
+        if studies is None:
+            return state._replace(recurrent=(h, c))
+        return _State([keys.rows(studies) for keys in state.keys], [v[studies] for v in state.vectors], (h, c))

@@ -1,0 +1,91 @@
+"""A torchvision CNN as an image encoder."""
+
+from collections import OrderedDict
+from difflib import get_close_matches
+from typing import Annotated
+
+import numpy as np
+import torch
+from PIL import Image
+from pydantic import Field, NonNegativeInt
+from torch import Tensor, nn
+from torchvision import models
+
+from mrg.plugins.encoders.weights import fit_names, read_weights
+from mrg.sdk import ImageEncoder, Memory, MrgError, Setup, Shape
+
+_IMAGENET_MEAN, _IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+def _trunk(name: str, drop_blocks: int) -> nn.Sequential:
+    """The network up to its last feature map, under torchvision's own names."""
+    known = models.list_models(module=models)
+    if name not in known:
+        near = ", ".join(get_close_matches(name, known) or ["resnet18", "resnet152", "densenet121"])
+        raise MrgError(f"torchvision has no network '{name}'. Try {near}.")
+    network = models.get_model(name, weights=None)
+    if isinstance(network, models.ResNet):
+        if drop_blocks > 3:
+            raise MrgError("A ResNet has four blocks, so drop_blocks can be at most 3.")
+        return nn.Sequential(OrderedDict(list(network.named_children())[: -2 - drop_blocks]))
+    if drop_blocks:
+        raise MrgError(f"drop_blocks is for ResNets, not {name}.")
+    if isinstance(network, models.DenseNet):
+        return nn.Sequential(OrderedDict(features=network.features, relu=nn.ReLU()))
+    if isinstance(
+        network, models.EfficientNet | models.ConvNeXt | models.MobileNetV2 | models.MobileNetV3 | models.VGG
+    ):
+        return nn.Sequential(OrderedDict(features=network.features))
+    raise MrgError(f"'{name}' is not supported. Use a ResNet, DenseNet, EfficientNet, ConvNeXt, MobileNet or VGG.")
+
+
+def _torchvision_weights(name: str) -> dict[str, Tensor]:
+    try:
+        return dict(models.get_model_weights(name).DEFAULT.get_state_dict(check_hash=True, weights_only=True))
+    except (OSError, RuntimeError) as error:
+        raise MrgError(
+            f"torchvision's weights for {name} could not be downloaded ({error}). Set 'weights' to a local file or "
+            "a hub repository, or to 'none' for untrained weights."
+        ) from error
+
+
+class TorchvisionEncoder(ImageEncoder):
+    """The last feature map of a torchvision CNN, as patches in reading order.
+
+    name: the network, such as resnet152 or densenet121.
+    weights: 'torchvision' for its ImageNet download, a hub repository with torchvision's layer names (such as
+        timm/resnet18.a1_in1k), a local file (such as CheXNet's), or 'none' for untrained weights.
+    size: the whole image is scaled to this square, and normalised as for ImageNet. It is never cropped or flipped.
+    drop_blocks: how many of a ResNet's last blocks to leave out. Each doubles the map's side and halves its width.
+    """
+
+    mean: Tensor
+    std: Tensor
+
+    def __init__(
+        self,
+        setup: Setup,
+        *,
+        name: str = "resnet18",
+        weights: str = "torchvision",
+        size: Annotated[int, Field(ge=32, le=2048)] = 224,
+        drop_blocks: NonNegativeInt = 0,
+    ) -> None:
+        super().__init__()
+        self.size = size
+        self.trunk = _trunk(name, drop_blocks)
+        if setup.pretrained and weights != "none":
+            state = _torchvision_weights(name) if weights == "torchvision" else read_weights(weights)
+            self.trunk.load_state_dict(fit_names(state, self.trunk.state_dict(), weights, name))
+        self.register_buffer("mean", 255 * torch.tensor(_IMAGENET_MEAN).view(3, 1, 1))
+        self.register_buffer("std", 255 * torch.tensor(_IMAGENET_STD).view(3, 1, 1))
+        with torch.no_grad():
+            _, patches, width = self.eval()(torch.zeros(1, 1, size, size)).values.shape
+        self.output = Shape(width, ("patch",), patches)
+
+    def prepare(self, image: Image.Image) -> Tensor:
+        return torch.from_numpy(np.array(image.resize((self.size, self.size), Image.Resampling.BILINEAR))).unsqueeze(0)
+
+    def forward(self, pixels: Tensor) -> Memory:
+        colour = ((pixels - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
+        return Memory.full(self.trunk(colour).flatten(2).transpose(1, 2), ("patch",))  # [images, patch, width]

@@ -1,0 +1,57 @@
+"""Attention, as the built-in components share it."""
+
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+from torch import Tensor, nn
+from torch.nn.functional import scaled_dot_product_attention
+
+from mrg.sdk import MrgError
+
+Dropout = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Keys(NamedTuple):
+    """A memory projected for attention, once for a whole draft and for all of its beams."""
+
+    keys: Tensor
+    values: Tensor
+    """Both [batch, heads, positions, width / heads]."""
+    mask: Tensor
+    """[batch, positions]"""
+
+    def rows(self, index: Tensor) -> "Keys":
+        return Keys(self.keys[index], self.values[index], self.mask[index])
+
+
+class Attention(nn.Module):
+    """MHA(query, memory, memory) of Vaswani et al. An empty memory gives zero."""
+
+    def __init__(self, width: int, memory_width: int, heads: int) -> None:
+        super().__init__()
+        if width % heads:
+            raise MrgError(f"The width, {width}, must be a multiple of the number of heads, {heads}.")
+        self.heads = heads
+        self.query = nn.Linear(width, width)
+        self.key_value = nn.Linear(memory_width, 2 * width)
+        self.out = nn.Linear(width, width)
+
+    def split(self, vectors: Tensor) -> Tensor:
+        """[batch, positions, width] to [batch, heads, positions, width / heads]."""
+        return vectors.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+
+    def join(self, attended: Tensor) -> Tensor:
+        """The reverse of `split`, and the output projection."""
+        return self.out(attended.transpose(1, 2).flatten(2))
+
+    def project(self, values: Tensor, mask: Tensor) -> Keys:
+        keys, values = self.key_value(values).chunk(2, dim=-1)
+        return Keys(self.split(keys), self.split(values), mask)
+
+    def forward(self, queries: Tensor, memory: Keys) -> Tensor:
+        """Queries [batch, any number, width] to as many results."""
+        filled = memory.mask.any(-1, keepdim=True)
+        # A softmax over nothing is NaN on some devices, so an empty memory is attended to, and then discarded.
+        allowed = (memory.mask | ~filled)[:, None, None]
+        attended = scaled_dot_product_attention(self.split(self.query(queries)), memory.keys, memory.values, allowed)
+        return self.join(attended) * filled.unsqueeze(-1)
