@@ -1,1 +1,25 @@
-"""Draft radiology reports from images."""
+"""Draft radiology reports from images. Drafts are for a radiologist to review, and for research use.
+
+The public names are those below, and `mrg.sdk` for plugins. They load on first use, so that help needs no torch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from mrg.core.errors import MrgError
+
+if TYPE_CHECKING:
+    from mrg.api import build, load
+    from mrg.core.model.drafting import Draft
+    from mrg.core.runs.run import Run
+
+__all__ = ["Draft", "MrgError", "Run", "build", "load"]
+
+_HOMES = {"build": "mrg.api", "load": "mrg.api", "Draft": "mrg.core.model.drafting", "Run": "mrg.core.runs.run"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'mrg' has no attribute '{name}'")
+        return getattr(import_module(_HOMES[name]), name)

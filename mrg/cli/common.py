@@ -8,6 +8,9 @@ from rich.console import Console
 from rich.table import Table
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+device_option = click.option(
+    "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="auto takes a GPU if there is one."
+)
 
 
 def print_json(value: object) -> None:

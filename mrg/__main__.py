@@ -1,0 +1,3 @@
+from mrg.cli import main
+
+main(prog_name="mrg")

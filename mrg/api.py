@@ -1,0 +1,65 @@
+"""The jobs of the command line, for programs. Import them from `mrg`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from mrg.core.device import choose_device
+from mrg.core.display import Display
+from mrg.core.errors import MrgError
+from mrg.core.recipes.loading import load_recipe
+from mrg.core.registry.events import Events
+from mrg.core.runs.building import build_run
+from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.plan import Plan
+from mrg.core.runs.run import File, Run
+from mrg.phantom import default_phantom
+
+
+def _events(quiet: bool) -> Events:
+    return Events(Display(warnings_only=quiet))
+
+
+def _data(data: File | None, events: Events) -> Path:
+    return default_phantom(events) if data is None else Path(data)
+
+
+def build(
+    recipe: File,
+    data: File | None = None,
+    out: File | None = None,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    resume: bool = False,
+    overwrite: bool = False,
+    quiet: bool = False,
+) -> Run:
+    """Check, assemble, train, test and save a recipe.
+
+    Without `data` it trains on the synthetic phantom, and without `out` it writes `runs/` plus the recipe's name.
+    `overrides` maps dotted keys to values, as `--set` does. `quiet` shows warnings only.
+    """
+    if resume and overwrite:
+        raise MrgError("Choose one of --resume and --overwrite.")
+    checked, chosen = load_recipe(Path(recipe), overrides), choose_device(device)
+    folder = RunFolder(Path("runs", Path(recipe).stem) if out is None else Path(out))
+    folder.check_free(may_hold_a_run=resume or overwrite)
+    events = _events(quiet)
+    build_run(
+        checked, _data(data, events), folder, events, seed=seed, device=chosen, resume=resume, overwrite=overwrite
+    )
+    return Run(folder.path, chosen, events)
+
+
+def load(run: File, *, device: str = "auto", quiet: bool = False) -> Run:
+    """Open a finished run's folder."""
+    return Run(Path(run), choose_device(device), _events(quiet))
+
+
+def dry_run(recipe: File, data: File | None, overrides: Mapping[str, Any], device: str) -> dict[str, Any]:
+    """Check the recipe and the data, and describe the model, without fetching weights or writing a run."""
+    checked, events = load_recipe(Path(recipe), overrides), _events(quiet=False)
+    choose_device(device)
+    return Plan(checked, _data(data, events), 0, events, pretrained=False).describe()

@@ -1,0 +1,49 @@
+"""The `mrg` command. Each subcommand is a thin call into the core, imported when it runs so that help is quick."""
+
+from typing import Any
+
+import click
+
+from mrg.cli import build, data, generate, label, phantom, registry
+from mrg.core.errors import MrgError
+
+
+def _remember_debug(context: click.Context, _parameter: click.Parameter, value: bool) -> None:
+    context.meta["debug"] = value or context.meta.get("debug", False)
+
+
+def _add_debug(command: click.Command) -> None:
+    """Accept `--debug` anywhere on the line."""
+    click.option(
+        "--debug", is_flag=True, expose_value=False, callback=_remember_debug, help="Show a traceback on failure."
+    )(command)
+    for subcommand in getattr(command, "commands", {}).values():
+        _add_debug(subcommand)
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except Exception as error:
+            if ctx.meta.get("debug"):
+                raise
+            if isinstance(error, MrgError | OSError):
+                raise click.ClickException(str(error)) from error
+            raise click.ClickException(
+                f"Unexpected {type(error).__name__}: {error}\nRun again with --debug to see where."
+            ) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="mrg-toolkit", prog_name="mrg")
+def main() -> None:
+    """Draft radiology reports from images. Drafts are for a radiologist to review, and for research use."""
+
+
+data.data.add_command(phantom.phantom)
+for _command in (build.build, generate.generate, label.label, data.data, registry.plugins, registry.recipes):
+    main.add_command(_command)
+_add_debug(main)

@@ -1,0 +1,62 @@
+"""`mrg build`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mrg.cli.common import device_option, json_flag, print_json
+from mrg.cli.data import data_options
+from mrg.cli.results import SYNTHETIC, draft_notes, print_model, print_scores
+
+
+@click.command()
+@click.option("--recipe", required=True, metavar="R", help="A YAML file, else a name from `mrg recipes`.")
+@click.option("--data", type=Path, metavar="D", help="A manifest or a data set's folder. Default: the phantom.")
+@click.option("--out", type=Path, metavar="RUN", help="The run's folder. Default: runs/ and the recipe's name.")
+@click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Override a key of the recipe.")
+@click.option("--seed", type=click.IntRange(0, 2**32), default=0, metavar="N", help="The seed of the training.")
+@device_option
+@click.option("--resume", is_flag=True, help="Continue from whatever is in the run's folder.")
+@click.option("--overwrite", is_flag=True, help="Replace the run that is in the folder.")
+@click.option("--dry-run", is_flag=True, help="Print the assembled model, and train nothing.")
+@data_options
+@json_flag
+def build(
+    recipe: str,
+    data: Path | None,
+    out: Path | None,
+    changes: tuple[str, ...],
+    dry_run: bool,
+    data_settings: dict[str, Any],
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Check, assemble, train, test and save a recipe."""
+    from mrg import api
+    from mrg.core.recipes.layers import parse_override
+    from mrg.core.runs.folder import RunFolder
+
+    overrides = {f"data.{key}": value for key, value in data_settings.items()} | dict(map(parse_override, changes))
+    if dry_run:
+        (print_json if as_json else print_model)(api.dry_run(recipe, data, overrides, options["device"]))
+        return
+
+    run = api.build(recipe, data, out, overrides=overrides, **options)
+    folder, metrics, sample = RunFolder(run.path), run.metrics, None
+    if metrics:
+        with folder.predictions.open("rb") as file:
+            sample = json.loads(file.readline())
+    synthetic = folder.read_record()["data"]["synthetic"]
+    if as_json:
+        print_json({"run": str(run.path), "synthetic": synthetic, **(metrics or {}), "sample": sample})
+        return
+    if metrics and sample:
+        print_scores(metrics)
+        click.echo(
+            "\n".join([f"\nSample draft, for {sample['study_id']}:", sample["report"], *draft_notes(sample), ""])
+        )
+    if synthetic:
+        click.echo(SYNTHETIC)
+    click.echo(f"The run is in {run.path}. Draft with: mrg generate {run.path} IMAGE")

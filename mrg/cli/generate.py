@@ -1,0 +1,73 @@
+"""`mrg generate`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mrg.cli.common import device_option, json_flag, print_json
+from mrg.cli.data import data_options
+from mrg.cli.results import SYNTHETIC, draft_notes
+
+_REVIEW = "A machine draft for a radiologist to review. For research use."
+
+
+@click.command()
+@click.argument("run", type=Path)
+@click.argument("images", nargs=-1, type=Path)
+@click.option("--view", "views", multiple=True, help="Each image's view, in order. Default: frontal first.")
+@click.option("--indication", default="", metavar="TEXT", help="The clinical history.")
+@click.option(
+    "--prior",
+    "priors",
+    multiple=True,
+    type=(Path, Path),
+    metavar="IMAGE REPORT",
+    help="An earlier image of the patient, and a text file with its report. Give the latest first.",
+)
+@click.option("--data", type=Path, metavar="D", help="Draft every study of this manifest or data set.")
+@click.option("--split", type=click.Choice(["train", "val", "test"]), help="Draft only this split of D.")
+@click.option("--out", type=Path, metavar="FILE", help="The drafts of D: FILE.jsonl, or FILE.json in D's own form.")
+@device_option
+@data_options
+@json_flag
+def generate(
+    run: Path,
+    images: tuple[Path, ...],
+    views: tuple[str, ...],
+    indication: str,
+    priors: tuple[tuple[Path, Path], ...],
+    data: Path | None,
+    split: str | None,
+    out: Path | None,
+    device: str,
+    data_settings: dict[str, Any],
+    as_json: bool,
+) -> None:
+    """Draft the report of one study's IMAGES, or of every study in --data."""
+    if data is None and (not images or split or out or data_settings):
+        raise click.UsageError("Give one study's images, or --data and --out for many. The data options need --data.")
+    if data is not None and (out is None or images or views or indication or priors):
+        raise click.UsageError("--data needs --out, and takes images, views, indications and priors from the data.")
+
+    from mrg import load
+    from mrg.core.data.encoding import read_text
+    from mrg.core.runs.export import write_drafts
+
+    opened = load(run, device=device)
+    if data is not None and out is not None:
+        summary = write_drafts(opened, data, out, split, data_settings)
+        if as_json:
+            print_json(summary)
+        else:
+            click.echo(f"Wrote {summary['drafts']} drafts to {out}; {summary['truncated']} were cut short.")
+            click.echo(SYNTHETIC if summary["synthetic"] else _REVIEW)
+        return
+
+    earlier = [(image, read_text(report)) for image, report in priors]
+    draft = opened.generate(images, views=views, indication=indication, priors=earlier).as_json()
+    if as_json:
+        print_json(draft)
+    else:
+        click.echo(draft["report"])
+        click.echo("\n".join([*draft_notes(draft), SYNTHETIC if draft["synthetic"] else _REVIEW]), err=True)

@@ -1,0 +1,66 @@
+"""How models, scores and drafts are shown to a person."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import click
+
+from mrg.cli.common import print_table
+
+SYNTHETIC = "SYNTHETIC: this comes from drawn images and invented reports, and says nothing about patients."
+
+
+def _interval(score: Mapping[str, float]) -> str:
+    return f"{score['value']:.3f} ({score['low']:.3f}-{score['high']:.3f})"
+
+
+def print_scores(metrics: Mapping[str, Any]) -> None:
+    click.echo(
+        f"Test split: {metrics['studies']} studies, {metrics['distinct']} distinct drafts, "
+        f"{metrics['truncated']} cut short. Protocol {metrics['protocol']}, with 95% intervals."
+    )
+    columns = (metrics["scores"], metrics["controls"]["constant"], metrics["controls"]["shuffled"])
+    rows = ([key, *(_interval(column[key]) if key in column else "" for column in columns)] for key in columns[0])
+    print_table(["Score", "This model", "One constant report", "Its drafts, shuffled"], rows)
+    if aucs := metrics.get("classifier", {}).get("auc"):
+        click.echo()
+        print_table(["Topic", "Classifier's AUC"], ([topic, _interval(score)] for topic, score in aucs.items()))
+
+
+def draft_notes(draft: Mapping[str, Any]) -> list[str]:
+    """What a reader of the draft should know."""
+    notes = []
+    if draft["priors"]:
+        notes.append(f"Priors: {', '.join(draft['priors'])}")
+    if disputed := draft.get("disagreements"):
+        topics = ", ".join(f"{topic} ({draft['checklist'][topic]:.2f})" for topic in disputed)
+        notes.append(f"The draft disagrees with the classifier's checklist on: {topics}")
+    if draft["truncated"]:
+        notes.append("The length limit cut this draft short.")
+    return notes
+
+
+def print_model(model: Mapping[str, Any]) -> None:
+    rows = (
+        [
+            part["name"],
+            part["use"],
+            "\n".join(part["reads"]),
+            "\n".join(f"{name} {shape}" for name, shape in part["gives"].items()),
+            f"{part['parameters']:,}",
+            f"{part['trainable']:,}",
+        ]
+        for part in model["components"]
+    )
+    print_table(["Component", "Plugin", "Reads", "Gives", "Parameters", "Trainable"], rows)
+    click.echo()
+    if retriever := model["recipe"]["retriever"]:
+        click.echo(f"Retriever: {', '.join(f'{key} {value}' for key, value in retriever.items())}")
+    click.echo(f"Vocabulary: {model['vocabulary']:,} tokens, at most {model['max_tokens']} in a draft")
+    if model["topics"]:
+        click.echo(f"Topics ({len(model['topics'])}): {', '.join(model['topics'])}")
+    for name, stage in model["recipe"]["stages"].items():
+        frozen = f", with {', '.join(stage['frozen'])} frozen" if stage["frozen"] else ""
+        click.echo(f"Stage '{name}': {' + '.join(stage['losses'])}, at most {stage['epochs']} epochs{frozen}")
+    if model["data"]["synthetic"]:
+        click.echo(SYNTHETIC)

@@ -1,0 +1,74 @@
+"""The training studies that a run keeps, so that it can find similar cases without the training data.
+
+Images are kept as their encoder prepared them, which is smaller than either the originals or their features.
+"""
+
+import json
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from mrg.core.contracts.study import Study
+from mrg.core.errors import MrgError
+from mrg.core.files import replacing, write_jsonl
+from mrg.core.model.cases import Case, Picture
+from mrg.core.model.network import Model
+from mrg.core.registry.events import Events
+
+_SHARD = 2048
+
+
+def write_bank(folder: Path, cases: Sequence[Case], embeddings: Tensor, model: Model, events: Events) -> None:
+    rows = (
+        {
+            "study_id": case.study.id,
+            "patient_id": case.study.patient,
+            "report": case.study.report,
+            "indication": case.study.indication,
+            "images": [picture.digest if picture else None for picture in case.pictures],
+        }
+        for case in cases
+    )
+    write_jsonl(folder / "studies.jsonl", rows)
+    with replacing(folder / "embeddings.safetensors") as scratch:
+        save_file({"embeddings": embeddings.cpu()}, scratch)
+    pictures = list(dict.fromkeys(picture for case in cases for picture in case.pictures if picture))
+    for name, part in model.recipe.encoders.items():
+        if "prior.images" in part.reads:
+            for begin in events.track("Writing the bank", range(0, len(pictures), _SHARD)):
+                shard = pictures[begin : begin + _SHARD]
+                prepared = zip(shard, model.sources[name].prepare(shard), strict=True)
+                with replacing(folder / name / f"{begin // _SHARD:05}.safetensors") as scratch:
+                    save_file({picture.digest: pixels.contiguous() for picture, pixels in prepared}, scratch)
+
+
+class Bank:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.embeddings = load_file(folder / "embeddings.safetensors")["embeddings"]
+        with (folder / "studies.jsonl").open("rb") as file:
+            self.cases = [self._case(json.loads(line)) for line in file]
+        if len(self.cases) != len(self.embeddings):
+            raise ValueError(f"its bank lists {len(self.cases)} of {len(self.embeddings)} studies")
+
+    @staticmethod
+    def _case(row: dict[str, Any]) -> Case:
+        study = Study(
+            row["study_id"], row["patient_id"], report=row["report"], indication=row["indication"], split="train"
+        )
+        return Case(study, tuple(Picture(digest) if digest else None for digest in row["images"]))
+
+    @cached_property
+    def _shards(self) -> dict[tuple[str, str], Any]:
+        shards = {path: safe_open(path, "pt") for path in self._folder.glob("*/*.safetensors")}
+        return {(path.parent.name, key): shard for path, shard in shards.items() for key in shard.keys()}  # noqa: SIM118
+
+    def pixels(self, encoder: str, digest: str) -> Tensor:
+        if (encoder, digest) not in self._shards:
+            raise MrgError(f"Images are missing from {self._folder / encoder}. Copy the whole run folder.")
+        return self._shards[encoder, digest].get_tensor(digest)

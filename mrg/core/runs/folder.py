@@ -1,0 +1,80 @@
+"""The files of a run, and who may write them."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from mrg.core.errors import MrgError
+
+FORMAT = 1
+_LOCK = ".lock"
+_RECORD_KEYS = ("finished", "seed", "data", "topics", "max_tokens", "plugins")
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.record = path / "run.json"
+        self.recipe = path / "recipe.yaml"
+        self.weights = path / "weights.safetensors"
+        self.vocabulary = path / "vocabulary.json"
+        self.components = path / "components"
+        self.bank = path / "bank"
+        self.splits = path / "splits.jsonl"
+        self.predictions = path / "predictions.jsonl"
+        self.metrics = path / "metrics.json"
+        self.log = path / "log.jsonl"
+        self.checkpoint = path / "checkpoint.safetensors"
+
+    def read_record(self) -> dict[str, Any]:
+        if not self.record.is_file():
+            raise MrgError(f"{self.path} is not a run: it has no run.json. `mrg build --out` makes one.")
+        try:
+            record = json.loads(self.record.read_bytes())
+            if record["format"] > FORMAT:
+                raise MrgError(f"{self.path} has format {record['format']}, and this mrg reads {FORMAT}. Upgrade mrg.")
+            if missing := [key for key in _RECORD_KEYS if key not in record]:
+                raise KeyError(missing[0])
+        except (ValueError, KeyError, TypeError) as error:
+            raise MrgError(f"{self.record} is damaged ({error!r}). Restore it, or build the run again.") from error
+        return dict(record)
+
+    def check_free(self, may_hold_a_run: bool) -> None:
+        """Refuse a folder in which building would destroy something."""
+        if self.path.exists() and not self.path.is_dir():
+            raise MrgError(f"{self.path} is a file. Give --out a folder.")
+        if self.record.exists():
+            if not may_hold_a_run:
+                raise MrgError(
+                    f"{self.path} already holds a run. Choose another --out, continue it with --resume, "
+                    "or replace it with --overwrite."
+                )
+        elif self.path.exists() and any(not entry.name.startswith(".") for entry in self.path.iterdir()):
+            raise MrgError(f"{self.path} holds files that are not a run. Give --out a new or empty folder.")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        self.path.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.path / _LOCK, timeout=0)
+        try:
+            lock.acquire()
+        except Timeout as error:
+            raise MrgError(f"Another build is writing {self.path}. Wait for it, or choose another --out.") from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def clear(self) -> None:
+        """Delete a run's own files and nothing else. The record goes last, so that the rest is never orphaned."""
+        for folder in (self.components, self.bank):
+            if folder.exists():
+                shutil.rmtree(folder)
+        files = (self.weights, self.checkpoint, self.predictions, self.metrics, self.splits, self.log, self.vocabulary)
+        for file in (*files, self.recipe, self.record):
+            file.unlink(missing_ok=True)

@@ -1,0 +1,129 @@
+"""All that a build checks and fits before it writes or trains anything."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from mrg.core.contracts.components import Setup, TokenDecoder
+from mrg.core.data.check import usable
+from mrg.core.data.loading import load_data
+from mrg.core.errors import MrgError
+from mrg.core.labelling import Topics
+from mrg.core.model.cases import Case, make_cases
+from mrg.core.model.network import Model
+from mrg.core.model.vocabulary import FittedVocabulary, length_limit
+from mrg.core.recipes.recipe import Recipe
+from mrg.core.registry.events import Events
+from mrg.core.training.losses import Example
+
+
+class Plan:
+    """Everything fitted here is fitted on the training split."""
+
+    def __init__(
+        self, recipe: Recipe, path: Path, seed: int, events: Events, pretrained: bool, vocabulary: Path | None = None
+    ) -> None:
+        """`vocabulary` is the file of a run that is being resumed."""
+        self.recipe, self.path = recipe, path
+        self.retriever = recipe.retriever.make() if recipe.retriever else None
+        self.metrics = [part.make() for part in recipe.metrics]
+        labelers = [(part.use, part.make()) for part in recipe.labelers]
+
+        images = recipe.reads_images
+        self.data = usable(load_data(path, recipe.data, images=images), recipe.data, events, images=images)
+        self.cases = make_cases(self.data.studies, recipe)
+        self.train = [case for case in self.cases if case.study.split == "train"]
+        self.val, self.test = (
+            [case for case in self.cases if case.study.split == split and case.study.scored]
+            for split in ("val", "test")
+        )
+        for split, cases in (("train", self.train), ("val", self.val)):
+            if not cases:
+                raise MrgError(
+                    f"{path} has no usable '{split}' study. A build needs both 'train' and 'val' studies: "
+                    "give some of each, or leave out the split column to have the data split by patient."
+                )
+
+        studies = [case.study for case in self.train]
+        self.topics = Topics(labelers, studies)
+        texts = [study.report for study in studies]
+        if recipe.reads("indication"):
+            texts += [study.indication for study in studies]
+        self.vocabulary = (
+            FittedVocabulary.load(vocabulary) if vocabulary else FittedVocabulary.fit(texts, recipe.vocabulary)
+        )
+        torch.manual_seed(seed)
+        priors = self.retriever.k if self.retriever else 0
+        self.model = Model(
+            recipe, Setup(self.vocabulary, topics=self.topics.names, priors=priors, pretrained=pretrained)
+        )
+
+        lengths = [len(self.model.vocabulary.encode(study.report)) for study in studies]
+        limit = length_limit(lengths) if recipe.search.max_tokens == "auto" else recipe.search.max_tokens
+        decoder = self.model.parts["decoder"]
+        if isinstance(decoder, TokenDecoder) and decoder.max_tokens is not None:
+            limit = min(limit, decoder.max_tokens)
+        self.model.max_tokens = limit
+        self.truncated = sum(length > limit for length in lengths) if recipe.stages else 0
+        if self.truncated:
+            events.warn(
+                f"{self.truncated} of {len(lengths)} training reports are longer than {limit} tokens, and are cut "
+                "for training. search.max_tokens sets the limit."
+            )
+
+    def examples(self, cases: Sequence[Case]) -> list[Example]:
+        vocabulary, limit = self.model.vocabulary, self.model.max_tokens
+        examples = []
+        for case, labels in zip(cases, self.topics.label([case.study for case in cases]), strict=True):
+            ids = vocabulary.encode(case.study.report)
+            # A cut report gets no end, or the decoder would learn to stop in mid-sentence.
+            tokens = [*ids, vocabulary.end] if len(ids) <= limit else ids[:limit]
+            examples.append(Example(case, torch.tensor(tokens), labels))
+        return examples
+
+    def data_record(self) -> dict[str, Any]:
+        fingerprint = hashlib.sha256()
+        for case in self.cases:
+            study = case.study
+            facts = [study.id, study.patient, study.split, study.scored, study.time, study.report, study.indication]
+            images = [picture and picture.digest for picture in case.pictures]
+            fingerprint.update(json.dumps([facts, images, study.labels], sort_keys=True, default=str).encode())
+        return {
+            "path": str(self.path.resolve()),
+            "fingerprint": fingerprint.hexdigest(),
+            "synthetic": self.data.synthetic,
+            "splits": {"train": len(self.train), "val": len(self.val), "test": len(self.test)},
+            "excluded": dict(Counter(each.reason for each in self.data.excluded)),
+            "truncated": self.truncated,
+        }
+
+    def describe(self) -> dict[str, Any]:
+        """The assembled model, for a dry run."""
+        components = []
+        for name, part in self.recipe.components.items():
+            parameters = list(self.model.parts[name].parameters())
+            components.append(
+                {
+                    "name": name,
+                    "use": part.use,
+                    "reads": list(self.recipe.wiring.reads.get(name, {}).values()) or part.reads or [],
+                    "gives": {
+                        key: str(shape) for key, shape in self.model.shapes.items() if key.startswith(f"{name}.")
+                    },
+                    "parameters": sum(p.numel() for p in parameters),
+                    "trainable": sum(p.numel() for p in parameters if p.requires_grad),
+                }
+            )
+        return {
+            "components": components,
+            "vocabulary": self.model.vocabulary.size,
+            "max_tokens": self.model.max_tokens,
+            "topics": self.topics.names,
+            "data": self.data_record(),
+            "recipe": self.recipe.as_tree(),
+        }
