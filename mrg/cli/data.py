@@ -1,6 +1,7 @@
 """`mrg data`: checking, importing and previewing data."""
 
 import functools
+import json
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import click
 
 from mrg.cli.common import json_flag, print_json, print_table
+from mrg.cli.fetch import fetch
 from mrg.core.errors import MrgError
 
 _PATH = click.Path(path_type=Path)
@@ -28,8 +30,6 @@ def _pairs(_context: click.Context, parameter: click.Parameter, given: tuple[str
 
 def _option_value(text: str) -> Any:
     """Numbers, true, false, null and lists as in JSON; anything else is text."""
-    import json
-
     try:
         return json.loads(text)
     except ValueError:
@@ -77,7 +77,8 @@ def data() -> None:
 @json_flag
 def check(path: Path, data_settings: dict[str, Any], no_images: bool, no_reports: bool, as_json: bool) -> None:
     """Describe DATA and list all its problems. Errors give a non-zero exit; warnings do not."""
-    from mrg.core.data.check import check_data, counted, describe, remedy
+    from mrg.core.data.account import counted, describe, remedy
+    from mrg.core.data.check import check_data
     from mrg.core.data.loading import load_data
     from mrg.core.data.settings import DataSettings
     from mrg.core.display import Display
@@ -136,26 +137,21 @@ def _description(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 @json_flag
 def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any], as_json: bool) -> None:
     """Write DATA, in any layout, as a manifest. No image is opened."""
-    from mrg.core.data.check import counted
+    from mrg.core.data.account import counted_studies, what_was_excluded
+    from mrg.core.data.excluding import excluded_counts
     from mrg.core.data.importing import import_data
     from mrg.core.data.settings import DataSettings
-    from mrg.core.data.summary import excluded_counts
     from mrg.core.display import Display
     from mrg.core.registry.events import Events
 
     if out.exists() and not overwrite:
         raise MrgError(f"{out} exists. Choose another --out, or pass --overwrite.")
     written, absent = import_data(path, out, DataSettings(**data_settings), Events(Display()))
-    excluded = excluded_counts(written)
     if as_json:
-        counts = {"studies": len(written.studies), "excluded": excluded, "absent_images": absent}
+        counts = {"studies": len(written.studies), "excluded": excluded_counts(written), "absent_images": absent}
         print_json({"out": str(out), "synthetic": written.synthetic} | counts)
-        return
-    click.echo(
-        f"Wrote {counted(len(written.studies), 'study', 'studies')}{' (synthetic)' * written.synthetic} to {out}."
-    )
-    for reason, count in excluded.items():
-        click.echo(f"Excluded {count:,}: {reason}.")
+    else:
+        click.echo(f"Wrote {counted_studies(written)} to {out}. {what_was_excluded(written)}".strip())
 
 
 @data.command()
@@ -178,3 +174,6 @@ def preview(image: Path, out: Path, as_json: bool) -> None:
         print_json({"out": str(out), "width": picture.width, "height": picture.height})
     else:
         click.echo(f"Wrote {out} ({picture.width} x {picture.height}).")
+
+
+data.add_command(fetch)

@@ -1,6 +1,7 @@
 """What a cell means, in the spellings that people and spreadsheets use."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import TypeVar
@@ -24,6 +25,16 @@ _STATE_OF = {
 }
 
 
+def tidy(text: str) -> str:
+    """Trimmed, with plain line feeds and spaces: text that is pasted from a web page has no-break ones."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").replace("\0", "").strip()
+
+
+def plain(text: str) -> str:
+    """Full-width digits and letters, as a Chinese keyboard types them, and typographic minus signs, in ASCII."""
+    return unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
+
+
 def is_missing(text: str) -> bool:
     """Whether a cell is blank, or says so as R, pandas, SQL and Excel do."""
     return len(text) < 5 and text.lower() in _MISSING
@@ -36,7 +47,7 @@ def shown(text: str) -> str:
 
 @lru_cache(maxsize=256)
 def _word(text: str) -> str:
-    return re.sub(r"^\+|(?<=\d)[.,]0+$", "", text.lower().replace("−", "-").replace("–", "-"))
+    return re.sub(r"^\+|(?<=\d)([.,]0+)?(e[+-]?0+)?$", "", plain(text).lower())
 
 
 def _choice(text: str, meanings: Mapping[str, T], valid: str) -> T | None:

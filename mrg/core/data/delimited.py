@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from mrg.core.data.cells import tidy
 from mrg.core.data.header import SEARCHED_ROWS, Header, Row, find_header
 from mrg.core.errors import MrgError, together
 
@@ -18,12 +19,12 @@ _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
 def protect(cell: str) -> str:
     """Put an apostrophe before what a spreadsheet would run as a formula. Reading takes it off again."""
-    cell = cell.strip()
+    cell = tidy(cell)
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
 def _unprotect(cell: str) -> str:
-    cell = cell.strip()
+    cell = tidy(cell)
     if cell.startswith("'") and _FORMULA.match(cell):
         return cell[1:]
     if cell.startswith("=") and (text := _TEXT_FORMULA.fullmatch(cell)):
@@ -40,7 +41,7 @@ class Delimited:
         self._skipped_lines = 1 if declared else 0
         found = [(h, mark) for mark in (declared[1] if declared else ",;\t|") if (h := self._header(mark, expect))]
         if not found:
-            raise MrgError(f"{path} holds no table: it is empty, or its first cell never ends.")
+            raise MrgError(f"{path} holds no table: it is empty, or starts with an overlong cell.")
         self.header, self._delimiter = max(found, key=lambda pair: pair[0].fit)
 
     def _split(self, delimiter: str, strict: bool) -> Iterator[Row]:

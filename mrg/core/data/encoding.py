@@ -11,8 +11,7 @@ from charset_normalizer import from_bytes
 from mrg.core.data import limits
 from mrg.core.errors import MrgError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030"]
-_BEYOND_ASCII = re.compile(rb"[\x80-\xff][^\r\n]{0,200}")
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 
 def read_text(path: Path) -> str:
@@ -43,18 +42,30 @@ def _unpacks_past_limit(path: Path) -> bool:
 
 def encoding_of(content: bytes, path: Path) -> str:
     """The codec that decodes all of `content` and drops its byte-order mark."""
-    if b"\0" not in content and _decodes(content, "utf-8"):
+    if b"\0" in content or content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        match = from_bytes(content, cp_isolation=_WIDE).best()
+        if match is None or "\0" in str(match) or not (match.bom or _has_latin(str(match))):
+            raise MrgError(
+                f"{path} has NUL bytes, but is not UTF-16 text. If it is meant to be text, save it as UTF-8."
+            )
+        return match.encoding
+    if _decodes(content, "utf-8"):
         return "utf-8-sig"
-    sample = content
-    if b"\0" not in content:
-        # The library looks at a few short stretches, which in a long English table would miss the rare accent.
-        stretches = islice(_BEYOND_ASCII.finditer(content), 200)
-        sample = content[:3] if content.startswith(b"\xef\xbb\xbf") else b""
-        sample += b"\n".join(content[max(0, found.start() - 20) : found.end()] for found in stretches)
-    for match in from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False):
-        if "\0" not in str(match) and _decodes(content, match.encoding):
-            return match.encoding
-    raise MrgError(f"{path} is not text in UTF-8, UTF-16, Windows-1252 or GBK. If it is text, save it as UTF-8.")
+    # Left to choose between these two, charset-normalizer reads "38°C" in an English report as "38癈". But Chinese
+    # comes in runs of high bytes, while accents and signs stand alone, or as a pair within a word.
+    runs = [found.groups() for found in islice(re.finditer(rb"([a-z]?)([\x80-\xff]+)", content), 1000)]
+    most = 0.8 * sum(len(run) for _, run in runs)
+    chinese = sum(len(run) for letter, run in runs if len(run) > 1 + len(letter))
+    encoding = "gb18030" if chinese >= most else "cp1252"
+    damaged_utf8 = sum(len(run.decode(errors="ignore").encode()) for _, run in runs) >= most
+    if damaged_utf8 or content.startswith(b"\xef\xbb\xbf") or not _decodes(content, encoding):
+        raise MrgError(f"{path} is not wholly UTF-8, UTF-16, Windows-1252 or GBK text. Save it as UTF-8.")
+    return encoding
+
+
+def _has_latin(text: str) -> bool:
+    """Any bytes decode as UTF-16, but into text without spaces, commas or digits."""
+    return re.search("[ ,0-9]", text) is not None
 
 
 def _decodes(content: bytes, encoding: str) -> bool:

@@ -16,6 +16,8 @@ from mrg.core.data.cells import SPLITS, is_missing, shown
 K = TypeVar("K", bound=Hashable)
 
 LEAKED_IMAGE = "identical image in two splits"
+# What is left of characters that an encoding lacked, and of UTF-8 that was read as Windows-1252.
+_GARBLED = re.compile(r"\ufffd|\?\?\?|Ã[\xa1-\xbf]|â€|Â[°±µ]")
 _SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}
 
 
@@ -24,6 +26,10 @@ class Fault(Problem):
     """A problem with a short name for its kind, by which warnings and skipped studies are counted."""
 
     kind: str = ""
+
+
+def kind_of(problem: Problem) -> str:
+    return problem.kind if isinstance(problem, Fault) else ""
 
 
 def _fault(kind: str, study: Study, message: str, error: bool = True) -> Fault:
@@ -64,7 +70,7 @@ def of_times(studies: Sequence[Study]) -> Iterator[Problem]:
 
 def of_texts(studies: Sequence[Study], reports: bool) -> Iterator[Problem]:
     if reports and not any(study.report for study in studies):
-        yield Problem("No study has a report. A manifest needs the column report: rename it, or --column report=NAME.")
+        yield Problem("No study has a report. If a manifest calls that column NAME, pass --column report=NAME.")
         return
     for study in studies:
         if reports and study.report in _SPREADSHEET_ERRORS:
@@ -77,7 +83,7 @@ def of_texts(studies: Sequence[Study], reports: bool) -> Iterator[Problem]:
             if len(text) > limits.REPORT_CHARACTERS:
                 message = f"The {name} has {len(text):,} characters; the limit is {limits.REPORT_CHARACTERS:,}."
                 yield _fault(f"overlong {name}", study, message)
-            if "\ufffd" in text or "???" in text or re.search("Ã[\xa0-\xbf]|â€|Â[°±µ]", text):
+            if _GARBLED.search(text):
                 message = f"The {name} has garbled characters, as after saving in the wrong encoding."
                 yield _fault("garbled text", study, message, error=False)
 
@@ -101,7 +107,7 @@ def of_splits(studies: Sequence[Study]) -> Iterator[Problem]:
 
 def of_images(studies: Sequence[Study], seen: Mapping[Path, bytes | str]) -> Iterator[Problem]:
     if not seen:
-        yield Problem("No study has an image. A manifest needs the column images: rename it, or --column images=NAME.")
+        yield Problem("No study has an image. If a manifest calls that column NAME, pass --column images=NAME.")
         return
     for study in studies:
         if not study.images:

@@ -21,7 +21,7 @@ def column_name(text: str) -> str:
     return "_".join(text.lower().split())
 
 
-def _letters(name: str) -> str:
+def letters(name: str) -> str:
     """What `study_id`, `StudyID` and `Study-Id` have in common."""
     return re.sub(r"[\s_.\-\ufeff]", "", name.lower())
 
@@ -42,8 +42,8 @@ class Header:
 
 def find_header(rows: Sequence[Row], expect: Iterable[str]) -> Header | None:
     """The first row with the most expected names or, with none of them, the first that is too full to be a title."""
-    wanted = {_letters(name) for name in expect}
-    filled = [(number, cells, {_letters(cell) for cell in cells} - {""}) for number, cells in rows]
+    wanted = {letters(name) for name in expect}
+    filled = [(number, cells, {letters(cell) for cell in cells} - {""}) for number, cells in rows]
     most = max((len(names) for *_, names in filled), default=0)
     if not most:
         return None
@@ -54,11 +54,11 @@ def find_header(rows: Sequence[Row], expect: Iterable[str]) -> Header | None:
 
 def name_columns(cells: Sequence[str], expect: Sequence[str], path: Path) -> list[str]:
     """A name for each cell of a header; "" for a blank one."""
-    spelled = {_letters(name): name for name in expect}
+    spelled = {letters(name): name for name in expect}
     plain = [column_name(cell) for cell in cells]
     names: list[str] = []
     for position, name in enumerate(plain, 1):
-        if (usual := spelled.get(_letters(name), name)) not in plain:
+        if (usual := spelled.get(letters(name), name)) not in plain:
             name = usual
         if name and name in names:
             if name in expect or name.startswith(LABEL):

@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from mrg.core.contracts.dataset import Data
-from mrg.core.data.check import Checked, counted, describe, remedy, warn_briefly
+from mrg.core.data.account import counted, refusal, warn_briefly
+from mrg.core.data.check import Checked
 from mrg.core.data.faults import of_ids
 from mrg.core.data.layouts import read_layout
 from mrg.core.data.loading import with_target
 from mrg.core.data.manifest import write_manifest
 from mrg.core.data.settings import DataSettings
-from mrg.core.errors import MrgError, together
+from mrg.core.errors import MrgError
 from mrg.core.registry.events import Events
 
 
@@ -22,9 +23,8 @@ def import_data(path: Path, out: Path, settings: DataSettings, events: Events) -
     checked = Checked(read, [*read.problems, *of_ids(read.studies)])
     if settings.skip_bad:
         checked = checked.skipping()
-    if errors := checked.errors:
-        listing = together(f"{path} has {counted(len(errors), 'error')}", [describe(error) for error in errors])
-        raise MrgError(f"{listing}\n{remedy(errors)}")
+    if checked.errors:
+        raise refusal(checked.errors)
     data = checked.data
     if not data.studies:
         raise MrgError(f"{path} has no studies to write. `mrg data check` says why.")
@@ -34,6 +34,10 @@ def import_data(path: Path, out: Path, settings: DataSettings, events: Events) -
     ]
     if absent:
         events.warn(f"The manifest names {counted(len(absent), 'absent image')}, such as {absent[0]}.")
+    for column in ("images", "report"):
+        if 0 < (lacking := sum(not getattr(study, column) for study in data.studies)) < len(data.studies):
+            rows = counted(lacking, "row")
+            events.warn(f"The column {column} is empty in {rows}. A job that needs it will ask for --skip-bad.")
     write_manifest(out, data)
     return data, len(absent)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from mrg.core.data.cells import tidy
 from mrg.core.data.header import name_columns
 from mrg.core.errors import MrgError
 
@@ -32,7 +33,7 @@ class JsonLines:
                 # JSON can escape half of a character, which no file could be written with later.
                 "".join([*keys, *cells]).encode()
             except (ValueError, RecursionError) as error:
-                cause = getattr(error, "msg", error)
+                cause = "this is a JSON list" if line.startswith("[") else getattr(error, "msg", error)
                 raise MrgError(f"{self._path} line {number}: {cause}. Each line must be one JSON object.") from error
             yield number, dict(zip(self._names(keys), cells, strict=True))
 
@@ -51,4 +52,4 @@ def _text(value: object) -> str:
         return "|".join(map(_text, value))
     if isinstance(value, tuple):
         return json.dumps({key: _text(item) for key, item in value}, ensure_ascii=False)
-    return "" if value is None else str(value).replace("\r\n", "\n").replace("\r", "\n").strip()
+    return "" if value is None else tidy(str(value))

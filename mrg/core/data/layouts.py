@@ -1,10 +1,12 @@
 """Recognising how data lies on disk, and reading it as it is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mrg.core.contracts.dataset import Data, Problem
+from mrg.core.data.header import column_name
 from mrg.core.data.manifest import read_manifest
+from mrg.core.data.manifest_columns import ALIASES
 from mrg.core.data.settings import DataSettings
 from mrg.core.data.tables import read_table
 from mrg.core.data.times import DateOrder
@@ -49,11 +51,11 @@ def read_layout(path: Path, settings: DataSettings) -> Loaded:
     else:
         data = make("dataset", layout, settings.options).read(path)
     problems = [*(Problem(text, error=False) for text in passed_over), *data.problems]
-    return Loaded(**vars(data) | {"problems": problems, "layout": layout})
+    return replace(Loaded(**vars(data)), problems=problems, layout=layout)
 
 
 def _recognise(path: Path, settings: DataSettings, passed_over: list[str]) -> str:
-    if _is_manifest(path, settings) or (path / "studies.csv").is_file():
+    if "study_id" in _columns(path, settings) or (path / "studies.csv").is_file() or _manifests_in(path, settings):
         return MANIFEST
     plugins = installed().of_kind("dataset")
     names = [plugin.name for plugin in plugins]
@@ -64,28 +66,26 @@ def _recognise(path: Path, settings: DataSettings, passed_over: list[str]) -> st
                 found.append(plugin.name if names.count(plugin.name) == 1 else plugin.full_name)
         except Exception as error:  # One broken plugin must not stop the others.
             passed_over.append(f"The layout '{plugin.name}' was not tried: {error}")
-    # A manifest that was imported into a data set's folder does not hide the data set.
     if len(found) > 1:
         raise MrgError(f"{path} fits several layouts: {', '.join(found)}. Choose one with --layout.")
     if found:
         return found[0]
     # Reading a lone file or table as a manifest says best what it lacks.
-    if (path.is_file() and path.suffix.lower() != ".json") or _tables_in(path):
+    if (path.is_file() and path.suffix.lower() != ".json") or len(_tables_in(path)) == 1:
         return MANIFEST
     known = f"Give a manifest (a table with study_id, images and report), or one of: {', '.join(names) or 'none'}."
     raise MrgError(" ".join([f"{path} is in no known layout.", known, *passed_over, *installed().problems]))
 
 
-def _is_manifest(path: Path, settings: DataSettings) -> bool:
-    """Whether `path` is a table with study ids. Other tables may be part of a plugin's layout."""
+def _columns(path: Path, settings: DataSettings) -> set[str]:
+    """The columns of a table, under our names. None for a file that is no table, which a plugin may yet read."""
     if not path.is_file() or not path.name.lower().endswith(_ENDINGS):
-        return False
-    if settings.columns:
-        return True
+        return set()
+    ours = ALIASES | {column_name(theirs): column_name(name) for name, theirs in settings.columns.items()}
     try:
-        return "study_id" in read_table(path, ["study_id"]).columns
+        return {ours.get(name, name) for name in read_table(path, ["study_id", "images", *ours]).columns}
     except MrgError:
-        return False
+        return set()
 
 
 def _tables_in(folder: Path) -> list[Path]:
@@ -94,13 +94,16 @@ def _tables_in(folder: Path) -> list[Path]:
     return [file for file in files if file.name.lower().endswith(_ENDINGS) and not file.name.startswith((".", "~$"))]
 
 
+def _manifests_in(folder: Path, settings: DataSettings) -> list[Path]:
+    """Study ids alone do not tell: a data set's own tables have them, and so do predictions."""
+    return [table for table in _tables_in(folder) if {"study_id", "images"} <= _columns(table, settings)]
+
+
 def _manifest_in(folder: Path, settings: DataSettings) -> Path:
     if (folder / "studies.csv").is_file():
         return folder / "studies.csv"
-    tables = _tables_in(folder)
-    found = tables if len(tables) == 1 else [table for table in tables if _is_manifest(table, settings)]
-    if not found:
-        raise MrgError(f"{folder} is in no known layout, and holds no table with a column study_id. Name the manifest.")
-    if len(found) > 1:
-        raise MrgError(f"{folder} holds several manifests: {', '.join(table.name for table in found)}. Name one.")
+    found = _manifests_in(folder, settings) or _tables_in(folder)
+    if len(found) != 1:
+        names = ", ".join(table.name for table in found) or "there is none"
+        raise MrgError(f"Cannot tell which table in {folder} is the manifest: {names}. Give the file's own path.")
     return found[0]

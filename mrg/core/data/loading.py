@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from mrg.core.contracts.dataset import Excluded
 from mrg.core.contracts.study import Study
+from mrg.core.data.excluding import without
 from mrg.core.data.layouts import MANIFEST, Loaded, read_layout
 from mrg.core.data.settings import DataSettings
 from mrg.core.data.splits import split_by_patient
@@ -56,19 +56,10 @@ def _with_views(data: Loaded, settings: DataSettings) -> Loaded:
             return None
         return f"no {' or '.join(settings.views)} view"
 
-    if not any(study.images for study in data.studies):
+    if not any(study.images for study in data.studies):  # A missing column, for the check to report.
         return data
     selected = without(data, {study.id: reason for study in data.studies if (reason := lack(study))})
     if not selected.studies:
         present = sorted({view for study in data.studies for view in views_of(study)})
         raise MrgError(f"No study has the views {', '.join(settings.views)}. The data has: {', '.join(present)}.")
     return selected
-
-
-def without(data: Loaded, reasons: dict[str, str]) -> Loaded:
-    """Move studies to the excluded ones."""
-    return replace(
-        data,
-        studies=[study for study in data.studies if study.id not in reasons],
-        excluded=[*data.excluded, *(Excluded(study, reason) for study, reason in reasons.items())],
-    )

@@ -49,6 +49,10 @@ class _Rows:
     images: dict[str, str] = field(default_factory=dict)
     """Each image's view."""
 
+    @property
+    def facts(self) -> int:
+        return len(self.values) + len(self.images)
+
 
 class _Reader:
     def __init__(self, path: Path, names: Mapping[str, str], seen: Mapping[str, set[str]], dates: DateOrder | None):
@@ -93,7 +97,7 @@ class _Reader:
             self._note(number, f"(row {number})", f"study_id {error}")
             return
         rows = self._studies.setdefault(study, _Rows(number))
-        problems_before, known_before = len(self.problems), len(rows.values) + len(rows.images)
+        problems_before, facts_before = len(self.problems), rows.facts
         for name, parse in self._parsers.items():
             try:
                 value = parse(row[name]) if row[name] else None
@@ -110,10 +114,7 @@ class _Reader:
                     message = f"The study {shown(study)} has another {name} in an earlier row (from row {rows.first})."
                     self._note(number, study, f"{message} Make them agree, or give each study its own id.")
         self._add_images(number, study, rows, row)
-        if number != rows.first and (problems_before, known_before) == (
-            len(self.problems),
-            len(rows.values) + len(rows.images),
-        ):
+        if number != rows.first and rows.facts == facts_before and len(self.problems) == problems_before:
             self._note(number, study, f"The study {shown(study)} is repeated, and is read once.", error=False)
 
     def _add_images(self, number: int, study: str, rows: _Rows, row: Mapping[str, str]) -> None:
@@ -132,6 +133,10 @@ class _Reader:
 
     def finish(self) -> Data:
         patients = {rows.values.get("patient_id") for rows in self._studies.values()}
+        if None in patients and len(patients) > 1:
+            lacking = [rows.first for rows in self._studies.values() if "patient_id" not in rows.values]
+            message = f"A study without a patient_id counts as a patient of its own. There are {len(lacking):,}."
+            self._note(lacking[0], None, message, error=False)
         studies = [
             Study(
                 id=study,

@@ -29,7 +29,9 @@ def match_columns(table: Table, renamed: Mapping[str, str]) -> dict[str, str]:
         matched[ours] = theirs
     if problems:
         raise together(f"The column names given for {table.path} do not fit", problems)
-    free = [name for name in table.columns if name not in matched.values()]
+    # A column that lends the ids, as the image names often do, keeps its own meaning too.
+    taken = {theirs for ours, theirs in matched.items() if ours != "study_id"}
+    free = [name for name in table.columns if name not in taken]
     matched = {name: name for name in free if name in COLUMNS or name.startswith(LABEL)} | matched
     matched |= {ALIASES[name]: name for name in free if name in ALIASES and ALIASES[name] not in matched}
     if LABEL in matched:

@@ -11,6 +11,7 @@ from typing import Any
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import State, Study
 from mrg.core.data.cells import SPLITS
+from mrg.core.data.excluding import excluded_counts
 from mrg.core.data.views import views_of
 
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
@@ -19,10 +20,6 @@ _WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
 def split_counts(data: Data) -> dict[str, int]:
     counts = Counter(study.split for study in data.studies)
     return {split: counts[split] for split in SPLITS}
-
-
-def excluded_counts(data: Data) -> dict[str, int]:
-    return dict(Counter(excluded.reason for excluded in data.excluded).most_common())
 
 
 def summarise(data: Data) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mrg.core.data.delimited import Delimited
 from mrg.core.data.encoding import encoding_of, read_bytes
-from mrg.core.data.header import Row, column_name, name_columns
+from mrg.core.data.header import Row, column_name, letters, name_columns
 from mrg.core.data.json_lines import JsonLines
 from mrg.core.data.table_writer import write_table
 from mrg.core.errors import MrgError
@@ -45,8 +45,10 @@ def read_table(path: Path, expect: Iterable[str] = ()) -> Table:
     def open_text() -> io.TextIOBase:
         return io.TextIOWrapper(io.BytesIO(content), encoding)
 
-    if re.match(r"\s*(\{|\[\s*\{)", open_text().read(1000)):
+    if path.name.lower().endswith((".jsonl", ".jsonl.gz")) or re.match(r"\s*(\{|\[\s*\{)", open_text().read(1000)):
         lines = JsonLines(path, open_text, expected)
+        if not lines.columns:
+            raise MrgError(f"{path} holds no table: it is empty.")
         return Table(path, lines.columns, lines.__iter__)
     delimited = Delimited(path, open_text, expected)
     return _named(path, name_columns(delimited.header.cells, expected, path), delimited)
@@ -67,4 +69,4 @@ def _named(path: Path, names: list[str], source: Iterable[Row]) -> Table:
 
 def _is_header(row: dict[str, str]) -> bool:
     """Files that were joined end to end repeat their header."""
-    return len(row) > 1 and all(column_name(cell) == name for name, cell in row.items())
+    return len(row) > 1 and all(letters(cell) == letters(name) for name, cell in row.items())

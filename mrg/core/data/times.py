@@ -10,12 +10,14 @@ from typing import Literal
 from dateutil import parser
 
 from mrg.core.contracts.study import Time
-from mrg.core.data.cells import shown
+from mrg.core.data.cells import plain, shown
 
 DateOrder = Literal["day-first", "month-first"]
 
+_REMEDY = "Write dates as 2021-03-04, or pass --layout-option dates=day-first or dates=month-first."
+_WORDS = parser.parserinfo()
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _YEAR_LAST = re.compile(r"(?<![\d:/.-])(\d{1,2}) ?([/.-]) ?(\d{1,2}) ?\2 ?(\d{4}|\d{2})(?!\d)")
 _COMPACT = re.compile(r"(19|2[0-2])\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d{6})?")
 
@@ -25,9 +27,11 @@ class Ambiguous(ValueError):
 
 
 class TimeColumn:
-    def __init__(self, texts: Collection[str], order: DateOrder | None = None) -> None:
+    def __init__(self, cells: Collection[str], order: DateOrder | None = None) -> None:
+        texts = [plain(cell) for cell in cells]
         pairs = [(int(found[1]), int(found[3])) for text in texts if (found := _YEAR_LAST.search(text))]
         self._orders: set[str] = {order} if order else set()
+        self._order_given = order is not None
         if not order:
             self._orders |= {"day-first" for first, second in pairs if second <= 12 < first <= 31}
             self._orders |= {"month-first" for first, second in pairs if first <= 12 < second <= 31}
@@ -35,11 +39,11 @@ class TimeColumn:
         self._compact = all(_COMPACT.fullmatch(text) for text in numbers)
         self._decimal_comma = any("," in text and not _GROUPED.fullmatch(text) for text in numbers)
         self._read: dict[str, Time | ValueError] = {}
-        for text in texts:
+        for cell, text in zip(cells, texts, strict=True):
             try:
-                self._read[text] = self._parse(text.replace("−", "-"))
+                self._read[cell] = self._parse(text)
             except ValueError as error:
-                self._read[text] = error.with_traceback(None)
+                self._read[cell] = error.with_traceback(None)
         # Exports add 00:00:00 to plain dates.
         moments = {text: value for text, value in self._read.items() if isinstance(value, datetime)}
         if all(moment.time() == time() for moment in moments.values()):
@@ -60,8 +64,9 @@ class TimeColumn:
             raise ValueError(f"is {shown(text)}, which is neither a whole date (2021-03-04) nor a number.") from None
 
     def _number(self, text: str) -> float:
-        if _GROUPED.fullmatch(text) and not self._decimal_comma:
-            raise Ambiguous(f"is {shown(text)}, where the comma may mark thousands or decimals. Write it without one.")
+        # 1,200 is a decimal only where other values have decimal commas, and 1.200 only where none has.
+        if _GROUPED.fullmatch(text) and ("," in text) != self._decimal_comma:
+            raise Ambiguous(f"is {shown(text)}, which may be thousands or a decimal. Use no mark for thousands.")
         if not math.isfinite(number := float(text.replace(",", "."))):
             raise ValueError(f"is {shown(text)}, which is too large a number.")
         return number
@@ -77,6 +82,9 @@ class TimeColumn:
         # The parser would swap an impossible month with the day.
         if (month := re.match(r"\d{4}[/.-](\d+)", text)) and int(month[1]) > 12:
             raise ValueError
+        # It would guess the order of bare numbers, as in "04 03 2021".
+        if not re.search(r"\d{4}[/.-]\d|^\d{8}", text) and not any(map(_WORDS.month, re.findall("[A-Za-z]+", text))):
+            raise ValueError
         # It also fills in whatever is left out, which shows when the filling differs.
         first, second = (
             parser.parse(text, default=default, tzinfos=_offset)
@@ -87,14 +95,15 @@ class TimeColumn:
         return _without_zone(first) if first.hour == second.hour else first.date()
 
     def _year_first(self, found: re.Match[str]) -> str:
-        first, second, year = int(found[1]), int(found[3]), parser.parserinfo().convertyear(int(found[4]))
+        first, second, year = int(found[1]), int(found[3]), _WORDS.convertyear(int(found[4]))
         if min(first, second) > 12 or max(first, second) > 31:
             raise ValueError
+        if found[2] == "-" and len(found[4]) == 2 and not self._order_given:
+            raise Ambiguous(f"is {shown(found.string)}, where the year may be first or last. {_REMEDY}")
         if first != second and len(self._orders) != 1:
             cause = "has dates in both orders" if self._orders else "has no date that settles it"
             raise Ambiguous(
-                f"is {shown(found.string)}, which may be day-first or month-first, and the column {cause}. "
-                "Write dates as 2021-03-04, or pass --layout-option dates=day-first or dates=month-first."
+                f"is {shown(found.string)}, which may be day-first or month-first, and the column {cause}. {_REMEDY}"
             )
         day, month = (first, second) if "day-first" in self._orders else (second, first)
         return date(year, month, day).isoformat()

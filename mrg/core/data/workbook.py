@@ -14,6 +14,7 @@ import openpyxl
 from openpyxl.utils.escape import unescape
 
 from mrg.core.data import limits
+from mrg.core.data.cells import tidy
 from mrg.core.data.header import SEARCHED_ROWS, Row, find_header
 from mrg.core.errors import MrgError
 
@@ -72,7 +73,7 @@ def _text(cell: Any) -> str:
     if value is None:
         return ""
     if isinstance(value, str):
-        return unescape(value).replace("\r\n", "\n").replace("\r", "\n").strip()
+        return tidy(unescape(value))
     if isinstance(value, datetime):
         return (value.date() if value.time() == time() else value).isoformat()
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:

@@ -1,0 +1,177 @@
+from datetime import date, datetime
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from mrg.core.contracts.dataset import Data, Problem
+from mrg.core.contracts.study import Study, is_earlier
+from mrg.core.data import image_check
+from mrg.core.data.check import check_data, usable
+from mrg.core.data.excluding import excluded_counts
+from mrg.core.data.loading import load_data
+from mrg.core.data.settings import DataSettings
+from mrg.core.data.summary import summarise
+from mrg.core.errors import MrgError
+from mrg.core.registry.events import Events, listens
+
+GOOD = """study_id,patient_id,time,split,images,views,report,label:mass
+a,1,1,train,0.png|1.png,PA|LL,The lungs are clear.,0
+b,1,2,train,2.png,PA,A mass.,1
+c,2,,test,3.png,,the lungs are CLEAR,
+d,3,,test,4.png,PA,双肺清晰。,-1
+"""
+BAD = f"""{GOOD}e,4,,train,absent.png,,Clear.,
+f,5,,train,5.png,,,
+g,2,,train,6.png,,Clear.,
+h,6,,val,copy-of-4.tif,,Clear.,
+i,7,,,7.png,,Clear.,
+j,8,,holdout,8.png,,Clear.,
+k,9,,train,9.png,,{"a" * 20_001},
+"""
+CAUSES = ["does not exist", "report is empty", "patient '2'", "identical", "no split", "'holdout'", "limit"]
+
+
+class Heard(list):
+    @listens
+    def message(self, text):
+        self.append(text)
+
+    __hash__ = object.__hash__
+
+
+@pytest.fixture
+def load(tmp_path):
+    for number in range(10):
+        Image.fromarray(np.random.default_rng(number).integers(0, 255, (8, 8), np.uint8)).save(
+            tmp_path / f"{number}.png"
+        )
+    with Image.open(tmp_path / "4.png") as image:
+        image.save(tmp_path / "copy-of-4.tif")
+
+    def load(text):
+        (tmp_path / "m.csv").write_text(text, encoding="utf-8")
+        return load_data(tmp_path / "m.csv", DataSettings())
+
+    return load
+
+
+def test_the_description(load):
+    assert check_data(load(GOOD), Events()).as_json() == {
+        "studies": 4,
+        "patients": 3,
+        "images": 5,
+        "synthetic": False,
+        "splits": {"train": 2, "val": 0, "test": 2},
+        "unscored": 0,
+        "excluded": {},
+        "views": {"frontal": 3, "lateral": 1, "unknown": 1},
+        "report_words": {"min": 2, "median": 4, "p95": 4, "max": 4},
+        "labels": {"mass": {"positive": 1, "negative": 1, "uncertain": 1, "unmentioned": 1}},
+        "history": {"0": 3, "1": 1},
+        "test_reports_in_training": 0.5,
+        "problems": [],
+    }
+
+
+TIMES = [None, 1.0, 2.0, date(2021, 1, 1), date(2021, 1, 2), datetime(2021, 1, 2, 8), datetime(2021, 1, 2, 9)]
+
+
+@given(st.lists(st.tuples(st.sampled_from("ab"), st.sampled_from(TIMES)), max_size=8))
+def test_history_depth_counts_strictly_earlier_studies(visits):
+    depths = [sum(who == other and is_earlier(then, when) for other, then in visits) for who, when in visits]
+    data = Data([Study(str(n), who, time=when) for n, (who, when) in enumerate(visits)])
+    assert summarise(data)["history"] == {str(depth): depths.count(depth) for depth in depths}
+
+
+def test_every_error_is_listed_with_its_row(load):
+    with pytest.raises(MrgError) as raised:
+        usable(load(BAD), DataSettings(), Events())
+    _, *lines, last = str(raised.value).splitlines()
+    for row, (line, cause) in enumerate(zip(lines, CAUSES, strict=True), 6):
+        assert f"m.csv row {row}: " in line and cause in line
+    assert "--skip-bad" in last
+
+
+def test_skipping_counts_bad_studies_and_keeps_the_test_set(load):
+    data = usable(load(BAD), DataSettings(skip_bad=True), Events(heard := Heard()))
+    assert [study.id for study in data.studies] == list("abcd")
+    assert [study.id for study in sorted(data.excluded, key=lambda study: study.id)] == list("efghijk")
+    assert "Excluded 7" in heard[1] and "patient in two splits (1)" in heard[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("study_id,images,report\n1,absent.png,Clear.\n", "leaves none"),
+        ("study_id,images,report,time\n1,0.png,Clear.,03/04/2021\n", "day-first"),
+        ("study_id,file,report\n1,0.png,Clear.\n", "--column images=NAME"),
+        ("study_id,images,text\n1,0.png,Clear.\n", "--column report=NAME"),
+    ],
+)
+def test_what_skipping_cannot_mend(load, text, cause):
+    with pytest.raises(MrgError, match=cause):
+        usable(load(text), DataSettings(skip_bad=True), Events())
+
+
+def test_a_job_is_checked_only_for_what_it_needs(load):
+    def faulty(**needs):
+        return "".join(error.study for error in check_data(load(BAD), Events(), **needs).errors)
+
+    assert faulty(images=False) == "fgijk"
+    assert faulty(reports=False) == "ejk"
+
+
+def test_a_copy_within_a_split_is_a_warning(load):
+    data = usable(load(f"{GOOD}e,4,,test,4.png,,Clear.,\n"), DataSettings(), Events(heard := Heard()))
+    assert len(data.studies) == 5
+    assert "row 6: The image 4.png is identical" in heard[-1]
+
+
+def test_copies_that_our_own_split_parts_are_left_out(load):
+    data = usable(load("study_id,images,report\n1,0.png,A.\n2,0.png,B.\n3,0.png,C.\n"), DataSettings(), Events())
+    assert [study.split for study in data.studies] == ["test"]
+    assert excluded_counts(data) == {"identical image in two splits": 2}
+
+
+def test_dates_and_numbers_within_a_patient(load):
+    (error,) = check_data(load(GOOD.replace("b,1,2", "b,1,2021-03-04")), Events()).errors
+    assert error.study == "a" and "is a number" in error.message
+
+
+def test_only_changed_images_are_decoded_again(load, tmp_path, monkeypatch):
+    data = load(GOOD)
+    check_data(data, Events())
+    decoded, read = [], image_check.read_image
+    monkeypatch.setattr(image_check, "read_image", lambda path: decoded.append(path.name) or read(path))
+    (tmp_path / "2.png").write_text("damaged")
+    assert [error.study for error in check_data(data, Events()).errors] == ["b"]
+    assert decoded == ["2.png"]
+
+
+def test_an_unusable_cache_is_a_warning(load, tmp_path, monkeypatch):
+    monkeypatch.setenv("MRG_CACHE", str(tmp_path / "0.png"))
+    assert check_data(load(GOOD), Events(heard := Heard())).problems == []
+    assert "not remembered" in heard[0]
+
+
+def test_plugins_add_checks(load):
+    class NoMasses:
+        @listens
+        def check_data(self, studies):
+            return (Problem("No masses, please.", study.id) for study in studies if "mass" in study.report)
+
+    with pytest.raises(MrgError, match="Study b: No masses"):
+        usable(load(GOOD), DataSettings(), Events(NoMasses()))
+    assert len(usable(load(GOOD), DataSettings(skip_bad=True), Events(NoMasses())).studies) == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "splits"),
+    [("studies", [505, 72, 143]), ("studies-zh", [505, 72, 143]), ("studies-published-split", [576, 72, 72])],
+)
+def test_real_manifests_need_no_skipping(real_data, name, splits):
+    result = check_data(load_data(real_data / f"cov-ctr/{name}.csv", DataSettings()), Events()).as_json()
+    assert (list(result["splits"].values()), result["problems"]) == (splits, [])
