@@ -25,7 +25,7 @@ class CovidCxr(Dataset):
     download = Download(
         terms="The COVID-19 image data collection (Cohen et al.), https://github.com/ieee8023/covid-chestxray-dataset"
         "\nEach image has its own licence, given in metadata.csv: CC BY-NC-SA, CC BY-NC-ND, CC BY, Apache 2.0 or "
-        "none stated. Most allow no commercial use. Cite the collection.",
+        "none stated. Many allow no commercial use. Cite the collection.",
         archives=(
             Archive(
                 "https://github.com/ieee8023/covid-chestxray-dataset/archive/refs/heads/master.zip",
