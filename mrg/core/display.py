@@ -13,6 +13,10 @@ _QUIET_SECONDS = 20
 _WARNING = "yellow"
 
 
+def _figures(values: Mapping[str, float]) -> str:
+    return "  ".join(f"{name} {value:{'d' if isinstance(value, int) else '.3f'}}" for name, value in values.items())
+
+
 class Display:
     """A listener that draws bars in a terminal, and writes an occasional line elsewhere."""
 
@@ -71,5 +75,5 @@ class Display:
 
     @listens
     def epoch_end(self, epoch: int, losses: Mapping[str, float], validation: Mapping[str, float], best: bool) -> None:
-        trained, validated = ("  ".join(f"{k} {v:.3f}" for k, v in part.items()) for part in (losses, validation))
-        self._line(f"  epoch {epoch:>3}  {trained}  | validation {validated}{'  (best)' if best else ''}")
+        validated = f"  | validation {_figures(validation)}" if validation else ""
+        self._line(f"  epoch {epoch:>3}  {_figures(losses)}{validated}{'  (best)' if best else ''}")

@@ -81,6 +81,8 @@ class Fused:
     """Things that explain a draft, such as gates."""
     checklist: Tensor | None = None
     """The probability that each topic is present, [batch, topic], from a fusion that classifies."""
+    threshold: float = 0.5
+    """The probability above which the checklist counts a topic as present."""
 
 
 class Fusion(Component):

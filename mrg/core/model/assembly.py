@@ -8,13 +8,13 @@ from mrg.core.contracts.components import Setup, TokenDecoder
 from mrg.core.contracts.memory import Shape
 from mrg.core.errors import MrgError, together
 from mrg.core.recipes.recipe import Recipe
-from mrg.core.recipes.wiring import INPUT_AXES
+from mrg.core.recipes.wiring import INPUT_AXES, OWN
 
 
 def assemble(recipe: Recipe, setup: Setup, saved: Path | None = None) -> tuple[dict[str, Any], dict[str, Shape]]:
     """The components by name, and the shape of every memory. `saved` holds a folder for each component."""
     components: dict[str, Any] = {}
-    shapes: dict[str, Shape] = {}
+    shapes = {OWN: Shape(1, ("prior",))}
     problems = []
     for name, part in recipe.components.items():
         reads = recipe.wiring.reads.get(name, {})

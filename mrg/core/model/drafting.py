@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import compress
 from typing import Any
 
 import torch
@@ -10,7 +11,7 @@ from mrg.core.contracts.components import TextDecoder, Texts
 from mrg.core.contracts.states import presence
 from mrg.core.errors import MrgError
 from mrg.core.model.cases import Case
-from mrg.core.model.network import Model
+from mrg.core.model.network import Flow, Model
 from mrg.core.model.search import beam_search
 from mrg.core.model.sources import padded
 
@@ -47,6 +48,21 @@ def interpret(model: Model, reports: Sequence[str]) -> torch.Tensor:
     return presence(model.parts["interpreter"](ids.to(model.device), mask.to(model.device)).softmax(-1))
 
 
+def _checklists(model: Model, flow: Flow, reports: Sequence[str]) -> list[dict[str, Any]]:
+    """Each draft's `checklist` and `disagreements`, as far as the model has the parts for them."""
+    if flow.checklist is None:
+        return [{} for _ in reports]
+    expected = flow.checklist > flow.threshold
+    stated = interpret(model, reports) > 0.5 if model.recipe.interpreter else expected
+    return [
+        {
+            "checklist": {topic: round(p, 5) for topic, p in zip(model.topics, probabilities, strict=True)},
+            "disagreements": list(compress(model.topics, differs)),
+        }
+        for probabilities, differs in zip(flow.checklist.tolist(), (stated != expected).tolist(), strict=True)
+    ]
+
+
 @torch.no_grad()
 def _draft_batch(model: Model, cases: Sequence[Case], synthetic: bool) -> Iterator[Draft]:
     recipe, decoder = model.recipe, model.parts["decoder"]
@@ -71,19 +87,9 @@ def _draft_batch(model: Model, cases: Sequence[Case], synthetic: bool) -> Iterat
             raise MrgError("The decoder gave scores that are not numbers. Its weights are damaged or have diverged.")
         reports, truncated = [model.vocabulary.decode(h.tokens) for h in found], [h.truncated for h in found]
 
-    checklists = flow.checklist.tolist() if flow.checklist is not None else [[] for _ in cases]
-    readings = interpret(model, reports).tolist() if recipe.interpreter and flow.checklist is not None else checklists
-    for case, report, cut, checklist, reading in zip(cases, reports, truncated, checklists, readings, strict=True):
-        topics = model.topics if checklist else ()
-        yield Draft(
-            study_id=case.study.id,
-            report=report,
-            priors=[prior.study.id for prior in case.priors],
-            truncated=cut,
-            synthetic=synthetic,
-            checklist={topic: round(p, 5) for topic, p in zip(topics, checklist, strict=True)},
-            disagreements=[t for t, p, q in zip(topics, checklist, reading, strict=True) if (p > 0.5) != (q > 0.5)],
-        )
+    for case, report, cut, checked in zip(cases, reports, truncated, _checklists(model, flow, reports), strict=True):
+        priors = [prior.study.id for prior in case.priors]
+        yield Draft(study_id=case.study.id, report=report, priors=priors, truncated=cut, synthetic=synthetic, **checked)
 
 
 def draft(model: Model, cases: Sequence[Case], synthetic: bool = False) -> Iterator[Draft]:

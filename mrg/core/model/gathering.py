@@ -6,7 +6,7 @@ import torch
 
 from mrg.core.contracts.memory import Memory
 from mrg.core.model.cases import Case, Item
-from mrg.core.model.sources import Source
+from mrg.core.model.sources import Source, padded
 from mrg.core.recipes.wiring import INPUT_AXES
 
 
@@ -39,3 +39,10 @@ def gather(source: Source, inputs: Sequence[str], cases: Sequence[Case], device:
         mask = flat.mask.index_select(0, picked).unflatten(0, index.shape) & (index >= 0).unsqueeze(-1)
         memories[name] = Memory(values, mask, (*INPUT_AXES[name], *flat.axes))
     return memories
+
+
+def own_history(cases: Sequence[Case], device: torch.device) -> Memory:
+    """[batch, prior, 1]: whether each prior is the patient's own."""
+    own = [torch.tensor([prior.study.patient == case.study.patient for prior in case.priors]).float() for case in cases]
+    values, mask = padded([*own, torch.zeros(1)])  # The spare row keeps the axis when no study has a prior.
+    return Memory(values[:-1].unsqueeze(-1).to(device), mask[:-1].to(device), ("prior",))

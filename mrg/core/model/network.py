@@ -15,10 +15,10 @@ from mrg.core.contracts.vocabulary import Vocabulary
 from mrg.core.model.assembly import assemble
 from mrg.core.model.cache import TensorCache, folder_for
 from mrg.core.model.cases import Case
-from mrg.core.model.gathering import gather
+from mrg.core.model.gathering import gather, own_history
 from mrg.core.model.sources import Source
 from mrg.core.recipes.recipe import Recipe
-from mrg.core.recipes.wiring import owner
+from mrg.core.recipes.wiring import OWN, owner
 
 
 @dataclass
@@ -28,6 +28,7 @@ class Flow:
     memories: dict[str, Memory] = field(default_factory=dict)
     losses: dict[str, Tensor] = field(default_factory=dict)
     checklist: Tensor | None = None
+    threshold: float = 0.5
 
 
 class Model(nn.Module):
@@ -66,14 +67,17 @@ class Model(nn.Module):
         for name, inputs in wiring.inputs(ends).items():
             gathered = gather(self.sources[name], inputs, cases, self.device)
             flow.memories |= {f"{name}.{result}": memory for result, memory in gathered.items()}
-        running = {*ends, *map(owner, wiring.needs(ends))}
+        needed = wiring.needs(ends)
+        if OWN in needed:
+            flow.memories[OWN] = own_history(cases, self.device)
+        running = {*ends, *map(owner, needed)}
         for name in wiring.order:
             if name in running:
                 fused = self.parts[name](self.read_by(name, flow), labels)
                 flow.memories |= {f"{name}.{result}": memory for result, memory in fused.memories.items()}
                 flow.losses |= {f"{name}.{result}": loss for result, loss in fused.losses.items()}
                 if fused.checklist is not None:
-                    flow.checklist = fused.checklist
+                    flow.checklist, flow.threshold = fused.checklist, fused.threshold
         return flow
 
     def read_by(self, name: str, flow: Flow) -> dict[str, Memory]:

@@ -8,7 +8,7 @@ from mrg.core.contracts.components import ImageEncoder
 from mrg.core.data.settings import DataSettings
 from mrg.core.recipes.parts import Part
 from mrg.core.recipes.settings import SearchSettings, Stage, VocabularySettings
-from mrg.core.recipes.wiring import Wiring, owner
+from mrg.core.recipes.wiring import OWN, Wiring, owner
 
 WORDS = "decoder.words"
 INTERPRET_REPORTS = "interpreter.reports"
@@ -52,7 +52,7 @@ class Recipe:
     def running(self, losses: Collection[str]) -> set[str]:
         """The components that must run to compute these losses."""
         ends = {owner(loss) for loss in losses} | ({"decoder"} if INTERPRET_DRAFTS in losses else set())
-        return ends | {owner(memory) for memory in self.wiring.needs(ends)}
+        return ends | {owner(memory) for memory in self.wiring.needs(ends) - {OWN}}
 
     def trained(self, stage: Stage) -> set[str]:
         frozen = {name for name, part in self.encoders.items() if part.frozen}

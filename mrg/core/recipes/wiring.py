@@ -10,6 +10,8 @@ from mrg.core.recipes.parts import Part
 IMAGE_INPUTS = ("images", "prior.images")
 TEXT_INPUTS = ("indication", "prior.report")
 INPUT_AXES = {"images": ("view",), "prior.images": ("prior", "view"), "indication": (), "prior.report": ("prior",)}
+OWN = "retriever.own"
+"""The one memory that the core gives: 1 for a prior from the patient's own history, 0 for another patient's."""
 
 
 def owner(name: str) -> str:
@@ -32,6 +34,8 @@ class Wiring:
         self._encoders = encoders
         self._unknown = {name for name, part in fusions.items() if part.cls is None}
         self.gives = {name: self._encoder_inputs(part, retriever) for name, part in encoders.items()}
+        if retriever:
+            self.gives["retriever"] = ["own"]
         for name, part in fusions.items():
             if part.cls:
                 self.gives[name] = self._names(part) if part.cls.reads is None else list(part.cls.gives)

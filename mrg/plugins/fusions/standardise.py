@@ -1,0 +1,37 @@
+"""Batch normalisation of memories.
+
+A frozen backbone gives all radiographs much the same features. Removing that common part lets training find the
+differences in a few epochs.
+"""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from mrg.sdk import Memory
+
+_MOMENTUM = 0.1
+
+
+class Standardiser(nn.Module):
+    """Scales each channel of several memories alike, by the statistics of the first, whose padding does not count."""
+
+    mean: Tensor
+    variance: Tensor
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(width))
+        self.register_buffer("variance", torch.ones(width))
+
+    def forward(self, memories: Sequence[Memory]) -> list[Memory]:
+        mean, variance = self.mean, self.variance
+        if self.training and len(vectors := memories[0].values[memories[0].mask]) > 1:
+            mean = vectors.mean(0)
+            variance = (vectors - mean).square().mean(0)
+            self.mean.lerp_(mean.detach(), _MOMENTUM)
+            self.variance.lerp_(variance.detach(), _MOMENTUM)
+        # The floor keeps a channel that is nearly always silent from exploding when it does speak.
+        scale = (variance + 0.05 * variance.mean() + 1e-8).rsqrt()
+        return [memory.with_values(torch.addcmul(-mean * scale, memory.values, scale)) for memory in memories]
