@@ -42,6 +42,10 @@ BENCHMARKS: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
 }
 
 
+def read_rows(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
 def f1(pairs: Sequence[Pair], topics: Sequence[str]) -> float:
     sets = [(set(truth["facts"]) & set(topics), said.facts & set(topics)) for truth, said in pairs]
     return 2 * sum(len(true & said) for true, said in sets) / sum(len(true) + len(said) for true, said in sets)
@@ -76,12 +80,14 @@ def main() -> None:
     arguments = parser.parse_args()
 
     manifest = default_phantom(Events(Display()))
-    truths = [json.loads(line) for line in manifest.with_name("truth.jsonl").read_text(encoding="utf-8").splitlines()]
-    truths = [truth for truth in truths if truth["split"] == arguments.split]
+    truths = [truth for truth in read_rows(manifest.with_name("truth.jsonl")) if truth["split"] == arguments.split]
     results = {}
     for name, (recipe, overrides) in BENCHMARKS[arguments.benchmark].items():
         run = mrg.build(recipe, manifest, arguments.out / name, overrides=overrides, resume=True)
-        drafts = {draft.study_id: draft.report for draft in run.generate_many(manifest, split=arguments.split)}
+        if arguments.split == "test":
+            drafts = {row["study_id"]: row["report"] for row in read_rows(run.path / "predictions.jsonl")}
+        else:
+            drafts = {draft.study_id: draft.report for draft in run.generate_many(manifest, split="val")}
         results[name] = measure(drafts, truths)
     if arguments.json:
         print_json({"synthetic": True, "split": arguments.split, "results": results})

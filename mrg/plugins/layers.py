@@ -1,7 +1,8 @@
-"""Attention, as the built-in components share it."""
+"""Attention and beam bookkeeping, as the built-in components share them."""
 
 from typing import Annotated, NamedTuple
 
+import torch
 from pydantic import Field
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
@@ -9,6 +10,12 @@ from torch.nn.functional import scaled_dot_product_attention
 from mrg.sdk import MrgError
 
 Dropout = Annotated[float, Field(ge=0, lt=1)]
+
+
+def beam_rows(parents: Tensor, studies: Tensor | None) -> Tensor:
+    """The arguments of `TokenDecoder.select` as rows of a state that is laid out [batch × beams, ...]."""
+    kept = torch.arange(len(parents), device=parents.device) if studies is None else studies
+    return (kept.unsqueeze(1) * parents.shape[1] + parents).flatten()
 
 
 class Keys(NamedTuple):

@@ -6,7 +6,7 @@ import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from mrg.plugins.layers import Attention, Dropout, Keys
+from mrg.plugins.layers import Attention, Dropout, Keys, beam_rows
 from mrg.sdk import Memories, Setup, TokenDecoder
 
 
@@ -60,8 +60,7 @@ class LstmDecoder(TokenDecoder):
 
     def select(self, state: _State, parents: Tensor, studies: Tensor | None) -> _State:
         assert state.recurrent is not None
-        kept = torch.arange(len(parents), device=parents.device) if studies is None else studies
-        rows = (kept.unsqueeze(1) * parents.shape[1] + parents).flatten()
+        rows = beam_rows(parents, studies)
         h, c = (part[:, rows] for part in state.recurrent)
         if studies is None:
             return state._replace(recurrent=(h, c))
