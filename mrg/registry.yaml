@@ -8,6 +8,15 @@ plugins:
     bilstm:
       target: mrg.plugins.encoders.bilstm:BiLstmEncoder
       summary: A bidirectional LSTM along a text (DeltaNet).
+    transformer:
+      target: mrg.plugins.encoders.transformer:TransformerEncoder
+      summary: A transformer along a text (three-module model).
+    hub-image:
+      target: mrg.plugins.encoders.hub:HubImageEncoder
+      summary: A vision model from the Hugging Face hub or a folder, with its own preprocessing.
+    hub-text:
+      target: mrg.plugins.encoders.hub:HubTextEncoder
+      summary: A text model of the BERT family, from the hub or a folder.
   fusion:
     project:
       target: mrg.plugins.fusions.project:Project
@@ -18,16 +27,29 @@ plugins:
     delta:
       target: mrg.plugins.fusions.delta:Delta
       summary: The difference from each prior image, and the gated prior reports (DeltaNet).
+    disease:
+      target: mrg.plugins.fusions.disease:Disease
+      summary: A classifier of topics, and the enriched disease embedding (three-module model).
   decoder:
     lstm:
       target: mrg.plugins.decoders.lstm:LstmDecoder
       summary: An LSTM whose state attends to each memory separately (DeltaNet).
+    transformer:
+      target: mrg.plugins.decoders.transformer:TransformerDecoder
+      summary: A masked transformer that reads memories as a prefix or by cross-attention (three-module model).
+    hub-lm:
+      target: mrg.plugins.decoders.hub:HubLanguageModel
+      summary: A causal language model from the hub or a folder; frozen, with LoRA or fully trained.
     constant:
       target: mrg.plugins.decoders.baselines:Constant
       summary: One training report for every study (a baseline).
     copy:
       target: mrg.plugins.decoders.baselines:Copy
       summary: The first prior's report, word for word (a baseline).
+  interpreter:
+    transformer:
+      target: mrg.plugins.interpreters.transformer:TransformerInterpreter
+      summary: Reads a report, and classifies what it says of each topic (three-module model).
   retriever:
     similar:
       target: mrg.plugins.retrievers.priors:Similar
