@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
@@ -65,7 +65,10 @@ class Bank:
 
     @cached_property
     def _shards(self) -> dict[tuple[str, str], Any]:
-        shards = {path: safe_open(path, "pt") for path in self._folder.glob("*/*.safetensors")}
+        try:
+            shards = {path: safe_open(path, "pt") for path in self._folder.glob("*/*.safetensors")}
+        except SafetensorError as error:
+            raise MrgError(f"The images in {self._folder} are damaged ({error}). Copy the run again.") from error
         return {(path.parent.name, key): shard for path, shard in shards.items() for key in shard.keys()}  # noqa: SIM118
 
     def pixels(self, encoder: str, digest: str) -> Tensor:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from mrg.core.contracts.dataset import Dataset
 from mrg.core.data.layouts import MANIFEST, read_layout
@@ -20,6 +21,15 @@ def _own_form(run: Run, data: Path, settings: Mapping[str, Any]) -> Dataset:
     if dataset is None or type(dataset).write_drafts is Dataset.write_drafts:
         raise MrgError(f"The layout '{layout}' has no .json form for drafts. Name the output FILE.jsonl.")
     return dataset
+
+
+def _write_own_form(dataset: Dataset, data: Path, rows: list[dict[str, Any]], out: Path) -> None:
+    try:
+        dataset.write_drafts(data, {row["study_id"]: row["report"] for row in rows}, out)
+    except MrgError as error:
+        rescue = out.with_name(f"{out.stem}-{uuid4().hex[:6]}.jsonl")
+        write_jsonl(rescue, rows)
+        raise MrgError(f"{error} The {len(rows)} drafts that were made are in {rescue}.") from error
 
 
 def write_drafts(run: Run, data: Path, out: Path, split: str | None, settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -40,7 +50,7 @@ def write_drafts(run: Run, data: Path, out: Path, split: str | None, settings: M
             yield draft.as_json()
 
     if dataset:
-        dataset.write_drafts(data, {row["study_id"]: row["report"] for row in counted()}, out)
+        _write_own_form(dataset, data, list(counted()), out)
     else:
         write_jsonl(out, counted())
     return {
