@@ -1,3 +1,4 @@
+import itertools
 import os
 from pathlib import Path
 
@@ -21,3 +22,70 @@ def real_data():
     if not os.environ.get("MRG_TEST_DATA"):
         pytest.skip("needs real data: set MRG_TEST_DATA")
     return Path(os.environ["MRG_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def phantom(tmp_path_factory):
+    """The manifest of a small phantom."""
+    from mrg.core.registry.events import Events
+    from mrg.phantom import write_phantom
+
+    folder = tmp_path_factory.mktemp("phantom")
+    write_phantom(folder, Events(), patients=20)
+    return folder / "studies.csv"
+
+
+@pytest.fixture
+def build(phantom, tmp_path):
+    """Builds a tiny DeltaNet, or another recipe, in a new folder."""
+    import mrg
+    from tests.support import TINY_DELTANET
+
+    numbers = itertools.count()
+
+    def build(changes=None, *, recipe="deltanet", tiny=TINY_DELTANET, data=phantom, out=None, device="cpu", **options):
+        out = out or tmp_path / f"run-{next(numbers)}"
+        return mrg.build(recipe, data, out, overrides=tiny | (changes or {}), device=device, quiet=True, **options)
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def deltanet_run(phantom, tmp_path_factory):
+    """A finished run, for tests that only read it."""
+    import mrg
+    from tests.support import TINY_DELTANET
+
+    out = tmp_path_factory.mktemp("runs") / "deltanet"
+    return mrg.build("deltanet", phantom, out, overrides=TINY_DELTANET, device="cpu", quiet=True)
+
+
+@pytest.fixture(scope="session")
+def tiny_hub(tmp_path_factory):
+    """Folders with tiny untrained models in the hub's form, by family."""
+    import transformers as hf
+    from tokenizers import ByteLevelBPETokenizer
+
+    from tests.support import TEXTS
+
+    root = tmp_path_factory.mktemp("hub")
+    pieces = ByteLevelBPETokenizer()
+    pieces.train_from_iterator(TEXTS, vocab_size=300, min_frequency=1, special_tokens=["<|end|>"], show_progress=False)
+    tokenizer = hf.PreTrainedTokenizerFast(tokenizer_object=pieces._tokenizer, eos_token="<|end|>")
+    processor = hf.ViTImageProcessor(size={"height": 32, "width": 32}, image_mean=[0.4, 0.5, 0.6])
+    small = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+    words = {"vocab_size": len(tokenizer) + 3, "bos_token_id": 0, "eos_token_id": 0}
+    families = {
+        "gpt2": (
+            hf.GPT2LMHeadModel(hf.GPT2Config(n_embd=16, n_layer=2, n_head=2, n_positions=2048, **words)),
+            tokenizer,
+        ),
+        "llama": (hf.LlamaForCausalLM(hf.LlamaConfig(**small, **words)), tokenizer),
+        "bert": (hf.BertModel(hf.BertConfig(**small, **words), add_pooling_layer=False), tokenizer),
+        "vit": (hf.ViTModel(hf.ViTConfig(image_size=32, patch_size=16, **small)), processor),
+        "resnet": (hf.ResNetModel(hf.ResNetConfig(embedding_size=8, hidden_sizes=[8, 16], depths=[1, 1])), processor),
+    }
+    for name, parts in families.items():
+        for part in parts:
+            part.save_pretrained(root / name)
+    return {name: str(root / name) for name in families}

@@ -1,0 +1,120 @@
+import json
+import subprocess
+import sys
+
+import pytest
+import torch
+from click.testing import CliRunner
+
+from mrg.cli import main
+from tests.support import TINY_DELTANET, as_flags, predictions, read_jsonl, read_rows, write_rows
+
+
+def run(*words):
+    return CliRunner().invoke(main, list(map(str, words)))
+
+
+def build(data, out, *more):
+    return run("build", "--recipe", "deltanet.yaml", "--data", data, "--out", out, *as_flags(TINY_DELTANET), *more)
+
+
+def test_build_prints_scores_and_a_draft_and_says_they_are_synthetic(phantom, tmp_path):
+    result = build(phantom, tmp_path / "run")
+    assert result.exit_code == 0, result.output
+    assert "bleu-4" in result.stdout and "SYNTHETIC" in result.stdout
+    assert read_jsonl(tmp_path / "run" / "predictions.jsonl")[0]["report"] in result.stdout
+    assert "epoch" in result.stderr and "epoch" not in result.stdout
+    again = json.loads(build(phantom, tmp_path / "run", "--resume", "--json").stdout)
+    assert again["scores"] == json.loads((tmp_path / "run" / "metrics.json").read_text())["scores"]
+
+
+def test_bad_studies_are_all_named_before_anything_is_written(phantom, tmp_path):
+    rows = read_rows(phantom)
+    (tmp_path / "corrupt.png").write_bytes(b"\x89PNG\r\n\x1a\n and no more")
+    rows[0]["report"] = " "
+    for row, name in zip(rows[1:], ("absent.png", "corrupt.png"), strict=False):
+        row["images"], row["views"] = name, "frontal"
+    result = build(write_rows(tmp_path / "bad.csv", rows), tmp_path / "run")
+    assert result.exit_code == 1 and not (tmp_path / "run").exists()
+    assert all(word in result.stderr for word in ("row 2", "empty", "absent.png", "corrupt.png", "--skip-bad"))
+    assert build(tmp_path / "bad.csv", tmp_path / "run", "--skip-bad").exit_code == 0
+    assert sum(json.loads((tmp_path / "run" / "run.json").read_text())["data"]["excluded"].values()) == 3
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--recipe", "deltnet.yaml"], "Did you mean 'deltanet.yaml'?"),
+        (["--set", "decoder.widht=3"], "Did you mean 'width'?"),
+        (["--set", "decoder.heads=5"], "decoder: The width, 32, must be a multiple"),
+        (["--set", "decoder"], "KEY=VALUE"),
+        (["--set", "encoders.image.weights=absent.pth"], "no weights file 'absent.pth'"),
+        (["--device", "cuda"], "CUDA is not available"),
+    ],
+)
+def test_a_build_that_cannot_work_says_why_and_writes_nothing(phantom, tmp_path, monkeypatch, flags, message):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    result = build(phantom, tmp_path / "run", *flags)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert message in result.stderr and "Traceback" not in result.stderr
+    assert not (tmp_path / "run").exists()
+
+
+def test_debug_lets_the_traceback_through():
+    assert "MrgError" in repr(run("build", "--recipe", "nothing", "--debug").exception)
+
+
+def test_generate_one_study_prints_only_the_draft(deltanet_run, phantom, tmp_path):
+    first, second = (row["images"].split("|")[0] for row in read_rows(phantom)[:2])
+    (tmp_path / "prior.txt").write_text("The heart is enlarged.", encoding="utf-16")
+    words = ("generate", deltanet_run.path, second, "--prior", first, tmp_path / "prior.txt")
+    result, as_json = run(*words), json.loads(run(*words, "--json").stdout)
+    assert result.stdout == deltanet_run.generate(second, priors=[(first, "The heart is enlarged.")]).report + "\n"
+    assert "SYNTHETIC" in result.stderr and as_json["synthetic"] and as_json["priors"][0] == "prior-1"
+
+
+def test_generate_many_repeats_the_builds_predictions(deltanet_run, phantom, tmp_path):
+    result = run("generate", deltanet_run.path, "--data", phantom, "--split", "test", "--out", tmp_path / "d.jsonl")
+    assert result.exit_code == 0, result.output
+    assert read_jsonl(tmp_path / "d.jsonl") == predictions(deltanet_run)
+    clobber = run("generate", deltanet_run.path, "--data", phantom, "--out", deltanet_run.path / "predictions.jsonl")
+    assert "is a file of the run" in clobber.stderr
+
+
+def test_generate_answers_rexrank_in_its_own_form(deltanet_run, phantom, tmp_path):
+    frontal, lateral = read_rows(phantom)[0]["images"].split("|")
+    studies = {"s1": {"image_path": [frontal], "frontal_lateral": ["PA"], "section_findings": "Secret."}}
+
+    def answer():
+        (tmp_path / "in.json").write_text(json.dumps(studies))
+        return run("generate", deltanet_run.path, "--data", tmp_path / "in.json", "--out", tmp_path / "out.json")
+
+    assert answer().exit_code == 0
+    expected = studies["s1"] | {"model_prediction": deltanet_run.generate(frontal).report}
+    assert json.loads((tmp_path / "out.json").read_text()) == {"s1": expected}
+    studies["s2"] = {"image_path": [lateral], "frontal_lateral": ["LATERAL"]}
+    assert "none for 1 of them" in answer().stderr
+    assert [row["study_id"] for path in tmp_path.glob("out-*.jsonl") for row in read_jsonl(path)] == ["s1"]
+
+
+def test_plugins_show_reads_the_signature():
+    shown = json.loads(run("plugins", "show", "lstm", "--json").stdout)
+    assert {"name": "heads", "type": "int", "required": False, "default": 8} in shown["options"]
+    assert "Did you mean 'delta'?" in run("plugins", "show", "detla").stderr
+
+
+def test_every_listed_plugin_can_be_shown():
+    for plugin in json.loads(run("plugins", "--json").stdout):
+        shown = run("plugins", "show", plugin["name"], "--kind", plugin["kind"])
+        assert shown.exit_code == 0 and f"{plugin['name']}: {plugin['kind']}" in shown.stdout
+
+
+@pytest.mark.parametrize("words", [["--help"], ["build", "--help"], ["plugins"], ["recipes", "--json"]], ids=" ".join)
+def test_help_and_listings_import_neither_torch_nor_a_plugin(words):
+    command = [sys.executable, "-X", "importtime", "-m", "mrg", *words]
+    imported = [
+        line.split("|")[-1].strip()
+        for line in subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    ]
+    assert "mrg.cli" in imported
+    assert not [name for name in imported if name == "torch" or name.startswith("mrg.plugins")]

@@ -1,0 +1,75 @@
+"""Tiny models and data for the tests."""
+
+import csv
+import json
+
+import torch
+
+from mrg.core.model.vocabulary import FittedVocabulary
+from mrg.core.recipes.settings import VocabularySettings
+from mrg.sdk import Memory, Setup
+
+TEXTS = ["The heart is normal.", "There is a 1.5 cm nodule.", "No nodule is seen, and the heart is enlarged."]
+
+IMAGE = {"use": "torchvision", "name": "resnet18", "weights": "none", "size": 32, "drop_blocks": 3, "frozen": True}
+"""Untrained on purpose: the tests check mechanisms, and must not wait for a download."""
+
+TINY_DELTANET = {
+    "encoders.image": IMAGE,
+    "encoders.report.width": 16,
+    "fusions.delta.width": 16,
+    "decoder": {"width": 32, "heads": 2},
+    "stages.write": {"epochs": 3, "min_epochs": 0, "lr": 0.02, "batch_size": 4},
+}
+TINY_THREE_MODULE = {
+    "encoders.image": IMAGE,
+    "encoders.history": {"width": 16, "heads": 2},
+    "fusions.disease.width": 16,
+    "decoder": {"width": 16, "heads": 2, "layers": 2},
+    "interpreter": {"width": 16, "heads": 2},
+    "stages": {stage: {"epochs": 2, "min_epochs": 0} for stage in ("interpret", "write", "refine")},
+}
+
+
+def vocabulary(texts=TEXTS, **settings):
+    return FittedVocabulary.fit(texts, VocabularySettings(**{"min_count": 1} | settings))
+
+
+def setup(inputs=None, **facts):
+    torch.manual_seed(0)
+    return Setup(vocabulary(), inputs or {}, **facts)
+
+
+def memory(axes, *sizes, holes=()):
+    """Random values [batch, *axes, width]. Masked places hold huge values, so that a leak shows."""
+    values, mask = torch.randn(*sizes), torch.ones(sizes[:-1], dtype=torch.bool)
+    for hole in holes:
+        values[hole], mask[hole] = 1e3, False
+    return Memory(values, mask, tuple(axes))
+
+
+def read_rows(manifest):
+    """A manifest's rows, with absolute image paths."""
+    with manifest.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    return [row | {"images": "|".join(str(manifest.parent / p) for p in row["images"].split("|"))} for row in rows]
+
+
+def write_rows(path, rows):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def read_jsonl(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def predictions(run):
+    return read_jsonl(run.path / "predictions.jsonl")
+
+
+def as_flags(overrides):
+    return [word for key, value in overrides.items() for word in ("--set", f"{key}={json.dumps(value)}")]

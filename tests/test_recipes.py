@@ -1,0 +1,114 @@
+"""The shipped recipes, and every pairing of plugins that the registry offers."""
+
+import itertools
+import json
+import socket
+
+import pytest
+from click.testing import CliRunner
+
+import mrg
+from mrg.cli import main
+from mrg.core.recipes.catalog import shipped
+from mrg.core.recipes.loading import load_recipe
+from mrg.core.recipes.syntax import dump
+from mrg.core.registry.discovery import installed
+from mrg.core.registry.options import options_of
+from mrg.sdk import TokenDecoder
+from tests.support import IMAGE, TINY_THREE_MODULE, predictions, read_rows, write_rows
+
+NAMES = [recipe.name for recipe in shipped()]
+TINY = {"width": 8, "heads": 2, "layers": 1, "feed_forward": 8}
+
+
+def no_network(*_args, **_options):
+    pytest.fail("the network was used")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_shipped_recipe_assembles_without_weights(name, phantom, tiny_hub, monkeypatch, tmp_path):
+    monkeypatch.setattr(socket.socket, "connect", no_network)
+    monkeypatch.chdir(tmp_path)
+    # A hub model's configuration would be downloaded, so small local models stand in.
+    local = {"hub-image": tiny_hub["resnet"], "hub-lm": tiny_hub["gpt2"]}
+    changes = [f"--set={p.where}.name={local[p.use]}" for p in load_recipe(name).parts if p.use in local]
+    result = CliRunner().invoke(
+        main, ["build", "--recipe", name, "--data", str(phantom), "--dry-run", "--json", *changes]
+    )
+    assert result.exit_code == 0, result.output
+    assert "decoder" in [part["name"] for part in json.loads(result.stdout)["components"]]
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name.startswith("paper/")])
+def test_one_override_gives_a_paper_recipe_the_default_sizes_and_keeps_its_architecture(name):
+    family = "deltanet" if "deltanet" in name else "three-module"
+    paper, resized, default = load_recipe(name), load_recipe(name, {"sizes": family}), load_recipe(family)
+    assert resized.encoders["image"].options == default.encoders["image"].options
+    assert resized.decoder.options == default.decoder.options
+    assert all(part.options.get("width", 0) <= default.decoder.options["width"] for part in resized.parts)
+    assert resized.wiring.reads == paper.wiring.reads and resized.data == paper.data
+    assert [stage.losses for stage in resized.stages.values()] == [stage.losses for stage in paper.stages.values()]
+
+
+@pytest.mark.parametrize(
+    ("default", "paper", "beyond"),
+    [
+        ("deltanet", "paper/deltanet-3c", {"retriever.use": "history-similar", "fusions.delta.marks": True}),
+        ("three-module", "paper/three-module-mv-t-i", {}),
+    ],
+)
+def test_the_sizes_are_those_of_the_default_recipes(default, paper, beyond):
+    assert load_recipe(paper, {"sizes": default} | beyond).as_tree() == load_recipe(default).as_tree()
+
+
+def tiny(plugin, **given):
+    options = options_of(plugin.load())
+    return {"use": plugin.name} | {key: value for key, value in (TINY | given).items() if key in options}
+
+
+FUSIONS = installed().of_kind("fusion")
+DECODERS = [plugin for plugin in installed().of_kind("decoder") if issubclass(plugin.load(), TokenDecoder)]
+PAIRINGS = list(itertools.product(FUSIONS, DECODERS, [None, *installed().of_kind("interpreter")]))
+
+
+@pytest.mark.parametrize(("fusion", "decoder", "interpreter"), PAIRINGS, ids=lambda p: p.name if p else "none")
+def test_every_pairing_trains_and_drafts(fusion, decoder, interpreter, build, tiny_hub, tmp_path, phantom):
+    cls = fusion.load()
+    inputs = set(cls.reads.values()) if cls.reads else {"images", "prior.images"}
+    losses = {"decoder.words": 1} | {f"fusion.{loss}": 1 for loss in cls.losses}
+    recipe = {
+        "labelers": ["columns"],
+        "encoders": {"image": IMAGE | {"drop_blocks": 1, "reads": sorted(inputs & {"images", "prior.images"})}},
+        "fusions": {"fusion": tiny(fusion) | ({} if cls.reads else {"reads": sorted(inputs)})},
+        "decoder": tiny(decoder, name=tiny_hub["gpt2"])
+        | {"reads": [f"fusion.{g}" for g in cls.gives or sorted(inputs)]},
+        "stages": {"write": {"losses": losses, "epochs": 1}},
+        "search": {"max_tokens": 6},
+        "metrics": ["bleu"],
+    }
+    if texts := sorted(inputs & {"indication", "prior.report"}):
+        recipe["encoders"]["text"] = {"use": "bilstm", "width": 6, "reads": texts}
+    if "prior.images" in inputs:
+        recipe["retriever"] = "history"
+    if interpreter:
+        recipe["interpreter"] = tiny(interpreter)
+        recipe["stages"]["read"] = {"losses": {"interpreter.reports": 1}, "epochs": 1}
+        recipe["stages"]["both"] = {
+            "losses": losses | {"interpreter.drafts": 1},
+            "frozen": ["interpreter"],
+            "epochs": 1,
+        }
+    (tmp_path / "pairing.yaml").write_text(dump(recipe))
+    run = build(recipe=tmp_path / "pairing.yaml", tiny={})
+    reloaded = [draft.report for draft in mrg.load(run.path, device="cpu").generate_many(phantom, split="test")]
+    assert reloaded and reloaded == [row["report"] for row in predictions(run)]
+
+
+def test_the_three_module_recipe_runs_with_one_view_no_indication_and_no_labels(build, phantom, tmp_path):
+    rows = [
+        {key: row[key] for key in ("study_id", "patient_id", "report")} | {"images": row["images"].split("|")[0]}
+        for row in read_rows(phantom)
+    ]
+    run = build(recipe="three-module", tiny=TINY_THREE_MODULE, data=write_rows(tmp_path / "bare.csv", rows))
+    assert all(row["report"] and row["checklist"] for row in predictions(run))
