@@ -1,0 +1,65 @@
+"""`mrg bench`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mrg.cli.common import device_option, json_flag
+from mrg.cli.data import data_options
+
+
+@click.command()
+@click.argument("recipes", metavar="R...", nargs=-1, required=True)
+@click.option("--data", required=True, type=Path, metavar="D", help="A manifest or a data set's folder.")
+@click.option("--out", required=True, type=Path, metavar="DIR", help="The folder for the runs and the results.")
+@click.option("--seeds", type=click.IntRange(1), default=1, metavar="N", help="Build each recipe with seeds 0 to N-1.")
+@click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Override a key of every recipe.")
+@click.option("--sweep", "sweeps", multiple=True, metavar="KEY=V1,V2", help="Build every recipe with each value.")
+@click.option("--no-baselines", is_flag=True, help="Do not add the shipped baselines.")
+@click.option("--jobs", type=click.IntRange(1), default=1, metavar="N", help="Build N runs at once.")
+@click.option("--overwrite", is_flag=True, help="Replace runs in DIR that were built with another recipe or data.")
+@device_option
+@data_options
+@json_flag
+def bench(
+    recipes: tuple[str, ...],
+    data: Path,
+    out: Path,
+    seeds: int,
+    changes: tuple[str, ...],
+    sweeps: tuple[str, ...],
+    no_baselines: bool,
+    jobs: int,
+    overwrite: bool,
+    device: str,
+    data_settings: dict[str, Any],
+    as_json: bool,
+) -> None:
+    """Build several recipes on one data set, then compare them.
+
+    R is a YAML file, a name from `mrg recipes`, or a quoted pattern of such names: 'paper/deltanet-*'.
+    Repeat the command to continue after an interruption.
+    """
+    from mrg.core.bench.benching import build_all
+    from mrg.core.bench.entries import parse_sweep, read_entries
+    from mrg.core.display import Display
+    from mrg.core.recipes.layers import parse_override
+    from mrg.core.registry.events import Events
+
+    events = Events(Display())
+    overrides = {f"data.{key}": value for key, value in data_settings.items()} | dict(map(parse_override, changes))
+    entries = read_entries(recipes, overrides, [parse_sweep(text) for text in sweeps], seeds)
+    built = build_all(
+        entries,
+        data,
+        out,
+        events,
+        add_baselines=not no_baselines,
+        device=device,
+        at_once=jobs,
+        overwrite=overwrite,
+        debug=click.get_current_context().meta.get("debug", False),
+    )
+    if failed := [job.label for job in built if not job.finished]:
+        raise click.ClickException(f"These builds failed: {'; '.join(failed)}.")

@@ -1,0 +1,1 @@
+"""Building several recipes on one data set."""
