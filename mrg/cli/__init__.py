@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from mrg.cli import build, data, generate, label, phantom, registry
+from mrg.cli import build, data, generate, label, phantom, registry, score
 from mrg.core.errors import MrgError
 
 
@@ -44,6 +44,14 @@ def main() -> None:
 
 
 data.data.add_command(phantom.phantom)
-for _command in (build.build, generate.generate, label.label, data.data, registry.plugins, registry.recipes):
+for _command in (
+    build.build,
+    generate.generate,
+    score.score,
+    label.label,
+    data.data,
+    registry.plugins,
+    registry.recipes,
+):
     main.add_command(_command)
 _add_debug(main)

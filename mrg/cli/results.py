@@ -11,20 +11,32 @@ SYNTHETIC = "SYNTHETIC: this comes from drawn images and invented reports, and s
 
 
 def _interval(score: Mapping[str, float]) -> str:
-    return f"{score['value']:.3f} ({score['low']:.3f}-{score['high']:.3f})"
+    return f"{score['value']:.4f} ({score['low']:.4f}-{score['high']:.4f})"
 
 
-def print_scores(metrics: Mapping[str, Any]) -> None:
+def _count(value: float | None) -> str:
+    return "" if value is None else f"{value:.4f}" if isinstance(value, float) else str(value)
+
+
+def print_scores(metrics: Mapping[str, Any], heading: str = "Test split") -> None:
+    cut = f", {metrics['truncated']} cut short" if "truncated" in metrics else ""
+    target = f", target {metrics['target']}" if "target" in metrics else ""
     click.echo(
-        f"Test split: {metrics['studies']} studies, {metrics['distinct']} distinct drafts, "
-        f"{metrics['truncated']} cut short. Protocol {metrics['protocol']}, with 95% intervals."
+        f"{heading}: {metrics['studies']} studies, {metrics['distinct']} distinct drafts{cut}. "
+        f"Protocol {metrics['protocol']}{target}, with 95% intervals."
     )
-    columns = (metrics["scores"], metrics["controls"]["constant"], metrics["controls"]["shuffled"])
-    rows = ([key, *(_interval(column[key]) if key in column else "" for column in columns)] for key in columns[0])
+    columns = [metrics["scores"], *(metrics["controls"][name] or {} for name in ("constant", "shuffled"))]
+    rows = ([key, *(_interval(each[key]) if key in each else "unavailable" for each in columns)] for key in columns[0])
     print_table(["Score", "This model", "One constant report", "Its drafts, shuffled"], rows)
+    for name, findings in metrics.get("findings", {}).items():
+        click.echo()
+        counts = ([finding, *map(_count, numbers.values())] for finding, numbers in findings.items())
+        print_table([name, *next(iter(findings.values()), ())], counts)
     if aucs := metrics.get("classifier", {}).get("auc"):
         click.echo()
         print_table(["Topic", "Classifier's AUC"], ([topic, _interval(score)] for topic, score in aucs.items()))
+    if warnings := metrics.get("warnings"):
+        click.echo("\n".join(["", *(f"Warning: {warning}" for warning in warnings)]))
 
 
 def draft_notes(draft: Mapping[str, Any]) -> list[str]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from mrg.core.contracts.study import Study
+
 
 @dataclass(frozen=True)
 class Scale:
@@ -18,15 +20,33 @@ class Scale:
 
 
 class Metric(ABC):
-    """Scores reports in two steps, so that one bootstrap can resample the studies of any metric."""
+    """Scores reports in two steps, so that one bootstrap can resample the studies of any metric.
+
+    The constructor runs whenever a recipe is read, even to draft, so slow work belongs in `fit`.
+    """
 
     scores: Mapping[str, Scale]
     """The keys that `reduce` gives."""
 
+    raw: bool = False
+    """Whether to get the texts as they were written, rather than as the protocol prepares them."""
+
+    @property
+    def headline(self) -> str | None:
+        """The score on which a system should beat the controls: by default the last. None if there is none."""
+        return list(self.scores)[-1]
+
+    def fit(self, train: Sequence[Study]) -> None:  # noqa: B027
+        """Load and check what scoring needs. It runs before any training. `train` may be empty."""
+
     @abstractmethod
     def statistics(self, reports: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
-        """A row of numbers for each study. The protocol has already prepared both texts."""
+        """A row of numbers for each study. Unless `raw` is set, the protocol has prepared both texts."""
 
     def reduce(self, statistics: NDArray[np.float64]) -> dict[str, float]:
-        """The scores of these rows. By default, each column's mean is a score."""
+        """The scores of these rows. By default, each column's mean is a score. An undefined score is NaN."""
         return dict(zip(self.scores, statistics.mean(axis=0).tolist(), strict=True))
+
+    def findings(self, statistics: NDArray[np.float64]) -> dict[str, dict[str, dict[str, float | None]]]:
+        """Counts to report beside the scores: for each way of labelling, for each finding, named numbers."""
+        return {}

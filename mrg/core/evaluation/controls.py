@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 
 from mrg.core.defaults import DEFAULTS
-from mrg.core.evaluation.protocol import prepare
+from mrg.core.evaluation.protocol import DEFAULT, Protocol
 from mrg.core.registry.options import make
 
 _CANDIDATES, _REFERENCES = 1000, 200
@@ -15,13 +15,14 @@ def _sample(texts: Sequence[str], most: int) -> list[str]:
     return random.Random(0).sample(list(texts), most) if len(texts) > most else list(texts)
 
 
-def constant_report(train: Sequence[str], val: Sequence[str]) -> str:
+def constant_report(train: Sequence[str], val: Sequence[str], protocol: Protocol = DEFAULT) -> str:
     """The training report that scores best for all validation studies. On large data, both are sampled."""
     metric, key = make("metric", DEFAULTS["constant"]["metric"]), DEFAULTS["constant"]["score"]
-    references = [prepare(text) for text in _sample(val, _REFERENCES)]
+    references = [protocol.reference(text) for text in _sample(val, _REFERENCES)]
 
     def score(report: str) -> float:
-        return float(metric.reduce(metric.statistics([prepare(report)] * len(references), references))[key])
+        reports = [protocol.report(report)] * len(references)
+        return float(metric.reduce(metric.statistics(reports, references))[key])
 
     return max(dict.fromkeys(_sample(train, _CANDIDATES)), key=score)
 

@@ -1,6 +1,6 @@
 """Bootstrap intervals. Patients are resampled, because a patient's studies resemble each other."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,20 +10,30 @@ RESAMPLES = 1000
 Score = dict[str, float]
 """`value`, and the `low` and `high` ends of its 95% interval."""
 
+Reduce = Callable[[NDArray[np.float64]], dict[str, float]]
 
-def with_intervals(
-    reduce: Callable[[NDArray[np.float64]], dict[str, float]], rows: NDArray[np.float64], patients: Sequence[str]
-) -> dict[str, Score]:
-    """Each score of `rows`. A score may be NaN where it is undefined; such resamples do not count."""
+
+def resample(reduce: Reduce, rows: NDArray[np.float64], patients: Sequence[str]) -> dict[str, NDArray[np.float64]]:
+    """Each score in every resample. The same patients always get the same draws, so two systems' results pair up."""
     names, patient = np.unique(patients, return_inverse=True)
     random = np.random.default_rng(0)
-    resampled = []
+    samples = []
     for _ in range(RESAMPLES):
         drawn = np.bincount(random.integers(len(names), size=len(names)), minlength=len(names))
-        resampled.append(reduce(rows.repeat(drawn[patient], axis=0)))
+        samples.append(reduce(rows.repeat(drawn[patient], axis=0)))
+    return {key: np.array([sample[key] for sample in samples]) for key in samples[0]}
+
+
+def intervals(values: Mapping[str, float], samples: Mapping[str, NDArray[np.float64]]) -> dict[str, Score]:
+    """A score may be NaN where it is undefined: it is then left out, and such resamples do not count."""
     scores = {}
-    for key, value in reduce(rows).items():
+    for key, value in values.items():
         if not np.isnan(value):
-            low, high = np.nanpercentile([sample[key] for sample in resampled], [2.5, 97.5]).tolist()
+            low, high = np.nanpercentile(samples[key], [2.5, 97.5]).tolist()
             scores[key] = {"value": float(value), "low": low, "high": high}
     return scores
+
+
+def with_intervals(reduce: Reduce, rows: NDArray[np.float64], patients: Sequence[str]) -> dict[str, Score]:
+    """Each score of `rows`."""
+    return intervals(reduce(rows), resample(reduce, rows, patients))

@@ -10,7 +10,8 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from mrg.core.data.settings import DataSettings
 from mrg.core.defaults import DEFAULTS
-from mrg.core.errors import suggest, together
+from mrg.core.errors import MrgError, suggest, together
+from mrg.core.evaluation.protocol import PROTOCOL, versioned
 from mrg.core.recipes.catalog import locate
 from mrg.core.recipes.checks import idle_problems, reference_problems
 from mrg.core.recipes.layers import Tree, override, read_layers
@@ -78,6 +79,14 @@ def _listed(kind: Kind, given: object, problems: list[str]) -> list[Part]:
     return [read_part(kind, item, f"{kind}s[{number}]", problems) for number, item in enumerate(items)]
 
 
+def _protocol(given: object, problems: list[str]) -> str:
+    try:
+        return versioned(given)
+    except MrgError as error:
+        problems.append(f"protocol: {error}")
+        return PROTOCOL
+
+
 def check_recipe(tree: Tree, source: str) -> Recipe:
     problems = [f"{key}: unknown key. {suggest(key, _KEYS)}" for key in tree if key not in _KEYS]
     encoders = _named("encoder", tree, [*_RESERVED], problems)
@@ -100,6 +109,7 @@ def check_recipe(tree: Tree, source: str) -> Recipe:
         stages={name: _section(Stage, given, f"stages.{name}", problems) for name, given in stages.items()},
         search=_section(SearchSettings, tree.get("search", {}), "search", problems),
         metrics=_listed("metric", tree.get("metrics", DEFAULTS["metrics"]), problems),
+        protocol=_protocol(tree.get("protocol", PROTOCOL), problems),
         cache=cache,
         wiring=Wiring(encoders, fusions, decoder, retriever, problems),
     )

@@ -28,6 +28,7 @@ class Recipe:
     stages: dict[str, Stage]
     search: SearchSettings
     metrics: list[Part]
+    protocol: str
     cache: bool
     wiring: Wiring
 
@@ -71,5 +72,6 @@ class Recipe:
             "stages": {name: stage.model_dump() for name, stage in self.stages.items()},
             "search": self.search.model_dump(),
             "metrics": [part.as_tree() for part in self.metrics],
+            "protocol": self.protocol,
             "cache": self.cache,
         }

@@ -3,10 +3,9 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -14,8 +13,7 @@ from safetensors.torch import save_model
 
 from mrg.core.contracts.components import Corpus, TextDecoder
 from mrg.core.errors import MrgError
-from mrg.core.evaluation.controls import constant_report
-from mrg.core.evaluation.scoring import evaluate
+from mrg.core.evaluation.cost import peak_memory
 from mrg.core.evaluation.topics import topic_aucs
 from mrg.core.files import replacing, write_json, write_jsonl, write_text
 from mrg.core.model.drafting import draft
@@ -46,10 +44,15 @@ class _Build:
             "data": plan.data_record(),
             "topics": plan.topics.names,
             "max_tokens": self.model.max_tokens,
+            "inputs": plan.inputs(),
+            "parameters": {
+                "total": sum(p.numel() for p in self.model.parameters()),
+                "trainable": sum(p.numel() for p in self.model.parameters() if p.requires_grad),
+            },
             "timings": self.timings,
         }
-        train, val = ([case.study.report for case in cases] for cases in (plan.train, plan.val))
-        self.corpus = Corpus(train, cache(lambda: constant_report(train, val)))
+        self.scorer = plan.scorer()
+        self.corpus = Corpus([case.study.report for case in plan.train], lambda: cast(str, self.scorer.constant))
 
     @contextmanager
     def timed(self, name: str) -> Iterator[None]:
@@ -128,7 +131,7 @@ class _Build:
                 advance(1)
         write_jsonl(self.folder.predictions, (each.as_json() for each in drafts))
         studies = [case.study for case in plan.test]
-        metrics = evaluate(plan.metrics, [each.report for each in drafts], studies, self.corpus.constant())
+        metrics = self.scorer.evaluate([each.report for each in drafts])
         metrics |= {"truncated": sum(each.truncated for each in drafts), "synthetic": synthetic}
         if drafts[0].checklist:
             scores = np.array([list(each.checklist.values()) for each in drafts])
@@ -167,7 +170,7 @@ def build_run(
             events.say(f"{folder.path} is already finished.")
             return
         build.begin()
-        with events.heard_by(Log(folder.log)):
+        with events.heard_by(Log(folder.log)), peak_memory(build.record, device):
             events.say(f"Building {folder.path} on {device.type}{', from synthetic data' * plan.data.synthetic}.")
             for name, step in (("encode", build.encode_and_retrieve), ("train", build.train), ("test", build.test)):
                 with build.timed(name):

@@ -9,15 +9,17 @@ from typing import Any
 
 import torch
 
-from mrg.core.contracts.components import Setup, TokenDecoder
+from mrg.core.contracts.components import Setup, TextDecoder, TokenDecoder
 from mrg.core.data.check import usable
 from mrg.core.data.loading import load_data
 from mrg.core.errors import MrgError
+from mrg.core.evaluation.scorer import Scorer
 from mrg.core.labelling import Topics
 from mrg.core.model.cases import Case, make_cases
 from mrg.core.model.network import Model
 from mrg.core.model.vocabulary import FittedVocabulary, length_limit
 from mrg.core.recipes.recipe import Recipe
+from mrg.core.recipes.wiring import INPUT_AXES
 from mrg.core.registry.events import Events
 from mrg.core.training.losses import Example
 
@@ -85,6 +87,20 @@ class Plan:
             tokens = [*ids, vocabulary.end] if len(ids) <= limit else ids[:limit]
             examples.append(Example(case, torch.tensor(tokens), labels))
         return examples
+
+    def scorer(self) -> Scorer:
+        """For the test split. It fits the metrics, which may fetch weights, so a dry run makes none."""
+        train, val, test = ([case.study for case in cases] for cases in (self.train, self.val, self.test))
+        return Scorer(self.metrics, self.recipe.protocol, test, train=train, val=val, target=self.recipe.data.target)
+
+    def inputs(self) -> list[str]:
+        """What the drafts can depend on: through an encoder, through retrieval, or as a prior's text."""
+        recipe = self.recipe
+        other = {
+            "images": recipe.wiring.finder is not None,
+            "prior.report": recipe.retriever is not None and recipe.decoder.is_a(TextDecoder),
+        }
+        return [name for name in INPUT_AXES if recipe.reads(name) or other.get(name)]
 
     def data_record(self) -> dict[str, Any]:
         fingerprint = hashlib.sha256()

@@ -8,7 +8,6 @@ import torch
 from mrg.core.contracts.metric import Metric
 from mrg.core.evaluation.controls import shuffles
 from mrg.core.evaluation.protocol import prepare
-from mrg.core.evaluation.scoring import count_distinct
 from mrg.core.evaluation.topics import is_present, micro_f1
 from mrg.core.model.drafting import draft, interpret
 from mrg.core.model.network import Model
@@ -18,13 +17,16 @@ from mrg.core.training.losses import Example, compute_losses
 
 
 def _on_drafts(model: Model, examples: Sequence[Example], metric: Metric, key: str) -> dict[str, float]:
-    reports = [prepare(each.report) for each in draft(model, [example.case for example in examples])]
-    references = [prepare(example.case.study.report) for example in examples]
+    reports = [each.report for each in draft(model, [example.case for example in examples])]
+    references = [example.case.study.report for example in examples]
+    distinct = len(set(map(prepare, reports)))
+    if not metric.raw:
+        reports, references = list(map(prepare, reports)), list(map(prepare, references))
 
     def score(rounds: Sequence[Sequence[str]]) -> float:
         return metric.reduce(np.concatenate([metric.statistics(each, references) for each in rounds]))[key]
 
-    return {key: score([reports]), "shuffled": score(shuffles(reports, 3)), "distinct": count_distinct(reports)}
+    return {key: score([reports]), "shuffled": score(shuffles(reports, 3)), "distinct": distinct}
 
 
 def _on_losses(model: Model, examples: Sequence[Example], stage: Stage) -> dict[str, float]:

@@ -7,7 +7,7 @@ from pycocoevalcap.bleu.bleu import Bleu
 from mrg.core.evaluation.controls import constant_report, shuffles
 from mrg.core.evaluation.intervals import with_intervals
 from mrg.core.evaluation.protocol import prepare
-from mrg.core.evaluation.scoring import evaluate
+from mrg.core.evaluation.scorer import Scorer
 from mrg.core.evaluation.topics import auc
 from mrg.core.registry.options import make
 from mrg.sdk import Study
@@ -55,7 +55,7 @@ def test_no_study_keeps_its_own_report_in_a_shuffle():
 
 def test_a_perfect_system_beats_both_controls():
     studies = [Study(str(i), str(i), report=text) for i, text in enumerate(REFERENCES)]
-    result = evaluate(METRICS, REFERENCES, studies, constant=REFERENCES[0])
+    result = Scorer(METRICS, "default", studies, train=studies[:1]).evaluate(REFERENCES)
     assert result["scores"]["rouge-l"] == pytest.approx({"value": 1, "low": 1, "high": 1})
     assert result["controls"]["shuffled"]["rouge-l"]["value"] < result["controls"]["constant"]["rouge-l"]["value"] < 0.5
     assert (result["studies"], result["distinct"]) == (3, 3)

@@ -1,0 +1,57 @@
+"""Matching a system's reports with the data's studies. A silent intersection would let it skip the hard ones."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+
+from mrg.core.contracts.dataset import Data
+from mrg.core.contracts.study import Study
+from mrg.core.data.cells import shown
+from mrg.core.data.layouts import Loaded
+from mrg.core.errors import MrgError, together
+
+SPLITS = ("test", "val", "train", "all")
+
+
+def _some(ids: Collection[str]) -> str:
+    return ", ".join(map(shown, list(ids)[:5])) + (f" and {len(ids) - 5} more" if len(ids) > 5 else "")
+
+
+def _extras(extra: Sequence[str], data: Data) -> list[str]:
+    reasons = {study.id: f"the data leaves out ({study.reason})" for study in data.excluded}
+    for study in data.studies:
+        reasons[study.id] = f"are in the split '{study.split}'" if study.scored else "the data never scores"
+    groups: dict[str, list[str]] = {}
+    for id in extra:
+        groups.setdefault(reasons.get(id, "the data does not have"), []).append(id)
+    return [f"{len(ids)} extra, for studies that {reason}: {_some(ids)}." for reason, ids in groups.items()]
+
+
+def align(
+    reports: Mapping[str, str], data: Data, split: str | None = None, source: str = "The predictions"
+) -> list[Study]:
+    """The studies to score, in the data's order. Without `split`: the test split, or all if all have a report."""
+    ids = {name: {s.id for s in data.studies if s.scored and name in (s.split, "all")} for name in SPLITS}
+    # The nearer of the two, so that one missing report is named as such.
+    split = split or min(("test", "all"), key=lambda name: (not ids[name], len(ids[name] ^ reports.keys())))
+    studies = [study for study in data.studies if study.id in ids[split]]
+    if not studies:
+        raise MrgError(f"The data has no study to score in the split '{split}'. Choose another --split.")
+    problems = _extras([id for id in reports if id not in ids[split]], data)
+    if missing := [study.id for study in studies if study.id not in reports]:
+        problems.append(f"{len(missing)} missing: {_some(missing)}.")
+    if repeated := [id for id, count in Counter(study.id for study in studies).items() if count > 1]:
+        problems.append(f"{len(repeated)} repeated in the data: {_some(repeated)}.")
+    if problems:
+        fitting = [name for name in SPLITS if name != split and ids[name] == reports.keys()]
+        remedy = f"--split {fitting[0]} matches." if fitting else "Give one report for each study, and no other."
+        wanted = "the data" if split == "all" else f"the split '{split}'"
+        raise together(f"{source} and the {len(studies)} studies of {wanted} do not match", [*problems, remedy])
+    return studies
+
+
+def train_and_val(data: Data, studies: Sequence[Study]) -> tuple[list[Study], list[Study]]:
+    """What a scorer of `studies` may learn from. Data that has no split and is scored whole has neither."""
+    if isinstance(data, Loaded) and data.split_seed is not None and len({study.split for study in studies}) > 1:
+        return [], []
+    train = [study for study in data.studies if study.split == "train"]
+    return train, [study for study in data.studies if study.split == "val" and study.scored]

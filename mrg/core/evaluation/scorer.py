@@ -1,0 +1,133 @@
+"""Scoring any system's reports against one fixed set of the data's own."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mrg.core.contracts.metric import Metric, Scale
+from mrg.core.contracts.study import Study
+from mrg.core.errors import MrgError
+from mrg.core.evaluation import verdicts
+from mrg.core.evaluation.controls import constant_report, shuffles
+from mrg.core.evaluation.intervals import intervals, resample
+from mrg.core.evaluation.protocol import make_protocol
+from mrg.core.evaluation.verdicts import Measured
+
+Rows = NDArray[np.float64]
+
+
+def _section(studies: Sequence[Study], target: str) -> str:
+    """What `auto` came to, so that asking for the same section by name gives the same identity."""
+    if target != "auto":
+        return target
+    sections = (name for name in ("findings", "impression") if all(s.report == getattr(s, name) for s in studies))
+    return next(sections, "report")
+
+
+class Scorer:
+    """Reports are given as they were written, in the order of `studies`. Making a scorer fits its metrics."""
+
+    def __init__(
+        self,
+        metrics: Sequence[Metric],
+        protocol: str,
+        studies: Sequence[Study],
+        *,
+        train: Sequence[Study] = (),
+        val: Sequence[Study] = (),
+        target: str = "auto",
+    ) -> None:
+        self._metrics = list(metrics)
+        self._train, self._val, self._raw = ([study.report for study in split] for split in (train, val, studies))
+        self._protocol = make_protocol(protocol, self._train)
+        self._prepared = [self._protocol.reference(text) for text in self._raw]
+        self._widths: list[int] = []
+        self.patients = [study.patient for study in studies]
+        self.scales: dict[str, Scale] = {}
+        for metric in self._metrics:
+            if repeated := [key for key in metric.scores if key in self.scales]:
+                raise MrgError(f"Two metrics give the score '{repeated[0]}'. Keep one of them.")
+            self.scales |= metric.scores
+            metric.fit(train)
+        self.headlines = {key: self.scales[key] for metric in self._metrics if (key := metric.headline)}
+        """The main score of each metric."""
+        facts = sorted(zip((study.id for study in studies), self._raw, self._prepared, strict=True))
+        self.identity = {
+            "protocol": self._protocol.name,
+            "target": _section(studies, target),
+            "fingerprint": hashlib.sha256(json.dumps(facts).encode()).hexdigest(),
+        }
+        """Results are comparable only if these are equal."""
+
+    @cached_property
+    def constant(self) -> str | None:
+        """The best training report for the validation studies, else for the training studies. None without those."""
+        return constant_report(self._train, self._val or self._train, self._protocol) if self._train else None
+
+    def statistics(self, reports: Sequence[str]) -> Rows:
+        """[studies, columns], with all metrics side by side."""
+        if len(reports) != len(self._raw) or not reports:
+            raise MrgError(f"There are {len(reports)} reports to score, for {len(self._raw)} studies.")
+        prepared = [self._protocol.report(report) for report in reports]
+        blocks = [np.empty((len(reports), 0))]
+        for metric in self._metrics:
+            texts = (reports, self._raw) if metric.raw else (prepared, self._prepared)
+            block = np.asarray(metric.statistics(*texts), dtype=float)
+            if block.ndim != 2 or len(block) != len(reports):
+                raise MrgError(
+                    f"The metric {type(metric).__name__} gave statistics of shape {block.shape} for {len(reports)} "
+                    "studies. It must give one row for each study."
+                )
+            blocks.append(block)
+        self._widths = [block.shape[1] for block in blocks[1:]]
+        return np.concatenate(blocks, axis=1)
+
+    def _by_metric(self, rows: Rows) -> list[tuple[Metric, Rows]]:
+        pairs, begin = [], 0
+        for metric, width in zip(self._metrics, self._widths, strict=True):
+            pairs.append((metric, rows[:, begin : begin + width]))
+            begin += width
+        return pairs
+
+    def reduce(self, rows: Rows) -> dict[str, float]:
+        """The scores of any selection of rows from `statistics`. An undefined score is NaN."""
+        return {key: value for metric, own in self._by_metric(rows) for key, value in metric.reduce(own).items()}
+
+    def _measure(self, *rounds: Rows) -> Measured:
+        """The pooled scores of one or more rounds of reports."""
+        rows = np.concatenate(rounds)
+        samples = resample(self.reduce, rows, self.patients * len(rounds))
+        return Measured(intervals(self.reduce(rows), samples), samples)
+
+    def evaluate(self, reports: Sequence[str]) -> dict[str, Any]:
+        """The content of `metrics.json`."""
+        rows = self.statistics(reports)
+        system, controls = self._measure(rows), {}
+        if self.constant is not None:
+            controls["constant"] = self._measure(self.statistics([self.constant] * len(reports)))
+        if len(reports) > 1:
+            controls["shuffled"] = self._measure(*map(self.statistics, shuffles(reports)))
+        prepared = [self._protocol.report(report) for report in reports]
+        warnings = [
+            *verdicts.of_reports(prepared, self._prepared, self.patients),
+            *verdicts.of_controls(system, controls, self.headlines),
+        ]
+        if undefined := [key for key in self.scales if key not in system.scores]:
+            warnings.append(f"Left out, because they are undefined on this data: {', '.join(undefined)}.")
+        findings = {name: each for metric, own in self._by_metric(rows) for name, each in metric.findings(own).items()}
+        return {
+            **self.identity,
+            "studies": len(reports),
+            "distinct": len(set(prepared)),
+            "scores": system.scores,
+            "controls": {key: controls[key].scores if key in controls else None for key in ("constant", "shuffled")},
+            "scales": {key: asdict(scale) for key, scale in self.scales.items()},
+            **({"findings": findings} if findings else {}),
+            "warnings": warnings,
+        }

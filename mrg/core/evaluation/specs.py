@@ -1,0 +1,35 @@
+"""Metrics and labelers from a name, or a mapping of `use` and options, as a recipe would give them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from mrg.core.contracts.metric import Metric
+from mrg.core.defaults import DEFAULTS
+from mrg.core.errors import MrgError
+from mrg.core.recipes.syntax import parse
+from mrg.core.registry.events import Events
+from mrg.core.registry.options import make
+
+
+def make_plugin(kind: Literal["metric", "labeler"], spec: str | Mapping[str, Any]) -> Any:
+    """An installed plugin, for a plugin that builds on another. The caller must `fit` it."""
+    options = dict(spec) if isinstance(spec, Mapping) else {"use": spec}
+    if not isinstance(name := options.pop("use", None), str):
+        raise MrgError(f"Give a {kind} as NAME or as '{{use: NAME, OPTION: VALUE}}', not as {spec!r}.")
+    return make(kind, name, options)
+
+
+def make_metrics(specs: Sequence[str]) -> list[Metric]:
+    """The metrics of a command line, each a name or a YAML mapping. None gives the defaults."""
+    return [make_plugin("metric", parse(spec, "--metric")) for spec in dict.fromkeys(specs or DEFAULTS["metrics"])]
+
+
+def published_metrics(protocol: str, events: Events) -> list[Metric]:
+    """The further metrics that papers give under this protocol. Nobody asked for them, so a lack is only a warning."""
+    metrics = []
+    for name in DEFAULTS["published"].get(protocol, ()):
+        try:
+            metrics.append(make_plugin("metric", name))
+        except MrgError as error:
+            events.warn(f"The metric '{name}' is left out. {error}")
+    return metrics
