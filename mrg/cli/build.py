@@ -35,10 +35,10 @@ def build(
 ) -> None:
     """Check, assemble, train, test and save a recipe."""
     from mrg import api
-    from mrg.core.recipes.layers import parse_override
+    from mrg.core.recipes.layers import parse_overrides
     from mrg.core.runs.folder import RunFolder
 
-    overrides = {f"data.{key}": value for key, value in data_settings.items()} | dict(map(parse_override, changes))
+    overrides = {f"data.{key}": value for key, value in data_settings.items()} | parse_overrides(changes)
     if dry_run:
         (print_json if as_json else print_model)(api.dry_run(recipe, data, overrides, options["device"]))
         return

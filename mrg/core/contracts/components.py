@@ -39,6 +39,8 @@ class Setup:
 class Component(nn.Module, ABC):
     needs_topics: ClassVar[bool] = False
     """Whether the recipe must name labelers."""
+    needs_training: ClassVar[bool] = False
+    """Whether its weights begin random, so that a recipe which never trains them is refused."""
 
     def save(self, folder: Path) -> None:
         """Write what the constructor needs, apart from weights, to work offline. Create `folder` if you use it."""
@@ -88,6 +90,7 @@ class Fused:
 class Fusion(Component):
     """Turns named memories into named memories."""
 
+    needs_training = True
     reads: ClassVar[Mapping[str, str] | None] = None
     """Each slot, and the memory that fills it unless the recipe says otherwise.
 

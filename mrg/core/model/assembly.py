@@ -15,6 +15,7 @@ def assemble(recipe: Recipe, setup: Setup, saved: Path | None = None) -> tuple[d
     """The components by name, and the shape of every memory. `saved` holds a folder for each component."""
     components: dict[str, Any] = {}
     shapes = {OWN: Shape(1, ("prior",))}
+    trained = {name for stage in recipe.stages.values() for name in recipe.trained(stage)}
     problems = []
     for name, part in recipe.components.items():
         reads = recipe.wiring.reads.get(name, {})
@@ -31,6 +32,8 @@ def assemble(recipe: Recipe, setup: Setup, saved: Path | None = None) -> tuple[d
         except MrgError as error:
             problems.append(str(error))
             continue
+        if part.cls.needs_training and name not in trained and list(component.parameters()):
+            problems.append(f"{part.where}: no stage trains it, so its weights would stay random. Do not freeze it.")
         if name in recipe.encoders:
             for result in part.reads:
                 shapes[f"{name}.{result}"] = replace(component.output, axes=INPUT_AXES[result] + component.output.axes)

@@ -42,6 +42,8 @@ def _stage_problems(recipe: Recipe, name: str, stage: Stage, trained: set[str]) 
         yield f"stages.{name}: everything that its losses depend on is frozen, so it would train nothing."
     if INTERPRET_DRAFTS in stage.losses and "interpreter" not in trained:
         yield f"stages.{name}.losses: '{INTERPRET_DRAFTS}' needs an interpreter trained on '{INTERPRET_REPORTS}' first."
+    if INTERPRET_DRAFTS in stage.losses and "interpreter" not in stage.frozen:
+        yield f"stages.{name}.frozen: add 'interpreter', or it would learn to approve whatever the decoder writes."
 
 
 def idle_problems(recipe: Recipe) -> Iterator[str]:
@@ -55,6 +57,10 @@ def idle_problems(recipe: Recipe) -> Iterator[str]:
     for name, part in recipe.components.items():
         if name not in used:
             yield f"{part.where}: nothing reads it. Wire it in with 'reads', or remove it with null."
+    scored = {owner(loss) for stage in recipe.stages.values() for loss in stage.losses}
+    for name, part in recipe.fusions.items():
+        if part.cls.needs_topics and part.cls.losses and name not in scored:
+            yield f"stages: none teaches '{name}' its topics. Add the loss '{name}.{part.cls.losses[0]}'."
     if recipe.decoder.is_a(TokenDecoder):
         if "decoder" not in trained:
             yield f"stages: none trains the decoder. Add one, such as write: {{losses: {{{WORDS}: 1}}}}."

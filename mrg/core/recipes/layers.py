@@ -1,6 +1,7 @@
 """Laying a recipe over the one it extends, and overrides over both."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +27,9 @@ def merge(base: Any, change: Any) -> Any:
     if "use" in merged and change.get("use", merged["use"]) != merged["use"]:
         merged = {key: merged[key] for key in _KEPT_BY_A_NEW_PLUGIN if key in merged}
     for key, value in change.items():
-        if value is None:
-            merged.pop(key, None)
-        else:
+        if value is None and merged.get(key) is not None:
+            del merged[key]
+        else:  # A null that removes nothing stays, so that the check can tell whether its key is misspelt.
             merged[key] = merge(merged.get(key), value)
     return merged
 
@@ -50,7 +51,7 @@ def _resize(tree: Tree, name: object, beside: Path | None) -> Tree:
     """Lay a set of sizes over the components and stages that the recipe has. It adds none."""
     sizes = _read(_named_file("sizes", name, beside))
     for key in (*_GROUPS, *_SINGLES):
-        if key not in tree:
+        if tree.get(key) is None:
             sizes.pop(key, None)
         elif key in _GROUPS and isinstance(sizes.get(key), dict) and isinstance(tree[key], dict):
             sizes[key] = {part: value for part, value in sizes[key].items() if part in tree[key]}
@@ -76,13 +77,30 @@ def parse_override(text: str) -> tuple[str, Any]:
     return key.strip(), parse(value, f"--set {key}")
 
 
+def parse_overrides(texts: Iterable[str]) -> dict[str, Any]:
+    """Mappings given for one key are merged. Otherwise the last value stands."""
+    overrides: dict[str, Any] = {}
+    for key, value in map(parse_override, texts):
+        both = isinstance(value, dict) and isinstance(overrides.get(key), dict)
+        overrides[key] = merge(overrides[key], value) if both else value
+    return overrides
+
+
+def _precedence(key: str, keys: Iterable[str]) -> float:
+    """A change of plugin or of a whole section comes before the changes within it, which it would undo."""
+    section = key.removesuffix(".use")
+    if any(other != key and other.startswith(f"{section}.") for other in keys):
+        return section.count(".") + (0.5 if section != key else 0)
+    return math.inf
+
+
 def override(tree: Tree, overrides: Mapping[str, Any]) -> Tree:
-    """Apply dotted keys. Sizes come first and changes of plugin next, so that neither undoes another override."""
+    """Apply dotted keys. Sizes come first, so that they undo no other override."""
     if "extends" in overrides:
         raise MrgError("'extends' cannot be overridden. Name the other recipe instead.")
     if "sizes" in overrides:
         tree = _resize(tree, overrides["sizes"], None)
-    for key in sorted(overrides, key=lambda key: not key.endswith(".use")):
+    for key in sorted(overrides, key=lambda key: _precedence(key, overrides)):
         if key == "sizes":
             continue
         # The name of a loss has a dot of its own.

@@ -1,8 +1,9 @@
 """Reading a recipe, with all of its faults reported together."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import fields
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,12 +36,25 @@ def _mapping(value: object, where: str, problems: list[str]) -> Tree:
     return {}
 
 
-def _section(model: type[Section], given: object, where: str, problems: list[str]) -> Section:
+def _entries(tree: Tree, key: str, problems: list[str]) -> Iterator[tuple[str, object, str]]:
+    """A group's names and values, each with a hint in case it is incomplete because its name is misspelt."""
+    group = _mapping(tree.get(key, {}), key, problems)
+    for name, given in group.items():
+        others = [other for other, value in group.items() if other != name and value is not None]
+        if given is None:
+            problems.append(f"{key}.{name}: there is none of that name to remove. {suggest(name, others)}")
+        else:
+            yield name, given, "".join(f" Did you mean '{near}'?" for near in get_close_matches(name, others, n=1))
+
+
+def _section(model: type[Section], given: object, where: str, problems: list[str], hint: str = "") -> Section:
     """A section with each faulty value replaced by its default, so that checking can go on."""
     values, keys = {}, _mapping(given, where, problems)
     for key, value in keys.items():
         if key not in model.model_fields:
             problems.append(f"{where}.{key}: unknown key. {suggest(key, model.model_fields)}")
+            continue
+        if value is None:
             continue
         try:
             values[key] = TypeAdapter(model.model_fields[key].rebuild_annotation()).validate_python(value, strict=True)
@@ -49,8 +63,8 @@ def _section(model: type[Section], given: object, where: str, problems: list[str
     for key, field in model.model_fields.items():
         if field.is_required() and key not in values:
             values[key] = {}
-            if key not in keys:
-                problems.append(f"{where}.{key}: this key is required.")
+            if keys.get(key) is None:
+                problems.append(f"{where}.{key}: this key is required.{hint}")
     return model.model_construct(**values)
 
 
@@ -64,13 +78,13 @@ def read_section(model: type[Section], given: object, where: str) -> Section:
 
 def _named(kind: Kind, tree: Tree, taken: list[str], problems: list[str]) -> dict[str, Part]:
     parts, key = {}, f"{kind}s"
-    for name, given in _mapping(tree.get(key, {}), key, problems).items():
+    for name, given, hint in _entries(tree, key, problems):
         if not re.fullmatch(r"[A-Za-z][\w-]{0,63}", name, re.ASCII):
             problems.append(f"{key}.{name}: a name is a letter followed by letters, digits, - or _.")
         elif name in taken:
             problems.append(f"{key}.{name}: that name is taken. Choose another.")
         else:
-            parts[name] = read_part(kind, given, f"{key}.{name}", problems)
+            parts[name] = read_part(kind, given, f"{key}.{name}", problems, hint)
     return parts
 
 
@@ -89,12 +103,16 @@ def _protocol(given: object, problems: list[str]) -> str:
 
 def check_recipe(tree: Tree, source: str) -> Recipe:
     problems = [f"{key}: unknown key. {suggest(key, _KEYS)}" for key in tree if key not in _KEYS]
+    tree = {key: value for key, value in tree.items() if value is not None}
     encoders = _named("encoder", tree, [*_RESERVED], problems)
     fusions = _named("fusion", tree, [*_RESERVED, *encoders], problems)
     decoder = read_part("decoder", tree.get("decoder"), "decoder", problems)
     optional: tuple[Kind, ...] = ("retriever", "interpreter")
     retriever, interpreter = (read_part(key, tree[key], key, problems) if key in tree else None for key in optional)
-    stages = _mapping(tree.get("stages", {}), "stages", problems)
+    stages = {
+        name: _section(Stage, given, f"stages.{name}", problems, hint)
+        for name, given, hint in _entries(tree, "stages", problems)
+    }
     if not isinstance(cache := tree.get("cache", True), bool):
         problems.append(f"cache: should be true or false, not {cache!r}.")
     recipe = Recipe(
@@ -106,7 +124,7 @@ def check_recipe(tree: Tree, source: str) -> Recipe:
         fusions=fusions,
         decoder=decoder,
         interpreter=interpreter,
-        stages={name: _section(Stage, given, f"stages.{name}", problems) for name, given in stages.items()},
+        stages=stages,
         search=_section(SearchSettings, tree.get("search", {}), "search", problems),
         metrics=_listed("metric", tree.get("metrics", DEFAULTS["metrics"]), problems),
         protocol=_protocol(tree.get("protocol", PROTOCOL), problems),

@@ -54,17 +54,18 @@ class Part:
         return tree if self.reads is None else tree | {"reads": self.reads}
 
 
-def read_part(kind: Kind, given: object, where: str, problems: list[str]) -> Part:
+def read_part(kind: Kind, given: object, where: str, problems: list[str], hint: str = "") -> Part:
+    """`hint` is added to the complaint about a part that names no plugin."""
     part = Part(where)
     options = {"use": given} if isinstance(given, str) else dict(given) if isinstance(given, dict) else {}
     if kind in _READERS:
         part.reads = options.pop("reads", None)
     if kind == "encoder":
-        part.frozen = options.pop("frozen", False)
+        part.frozen = False if (frozen := options.pop("frozen", None)) is None else frozen
         if not isinstance(part.frozen, bool):
             problems.append(f"{where}.frozen: should be true or false, not {part.frozen!r}.")
     if not isinstance(use := options.pop("use", None), str):
-        problems.append(f"{where}: name the {kind} plugin with 'use'. `mrg plugins` lists them.")
+        problems.append(f"{where}: name the {kind} plugin with 'use'. `mrg plugins` lists them.{hint}")
         return part
     try:
         part.use, part.plugin = use, installed().find(kind, use)

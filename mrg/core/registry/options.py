@@ -55,7 +55,7 @@ def check_options(plugin_class: Any, given: Mapping[str, Any], where: str, probl
     problems += [f"{where}.{name}: unknown option. {suggest(name, options)}" for name in given if name not in options]
     values = {}
     for name, option in options.items():
-        if name in given:
+        if given.get(name) is not None:
             try:
                 # Strict, so that `true` is no number; through JSON, so that a list can be a tuple and a text a path.
                 values[name] = option.adapter.validate_json(json.dumps(given[name], default=str), strict=True)

@@ -16,6 +16,8 @@ class BiLstmEncoder(TextEncoder):
     width: of the word embeddings and of the output, half for each direction.
     """
 
+    needs_training = True
+
     def __init__(
         self,
         setup: Setup,

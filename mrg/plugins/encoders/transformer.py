@@ -12,6 +12,8 @@ from mrg.sdk import Memory, Setup, Shape, TextEncoder
 class TransformerEncoder(TextEncoder):
     """H, a transformer's states along a text (three-module model, Eq. 1). The `disease` fusion queries it by topic."""
 
+    needs_training = True
+
     def __init__(
         self,
         setup: Setup,

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from mrg import MrgError
 from mrg.core.recipes.catalog import locate
-from mrg.core.recipes.layers import merge, override, parse_override, read_layers
+from mrg.core.recipes.layers import override, parse_overrides, read_layers
 from mrg.core.recipes.loading import check_recipe, load_recipe
 from mrg.core.recipes.syntax import dump, parse
 
@@ -23,7 +23,7 @@ metrics: [bleu, rouge-l, cider]
 
 
 def sketch(*changes):
-    return check_recipe(override(parse(SKETCH, "r"), dict(map(parse_override, changes))), "r")
+    return check_recipe(override(parse(SKETCH, "r"), parse_overrides(changes)), "r")
 
 
 def refusal(*changes):
@@ -36,7 +36,7 @@ def test_defaults_are_filled_in_and_survive_saving():
     tree = sketch().as_tree()
     assert tree["decoder"]["heads"] == 8 and tree["retriever"]["reads"] == "image"
     assert tree["fusions"]["delta"]["reads"]["text"] == "prior.report"
-    assert check_recipe(merge({}, parse(dump(tree), "r")), "r").as_tree() == tree
+    assert check_recipe(parse(dump(tree), "r"), "r").as_tree() == tree
 
 
 def test_all_faults_are_reported_together_with_the_nearest_name():
@@ -76,6 +76,16 @@ def test_all_faults_are_reported_together_with_the_nearest_name():
             ["interpreter=transformer", "labelers=[columns]", "stages.write.losses.interpreter.drafts=1"],
             "needs an interpreter trained on 'interpreter.reports' first",
         ),
+        (["encoders.reprot=null"], "none of that name to remove. Did you mean 'report'?"),
+        (["retreiver=null"], "Did you mean 'retriever'?"),
+        (["decoder.dropuot=null"], "Did you mean 'dropout'?"),
+        (["stages.wirte.epochs=2"], "required. Did you mean 'write'?"),
+        (["encoders.imag.size=64"], "Did you mean 'image'?"),
+        (["labelers=[columns]", "fusions.d=disease", "decoder.reads=[d, delta.text]"], "Add the loss 'd.states'"),
+        (
+            ["interpreter=transformer", "labelers=[columns]", "stages.write.losses.interpreter.drafts=1"],
+            "frozen: add 'interpreter'",
+        ),
         (["decoder.width=true"], "should be a valid integer"),
         (["decoder=hub-lm"], "decoder.name: this option is required"),
     ],
@@ -104,8 +114,14 @@ def test_a_circle_of_parents_is_refused(tmp_path):
         load_recipe(tmp_path / "a.yaml")
 
 
-def test_the_order_of_overrides_does_not_matter():
-    assert sketch("decoder.layers=2", "decoder.use=transformer").decoder.options["layers"] == 2
+@pytest.mark.parametrize("change", ["decoder.use=transformer", "decoder=transformer", "decoder={use: transformer}"])
+def test_a_change_of_plugin_undoes_no_other_override(change):
+    assert sketch("decoder.layers=2", change).decoder.options["layers"] == 2
+
+
+def test_two_mappings_for_one_key_both_apply():
+    options = sketch("decoder={width: 8}", "decoder={heads: 2}").decoder.options
+    assert (options["width"], options["heads"]) == (8, 2)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -142,7 +158,7 @@ def outcome(action):
 @given(data=st.data())
 def test_any_values_give_a_recipe_or_a_clear_error(tree, data):
     changes = data.draw(st.dictionaries(st.sampled_from(["sizes", *keys_of(tree)]), VALUES, min_size=1, max_size=4))
-    assert outcome(lambda: check_recipe(override(merge({}, tree), changes), "r"))
+    assert outcome(lambda: check_recipe(override(tree, changes), "r"))
 
 
 @given(at=st.integers(0, len(SKETCH)), cut=st.integers(0, 9), junk=st.binary(max_size=3) | st.text("{}[]:,&*!<|\n '"))
