@@ -10,7 +10,7 @@ from torch.testing import assert_close
 import mrg
 from mrg.plugins.decoders.hub import HubLanguageModel
 from mrg.plugins.encoders.hub import HubImageEncoder, HubTextEncoder
-from mrg.sdk import MrgError, Shape
+from mrg.sdk import Memory, MrgError, Shape
 from tests.support import memory, predictions, setup
 
 MEMORY = {"m": Shape(4, ("patch",))}
@@ -48,6 +48,22 @@ def test_weights_that_do_not_fill_the_model_are_refused(tiny_hub, tmp_path):
     shutil.copy(f"{tiny_hub['vit']}/model.safetensors", tmp_path / "lm")
     with pytest.raises(MrgError, match="has no weights for"):
         HubLanguageModel(setup(MEMORY), name=str(tmp_path / "lm"))
+
+
+def test_a_masked_language_model_is_refused(tiny_hub, tmp_path):
+    shutil.copytree(tiny_hub["bert"], tmp_path / "lm")
+    config = transformers.AutoConfig.from_pretrained(tiny_hub["bert"], initializer_range=0.5)
+    transformers.BertForMaskedLM(config).save_pretrained(tmp_path / "lm")
+    with pytest.raises(MrgError, match="not a causal language model"):
+        HubLanguageModel(setup(MEMORY), name=str(tmp_path / "lm"))
+
+
+def test_a_memory_too_long_for_the_language_model_is_cut_with_a_warning(tiny_hub):
+    decoder, tokens = HubLanguageModel(setup(MEMORY), name=tiny_hub["gpt2"]).eval(), torch.tensor([[0, 5]])
+    long = memory(["patch"], 1, 1100, 4)
+    with pytest.warns(UserWarning, match="room for 1022 positions"):
+        logits = decoder({"m": long}, tokens)
+    assert_close(logits, decoder({"m": Memory.full(long.values[:, :1022], long.axes)}, tokens))
 
 
 def test_a_run_of_hub_models_reloads_without_them_or_the_network(build, tiny_hub, phantom, tmp_path, monkeypatch):

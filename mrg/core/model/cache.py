@@ -22,10 +22,13 @@ def _bytes(tensor: Tensor) -> memoryview:
     return tensor.detach().cpu().contiguous().reshape(-1).view(torch.uint8).numpy().data
 
 
-def folder_for(encoder: nn.Module, identity: object) -> Path:
-    """The folder of these weights with this `identity`: plugin, version, options and kind of device."""
+def folder_for(encoder: nn.Module, prepared: Tensor, identity: object) -> Path:
+    """The folder of these weights with this `identity`: plugin, version, options and kind of device.
+
+    `prepared` is what the encoder makes of a fixed probe, which shows preprocessing that no option states.
+    """
     key = hashlib.sha256(json.dumps([_READER_VERSION, identity], sort_keys=True).encode())
-    for name, tensor in encoder.state_dict().items():
+    for name, tensor in (*encoder.state_dict().items(), (str(tuple(prepared.shape)), prepared)):
         key.update(name.encode())
         key.update(_bytes(tensor))
     return cache_folder() / "features" / key.hexdigest()[:24]

@@ -30,13 +30,15 @@ class Draft:
     """Whether the model was trained on synthetic data, or the study is synthetic."""
     checklist: dict[str, float] = field(default_factory=dict)
     """The classifier's probability that each topic is present, if the model has a classifier."""
-    disagreements: list[str] = field(default_factory=list)
-    """The topics on which the interpreter, reading the draft, disagrees with the checklist."""
+    disagreements: list[str] | None = None
+    """The topics on which the interpreter, reading the draft, disagrees with the checklist. None without both."""
 
     def as_json(self) -> dict[str, Any]:
         fields = asdict(self)
         if not self.checklist:
-            del fields["checklist"], fields["disagreements"]
+            del fields["checklist"]
+        if self.disagreements is None:
+            del fields["disagreements"]
         return fields
 
 
@@ -57,7 +59,7 @@ def _checklists(model: Model, flow: Flow, reports: Sequence[str]) -> list[dict[s
     return [
         {
             "checklist": {topic: round(p, 5) for topic, p in zip(model.topics, probabilities, strict=True)},
-            "disagreements": list(compress(model.topics, differs)),
+            "disagreements": list(compress(model.topics, differs)) if model.recipe.interpreter else None,
         }
         for probabilities, differs in zip(flow.checklist.tolist(), (stated != expected).tolist(), strict=True)
     ]

@@ -16,7 +16,7 @@ from mrg.core.model.assembly import assemble
 from mrg.core.model.cache import TensorCache, folder_for
 from mrg.core.model.cases import Case
 from mrg.core.model.gathering import gather, own_history
-from mrg.core.model.sources import Source
+from mrg.core.model.sources import Source, prepared_probe
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.wiring import OWN, owner
 
@@ -58,7 +58,8 @@ class Model(nn.Module):
                 assert part.plugin is not None
                 options: dict[str, Any] = part.as_tree() | {"reads": None}
                 identity = [part.plugin.full_name, part.plugin.version, options, device.type]
-                cache = TensorCache(folder_for(self.parts[name], identity) if disk else None)
+                encoder = self.parts[name]
+                cache = TensorCache(folder_for(encoder, prepared_probe(encoder), identity) if disk else None)
             self.sources[name] = Source(self.parts[name], device, cache, partial(banked, name) if banked else None)
 
     def flow(self, cases: Sequence[Case], ends: Collection[str], labels: Tensor | None = None) -> Flow:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import torch
+from PIL import Image
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
@@ -23,6 +24,12 @@ def padded(rows: Sequence[Tensor], fill: float = 0) -> tuple[Tensor, Tensor]:
     """Rows of unequal length as one tensor, and its mask."""
     values = pad_sequence(list(rows), batch_first=True, padding_value=fill)
     return values, torch.arange(values.shape[1]) < torch.tensor([len(row) for row in rows]).unsqueeze(1)
+
+
+def prepared_probe(encoder: Any) -> Tensor:
+    if isinstance(encoder, ImageEncoder):
+        return encoder.prepare(Image.frombytes("L", (97, 61), bytes(n * n % 251 for n in range(97 * 61))))
+    return encoder.prepare("A 1.5 cm nodule in the Left lung; 左肺结节。" * 200)
 
 
 def _key(item: Item) -> str:

@@ -35,6 +35,8 @@ class FittedVocabulary:
             tokenizer = Tokenizer(models.BPE(unk_token="<unk>"))
             trainer = trainers.BpeTrainer(min_frequency=settings.min_count, **common)
         else:
+            if (needed := len(set().union(*texts)) + len(_SPECIAL) + 1) > settings.size:
+                raise MrgError(f"vocabulary.size must be at least {needed}, to hold each character of the reports.")
             tokenizer = Tokenizer(models.Unigram())
             trainer = trainers.UnigramTrainer(unk_token="<unk>", **common)
         tokenizer.normalizer = normalizers.Sequence(

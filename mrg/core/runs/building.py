@@ -9,13 +9,12 @@ from typing import Any, cast
 
 import numpy as np
 import torch
-from safetensors.torch import save_model
 
 from mrg.core.contracts.components import Corpus, TextDecoder
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.cost import peak_memory
 from mrg.core.evaluation.topics import topic_aucs
-from mrg.core.files import replacing, write_json, write_jsonl, write_text
+from mrg.core.files import write_json, write_jsonl, write_text
 from mrg.core.model.drafting import draft
 from mrg.core.model.retrieval import Library, embed
 from mrg.core.recipes.recipe import Recipe
@@ -26,6 +25,7 @@ from mrg.core.runs.folder import FORMAT, RunFolder
 from mrg.core.runs.log import Log
 from mrg.core.runs.opening import saved_recipe
 from mrg.core.runs.plan import Plan
+from mrg.core.runs.weights import save_weights
 from mrg.core.training.trainer import Trainer
 
 
@@ -114,8 +114,7 @@ class _Build:
         self.record["stages"] = Trainer(
             model, train, val, plan.metrics, self.seed, self.events, folder.checkpoint
         ).run()
-        with replacing(folder.weights) as scratch:
-            save_model(model, str(scratch))
+        save_weights(model, folder.weights)
         for name, component in model.parts.items():
             component.save(folder.components / name)
 
@@ -158,7 +157,9 @@ def build_run(
 ) -> None:
     began = time.monotonic()
     vocabulary = folder.vocabulary if resume and folder.vocabulary.exists() else None
-    plan = Plan(recipe, data, seed, events, pretrained=True, vocabulary=vocabulary)
+    log = Log()
+    with events.heard_by(log):
+        plan = Plan(recipe, data, seed, events, pretrained=True, vocabulary=vocabulary)
     build = _Build(plan, folder, seed, device, events)
     build.timings["check"] = round(time.monotonic() - began, 1)
     with folder.locked():
@@ -170,7 +171,8 @@ def build_run(
             events.say(f"{folder.path} is already finished.")
             return
         build.begin()
-        with events.heard_by(Log(folder.log)), peak_memory(build.record, device):
+        log.write_to(folder.log)
+        with events.heard_by(log), peak_memory(build.record, device):
             events.say(f"Building {folder.path} on {device.type}{', from synthetic data' * plan.data.synthetic}.")
             for name, step in (("encode", build.encode_and_retrieve), ("train", build.train), ("test", build.test)):
                 with build.timed(name):

@@ -44,11 +44,18 @@ class RunFolder:
             raise MrgError(f"{self.record} is damaged ({error!r}). Restore it, or build the run again.") from error
         return dict(record)
 
+    def _holds_a_run(self) -> bool:
+        """Other tools write a `run.json` too."""
+        try:
+            return {"format", "finished", "plugins"} <= json.loads(self.record.read_bytes()).keys()
+        except (OSError, ValueError, AttributeError):
+            return False
+
     def check_free(self, may_hold_a_run: bool) -> None:
         """Refuse a folder in which building would destroy something."""
         if self.path.exists() and not self.path.is_dir():
             raise MrgError(f"{self.path} is a file. Give --out a folder.")
-        if self.record.exists():
+        if self._holds_a_run():
             if not may_hold_a_run:
                 raise MrgError(
                     f"{self.path} already holds a run. Choose another --out, continue it with --resume, "

@@ -9,13 +9,22 @@ from mrg.core.registry.events import listens
 
 
 class Log:
-    def __init__(self, path: Path) -> None:
+    """Holds events back until the run has a folder."""
+
+    def __init__(self) -> None:
+        self._path: Path | None = None
+        self._waiting: list[str] = []
+
+    def write_to(self, path: Path) -> None:
         self._path = path
 
     def _write(self, event: str, **facts: object) -> None:
         row = {"time": datetime.now(UTC).isoformat(timespec="seconds"), "event": event, **facts}
-        with self._path.open("a", encoding="utf-8") as file:
-            file.write(json.dumps(row, ensure_ascii=False) + "\n")
+        self._waiting.append(json.dumps(row, ensure_ascii=False) + "\n")
+        if self._path:
+            with self._path.open("a", encoding="utf-8") as file:
+                file.writelines(self._waiting)
+            self._waiting.clear()
 
     @listens
     def message(self, text: str, warning: bool) -> None:

@@ -13,7 +13,6 @@ from mrg.core.data.encoding import read_text
 from mrg.core.errors import MrgError
 from mrg.core.model.network import Model
 from mrg.core.model.vocabulary import FittedVocabulary
-from mrg.core.recipes.layers import merge
 from mrg.core.recipes.loading import check_recipe
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.syntax import parse
@@ -32,7 +31,7 @@ def saved_recipe(folder: RunFolder) -> Recipe:
     tree = parse(read_text(folder.recipe), str(folder.recipe))
     if not isinstance(tree, dict):
         raise MrgError(f"{folder.recipe} is damaged. Restore it, or build the run again.")
-    return check_recipe(merge({}, tree), str(folder.recipe))
+    return check_recipe(tree, str(folder.recipe))
 
 
 def open_model(folder: RunFolder, record: dict[str, Any], device: torch.device) -> Opened:

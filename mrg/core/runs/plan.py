@@ -56,6 +56,8 @@ class Plan:
         texts = [study.report for study in studies]
         if recipe.reads("indication"):
             texts += [study.indication for study in studies]
+            if not any(study.indication for study in studies):
+                events.warn("The recipe reads indications, but no training study has one, so it learns none.")
         self.vocabulary = (
             FittedVocabulary.load(vocabulary) if vocabulary else FittedVocabulary.fit(texts, recipe.vocabulary)
         )

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -102,6 +103,13 @@ class Run:
         reading = self._settings_for(path, settings or {})
         images = recipe.reads_images
         found = load_data(path, reading, reports=False, images=images)
+        if split and found.split_seed is not None:
+            # The data has no split of its own, and a new one would not be the one that this run was trained on.
+            with self._folder.splits.open("rb") as file:
+                saved = {row["study_id"]: row["split"] for row in map(json.loads, file)}
+            if not any(study.id in saved for study in found.studies):
+                raise MrgError(f"{path} has no splits, and its studies are not this run's. Leave out --split.")
+            found.studies = [replace(study, split=saved.get(study.id)) for study in found.studies]
 
         def wanted(study: Study) -> bool:
             return split is None or (study.split == split and (study.scored or split == "train"))
@@ -116,6 +124,8 @@ class Run:
     def _settings_for(self, path: Path, given: Mapping[str, Any]) -> DataSettings:
         """How the training data was laid out says nothing about other data. The target and views carry over."""
         saved = self._opened.model.recipe.data.model_dump()
+        if given.get("views", saved["views"]) != saved["views"]:
+            raise MrgError("The views are part of the trained model, and cannot be changed for drafting.")
         if str(path.resolve()) != self._record["data"]["path"]:
             saved = {key: saved[key] for key in ("target", "views", "split_seed")}
         return read_section(DataSettings, saved | dict(given), "data")

@@ -138,7 +138,7 @@ class Trainer:
             advance(len(batch))
         if not sums.isfinite().all():
             raise MrgError(
-                f"The loss stopped being finite in epoch {epoch} of the stage '{name}'. The checkpoint before it is "
-                f"kept. Lower stages.{name}.lr, or set stages.{name}.clip."
+                f"The loss stopped being finite in epoch {epoch} of the stage '{name}'. Lower stages.{name}.lr or "
+                f"set stages.{name}.clip, and build again with --overwrite or another --out."
             )
         return dict(zip(stage.losses, (sums / len(batches)).tolist(), strict=True))

@@ -1,6 +1,7 @@
 """A causal language model from the Hugging Face hub as a decoder."""
 
 import inspect
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -43,6 +44,13 @@ class _State(NamedTuple):
     """[batch × beams, positions so far]"""
 
 
+@torch.no_grad()
+def _is_causal(model: Any) -> bool:
+    ids = torch.tensor([[5, 6], [5, 7]])
+    first, second = model(input_ids=ids, attention_mask=torch.ones_like(ids)).logits[:, 0]
+    return torch.allclose(first, second, rtol=1e-5, atol=1e-6)
+
+
 def _add_lora(model: Any, rank: int) -> None:
     from peft import LoraConfig, inject_adapter_in_model
 
@@ -67,6 +75,8 @@ class HubLanguageModel(TokenDecoder):
         if self.tokenizer.eos_token_id is None:
             raise MrgError(f"'{name}' has no end-of-text token. Is it a causal language model?")
         self.model = load_model(AutoModelForCausalLM, name, setup).requires_grad_(tune == "full")
+        if not _is_causal(self.model):
+            raise MrgError(f"'{name}' is not a causal language model: it looks ahead, and so would see its target.")
         if tune == "lora":
             _add_lora(self.model, rank)
         size, width = self.model.get_input_embeddings().weight.shape
@@ -87,11 +97,14 @@ class HubLanguageModel(TokenDecoder):
         values, mask = self.joiner(memories)
         # A real token comes first, so that even an empty memory's padding has something to attend to.
         first = self._embed(torch.full((len(mask), 1), self.vocabulary.start, device=mask.device))
-        if self.room and (longest := int(mask.sum(1).max())) > self.room // 2 - 2:
-            raise MrgError(
-                f"The memories have {longest} positions, and the language model has room for {self.room // 2 - 2}. "
-                "Pool them first, or read fewer."
+        if self.room and mask.shape[1] > (most := self.room // 2 - 2) and mask.sum(1).max() > most:
+            # An error here could come after all the training, on meeting one long prior report in the test split.
+            warnings.warn(
+                f"The language model has room for {most} positions of memory, and some studies have more. The last "
+                "are not read. Pool the memories, or read fewer.",
+                stacklevel=1,
             )
+            mask = mask & (mask.cumsum(1) <= most)
         return torch.cat([first, self.norm(values)], dim=1), pad(mask, (1, 0), value=True)
 
     def _run(self, vectors: Tensor, mask: Tensor, keep: int, **caching: Any) -> Any:

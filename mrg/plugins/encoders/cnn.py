@@ -7,11 +7,11 @@ from typing import Annotated
 import numpy as np
 import torch
 from PIL import Image
-from pydantic import Field, NonNegativeInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 from torch import Tensor, nn
 from torchvision import models
 
-from mrg.plugins.encoders.weights import fit_names, read_weights
+from mrg.plugins.encoders.weights import fit_names, local_file, read_weights
 from mrg.sdk import ImageEncoder, Memory, MrgError, Setup, Shape
 
 _IMAGENET_MEAN, _IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -57,6 +57,7 @@ class TorchvisionEncoder(ImageEncoder):
         timm/resnet18.a1_in1k), a local file (such as CheXNet's), or 'none' for untrained weights.
     size: the whole image is scaled to this square, and normalised as for ImageNet. It is never cropped or flipped.
     drop_blocks: how many of a ResNet's last blocks to leave out. Each doubles the map's side and halves its width.
+    grid: average the map down to grid × grid patches.
     """
 
     mean: Tensor
@@ -70,13 +71,17 @@ class TorchvisionEncoder(ImageEncoder):
         weights: str = "torchvision",
         size: Annotated[int, Field(ge=32, le=2048)] = 224,
         drop_blocks: NonNegativeInt = 0,
+        grid: PositiveInt | None = None,
     ) -> None:
         super().__init__()
         self.size = size
         self.trunk = _trunk(name, drop_blocks)
+        if not setup.saved and weights not in ("torchvision", "none"):
+            local_file(weights)  # So that a dry run notices a wrong path.
         if setup.pretrained and weights != "none":
             state = _torchvision_weights(name) if weights == "torchvision" else read_weights(weights)
             self.trunk.load_state_dict(fit_names(state, self.trunk.state_dict(), weights, name))
+        self.pool = nn.AdaptiveAvgPool2d(grid) if grid else nn.Identity()
         self.register_buffer("mean", 255 * torch.tensor(_IMAGENET_MEAN).view(3, 1, 1))
         self.register_buffer("std", 255 * torch.tensor(_IMAGENET_STD).view(3, 1, 1))
         with torch.no_grad():
@@ -88,4 +93,6 @@ class TorchvisionEncoder(ImageEncoder):
 
     def forward(self, pixels: Tensor) -> Memory:
         colour = ((pixels - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
-        return Memory.full(self.trunk(colour).flatten(2).transpose(1, 2), ("patch",))  # [images, patch, width]
+        return Memory.full(
+            self.pool(self.trunk(colour)).flatten(2).transpose(1, 2), ("patch",)
+        )  # [images, patch, width]

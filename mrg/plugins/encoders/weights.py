@@ -27,15 +27,21 @@ def _download(repository: str) -> Path:
         ) from error
 
 
-def read_weights(source: str) -> dict[str, Tensor]:
+def local_file(source: str) -> Path | None:
+    """The file that `source` names, or None if it can only be a hub repository."""
     path = Path(source).expanduser()
-    if not path.is_file():
-        if path.suffix in _FILE_SUFFIXES or not re.fullmatch(r"\w[\w.-]*/[\w.-]+", source):
-            raise MrgError(
-                f"There is no weights file '{source}'. Give a file, a hub repository (owner/name), "
-                "'torchvision', or 'none' for untrained weights."
-            )
-        path = _download(source)
+    if path.is_file():
+        return path
+    if path.suffix in _FILE_SUFFIXES or not re.fullmatch(r"\w[\w.-]*/[\w.-]+", source):
+        raise MrgError(
+            f"There is no weights file '{source}'. Give a file, a hub repository (owner/name), "
+            "'torchvision', or 'none' for untrained weights."
+        )
+    return None
+
+
+def read_weights(source: str) -> dict[str, Tensor]:
+    path = local_file(source) or _download(source)
     try:
         with path.open("rb") as file:
             is_safetensors = file.read(9)[8:] == b"{"

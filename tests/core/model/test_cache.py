@@ -13,9 +13,10 @@ def test_a_damaged_entry_is_a_miss(tmp_path, damage):
     assert TensorCache(tmp_path).get("abc") is None
 
 
-def test_the_folder_follows_weights_and_options():
-    encoder = torch.nn.Linear(2, 2)
-    first = folder_for(encoder, {"size": 1})
-    assert first == folder_for(encoder, {"size": 1}) != folder_for(encoder, {"size": 2})
+def test_the_folder_follows_weights_preprocessing_and_options():
+    encoder, probe = torch.nn.Linear(2, 2), torch.ones(2)
+    first = folder_for(encoder, probe, {"size": 1})
+    assert first == folder_for(encoder, probe, {"size": 1}) != folder_for(encoder, probe, {"size": 2})
+    assert folder_for(encoder, probe + 1, {"size": 1}) != first
     encoder.bias.data += 1
-    assert folder_for(encoder, {"size": 1}) != first
+    assert folder_for(encoder, probe, {"size": 1}) != first

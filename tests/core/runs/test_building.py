@@ -7,6 +7,7 @@ from safetensors.torch import load_file
 import mrg
 from mrg import MrgError
 from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.weights import save_weights
 from mrg.core.training.checkpoint import Checkpoint
 from tests.support import TINY_THREE_MODULE, predictions, read_jsonl, read_rows, write_rows
 
@@ -109,8 +110,22 @@ def test_a_finished_run_is_replaced_only_when_asked(build):
     assert not (run.path / "bank").exists() and (run.path / "notes.txt").read_text() == "mine"
 
 
-def test_a_folder_of_other_files_is_never_used(build, tmp_path):
-    (tmp_path / "recipe.yaml").write_text("mine")
+@pytest.mark.parametrize("change", [{"encoders.report.frozen": True}, {"stages.write.frozen": ["delta"]}])
+def test_weights_that_would_stay_random_are_refused(build, change):
+    with pytest.raises(MrgError, match="no stage trains it"):
+        build(change)
+
+
+def test_weights_that_are_views_of_one_buffer_as_under_cudnn_can_be_saved(tmp_path):
+    lstm = torch.nn.LSTM(2, 3)
+    torch.nn.utils.vector_to_parameters(torch.arange(84.0), lstm.parameters())
+    save_weights(lstm, tmp_path / "w")
+    torch.testing.assert_close(load_file(tmp_path / "w"), dict(lstm.state_dict()))
+
+
+@pytest.mark.parametrize("name", ["recipe.yaml", "run.json"])
+def test_a_folder_of_other_files_is_never_used(build, tmp_path, name):
+    (tmp_path / name).write_text('{"mine": 1}')
     with pytest.raises(MrgError, match="not a run"):
         build(out=tmp_path, overwrite=True)
 

@@ -48,6 +48,15 @@ def test_many_studies_need_no_reports(deltanet_run, phantom, tmp_path):
     assert [draft.study_id for draft in drafts] == [row["study_id"] for row in rows]
 
 
+def test_data_without_splits_gets_those_that_the_run_was_trained_on(deltanet_run, phantom, tmp_path):
+    rows = [{key: value for key, value in row.items() if key != "split"} for row in read_rows(phantom)]
+    drafts = deltanet_run.generate_many(write_rows(tmp_path / "same.csv", rows), split="test")
+    assert [draft.as_json() for draft in drafts] == predictions(deltanet_run)
+    new = write_rows(tmp_path / "new.csv", [row | {"study_id": f"new-{row['study_id']}"} for row in rows])
+    with pytest.raises(MrgError, match="Leave out --split"):
+        deltanet_run.generate_many(new, split="test")
+
+
 def test_inputs_that_the_recipe_cannot_use_are_named(deltanet_run, phantom, capsys):
     frontal, lateral = follow_up(phantom)[0]["images"].split("|")
     mrg.load(deltanet_run.path).generate([lateral, frontal], views=["LL", "PA"], indication="Cough.")
