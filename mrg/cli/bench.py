@@ -1,12 +1,16 @@
 """`mrg bench`."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from mrg.cli.common import device_option, json_flag
+from mrg.cli.common import json_flag, print_json
+from mrg.cli.compare import method_options, print_results
 from mrg.cli.data import data_options
+
+if TYPE_CHECKING:
+    from mrg.core.comparison.comparing import Method
 
 
 @click.command()
@@ -19,7 +23,7 @@ from mrg.cli.data import data_options
 @click.option("--no-baselines", is_flag=True, help="Do not add the shipped baselines.")
 @click.option("--jobs", type=click.IntRange(1), default=1, metavar="N", help="Build N runs at once.")
 @click.option("--overwrite", is_flag=True, help="Replace runs in DIR that were built with another recipe or data.")
-@device_option
+@method_options
 @data_options
 @json_flag
 def bench(
@@ -32,7 +36,8 @@ def bench(
     no_baselines: bool,
     jobs: int,
     overwrite: bool,
-    device: str,
+    method: "Method",
+    rate: int,
     data_settings: dict[str, Any],
     as_json: bool,
 ) -> None:
@@ -41,12 +46,14 @@ def bench(
     R is a YAML file, a name from `mrg recipes`, or a quoted pattern of such names: 'paper/deltanet-*'.
     Repeat the command to continue after an interruption.
     """
-    from mrg.core.bench.benching import build_all
+    from mrg.core.bench.benching import build_all, compare_all, raise_failures
     from mrg.core.bench.entries import parse_sweep, read_entries
+    from mrg.core.comparison.outputs import check_out
     from mrg.core.display import Display
     from mrg.core.recipes.layers import parse_override
     from mrg.core.registry.events import Events
 
+    check_out(out)
     events = Events(Display())
     overrides = {f"data.{key}": value for key, value in data_settings.items()} | dict(map(parse_override, changes))
     entries = read_entries(recipes, overrides, [parse_sweep(text) for text in sweeps], seeds)
@@ -54,12 +61,16 @@ def bench(
         entries,
         data,
         out,
+        method,
         events,
         add_baselines=not no_baselines,
-        device=device,
         at_once=jobs,
         overwrite=overwrite,
         debug=click.get_current_context().meta.get("debug", False),
     )
-    if failed := [job.label for job in built if not job.finished]:
-        raise click.ClickException(f"These builds failed: {'; '.join(failed)}.")
+    results = compare_all(built, data, out, method, rate, events)
+    if as_json:
+        print_json(results)
+    else:
+        print_results(results, out)
+    raise_failures(built, "The results lack these builds, which failed")

@@ -1,0 +1,1 @@
+"""Comparing systems on the same studies, and presenting the result."""

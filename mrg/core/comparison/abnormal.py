@@ -1,0 +1,35 @@
+"""Which studies count as abnormal. Most references are normal, and a system can score well on those alone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mrg.core.contracts.study import State, Study
+from mrg.core.errors import MrgError, suggest
+from mrg.core.evaluation.specs import make_plugin
+from mrg.core.evaluation.topics import is_present
+from mrg.core.labelling import Topics
+
+_NORMAL = ("no finding", "normal")
+
+
+def find_abnormal(
+    studies: Sequence[Study], train: Sequence[Study], own_labels: Sequence[str], labeler: str, wanted: Sequence[str]
+) -> tuple[NDArray[np.bool_], str]:
+    """A flag for each study, and the definition in words. `labeler` reads the references if `own_labels` is empty."""
+    if own_labels:
+        names, judge = tuple(own_labels), "in the data's own labels"
+        states = np.array([[s.labels.get(name, State.UNMENTIONED) for name in names] for s in studies], dtype=np.int8)
+    else:
+        topics = Topics([(labeler, make_plugin("labeler", labeler))], train)
+        names, states, judge = topics.names, topics.label(studies), f"as the labeler {labeler} reads its reference"
+    if unknown := [name for name in wanted if name not in names]:
+        raise MrgError(f"--abnormal: no topic is called '{unknown[0]}'. {suggest(unknown[0], names)}")
+    if not wanted and (normal := next((name for name in names if name.lower() in _NORMAL), None)):
+        labelled = (states != State.UNMENTIONED).any(axis=1)
+        flags = labelled & (states[:, names.index(normal)] != State.POSITIVE)
+        return flags, f"A study is abnormal if it has some label, and '{normal}' is not positive, {judge}."
+    chosen = list(wanted or names)
+    flags = np.asarray(is_present(states[:, [names.index(name) for name in chosen]]).any(axis=1))
+    return flags, f"A study is abnormal if any of these is positive or uncertain {judge}: {', '.join(chosen)}."

@@ -1,0 +1,55 @@
+// Reports and names reach the page through textContent and text nodes only, so they stay text.
+const byId = (id) => document.getElementById(id);
+const { systems, studies } = JSON.parse(byId("data").textContent);
+const WORD = /(\p{Script=Han}|(?:(?!\p{Script=Han})[\p{L}\p{M}\p{N}])+)/u;
+let shown = studies;
+let position = 0;
+
+function showRanking() {
+  for (const panel of document.querySelectorAll("[data-score]")) {
+    panel.hidden = panel.dataset.score !== byId("score").value || panel.dataset.subset !== byId("subset").value;
+  }
+}
+
+function element(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}
+
+function marked(draft, reference) {
+  const known = new Set(reference.toLowerCase().split(WORD));
+  // Splitting at a captured group puts the words at the odd places.
+  return draft.split(WORD).map((part, i) => (i % 2 && !known.has(part.toLowerCase()) ? element("mark", part) : part));
+}
+
+function showStudy() {
+  const study = shown[position];
+  byId("position").textContent = study ? `${position + 1} of ${shown.length}` : "No study matches";
+  byId("previous").disabled = position === 0;
+  byId("next").disabled = position >= shown.length - 1;
+  byId("study").textContent = study ? study.id + (study.abnormal ? " (abnormal)" : "") : "";
+  byId("indication").textContent = study?.indication ? `Indication: ${study.indication}` : "";
+  byId("reference").textContent = study?.reference ?? "";
+  const card = (draft, i) => element("article", element("h4", systems[i]), element("p", ...marked(draft, study.reference)));
+  byId("drafts").replaceChildren(...(study?.drafts ?? []).map(card));
+}
+
+function filter() {
+  const wanted = byId("search").value.trim().toLowerCase();
+  const matches = (study) => [study.id, study.reference, ...study.drafts].some((text) => text.toLowerCase().includes(wanted));
+  shown = studies.filter((study) => (study.abnormal || !byId("only-abnormal").checked) && matches(study));
+  position = 0;
+  showStudy();
+}
+
+function step(by) {
+  position += by;
+  showStudy();
+}
+
+byId("score").onchange = byId("subset").onchange = showRanking;
+byId("search").oninput = byId("only-abnormal").onchange = filter;
+byId("previous").onclick = () => step(-1);
+byId("next").onclick = () => step(1);
+filter();

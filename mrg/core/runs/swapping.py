@@ -1,0 +1,67 @@
+"""Drafting again with one input taken from another patient, to show what a model depends on."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from mrg.core.data.check import usable
+from mrg.core.data.loading import load_data
+from mrg.core.errors import MrgError
+from mrg.core.model.cases import Case, make_cases
+from mrg.core.model.drafting import draft
+from mrg.core.model.retrieval import Library
+from mrg.core.recipes.recipe import Recipe
+from mrg.core.registry.events import Events
+from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.opening import open_model
+
+
+def can_swap(recipe: Recipe, swap: str) -> bool:
+    return recipe.reads("images") and bool(recipe.stages) if swap == "images" else recipe.retriever is not None
+
+
+def swapped(cases: Sequence[Case], swap: str) -> list[Case]:
+    """The cases with the `images` or the `priors` of a donor, and all else kept. They must be of several patients."""
+    generator, changed = random.Random(0), []
+    for case in cases:
+        # A later study of the same patient would have this one, with its report, among its priors.
+        while (donor := generator.choice(cases)).study.patient == case.study.patient:
+            pass
+        if swap == "images":
+            changed.append(Case(case.study, donor.pictures, case.priors))
+        else:
+            # Under the donor's name, the donor's history is still marked as the patient's own.
+            changed.append(Case(replace(case.study, patient=donor.study.patient), case.pictures, donor.priors))
+    return changed
+
+
+def draft_swapped(
+    folder: RunFolder, data: Path, ids: Sequence[str], swaps: Sequence[str], device: torch.device, events: Events
+) -> dict[str, list[str]]:
+    """For each of `swaps`, the drafts of the studies `ids`. Priors are retrieved first, from the true images."""
+    opened = open_model(folder, folder.read_record(), device)
+    model, bank = opened.model, opened.bank
+    recipe, images = model.recipe, model.recipe.reads_images
+    found, named = load_data(data, recipe.data, images=images), set(ids)
+    patients = {study.patient for study in found.studies if study.id in named}
+    found.studies = [study for study in found.studies if study.patient in patients]
+    studies = usable(found, recipe.data, Events(), images=images).studies
+    cases = {case.study.id: case for case in make_cases(studies, recipe)}
+    if lacking := sorted(named - cases.keys()):
+        raise MrgError(f"{folder.path} cannot draft '{lacking[0]}' again: {data} has no usable image of it.")
+    wanted = [cases[id] for id in ids]
+    if opened.retriever:
+        library = Library(list(cases.values()), [], None, None)
+        if bank and (finder := recipe.wiring.finder):
+            library = Library(list(cases.values()), bank.cases, model.sources[finder], bank.embeddings.to(device))
+        library.give_priors(opened.retriever, wanted)
+    drafts: dict[str, list[str]] = {swap: [] for swap in swaps}
+    for swap, reports in drafts.items():
+        with events.task(f"Drafting with other {swap}", len(wanted)) as advance:
+            for each in draft(model, swapped(wanted, swap)):
+                reports.append(each.report)
+                advance(1)
+    return drafts
