@@ -70,6 +70,24 @@ plugins:
     cider:
       target: mrg.plugins.metrics.coco:Cider
       summary: CIDEr, from pycocoevalcap.
+    meteor:
+      target: mrg.plugins.metrics.meteor:Meteor
+      summary: METEOR 1.5 for English, from pycocoevalcap. It needs Java.
+    sacrebleu:
+      target: mrg.plugins.metrics.sacre:SacreBleu
+      summary: Corpus BLEU on the raw text, from sacrebleu.
+    chrf:
+      target: mrg.plugins.metrics.sacre:Chrf
+      summary: The F-score of character n-grams, from sacrebleu.
+    bertscore:
+      target: mrg.plugins.metrics.bertscore:BertScore
+      summary: BERTScore, with a model from the hub or a folder.
+    clinical:
+      target: mrg.plugins.metrics.clinical:Clinical
+      summary: Accuracy, precision, recall, F1 and AUC of the findings that any labeler reads.
+    diversity:
+      target: mrg.plugins.metrics.diversity:Diversity
+      summary: The share of distinct reports, and the share copied from training.
   labeler:
     chexpert:
       target: mrg.plugins.labelers.chexpert:ChexpertLabeler
@@ -80,6 +98,12 @@ plugins:
     columns:
       target: mrg.plugins.labelers.columns:ColumnLabeler
       summary: The data's own labels.
+    chexbert:
+      target: mrg.plugins.labelers.chexbert:ChexbertLabeler
+      summary: The 14 CheXpert findings, from a CheXbert checkpoint in a file or on the hub.
+    interpreter:
+      target: mrg.plugins.labelers.interpreter:InterpreterLabeler
+      summary: The topics of a finished run, as its trained interpreter reads them.
   dataset:
     open-i:
       target: mrg.plugins.datasets.open_i:OpenI

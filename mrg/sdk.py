@@ -32,6 +32,9 @@ if TYPE_CHECKING:
     from mrg.core.data.tables import read_table
     from mrg.core.data.views import view_name
     from mrg.core.errors import MrgError
+    from mrg.core.evaluation.interpreting import load_interpreter
+    from mrg.core.evaluation.specs import make_plugin
+    from mrg.core.evaluation.topics import auc
     from mrg.core.registry.events import listens
 
 _HOMES = {
@@ -49,6 +52,9 @@ _HOMES = {
     "data.tables": "read_table",
     "data.views": "view_name",
     "errors": "MrgError",
+    "evaluation.interpreting": "load_interpreter",
+    "evaluation.specs": "make_plugin",
+    "evaluation.topics": "auc",
     "registry.events": "listens",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
@@ -84,7 +90,10 @@ __all__ = [
     "Texts",
     "TokenDecoder",
     "Vocabulary",
+    "auc",
     "listens",
+    "load_interpreter",
+    "make_plugin",
     "presence",
     "read_table",
     "read_text",

@@ -16,11 +16,15 @@ class Labeler(ABC):
     """Known after `fit`, at the latest."""
 
     def fit(self, train: Sequence[Study]) -> None:  # noqa: B027
-        """Learn the topics. The core passes the training split only."""
+        """Learn the topics, or load a model. The core passes the training split only."""
 
     @abstractmethod
     def label(self, reports: Sequence[str]) -> NDArray[np.int8]:
         """`State` values, [reports, topics]."""
+
+    def probabilities(self, reports: Sequence[str]) -> NDArray[np.float64]:
+        """Optional: the probability that each topic is positive or uncertain, [reports, topics]. It gives an AUC."""
+        raise NotImplementedError
 
     def label_studies(self, studies: Sequence[Study]) -> NDArray[np.int8]:
         """The same for whole studies. Override it to use more than their reports."""

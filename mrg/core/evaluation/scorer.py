@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
@@ -20,6 +21,11 @@ from mrg.core.evaluation.protocol import make_protocol
 from mrg.core.evaluation.verdicts import Measured
 
 Rows = NDArray[np.float64]
+
+
+def _composed(text: str) -> str:
+    """An accent is the same accent however a file encodes it, even to a metric that reads raw text."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _section(studies: Sequence[Study], target: str) -> str:
@@ -44,7 +50,7 @@ class Scorer:
         target: str = "auto",
     ) -> None:
         self._metrics = list(metrics)
-        self._train, self._val, self._raw = ([study.report for study in split] for split in (train, val, studies))
+        self._train, self._val, self._raw = ([_composed(s.report) for s in split] for split in (train, val, studies))
         self._protocol = make_protocol(protocol, self._train)
         self._prepared = [self._protocol.reference(text) for text in self._raw]
         self._widths: list[int] = []
@@ -74,6 +80,7 @@ class Scorer:
         """[studies, columns], with all metrics side by side."""
         if len(reports) != len(self._raw) or not reports:
             raise MrgError(f"There are {len(reports)} reports to score, for {len(self._raw)} studies.")
+        reports = list(map(_composed, reports))
         prepared = [self._protocol.report(report) for report in reports]
         blocks = [np.empty((len(reports), 0))]
         for metric in self._metrics:
@@ -109,11 +116,12 @@ class Scorer:
         """The content of `metrics.json`."""
         rows = self.statistics(reports)
         system, controls = self._measure(rows), {}
-        if self.constant is not None:
-            controls["constant"] = self._measure(self.statistics([self.constant] * len(reports)))
+        # First, while a metric that runs a model still remembers these texts.
         if len(reports) > 1:
             controls["shuffled"] = self._measure(*map(self.statistics, shuffles(reports)))
-        prepared = [self._protocol.report(report) for report in reports]
+        if self.constant is not None:
+            controls["constant"] = self._measure(self.statistics([self.constant] * len(reports)))
+        prepared = [self._protocol.report(_composed(report)) for report in reports]
         warnings = [
             *verdicts.of_reports(prepared, self._prepared, self.patients),
             *verdicts.of_controls(system, controls, self.headlines),

@@ -1,0 +1,98 @@
+"""Clinical efficacy: whether a draft states the findings that its reference states, as one labeler reads both."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from mrg.plugins.metrics import agreement
+from mrg.sdk import Labeler, Metric, MrgError, Scale, State, Study, make_plugin
+
+_FIVE = ("Cardiomegaly", "Edema", "Consolidation", "Atelectasis", "Pleural Effusion")
+_FOURTEEN = (
+    *("No Finding", "Enlarged Cardiomediastinum", "Lung Lesion", "Lung Opacity", "Pneumonia", "Pneumothorax"),
+    *("Pleural Other", "Fracture", "Support Devices", *_FIVE),
+)
+
+
+class Clinical(Metric):
+    """Accuracy, precision, recall and F1 of findings, and AUC if the labeler gives probabilities.
+
+    labeler: its name, or a mapping of `use` and its options.
+    uncertain: whether an uncertain finding counts as positive or as negative.
+    topics: `all` of the labeler's, the 14 `chexpert` findings, or a list. The 14 are also scored on the usual 5.
+    name: stands for the labeler in the scores' names, to tell two uses of one labeler apart.
+    """
+
+    raw = True
+
+    def __init__(
+        self,
+        *,
+        labeler: str | dict[str, Any] = "chexpert",
+        uncertain: Literal["positive", "negative"] = "positive",
+        topics: Literal["all", "chexpert"] | Annotated[list[str], Field(min_length=1)] = "all",
+        name: str | None = None,
+    ) -> None:
+        self._labeler: Labeler = make_plugin("labeler", labeler)
+        self._name = f"{name or (labeler if isinstance(labeler, str) else labeler['use'])}/u-{uncertain[:3]}"
+        self._present = [State.POSITIVE, State.UNCERTAIN] if uncertain == "positive" else [State.POSITIVE]
+        self._ranks = type(self._labeler).probabilities is not Labeler.probabilities
+        if self._ranks and uncertain == "negative":
+            raise MrgError("A labeler's probabilities count uncertain as positive. Leave out 'uncertain: negative'.")
+        self._topics = self._labeler.topics if topics == "all" else _FOURTEEN if topics == "chexpert" else tuple(topics)
+        # A group's suffix, and its findings. Those of a labeler that learns them are unknown until it is fitted.
+        self._groups: dict[str, Sequence[str]] = {"" if topics == "all" else f"-{len(set(self._topics))}": ()}
+        if set(self._topics) == set(_FOURTEEN):
+            self._groups = {"-14": (), "-5": _FIVE}
+        keys = [*agreement.SCORES, *(agreement.AUCS if self._ranks else ())]
+        self.scores = {f"{self._name}/{key}{suffix}": Scale() for suffix in self._groups for key in keys}
+        self._known: dict[str, NDArray[np.float64]] = {}
+
+    @property
+    def headline(self) -> str:
+        """Micro-F1 would reward writing "normal" for everyone."""
+        return f"{self._name}/macro-f1{next(iter(self._groups))}"
+
+    def fit(self, train: Sequence[Study]) -> None:
+        self._labeler.fit(train)
+        has = self._labeler.topics
+        self._labeler.label([""])  # One that cannot read text says so now, not after the training.
+        if not has:
+            raise MrgError(f"{self._name}: the labeler found no topics in {len(train)} training studies. Use another.")
+        if absent := [topic for topic in self._topics if topic not in has]:
+            raise MrgError(f"{self._name}: the labeler has no topic '{absent[0]}'. It has: {', '.join(has)}.")
+        self._columns = [i for i, topic in enumerate(has) if topic in self._topics or not self._topics]
+        self._findings, self._known = [has[i] for i in self._columns], {}
+
+    def _read(self, texts: Sequence[str]) -> NDArray[np.float64]:
+        """[text, presence and perhaps probability, finding]. The last call's are kept, for the shuffled control."""
+        self._known = {text: self._known[text] for text in texts if text in self._known}
+        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
+            layers = [np.isin(self._labeler.label(new), self._present).astype(float)]
+            layers += [self._labeler.probabilities(new)] if self._ranks else []
+            self._known |= zip(new, np.stack(layers, axis=1)[..., self._columns], strict=True)
+        return np.stack([self._known[text] for text in texts])
+
+    def statistics(self, reports: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
+        """For each study: what the reference states, what the draft states, and perhaps the draft's probabilities."""
+        given, wanted = np.split(self._read([*reports, *references]), 2)
+        return np.concatenate([wanted[:, :1], given], axis=1).reshape(len(reports), -1)
+
+    def _layers(self, statistics: NDArray[np.float64]) -> list[NDArray[np.float64]]:
+        return np.hsplit(statistics, 2 + self._ranks)
+
+    def reduce(self, statistics: NDArray[np.float64]) -> dict[str, float]:
+        scores: dict[str, float] = {}
+        for suffix, names in self._groups.items():
+            columns = [self._findings.index(name) for name in names] or slice(None)
+            wanted, given, *probabilities = (layer[:, columns] for layer in self._layers(statistics))
+            values = agreement.scores(wanted, given) | (agreement.aucs(wanted, *probabilities) if self._ranks else {})
+            scores |= {f"{self._name}/{key}{suffix}": value for key, value in values.items()}
+        return scores
+
+    def findings(self, statistics: NDArray[np.float64]) -> dict[str, dict[str, dict[str, float | None]]]:
+        columns = zip(self._findings, *(layer.T for layer in self._layers(statistics)), strict=True)
+        return {self._name: {finding: agreement.counts(*layers) for finding, *layers in columns}}
