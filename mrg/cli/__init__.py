@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from mrg.cli import build, data, generate, label, phantom, registry, score
+from mrg.cli import bench, build, compare, data, generate, label, phantom, registry, score
 from mrg.core.errors import MrgError
 
 
@@ -48,6 +48,8 @@ for _command in (
     build.build,
     generate.generate,
     score.score,
+    compare.compare,
+    bench.bench,
     label.label,
     data.data,
     registry.plugins,
