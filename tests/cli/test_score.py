@@ -1,0 +1,86 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from mrg.cli import main
+from tests.support import write_rows
+
+SPLITS = {"1": "train", "2": "train", "3": "val", "007": "test", "5": "test"}
+
+
+@pytest.fixture
+def arguments(tmp_path):
+    def arguments(ids, splits=True):
+        rows = [
+            {"study_id": id, "images": "absent.png", "report": f"A nodule of {id} mm."}
+            | ({"split": split} if splits else {})
+            for id, split in SPLITS.items()
+        ]
+        drafts = write_rows(tmp_path / "drafts.csv", [{"study_id": id, "report": f"a nodule of {id} mm"} for id in ids])
+        return ["score", str(drafts), "--data", str(write_rows(tmp_path / "studies.csv", rows))]
+
+    return arguments
+
+
+def run(*words):
+    return CliRunner().invoke(main, list(map(str, words)))
+
+
+def test_drafts_are_matched_by_id_and_metrics_take_options(arguments):
+    result = run(
+        *arguments(["5", "007"]), "--metric", "rouge-l", "--metric", "{use: sacrebleu, tokenize: zh}", "--json"
+    )
+    scores = json.loads(result.stdout)["scores"]
+    assert list(scores) == ["rouge-l", "sacrebleu-zh"] and scores["rouge-l"]["value"] == 1
+
+
+@pytest.mark.parametrize(
+    ("ids", "message"),
+    [
+        (["5"], "1 missing: '007'"),
+        (["5", "007", "9"], "1 extra, for studies that the data does not have: '9'"),
+        (["5", "007", "3"], "1 extra, for studies that are in the split 'val': '3'"),
+        (["5", "007", "5"], "also in row 2"),
+        (["1", "2", "3", "5"], "5 studies of the data do not match"),
+        (["3"], "--split val matches"),
+    ],
+)
+def test_ids_that_do_not_match_are_an_error(arguments, ids, message):
+    result = run(*arguments(ids))
+    assert (result.exit_code, result.stdout) == (1, "") and message in result.stderr
+
+
+def test_data_without_a_split_is_scored_whole_and_has_no_constant_report(arguments):
+    printed = run(*arguments(SPLITS, splits=False), "--metric", "rouge-l").stdout
+    assert "5 studies" in printed and "1.0000 (1.0000-1.0000)  unavailable" in printed
+
+
+def test_r2gen_says_that_it_leaves_meteor_out_without_java(arguments, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    result = run(*arguments(["3"]), "--split", "val", "--protocol", "r2gen")
+    assert "Val split: 1 stud" in result.stdout and "'meteor' is left out" in result.stderr
+
+
+def test_text_metrics_need_no_torch(arguments):
+    words = [*arguments(["5", "007"]), *(f"--metric={name}" for name in ("bleu", "chrf", "clinical", "diversity"))]
+    code = f"import sys; sys.modules['torch'] = None; from mrg.cli import main; main({words!r})"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+    assert done.returncode == 0 and "Pleural Effusion" in done.stdout, done.stderr
+
+
+def test_a_run_s_drafts_score_as_the_build_scored_them(build, phantom):
+    built = build({"metrics": ["bleu"]}, recipe="baselines/last-report", tiny={})
+    result = json.loads(
+        run("score", built.path / "predictions.jsonl", "--data", phantom, "--metric=bleu", "--json").stdout
+    )
+    assert result | {"truncated": 0} == built.metrics
+
+
+def test_published_drafts_get_their_published_score_and_a_warning(real_data, monkeypatch):
+    monkeypatch.setattr("mrg.core.evaluation.controls._CANDIDATES", 20)
+    drafts, data = real_data / "scored" / "cvt2distilgpt2-predictions.csv", real_data / "open-i" / "r2gen"
+    printed = run("score", drafts, "--data", data, "--protocol", "r2gen", "--metric", "bleu").stdout
+    assert "bleu-4  0.1752 (" in printed and "collapsed to 4 distinct reports" in printed
