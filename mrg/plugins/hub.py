@@ -12,15 +12,14 @@ from mrg.sdk import MrgError, Setup
 transformers.logging.disable_progress_bar()
 
 
-def load_part(auto_class: Any, name: str, setup: Setup, **options: Any) -> Any:
+def load_part(auto_class: Any, name: str, setup: Setup | None = None, **options: Any) -> Any:
     """A configuration, tokenizer, processor or model. Code that a repository offers is never run."""
-    source = str(setup.saved or Path(name).expanduser())
-    if setup.saved and not setup.saved.is_dir():
-        raise MrgError(f"{setup.saved} is missing. Copy the whole run folder.")
+    saved = setup.saved if setup else None
+    source = str(saved or (Path(name).expanduser() if name.startswith("~") else name))
+    if saved and not saved.is_dir():
+        raise MrgError(f"{saved} is missing. Copy the whole run folder.")
     try:
-        return auto_class.from_pretrained(
-            source, trust_remote_code=False, local_files_only=bool(setup.saved), **options
-        )
+        return auto_class.from_pretrained(source, trust_remote_code=False, local_files_only=bool(saved), **options)
     except Exception as error:  # The library raises its HTTP client's errors as well as its own.
         cause = str(error).strip().partition("\n")[0]
         raise MrgError(
@@ -29,10 +28,10 @@ def load_part(auto_class: Any, name: str, setup: Setup, **options: Any) -> Any:
         ) from error
 
 
-def load_model(auto_class: Any, name: str, setup: Setup) -> Any:
+def load_model(auto_class: Any, name: str, setup: Setup | None = None) -> Any:
     config = load_part(transformers.AutoConfig, name, setup)
     config._attn_implementation = None  # A configuration could name a kernel to download and run.
-    if not setup.pretrained:
+    if setup and not setup.pretrained:
         model = auto_class.from_config(config, dtype=torch.float32, trust_remote_code=False)
     else:
         verbosity = transformers.logging.get_verbosity()

@@ -14,7 +14,8 @@ from mrg.core.errors import MrgError
 class JsonLines:
     """Objects may have different keys: the columns are all the keys that occur."""
 
-    def __init__(self, path: Path, open_text: Callable[[], io.TextIOBase], expect: Sequence[str]) -> None:
+    def __init__(self, path: Path, open_text: Callable[[], io.TextIOBase], expect: Sequence[str], strict: bool) -> None:
+        self._required = expect if strict else ()
         self._path, self._open_text = path, open_text
         self._names = lru_cache(lambda keys: name_columns(keys, expect, path))
         self.columns = tuple({name: None for _, row in self._objects() for name in row if name})
@@ -40,6 +41,8 @@ class JsonLines:
     def __iter__(self) -> Iterator[tuple[int, dict[str, str]]]:
         for number, row in self._objects():
             if any(row.values()):
+                if absent := [name for name in self._required if name not in row]:
+                    raise MrgError(f"{self._path} line {number} has no '{absent[0]}'. Every line needs one.")
                 yield number, {name: row.get(name, "") for name in self.columns}
 
 

@@ -28,8 +28,11 @@ class Table:
         return self._rows()
 
 
-def read_table(path: Path, expect: Iterable[str] = ()) -> Table:
-    """`expect` names columns that the table may have, which helps to find its header below a title."""
+def read_table(path: Path, expect: Iterable[str] = (), *, strict: bool = False) -> Table:
+    """`expect` names columns that the table may have, which helps to find its header below a title.
+
+    With `strict`, a JSON line that lacks one of them is an error rather than an empty cell.
+    """
     expected = [column_name(name) for name in expect]
     content = read_bytes(path)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
@@ -46,7 +49,7 @@ def read_table(path: Path, expect: Iterable[str] = ()) -> Table:
         return io.TextIOWrapper(io.BytesIO(content), encoding)
 
     if path.name.lower().endswith((".jsonl", ".jsonl.gz")) or re.match(r"\s*(\{|\[\s*\{)", open_text().read(1000)):
-        lines = JsonLines(path, open_text, expected)
+        lines = JsonLines(path, open_text, expected, strict)
         if not lines.columns:
             raise MrgError(f"{path} holds no table: it is empty.")
         return Table(path, lines.columns, lines.__iter__)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
@@ -30,7 +31,8 @@ class FittedVocabulary:
 
     @classmethod
     def fit(cls, texts: Sequence[str], settings: VocabularySettings) -> "FittedVocabulary":
-        common = {"vocab_size": settings.size, "special_tokens": _SPECIAL, "show_progress": False}
+        trainer: trainers.Trainer
+        common: dict[str, Any] = {"vocab_size": settings.size, "special_tokens": _SPECIAL, "show_progress": False}
         if settings.kind == "words":
             tokenizer = Tokenizer(models.BPE(unk_token="<unk>"))
             trainer = trainers.BpeTrainer(min_frequency=settings.min_count, **common)

@@ -61,9 +61,9 @@ def read_part(kind: Kind, given: object, where: str, problems: list[str], hint: 
     if kind in _READERS:
         part.reads = options.pop("reads", None)
     if kind == "encoder":
-        part.frozen = False if (frozen := options.pop("frozen", None)) is None else frozen
-        if not isinstance(part.frozen, bool):
-            problems.append(f"{where}.frozen: should be true or false, not {part.frozen!r}.")
+        if not isinstance(frozen := options.pop("frozen", None), bool | None):
+            problems.append(f"{where}.frozen: should be true or false, not {frozen!r}.")
+        part.frozen = bool(frozen)
     if not isinstance(use := options.pop("use", None), str):
         problems.append(f"{where}: name the {kind} plugin with 'use'. `mrg plugins` lists them.{hint}")
         return part

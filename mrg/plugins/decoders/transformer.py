@@ -47,7 +47,7 @@ class _Layer(nn.Module):
     def forward(self, x: Tensor, seen: Tensor, visible: Tensor, cross: Keys | None) -> Tensor:
         """`x` [batch, queries, width] attends to the keys and values `seen`, where `visible` allows."""
         queries = self.attention.split(self.attention.query(x))
-        attended = self.attention.join(scaled_dot_product_attention(queries, *seen, visible.unsqueeze(1)))
+        attended = self.attention.join(scaled_dot_product_attention(queries, seen[0], seen[1], visible.unsqueeze(1)))
         x = self.norms[0](x + self.dropout(attended))
         if self.cross is not None:
             x = self.norms[1](x + self.dropout(self.cross(x, cross)))

@@ -1,17 +1,14 @@
 """Reading reports with a frozen BERT, for CheXbert and BERTScore."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 import torch
 from torch import Tensor
 
-from mrg.sdk import MrgError, Setup
+from mrg.sdk import MrgError
 
 Device = Literal["cpu", "cuda"]
-
-BY_NAME = Setup(cast(Any, None))
-"""For the hub's loaders. These models belong to no run, so they have no vocabulary or saved folder."""
 
 _BATCH, _MAX_TOKENS = 16, 512
 

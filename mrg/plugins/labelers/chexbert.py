@@ -16,7 +16,7 @@ from safetensors.torch import load_file
 from torch import nn
 
 from mrg.plugins.hub import load_part
-from mrg.plugins.labelers.bert import BY_NAME, Device, place, token_states
+from mrg.plugins.labelers.bert import Device, place, token_states
 from mrg.sdk import Labeler, MrgError, State, Study
 
 # In the order of the checkpoint's heads. The last has the first two classes only.
@@ -68,8 +68,8 @@ class ChexbertLabeler(Labeler):
 
     def fit(self, train: Sequence[Study]) -> None:
         state = _read(_locate(self._checkpoint))
-        self._tokenizer = load_part(transformers.AutoTokenizer, self._base, BY_NAME)
-        config = load_part(transformers.BertConfig, self._base, BY_NAME)
+        self._tokenizer = load_part(transformers.AutoTokenizer, self._base)
+        config = load_part(transformers.BertConfig, self._base)
         config._attn_implementation = None  # A configuration could name a kernel to download and run.
         bert = transformers.BertModel(config, add_pooling_layer=False)
         self._heads = nn.ModuleList(nn.Linear(config.hidden_size, classes) for classes in [4] * 13 + [2])

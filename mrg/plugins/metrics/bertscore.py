@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from mrg.plugins.hub import load_model, load_part
-from mrg.plugins.labelers.bert import BY_NAME, Device, place, token_states
+from mrg.plugins.labelers.bert import Device, place, token_states
 from mrg.sdk import Metric, MrgError, Scale, Study
 
 # The layers that the bert-score package uses.
@@ -44,8 +44,8 @@ class BertScore(Metric):
         self._known: dict[str, tuple[Tensor, Tensor]] = {}
 
     def fit(self, train: Sequence[Study]) -> None:
-        self._tokenizer = load_part(transformers.AutoTokenizer, self._name, BY_NAME)
-        self._model = place(load_model(transformers.AutoModel, self._name, BY_NAME), self._device)
+        self._tokenizer = load_part(transformers.AutoTokenizer, self._name)
+        self._model = place(load_model(transformers.AutoModel, self._name), self._device)
         if self._layer > (layers := self._model.config.num_hidden_layers):
             raise MrgError(f"BERTScore cannot read layer {self._layer}: '{self._name}' has {layers}.")
 

@@ -130,6 +130,12 @@ def test_any_text_survives_writing_and_reading(tmp_path_factory, texts, ending):
     assert [row["report"] for row in rows_of(path)] == [tidy(text) for text in texts]
 
 
+def test_a_prediction_without_a_report_key_is_no_empty_draft(tmp_path):
+    (tmp_path / "p.jsonl").write_text('{"study_id": "a", "report": ""}\n{"study_id": "b", "text": "Clear."}\n')
+    with pytest.raises(MrgError, match="line 2 has no 'report'"):
+        read_predictions(tmp_path / "p.jsonl")
+
+
 def test_predictions_keep_empty_drafts_and_lose_a_float_ending(tmp_path):
     (tmp_path / "p.csv").write_text("Study ID;Report;seconds\n007;Clear.;1\n8.0;;2\n")
     assert read_predictions(tmp_path / "p.csv") == {"007": "Clear.", "8": ""}
