@@ -17,7 +17,8 @@ from mrg.core.model.cache import TensorCache
 from mrg.core.model.cases import Item, Picture
 from mrg.core.registry.events import Events
 
-_BATCH = 16
+_BATCH = {"cpu": 4, "cuda": 64}
+"""On a CPU, larger batches lose more time to allocating their feature maps than they gain."""
 
 
 def padded(rows: Sequence[Tensor], fill: float = 0) -> tuple[Tensor, Tensor]:
@@ -46,7 +47,7 @@ class Source:
     ) -> None:
         """`features` is for a frozen encoder. `banked` gives the prepared images that only the bank holds."""
         self.encoder = encoder
-        self._device = device
+        self._device, self._batch = device, _BATCH[device.type]
         self._features = features
         self._banked = banked
         self._prepared = TensorCache(None)
@@ -72,10 +73,14 @@ class Source:
     @torch.no_grad()
     def _compute(self, items: Sequence[Item]) -> list[Tensor]:
         rows = []
-        for begin in range(0, len(items), _BATCH):
-            memory = self._run(self.prepare(items[begin : begin + _BATCH]))
+        for begin in range(0, len(items), self._batch):
+            prepared = self.prepare(items[begin : begin + self._batch])
+            if self._features and self._features.folder:
+                # Kernels round differently at other batch sizes, and a run must not depend on who filled the cache.
+                prepared += prepared[:1] * (self._batch - len(prepared))
+            memory = self._run(prepared)
             rows += [row[mask] for row, mask in zip(memory.values.float().cpu(), memory.mask.cpu(), strict=True)]
-        return rows
+        return rows[: len(items)]
 
     @staticmethod
     def _through(
@@ -110,5 +115,5 @@ class Source:
         size = f" ({len(missing) * shape.positions * shape.width * 4 / 1e6:,.0f} MB)" if shape.positions else ""
         events.say(f"Caching {len(missing):,} outputs of the encoder '{name}'{size} in {self._features.folder}")
         with events.task(f"Encoding ({name})", len(missing)) as advance:
-            for begin in range(0, len(missing), _BATCH):
-                advance(len(self.features(missing[begin : begin + _BATCH])))
+            for begin in range(0, len(missing), self._batch):
+                advance(len(self.features(missing[begin : begin + self._batch])))
