@@ -62,15 +62,17 @@ def every_score(results: Results) -> Grid:
 
 def differences(results: Results, leader_only: bool = False) -> Grid:
     key, leader = results["rank_by"], results["systems"][0]["name"]
+    seeds = {True: "overlap", False: "apart", None: _NONE}
     rows = [
-        [each["first"], each["second"], interval(each, "+"), p_value(each["p"]), p_value(each["p_holm"])]
+        [
+            *(each["first"], each["second"], interval(each, "+")),
+            *(p_value(each["p"]), p_value(each["p_holm"]), seeds[each["seeds_overlap"]]),
+        ]
         for each in pairs(results, key)
         if not leader_only or each["first"] == leader
     ]
-    note = (
-        "First minus second, paired by patient. Holm's correction is over all pairs; the intervals are not corrected."
-    )
-    return Grid(f"Differences in {key}", ["First", "Second", "Difference", "p", "Holm p"], rows, note)
+    note = "First minus second, paired by patient. Holm's correction is over all pairs; intervals are not corrected."
+    return Grid(f"Differences in {key}", ["First", "Second", "Difference", "p", "Holm p", "Seeds"], rows, note)
 
 
 def abnormal(results: Results) -> Grid:

@@ -69,6 +69,14 @@ class Measurer:
             "differences": {key: difference(other, own, key) for key in own.by_seed if key in other.by_seed},
         }
 
+    def _of_reports(self, prepared: Drafts) -> list[str]:
+        """One collapsed seed is worth knowing of, but must not pass for all."""
+        said = [list(verdicts.of_reports(reports, self._references, self._scorer.patients)) for reports in prepared]
+        return [
+            text if all(text in other for other in said) else f"With one of its seeds: {text}"
+            for text in dict.fromkeys(text for texts in said for text in texts)
+        ]
+
     def measure(self, drafts: Drafts, swaps: Mapping[str, Drafts]) -> tuple[Estimates, dict[str, Any]]:
         """The estimates, for pairing with other systems', and the system's part of the results."""
         scorer = self._scorer
@@ -76,12 +84,8 @@ class Measurer:
         own, shuffled = self._estimates(seeds), self._shuffled(drafts)
         controls = ({"constant": self.constant.all} if self.constant else {}) | {"shuffled": shuffled}
         prepared = [[self._protocol.report(report) for report in reports] for reports in drafts]
-        # One collapsed seed is worth knowing of.
-        poorest = min(prepared, key=lambda reports: len(set(reports)))
-        warnings = [
-            *verdicts.of_reports(poorest, self._references, scorer.patients),
-            *verdicts.of_controls(_measured(own.all), {k: _measured(v) for k, v in controls.items()}, scorer.headlines),
-        ]
+        rivals = {name: _measured(control) for name, control in controls.items()}
+        warnings = [*self._of_reports(prepared), *verdicts.of_controls(_measured(own.all), rivals, scorer.headlines)]
         pooled = scorer._by_metric(np.concatenate(seeds))
         return own, {
             "distinct": fmean(len(set(reports)) for reports in prepared),

@@ -59,7 +59,7 @@ def _write_csv(path: Path, columns: Sequence[str], rows: Sequence[Mapping[str, A
 
 def write_results(out: Path, comparison: Comparison, failed: Sequence[Mapping[str, Any]], rate: int) -> dict[str, Any]:
     """Returns the content of `results.json`. `rate` is the number of studies on the rating sheet."""
-    results = comparison.results | {"failed": list(failed), "rating_sheet": None}
+    results: dict[str, Any] = comparison.results | {"failed": list(failed), "rating_sheet": None}
     results["verdicts"] = verdicts(results)
     if rate:
         sheet = write_sheet(out, comparison.studies, comparison.drafts, rate, results["synthetic"])

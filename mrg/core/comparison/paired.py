@@ -5,6 +5,7 @@ nothing would ever be significant. The resamples therefore give a standard error
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
@@ -27,7 +28,8 @@ class Estimate:
 
     by_seed: dict[str, list[float]]
     resampled: dict[str, NDArray[np.float64]]
-    patients: int
+    sizes: list[int]
+    """Each patient's number of studies."""
 
     def value(self, key: str) -> float:
         return float(np.mean(self.by_seed[key]))
@@ -44,20 +46,20 @@ def estimate(reduce: Reduce, seeds: Sequence[Rows], patients: Sequence[str]) -> 
     return Estimate(
         {key: [float(each[key]) for each in values] for key in keys},
         {key: np.mean([each[key] for each in samples], axis=0) for key in keys},
-        len(set(patients)),
+        list(Counter(patients).values()),
     )
 
 
-def _shrinkage(freedom: int) -> float:
+def _shrinkage(freedom: float) -> float:
     return (8 * freedom + 1) / (8 * freedom + 3)
 
 
-def t_tails(t: float, freedom: int) -> float:
+def t_tails(t: float, freedom: float) -> float:
     """Both tails of Student's t, through Wallace's transformation to a normal deviate."""
     return math.erfc(_shrinkage(freedom) * math.sqrt(freedom * math.log1p(t * t / freedom) / 2))
 
 
-def t_critical(freedom: int) -> float:
+def t_critical(freedom: float) -> float:
     """The t at which `t_tails` is `LEVEL`."""
     z = NormalDist().inv_cdf(1 - LEVEL / 2) / _shrinkage(freedom)
     return math.sqrt(freedom * math.expm1(z * z / freedom))
@@ -65,14 +67,16 @@ def t_critical(freedom: int) -> float:
 
 def difference(first: Estimate, second: Estimate, key: str) -> dict[str, float]:
     """First minus second: its `value`, the `low` and `high` of its 95% interval, and its two-sided `p`."""
-    value, patients = first.value(key) - second.value(key), first.patients
+    value, sizes = first.value(key) - second.value(key), first.sizes
+    # Where a few patients have most of the studies, there are in effect fewer patients.
+    patients = max(2.0, sum(sizes) ** 2 / sum(size * size for size in sizes))
     # Resampling n patients understates a variance by (n - 1) / n.
     error = math.sqrt(np.nanvar(first.resampled[key] - second.resampled[key]) * patients / (patients - 1))
     value, error = (0.0 if abs(number) < _ROUNDING else number for number in (value, error))
     p = t_tails(value / error, patients - 1) if error else float(value == 0)
     margin = t_critical(patients - 1) * error
     # However alike their differences, n patients all favour one system by chance in 2 of 2^n cases.
-    return {"value": value, "low": value - margin, "high": value + margin, "p": max(p, 0.5 ** (patients - 1))}
+    return {"value": value, "low": value - margin, "high": value + margin, "p": max(p, 0.5 ** (len(sizes) - 1))}
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -25,7 +25,8 @@ def write_sheet(
     # The letter keeps a spreadsheet from taking the name for a number.
     name = f"s{hashlib.sha256(json.dumps(content).encode()).hexdigest()[:8]}"
     generator, note = random.Random(name), {"note": "SYNTHETIC"} if synthetic else {}
-    rows, items = [], {}
+    rows: list[dict[str, str]] = []
+    items = {}
     for index in chosen:
         study, authors = studies[index], defaultdict(list)
         for system in sorted(drafts):

@@ -18,7 +18,7 @@ def notes(results: Results) -> list[str]:
         f"target {results['target']}, references {results['fingerprint'][:12]}."
     )
     if results["left_out"]:
-        said.append(f"{results['left_out']} more studies are left out, because not every system drafted them.")
+        said.append(f"Further studies left out, because not every system drafted them: {results['left_out']}.")
     if failed := [f"{each['name']}, seed {each['seed']}" for each in results["failed"]]:
         said.append(f"Missing, because their builds failed: {'; '.join(failed)}.")
     return said

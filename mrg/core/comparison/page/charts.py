@@ -49,6 +49,12 @@ def matrix(differences: Sequence[Results]) -> dict[tuple[str, str], Results]:
     return cells
 
 
+def findings(results: Results, labelling: str) -> list[str]:
+    """Those for which some system has an F1."""
+    tables = [system["findings"][labelling] for system in results["systems"]]
+    return [name for name in tables[0] if any(table[name].get("f1") is not None for table in tables)]
+
+
 def curve(seeds: Sequence[Results], fields: Sequence[str]) -> dict[str, Any]:
     """A line for each seed and field of one stage, and a mark at each seed's kept epoch."""
     series = [
