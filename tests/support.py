@@ -11,7 +11,15 @@ from mrg.sdk import Memory, Setup
 
 TEXTS = ["The heart is normal.", "There is a 1.5 cm nodule.", "No nodule is seen, and the heart is enlarged."]
 
-IMAGE = {"use": "torchvision", "name": "resnet18", "weights": "none", "size": 32, "drop_blocks": 3, "frozen": True}
+IMAGE = {
+    "use": "torchvision",
+    "name": "resnet18",
+    "weights": "none",
+    "size": 32,
+    "drop_blocks": 3,
+    "grid": None,
+    "frozen": True,
+}
 """Untrained on purpose: the tests check mechanisms, and must not wait for a download."""
 
 TINY_DELTANET = {
