@@ -2,7 +2,7 @@
 
     python benchmarks/phantom.py change|views|interpreter --out DIR [--split val|test] [--json]
 
-Finished runs in DIR are reused.
+Finished runs in DIR are reused, those of `mrg bench` too.
 """
 
 import argparse
@@ -83,7 +83,8 @@ def main() -> None:
     truths = [truth for truth in read_rows(manifest.with_name("truth.jsonl")) if truth["split"] == arguments.split]
     results = {}
     for name, (recipe, overrides) in BENCHMARKS[arguments.benchmark].items():
-        run = mrg.build(recipe, manifest, arguments.out / name, overrides=overrides, resume=True)
+        folder = recipe.replace("/", "-") + ("-control" if CONTROL.keys() <= overrides.keys() else "")
+        run = mrg.build(recipe, manifest, arguments.out / "runs" / folder / "seed-0", overrides=overrides, resume=True)
         if arguments.split == "test":
             drafts = {row["study_id"]: row["report"] for row in read_rows(run.path / "predictions.jsonl")}
         else:
