@@ -12,14 +12,17 @@ from dateutil import parser
 from mrg.core.contracts.study import Time
 from mrg.core.data.cells import plain, shown
 
-DateOrder = Literal["day-first", "month-first"]
+DateOrder = Literal["day-first", "month-first", "year-first"]
 
 _REMEDY = "Write dates as 2021-03-04, or pass --layout-option dates=day-first or dates=month-first."
 _WORDS = parser.parserinfo()
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _YEAR_LAST = re.compile(r"(?<![\d:/.-])(\d{1,2}) ?([/.-]) ?(\d{1,2}) ?\2 ?(\d{4}|\d{2})(?!\d)")
-_COMPACT = re.compile(r"(19|2[0-2])\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d{6})?")
+_COMPACT = re.compile(r"(19|2[0-2])\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d{4}|\d{6})?")
+_COMPACT_YEAR_LAST = re.compile(r"(0?[1-9]|[12]\d|3[01])(0[1-9]|[12]\d|3[01])((?:19|2[0-2])\d\d)")
+# pandas adds .0 to the whole numbers of a column with gaps.
+_LONG = re.compile(r"(\d{7,})(\.0)?")
 
 
 class Ambiguous(ValueError):
@@ -29,14 +32,20 @@ class Ambiguous(ValueError):
 class TimeColumn:
     def __init__(self, cells: Collection[str], order: DateOrder | None = None) -> None:
         texts = [plain(cell) for cell in cells]
-        pairs = [(int(found[1]), int(found[3])) for text in texts if (found := _YEAR_LAST.search(text))]
-        self._orders: set[str] = {order} if order else set()
-        self._order_given = order is not None
-        if not order:
+        compact = _compact_dates(texts)
+        self._compact = bool(compact)
+        texts = [compact.get(text, text) for text in texts]
+        triples = [found for text in texts if (found := _YEAR_LAST.search(text))]
+        self._year_is_first = order == "year-first"
+        self._year_in_doubt = not order and not any(_must_end_with_year(each) for each in triples if len(each[4]) == 2)
+        self._orders: set[str] = {order} if order and not self._year_is_first else set()
+        if not self._orders:
+            short_years_are_last = not (self._year_is_first or self._year_in_doubt)
+            settling = [each for each in triples if len(each[4]) == 4 or short_years_are_last]
+            pairs = [(int(each[1]), int(each[3])) for each in settling]
             self._orders |= {"day-first" for first, second in pairs if second <= 12 < first <= 31}
             self._orders |= {"month-first" for first, second in pairs if first <= 12 < second <= 31}
         numbers = [text for text in texts if _NUMBER.fullmatch(text)]
-        self._compact = all(_COMPACT.fullmatch(text) for text in numbers)
         self._decimal_comma = any("," in text and not _GROUPED.fullmatch(text) for text in numbers)
         self._read: dict[str, Time | ValueError] = {}
         for cell, text in zip(cells, texts, strict=True):
@@ -54,6 +63,11 @@ class TimeColumn:
         return self._read[text]
 
     def _parse(self, text: str) -> Time:
+        if self._compact and len(text) == 7 and _COMPACT_YEAR_LAST.fullmatch(text):
+            raise Ambiguous(
+                f"is {shown(text)}, which looks like a date that has lost a leading zero. "
+                "Write dates as 2021-03-04, or export the column as text."
+            )
         if _NUMBER.fullmatch(text) and not (self._compact and _COMPACT.fullmatch(text)):
             return self._number(text)
         try:
@@ -96,10 +110,15 @@ class TimeColumn:
 
     def _year_first(self, found: re.Match[str]) -> str:
         first, second, year = int(found[1]), int(found[3]), _WORDS.convertyear(int(found[4]))
+        if len(found[4]) == 2 and self._year_is_first:
+            return date(_WORDS.convertyear(first), second, int(found[4])).isoformat()
+        if len(found[4]) == 2 and self._year_in_doubt:
+            raise Ambiguous(
+                f"is {shown(found.string)}, where the year may be first or last. Write dates as 2021-03-04, or pass "
+                "--layout-option dates=year-first, dates=day-first or dates=month-first."
+            )
         if min(first, second) > 12 or max(first, second) > 31:
             raise ValueError
-        if found[2] == "-" and len(found[4]) == 2 and not self._order_given:
-            raise Ambiguous(f"is {shown(found.string)}, where the year may be first or last. {_REMEDY}")
         if first != second and len(self._orders) != 1:
             cause = "has dates in both orders" if self._orders else "has no date that settles it"
             raise Ambiguous(
@@ -107,6 +126,28 @@ class TimeColumn:
             )
         day, month = (first, second) if "day-first" in self._orders else (second, first)
         return date(year, month, day).isoformat()
+
+
+def _compact_dates(texts: Collection[str]) -> dict[str, str]:
+    """The values that are dates in digits alone, each in a spelling that the rest of the reader knows.
+
+    Among many serial numbers a few look like dates by chance, so half of the long numbers must. Short ones have no say.
+    """
+    long = {text: found[1] for text in texts if (found := _LONG.fullmatch(text))}
+    dates = {}
+    for text, digits in long.items():
+        if _COMPACT.fullmatch(digits):
+            dates[text] = digits
+        elif found := _COMPACT_YEAR_LAST.fullmatch(digits):
+            dates[text] = "/".join(found.groups()) if len(digits) == 8 else digits
+    return dates if 2 * len(dates) >= len(long) else {}
+
+
+def _must_end_with_year(found: re.Match[str]) -> bool:
+    """A slip that is no date either way settles nothing."""
+    first, second, third = int(found[1]), int(found[3]), int(found[4])
+    may_start = len(found[1]) == 2 and 1 <= second <= 12 and 1 <= third <= 31
+    return not may_start and 1 <= min(first, second) <= 12 and max(first, second) <= 31
 
 
 def _offset(_name: str | None, seconds: int | None) -> int | None:
