@@ -58,6 +58,11 @@ def _choice(text: str, meanings: Mapping[str, T], valid: str) -> T | None:
     return meanings[word]
 
 
+def parse_text(text: str) -> str | None:
+    """Only what programs write for a gap is blank. "None" or "N/A" may be what a radiologist wrote."""
+    return None if text in ("NA", "NaN", "NULL") else text
+
+
 def parse_split(text: str) -> str | None:
     return _choice(text, _SPLIT_OF, "train, val or test")
 

@@ -57,13 +57,20 @@ class Delimited:
 
     def __iter__(self) -> Iterator[Row]:
         width, number = len(self.header.cells), 0
-        overfull = []
+        overfull: list[tuple[int, int]] = []
+        uneven: list[tuple[int, int]] = []
+        even = 0
         try:
             for number, cells in self._split(self._delimiter, strict=True):
                 if number <= self.header.row:
                     continue
+                if any(cell.strip() for cell in cells):
+                    if len(cells) == width:
+                        even += 1
+                    else:
+                        uneven.append((number, len(cells)))
                 if any(cell.strip() for cell in cells[width:]):
-                    overfull.append(f"row {number} has {len(cells)} cells")
+                    overfull.append((number, len(cells)))
                 else:
                     yield number, [_unprotect(cell) for cell in cells]
         except csv.Error as error:
@@ -71,6 +78,18 @@ class Delimited:
             if "field limit" in str(error):
                 cause = f"a cell passes the limit of {csv.field_size_limit():,} characters, or a quotation mark is open"
             raise MrgError(f"{self._path} row {number + 1}: {cause}.") from error
-        if overfull:
-            remedy = f"Put quotation marks around text that contains {self._delimiter!r}"
-            raise together(f"{self._path} has {width} columns, but some rows have more. {remedy}", overfull)
+        # Some programs end every row with a delimiter, or drop its empty last cells. In a few rows, that is damage.
+        if faulty := uneven if even >= len(uneven) else overfull:
+            raise self._refusal(width, faulty)
+
+    def _refusal(self, width: int, rows: Sequence[tuple[int, int]]) -> MrgError:
+        """`rows` holds each row's number and its count of cells."""
+        remedies = []
+        if any(count > width for _, count in rows):
+            remedies.append(f"Put quotation marks around text that contains {self._delimiter!r}")
+        if any(count < width for _, count in rows):
+            remedies.append("See that the file is not cut short, and give a short row its empty cells")
+        return together(
+            f"{self._path} has {width} columns, but some rows do not. {'. '.join(remedies)}",
+            [f"row {number} has {count} cell{'s' * (count > 1)}" for number, count in rows],
+        )

@@ -7,7 +7,7 @@ from typing import Any
 
 from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.contracts.study import Study
-from mrg.core.data.cells import is_missing, parse_flag, parse_id, parse_split, parse_state, shown, whole_ids
+from mrg.core.data.cells import is_missing, parse_flag, parse_id, parse_split, parse_state, parse_text, shown, whole_ids
 from mrg.core.data.header import LABEL
 from mrg.core.data.manifest_columns import ALIASES, COLUMNS, TEXTS, match_columns, overlooked
 from mrg.core.data.manifest_writer import write_manifest
@@ -69,7 +69,7 @@ class _Reader:
             "split": parse_split,
             "scored": parse_flag,
             "synthetic": parse_flag,
-            **dict.fromkeys(TEXTS, str),
+            **dict.fromkeys(TEXTS, parse_text),
             **dict.fromkeys(self._labels, parse_state),
         }
         self._parsers = {name: parse for name, parse in parsers.items() if name in names}

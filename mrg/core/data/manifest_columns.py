@@ -1,9 +1,10 @@
 """The manifest's columns, and which column of a user's table stands for each."""
 
+import re
 from collections.abc import Mapping
 
 from mrg.core.data.cells import shown
-from mrg.core.data.header import LABEL, column_name
+from mrg.core.data.header import LABEL, column_name, letters
 from mrg.core.data.tables import Table
 from mrg.core.errors import MrgError, suggest, together
 
@@ -11,10 +12,11 @@ TEXTS = ("report", "findings", "impression", "indication")
 COLUMNS = ("study_id", "patient_id", "time", "split", "images", "views", *TEXTS, "scored", "synthetic")
 ALIASES = {"image": "images", "view": "views", "finding": "findings", "impressions": "impression"}
 _LOOKALIKES = {
-    "patient_id": ("patient", "subject_id", "subject", "mrn"),
-    "time": ("date", "study_date", "exam_date"),
-    "split": ("set", "subset", "partition"),
+    "patient_id": r"(patient|pat|pt|subject|subj)(id|no|nr|num|number|#)?|pid|mrn",
+    "time": r"(study|exam|acquisition|visit)?(date|datetime)|timestamp",
+    "split": r"set|subset|partition",
 }
+"""Patterns for the `letters` of a column's name."""
 
 
 def match_columns(table: Table, renamed: Mapping[str, str]) -> dict[str, str]:
@@ -48,7 +50,7 @@ def overlooked(table: Table, matched: Mapping[str, str]) -> list[str]:
     """Warnings of columns that look like optional ones, whose loss would quietly change the split or the history."""
     return [
         f"The column '{name}' is not read. If it is the {ours}, pass --column {ours}={name}."
-        for ours, names in _LOOKALIKES.items()
-        for name in names
-        if ours not in matched and name in table.columns and name not in matched.values()
+        for ours, pattern in _LOOKALIKES.items()
+        for name in table.columns
+        if ours not in matched and name not in matched.values() and re.fullmatch(pattern, letters(name))
     ]

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from mrg.core.data import limits
-from mrg.core.data.cells import parse_id, shown, whole_ids
+from mrg.core.data.cells import parse_id, parse_text, shown, whole_ids
 from mrg.core.data.tables import read_table
 from mrg.core.errors import MrgError, together
 
@@ -16,7 +16,7 @@ def read_predictions(path: Path) -> dict[str, str]:
     if missing := [name for name in _COLUMNS if name not in table.columns]:
         found = ", ".join(map(shown, table.columns[:20]))
         raise MrgError(f"{path} needs the column {' and '.join(missing)}. Its columns are {found}.")
-    rows = [(number, row["study_id"], row["report"]) for number, row in table]
+    rows = [(number, row["study_id"], parse_text(row["report"]) or "") for number, row in table]
     whole = whole_ids([study for _, study, _ in rows])
     reports: dict[str, str] = {}
     first_row: dict[str, int] = {}

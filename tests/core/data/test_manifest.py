@@ -177,3 +177,19 @@ def test_any_table_gives_studies_or_a_clear_error(tmp_path_factory, columns, row
 )
 def test_any_damage_gives_studies_or_a_clear_error(tmp_path_factory, content, place, damage):
     read_or_refuse(tmp_path_factory.getbasetemp(), content[:place] + damage + content[place:])
+
+
+@pytest.mark.parametrize(
+    ("name", "ours"),
+    [("SubjectID", "patient_id"), ("Patient No.", "patient_id"), ("PatID", "patient_id"), ("StudyDate", "time")],
+)
+def test_a_lookalike_is_noticed_in_any_spelling_and_its_remedy_works(read, name, ours):
+    text = f"study_id,{name},Patient Age\n1,5,60\n"
+    (problem,) = read(text).problems
+    assert read(text, {ours: problem.message.partition(f"--column {ours}=")[2][:-1]}).problems == []
+
+
+def test_what_programs_write_for_a_gap_is_no_text(read):
+    data = read("study_id,report,findings,impression,indication\n1,NA,NaN,NULL,None\n1,,Clear.,,NA\n")
+    assert studies_of(data) == [Study("1", "1", findings="Clear.", indication="None")]
+    assert data.problems == []

@@ -74,6 +74,8 @@ def test_a_header_is_found_without_expected_names(tmp_path):
     [
         ("", "empty"),
         ("study_id,report\n1,Clear, no mass\n2,a\n3,b,c\n", r"(?s)row 2 has 3 cells.*row 4 has 3"),
+        ("study_id,report,indication\n1,Normal, large effusion.,\n2,a,b\n", r"(?s)quotation marks.*row 2 has 4"),
+        ("study_id,report,indication\n1,Clear.,cough\n2,Large left eff", r"(?s)cut short.*row 3 has 2"),
         ('study_id,report\n1,a\n2,"Clear\n3,b\n', "row 3: a quotation mark"),
         (f"study_id,report\n1,{'a' * 200_000}\n", "row 2: a cell passes the limit"),
         ("study_id,report,Report\n1,a,b\n", "two columns called 'report'"),
@@ -153,3 +155,14 @@ def test_bad_predictions_name_the_cause(tmp_path, text, cause):
     (tmp_path / "p.csv").write_text(text)
     with pytest.raises(MrgError, match=cause):
         read_predictions(tmp_path / "p.csv")
+
+
+@pytest.mark.parametrize("rows", ["1,a,,\n2,b,,\n", "1,a\n2,b\n", "1,a,\n,\n \n,,,,\n2,b,\n"])
+def test_a_habit_of_the_whole_file_and_empty_rows_are_not_damage(tmp_path, rows):
+    (tmp_path / "t.csv").write_text(f"study_id,report,indication\n{rows}")
+    assert [list(row.values()) for row in rows_of(tmp_path / "t.csv")] == [["1", "a", ""], ["2", "b", ""]]
+
+
+def test_a_draft_that_is_only_a_gap_is_empty(tmp_path):
+    (tmp_path / "p.csv").write_text("study_id,report\n1,NA\n2,None\n")
+    assert read_predictions(tmp_path / "p.csv") == {"1": "", "2": "None"}
