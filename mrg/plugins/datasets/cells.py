@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
+from mrg.plugins.datasets.records import BadRecord
 from mrg.sdk import MrgError, State, read_table
 
 _STATES = {"1": State.POSITIVE, "0": State.NEGATIVE, "-1": State.UNCERTAIN, "": State.UNMENTIONED}
@@ -43,16 +44,16 @@ def whole(cell: str) -> str:
     return "" if text.lower() in _BLANKS else text
 
 
-def number_id(row: dict[str, str], column: str, origin: str) -> str:
+def number_id(row: dict[str, str], column: str) -> str:
     """An id that joins two tables. Misspelt, it would match nothing and its study would quietly drop out."""
     if not (key := whole(row[column])).isdecimal():
-        raise MrgError(f"{origin}: {column} is '{row[column]}', but should be digits only.")
+        raise BadRecord(f"{column} is '{row[column]}', but should be digits only.")
     return key
 
 
-def state(cell: str, origin: str) -> State:
+def state(cell: str) -> State:
     if (found := _STATES.get(whole(cell))) is None:
-        raise MrgError(f"{origin}: '{cell}' is not a label. Use 1, 0, -1 or a blank.")
+        raise BadRecord(f"'{cell}' is not a label. Use 1, 0, -1 or a blank.")
     return found
 
 

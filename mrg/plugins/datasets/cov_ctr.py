@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Literal
 
 from mrg.plugins.datasets.cells import beside, names, relative_path, rows, state
-from mrg.sdk import Archive, Data, Dataset, Download, Excluded, MrgError, Problem, State, Study
+from mrg.plugins.datasets.records import BadRecord, Faults
+from mrg.sdk import Archive, Data, Dataset, Download, Excluded, Problem, State, Study
 
 _FILE = "reports_ZH_EN.csv"
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg")
@@ -52,10 +53,15 @@ class CovCtr(Dataset):
     def read(self, path: Path) -> Data:
         file = path if path.is_file() else beside(path, _FILE)
         records: dict[str, list[Study]] = {}
+        faults = Faults()
         texts = ("findings", "impression") if self._chinese else ("reports_en",)
         for origin, row in rows(file, "image_id", "covid", *texts):
-            study = self._study(row, file.parent, origin)
-            records.setdefault(study.id, []).append(study)
+            try:
+                study = self._study(row, file.parent, origin)
+            except BadRecord as error:
+                faults.add(relative_path(row["image_id"]), origin, error)
+            else:
+                records.setdefault(study.id, []).append(study)
         data = Data([], label_names=("covid",))
         for key, (first, *others) in records.items():
             differ = any(_content(other) != _content(first) for other in others)
@@ -69,13 +75,13 @@ class CovCtr(Dataset):
                 data.problems.append(Problem(message, key, first.origin, error=False))
         images = sorted(entry.name for entry in file.parent.iterdir() if entry.suffix.lower() in _IMAGE_SUFFIXES)
         data.excluded += [Excluded(name, "the image has no record") for name in images if name not in records]
-        return data
+        return faults.applied_to(data)
 
     def _study(self, row: dict[str, str], folder: Path, origin: str) -> Study:
         name = relative_path(row["image_id"])
         if not name.lower().endswith(_IMAGE_SUFFIXES):
-            raise MrgError(f"{origin}: image_id is '{name}', but should name a PNG or JPEG file.")
-        covid = state(row["covid"], origin)
+            raise BadRecord(f"image_id is '{name}', but should name a PNG or JPEG file.")
+        covid = state(row["covid"])
         return Study(
             id=name,
             patient=source_of(name),

@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from mrg.plugins.datasets.cells import beside, relative_path, rows, whole
-from mrg.sdk import Archive, Data, Dataset, Download, Excluded, MrgError, State, Study, view_name
+from mrg.plugins.datasets.records import BadRecord, Faults
+from mrg.sdk import Archive, Data, Dataset, Download, Excluded, State, Study, view_name
 
 _FILE = "metadata.csv"
 _COLUMNS = ("patientid", "offset", "finding", "view", "modality", "filename", "clinical_notes")
@@ -50,7 +51,7 @@ class CovidCxr(Dataset):
         images = file.parent / "images"
         # A copy without any images is for work on the text, so there a missing image excludes nothing.
         has_images = images.is_dir() and any(images.iterdir())
-        data, copies = Data([], label_names=("covid",)), _Copies()
+        data, copies, faults = Data([], label_names=("covid",)), _Copies(), Faults()
         studies: dict[tuple[object, ...], Study] = {}
         for origin, row in rows(file, *_COLUMNS):
             name = relative_path(row["filename"])
@@ -65,13 +66,17 @@ class CovidCxr(Dataset):
             elif has_images and copies.seen(images / name):
                 data.excluded.append(Excluded(name, "a copy of an earlier row's image"))
             else:
-                study = _study(row, name, images, origin)
+                try:
+                    study = _study(row, name, images, origin)
+                except BadRecord as error:
+                    faults.add(name, origin, error)
+                    continue
                 key = (study.patient, study.time, " ".join(study.report.split()))
                 if first := studies.get(key):
                     study = replace(first, images=first.images + study.images, views=first.views + study.views)
                 studies[key] = study
         data.studies = [study if any(study.views) else replace(study, views=()) for study in studies.values()]
-        return data
+        return faults.applied_to(data)
 
 
 class _Copies:
@@ -97,15 +102,15 @@ def _study(row: dict[str, str], name: str, images: Path, origin: str) -> Study:
         images=(images / name,),
         views=("" if view in _UNKNOWN else view_name(view),),
         report=row["clinical_notes"].strip(),
-        time=_days(row["offset"], origin),
+        time=_days(row["offset"]),
         labels={} if finding in _UNKNOWN else {"covid": covid},
         origin=origin,
     )
 
 
-def _days(offset: str, origin: str) -> float | None:
+def _days(offset: str) -> float | None:
     if whole(offset).lower() in _UNKNOWN:
         return None
     if not re.fullmatch(r"[-+]?\d+(\.\d\d?)?", whole(offset)):
-        raise MrgError(f"{origin}: the offset '{offset}' is not a number of days. Write it like 5 or -2.5, or blank.")
+        raise BadRecord(f"The offset '{offset}' is not a number of days. Write it like 5 or -2.5, or blank.")
     return float(whole(offset))

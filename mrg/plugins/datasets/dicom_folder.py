@@ -39,8 +39,7 @@ class DicomFolder(Dataset):
         if not path.is_dir():
             raise MrgError(f"{path} is not a folder. This layout is a folder of DICOM files.")
         data = Data([])
-        studies: dict[str, list[Tags]] = defaultdict(list)
-        seen: set[tuple[str, str]] = set()
+        copies: dict[tuple[str, str | Path], list[Tags]] = defaultdict(list)
         for file in _files(path, data.problems):
             name = file.relative_to(path).as_posix()
             try:
@@ -55,11 +54,15 @@ class DicomFolder(Dataset):
                 data.excluded.append(Excluded(name, "a DICOM file without an image"))
             elif not tags.study:
                 data.excluded.append(Excluded(name, "a DICOM image without a StudyInstanceUID"))
-            elif tags.instance and (tags.study, tags.instance) in seen:
-                data.excluded.append(Excluded(name, "a second copy of a DICOM image"))
             else:
-                seen.add((tags.study, tags.instance))
-                studies[tags.study].append(tags)
+                copies[tags.study, tags.instance or file].append(tags)
+        studies: dict[str, list[Tags]] = defaultdict(list)
+        for same in copies.values():
+            # A copy that was cut short still has a sound header.
+            kept, *others = sorted(same, key=lambda tags: -tags.file.stat().st_size)
+            studies[kept.study].append(kept)
+            names = (tags.file.relative_to(path).as_posix() for tags in others)
+            data.excluded += [Excluded(name, "a second copy of a DICOM image") for name in names]
         for images in studies.values():
             _add_study(data, sorted(images, key=lambda tags: tags.order), path)
         return data

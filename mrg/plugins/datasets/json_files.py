@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from mrg.plugins.datasets.cells import whole
+from mrg.plugins.datasets.records import BadRecord
 from mrg.sdk import MrgError, read_text
 
 _HEAD_BYTES = 1 << 16
@@ -44,14 +45,14 @@ class Entry(BaseModel):
 E = TypeVar("E", bound=Entry)
 
 
-def parse_entry(kind: type[E], entry: object, origin: str) -> E:
+def parse_entry(kind: type[E], entry: object) -> E:
     if not isinstance(entry, dict):
-        raise MrgError(f"{origin}: a study must be a JSON object, not {json.dumps(entry)[:40]}.")
+        raise BadRecord(f"A study must be a JSON object, not {json.dumps(entry)[:40]}.")
     try:
         return kind.model_validate({key.strip().lower(): value for key, value in entry.items()})
     except ValidationError as error:
         faults = "; ".join(f"'{fault['loc'][0]}': {fault['msg']}" for fault in error.errors())
-        raise MrgError(f"{origin}: {faults}.") from error
+        raise BadRecord(f"{faults}.") from error
 
 
 def head(file: Path) -> str:

@@ -10,6 +10,7 @@ from typing import Literal
 from mrg.plugins.datasets.mimic_cohorts import PRIORS, Section, keep_cohort
 from mrg.plugins.datasets.mimic_sections import Sections, parse_sections
 from mrg.plugins.datasets.mimic_tables import FINDINGS, find_table, read_labels, read_splits, read_visits
+from mrg.plugins.datasets.records import Faults
 from mrg.sdk import Data, Dataset, Excluded, MrgError, Problem, Study, read_text
 
 _MAX_REPORT_BYTES = 10**6
@@ -45,10 +46,11 @@ class MimicCxr(Dataset):
         return path.is_dir() and find_table(path, "metadata") is not None
 
     def read(self, path: Path) -> Data:
-        visits, splits = read_visits(_table(path, "metadata")), read_splits(_table(path, "split"))
+        faults = Faults()
+        visits, splits = read_visits(_table(path, "metadata"), faults), read_splits(_table(path, "split"), faults)
         data, labels = Data([]), {}
         if self._labels != "none":
-            labels = read_labels(_table(path, self._labels, " To do without, set data.options.labels to none."))
+            labels = read_labels(_table(path, self._labels, " To do without, set data.options.labels to none."), faults)
             data.label_names = FINDINGS
             if unlabelled := len(visits.keys() - labels.keys()):
                 message = f"The {self._labels} table lacks {unlabelled:,} of the studies, so they have no labels."
@@ -84,6 +86,7 @@ class MimicCxr(Dataset):
             )
             data.studies.append(study)
         data.excluded += [Excluded(key, "not in the metadata table") for key in splits if key not in visits]
+        data = faults.applied_to(data)
         return data if self._cohort == "all" else keep_cohort(data, PRIORS[self._cohort], self._cohort_needs)
 
     @contextmanager

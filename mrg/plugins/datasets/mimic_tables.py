@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from mrg.plugins.datasets.cells import number_id, rows, split_name, state, whole
-from mrg.sdk import MrgError, State, view_name
+from mrg.plugins.datasets.records import BadRecord, Faults
+from mrg.sdk import State, view_name
 
 FINDINGS = (
     "No Finding",
@@ -41,22 +42,25 @@ def find_table(root: Path, kind: str) -> Path | None:
     return next((file for file in found if file.is_file()), None)
 
 
-def read_visits(file: Path) -> dict[str, Visit]:
+def read_visits(file: Path, faults: Faults) -> dict[str, Visit]:
     visits: dict[str, Visit] = {}
     view_of = cache(view_name)
     for origin, row in rows(file, "dicom_id", "subject_id", "study_id", "viewposition", "studydate", "studytime"):
-        key, patient = number_id(row, "study_id", origin), number_id(row, "subject_id", origin)
-        if not (image := row["dicom_id"].strip()):
-            raise MrgError(f"{origin} has no dicom_id.")
-        if key not in visits:
-            visits[key] = Visit(patient, _time(row["studydate"], row["studytime"], origin), origin)
-        elif visits[key].patient != patient:
-            raise MrgError(f"{origin}: study {key} belongs to another patient in {visits[key].origin}.")
-        visits[key].views[image] = view_of(row["viewposition"])
+        try:
+            key, patient = number_id(row, "study_id"), number_id(row, "subject_id")
+            if not (image := row["dicom_id"].strip()):
+                raise BadRecord("It has no dicom_id.")
+            if key not in visits:
+                visits[key] = Visit(patient, _time(row["studydate"], row["studytime"]), origin)
+            elif visits[key].patient != patient:
+                raise BadRecord(f"Study {key} belongs to another patient in {visits[key].origin}.")
+            visits[key].views[image] = view_of(row["viewposition"])
+        except BadRecord as error:
+            faults.add(whole(row["study_id"]), origin, error)
     return visits
 
 
-def _time(day: str, clock: str, origin: str) -> datetime | date | None:
+def _time(day: str, clock: str) -> datetime | date | None:
     """StudyTime is HHMMSS.fff stored as a number, so 08:05:56 is 80556 and three seconds past midnight is 3."""
     if not whole(day):
         return None
@@ -69,29 +73,35 @@ def _time(day: str, clock: str, origin: str) -> datetime | date | None:
             raise ValueError(clock)
         return datetime.fromisoformat(whole(day)) + timedelta(hours=hours, minutes=minutes, seconds=seconds)
     except (ValueError, OverflowError) as error:
-        raise MrgError(
-            f"{origin}: StudyDate '{day}' and StudyTime '{clock}' should look like 21800506 and 80556.875."
+        raise BadRecord(
+            f"StudyDate '{day}' and StudyTime '{clock}' should look like 21800506 and 80556.875."
         ) from error
 
 
-def read_splits(file: Path) -> dict[str, str]:
+def read_splits(file: Path, faults: Faults) -> dict[str, str]:
     splits: dict[str, str] = {}
     for origin, row in rows(file, "study_id", "split"):
-        key, split = number_id(row, "study_id", origin), split_name(row["split"])
-        if split is None:
-            raise MrgError(f"{origin}: the split '{row['split']}' is not train, validate or test.")
-        if splits.setdefault(key, split) != split:
-            raise MrgError(f"{origin}: study {key} is in {split} here, and in {splits[key]} in an earlier row.")
+        try:
+            key, split = number_id(row, "study_id"), split_name(row["split"])
+            if split is None:
+                raise BadRecord(f"The split '{row['split']}' is not train, validate or test.")
+            if splits.setdefault(key, split) != split:
+                raise BadRecord(f"Study {key} is in {split} here, and in {splits[key]} in an earlier row.")
+        except BadRecord as error:
+            faults.add(whole(row["study_id"]), origin, error)
     return splits
 
 
-def read_labels(file: Path) -> dict[str, dict[str, State]]:
+def read_labels(file: Path, faults: Faults) -> dict[str, dict[str, State]]:
     columns = {name.lower().replace(" ", "_"): name for name in FINDINGS}
-    return {
-        number_id(row, "study_id", origin): {
-            name: found
-            for key, name in columns.items()
-            if row[key] and (found := state(row[key], origin)) is not State.UNMENTIONED
-        }
-        for origin, row in rows(file, "study_id", *columns)
-    }
+    labels: dict[str, dict[str, State]] = {}
+    for origin, row in rows(file, "study_id", *columns):
+        try:
+            labels[number_id(row, "study_id")] = {
+                name: found
+                for key, name in columns.items()
+                if row[key] and (found := state(row[key])) is not State.UNMENTIONED
+            }
+        except BadRecord as error:
+            faults.add(whole(row["study_id"]), origin, error)
+    return labels

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mrg.plugins.datasets.cells import beside, names, number_id, rows
 from mrg.plugins.datasets.open_i import study_id
+from mrg.plugins.datasets.records import BadRecord, Faults
 from mrg.sdk import Data, Dataset, Excluded, Problem, Study, view_name
 
 _REPORTS, _PROJECTIONS = "indiana_reports.csv", "indiana_projections.csv"
@@ -26,14 +27,22 @@ class OpenIKaggle(Dataset):
 
     def read(self, path: Path) -> Data:
         views: dict[str, dict[str, str]] = defaultdict(dict)
+        faults = Faults()
         for origin, row in rows(beside(path, _PROJECTIONS), "uid", "filename", "projection"):
             if name := row["filename"].strip():
-                views[number_id(row, "uid", origin)][name] = view_name(row["projection"])
+                try:
+                    views[number_id(row, "uid")][name] = view_name(row["projection"])
+                except BadRecord as error:
+                    faults.add("", origin, error)
         folders = [beside(path, name) for name in ("images/images_normalized", "images_normalized", "images")]
         images = next((folder for folder in folders if folder.is_dir()), folders[0])
         data, reported = Data([]), set()
         for origin, row in rows(beside(path, _REPORTS), "uid", "indication", "findings", "impression"):
-            uid = number_id(row, "uid", origin)
+            try:
+                uid = number_id(row, "uid")
+            except BadRecord as error:
+                faults.add("", origin, error)
+                continue
             reported.add(uid)
             if uid not in views:
                 data.excluded.append(Excluded(f"CXR{uid}", "the report lists no images"))
@@ -57,4 +66,4 @@ class OpenIKaggle(Dataset):
             )
             data.studies.append(study)
         data.excluded += [Excluded(f"CXR{uid}", "images without a report") for uid in views if uid not in reported]
-        return data
+        return faults.applied_to(data)

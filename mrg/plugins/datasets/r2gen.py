@@ -9,10 +9,16 @@ from pydantic import AliasChoices, Field
 
 from mrg.plugins.datasets.cells import relative_path, split_name
 from mrg.plugins.datasets.json_files import Entry, Id, Text, Texts, head, image_root, parse_entry, read_object
+from mrg.plugins.datasets.records import BadRecord, Faults
 from mrg.sdk import Data, Dataset, Excluded, MrgError, Problem, Study
 
 _FILE = "annotation.json"
 _SPLIT_KEY = re.compile(r'"(train|val|test)[a-z]*"\s*:\s*\[\s*[{\]]', re.IGNORECASE)
+
+
+class _Ids(Entry):
+    id: Id = Field("", validation_alias=AliasChoices("id", "uid"))
+    study_id: Id = ""
 
 
 class _Entry(Entry):
@@ -46,7 +52,7 @@ class R2Gen(Dataset):
     def read(self, path: Path) -> Data:
         file = _file(path)
         root = image_root(file, self._images)
-        data = Data([])
+        data, faults = Data([]), Faults()
         for name, entries in read_object(file).items():
             split = split_name(name)
             if split is None:
@@ -55,18 +61,30 @@ class R2Gen(Dataset):
                 data.excluded += [Excluded(f"{name} entry {n}", "not under train, val or test") for n in lost]
             elif isinstance(entries, list):
                 for number, entry in enumerate(entries, 1):
-                    data.studies.append(self._study(entry, split, root, f"{file.name} {name} entry {number}"))
+                    origin = f"{file.name} {name} entry {number}"
+                    try:
+                        data.studies.append(self._study(entry, split, root, origin))
+                    except BadRecord as error:
+                        faults.add(self._id_of_bad(entry), origin, error)
             else:
                 raise MrgError(f"{file}: '{name}' must be a list of entries.")
         if self._per == "study":
-            data.studies = _joined(data.studies)
-        return data
+            data.studies = _joined(data.studies, faults)
+        return faults.applied_to(data)
+
+    def _id_of_bad(self, given: object) -> str:
+        """Empty where the fault is in the id itself."""
+        try:
+            ids = parse_entry(_Ids, given)
+        except BadRecord:
+            return ""
+        return ids.study_id if self._per == "study" else ids.id
 
     def _study(self, given: object, split: str, root: Path, origin: str) -> Study:
-        entry = parse_entry(_Entry, given, origin)
+        entry = parse_entry(_Entry, given)
         key = entry.study_id if self._per == "study" else entry.id
         if not key:
-            raise MrgError(f"{origin} has no study_id, which the option 'per: study' needs.")
+            raise BadRecord("It has no study_id, which the option 'per: study' needs.")
         return Study(
             id=key,
             patient=entry.patient or entry.study_id or key,
@@ -83,11 +101,12 @@ def _file(path: Path) -> Path:
     return path / _FILE if path.is_dir() else path
 
 
-def _joined(entries: list[Study]) -> list[Study]:
+def _joined(entries: list[Study], faults: Faults) -> list[Study]:
     studies: dict[str, Study] = {}
     for entry in entries:
         first = studies.setdefault(entry.id, entry)
         if (first.patient, first.findings, first.split) != (entry.patient, entry.findings, entry.split):
-            raise MrgError(f"{first.origin} and {entry.origin} share a study_id, but not its patient, text and split.")
+            fault = BadRecord(f"It shares a study_id with {first.origin}, but not its patient, text and split.")
+            faults.add(entry.id, entry.origin, fault)
         studies[entry.id] = replace(first, images=tuple(dict.fromkeys(first.images + entry.images)))
     return list(studies.values())

@@ -1,7 +1,8 @@
 import pytest
 
 from mrg.plugins.datasets.cells import number_id, state
-from mrg.sdk import MrgError, State
+from mrg.plugins.datasets.records import BadRecord
+from mrg.sdk import State
 
 
 @pytest.mark.parametrize(
@@ -13,10 +14,10 @@ from mrg.sdk import MrgError, State
     ],
 )
 def test_labels_as_other_programs_save_them(expected, cells):
-    assert {state(cell, "row 2") for cell in cells} == {expected}
+    assert {state(cell) for cell in cells} == {expected}
 
 
 @pytest.mark.parametrize("cell", ["1.000", "1,003", "5E+07", "Total", ""])
 def test_an_id_that_would_match_nothing_is_refused(cell):
-    with pytest.raises(MrgError, match="row 2: uid is"):
-        number_id({"uid": cell}, "uid", "row 2")
+    with pytest.raises(BadRecord, match="uid is"):
+        number_id({"uid": cell}, "uid")

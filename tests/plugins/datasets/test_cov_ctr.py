@@ -38,12 +38,14 @@ def test_chinese_without_the_conflicting_records(folder, reasons):
     assert reasons(data)["the image has records that differ"] == 2
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "message"), [(",1,", ",maybe,", "'maybe' is not a label"), ("_En", "", "reports_en")]
-)
-def test_bad_tables(write, old, new, message):
-    with pytest.raises(MrgError, match=message):
-        CovCtr().read(write("reports_ZH_EN.csv", RECORDS.replace(old, new)))
+def test_a_missing_column_is_refused(write):
+    with pytest.raises(MrgError, match="reports_en"):
+        CovCtr().read(write("reports_ZH_EN.csv", RECORDS.replace("_En", "")))
+
+
+def test_a_bad_label_is_an_error_of_its_study(folder, write, fault):
+    data = CovCtr().read(write("reports_ZH_EN.csv", RECORDS.replace(",1,", ",maybe,")))
+    assert fault(data).startswith("paper-p1-2%0.png | reports_ZH_EN.csv row 2: 'maybe' is not a label")
 
 
 @pytest.mark.parametrize(

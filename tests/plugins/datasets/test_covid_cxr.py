@@ -1,7 +1,5 @@
-import pytest
-
 from mrg.plugins.datasets.covid_cxr import CovidCxr
-from mrg.sdk import MrgError, State
+from mrg.sdk import State
 
 METADATA = """patientid,offset,finding,view,modality,folder,filename,clinical_notes,
 11a,-2,COVID-19,AP Supine,X-ray,images,a.png,Fever.,
@@ -40,9 +38,9 @@ def test_another_metadata_file_is_not_claimed(write, tmp_path):
     assert not CovidCxr.recognises(tmp_path)
 
 
-def test_a_bad_offset_names_its_row(write):
-    with pytest.raises(MrgError, match=r"metadata\.csv row 2: the offset 'soon'"):
-        CovidCxr().read(write("metadata.csv", METADATA.replace("-2", "soon")))
+def test_a_bad_offset_names_its_row(write, fault):
+    data = CovidCxr().read(write("metadata.csv", METADATA.replace("-2", "soon")))
+    assert fault(data).startswith("a.png | metadata.csv row 2: The offset 'soon'")
 
 
 def test_every_real_row_is_accounted_for(real_data, reasons):

@@ -110,3 +110,12 @@ def test_real_files(real_data):
     assert len(data.studies) == 4 and not data.excluded and not data.problems
     [chest] = [study for study in data.studies if study.images[0].name == "RG1_J2KI.dcm"]
     assert chest.views == ("frontal",) and isinstance(chest.time, datetime)
+
+
+@pytest.mark.parametrize("name", ["a copy", "z copy"])
+def test_of_two_copies_the_whole_one_is_kept(save, tmp_path, name):
+    whole = save("image", "1.1", BitsAllocated=8, PixelData=b"abcd")
+    (tmp_path / name).write_bytes(whole.read_bytes()[:-2])
+    data = DicomFolder().read(tmp_path)
+    assert [study.images for study in data.studies] == [(whole,)]
+    assert [(each.id, each.reason) for each in data.excluded] == [(name, "a second copy of a DICOM image")]

@@ -102,13 +102,13 @@ def test_labels_can_be_done_without(root):
     ("kind", "old", "new", "message"),
     [
         ("metadata", "80556.875", "87556", "row 7: StudyDate '21800506' and StudyTime '87556'"),
-        ("metadata", "d1,10000001", "d1,10000009", "row 3: study 51 belongs to another patient"),
-        ("split", "d1,51,10000001,validate", "d1,51,10000001,test", "row 3: study 51 is in test"),
+        ("metadata", "d1,10000001", "d1,10000009", "row 3: Study 51 belongs to another patient"),
+        ("split", "d1,51,10000001,validate", "d1,51,10000001,test", "row 3: Study 51 is in test"),
         ("chexpert", "-1.0", "2", "row 2: '2' is not a label"),
     ],
 )
-def test_bad_cells_name_their_row(root, kind, old, new, message):
+def test_bad_cells_name_their_row(root, fault, kind, old, new, message):
     file = root / f"mimic-cxr-2.0.0-{kind}.csv.gz"
     file.write_bytes(gzip.compress(gzip.decompress(file.read_bytes()).replace(old.encode(), new.encode())))
-    with pytest.raises(MrgError, match=rf"{kind}\.csv\.gz {message}"):
-        MimicCxr().read(root)
+    study = "55" if "row 7" in message else "51"
+    assert fault(MimicCxr().read(root)).startswith(f"{study} | {file.name} {message}")

@@ -92,3 +92,14 @@ def test_real_layouts_agree_on_ids_and_text(real):
     assert all((s.findings, s.impression) == (nlm[key].findings, nlm[key].impression) for key, s in kaggle.items())
     # Kaggle's copy lost three indications to a spreadsheet.
     assert [s.indication for key, s in kaggle.items() if s.indication != nlm[key].indication] == [""] * 3
+
+
+@pytest.mark.parametrize("table", ["indiana_projections.csv", "indiana_reports.csv"])
+def test_a_kaggle_row_without_a_uid_is_an_error_of_that_row(write, tmp_path, fault, table):
+    tables = {
+        "indiana_projections.csv": "uid,filename,projection\n9001,9001_IM-0007-1001.dcm.png,Frontal\n",
+        "indiana_reports.csv": "uid,indication,findings,impression\n9001,,Clear.,\n",
+    }
+    for name, text in tables.items():
+        write(name, text + text.splitlines()[1].replace("9001,", "Total,") * (name == table))
+    assert f"{table} row 3: uid is 'Total'" in fault(OpenIKaggle().read(tmp_path))

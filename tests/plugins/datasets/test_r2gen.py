@@ -42,12 +42,25 @@ def test_entries_under_another_key_are_counted(write, reasons):
         ("[]", "must hold one JSON object"),
         ('{"train": [], "train": []}', "'train' twice"),
         ('{"train": {}}', "must be a list"),
-        ('{"train": ["a"]}', "train entry 1: a study must be a JSON object"),
-        ('{"train": [{"id": "a"}]}', "train entry 1: 'image_path': Field required"),
-        ('{"train": [{"id": null, "image_path": "a"}]}', "train entry 1: 'id'"),
     ],
     ids=lambda value: value[:20],
 )
 def test_bad_files_are_named_with_the_cause(write, text, message):
     with pytest.raises(MrgError, match=rf"annotation\.json.*{message}"):
         R2Gen().read(write("annotation.json", text))
+
+
+@pytest.mark.parametrize(
+    ("entry", "per", "study", "cause"),
+    [
+        ("a", "entry", "annotation.json train entry 3", "must be a JSON object"),
+        ({"id": "a"}, "entry", "a", "'image_path': Field required"),
+        ({"id": None, "image_path": "a"}, "entry", "annotation.json train entry 3", "'id'"),
+        ({"id": "a", "study_id": 1}, "study", "1", "'image_path': Field required"),
+        ({**ENTRY, "study_id": 1, "report": "Other."}, "study", "1", "shares a study_id"),
+    ],
+)
+def test_a_bad_entry_is_an_error_of_its_study(write, fault, entry, per, study, cause):
+    good = [{**ENTRY, "id": number, "study_id": number} for number in (1, 2)]
+    said = fault(R2Gen(per=per).read(write("annotation.json", json.dumps({"train": [*good, entry]}))))
+    assert said.startswith(f"{study} | annotation.json train entry 3: ") and cause in said

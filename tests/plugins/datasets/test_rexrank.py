@@ -59,10 +59,9 @@ def test_every_study_needs_a_draft(source, tmp_path):
     assert not (tmp_path / "out.json").exists()
 
 
-def test_views_must_match_the_images(write):
-    file = write("input.json", json.dumps({"s1": {**INPUT["s1"], "frontal_lateral": ["Frontal"]}}))
-    with pytest.raises(MrgError, match="study 's1' has 2 images, but 1 views"):
-        Rexrank().read(file)
+def test_views_must_match_the_images(write, fault):
+    file = write("input.json", json.dumps(INPUT | {"s1": {**INPUT["s1"], "frontal_lateral": ["Frontal"]}}))
+    assert fault(Rexrank().read(file)).startswith("s1 | input.json study 's1': It has 2 images, but 1 views")
 
 
 def test_other_layouts_have_no_output_form(source, tmp_path):
