@@ -157,19 +157,21 @@ def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any
 @data.command()
 @click.argument("image", type=_PATH)
 @click.option("--out", required=True, type=_OUT, help="The PNG file to write.")
+@click.option("--overwrite", is_flag=True, help="Replace the file even if it is not an earlier preview.")
 @json_flag
-def preview(image: Path, out: Path, as_json: bool) -> None:
+def preview(image: Path, out: Path, overwrite: bool, as_json: bool) -> None:
     """Write IMAGE as the reader sees it: grey, upright and windowed."""
     from mrg.core.data.images import read_image
-    from mrg.core.files import replacing
+    from mrg.core.data.preview import is_preview, write_preview
 
     if out.suffix.lower() != ".png":
         raise MrgError(f"A preview is a PNG file: give {out} the ending .png.")
     picture = read_image(image)
     if out.exists() and out.samefile(image):
         raise MrgError(f"The preview would replace {image} itself. Choose another --out.")
-    with replacing(out) as scratch:
-        picture.save(scratch, "PNG")
+    if out.exists() and not (overwrite or is_preview(out)):
+        raise MrgError(f"{out} exists, and is not an earlier preview. Choose another --out, or pass --overwrite.")
+    write_preview(out, picture)
     if as_json:
         print_json({"out": str(out), "width": picture.width, "height": picture.height})
     else:

@@ -94,3 +94,23 @@ def test_data_options_pass_only_what_was_given():
         "skip_bad": True,
     }
     assert "OURS=THEIRS" in CliRunner().invoke(command, "--column report").stderr
+
+
+def test_a_preview_replaces_only_a_preview_unasked(folder):
+    original = (folder / "2.png").read_bytes()
+    (folder / "notes.png").write_text("No picture.")
+    for name in ("2.png", "notes.png"):
+        assert "not an earlier preview" in mrg(f"preview 1.png --out {name}").stderr
+    assert (folder / "2.png").read_bytes() == original
+    assert [mrg(f"preview {name} --out seen.png").exit_code for name in ("1.png", "2.png")] == [0, 0]
+    assert mrg("preview 1.png --out 2.png --overwrite").exit_code == 0
+    assert (folder / "2.png").read_bytes() != original
+
+
+def test_a_bad_record_of_a_layout_is_skipped_and_counted_once(folder):
+    entries = [{"id": "a", "image_path": "1.png", "report": "Clear."}, {"id": "b", "report": "A mass."}]
+    (folder / "annotation.json").write_text(json.dumps({"train": entries}))
+    assert "--skip-bad to leave out 1 study" in mrg("check annotation.json").stderr
+    result = mrg("check annotation.json --skip-bad --json")
+    report = json.loads(result.stdout)
+    assert (result.exit_code, report["studies"], report["excluded"]) == (0, 1, {"faulty record": 1})
