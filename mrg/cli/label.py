@@ -19,6 +19,7 @@ from mrg.core.errors import MrgError
     "--set", "overrides", metavar="KEY=VALUE", multiple=True, help="A labeler's option: OPTION or LABELER.OPTION."
 )
 @click.option("--out", required=True, type=click.Path(path_type=Path, dir_okay=False), help="A .csv, .tsv or .jsonl.")
+@click.option("--overwrite", is_flag=True, help="Replace the file even if it holds more than labels.")
 @data_options
 @json_flag
 def label(
@@ -26,6 +27,7 @@ def label(
     names: tuple[str, ...],
     overrides: tuple[str, ...],
     out: Path,
+    overwrite: bool,
     data_settings: dict[str, Any],
     as_json: bool,
 ) -> None:
@@ -39,20 +41,24 @@ def label(
     from mrg.core.data.settings import DataSettings
     from mrg.core.data.table_writer import write_table
     from mrg.core.display import Display
-    from mrg.core.labelling import label_studies, make_labelers
+    from mrg.core.labelling import is_labels_file, label_studies, make_labelers
     from mrg.core.recipes.layers import parse_override
     from mrg.core.registry.events import Events
 
     if out.exists() and path.exists() and out.samefile(path):
         raise MrgError(f"--out would replace the data, {path}, with its labels alone. Name another file.")
+    if out.exists() and not (overwrite or is_labels_file(out)):
+        raise MrgError(f"{out} exists, and is not a file of labels alone. Choose another --out, or pass --overwrite.")
     labelers = make_labelers(names, dict(map(parse_override, overrides)))
-    settings = DataSettings(**data_settings)
-    data = usable(load_data(path, settings, images=False), settings, Events(Display()), images=False)
+    events, settings = Events(Display()), DataSettings(**data_settings)
+    data = usable(load_data(path, settings, images=False), settings, events, images=False)
     labels = label_studies(labelers, data.studies)
     write_table(out, labels.columns(), labels.rows())
+    for warning in labels.warnings:
+        events.warn(warning)
     counts = labels.counts()
     if as_json:
-        print_json({"file": str(out), "studies": len(labels.ids), "topics": counts})
+        print_json({"file": str(out), "studies": len(labels.ids), "topics": counts, "warnings": labels.warnings})
         return
     print_table(["topic", *counts[labels.topics[0]]], ([topic, *row.values()] for topic, row in counts.items()))
     click.echo(f"\nWrote the labels of {counted(len(labels.ids), 'study', 'studies')} to {out}.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,19 @@ from numpy.typing import NDArray
 
 from mrg.core.contracts.labeler import Labeler
 from mrg.core.contracts.study import State, Study
+from mrg.core.data.header import LABEL
+from mrg.core.data.tables import read_table
 from mrg.core.errors import MrgError, suggest
 from mrg.core.registry.discovery import installed
 from mrg.core.registry.options import make, options_of
 
 _CELLS = {State.POSITIVE: "1", State.NEGATIVE: "0", State.UNCERTAIN: "-1", State.UNMENTIONED: ""}
+OTHER_LABELER = "It may not read their language or body part: choose another labeler, such as 'phrases'."
+
+
+def means_normal(topic: str) -> bool:
+    """Such a topic can follow from silence, so it does not show that a labeler has understood anything."""
+    return topic.lower() in ("no finding", "normal")
 
 
 class Topics:
@@ -51,6 +60,16 @@ class Topics:
             blocks.append(states.astype(np.int8))
         return np.concatenate(blocks, axis=1)
 
+    def warnings(self, states: NDArray[np.int8]) -> list[str]:
+        """One for each labeler that found no mention at all. `states` is from `label`."""
+        said, begin = [], 0
+        for owner, labeler in self._labelers:
+            columns = [begin + i for i, topic in enumerate(labeler.topics) if not means_normal(topic)]
+            begin += len(labeler.topics)
+            if columns and (states[:, columns] == State.UNMENTIONED).all():
+                said.append(f"The labeler '{owner}' finds no mention of a finding in any report. {OTHER_LABELER}")
+        return said
+
 
 def make_labelers(names: Sequence[str], settings: Mapping[str, Any]) -> list[tuple[str, Labeler]]:
     """The named labelers. A key of `settings` is `LABELER.OPTION`, or `OPTION` for every labeler that has it."""
@@ -74,9 +93,10 @@ class Labels:
     topics: tuple[str, ...]
     states: NDArray[np.int8]
     """[studies, topics]"""
+    warnings: tuple[str, ...] = ()
 
     def columns(self) -> list[str]:
-        return ["study_id", *(f"label:{topic}" for topic in self.topics)]
+        return ["study_id", *(LABEL + topic for topic in self.topics)]
 
     def rows(self) -> list[list[str]]:
         """The cells under `columns`, as a manifest writes them."""
@@ -99,4 +119,14 @@ def label_studies(labelers: Sequence[tuple[str, Labeler]], studies: Sequence[Stu
             f"The labeler {' and '.join(name for name, _ in labelers)} found no topics in the {len(train)} training "
             "studies. Give data with a larger training split, or choose another labeler."
         )
-    return Labels(tuple(study.id for study in studies), topics.names, topics.label(studies))
+    states = topics.label(studies)
+    return Labels(tuple(study.id for study in studies), topics.names, states, tuple(topics.warnings(states)))
+
+
+def is_labels_file(path: Path) -> bool:
+    """Whether `path` is a table of `study_id` and `label:` columns, with nothing else to lose."""
+    try:
+        columns = read_table(path, ["study_id"]).columns
+    except MrgError:
+        return False
+    return len(columns) > 1 and [name for name in columns if not name.startswith(LABEL)] == ["study_id"]

@@ -112,6 +112,11 @@ def test_rules(report, expected):
         ("Possible edema.", State.UNMENTIONED),
         ("Severe emphysema.", State.UNMENTIONED),
         (" . ", State.UNMENTIONED),
+        ("左侧胸腔积液。", State.UNMENTIONED),
+        ("No pneumothorax on CT. 心影增大。", State.UNMENTIONED),
+        ("Пневмония.", State.UNMENTIONED),
+        ("Πνευμονία.", State.UNMENTIONED),
+        ("Naïve lungs — clear at 5 µm², β view.", State.POSITIVE),
     ],
 )
 def test_no_finding(report, expected):

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from mrg.plugins.labelers.chexpert.reading import Mention, read, sentences
+from mrg.plugins.labelers.chexpert.reading import Mention, has_other_script, read, sentences
 from mrg.plugins.labelers.chexpert.rules import OTHER, load_rules
 from mrg.sdk import Labeler, State
 
@@ -25,6 +25,7 @@ class ChexpertLabeler(Labeler):
     This is not Stanford's labeler: the phrases and rules are mrg's own, so its labels, and scores made from them,
     differ from published ones. Across a report's mentions of a finding, positive outranks uncertain, which outranks
     negative. No Finding is positive when a report has words and affirms or suspects nothing but Support Devices.
+    A report with text in another script never gets it, since that text may name a finding.
     """
 
     def __init__(self) -> None:
@@ -38,7 +39,7 @@ class ChexpertLabeler(Labeler):
                 if _RANK[state] > _RANK[states[finding]]:
                     states[finding] = state
         present = {name for name, state in states.items() if state in (State.POSITIVE, State.UNCERTAIN)}
-        if said and present <= {"Support Devices"}:
+        if said and present <= {"Support Devices"} and not has_other_script(report):
             states["No Finding"] = State.POSITIVE
         return [states[topic] for topic in self.topics]
 

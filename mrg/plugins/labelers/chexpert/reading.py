@@ -1,6 +1,7 @@
 """What one sentence says: its mentions of findings, and the state of each."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,11 +13,17 @@ Match = re.Match[str]
 # A lone line feed ends nothing: MIMIC wraps its lines. A full stop ends nothing in "2.5 cm" or "vs. edema".
 _SENTENCE_END = re.compile(r"[;!?]|(?<!\bvs)(?<!\be\.g)(?<!\be)\.(?!\d)|(?<!\d)\.(?=\d)|\n\s*\n")
 _MOST_WORDS_TO_SIZE = 12
+# A letter that is neither Latin nor Greek, or a Greek word. A lone Greek letter is English enough, as in a unit.
+_OTHER_SCRIPT = re.compile(r"[^\W\d_a-zA-Z\u00aa-\u03ff\u1e00-\u1eff]|[\u0370-\u03ff]{2}")
 
 
 class Mention(NamedTuple):
     finding: str
     state: State
+
+
+def has_other_script(report: str) -> bool:
+    return not report.isascii() and bool(_OTHER_SCRIPT.search(unicodedata.normalize("NFKC", report)))
 
 
 def sentences(report: str) -> Iterator[str]:
