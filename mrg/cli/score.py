@@ -52,7 +52,7 @@ def score(
     from mrg.core.data.predictions import read_predictions
     from mrg.core.data.settings import DataSettings
     from mrg.core.display import Display
-    from mrg.core.evaluation.alignment import align, train_and_val
+    from mrg.core.evaluation.alignment import align, train_and_val, training_warnings
     from mrg.core.evaluation.protocol import versioned
     from mrg.core.evaluation.scorer import Scorer
     from mrg.core.evaluation.specs import make_metrics, published_metrics
@@ -65,11 +65,11 @@ def score(
     studies = align(reports, data, split, f"The predictions in {predictions}")
     train, val = train_and_val(data, studies)
     scorer = Scorer(metrics, protocol, studies, train=train, val=val, target=settings.target)
-    result = scorer.evaluate([reports[study.id] for study in studies]) | {"synthetic": data.synthetic}
+    result: dict[str, Any] = scorer.evaluate([reports[study.id] for study in studies]) | {"synthetic": data.synthetic}
+    result["warnings"] = [*training_warnings(data, studies), *result["warnings"]]
     if as_json:
         print_json(result)
         return
-    splits = {study.split for study in studies}
-    print_scores(result, f"{splits.pop()} split".capitalize() if len(splits) == 1 else "All splits")
+    print_scores(result, "All splits" if scorer.split == "all" else f"{scorer.split} split".capitalize())
     if data.synthetic:
         click.echo(SYNTHETIC)

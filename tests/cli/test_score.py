@@ -84,3 +84,14 @@ def test_published_drafts_get_their_published_score_and_a_warning(real_data, mon
     drafts, data = real_data / "scored" / "cvt2distilgpt2-predictions.csv", real_data / "open-i" / "r2gen"
     printed = run("score", drafts, "--data", data, "--protocol", "r2gen", "--metric", "bleu").stdout
     assert "bleu-4  0.1752 (" in printed and "collapsed to 4 distinct reports" in printed
+
+
+@pytest.mark.parametrize(
+    ("ids", "splits", "split", "warned"),
+    [(SPLITS, True, "all", True), (SPLITS, False, "all", False), (["5", "007"], True, "test", False)],
+)
+def test_training_studies_among_those_scored_are_counted(arguments, ids, splits, split, warned):
+    result = json.loads(run(*arguments(ids, splits), "--metric", "rouge-l", "--json").stdout)
+    assert result["split"] == split
+    said = [text for text in result["warnings"] if "training studies" in text]
+    assert ["2 of 5 are training studies" in text for text in said] == [True] * warned

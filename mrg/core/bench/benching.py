@@ -36,7 +36,10 @@ def build_all(
     test = [study for study in loaded.studies if study.split == "test" and study.scored]
     if len({study.patient for study in test}) < 2:
         raise MrgError(f"A comparison needs the test studies of two or more patients, which {data} does not have.")
-    set_up(loaded, test, settings.target, method)  # A metric that cannot run should say so before the training.
+    # A metric that cannot run, or a labeler that cannot read the references, should say so before the training.
+    _, abnormal = set_up(loaded, test, settings.target, method)
+    for warning in abnormal.warnings:
+        events.warn(warning)
     if add_baselines:
         entries = [*entries, *baselines(entries, loaded.studies, events)]
     jobs = plan_jobs(entries, data, out, overwrite)

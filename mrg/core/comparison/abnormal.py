@@ -1,6 +1,7 @@
 """Which studies count as abnormal. Most references are normal, and a system can score well on those alone."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,27 +10,37 @@ from mrg.core.contracts.study import State, Study
 from mrg.core.errors import MrgError, suggest
 from mrg.core.evaluation.specs import make_plugin
 from mrg.core.evaluation.topics import is_present
-from mrg.core.labelling import Topics
+from mrg.core.labelling import Topics, means_normal
 
-_NORMAL = ("no finding", "normal")
+
+@dataclass(frozen=True)
+class Abnormal:
+    flags: NDArray[np.bool_]
+    """One for each study."""
+    definition: str
+    warnings: list[str]
 
 
 def find_abnormal(
     studies: Sequence[Study], train: Sequence[Study], own_labels: Sequence[str], labeler: str, wanted: Sequence[str]
-) -> tuple[NDArray[np.bool_], str]:
-    """A flag for each study, and the definition in words. `labeler` reads the references if `own_labels` is empty."""
+) -> Abnormal:
+    """`labeler` reads the references if `own_labels` is empty."""
+    warnings = []
     if own_labels:
         names, judge = tuple(own_labels), "in the data's own labels"
         states = np.array([[s.labels.get(name, State.UNMENTIONED) for name in names] for s in studies], dtype=np.int8)
     else:
         topics = Topics([(labeler, make_plugin("labeler", labeler))], train)
         names, states, judge = topics.names, topics.label(studies), f"as the labeler {labeler} reads its reference"
+        warnings = [f"No study counts as abnormal. {text}" for text in topics.warnings(states)]
     if unknown := [name for name in wanted if name not in names]:
         raise MrgError(f"--abnormal: no topic is called '{unknown[0]}'. {suggest(unknown[0], names)}")
-    if not wanted and (normal := next((name for name in names if name.lower() in _NORMAL), None)):
+    if not wanted and (normal := next((name for name in names if means_normal(name)), None)):
         labelled = (states != State.UNMENTIONED).any(axis=1)
         flags = labelled & (states[:, names.index(normal)] != State.POSITIVE)
-        return flags, f"A study is abnormal if it has some label, and '{normal}' is not positive, {judge}."
+        definition = f"A study is abnormal if it has some label, and '{normal}' is not positive, {judge}."
+        return Abnormal(flags, definition, warnings)
     chosen = list(wanted or names)
     flags = np.asarray(is_present(states[:, [names.index(name) for name in chosen]]).any(axis=1))
-    return flags, f"A study is abnormal if any of these is positive or uncertain {judge}: {', '.join(chosen)}."
+    definition = f"A study is abnormal if any of these is positive or uncertain {judge}: {', '.join(chosen)}."
+    return Abnormal(flags, definition, warnings)

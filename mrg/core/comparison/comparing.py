@@ -6,11 +6,9 @@ from importlib.metadata import version
 from itertools import combinations
 from typing import Any
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 
-from mrg.core.comparison.abnormal import find_abnormal
+from mrg.core.comparison.abnormal import Abnormal, find_abnormal
 from mrg.core.comparison.facts import facts
 from mrg.core.comparison.ground import Ground
 from mrg.core.comparison.measuring import Drafts, Estimates, Measurer
@@ -21,7 +19,7 @@ from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.study import Study
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, suggest
-from mrg.core.evaluation.alignment import train_and_val
+from mrg.core.evaluation.alignment import train_and_val, training_warnings
 from mrg.core.evaluation.protocol import make_protocol
 from mrg.core.evaluation.scorer import Scorer
 from mrg.core.registry.events import Events
@@ -81,19 +79,19 @@ def _differences(subset: str, estimates: Mapping[str, Estimate], keys: Sequence[
             yield names | each | {"p_holm": corrected, "seeds_overlap": overlap}
 
 
-def set_up(data: Data, studies: Sequence[Study], target: str, method: Method) -> tuple[Scorer, NDArray[np.bool_], str]:
-    """The scorer, and the abnormal studies with their definition. It needs no drafts, so it can fail early."""
+def set_up(data: Data, studies: Sequence[Study], target: str, method: Method) -> tuple[Scorer, Abnormal]:
+    """The scorer, and the abnormal studies. It needs no drafts, so it can fail early."""
     train, val = train_and_val(data, studies)
     own_labels = () if method.prefer_labeler else data.label_names
-    abnormal, definition = find_abnormal(studies, train, own_labels, method.labeler, method.abnormal)
-    return Scorer(method.metrics, method.protocol, studies, train=train, val=val, target=target), abnormal, definition
+    abnormal = find_abnormal(studies, train, own_labels, method.labeler, method.abnormal)
+    return Scorer(method.metrics, method.protocol, studies, train=train, val=val, target=target), abnormal
 
 
 def compare(systems: Sequence[System], ground: Ground, method: Method, events: Events) -> Comparison:
     studies, key = ground.studies, method.rank_by
-    scorer, abnormal, definition = set_up(ground.data, studies, ground.target, method)
+    scorer, abnormal = set_up(ground.data, studies, ground.target, method)
     protocol = make_protocol(method.protocol, [study.report for study in train_and_val(ground.data, studies)[0]])
-    measurer = Measurer(scorer, protocol, [study.report for study in studies], abnormal)
+    measurer = Measurer(scorer, protocol, [study.report for study in studies], abnormal.flags)
 
     estimates: dict[str, Estimates] = {}
     entries, first_drafts = [], {}
@@ -114,15 +112,17 @@ def compare(systems: Sequence[System], ground: Ground, method: Method, events: E
         "mrg": version("mrg-toolkit"),
         "synthetic": ground.data.synthetic or any(trained_on),
         **scorer.identity,
+        "split": scorer.split,
         "studies": len(studies),
         "patients": len(set(scorer.patients)),
         "left_out": ground.left_out,
+        "warnings": [*training_warnings(ground.data, studies), *abnormal.warnings],
         "rank_by": key,
         "headlines": [each for each in keys if each == key or each in scorer.headlines],
         "scales": {each: asdict(scale) for each, scale in scorer.scales.items()},
         "abnormal": {
-            "definition": definition,
-            "studies": int(abnormal.sum()),
+            "definition": abnormal.definition,
+            "studies": int(abnormal.flags.sum()),
             "constant": constant.abnormal.scores() if constant and constant.abnormal else None,
         },
         "swaps": list(method.swaps),
@@ -132,4 +132,4 @@ def compare(systems: Sequence[System], ground: Ground, method: Method, events: E
             *_differences("abnormal", {name: each.abnormal for name, each in ranked.items() if each.abnormal}, keys),
         ],
     }
-    return Comparison(results, studies, abnormal.tolist(), {name: first_drafts[name] for name in ranked})
+    return Comparison(results, studies, abnormal.flags.tolist(), {name: first_drafts[name] for name in ranked})

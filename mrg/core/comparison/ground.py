@@ -77,7 +77,7 @@ def find_ground(
         if source.run:
             _check_run(source, source.run, data, path, settings.target)
         elif not any(other.run and other.reports.keys() == source.reports.keys() for other in sources):
-            align(source.reports, data, source=f"The predictions in {source.path}")
+            align(source.reports, data, source=f"The predictions in {source.path}", can_choose=False)
     drafted = [set(source.reports) for source in sources]
     common, every = set.intersection(*drafted), set.union(*drafted)
     if common != every and not shared:

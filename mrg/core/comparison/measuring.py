@@ -85,8 +85,12 @@ class Measurer:
         controls = ({"constant": self.constant.all} if self.constant else {}) | {"shuffled": shuffled}
         prepared = [[self._protocol.report(report) for report in reports] for reports in drafts]
         rivals = {name: _measured(control) for name, control in controls.items()}
-        warnings = [*self._of_reports(prepared), *verdicts.of_controls(_measured(own.all), rivals, scorer.headlines)]
-        pooled = scorer._by_metric(np.concatenate(seeds))
+        findings = scorer.findings(np.concatenate(seeds))
+        warnings = [
+            *verdicts.of_findings(findings),
+            *self._of_reports(prepared),
+            *verdicts.of_controls(_measured(own.all), rivals, scorer.headlines),
+        ]
         return own, {
             "distinct": fmean(len(set(reports)) for reports in prepared),
             "scores": own.all.scores(),
@@ -94,6 +98,6 @@ class Measurer:
             "abnormal": own.abnormal.scores() if own.abnormal else None,
             "controls": {"constant": None} | {name: control.scores() for name, control in controls.items()},
             "swapped": {swap: self._swap(own.all, drafts, swapped) for swap, swapped in swaps.items()},
-            "findings": {name: each for metric, rows in pooled for name, each in metric.findings(rows).items()},
+            "findings": findings,
             "warnings": warnings,
         }

@@ -17,7 +17,7 @@ from mrg.core.files import write_json, write_text
 from mrg.core.runs.folder import RunFolder
 
 _FILES = ("results.json", "results.csv", "differences.csv", "results.md", "results.tex", "index.html")
-_IDENTITY = ("protocol", "target", "fingerprint", "synthetic")
+_IDENTITY = ("split", "protocol", "target", "fingerprint", "synthetic")
 
 
 def _holds_results(out: Path) -> bool:

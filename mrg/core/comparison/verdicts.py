@@ -14,9 +14,10 @@ def notes(results: Results) -> list[str]:
     """What must travel with every table."""
     said = [SYNTHETIC] * results["synthetic"]
     said.append(
-        f"{results['studies']} studies of {results['patients']} patients. Protocol {results['protocol']}, "
-        f"target {results['target']}, references {results['fingerprint'][:12]}."
+        f"{results['studies']} studies of {results['patients']} patients, split {results['split']}. "
+        f"Protocol {results['protocol']}, target {results['target']}, references {results['fingerprint'][:12]}."
     )
+    said += [f"Warning: {text}" for text in results["warnings"]]
     if results["left_out"]:
         said.append(f"Further studies left out, because not every system drafted them: {results['left_out']}.")
     if failed := [f"{each['name']}, seed {each['seed']}" for each in results["failed"]]:

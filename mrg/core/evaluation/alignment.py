@@ -27,10 +27,20 @@ def _extras(extra: Sequence[str], data: Data) -> list[str]:
 
 
 def align(
-    reports: Mapping[str, str], data: Data, split: str | None = None, source: str = "The predictions"
+    reports: Mapping[str, str],
+    data: Data,
+    split: str | None = None,
+    source: str = "The predictions",
+    *,
+    can_choose: bool = True,
 ) -> list[Study]:
-    """The studies to score, in the data's order. Without `split`: the test split, or all if all have a report."""
+    """The studies to score, in the data's order. Without `split`: the test split, or all if all have a report.
+
+    `can_choose` says whether the command has a --split option to recommend.
+    """
     ids = {name: {s.id for s in data.studies if s.scored and name in (s.split, "all")} for name in SPLITS}
+    if not ids["all"]:
+        raise MrgError("The data has no study to score: all have 0 in the column 'scored'. Give some a 1.")
     # The nearer of the two, so that one missing report is named as such.
     split = split or min(("test", "all"), key=lambda name: (not ids[name], len(ids[name] ^ reports.keys())))
     studies = [study for study in data.studies if study.id in ids[split]]
@@ -43,15 +53,34 @@ def align(
         problems.append(f"{len(repeated)} repeated in the data: {_some(repeated)}.")
     if problems:
         fitting = [name for name in SPLITS if name != split and ids[name] == reports.keys()]
-        remedy = f"--split {fitting[0]} matches." if fitting else "Give one report for each study, and no other."
+        remedy = "Give one report for each study, and no other."
+        if fitting and can_choose:
+            remedy = f"--split {fitting[0]} matches."
+        elif fitting:
+            remedy = f"They match the split '{fitting[0]}', which only `mrg score` takes. Give the test split's drafts."
         wanted = "the data" if split == "all" else f"the split '{split}'"
         raise together(f"{source} and the {len(studies)} studies of {wanted} do not match", [*problems, remedy])
     return studies
 
 
+def _split_is_ours(data: Data) -> bool:
+    return isinstance(data, Loaded) and data.split_seed is not None
+
+
+def training_warnings(data: Data, studies: Sequence[Study]) -> list[str]:
+    """A split that we made up says nothing of what another's system was trained on, so it gives no warning."""
+    count = sum(study.split == "train" for study in studies)
+    if not count or _split_is_ours(data):
+        return []
+    return [
+        f"Of the studies scored, {count} of {len(studies)} are training studies, which flatter a system that learned "
+        "from them. For a held-out score, give the drafts of the test split alone."
+    ]
+
+
 def train_and_val(data: Data, studies: Sequence[Study]) -> tuple[list[Study], list[Study]]:
     """What a scorer of `studies` may learn from. Data that has no split and is scored whole has neither."""
-    if isinstance(data, Loaded) and data.split_seed is not None and len({study.split for study in studies}) > 1:
+    if _split_is_ours(data) and len({study.split for study in studies}) > 1:
         return [], []
     train = [study for study in data.studies if study.split == "train"]
     return train, [study for study in data.studies if study.split == "val" and study.scored]

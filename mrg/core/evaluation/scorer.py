@@ -18,7 +18,7 @@ from mrg.core.evaluation import verdicts
 from mrg.core.evaluation.controls import constant_report, shuffles
 from mrg.core.evaluation.intervals import intervals, resample
 from mrg.core.evaluation.protocol import make_protocol
-from mrg.core.evaluation.verdicts import Measured
+from mrg.core.evaluation.verdicts import Findings, Measured
 
 Rows = NDArray[np.float64]
 
@@ -55,6 +55,8 @@ class Scorer:
         self._prepared = [self._protocol.reference(text) for text in self._raw]
         self._widths: list[int] = []
         self.patients = [study.patient for study in studies]
+        splits = {study.split or "all" for study in studies}
+        self.split = splits.pop() if len(splits) == 1 else "all"
         self.scales: dict[str, Scale] = {}
         for metric in self._metrics:
             if repeated := [key for key in metric.scores if key in self.scales]:
@@ -106,6 +108,10 @@ class Scorer:
         """The scores of any selection of rows from `statistics`. An undefined score is NaN."""
         return {key: value for metric, own in self._by_metric(rows) for key, value in metric.reduce(own).items()}
 
+    def findings(self, rows: Rows) -> Findings:
+        """The counts that the metrics report beside their scores, for any selection of rows from `statistics`."""
+        return {name: each for metric, own in self._by_metric(rows) for name, each in metric.findings(own).items()}
+
     def _measure(self, *rounds: Rows) -> Measured:
         """The pooled scores of one or more rounds of reports."""
         rows = np.concatenate(rounds)
@@ -122,15 +128,17 @@ class Scorer:
         if self.constant is not None:
             controls["constant"] = self._measure(self.statistics([self.constant] * len(reports)))
         prepared = [self._protocol.report(_composed(report)) for report in reports]
+        findings = self.findings(rows)
         warnings = [
+            *verdicts.of_findings(findings),
             *verdicts.of_reports(prepared, self._prepared, self.patients),
             *verdicts.of_controls(system, controls, self.headlines),
         ]
         if undefined := [key for key in self.scales if key not in system.scores]:
             warnings.append(f"Left out, because they are undefined on this data: {', '.join(undefined)}.")
-        findings = {name: each for metric, own in self._by_metric(rows) for name, each in metric.findings(own).items()}
         return {
             **self.identity,
+            "split": self.split,
             "studies": len(reports),
             "distinct": len(set(prepared)),
             "scores": system.scores,

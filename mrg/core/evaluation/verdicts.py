@@ -9,6 +9,10 @@ from numpy.typing import NDArray
 
 from mrg.core.contracts.metric import Scale
 from mrg.core.evaluation.intervals import Score
+from mrg.core.labelling import OTHER_LABELER, means_normal
+
+Findings = dict[str, dict[str, dict[str, float | None]]]
+"""For each way of labelling, for each finding, named numbers."""
 
 _FEW_PATIENTS = 30
 _COLLAPSE = 5
@@ -46,6 +50,14 @@ def of_controls(system: Measured, controls: Mapping[str, Measured], headlines: M
         yield "The constant report is unavailable: there is no training split to choose it from."
     if "shuffled" not in controls:
         yield "The shuffled control is unavailable: it needs two or more studies."
+
+
+def of_findings(findings: Findings) -> Iterator[str]:
+    """A labeler that cannot read the references agrees with every draft that it cannot read either."""
+    for name, topics in findings.items():
+        counts = [numbers for topic, numbers in topics.items() if not means_normal(topic)]
+        if counts and all(numbers.get("tp") == numbers.get("fn") == 0 for numbers in counts):
+            yield f"The scores of {name} say nothing: its labeler sees no finding in any reference. {OTHER_LABELER}"
 
 
 def of_reports(reports: Sequence[str], references: Sequence[str], patients: Sequence[str]) -> Iterator[str]:

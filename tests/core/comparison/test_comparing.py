@@ -5,6 +5,7 @@ import re
 import pytest
 
 from mrg.core.comparison.paired import holm
+from tests.support import write_rows
 
 
 def by_name(results):
@@ -79,3 +80,36 @@ def test_a_file_of_somebody_else_is_not_replaced(compared, compare, tmp_path):
 def test_a_misspelt_option_gets_a_hint(compared, compare, tmp_path, option, value, hint):
     result = compare(compared.files["lazy"], "--data", compared.data, "--out", tmp_path, option, value)
     assert result.exit_code == 1 and hint in result.stderr
+
+
+@pytest.fixture
+def chinese(tmp_path):
+    """The arguments that compare one table of drafts, for the studies of these splits."""
+    splits = ["train", "train", "val", "val", "test", "test"]
+    rows = [{"study_id": str(n), "split": split, "report": f"左侧胸腔积液{n}。"} for n, split in enumerate(splits)]
+
+    def arguments(*drafted):
+        drafts = write_rows(tmp_path / "drafts.csv", [row for row in rows if row["split"] in drafted])
+        return [drafts, "--data", write_rows(tmp_path / "studies.csv", rows), "--out", tmp_path / "out"]
+
+    return arguments
+
+
+def test_the_split_and_its_training_studies_are_in_the_outputs(compared, compare, chinese, tmp_path):
+    assert (compared.results["split"], compared.results["warnings"]) == ("test", [])
+    assert "2 of 6 are training studies" in compare(*chinese("train", "val", "test"), "--metric", "bleu").stdout
+    for name in ("results.json", "results.md", "results.tex", "index.html"):
+        assert "2 of 6 are training studies" in (tmp_path / "out" / name).read_text("utf-8"), name
+    with (tmp_path / "out/results.csv").open(newline="") as file:
+        assert {row["split"] for row in csv.DictReader(file)} == {"all"}
+
+
+def test_references_that_the_labeler_cannot_read_give_warnings(compare, chinese):
+    printed = compare(*chinese("test"), "--metric", "clinical").stdout
+    assert "No study counts as abnormal. The labeler 'chexpert' finds no mention" in printed
+    assert "sees no finding in any reference" in printed
+
+
+def test_no_option_is_recommended_that_compare_lacks(compare, chinese):
+    message = compare(*chinese("val")).stderr
+    assert "match the split 'val'" in message and "--split" not in message

@@ -91,3 +91,16 @@ def test_the_auc_ranks_the_drafts_probabilities_against_the_references_labels(mo
     assert (
         result["scores"]["length/u-pos/macro-auc"]["value"] == result["findings"]["length/u-pos"]["long"]["auc"] == 0.25
     )
+
+
+@pytest.mark.parametrize("texts", [["左侧胸腔积液。", "心影增大。"], ["Derrame izquierdo.", "Corazón grande."]])
+def test_references_that_the_labeler_cannot_read_give_a_warning(texts):
+    studies = [Study(str(i), str(i), report=text) for i, text in enumerate(texts)]
+    result = Scorer([make_plugin("metric", "clinical")], "default", studies).evaluate(texts[::-1])
+    assert "sees no finding in any reference" in result["warnings"][0]
+
+
+def test_findings_are_counted_for_any_rows():
+    made = scorer()
+    assert made.findings(made.statistics(DRAFTS)[:1])["chexpert/u-pos"]["Edema"]["fp"] == 1
+    assert not any("sees no finding" in text for text in made.evaluate(DRAFTS)["warnings"])
