@@ -10,7 +10,6 @@ from pathlib import Path
 from mrg.core.device import choose_device
 from mrg.core.display import Display
 from mrg.core.errors import MrgError
-from mrg.core.recipes.layers import merge
 from mrg.core.recipes.loading import check_recipe
 from mrg.core.recipes.syntax import parse
 from mrg.core.registry.events import Events
@@ -29,7 +28,7 @@ def main() -> int:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         build_run(
-            check_recipe(merge({}, parse(orders["recipe"], orders["name"])), orders["name"]),
+            check_recipe(parse(orders["recipe"], orders["name"]), orders["name"]),
             Path(orders["data"]),
             RunFolder(Path(orders["out"])),
             Events(Display()),
