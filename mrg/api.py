@@ -13,6 +13,7 @@ from mrg.core.runs.building import build_run
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.plan import Plan
 from mrg.core.runs.run import File, Run
+from mrg.core.team import Team
 from mrg.phantom import default_phantom
 
 
@@ -40,16 +41,20 @@ def build(
 
     Without `data` it trains on the synthetic phantom, and without `out` it writes `runs/` plus the recipe's name.
     `overrides` maps dotted keys to values, as `--set` does. `quiet` shows warnings only.
+    Under `torchrun`, every process calls this, and they share the work.
     """
     if resume and overwrite:
         raise MrgError("Choose one of --resume and --overwrite.")
     checked, chosen = load_recipe(Path(recipe), overrides), choose_device(device)
     folder = RunFolder(Path("runs", Path(recipe).stem) if out is None else Path(out))
     folder.check_free(may_hold_a_run=resume or overwrite)
-    events = _events(quiet)
-    build_run(
-        checked, _data(data, events), folder, events, seed=seed, device=chosen, resume=resume, overwrite=overwrite
-    )
+    team = Team.of_process()
+    events = _events(quiet) if team.leads else Events(checks_only=True)
+    with team.connected(chosen):
+        path = _data(data, events)
+        build_run(
+            checked, path, folder, events, seed=seed, device=chosen, resume=resume, overwrite=overwrite, team=team
+        )
     return Run(folder.path, chosen, events)
 
 

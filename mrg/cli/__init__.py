@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from mrg.cli import bench, build, compare, data, generate, label, phantom, registry, score
+from mrg.cli import bench, build, cache, compare, data, generate, label, phantom, registry, score
 from mrg.core.errors import MrgError
 
 
@@ -52,6 +52,7 @@ for _command in (
     bench.bench,
     label.label,
     data.data,
+    cache.cache,
     registry.plugins,
     registry.recipes,
 ):

@@ -37,6 +37,7 @@ def build(
     from mrg import api
     from mrg.core.recipes.layers import parse_overrides
     from mrg.core.runs.folder import RunFolder
+    from mrg.core.team import Team
 
     overrides = {f"data.{key}": value for key, value in data_settings.items()} | parse_overrides(changes)
     if dry_run:
@@ -44,6 +45,8 @@ def build(
         return
 
     run = api.build(recipe, data, out, overrides=overrides, **options)
+    if not Team.of_process().leads:
+        return
     folder, metrics, sample = RunFolder(run.path), run.metrics, None
     if metrics:
         with folder.predictions.open("rb") as file:

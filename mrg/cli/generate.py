@@ -28,6 +28,7 @@ _REVIEW = "A machine draft for a radiologist to review. For research use."
 @click.option("--data", type=Path, metavar="D", help="Draft every study of this manifest or data set.")
 @click.option("--split", type=click.Choice(["train", "val", "test"]), help="Draft only this split of D.")
 @click.option("--out", type=Path, metavar="FILE", help="The drafts of D: FILE.jsonl, or FILE.json in D's own form.")
+@click.option("--resume", is_flag=True, help="Keep the drafts that FILE has, and add the rest.")
 @device_option
 @data_options
 @json_flag
@@ -40,12 +41,13 @@ def generate(
     data: Path | None,
     split: str | None,
     out: Path | None,
+    resume: bool,
     device: str,
     data_settings: dict[str, Any],
     as_json: bool,
 ) -> None:
     """Draft the report of one study's IMAGES, or of every study in --data."""
-    if data is None and (not images or split or out or data_settings):
+    if data is None and (not images or split or out or resume or data_settings):
         raise click.UsageError("Give one study's images, or --data and --out for many. The data options need --data.")
     if data is not None and (out is None or images or views or indication or priors):
         raise click.UsageError("--data needs --out, and takes images, views, indications and priors from the data.")
@@ -56,12 +58,17 @@ def generate(
 
     opened = load(run, device=device)
     if data is not None and out is not None:
-        summary = write_drafts(opened, data, out, split, data_settings)
+        summary = write_drafts(opened._opened, data, out, split, data_settings, resume, opened._events)
         if as_json:
             print_json(summary)
         else:
             click.echo(f"Wrote {summary['drafts']} drafts to {out}; {summary['truncated']} were cut short.")
             click.echo(SYNTHETIC if summary["synthetic"] else _REVIEW)
+        if not summary["complete"]:
+            raise click.ClickException(
+                f"{len(summary['failed'])} studies have errors, and were not drafted. Mend them and repeat the "
+                "command with --resume, or accept their absence with --skip-bad."
+            )
         return
 
     earlier = [(image, read_text(report)) for image, report in priors]

@@ -55,7 +55,7 @@ class Display:
         began, first = self._began.setdefault(task, (now, done))
         if finished:
             del self._began[task]
-        elif done > first and now - self._last_line > _QUIET_SECONDS:
+        elif done > first and now - max(began, self._last_line) > _QUIET_SECONDS:
             left = timedelta(seconds=round((now - began) * (total - done) / (done - first)))
             self._line(f"{task}: {done}/{total}, {left} left")
 

@@ -4,10 +4,12 @@ import json
 import os
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
+
+from mrg.core.errors import MrgError
 
 
 def cache_folder() -> Path:
@@ -18,13 +20,21 @@ def cache_folder() -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` once the block has succeeded."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
         scratch.replace(path)
+    except OSError as error:
+        if error.filename and not path.parent.is_relative_to(error.filename) and Path(error.filename) != scratch:
+            raise  # It concerns another file, which the block was reading.
+        raise MrgError(
+            f"Cannot write {path}: {error.strerror or error}. What was there before is kept. If the disk is full, "
+            "free some space (`mrg cache clear` may help); a build continues with --resume."
+        ) from error
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):
+            scratch.unlink()
 
 
 def write_text(path: Path, text: str) -> None:

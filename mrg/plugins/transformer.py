@@ -49,6 +49,7 @@ def summarise(q: Tensor, h: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
 
     An empty text gives zero.
     """
-    scores = (q @ h.transpose(1, 2)).masked_fill(~mask.unsqueeze(1), torch.finfo(h.dtype).min)
+    scores = q @ h.transpose(1, 2)
+    scores = scores.masked_fill(~mask.unsqueeze(1), torch.finfo(scores.dtype).min)
     weights = scores.softmax(-1) * mask.unsqueeze(1)
     return weights @ h, weights

@@ -54,6 +54,9 @@ class Encoder(Component):
 
 
 class ImageEncoder(Encoder):
+    least_side: int | None = None
+    """If `prepare` shrinks images to this many pixels a side or fewer, a large JPEG is decoded at a reduced size."""
+
     @abstractmethod
     def prepare(self, image: Image) -> Tensor:
         """An 8-bit grey image as a tensor of fixed shape. The bank stores these, so prefer uint8."""

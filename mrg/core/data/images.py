@@ -22,10 +22,13 @@ _FORMATS: dict[tuple[bytes, ...], type[ImageFile.ImageFile]] = {
 }
 
 
-def read_image(path: Path) -> Image.Image:
-    """The picture, upright and in mode `L`. The format is told from the content, never from the name."""
+def read_image(path: Path, least_side: int | None = None) -> Image.Image:
+    """The picture, upright and in mode `L`. The format is told from the content, never from the name.
+
+    With `least_side`, a JPEG may come back smaller by a power of two, though with no side below that.
+    """
     try:
-        image = _decoded(path)
+        image = _decoded(path, least_side)
     except MrgError:
         raise
     except Exception as error:  # Decoders raise nearly anything on a damaged file.
@@ -58,7 +61,7 @@ def unreadable(path: Path, error: Exception) -> MrgError:
     return MrgError(f"The image {path} cannot be read: {cause.rstrip('.')}.")
 
 
-def _decoded(path: Path) -> Image.Image:
+def _decoded(path: Path, least_side: int | None) -> Image.Image:
     with path.open("rb") as file:
         start = file.read(132)
         # DICOM comes first, as its preamble may be a TIFF header. Without a preamble it starts with group 2 or 8.
@@ -71,6 +74,8 @@ def _decoded(path: Path) -> Image.Image:
                 file.seek(0)
                 image = image_file(file)
                 refuse_oversized(path, *image.size, frames=getattr(image, "n_frames", 1))
+                if least_side:
+                    image.draft(None, (least_side, least_side))
                 return _grey(image)
     raise MrgError(f"{path} is {'not a PNG, JPEG, TIFF, BMP or DICOM image' if start else 'an empty file'}.")
 

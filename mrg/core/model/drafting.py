@@ -9,6 +9,7 @@ import torch
 
 from mrg.core.contracts.components import TextDecoder, Texts
 from mrg.core.contracts.states import presence
+from mrg.core.device import computing_in
 from mrg.core.errors import MrgError
 from mrg.core.model.cases import Case
 from mrg.core.model.network import Flow, Model
@@ -84,6 +85,7 @@ def _draft_batch(model: Model, cases: Sequence[Case], synthetic: bool) -> Iterat
             beams=search.beams,
             max_tokens=model.max_tokens,
             length_penalty=search.length_penalty,
+            look_every=1 if model.device.type == "cpu" else 8,
         )
         if not all(hypothesis.tokens for hypothesis in found):
             raise MrgError("The decoder gave scores that are not numbers. Its weights are damaged or have diverged.")
@@ -97,5 +99,9 @@ def _draft_batch(model: Model, cases: Sequence[Case], synthetic: bool) -> Iterat
 def draft(model: Model, cases: Sequence[Case], synthetic: bool = False) -> Iterator[Draft]:
     model.eval()
     size = model.recipe.search.batch_size
+    # Many CPUs have no kernels for the reduced precisions.
+    precision = model.recipe.precision if model.device.type == "cuda" else "fp32"
     for begin in range(0, len(cases), size):
-        yield from _draft_batch(model, cases[begin : begin + size], synthetic)
+        with computing_in(precision, model.device):
+            drafts = list(_draft_batch(model, cases[begin : begin + size], synthetic))
+        yield from drafts

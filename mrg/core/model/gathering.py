@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import torch
 
 from mrg.core.contracts.memory import Memory
+from mrg.core.device import send
 from mrg.core.model.cases import Case, Item
 from mrg.core.model.sources import Source, padded
 from mrg.core.recipes.wiring import INPUT_AXES
@@ -24,7 +25,7 @@ def gather(source: Source, inputs: Sequence[str], cases: Sequence[Case], device:
         for study, case in enumerate(cases):
             for position, item in case.items(name).items():
                 places[study, *position] = rows.setdefault(item, len(rows))
-        indexes[name] = index.to(device)
+        indexes[name] = send(index, device)
 
     if rows:
         flat = source.encode(list(rows))
@@ -45,4 +46,4 @@ def own_history(cases: Sequence[Case], device: torch.device) -> Memory:
     """[batch, prior, 1]: whether each prior is the patient's own."""
     own = [torch.tensor([prior.study.patient == case.study.patient for prior in case.priors]).float() for case in cases]
     values, mask = padded([*own, torch.zeros(1)])  # The spare row keeps the axis when no study has a prior.
-    return Memory(values[:-1].unsqueeze(-1).to(device), mask[:-1].to(device), ("prior",))
+    return Memory(send(values[:-1].unsqueeze(-1), device), send(mask[:-1], device), ("prior",))

@@ -25,11 +25,13 @@ def beam_search(
     beams: int,
     max_tokens: int,
     length_penalty: float,
+    look_every: int = 1,
 ) -> list[Hypothesis]:
     """The best hypothesis of each study, of 1 to `max_tokens` tokens. With one beam it is greedy decoding.
 
     A hypothesis scores its log-probability, its end included, over its length to the power `length_penalty`.
-    A study leaves the batch once no hypothesis still growing could overtake its best.
+    A study leaves the batch once no hypothesis still growing could overtake its best. Finding that out makes the
+    host wait for a GPU, so it is done every `look_every` tokens, which does not change the result.
     """
     vocabulary = decoder.vocabulary
     end = vocabulary.end
@@ -67,8 +69,10 @@ def beam_search(
         best_cut[studies] = torch.where(better, cut[rows, parents[rows, beam]], best_cut[studies])
 
         totals = totals.masked_fill(ended, -torch.inf)
-        # A total only falls, so the most it can score is itself spread over the greatest length.
-        going = (totals.amax(1) / (max_tokens + 1) ** length_penalty > best_score[studies]).nonzero().squeeze(1)
+        going = rows
+        if length % look_every == 0:
+            # A total only falls, so the most it can score is itself spread over the greatest length.
+            going = (totals.amax(1) / (max_tokens + 1) ** length_penalty > best_score[studies]).nonzero().squeeze(1)
         if len(going) == 0:
             break
         if len(going) < len(studies):

@@ -13,6 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 from mrg.core.contracts.components import ImageEncoder
 from mrg.core.contracts.memory import Memory
 from mrg.core.data.images import read_image
+from mrg.core.device import computing_in, send
 from mrg.core.model.cache import TensorCache
 from mrg.core.model.cases import Item, Picture
 from mrg.core.registry.events import Events
@@ -47,7 +48,7 @@ class Source:
     ) -> None:
         """`features` is for a frozen encoder. `banked` gives the prepared images that only the bank holds."""
         self.encoder = encoder
-        self._device, self._batch = device, _BATCH[device.type]
+        self._device, self._batch = device, _BATCH.get(device.type, 1)
         self._features = features
         self._banked = banked
         self._prepared = TensorCache(None)
@@ -58,7 +59,7 @@ class Source:
         if item.path is None:
             assert self._banked is not None
             return self._banked(item.digest)
-        return self.encoder.prepare(read_image(item.path))
+        return self.encoder.prepare(read_image(item.path, self.encoder.least_side))
 
     def prepare(self, items: Sequence[Item]) -> list[Tensor]:
         if not isinstance(self.encoder, ImageEncoder) or len(items) < 2:
@@ -68,7 +69,7 @@ class Source:
 
     def _run(self, prepared: Sequence[Tensor]) -> Memory:
         inputs = (torch.stack(list(prepared)),) if isinstance(self.encoder, ImageEncoder) else padded(prepared)
-        return self.encoder(*(tensor.to(self._device) for tensor in inputs))
+        return self.encoder(*(send(tensor, self._device) for tensor in inputs))
 
     @torch.no_grad()
     def _compute(self, items: Sequence[Item]) -> list[Tensor]:
@@ -78,7 +79,8 @@ class Source:
             if self._features and self._features.folder:
                 # Kernels round differently at other batch sizes, and a run must not depend on who filled the cache.
                 prepared += prepared[:1] * (self._batch - len(prepared))
-            memory = self._run(prepared)
+            with computing_in("fp32", self._device):  # Runs of any precision share the cache.
+                memory = self._run(prepared)
             rows += [row[mask] for row, mask in zip(memory.values.float().cpu(), memory.mask.cpu(), strict=True)]
         return rows[: len(items)]
 
@@ -102,7 +104,7 @@ class Source:
         if self._features is None:
             return self._run(self._through(self._prepared, items, self.prepare))
         values, mask = padded(self.features(items))
-        return Memory(values.to(self._device), mask.to(self._device), self.encoder.output.axes)
+        return Memory(send(values, self._device), send(mask, self._device), self.encoder.output.axes)
 
     def fill(self, name: str, items: Iterable[Item], events: Events) -> None:
         """Compute ahead the features that the cache lacks, so that the wait shows as progress."""

@@ -58,6 +58,10 @@ class FittedVocabulary:
         except Exception as error:  # The library raises nothing narrower.
             raise MrgError(f"{path} is missing or damaged: {error}") from error
 
+    def __reduce__(self) -> tuple[type, tuple[Tokenizer]]:
+        """Sent to another process, a tokenizer loses the setting that the constructor makes."""
+        return FittedVocabulary, (self._tokenizer,)
+
     def save(self, path: Path) -> None:
         write_text(path, self._tokenizer.to_str())
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from mrg.core.data.settings import DataSettings
 from mrg.core.defaults import DEFAULTS
+from mrg.core.device import PRECISIONS
 from mrg.core.errors import MrgError, suggest, together
 from mrg.core.evaluation.protocol import PROTOCOL, versioned
 from mrg.core.recipes.catalog import locate
@@ -115,6 +116,8 @@ def check_recipe(tree: Tree, source: str) -> Recipe:
     }
     if not isinstance(cache := tree.get("cache", True), bool):
         problems.append(f"cache: should be true or false, not {cache!r}.")
+    if (precision := tree.get("precision", "fp32")) not in list(PRECISIONS):
+        problems.append(f"precision: {precision!r} is unknown. {suggest(precision, PRECISIONS)}")
     recipe = Recipe(
         data=_section(DataSettings, tree.get("data", {}), "data", problems),
         vocabulary=_section(VocabularySettings, tree.get("vocabulary", {}), "vocabulary", problems),
@@ -129,6 +132,7 @@ def check_recipe(tree: Tree, source: str) -> Recipe:
         metrics=_listed("metric", tree.get("metrics", DEFAULTS["metrics"]), problems),
         protocol=_protocol(tree.get("protocol", PROTOCOL), problems),
         cache=cache,
+        precision=precision,
         wiring=Wiring(encoders, fusions, decoder, retriever, problems),
     )
     problems += reference_problems(recipe)

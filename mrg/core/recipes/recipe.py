@@ -30,6 +30,7 @@ class Recipe:
     metrics: list[Part]
     protocol: str
     cache: bool
+    precision: str
     wiring: Wiring
 
     @property
@@ -74,4 +75,5 @@ class Recipe:
             "metrics": [part.as_tree() for part in self.metrics],
             "protocol": self.protocol,
             "cache": self.cache,
+            "precision": self.precision,
         }

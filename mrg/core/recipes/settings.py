@@ -38,6 +38,9 @@ class Stage(_Section):
     """Earlier checkpoints are not kept: they can score well by writing one report for everyone."""
     monitor: str = DEFAULTS["monitor"]
     batch_size: PositiveInt = 32
+    """The studies of one step, over all processes."""
+    micro_batch_size: PositiveInt | None = None
+    """The most studies in memory at once. The gradients of a step's passes add up."""
     optimizer: Literal["adam", "adamw"] = "adam"
     lr: PositiveFloat = 5e-4
     schedule: Literal["constant", "cosine"] = "constant"

@@ -3,6 +3,7 @@
 import pkgutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import pluggy
@@ -50,7 +51,8 @@ class _Specification:
 class Events:
     """Sends events to the installed hook modules and to `listeners`."""
 
-    def __init__(self, *listeners: object) -> None:
+    def __init__(self, *listeners: object, checks_only: bool = False) -> None:
+        """`checks_only` is for a process that does not report: it must still pass over the same studies."""
         self._manager = pluggy.PluginManager("mrg")
         self._manager.add_hookspecs(_Specification)
         self.send = self._manager.hook
@@ -58,7 +60,10 @@ class Events:
             self._manager.register(listener)
         for module, distribution in installed().hooks.items():
             try:
-                self._manager.register(pkgutil.resolve_name(module))
+                hooks = pkgutil.resolve_name(module)
+                self._manager.register(
+                    SimpleNamespace(check_data=getattr(hooks, "check_data", None)) if checks_only else hooks
+                )
             except Exception as error:
                 self.warn(f"The hooks of {distribution} in {module} cannot be loaded, and will not run: {error}")
 

@@ -10,15 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from torch import Tensor
 
 from mrg.core.contracts.study import Study
 from mrg.core.errors import MrgError
-from mrg.core.files import replacing, write_jsonl
+from mrg.core.files import write_jsonl
 from mrg.core.model.cases import Case, Picture
 from mrg.core.model.network import Model
 from mrg.core.registry.events import Events
+from mrg.core.tensor_files import save_tensors
 
 _SHARD = 2048
 
@@ -35,16 +36,15 @@ def write_bank(folder: Path, cases: Sequence[Case], embeddings: Tensor, model: M
         for case in cases
     )
     write_jsonl(folder / "studies.jsonl", rows)
-    with replacing(folder / "embeddings.safetensors") as scratch:
-        save_file({"embeddings": embeddings.cpu()}, scratch)
+    save_tensors({"embeddings": embeddings}, folder / "embeddings.safetensors")
     pictures = list(dict.fromkeys(picture for case in cases for picture in case.pictures if picture))
     for name, part in model.recipe.encoders.items():
         if "prior.images" in part.reads:
             for begin in events.track("Writing the bank", range(0, len(pictures), _SHARD)):
                 shard = pictures[begin : begin + _SHARD]
                 prepared = zip(shard, model.sources[name].prepare(shard), strict=True)
-                with replacing(folder / name / f"{begin // _SHARD:05}.safetensors") as scratch:
-                    save_file({picture.digest: pixels.contiguous() for picture, pixels in prepared}, scratch)
+                path = folder / name / f"{begin // _SHARD:05}.safetensors"
+                save_tensors({picture.digest: pixels for picture, pixels in prepared}, path)
 
 
 class Bank:

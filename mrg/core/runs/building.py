@@ -1,8 +1,8 @@
 """`mrg build`: check, assemble, train, save and test."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, cast
@@ -11,11 +11,13 @@ import numpy as np
 import torch
 
 from mrg.core.contracts.components import Corpus, TextDecoder
+from mrg.core.device import check_precision, memory_advice
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.cost import peak_memory
 from mrg.core.evaluation.topics import topic_aucs
 from mrg.core.files import write_json, write_jsonl, write_text
-from mrg.core.model.drafting import draft
+from mrg.core.model.cases import Case
+from mrg.core.model.drafting import Draft, draft
 from mrg.core.model.retrieval import Library, embed
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.syntax import dump
@@ -25,12 +27,30 @@ from mrg.core.runs.folder import FORMAT, RunFolder
 from mrg.core.runs.log import Log
 from mrg.core.runs.opening import saved_recipe
 from mrg.core.runs.plan import Plan
-from mrg.core.runs.weights import save_weights
+from mrg.core.team import ALONE, Team
+from mrg.core.tensor_files import save_weights
 from mrg.core.training.trainer import Trainer
+
+_ADVICE = (
+    "Set stages.NAME.micro_batch_size (to 4, say) or lower search.batch_size, and continue with --resume. "
+    "Freezing the image encoder or setting precision to bf16 saves more, in a new run."
+)
+
+
+def _essence(recipe: Recipe) -> dict[str, Any]:
+    """A recipe without the keys that only bound memory, which may change when a run is resumed."""
+    tree = recipe.as_tree()
+    del tree["search"]["batch_size"]
+    for stage in tree["stages"].values():
+        del stage["micro_batch_size"]
+    return tree
 
 
 class _Build:
-    def __init__(self, plan: Plan, folder: RunFolder, seed: int, device: torch.device, events: Events) -> None:
+    def __init__(
+        self, plan: Plan, folder: RunFolder, seed: int, device: torch.device, events: Events, team: Team
+    ) -> None:
+        self.team = team
         self.plan, self.folder, self.seed, self.device, self.events = plan, folder, seed, device, events
         self.model, self.recipe = plan.model, plan.recipe
         self.timings: dict[str, float] = {}
@@ -41,6 +61,7 @@ class _Build:
             "plugins": {part.plugin.full_name: part.plugin.version for part in self.recipe.parts if part.plugin},
             "seed": seed,
             "device": device.type,
+            "processes": team.size,
             "data": plan.data_record(),
             "topics": plan.topics.names,
             "max_tokens": self.model.max_tokens,
@@ -67,7 +88,7 @@ class _Build:
             "another seed": saved["seed"] != self.seed,
             "other data": saved["data"]["fingerprint"] != self.record["data"]["fingerprint"],
             "another recipe": self.folder.recipe.exists()
-            and saved_recipe(self.folder).as_tree() != self.recipe.as_tree(),
+            and _essence(saved_recipe(self.folder)) != _essence(self.recipe),
         }
         if other := [name for name, differs in differences.items() if differs]:
             raise MrgError(
@@ -76,7 +97,18 @@ class _Build:
             )
         return bool(saved["finished"])
 
-    def begin(self) -> None:
+    def claim(self, resume: bool, overwrite: bool) -> bool:
+        """Make the folder this build's. Returns whether there is anything left to do."""
+        # Another build may have finished here while this one was checking.
+        self.folder.check_free(may_hold_a_run=resume or overwrite)
+        if overwrite:
+            self.folder.clear()
+        if self.folder.record.exists() and self.check_same_run():
+            return False
+        self._begin()
+        return True
+
+    def _begin(self) -> None:
         write_json(self.folder.record, self.record)
         write_text(self.folder.recipe, dump(self.recipe.as_tree()))
         self.plan.vocabulary.save(self.folder.vocabulary)
@@ -91,14 +123,15 @@ class _Build:
         model.connect(self.device, disk=True)
         for name, part in self.recipe.encoders.items():
             if name == finder or {"images", "prior.images"} & set(part.reads):
-                pictures = (picture for case in plan.cases for picture in case.pictures if picture)
-                model.sources[name].fill(name, pictures, self.events)
+                pictures = dict.fromkeys(picture for case in plan.cases for picture in case.pictures if picture)
+                model.sources[name].fill(name, self.team.share(list(pictures)), self.events)
+        self.team.wait()
         if plan.retriever is None:
             return
         library = Library(plan.cases, [], None, None)
         if finder:
             embeddings = embed(model.sources[finder], plan.train)
-            write_bank(self.folder.bank, plan.train, embeddings, model, self.events)
+            self.team.lead_does(lambda: write_bank(self.folder.bank, plan.train, embeddings, model, self.events))
             library = Library(plan.cases, plan.train, model.sources[finder], embeddings.to(self.device))
         library.give_priors(plan.retriever, [*plan.train, *plan.val, *plan.test])
         if not any(case.priors for case in plan.train):
@@ -112,22 +145,29 @@ class _Build:
             model.parts["decoder"].fit(self.corpus)
         train, val = plan.examples(plan.train), plan.examples(plan.val)
         self.record["stages"] = Trainer(
-            model, train, val, plan.metrics, self.seed, self.events, folder.checkpoint
+            model, train, val, plan.metrics, self.seed, self.events, folder.checkpoint, self.team
         ).run()
-        save_weights(model, folder.weights)
-        for name, component in model.parts.items():
-            component.save(folder.components / name)
+        self.team.lead_does(self._save)
+
+    def _save(self) -> None:
+        save_weights(self.model, self.folder.weights)
+        for name, component in self.model.parts.items():
+            component.save(self.folder.components / name)
+
+    def _draft(self, cases: Sequence[Case]) -> Iterator[Draft]:
+        with self.events.task("Drafting the test split", len(cases)) as advance:
+            for each in draft(self.model, cases, self.plan.data.synthetic):
+                advance(1)
+                yield each
 
     def test(self) -> None:
         plan, synthetic = self.plan, self.plan.data.synthetic
         if not plan.test:
             self.events.warn("The data has no test study, so the run has no scores.")
             return
-        drafts = []
-        with self.events.task("Drafting the test split", len(plan.test)) as advance:
-            for each in draft(self.model, plan.test, synthetic):
-                drafts.append(each)
-                advance(1)
+        drafts = self.team.map(self._draft, plan.test)
+        if not self.team.leads:
+            return
         write_jsonl(self.folder.predictions, (each.as_json() for each in drafts))
         studies = [case.study for case in plan.test]
         metrics = self.scorer.evaluate([each.report for each in drafts])
@@ -154,27 +194,28 @@ def build_run(
     device: torch.device,
     resume: bool,
     overwrite: bool,
+    team: Team = ALONE,
 ) -> None:
+    check_precision(recipe.precision, device)
     began = time.monotonic()
     vocabulary = folder.vocabulary if resume and folder.vocabulary.exists() else None
     log = Log()
     with events.heard_by(log):
-        plan = Plan(recipe, data, seed, events, pretrained=True, vocabulary=vocabulary)
-    build = _Build(plan, folder, seed, device, events)
+        plan = Plan(recipe, data, seed, events, pretrained=True, vocabulary=vocabulary, team=team)
+    build = _Build(plan, folder, seed, device, events, team)
     build.timings["check"] = round(time.monotonic() - began, 1)
-    with folder.locked():
-        # Another build may have finished here while this one was checking.
-        folder.check_free(may_hold_a_run=resume or overwrite)
-        if overwrite:
-            folder.clear()
-        if folder.record.exists() and build.check_same_run():
+    with folder.locked() if team.leads else nullcontext(), memory_advice(_ADVICE):
+        if not team.lead_does(lambda: build.claim(resume, overwrite)):
             events.say(f"{folder.path} is already finished.")
             return
-        build.begin()
-        log.write_to(folder.log)
+        if not all(team.gather(folder.record.exists())):
+            raise MrgError(f"{folder.path} must be on a disk that all the machines share.")
+        if team.leads:
+            log.write_to(folder.log)
         with events.heard_by(log), peak_memory(build.record, device):
-            events.say(f"Building {folder.path} on {device.type}{', from synthetic data' * plan.data.synthetic}.")
+            where = device.type + (f" in {team.size} processes" if team.size > 1 else "")
+            events.say(f"Building {folder.path} on {where}{', from synthetic data' * plan.data.synthetic}.")
             for name, step in (("encode", build.encode_and_retrieve), ("train", build.train), ("test", build.test)):
                 with build.timed(name):
                     step()
-        build.finish()
+        team.lead_does(build.finish)

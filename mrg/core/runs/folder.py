@@ -10,6 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from mrg.core.errors import MrgError
+from mrg.core.files import write_json
 
 FORMAT = 1
 _LOCK = ".lock"
@@ -73,12 +74,16 @@ class RunFolder:
         except Timeout as error:
             raise MrgError(f"Another build is writing {self.path}. Wait for it, or choose another --out.") from error
         try:
+            for leftover in self.path.rglob(".*.partial"):  # Of a build that was killed while writing.
+                leftover.unlink()
             yield
         finally:
             lock.release()
 
     def clear(self) -> None:
         """Delete a run's own files and nothing else. The record goes last, so that the rest is never orphaned."""
+        if self.record.exists():
+            write_json(self.record, json.loads(self.record.read_bytes()) | {"finished": False})
         for folder in (self.components, self.bank):
             if folder.exists():
                 shutil.rmtree(folder)

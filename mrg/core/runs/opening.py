@@ -1,5 +1,6 @@
 """Making the model of a finished run from its folder alone: no training data, no network, no code from it."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,21 +11,51 @@ from safetensors.torch import load_model
 from mrg.core.contracts.components import Setup
 from mrg.core.contracts.retriever import Retriever
 from mrg.core.data.encoding import read_text
+from mrg.core.device import memory_advice
 from mrg.core.errors import MrgError
+from mrg.core.model.cases import Case
+from mrg.core.model.drafting import Draft, draft
 from mrg.core.model.network import Model
+from mrg.core.model.retrieval import Library
 from mrg.core.model.vocabulary import FittedVocabulary
 from mrg.core.recipes.loading import check_recipe
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.syntax import parse
+from mrg.core.registry.events import Events
 from mrg.core.runs.bank import Bank
 from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.many import Selection
+
+_CHUNK = 256
 
 
 @dataclass
 class Opened:
+    folder: RunFolder
     model: Model
     retriever: Retriever | None
     bank: Bank | None
+    synthetic: bool
+
+    def library(self, cases: Sequence[Case]) -> Library:
+        """The run's bank, with `cases` as the patients' history."""
+        model = self.model
+        if self.bank and (finder := model.recipe.wiring.finder):
+            return Library(cases, self.bank.cases, model.sources[finder], self.bank.embeddings.to(model.device))
+        return Library(cases, [], None, None)
+
+    def draft(self, selection: Selection, events: Events) -> Iterator[Draft]:
+        wanted, library = selection.wanted, self.library(selection.cases)
+        advice = f"Lower search.batch_size in {self.folder.recipe}, or use --device cpu."
+        with memory_advice(advice), events.task("Drafting", len(wanted)) as advance:
+            # In chunks, so that features computed for retrieval are still in memory for drafting.
+            for begin in range(0, len(wanted), _CHUNK):
+                chunk = wanted[begin : begin + _CHUNK]
+                if self.retriever:
+                    library.give_priors(self.retriever, chunk)
+                for each in draft(self.model, chunk, selection.synthetic or self.synthetic):
+                    advance(1)
+                    yield each
 
 
 def saved_recipe(folder: RunFolder) -> Recipe:
@@ -52,4 +83,4 @@ def open_model(folder: RunFolder, record: dict[str, Any], device: torch.device) 
     model.max_tokens = record["max_tokens"]
     # Drafting leaves no trace of a patient's images in the cache.
     model.connect(device, disk=False, banked=bank.pixels if bank else None)
-    return Opened(model, retriever, bank)
+    return Opened(folder, model, retriever, bank, record["data"]["synthetic"])

@@ -21,6 +21,7 @@ from mrg.core.model.vocabulary import FittedVocabulary, length_limit
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.wiring import INPUT_AXES
 from mrg.core.registry.events import Events
+from mrg.core.team import ALONE, Team
 from mrg.core.training.losses import Example
 
 
@@ -28,7 +29,14 @@ class Plan:
     """Everything fitted here is fitted on the training split."""
 
     def __init__(
-        self, recipe: Recipe, path: Path, seed: int, events: Events, pretrained: bool, vocabulary: Path | None = None
+        self,
+        recipe: Recipe,
+        path: Path,
+        seed: int,
+        events: Events,
+        pretrained: bool,
+        vocabulary: Path | None = None,
+        team: Team = ALONE,
     ) -> None:
         """`vocabulary` is the file of a run that is being resumed."""
         self.recipe, self.path = recipe, path
@@ -58,8 +66,8 @@ class Plan:
             texts += [study.indication for study in studies]
             if not any(study.indication for study in studies):
                 events.warn("The recipe reads indications, but no training study has one, so it learns none.")
-        self.vocabulary = (
-            FittedVocabulary.load(vocabulary) if vocabulary else FittedVocabulary.fit(texts, recipe.vocabulary)
+        self.vocabulary = team.lead_does(
+            lambda: FittedVocabulary.load(vocabulary) if vocabulary else FittedVocabulary.fit(texts, recipe.vocabulary)
         )
         torch.manual_seed(seed)
         priors = self.retriever.k if self.retriever else 0

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -12,23 +11,17 @@ import torch
 
 from mrg.core.contracts.components import TextDecoder
 from mrg.core.contracts.study import Study
-from mrg.core.data.check import usable
 from mrg.core.data.images import read_image
-from mrg.core.data.loading import load_data
-from mrg.core.data.settings import DataSettings
 from mrg.core.data.views import view_name
-from mrg.core.errors import MrgError
+from mrg.core.errors import MrgError, together
 from mrg.core.model.cases import Case, make_cases
-from mrg.core.model.drafting import Draft, draft
-from mrg.core.model.retrieval import Library
-from mrg.core.recipes.loading import read_section
+from mrg.core.model.drafting import Draft
 from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.many import Selection, select, settings_for
 from mrg.core.runs.opening import Opened, open_model
 
 File = str | PathLike[str]
-
-_CHUNK = 256
 
 
 def _paths(images: File | Sequence[File]) -> tuple[Path, ...]:
@@ -76,12 +69,12 @@ class Run:
             if not study.report.strip():
                 raise MrgError(f"The report of {study.id} is empty.")
         for path in (path for study in (now, *earlier) for path in study.images):
-            read_image(path)
+            read_image(path, least_side=64)  # Only to name a bad file before the model is loaded.
         recipe = self._opened.model.recipe
         cases = make_cases([now, *earlier], recipe)
         if recipe.reads_images and not cases[0].digests:
             raise MrgError(f"This run reads the views {', '.join(recipe.data.views)}, and the study has none of them.")
-        (result,) = self._draft(cases[:1], cases, synthetic=False)
+        (result,) = self._opened.draft(Selection(cases[:1], cases, False, []), self._events)
         self._warn_of_unread(cases[0], cases[1:])
         return result
 
@@ -98,49 +91,15 @@ class Run:
     def generate_many(
         self, data: File, *, split: str | None = None, settings: Mapping[str, Any] | None = None
     ) -> Iterator[Draft]:
-        """Draft every study of a manifest or data set, or one split. `settings` are keys of a recipe's `data`."""
+        """Draft every study of a manifest or data set, or one split. `settings` are keys of a recipe's `data`.
+
+        Studies with errors, such as a bad image, are raised after the others' drafts, unless `skip_bad` is set.
+        """
         path, recipe = Path(data), self._opened.model.recipe
-        reading = self._settings_for(path, settings or {})
-        images = recipe.reads_images
-        found = load_data(path, reading, reports=False, images=images)
-        if split and found.split_seed is not None:
-            # The data has no split of its own, and a new one would not be the one that this run was trained on.
-            with self._folder.splits.open("rb") as file:
-                saved = {row["study_id"]: row["split"] for row in map(json.loads, file)}
-            if not any(study.id in saved for study in found.studies):
-                raise MrgError(f"{path} has no splits, and its studies are not this run's. Leave out --split.")
-            found.studies = [replace(study, split=saved.get(study.id)) for study in found.studies]
+        reading = settings_for(self._folder, recipe, path, settings or {})
+        return self._draft_all(select(self._folder, recipe, path, split, reading, self._events), reading.skip_bad)
 
-        def wanted(study: Study) -> bool:
-            return split is None or (study.split == split and (study.scored or split == "train"))
-
-        patients = {study.patient for study in found.studies if wanted(study)}
-        if not patients:
-            raise MrgError(f"{path} has no study{f' in the split {split!r}' if split else ''} to draft.")
-        found.studies = [study for study in found.studies if study.patient in patients]
-        cases = make_cases(usable(found, reading, self._events, reports=False, images=images).studies, recipe)
-        return self._draft([case for case in cases if wanted(case.study)], cases, found.synthetic)
-
-    def _settings_for(self, path: Path, given: Mapping[str, Any]) -> DataSettings:
-        """How the training data was laid out says nothing about other data. The target and views carry over."""
-        saved = self._opened.model.recipe.data.model_dump()
-        if given.get("views", saved["views"]) != saved["views"]:
-            raise MrgError("The views are part of the trained model, and cannot be changed for drafting.")
-        if str(path.resolve()) != self._record["data"]["path"]:
-            saved = {key: saved[key] for key in ("target", "views", "split_seed")}
-        return read_section(DataSettings, saved | dict(given), "data")
-
-    def _draft(self, wanted: Sequence[Case], cases: Sequence[Case], synthetic: bool) -> Iterator[Draft]:
-        model, retriever, bank = self._opened.model, self._opened.retriever, self._opened.bank
-        library = Library(cases, [], None, None)
-        if bank and (finder := model.recipe.wiring.finder):
-            library = Library(cases, bank.cases, model.sources[finder], bank.embeddings.to(self._device))
-        with self._events.task("Drafting", len(wanted)) as advance:
-            # In chunks, so that features computed for retrieval are still in memory for drafting.
-            for begin in range(0, len(wanted), _CHUNK):
-                chunk = wanted[begin : begin + _CHUNK]
-                if retriever:
-                    library.give_priors(retriever, chunk)
-                for each in draft(model, chunk, synthetic or self._record["data"]["synthetic"]):
-                    advance(1)
-                    yield each
+    def _draft_all(self, selection: Selection, skip_bad: bool) -> Iterator[Draft]:
+        yield from self._opened.draft(selection, self._events)
+        if selection.failed and not skip_bad:
+            raise together("These studies have errors, and were not drafted", selection.failed)

@@ -12,7 +12,6 @@ from mrg.core.data.loading import load_data
 from mrg.core.errors import MrgError
 from mrg.core.model.cases import Case, make_cases
 from mrg.core.model.drafting import draft
-from mrg.core.model.retrieval import Library
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder
@@ -43,7 +42,7 @@ def draft_swapped(
 ) -> dict[str, list[str]]:
     """For each of `swaps`, the drafts of the studies `ids`. Priors are retrieved first, from the true images."""
     opened = open_model(folder, folder.read_record(), device)
-    model, bank = opened.model, opened.bank
+    model = opened.model
     recipe, images = model.recipe, model.recipe.reads_images
     found, named = load_data(data, recipe.data, images=images), set(ids)
     patients = {study.patient for study in found.studies if study.id in named}
@@ -54,10 +53,7 @@ def draft_swapped(
         raise MrgError(f"{folder.path} cannot draft '{lacking[0]}' again: {data} has no usable image of it.")
     wanted = [cases[id] for id in ids]
     if opened.retriever:
-        library = Library(list(cases.values()), [], None, None)
-        if bank and (finder := recipe.wiring.finder):
-            library = Library(list(cases.values()), bank.cases, model.sources[finder], bank.embeddings.to(device))
-        library.give_priors(opened.retriever, wanted)
+        opened.library(list(cases.values())).give_priors(opened.retriever, wanted)
     drafts: dict[str, list[str]] = {swap: [] for swap in swaps}
     for swap, reports in drafts.items():
         with events.task(f"Drafting with other {swap}", len(wanted)) as advance:

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
 from torch import Tensor
 
 from mrg.core.errors import MrgError
-from mrg.core.files import replacing
+from mrg.core.tensor_files import save_tensors
 
 
 @dataclass
@@ -36,9 +35,8 @@ class Checkpoint:
 
     def save(self, path: Path) -> None:
         groups = {"weights": self.weights, "best": self.best} | {str(n): s for n, s in self.optimizer.items()}
-        tensors = {f"{group}/{k}": v.cpu().contiguous() for group, held in groups.items() for k, v in held.items()}
-        with replacing(path) as scratch:
-            save_file(tensors, scratch, {"stages": json.dumps(self.records())})
+        tensors = {f"{group}/{k}": v for group, held in groups.items() for k, v in held.items()}
+        save_tensors(tensors, path, {"stages": json.dumps(self.records())})
 
     @classmethod
     def load(cls, path: Path) -> "Checkpoint":

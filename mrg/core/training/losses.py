@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from mrg.core.contracts.states import state_loss
+from mrg.core.device import send
 from mrg.core.model.cases import Case
 from mrg.core.model.network import Model
 from mrg.core.model.sources import padded
@@ -33,8 +34,8 @@ def compute_losses(model: Model, examples: Sequence[Example], stage: Stage) -> M
     """The stage's losses, running only the components that they depend on."""
     wanted, vocabulary = stage.losses, model.vocabulary
     running = model.recipe.running(wanted)
-    labels = torch.from_numpy(np.stack([e.labels for e in examples])).to(model.device) if model.topics else None
-    words, mask = (tensor.to(model.device) for tensor in padded([e.tokens for e in examples], vocabulary.pad))
+    labels = send(torch.from_numpy(np.stack([e.labels for e in examples])), model.device) if model.topics else None
+    words, mask = (send(tensor, model.device) for tensor in padded([e.tokens for e in examples], vocabulary.pad))
 
     flow = model.flow([example.case for example in examples], running, labels)
     losses = flow.losses

@@ -74,7 +74,7 @@ class TorchvisionEncoder(ImageEncoder):
         grid: PositiveInt | None = None,
     ) -> None:
         super().__init__()
-        self.size = size
+        self.size = self.least_side = size
         self.trunk = _trunk(name, drop_blocks)
         if not setup.saved and weights not in ("torchvision", "none"):
             local_file(weights)  # So that a dry run notices a wrong path.

@@ -27,9 +27,13 @@ class Standardiser(nn.Module):
 
     def forward(self, memories: Sequence[Memory]) -> list[Memory]:
         mean, variance = self.mean, self.variance
-        if self.training and len(vectors := memories[0].values[memories[0].mask]) > 1:
-            mean = vectors.mean(0)
-            variance = (vectors - mean).square().mean(0)
+        if self.training:
+            # Masks rather than indexing and branching, which would make the host wait for a GPU.
+            vectors, outside = memories[0].values.flatten(0, -2).float(), ~memories[0].mask.reshape(-1, 1)
+            count = (~outside).sum()
+            mean = torch.where(count > 1, vectors.masked_fill(outside, 0).sum(0) / count.clamp(min=1), mean)
+            squares = (vectors - mean).masked_fill(outside, 0).square()
+            variance = torch.where(count > 1, squares.sum(0) / count.clamp(min=1), variance)
             self.mean.lerp_(mean.detach(), _MOMENTUM)
             self.variance.lerp_(variance.detach(), _MOMENTUM)
         # The floor keeps a channel that is nearly always silent from exploding when it does speak.

@@ -1,0 +1,57 @@
+"""`mrg cache`."""
+
+import shutil
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mrg.cli.common import json_flag, print_json, print_table
+from mrg.core.files import cache_folder
+
+
+def _entries() -> list[dict[str, Any]]:
+    entries = []
+    for folder in sorted(cache_folder().glob("features/*/")):
+        files = [path.stat() for path in folder.glob("*/[!.]*")]
+        written = datetime.fromtimestamp(max((file.st_mtime for file in files), default=folder.stat().st_mtime))
+        size = sum(file.st_size for file in files)
+        entries.append(
+            {"path": str(folder), "items": len(files), "bytes": size, "written": f"{written:%Y-%m-%d %H:%M}"}
+        )
+    return entries
+
+
+def _total(entries: list[dict[str, Any]]) -> str:
+    return f"{sum(entry['bytes'] for entry in entries) / 1e6:,.1f} MB of features in {cache_folder() / 'features'}"
+
+
+@click.group(invoke_without_command=True)
+@json_flag
+@click.pass_context
+def cache(context: click.Context, as_json: bool) -> None:
+    """Show the cached features of frozen encoders."""
+    if context.invoked_subcommand:
+        return
+    entries = _entries()
+    if as_json:
+        print_json(entries)
+        return
+    if entries:
+        rows = ([Path(e["path"]).name, f"{e['items']:,}", f"{e['bytes'] / 1e6:,.1f}", e["written"]] for e in entries)
+        print_table(["Encoder", "Items", "MB", "Last written"], rows)
+    click.echo(f"{_total(entries)}.")
+
+
+@cache.command()
+@json_flag
+def clear(as_json: bool) -> None:
+    """Delete the cached features. Builds compute them again, and no run needs them."""
+    entries = _entries()
+    for entry in entries:
+        shutil.rmtree(entry["path"])
+    if as_json:
+        print_json(entries)
+    else:
+        click.echo(f"Deleted {_total(entries)}.")

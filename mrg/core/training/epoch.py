@@ -1,0 +1,50 @@
+"""One pass over the training split."""
+
+import math
+import random
+from collections.abc import Callable, Sequence
+
+import torch
+
+from mrg.core.recipes.settings import Stage
+from mrg.core.team import Team
+from mrg.core.training.losses import Example
+from mrg.core.training.stepping import Stepper
+
+_POOL = 4
+"""Batches are cut from pools of this many, sorted by length: less padding, yet other company in each epoch."""
+_WARM_UP = 0.05
+
+
+def _batches(examples: Sequence[Example], size: int, generator: random.Random) -> list[list[Example]]:
+    order, batches = generator.sample(list(examples), len(examples)), []
+    for begin in range(0, len(order), size * _POOL):
+        pool = sorted(order[begin : begin + size * _POOL], key=lambda example: len(example.tokens))
+        batches += [pool[first : first + size] for first in range(0, len(pool), size)]
+    return generator.sample(batches, len(batches))
+
+
+def _rate(stage: Stage, progress: float) -> float:
+    if stage.schedule == "constant":
+        return stage.lr
+    return stage.lr * min(1, progress / _WARM_UP) * (1 + math.cos(math.pi * progress)) / 2
+
+
+def train_epoch(
+    stepper: Stepper,
+    examples: Sequence[Example],
+    stage: Stage,
+    epoch: int,
+    seed: str,
+    team: Team,
+    advance: Callable[[int], None],
+) -> dict[str, float]:
+    """Returns the mean of each loss. An epoch has a seed of its own, so a resumed run needs no random state."""
+    generator = random.Random(f"{seed}/{epoch}")
+    torch.manual_seed(generator.getrandbits(63) + team.rank)
+    batches, losses = _batches(examples, stage.batch_size, generator), []
+    for step, batch in enumerate(batches):
+        losses.append(stepper.step(batch, _rate(stage, (epoch - 1 + (step + 0.5) / len(batches)) / stage.epochs)))
+        advance(len(batch))
+    means = torch.stack(team.gather(torch.stack(losses).mean(0).cpu())).sum(0)
+    return dict(zip(stage.losses, means.tolist(), strict=True))
