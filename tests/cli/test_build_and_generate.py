@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import torch
@@ -81,6 +82,36 @@ def test_generate_many_repeats_the_builds_predictions(deltanet_run, phantom, tmp
     assert "is a file of the run" in clobber.stderr
 
 
+def test_generate_many_names_a_bad_image_goes_on_and_resumes(deltanet_run, phantom, tmp_path):
+    rows = [{"study_id": row["study_id"], "images": row["images"].split("|")[0]} for row in read_rows(phantom)[:6]]
+    good = write_rows(tmp_path / "good.csv", rows)
+    run("generate", deltanet_run.path, "--data", good, "--out", tmp_path / "whole.jsonl")
+    (tmp_path / "x.png").write_text("not an image")
+    data, out = write_rows(tmp_path / "d.csv", [rows[0] | {"images": "x.png"}, *rows[1:]]), tmp_path / "d.jsonl"
+    words = ("generate", deltanet_run.path, "--data", data, "--out", out)
+    result = run(*words)
+    assert result.exit_code == 1 and "x.png" in result.stderr and len(read_jsonl(out)) == 5
+    assert "another run, data or split" in run(*words[:3], good, *words[4:], "--resume").stderr
+
+    kept = b"".join(out.read_bytes().splitlines(keepends=True)[:2]).replace(b'"priors"', b'"kept": 1, "priors"')
+    out.write_bytes(kept + b'{"study_id": "half a li')
+    (tmp_path / "x.png").write_bytes(Path(rows[0]["images"]).read_bytes())
+    assert run(*words, "--resume").exit_code == 0 and not list(tmp_path.glob("*.unfinished"))
+    drafts = [
+        sorted((row["study_id"], row["report"]) for row in read_jsonl(p)) for p in (out, tmp_path / "whole.jsonl")
+    ]
+    assert drafts[0] == drafts[1] and out.read_bytes().startswith(kept)
+
+
+def test_cache_shows_and_clears_features_and_nothing_else(phantom, tmp_path, monkeypatch):
+    monkeypatch.setenv("MRG_CACHE", str(tmp_path))
+    assert "Caching" in build(phantom, tmp_path / "run").stderr
+    (entry,) = json.loads(run("cache", "--json").stdout)
+    assert entry["items"] == len(read_rows(phantom))
+    assert "Deleted" in run("cache", "clear").stdout
+    assert json.loads(run("cache", "--json").stdout) == [] and (tmp_path / "run" / "run.json").exists()
+
+
 def test_generate_answers_rexrank_in_its_own_form(deltanet_run, phantom, tmp_path):
     frontal, lateral = read_rows(phantom)[0]["images"].split("|")
     studies = {"s1": {"image_path": [frontal], "frontal_lateral": ["PA"], "section_findings": "Secret."}}
@@ -94,7 +125,7 @@ def test_generate_answers_rexrank_in_its_own_form(deltanet_run, phantom, tmp_pat
     assert json.loads((tmp_path / "out.json").read_text()) == {"s1": expected}
     studies["s2"] = {"image_path": [lateral], "frontal_lateral": ["LATERAL"]}
     assert "none for 1 of them" in answer().stderr
-    assert [row["study_id"] for path in tmp_path.glob("out-*.jsonl") for row in read_jsonl(path)] == ["s1"]
+    assert [row["study_id"] for row in read_jsonl(tmp_path / "out.json.jsonl")] == ["s1"]
 
 
 def test_plugins_show_reads_the_signature():

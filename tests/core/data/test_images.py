@@ -87,3 +87,10 @@ def test_the_digest_follows_the_content(tmp_path):
         assert image_digest(tmp_path / "a") == hashlib.sha256(content).hexdigest()
     with pytest.raises(MrgError, match="does not exist"):
         image_digest(tmp_path / "b")
+
+
+def test_a_large_jpeg_can_be_decoded_at_a_reduced_size(tmp_path):
+    Image.radial_gradient("L").resize((1000, 1200)).save(tmp_path / "large.jpg")
+    whole, reduced = read_image(tmp_path / "large.jpg"), read_image(tmp_path / "large.jpg", least_side=224)
+    assert (whole.size, reduced.size) == ((1000, 1200), (250, 300))
+    assert np.abs(np.asarray(whole.reduce(4), dtype=int) - np.asarray(reduced)).max() <= 2

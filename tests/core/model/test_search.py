@@ -31,9 +31,11 @@ def toy(seed):
     return decoder, {"m": memory(["patch"], 4, 2, 4)}
 
 
-def search(decoder, memories, beams, penalty=1.0, limit=LIMIT):
+def search(decoder, memories, beams, penalty=1.0, limit=LIMIT, look_every=1):
     batch = len(memories["m"].values)
-    return beam_search(decoder, memories, batch, "cpu", beams=beams, max_tokens=limit, length_penalty=penalty)
+    return beam_search(
+        decoder, memories, batch, "cpu", beams=beams, max_tokens=limit, length_penalty=penalty, look_every=look_every
+    )
 
 
 def one(memories, study):
@@ -74,6 +76,7 @@ def test_results_depend_on_neither_the_cache_nor_batch_mates(seed):
     decoder, memories = toy(seed)
     together = [found.tokens for found in search(decoder, memories, 3, limit=12)]
     assert together == [found.tokens for found in search(Uncached(decoder), memories, 3, limit=12)]
+    assert together == [found.tokens for found in search(decoder, memories, 3, limit=12, look_every=8)]
     assert together == [search(decoder, one(memories, study), 3, limit=12)[0].tokens for study in range(4)]
 
 

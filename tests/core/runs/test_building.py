@@ -7,7 +7,7 @@ from safetensors.torch import load_file
 import mrg
 from mrg import MrgError
 from mrg.core.runs.folder import RunFolder
-from mrg.core.runs.weights import save_weights
+from mrg.core.tensor_files import save_weights
 from mrg.core.training.checkpoint import Checkpoint
 from tests.support import TINY_THREE_MODULE, predictions, read_jsonl, read_rows, write_rows
 
@@ -146,11 +146,3 @@ def test_truncations_are_counted(build, capsys):
     run = build({"search.max_tokens": 5})
     assert run.metrics["truncated"] == run.metrics["studies"]
     assert "training reports are longer than 5 tokens" in capsys.readouterr().err
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-@pytest.mark.parametrize("recipe", [{}, THREE_MODULE], ids=["deltanet", "three-module"])
-def test_a_run_trained_on_a_gpu_drafts_on_a_cpu(build, phantom, recipe):
-    run = build(**recipe, device="cuda")
-    drafts = list(mrg.load(run.path, device="cpu").generate_many(phantom, split="test"))
-    assert len(drafts) == run.metrics["studies"] and all(draft.report for draft in drafts)

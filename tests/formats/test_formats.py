@@ -1,0 +1,22 @@
+"""Each folder here holds a run and a manifest as a release wrote them, from the synthetic phantom. Never edit one."""
+
+from pathlib import Path
+
+import pytest
+
+import mrg
+from mrg.core.runs.folder import FORMAT
+from tests.support import predictions
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_run_of_every_format_drafts_what_it_drafted(version):
+    folder = Path(__file__).parent / str(version)
+    run = mrg.load(folder / "run", device="cpu")
+    then = {row["study_id"]: row for row in predictions(run)}
+    drafts = list(run.generate_many(folder / "studies.csv"))
+    assert len(drafts) == 2 and run.metrics["studies"] == len(then)
+    for draft in drafts:
+        row = then[draft.study_id]
+        assert (draft.report, draft.priors, draft.disagreements) == (row["report"], row["priors"], row["disagreements"])
+        assert draft.checklist == pytest.approx(row["checklist"], abs=1e-3)
