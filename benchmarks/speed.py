@@ -1,0 +1,60 @@
+"""Speed, as ratios whose two sides are measured in the same run, on a GPU if there is one.
+
+    python benchmarks/speed.py [--json] [NAME ...]
+
+docs/speed.md explains each measurement.
+"""
+
+import argparse
+import multiprocessing
+import sys
+from concurrent.futures import ProcessPoolExecutor
+
+import torch
+from speed_cases import decoding, serving, training
+from speed_cases.common import Result
+
+from mrg.cli.common import print_json, print_table
+from mrg.core.device import choose_device
+
+CASES = {
+    "train-cached": training.train_cached,
+    "train-efficiency": training.train_efficiency,
+    "decode-cached": decoding.decode_cached,
+    "search-vs-transformers": decoding.search_vs_transformers,
+    "scale": training.scale,
+    "first-draft": serving.first_draft,
+    "retrieval": serving.retrieval,
+}
+
+
+def measure(name: str) -> Result:
+    torch.manual_seed(0)
+    device = choose_device("auto")
+    where = torch.cuda.get_device_name() if device.type == "cuda" else f"cpu, {torch.get_num_threads()} threads"
+    return CASES[name](device) | {"device": where}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(CASES))
+    parser.add_argument("--json", action="store_true")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(CASES):
+        parser.error(f"unknown: {', '.join(sorted(unknown))}")
+    results = {}
+    for name in arguments.names or CASES:
+        print(f"Measuring {name}", file=sys.stderr)
+        # A process each, so that one's memory does not count towards the next's peak.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            results[name] = process.submit(measure, name).result()
+    if arguments.json:
+        print_json(results)
+        return
+    keys = ("ratio", "ours", "baseline", "unit", "seconds", "peak_memory_mb", "device")
+    cells = ([name, *(result.get(key, "") for key in keys)] for name, result in results.items())
+    print_table(["", *keys], ([f"{cell:.2f}" if isinstance(cell, float) else cell for cell in row] for row in cells))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,41 @@
+"""The shapes, the clock and the memory gauge that all measurements share."""
+
+import time
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+
+import torch
+
+from mrg.core.evaluation.cost import peak_memory
+
+BATCH, PRIORS, TOKENS, WORDS = 32, 3, 40, 760
+
+Result = dict[str, Any]
+
+
+def vocabulary() -> Any:
+    """Texts are their token ids, written out."""
+    return SimpleNamespace(
+        size=WORDS, pad=0, start=1, end=2, special=(0, 1, 2, 3), encode=lambda text: list(map(int, text.split()))
+    )
+
+
+def seconds(work: Callable[[], object], device: torch.device) -> float:
+    wait = torch.cuda.synchronize if device.type == "cuda" else lambda: None
+    wait()
+    began = time.perf_counter()
+    work()
+    wait()
+    return time.perf_counter() - began
+
+
+def ours(work: Callable[[], object], device: torch.device) -> tuple[float, Result]:
+    """The time, and the process's peak memory meanwhile."""
+    memory: Result = {}
+    with peak_memory(memory, device):
+        return seconds(work, device), memory
+
+
+def compared(rate: float, baseline: float, unit: str, memory: Result) -> Result:
+    return {"ratio": rate / baseline, "ours": rate, "baseline": baseline, "unit": unit, **memory}

@@ -1,0 +1,99 @@
+"""The shared search. The end token is barred, so that both sides write the same number of tokens."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from mrg.core.contracts.components import Memories, Setup, TokenDecoder
+from mrg.core.contracts.memory import Memory, Shape
+from mrg.core.model.search import beam_search
+from mrg.plugins.decoders.hub import HubLanguageModel
+from mrg.plugins.decoders.transformer import TransformerDecoder
+from speed_cases.common import BATCH, TOKENS, Result, compared, ours, seconds, vocabulary
+
+
+class _Recomputing(TokenDecoder):
+    """The same network, with the contract's default `step`: a full pass for every token."""
+
+    def __init__(self, inner: TokenDecoder) -> None:
+        super().__init__()
+        self.inner, self.vocabulary = inner, inner.vocabulary
+
+    def forward(self, memories: Memories, tokens: Tensor) -> Tensor:
+        return self.inner(memories, tokens)
+
+
+class _Endless(TokenDecoder):
+    def __init__(self, inner: TokenDecoder) -> None:
+        super().__init__()
+        self.inner, self.vocabulary = inner, inner.vocabulary
+
+    def forward(self, memories: Memories, tokens: Tensor) -> Tensor:
+        return self.inner(memories, tokens)
+
+    def start(self, memories: Memories, beams: int) -> Any:
+        return self.inner.start(memories, beams)
+
+    def step(self, state: Any, tokens: Tensor) -> tuple[Tensor, Any]:
+        logits, state = self.inner.step(state, tokens)
+        logits[..., self.vocabulary.end] = -1e4
+        return logits, state
+
+    def select(self, state: Any, parents: Tensor, studies: Tensor | None) -> Any:
+        return self.inner.select(state, parents, studies)
+
+
+def _search(decoder: TokenDecoder, memory: Memory, beams: int, tokens: int) -> None:
+    device = memory.values.device
+    found = beam_search(
+        _Endless(decoder),
+        {"memory": memory},
+        BATCH,
+        device,
+        beams=beams,
+        max_tokens=tokens,
+        length_penalty=1.0,
+        look_every=1 if device.type == "cpu" else 8,
+    )
+    assert all(len(hypothesis.tokens) == tokens for hypothesis in found)
+
+
+def _given(positions: int, device: torch.device) -> tuple[Setup, Memory]:
+    setup = Setup(vocabulary(), {"memory": Shape(256, ("topic",), positions)})
+    return setup, Memory.full(torch.randn(BATCH, positions, 256, device=device), ("topic",))
+
+
+def decode_cached(device: torch.device) -> Result:
+    setup, memory = _given(114, device)
+    decoder = TransformerDecoder(setup, width=256, layers=12, heads=1, feed_forward=256).to(device).eval()
+    _search(decoder, memory, 1, 80)
+    time, peak = ours(lambda: _search(decoder, memory, 1, 80), device)
+    baseline = seconds(lambda: _search(_Recomputing(decoder), memory, 1, 80), device)
+    return compared(BATCH / time, BATCH / baseline, "reports/s", peak)
+
+
+@torch.no_grad()
+def search_vs_transformers(device: torch.device) -> Result:
+    """Both are given one view's 49 patches as a prefix."""
+    setup, memory = _given(49, device)
+    decoder = HubLanguageModel(setup, name="distilbert/distilgpt2", tune="frozen").to(device).eval()
+
+    def theirs(tokens: int) -> None:
+        prefix, _ = decoder._prefix({"memory": memory})
+        vectors = torch.cat([prefix, prefix[:, :1]], dim=1)
+        written = decoder.model.generate(
+            inputs_embeds=vectors,
+            attention_mask=torch.ones(vectors.shape[:2], dtype=torch.long, device=device),
+            num_beams=3,
+            do_sample=False,
+            min_new_tokens=tokens,
+            max_new_tokens=tokens,
+            pad_token_id=decoder.vocabulary.pad,
+        )
+        assert written.shape == (BATCH, tokens)
+
+    _search(decoder, memory, 3, 2)
+    time, peak = ours(lambda: _search(decoder, memory, 3, TOKENS), device)
+    theirs(2)
+    return compared(BATCH / time, BATCH / seconds(lambda: theirs(TOKENS), device), "reports/s", peak)

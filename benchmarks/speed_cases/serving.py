@@ -1,0 +1,50 @@
+"""Figures without a baseline: the wait for one draft, and retrieval in a large bank."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any, cast
+
+import torch
+from torch import Tensor
+
+import mrg
+from mrg.core.contracts.study import Study
+from mrg.core.model.cases import Case, Picture
+from mrg.core.model.retrieval import Library
+from mrg.core.registry.events import Events
+from mrg.phantom import write_phantom
+from mrg.plugins.retrievers.priors import Similar
+from speed_cases.common import PRIORS, Result, ours, seconds
+
+STUDIES, WIDTH = 25_000, 2048
+
+
+def first_draft(device: torch.device) -> Result:
+    """From the command to one report, with `deltanet.yaml` briefly trained on a small phantom."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_phantom(folder / "data", Events(), patients=10)
+        run = mrg.build("deltanet", folder / "data", folder / "run", device=device.type, quiet=True)
+        image = next((folder / "data" / "images").glob("*-frontal.png"))
+        command = [sys.executable, "-m", "mrg", "generate", str(run.path), str(image), "--device", device.type]
+        times = [seconds(lambda: subprocess.run(command, check=True, capture_output=True), device) for _ in range(3)]
+    return {"seconds": sorted(times)[1]}
+
+
+class _Features:
+    def __init__(self, embeddings: Tensor) -> None:
+        self._embeddings = embeddings
+
+    def features(self, pictures: list[Picture]) -> list[Tensor]:
+        return [self._embeddings[int(picture.digest)].unsqueeze(0) for picture in pictures]
+
+
+def retrieval(device: torch.device) -> Result:
+    """Three similar cases for each study of the bank, from random embeddings of ResNet-152's width."""
+    embeddings = torch.randn(STUDIES, WIDTH)
+    cases = [Case(Study(str(n), str(n // 3), split="train"), (Picture(str(n)),)) for n in range(STUDIES)]
+    library = Library(cases, cases, cast(Any, _Features(embeddings)), embeddings.to(device))
+    time, memory = ours(lambda: library.give_priors(Similar(k=PRIORS), cases), device)
+    return {"seconds": time, "studies": STUDIES, **memory}
