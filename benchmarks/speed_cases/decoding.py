@@ -24,13 +24,8 @@ class _Recomputing(TokenDecoder):
         return self.inner(memories, tokens)
 
 
-class _Endless(TokenDecoder):
-    def __init__(self, inner: TokenDecoder) -> None:
-        super().__init__()
-        self.inner, self.vocabulary = inner, inner.vocabulary
-
-    def forward(self, memories: Memories, tokens: Tensor) -> Tensor:
-        return self.inner(memories, tokens)
+class _Endless(_Recomputing):
+    """With the inner decoder's own cache."""
 
     def start(self, memories: Memories, beams: int) -> Any:
         return self.inner.start(memories, beams)

@@ -25,8 +25,8 @@ from mrg.core.registry.events import Events
 from mrg.core.runs.bank import write_bank
 from mrg.core.runs.folder import FORMAT, RunFolder
 from mrg.core.runs.log import Log
-from mrg.core.runs.opening import saved_recipe
 from mrg.core.runs.plan import Plan
+from mrg.core.runs.resuming import check_same_run
 from mrg.core.team import ALONE, Team
 from mrg.core.tensor_files import save_weights
 from mrg.core.training.trainer import Trainer
@@ -35,15 +35,6 @@ _ADVICE = (
     "Set stages.NAME.micro_batch_size (to 4, say) or lower search.batch_size, and continue with --resume. "
     "Freezing the image encoder or setting precision to bf16 saves more, in a new run."
 )
-
-
-def _essence(recipe: Recipe) -> dict[str, Any]:
-    """A recipe without the keys that only bound memory, which may change when a run is resumed."""
-    tree = recipe.as_tree()
-    del tree["search"]["batch_size"]
-    for stage in tree["stages"].values():
-        del stage["micro_batch_size"]
-    return tree
 
 
 class _Build:
@@ -81,30 +72,16 @@ class _Build:
         yield
         self.timings[name] = round(time.monotonic() - began, 1)
 
-    def check_same_run(self) -> bool:
-        """Refuse to resume another build's folder. Returns whether it is finished."""
-        saved = self.folder.read_record()
-        differences = {
-            "another seed": saved["seed"] != self.seed,
-            "other data": saved["data"]["fingerprint"] != self.record["data"]["fingerprint"],
-            "another recipe": self.folder.recipe.exists()
-            and _essence(saved_recipe(self.folder)) != _essence(self.recipe),
-        }
-        if other := [name for name, differs in differences.items() if differs]:
-            raise MrgError(
-                f"{self.folder.path} was begun with {' and '.join(other)}. Resume it with the same command, "
-                "or choose another --out."
-            )
-        return bool(saved["finished"])
-
     def claim(self, resume: bool, overwrite: bool) -> bool:
         """Make the folder this build's. Returns whether there is anything left to do."""
         # Another build may have finished here while this one was checking.
         self.folder.check_free(may_hold_a_run=resume or overwrite)
         if overwrite:
             self.folder.clear()
-        if self.folder.record.exists() and self.check_same_run():
-            return False
+        if self.folder.record.exists():
+            check_same_run(self.folder, self.recipe, self.record)
+            if self.folder.read_record()["finished"]:
+                return False
         self._begin()
         return True
 
