@@ -41,6 +41,11 @@ def command(recipe, data, out, overrides):
     ]
 
 
+def heed_ctrl_c():
+    """A shell makes its background jobs ignore SIGINT, and their children would inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def epochs(folder):
     return [row for row in read_jsonl(folder / "log.jsonl") if row["event"] == "epoch_end"]
 
@@ -83,7 +88,7 @@ def test_a_build_that_is_stopped_again_and_again_ends_as_an_unbroken_one(build, 
     changes = {"stages.write.epochs": 8}
     words = [sys.executable, *command("deltanet", phantom, tmp_path / "run", TINY_DELTANET | changes), "--resume"]
     for stop, cue in ((signal.SIGTERM, "Building"), (signal.SIGKILL, "epoch   1"), (signal.SIGINT, "  epoch ")):
-        with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as process:
             assert any(cue in line for line in process.stderr)
             process.send_signal(stop)
             assert "Traceback" not in process.stderr.read() and process.wait() != 0

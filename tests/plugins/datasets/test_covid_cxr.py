@@ -49,3 +49,12 @@ def test_every_real_row_is_accounted_for(real_data, reasons):
     assert len(images) + len(data.excluded) == 758
     assert len(images) + reasons(data)["a copy of an earlier row's image"] == 508
     assert reasons(data)["CT, not an X-ray"] == 84
+
+
+def test_on_the_real_series_no_prior_is_dated_at_or_after_its_study(real_data, build):
+    run = build(recipe="baselines/last-report", tiny={"retriever.k": 3}, data=real_data / "covid-cxr")
+    studies = {study.id: study for study in CovidCxr().read(real_data / "covid-cxr").studies}
+    drafts = run.generate_many(real_data / "covid-cxr")
+    pairs = [(studies[prior], studies[draft.study_id]) for draft in drafts for prior in draft.priors]
+    assert len(pairs) > 100
+    assert all(prior.patient == study.patient and prior.time < study.time for prior, study in pairs)
