@@ -50,12 +50,12 @@ def bench(
     from mrg.core.bench.entries import parse_sweep, read_entries
     from mrg.core.comparison.outputs import check_out
     from mrg.core.display import Display
-    from mrg.core.recipes.layers import parse_override
+    from mrg.core.recipes.layers import parse_overrides
     from mrg.core.registry.events import Events
 
     check_out(out)
     events = Events(Display())
-    overrides = {f"data.{key}": value for key, value in data_settings.items()} | dict(map(parse_override, changes))
+    overrides = {f"data.{key}": value for key, value in data_settings.items()} | parse_overrides(changes)
     entries = read_entries(recipes, overrides, [parse_sweep(text) for text in sweeps], seeds)
     built = build_all(
         entries,

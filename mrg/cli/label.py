@@ -42,14 +42,14 @@ def label(
     from mrg.core.data.table_writer import write_table
     from mrg.core.display import Display
     from mrg.core.labelling import is_labels_file, label_studies, make_labelers
-    from mrg.core.recipes.layers import parse_override
+    from mrg.core.recipes.layers import parse_overrides
     from mrg.core.registry.events import Events
 
     if out.exists() and path.exists() and out.samefile(path):
         raise MrgError(f"--out would replace the data, {path}, with its labels alone. Name another file.")
     if out.exists() and not (overwrite or is_labels_file(out)):
         raise MrgError(f"{out} exists, and is not a file of labels alone. Choose another --out, or pass --overwrite.")
-    labelers = make_labelers(names, dict(map(parse_override, overrides)))
+    labelers = make_labelers(names, parse_overrides(overrides))
     events, settings = Events(Display()), DataSettings(**data_settings)
     data = usable(load_data(path, settings, images=False), settings, events, images=False)
     labels = label_studies(labelers, data.studies)
