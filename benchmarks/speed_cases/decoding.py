@@ -49,7 +49,6 @@ def _search(decoder: TokenDecoder, memory: Memory, beams: int, tokens: int) -> N
         beams=beams,
         max_tokens=tokens,
         length_penalty=1.0,
-        look_every=1 if device.type == "cpu" else 8,
     )
     assert all(len(hypothesis.tokens) == tokens for hypothesis in found)
 

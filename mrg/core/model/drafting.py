@@ -85,7 +85,6 @@ def _draft_batch(model: Model, cases: Sequence[Case], synthetic: bool) -> Iterat
             beams=search.beams,
             max_tokens=model.max_tokens,
             length_penalty=search.length_penalty,
-            look_every=1 if model.device.type == "cpu" else 8,
         )
         if not all(hypothesis.tokens for hypothesis in found):
             raise MrgError("The decoder gave scores that are not numbers. Its weights are damaged or have diverged.")

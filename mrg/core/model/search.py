@@ -25,14 +25,16 @@ def beam_search(
     beams: int,
     max_tokens: int,
     length_penalty: float,
-    look_every: int = 1,
+    look_every: int | None = None,
 ) -> list[Hypothesis]:
     """The best hypothesis of each study, of 1 to `max_tokens` tokens. With one beam it is greedy decoding.
 
     A hypothesis scores its log-probability, its end included, over its length to the power `length_penalty`.
     A study leaves the batch once no hypothesis still growing could overtake its best. Finding that out makes the
-    host wait for a GPU, so it is done every `look_every` tokens, which does not change the result.
+    host wait for a GPU, so it is done every `look_every` tokens, which does not change the result. By default
+    that is every token on a CPU, and every eighth elsewhere.
     """
+    look_every = look_every or (1 if device.type == "cpu" else 8)
     vocabulary = decoder.vocabulary
     end = vocabulary.end
     banned = torch.tensor([token for token in vocabulary.special if token != end], dtype=torch.long, device=device)
