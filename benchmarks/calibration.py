@@ -13,7 +13,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from mrg.core.comparison.paired import LEVEL, Rows, difference, estimate
+from mrg.comparison.paired import LEVEL, Rows, difference, estimate
 from mrg.core.evaluation import intervals
 from mrg.core.registry.options import make
 

@@ -22,18 +22,18 @@ from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import Study
 from mrg.core.data.loading import load_data
 from mrg.core.data.manifest_writer import write_manifest
+from mrg.core.data.samples import Sample, make_samples
 from mrg.core.evaluation.controls import constant_report
 from mrg.core.evaluation.intervals import intervals, resample
 from mrg.core.evaluation.scorer import Scorer
 from mrg.core.evaluation.specs import make_metrics
-from mrg.core.model.cases import Case, make_cases
-from mrg.core.model.drafting import draft
-from mrg.core.model.judge import Judge, sample_reports
+from mrg.core.evaluation.utility import Utility, sample_reports
+from mrg.core.generation.generator import draft
+from mrg.core.io.yaml import parse
 from mrg.core.recipes.layers import parse_overrides
 from mrg.core.recipes.loading import load_recipe, read_section
 from mrg.core.recipes.settings import SearchSettings
-from mrg.core.runs.opening import Opened
-from mrg.core.syntax import parse
+from mrg.core.runs.predictor import Predictor
 
 FOLDS, CONSTANT = 4, "constant report"
 
@@ -45,15 +45,15 @@ def holding_out(data: Data, fold: int) -> Data:
     return replace(data, studies=[split(study) for study in data.studies if study.split != "test"])
 
 
-def drafts(opened: Opened, cases: Sequence[Case], held: Sequence[Case]) -> list[str]:
+def drafts(opened: Predictor, samples: Sequence[Sample], held: Sequence[Sample]) -> list[str]:
     if opened.retriever:
-        opened.library(cases).give_priors(opened.retriever, held, opened.model.search.neighbours)
+        opened.library(samples).give_priors(opened.retriever, held, opened.model.search.neighbours)
     return [each.report for each in draft(opened.model, held)]
 
 
-def likeness(case: Case) -> float:
+def likeness(sample: Sample) -> float:
     """To the most similar training study, if the retriever looked for one."""
-    return max((score for score in case.scores.values() if score is not None), default=np.nan)
+    return max((score for score in sample.scores.values() if score is not None), default=np.nan)
 
 
 def measure(scorer: Scorer, rows: dict[str, list[str]], chosen: Sequence[int]) -> dict[str, Any]:
@@ -79,27 +79,29 @@ def cross_validate(
         text: read_section(SearchSettings, checked.search.model_dump() | parse(text, "--search"), "--search")
         for text in searches or ["{}"]
     }
-    data, held = load_data(path, checked.data), list[Case]()
+    data, held = load_data(path, checked.data), list[Sample]()
     rows: dict[str, list[str]] = {name: [] for name in (CONSTANT, *settings)}
     out.mkdir(parents=True, exist_ok=True)
     for fold in range(FOLDS):
         part, manifest = holding_out(data, fold), out / f"fold-{fold}.csv"
         write_manifest(manifest, part)
-        opened = mrg.build(recipe, manifest, out / f"fold-{fold}", overrides=overrides, resume=True)._opened
+        opened = mrg.build(recipe, manifest, out / f"fold-{fold}", overrides=overrides, resume=True)._predictor
         opened.model.connect(opened.model.device, disk=True, banked=opened.bank.pixels if opened.bank else None)
-        cases = make_cases(part.studies, checked)
-        own = [case for case in cases if case.study.split == "val" and case.study.scored]
+        samples = make_samples(part.studies, checked)
+        own = [sample for sample in samples if sample.study.split == "val" and sample.study.scored]
         train = [study.report for study in part.studies if study.split == "train"]
         held += own
         rows[CONSTANT] += [constant_report(train, train)] * len(own)
-        opened.model.judge = Judge(checked.metrics, sample_reports(train))  # A run without consensus saves no reports.
+        opened.model.judge = Utility(
+            checked.metrics, sample_reports(train)
+        )  # A run without consensus saves no reports.
         for name, search in settings.items():
             opened.model.search = search
-            rows[name] += drafts(opened, cases, own)
+            rows[name] += drafts(opened, samples, own)
 
-    scorer = Scorer(make_metrics(metrics), checked.protocol, [case.study for case in held])
+    scorer = Scorer(make_metrics(metrics), checked.protocol, [sample.study for sample in held])
     groups = {"all": list(range(len(held)))}
-    if not np.isnan(alike := [likeness(case) for case in held]).any():
+    if not np.isnan(alike := [likeness(sample) for sample in held]).any():
         order = np.argsort(alike).tolist()
         groups["the quarter most like a training image"] = order[3 * len(held) // 4 :]
         groups["the rest"] = order[: 3 * len(held) // 4]

@@ -21,8 +21,8 @@ from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
 from mrg.core.display import Display
 from mrg.core.registry.events import Events
-from mrg.phantom import default_phantom
-from mrg.phantom.wording import read_statements
+from mrg.testing.phantom import default_phantom
+from mrg.testing.phantom.wording import read_statements
 
 
 def cells_on(box: Sequence[float], side: int) -> set[int]:

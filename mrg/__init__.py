@@ -10,18 +10,18 @@ from mrg.core.errors import MrgError
 
 if TYPE_CHECKING:
     from mrg.api import build, load
-    from mrg.core.explaining.explanation import Explanation
-    from mrg.core.model.drafting import Draft
-    from mrg.core.runs.run import Run
+    from mrg.core.generation.generator import Draft
+    from mrg.explain.explanation import Explanation
+    from mrg.run import Run
 
 __all__ = ["Draft", "Explanation", "MrgError", "Run", "build", "load"]
 
 _HOMES = {
     "build": "mrg.api",
     "load": "mrg.api",
-    "Draft": "mrg.core.model.drafting",
-    "Explanation": "mrg.core.explaining.explanation",
-    "Run": "mrg.core.runs.run",
+    "Draft": "mrg.core.generation.generator",
+    "Explanation": "mrg.explain.explanation",
+    "Run": "mrg.run",
 }
 
 if not TYPE_CHECKING:

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from mrg.core.building.building import build_run
-from mrg.core.building.plan import Plan
 from mrg.core.device import choose_device
 from mrg.core.display import Display
+from mrg.core.distributed import DistributedContext
 from mrg.core.errors import MrgError
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.registry.events import Events
+from mrg.core.runs.build import build_run
+from mrg.core.runs.experiment import Experiment
 from mrg.core.runs.folder import RunFolder
-from mrg.core.runs.run import File, Run
-from mrg.core.team import Team
-from mrg.phantom import default_phantom
+from mrg.run import File, Run
+from mrg.testing.phantom import default_phantom
 
 
 def _events(quiet: bool) -> Events:
@@ -50,8 +50,8 @@ def build(
     checked, chosen = load_recipe(Path(recipe), overrides), choose_device(device)
     folder = RunFolder(Path("runs", Path(recipe).stem) if out is None else Path(out))
     folder.check_free(may_hold_a_run=resume or overwrite)
-    team = Team.of_process()
-    events = _events(quiet) if team.leads else Events(checks_only=True)
+    team = DistributedContext.of_process()
+    events = _events(quiet) if team.is_main else Events(checks_only=True)
     with team.connected(chosen):
         path = _data(data, events)
         build_run(
@@ -78,4 +78,4 @@ def dry_run(recipe: File, data: File | None, overrides: Mapping[str, Any], devic
     """Check the recipe and the data, and describe the model, without fetching weights or writing a run."""
     checked, events = load_recipe(Path(recipe), overrides), _events(quiet=False)
     choose_device(device)
-    return Plan(checked, _data(data, events), 0, events, pretrained=False).describe()
+    return Experiment(checked, _data(data, events), 0, events, pretrained=False).describe()

@@ -7,7 +7,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mrg.core.conformance.cases import conformance_cases
     from mrg.core.contracts.components import (
         Corpus,
         Fused,
@@ -29,37 +28,38 @@ if TYPE_CHECKING:
     from mrg.core.contracts.states import presence, state_classes, state_loss
     from mrg.core.contracts.study import State, Study
     from mrg.core.contracts.vocabulary import Vocabulary
-    from mrg.core.data.tables import read_table
     from mrg.core.data.views import view_name
-    from mrg.core.encoding import read_text
     from mrg.core.errors import MrgError
     from mrg.core.evaluation.specs import make_plugin
     from mrg.core.evaluation.topics import auc
+    from mrg.core.io.tables import read_table
+    from mrg.core.io.text import read_text
     from mrg.core.registry.discovery import API_VERSION
     from mrg.core.registry.events import listens
     from mrg.core.runs.interpreting import load_interpreter
+    from mrg.testing.conformance.cases import conformance_cases
 
 _HOMES = {
-    "conformance.cases": "conformance_cases",
-    "contracts.components": "Corpus Fused Fusion ImageEncoder Interpreter Memories Setup TextDecoder TextEncoder "
-    "Texts TokenDecoder",
-    "contracts.dataset": "Archive Data Dataset Download Excluded Problem",
-    "contracts.labeler": "Labeler",
-    "contracts.memory": "Memory Shape",
-    "contracts.metric": "Metric Scale",
-    "contracts.retriever": "Candidates Exam Hit Retriever",
-    "contracts.states": "presence state_classes state_loss",
-    "contracts.study": "State Study",
-    "contracts.vocabulary": "Vocabulary",
-    "encoding": "read_text",
-    "data.tables": "read_table",
-    "data.views": "view_name",
-    "errors": "MrgError",
-    "runs.interpreting": "load_interpreter",
-    "evaluation.specs": "make_plugin",
-    "evaluation.topics": "auc",
-    "registry.discovery": "API_VERSION",
-    "registry.events": "listens",
+    "testing.conformance.cases": "conformance_cases",
+    "core.contracts.components": "Corpus Fused Fusion ImageEncoder Interpreter Memories Setup TextDecoder "
+    "TextEncoder Texts TokenDecoder",
+    "core.contracts.dataset": "Archive Data Dataset Download Excluded Problem",
+    "core.contracts.labeler": "Labeler",
+    "core.contracts.memory": "Memory Shape",
+    "core.contracts.metric": "Metric Scale",
+    "core.contracts.retriever": "Candidates Exam Hit Retriever",
+    "core.contracts.states": "presence state_classes state_loss",
+    "core.contracts.study": "State Study",
+    "core.contracts.vocabulary": "Vocabulary",
+    "core.io.text": "read_text",
+    "core.io.tables": "read_table",
+    "core.data.views": "view_name",
+    "core.errors": "MrgError",
+    "core.runs.interpreting": "load_interpreter",
+    "core.evaluation.specs": "make_plugin",
+    "core.evaluation.topics": "auc",
+    "core.registry.discovery": "API_VERSION",
+    "core.registry.events": "listens",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
@@ -113,4 +113,4 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in _HOME_OF:
             raise AttributeError(f"module 'mrg.sdk' has no attribute '{name}'")
-        return getattr(import_module(f"mrg.core.{_HOME_OF[name]}"), name)
+        return getattr(import_module(f"mrg.{_HOME_OF[name]}"), name)

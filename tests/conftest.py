@@ -43,7 +43,7 @@ def browser():
 def phantom(tmp_path_factory):
     """The manifest of a small phantom."""
     from mrg.core.registry.events import Events
-    from mrg.phantom import write_phantom
+    from mrg.testing.phantom import write_phantom
 
     folder = tmp_path_factory.mktemp("phantom")
     write_phantom(folder, Events(), patients=20)

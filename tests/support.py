@@ -5,11 +5,11 @@ import json
 
 import torch
 
-from mrg.core.building.plan import Plan
-from mrg.core.model.vocabulary import FittedVocabulary
+from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.recipes.settings import VocabularySettings
 from mrg.core.registry.events import Events
+from mrg.core.runs.experiment import Experiment
 from mrg.sdk import Memory, Setup
 
 TEXTS = ["The heart is normal.", "There is a 1.5 cm nodule.", "No nodule is seen, and the heart is enlarged."]
@@ -71,7 +71,7 @@ ENSEMBLE = {
 
 
 def vocabulary(texts=TEXTS, **settings):
-    return FittedVocabulary.fit(texts, VocabularySettings(**{"min_count": 1} | settings))
+    return FittedTokenizer.fit(texts, VocabularySettings(**{"min_count": 1} | settings))
 
 
 def setup(inputs=None, **facts):
@@ -81,7 +81,7 @@ def setup(inputs=None, **facts):
 
 def plan(data, changes=None, recipe="deltanet", tiny=TINY_DELTANET):
     """The assembled model and its cases, for tests that need no whole build."""
-    return Plan(load_recipe(recipe, tiny | (changes or {})), data, 0, Events(), pretrained=True)
+    return Experiment(load_recipe(recipe, tiny | (changes or {})), data, 0, Events(), pretrained=True)
 
 
 def memory(axes, *sizes, holes=()):

@@ -6,15 +6,15 @@ from torch.testing import assert_close
 
 import mrg
 from mrg import MrgError
-from mrg.core.building.plan import Plan
 from mrg.core.device import computing_in
-from mrg.core.model.drafting import draft
-from mrg.core.model.retrieval import Library
+from mrg.core.generation.generator import draft
+from mrg.core.modeling.retrieval import RetrievalIndex
 from mrg.core.recipes.loading import check_recipe
 from mrg.core.recipes.settings import Stage
 from mrg.core.registry.discovery import installed
 from mrg.core.registry.events import Events
-from mrg.core.training import stepping
+from mrg.core.runs.experiment import Experiment
+from mrg.core.training import step as stepping
 from mrg.core.training.freezing import only_training, set_modes
 from mrg.core.training.losses import compute_losses
 from mrg.sdk import TextDecoder
@@ -74,8 +74,8 @@ def everything(decoder, hub=None, **changes):
 
 
 def planned(recipe, phantom, device):
-    plan = Plan(recipe, phantom, 0, Events(), pretrained=True)
-    Library(plan.cases, [], None, None).give_priors(plan.retriever, plan.cases)
+    plan = Experiment(recipe, phantom, 0, Events(), pretrained=True)
+    RetrievalIndex(plan.samples, [], None, None).give_priors(plan.retriever, plan.samples)
     plan.model.connect(torch.device(device), disk=False)
     return plan
 

@@ -9,11 +9,11 @@ from click.testing import CliRunner
 
 import mrg
 from mrg.cli import main
+from mrg.core.io.yaml import dump
 from mrg.core.recipes.catalog import shipped
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.registry.discovery import installed
 from mrg.core.registry.options import options_of
-from mrg.core.syntax import dump
 from mrg.sdk import TokenDecoder
 from tests.support import IMAGE, TINY_THREE_MODULE, predictions, read_rows, write_rows
 

@@ -5,8 +5,8 @@ from torch import Tensor
 
 from mrg.core.contracts.components import Memories, Setup, TokenDecoder
 from mrg.core.contracts.memory import Memory, Shape
-from mrg.core.search.beams import beam_search
-from mrg.core.search.limits import Limits
+from mrg.core.generation.beam_search import beam_search
+from mrg.core.generation.logits import LogitsProcessor
 from mrg.plugins.decoders.hub import HubLanguageModel
 from mrg.plugins.decoders.transformer import TransformerDecoder
 from speed_cases.common import BATCH, TOKENS, Result, compared, in_turns, ours, seconds, vocabulary
@@ -24,7 +24,7 @@ class _Recomputing(TokenDecoder):
 
 
 def _search(decoder: TokenDecoder, memory: Memory, beams: int, tokens: int, repeats: int = 1) -> None:
-    limits = Limits(decoder.vocabulary, memory.values.device, max_tokens=tokens, min_tokens=tokens)
+    limits = LogitsProcessor(decoder.vocabulary, memory.values.device, max_tokens=tokens, min_tokens=tokens)
     for _ in range(repeats):
         found = beam_search(decoder, {"memory": memory}, BATCH, limits, beams=beams, length_penalty=1.0)
         assert all(len(best.tokens) == tokens for (best,) in found)

@@ -11,11 +11,11 @@ from torch import Tensor
 
 import mrg
 from mrg.core.contracts.study import Study
-from mrg.core.model.cases import Case, Picture
-from mrg.core.model.retrieval import Library
+from mrg.core.data.samples import ImageRef, Sample
+from mrg.core.modeling.retrieval import RetrievalIndex
 from mrg.core.registry.events import Events
-from mrg.phantom import write_phantom
 from mrg.plugins.retrievers.priors import Similar
+from mrg.testing.phantom import write_phantom
 from speed_cases.common import PRIORS, Result, ours, seconds
 
 STUDIES, WIDTH = 25_000, 2048
@@ -37,14 +37,14 @@ class _Features:
     def __init__(self, embeddings: Tensor) -> None:
         self._embeddings = embeddings
 
-    def features(self, pictures: list[Picture]) -> list[Tensor]:
-        return [self._embeddings[int(picture.digest)].unsqueeze(0) for picture in pictures]
+    def features(self, images: list[ImageRef]) -> list[Tensor]:
+        return [self._embeddings[int(image.digest)].unsqueeze(0) for image in images]
 
 
 def retrieval(device: torch.device) -> Result:
     """Three similar cases for each study of the bank, from random embeddings of ResNet-152's width."""
     embeddings = torch.randn(STUDIES, WIDTH)
-    cases = [Case(Study(str(n), str(n // 3), split="train"), (Picture(str(n)),)) for n in range(STUDIES)]
-    library = Library(cases, cases, cast(Any, _Features(embeddings)), embeddings.to(device))
-    time, memory = ours(lambda: library.give_priors(Similar(k=PRIORS), cases), device)
+    samples = [Sample(Study(str(n), str(n // 3), split="train"), (ImageRef(str(n)),)) for n in range(STUDIES)]
+    library = RetrievalIndex(samples, samples, cast(Any, _Features(embeddings)), embeddings.to(device))
+    time, memory = ours(lambda: library.give_priors(Similar(k=PRIORS), samples), device)
     return {"seconds": time, "studies": STUDIES, **memory}

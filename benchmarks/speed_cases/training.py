@@ -13,19 +13,19 @@ from PIL import Image
 from torch import nn
 from torch.utils.flop_counter import FlopCounterMode
 
-from mrg.core.building.cost import peak_memory
 from mrg.core.contracts.components import Setup
 from mrg.core.contracts.study import Study
-from mrg.core.model.cache import TensorCache
-from mrg.core.model.cases import Case, Picture
-from mrg.core.model.network import Model
-from mrg.core.model.sources import Source
+from mrg.core.data.feature_store import TensorCache
+from mrg.core.data.features import Source
+from mrg.core.data.samples import ImageRef, Sample
+from mrg.core.distributed import SINGLE_PROCESS
+from mrg.core.modeling.model import Model
 from mrg.core.recipes.loading import load_recipe
-from mrg.core.team import ALONE
+from mrg.core.runs.cost import peak_memory
 from mrg.core.training.epoch import train_epoch
 from mrg.core.training.freezing import set_modes
 from mrg.core.training.losses import Example
-from mrg.core.training.stepping import Stepper
+from mrg.core.training.step import TrainingStep
 from speed_cases.common import BATCH, PRIORS, TOKENS, WORDS, Result, compared, in_turns, ours, seconds, vocabulary
 
 USUAL = 4 * BATCH
@@ -47,20 +47,20 @@ class _Training:
                 cache.put(f"{number}-film", features)
             self.model.sources["image"] = Source(self.model.parts["image"], device, TensorCache(folder))
         set_modes(self.model, recipe.trained(self.stage))
-        self._stepper = Stepper(self.model, self.stage, ALONE)
+        self._stepper = TrainingStep(self.model, self.stage, SINGLE_PROCESS)
 
-    def _case(self) -> Case:
+    def _case(self) -> Sample:
         report = " ".join(str(self._random.randrange(4, WORDS)) for _ in range(TOKENS - 1))
         self._count += 1
-        return Case(Study("", str(self._count), report=report), (Picture(f"{self._count - 1}-film", self._film),))
+        return Sample(Study("", str(self._count), report=report), (ImageRef(f"{self._count - 1}-film", self._film),))
 
     def _example(self) -> Example:
-        case, words = self._case(), self.model.vocabulary
-        case.priors = tuple(self._case() for _ in range(PRIORS))
-        return Example(case, torch.tensor([*words.encode(case.study.report), words.end]), np.zeros(0, np.int8))
+        sample, words = self._case(), self.model.vocabulary
+        sample.priors = tuple(self._case() for _ in range(PRIORS))
+        return Example(sample, torch.tensor([*words.encode(sample.study.report), words.end]), np.zeros(0, np.int8))
 
     def epoch(self, studies: int | None = None) -> None:
-        train_epoch(self._stepper, self.examples[:studies], self.stage, 1, "", ALONE, lambda _: None)
+        train_epoch(self._stepper, self.examples[:studies], self.stage, 1, "", SINGLE_PROCESS, lambda _: None)
 
     def seconds_a_study(self, epochs: int = 1) -> float:
         return fmean(seconds(self.epoch, self.model.device) for _ in range(epochs)) / len(self.examples)

@@ -10,7 +10,7 @@ from mrg.cli.compare import method_options, print_results
 from mrg.cli.data import data_options
 
 if TYPE_CHECKING:
-    from mrg.core.comparison.comparing import Method
+    from mrg.comparison.comparing import Method
 
 
 @click.command()
@@ -46,9 +46,9 @@ def bench(
     R is a YAML file, a name from `mrg recipes`, or a quoted pattern of such names: 'paper/deltanet-*'.
     Repeat the command to continue after an interruption.
     """
-    from mrg.core.bench.benching import build_all, compare_all, raise_failures
-    from mrg.core.bench.entries import parse_sweep, read_entries
-    from mrg.core.comparison.outputs import check_out
+    from mrg.comparison.bench.benching import build_all, compare_all, raise_failures
+    from mrg.comparison.bench.entries import parse_sweep, read_entries
+    from mrg.comparison.outputs import check_out
     from mrg.core.display import Display
     from mrg.core.recipes.layers import parse_overrides
     from mrg.core.registry.events import Events

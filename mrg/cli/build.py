@@ -36,9 +36,9 @@ def build(
 ) -> None:
     """Check, assemble, train, test and save a recipe."""
     from mrg import api
+    from mrg.core.distributed import DistributedContext
     from mrg.core.recipes.layers import parse_overrides
     from mrg.core.runs.folder import RunFolder
-    from mrg.core.team import Team
 
     overrides = {f"data.{key}": value for key, value in data_settings.items()} | parse_overrides(changes)
     if dry_run:
@@ -46,7 +46,7 @@ def build(
         return
 
     run = api.build(recipe, data, out, overrides=overrides, **options)
-    if not Team.of_process().leads:
+    if not DistributedContext.of_process().is_main:
         return
     folder, metrics, sample = RunFolder(run.path), run.metrics, None
     if metrics:

@@ -35,10 +35,10 @@ def check(
     context: click.Context, name: str, kind: Any, changes: tuple[str, ...], data: Path | None, as_json: bool
 ) -> None:
     """Check that a plugin behaves as its contract says."""
-    from mrg.core.conformance.outcomes import outcomes, verdict
     from mrg.core.errors import MrgError, suggest
     from mrg.core.recipes.layers import parse_overrides
     from mrg.core.registry.discovery import KINDS, installed
+    from mrg.testing.conformance.outcomes import outcomes, verdict
 
     if kind not in (None, *KINDS):
         raise click.BadParameter(f"'{kind}' is not a kind of plugin. {suggest(kind, KINDS)}", param_hint="--kind")

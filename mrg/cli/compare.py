@@ -12,8 +12,8 @@ from mrg.cli.data import data_options
 from mrg.cli.score import metric_option, protocol_option
 
 if TYPE_CHECKING:
-    from mrg.core.comparison.comparing import Method
-    from mrg.core.comparison.markup import Grid
+    from mrg.comparison.comparing import Method
+    from mrg.comparison.markup import Grid
 
 _LABELER = "chexpert"
 
@@ -40,7 +40,7 @@ def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @device_option
     @functools.wraps(command)
     def with_method(*arguments: Any, **options: Any) -> Any:
-        from mrg.core.comparison.comparing import Method, ranking_score
+        from mrg.comparison.comparing import Method, ranking_score
         from mrg.core.device import choose_device
         from mrg.core.display import Display
         from mrg.core.evaluation.protocol import versioned
@@ -77,13 +77,13 @@ def _print_grids(tables: Sequence["Grid"]) -> None:
 
 
 def print_results(results: Mapping[str, Any], out: Path) -> None:
-    from mrg.core.comparison import grids
-    from mrg.core.comparison.verdicts import notes
+    from mrg.comparison import tables
+    from mrg.comparison.verdicts import notes
 
     click.echo("\n".join(notes(results)))
-    against_first = grids.differences(results, leader_only=True)
-    _print_grids([grids.ranking(results), against_first, grids.abnormal(results), grids.swaps(results)])
-    _print_grids([grids.cost(results)])
+    against_first = tables.differences(results, leader_only=True)
+    _print_grids([tables.ranking(results), against_first, tables.abnormal(results), tables.swaps(results)])
+    _print_grids([tables.cost(results)])
     click.echo()
     for verdict in results["verdicts"]:
         click.echo(": ".join(filter(None, [verdict["system"], verdict["text"]])))
@@ -91,10 +91,10 @@ def print_results(results: Mapping[str, Any], out: Path) -> None:
 
 
 def _summarise(sheets: Sequence[Path], out: Path, as_json: bool) -> None:
-    from mrg.core.comparison import grids
-    from mrg.core.comparison.outputs import write_ratings
-    from mrg.core.comparison.ratings import summarise_ratings
-    from mrg.core.comparison.verdicts import SYNTHETIC
+    from mrg.comparison import tables
+    from mrg.comparison.outputs import write_ratings
+    from mrg.comparison.ratings import summarise_ratings
+    from mrg.comparison.verdicts import SYNTHETIC
 
     summary = summarise_ratings(sheets, out)
     write_ratings(out, summary)
@@ -103,7 +103,7 @@ def _summarise(sheets: Sequence[Path], out: Path, as_json: bool) -> None:
         return
     if summary["synthetic"]:
         click.echo(SYNTHETIC)
-    _print_grids([grids.ratings(summary)])
+    _print_grids([tables.ratings(summary)])
 
 
 @click.command()
@@ -138,10 +138,10 @@ def compare(
         _summarise(ratings, out, as_json)
         return
 
-    from mrg.core.comparison import comparing
-    from mrg.core.comparison.ground import find_ground
-    from mrg.core.comparison.outputs import check_out, write_results
-    from mrg.core.comparison.systems import read_systems
+    from mrg.comparison import comparing
+    from mrg.comparison.outputs import check_out, write_results
+    from mrg.comparison.references import find_ground
+    from mrg.comparison.systems import read_systems
     from mrg.core.display import Display
     from mrg.core.registry.events import Events
 

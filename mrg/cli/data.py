@@ -77,9 +77,9 @@ def data() -> None:
 @json_flag
 def check(path: Path, data_settings: dict[str, Any], no_images: bool, no_reports: bool, as_json: bool) -> None:
     """Describe DATA and list all its problems. Errors give a non-zero exit; warnings do not."""
-    from mrg.core.data.account import describe, remedy
     from mrg.core.data.check import check_data
     from mrg.core.data.loading import load_data
+    from mrg.core.data.messages import describe, remedy
     from mrg.core.data.settings import DataSettings
     from mrg.core.display import Display
     from mrg.core.registry.events import Events
@@ -138,9 +138,9 @@ def _description(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 @json_flag
 def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any], as_json: bool) -> None:
     """Write DATA, in any layout, as a manifest. No image is opened."""
-    from mrg.core.data.account import counted_studies, what_was_excluded
     from mrg.core.data.excluding import excluded_counts
     from mrg.core.data.importing import import_data
+    from mrg.core.data.messages import counted_studies, what_was_excluded
     from mrg.core.data.settings import DataSettings
     from mrg.core.display import Display
     from mrg.core.registry.events import Events
@@ -162,8 +162,8 @@ def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any
 @json_flag
 def preview(image: Path, out: Path, overwrite: bool, as_json: bool) -> None:
     """Write IMAGE as the reader sees it: grey, upright and windowed."""
-    from mrg.core.data.images import read_image
-    from mrg.core.data.preview import is_preview, write_preview
+    from mrg.core.io.images import read_image
+    from mrg.core.io.preview import is_preview, write_preview
 
     if out.suffix.lower() != ".png":
         raise MrgError(f"A preview is a PNG file: give {out} the ending .png.")

@@ -21,8 +21,8 @@ def fetch(name: str, out: Path | None, accept_terms: bool, mirror: str | None, a
 
     Run it again to continue an interrupted download.
     """
+    from mrg.core.data import fetching
     from mrg.core.display import Display
-    from mrg.core.fetch import fetching
     from mrg.core.registry.events import Events
 
     offer = fetching.download_of(name)

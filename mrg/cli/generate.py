@@ -74,18 +74,18 @@ def generate(
             "--export and --hide-similar are for one study: give its images. With --data, use --out."
         )
     if exports:
-        from mrg.core.handover.files import check_exports
+        from mrg.export.files import check_exports
 
         check_exports(exports, images, priors, run)
 
     from mrg import load
-    from mrg.core.encoding import read_text
     from mrg.core.files import write_text
+    from mrg.core.io.text import read_text
     from mrg.core.runs.export import write_drafts
 
     opened = load(run, device=device)
     if data is not None and out is not None:
-        summary = write_drafts(opened._opened, data, out, split, data_settings, resume, opened._events)
+        summary = write_drafts(opened._predictor, data, out, split, data_settings, resume, opened._events)
         if as_json:
             print_json(summary)
         else:
@@ -106,11 +106,11 @@ def generate(
     if page:
         write_text(page, explanation.html(hide_similar=hide_similar))
     if exports:
-        from mrg.core.handover.drafts import hand_over
-        from mrg.core.handover.files import write_exports
-        from mrg.core.runs.given import Given
+        from mrg.core.runs.study_input import StudyInput
+        from mrg.export.drafts import hand_over
+        from mrg.export.files import write_exports
 
-        given = Given(images, views, indication, [((image,), report) for image, report in earlier])
+        given = StudyInput(images, views, indication, [((image,), report) for image, report in earlier])
         write_exports(hand_over(given, explanation), exports)
     if as_json:
         print_json(draft)

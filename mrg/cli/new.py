@@ -19,7 +19,7 @@ def new(kind: str, name: str, out: Path, as_json: bool) -> None:
     KIND is encoder, fusion, decoder, interpreter, retriever, metric, labeler or dataset. Recipes will call the plugin
     NAME, and the package is mrg-NAME.
     """
-    from mrg.scaffold import choose_names, write_package
+    from mrg.testing.scaffold import choose_names, write_package
 
     names = choose_names(kind, name)
     files = write_package(names, out)

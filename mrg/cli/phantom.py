@@ -16,7 +16,7 @@ def phantom(out: Path, patients: int, seed: int, as_json: bool) -> None:
     """Draw synthetic chest films, with reports and known truth."""
     from mrg.core.display import Display
     from mrg.core.registry.events import Events
-    from mrg.phantom import write_phantom
+    from mrg.testing.phantom import write_phantom
 
     studies = write_phantom(out, Events(Display()), patients, seed)
     if as_json:

@@ -39,7 +39,7 @@ def serve(
     if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart"))):
         raise MrgError(f"The web server is not installed. {install_extra('serve')}")
 
-    from mrg.core.encoding import read_text
+    from mrg.core.io.text import read_text
     from mrg.server.settings import Settings
 
     token = read_text(token_file).strip() if token_file else os.environ.get("MRG_TOKEN")
@@ -50,7 +50,7 @@ def serve(
 
     # The port is taken first, as loading a model takes long.
     with listen(settings) as listener:
-        opened = load(run, device=device)._opened
+        opened = load(run, device=device)._predictor
         server = web_server(opened, settings)
         click.echo(f"Serving {run} at {address(listener)}{', with a token' if token else ''}. Ctrl+C stops it.")
         if opened.synthetic:

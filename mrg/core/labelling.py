@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from mrg.core.contracts.labeler import Labeler
 from mrg.core.contracts.study import State, Study
-from mrg.core.data.header import LABEL
-from mrg.core.data.tables import read_table
 from mrg.core.errors import MrgError, suggest
+from mrg.core.io.header import LABEL
+from mrg.core.io.tables import read_table
 from mrg.core.registry.discovery import installed
 from mrg.core.registry.options import make, options_of
 

@@ -1,7 +1,7 @@
 """Comparing and wording texts as a reader would."""
 
 
-def squashed(text: str) -> str:
+def collapse_spaces(text: str) -> str:
     """Spacing alone makes no text another."""
     return " ".join(text.split())
 

@@ -11,10 +11,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, Response
 from fastapi.security import HTTPBearer
 
-from mrg.core import explaining, pages
+from mrg import explain as explaining
+from mrg import pages
 from mrg.core.errors import MrgError
-from mrg.core.handover.forms import FORMS, export
-from mrg.core.runs.opening import Opened
+from mrg.core.runs.predictor import Predictor
+from mrg.export.formats import FORMS, export
 from mrg.server.drafter import Drafter
 from mrg.server.guards import Guard
 from mrg.server.settings import MOST_IMAGES, MOST_PRIORS, Settings
@@ -37,7 +38,7 @@ def _refuse(_request: Request, error: Exception) -> Response:
     return JSONResponse({"detail": str(error)}, 422)
 
 
-def make_app(opened: Opened, settings: Settings) -> FastAPI:
+def make_app(opened: Predictor, settings: Settings) -> FastAPI:
     app = FastAPI(
         title="mrg",
         version=version("mrg-toolkit"),

@@ -4,10 +4,10 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from mrg.core.explaining.explanation import Explanation
-from mrg.core.handover.drafts import hand_over
-from mrg.core.runs.given import Given
-from mrg.core.runs.opening import Opened
+from mrg.core.runs.predictor import Predictor
+from mrg.core.runs.study_input import StudyInput
+from mrg.explain.explanation import Explanation
+from mrg.export.drafts import hand_over
 from mrg.server.batching import Batcher
 from mrg.server.uploads import Upload, scratch_folder
 
@@ -16,8 +16,8 @@ _READERS = 4
 
 
 class Drafter:
-    def __init__(self, opened: Opened, hide_similar: bool) -> None:
-        self._opened, self._hide_similar = opened, hide_similar
+    def __init__(self, opened: Predictor, hide_similar: bool) -> None:
+        self._predictor, self._hide_similar = opened, hide_similar
         self._readers = ThreadPoolExecutor(_READERS, "mrg-reader")
         self._batcher = Batcher(opened.explain_given, opened.model.recipe.search.batch_size)
 
@@ -25,11 +25,11 @@ class Drafter:
         in_thread = asyncio.get_running_loop().run_in_executor
         with scratch_folder() as folder:
             given = await in_thread(self._readers, upload.saved, folder)
-            cases = await in_thread(self._readers, self._opened.cases_of, given)
-            explanation = await asyncio.wrap_future(self._batcher.submit(cases))
+            samples = await in_thread(self._readers, self._predictor.samples_of, given)
+            explanation = await asyncio.wrap_future(self._batcher.submit(samples))
             return await in_thread(self._readers, self._answer, given, explanation, with_page)
 
-    def _answer(self, given: Given, explanation: Explanation, with_page: bool) -> dict[str, Any]:
+    def _answer(self, given: StudyInput, explanation: Explanation, with_page: bool) -> dict[str, Any]:
         handover = hand_over(given, explanation)
         page = explanation.html(hide_similar=self._hide_similar) if with_page else None
         return explanation.as_json(hide_similar=self._hide_similar) | {"handover": handover, "page": page}

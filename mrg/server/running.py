@@ -7,7 +7,7 @@ import warnings
 import uvicorn
 
 from mrg.core.errors import MrgError
-from mrg.core.runs.opening import Opened
+from mrg.core.runs.predictor import Predictor
 from mrg.server.app import make_app
 from mrg.server.settings import Settings
 
@@ -26,7 +26,7 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def web_server(opened: Opened, settings: Settings) -> uvicorn.Server:
+def web_server(opened: Predictor, settings: Settings) -> uvicorn.Server:
     # pydicom's warnings quote the header values that they are about, such as a patient's id or birth date.
     warnings.filterwarnings("ignore", module=r"pydicom\b")
     logging.getLogger("pydicom").setLevel(logging.CRITICAL)

@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from mrg.core.handover.forms import FormName
-from mrg.core.handover.handover import Handover
+from mrg.export.formats import FormName
+from mrg.export.handover import Handover
 
 
 class About(BaseModel):

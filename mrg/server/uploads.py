@@ -12,11 +12,11 @@ from tempfile import TemporaryDirectory
 from fastapi import UploadFile
 
 from mrg.core import limits
-from mrg.core.data.images import forget_digests
 from mrg.core.data.views import view_name
-from mrg.core.encoding import encoding_of
 from mrg.core.errors import MrgError
-from mrg.core.runs.given import Given
+from mrg.core.io.images import forget_digests
+from mrg.core.io.text import encoding_of
+from mrg.core.runs.study_input import StudyInput
 from mrg.server.settings import MOST_IMAGES, MOST_PRIORS
 
 _UNFIT = re.compile(r'[\0-\x1f\x7f<>:"|?*]' if os.name == "nt" else r"[\0-\x1f\x7f]")
@@ -75,7 +75,7 @@ class Upload:
         if any(len(view) > _VIEW_CHARACTERS for view in self.views):
             raise MrgError(f"A view's name is longer than {_VIEW_CHARACTERS} characters.")
 
-    def saved(self, folder: Path) -> Given:
+    def saved(self, folder: Path) -> StudyInput:
         indication = _text(self.indication, "The indication")
         reports = [_text(report, f"The report of prior-{n}") for n, report in enumerate(self.prior_reports, 1)]
         paths = []
@@ -87,4 +87,4 @@ class Upload:
                 shutil.copyfileobj(upload.file, file)
         count = len(self.images)
         priors = [((path,), report) for path, report in zip(paths[count:], reports, strict=True)]
-        return Given(tuple(paths[:count]), self.views, indication, priors)
+        return StudyInput(tuple(paths[:count]), self.views, indication, priors)

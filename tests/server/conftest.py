@@ -29,7 +29,7 @@ def serving(opened, **settings):
 
 @pytest.fixture(scope="session")
 def opened(deltanet_run):
-    return mrg.load(deltanet_run.path, device="cpu")._opened
+    return mrg.load(deltanet_run.path, device="cpu")._predictor
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from mrg.cli import main
-from tests.core.handover.files import write_dicom
+from tests.export.files import write_dicom
 from tests.support import IMAGE, read_rows
 
 
@@ -117,7 +117,7 @@ def test_hide_similar_hides_them_from_the_json_and_the_page(client, serve, uploa
 
 
 def test_a_copied_report_is_not_exported_and_with_hide_similar_not_shown(build, serve, upload):
-    model = build(recipe="baselines/nearest", tiny={"encoders.image": IMAGE})._opened
+    model = build(recipe="baselines/nearest", tiny={"encoders.image": IMAGE})._predictor
     client = serve(model)
     drafted = client.post("/api/draft", files=upload).json()
     refused = client.post("/api/export", json={"form": "text", "handover": drafted["handover"]})
@@ -145,8 +145,10 @@ def _live_strings(pattern):
 def test_nothing_is_kept_on_disk_in_memory_or_in_the_log(serve, opened, films, tmp_path, monkeypatch, capfd, recwarn):
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
-    start, end, used, cases_of = "secret", uuid.uuid4().hex, [], opened.cases_of
-    monkeypatch.setattr(opened, "cases_of", lambda given: used.append(given.images[0].parents[2]) or cases_of(given))
+    start, end, used, samples_of = "secret", uuid.uuid4().hex, [], opened.samples_of
+    monkeypatch.setattr(
+        opened, "samples_of", lambda given: used.append(given.images[0].parents[2]) or samples_of(given)
+    )
     # pydicom warns of an invalid UID, and quotes it. It goes in as bytes, so that only the server's reading can warn.
     film = write_dicom(tmp_path / "a.dcm", films[0], PatientID=start + end, StudyInstanceUID="9" * 38)
     film.write_bytes(film.read_bytes().replace(b"9" * 38, (start + end).encode()))

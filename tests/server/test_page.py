@@ -7,7 +7,7 @@ import highdicom
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.core.handover.files import write_dicom
+from tests.export.files import write_dicom
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium on PATH")

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from mrg.core.contracts.study import Study
 from mrg.core.errors import MrgError
-from mrg.core.unpack import unpack_once
+from mrg.core.io.archives import unpack_once
 
 
 @dataclass(frozen=True, slots=True)

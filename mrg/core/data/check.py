@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from mrg.core.contracts.dataset import Data, Problem
-from mrg.core.data import account, faults
+from mrg.core.data import messages, validators
 from mrg.core.data.excluding import without
-from mrg.core.data.faults import kind_of
 from mrg.core.data.image_check import inspect_images
 from mrg.core.data.layouts import MANIFEST, Loaded
 from mrg.core.data.settings import DataSettings
 from mrg.core.data.summary import summarise
+from mrg.core.data.validators import kind_of
 from mrg.core.errors import MrgError
 from mrg.core.registry.events import Events
 
@@ -54,15 +54,15 @@ def check_data(data: Data, events: Events, *, reports: bool = True, images: bool
     """Find every problem, errors first. `reports` and `images` say what the job needs; splits go with reports."""
     studies, problems = data.studies, list(data.problems)
     if not studies:
-        return Checked(data, [Problem(f"There are no studies. {account.what_was_excluded(data)}".strip()), *problems])
+        return Checked(data, [Problem(f"There are no studies. {messages.what_was_excluded(data)}".strip()), *problems])
     faulty = {problem.study for problem in problems if problem.error}
-    problems += [*faults.of_ids(studies), *faults.of_texts(studies, reports), *faults.of_times(studies)]
+    problems += [*validators.of_ids(studies), *validators.of_texts(studies, reports), *validators.of_times(studies)]
     if reports:
         # A split that could not be read has been reported already.
-        problems += faults.of_splits([study for study in studies if study.split or study.id not in faulty])
+        problems += validators.of_splits([study for study in studies if study.split or study.id not in faulty])
     if images:
         seen = inspect_images((image for study in studies for image in study.images), events)
-        problems += [*faults.of_images(studies, seen), *faults.of_copies(studies, seen, splits_matter=reports)]
+        problems += [*validators.of_images(studies, seen), *validators.of_copies(studies, seen, splits_matter=reports)]
     problems += _from_hooks(data, events)
     if isinstance(data, Loaded) and data.split_seed is not None:
         if reports and data.layout == MANIFEST and all(study.patient == study.id for study in studies):
@@ -78,11 +78,11 @@ def usable(data: Data, settings: DataSettings, events: Events, *, reports: bool 
     if settings.skip_bad:
         checked = checked.skipping()
     if checked.errors:
-        raise account.refusal(checked.errors)
-    events.say(account.what_was_read(checked.data, with_splits=reports))
+        raise messages.refusal(checked.errors)
+    events.say(messages.what_was_read(checked.data, with_splits=reports))
     if checked.data.excluded:
-        events.say(account.what_was_excluded(checked.data))
-    account.warn_briefly(checked.problems, events)
+        events.say(messages.what_was_excluded(checked.data))
+    messages.warn_briefly(checked.problems, events)
     return checked.data
 
 
@@ -99,9 +99,9 @@ def _from_hooks(data: Data, events: Events) -> Iterator[Problem]:
 
 def _mend_own_split(data: Data, problems: list[Problem]) -> tuple[Data, list[Problem]]:
     """Our split is made without opening images. If it parts two copies of one, that is not the user's to correct."""
-    leaks = {p.study: faults.LEAKED_IMAGE for p in problems if p.study and kind_of(p) == faults.LEAKED_IMAGE}
+    leaks = {p.study: validators.LEAKED_IMAGE for p in problems if p.study and kind_of(p) == validators.LEAKED_IMAGE}
     mended = [
-        replace(p, error=False, message=f"{p.message} It is left out.") if kind_of(p) == faults.LEAKED_IMAGE else p
+        replace(p, error=False, message=f"{p.message} It is left out.") if kind_of(p) == validators.LEAKED_IMAGE else p
         for p in problems
     ]
     faulty = {problem.study for problem in mended if problem.error}  # Counted once, when they are skipped.

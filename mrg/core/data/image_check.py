@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
-from mrg.core.data.images import read_image, unreadable
 from mrg.core.errors import MrgError
 from mrg.core.files import cache_folder
+from mrg.core.io.images import read_image, unreadable
 from mrg.core.registry.events import Events
 
 # Count this up when the reader comes to see pictures differently, or to refuse more of them.

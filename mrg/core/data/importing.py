@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from mrg.core.contracts.dataset import Data
-from mrg.core.data.account import refusal, warn_briefly
 from mrg.core.data.check import Checked
-from mrg.core.data.faults import of_ids
 from mrg.core.data.layouts import read_layout
 from mrg.core.data.loading import with_target
 from mrg.core.data.manifest import write_manifest
+from mrg.core.data.messages import refusal, warn_briefly
 from mrg.core.data.settings import DataSettings
+from mrg.core.data.validators import of_ids
 from mrg.core.errors import MrgError
 from mrg.core.registry.events import Events
 from mrg.core.text import counted

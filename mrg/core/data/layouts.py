@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mrg.core.contracts.dataset import Data, Problem
-from mrg.core.data.header import column_name
 from mrg.core.data.manifest import read_manifest
 from mrg.core.data.manifest_columns import ALIASES
 from mrg.core.data.settings import DataSettings
-from mrg.core.data.tables import read_table
-from mrg.core.data.times import DateOrder
 from mrg.core.errors import MrgError, together
+from mrg.core.io.header import column_name
+from mrg.core.io.tables import read_table
+from mrg.core.io.times import DateOrder
 from mrg.core.registry.discovery import installed
 from mrg.core.registry.options import check_options, make
 

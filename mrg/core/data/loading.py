@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from mrg.core.contracts.study import Study
+from mrg.core.data.dicom_header import with_stated_views
 from mrg.core.data.excluding import without
 from mrg.core.data.layouts import MANIFEST, Loaded, read_layout
 from mrg.core.data.settings import DataSettings
 from mrg.core.data.splits import split_by_patient
-from mrg.core.data.stated import with_stated_views
 from mrg.core.data.views import arrange, views_of
 from mrg.core.errors import MrgError
 

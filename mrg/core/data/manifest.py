@@ -7,14 +7,14 @@ from typing import Any
 
 from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.contracts.study import Study
-from mrg.core.data.cells import is_missing, parse_flag, parse_id, parse_split, parse_state, parse_text, shown, whole_ids
-from mrg.core.data.header import LABEL
 from mrg.core.data.manifest_columns import ALIASES, COLUMNS, TEXTS, match_columns, overlooked
 from mrg.core.data.manifest_writer import write_manifest
-from mrg.core.data.tables import read_table
-from mrg.core.data.times import Ambiguous, DateOrder, TimeColumn
 from mrg.core.data.views import view_name
 from mrg.core.errors import MrgError
+from mrg.core.io.cells import is_missing, parse_flag, parse_id, parse_split, parse_state, parse_text, shown, whole_ids
+from mrg.core.io.header import LABEL
+from mrg.core.io.tables import read_table
+from mrg.core.io.times import Ambiguous, DateOrder, TimeColumn
 
 __all__ = ["read_manifest", "write_manifest"]
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from mrg.core.data.cells import shown
-from mrg.core.data.header import LABEL, column_name, letters
-from mrg.core.data.tables import Table
 from mrg.core.errors import MrgError, suggest, together
+from mrg.core.io.cells import shown
+from mrg.core.io.header import LABEL, column_name, letters
+from mrg.core.io.tables import Table
 
 TEXTS = ("report", "findings", "impression", "indication")
 COLUMNS = ("study_id", "patient_id", "time", "split", "images", "views", *TEXTS, "scored", "synthetic")

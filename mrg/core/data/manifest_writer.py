@@ -7,9 +7,9 @@ from pathlib import Path
 
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import State, Study
-from mrg.core.data.header import LABEL
-from mrg.core.data.table_writer import write_table
 from mrg.core.errors import MrgError
+from mrg.core.io.header import LABEL
+from mrg.core.io.table_writer import write_table
 
 LABEL_CELLS = {State.POSITIVE: "1", State.NEGATIVE: "0", State.UNCERTAIN: "-1", State.UNMENTIONED: ""}
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from mrg.core import limits
-from mrg.core.data.cells import parse_id, parse_text, shown, whole_ids
-from mrg.core.data.tables import read_table
 from mrg.core.errors import MrgError, together
+from mrg.core.io.cells import parse_id, parse_text, shown, whole_ids
+from mrg.core.io.tables import read_table
 
 _COLUMNS = ("study_id", "report")
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import State, Study
-from mrg.core.data.cells import SPLITS
 from mrg.core.data.excluding import excluded_counts
 from mrg.core.data.views import views_of
+from mrg.core.io.cells import SPLITS
 
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from mrg.core.contracts.study import Study
-from mrg.core.data.cells import is_missing
+from mrg.core.io.cells import is_missing
 
 _FRONTAL = {"pa", "ap", "frontal", "posteroanterior", "anteroposterior", "postero-anterior", "antero-posterior", "正位"}
 _LATERAL = {"l", "ll", "rl", "lat", "lateral", "侧位"}

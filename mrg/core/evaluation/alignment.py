@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import Study
-from mrg.core.data.cells import shown
 from mrg.core.data.layouts import Loaded
 from mrg.core.errors import MrgError, together
+from mrg.core.io.cells import shown
 
 SPLITS = ("test", "val", "train", "all")
 

@@ -6,9 +6,9 @@ from typing import Any, Literal
 from mrg.core.contracts.metric import Metric
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError
+from mrg.core.io.yaml import parse
 from mrg.core.registry.events import Events
 from mrg.core.registry.options import make
-from mrg.core.syntax import parse
 
 
 def make_plugin(kind: Literal["metric", "labeler"], spec: str | Mapping[str, Any]) -> Any:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from mrg.core.encoding import read_text
 from mrg.core.errors import MrgError, suggest
+from mrg.core.io.text import read_text
 from mrg.core.registry.discovery import either, installed
 
 SIZES = "sizes"

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from mrg.core.encoding import read_text
 from mrg.core.errors import MrgError
+from mrg.core.io.text import read_text
+from mrg.core.io.yaml import parse
 from mrg.core.recipes.catalog import locate
-from mrg.core.syntax import parse
 
 Tree = dict[str, Any]
 

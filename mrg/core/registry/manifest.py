@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from mrg.core.encoding import read_text
 from mrg.core.errors import MrgError, suggest
-from mrg.core.syntax import parse
+from mrg.core.io.text import read_text
+from mrg.core.io.yaml import parse
 
 API_VERSION = 1
 Kind = Literal["encoder", "fusion", "decoder", "interpreter", "retriever", "metric", "labeler", "dataset"]

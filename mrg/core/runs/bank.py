@@ -14,39 +14,39 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from mrg.core.contracts.study import Study
+from mrg.core.data.samples import ImageRef, Sample
 from mrg.core.errors import MrgError
 from mrg.core.files import write_jsonl
-from mrg.core.model.cases import Case, Picture
-from mrg.core.model.network import Model
+from mrg.core.io.tensors import save_tensors
+from mrg.core.modeling.model import Model
 from mrg.core.registry.events import Events
-from mrg.core.tensor_files import save_tensors
 
 _SHARD = 2048
 
 
 def write_bank(
-    folder: Path, cases: Sequence[Case], embeddings: Tensor, topics: Tensor, model: Model, events: Events
+    folder: Path, samples: Sequence[Sample], embeddings: Tensor, topics: Tensor, model: Model, events: Events
 ) -> None:
     rows = (
         {
-            "study_id": case.study.id,
-            "patient_id": case.study.patient,
-            "report": case.study.report,
-            "indication": case.study.indication,
-            "images": [picture.digest if picture else None for picture in case.pictures],
+            "study_id": sample.study.id,
+            "patient_id": sample.study.patient,
+            "report": sample.study.report,
+            "indication": sample.study.indication,
+            "images": [image.digest if image else None for image in sample.images],
         }
-        for case in cases
+        for sample in samples
     )
     write_jsonl(folder / "studies.jsonl", rows)
     save_tensors({"embeddings": embeddings, "topics": topics}, folder / "embeddings.safetensors")
-    pictures = list(dict.fromkeys(picture for case in cases for picture in case.pictures if picture))
+    images = list(dict.fromkeys(image for sample in samples for image in sample.images if image))
     for name, part in model.recipe.encoders.items():
         if "prior.images" in part.reads:
-            for begin in events.track("Writing the bank", range(0, len(pictures), _SHARD)):
-                shard = pictures[begin : begin + _SHARD]
+            for begin in events.track("Writing the bank", range(0, len(images), _SHARD)):
+                shard = images[begin : begin + _SHARD]
                 prepared = zip(shard, model.sources[name].prepare(shard), strict=True)
                 path = folder / name / f"{begin // _SHARD:05}.safetensors"
-                save_tensors({picture.digest: pixels for picture, pixels in prepared}, path)
+                save_tensors({image.digest: pixels for image, pixels in prepared}, path)
 
 
 class Bank:
@@ -55,16 +55,16 @@ class Bank:
         tensors = load_file(folder / "embeddings.safetensors")
         self.embeddings, self.topics = tensors["embeddings"], tensors.get("topics")
         with (folder / "studies.jsonl").open("rb") as file:
-            self.cases = [self._case(json.loads(line)) for line in file]
-        if len(self.cases) != len(self.embeddings):
-            raise ValueError(f"its bank lists {len(self.cases)} of {len(self.embeddings)} studies")
+            self.samples = [self._case(json.loads(line)) for line in file]
+        if len(self.samples) != len(self.embeddings):
+            raise ValueError(f"its bank lists {len(self.samples)} of {len(self.embeddings)} studies")
 
     @staticmethod
-    def _case(row: dict[str, Any]) -> Case:
+    def _case(row: dict[str, Any]) -> Sample:
         study = Study(
             row["study_id"], row["patient_id"], report=row["report"], indication=row["indication"], split="train"
         )
-        return Case(study, tuple(Picture(digest) if digest else None for digest in row["images"]))
+        return Sample(study, tuple(ImageRef(digest) if digest else None for digest in row["images"]))
 
     @cached_property
     def _shards(self) -> dict[tuple[str, str], Any]:

@@ -12,11 +12,11 @@ from mrg.core.data.layouts import MANIFEST, read_layout
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError
 from mrg.core.files import write_json
-from mrg.core.model.drafting import Draft
+from mrg.core.generation.generator import Draft
 from mrg.core.registry.events import Events
 from mrg.core.registry.options import make
-from mrg.core.runs.many import select, settings_for
-from mrg.core.runs.opening import Opened
+from mrg.core.runs.batch_inference import select, settings_for
+from mrg.core.runs.predictor import Predictor
 
 
 def _own_form(data: Path, settings: DataSettings) -> Dataset:
@@ -70,7 +70,7 @@ class _Stream:
 
 
 def write_drafts(
-    run: Opened, data: Path, out: Path, split: str | None, given: Mapping[str, Any], resume: bool, events: Events
+    run: Predictor, data: Path, out: Path, split: str | None, given: Mapping[str, Any], resume: bool, events: Events
 ) -> dict[str, Any]:
     """JSON Lines, or for a `.json` name the layout's own form. Returns a summary."""
     _check_output(out, data, run.folder.path)

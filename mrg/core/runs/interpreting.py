@@ -8,9 +8,9 @@ import torch
 from numpy.typing import NDArray
 
 from mrg.core.errors import MrgError
-from mrg.core.model.drafting import interpret
+from mrg.core.generation.generator import interpret
 from mrg.core.runs.folder import RunFolder
-from mrg.core.runs.opening import open_model
+from mrg.core.runs.predictor import open_model
 
 _BATCH = 32
 

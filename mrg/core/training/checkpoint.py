@@ -10,7 +10,7 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from mrg.core.errors import MrgError
-from mrg.core.tensor_files import save_tensors
+from mrg.core.io.tensors import save_tensors
 
 
 @dataclass

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import torch
 
+from mrg.core.distributed import DistributedContext
 from mrg.core.recipes.settings import Stage
-from mrg.core.team import Team
 from mrg.core.training.losses import Example
-from mrg.core.training.stepping import Stepper
+from mrg.core.training.step import TrainingStep
 
 _POOL = 4
 """Batches are cut from pools of this many, sorted by length: less padding, yet other company in each epoch."""
@@ -33,19 +33,21 @@ def _rate(stage: Stage, progress: float) -> float:
 
 
 def train_epoch(
-    stepper: Stepper,
+    stepper: TrainingStep,
     examples: Sequence[Example],
     stage: Stage,
     epoch: int,
     seed: str,
-    team: Team,
+    team: DistributedContext,
     advance: Callable[[int], None],
 ) -> dict[str, float]:
     """Returns the mean of each loss. An epoch has a seed of its own, so a resumed run needs no random state."""
     generator = random.Random(f"{seed}/{epoch}")
     torch.manual_seed(generator.getrandbits(63) + team.rank)
     if stage.augment:
-        examples = [replace(each, case=each.case.augmented(generator.randint(0, stage.augment))) for each in examples]
+        examples = [
+            replace(each, sample=each.sample.augmented(generator.randint(0, stage.augment))) for each in examples
+        ]
     batches, losses = _batches(examples, stage.batch_size, generator), []
     for step, batch in enumerate(batches):
         losses.append(stepper.step(batch, _rate(stage, (epoch - 1 + (step + 0.5) / len(batches)) / stage.epochs)))

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from torch import nn
 
-from mrg.core.model.network import Model
+from mrg.core.modeling.model import Model
 
 
 @contextmanager

@@ -10,10 +10,10 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from mrg.core.contracts.states import state_loss
+from mrg.core.data.features import padded
+from mrg.core.data.samples import Sample
 from mrg.core.device import send
-from mrg.core.model.cases import Case
-from mrg.core.model.network import Model
-from mrg.core.model.sources import padded
+from mrg.core.modeling.model import Model
 from mrg.core.recipes.recipe import INTERPRET_DRAFTS, INTERPRET_REPORTS, REWARD, WORDS
 from mrg.core.recipes.settings import Stage
 from mrg.core.training.reward import reward_loss
@@ -25,7 +25,7 @@ _IGNORED = -100
 class Example:
     """A case with its targets, which only a loss pass is given."""
 
-    case: Case
+    sample: Sample
     tokens: Tensor
     """The report, closed by `end` unless the length limit cut it."""
     labels: NDArray[np.int8]
@@ -38,9 +38,9 @@ def compute_losses(model: Model, examples: Sequence[Example], stage: Stage) -> M
     labels = send(torch.from_numpy(np.stack([e.labels for e in examples])), model.device) if model.topics else None
     words, mask = (send(tensor, model.device) for tensor in padded([e.tokens for e in examples], vocabulary.pad))
 
-    cases = [example.case for example in examples]
-    flow = model.flow(cases, running, labels)
-    losses = flow.losses | ({REWARD: reward_loss(model, cases, stage)} if REWARD in wanted else {})
+    samples = [example.sample for example in examples]
+    flow = model.flow(samples, running, labels)
+    losses = flow.losses | ({REWARD: reward_loss(model, samples, stage)} if REWARD in wanted else {})
     if "decoder" in running:
         previous = torch.cat([torch.full_like(words[:, :1], vocabulary.start), words[:, :-1]], dim=1)
         logits = model.parts["decoder"](model.read_by("decoder", flow), previous)  # [batch, time, vocabulary]

@@ -7,30 +7,30 @@ import torch
 from torch import Tensor
 
 from mrg.core.contracts.memory import Memory
+from mrg.core.data.features import padded
+from mrg.core.data.samples import Sample
 from mrg.core.device import send
-from mrg.core.model.cases import Case
-from mrg.core.model.network import Model
-from mrg.core.model.sources import padded
+from mrg.core.generation.logits import LogitsProcessor
+from mrg.core.generation.sampling import sample_hypotheses
+from mrg.core.modeling.model import Model
 from mrg.core.recipes.settings import Stage
-from mrg.core.search.limits import Limits
-from mrg.core.search.sampling import sample
 
 
-def reward_loss(model: Model, cases: Sequence[Case], stage: Stage) -> Tensor:
+def reward_loss(model: Model, samples: Sequence[Sample], stage: Stage) -> Tensor:
     """Its value is minus the mean reward, and its gradient is the policy gradient."""
     decoder, vocabulary, device, count = model.parts["decoder"], model.vocabulary, model.device, stage.reward_samples
     # Without labels, as when drafting: a reward must not be earned by reading the answer.
-    memories = model.read_by("decoder", model.flow(cases, ["decoder"]))
-    noise = torch.rand(model.max_tokens + 1, len(cases), count, device=device)
-    drawn = sample(decoder, memories, noise, Limits(vocabulary, device, model.max_tokens))
+    memories = model.read_by("decoder", model.flow(samples, ["decoder"]))
+    noise = torch.rand(model.max_tokens + 1, len(samples), count, device=device)
+    drawn = sample_hypotheses(decoder, memories, noise, LogitsProcessor(vocabulary, device, model.max_tokens))
     if any(len(own) < count for own in drawn):
         return sum(parameter.sum() for parameter in decoder.parameters()) * torch.tensor(torch.nan)  # It has diverged.
 
     texts = [[vocabulary.decode(hypothesis.tokens) for hypothesis in own] for own in drawn]
     rewards = np.stack(
         [
-            model.judge.expected(stage.reward, own, [case.study.report], [1])
-            for own, case in zip(texts, cases, strict=True)
+            model.judge.expected(stage.reward, own, [sample.study.report], [1])
+            for own, sample in zip(texts, samples, strict=True)
         ]
     )
     advantages = (rewards - rewards.mean(1, keepdims=True)) * count / (count - 1)

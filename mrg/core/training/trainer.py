@@ -10,16 +10,16 @@ import torch
 from torch import Tensor, nn
 
 from mrg.core.contracts.metric import Metric
+from mrg.core.distributed import DistributedContext
 from mrg.core.errors import MrgError
-from mrg.core.model.network import Model
+from mrg.core.modeling.model import Model
 from mrg.core.recipes.settings import Stage
 from mrg.core.registry.events import Events
-from mrg.core.team import Team
 from mrg.core.training.checkpoint import Checkpoint, StageRecord
 from mrg.core.training.epoch import train_epoch
 from mrg.core.training.freezing import only_training, set_modes
 from mrg.core.training.losses import Example
-from mrg.core.training.stepping import Stepper
+from mrg.core.training.step import TrainingStep
 from mrg.core.training.tuning import calibrate_fusions
 from mrg.core.training.validation import validate
 
@@ -37,7 +37,7 @@ class Trainer:
     seed: int
     events: Events
     checkpoint_path: Path
-    team: Team
+    team: DistributedContext
     member: int = 0
 
     def run(self) -> dict[str, Any]:
@@ -73,7 +73,7 @@ class Trainer:
     def _stage(self, name: str, stage: Stage, parameters: list[nn.Parameter], checkpoint: Checkpoint) -> None:
         if not parameters:
             raise MrgError(f"stages.{name}: the components that it trains have no weights to train.")
-        stepper = Stepper(self.model, stage, self.team)
+        stepper = TrainingStep(self.model, stage, self.team)
         optimizer = stepper.optimizer
         optimizer.load_state_dict(optimizer.state_dict() | {"state": checkpoint.optimizer})
         record = checkpoint.stages[name]
@@ -86,7 +86,7 @@ class Trainer:
                 epoch = record.epochs = record.epochs + 1
                 set_modes(self.model, self.model.recipe.trained(stage))
                 losses = train_epoch(stepper, self.train, stage, epoch, f"{self.seed}/{label}", self.team, advance)
-                self.team.copy_from_lead(t for t in self._changing.values() if not isinstance(t, nn.Parameter))
+                self.team.broadcast(t for t in self._changing.values() if not isinstance(t, nn.Parameter))
                 if not all(map(math.isfinite, losses.values())) or not all(p.isfinite().all() for p in parameters):
                     raise MrgError(
                         f"The loss stopped being finite in epoch {epoch} of the stage '{name}'. Any earlier epoch's "
@@ -98,7 +98,7 @@ class Trainer:
                 if record.done:
                     self._restore(checkpoint.best)
                     checkpoint.weights, checkpoint.best, checkpoint.optimizer = checkpoint.best, {}, {}
-                self.team.lead_does(lambda: checkpoint.save(self.checkpoint_path))
+                self.team.run_on_main(lambda: checkpoint.save(self.checkpoint_path))
                 self.events.send.epoch_end(
                     stage=label, epoch=epoch, losses=losses, validation=validation, best=epoch == record.best_epoch
                 )

@@ -8,20 +8,22 @@ import torch
 from numpy.typing import NDArray
 
 from mrg.core.contracts.metric import Metric
+from mrg.core.distributed import DistributedContext
 from mrg.core.evaluation.controls import shuffles
 from mrg.core.evaluation.protocol import prepare
 from mrg.core.evaluation.topics import is_present, micro_f1
-from mrg.core.model.drafting import draft, interpret
-from mrg.core.model.network import Model
+from mrg.core.generation.generator import draft, interpret
+from mrg.core.modeling.model import Model
 from mrg.core.recipes.recipe import INTERPRET_REPORTS
 from mrg.core.recipes.settings import Stage
-from mrg.core.team import Team
 from mrg.core.training.losses import Example, compute_losses
 
 
-def _on_drafts(model: Model, examples: Sequence[Example], metric: Metric, key: str, team: Team) -> dict[str, float]:
-    reports = [each.report for each in team.map(partial(draft, model), [example.case for example in examples])]
-    references = [example.case.study.report for example in examples]
+def _on_drafts(
+    model: Model, examples: Sequence[Example], metric: Metric, key: str, team: DistributedContext
+) -> dict[str, float]:
+    reports = [each.report for each in team.map(partial(draft, model), [example.sample for example in examples])]
+    references = [example.sample.study.report for example in examples]
     distinct = len(set(map(prepare, reports)))
     if not metric.raw:
         reports, references = list(map(prepare, reports)), list(map(prepare, references))
@@ -32,7 +34,7 @@ def _on_drafts(model: Model, examples: Sequence[Example], metric: Metric, key: s
     return {key: score([reports]), "shuffled": score(shuffles(reports, 3)), "distinct": distinct}
 
 
-def _on_losses(model: Model, examples: Sequence[Example], stage: Stage, team: Team) -> dict[str, float]:
+def _on_losses(model: Model, examples: Sequence[Example], stage: Stage, team: DistributedContext) -> dict[str, float]:
     size = stage.micro_batch_size or stage.batch_size
     batches = [examples[begin : begin + size] for begin in range(0, len(examples), size)]
 
@@ -42,7 +44,7 @@ def _on_losses(model: Model, examples: Sequence[Example], stage: Stage, team: Te
         )
 
     def reading(batch: Sequence[Example]) -> NDArray[np.bool_]:
-        return (interpret(model, [example.case.study.report for example in batch]) > 0.5).cpu().numpy()
+        return (interpret(model, [example.sample.study.report for example in batch]) > 0.5).cpu().numpy()
 
     results = {"loss": sum(team.map(partial(map, loss), batches)) / len(examples)}
     if INTERPRET_REPORTS in stage.losses:
@@ -53,7 +55,7 @@ def _on_losses(model: Model, examples: Sequence[Example], stage: Stage, team: Te
 
 @torch.no_grad()
 def validate(
-    model: Model, examples: Sequence[Example], stage: Stage, metrics: Sequence[Metric], team: Team
+    model: Model, examples: Sequence[Example], stage: Stage, metrics: Sequence[Metric], team: DistributedContext
 ) -> tuple[float, dict[str, float]]:
     """A merit, for which higher is better, and the figures to show.
 

@@ -1,4 +1,4 @@
-"""Open-I (IU X-Ray) as the National Library of Medicine distributes it."""
+"""Open-I (IU X-Ray) as the National RetrievalIndex of Medicine distributes it."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -30,7 +30,7 @@ class OpenI(Dataset):
 
     download = Download(
         terms="Open-I, the Indiana University chest X-ray collection (Demner-Fushman et al., 2016), from the US "
-        "National Library of Medicine.\nLicence: CC BY-NC-ND 4.0, https://creativecommons.org/licenses/by-nc-nd/4.0/"
+        "National RetrievalIndex of Medicine.\nLicence: CC BY-NC-ND 4.0, https://creativecommons.org/licenses/by-nc-nd/4.0/"
         "\nGive credit, make no commercial use, and distribute no changed copies.",
         archives=(
             Archive(f"{_ADDRESS}/{_REPORTS}", holds={"*.xml": 3955}, folder="ecgen-radiology"),

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from mrg.core.errors import MrgError
-from mrg.core.fetch import download as module
-from mrg.core.fetch.download import download
+from mrg.core.io import download as module
+from mrg.core.io.download import download
 
 BODY = random.Random(0).randbytes(5000)
 

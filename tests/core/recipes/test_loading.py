@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mrg import MrgError
+from mrg.core.io.yaml import dump, parse
 from mrg.core.recipes.catalog import locate
 from mrg.core.recipes.layers import override, parse_overrides, read_layers
 from mrg.core.recipes.loading import check_recipe, load_recipe
-from mrg.core.syntax import dump, parse
 
 SKETCH = """\
 retriever: {use: similar, k: 3}

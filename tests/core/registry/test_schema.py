@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, PositiveInt
 
 from mrg import MrgError
 from mrg.cli import main
+from mrg.core.io.yaml import dump, parse
 from mrg.core.recipes import loading
 from mrg.core.recipes.catalog import locate, shipped
 from mrg.core.recipes.layers import merge, read_layers
@@ -16,7 +17,6 @@ from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.schema import recipe_schema
 from mrg.core.registry.discovery import installed
 from mrg.core.registry.docstrings import split_docstring
-from mrg.core.syntax import dump, parse
 
 SAVED = Path(__file__).parents[2] / "formats" / "1" / "run" / "recipe.yaml"
 

@@ -8,8 +8,8 @@ from pydicom import dcmread
 
 import mrg
 from mrg import MrgError
-from mrg.core.data.images import read_image
-from mrg.core.model.retrieval import Library
+from mrg.core.io.images import read_image
+from mrg.core.modeling.retrieval import RetrievalIndex
 from tests.support import TINY_THREE_MODULE, predictions, read_rows, write_rows
 
 
@@ -98,8 +98,8 @@ def test_a_newer_format_is_refused(tmp_path):
 
 
 def test_the_bank_is_indexed_once_and_remembers_no_history(deltanet_run, phantom, monkeypatch):
-    made, make = [], Library.__init__
-    monkeypatch.setattr(Library, "__init__", lambda *given: made.append(given) or make(*given))
+    made, make = [], RetrievalIndex.__init__
+    monkeypatch.setattr(RetrievalIndex, "__init__", lambda *given: made.append(given) or make(*given))
     run, (image, earlier, *_) = mrg.load(deltanet_run.path), sorted(phantom.parent.rglob("*-frontal.png"))
     alone = run.generate(image)
     assert "prior-1" in run.generate(image, priors=[(earlier, "Clear.")]).priors

@@ -7,13 +7,13 @@ import pytest
 import torch
 
 from mrg.core.display import Display
+from mrg.core.distributed import SINGLE_PROCESS
 from mrg.core.recipes.settings import Stage
 from mrg.core.registry.events import Events
-from mrg.core.team import ALONE
 from mrg.core.training import trainer
 from mrg.core.training.epoch import train_epoch
 from mrg.core.training.losses import compute_losses
-from mrg.core.training.stepping import Stepper
+from mrg.core.training.step import TrainingStep
 from tests.support import IMAGE, plan
 
 BARE = {
@@ -37,10 +37,10 @@ def bare(phantom):
 
 def test_training_on_the_reward_raises_it(bare):
     examples = [
-        replace(each, case=replace(each.case, study=replace(each.case.study, report="heart heart heart heart")))
+        replace(each, sample=replace(each.sample, study=replace(each.sample.study, report="heart heart heart heart")))
         for each in bare.examples(bare.train[:2])
     ]
-    stepper = Stepper(bare.model, REWARD, ALONE)
+    stepper = TrainingStep(bare.model, REWARD, SINGLE_PROCESS)
     rewards = [-stepper.step(examples, 0.05).item() for _ in range(30)]
     assert 0 <= rewards[0] < 0.1 and 0.8 < rewards[-1] <= 1
 
@@ -66,7 +66,7 @@ def test_samples_that_score_alike_teach_nothing(bare, monkeypatch):
 
 def test_a_diverged_decoder_gives_a_reward_that_is_not_a_number(bare):
     bare.model.parts["decoder"].w_p.weight.data.fill_(torch.nan)
-    assert Stepper(bare.model, REWARD, ALONE).step(bare.examples(bare.train[:2]), 0.1).isnan().all()
+    assert TrainingStep(bare.model, REWARD, SINGLE_PROCESS).step(bare.examples(bare.train[:2]), 0.1).isnan().all()
 
 
 @pytest.mark.parametrize(("min_epochs", "first"), [(0, 1), (2, 2), (9, 4)])
@@ -80,7 +80,9 @@ def test_averaging_keeps_and_validates_the_mean_of_the_last_epochs(bare, tmp_pat
 
     monkeypatch.setattr(trainer, "train_epoch", lambda *given: (train_epoch(*given), epochs.append(weights()))[0])
     monkeypatch.setattr(trainer, "validate", lambda *_: (validated.append(weights()) or 0.0, {}))
-    trainer.Trainer(model, bare.examples(bare.train[:2]), [], [], 0, Events(), tmp_path / "checkpoint", ALONE).run()
+    trainer.Trainer(
+        model, bare.examples(bare.train[:2]), [], [], 0, Events(), tmp_path / "checkpoint", SINGLE_PROCESS
+    ).run()
     mean = torch.stack(epochs[first - 1 :]).mean(0)
     assert len(epochs) == 4 and not torch.equal(epochs[0], epochs[1])
     torch.testing.assert_close([weights(), *validated], [mean, mean])
@@ -90,7 +92,9 @@ def test_one_epoch_is_told_in_the_singular_and_is_no_mean(bare, monkeypatch, tmp
     model, events = bare.model, Events(Display())
     model.recipe.stages["write"] = model.recipe.stages["write"].model_copy(update={"average": True, "epochs": 1})
     monkeypatch.setattr(trainer, "validate", lambda *_: (0.0, {}))
-    trainer.Trainer(model, bare.examples(bare.train[:2]), [], [], 0, events, tmp_path / "checkpoint", ALONE).run()
+    trainer.Trainer(
+        model, bare.examples(bare.train[:2]), [], [], 0, events, tmp_path / "checkpoint", SINGLE_PROCESS
+    ).run()
     said = "".join(capsys.readouterr())
     assert "at most 1 epoch\n" in said and "Kept epoch 1 of 1." in said
 
@@ -100,7 +104,7 @@ def test_rates_scale_the_steps_of_their_components(bare):
     stage, parts = Stage(losses={"decoder.words": 1}, lr_factors={"disease": 0.1}), bare.model.parts
     watched = [parts["disease"].phi.weight, parts["decoder"].w_p.weight]
     before = [each.detach().clone() for each in watched]
-    Stepper(bare.model, stage, ALONE).step(bare.examples(bare.train[:4]), 0.02)
+    TrainingStep(bare.model, stage, SINGLE_PROCESS).step(bare.examples(bare.train[:4]), 0.02)
     moved = [(now - then).abs().max().item() for now, then in zip(watched, before, strict=True)]
     assert moved == pytest.approx([0.002, 0.02], rel=0.01)
 
@@ -109,7 +113,7 @@ def steps(examples, epoch, **settings):
     """The batch and the rate of each step of an epoch."""
     taken = []
     stepper = SimpleNamespace(step=lambda *step: taken.append(step) or torch.zeros(1))
-    train_epoch(stepper, examples, Stage(losses={"a": 1}, **settings), epoch, "seed", ALONE, lambda _: None)
+    train_epoch(stepper, examples, Stage(losses={"a": 1}, **settings), epoch, "seed", SINGLE_PROCESS, lambda _: None)
     return taken
 
 
@@ -125,7 +129,7 @@ def test_each_epoch_repeatably_takes_the_original_or_a_copy(bare):
 
     def copies(epoch, augment):
         batches = steps(examples, epoch, augment=augment)
-        return {each.case.study.id: each.case.pictures[0].copy for batch, _ in batches for each in batch}
+        return {each.sample.study.id: each.sample.images[0].copy for batch, _ in batches for each in batch}
 
     assert set(copies(1, 2).values()) == {0, 1, 2} and copies(1, 2) == copies(1, 2) != copies(2, 2)
     assert set(copies(1, 0).values()) == {0}

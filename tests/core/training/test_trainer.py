@@ -5,10 +5,10 @@ import torch
 from safetensors.torch import load_file
 
 from mrg import MrgError
-from mrg.core.building.plan import Plan
-from mrg.core.model import sources
+from mrg.core.data import features as sources
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.registry.events import Events
+from mrg.core.runs.experiment import Experiment
 from mrg.core.training import trainer
 from mrg.core.training.freezing import only_training, set_modes
 from mrg.core.training.losses import compute_losses
@@ -17,7 +17,7 @@ from tests.support import TINY_THREE_MODULE, predictions
 
 @pytest.fixture
 def plan(phantom):
-    plan = Plan(load_recipe("three-module", TINY_THREE_MODULE), phantom, 0, Events(), pretrained=False)
+    plan = Experiment(load_recipe("three-module", TINY_THREE_MODULE), phantom, 0, Events(), pretrained=False)
     plan.model.connect(torch.device("cpu"), disk=False)
     return plan
 
@@ -73,12 +73,12 @@ def test_the_frozen_interpreters_weights_do_not_move(build):
 
 
 def test_drafts_flag_where_the_interpreter_and_the_checklist_disagree(build):
-    from mrg.core.model.drafting import interpret
+    from mrg.core.generation.generator import interpret
 
     run = build({"fusions.disease.threshold": 0.2}, recipe="three-module", tiny=TINY_THREE_MODULE)
     rows = predictions(run)
     for row in rows:
-        (read,) = interpret(run._opened.model, [row["report"]]).tolist()
+        (read,) = interpret(run._predictor.model, [row["report"]]).tolist()
         pairs = zip(row["checklist"].items(), read, strict=True)
         assert row["disagreements"] == [topic for (topic, p), q in pairs if (p > 0.2) != (q > 0.5)]
     assert any(row["disagreements"] for row in rows)

@@ -1,0 +1,99 @@
+"""From recipe names, patterns and sweeps to the checked recipes of a bench."""
+
+import itertools
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from mrg.core.errors import MrgError, together
+from mrg.core.io.yaml import parse
+from mrg.core.recipes.catalog import locate, shipped
+from mrg.core.recipes.loading import load_recipe
+from mrg.core.recipes.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One row of the results: a recipe, at one value of each sweep."""
+
+    name: str
+    folder: str
+    recipe: Recipe
+    seeds: int
+
+
+def parse_sweep(text: str) -> tuple[str, list[Any]]:
+    key, _, values = (part.strip() for part in text.partition("="))
+    if not (key and values):
+        raise MrgError(f"--sweep takes KEY=V1,V2, such as retriever.k=1,3, not '{text}'.")
+    # As a YAML list, so that a value may hold commas of its own.
+    return key, parse(f"[{values}]", f"--sweep {key}")
+
+
+def matching(pattern: str) -> dict[Path, str]:
+    """The shipped recipes that fit a pattern, and their names."""
+    names = {recipe.path: recipe.name.removesuffix(".yaml") for recipe in shipped()}
+    return {path: name for path, name in names.items() if fnmatchcase(name, pattern.removesuffix(".yaml"))}
+
+
+def folder_name(*parts: str) -> str:
+    return re.sub(r"[^\w.+]+", "-", "-".join(parts)).strip("-.") or "recipe"
+
+
+def _named(given: str) -> dict[Path, str]:
+    if re.search(r"[*?\[]", given) and not Path(given).is_file():
+        if found := matching(given):
+            return found
+        raise MrgError(f"No shipped recipe matches '{given}'. `mrg recipes` lists them.")
+    path = locate(given)
+    return {path: matching("*").get(path, path.stem)}
+
+
+def _points(sweeps: Sequence[tuple[str, list[Any]]]) -> Iterator[dict[str, Any]]:
+    keys = [key for key, _ in sweeps]
+    return (dict(zip(keys, values, strict=True)) for values in itertools.product(*(values for _, values in sweeps)))
+
+
+def _clashes(entries: Sequence[Entry]) -> Iterator[str]:
+    # Some file systems ignore case.
+    for folder, count in Counter(entry.folder.lower() for entry in entries).items():
+        if count > 1:
+            yield f"{count} recipes or swept values would share the folder runs/{folder}. Rename one, or leave it out."
+    for key in ("target", "split_seed"):
+        if len(values := {str(getattr(entry.recipe.data, key)) for entry in entries}) > 1:
+            yield (
+                f"The recipes differ in data.{key} ({', '.join(sorted(values))}), so their scores would not compare. "
+                f"Give them all one with --set data.{key}=VALUE."
+            )
+
+
+def read_entries(
+    recipes: Sequence[str], overrides: Mapping[str, Any], sweeps: Sequence[tuple[str, list[Any]]], seeds: int
+) -> list[Entry]:
+    """Every recipe is checked, and all faults are raised together."""
+    uses = Counter([*overrides, *(key for key, _ in sweeps)])
+    problems = [f"'{key}' is swept, and set or swept again. Keep one." for key, count in uses.items() if count > 1]
+    names: dict[Path, str] = {}
+    for given in recipes:
+        try:
+            names |= {path.resolve(): name for path, name in _named(given).items()}
+        except MrgError as error:
+            problems.append(str(error))
+    entries = []
+    for (path, name), point in itertools.product(names.items(), _points(sweeps)):
+        shown = {key: value if isinstance(value, str) else json.dumps(value) for key, value in point.items()}
+        label = " ".join([name, *(f"{key}={value}" for key, value in shown.items())])
+        try:
+            recipe = load_recipe(path, {**overrides, **point})
+        except MrgError as error:
+            problems.append(f"{label}: {error}".replace("\n", "\n  "))
+        else:
+            entries.append(Entry(label, folder_name(name, *shown.values()), recipe, seeds))
+    if problems := [*problems, *_clashes(entries)]:
+        raise together("Nothing was built", problems)
+    return entries

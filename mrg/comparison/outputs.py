@@ -1,0 +1,87 @@
+"""The files of a comparison."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from mrg.comparison import tables
+from mrg.comparison.comparing import Comparison
+from mrg.comparison.markup import as_latex, as_markdown
+from mrg.comparison.page import render
+from mrg.comparison.sheet import write_sheet
+from mrg.comparison.verdicts import SYNTHETIC, Results, notes, verdicts
+from mrg.core.errors import MrgError
+from mrg.core.files import write_json, write_text
+from mrg.core.io.table_writer import write_table
+from mrg.core.runs.folder import RunFolder
+
+_FILES = ("results.json", "results.csv", "differences.csv", "results.md", "results.tex", "index.html")
+_IDENTITY = ("split", "protocol", "target", "fingerprint", "synthetic")
+
+
+def _holds_results(out: Path) -> bool:
+    try:
+        return {"mrg", "systems"} <= json.loads((out / "results.json").read_bytes()).keys()
+    except (OSError, ValueError, AttributeError):
+        return False
+
+
+def check_out(out: Path) -> None:
+    """Earlier results are replaced. Other files of the same names are not."""
+    if out.is_file() or RunFolder(out).record.exists():
+        raise MrgError(f"{out} is a {'file' if out.is_file() else 'run'}. Give --out a folder for the results.")
+    if not _holds_results(out) and (taken := [name for name in _FILES if (out / name).exists()]):
+        raise MrgError(f"{out / taken[0]} is not from a comparison, and would be replaced. Choose another --out.")
+
+
+def _score_rows(results: Results) -> Iterator[dict[str, Any]]:
+    for system in results["systems"]:
+        kinds = {"all": system["scores"], "abnormal": system["abnormal"], **system["controls"]}
+        kinds |= {f"swapped {swap}": each["scores"] for swap, each in system["swapped"].items()}
+        for kind, scores in kinds.items():
+            for key, score in (scores or {}).items():
+                spread = system["spread"].get(key, {}) if kind == "all" else {}
+                seeds = {"seeds": len(system["paths"]), "seed_sd": spread.get("sd")}
+                yield {"system": system["name"], "kind": kind, "score": key, **score, **seeds}
+    for each in results["failed"]:
+        yield {"system": each["name"], "kind": f"failed with seed {each['seed']}"}
+
+
+def _write_csv(path: Path, columns: Sequence[str], rows: Sequence[Mapping[str, Any]], results: Results) -> None:
+    def cell(value: object) -> object:
+        # A negative number with an exponent would be taken for a formula, and quoted.
+        return f"{value:.6f}" if isinstance(value, float) and value < 0 else value
+
+    everywhere = {key: results[key] for key in _IDENTITY}
+    write_table(path, [*columns, *_IDENTITY], ({k: cell(v) for k, v in row.items()} | everywhere for row in rows))
+
+
+def write_results(out: Path, comparison: Comparison, failed: Sequence[Mapping[str, Any]], rate: int) -> dict[str, Any]:
+    """Returns the content of `results.json`. `rate` is the number of studies on the rating sheet."""
+    results: dict[str, Any] = comparison.results | {"failed": list(failed), "rating_sheet": None}
+    results["verdicts"] = verdicts(results)
+    if rate:
+        sheet = write_sheet(out, comparison.studies, comparison.drafts, rate, results["synthetic"])
+        results["rating_sheet"] = sheet.relative_to(out).as_posix()
+    write_json(out / "results.json", results)
+
+    columns = ["system", "kind", "score", "value", "low", "high", "seeds", "seed_sd"]
+    _write_csv(out / "results.csv", columns, list(_score_rows(results)), results)
+    columns = ["subset", "score", "first", "second", "value", "low", "high", "p", "p_holm", "seeds_overlap"]
+    _write_csv(out / "differences.csv", columns, results["differences"], results)
+
+    makers = (tables.ranking, tables.every_score, tables.differences, tables.abnormal, tables.swaps, tables.cost)
+    grids = [grid for make in makers if (grid := make(results)).rows]
+    prose = [grid for make in (tables.verdict_table, tables.failures) if (grid := make(results)).rows]
+    write_text(out / "results.md", as_markdown(notes(results), [grids[0], *prose, *grids[1:]]))
+    write_text(out / "results.tex", as_latex(notes(results), grids))
+    write_text(out / "index.html", render(results, comparison))
+    return results
+
+
+def write_ratings(out: Path, summary: Results) -> None:
+    said, grids = [SYNTHETIC] * summary["synthetic"], [tables.ratings(summary)]
+    write_json(out / "rating-summary.json", summary)
+    write_text(out / "rating-summary.md", as_markdown(said, grids))
+    write_text(out / "rating-summary.tex", as_latex(said, grids))

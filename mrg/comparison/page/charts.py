@@ -1,0 +1,40 @@
+"""The geometry of the page's charts. Positions are percentages."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mrg.comparison.verdicts import Results
+from mrg.pages.charts import Axis
+
+
+def ranking(results: Results, key: str, subset: str) -> dict[str, Any]:
+    """The systems in the order of one score, with all that is drawn on their rows."""
+    whole, rows = subset == "all", []
+    for system in results["systems"]:
+        if score := (system["scores"] if whole else system["abnormal"] or {}).get(key):
+            shuffled = system["controls"]["shuffled"].get(key) if whole else None
+            seeds = system["spread"].get(key, {}).get("values", []) if whole else []
+            rows.append({"name": system["name"], "score": score, "seeds": seeds, "shuffled": shuffled})
+    rows.sort(key=lambda row: row["score"]["value"], reverse=results["scales"][key]["higher_is_better"])
+    controls = results["systems"][0]["controls"] if whole else results["abnormal"]
+    constant = (controls["constant"] or {}).get(key)
+    drawn = [constant["value"]] if constant else []
+    for row in rows:
+        drawn += [*row["score"].values(), *row["seeds"], *([row["shuffled"]["value"]] if row["shuffled"] else [])]
+    return {"rows": rows, "constant": constant, "axis": Axis(drawn)}
+
+
+def matrix(differences: Sequence[Results]) -> dict[tuple[str, str], Results]:
+    """Each difference under its pair, in both directions."""
+    cells: dict[tuple[str, str], Results] = {}
+    for each in differences:
+        cells[each["first"], each["second"]] = each
+        turned = {"value": 0 - each["value"], "low": 0 - each["high"], "high": 0 - each["low"]}
+        cells[each["second"], each["first"]] = {**each, **turned}
+    return cells
+
+
+def findings(results: Results, labelling: str) -> list[str]:
+    """Those for which some system has an F1."""
+    tables = [system["findings"][labelling] for system in results["systems"]]
+    return [name for name in tables[0] if any(table[name].get("f1") is not None for table in tables)]

@@ -1,0 +1,136 @@
+"""The results as tables for people. The terminal, Markdown, LaTeX and the page all show these."""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import Any
+
+from mrg.comparison.markup import Grid
+from mrg.comparison.ratings import FIGURES
+from mrg.comparison.verdicts import Results, pairs
+
+CONSTANT = "(one constant report)"
+_NONE = "-"
+
+
+def interval(score: Mapping[str, float] | None, sign: str = "") -> str:
+    if score is None:
+        return _NONE
+    return f"{score['value']:{sign}.3f} ({score['low']:{sign}.3f}, {score['high']:{sign}.3f})"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def _scores(scores: Mapping[str, Any] | None, keys: Sequence[str]) -> list[str]:
+    return [interval(scores.get(key)) if scores else "unavailable" for key in keys]
+
+
+def ranking(results: Results) -> Grid:
+    key, keys, rows = results["rank_by"], results["headlines"], []
+    for system in results["systems"]:
+        spread, shuffled = system["spread"].get(key), system["controls"]["shuffled"].get(key)
+        rows.append(
+            [
+                system["name"],
+                *_scores(system["scores"], keys),
+                f"{shuffled['value']:.3f}" if shuffled else _NONE,
+                f"{spread['sd']:.3f} of {len(spread['values'])}" if spread else _NONE,
+                f"{system['distinct']:.0f}",
+            ]
+        )
+    constant = results["systems"][0]["controls"]["constant"]
+    rows.append([CONSTANT, *_scores(constant, keys), _NONE, _NONE, "1" if constant else _NONE])
+    note = (
+        f"Means over seeds, with 95% intervals from resampling patients. Shuffled is the {key} of a system's drafts "
+        f"given to other studies, and Seed SD the standard deviation of its {key} over seeds."
+    )
+    return Grid(f"Ranking by {key}", ["System", *keys, "Shuffled", "Seed SD", "Distinct"], rows, note)
+
+
+def every_score(results: Results) -> Grid:
+    keys = list(results["scales"])
+    rows = [
+        [
+            system["name"],
+            *(f"{system['scores'][key]['value']:.3f}" if key in system["scores"] else _NONE for key in keys),
+        ]
+        for system in results["systems"]
+    ]
+    return Grid("All scores", ["System", *keys], rows)
+
+
+def differences(results: Results, leader_only: bool = False) -> Grid:
+    key, leader = results["rank_by"], results["systems"][0]["name"]
+    seeds = {True: "overlap", False: "apart", None: _NONE}
+    rows = [
+        [
+            *(each["first"], each["second"], interval(each, "+")),
+            *(p_value(each["p"]), p_value(each["p_holm"]), seeds[each["seeds_overlap"]]),
+        ]
+        for each in pairs(results, key)
+        if not leader_only or each["first"] == leader
+    ]
+    note = "First minus second, paired by patient. Holm's correction is over all pairs; intervals are not corrected."
+    return Grid(f"Differences in {key}", ["First", "Second", "Difference", "p", "Holm p", "Seeds"], rows, note)
+
+
+def abnormal(results: Results) -> Grid:
+    keys, subset = results["headlines"], results["abnormal"]
+    rows = [[system["name"], *_scores(system["abnormal"], keys)] for system in results["systems"]]
+    rows.append([CONSTANT, *_scores(subset["constant"], keys)])
+    title = f"Abnormal studies alone ({subset['studies']} of {results['studies']})"
+    return Grid(title, ["System", *keys], rows, subset["definition"])
+
+
+def swaps(results: Results) -> Grid:
+    key = results["rank_by"]
+    rows = [
+        [system["name"], swap, f"{result['changed']:.0%}", interval(change, "+"), p_value(change["p"])]
+        for system in results["systems"]
+        for swap, result in system["swapped"].items()
+        if (change := result["differences"].get(key))
+    ]
+    note = "Each study was drafted again with one input from another patient. The p-values are not corrected."
+    return Grid("With one input swapped", ["System", "Swapped", "Drafts changed", f"Change in {key}", "p"], rows, note)
+
+
+def cost(results: Results) -> Grid:
+    def count(value: float | None) -> str:
+        return _NONE if value is None else f"{value:,.0f}"
+
+    rows = []
+    for system in results["systems"]:
+        if spent := system["cost"]:
+            inputs = "unknown" if system["inputs"] is None else ", ".join(system["inputs"]) or "nothing"
+            times = (str(timedelta(seconds=round(spent[key]))) for key in ("train_seconds", "total_seconds"))
+            gpu = f" + {count(spent['peak_gpu_memory_mb'])} GPU" if spent["peak_gpu_memory_mb"] else ""
+            sizes = count(spent["parameters"]), count(spent["trainable"])
+            rows.append([system["name"], inputs, *sizes, *times, count(spent["peak_memory_mb"]) + gpu, spent["device"]])
+    columns = ["System", "Reads", "Parameters", "Trainable", "Training", "Whole build", "Peak MB", "Device"]
+    note = "Means over seeds. A resumed build counts only its last part, and cached features save time."
+    return Grid("Inputs and cost", columns, rows, note)
+
+
+def failures(results: Results) -> Grid:
+    rows = [[each["name"], str(each["seed"]), each["error"]] for each in results["failed"]]
+    return Grid("Failed builds", ["Recipe", "Seed", "Error"], rows)
+
+
+def ratings(summary: Results) -> Grid:
+    rows = [
+        [
+            system["name"],
+            *(_NONE if system[key] is None else f"{system[key]:{'.3f' if key == 'mean' else 'g'}}" for key in FIGURES),
+            str(system["rated"]),
+            str(system["unrated"]),
+        ]
+        for system in summary["systems"]
+    ]
+    note = "" if summary["same_studies"] else "The systems were not all rated on the same studies."
+    return Grid("Ratings from 0 to 10", ["System", *map(str.capitalize, FIGURES), "Rated", "Unrated"], rows, note)
+
+
+def verdict_table(results: Results) -> Grid:
+    rows = [[each["system"] or "(all)", each["text"]] for each in results["verdicts"]]
+    return Grid("Verdicts", ["System", "Verdict"], rows)

@@ -1,1 +1,0 @@
-"""Building a run: the plan, the work, and its report."""

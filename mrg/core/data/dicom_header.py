@@ -1,0 +1,55 @@
+"""What a DICOM file's header says of its image. Any other image says nothing."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+from mrg.core.contracts.study import Study
+from mrg.core.data.views import view_name, views_of
+from mrg.core.errors import MrgError
+from mrg.core.io.images import is_dicom, unreadable
+
+_TAGS = ["ViewPosition", "ViewCodeSequence", "StudyDate"]
+# Files with these names are not opened, which spares a large data set a pass over the disk.
+_PICTURES = (".png", ".jpg", ".jpeg")
+
+
+def _stated(path: Path) -> tuple[str, str]:
+    """The view and the day, as written."""
+    try:
+        with path.open("rb") as file:
+            if not is_dicom(file.read(132)):
+                return "", ""
+        import pydicom  # It is slow to import.
+
+        header = pydicom.dcmread(path, force=True, stop_before_pixels=True, defer_size="1 MB", specific_tags=[*_TAGS])
+        coded = [code.get("CodeMeaning") for code in header.get("ViewCodeSequence") or ()]
+        return str(next(filter(None, [header.get("ViewPosition"), *coded]), "")), str(header.get("StudyDate"))
+    except Exception as error:  # pydicom raises nearly anything on a damaged file.
+        raise unreadable(path, error) from error
+
+
+def stated_date(path: Path) -> date | None:
+    try:
+        return date.fromisoformat(_stated(path)[1])
+    except ValueError:
+        return None
+
+
+def stated_views(files: Sequence[Path], named: Sequence[str] = ()) -> tuple[str, ...]:
+    """For each file the view that the user named, or else the one that it states. Empty if none is known."""
+    pairs = zip(files, named or [""] * len(files), strict=True)
+    views = tuple(view_name(name) or view_name(_stated(path)[0]) for path, name in pairs)
+    return views if any(views) else ()
+
+
+def with_stated_views(study: Study) -> Study:
+    """Fill the views that the data leaves blank. A file that cannot be read is left for the check to name."""
+    views = list(views_of(study))
+    for index, path in enumerate(study.images):
+        if not views[index] and not path.name.lower().endswith(_PICTURES):
+            with suppress(MrgError):
+                views[index] = view_name(_stated(path)[0])
+    return replace(study, views=tuple(views)) if any(views) and tuple(views) != study.views else study

@@ -1,0 +1,63 @@
+"""Telling the user, in few lines, what was read and what is wrong with it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from mrg.core.contracts.dataset import Data, Problem
+from mrg.core.data.excluding import excluded_counts
+from mrg.core.data.layouts import Loaded
+from mrg.core.data.summary import split_counts
+from mrg.core.data.validators import kind_of
+from mrg.core.errors import MrgError, together
+from mrg.core.registry.events import Events
+from mrg.core.text import counted
+
+_WARNINGS_SHOWN = 5
+
+
+def counted_studies(data: Data) -> str:
+    kind = "synthetic " if data.synthetic else ""
+    return counted(len(data.studies), f"{kind}study", f"{kind}studies")
+
+
+def what_was_read(data: Data, with_splits: bool) -> str:
+    line = f"Read {counted_studies(data)} of {counted(len({study.patient for study in data.studies}), 'patient')}"
+    if with_splits:
+        line += ": " + ", ".join(f"{count:,} {split}" for split, count in split_counts(data).items())
+        if isinstance(data, Loaded) and data.split_seed is not None:
+            line += f" (split by patient, seed {data.split_seed})"
+    return f"{line}."
+
+
+def what_was_excluded(data: Data) -> str:
+    reasons = "; ".join(f"{reason} ({count:,})" for reason, count in excluded_counts(data).items())
+    return f"Excluded {len(data.excluded):,}: {reasons}." if reasons else ""
+
+
+def describe(problem: Problem) -> str:
+    where = problem.origin or (f"Study {problem.study}" if problem.study else "")
+    return f"{where}: {problem.message}" if where else problem.message
+
+
+def remedy(errors: Sequence[Problem]) -> str:
+    if any(error.study is None for error in errors):
+        return "Correct the data: --skip-bad leaves out bad studies, but cannot mend a fault of the whole."
+    bad = counted(len({error.study for error in errors}), "study", "studies")
+    return f"Correct the data, or pass --skip-bad to leave out {bad}."
+
+
+def refusal(errors: Sequence[Problem]) -> MrgError:
+    listing = together(f"The data has {counted(len(errors), 'error')}", [describe(error) for error in errors])
+    return MrgError(f"{listing}\n{remedy(errors)} `mrg data check` lists every problem.")
+
+
+def warn_briefly(problems: Sequence[Problem], events: Events) -> None:
+    """One line for each kind of problem, and only a few lines."""
+    kinds: dict[str, list[Problem]] = defaultdict(list)
+    for problem in problems:
+        kinds[kind_of(problem) or problem.message].append(problem)
+    groups = list(kinds.values())
+    for first, *others in groups[:_WARNINGS_SHOWN]:
+        events.warn(describe(first) + (f" ({len(others):,} more like it)" if others else ""))
+    if rest := sum(map(len, groups[_WARNINGS_SHOWN:])):
+        events.warn(f"... and {rest:,} more, which `mrg data check` lists.")

@@ -1,0 +1,71 @@
+"""Any mix of a recipe's scores as one number for each report: the utility of consensus, and the reward of training."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mrg.core.contracts.metric import Metric
+from mrg.core.contracts.study import Study
+from mrg.core.errors import MrgError
+from mrg.core.evaluation.protocol import prepare
+from mrg.core.recipes.parts import Part
+
+Mix = Mapping[str, float]
+_MOST_REPORTS = 10_000
+_prepared = lru_cache(maxsize=4096)(prepare)  # The same similar cases vote again and again.
+
+
+def sample_reports(reports: Sequence[str]) -> list[str]:
+    return random.Random(0).sample(list(reports), min(len(reports), _MOST_REPORTS))
+
+
+class Utility:
+    """Its metrics are fitted on `reports`, training reports, when they are first needed."""
+
+    def __init__(self, parts: Sequence[Part], reports: Sequence[str]) -> None:
+        self._parts, self.reports = parts, reports
+        self._fitted: dict[str, Metric] = {}
+
+    def _metric(self, key: str) -> Metric:
+        for part in () if key in self._fitted else self._parts:
+            metric = None
+            with suppress(MrgError):  # A run drafts without the metrics that it does not need.
+                metric = part.make()
+            if metric and key in metric.scores:
+                texts = self.reports if metric.raw else map(prepare, self.reports)
+                metric.fit([Study(str(n), str(n), report=text, split="train") for n, text in enumerate(texts)])
+                self._fitted |= dict.fromkeys(metric.scores, metric)
+                break
+        if key not in self._fitted:
+            raise MrgError(f"The search needs the score '{key}', and its metric cannot be loaded. See `mrg plugins`.")
+        return self._fitted[key]
+
+    def _terms(self, mix: Mix, *texts: Sequence[str]) -> Iterator[tuple[Metric, str, float, Sequence[Sequence[str]]]]:
+        prepared = [list(map(_prepared, each)) for each in texts]
+        for key, weight in mix.items():
+            metric = self._metric(key)
+            yield (
+                metric,
+                key,
+                weight if metric.scores[key].higher_is_better else -weight,
+                texts if metric.raw else prepared,
+            )
+
+    def expected(
+        self, mix: Mix, reports: Sequence[str], references: Sequence[str], weights: Sequence[float]
+    ) -> NDArray[np.float64]:
+        """What each report scores if its reference is drawn from `references` by `weights`. Undefined counts as 0."""
+        shares = np.array(weights) / sum(weights)
+        terms = self._terms(mix, reports, references)
+        return np.sum(
+            [w * np.nan_to_num(metric.expected(key, texts[0], texts[1], shares)) for metric, key, w, texts in terms], 0
+        )
+
+    def score(self, mix: Mix, reports: Sequence[str], references: Sequence[str]) -> float:
+        """Of a whole split, each report against its own reference."""
+        terms = self._terms(mix, reports, references)
+        return float(np.nansum([w * metric.reduce(metric.statistics(*texts))[key] for metric, key, w, texts in terms]))

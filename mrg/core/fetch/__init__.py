@@ -1,1 +1,0 @@
-"""Downloading public data sets and unpacking archives."""

@@ -1,0 +1,104 @@
+"""Reading an image file as the 8-bit grey picture that every encoder starts from."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageFile, ImageOps
+from PIL.BmpImagePlugin import BmpImageFile
+from PIL.JpegImagePlugin import JpegImageFile
+from PIL.PngImagePlugin import PngImageFile
+from PIL.TiffImagePlugin import PHOTOMETRIC_INTERPRETATION, TiffImageFile
+
+from mrg.core.errors import MrgError
+from mrg.core.io.grey import refuse_oversized, stretched
+
+_FORMATS: dict[tuple[bytes, ...], type[ImageFile.ImageFile]] = {
+    (b"\x89PNG",): PngImageFile,
+    (b"\xff\xd8\xff",): JpegImageFile,
+    (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"): TiffImageFile,
+    (b"BM",): BmpImageFile,
+}
+
+
+def read_image(path: Path, least_side: int | None = None) -> Image.Image:
+    """The picture, upright and in mode `L`. The format is told from the content, never from the name.
+
+    With `least_side`, a JPEG may come back smaller by a power of two, though with no side below that.
+    """
+    try:
+        image = _decoded(path, least_side)
+    except MrgError:
+        raise
+    except Exception as error:  # Decoders raise nearly anything on a damaged file.
+        raise unreadable(path, error) from error
+    darkest, brightest = image.getextrema()
+    if darkest == brightest:
+        raise MrgError(f"{path} is blank: every pixel has the same value. Export the image again.")
+    return image
+
+
+def image_digest(path: Path) -> str:
+    """The SHA-256 of the file's bytes."""
+    try:
+        status = path.stat()
+        return _digest(path.absolute(), status.st_size, status.st_mtime_ns)
+    except (OSError, ValueError) as error:
+        raise unreadable(path, error) from error
+
+
+@cache
+def _digest(path: Path, _size: int, _modified: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def forget_digests() -> None:
+    """For a process that outlives its files, and must not remember their names or contents."""
+    _digest.cache_clear()
+
+
+def is_dicom(start: bytes) -> bool:
+    """Judged by a file's first 132 bytes. Without a preamble, it starts with group 2 or 8."""
+    return start[128:132] == b"DICM" or start.startswith((b"\x02\0", b"\x08\0"))
+
+
+def unreadable(path: Path, error: Exception) -> MrgError:
+    if isinstance(error, FileNotFoundError | NotADirectoryError):
+        return MrgError(f"The image {path} does not exist.")
+    cause = getattr(error, "strerror", None) or " ".join(str(error).split()) or type(error).__name__
+    return MrgError(f"The image {path} cannot be read: {cause.rstrip('.')}.")
+
+
+def _decoded(path: Path, least_side: int | None) -> Image.Image:
+    with path.open("rb") as file:
+        start = file.read(132)
+        if is_dicom(start):  # It comes first, as its preamble may be a TIFF header.
+            from mrg.core.io.dicom import read_dicom  # pydicom is slow to import.
+
+            return read_dicom(path)
+        for signatures, image_file in _FORMATS.items():
+            if start.startswith(signatures):
+                file.seek(0)
+                image = image_file(file)
+                refuse_oversized(path, *image.size, frames=getattr(image, "n_frames", 1))
+                if least_side:
+                    image.draft(None, (least_side, least_side))
+                return _grey(image)
+    raise MrgError(f"{path} is {'not a PNG, JPEG, TIFF, BMP or DICOM image' if start else 'an empty file'}.")
+
+
+def _grey(file: Image.Image) -> Image.Image:
+    image = ImageOps.exif_transpose(file)
+    if image.mode == "F" or image.mode.startswith("I"):
+        grey = stretched(np.asarray(image))
+        # Pillow applies a TIFF's "zero is white" only up to 8 bits.
+        inverse = isinstance(file, TiffImageFile) and file.tag_v2.get(PHOTOMETRIC_INTERPRETATION) == 0
+        return ImageOps.invert(grey) if inverse else grey
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
+    grey = image.convert("L")
+    # Profiles and comments may name the patient, and would follow the picture into a preview or a page.
+    grey.info = {}
+    return grey

@@ -1,0 +1,105 @@
+"""A vocabulary fitted on the training split, which gives back the text it was given."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
+
+from mrg.core.errors import MrgError
+from mrg.core.files import write_text
+from mrg.core.recipes.settings import VocabularySettings
+
+_SPECIAL = ["<pad>", "<start>", "<end>", "<unk>"]
+# A Chinese character, a number, a word or a mark, each with the space before it, which ▁ stands for.
+_PIECE = r"▁?(?:\p{Han}|\d+(?:[.,]\d+)*|[\p{L}\p{M}&&[^\p{Han}]]+|.)"
+
+
+class FittedTokenizer:
+    """Keeps case and spacing. Rare words are spelled from pieces, so only an unseen character is unknown."""
+
+    pad, start, end = 0, 1, 2
+    special: tuple[int, ...] = tuple(range(len(_SPECIAL)))
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        # A report that spells out "<end>" must not end there.
+        tokenizer.encode_special_tokens = True
+        self._tokenizer = tokenizer
+        self.size: int = tokenizer.get_vocab_size()
+
+    @classmethod
+    def fit(cls, texts: Sequence[str], settings: VocabularySettings) -> "FittedTokenizer":
+        trainer: trainers.Trainer
+        common: dict[str, Any] = {"vocab_size": settings.size, "special_tokens": _SPECIAL, "show_progress": False}
+        if settings.kind == "words":
+            tokenizer = Tokenizer(models.BPE(unk_token="<unk>"))
+            trainer = trainers.BpeTrainer(min_frequency=settings.min_count, **common)
+        else:
+            if (needed := len(set().union(*texts)) + len(_SPECIAL) + 1) > settings.size:
+                raise MrgError(f"vocabulary.size must be at least {needed}, to hold each character of the reports.")
+            tokenizer = Tokenizer(models.Unigram())
+            trainer = trainers.UnigramTrainer(unk_token="<unk>", **common)
+        tokenizer.normalizer = normalizers.Sequence(
+            [normalizers.NFC(), normalizers.Replace(Regex(r"\s+"), " "), normalizers.Strip()]
+        )
+        tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+            [pre_tokenizers.Metaspace(), pre_tokenizers.Split(Regex(_PIECE), "isolated")]
+        )
+        tokenizer.decoder = decoders.Metaspace()
+        tokenizer.train_from_iterator(texts, trainer)
+        return cls(_used_words(tokenizer, texts) if settings.kind == "words" else _in_fixed_order(tokenizer))
+
+    @classmethod
+    def load(cls, path: Path) -> "FittedTokenizer":
+        try:
+            return cls(Tokenizer.from_file(str(path)))
+        except Exception as error:  # The library raises nothing narrower.
+            raise MrgError(f"{path} is missing or damaged: {error}") from error
+
+    def __reduce__(self) -> tuple[type, tuple[Tokenizer]]:
+        """Sent to another process, a tokenizer loses the setting that the constructor makes."""
+        return FittedTokenizer, (self._tokenizer,)
+
+    def extended(self, other: "FittedTokenizer") -> "FittedTokenizer":
+        """With the tokens of `other` that it lacks. Its own keep their ids."""
+        own, theirs = (dict(json.loads(each._tokenizer.to_str())["model"]["vocab"]) for each in (self, other))
+        pieces = [(name, own.get(name, score)) for name, score in (own | theirs).items() if name not in _SPECIAL]
+        return FittedTokenizer(_with_pieces(Tokenizer.from_str(self._tokenizer.to_str()), pieces))
+
+    def save(self, path: Path) -> None:
+        write_text(path, self._tokenizer.to_str())
+
+    def encode(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text).ids)
+
+    def decode(self, ids: Sequence[int]) -> str:
+        return " ".join(self._tokenizer.decode(list(ids)).split())
+
+
+def _with_pieces(tokenizer: Tokenizer, pieces: list[tuple[str, float]]) -> Tokenizer:
+    tokenizer.model = models.Unigram([(name, 0.0) for name in _SPECIAL] + pieces, _SPECIAL.index("<unk>"))
+    return tokenizer
+
+
+def _used_words(tokenizer: Tokenizer, texts: Sequence[str]) -> Tokenizer:
+    """Drop the stepping stones of byte-pair merging: they outnumber the words, and would only widen the softmax."""
+    tokenizer.encode_special_tokens = True
+    used = {piece for piece in tokenizer.get_vocab() if len(piece) == 1}
+    for begin in range(0, len(texts), 4096):
+        for encoding in tokenizer.encode_batch(list(texts[begin : begin + 4096])):
+            used.update(encoding.tokens)
+    # With equal scores, a word is spelled with the fewest pieces.
+    return _with_pieces(tokenizer, [(piece, -1.0) for piece in sorted(used - set(_SPECIAL))])
+
+
+def _in_fixed_order(tokenizer: Tokenizer) -> Tokenizer:
+    """The trainer's order of pieces and the last digits of its scores vary from run to run."""
+    pieces = json.loads(tokenizer.to_str())["model"]["vocab"]
+    return _with_pieces(tokenizer, sorted((name, round(score, 1)) for name, score in pieces if name not in _SPECIAL))
+
+
+def length_limit(lengths: Sequence[int]) -> int:
+    """The longest training report, unless that is an outlier."""
+    return int(min(max(lengths), np.ceil(1.5 * np.percentile(lengths, 99))))

@@ -1,0 +1,67 @@
+"""One study that is given as files and texts, rather than found in a data set."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from mrg.core.contracts.components import TextDecoder
+from mrg.core.contracts.study import Study, Time
+from mrg.core.data.dicom_header import stated_date, stated_views
+from mrg.core.data.samples import GIVEN, Sample
+from mrg.core.errors import MrgError
+from mrg.core.io.images import read_image
+from mrg.core.modeling.model import Model
+
+
+@dataclass(frozen=True)
+class StudyInput:
+    images: tuple[Path, ...]
+    views: Sequence[str] = ()
+    indication: str = ""
+    priors: Sequence[tuple[tuple[Path, ...], str]] = ()
+    """The patient's earlier images and reports, latest first."""
+    name: str = ""
+
+    def _times(self) -> Sequence[Time]:
+        """The DICOM files' dates if all have one, and no two the same. Otherwise numbers that keep the given order."""
+        studies = [self.images, *(files for files, _ in self.priors)]
+        dates = [day for files in studies if self.priors and files and (day := stated_date(files[0]))]
+        if any(first < second for first, second in pairwise(dates)):
+            raise MrgError(
+                f"The study and its priors are dated {', '.join(map(str, dates))}. "
+                "A prior must be earlier than the study, and the latest must come first."
+            )
+        return dates if len(set(dates)) == len(studies) else [-float(age) for age in range(len(studies))]
+
+    def studies(self) -> list[Study]:
+        """The study, and then its priors, as a patient of their own. A bad file is named here."""
+        if not self.images or (self.views and len(self.views) != len(self.images)):
+            raise MrgError(
+                f"Give one or more images, and a view for each or none: got {len(self.images)} and {len(self.views)}."
+            )
+        for path in (*self.images, *(path for files, _ in self.priors for path in files)):
+            read_image(path, least_side=64)
+        patient, (now, *before) = GIVEN + uuid.uuid4().hex, self._times()
+        name, views = self.name or self.images[0].stem, stated_views(self.images, self.views)
+        studies = [Study(name, patient, self.images, views, indication=self.indication, time=now)]
+        for (files, report), time in zip(self.priors, before, strict=True):
+            if not report.strip():
+                raise MrgError(f"The report of prior-{len(studies)} is empty.")
+            studies.append(
+                Study(f"prior-{len(studies)}", patient, files, stated_views(files), report=report, time=time)
+            )
+        return studies
+
+
+def unread(model: Model, samples: Sequence[Sample]) -> str | None:
+    """A warning of what the recipe had no place for, among a drafted study and its priors."""
+    sample, *earlier = samples
+    seen = [sample, *(prior for prior in earlier if prior in sample.priors and model.recipe.reads("prior.images"))]
+    read = {image.path for each in seen for image in each.images if image}
+    left = [f"the image {path.name}" for each in seen for path in each.study.images if path not in read]
+    left += [prior.study.id for prior in earlier if prior not in sample.priors]
+    if sample.study.indication and not (model.recipe.reads("indication") and model.reads_indications):
+        left += [] if isinstance(model.parts["decoder"], TextDecoder) else ["the indication"]
+    return f"This run has no place for {', '.join(left)}: the draft was made without." if left else None

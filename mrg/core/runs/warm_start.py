@@ -1,0 +1,97 @@
+"""Beginning from another run's weights."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from mrg.core.contracts.study import Study
+from mrg.core.contracts.vocabulary import Vocabulary
+from mrg.core.errors import MrgError, together
+from mrg.core.modeling.model import Model
+from mrg.core.modeling.tokenizer import FittedTokenizer
+from mrg.core.recipes.recipe import Recipe
+from mrg.core.registry.events import Events
+from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.predictor import saved_recipe
+
+
+class WarmStart:
+    """A component takes the weights of that run's component with the same name and plugin."""
+
+    def __init__(self, path: Path, recipe: Recipe) -> None:
+        self._folder = RunFolder(path)
+        self._record = self._folder.finished_record()
+        self.vocabulary = FittedTokenizer.load(self._folder.vocabulary)
+        self._earlier = saved_recipe(self._folder)
+        theirs = self._earlier.components
+        self._names = [n for n, part in recipe.components.items() if n in theirs and theirs[n].plugin == part.plugin]
+        if not self._names:
+            raise MrgError(f"init_from: no component of {path} has the name and plugin of one of this recipe's.")
+        self.saved = {
+            name: self._folder.components / name
+            for name in self._names
+            if theirs[name].options == recipe.components[name].options
+        }
+        """The components that need no download, and where their files are."""
+
+    def _fits(self, old: Tensor, new: Tensor, vocabulary: Vocabulary) -> bool:
+        """The fitted vocabulary only grows, so the old words keep their rows."""
+
+        def grown(before: int, now: int) -> bool:
+            # Where the decoder brings a vocabulary of its own, the text encoders still use the fitted one.
+            fitted = isinstance(vocabulary, FittedTokenizer)
+            return before == self.vocabulary.size and (now == vocabulary.size if fitted else now > before)
+
+        return old.dim() == new.dim() and all(a == b or grown(a, b) for a, b in zip(old.shape, new.shape, strict=True))
+
+    @torch.no_grad()
+    def _copy(self, model: Model, weights: dict[str, Tensor], other_topics: bool) -> list[str]:
+        """Returns the components with weights that the other run lacks, such as a further layer."""
+        problems, partly = [], []
+        for name in self._names:
+            if (component := model._modules.get(f"part-{name}")) is None:
+                continue  # A frozen encoder, which the first member holds for all.
+            # Tied weights were saved under the last of their names.
+            tensors = {id(tensor): (key, tensor) for key, tensor in component.state_dict(keep_vars=True).items()}
+            for key, tensor in tensors.values():
+                old = weights.get(f"part-{name}.{key}")
+                if old is None:
+                    partly += [name] if isinstance(tensor, nn.Parameter) else []
+                elif self._fits(old, tensor, model.vocabulary):
+                    tensor[tuple(map(slice, old.shape))] = old
+                elif not (other_topics and model.parts[name].needs_topics):
+                    problems.append(f"{name}: {key} is {list(tensor.shape)} here, and {list(old.shape)} there.")
+                    break
+        if problems:
+            raise together(f"init_from: these sizes differ from those of {self._folder.path}", problems)
+        return partly
+
+    def adopt(self, model: Model, held_out: Sequence[Study], events: Events) -> None:
+        path, other_topics = self._folder.path, tuple(self._record["topics"]) != model.topics
+        try:
+            first, partly = load_file(self._folder.weights), []
+            for number, member in enumerate(model.members):
+                source = number % self._earlier.ensemble
+                weights = first | (load_file(self._folder.of_member(self._folder.weights, source)) if source else {})
+                partly += self._copy(member, weights, other_topics)
+            with self._folder.splits.open("rb") as file:
+                trained = [row for row in map(json.loads, file) if row["split"] == "train"]
+            ids, patients = ({row[key] for row in trained} for key in ("study_id", "patient_id"))
+        except (OSError, SafetensorError, ValueError, KeyError) as error:
+            raise MrgError(f"init_from: the run {path} is incomplete or damaged: {error}") from error
+        fresh = [name for name in model.parts if name not in self._names]
+        events.say(f"From {path}: {', '.join(self._names)}." + (f" New: {', '.join(fresh)}." if fresh else ""))
+        if partly:
+            events.warn(f"{path} has only some of the weights of {', '.join(dict.fromkeys(partly))}. The rest are new.")
+        if other_topics and any(model.parts[name].needs_topics for name in self._names):
+            events.warn(f"The topics differ from those of {path}, so what it knew of each must be learnt again.")
+        if seen := [study.id for study in held_out if study.id in ids or study.patient in patients]:
+            events.warn(
+                f"{len(seen)} validation or test studies, such as '{seen[0]}', have the id or the patient of a "
+                f"training study of {path}. If they are the same people, the scores will be too good."
+            )

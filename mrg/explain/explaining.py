@@ -1,0 +1,112 @@
+"""Explaining a finished draft in a pass of its own, which therefore cannot change it."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from mrg.core.contracts.components import TokenDecoder
+from mrg.core.contracts.memory import Memory
+from mrg.core.data.samples import GIVEN, Sample
+from mrg.core.generation.generator import Draft, interpret
+from mrg.core.modeling.model import Model, ModelOutput
+from mrg.core.runs.draft_checks import CheckedDraft
+from mrg.explain.explanation import Explanation
+from mrg.explain.images import picture_url
+from mrg.explain.shown import Layout, rounded
+from mrg.explain.words import align, changes, sentence_numbers, split
+
+UNSURE = 0.4
+"""A word of a lower probability is marked."""
+
+
+def _read_again(model: Model, flow: ModelOutput, report: str) -> tuple[list[str], Tensor, list[Any], dict[str, Memory]]:
+    """The draft's words, the tokens and the probability of each, and what the decoder shows of them."""
+    decoder, vocabulary = model.parts["decoder"], model.vocabulary
+    ids = vocabulary.encode(report) if isinstance(decoder, TokenDecoder) else []
+    if not ids:
+        words = split(report)
+        return words, torch.zeros(len(words), 0), [None] * len(words), {}
+    words, parts = align(ids, vocabulary.decode)
+    tokens = torch.tensor([[vocabulary.start, *ids]], device=model.device)
+    memories, full_names = model.read_by("decoder", flow), model.recipe.wiring.reads["decoder"]
+    scores = decoder(memories, tokens[:, :-1]).float().log_softmax(-1).gather(-1, tokens[:, 1:, None]).flatten().cpu()
+    shown = {full_names.get(key, f"decoder.{key}"): m for key, m in decoder.show(memories, tokens[:, :-1]).items()}
+    return words, parts, rounded((parts @ scores).exp()), shown
+
+
+def _priors(sample: Sample) -> Iterator[dict[str, Any]]:
+    for prior in sample.priors:
+        study, own, score = prior.study, sample.owns(prior), sample.scores.get(prior)
+        # A prior that was given without a date has a time only for its order.
+        dated = own and (isinstance(study.time, date) or not study.patient.startswith(GIVEN))
+        yield {
+            "study_id": study.id,
+            "source": "history" if own else "similar",
+            "time": str(study.time) if dated else None,
+            "similarity": None if score is None else round(score, 5),
+            "report": study.report,
+        }
+
+
+def _topics(model: Model, draft: Draft) -> list[dict[str, Any]]:
+    stated = rounded(interpret(model, [draft.report])[0]) if model.recipe.interpreter else [None] * len(model.topics)
+    return [
+        {
+            "name": name,
+            "probability": draft.checklist.get(name),
+            "interpreter": probability,
+            "disagrees": name in (draft.disagreements or ()),
+        }
+        for name, probability in zip(model.topics, stated, strict=True)
+    ]
+
+
+def _images(layout: Layout, shown: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Each image through the encoder under its first heat map, or else through any that reads it."""
+    model, sample = layout.model, layout.sample
+    for prior, each in [(None, sample), *enumerate(sample.priors)]:
+        mapped = next((entry["name"] for entry in shown if entry["about"] == "image" and entry["prior"] == prior), "")
+        encoders = layout.encoders(mapped, "images" if prior is None else "prior.images")
+        if prior is None:
+            encoders += model.recipe.image_encoders
+        for view, image in enumerate(each.images if encoders else ()):
+            if image and (url := picture_url(model.sources[encoders[0]], image)):
+                yield {"prior": prior, "view": view, "url": url}
+
+
+@torch.no_grad()
+def explain(model: Model, sample: Sample, warned: CheckedDraft, unread: str | None = None) -> Explanation:
+    """`sample` has the priors with which the draft was made. `unread` says which inputs the model had no place for."""
+    recipe, (draft, distance) = model.recipe, warned
+    flow = model.flow([sample], ["decoder", *recipe.fusions])
+    words, parts, probabilities, attended = _read_again(model, flow, draft.report)
+    layout = Layout(model, sample, parts)
+    shown = [
+        entry for name, memory in (*attended.items(), *flow.shown.items()) for entry in layout.entries(name, memory)
+    ]
+    if len(model.members) > 1:  # One member's states could contradict the checklist, which is the mean of all.
+        shown = [entry for entry in shown if entry["about"] != "topics" or entry["per"]]
+
+    warnings = list(draft.warnings.items())
+    if draft.truncated:
+        warnings.append(("truncated", "The length limit cut this draft short."))
+    if unread:
+        warnings.append(("unread", unread))
+    latest = next(filter(sample.owns, sample.priors), None)
+    facts = {
+        "words": [
+            {"text": word, "sentence": number, "probability": p, "unsure": p is not None and p < UNSURE}
+            for word, number, p in zip(words, sentence_numbers(words), probabilities, strict=True)
+        ],
+        "indication": sample.study.indication,
+        "priors": list(_priors(sample)),
+        "changes": changes(latest.study.report, draft.report) if latest else None,
+        "topics": _topics(model, draft),
+        "shown": shown,
+        "distance": None if distance is None else round(distance, 3),
+        "warnings": [{"kind": kind, "text": text} for kind, text in warnings],
+    }
+    return Explanation(draft, facts, list(_images(layout, shown)))

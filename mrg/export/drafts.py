@@ -1,0 +1,22 @@
+"""From a run's draft to its handover."""
+
+from mrg.core.runs.study_input import StudyInput
+from mrg.explain.explanation import Explanation
+from mrg.export.handover import Handover
+from mrg.export.sources import read_source
+
+
+def hand_over(given: StudyInput, explanation: Explanation) -> Handover:
+    draft = explanation.draft
+    return Handover(
+        study_id=draft.study_id,
+        draft=draft.report,
+        indication=given.indication,
+        truncated=draft.truncated,
+        synthetic=draft.synthetic,
+        copied=explanation._copied,
+        unfamiliar="unfamiliar" in draft.warnings,
+        borrowed="borrowed" in draft.warnings,
+        images=[read_source(path) for path in given.images],
+        priors=[read_source(path) for paths, _ in given.priors for path in paths],
+    )

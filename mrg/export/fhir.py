@@ -1,0 +1,56 @@
+"""A FHIR R4 DiagnosticReport. It refers to the patient and the study by identifier, as it knows no server's ids."""
+
+import base64
+from html import escape
+from typing import Any
+
+from mrg.export.handover import SOFTWARE, Document
+from mrg.export.sources import Source, of_one_patient
+
+_TERMS = "http://terminology.hl7.org/CodeSystem/"
+
+
+def _coding(system: str, code: str, display: str) -> dict[str, str]:
+    return {"system": system, "code": code, "display": display}
+
+
+def _filled(**fields: Any) -> dict[str, Any]:
+    """FHIR allows no empty string, list or object."""
+    return {name: value for name, value in fields.items() if value}
+
+
+def _subject(source: Source) -> dict[str, Any]:
+    issuer = _filled(display=source["IssuerOfPatientID"])
+    identifier = source["PatientID"] and _filled(value=source["PatientID"], assigner=issuer)
+    spellings = (" ".join(group.replace("^", " ").split()) for group in source["PatientName"].split("="))
+    return _filled(identifier=identifier, display=" / ".join(filter(None, spellings)))
+
+
+def diagnostic_report(document: Document) -> dict[str, Any]:
+    handover = document.handover
+    images = of_one_patient(handover.images, handover.priors)
+    labels = [_coding(_TERMS + "v3-ObservationValue", "AIAST", "Artificial Intelligence asserted")]
+    if handover.synthetic:
+        labels.append(_coding(_TERMS + "v3-ActReason", "HTEST", "test health data"))
+    paragraphs = "".join(f"<p>{escape(line)}</p>" for line in document.text.splitlines() if line)
+    studies = dict.fromkeys(filter(None, (image["StudyInstanceUID"] for image in images)))
+    return _filled(
+        resourceType="DiagnosticReport",
+        meta={"security": labels},
+        text={"status": "additional", "div": f'<div xmlns="http://www.w3.org/1999/xhtml">{paragraphs}</div>'},
+        status="preliminary",
+        category=[{"coding": [_coding(_TERMS + "v2-0074", "RAD", "Radiology")]}],
+        code={"coding": [_coding("http://loinc.org", "18748-4", "Diagnostic imaging study")]},
+        subject=images and _subject(images[0]),
+        issued=document.created.isoformat(),
+        imagingStudy=[{"identifier": {"system": "urn:dicom:uid", "value": f"urn:oid:{uid}"}} for uid in studies],
+        # Many systems show this field alone, so the marks are in it too.
+        conclusion="\n".join([*document.notices, "", document.report]),
+        presentedForm=[
+            {
+                "contentType": "text/plain; charset=utf-8",
+                "data": base64.b64encode(document.text.encode()).decode(),
+                "title": f"Machine draft by {SOFTWARE} {document.version}",
+            }
+        ],
+    )

@@ -1,5 +1,0 @@
-"""The phantom: drawn chest films with known truth, so that each mechanism can be shown to work."""
-
-from mrg.phantom.writing import default_phantom, write_phantom
-
-__all__ = ["default_phantom", "write_phantom"]

@@ -1,0 +1,69 @@
+"""The checks of each kind of plugin, as cases that any test runner can call."""
+
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Any
+from unittest import SkipTest
+
+from mrg.core.errors import MrgError, suggest
+from mrg.core.registry.discovery import KINDS, Kind, installed
+from mrg.testing.conformance.checks import Checks, Fault, Incomplete, raised
+
+_COMPONENT = "shapes repeatable batch-mates padding gradients saving"
+# Named here, so that listing imports neither torch nor the plugin. Each name is a method of the kind's `Checks`.
+_CHECKS: dict[Kind, tuple[str, str]] = {
+    "encoder": ("encoders:EncoderChecks", f"{_COMPONENT} cuda"),
+    "fusion": ("fusions:FusionChecks", f"{_COMPONENT} empty labels shown cuda"),
+    "decoder": ("decoders:decoder_checks", f"{_COMPONENT} empty causal stepping selecting shown cuda"),
+    "interpreter": ("interpreters:InterpreterChecks", f"{_COMPONENT} probabilities cuda"),
+    "retriever": ("retrievers:RetrieverChecks", "shapes eligible repeatable batch-mates empty cuda"),
+    "metric": ("metrics:MetricChecks", "shapes identity repeatable order empty"),
+    "labeler": ("labelers:LabelerChecks", "shapes repeatable batch-mates empty"),
+    "dataset": ("datasets:DatasetChecks", "foreign recognises studies repeatable"),
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    checks: Callable[[], Checks]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __call__(self) -> None:
+        try:
+            self.checks().perform(self.name)
+        except Incomplete as lack:
+            lack.add_note("In a test, give conformance_cases `options` for --set, and `data` for --data.")
+            raise
+        except (Fault, SkipTest):
+            raise
+        except MrgError as error:
+            raise Fault(str(error)) from error
+        except Exception as error:
+            raise Fault(f"It {raised(error)}.") from error
+
+
+def conformance_cases(
+    kind: Kind, name: str, options: Mapping[str, Any] | None = None, *, data: str | PathLike[str] | None = None
+) -> list[Callable[[], None]]:
+    """The checks of an installed plugin. The `str` of each is its name.
+
+    A case raises AssertionError for a fault or for something that it lacks, and unittest.SkipTest if it does not apply.
+    `options` are laid over the manifest's `trial` options. `data` is a sample in a dataset plugin's layout.
+    """
+    if kind not in KINDS:
+        raise MrgError(f"'{kind}' is not a kind of plugin. {suggest(kind, KINDS)}")
+    target, names = _CHECKS[kind]
+    given, sample = dict(options or {}), None if data is None else Path(data).expanduser().absolute()
+
+    @cache  # The cases share what is slow to start, such as a metric's model.
+    def checks() -> Checks:
+        return pkgutil.resolve_name(f"{__package__}.{target}")(installed().find(kind, name), given, sample)
+
+    return [Case(each, checks) for each in ("contract", *names.split())]

@@ -1,0 +1,259 @@
+"""The checks that encoders, fusions, decoders and interpreters share.
+
+Each kind presents its inputs and its results as named memories, so that one check serves them all.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from unittest import SkipTest
+
+import torch
+from safetensors.torch import load_model
+from torch import Tensor
+
+from mrg.core.contracts.components import Memories, Setup
+from mrg.core.contracts.memory import Memory, Shape
+from mrg.core.io.tensors import save_weights
+from mrg.core.modeling.tokenizer import FittedTokenizer
+from mrg.core.recipes.settings import VocabularySettings
+from mrg.testing.conformance.checks import Checks, Fault, require, trying
+from mrg.testing.conformance.memories import PRIORS, copied, difference, rows, scrambled, shapes_of, trimmed
+from mrg.testing.conformance.reports import INDICATIONS, TOPICS, TRAIN
+
+_MASK_ADVICE = "Apply the mask in every attention, mean and recurrence, and let padding take up no position."
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """The caller's own random numbers go on afterwards as if nothing had been drawn."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield
+
+
+def need_a_gpu() -> None:
+    if not torch.cuda.is_available():
+        raise SkipTest("There is no GPU.")
+
+
+def require_same(found: Memories, expected: Memories, fault: str, advice: str, tolerance: float = 1e-4) -> None:
+    if said := difference(found, expected, tolerance):
+        raise Fault(f"{fault}: {said}. {advice}")
+
+
+def require_shape(memory: object, shape: Shape, batch: int, what: str, declared: str) -> None:
+    if not isinstance(memory, Memory):
+        raise Fault(f"{what} is a {type(memory).__name__}. It must be a Memory.")
+    require(memory.mask.dtype == torch.bool, f"{what} has a mask of {memory.mask.dtype}. It must be torch.bool.")
+    size = tuple(memory.values.shape)
+    require(size[0] == batch, f"{what} has {size[0]} rows for a batch of {batch}. The batch must be the first axis.")
+    require(
+        (memory.axes, size[-1]) == (shape.axes, shape.width) and shape.positions in (None, size[-2]),
+        f"{what} has axes {memory.axes} and size {size}, but {declared} declares {shape!r}. "
+        "What reads it is built from that declaration, so they must agree.",
+    )
+
+
+def _nudge(tensors: Iterable[Tensor]) -> None:
+    with torch.no_grad():
+        for tensor in tensors:
+            tensor += 0.1 * (tensor.std(correction=0).item() or 1.0) * torch.randn_like(tensor)
+
+
+class ComponentChecks(Checks, ABC):
+    @property
+    def slots(self) -> dict[str, str]:
+        """The memories that it is given: its own name for each, and the kit's."""
+        return {}
+
+    @abstractmethod
+    def sample(self, component: Any) -> dict[str, Memory]:
+        """A batch of inputs, the same each time."""
+
+    @abstractmethod
+    def run(self, component: Any, batch: Memories) -> dict[str, Memory]:
+        """Its results when drafting. It requires that they have the shapes of the contract."""
+
+    def run_for_loss(self, component: Any, batch: Memories) -> dict[str, Memory]:
+        return self.run(component, batch)
+
+    def perform(self, name: str) -> None:
+        with seeded(0), torch.no_grad():
+            super().perform(name)
+
+    @cached_property
+    def setup(self) -> Setup:
+        texts = [*(study.report for study in TRAIN), *INDICATIONS]
+        vocabulary = FittedTokenizer.fit(texts, VocabularySettings(min_count=1))
+        return Setup(vocabulary, shapes_of(self.slots), TOPICS, PRIORS)
+
+    def make(self) -> Any:
+        """As if it had trained a little: a layer that begins at zero would hide whatever lies behind it."""
+        with torch.enable_grad():
+            component = self.cls(self.setup, **self.options)
+        _nudge(parameter for parameter in component.parameters() if parameter.requires_grad)
+        return component.eval()
+
+    def baseline(self, component: Any, batch: Memories) -> dict[str, Memory]:
+        """Results to compare others with. A fault found here would otherwise be blamed on whatever a check varies."""
+        first, second = (self.run(component, copied(batch)) for _ in range(2))
+        for name, memory in first.items():
+            require(
+                memory.values.isfinite().all(),
+                f"'{name}' holds NaN or infinity. The usual cause is a softmax or a mean over nothing but padding. "
+                "An empty memory must contribute zero, and even padding must stay finite, since 0 × NaN is NaN.",
+            )
+        require_same(
+            second,
+            first,
+            "The same input gives another result the second time",
+            "In eval mode it must draw no random numbers (pass `self.training` to dropout) and keep no state.",
+        )
+        return first
+
+    def shapes(self) -> None:
+        component = self.make()
+        batch = self.sample(component)
+        self.run(component, batch)
+        with trying("Given one study", "Look for a `squeeze()` without an axis, or a fixed batch size."):
+            self.run(component, rows(batch, [1]))
+
+    def repeatable(self) -> None:
+        component = self.make()
+        batch = self.sample(component)
+        advice = "Prepared inputs are cached and stored in the bank, so `prepare` must not augment them."
+        require_same(self.sample(component), batch, "`prepare` gives another result the second time", advice)
+        self.baseline(component, batch)
+        self.run(component, given := copied(batch))
+        for name, memory in batch.items():
+            require(
+                torch.equal(given[name].values, memory.values) and torch.equal(given[name].mask, memory.mask),
+                f"It changes its input '{name}' in place. Other components read the same tensors, so work on a copy.",
+            )
+
+    def batch_mates(self) -> None:
+        component = self.make()
+        batch = self.sample(component)
+        together = self.baseline(component, batch)
+        for study in range(len(next(iter(batch.values())).mask)):
+            require_same(
+                self.run(component, rows(batch, [study])),
+                rows(together, [study]),
+                "A study's result depends on the other studies of its batch",
+                "Look for an LSTM, GRU or attention layer without batch_first=True, which runs across the batch, "
+                "or for a mean, softmax or normalisation over the first axis.",
+            )
+
+    def padding(self) -> None:
+        component = self.make()
+        batch = self.sample(component)
+        if all(memory.mask.all() for memory in batch.values()):
+            raise SkipTest("Its inputs are never padded.")
+        self._ignores_padding(component, batch, "padding")
+
+    def _ignores_padding(self, component: Any, batch: Memories, what: str) -> None:
+        require_same(
+            self.run(component, scrambled(copied(batch))),
+            self.baseline(component, batch),
+            f"The values in {what}, outside the mask, change the result",
+            f"They mean nothing, and are not zero. {_MASK_ADVICE}",
+        )
+        for study in range(len(next(iter(batch.values())).mask)):
+            alone = rows(batch, [study])
+            with trying("Given a study without padding", "Views, priors and tokens vary in number between batches."):
+                bare = self.run(component, trimmed(copied(alone)))
+            require_same(self.run(component, alone), bare, f"The amount of {what} changes the result", _MASK_ADVICE)
+
+    def bears_empty(self, component: Any, batch: Memories) -> None:
+        with trying("Given an empty memory", "A first visit has no priors, and many studies have no indication."):
+            self._ignores_padding(component, batch, "an empty memory")
+            self.backward(component, batch)
+
+    def backward(self, component: Any, batch: Memories) -> tuple[dict[str, Tensor], dict[str, Tensor | None]]:
+        """Its weights and real-valued inputs by name, and the gradient of each in a training pass."""
+        batch = copied(batch, next(iter(batch.values())).mask.device.type)
+        sources = {f"the weight '{name}'": each for name, each in component.named_parameters() if each.requires_grad}
+        sources |= {f"the input '{name}'": batch[name].values.requires_grad_() for name in self.learnt_inputs()}
+        with torch.enable_grad():
+            results = self.run_for_loss(component.train(), batch).values()
+            kept = [each.values[each.mask] for each in results if each.values.requires_grad]
+            loss = sum((values * torch.randn_like(values)).sum() for values in kept)
+            found = torch.autograd.grad(loss, list(sources.values()), allow_unused=True) if kept else ()  # type: ignore[arg-type]
+        component.eval()
+        gradients = dict.fromkeys(sources) | dict(zip(sources, found, strict=False))
+        for name, gradient in gradients.items():
+            require(
+                gradient is None or gradient.isfinite().all(),
+                f"The gradient of {name} holds NaN or infinity. Look for a softmax over nothing, or a root, norm or "
+                "division at zero. Masking its result afterwards hides it only in the forward pass.",
+            )
+        return sources, gradients
+
+    def learnt_inputs(self) -> list[str]:
+        """The inputs that come from a component that may train."""
+        return list(self.slots)
+
+    def gradients(self) -> None:
+        component = self.make()
+        batch = self.sample(component)
+        sources, gradients = self.backward(component, batch)
+        if not sources:
+            raise SkipTest("It has no weights that train.")
+        # A weight may be spare, as in many pretrained models. Only one that matters must have a gradient.
+        batch |= {name: batch[name].with_values(sources[f"the input '{name}'"]) for name in self.learnt_inputs()}
+        with seeded(1):
+            before = copied(self.run_for_loss(component, copied(batch)))
+        for name in (name for name, gradient in gradients.items() if gradient is None):
+            _nudge([sources[name]])
+            with seeded(1):
+                after = self.run_for_loss(component, copied(batch))
+            require(
+                not difference(after, before),
+                f"No gradient reaches {name}, though it changes the result. Look for `detach`, `no_grad`, `item` or "
+                "NumPy on the way. A weight that is not meant to train needs requires_grad=False.",
+            )
+        if inputs := [gradients[f"the input '{name}'"] for name in self.learnt_inputs()]:
+            require(
+                any(gradient is not None and gradient.any() for gradient in inputs),
+                "No gradient reaches any of its memories. It ignores them, so the images could not change a draft.",
+            )
+
+    def saving(self) -> None:
+        component = self.make()
+        self.run_for_loss(component.train(), self.sample(component))  # So that running statistics move.
+        expected = self.baseline(component.eval(), self.sample(component))
+        advice = (
+            "A run keeps its parameters and buffers, and what `save` writes. Register any other tensor as a buffer, "
+            "or write it in `save` and read it from `setup.saved`."
+        )
+        with TemporaryDirectory() as scratch, trying("When saved and opened again", advice):
+            (built := Path(scratch, "built")).mkdir()
+            component.save(built / "component")
+            save_weights(component, built / "weights")
+            moved = built.rename(Path(scratch, "moved"))
+            with seeded(1):
+                opened = self.cls(replace(self.setup, pretrained=False, saved=moved / "component"), **self.options)
+            load_model(opened, moved / "weights")
+            found = self.run(opened.eval(), self.sample(opened))
+        require_same(found, expected, "Saved and opened again, it gives another result", advice)
+
+    def cuda(self) -> None:
+        need_a_gpu()
+        component = self.make()
+        batch = self.sample(component)
+        expected = self.baseline(component, batch)
+        advice = "Make new tensors on the device of the inputs, and register those that it keeps as buffers."
+        with trying("On a GPU", advice):
+            found = self.run(component.cuda(), copied(batch, "cuda"))
+            # Convolutions and recurrent layers round to TF32 there.
+            require_same(found, expected, "A GPU gives another result than the CPU", advice, tolerance=2e-2)
+            self.more_on_a_gpu(component, copied(batch, "cuda"))
+
+    def more_on_a_gpu(self, component: Any, batch: Memories) -> None:
+        self.backward(component, batch)

@@ -1,0 +1,147 @@
+"""The checks of a retriever, through the core's own library of candidates."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from typing import Any
+from unittest import SkipTest
+
+import torch
+from PIL.Image import Image
+from torch import Tensor
+
+from mrg.core.contracts.components import ImageEncoder
+from mrg.core.contracts.memory import Memory
+from mrg.core.contracts.retriever import Exam, Hit, Retriever
+from mrg.core.data.features import Source
+from mrg.core.data.samples import ImageRef, Sample
+from mrg.core.errors import MrgError
+from mrg.core.modeling.retrieval import RetrievalIndex, embed
+from mrg.testing.conformance.checks import Checks, Fault, Incomplete, require, trying
+from mrg.testing.conformance.components import need_a_gpu, seeded
+from mrg.testing.conformance.reports import TRAIN
+
+# Patient, split, day and image. Images with one letter look alike, so the nearest are those that are forbidden.
+_VISITS = (
+    *(("a", "train", day, f"a{day}") for day in range(1, 6)),
+    ("b", "train", 1, "b1"),
+    ("b", "train", 1, "b2"),  # An equal time is not earlier.
+    ("b", "train", None, "b3"),
+    *((patient, "train", 2, f"{patient}1") for patient in "cdef"),
+    ("g", "test", 1, "c2"),
+    ("g", "test", 2, "d2"),
+    ("h", "test", 3, "e1"),  # A training image, filed again under another patient.
+)
+_ADVICE = "Take hits only from `candidates.history(exam)`, or from the bank where `candidates.eligible` is true."
+
+
+class _Unchanged(ImageEncoder):
+    """The made-up images are their own features."""
+
+    def prepare(self, image: Image) -> Tensor:
+        raise NotImplementedError
+
+    def forward(self, pixels: Tensor) -> Memory:
+        return Memory.full(pixels, ("patch",))
+
+
+def _features(digest: str) -> Tensor:
+    seeds = (zlib.crc32(text.encode()) for text in (digest[0], digest))
+    look, own = (torch.randn(1, 16, generator=torch.Generator().manual_seed(seed)) for seed in seeds)
+    return 1 + look + 0.3 * own
+
+
+def _cases() -> list[Sample]:
+    samples = []
+    for number, ((patient, split, day, image), text) in enumerate(zip(_VISITS, TRAIN, strict=False)):
+        time = date(2020, 1, day) if day else None
+        study = replace(text, id=f"{patient}-{number}", patient=patient, time=time, split=split)
+        samples.append(Sample(study, (ImageRef(image),)))
+    return samples
+
+
+class RetrieverChecks(Checks):
+    contracts = (Retriever,)
+
+    def perform(self, name: str) -> None:
+        with seeded(0):
+            super().perform(name)
+
+    def _make(self) -> Any:
+        retriever = self.cls(**self.options)
+        k = getattr(retriever, "k", None)
+        require(isinstance(k, int) and k > 0, f"Its `k` is {k!r}. Set it to the most hits that an exam can get.")
+        return retriever
+
+    def _library(self, samples: Sequence[Sample], device: str = "cpu") -> RetrievalIndex:
+        if not self.cls.uses_bank:
+            return RetrievalIndex(samples, [], None, None)
+        source = Source(_Unchanged(), torch.device(device), None, _features)
+        bank = [sample for sample in samples if sample.study.split == "train"]
+        embeddings = embed(source, bank).to(device)
+        return RetrievalIndex(samples, bank, source, embeddings, embeddings[:, :3] > embeddings[:, :3].mean())
+
+    def _found(self, retriever: Any, samples: Sequence[Sample], library: RetrievalIndex) -> dict[str, list[str]]:
+        found = retriever.retrieve([sample.exam for sample in samples], library)
+        require(
+            isinstance(found, list) and len(found) == len(samples) and all(isinstance(hits, list) for hits in found),
+            f"`retrieve` must give a list of hits for each of the {len(samples)} exams, even for one that has none.",
+        )
+        for hit in (hit for hits in found for hit in hits):
+            require(
+                isinstance(hit, Hit) and isinstance(hit.exam, Exam) and isinstance(hit.score, int | float | None),
+                f"It gives {hit!r:.200}. Each must be a Hit with an Exam, and a plain float or None as its score.",
+            )
+        return {sample.study.id: [hit.exam.id for hit in hits] for sample, hits in zip(samples, found, strict=True)}
+
+    def _all(self, retriever: Any, device: str = "cpu") -> dict[str, list[str]]:
+        samples = _cases()
+        return self._found(retriever, samples, self._library(samples, device))
+
+    def _give_priors(self, samples: Sequence[Sample], occasion: str = "") -> None:
+        retriever, library = self._make(), self._library(samples)
+        self._found(retriever, samples, library)
+        try:
+            library.give_priors(retriever, samples)
+        except MrgError as error:
+            raise Fault(f"{occasion}{error} {_ADVICE}") from error
+
+    def shapes(self) -> None:
+        self._all(self._make())
+
+    def eligible(self) -> None:
+        self._give_priors(samples := _cases())
+        if not any(sample.priors for sample in samples):
+            raise Incomplete("It found no prior for any study, so there was no hit to check. Try other options.")
+
+    def empty(self) -> None:
+        with trying("With nothing to choose from", "Give fewer than `k` hits, or none, when few are eligible."):
+            self._give_priors(_cases()[:1], "No study was eligible. ")
+
+    def repeatable(self) -> None:
+        retriever = self._make()
+        first = self._all(retriever)
+        advice = "A run must find the same priors when it is opened again. Draw no random numbers, and keep no state."
+        for again in (retriever, self._make()):
+            _require_same(self._all(again), first, "the second time", advice)
+
+    def batch_mates(self) -> None:
+        retriever, samples = self._make(), _cases()
+        library = self._library(samples)
+        alone = {sample.study.id: self._found(retriever, [sample], library)[sample.study.id] for sample in samples}
+        advice = "Its hits must not depend on the other exams: look for a mean or a ranking across them."
+        _require_same(alone, self._found(retriever, samples, library), "when it is alone", advice)
+
+    def cuda(self) -> None:
+        if not self.cls.uses_bank:
+            raise SkipTest("It uses no bank, and so no tensors.")
+        need_a_gpu()
+        advice = "Make new tensors on the device of `candidates.embed_bank()`."
+        with trying("On a GPU", advice):
+            _require_same(self._all(self._make(), "cuda"), self._all(self._make()), "on a GPU", advice)
+
+
+def _require_same(found: dict[str, list[str]], expected: dict[str, list[str]], when: str, advice: str) -> None:
+    for exam, hits in expected.items():
+        require(found[exam] == hits, f"The exam '{exam}' gets {hits}, but {found[exam]} {when}. {advice}")

@@ -1,0 +1,89 @@
+"""The phantom on disk: a manifest, its images, and the truth."""
+
+import csv
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+from PIL.PngImagePlugin import PngInfo
+
+from mrg.core.errors import MrgError
+from mrg.core.files import cache_folder, replacing, write_jsonl
+from mrg.core.registry.events import Events
+from mrg.testing.phantom import drawing, wording
+from mrg.testing.phantom.truth import SIZES, TOPICS, Visit, patient_visits
+
+VERSION = 1
+PATIENTS = 600
+_SPLITS = ("train",) * 7 + ("val", "test", "test")
+
+
+def _write_visit(visit: Visit, split: str, folder: Path, seed: int) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Draw the films. Returns the visit's row of the manifest, and its truth."""
+    words = Random(f"{seed}/{visit.id}")
+    noise = np.random.default_rng(words.getrandbits(64))
+    front, boxes = drawing.frontal(visit, noise)
+    films = {"frontal": front, "lateral": drawing.lateral(visit, noise)}
+    note = PngInfo()
+    note.add_text("Comment", "Synthetic: drawn by mrg's phantom. Not a patient.")
+    for view, film in films.items():
+        film.save(folder / "images" / f"{visit.id}-{view}.png", pnginfo=note, compress_level=1)
+    row = {
+        "study_id": visit.id,
+        "patient_id": visit.patient,
+        "time": visit.day.isoformat(),
+        "split": split,
+        "images": "|".join(f"images/{visit.id}-{view}.png" for view in films),
+        "views": "|".join(films),
+        "indication": wording.indication(visit, words),
+        "report": wording.report(visit, words),
+        **{f"label:{topic}": int(topic in visit.facts) for topic in TOPICS},
+        "synthetic": 1,
+    }
+    truth = {
+        "study_id": visit.id,
+        "split": split,
+        "facts": sorted(visit.facts),
+        "sides": {kind: lesion.side for kind, lesion in (visit.lesions | visit.resolved).items()},
+        "sizes": {kind: SIZES[kind][lesion.size] for kind, lesion in visit.lesions.items()},
+        "changes": visit.changes,
+        "boxes": boxes,
+        "synthetic": True,
+    }
+    return row, truth
+
+
+def _write(folder: Path, events: Events, patients: int, seed: int) -> int:
+    (folder / "images").mkdir(parents=True, exist_ok=True)
+    written = [
+        _write_visit(visit, _SPLITS[number % len(_SPLITS)], folder, seed)
+        for number in events.track("Drawing the synthetic phantom", range(patients))
+        for visit in patient_visits(number, seed)
+    ]
+    write_jsonl(folder / "truth.jsonl", (truth for _, truth in written))
+    # The manifest comes last, so that its presence means that the rest is there.
+    with replacing(folder / "studies.csv") as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(written[0][0]))
+        writer.writeheader()
+        writer.writerows(row for row, _ in written)
+    return len(written)
+
+
+def write_phantom(folder: Path, events: Events, patients: int = PATIENTS, seed: int = 0) -> int:
+    """Write a phantom into a new or empty folder. Returns the number of studies."""
+    if folder.exists() and any(folder.iterdir()):
+        raise MrgError(f"{folder} is not empty. Give the phantom a new folder.")
+    return _write(folder, events, patients, seed)
+
+
+def default_phantom(events: Events) -> Path:
+    """The manifest of the standard phantom, which is drawn into the cache the first time."""
+    folder = cache_folder() / f"phantom-{VERSION}"
+    folder.mkdir(parents=True, exist_ok=True)
+    events.say(f"No data was given, so this uses the synthetic phantom in {folder}")
+    with FileLock(folder / ".lock"):
+        if not (folder / "studies.csv").exists():
+            _write(folder, events, PATIENTS, seed=0)
+    return folder / "studies.csv"

@@ -1,0 +1,72 @@
+"""Starting a process takes seconds, so runs that need only exist are built in this one."""
+
+import json
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from mrg.cli import main
+from mrg.comparison.bench import processes
+from tests.support import read_rows, write_rows
+
+
+@pytest.fixture
+def data(phantom, tmp_path):
+    """Without images or history, so that the constant report is the one baseline."""
+    keys = ("study_id", "patient_id", "split", "report")
+    return write_rows(tmp_path / "texts.csv", [{key: row[key] for key in keys} for row in read_rows(phantom)])
+
+
+@pytest.fixture
+def bench(data, tmp_path):
+    def bench(*words):
+        common = ["--data", data, "--out", tmp_path / "out", "--metric", "bleu", "--device", "cpu", "--json"]
+        return CliRunner().invoke(main, list(map(str, ["bench", *words, *common])))
+
+    return bench
+
+
+@pytest.fixture
+def built(build, data, tmp_path):
+    return build(recipe="baselines/constant", tiny={}, data=data, out=tmp_path / "out/runs/baselines-constant/seed-0")
+
+
+@pytest.fixture
+def crashing(monkeypatch):
+    monkeypatch.setattr(processes, "_COMMAND", (sys.executable, "-c", "import os; os._exit(3)"))
+
+
+def test_it_resumes_one_run_and_survives_the_failure_of_another(bench, built, tmp_path):
+    record = built.path / "run.json"
+    record.write_text(json.dumps(json.loads(record.read_bytes()) | {"finished": False}))
+    (built.path / "predictions.jsonl").unlink()
+    result = bench("baselines/nearest", "--jobs", 2)
+    assert result.exit_code == 1 and "baselines/nearest, seed 0" in result.stderr.partition("Error:")[2]
+    results = json.loads(result.stdout)
+    (system,), (failed,) = results["systems"], results["failed"]
+    assert system["name"] == "baselines/constant" and system["cost"]["peak_memory_mb"] > 0
+    assert failed["name"] == "baselines/nearest" and "image" in failed["error"]
+    for name in ("results.md", "results.tex", "results.csv", "index.html"):
+        assert "baselines/nearest" in (tmp_path / "out" / name).read_text("utf-8")
+
+
+def test_a_finished_run_is_reused_without_its_weights_and_a_crash_is_reported(bench, built, crashing):
+    (built.path / "weights.safetensors").unlink()
+    assert bench("baselines/constant").exit_code == 0
+    result = bench("baselines/constant", "--seeds", 2)
+    (failed,) = json.loads(result.stdout)["failed"]
+    assert result.exit_code == 1 and failed["seed"] == 1 and "status 3" in failed["error"]
+
+
+def test_a_run_of_another_recipe_or_other_data_is_not_reused(bench, built, data, crashing):
+    assert "built with another recipe" in bench("baselines/constant", "--set", "search.beams=7").stderr
+    data.write_text(data.read_text().replace("heart", "hart"))
+    assert "built with other data" in bench("baselines/constant").stderr
+    assert "Every build failed" in bench("baselines/constant", "--overwrite").stderr
+
+
+@pytest.mark.parametrize("fault", [["absent"], ["--rank-by", "cider"], ["--abnormal", "absent"]])
+def test_nothing_is_built_until_all_is_checked(bench, fault, tmp_path):
+    result = bench("baselines/constant", *fault)
+    assert result.exit_code == 1 and fault[-1] in result.stderr and not (tmp_path / "out").exists()

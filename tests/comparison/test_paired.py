@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+
+from benchmarks.calibration import Population, simulate
+from mrg.comparison.paired import difference, estimate, holm, t_critical, t_tails
+
+
+def mean(rows):
+    return {"score": float(rows.mean())}
+
+
+def estimated(*seeds, patients=None):
+    patients = patients or [str(number) for number in range(len(seeds[0]))]
+    return estimate(mean, [np.array(values, dtype=float)[:, None] for values in seeds], patients)
+
+
+@pytest.mark.parametrize(
+    ("t", "freedom", "p"), [(2.571, 5, 0.05), (2.228, 10, 0.05), (2.75, 30, 0.01), (3.39, 100, 0.001)]
+)
+def test_the_tails_are_those_of_a_t_table(t, freedom, p):
+    assert t_tails(t, freedom) == t_tails(-t, freedom) == pytest.approx(p, rel=0.03)
+    assert t_tails(t_critical(freedom), freedom) == pytest.approx(0.05)
+
+
+def test_holm_steps_down_and_keeps_the_order():
+    assert holm([0.04, 0.01, 0.03, 0.005, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.025, 0.6])
+    assert holm([0.7, 0.6]) == [1, 1]
+
+
+def test_pairing_finds_a_small_gain_between_overlapping_intervals():
+    random = np.random.default_rng(0)
+    base, gain = random.random(60), random.normal(0.02, 0.02, 60)
+    first, second = estimated(base + gain), estimated(base)
+    assert first.scores()["score"]["low"] < second.scores()["score"]["value"]
+    found = difference(first, second, "score")
+    assert found["p"] < 1e-6
+    assert found["high"] - found["value"] == pytest.approx(2.001 * gain.std(ddof=1) / 60**0.5, rel=0.07)
+
+
+def test_repeating_a_patient_s_study_adds_no_evidence():
+    values, patients = np.random.default_rng(0).normal(0.2, 1, 20), list("abcdefghijklmnopqrst")
+    once, often = (
+        difference(*(estimated(np.tile(each, n), patients=patients * n) for each in (values, 0 * values)), "score")
+        for n in (1, 5)
+    )
+    assert often == pytest.approx(once)
+
+
+def test_equal_systems_do_not_differ_and_three_patients_prove_nothing():
+    values = [0.1, 0.2, 0.7]
+    assert difference(estimated(values, values, values), estimated(values), "score") == {
+        "value": 0, "low": 0, "high": 0, "p": 1,
+    }  # fmt: skip
+    assert difference(estimated([1, 1, 1]), estimated([0, 0, 0]), "score")["p"] == 0.25
+
+
+def test_false_positives_and_coverage_are_nominal_with_clustered_patients():
+    population = Population(300)
+    false, covered = np.mean(list(simulate(population, 30, 300, resamples=60).values()), axis=0)
+    noise = 3 * (0.05 * 0.95 / 300) ** 0.5  # Three standard errors of a rate in so few trials.
+    assert (false, covered) == pytest.approx((0.05, 0.95), abs=noise)
+    # The simulation can tell: a test that ignores patients fails it.
+    assert simulate(population, 30, 60, by_patient=False, resamples=60)["rouge-l"][0] > 0.13

@@ -1,0 +1,84 @@
+"""Comparing runs, which know their data, their seed and their model."""
+
+import json
+import shutil
+
+import pytest
+import torch
+
+from mrg.core.contracts.study import Study
+from mrg.core.data.samples import ImageRef, Sample
+from mrg.core.registry.events import Events
+from mrg.core.runs import ablation as swapping
+from mrg.core.runs.folder import RunFolder
+from tests.support import predictions, read_rows, write_rows
+
+QUICK = ("--metric", "bleu", "--json")
+
+
+@pytest.fixture
+def baseline(build):
+    return lambda name="constant", **options: build(recipe=f"baselines/{name}", tiny={}, **options).path
+
+
+def test_seeds_form_one_system_and_swaps_show_what_is_read(deltanet_run, build, baseline, compare, tmp_path):
+    runs = [deltanet_run, build(seed=1)]
+    baseline("last-report", out=tmp_path / "more" / "last" / "seed-0")
+    swaps = ("--swap", "images", "--swap", "priors", "--abnormal", "nodule")
+    result = compare(*(run.path for run in runs), tmp_path / "more", "--out", tmp_path / "out", *swaps, *QUICK)
+    assert result.exit_code == 0, result.output
+    results = json.loads(result.stdout)
+    systems = {system["name"]: system for system in results["systems"]}
+    model, last = systems["deltanet"], systems["last"]
+    own = [run.metrics["scores"]["bleu-1"]["value"] for run in runs]
+    assert len(systems) == 2 and model["seeds"] == [0, 1] and model["spread"]["bleu-1"]["values"] == pytest.approx(own)
+    assert model["scores"]["bleu-1"]["value"] == pytest.approx(sum(own) / 2)
+    assert [len(curve["epochs"]) for curve in model["curves"]] == [3, 3]
+    assert model["inputs"] == ["images", "prior.images", "prior.report"] and last["inputs"] == ["prior.report"]
+    assert list(model["swapped"]) == ["images", "priors"] and list(last["swapped"]) == ["priors"]
+    assert last["swapped"]["priors"]["changed"] > 0.5
+    assert results["abnormal"]["definition"].endswith("own labels: nodule.")
+    assert (tmp_path / "out" / "index.html").read_text("utf-8").count("<polyline") == 6
+
+
+def test_a_swap_changes_one_input_and_takes_it_from_another_patient():
+    def sample(name):
+        return Sample(Study(name, name[0]), (ImageRef(name),), (Sample(Study(f"{name}-prior", name[0]), ()),))
+
+    samples = [sample(name) for name in ("a1", "a2", "a3", "a4", "b1", "c1")]
+    for own, images, priors in zip(
+        samples, *(swapping.swapped(samples, swap) for swap in ("images", "priors")), strict=True
+    ):
+        assert images.priors == own.priors and images.images[0].digest[0] != own.study.patient
+        assert priors.images == own.images and priors.priors[0].study.patient != own.study.patient
+        assert images.study.id == priors.study.id == own.study.id
+
+
+def test_without_a_swap_drafting_again_gives_the_run_s_drafts(deltanet_run, phantom, monkeypatch):
+    monkeypatch.setattr(swapping, "swapped", lambda samples, swap: samples)
+    ids, reports = zip(*((row["study_id"], row["report"]) for row in predictions(deltanet_run)), strict=True)
+    again = swapping.draft_swapped(
+        RunFolder(deltanet_run.path), phantom, ids, ["images"], torch.device("cpu"), Events()
+    )
+    assert again == {"images": list(reports)}
+
+
+def test_runs_with_other_references_are_refused(baseline, compare, phantom, tmp_path):
+    rows = [row | {"findings": row["report"], "impression": "Stable."} for row in read_rows(phantom)]
+    data = write_rows(tmp_path / "sections.csv", rows)
+    findings, impression = (baseline(changes={"data.target": each}, data=data) for each in ("findings", "impression"))
+    result = compare(findings, impression, "--out", tmp_path / "out")
+    assert result.exit_code == 1 and "Its target is 'impression'" in result.stderr
+    write_rows(data, [row | {"findings": "Rewritten."} for row in rows])
+    assert "have changed since" in compare(findings, "--out", tmp_path / "out").stderr
+    shutil.move(data, tmp_path / "moved.csv")
+    assert "Say where it is with --data" in compare(findings, "--out", tmp_path / "out").stderr
+
+
+def test_other_studies_are_compared_only_on_request(baseline, compare, phantom, tmp_path):
+    rows = read_rows(phantom)
+    rows.remove([row for row in rows if row["split"] == "test"][-1])
+    runs = baseline(), baseline(data=write_rows(tmp_path / "fewer.csv", rows))
+    assert "--shared-studies" in compare(*runs, "--out", tmp_path / "out").stderr
+    result = compare(*runs, "--out", tmp_path / "out", "--shared-studies", "--metric", "bleu")
+    assert "not every system drafted them: 1." in result.stdout

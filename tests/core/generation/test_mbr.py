@@ -1,0 +1,90 @@
+"""The search that a recipe's settings ask for, on decoders whose probabilities are known."""
+
+from collections import Counter
+from types import SimpleNamespace
+
+import pytest
+import torch
+
+from mrg.core.data.samples import Sample
+from mrg.core.evaluation.utility import Utility
+from mrg.core.generation.mbr import write
+from mrg.core.recipes.settings import SearchSettings
+from mrg.sdk import MrgError, Study, TokenDecoder, make_plugin
+from tests.support import vocabulary
+
+ODD, LEFT, RIGHT, BOTH = "all clear", "small left effusion", "small right effusion", "small effusion"
+WORDS = vocabulary([ODD, LEFT, RIGHT, BOTH])
+CONSENSUS = {"consensus": {"rouge-l": 1.0}}
+
+
+class Reciter(TokenDecoder):
+    """Writes each of some texts with its probability."""
+
+    def __init__(self, chances):
+        super().__init__()
+        self.vocabulary, self.next = WORDS, {}
+        for text, chance in chances.items():
+            ids = (WORDS.start, *WORDS.encode(text), WORDS.end)
+            for n in range(1, len(ids)):
+                self.next.setdefault(ids[:n], Counter())[ids[n]] += chance
+
+    def forward(self, memories, tokens):
+        following = [self.next.get(tuple(row), {WORDS.end: 1.0}) for row in tokens.tolist()]
+        return torch.tensor([[[own.get(token, 0.0) for token in range(WORDS.size)]] for own in following]).log()
+
+
+def draft(*members, neighbours=(), **search):
+    model = SimpleNamespace(
+        search=SearchSettings(length_penalty=0.0, **search),
+        members=[SimpleNamespace(parts={"decoder": Reciter(chances)}) for chances in members],
+        vocabulary=WORDS,
+        device=torch.device("cpu"),
+        max_tokens=6,
+        judge=Utility([SimpleNamespace(make=lambda: make_plugin("metric", "rouge-l"))], []),
+    )
+    others = {Sample(Study(text, text, report=text), ()): score for text, score in dict(neighbours).items()}
+    ((text, _),) = write(model, [Sample(Study("a", "a"), (), neighbours=others)], [{} for _ in members])
+    return text
+
+
+@pytest.mark.parametrize("search", [{"beams": 4}, {"samples": 64}])
+def test_consensus_prefers_the_central_text_to_the_likeliest(search):
+    chances = {ODD: 0.34, "small": 0.21, "effusion": 0.21, BOTH: 0.24}
+    assert (draft(chances, **search), draft(chances, **search, **CONSENSUS)) == (ODD, BOTH)
+
+
+def test_each_sample_votes_however_many_are_alike():
+    assert draft({ODD: 0.7, LEFT: 0.1, RIGHT: 0.1, BOTH: 0.1}, samples=64, **CONSENSUS) == ODD
+
+
+def test_similar_cases_vote_by_their_share_and_their_similarity():
+    chances, voting = {LEFT: 0.7, RIGHT: 0.3}, {"samples": 64, **CONSENSUS}
+    near = {RIGHT: 0.9, LEFT: 0.6, f"{LEFT} seen": 0.6}
+    assert (
+        draft(chances, neighbours=near, **voting)
+        == draft(chances, neighbours=near, **voting, neighbour_share=1)
+        == RIGHT
+    )
+    assert draft(chances, neighbours=near, **voting, neighbour_share=0.1) == LEFT
+    assert draft(chances, neighbours=near, **voting, neighbour_temperature=100) == LEFT
+    assert draft(chances, **voting, neighbour_share=1) == LEFT
+    assert draft(chances, neighbours={RIGHT: None}, **voting) == RIGHT
+
+
+def test_members_agree_on_what_neither_would_write_alone():
+    first, second = {LEFT: 0.6, BOTH: 0.4}, {RIGHT: 0.6, BOTH: 0.4}
+    assert (draft(first), draft(second), draft(first, second)) == (LEFT, RIGHT, BOTH)
+
+
+def test_the_recipes_limits_reach_the_search():
+    assert draft({ODD: 0.9, LEFT: 0.1}, min_tokens=3) == LEFT
+    assert draft({f"{BOTH} {BOTH}": 0.9, LEFT: 0.1}, no_repeat=2) == LEFT
+    with pytest.raises(MrgError, match=r"found no draft.*min_tokens"):
+        draft({ODD: 1.0}, min_tokens=3)
+
+
+def test_borrowing_takes_a_similar_cases_wording_by_its_share():
+    chances, near = {LEFT: 0.8, RIGHT: 0.2}, {RIGHT: 0.9}
+    assert [draft(chances, neighbours=near, borrow=share) for share in (0.2, 0.6)] == [LEFT, RIGHT]
+    assert draft(chances, borrow=0.6) == LEFT

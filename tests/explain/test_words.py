@@ -1,0 +1,58 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mrg.core.contracts.study import Study
+from mrg.core.data.samples import ImageRef, Sample
+from mrg.core.runs.cautions import cautions
+from mrg.explain.words import align, changes, sentence_numbers, split
+from tests.support import vocabulary
+
+
+@given(st.text())
+def test_words_join_to_their_text(text):
+    assert "".join(split(text)) == text.rstrip()
+
+
+def test_numbers_stay_whole_and_chinese_goes_by_character():
+    words = split("A 1.5 cm ground-glass nodule. 左肺。Clear")
+    assert words == ["A", " 1.5", " cm", " ground-glass", " nodule", ".", " 左", "肺", "。", "Clear"]
+    assert sentence_numbers(words) == [0, 0, 0, 0, 0, 0, 1, 1, 1, 2]
+
+
+def test_a_word_spelled_from_pieces_owns_them_all():
+    known = vocabulary()
+    ids = [*known.encode("The hearts is."), known.end]
+    words, parts = align(ids, known.decode)
+    assert [known.decode([id for id, part in zip(ids, row, strict=True) if part]) for row in parts] == [
+        word.strip() for word in words
+    ]
+    assert parts.sum(1).tolist() == [1, 2, 1, 1]
+
+
+def test_changes_mark_additions_and_removals():
+    runs = [(run["change"], run["text"]) for run in changes("A small nodule.", "a large nodule. No effusion.")]
+    assert runs[:3] == [("kept", "a"), ("removed", " small"), ("added", " large")]
+    assert "".join(text for change, text in runs if change != "removed") == "a large nodule. No effusion."
+
+
+def sample(views, patient="p", priors=()):
+    paths = tuple(f"{view}.png" for view in views)
+    return Sample(Study("s", patient, paths, views), tuple(ImageRef(path, path) for path in paths), priors)
+
+
+@pytest.mark.parametrize(
+    ("report", "studied", "expected"),
+    [
+        ("The nodule is unchanged.", sample(("frontal",)), ["no-prior"]),
+        ("The nodule is unchanged.", sample(("frontal",), priors=(sample((), "other"),)), ["no-prior"]),
+        ("The nodule is unchanged.", sample(("frontal",), priors=(sample(()),)), []),
+        ("结节较前增大。", sample(("frontal",)), ["no-prior"]),
+        ("The lateral view shows a fracture.", sample(("frontal",)), ["no-view"]),
+        ("The lateral view shows a fracture.", sample(("frontal", "lateral")), []),
+        ("PA and lateral films are clear.", sample(("lateral",)), ["no-view"]),
+        ("Bilateral opacity in the lateral segment.", sample(("frontal",)), []),
+    ],
+)
+def test_a_statement_without_support_is_pointed_out(report, studied, expected):
+    assert [kind for kind, _ in cautions(report, studied, "all")] == expected

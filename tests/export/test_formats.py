@@ -1,0 +1,188 @@
+"""Each form, read back by a library that did not write it."""
+
+import json
+from datetime import UTC, datetime
+from io import BytesIO
+from xml.etree import ElementTree
+
+import highdicom
+import pydicom
+import pytest
+from fhir.resources.R4B.diagnosticreport import DiagnosticReport
+from highdicom.sr.utils import find_content_items
+from pydicom.sr.codedict import codes
+
+from mrg import MrgError
+from mrg.export.formats import FORMS, export
+from mrg.export.handover import Handover
+from mrg.export.sources import read_source
+from tests.export.files import PATIENT, write_dicom
+
+REPORT = "左肺结节，1.5 cm。\nУзел <b>& \\ 𠮷"
+
+
+@pytest.fixture
+def handover(tmp_path):
+    def handover(*images, priors=(), **changes):
+        def sources(kind, headers):
+            return [read_source(write_dicom(tmp_path / f"{kind}{n}.dcm", **each)) for n, each in enumerate(headers)]
+
+        fields = {"study_id": "s", "draft": REPORT, "indication": "Fièvre"}
+        fields |= dict.fromkeys(("truncated", "synthetic", "copied"), False) | changes
+        return Handover(images=sources("image", images or [{}]), priors=sources("prior", priors), **fields)
+
+    return handover
+
+
+def read_sr(handover, report=None):
+    return highdicom.sr.srread(BytesIO(export(handover, "sr", report)))
+
+
+def texts(sr, name):
+    return [item.TextValue for item in find_content_items(sr, name=name, value_type="TEXT", recursive=True)]
+
+
+def test_an_sr_is_an_unverified_new_series_of_the_study_and_cites_each_image_once(handover):
+    first, second = {"SOPInstanceUID": "2.25.11"}, {"SOPInstanceUID": "2.25.12", "SeriesInstanceUID": "2.25.1.2"}
+    sr = read_sr(handover(first, second, first))
+    assert (sr.Modality, sr.VerificationFlag, sr.PreliminaryFlag) == ("SR", "UNVERIFIED", "PRELIMINARY")
+    assert {key for key, value in PATIENT.items() if sr.get(key) != value} == {"SeriesInstanceUID"}
+    assert sr.ReferringPhysicianName == sr.StudyID == ""
+    image = pydicom.uid.ComputedRadiographyImageStorage
+    assert sr.get_evidence() == [("2.25.1", "2.25.1.1", "2.25.11", image), ("2.25.1", "2.25.1.2", "2.25.12", image)]
+    cited = find_content_items(sr, value_type="IMAGE", recursive=True)
+    assert [item.ReferencedSOPSequence[0].ReferencedSOPInstanceUID for item in cited] == ["2.25.11", "2.25.12"]
+    assert texts(sr, codes.DCM.Finding) == [REPORT.replace("\n", "\r\n")]
+    assert texts(read_sr(handover(), "Size:\t1 cm"), codes.DCM.Finding) == ["Size:   1 cm"]
+    assert texts(sr, codes.LN.History) == ["Fièvre"]
+    assert read_sr(handover(first)).SOPInstanceUID != sr.SOPInstanceUID
+
+
+@pytest.mark.parametrize(
+    ("charset", "name"),
+    [
+        ("ISO_IR 100", "Fantôme^Un"),
+        ("ISO_IR 144", "Фантом^Один"),
+        ("GB18030", "Ti^Mo=体^模"),
+        (["", "ISO 2022 IR 87"], "Mo^Kei=模^型=も^けい"),
+    ],
+)
+def test_a_name_survives_in_any_character_set(handover, charset, name):
+    given = handover({"SpecificCharacterSet": charset, "PatientName": name})
+    assert name.encode() in export(given, "sr") and read_sr(given).PatientName == name
+    assert json.loads(export(given, "fhir"))["subject"]["display"] == name.replace("^", " ").replace("=", " / ")
+
+
+def test_the_reports_time_is_in_the_studys_zone(handover):
+    sr = read_sr(handover({"TimezoneOffsetFromUTC": "+1345"}))
+    written = datetime.strptime(sr.ContentDate + sr.ContentTime + sr.TimezoneOffsetFromUTC, "%Y%m%d%H%M%S%z")
+    assert abs((datetime.now(UTC) - written).total_seconds()) < 60
+
+
+@pytest.mark.filterwarnings("ignore:::pydicom")
+def test_values_that_break_a_rule_are_copied_so_that_the_sr_is_filed_with_its_images(handover):
+    odd = {"AccessionNumber": "longer than sixteen", "StudyDate": "2024.03.05", "StudyInstanceUID": "2.25.01"}
+    sr = pydicom.dcmread(BytesIO(export(handover(odd), "sr")))
+    assert {key: sr.get(key) for key in odd} == odd
+
+
+@pytest.mark.filterwarnings("ignore:::pydicom")
+@pytest.mark.parametrize(
+    ("images", "priors", "forms", "message"),
+    [
+        ([{}, {"PatientID": "P-2"}], [], "sr fhir", "image0.dcm and image1.dcm are of different patients"),
+        ([{}, {"PatientName": "Phantom^Two"}], [], "sr fhir", "their PatientName differs"),
+        ([{}], [{"PatientID": "P-2"}], "sr fhir", "image0.dcm and prior0.dcm are of different patients"),
+        ([{}, {"StudyInstanceUID": "2.25.2"}], [], "sr", "of different studies"),
+        ([{"StudyInstanceUID": None}], [], "sr", "image0.dcm has no StudyInstanceUID"),
+        ([{"PatientName": "体^模".encode("gbk")}], [], "sr fhir", "PatientName is not in the character set"),
+        ([{"SpecificCharacterSet": "ISO_IR 192", "PatientName": b"\xe9"}], [], "sr fhir", "not in the character set"),
+        ([{"TimezoneOffsetFromUTC": "CET"}], [], "sr", r"must be like \+0100"),
+    ],
+)
+def test_a_doubtful_identity_stops_the_forms_that_state_it(handover, images, priors, forms, message):
+    given = handover(*images, priors=priors)
+    for form in FORMS:
+        if form in forms.split():
+            with pytest.raises(MrgError, match=message):
+                export(given, form)
+        else:
+            assert b"MACHINE DRAFT" in export(given, form)
+
+
+def test_a_prior_may_be_of_another_study_and_bear_an_earlier_name(handover):
+    given = handover(
+        {}, {"PatientName": "Phantom^One^^^"}, priors=[{"StudyInstanceUID": "2.25.2", "PatientName": "A^B"}]
+    )
+    assert read_sr(given).StudyInstanceUID == "2.25.1"
+
+
+def test_fhir_is_a_preliminary_report_on_the_patients_study(handover):
+    report = DiagnosticReport.model_validate_json(export(handover({"IssuerOfPatientID": "H"}, {}), "fhir"))
+    assert report.status == "preliminary" and [label.code for label in report.meta.security] == ["AIAST"]
+    assert (report.subject.identifier.value, report.subject.identifier.assigner.display) == ("P-1", "H")
+    assert [study.identifier.value for study in report.imagingStudy] == ["urn:oid:2.25.1"]
+    assert report.conclusion.startswith("MACHINE DRAFT") and report.conclusion.endswith(REPORT)
+    assert report.presentedForm[0].data == export(handover(), "text")
+    narrative = ElementTree.fromstring(report.text.div)
+    assert [line.text for line in narrative][-2:] == REPORT.splitlines()
+
+
+def test_without_dicom_fhir_names_no_patient_and_there_is_no_sr(handover, tmp_path):
+    (tmp_path / "film.png").write_bytes(b"\x89PNG")
+    given = handover(synthetic=True).model_copy(update={"images": [read_source(tmp_path / "film.png")]})
+    content = export(given, "fhir")
+    assert not {"subject", "imagingStudy"} & json.loads(content).keys()
+    assert [label.code for label in DiagnosticReport.model_validate_json(content).meta.security] == ["AIAST", "HTEST"]
+    with pytest.raises(MrgError, match=r"film\.png is not DICOM"):
+        export(given, "sr")
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    ("changes", "report", "marks"),
+    [
+        ({}, None, set()),
+        ({}, f" {REPORT}\n".replace("\n", "\r\n"), set()),
+        ({}, "Clear.", {"EDITED"}),
+        ({"synthetic": True}, None, {"SYNTHETIC"}),
+        ({"truncated": True}, None, {"CUT SHORT"}),
+        ({"unfamiliar": True, "borrowed": True}, None, {"UNFAMILIAR IMAGE", "BORROWED WORDING"}),
+    ],
+)
+def test_each_form_bears_the_marks_that_apply(handover, form, changes, report, marks):
+    content = export(handover(**changes), form, report)
+    known = ("MACHINE DRAFT", "EDITED", "SYNTHETIC", "CUT SHORT", "UNFAMILIAR IMAGE", "BORROWED WORDING")
+    found = {mark for mark in known if f"{mark}:".encode() in content}
+    assert found == {"MACHINE DRAFT", *marks} and ("左肺".encode() in content) == ("EDITED" not in marks)
+
+
+def test_json_has_the_marks_as_flags(handover):
+    fields = json.loads(export(handover(truncated=True), "json", "Clear."))
+    flags = {key: value for key, value in fields.items() if isinstance(value, bool)}
+    assert flags == {"machine_draft": True, "edited": True, "synthetic": False, "truncated": True}
+    assert (fields["report"], fields["indication"]) == ("Clear.", "Fièvre")
+
+
+@pytest.mark.parametrize(
+    ("report", "message"), [(" \n", "is empty"), ("a\0b", r"U\+0000"), ("\ud800", r"U\+D800"), ("a" * 20_001, "limit")]
+)
+def test_what_is_not_a_report_is_refused(handover, report, message):
+    with pytest.raises(MrgError, match=message):
+        export(handover(), "fhir", report)
+
+
+def test_a_copied_report_must_be_rewritten_not_added_to(handover):
+    for report in (None, REPORT.replace("\n", "  "), f"{REPORT} Seen."):
+        with pytest.raises(MrgError, match="another patient's report"):
+            export(handover(copied=True), "text", report)
+    assert export(handover(copied=True), "text", "Clear.").endswith(b"Clear.\n")
+
+
+def test_real_files(handover, real_data):
+    paths = sorted((real_data / "dicom").glob("*.dcm"))
+    assert paths
+    for path in paths:
+        sr, image = read_sr(handover().model_copy(update={"images": [read_source(path)]})), pydicom.dcmread(path)
+        assert [key for key in PATIENT if sr.get(key) != image.get(key)] == ["SeriesInstanceUID"]
+        assert sr.get_evidence()[0][2] == image.SOPInstanceUID

@@ -1,0 +1,29 @@
+"""Plugins with one deliberate fault each. Importing a kind's module enrols them in `FAULTY`."""
+
+from tests.testing.conformance.faulty import (
+    component,
+    contract,
+    dataset,
+    decoder,
+    encoder,
+    fusion,
+    interpreter,
+    labeler,
+    metric,
+    retriever,
+)
+from tests.testing.conformance.faulty.enrolment import FAULTY
+
+__all__ = [
+    "FAULTY",
+    "component",
+    "contract",
+    "dataset",
+    "decoder",
+    "encoder",
+    "fusion",
+    "interpreter",
+    "labeler",
+    "metric",
+    "retriever",
+]
