@@ -21,7 +21,7 @@ from mrg.cli.common import print_json, print_table
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import Study
 from mrg.core.data.loading import load_data
-from mrg.core.data.manifest_writer import write_manifest
+from mrg.core.data.manifest import write_manifest
 from mrg.core.data.samples import Sample, make_samples
 from mrg.core.evaluation.controls import constant_report
 from mrg.core.evaluation.intervals import intervals, resample

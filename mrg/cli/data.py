@@ -138,10 +138,10 @@ def _description(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 @json_flag
 def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any], as_json: bool) -> None:
     """Write DATA, in any layout, as a manifest. No image is opened."""
-    from mrg.core.data.excluding import excluded_counts
     from mrg.core.data.importing import import_data
     from mrg.core.data.messages import counted_studies, what_was_excluded
     from mrg.core.data.settings import DataSettings
+    from mrg.core.data.splits import excluded_counts
     from mrg.core.display import Display
     from mrg.core.registry.events import Events
 

@@ -74,7 +74,7 @@ def generate(
             "--export and --hide-similar are for one study: give its images. With --data, use --out."
         )
     if exports:
-        from mrg.export.files import check_exports
+        from mrg.export.formats import check_exports
 
         check_exports(exports, images, priors, run)
 
@@ -108,7 +108,7 @@ def generate(
     if exports:
         from mrg.core.runs.study_input import StudyInput
         from mrg.export.drafts import hand_over
-        from mrg.export.files import write_exports
+        from mrg.export.formats import write_exports
 
         given = StudyInput(images, views, indication, [((image,), report) for image, report in earlier])
         write_exports(hand_over(given, explanation), exports)

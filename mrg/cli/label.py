@@ -40,7 +40,7 @@ def label(
     from mrg.core.data.loading import load_data
     from mrg.core.data.settings import DataSettings
     from mrg.core.display import Display
-    from mrg.core.io.table_writer import write_table
+    from mrg.core.io.tables import write_table
     from mrg.core.labelling import is_labels_file, label_studies, make_labelers
     from mrg.core.recipes.layers import parse_overrides
     from mrg.core.registry.events import Events

@@ -13,7 +13,7 @@ from mrg.comparison.sheet import write_sheet
 from mrg.comparison.verdicts import SYNTHETIC, Results, notes, verdicts
 from mrg.core.errors import MrgError
 from mrg.core.files import write_json, write_text
-from mrg.core.io.table_writer import write_table
+from mrg.core.io.tables import write_table
 from mrg.core.runs.folder import RunFolder
 
 _FILES = ("results.json", "results.csv", "differences.csv", "results.md", "results.tex", "index.html")

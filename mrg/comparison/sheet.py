@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mrg.core.contracts.study import Study
 from mrg.core.files import replacing, write_json
-from mrg.core.io.delimited import protect
+from mrg.core.io.tables import protect
 
 SHEETS, KEYS = "rating-sheets", "rating-keys"
 ITEM, RATING = "item", "rating"

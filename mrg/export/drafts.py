@@ -2,7 +2,7 @@
 
 from mrg.core.runs.study_input import StudyInput
 from mrg.explain.explanation import Explanation
-from mrg.export.handover import Handover
+from mrg.export.document import Handover
 from mrg.export.sources import read_source
 
 

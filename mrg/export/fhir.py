@@ -4,8 +4,8 @@ import base64
 from html import escape
 from typing import Any
 
-from mrg.export.handover import SOFTWARE, Document
-from mrg.export.sources import Source, of_one_patient
+from mrg.export.document import SOFTWARE, Document
+from mrg.export.sources import Source, check_one_patient
 
 _TERMS = "http://terminology.hl7.org/CodeSystem/"
 
@@ -28,7 +28,7 @@ def _subject(source: Source) -> dict[str, Any]:
 
 def diagnostic_report(document: Document) -> dict[str, Any]:
     handover = document.handover
-    images = of_one_patient(handover.images, handover.priors)
+    images = check_one_patient(handover.images, handover.priors)
     labels = [_coding(_TERMS + "v3-ObservationValue", "AIAST", "Artificial Intelligence asserted")]
     if handover.synthetic:
         labels.append(_coding(_TERMS + "v3-ActReason", "HTEST", "test health data"))

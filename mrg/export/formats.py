@@ -1,19 +1,24 @@
-"""The forms of export."""
+"""The export formats, and writing them to files."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
 from typing import Literal
 
+from mrg.core.errors import MrgError
+from mrg.core.files import replacing
+from mrg.export.document import MARK, SOFTWARE, Document, Handover, document
 from mrg.export.fhir import diagnostic_report
-from mrg.export.handover import SOFTWARE, Document, Handover, document
-from mrg.export.sr import structured_report
+from mrg.export.sources import check_one_patient, read_source
+from mrg.export.sr import structured_report, study_images
 
-FormName = Literal["text", "json", "fhir", "sr"]
+FormatName = Literal["text", "json", "fhir", "sr"]
 
 
 @dataclass(frozen=True)
-class Form:
+class Format:
     suffix: str
     media_type: str
     write: Callable[[Document], bytes]
@@ -39,14 +44,55 @@ def _fields(document: Document) -> dict[str, object]:
     }
 
 
-FORMS: dict[FormName, Form] = {
-    "text": Form(".txt", "text/plain; charset=utf-8", lambda document: document.text.encode()),
-    "json": Form(".json", "application/json", lambda document: _encoded(_fields(document))),
-    "fhir": Form(".fhir.json", "application/fhir+json", lambda document: _encoded(diagnostic_report(document))),
-    "sr": Form(".dcm", "application/dicom", structured_report),
+FORMATS: dict[FormatName, Format] = {
+    "text": Format(".txt", "text/plain; charset=utf-8", lambda document: document.text.encode()),
+    "json": Format(".json", "application/json", lambda document: _encoded(_fields(document))),
+    "fhir": Format(".fhir.json", "application/fhir+json", lambda document: _encoded(diagnostic_report(document))),
+    "sr": Format(".dcm", "application/dicom", structured_report),
 }
 
 
-def export(handover: Handover, form: FormName, report: str | None = None) -> bytes:
+def export(handover: Handover, name: FormatName, report: str | None = None) -> bytes:
     """`report` is the user's version of the draft."""
-    return FORMS[form].write(document(handover, report))
+    return FORMATS[name].write(document(handover, report))
+
+
+def format_of(path: Path) -> FormatName:
+    fitting = [name for name, each in FORMATS.items() if path.name.lower().endswith(each.suffix)]
+    if not fitting:
+        suffixes = ", ".join(each.suffix for each in FORMATS.values())
+        raise MrgError(f"Cannot export to {path}: the name must end in one of {suffixes}.")
+    return max(fitting, key=lambda name: len(FORMATS[name].suffix))
+
+
+def _is_export(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return MARK.encode() in file.read(4096)
+
+
+def check_exports(
+    targets: Sequence[Path], images: Sequence[Path], priors: Sequence[tuple[Path, Path]], run: Path
+) -> None:
+    """Refuse what can be refused without a draft, as loading a model takes long. `priors` are images and reports."""
+    formats = set(map(format_of, targets))
+    inputs = [path for path in (*images, *chain(*priors)) if path.exists()]
+    for target in filter(Path.exists, targets):
+        if any(map(target.samefile, inputs)):
+            raise MrgError(f"{target} is an input of this draft. Export to another file.")
+        if target.resolve().is_relative_to(run.resolve()):
+            raise MrgError(f"{target} is a file of the run. Export to another file.")
+        # A shell turns `--export *.dcm` into an export over the first image, and a draft of the others.
+        if not _is_export(target):
+            raise MrgError(f"{target} exists, and is not an earlier export. Export to another file.")
+    if formats & {"sr", "fhir"}:
+        check = study_images if "sr" in formats else check_one_patient
+        check([read_source(path) for path in images], [read_source(path) for path, _ in priors])
+
+
+def write_exports(handover: Handover, targets: Sequence[Path]) -> None:
+    """A refusal of one form leaves every file as it was."""
+    for target, content in [(target, export(handover, format_of(target))) for target in targets]:
+        with replacing(target) as scratch:
+            scratch.write_bytes(content)

@@ -58,7 +58,7 @@ def _text(header: pydicom.Dataset, keyword: str) -> str:
     return "".join(letter if letter.isascii() else _UNDECODED for letter in text)
 
 
-def of_one_patient(images: Sequence[Source], priors: Sequence[Source]) -> list[Source]:
+def check_one_patient(images: Sequence[Source], priors: Sequence[Source]) -> list[Source]:
     """The DICOM files among `images`, once it is sure that they and the priors name one patient."""
     current = [source for source in images if source.dicom is not None]
     for source in current:

@@ -15,8 +15,8 @@ from pydicom.datadict import dictionary_VR
 from pydicom.uid import EnhancedSRStorage, ExplicitVRLittleEndian, generate_uid
 
 from mrg.core.errors import MrgError
-from mrg.export.handover import SOFTWARE, Document
-from mrg.export.sources import OPTIONAL, REQUIRED, UIDS, Source, of_one_patient, refuse_mixed
+from mrg.export.document import SOFTWARE, Document
+from mrg.export.sources import OPTIONAL, REQUIRED, UIDS, Source, check_one_patient, refuse_mixed
 
 Code = tuple[str, str, str]
 _REPORT = ("18748-4", "LN", "Diagnostic Imaging Report")
@@ -32,10 +32,10 @@ def study_images(images: Sequence[Source], priors: Sequence[Source]) -> list[Sou
     """Each image once, if an SR can be filed with them."""
     for image in images:
         if image.dicom is None:
-            raise MrgError(f"A DICOM SR joins its images' study, and {image.name} is not DICOM. Choose another form.")
+            raise MrgError(f"A DICOM SR joins its images' study, and {image.name} is not DICOM. Choose another format.")
         if missing := [key for key in UIDS if not image[key]]:
-            raise MrgError(f"{image.name} has no {missing[0]}, so a DICOM SR cannot cite it. Choose another form.")
-    refuse_mixed(of_one_patient(images, priors), "studies", "StudyInstanceUID")
+            raise MrgError(f"{image.name} has no {missing[0]}, so a DICOM SR cannot cite it. Choose another format.")
+    refuse_mixed(check_one_patient(images, priors), "studies", "StudyInstanceUID")
     return list({image["SOPInstanceUID"]: image for image in images}.values())
 
 
@@ -135,5 +135,5 @@ def structured_report(document: Document) -> bytes:
     try:
         report.save_as(file, enforce_file_format=True)
     except (ValueError, TypeError) as error:
-        raise MrgError(f"{first.name} has a header value that DICOM cannot hold. Choose another form.") from error
+        raise MrgError(f"{first.name} has a header value that DICOM cannot hold. Choose another format.") from error
     return file.getvalue()

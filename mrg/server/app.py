@@ -15,7 +15,7 @@ from mrg import explain as explaining
 from mrg import pages
 from mrg.core.errors import MrgError
 from mrg.core.runs.predictor import Predictor
-from mrg.export.formats import FORMS, export
+from mrg.export.formats import FORMATS, export
 from mrg.server.drafter import Drafter
 from mrg.server.guards import Guard
 from mrg.server.settings import MOST_IMAGES, MOST_PRIORS, Settings
@@ -27,7 +27,7 @@ def _page() -> str:
     # The explanation's frame inherits this page's policy, which must therefore name that script too.
     script = (files(explaining) / "page.js").read_text(encoding="utf-8")
     frame_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    suffixes = {name: form.suffix for name, form in FORMS.items()}
+    suffixes = {name: form.suffix for name, form in FORMATS.items()}
     return pages.render("mrg.server/page.html", "mrg.server", frame_hash=frame_hash, suffixes=suffixes)
 
 
@@ -87,14 +87,14 @@ def make_app(opened: Predictor, settings: Settings) -> FastAPI:
         """Draft and explain one study. The uploads are not kept."""
         return await drafter.draft(Upload(images, views, indication, prior_images, prior_reports), page)
 
-    files_of_forms: dict[str, Any] = {form.media_type: {} for form in FORMS.values()}
+    files_of_forms: dict[str, Any] = {form.media_type: {} for form in FORMATS.values()}
 
     @app.post(
         "/api/export", operation_id="export", response_class=Response, responses={200: {"content": files_of_forms}}
     )
     def export_draft(wanted: ToExport) -> Response:
         """A draft, edited or not, as a file."""
-        form = FORMS[wanted.form]
+        form = FORMATS[wanted.form]
         headers = {"Content-Disposition": f'attachment; filename="draft{form.suffix}"'}
         return Response(export(wanted.handover, wanted.form, wanted.report), 200, headers, form.media_type)
 

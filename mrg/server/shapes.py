@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from mrg.export.formats import FormName
-from mrg.export.handover import Handover
+from mrg.export.document import Handover
+from mrg.export.formats import FormatName
 
 
 class About(BaseModel):
@@ -34,7 +34,7 @@ class Drafted(BaseModel):
 class ToExport(BaseModel):
     model_config = ConfigDict(extra="forbid")  # A misspelt `report` would export the unedited draft.
 
-    form: FormName
+    form: FormatName
     handover: Handover
     report: str | None = Field(None, description="The edited text. Without it, the draft is exported.")
 

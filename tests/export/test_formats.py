@@ -13,8 +13,8 @@ from highdicom.sr.utils import find_content_items
 from pydicom.sr.codedict import codes
 
 from mrg import MrgError
-from mrg.export.formats import FORMS, export
-from mrg.export.handover import Handover
+from mrg.export.document import Handover
+from mrg.export.formats import FORMATS, export
 from mrg.export.sources import read_source
 from tests.export.files import PATIENT, write_dicom
 
@@ -102,7 +102,7 @@ def test_values_that_break_a_rule_are_copied_so_that_the_sr_is_filed_with_its_im
 )
 def test_a_doubtful_identity_stops_the_forms_that_state_it(handover, images, priors, forms, message):
     given = handover(*images, priors=priors)
-    for form in FORMS:
+    for form in FORMATS:
         if form in forms.split():
             with pytest.raises(MrgError, match=message):
                 export(given, form)
@@ -138,7 +138,7 @@ def test_without_dicom_fhir_names_no_patient_and_there_is_no_sr(handover, tmp_pa
         export(given, "sr")
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", FORMATS)
 @pytest.mark.parametrize(
     ("changes", "report", "marks"),
     [

@@ -6,10 +6,10 @@ from typing import Any
 
 from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.data import messages, validators
-from mrg.core.data.excluding import without
 from mrg.core.data.image_check import inspect_images
 from mrg.core.data.layouts import MANIFEST, Loaded
 from mrg.core.data.settings import DataSettings
+from mrg.core.data.splits import without
 from mrg.core.data.summary import summarise
 from mrg.core.data.validators import kind_of
 from mrg.core.errors import MrgError
@@ -56,13 +56,20 @@ def check_data(data: Data, events: Events, *, reports: bool = True, images: bool
     if not studies:
         return Checked(data, [Problem(f"There are no studies. {messages.what_was_excluded(data)}".strip()), *problems])
     faulty = {problem.study for problem in problems if problem.error}
-    problems += [*validators.of_ids(studies), *validators.of_texts(studies, reports), *validators.of_times(studies)]
+    problems += [
+        *validators.check_ids(studies),
+        *validators.check_texts(studies, reports),
+        *validators.check_times(studies),
+    ]
     if reports:
         # A split that could not be read has been reported already.
-        problems += validators.of_splits([study for study in studies if study.split or study.id not in faulty])
+        problems += validators.check_splits([study for study in studies if study.split or study.id not in faulty])
     if images:
         seen = inspect_images((image for study in studies for image in study.images), events)
-        problems += [*validators.of_images(studies, seen), *validators.of_copies(studies, seen, splits_matter=reports)]
+        problems += [
+            *validators.check_images(studies, seen),
+            *validators.check_duplicate_images(studies, seen, splits_matter=reports),
+        ]
     problems += _from_hooks(data, events)
     if isinstance(data, Loaded) and data.split_seed is not None:
         if reports and data.layout == MANIFEST and all(study.patient == study.id for study in studies):

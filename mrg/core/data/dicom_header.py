@@ -16,7 +16,7 @@ _TAGS = ["ViewPosition", "ViewCodeSequence", "StudyDate"]
 _PICTURES = (".png", ".jpg", ".jpeg")
 
 
-def _stated(path: Path) -> tuple[str, str]:
+def _read_header(path: Path) -> tuple[str, str]:
     """The view and the day, as written."""
     try:
         with path.open("rb") as file:
@@ -31,25 +31,25 @@ def _stated(path: Path) -> tuple[str, str]:
         raise unreadable(path, error) from error
 
 
-def stated_date(path: Path) -> date | None:
+def header_date(path: Path) -> date | None:
     try:
-        return date.fromisoformat(_stated(path)[1])
+        return date.fromisoformat(_read_header(path)[1])
     except ValueError:
         return None
 
 
-def stated_views(files: Sequence[Path], named: Sequence[str] = ()) -> tuple[str, ...]:
+def header_views(files: Sequence[Path], named: Sequence[str] = ()) -> tuple[str, ...]:
     """For each file the view that the user named, or else the one that it states. Empty if none is known."""
     pairs = zip(files, named or [""] * len(files), strict=True)
-    views = tuple(view_name(name) or view_name(_stated(path)[0]) for path, name in pairs)
+    views = tuple(view_name(name) or view_name(_read_header(path)[0]) for path, name in pairs)
     return views if any(views) else ()
 
 
-def with_stated_views(study: Study) -> Study:
+def with_header_views(study: Study) -> Study:
     """Fill the views that the data leaves blank. A file that cannot be read is left for the check to name."""
     views = list(views_of(study))
     for index, path in enumerate(study.images):
         if not views[index] and not path.name.lower().endswith(_PICTURES):
             with suppress(MrgError):
-                views[index] = view_name(_stated(path)[0])
+                views[index] = view_name(_read_header(path)[0])
     return replace(study, views=tuple(views)) if any(views) and tuple(views) != study.views else study

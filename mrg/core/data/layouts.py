@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mrg.core.contracts.dataset import Data, Problem
-from mrg.core.data.manifest import read_manifest
-from mrg.core.data.manifest_columns import ALIASES
+from mrg.core.data.manifest import ALIASES, read_manifest
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError, together
 from mrg.core.io.header import column_name

@@ -4,11 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from mrg.core.contracts.study import Study
-from mrg.core.data.dicom_header import with_stated_views
-from mrg.core.data.excluding import without
+from mrg.core.data.dicom_header import with_header_views
 from mrg.core.data.layouts import MANIFEST, Loaded, read_layout
 from mrg.core.data.settings import DataSettings
-from mrg.core.data.splits import split_by_patient
+from mrg.core.data.splits import split_by_patient, without
 from mrg.core.data.views import arrange, views_of
 from mrg.core.errors import MrgError
 
@@ -59,7 +58,7 @@ def _with_views(data: Loaded, settings: DataSettings) -> Loaded:
 
     if not any(study.images for study in data.studies):  # A missing column, for the check to report.
         return data
-    data = replace(data, studies=[with_stated_views(study) for study in data.studies])
+    data = replace(data, studies=[with_header_views(study) for study in data.studies])
     selected = without(data, {study.id: reason for study in data.studies if (reason := lack(study))})
     if not selected.studies:
         present = sorted({view for study in data.studies for view in views_of(study)})

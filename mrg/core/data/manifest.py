@@ -1,22 +1,71 @@
-"""Reading a manifest: a table with a row for each study, or for each image."""
+"""Reading and writing a manifest: a table with a row for each study, or for each image."""
 
+import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from mrg.core.contracts.dataset import Data, Problem
-from mrg.core.contracts.study import Study
-from mrg.core.data.manifest_columns import ALIASES, COLUMNS, TEXTS, match_columns, overlooked
-from mrg.core.data.manifest_writer import write_manifest
+from mrg.core.contracts.study import State, Study
 from mrg.core.data.views import view_name
-from mrg.core.errors import MrgError
+from mrg.core.errors import MrgError, suggest, together
 from mrg.core.io.cells import is_missing, parse_flag, parse_id, parse_split, parse_state, parse_text, shown, whole_ids
-from mrg.core.io.header import LABEL
-from mrg.core.io.tables import read_table
+from mrg.core.io.header import LABEL, column_name, letters
+from mrg.core.io.tables import Table, read_table, write_table
 from mrg.core.io.times import Ambiguous, DateOrder, TimeColumn
 
-__all__ = ["read_manifest", "write_manifest"]
+TEXTS = ("report", "findings", "impression", "indication")
+COLUMNS = ("study_id", "patient_id", "time", "split", "images", "views", *TEXTS, "scored", "synthetic")
+ALIASES = {"image": "images", "view": "views", "finding": "findings", "impressions": "impression"}
+_LOOKALIKES = {
+    "patient_id": r"(patient|pat|pt|subject|subj)(id|no|nr|num|number|#)?|pid|mrn",
+    "time": r"(study|exam|acquisition|visit)?(date|datetime)|timestamp",
+    "split": r"set|subset|partition",
+}
+"""Patterns for the `letters` of a column's name."""
+
+
+LABEL_CELLS = {State.POSITIVE: "1", State.NEGATIVE: "0", State.UNCERTAIN: "-1", State.UNMENTIONED: ""}
+
+
+def match_columns(table: Table, renamed: Mapping[str, str]) -> dict[str, str]:
+    """Our name for each column that is read, and the table's."""
+    matched, problems = {}, []
+    for ours, theirs in renamed.items():
+        ours, theirs = column_name(ours), column_name(theirs)
+        if ours not in COLUMNS and not ours.startswith(LABEL):
+            problems.append(f"A manifest has no column '{ours}'. {suggest(ours, [*COLUMNS, 'label:NAME'])}")
+        elif theirs not in table.columns:
+            problems.append(f"The file has no column '{theirs}' to read as {ours}. {suggest(theirs, table.columns)}")
+        matched[ours] = theirs
+    if problems:
+        raise together(f"The column names given for {table.path} do not fit", problems)
+    # A column that lends the ids, as the image names often do, keeps its own meaning too.
+    taken = {theirs for ours, theirs in matched.items() if ours != "study_id"}
+    free = [name for name in table.columns if name not in taken]
+    matched = {name: name for name in free if name in COLUMNS or name.startswith(LABEL)} | matched
+    matched |= {ALIASES[name]: name for name in free if name in ALIASES and ALIASES[name] not in matched}
+    if LABEL in matched:
+        raise MrgError(f"{table.path} has a column '{LABEL}' with no topic. Name it, as in 'label:effusion'.")
+    if "study_id" not in matched:
+        raise MrgError(
+            f"{table.path} has no column study_id. Its columns are {', '.join(map(shown, table.columns[:20]))}. "
+            "Rename one, or pass --column study_id=NAME."
+        )
+    return matched
+
+
+def overlooked(table: Table, matched: Mapping[str, str]) -> list[str]:
+    """Warnings of columns that look like optional ones, whose loss would quietly change the split or the history."""
+    return [
+        f"The column '{name}' is not read. If it is the {ours}, pass --column {ours}={name}."
+        for ours, pattern in _LOOKALIKES.items()
+        for name in table.columns
+        if ours not in matched and name not in matched.values() and re.fullmatch(pattern, letters(name))
+    ]
 
 
 def read_manifest(path: Path, columns: Mapping[str, str] | None = None, *, dates: DateOrder | None = None) -> Data:
@@ -155,3 +204,48 @@ class _Reader:
             for study, rows in self._studies.items()
         ]
         return Data(studies, [], self.problems, tuple(self._labels.values()), self._synthetic)
+
+
+def write_manifest(path: Path, data: Data) -> None:
+    """Leave out the columns that would be empty. Images below the manifest's folder get relative paths."""
+    folder = os.path.join(path.absolute().parent, "")  # noqa: PTH118  (pathlib drops the closing separator)
+    studies = data.studies
+    cells: dict[str, Callable[[Study], str]] = {
+        "study_id": lambda study: study.id,
+        "patient_id": lambda study: study.patient,
+        "time": _time,
+        "split": lambda study: study.split or "",
+        "images": lambda study: "|".join(_image(image, folder) for image in study.images),
+        "views": lambda study: "|".join(study.views),
+        "report": lambda study: study.report,
+        "findings": lambda study: study.findings,
+        "impression": lambda study: study.impression,
+        "indication": lambda study: study.indication,
+        "scored": lambda study: str(int(study.scored)),
+        "synthetic": lambda _: "1" if data.synthetic else "",
+    }
+    cells = {name: cell for name, cell in cells.items() if name == "study_id" or any(map(cell, studies))}
+    if all(study.patient == study.id for study in studies):
+        cells.pop("patient_id", None)
+    if all(study.scored for study in studies):
+        cells.pop("scored", None)
+    topics = list(dict.fromkeys([*data.label_names, *(topic for study in studies for topic in study.labels)]))
+    rows = (
+        [cell(study) for cell in cells.values()]
+        + [LABEL_CELLS[study.labels.get(topic, State.UNMENTIONED)] for topic in topics]
+        for study in studies
+    )
+    write_table(path, [*cells, *(LABEL + topic for topic in topics)], rows)
+
+
+def _time(study: Study) -> str:
+    if isinstance(study.time, date):
+        return study.time.isoformat()
+    return "" if study.time is None else repr(float(study.time))
+
+
+def _image(image: Path, folder: str) -> str:
+    text = str(image.absolute()).removeprefix(folder).replace(os.sep, "/")
+    if "|" in text or "\\" in text:
+        raise MrgError(f"A manifest cannot name {image}, as '|' and '\\' are separators there. Rename the file.")
+    return text

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from mrg.core.contracts.dataset import Data, Problem
-from mrg.core.data.excluding import excluded_counts
 from mrg.core.data.layouts import Loaded
+from mrg.core.data.splits import excluded_counts
 from mrg.core.data.summary import split_counts
 from mrg.core.data.validators import kind_of
 from mrg.core.errors import MrgError, together

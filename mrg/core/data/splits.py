@@ -1,10 +1,15 @@
-"""A seeded split by patient, for data that brings none."""
+"""Assigning studies to the train, val and test splits, and excluding studies with a reason."""
 
 import hashlib
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
+from mrg.core.contracts.dataset import Data, Excluded
 from mrg.core.contracts.study import Study
+
+D = TypeVar("D", bound=Data)
 
 
 def split_by_patient(studies: Sequence[Study], seed: int) -> list[Study]:
@@ -16,3 +21,22 @@ def split_by_patient(studies: Sequence[Study], seed: int) -> list[Study]:
     test, val = (max(1, round(share * len(patients))) if len(patients) >= 3 else 0 for share in (0.2, 0.1))
     splits = dict.fromkeys(patients[:test], "test") | dict.fromkeys(patients[test : test + val], "val")
     return [replace(study, split=splits.get(study.patient, "train")) for study in studies]
+
+
+def without(data: D, reasons: Mapping[str, str]) -> D:
+    """Move the studies of these ids to the excluded ones. What was wrong with them no longer matters."""
+    # A reader has already counted a record that it could not make into a study.
+    counted = {each.id for each in data.excluded} - {study.id for study in data.studies}
+    return replace(
+        data,
+        studies=[study for study in data.studies if study.id not in reasons],
+        excluded=[
+            *data.excluded,
+            *(Excluded(study, reason) for study, reason in reasons.items() if study not in counted),
+        ],
+        problems=[problem for problem in data.problems if problem.study not in reasons],
+    )
+
+
+def excluded_counts(data: Data) -> dict[str, int]:
+    return dict(Counter(excluded.reason for excluded in data.excluded).most_common())

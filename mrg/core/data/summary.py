@@ -10,7 +10,7 @@ from typing import Any
 
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import State, Study
-from mrg.core.data.excluding import excluded_counts
+from mrg.core.data.splits import excluded_counts
 from mrg.core.data.views import views_of
 from mrg.core.io.cells import SPLITS
 

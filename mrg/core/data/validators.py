@@ -22,18 +22,18 @@ _SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!
 
 
 @dataclass(frozen=True, slots=True)
-class Fault(Problem):
+class NamedProblem(Problem):
     """A problem with a short name for its kind, by which warnings and skipped studies are counted."""
 
     kind: str = ""
 
 
 def kind_of(problem: Problem) -> str:
-    return problem.kind if isinstance(problem, Fault) else ""
+    return problem.kind if isinstance(problem, NamedProblem) else ""
 
 
-def _fault(kind: str, study: Study, message: str, error: bool = True) -> Fault:
-    return Fault(message, study.id, study.origin, error, kind)
+def _problem(kind: str, study: Study, message: str, error: bool = True) -> NamedProblem:
+    return NamedProblem(message, study.id, study.origin, error, kind)
 
 
 def _named(study: Study) -> str:
@@ -54,47 +54,49 @@ def _most_held_out(group: Sequence[Study]) -> Study:
     return max(group, key=lambda study: SPLITS.index(study.split) if study.split in SPLITS else -1)
 
 
-def of_ids(studies: Sequence[Study]) -> Iterator[Problem]:
+def check_ids(studies: Sequence[Study]) -> Iterator[Problem]:
     for _, (first, *others) in _groups((study.id, study) for study in studies):
-        yield from (_fault("repeated id", study, f"The id of {_named(first)} is used again.") for study in others)
+        yield from (_problem("repeated id", study, f"The id of {_named(first)} is used again.") for study in others)
 
 
-def of_times(studies: Sequence[Study]) -> Iterator[Problem]:
+def check_times(studies: Sequence[Study]) -> Iterator[Problem]:
     for patient, group in _groups((study.patient, study) for study in studies if study.time is not None):
         dated = [study for study in group if isinstance(study.time, date)]
         for study in group if dated else ():
             if not isinstance(study.time, date):
                 message = f"The time is a number, but the patient {shown(patient)} has a date in {_named(dated[0])}."
-                yield _fault("dates mixed with numbers", study, f"{message} Use one kind, so that they can be ordered.")
+                yield _problem(
+                    "dates mixed with numbers", study, f"{message} Use one kind, so that they can be ordered."
+                )
 
 
-def of_texts(studies: Sequence[Study], reports: bool) -> Iterator[Problem]:
+def check_texts(studies: Sequence[Study], reports: bool) -> Iterator[Problem]:
     if reports and not any(study.report for study in studies):
         yield Problem("No study has a report. If a manifest calls that column NAME, pass --column report=NAME.")
         return
     for study in studies:
         if reports and study.report in _SPREADSHEET_ERRORS:
             message = f"The report is {study.report}: a spreadsheet took the text for a formula. Enter it as text."
-            yield _fault("empty report", study, message)
+            yield _problem("empty report", study, message)
         elif reports and (is_missing(study.report) or not re.search(r"[^\W_]", study.report)):
             only = f": it is only {shown(study.report)}" if study.report.strip() else ""
-            yield _fault("empty report", study, f"The report is empty{only}.")
+            yield _problem("empty report", study, f"The report is empty{only}.")
         for name, text in (("report", study.report), ("indication", study.indication)):
             if len(text) > limits.REPORT_CHARACTERS:
                 message = f"The {name} has {len(text):,} characters; the limit is {limits.REPORT_CHARACTERS:,}."
-                yield _fault(f"overlong {name}", study, message)
+                yield _problem(f"overlong {name}", study, message)
             if _GARBLED.search(text):
                 message = f"The {name} has garbled characters, as after saving in the wrong encoding."
-                yield _fault("garbled text", study, message, error=False)
+                yield _problem("garbled text", study, message, error=False)
 
 
-def of_splits(studies: Sequence[Study]) -> Iterator[Problem]:
+def check_splits(studies: Sequence[Study]) -> Iterator[Problem]:
     counts = Counter(study.split for study in studies)
     if not counts.keys() & SPLITS:
         return
     for study in studies:
         if study.split not in SPLITS:
-            yield _fault("no split", study, "The study has no split, though others have. Give train, val or test.")
+            yield _problem("no split", study, "The study has no split, though others have. Give train, val or test.")
     for patient, group in _groups((study.patient, study) for study in studies if study.split):
         kept = _most_held_out(group)
         for study in group:
@@ -102,22 +104,24 @@ def of_splits(studies: Sequence[Study]) -> Iterator[Problem]:
                 message = (
                     f"The patient {shown(patient)} is in {study.split} here, and in {kept.split} in {_named(kept)}."
                 )
-                yield _fault("patient in two splits", study, f"{message} Keep each patient in one split.")
+                yield _problem("patient in two splits", study, f"{message} Keep each patient in one split.")
 
 
-def of_images(studies: Sequence[Study], seen: Mapping[Path, bytes | str]) -> Iterator[Problem]:
+def check_images(studies: Sequence[Study], seen: Mapping[Path, bytes | str]) -> Iterator[Problem]:
     if not seen:
         yield Problem("No study has an image. If a manifest calls that column NAME, pass --column images=NAME.")
         return
     for study in studies:
         if not study.images:
-            yield _fault("no image", study, "The study names no image.")
+            yield _problem("no image", study, "The study names no image.")
         for image in study.images:
             if isinstance(message := seen[image], str):
-                yield _fault("missing or unreadable image", study, message)
+                yield _problem("missing or unreadable image", study, message)
 
 
-def of_copies(studies: Sequence[Study], seen: Mapping[Path, bytes | str], splits_matter: bool) -> Iterator[Problem]:
+def check_duplicate_images(
+    studies: Sequence[Study], seen: Mapping[Path, bytes | str], splits_matter: bool
+) -> Iterator[Problem]:
     """Studies that share a picture. Across splits it inflates scores; within one it may be a filing slip."""
     pairs = ((seen[image], study) for study in studies for image in study.images if isinstance(seen[image], bytes))
     for pixels, group in _groups(pairs):
@@ -126,6 +130,6 @@ def of_copies(studies: Sequence[Study], seen: Mapping[Path, bytes | str], splits
             name = next(image.name for image in study.images if seen[image] == pixels)
             message = f"The image {name} is identical to one of the study {_named(kept)}"
             if splits_matter and study.split and study.split != kept.split:
-                yield _fault(LEAKED_IMAGE, study, f"{message}, but is in {study.split} and that is in {kept.split}.")
+                yield _problem(LEAKED_IMAGE, study, f"{message}, but is in {study.split} and that is in {kept.split}.")
             elif study is not kept:
-                yield _fault("repeated image", study, f"{message}.", error=False)
+                yield _problem("repeated image", study, f"{message}.", error=False)

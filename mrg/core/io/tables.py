@@ -1,19 +1,26 @@
-"""Reading a table however it was saved: CSV, TSV, JSON Lines or xlsx, told apart by content."""
+"""Reading and writing tables: CSV, TSV, JSON Lines and xlsx. A file's content tells its format."""
 
+import csv
 import io
+import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
-from mrg.core.errors import MrgError
-from mrg.core.io.delimited import Delimited
-from mrg.core.io.header import Row, column_name, letters, name_columns
-from mrg.core.io.json_lines import JsonLines
-from mrg.core.io.table_writer import write_table
+from mrg.core.errors import MrgError, together
+from mrg.core.files import replacing, write_jsonl
+from mrg.core.io.cells import tidy
+from mrg.core.io.header import SEARCHED_ROWS, Header, Row, column_name, find_header, letters, name_columns
 from mrg.core.io.text import encoding_of, read_bytes
+from mrg.core.text import counted
 
-__all__ = ["Table", "read_table", "write_table"]
+_FORMULA = re.compile(r"'*[=+\-@]")
+_NUMBER = re.compile(r"-\d+(\.\d+)?")
+_TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
 
 @dataclass(frozen=True)
@@ -73,3 +80,148 @@ def _named(path: Path, names: list[str], source: Iterable[Row]) -> Table:
 def _is_header(row: dict[str, str]) -> bool:
     """Files that were joined end to end repeat their header."""
     return len(row) > 1 and all(letters(cell) == letters(name) for name, cell in row.items())
+
+
+def protect(cell: str) -> str:
+    """Put an apostrophe before what a spreadsheet would run as a formula. Reading takes it off again."""
+    cell = tidy(cell)
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+def _unprotect(cell: str) -> str:
+    cell = tidy(cell)
+    if cell.startswith("'") and _FORMULA.match(cell):
+        return cell[1:]
+    if cell.startswith("=") and (text := _TEXT_FORMULA.fullmatch(cell)):
+        return text[1]
+    return cell
+
+
+class Delimited:
+    """Rows are numbered as a spreadsheet shows them, so a line break within a cell does not count."""
+
+    def __init__(self, path: Path, open_text: Callable[[], io.TextIOBase], expect: Sequence[str]) -> None:
+        self._path, self._open_text = path, open_text
+        declared = re.fullmatch(r'"?sep=([^"\n])"?[,;\t ]*\n?', open_text().readline(), re.IGNORECASE)
+        self._skipped_lines = 1 if declared else 0
+        found = [(h, mark) for mark in (declared[1] if declared else ",;\t|") if (h := self._header(mark, expect))]
+        if not found:
+            raise MrgError(f"{path} holds no table: it is empty, or starts with an overlong cell.")
+        self.header, self._delimiter = max(found, key=lambda pair: pair[0].fit)
+
+    def _split(self, delimiter: str, strict: bool) -> Iterator[Row]:
+        lines = islice(self._open_text(), self._skipped_lines, None)
+        return enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ", strict=strict), 1)
+
+    def _header(self, delimiter: str, expect: Sequence[str]) -> Header | None:
+        rows: list[Row] = []
+        # The wrong delimiter may fail to parse. If the right one does, reading the rows reports it.
+        with suppress(csv.Error):
+            rows.extend(islice((row for row in self._split(delimiter, strict=False) if row[1]), SEARCHED_ROWS))
+        return find_header(rows, expect)
+
+    def __iter__(self) -> Iterator[Row]:
+        width, number = len(self.header.cells), 0
+        overfull: list[tuple[int, int]] = []
+        uneven: list[tuple[int, int]] = []
+        even = 0
+        try:
+            for number, cells in self._split(self._delimiter, strict=True):
+                if number <= self.header.row:
+                    continue
+                if any(cell.strip() for cell in cells):
+                    if len(cells) == width:
+                        even += 1
+                    else:
+                        uneven.append((number, len(cells)))
+                if any(cell.strip() for cell in cells[width:]):
+                    overfull.append((number, len(cells)))
+                else:
+                    yield number, [_unprotect(cell) for cell in cells]
+        except csv.Error as error:
+            cause = "a quotation mark is not closed, or one within a quoted cell is not doubled"
+            if "field limit" in str(error):
+                cause = f"a cell passes the limit of {csv.field_size_limit():,} characters, or a quotation mark is open"
+            raise MrgError(f"{self._path} row {number + 1}: {cause}.") from error
+        # Some programs end every row with a delimiter, or drop its empty last cells. In a few rows, that is damage.
+        if faulty := uneven if even >= len(uneven) else overfull:
+            raise self._refusal(width, faulty)
+
+    def _refusal(self, width: int, rows: Sequence[tuple[int, int]]) -> MrgError:
+        """`rows` holds each row's number and its count of cells."""
+        remedies = []
+        if any(count > width for _, count in rows):
+            remedies.append(f"Put quotation marks around text that contains {self._delimiter!r}")
+        if any(count < width for _, count in rows):
+            remedies.append("See that the file is not cut short, and give a short row its empty cells")
+        return together(
+            f"{self._path} has {width} columns, but some rows do not. {'. '.join(remedies)}",
+            [f"row {number} has {counted(count, 'cell')}" for number, count in rows],
+        )
+
+
+class JsonLines:
+    """Objects may have different keys: the columns are all the keys that occur."""
+
+    def __init__(self, path: Path, open_text: Callable[[], io.TextIOBase], expect: Sequence[str], strict: bool) -> None:
+        self._required = expect if strict else ()
+        self._path, self._open_text = path, open_text
+        self._names = lru_cache(lambda keys: name_columns(keys, expect, path))
+        self.columns = tuple({name: None for _, row in self._objects() for name in row if name})
+
+    def _objects(self) -> Iterator[tuple[int, dict[str, str]]]:
+        for number, line in enumerate(self._open_text(), 1):
+            # Files that were joined end to end have a byte-order mark at each seam.
+            if not (line := line.lstrip("\ufeff").strip()):
+                continue
+            try:
+                # Numbers stay as written, and pairs show a repeated key where a dict would hide it.
+                pairs = json.loads(line, parse_int=str, parse_float=str, parse_constant=_blank, object_pairs_hook=tuple)
+                if not isinstance(pairs, tuple):
+                    raise ValueError("not an object")
+                keys, cells = tuple(key for key, _ in pairs), [_text(value) for _, value in pairs]
+                # JSON can escape half of a character, which no file could be written with later.
+                "".join([*keys, *cells]).encode()
+            except (ValueError, RecursionError) as error:
+                cause = "this is a JSON list" if line.startswith("[") else getattr(error, "msg", error)
+                raise MrgError(f"{self._path} line {number}: {cause}. Each line must be one JSON object.") from error
+            yield number, dict(zip(self._names(keys), cells, strict=True))
+
+    def __iter__(self) -> Iterator[tuple[int, dict[str, str]]]:
+        for number, row in self._objects():
+            if any(row.values()):
+                if absent := [name for name in self._required if name not in row]:
+                    raise MrgError(f"{self._path} line {number} has no '{absent[0]}'. Every line needs one.")
+                yield number, {name: row.get(name, "") for name in self.columns}
+
+
+def _blank(_constant: str) -> None:
+    """NaN is how pandas leaves a cell empty."""
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list):
+        return "|".join(map(_text, value))
+    if isinstance(value, tuple):
+        return json.dumps({key: _text(item) for key, item in value}, ensure_ascii=False)
+    return "" if value is None else tidy(str(value))
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object] | Mapping[str, object]]) -> None:
+    """Write CSV, TSV or JSON Lines, by the ending of `path`. A row is its cells in order, or by column name."""
+    texts = (_cells(row, columns) for row in rows)
+    ending = path.suffix.lower()
+    if ending not in (".csv", ".tsv", ".jsonl"):
+        raise MrgError(f"Cannot write {path}: give it the ending .csv, .tsv or .jsonl.")
+    if ending == ".jsonl":
+        write_jsonl(path, (dict(zip(columns, cells, strict=True)) for cells in texts))
+        return
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter="\t" if ending == ".tsv" else ",")
+        writer.writerow(map(protect, columns))
+        writer.writerows(map(protect, cells) for cells in texts)
+
+
+def _cells(row: Sequence[object] | Mapping[str, object], columns: Sequence[str]) -> list[str]:
+    values = map(row.get, columns) if isinstance(row, Mapping) else row
+    return ["" if value is None else str(value) for value in values]

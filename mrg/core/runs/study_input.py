@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mrg.core.contracts.components import TextDecoder
 from mrg.core.contracts.study import Study, Time
-from mrg.core.data.dicom_header import stated_date, stated_views
+from mrg.core.data.dicom_header import header_date, header_views
 from mrg.core.data.samples import GIVEN, Sample
 from mrg.core.errors import MrgError
 from mrg.core.io.images import read_image
@@ -27,7 +27,7 @@ class StudyInput:
     def _times(self) -> Sequence[Time]:
         """The DICOM files' dates if all have one, and no two the same. Otherwise numbers that keep the given order."""
         studies = [self.images, *(files for files, _ in self.priors)]
-        dates = [day for files in studies if self.priors and files and (day := stated_date(files[0]))]
+        dates = [day for files in studies if self.priors and files and (day := header_date(files[0]))]
         if any(first < second for first, second in pairwise(dates)):
             raise MrgError(
                 f"The study and its priors are dated {', '.join(map(str, dates))}. "
@@ -44,13 +44,13 @@ class StudyInput:
         for path in (*self.images, *(path for files, _ in self.priors for path in files)):
             read_image(path, least_side=64)
         patient, (now, *before) = GIVEN + uuid.uuid4().hex, self._times()
-        name, views = self.name or self.images[0].stem, stated_views(self.images, self.views)
+        name, views = self.name or self.images[0].stem, header_views(self.images, self.views)
         studies = [Study(name, patient, self.images, views, indication=self.indication, time=now)]
         for (files, report), time in zip(self.priors, before, strict=True):
             if not report.strip():
                 raise MrgError(f"The report of prior-{len(studies)} is empty.")
             studies.append(
-                Study(f"prior-{len(studies)}", patient, files, stated_views(files), report=report, time=time)
+                Study(f"prior-{len(studies)}", patient, files, header_views(files), report=report, time=time)
             )
         return studies
 

@@ -10,9 +10,9 @@ from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.contracts.study import Study, is_earlier
 from mrg.core.data import image_check
 from mrg.core.data.check import check_data, usable
-from mrg.core.data.excluding import excluded_counts
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
+from mrg.core.data.splits import excluded_counts
 from mrg.core.data.summary import summarise
 from mrg.core.errors import MrgError
 from mrg.core.registry.events import Events, listens

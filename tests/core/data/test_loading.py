@@ -5,10 +5,9 @@ from pydicom import dcmread, examples
 
 from mrg.core.contracts.dataset import Data, Dataset
 from mrg.core.contracts.study import Study
-from mrg.core.data.excluding import excluded_counts
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
-from mrg.core.data.splits import split_by_patient
+from mrg.core.data.splits import excluded_counts, split_by_patient
 from mrg.core.errors import MrgError
 from mrg.core.registry.discovery import Plugin, installed
 

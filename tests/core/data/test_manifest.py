@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import State, Study
-from mrg.core.data.manifest import read_manifest, write_manifest
-from mrg.core.data.manifest_columns import COLUMNS
+from mrg.core.data.manifest import COLUMNS, read_manifest, write_manifest
 from mrg.core.errors import MrgError
 
 CLEAN = """study_id,patient_id,time,split,images,views,report,label:Edema

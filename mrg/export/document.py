@@ -1,4 +1,4 @@
-"""All that an export may know. It has no place for a similar case's report or id."""
+"""The content of an export, whatever its format. It has no field for a similar case's report or id."""
 
 import re
 from dataclasses import dataclass
