@@ -3,6 +3,6 @@
 from importlib.resources import files
 from typing import Any
 
-import yaml
+from mrg.core.io.yaml import parse
 
-DEFAULTS: dict[str, Any] = yaml.safe_load((files("mrg") / "defaults.yaml").read_bytes())
+DEFAULTS: dict[str, Any] = parse((files("mrg") / "defaults.yaml").read_text("utf-8"), "defaults.yaml")

@@ -1,27 +1,42 @@
-"""Turning a user's file into text."""
+"""Reading a user's file as text, in the encoding that chardet finds."""
 
+import codecs
 import gzip
 import re
 import zlib
-from itertools import islice
 from pathlib import Path
-
-from charset_normalizer import from_bytes
 
 from mrg.core import limits
 from mrg.core.errors import MrgError
 
-_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+# Among all the encodings that chardet knows, it often takes a short Western text for a DOS or Mac code page.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1252", "cp1250", "cp1254", "iso8859-9"),
+    *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
+)
+_NOT_ASCII = re.compile(rb"[\0\x80-\xff]")
+_CONTEXT_BYTES = 32
+_SAMPLE_BYTES = 16_384
 
 
 def read_text(path: Path) -> str:
-    """The text of a file, with plain line feeds and no byte-order mark."""
+    """Read a text file in any usual encoding. The result has plain line feeds and no byte-order mark."""
     content = read_bytes(path)
-    return content.decode(encoding_of(content, path)).replace("\r\n", "\n").replace("\r", "\n")
+    return _with_line_feeds(content.decode(encoding_of(content, path)))
+
+
+def read_utf8(path: Path) -> str:
+    """Read a text file that mrg wrote, which is always UTF-8."""
+    return _with_line_feeds(_decode(read_bytes(path), "utf-8-sig", path))
+
+
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_bytes(path: Path) -> bytes:
-    """The content of a file, unpacked if it is gzip."""
+    """Read a file within the size limit, and unpack it if it is gzip."""
     try:
         content = b"" if (too_large := path.stat().st_size > limits.TEXT_BYTES) else path.read_bytes()
         if content.startswith(b"\x1f\x8b"):
@@ -41,36 +56,48 @@ def _unpacks_past_limit(path: Path) -> bool:
 
 
 def encoding_of(content: bytes, path: Path) -> str:
-    """The codec that decodes all of `content` and drops its byte-order mark."""
-    if b"\0" in content or content.startswith((b"\xff\xfe", b"\xfe\xff")):
-        match = from_bytes(content, cp_isolation=_WIDE).best()
-        if match is None or "\0" in str(match) or not (match.bom or _has_latin(str(match))):
-            raise MrgError(
-                f"{path} has NUL bytes, but is not UTF-16 text. If it is meant to be text, save it as UTF-8."
-            )
-        return match.encoding
-    if _decodes(content, "utf-8"):
-        return "utf-8-sig"
-    # Left to choose between these two, charset-normalizer reads "38°C" in an English report as "38癈". But Chinese
-    # comes in runs of high bytes, while accents and signs stand alone, or as a pair within a word.
-    runs = [found.groups() for found in islice(re.finditer(rb"([a-z]?)([\x80-\xff]+)", content), 1000)]
-    most = 0.8 * sum(len(run) for _, run in runs)
-    chinese = sum(len(run) for letter, run in runs if len(run) > 1 + len(letter))
-    encoding = "gb18030" if chinese >= most else "cp1252"
-    damaged_utf8 = sum(len(run.decode(errors="ignore").encode()) for _, run in runs) >= most
-    if damaged_utf8 or content.startswith(b"\xef\xbb\xbf") or not _decodes(content, encoding):
-        raise MrgError(f"{path} is not wholly UTF-8, UTF-16, Windows-1252 or GBK text. Save it as UTF-8.")
+    """Return the codec that decodes all of `content` and drops its byte-order mark. `path` is for messages."""
+    if not (sample := _non_ascii_sample(content)):
+        return "utf-8"
+    import chardet  # Slow to import, and most files are ASCII.
+
+    encoding = chardet.detect(
+        sample,
+        max_bytes=_SAMPLE_BYTES,
+        include_encodings=_ENCODINGS,
+        no_match_encoding=None,
+        prefer_superset=True,
+        compat_names=False,
+    )["encoding"]
+    if encoding is None or "\0" in _decode(content, encoding, path):
+        cause = "has NUL bytes, but is not UTF-16 text" if b"\0" in content else "is not text in any known encoding"
+        raise MrgError(f"{path} {cause}. If it is meant to be text, save it as UTF-8.")
+    if content.startswith(codecs.BOM_UTF8) and encoding != "utf-8-sig":
+        raise MrgError(f"{path} is marked as UTF-8, but is not wholly UTF-8. Save it as UTF-8.")
     return encoding
 
 
-def _has_latin(text: str) -> bool:
-    """Any bytes decode as UTF-16, but into text without spaces, commas or digits."""
-    return re.search("[ ,0-9]", text) is not None
+def _non_ascii_sample(content: bytes) -> bytes:
+    """Collect the first bytes that are not ASCII, each with its neighbours.
+
+    chardet scores only the start of what it is given, and a manifest's first accent may come after megabytes.
+    """
+    sample, end = bytearray(), 0
+    for found in _NOT_ASCII.finditer(content):
+        start, end = max(end, found.start() - _CONTEXT_BYTES), found.end() + _CONTEXT_BYTES
+        sample += content[start:end]
+        if len(sample) > _SAMPLE_BYTES:
+            break
+    return bytes(sample)
 
 
-def _decodes(content: bytes, encoding: str) -> bool:
+def _decode(content: bytes, encoding: str, path: Path) -> str:
     try:
-        content.decode(encoding)
-    except UnicodeDecodeError:
-        return False
-    return True
+        return content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].decode(encoding, errors="replace").count("\n") + 1
+        raise MrgError(
+            f"{path} is read as {encoding.removesuffix('-sig').upper()}, but line {line:,} has bytes that are not "
+            f"({error.object[error.start : error.end].hex(' ')}). The file is cut short, or mixes encodings. "
+            "Correct that line, or save the file as UTF-8."
+        ) from error

@@ -17,7 +17,7 @@ from mrg.core.data.samples import Sample, make_samples
 from mrg.core.device import memory_advice
 from mrg.core.errors import MrgError
 from mrg.core.generation.generator import Draft, draft
-from mrg.core.io.text import read_text
+from mrg.core.io.text import read_utf8
 from mrg.core.io.yaml import parse
 from mrg.core.modeling.model import Model
 from mrg.core.modeling.retrieval import RetrievalIndex
@@ -105,7 +105,7 @@ class Predictor:
 
 
 def saved_recipe(folder: RunFolder) -> Recipe:
-    tree = parse(read_text(folder.recipe), str(folder.recipe))
+    tree = parse(read_utf8(folder.recipe), str(folder.recipe))
     if not isinstance(tree, dict):
         raise MrgError(f"{folder.recipe} is damaged. Restore it, or build the run again.")
     return recipe_as_built(tree, folder)

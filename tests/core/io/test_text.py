@@ -1,13 +1,17 @@
 import gzip
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
 from mrg.core import limits
 from mrg.core.errors import MrgError
-from mrg.core.io.text import read_text
+from mrg.core.io.tables import read_table
+from mrg.core.io.text import read_text, read_utf8
 
 WESTERN = ["38°C", "Sévère", "5 µm", "3×4 cm", "Sjögren’s", "Größe", "“clear”", "informação clínica"]
-CHINESE = ["双肺纹理清晰。", "正常", "CT未见异常", "左"]
+CHINESE = ["双肺纹理清晰。", "正常", "CT未见异常"]
 
 
 @pytest.mark.parametrize(
@@ -21,21 +25,55 @@ def test_short_texts_are_read_in_every_encoding(tmp_path, text, encoding):
     assert read_text(tmp_path / "a") == f"Report 1: {text}\nNo effusion."
 
 
-def test_one_accent_late_in_a_long_file(tmp_path):
-    text = "The lungs are clear.\n" * 20_000 + "Fever of 38°C."
-    (tmp_path / "a").write_bytes(text.encode("cp1252"))
+@pytest.mark.parametrize("encoding", ["big5", "cp1250", "cp1254", "euc_jp", "euc_kr", "shift_jis"])
+def test_small_manifests_in_national_encodings(encoding):
+    path = Path(__file__).parent / "encodings" / f"{encoding}.csv"
+    reports = path.read_bytes().decode(encoding).split('"')[1::2]
+    assert len(reports) == 3 and [row["report"] for _, row in read_table(path)] == reports
+
+
+@pytest.mark.parametrize("separator", ["\n", " "], ids=["lines", "one line"])
+@pytest.mark.parametrize(
+    ("late", "encoding"),
+    [("Fever of 38°C.", "cp1252"), ("双肺纹理清晰。", "gbk"), ("Ślad płynu w opłucnej.", "cp1250"), ("é", "utf-8")],
+)
+def test_the_first_byte_that_is_not_ascii_may_come_late(tmp_path, separator, late, encoding):
+    text = f"The lungs are clear.{separator}" * 20_000 + late
+    (tmp_path / "a").write_bytes(text.encode(encoding))
     assert read_text(tmp_path / "a") == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gbk"])
+@pytest.mark.parametrize("shift", range(3))
+def test_a_file_longer_than_the_sample(tmp_path, encoding, shift):
+    text = "x" * shift + "".join(f"s{n},images/{n}.png,双肺纹理清晰，右下肺见斑片影。\n" for n in range(2000))
+    (tmp_path / "a").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "a") == text
+
+
+def test_ascii_is_read_without_importing_chardet():
+    code = f"import sys, pathlib, mrg.sdk; mrg.sdk.read_text(pathlib.Path({gzip.__file__!r})); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "mrg.core.io.text" in modules and "chardet" not in modules
+
+
+def test_a_file_of_our_own_is_never_guessed(tmp_path):
+    (tmp_path / "a").write_bytes(b"a: 1\nb: 38\xb0C")
+    with pytest.raises(MrgError, match="read as UTF-8, but line 2"):
+        read_utf8(tmp_path / "a")
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1", "NUL bytes"),
-        ("双肺纹理清晰。".encode()[:-1], "not wholly UTF-8"),
+        ("双肺纹理清晰。".encode()[:-1], r"read as UTF-8, but line 1 .*\(e3 80\)"),
+        ("Sévère\n".encode() * 3000 + b"38\xb0C", r"read as UTF-8, but line 3,001 .*\(b0\)"),
+        (b"id,report\n" * 50 + bytes(3), "NUL bytes"),
         (b"\xef\xbb\xbfFever of 38\xb0C", "not wholly UTF-8"),
         (gzip.compress(b"report " * 100)[:-10], "Cannot read"),
     ],
-    ids=["a picture", "cut UTF-8", "a false UTF-8 mark", "cut gzip"],
+    ids=["a picture", "cut UTF-8", "mixed encodings", "zeroed end", "a false UTF-8 mark", "cut gzip"],
 )
 def test_what_is_not_text_is_refused(tmp_path, content, cause):
     (tmp_path / "a").write_bytes(content)

@@ -9,11 +9,15 @@ BOMB = "a0: &a0 [x, x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] 
 def test_scalars_read_as_people_mean_them():
     values = parse("[5e-4, 1.0E+3, no, on, true, 010, 12, 2020-01-01, null, none, 1:30]", "r")
     assert values == [5e-4, 1000.0, "no", "on", True, "010", 12, "2020-01-01", None, "none", "1:30"]
+    names = ["1_000", "0x1F", "0o17", ".inf", "1e400", "=", "2020-01-01 10:00:00"]
+    assert parse(f"[{', '.join(names)}]", "r") == names
+    assert parse("%YAML 1.1\n---\n[no, 010]", "r") == ["no", "010"]
 
 
 def test_dumped_values_read_back_unchanged():
-    values = {"a": [3e-05, "5e-4", "no", "010", "null", "", None, "胸"], "b.c": {"d": True}}
+    values = {"a": [3e-05, "5e-4", "no", "010", "null", "", None, "胸", ": a", "a?"], "b.c": {"d": True}}
     assert parse(dump(values), "r") == values
+    assert dump({"b": ["no", ".5e3", "x"], "a": 1}) == "b: ['no', '.5e3', x]\na: 1\n"
 
 
 def test_anchors_and_merges_work():
@@ -26,6 +30,8 @@ def test_anchors_and_merges_work():
         ("a: 1\nb: 2\na: 3", "r line 3: the key 'a' is repeated"),
         ("a: !!python/object/apply:os.getcwd []", "takes no tags"),
         ("a:\n\tb: 1", "line 2.*Use spaces"),
+        ("a: &x 1\nb: &x 2", "line 2: the anchor 'x' is repeated"),
+        ("%YAML 1.3\n---\na: 1", "is not YAML"),
         ("1: a", "a key must be a name"),
         ("[" * 5000, "nested more than 20"),
         (BOMB, "expands to more than"),

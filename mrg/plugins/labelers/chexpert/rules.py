@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-import yaml
+from ruamel.yaml import YAML
 
 from mrg.sdk import State
 
@@ -60,7 +60,10 @@ def _finding(name: str, entry: Mapping[str, Any]) -> Finding:
 
 @cache
 def load_rules() -> Rules:
-    names, cues = (yaml.safe_load((files(__package__) / name).read_bytes()) for name in ("findings.yaml", "cues.yaml"))
+    names, cues = (
+        YAML(typ="safe", pure=True).load((files(__package__) / name).read_bytes())
+        for name in ("findings.yaml", "cues.yaml")
+    )
     findings = {**names["findings"], OTHER: {"phrases": names[OTHER]}}
     everything = [
         text for entry in findings.values() for key in ("phrases", "structure") for text in entry.get(key, ())
