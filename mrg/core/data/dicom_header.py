@@ -47,6 +47,8 @@ def header_views(files: Sequence[Path], named: Sequence[str] = ()) -> tuple[str,
 
 def with_header_views(study: Study) -> Study:
     """Fill the views that the data leaves blank. A file that cannot be read is left for the check to name."""
+    if study.views and all(study.views):
+        return study
     views = list(views_of(study))
     for index, path in enumerate(study.images):
         if not views[index] and not path.name.lower().endswith(_PICTURES):

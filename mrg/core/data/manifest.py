@@ -75,17 +75,19 @@ def read_manifest(path: Path, columns: Mapping[str, str] | None = None, *, dates
     """
     table = read_table(path, [*COLUMNS, *ALIASES, *(columns or {}).values()])
     matched = match_columns(table, columns or {})
-    # A first pass, because how an id or a date is meant depends on the rest of its column.
+    rows = [(number, [row[theirs] for theirs in matched.values()]) for number, row in table]
+    # How an id or a date is meant depends on the rest of its column.
     seen: dict[str, set[str]] = {name: set() for name in ("study_id", "patient_id", "time")}
-    for _, row in table:
-        for name in seen.keys() & matched.keys():
-            seen[name].add(row[matched[name]])
+    for index, name in enumerate(matched):
+        if name in seen:
+            seen[name] = {cells[index] for _, cells in rows}
     if not seen["study_id"]:
         raise MrgError(f"{path} has a header but no studies.")
     reader = _Reader(path, matched, seen, dates)
     reader.problems += [Problem(text, origin=path.name, error=False) for text in overlooked(table, matched)]
-    for number, row in table:
-        reader.add(number, {ours: row[theirs] for ours, theirs in matched.items()})
+    for number, cells in rows:
+        reader.add(number, dict(zip(matched, cells, strict=True)))
+    del rows  # A row for each image holds each report several times.
     return reader.finish()
 
 
@@ -168,11 +170,11 @@ class _Reader:
             self._note(number, study, f"{message} The study is read once.", error=False)
 
     def _add_images(self, number: int, study: str, rows: _Rows, row: Mapping[str, str]) -> None:
-        images = [part.strip().strip('"').replace("\\", "/") for part in row.get("images", "").split("|")]
-        views = [view_name(part) for part in row.get("views", "").split("|")]
-        named = [image for image in images if not is_missing(image)]
-        if named and any(views) and (len(views) < len(images) - (not images[-1]) or any(views[len(images) :])):
-            self._note(number, study, f"There are {len(named)} images but {len(views)} views. Give one for each.")
+        images = [part.strip().strip('"') for part in row.get("images", "").replace("\\", "/").split("|")]
+        views = list(map(view_name, row.get("views", "").split("|")))
+        uneven = len(views) < len(images) - (not images[-1]) or any(views[len(images) :])
+        if uneven and any(views) and (named := sum(not is_missing(image) for image in images)):
+            self._note(number, study, f"There are {named} images but {len(views)} views. Give one for each.")
             views = []
         for image, view in zip(images, views + [""] * len(images), strict=False):
             if is_missing(image):

@@ -1,7 +1,7 @@
 """The built-in checks of a list of studies."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -18,6 +18,7 @@ K = TypeVar("K", bound=Hashable)
 LEAKED_IMAGE = "identical image in two splits"
 # What is left of characters that an encoding lacked, and of UTF-8 that was read as Windows-1252.
 _GARBLED = re.compile(r"\ufffd|\?\?\?|Ã[\xa1-\xbf]|â€|Â[°±µ]")
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}
 
 
@@ -42,11 +43,15 @@ def _named(study: Study) -> str:
 
 def _groups(pairs: Iterable[tuple[K, Study]]) -> Iterator[tuple[K, list[Study]]]:
     """The keys that several studies share."""
-    groups: dict[K, list[Study]] = defaultdict(list)
+    first: dict[K, Study] = {}
+    groups: dict[K, list[Study]] = {}  # Most keys are unique, and need no list.
     for key, study in pairs:
-        if not groups[key] or groups[key][-1] is not study:
-            groups[key].append(study)
-    return ((key, group) for key, group in groups.items() if len(group) > 1)
+        if key in groups:
+            if groups[key][-1] is not study:
+                groups[key].append(study)
+        elif first.setdefault(key, study) is not study:
+            groups[key] = [first[key], study]
+    return ((key, groups[key]) for key in first if key in groups)
 
 
 def _most_held_out(group: Sequence[Study]) -> Study:
@@ -78,14 +83,14 @@ def check_texts(studies: Sequence[Study], reports: bool) -> Iterator[Problem]:
         if reports and study.report in _SPREADSHEET_ERRORS:
             message = f"The report is {study.report}: a spreadsheet took the text for a formula. Enter it as text."
             yield _problem("empty report", study, message)
-        elif reports and (is_missing(study.report) or not re.search(r"[^\W_]", study.report)):
+        elif reports and (is_missing(study.report) or not _LETTER_OR_DIGIT.search(study.report)):
             only = f": it is only {shown(study.report)}" if study.report.strip() else ""
             yield _problem("empty report", study, f"The report is empty{only}.")
         for name, text in (("report", study.report), ("indication", study.indication)):
             if len(text) > limits.REPORT_CHARACTERS:
                 message = f"The {name} has {len(text):,} characters; the limit is {limits.REPORT_CHARACTERS:,}."
                 yield _problem(f"overlong {name}", study, message)
-            if _GARBLED.search(text):
+            if ("???" in text or not text.isascii()) and _GARBLED.search(text):
                 message = f"The {name} has garbled characters, as after saving in the wrong encoding."
                 yield _problem("garbled text", study, message, error=False)
 
@@ -123,7 +128,7 @@ def check_duplicate_images(
     studies: Sequence[Study], seen: Mapping[Path, bytes | str], splits_matter: bool
 ) -> Iterator[Problem]:
     """Studies that share a picture. Across splits it inflates scores; within one it may be a filing slip."""
-    pairs = ((seen[image], study) for study in studies for image in study.images if isinstance(seen[image], bytes))
+    pairs = ((found, study) for study in studies for image in study.images if isinstance(found := seen[image], bytes))
     for pixels, group in _groups(pairs):
         kept = _most_held_out(group)
         for study in group:

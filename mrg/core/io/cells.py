@@ -78,13 +78,14 @@ def parse_state(text: str) -> State | None:
 
 
 def parse_id(text: str) -> str:
-    if re.fullmatch(r"\d([.,]\d+)?[eE]\+\d+", text):
+    if "+" in text and re.fullmatch(r"\d([.,]\d+)?[eE]\+\d+", text):
         raise ValueError(f"is {shown(text)}: a spreadsheet has rounded it. Export again with that column as text.")
     return text
 
 
 def whole_ids(ids: Collection[str]) -> dict[str, str]:
     """`12` for `12.0`, as pandas writes a column with gaps. Nothing where other ids show that the point is meant."""
+    ids = [text for text in ids if "." in text or "," in text]
     if any(re.fullmatch(r"\d+[.,]0*[1-9]\d*", text) for text in ids):
         return {}
     return {text: found[1] for text in ids if (found := re.fullmatch(r"(\d+)[.,]0+", text))}

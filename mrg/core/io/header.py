@@ -9,6 +9,7 @@ from mrg.core.errors import MrgError
 
 LABEL = "label:"
 SEARCHED_ROWS = 50
+_SEPARATOR = re.compile(r"[\s_.\-\ufeff]")
 Row = tuple[int, list[str]]
 """A row's number and its cells."""
 
@@ -23,7 +24,7 @@ def column_name(text: str) -> str:
 
 def letters(name: str) -> str:
     """What `study_id`, `StudyID` and `Study-Id` have in common."""
-    return re.sub(r"[\s_.\-\ufeff]", "", name.lower())
+    return _SEPARATOR.sub("", name.lower())
 
 
 @dataclass(frozen=True)

@@ -66,20 +66,20 @@ def read_table(path: Path, expect: Iterable[str] = (), *, strict: bool = False) 
 
 def _named(path: Path, names: list[str], source: Iterable[Row]) -> Table:
     padding = [""] * len(names)
+    header = [(name, letters(name)) for name in names if name]
+
+    def is_header(row: dict[str, str]) -> bool:
+        """Whether a row repeats the header, as in files that were joined end to end."""
+        return len(header) > 1 and all(letters(row[name]) == spelling for name, spelling in header)
 
     def rows() -> Iterator[tuple[int, dict[str, str]]]:
         for number, cells in source:
             row = dict(zip(names, cells + padding, strict=False))
             row.pop("", None)
-            if any(row.values()) and not _is_header(row):
+            if any(row.values()) and not is_header(row):
                 yield number, row
 
     return Table(path, tuple(name for name in names if name), rows)
-
-
-def _is_header(row: dict[str, str]) -> bool:
-    """Files that were joined end to end repeat their header."""
-    return len(row) > 1 and all(letters(cell) == letters(name) for name, cell in row.items())
 
 
 def protect(cell: str) -> str:
@@ -90,9 +90,11 @@ def protect(cell: str) -> str:
 
 def _unprotect(cell: str) -> str:
     cell = tidy(cell)
+    if not cell.startswith(("'", "=")):
+        return cell
     if cell.startswith("'") and _FORMULA.match(cell):
         return cell[1:]
-    if cell.startswith("=") and (text := _TEXT_FORMULA.fullmatch(cell)):
+    if text := _TEXT_FORMULA.fullmatch(cell):
         return text[1]
     return cell
 
@@ -129,12 +131,12 @@ class Delimited:
             for number, cells in self._split(self._delimiter, strict=True):
                 if number <= self.header.row:
                     continue
-                if any(cell.strip() for cell in cells):
+                if any(map(str.strip, cells)):
                     if len(cells) == width:
                         even += 1
                     else:
                         uneven.append((number, len(cells)))
-                if any(cell.strip() for cell in cells[width:]):
+                if any(map(str.strip, cells[width:])):
                     overfull.append((number, len(cells)))
                 else:
                     yield number, [_unprotect(cell) for cell in cells]

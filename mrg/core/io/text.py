@@ -16,6 +16,7 @@ _ENCODINGS = (
     *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
 )
 _NOT_ASCII = re.compile(rb"[\0\x80-\xff]")
+_BLOCK_BYTES = 4096
 _CONTEXT_BYTES = 32
 _SAMPLE_BYTES = 16_384
 
@@ -83,11 +84,15 @@ def _non_ascii_sample(content: bytes) -> bytes:
     chardet scores only the start of what it is given, and a manifest's first accent may come after megabytes.
     """
     sample, end = bytearray(), 0
-    for found in _NOT_ASCII.finditer(content):
-        start, end = max(end, found.start() - _CONTEXT_BYTES), found.end() + _CONTEXT_BYTES
-        sample += content[start:end]
-        if len(sample) > _SAMPLE_BYTES:
-            break
+    for offset in range(0, len(content), _BLOCK_BYTES):
+        block = content[offset : offset + _BLOCK_BYTES]
+        if block.isascii() and b"\0" not in block:  # Far quicker than the pattern.
+            continue
+        for found in _NOT_ASCII.finditer(content, offset, offset + _BLOCK_BYTES):
+            start, end = max(end, found.start() - _CONTEXT_BYTES), found.end() + _CONTEXT_BYTES
+            sample += content[start:end]
+            if len(sample) > _SAMPLE_BYTES:
+                return bytes(sample)
     return bytes(sample)
 
 

@@ -17,6 +17,7 @@ DateOrder = Literal["day-first", "month-first", "year-first"]
 _REMEDY = "Write dates as 2021-03-04, or pass --layout-option dates=day-first or dates=month-first."
 _WORDS = parser.parserinfo()
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d($|[T ])")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _YEAR_LAST = re.compile(r"(?<![\d:/.-])(\d{1,2}) ?([/.-]) ?(\d{1,2}) ?\2 ?(\d{4}|\d{2})(?!\d)")
 _COMPACT = re.compile(r"(19|2[0-2])\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d{4}|\d{6})?")
@@ -88,7 +89,7 @@ class TimeColumn:
     def _date(self, text: str) -> date:
         if len(text) > 80:
             raise ValueError
-        if re.match(r"\d{4}-\d\d-\d\d($|[T ])", text):
+        if _ISO.match(text):
             with suppress(ValueError):  # The quick way, for the usual spelling.
                 return date.fromisoformat(text) if len(text) == 10 else _without_zone(datetime.fromisoformat(text))
         text = re.sub(r"(\d+)年(\d+)月(\d+)日", r"\1-\2-\3 ", text)
