@@ -129,7 +129,7 @@ plugins:
   dataset:
     open-i:
       target: mrg.plugins.datasets.open_i:OpenI
-      summary: Open-I as the National RetrievalIndex of Medicine distributes it, packed or unpacked.
+      summary: Open-I as the National Library of Medicine distributes it, packed or unpacked.
     open-i-kaggle:
       target: mrg.plugins.datasets.open_i_kaggle:OpenIKaggle
       summary: The Kaggle copy of Open-I.

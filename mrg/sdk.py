@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from mrg.core.errors import MrgError
     from mrg.core.evaluation.specs import make_plugin
     from mrg.core.evaluation.topics import auc
+    from mrg.core.io.cells import normalise_cell, parse_split, parse_state
     from mrg.core.io.tables import read_table
     from mrg.core.io.text import read_text
     from mrg.core.registry.discovery import API_VERSION
@@ -51,6 +52,7 @@ _HOMES = {
     "core.contracts.states": "presence state_classes state_loss",
     "core.contracts.study": "State Study",
     "core.contracts.vocabulary": "Vocabulary",
+    "core.io.cells": "normalise_cell parse_split parse_state",
     "core.io.text": "read_text",
     "core.io.tables": "read_table",
     "core.data.views": "view_name",
@@ -100,6 +102,9 @@ __all__ = [
     "listens",
     "load_interpreter",
     "make_plugin",
+    "normalise_cell",
+    "parse_split",
+    "parse_state",
     "presence",
     "read_table",
     "read_text",

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from mrg.core.contracts.labeler import Labeler
 from mrg.core.contracts.study import State, Study
 from mrg.core.errors import MrgError, suggest
+from mrg.core.io.cells import LABEL_CELLS
 from mrg.core.io.header import LABEL
 from mrg.core.io.tables import read_table
 from mrg.core.registry.discovery import installed
 from mrg.core.registry.options import make, options_of
 
-_CELLS = {State.POSITIVE: "1", State.NEGATIVE: "0", State.UNCERTAIN: "-1", State.UNMENTIONED: ""}
 OTHER_LABELER = "It may not read their language or body part: choose another labeler, such as 'phrases'."
 
 
@@ -100,12 +100,14 @@ class Labels:
 
     def rows(self) -> list[list[str]]:
         """The cells under `columns`, as a manifest writes them."""
-        return [[id, *(_CELLS[state] for state in row)] for id, row in zip(self.ids, self.states.tolist(), strict=True)]
+        return [
+            [id, *(LABEL_CELLS[state] for state in row)] for id, row in zip(self.ids, self.states.tolist(), strict=True)
+        ]
 
     def counts(self) -> dict[str, dict[str, int]]:
         """For each topic, the number of studies in each state."""
         return {
-            topic: {state.name.lower(): int((column == state).sum()) for state in _CELLS}
+            topic: {state.name.lower(): int((column == state).sum()) for state in LABEL_CELLS}
             for topic, column in zip(self.topics, self.states.T, strict=True)
         }
 

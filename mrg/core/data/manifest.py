@@ -12,7 +12,17 @@ from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.contracts.study import State, Study
 from mrg.core.data.views import view_name
 from mrg.core.errors import MrgError, suggest, together
-from mrg.core.io.cells import is_missing, parse_flag, parse_id, parse_split, parse_state, parse_text, shown, whole_ids
+from mrg.core.io.cells import (
+    LABEL_CELLS,
+    is_missing,
+    parse_flag,
+    parse_id,
+    parse_split,
+    parse_state,
+    parse_text,
+    shown,
+    whole_ids,
+)
 from mrg.core.io.header import LABEL, column_name, letters
 from mrg.core.io.tables import Table, read_table, write_table
 from mrg.core.io.times import Ambiguous, DateOrder, TimeColumn
@@ -26,9 +36,6 @@ _LOOKALIKES = {
     "split": r"set|subset|partition",
 }
 """Patterns for the `letters` of a column's name."""
-
-
-LABEL_CELLS = {State.POSITIVE: "1", State.NEGATIVE: "0", State.UNCERTAIN: "-1", State.UNMENTIONED: ""}
 
 
 def match_columns(table: Table, renamed: Mapping[str, str]) -> dict[str, str]:

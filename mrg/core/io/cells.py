@@ -11,7 +11,10 @@ from mrg.core.contracts.study import State
 T = TypeVar("T")
 
 SPLITS = ("train", "val", "test")
+LABEL_CELLS = {State.POSITIVE: "1", State.NEGATIVE: "0", State.UNCERTAIN: "-1", State.UNMENTIONED: ""}
 _MISSING = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n"}
+# Not 1.000, which is a thousand in much of Europe.
+_WHOLE = re.compile(r"(-?\d+)(?:[.,]00?)?(?:[eE]\+?0+)?")
 _SPLIT_OF = {
     **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["val", "valid", "validate", "validation", "dev"], "val"),
@@ -40,6 +43,14 @@ def is_missing(text: str) -> bool:
     return len(text) < 5 and text.lower() in _MISSING
 
 
+def normalise_cell(text: str) -> str:
+    """Undo what programs do to a table's cell: `7.0` and `７` give `7`, and `NA` or `null` gives "". Text stays."""
+    text = plain(text).strip()
+    if number := _WHOLE.fullmatch(text):
+        return number[1]
+    return "" if is_missing(text) else text
+
+
 def shown(text: str) -> str:
     """A user's text within a message: short, and on one line."""
     return repr(text if len(text) <= 60 else f"{text[:57]}...")
@@ -51,7 +62,7 @@ def _word(text: str) -> str:
 
 
 def _choice(text: str, meanings: Mapping[str, T], valid: str) -> T | None:
-    if is_missing(text):
+    if is_missing(text := text.strip()):
         return None
     if (word := _word(text)) not in meanings:
         raise ValueError(f"is {shown(text)}, but should be {valid}.")

@@ -4,8 +4,7 @@ import re
 from pathlib import Path
 from typing import Literal
 
-from mrg.plugins.datasets.cells import beside, names, relative_path, rows, state
-from mrg.plugins.datasets.records import BadRecord, Faults
+from mrg.plugins.datasets.records import BadRecord, BadRecords, beside, is_or_holds, label_state, relative_path, rows
 from mrg.sdk import Archive, Data, Dataset, Download, Excluded, Problem, State, Study
 
 _FILE = "reports_ZH_EN.csv"
@@ -48,18 +47,18 @@ class CovCtr(Dataset):
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
-        return names(path, _FILE)
+        return is_or_holds(path, _FILE)
 
     def read(self, path: Path) -> Data:
         file = path if path.is_file() else beside(path, _FILE)
         records: dict[str, list[Study]] = {}
-        faults = Faults()
+        bad_records = BadRecords()
         texts = ("findings", "impression") if self._chinese else ("reports_en",)
         for origin, row in rows(file, "image_id", "covid", *texts):
             try:
                 study = self._study(row, file.parent, origin)
             except BadRecord as error:
-                faults.add(relative_path(row["image_id"]), origin, error)
+                bad_records.add(relative_path(row["image_id"]), origin, error)
             else:
                 records.setdefault(study.id, []).append(study)
         data = Data([], label_names=("covid",))
@@ -75,13 +74,13 @@ class CovCtr(Dataset):
                 data.problems.append(Problem(message, key, first.origin, error=False))
         images = sorted(entry.name for entry in file.parent.iterdir() if entry.suffix.lower() in _IMAGE_SUFFIXES)
         data.excluded += [Excluded(name, "the image has no record") for name in images if name not in records]
-        return faults.applied_to(data)
+        return bad_records.applied_to(data)
 
     def _study(self, row: dict[str, str], folder: Path, origin: str) -> Study:
         name = relative_path(row["image_id"])
         if not name.lower().endswith(_IMAGE_SUFFIXES):
             raise BadRecord(f"image_id is '{name}', but should name a PNG or JPEG file.")
-        covid = state(row["covid"])
+        covid = label_state(row["covid"])
         return Study(
             id=name,
             patient=source_of(name),

@@ -6,9 +6,8 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from mrg.plugins.datasets.cells import beside, relative_path, rows, whole
-from mrg.plugins.datasets.records import BadRecord, Faults
-from mrg.sdk import Archive, Data, Dataset, Download, Excluded, State, Study, view_name
+from mrg.plugins.datasets.records import BadRecord, BadRecords, beside, relative_path, rows
+from mrg.sdk import Archive, Data, Dataset, Download, Excluded, State, Study, normalise_cell, view_name
 
 _FILE = "metadata.csv"
 _COLUMNS = ("patientid", "offset", "finding", "view", "modality", "filename", "clinical_notes")
@@ -51,7 +50,7 @@ class CovidCxr(Dataset):
         images = file.parent / "images"
         # A copy without any images is for work on the text, so there a missing image excludes nothing.
         has_images = images.is_dir() and any(images.iterdir())
-        data, copies, faults = Data([], label_names=("covid",)), _Copies(), Faults()
+        data, copies, bad_records = Data([], label_names=("covid",)), _Copies(), BadRecords()
         studies: dict[tuple[object, ...], Study] = {}
         for origin, row in rows(file, *_COLUMNS):
             name = relative_path(row["filename"])
@@ -69,14 +68,14 @@ class CovidCxr(Dataset):
                 try:
                     study = _study(row, name, images, origin)
                 except BadRecord as error:
-                    faults.add(name, origin, error)
+                    bad_records.add(name, origin, error)
                     continue
                 key = (study.patient, study.time, " ".join(study.report.split()))
                 if first := studies.get(key):
                     study = replace(first, images=first.images + study.images, views=first.views + study.views)
                 studies[key] = study
         data.studies = [study if any(study.views) else replace(study, views=()) for study in studies.values()]
-        return faults.applied_to(data)
+        return bad_records.applied_to(data)
 
 
 class _Copies:
@@ -94,11 +93,11 @@ class _Copies:
 
 
 def _study(row: dict[str, str], name: str, images: Path, origin: str) -> Study:
-    finding, view = whole(row["finding"]).lower(), whole(row["view"]).lower().rstrip(".")
+    finding, view = normalise_cell(row["finding"]).lower(), normalise_cell(row["view"]).lower().rstrip(".")
     covid = State.POSITIVE if "covid" in finding else State.NEGATIVE
     return Study(
         id=name,
-        patient=whole(row["patientid"]) or name,
+        patient=normalise_cell(row["patientid"]) or name,
         images=(images / name,),
         views=("" if view in _UNKNOWN else view_name(view),),
         report=row["clinical_notes"].strip(),
@@ -109,8 +108,8 @@ def _study(row: dict[str, str], name: str, images: Path, origin: str) -> Study:
 
 
 def _days(offset: str) -> float | None:
-    if whole(offset).lower() in _UNKNOWN:
+    if normalise_cell(offset).lower() in _UNKNOWN:
         return None
-    if not re.fullmatch(r"[-+]?\d+(\.\d\d?)?", whole(offset)):
+    if not re.fullmatch(r"[-+]?\d+(\.\d\d?)?", normalise_cell(offset)):
         raise BadRecord(f"The offset '{offset}' is not a number of days. Write it like 5 or -2.5, or blank.")
-    return float(whole(offset))
+    return float(normalise_cell(offset))

@@ -8,9 +8,8 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from mrg.plugins.datasets.cells import whole
 from mrg.plugins.datasets.records import BadRecord
-from mrg.sdk import MrgError, read_text
+from mrg.sdk import MrgError, normalise_cell, read_text
 
 _HEAD_BYTES = 1 << 16
 
@@ -24,7 +23,7 @@ def _tidied(value: object) -> object:
 
 def _as_id(value: object) -> object:
     value = _tidied(value)
-    return whole(str(value)) if isinstance(value, float) else value
+    return normalise_cell(str(value)) if isinstance(value, float) else value
 
 
 def _listed(value: object) -> object:

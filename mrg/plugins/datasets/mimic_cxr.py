@@ -1,18 +1,22 @@
-"""MIMIC-CXR-JPG, with the reports of the separate MIMIC-CXR release."""
+"""MIMIC-CXR-JPG, with the reports of the separate MIMIC-CXR release, and DeltaNet's two cohorts of its patients."""
 
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from mrg.plugins.datasets.mimic_cohorts import PRIORS, Section, keep_cohort
 from mrg.plugins.datasets.mimic_sections import Sections, parse_sections
 from mrg.plugins.datasets.mimic_tables import FINDINGS, find_table, read_labels, read_splits, read_visits
-from mrg.plugins.datasets.records import Faults
+from mrg.plugins.datasets.records import BadRecords
 from mrg.sdk import Data, Dataset, Excluded, MrgError, Problem, Study, read_text
 
+Section = Literal["findings", "impression", "both"]
+PRIORS = {"multi-visit": 3, "latest-two": 1}
 _MAX_REPORT_BYTES = 10**6
 _Lookup = Callable[[str], str | None]
 
@@ -46,11 +50,16 @@ class MimicCxr(Dataset):
         return path.is_dir() and find_table(path, "metadata") is not None
 
     def read(self, path: Path) -> Data:
-        faults = Faults()
-        visits, splits = read_visits(_table(path, "metadata"), faults), read_splits(_table(path, "split"), faults)
+        bad_records = BadRecords()
+        visits, splits = (
+            read_visits(_table(path, "metadata"), bad_records),
+            read_splits(_table(path, "split"), bad_records),
+        )
         data, labels = Data([]), {}
         if self._labels != "none":
-            labels = read_labels(_table(path, self._labels, " To do without, set data.options.labels to none."), faults)
+            labels = read_labels(
+                _table(path, self._labels, " To do without, set data.options.labels to none."), bad_records
+            )
             data.label_names = FINDINGS
             if unlabelled := len(visits.keys() - labels.keys()):
                 message = f"The {self._labels} table lacks {unlabelled:,} of the studies, so they have no labels."
@@ -86,7 +95,7 @@ class MimicCxr(Dataset):
             )
             data.studies.append(study)
         data.excluded += [Excluded(key, "not in the metadata table") for key in splits if key not in visits]
-        data = faults.applied_to(data)
+        data = bad_records.applied_to(data)
         return data if self._cohort == "all" else keep_cohort(data, PRIORS[self._cohort], self._cohort_needs)
 
     @contextmanager
@@ -125,3 +134,38 @@ def _zipped(archive: zipfile.ZipFile, name: str) -> str | None:
     if entry.file_size > _MAX_REPORT_BYTES:
         raise MrgError(f"{archive.filename}: {name} is larger than the limit of {_MAX_REPORT_BYTES:,} bytes.")
     return archive.read(entry).decode()
+
+
+def keep_cohort(data: Data, priors: int, needs: Section) -> Data:
+    """Each patient's latest study, and the `priors` before it, which may train but are not scored."""
+    excluded = list(data.excluded)
+    visits: dict[str, list[Study]] = defaultdict(list)
+    for study in data.studies:
+        # Judged before counting, or a patient could lose the target or a prior afterwards.
+        if fault := _why_not_in_cohort(study, needs):
+            excluded.append(Excluded(study.id, fault))
+        else:
+            visits[study.patient].append(study)
+    studies = []
+    for own in visits.values():
+        *before, latest = sorted(own, key=lambda study: (study.time, study.id))
+        history = [study for study in before if study.time != latest.time][-priors:]
+        if len(history) < priors:
+            excluded += [Excluded(study.id, f"cohort: the patient has fewer than {priors + 1} visits") for study in own]
+            continue
+        studies += [*(replace(study, scored=False) for study in history), latest]
+        kept = {study.id for study in history}
+        reason = f"cohort: not among the patient's latest {priors + 1} visits"
+        excluded += [Excluded(study.id, reason) for study in before if study.id not in kept]
+    return replace(data, studies=studies, excluded=excluded)
+
+
+def _why_not_in_cohort(study: Study, needs: Section) -> str | None:
+    if "frontal" not in study.views:
+        return "cohort: no frontal image"
+    if not isinstance(study.time, datetime):
+        return "cohort: no date and time"
+    for section in ("findings", "impression"):
+        if needs in (section, "both") and not getattr(study, section):
+            return f"cohort: no {section}"
+    return None

@@ -5,9 +5,8 @@ from datetime import date, datetime, timedelta
 from functools import cache
 from pathlib import Path
 
-from mrg.plugins.datasets.cells import number_id, rows, split_name, state, whole
-from mrg.plugins.datasets.records import BadRecord, Faults
-from mrg.sdk import State, view_name
+from mrg.plugins.datasets.records import BadRecord, BadRecords, label_state, number_id, record_split, rows
+from mrg.sdk import State, normalise_cell, view_name
 
 FINDINGS = (
     "No Finding",
@@ -42,7 +41,7 @@ def find_table(root: Path, kind: str) -> Path | None:
     return next((file for file in found if file.is_file()), None)
 
 
-def read_visits(file: Path, faults: Faults) -> dict[str, Visit]:
+def read_visits(file: Path, bad_records: BadRecords) -> dict[str, Visit]:
     visits: dict[str, Visit] = {}
     view_of = cache(view_name)
     for origin, row in rows(file, "dicom_id", "subject_id", "study_id", "viewposition", "studydate", "studytime"):
@@ -56,43 +55,43 @@ def read_visits(file: Path, faults: Faults) -> dict[str, Visit]:
                 raise BadRecord(f"Study {key} belongs to another patient in {visits[key].origin}.")
             visits[key].views[image] = view_of(row["viewposition"])
         except BadRecord as error:
-            faults.add(whole(row["study_id"]), origin, error)
+            bad_records.add(normalise_cell(row["study_id"]), origin, error)
     return visits
 
 
 def _time(day: str, clock: str) -> datetime | date | None:
     """StudyTime is HHMMSS.fff stored as a number, so 08:05:56 is 80556 and three seconds past midnight is 3."""
-    if not whole(day):
+    if not normalise_cell(day):
         return None
     try:
-        if not whole(clock):
-            return date.fromisoformat(whole(day))
+        if not normalise_cell(clock):
+            return date.fromisoformat(normalise_cell(day))
         hours, rest = divmod(float(clock.replace(",", ".")), 10000)
         minutes, seconds = divmod(rest, 100)
         if not (0 <= hours < 24 and minutes < 60 and seconds < 61):
             raise ValueError(clock)
-        return datetime.fromisoformat(whole(day)) + timedelta(hours=hours, minutes=minutes, seconds=seconds)
+        return datetime.fromisoformat(normalise_cell(day)) + timedelta(hours=hours, minutes=minutes, seconds=seconds)
     except (ValueError, OverflowError) as error:
         raise BadRecord(
             f"StudyDate '{day}' and StudyTime '{clock}' should look like 21800506 and 80556.875."
         ) from error
 
 
-def read_splits(file: Path, faults: Faults) -> dict[str, str]:
+def read_splits(file: Path, bad_records: BadRecords) -> dict[str, str]:
     splits: dict[str, str] = {}
     for origin, row in rows(file, "study_id", "split"):
         try:
-            key, split = number_id(row, "study_id"), split_name(row["split"])
+            key, split = number_id(row, "study_id"), record_split(row["split"])
             if split is None:
-                raise BadRecord(f"The split '{row['split']}' is not train, validate or test.")
+                raise BadRecord("It has no split.")
             if splits.setdefault(key, split) != split:
                 raise BadRecord(f"Study {key} is in {split} here, and in {splits[key]} in an earlier row.")
         except BadRecord as error:
-            faults.add(whole(row["study_id"]), origin, error)
+            bad_records.add(normalise_cell(row["study_id"]), origin, error)
     return splits
 
 
-def read_labels(file: Path, faults: Faults) -> dict[str, dict[str, State]]:
+def read_labels(file: Path, bad_records: BadRecords) -> dict[str, dict[str, State]]:
     columns = {name.lower().replace(" ", "_"): name for name in FINDINGS}
     labels: dict[str, dict[str, State]] = {}
     for origin, row in rows(file, "study_id", *columns):
@@ -100,8 +99,8 @@ def read_labels(file: Path, faults: Faults) -> dict[str, dict[str, State]]:
             labels[number_id(row, "study_id")] = {
                 name: found
                 for key, name in columns.items()
-                if row[key] and (found := state(row[key])) is not State.UNMENTIONED
+                if row[key] and (found := label_state(row[key])) is not State.UNMENTIONED
             }
         except BadRecord as error:
-            faults.add(whole(row["study_id"]), origin, error)
+            bad_records.add(normalise_cell(row["study_id"]), origin, error)
     return labels

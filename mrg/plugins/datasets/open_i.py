@@ -1,10 +1,10 @@
-"""Open-I (IU X-Ray) as the National RetrievalIndex of Medicine distributes it."""
+"""Open-I (IU X-Ray) as the National Library of Medicine distributes it."""
 
 from collections.abc import Iterable
 from pathlib import Path
 from xml.etree import ElementTree
 
-from mrg.plugins.datasets.cells import beside, names
+from mrg.plugins.datasets.records import beside, is_or_holds
 from mrg.sdk import Archive, Data, Dataset, Download, Excluded, MrgError, Problem, Study
 
 _ADDRESS = "https://openi.nlm.nih.gov/imgs/collections"
@@ -30,7 +30,7 @@ class OpenI(Dataset):
 
     download = Download(
         terms="Open-I, the Indiana University chest X-ray collection (Demner-Fushman et al., 2016), from the US "
-        "National RetrievalIndex of Medicine.\nLicence: CC BY-NC-ND 4.0, https://creativecommons.org/licenses/by-nc-nd/4.0/"
+        "National Library of Medicine.\nLicence: CC BY-NC-ND 4.0, https://creativecommons.org/licenses/by-nc-nd/4.0/"
         "\nGive credit, make no commercial use, and distribute no changed copies.",
         archives=(
             Archive(f"{_ADDRESS}/{_REPORTS}", holds={"*.xml": 3955}, folder="ecgen-radiology"),
@@ -43,7 +43,7 @@ class OpenI(Dataset):
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
-        return names(path, _REPORTS, *_REPORT_FOLDERS)
+        return is_or_holds(path, _REPORTS, *_REPORT_FOLDERS)
 
     def read(self, path: Path) -> Data:
         files = sorted(self._reports(path).glob("*.xml"), key=lambda file: (len(file.name), file.name))

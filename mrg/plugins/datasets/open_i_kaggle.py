@@ -3,9 +3,8 @@
 from collections import defaultdict
 from pathlib import Path
 
-from mrg.plugins.datasets.cells import beside, names, number_id, rows
 from mrg.plugins.datasets.open_i import study_id
-from mrg.plugins.datasets.records import BadRecord, Faults
+from mrg.plugins.datasets.records import BadRecord, BadRecords, beside, is_or_holds, number_id, rows
 from mrg.sdk import Data, Dataset, Excluded, Problem, Study, view_name
 
 _REPORTS, _PROJECTIONS = "indiana_reports.csv", "indiana_projections.csv"
@@ -23,17 +22,17 @@ class OpenIKaggle(Dataset):
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
-        return names(path, _REPORTS, _PROJECTIONS)
+        return is_or_holds(path, _REPORTS, _PROJECTIONS)
 
     def read(self, path: Path) -> Data:
         views: dict[str, dict[str, str]] = defaultdict(dict)
-        faults = Faults()
+        bad_records = BadRecords()
         for origin, row in rows(beside(path, _PROJECTIONS), "uid", "filename", "projection"):
             if name := row["filename"].strip():
                 try:
                     views[number_id(row, "uid")][name] = view_name(row["projection"])
                 except BadRecord as error:
-                    faults.add("", origin, error)
+                    bad_records.add("", origin, error)
         folders = [beside(path, name) for name in ("images/images_normalized", "images_normalized", "images")]
         images = next((folder for folder in folders if folder.is_dir()), folders[0])
         data, reported = Data([]), set()
@@ -41,7 +40,7 @@ class OpenIKaggle(Dataset):
             try:
                 uid = number_id(row, "uid")
             except BadRecord as error:
-                faults.add("", origin, error)
+                bad_records.add("", origin, error)
                 continue
             reported.add(uid)
             if uid not in views:
@@ -66,4 +65,4 @@ class OpenIKaggle(Dataset):
             )
             data.studies.append(study)
         data.excluded += [Excluded(f"CXR{uid}", "images without a report") for uid in views if uid not in reported]
-        return faults.applied_to(data)
+        return bad_records.applied_to(data)

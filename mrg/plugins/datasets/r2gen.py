@@ -7,9 +7,8 @@ from typing import Literal
 
 from pydantic import AliasChoices, Field
 
-from mrg.plugins.datasets.cells import relative_path, split_name
 from mrg.plugins.datasets.json_files import Entry, Id, Text, Texts, head, image_root, parse_entry, read_object
-from mrg.plugins.datasets.records import BadRecord, Faults
+from mrg.plugins.datasets.records import BadRecord, BadRecords, record_split, relative_path
 from mrg.sdk import Data, Dataset, Excluded, MrgError, Problem, Study
 
 _FILE = "annotation.json"
@@ -52,9 +51,12 @@ class R2Gen(Dataset):
     def read(self, path: Path) -> Data:
         file = _file(path)
         root = image_root(file, self._images)
-        data, faults = Data([]), Faults()
+        data, bad_records = Data([]), BadRecords()
         for name, entries in read_object(file).items():
-            split = split_name(name)
+            try:
+                split = record_split(name)
+            except BadRecord:
+                split = None
             if split is None:
                 data.problems.append(Problem(f"'{name}' is no split; it was not read.", None, file.name, error=False))
                 lost = range(1, len(entries) + 1) if isinstance(entries, list) else ()
@@ -65,12 +67,12 @@ class R2Gen(Dataset):
                     try:
                         data.studies.append(self._study(entry, split, root, origin))
                     except BadRecord as error:
-                        faults.add(self._id_of_bad(entry), origin, error)
+                        bad_records.add(self._id_of_bad(entry), origin, error)
             else:
                 raise MrgError(f"{file}: '{name}' must be a list of entries.")
         if self._per == "study":
-            data.studies = _joined(data.studies, faults)
-        return faults.applied_to(data)
+            data.studies = _joined(data.studies, bad_records)
+        return bad_records.applied_to(data)
 
     def _id_of_bad(self, given: object) -> str:
         """Empty where the fault is in the id itself."""
@@ -101,12 +103,12 @@ def _file(path: Path) -> Path:
     return path / _FILE if path.is_dir() else path
 
 
-def _joined(entries: list[Study], faults: Faults) -> list[Study]:
+def _joined(entries: list[Study], bad_records: BadRecords) -> list[Study]:
     studies: dict[str, Study] = {}
     for entry in entries:
         first = studies.setdefault(entry.id, entry)
         if (first.patient, first.findings, first.split) != (entry.patient, entry.findings, entry.split):
             fault = BadRecord(f"It shares a study_id with {first.origin}, but not its patient, text and split.")
-            faults.add(entry.id, entry.origin, fault)
+            bad_records.add(entry.id, entry.origin, fault)
         studies[entry.id] = replace(first, images=tuple(dict.fromkeys(first.images + entry.images)))
     return list(studies.values())

@@ -1,15 +1,17 @@
-"""Reading past a bad record, so that all of them are listed at once and --skip-bad can leave them out."""
+"""What the layouts share: finding their files, reading table rows, and listing bad records instead of stopping."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
-from mrg.sdk import Data, Excluded, Problem
+from mrg.sdk import Data, Excluded, MrgError, Problem, State, normalise_cell, parse_split, parse_state, read_table
 
 
 class BadRecord(ValueError):
     """A fault of one row or entry. Whoever catches it knows the study and the origin."""
 
 
-class Faults:
+class BadRecords:
     def __init__(self) -> None:
         self._problems: list[Problem] = []
 
@@ -27,3 +29,53 @@ class Faults:
             excluded=[*excluded, *(Excluded(study, "faulty record") for study in bad)],
             problems=[*data.problems, *self._problems],
         )
+
+
+def rows(file: Path, *columns: str) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row of a table that must have `columns`, after its origin for messages."""
+    if not file.is_file():
+        raise MrgError(f"{file} is missing, and this layout needs it.")
+    table = read_table(file, expect=columns)
+    if missing := [column for column in columns if column not in table.columns]:
+        raise MrgError(f"{file} has no column {', '.join(missing)}. Its columns: {', '.join(table.columns)}.")
+    name = file.name
+    for line, row in table:
+        yield f"{name} row {line}", row
+
+
+def number_id(row: dict[str, str], column: str) -> str:
+    """An id that joins two tables. Misspelt, it would match nothing and its study would quietly drop out."""
+    if not (key := normalise_cell(row[column])).isdecimal():
+        raise BadRecord(f"{column} is '{row[column]}', but should be digits only.")
+    return key
+
+
+def label_state(cell: str) -> State:
+    """Read a label as a manifest's are read. A blank is unmentioned."""
+    try:
+        state = parse_state(cell)
+    except ValueError as error:
+        raise BadRecord(f"'{cell}' is not a label. Use 1, 0, -1 or a blank.") from error
+    return State.UNMENTIONED if state is None else state
+
+
+def record_split(cell: str) -> str | None:
+    """Read a split as a manifest's is read. A blank is None."""
+    try:
+        return parse_split(cell)
+    except ValueError as error:
+        raise BadRecord(f"The split '{cell}' is not train, val or test.") from error
+
+
+def relative_path(text: str) -> str:
+    return text.strip().replace("\\", "/")
+
+
+def beside(path: Path, name: str) -> Path:
+    """The file `name` of the layout that `path` stands for: its folder, or any file in that folder."""
+    return (path if path.is_dir() else path.parent) / name
+
+
+def is_or_holds(path: Path, *files: str) -> bool:
+    """Whether `path` is one of `files`, or a folder that holds one."""
+    return any((path / file).exists() for file in files) if path.is_dir() else path.name in files

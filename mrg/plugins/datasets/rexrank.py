@@ -7,9 +7,8 @@ from pathlib import Path
 
 from pydantic import AliasChoices, Field
 
-from mrg.plugins.datasets.cells import relative_path, split_name
 from mrg.plugins.datasets.json_files import Entry, Id, Text, Texts, head, image_root, parse_entry, read_object
-from mrg.plugins.datasets.records import BadRecord, Faults
+from mrg.plugins.datasets.records import BadRecord, BadRecords, record_split, relative_path
 from mrg.sdk import Data, Dataset, MrgError, Study, view_name
 
 _OBJECT_OF_OBJECTS = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*\{')
@@ -46,14 +45,14 @@ class Rexrank(Dataset):
 
     def read(self, path: Path) -> Data:
         entries, root = read_object(path), image_root(path, self._images)
-        data, faults = Data([]), Faults()
+        data, bad_records = Data([]), BadRecords()
         for key, entry in entries.items():
             origin = f"{path.name} study '{key}'"
             try:
                 data.studies.append(_study(key, entry, root, origin))
             except BadRecord as error:
-                faults.add(key, origin, error)
-        return faults.applied_to(data)
+                bad_records.add(key, origin, error)
+        return bad_records.applied_to(data)
 
     def write_drafts(self, source: Path, drafts: Mapping[str, str], out: Path) -> None:
         entries = read_object(source)
@@ -73,8 +72,6 @@ def _study(key: str, given: object, root: Path, origin: str) -> Study:
     labels = entry.frontal_lateral or [""] * len(entry.image_path)
     if len(labels) != len(entry.image_path):
         raise BadRecord(f"It has {len(entry.image_path)} images, but {len(labels)} views in frontal_lateral.")
-    if entry.split and split_name(entry.split) is None:
-        raise BadRecord(f"The split '{entry.split}' is not train, val or test.")
     views = {relative_path(image): view_name(label) for image, label in zip(entry.image_path, labels, strict=True)}
     # The key image leads, so that a model which reads one image of a view reads that one.
     images = [image for image in dict.fromkeys([relative_path(entry.key_image_path), *views]) if image]
@@ -86,6 +83,6 @@ def _study(key: str, given: object, root: Path, origin: str) -> Study:
         findings=entry.section_findings,
         impression=entry.section_impression,
         indication=entry.context,
-        split=split_name(entry.split),
+        split=record_split(entry.split),
         origin=origin,
     )
