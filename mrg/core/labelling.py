@@ -21,7 +21,7 @@ OTHER_LABELER = "It may not read their language or body part: choose another lab
 
 
 def means_normal(topic: str) -> bool:
-    """Such a topic can follow from silence, so it does not show that a labeler has understood anything."""
+    """Whether a topic means "no finding". It can follow from silence, so it is no sign that a text was understood."""
     return topic.lower() in ("no finding", "normal")
 
 
@@ -43,7 +43,7 @@ class Topics:
         self.names: tuple[str, ...] = tuple(names)
 
     def label(self, studies: Sequence[Study]) -> NDArray[np.int8]:
-        """`State` values, [studies, topics]."""
+        """Label the studies. Returns `State` values, [studies, topics]."""
         blocks = [np.empty((len(studies), 0), dtype=np.int8)]
         for owner, labeler in self._labelers:
             states = np.asarray(labeler.label_studies(studies))
@@ -61,7 +61,7 @@ class Topics:
         return np.concatenate(blocks, axis=1)
 
     def warnings(self, states: NDArray[np.int8]) -> list[str]:
-        """One for each labeler that found no mention at all. `states` is from `label`."""
+        """Warn of each labeler that found no mention at all. `states` is from `label`."""
         said, begin = [], 0
         for owner, labeler in self._labelers:
             columns = [begin + i for i, topic in enumerate(labeler.topics) if not means_normal(topic)]
@@ -72,7 +72,7 @@ class Topics:
 
 
 def make_labelers(names: Sequence[str], settings: Mapping[str, Any]) -> list[tuple[str, Labeler]]:
-    """The named labelers. A key of `settings` is `LABELER.OPTION`, or `OPTION` for every labeler that has it."""
+    """Build the named labelers. A key of `settings` is `LABELER.OPTION`, or `OPTION` for each labeler that has it."""
     offered = {name: options_of(installed().find("labeler", name).load()) for name in names}
     options: dict[str, dict[str, Any]] = {name: {} for name in offered}
     # A key that names its labeler is applied last, so that it wins.
@@ -89,6 +89,8 @@ def make_labelers(names: Sequence[str], settings: Mapping[str, Any]) -> list[tup
 
 @dataclass(frozen=True)
 class Labels:
+    """The state of every topic in every study, as `mrg label` writes it."""
+
     ids: tuple[str, ...]
     topics: tuple[str, ...]
     states: NDArray[np.int8]

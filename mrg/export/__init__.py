@@ -1,1 +1,1 @@
-"""Handing a draft to a radiologist's own systems: text, JSON, FHIR and DICOM SR."""
+"""Exporting a draft for a radiologist's own systems: text, JSON, FHIR and DICOM SR."""

@@ -34,7 +34,7 @@ class Handover(BaseModel):
 
 @dataclass(frozen=True)
 class Document:
-    """What each form writes down."""
+    """The checked content that every format writes."""
 
     handover: Handover
     study_id: str
@@ -63,7 +63,7 @@ class Document:
 
 
 def _checked(text: str, what: str) -> str:
-    """With plain line feeds, and nothing that FHIR's strings or DICOM's texts cannot hold."""
+    """Return text with plain line feeds. Refuse it if it is overlong, or FHIR or DICOM cannot hold a character."""
     text = "\n".join(text.strip().splitlines())
     if found := _NOT_TEXT.search(text):
         raise MrgError(f"The {what} holds U+{ord(found[0]):04X}, which is not text. Remove that character.")
@@ -73,7 +73,7 @@ def _checked(text: str, what: str) -> str:
 
 
 def document(handover: Handover, report: str | None = None) -> Document:
-    """`report` is the user's version of the draft."""
+    """Check a draft, or the user's edited `report`, and gather the content of its exports."""
     text = _checked(handover.draft if report is None else report, "report")
     if not text:
         raise MrgError("The report is empty, so there is nothing to export.")

@@ -1,4 +1,4 @@
-"""From a run's draft to its handover."""
+"""Gathering what an export needs from a draft and its input."""
 
 from mrg.core.runs.study_input import StudyInput
 from mrg.explain.explanation import Explanation

@@ -15,7 +15,7 @@ def _coding(system: str, code: str, display: str) -> dict[str, str]:
 
 
 def _filled(**fields: Any) -> dict[str, Any]:
-    """FHIR allows no empty string, list or object."""
+    """Drop the empty fields, as FHIR allows no empty string, list or object."""
     return {name: value for name, value in fields.items() if value}
 
 

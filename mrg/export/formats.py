@@ -53,11 +53,12 @@ FORMATS: dict[FormatName, Format] = {
 
 
 def export(handover: Handover, name: FormatName, report: str | None = None) -> bytes:
-    """`report` is the user's version of the draft."""
+    """Encode a draft, or the user's edited `report`, in the format `name`."""
     return FORMATS[name].write(document(handover, report))
 
 
 def format_of(path: Path) -> FormatName:
+    """Choose the format by the ending of a file's name."""
     fitting = [name for name, each in FORMATS.items() if path.name.lower().endswith(each.suffix)]
     if not fitting:
         suffixes = ", ".join(each.suffix for each in FORMATS.values())
@@ -92,7 +93,7 @@ def check_exports(
 
 
 def write_exports(handover: Handover, targets: Sequence[Path]) -> None:
-    """A refusal of one form leaves every file as it was."""
+    """Write a draft to each of `targets`. If one format is refused, every file stays as it was."""
     for target, content in [(target, export(handover, format_of(target))) for target in targets]:
         with replacing(target) as scratch:
             scratch.write_bytes(content)

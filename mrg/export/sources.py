@@ -1,4 +1,4 @@
-"""Whose images they are: what an export takes from the headers of DICOM files."""
+"""Reading the patient and study attributes of the source images from their DICOM headers."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -59,7 +59,7 @@ def _text(header: pydicom.Dataset, keyword: str) -> str:
 
 
 def check_one_patient(images: Sequence[Source], priors: Sequence[Source]) -> list[Source]:
-    """The DICOM files among `images`, once it is sure that they and the priors name one patient."""
+    """Check that the images and priors name one patient, and return the DICOM files among `images`."""
     current = [source for source in images if source.dicom is not None]
     for source in current:
         if garbled := [key for key in (*REQUIRED, *OPTIONAL) if _UNDECODED in source[key]]:
@@ -74,6 +74,7 @@ def check_one_patient(images: Sequence[Source], priors: Sequence[Source]) -> lis
 
 
 def refuse_mixed(sources: Sequence[Source], things: str, *keywords: str) -> None:
+    """Raise an error if the sources differ in any of the attributes `keywords`."""
     for source in sources[1:]:
         for key in keywords:
             if source[key].rstrip("^=") != sources[0][key].rstrip("^="):  # A name may omit its empty components.

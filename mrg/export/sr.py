@@ -29,7 +29,7 @@ _PROCEDURE = ("55111-9", "LN", "Current Procedure Descriptions")
 
 
 def study_images(images: Sequence[Source], priors: Sequence[Source]) -> list[Source]:
-    """Each image once, if an SR can be filed with them."""
+    """Check that an SR can be filed with these images, and return each of them once."""
     for image in images:
         if image.dicom is None:
             raise MrgError(f"A DICOM SR joins its images' study, and {image.name} is not DICOM. Choose another format.")
@@ -91,7 +91,7 @@ def _evidence(images: Sequence[Source]) -> Dataset:
 
 
 def _in_zone(moment: datetime, image: Source) -> datetime:
-    """The offset governs every time in a file: the study's, which is copied, and so the report's too."""
+    """Convert a time to the image's zone, whose offset is copied and governs every time in the file."""
     if not (offset := image["TimezoneOffsetFromUTC"]):
         return moment
     try:

@@ -1,4 +1,4 @@
-"""What a DICOM file's header says of its image. Any other image says nothing."""
+"""Reading an image's view and date from its DICOM header. Other image formats give neither."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,7 +17,7 @@ _PICTURES = (".png", ".jpg", ".jpeg")
 
 
 def _read_header(path: Path) -> tuple[str, str]:
-    """The view and the day, as written."""
+    """Return the view and the study date as written, or two blanks if the file is not DICOM."""
     try:
         with path.open("rb") as file:
             if not is_dicom(file.read(132)):
@@ -32,6 +32,7 @@ def _read_header(path: Path) -> tuple[str, str]:
 
 
 def header_date(path: Path) -> date | None:
+    """Return a DICOM file's StudyDate, or None if it has no valid one."""
     try:
         return date.fromisoformat(_read_header(path)[1])
     except ValueError:
@@ -39,7 +40,7 @@ def header_date(path: Path) -> date | None:
 
 
 def header_views(files: Sequence[Path], named: Sequence[str] = ()) -> tuple[str, ...]:
-    """For each file the view that the user named, or else the one that it states. Empty if none is known."""
+    """Return each file's view: the one in `named`, or else its header's. Empty if none is known."""
     pairs = zip(files, named or [""] * len(files), strict=True)
     views = tuple(view_name(name) or view_name(_read_header(path)[0]) for path, name in pairs)
     return views if any(views) else ()

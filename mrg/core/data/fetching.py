@@ -32,6 +32,8 @@ _RECORDS = ".mrg-fetch"
 
 @dataclass(frozen=True)
 class Fetched:
+    """The record of one archive that was downloaded and unpacked."""
+
     name: str
     url: str
     bytes: int
@@ -42,7 +44,7 @@ class Fetched:
 
 
 def download_of(name: str) -> Download:
-    """What the dataset plugin `name` offers to fetch."""
+    """Return the download that the dataset plugin `name` declares."""
     offer: Download | None = installed().find("dataset", name).load().download
     if offer is None:
         raise MrgError(
@@ -116,7 +118,7 @@ def _shortfalls(archive: Archive, files: dict[str, int]) -> str:
 
 
 def download(url: str, target: Path, events: Events) -> None:
-    """Make `target` the whole file at `url`. Until then, what has arrived waits beside it."""
+    """Download `url` to `target`, continuing from the `.part` file of an earlier attempt."""
     if urlsplit(url).scheme not in ("http", "https"):
         raise MrgError(f"Cannot download {url}: the address must start with https:// or http://.")
     part, version = (target.with_name(target.name + suffix) for suffix in (".part", ".version"))

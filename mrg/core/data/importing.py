@@ -16,7 +16,10 @@ from mrg.core.text import counted
 
 
 def import_data(path: Path, out: Path, settings: DataSettings, events: Events) -> tuple[Data, int]:
-    """The data that was written, and how many of its images are absent. No image is opened, and no split is made."""
+    """Write any layout as a manifest, and return the data and its count of absent images.
+
+    No image is opened, and no split is made.
+    """
     read = read_layout(path, settings)
     if settings.target != "auto":
         read = with_target(read, settings.target, required=True)

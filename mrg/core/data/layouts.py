@@ -19,7 +19,7 @@ _ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".csv.gz", ".tsv.gz", 
 
 @dataclass
 class Loaded(Data):
-    """Data that knows how it was read."""
+    """Data, with the layout that it was read as and the seed of its split."""
 
     layout: str = MANIFEST
     split_seed: int | None = None
@@ -27,13 +27,13 @@ class Loaded(Data):
 
 
 class _Manifest:
-    """Has its options checked as a plugin's are."""
+    """Declares a manifest's options, so that they are checked as a plugin's are."""
 
     def __init__(self, *, dates: DateOrder | None = None) -> None: ...
 
 
 def read_layout(path: Path, settings: DataSettings) -> Loaded:
-    """The studies as the layout gives them: no target chosen, no split made."""
+    """Read the studies of a manifest or a data set's folder, without choosing a target or making a split."""
     if not path.exists():
         raise MrgError(f"The data {path} does not exist. Give a manifest, or a data set's folder.")
     path = path.absolute()
@@ -77,7 +77,7 @@ def _recognise(path: Path, settings: DataSettings, passed_over: list[str]) -> st
 
 
 def _columns(path: Path, settings: DataSettings) -> set[str]:
-    """The columns of a table, under our names. None for a file that is no table, which a plugin may yet read."""
+    """Return a table's columns under our names. Empty for a file that is no table, which a plugin may yet read."""
     if not path.is_file() or not path.name.lower().endswith(_ENDINGS):
         return set()
     ours = ALIASES | {column_name(theirs): column_name(name) for name, theirs in settings.columns.items()}
@@ -94,7 +94,7 @@ def _tables_in(folder: Path) -> list[Path]:
 
 
 def _manifests_in(folder: Path, settings: DataSettings) -> list[Path]:
-    """Study ids alone do not tell: a data set's own tables have them, and so do predictions."""
+    """List the tables with both study ids and images. Predictions and a data set's own tables have ids alone."""
     return [table for table in _tables_in(folder) if {"study_id", "images"} <= _columns(table, settings)]
 
 

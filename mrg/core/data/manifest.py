@@ -39,7 +39,7 @@ _LOOKALIKES = {
 
 
 def match_columns(table: Table, renamed: Mapping[str, str]) -> dict[str, str]:
-    """Our name for each column that is read, and the table's."""
+    """Map our name for each column that is read to the table's name for it."""
     matched, problems = {}, []
     for ours, theirs in renamed.items():
         ours, theirs = column_name(ours), column_name(theirs)
@@ -66,7 +66,7 @@ def match_columns(table: Table, renamed: Mapping[str, str]) -> dict[str, str]:
 
 
 def overlooked(table: Table, matched: Mapping[str, str]) -> list[str]:
-    """Warnings of columns that look like optional ones, whose loss would quietly change the split or the history."""
+    """Warn of unread columns that look like a patient id, time or split, whose loss would change the results."""
     return [
         f"The column '{name}' is not read. If it is the {ours}, pass --column {ours}={name}."
         for ours, pattern in _LOOKALIKES.items()
@@ -76,7 +76,7 @@ def overlooked(table: Table, matched: Mapping[str, str]) -> list[str]:
 
 
 def read_manifest(path: Path, columns: Mapping[str, str] | None = None, *, dates: DateOrder | None = None) -> Data:
-    """The studies as written. A fault in a row becomes one of the data's problems, so that all are seen at once.
+    """Read a manifest's studies. A bad row becomes one of the data's problems, so that all are listed at once.
 
     `columns` gives the file's own name for each of our columns that it calls something else.
     """
@@ -100,7 +100,7 @@ def read_manifest(path: Path, columns: Mapping[str, str] | None = None, *, dates
 
 @dataclass(slots=True)
 class _Rows:
-    """What the rows of one study have said so far."""
+    """The values and images gathered so far from the rows of one study."""
 
     first: int
     values: dict[str, Any] = field(default_factory=dict)
@@ -113,6 +113,8 @@ class _Rows:
 
 
 class _Reader:
+    """Joins a manifest's rows into studies, and collects their problems."""
+
     def __init__(self, path: Path, names: Mapping[str, str], seen: Mapping[str, set[str]], dates: DateOrder | None):
         self.problems: list[Problem] = []
         self._name, self._folder = path.name, path.absolute().parent
@@ -216,7 +218,7 @@ class _Reader:
 
 
 def write_manifest(path: Path, data: Data) -> None:
-    """Leave out the columns that would be empty. Images below the manifest's folder get relative paths."""
+    """Write studies as a manifest, without empty columns. Images below its folder get relative paths."""
     folder = os.path.join(path.absolute().parent, "")  # noqa: PTH118  (pathlib drops the closing separator)
     studies = data.studies
     cells: dict[str, Callable[[Study], str]] = {

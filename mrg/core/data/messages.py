@@ -35,11 +35,13 @@ def what_was_excluded(data: Data) -> str:
 
 
 def describe(problem: Problem) -> str:
+    """Word a problem, with where it was found."""
     where = problem.origin or (f"Study {problem.study}" if problem.study else "")
     return f"{where}: {problem.message}" if where else problem.message
 
 
 def remedy(errors: Sequence[Problem]) -> str:
+    """Say how to get past these errors."""
     if any(error.study is None for error in errors):
         return "Correct the data: --skip-bad leaves out bad studies, but cannot mend a fault of the whole."
     bad = counted(len({error.study for error in errors}), "study", "studies")
@@ -47,12 +49,13 @@ def remedy(errors: Sequence[Problem]) -> str:
 
 
 def refusal(errors: Sequence[Problem]) -> MrgError:
+    """Make one error that lists the data's errors and their remedy."""
     listing = together(f"The data has {counted(len(errors), 'error')}", [describe(error) for error in errors])
     return MrgError(f"{listing}\n{remedy(errors)} `mrg data check` lists every problem.")
 
 
 def warn_briefly(problems: Sequence[Problem], events: Events) -> None:
-    """One line for each kind of problem, and only a few lines."""
+    """Warn in one line for each kind of problem, and in only a few lines."""
     kinds: dict[str, list[Problem]] = defaultdict(list)
     for problem in problems:
         kinds[kind_of(problem) or problem.message].append(problem)

@@ -11,7 +11,7 @@ _COLUMNS = ("study_id", "report")
 
 
 def read_predictions(path: Path) -> dict[str, str]:
-    """Each study's draft. An empty draft is kept: a system that says nothing is scored for it."""
+    """Read the drafts by study id. An empty draft is kept: a system that says nothing is scored for it."""
     table = read_table(path, _COLUMNS, strict=True)
     if missing := [name for name in _COLUMNS if name not in table.columns]:
         found = ", ".join(map(shown, table.columns[:20]))

@@ -13,7 +13,7 @@ D = TypeVar("D", bound=Data)
 
 
 def split_by_patient(studies: Sequence[Study], seed: int) -> list[Study]:
-    """7:1:2 by number of patients, whatever the order of the studies. Three patients fill all three splits."""
+    """Split the patients 7:1:2 at random, whatever the order of the studies. Three patients fill all three splits."""
     patients = sorted(
         {study.patient for study in studies},
         key=lambda patient: hashlib.sha256(f"{seed}:{patient}".encode(errors="replace")).digest(),
@@ -24,7 +24,7 @@ def split_by_patient(studies: Sequence[Study], seed: int) -> list[Study]:
 
 
 def without(data: D, reasons: Mapping[str, str]) -> D:
-    """Move the studies of these ids to the excluded ones. What was wrong with them no longer matters."""
+    """Exclude the studies whose ids are the keys of `reasons`, and drop their problems."""
     # A reader has already counted a record that it could not make into a study.
     counted = {each.id for each in data.excluded} - {study.id for study in data.studies}
     return replace(
@@ -39,4 +39,5 @@ def without(data: D, reasons: Mapping[str, str]) -> D:
 
 
 def excluded_counts(data: Data) -> dict[str, int]:
+    """Count the excluded studies by reason, the commonest first."""
     return dict(Counter(excluded.reason for excluded in data.excluded).most_common())

@@ -23,6 +23,7 @@ def split_counts(data: Data) -> dict[str, int]:
 
 
 def summarise(data: Data) -> dict[str, Any]:
+    """Compute the figures that `mrg data check` prints."""
     studies = data.studies
     views = Counter(view or "unknown" for study in studies for view in views_of(study))
     return {
@@ -42,7 +43,7 @@ def summarise(data: Data) -> dict[str, Any]:
 
 
 def _words(report: str) -> list[str]:
-    """A Chinese character counts as a word. Case and punctuation do not count."""
+    """Split a report into lower-case words, without punctuation. A Chinese character counts as a word."""
     return _WORD.findall(report.lower())
 
 

@@ -42,7 +42,7 @@ def _named(study: Study) -> str:
 
 
 def _groups(pairs: Iterable[tuple[K, Study]]) -> Iterator[tuple[K, list[Study]]]:
-    """The keys that several studies share."""
+    """Yield each key that several studies share, with those studies."""
     first: dict[K, Study] = {}
     groups: dict[K, list[Study]] = {}  # Most keys are unique, and need no list.
     for key, study in pairs:
@@ -55,16 +55,18 @@ def _groups(pairs: Iterable[tuple[K, Study]]) -> Iterator[tuple[K, list[Study]]]
 
 
 def _most_held_out(group: Sequence[Study]) -> Study:
-    """The study that stays when a leak is skipped, so that skipping never changes the test set."""
+    """Pick the study that stays when a leak is skipped, so that skipping never changes the test set."""
     return max(group, key=lambda study: SPLITS.index(study.split) if study.split in SPLITS else -1)
 
 
 def check_ids(studies: Sequence[Study]) -> Iterator[Problem]:
+    """Find repeated study ids."""
     for _, (first, *others) in _groups((study.id, study) for study in studies):
         yield from (_problem("repeated id", study, f"The id of {_named(first)} is used again.") for study in others)
 
 
 def check_times(studies: Sequence[Study]) -> Iterator[Problem]:
+    """Find patients whose times mix dates and numbers."""
     for patient, group in _groups((study.patient, study) for study in studies if study.time is not None):
         dated = [study for study in group if isinstance(study.time, date)]
         for study in group if dated else ():
@@ -76,6 +78,7 @@ def check_times(studies: Sequence[Study]) -> Iterator[Problem]:
 
 
 def check_texts(studies: Sequence[Study], reports: bool) -> Iterator[Problem]:
+    """Find overlong and garbled texts and, if `reports` are needed, empty reports."""
     if reports and not any(study.report for study in studies):
         yield Problem("No study has a report. If a manifest calls that column NAME, pass --column report=NAME.")
         return
@@ -96,6 +99,7 @@ def check_texts(studies: Sequence[Study], reports: bool) -> Iterator[Problem]:
 
 
 def check_splits(studies: Sequence[Study]) -> Iterator[Problem]:
+    """Find studies without a split, and patients in two splits."""
     counts = Counter(study.split for study in studies)
     if not counts.keys() & SPLITS:
         return
@@ -113,6 +117,7 @@ def check_splits(studies: Sequence[Study]) -> Iterator[Problem]:
 
 
 def check_images(studies: Sequence[Study], seen: Mapping[Path, bytes | str]) -> Iterator[Problem]:
+    """Find missing and unreadable images. `seen` has each image's hash, or why it could not be read."""
     if not seen:
         yield Problem("No study has an image. If a manifest calls that column NAME, pass --column images=NAME.")
         return
@@ -127,7 +132,7 @@ def check_images(studies: Sequence[Study], seen: Mapping[Path, bytes | str]) -> 
 def check_duplicate_images(
     studies: Sequence[Study], seen: Mapping[Path, bytes | str], splits_matter: bool
 ) -> Iterator[Problem]:
-    """Studies that share a picture. Across splits it inflates scores; within one it may be a filing slip."""
+    """Find studies that share an image. Across splits that inflates scores; within one it may be a filing slip."""
     pairs = ((found, study) for study in studies for image in study.images if isinstance(found := seen[image], bytes))
     for pixels, group in _groups(pairs):
         kept = _most_held_out(group)

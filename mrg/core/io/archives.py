@@ -30,7 +30,7 @@ class DamagedArchiveError(MrgError):
 
 
 class _Guard:
-    """Judges each entry before any of it is written."""
+    """Checks each entry's path, kind and size before any of it is written."""
 
     def __init__(self, archive: Path, into: Path) -> None:
         self._archive, self._into = archive, into
@@ -114,7 +114,7 @@ def unpack(archive: Path, into: Path, advance: Callable[[int], None] = lambda _:
 
 
 def unpack_once(archive: Path) -> Path:
-    """The archive's files in the cache. They are unpacked again only when the archive has changed."""
+    """Unpack an archive into the cache, unless it is there unchanged, and return the folder."""
     facts = archive.stat()
     key = hashlib.sha256(f"{archive.resolve()} {facts.st_size} {facts.st_mtime_ns}".encode()).hexdigest()[:16]
     home = cache_folder() / "unpacked" / f"{archive.stem}-{key}"

@@ -29,12 +29,12 @@ _STATE_OF = {
 
 
 def tidy(text: str) -> str:
-    """Trimmed, with plain line feeds and spaces: text that is pasted from a web page has no-break ones."""
+    """Trim a cell, and make its line endings and no-break spaces plain."""
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").replace("\0", "").strip()
 
 
 def plain(text: str) -> str:
-    """Full-width digits and letters, as a Chinese keyboard types them, and typographic minus signs, in ASCII."""
+    """Convert full-width digits and letters, and typographic minus signs, to ASCII."""
     return unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
 
 
@@ -52,7 +52,7 @@ def normalise_cell(text: str) -> str:
 
 
 def shown(text: str) -> str:
-    """A user's text within a message: short, and on one line."""
+    """Quote a user's text for a message: short, and on one line."""
     return repr(text if len(text) <= 60 else f"{text[:57]}...")
 
 
@@ -70,32 +70,35 @@ def _choice(text: str, meanings: Mapping[str, T], valid: str) -> T | None:
 
 
 def parse_text(text: str) -> str | None:
-    """Only what programs write for a gap is blank. "None" or "N/A" may be what a radiologist wrote."""
+    """Read a text cell, or None for what programs write for a gap. A radiologist's "None" or "N/A" stays."""
     return None if text in ("NA", "NaN", "NULL") else text
 
 
 def parse_split(text: str) -> str | None:
+    """Read `train`, `val` or `test` in any usual spelling. A blank gives None, and anything else ValueError."""
     return _choice(text, _SPLIT_OF, "train, val or test")
 
 
 def parse_flag(text: str) -> bool | None:
+    """Read a yes or no. A blank gives None, and anything else ValueError."""
     return _choice(text, _FLAG_OF, "1 or 0")
 
 
 def parse_state(text: str) -> State | None:
-    """None where the topic is unmentioned."""
+    """Read a label such as `1`, `0.0`, `-1` or `yes`. Blank or unmentioned gives None, and anything else ValueError."""
     state = _choice(text, _STATE_OF, "1 (positive), 0 (negative), -1 (uncertain) or blank")
     return None if state is State.UNMENTIONED else state
 
 
 def parse_id(text: str) -> str:
+    """Return an id unchanged, or raise ValueError if a spreadsheet has rounded it to `1.2E+15`."""
     if "+" in text and re.fullmatch(r"\d([.,]\d+)?[eE]\+\d+", text):
         raise ValueError(f"is {shown(text)}: a spreadsheet has rounded it. Export again with that column as text.")
     return text
 
 
 def whole_ids(ids: Collection[str]) -> dict[str, str]:
-    """`12` for `12.0`, as pandas writes a column with gaps. Nothing where other ids show that the point is meant."""
+    """Map ids like `12.0`, as pandas writes a column with gaps, to `12`, unless other ids have true decimals."""
     ids = [text for text in ids if "." in text or "," in text]
     if any(re.fullmatch(r"\d+[.,]0*[1-9]\d*", text) for text in ids):
         return {}

@@ -15,7 +15,7 @@ Row = tuple[int, list[str]]
 
 
 def column_name(text: str) -> str:
-    """Lower case with underscores for spaces. The NAME of `label:NAME` stays as written."""
+    """Normalise a column's name to lower case with underscores. The NAME of `label:NAME` stays as written."""
     text = text.replace("\ufeff", "").strip()
     if label := re.fullmatch(r"label\s*[:：]\s*(.*)", text, re.IGNORECASE | re.DOTALL):
         return LABEL + label[1]
@@ -23,12 +23,14 @@ def column_name(text: str) -> str:
 
 
 def letters(name: str) -> str:
-    """What `study_id`, `StudyID` and `Study-Id` have in common."""
+    """Drop case and separators, so that `study_id`, `StudyID` and `Study-Id` compare equal."""
     return _SEPARATOR.sub("", name.lower())
 
 
 @dataclass(frozen=True)
 class Header:
+    """A candidate for a table's header row, with the evidence for it."""
+
     row: int
     cells: list[str]
     expected: int
@@ -42,7 +44,7 @@ class Header:
 
 
 def find_header(rows: Sequence[Row], expect: Iterable[str]) -> Header | None:
-    """The first row with the most expected names or, with none of them, the first that is too full to be a title."""
+    """Pick the first row with the most expected names or, failing that, the first too full to be a title."""
     wanted = {letters(name) for name in expect}
     filled = [(number, cells, {letters(cell) for cell in cells} - {""}) for number, cells in rows]
     most = max((len(names) for *_, names in filled), default=0)
@@ -54,7 +56,7 @@ def find_header(rows: Sequence[Row], expect: Iterable[str]) -> Header | None:
 
 
 def name_columns(cells: Sequence[str], expect: Sequence[str], path: Path) -> list[str]:
-    """A name for each cell of a header; "" for a blank one."""
+    """Give each cell of a header a unique name, or "" if it is blank."""
     spelled = {letters(name): name for name in expect}
     plain = [column_name(cell) for cell in cells]
     names: list[str] = []

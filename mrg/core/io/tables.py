@@ -25,7 +25,7 @@ _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
 @dataclass(frozen=True)
 class Table:
-    """Iterating gives each non-empty row's number, and its trimmed text under every column. Rows are not kept."""
+    """A table that is read lazily. Iterating gives each non-empty row's number, and its trimmed cells by column."""
 
     path: Path
     columns: tuple[str, ...]
@@ -36,8 +36,9 @@ class Table:
 
 
 def read_table(path: Path, expect: Iterable[str] = (), *, strict: bool = False) -> Table:
-    """`expect` names columns that the table may have, which helps to find its header below a title.
+    """Open a CSV, TSV, JSON Lines or xlsx table.
 
+    `expect` names columns that the table may have, which helps to find its header below a title.
     With `strict`, a JSON line that lacks one of them is an error rather than an empty cell.
     """
     expected = [column_name(name) for name in expect]
@@ -100,7 +101,7 @@ def _unprotect(cell: str) -> str:
 
 
 class Delimited:
-    """Rows are numbered as a spreadsheet shows them, so a line break within a cell does not count."""
+    """The rows of a CSV or TSV file, numbered as a spreadsheet shows them: a line break in a cell does not count."""
 
     def __init__(self, path: Path, open_text: Callable[[], io.TextIOBase], expect: Sequence[str]) -> None:
         self._path, self._open_text = path, open_text
@@ -150,7 +151,7 @@ class Delimited:
             raise self._refusal(width, faulty)
 
     def _refusal(self, width: int, rows: Sequence[tuple[int, int]]) -> MrgError:
-        """`rows` holds each row's number and its count of cells."""
+        """Make the error for rows of the wrong width. `rows` holds each row's number and its count of cells."""
         remedies = []
         if any(count > width for _, count in rows):
             remedies.append(f"Put quotation marks around text that contains {self._delimiter!r}")
@@ -163,7 +164,7 @@ class Delimited:
 
 
 class JsonLines:
-    """Objects may have different keys: the columns are all the keys that occur."""
+    """The rows of a JSON Lines file. Its columns are all the keys that occur in any object."""
 
     def __init__(self, path: Path, open_text: Callable[[], io.TextIOBase], expect: Sequence[str], strict: bool) -> None:
         self._required = expect if strict else ()
@@ -198,7 +199,7 @@ class JsonLines:
 
 
 def _blank(_constant: str) -> None:
-    """NaN is how pandas leaves a cell empty."""
+    """Read NaN, which pandas writes for an empty cell, as None."""
 
 
 def _text(value: object) -> str:

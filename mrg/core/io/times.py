@@ -27,10 +27,12 @@ _LONG = re.compile(r"(\d{7,})(\.0)?")
 
 
 class Ambiguous(ValueError):
-    """The fault is the whole column's, so leaving out a study does not mend it."""
+    """A value that can be read in two ways. It concerns the whole column, so skipping a study does not mend it."""
 
 
 class TimeColumn:
+    """Parses a column's dates and numbers together, as one value may settle the day order or decimal mark of all."""
+
     def __init__(self, cells: Collection[str], order: DateOrder | None = None) -> None:
         texts = [plain(cell) for cell in cells]
         compact = _compact_dates(texts)
@@ -145,14 +147,14 @@ def _compact_dates(texts: Collection[str]) -> dict[str, str]:
 
 
 def _must_end_with_year(found: re.Match[str]) -> bool:
-    """A slip that is no date either way settles nothing."""
+    """Whether a date with a two-digit year is valid only with the year last."""
     first, second, third = int(found[1]), int(found[3]), int(found[4])
     may_start = len(found[1]) == 2 and 1 <= second <= 12 and 1 <= third <= 31
     return not may_start and 1 <= min(first, second) <= 12 and max(first, second) <= 31
 
 
 def _offset(_name: str | None, seconds: int | None) -> int | None:
-    """A zone counts only by its offset: names such as CST mean different things in different countries."""
+    """Give a time zone by its offset alone: names such as CST mean different things in different countries."""
     return seconds
 
 

@@ -22,7 +22,7 @@ _LAST_ROW = 1_048_576
 
 
 class Workbook:
-    """The visible sheet whose header has the most expected columns."""
+    """Reads the rows of the visible sheet whose header has the most expected columns."""
 
     def __init__(self, path: Path, content: bytes, expect: Sequence[str]) -> None:
         self._path = path

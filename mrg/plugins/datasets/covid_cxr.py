@@ -79,7 +79,7 @@ class CovidCxr(Dataset):
 
 
 class _Copies:
-    """One picture is filed under two patients, and could land in two splits. Only files of equal size are opened."""
+    """Finds repeated image files: one picture is filed under two patients. Only files of equal size are opened."""
 
     def __init__(self) -> None:
         self._by_size: dict[int, list[Path]] = defaultdict(list)

@@ -20,6 +20,8 @@ from mrg.plugins.datasets.open_i_kaggle import OpenIKaggle
 from mrg.plugins.datasets.r2gen import R2Gen
 from mrg.sdk import Data, Dataset, Excluded, MrgError, Problem, Study, read_table, view_name
 
+_OTHER_LAYOUTS = (OpenI, OpenIKaggle, R2Gen, MimicCxr, CovCtr, CovidCxr)
+_FILES_SAMPLED = 1000
 _INDICATION_TAGS = (
     "AdditionalPatientHistory",
     "ReasonForStudy",
@@ -30,6 +32,8 @@ _INDICATION_TAGS = (
 
 @dataclass(frozen=True, slots=True)
 class Tags:
+    """What the header of one DICOM file says about its study."""
+
     file: Path
     is_image: bool
     instance: str
@@ -44,7 +48,7 @@ class Tags:
     """The detector's unprocessed values, which are not meant to be looked at."""
 
     def time(self) -> datetime | date | None:
-        """Raises ValueError if the tags are not a date and a time."""
+        """Parse the study's date and time. Raises ValueError if the tags are malformed."""
         # Old equipment writes 2021.03.04 and 08:05:56.
         day, clock = DA(self.day.replace(".", "").replace("-", "")), TM(self.clock.replace(":", ""))
         if day is None:
@@ -88,8 +92,6 @@ def _number(holder: pydicom.Dataset, keyword: str) -> int:
 
 
 # These know the reports too, so a folder of theirs is theirs even if its images are DICOM.
-_OTHER_LAYOUTS = (OpenI, OpenIKaggle, R2Gen, MimicCxr, CovCtr, CovidCxr)
-_FILES_SAMPLED = 1000
 
 
 class DicomFolder(Dataset):

@@ -137,7 +137,10 @@ def _zipped(archive: zipfile.ZipFile, name: str) -> str | None:
 
 
 def keep_cohort(data: Data, priors: int, needs: Section) -> Data:
-    """Each patient's latest study, and the `priors` before it, which may train but are not scored."""
+    """Keep each patient's latest study, and the `priors` before it, which may train but are not scored.
+
+    These are DeltaNet's cohorts (Wu et al. 2022, sections 4.2 and 4.4).
+    """
     excluded = list(data.excluded)
     visits: dict[str, list[Study]] = defaultdict(list)
     for study in data.studies:

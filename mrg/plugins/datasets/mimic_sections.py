@@ -39,7 +39,7 @@ class Sections:
 
 
 def parse_sections(report: str) -> Sections:
-    """The sections, unwrapped. One that the report does not head is empty; one that it heads twice is joined."""
+    """Split a report into unwrapped sections. One without a heading is empty; one headed twice is joined."""
     text = "\n".join(report.splitlines())
     # What stands above the banner is a wet read or an addendum, with headers of its own.
     text = _BANNER.split(text, maxsplit=1)[-1]

@@ -60,7 +60,7 @@ def read_visits(file: Path, bad_records: BadRecords) -> dict[str, Visit]:
 
 
 def _time(day: str, clock: str) -> datetime | date | None:
-    """StudyTime is HHMMSS.fff stored as a number, so 08:05:56 is 80556 and three seconds past midnight is 3."""
+    """Parse StudyDate and StudyTime. The time is HHMMSS.fff stored as a number: 08:05:56 is 80556, 00:00:03 is 3."""
     if not normalise_cell(day):
         return None
     try:

@@ -75,7 +75,7 @@ class R2Gen(Dataset):
         return bad_records.applied_to(data)
 
     def _id_of_bad(self, given: object) -> str:
-        """Empty where the fault is in the id itself."""
+        """Return a bad entry's study id, or "" if the id itself is bad."""
         try:
             ids = parse_entry(_Ids, given)
         except BadRecord:

@@ -12,15 +12,17 @@ class BadRecord(ValueError):
 
 
 class BadRecords:
+    """Collects a layout's bad records, so that all are listed at once and --skip-bad can leave them out."""
+
     def __init__(self) -> None:
         self._problems: list[Problem] = []
 
     def add(self, study: str, origin: str, error: BadRecord) -> None:
-        """A record that names no study goes by its origin."""
+        """Note a bad record. One that names no study goes by its origin."""
         self._problems.append(Problem(str(error), study or origin, origin))
 
     def applied_to(self, data: Data) -> Data:
-        """With an error for each fault. Its study is counted once, whatever the study's other records gave."""
+        """Return `data` with an error for each bad record, and with each such study excluded once."""
         bad = dict.fromkeys(problem.study for problem in self._problems if problem.study)
         excluded = [each for each in data.excluded if each.id not in bad]
         return replace(
@@ -32,7 +34,7 @@ class BadRecords:
 
 
 def rows(file: Path, *columns: str) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row of a table that must have `columns`, after its origin for messages."""
+    """Yield each row of a table that must have `columns`, after its origin for messages."""
     if not file.is_file():
         raise MrgError(f"{file} is missing, and this layout needs it.")
     table = read_table(file, expect=columns)
@@ -44,7 +46,7 @@ def rows(file: Path, *columns: str) -> Iterator[tuple[str, dict[str, str]]]:
 
 
 def number_id(row: dict[str, str], column: str) -> str:
-    """An id that joins two tables. Misspelt, it would match nothing and its study would quietly drop out."""
+    """Read a numeric id that joins two tables. A misspelt one is refused, as its study would quietly drop out."""
     if not (key := normalise_cell(row[column])).isdecimal():
         raise BadRecord(f"{column} is '{row[column]}', but should be digits only.")
     return key
