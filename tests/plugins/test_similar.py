@@ -1,9 +1,11 @@
+import weakref
 from types import SimpleNamespace
 
 import pytest
 import torch
 
 from mrg.core.modeling.retrieval import RetrievalIndex
+from mrg.plugins.retrievers import priors
 from mrg.plugins.retrievers.priors import Similar
 from mrg.sdk import MrgError
 
@@ -53,3 +55,27 @@ def test_topics_add_the_agreement_with_the_vote_of_the_twenty_nearest_eligible_c
 def test_topics_need_a_labeler(topics):
     with pytest.raises(MrgError, match="Name one or more 'labelers'"):
         RetrievalIndex([], [], None, torch.zeros(1, 2), topics).bank_topics()
+
+
+@pytest.mark.parametrize("offset", [0, 3, 30, 1000])
+@pytest.mark.parametrize("standardise", [False, True])
+def test_scores_equal_the_plain_formula_however_far_the_mean_is_from_zero(monkeypatch, offset, standardise):
+    monkeypatch.setattr(priors, "_CHUNK", 16)
+    features = torch.randn(71, 128, generator=torch.Generator().manual_seed(0)) + offset
+    query, bank = features[0], features[1:]
+    spread, mean = torch.std_mean(bank, dim=0)
+    scaled = (features - mean) / (spread + 0.1 * spread.mean()) if standardise else features
+    cosines = torch.cosine_similarity(scaled[:1].double(), scaled[1:].double()).tolist()
+    expected = {row: cosine for row, cosine in enumerate(cosines) if row not in (0, 17, 69)}
+    assert hits(query.tolist(), bank, barred=(0, 17, 69), standardise=standardise) == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_bank_is_indexed_once_and_is_not_kept_alive(monkeypatch):
+    made, index = [], priors._CosineIndex
+    monkeypatch.setattr(priors, "_CosineIndex", lambda bank, flag: made.append(flag) or index(bank, flag))
+    first, second = torch.eye(2), torch.eye(2).flip(0)
+    found = [list(hits([1.0, 0], bank, standardise=True)) for bank in (first, second, first)]
+    assert found == [[0, 1], [1, 0], [0, 1]] and made == [True, True]
+    alive = weakref.ref(first)
+    del first
+    assert alive() is None

@@ -1,4 +1,4 @@
-"""DeltaNet's two sources of conditional studies, and both together."""
+"""Retrievers of DeltaNet's conditional studies: the patient's history, similar cases, or both."""
 
 from collections.abc import Sequence
 
@@ -6,10 +6,15 @@ import torch
 from pydantic import NonNegativeFloat, PositiveInt
 from torch import Tensor
 from torch.nn.functional import normalize
+from torch.utils.weak import WeakTensorKeyDictionary
 
 from mrg.sdk import Candidates, Exam, Hit, Retriever
 
 _VOTERS = 20
+_CHUNK = 2048
+"""Rows of the bank to work on at once, so that temporary results stay in the processor's cache."""
+_MOST_CANCELLATION = 4
+"""Up to this ratio of a feature's mean to a row's norm, both standardised, rounding moves a cosine by under 1e-5."""
 
 
 class History(Retriever):
@@ -20,6 +25,50 @@ class History(Retriever):
 
     def retrieve(self, exams: Sequence[Exam], candidates: Candidates) -> list[list[Hit]]:
         return [[Hit(earlier) for earlier in candidates.history(exam)[: self.k]] for exam in exams]
+
+
+class _CosineIndex:
+    """What cosine similarity needs to know of one bank: its mean, its scale and its rows' norms. It copies no row."""
+
+    @torch.no_grad()
+    def __init__(self, bank: Tensor, standardise: bool) -> None:
+        chunks = bank.split(_CHUNK)
+        self._mean, self._scale = bank.new_zeros(bank.shape[1]), bank.new_ones(bank.shape[1])
+        if standardise and len(bank) > 1:
+            # Two passes, which are several times faster than `torch.std_mean` over the rows.
+            sums = [(chunk - bank[0]).sum(0) for chunk in chunks]
+            self._mean = bank[0] + torch.stack(sums).sum(0) / len(bank)
+            squares = [(chunk - self._mean).square_().sum(0) for chunk in chunks]
+            spread = (torch.stack(squares).sum(0) / (len(bank) - 1)).sqrt()
+            self._scale = spread + 0.1 * spread.mean() + 1e-8
+            norms = [(chunk - self._mean).div_(self._scale).norm(dim=1) for chunk in chunks]
+        else:
+            norms = [bank.norm(dim=1)]
+        self._norms = torch.cat(norms).clamp(min=1e-12)
+        self._centres_rows = bool(((self._mean / self._scale).abs().max() > _MOST_CANCELLATION * self._norms).any())
+
+    @torch.no_grad()
+    def cosines(self, exams: Tensor, bank: Tensor, eligible: Tensor) -> Tensor:
+        """[exams, bank]: the cosine similarities, and minus infinity where a row is not eligible.
+
+        The scale is folded into the queries. So is the mean, unless the rows differ so little from it that they must
+        be centred before the product.
+        """
+        queries = normalize((exams - self._mean) / self._scale) / self._scale
+        offsets = (queries * self._mean).sum(1, keepdim=True)
+        cosines, never = bank.new_empty(len(exams), len(bank)), bank.new_tensor(-torch.inf)
+        for begin in range(0, len(bank), _CHUNK):
+            rows = slice(begin, begin + _CHUNK)
+            if self._centres_rows:
+                products = queries @ (bank[rows] - self._mean).T
+            else:
+                products = (queries @ bank[rows].T).sub_(offsets)
+            torch.where(eligible[:, rows], products.div_(self._norms[rows]), never, out=cosines[:, rows])
+        return cosines
+
+
+_INDEXES = WeakTensorKeyDictionary()
+"""Each bank's indexes, by whether they standardise. They go when the bank does, and all retrievers share them."""
 
 
 class Similar(Retriever):
@@ -39,24 +88,25 @@ class Similar(Retriever):
     def __init__(self, *, k: PositiveInt = 3, standardise: bool = False, topic_weight: NonNegativeFloat = 0.0) -> None:
         self.k, self.standardise, self.topic_weight = k, standardise, topic_weight
 
-    def _cosines(self, exams: Tensor, bank: Tensor) -> Tensor:
-        if self.standardise and len(bank) > 1:
-            spread, mean = torch.std_mean(bank, dim=0)
-            scale = spread + 0.1 * spread.mean() + 1e-8
-            exams, bank = (exams - mean) / scale, (bank - mean).div_(scale)
-        return (normalize(exams) @ bank.T).div_(torch.linalg.vector_norm(bank, dim=1).clamp(min=1e-12))
+    def _index(self, bank: Tensor) -> _CosineIndex:
+        indexes = _INDEXES.setdefault(bank, {})
+        if self.standardise not in indexes:
+            indexes[self.standardise] = _CosineIndex(bank, self.standardise)
+        return indexes[self.standardise]
 
-    def _agreement(self, cosines: Tensor, topics: Tensor) -> Tensor:
+    def _add_agreement(self, cosines: Tensor, topics: Tensor) -> None:
+        """Add, in place, the weighted agreement of each case's topics with those that the nearest cases vote for."""
         nearest, rows = cosines.topk(min(_VOTERS, len(topics)))
         voting = nearest.isfinite().unsqueeze(-1)
         predicted = (topics[rows] * voting).sum(1) / voting.sum(1).clamp(min=1)  # [exams, topic]
-        return (predicted @ topics.T + (1 - predicted) @ (1 - topics).T) / topics.shape[1]
+        expected, actual = (torch.cat([each, 1 - each], dim=1) for each in (predicted, topics))
+        cosines.addmm_(expected, actual.T, alpha=self.topic_weight / topics.shape[1])
 
     def retrieve(self, exams: Sequence[Exam], candidates: Candidates) -> list[list[Hit]]:
         bank = candidates.embed_bank()
-        alike = self._cosines(candidates.embed(exams), bank).masked_fill_(~candidates.eligible(exams), -torch.inf)
+        alike = self._index(bank).cosines(candidates.embed(exams), bank, candidates.eligible(exams))
         if self.topic_weight:
-            alike += self.topic_weight * self._agreement(alike, candidates.bank_topics())
+            self._add_agreement(alike, candidates.bank_topics())
         scores, rows = alike.topk(min(self.k, len(bank)))
         return [
             [Hit(candidates.bank[row], score) for row, score in zip(*found, strict=True) if score > -torch.inf]
