@@ -1,4 +1,5 @@
 import random
+from unittest.mock import Mock, call
 
 import pytest
 import torch
@@ -31,15 +32,15 @@ def test_it_counts_how_the_reports_go_on_as_beams_are_reordered_and_studies_leav
         [(" ".join(generator.choices("aaab", k=generator.randint(1, 14))), generator.random()) for _ in range(count)]
         for count in (3, 0, 1, 4)
     ]
-    echo, drafts = NgramCache(WORDS, reports, CPU), [[[WORDS.start]] * 2 for _ in reports]
-    state = echo.start({}, 2)
+    cache, drafts = NgramCache(WORDS, reports, CPU), [[[WORDS.start]] * 2 for _ in reports]
+    state = cache.start({}, 2)
     for step in range(14):
-        logits, state = echo.step(state, torch.tensor(drafts)[..., -1])
+        logits, state = cache.step(state, torch.tensor(drafts)[..., -1])
         expected = [[by_hand(own, draft) for draft in beams] for own, beams in zip(reports, drafts, strict=True)]
         torch.testing.assert_close(logits.exp(), torch.stack([torch.stack(beams) for beams in expected]))
         going = [0, 3] if step == 5 else range(len(reports))
         parents = [generator.choices((0, 1), k=2) for _ in going]
-        state = echo.select(state, torch.tensor(parents), torch.tensor(going) if step == 5 else None)
+        state = cache.select(state, torch.tensor(parents), torch.tensor(going) if step == 5 else None)
         reports = [reports[study] for study in going]
         drafts = [
             [drafts[study][parent] + WORDS.encode(generator.choice("aaaaaaabc")) for parent in own]
@@ -48,6 +49,16 @@ def test_it_counts_how_the_reports_go_on_as_beams_are_reordered_and_studies_leav
 
 
 def test_alone_it_recites_the_weightiest_report():
-    echo = NgramCache(WORDS, [[("a b a c", 0.7), ("d c", 0.3)], [("a b a c", 0.3), ("d c", 0.7)]], CPU)
-    found = beam_search(echo, {}, 2, LogitsProcessor(WORDS, CPU, 9), beams=1, length_penalty=0)
+    cache = NgramCache(WORDS, [[("a b a c", 0.7), ("d c", 0.3)], [("a b a c", 0.3), ("d c", 0.7)]], CPU)
+    found = beam_search(cache, {}, 2, LogitsProcessor(WORDS, CPU, 9), beams=1, length_penalty=0)
     assert [WORDS.decode(best.tokens) for (best,) in found] == ["a b a c", "d c"]
+
+
+def test_a_report_is_encoded_once_and_never_by_another_vocabulary(monkeypatch):
+    for words in (vocabulary(["a b"]), vocabulary(["b c d e a"])):
+        wanted = [words.encode("b a")] * 2
+        monkeypatch.setattr(words, "encode", encode := Mock(wraps=words.encode))
+        caches = [NgramCache(words, [[("b a", 1.0)]], CPU) for _ in range(2)]
+        found = [beam_search(each, {}, 1, LogitsProcessor(words, CPU, 9), beams=1, length_penalty=0) for each in caches]
+        assert [list(best.tokens) for ((best,),) in found] == wanted
+        assert encode.call_args_list.count(call("b a")) == 1
