@@ -1,7 +1,8 @@
 """What intervals and controls cost, in CPU time, beside one plain pycocoevalcap scoring of the same prepared text."""
 
+import multiprocessing
 import time
-from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import click
@@ -17,25 +18,11 @@ from mrg.core.evaluation.intervals import RESAMPLES, with_intervals
 from mrg.core.evaluation.protocol import make_protocol
 from mrg.core.evaluation.scorer import Scorer
 from mrg.core.evaluation.specs import make_metrics
-from mrg.plugins.metrics import ngrams
+
+JOBS = ("Plain pycocoevalcap", f"Preparation, scores and {RESAMPLES:,} resamples", "The same, with both controls")
 
 
-def _seconds(job: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        ngrams.cooked.cache_clear()  # A user's first scoring finds it empty.
-        began = time.process_time()
-        job()
-        times.append(time.process_time() - began)
-    return min(times)
-
-
-@click.command(help=__doc__)
-@click.argument("predictions", type=Path)
-@click.argument("path", metavar="DATA", type=Path)
-@click.option("--protocol", default="r2gen", show_default=True)
-@click.option("--repeats", default=3, show_default=True, help="The quickest counts.")
-def main(predictions: Path, path: Path, protocol: str, repeats: int) -> None:
+def _seconds(job: str, predictions: Path, path: Path, protocol: str) -> float:
     data, drafts = load_data(path, DataSettings(), images=False), read_predictions(predictions)
     studies = align(drafts, data)
     train, val = train_and_val(data, studies)
@@ -55,15 +42,26 @@ def main(predictions: Path, path: Path, protocol: str, repeats: int) -> None:
         made = scorer()
         return with_intervals(made.reduce, made.statistics(reports), made.patients)
 
-    jobs = {
-        "Plain pycocoevalcap": plain,
-        f"Preparation, scores and {RESAMPLES:,} resamples": resampled,
-        "The same, with both controls": lambda: scorer().evaluate(reports),
-    }
-    seconds = {name: _seconds(job, repeats) for name, job in jobs.items()}
-    click.echo(f"{len(studies)} studies")
-    for name, taken in seconds.items():
-        click.echo(f"{name}: {taken:.2f} s, {taken / seconds['Plain pycocoevalcap']:.1f} times")
+    run = dict(zip(JOBS, (plain, resampled, lambda: scorer().evaluate(reports)), strict=True))[job]
+    began = time.process_time()
+    run()
+    return time.process_time() - began
+
+
+@click.command(help=__doc__)
+@click.argument("predictions", type=Path)
+@click.argument("path", metavar="DATA", type=Path)
+@click.option("--protocol", default="r2gen", show_default=True)
+@click.option("--repeats", default=3, show_default=True, help="The quickest counts.")
+def main(predictions: Path, path: Path, protocol: str, repeats: int) -> None:
+    # A process for each scoring, because a user's finds the caches of n-grams empty.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+        seconds = {
+            job: min(pool.submit(_seconds, job, predictions, path, protocol).result() for _ in range(repeats))
+            for job in JOBS
+        }
+    for job, taken in seconds.items():
+        click.echo(f"{job}: {taken:.2f} s, {taken / seconds[JOBS[0]]:.1f} times")
 
 
 if __name__ == "__main__":

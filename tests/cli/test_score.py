@@ -79,8 +79,7 @@ def test_a_run_s_drafts_score_as_the_build_scored_them(build, phantom):
     assert result | {"truncated": 0} == built.metrics
 
 
-def test_published_drafts_get_their_published_score_and_a_warning(real_data, monkeypatch):
-    monkeypatch.setattr("mrg.core.evaluation.controls._CANDIDATES", 20)
+def test_published_drafts_get_their_published_score_and_a_warning(real_data):
     drafts, data = real_data / "scored" / "cvt2distilgpt2-predictions.csv", real_data / "open-i" / "r2gen"
     printed = run("score", drafts, "--data", data, "--protocol", "r2gen", "--metric", "bleu").stdout
     assert "bleu-4  0.1752 (" in printed and "collapsed to 4 distinct reports" in printed

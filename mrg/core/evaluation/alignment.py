@@ -1,4 +1,4 @@
-"""Matching a system's reports with the data's studies. A silent intersection would let it skip the hard ones."""
+"""Matches a system's reports with the data's studies, one to one, so that it cannot skip the hard ones."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -68,7 +68,10 @@ def _split_is_ours(data: Data) -> bool:
 
 
 def training_warnings(data: Data, studies: Sequence[Study]) -> list[str]:
-    """A split that we made up says nothing of what another's system was trained on, so it gives no warning."""
+    """Warn if training studies are among those scored.
+
+    A split that mrg drew itself gives no warning: it says nothing of what another system was trained on.
+    """
     count = sum(study.split == "train" for study in studies)
     if not count or _split_is_ours(data):
         return []
@@ -79,7 +82,7 @@ def training_warnings(data: Data, studies: Sequence[Study]) -> list[str]:
 
 
 def train_and_val(data: Data, studies: Sequence[Study]) -> tuple[list[Study], list[Study]]:
-    """What a scorer of `studies` may learn from. Data that has no split and is scored whole has neither."""
+    """The training and validation studies for a scorer of `studies`. Data without a split, scored whole, has none."""
     if _split_is_ours(data) and len({study.split for study in studies}) > 1:
         return [], []
     train = [study for study in data.studies if study.split == "train"]

@@ -1,13 +1,16 @@
-"""What a system must beat for its score to mean anything: one constant report, and its own outputs shuffled."""
+"""The two baselines that a system must beat: one constant report, and its own drafts shuffled among the studies."""
 
 import random
 from collections.abc import Sequence
+
+import numpy as np
 
 from mrg.core.defaults import DEFAULTS
 from mrg.core.evaluation.protocol import DEFAULT, Protocol
 from mrg.core.registry.options import make
 
 _CANDIDATES, _REFERENCES = 1000, 200
+_BLOCK = 32
 SHUFFLES = 10
 
 
@@ -19,16 +22,22 @@ def constant_report(train: Sequence[str], val: Sequence[str], protocol: Protocol
     """The training report that scores best for all validation studies. On large data, both are sampled."""
     metric, key = make("metric", DEFAULTS["constant"]["metric"]), DEFAULTS["constant"]["score"]
     references = [protocol.reference(text) for text in _sample(val, _REFERENCES)]
-
-    def score(report: str) -> float:
-        reports = [protocol.report(report)] * len(references)
-        return float(metric.reduce(metric.statistics(reports, references))[key])
-
-    return max(dict.fromkeys(_sample(train, _CANDIDATES)), key=score)
+    candidates = list(dict.fromkeys(_sample(train, _CANDIDATES)))
+    prepared, shares = list(map(protocol.report, candidates)), np.ones(len(references)) / len(references)
+    blocks = (prepared[begin : begin + _BLOCK] for begin in range(0, len(prepared), _BLOCK))
+    # BLEU's smoothing counts for more in an expectation than in a corpus, so the expected score is an upper bound.
+    # It is nearly always tight, and only the best few candidates need scoring exactly.
+    bounds = np.concatenate([metric.expected(key, block, references, shares) for block in blocks]) * (1 + 1e-6)
+    scores = np.full(len(candidates), -np.inf)
+    for index in np.argsort(-bounds):
+        if bounds[index] < scores.max():
+            break
+        scores[index] = metric.reduce(metric.statistics([prepared[index]] * len(references), references))[key]
+    return candidates[scores.argmax()]
 
 
 def shuffles(reports: Sequence[str], count: int = SHUFFLES) -> list[list[str]]:
-    """Orders in which no study keeps its own report. Several, because one shuffle is as noisy as the gap it shows."""
+    """Shuffle the reports `count` times, so that no study keeps its own. One shuffle alone would be too noisy."""
     generator, orders = random.Random(0), []
     for _ in range(count):
         ring = generator.sample(range(len(reports)), len(reports))

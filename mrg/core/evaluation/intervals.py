@@ -25,7 +25,7 @@ def resample(reduce: Reduce, rows: NDArray[np.float64], patients: Sequence[str])
 
 
 def intervals(values: Mapping[str, float], samples: Mapping[str, NDArray[np.float64]]) -> dict[str, Score]:
-    """A score may be NaN where it is undefined: it is then left out, and such resamples do not count."""
+    """Give each value its 95% percentile interval. Values and resamples that are undefined (NaN) are left out."""
     scores = {}
     for key, value in values.items():
         if not np.isnan(value):
@@ -35,5 +35,5 @@ def intervals(values: Mapping[str, float], samples: Mapping[str, NDArray[np.floa
 
 
 def with_intervals(reduce: Reduce, rows: NDArray[np.float64], patients: Sequence[str]) -> dict[str, Score]:
-    """Each score of `rows`."""
+    """Compute each score of `rows`, with its bootstrap interval."""
     return intervals(reduce(rows), resample(reduce, rows, patients))

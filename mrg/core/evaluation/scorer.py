@@ -24,12 +24,12 @@ Rows = NDArray[np.float64]
 
 
 def _composed(text: str) -> str:
-    """An accent is the same accent however a file encodes it, even to a metric that reads raw text."""
+    """Compose accents (NFC), so that they match however a file encodes them, even for a metric that reads raw text."""
     return unicodedata.normalize("NFC", text)
 
 
 def _section(studies: Sequence[Study], target: str) -> str:
-    """What `auto` came to, so that asking for the same section by name gives the same identity."""
+    """Name the section that is scored. `auto` is resolved, so that it gives the same identity as that section."""
     if target != "auto":
         return target
     sections = (name for name in ("findings", "impression") if all(s.report == getattr(s, name) for s in studies))
@@ -37,7 +37,11 @@ def _section(studies: Sequence[Study], target: str) -> str:
 
 
 class Scorer:
-    """Reports are given as they were written, in the order of `studies`. Making a scorer fits its metrics."""
+    """Scores a system's reports against those of `studies`, with bootstrap intervals and controls.
+
+    Reports are given as they were written, in the order of `studies`. The constructor fits the metrics, so that one
+    that cannot work fails before training. The references are prepared when they are first needed.
+    """
 
     def __init__(
         self,
@@ -52,7 +56,8 @@ class Scorer:
         self._metrics = list(metrics)
         self._train, self._val, self._raw = ([_composed(s.report) for s in split] for split in (train, val, studies))
         self._protocol = make_protocol(protocol, self._train)
-        self._prepared = [self._protocol.reference(text) for text in self._raw]
+        self._ids, self._target = [study.id for study in studies], _section(studies, target)
+        self._latest: dict[str, str] = {}
         self._widths: list[int] = []
         self.patients = [study.patient for study in studies]
         splits = {study.split or "all" for study in studies}
@@ -65,13 +70,23 @@ class Scorer:
             metric.fit(train)
         self.headlines = {key: self.scales[key] for metric in self._metrics if (key := metric.headline)}
         """The main score of each metric."""
-        facts = sorted(zip((study.id for study in studies), self._raw, self._prepared, strict=True))
-        self.identity = {
-            "protocol": self._protocol.name,
-            "target": _section(studies, target),
-            "fingerprint": hashlib.sha256(json.dumps(facts).encode()).hexdigest(),
-        }
-        """Results are comparable only if these are equal."""
+
+    @cached_property
+    def _prepared(self) -> list[str]:
+        return [self._protocol.reference(text) for text in self._raw]
+
+    @cached_property
+    def identity(self) -> dict[str, str]:
+        """The protocol, the target section and a hash of the references. Comparable results agree on all three."""
+        facts = sorted(zip(self._ids, self._raw, self._prepared, strict=True))
+        fingerprint = hashlib.sha256(json.dumps(facts).encode()).hexdigest()
+        return {"protocol": self._protocol.name, "target": self._target, "fingerprint": fingerprint}
+
+    def _prepare(self, reports: Sequence[str]) -> list[str]:
+        """Apply the protocol to each distinct report once. The latest are kept, for the shuffled control."""
+        known = self._latest
+        self._latest = {text: known[text] if text in known else self._protocol.report(text) for text in set(reports)}
+        return [self._latest[text] for text in reports]
 
     @cached_property
     def constant(self) -> str | None:
@@ -79,11 +94,11 @@ class Scorer:
         return constant_report(self._train, self._val or self._train, self._protocol) if self._train else None
 
     def statistics(self, reports: Sequence[str]) -> Rows:
-        """[studies, columns], with all metrics side by side."""
+        """Each study's statistics, [studies, columns], with all metrics side by side."""
         if len(reports) != len(self._raw) or not reports:
             raise MrgError(f"There are {len(reports)} reports to score, for {len(self._raw)} studies.")
         reports = list(map(_composed, reports))
-        prepared = [self._protocol.report(report) for report in reports]
+        prepared = self._prepare(reports)
         blocks = [np.empty((len(reports), 0))]
         for metric in self._metrics:
             texts = (reports, self._raw) if metric.raw else (prepared, self._prepared)
@@ -119,15 +134,15 @@ class Scorer:
         return Measured(intervals(self.reduce(rows), samples), samples)
 
     def evaluate(self, reports: Sequence[str]) -> dict[str, Any]:
-        """The content of `metrics.json`."""
+        """Score the reports and both controls, and return the content of `metrics.json`."""
         rows = self.statistics(reports)
+        prepared = self._prepare(list(map(_composed, reports)))
         system, controls = self._measure(rows), {}
         # First, while a metric that runs a model still remembers these texts.
         if len(reports) > 1:
             controls["shuffled"] = self._measure(*map(self.statistics, shuffles(reports)))
         if self.constant is not None:
             controls["constant"] = self._measure(self.statistics([self.constant] * len(reports)))
-        prepared = [self._protocol.report(_composed(report)) for report in reports]
         findings = self.findings(rows)
         warnings = [
             *verdicts.of_findings(findings),

@@ -12,7 +12,7 @@ from mrg.core.registry.options import make
 
 
 def make_plugin(kind: Literal["metric", "labeler"], spec: str | Mapping[str, Any]) -> Any:
-    """An installed plugin, for a plugin that builds on another. The caller must `fit` it."""
+    """Make an installed metric or labeler, for a plugin that builds on another. The caller must `fit` it."""
     options = dict(spec) if isinstance(spec, Mapping) else {"use": spec}
     if not isinstance(name := options.pop("use", None), str):
         raise MrgError(f"Give a {kind} as NAME or as '{{use: NAME, OPTION: VALUE}}', not as {spec!r}.")
@@ -25,7 +25,7 @@ def make_metrics(specs: Sequence[str]) -> list[Metric]:
 
 
 def published_metrics(protocol: str, events: Events) -> list[Metric]:
-    """The further metrics that papers give under this protocol. Nobody asked for them, so a lack is only a warning."""
+    """Make the further metrics that papers report under this protocol. One that cannot be made gives a warning."""
     metrics = []
     for name in DEFAULTS["published"].get(protocol, ()):
         try:

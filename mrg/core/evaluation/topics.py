@@ -14,7 +14,7 @@ def is_present(labels: NDArray[np.int8]) -> NDArray[np.bool_]:
 
 
 def auc(scores: NDArray[np.float64], present: NDArray[np.bool_]) -> float:
-    """The chance that a present case outscores an absent one, a tie counting half. NaN without both kinds."""
+    """The area under the ROC curve, with a tie counting half. NaN unless there are both positives and negatives."""
     positives, negatives = scores[present], np.sort(scores[~present])
     if not (len(positives) and len(negatives)):
         return float("nan")

@@ -1,4 +1,4 @@
-"""Any mix of a recipe's scores as one number for each report: the utility of consensus, and the reward of training."""
+"""A weighted sum of a recipe's scores: the utility of minimum Bayes risk decoding, and the reward of training."""
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,15 +16,17 @@ from mrg.core.recipes.parts import Part
 
 Mix = Mapping[str, float]
 _MOST_REPORTS = 10_000
-_prepared = lru_cache(maxsize=4096)(prepare)  # The same similar cases vote again and again.
+_CACHED_REFERENCES = 16_384
+_prepare_reference = lru_cache(_CACHED_REFERENCES)(prepare)
 
 
 def sample_reports(reports: Sequence[str]) -> list[str]:
+    """A seeded sample of the training reports, small enough to store with a run and fit a `Utility` on."""
     return random.Random(0).sample(list(reports), min(len(reports), _MOST_REPORTS))
 
 
 class Utility:
-    """Its metrics are fitted on `reports`, training reports, when they are first needed."""
+    """Scores reports by a weighted sum of scores. Each metric is fitted on the training `reports` when first needed."""
 
     def __init__(self, parts: Sequence[Part], reports: Sequence[str]) -> None:
         self._parts, self.reports = parts, reports
@@ -44,16 +46,20 @@ class Utility:
             raise MrgError(f"The search needs the score '{key}', and its metric cannot be loaded. See `mrg plugins`.")
         return self._fitted[key]
 
-    def _terms(self, mix: Mix, *texts: Sequence[str]) -> Iterator[tuple[Metric, str, float, Sequence[Sequence[str]]]]:
-        prepared = [list(map(_prepared, each)) for each in texts]
+    def _terms(
+        self, mix: Mix, reports: Sequence[str], references: Sequence[str]
+    ) -> Iterator[tuple[Metric, str, float, tuple[Sequence[str], Sequence[str]]]]:
+        """For each score: its metric, its key, its signed weight, and the texts in the form that the metric reads."""
+        # The same neighbours come up for many studies, so they are cached. Drafts are not, even as references.
+        drafts = {text: prepare(text) for text in set(reports)}
+        prepared = (
+            [drafts[text] for text in reports],
+            [drafts[text] if text in drafts else _prepare_reference(text) for text in references],
+        )
         for key, weight in mix.items():
             metric = self._metric(key)
-            yield (
-                metric,
-                key,
-                weight if metric.scores[key].higher_is_better else -weight,
-                texts if metric.raw else prepared,
-            )
+            sign = 1 if metric.scores[key].higher_is_better else -1
+            yield metric, key, sign * weight, (reports, references) if metric.raw else prepared
 
     def expected(
         self, mix: Mix, reports: Sequence[str], references: Sequence[str], weights: Sequence[float]
@@ -66,6 +72,6 @@ class Utility:
         )
 
     def score(self, mix: Mix, reports: Sequence[str], references: Sequence[str]) -> float:
-        """Of a whole split, each report against its own reference."""
+        """The utility of a whole split, with each report scored against its own reference."""
         terms = self._terms(mix, reports, references)
         return float(np.nansum([w * metric.reduce(metric.statistics(*texts))[key] for metric, key, w, texts in terms]))

@@ -1,4 +1,4 @@
-"""What the scores and their controls mean, in plain words."""
+"""The warnings of a scoring: a control that was not beaten, collapsed drafts, or a labeler that finds nothing."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,6 +26,8 @@ _CONTROLS = {
 
 @dataclass(frozen=True)
 class Measured:
+    """Scores with their intervals, and their values in each bootstrap resample."""
+
     scores: dict[str, Score]
     samples: dict[str, NDArray[np.float64]]
 
@@ -38,6 +40,7 @@ def _beats(system: Measured, control: Measured, key: str, scale: Scale) -> bool:
 
 
 def of_controls(system: Measured, controls: Mapping[str, Measured], headlines: Mapping[str, Scale]) -> Iterator[str]:
+    """Warn of each control that the system does not clearly beat on a main score, or that is unavailable."""
     for name, control in controls.items():
         lost = [
             f"{key} ({system.scores[key]['value']:.3f} against {control.scores[key]['value']:.3f})"
@@ -54,7 +57,7 @@ def of_controls(system: Measured, controls: Mapping[str, Measured], headlines: M
 
 
 def of_findings(findings: Findings) -> Iterator[str]:
-    """A labeler that cannot read the references agrees with every draft that it cannot read either."""
+    """Warn of a labeler that finds nothing in the references: it agrees with any draft that it cannot read either."""
     for name, topics in findings.items():
         counts = [numbers for topic, numbers in topics.items() if not means_normal(topic)]
         if counts and all(numbers.get("tp") == numbers.get("fn") == 0 for numbers in counts):
@@ -62,6 +65,7 @@ def of_findings(findings: Findings) -> Iterator[str]:
 
 
 def of_reports(reports: Sequence[str], references: Sequence[str], patients: Sequence[str]) -> Iterator[str]:
+    """Warn of drafts that have collapsed to a few or are empty, and of too few patients."""
     counts, expected = Counter(reports), len(set(references))
     if len(counts) * _COLLAPSE <= expected:
         yield (

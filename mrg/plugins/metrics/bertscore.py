@@ -50,7 +50,7 @@ class BertScore(Metric):
             raise MrgError(f"BERTScore cannot read layer {self._layer}: '{self._name}' has {layers}.")
 
     def _read(self, texts: Sequence[str]) -> None:
-        """Keep the states of these texts alone. The shuffled control asks for the same ones again."""
+        """Encode the texts that are new, and forget all others. The shuffled control asks for the same ones again."""
         self._known = {text: self._known[text] for text in texts if text in self._known}
         new = [text for text in dict.fromkeys(texts) if text not in self._known]
         # The space makes RoBERTa read a first word as it reads any other.

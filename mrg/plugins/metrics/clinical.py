@@ -7,14 +7,47 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from mrg.plugins.metrics import agreement
-from mrg.sdk import Labeler, Metric, MrgError, Scale, State, Study, make_plugin
+from mrg.sdk import Labeler, Metric, MrgError, Scale, State, Study, auc, make_plugin
 
 _FIVE = ("Cardiomegaly", "Edema", "Consolidation", "Atelectasis", "Pleural Effusion")
 _FOURTEEN = (
     *("No Finding", "Enlarged Cardiomediastinum", "Lung Lesion", "Lung Opacity", "Pneumonia", "Pneumothorax"),
     *("Pleural Other", "Fracture", "Support Devices", *_FIVE),
 )
+
+Table = NDArray[np.float64]
+"""[study, finding]. `wanted` holds the references' findings as 0 and 1, and `given` the drafts'."""
+
+_AXES = {"micro": None, "macro": 0, "study": 1}
+_RATES = ("precision", "recall", "f1")
+_SCORES = ("accuracy", "exact-match", *(f"{average}-{rate}" for average in _AXES for rate in _RATES))
+_AUCS = ("micro-auc", "macro-auc")
+
+
+def agreement_scores(wanted: Table, given: Table) -> dict[str, float]:
+    """Accuracy, exact match, precision, recall and F1. A rate with nothing to count is 0, as in scikit-learn."""
+    equal, both = wanted == given, wanted * given
+    values = [equal.mean(), equal.all(axis=1).mean()]
+    for axis in _AXES.values():
+        hits, stated, true = both.sum(axis), given.sum(axis), wanted.sum(axis)
+        values += [np.mean(hits / np.maximum(total, 0.5)) for total in (stated, true, (stated + true) / 2)]
+    return dict(zip(_SCORES, map(float, values), strict=True))
+
+
+def agreement_aucs(wanted: Table, probabilities: Table) -> dict[str, float]:
+    """Micro and macro AUC. The latter averages the findings that some references have and others lack."""
+    each = np.array([auc(column, truth > 0) for column, truth in zip(probabilities.T, wanted.T, strict=True)])
+    macro = np.nan if np.isnan(each).all() else float(np.nanmean(each))
+    return dict(zip(_AUCS, (auc(probabilities.ravel(), wanted.ravel() > 0), macro), strict=True))
+
+
+def confusion_counts(wanted: Table, given: Table, probabilities: Table | None = None) -> dict[str, float | None]:
+    """One finding's confusion matrix, F1 and, given probabilities, AUC. What is undefined is None."""
+    tn, fp, fn, tp = np.bincount((2 * wanted + given).astype(int), minlength=4).tolist()
+    numbers = {"tp": tp, "fp": fp, "fn": fn, "tn": tn, "f1": 2 * tp / (2 * tp + fp + fn) if tp + fp + fn else None}
+    if probabilities is not None:
+        numbers["auc"] = auc(probabilities, wanted > 0) if tp + fn and tn + fp else None
+    return numbers
 
 
 class Clinical(Metric):
@@ -47,13 +80,13 @@ class Clinical(Metric):
         self._groups: dict[str, Sequence[str]] = {"" if topics == "all" else f"-{len(set(self._topics))}": ()}
         if set(self._topics) == set(_FOURTEEN):
             self._groups = {"-14": (), "-5": _FIVE}
-        keys = [*agreement.SCORES, *(agreement.AUCS if self._ranks else ())]
+        keys = [*_SCORES, *(_AUCS if self._ranks else ())]
         self.scores = {f"{self._name}/{key}{suffix}": Scale() for suffix in self._groups for key in keys}
         self._known: dict[str, NDArray[np.float64]] = {}
 
     @property
     def headline(self) -> str:
-        """Micro-F1 would reward writing "normal" for everyone."""
+        """Macro-F1, because micro-F1 would reward writing "normal" for everyone."""
         return f"{self._name}/macro-f1{next(iter(self._groups))}"
 
     def fit(self, train: Sequence[Study]) -> None:
@@ -68,7 +101,7 @@ class Clinical(Metric):
         self._findings, self._known = [has[i] for i in self._columns], {}
 
     def _read(self, texts: Sequence[str]) -> NDArray[np.float64]:
-        """[text, presence and perhaps probability, finding]. The last call's are kept, for the shuffled control."""
+        """Label texts: [text, presence and any probability, finding]. The latest are kept, for the shuffled control."""
         self._known = {text: self._known[text] for text in texts if text in self._known}
         if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
             layers = [np.isin(self._labeler.label(new), self._present).astype(float)]
@@ -89,10 +122,10 @@ class Clinical(Metric):
         for suffix, names in self._groups.items():
             columns = [self._findings.index(name) for name in names] or slice(None)
             wanted, given, *probabilities = (layer[:, columns] for layer in self._layers(statistics))
-            values = agreement.scores(wanted, given) | (agreement.aucs(wanted, *probabilities) if self._ranks else {})
+            values = agreement_scores(wanted, given) | (agreement_aucs(wanted, *probabilities) if self._ranks else {})
             scores |= {f"{self._name}/{key}{suffix}": value for key, value in values.items()}
         return scores
 
     def findings(self, statistics: NDArray[np.float64]) -> dict[str, dict[str, dict[str, float | None]]]:
         columns = zip(self._findings, *(layer.T for layer in self._layers(statistics)), strict=True)
-        return {self._name: {finding: agreement.counts(*layers) for finding, *layers in columns}}
+        return {self._name: {finding: confusion_counts(*layers) for finding, *layers in columns}}

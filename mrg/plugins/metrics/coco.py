@@ -1,57 +1,52 @@
-"""The caption metrics of pycocoevalcap, which the papers report."""
+"""BLEU, ROUGE-L and CIDEr, with the same results as pycocoevalcap, whose scores the papers report."""
 
 import math
-from collections import Counter
+from array import array
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
-from pycocoevalcap.cider.cider import Cider as CocoCider
-from pycocoevalcap.rouge.rouge import Rouge
+from rapidfuzz.distance import LCSseq
+from rapidfuzz.process import cdist
 
-from mrg.plugins.metrics.ngrams import ORDERS, Gram, cooked, lengths, overlaps
+from mrg.plugins.metrics.ngrams import ORDERS, Floats, all_overlaps, cached_by_hash, lengths, ngrams_of, paired_overlaps
 from mrg.sdk import Metric, Scale, Study
 
-_SIGMA = 6.0
-
-
-def _keyed(texts: Sequence[str]) -> dict[int, Any]:
-    return {number: [text] for number, text in enumerate(texts)}
+_BETA, _SIGMA = 1.2, 6.0
 
 
 class Bleu(Metric):
-    """Corpus BLEU-1 to BLEU-4, from pycocoevalcap's n-gram counts and with its constants."""
+    """Corpus BLEU-1 to BLEU-4, with pycocoevalcap's smoothing constants."""
 
     def __init__(self) -> None:
         self.scores = {f"bleu-{n}": Scale() for n in range(1, ORDERS + 1)}
 
-    def statistics(self, reports: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
-        """For each study: both lengths, then the matched and the written n-grams of each order."""
-        rows = []
-        for report, reference in zip(reports, references, strict=True):
-            (length, counts), (reference_length, reference_counts) = cooked(report), cooked(reference)
-            matched = [0] * ORDERS
-            for gram in counts.keys() & reference_counts.keys():
-                matched[len(gram) - 1] += min(counts[gram], reference_counts[gram])
-            rows.append([length, reference_length, *matched, *(max(0, length - n) for n in range(ORDERS))])
-        return np.array(rows, dtype=float)
+    @staticmethod
+    def _rows(own: Floats, theirs: Floats, matched: Floats) -> Floats:
+        return np.column_stack([own, theirs, matched, np.maximum(0, own[:, None] - np.arange(ORDERS))])
 
-    def reduce(self, statistics: NDArray[np.float64]) -> dict[str, float]:
+    def statistics(self, reports: Sequence[str], references: Sequence[str]) -> Floats:
+        """For each study: both lengths, then the matched and the written n-grams of each order."""
+        return self._rows(lengths(reports), lengths(references), paired_overlaps(reports, references))
+
+    def reduce(self, statistics: Floats) -> dict[str, float]:
         totals = statistics.sum(axis=0)
         precisions = (totals[2 : 2 + ORDERS] + 1e-15) / (totals[2 + ORDERS :] + 1e-9)
         brevity = np.exp(min(0.0, 1 - (totals[1] + 1e-9) / (totals[0] + 1e-15)))
         values = brevity * precisions.cumprod() ** (1 / np.arange(1, ORDERS + 1))
         return dict(zip(self.scores, values.tolist(), strict=True))
 
-    def expected(
-        self, key: str, reports: Sequence[str], references: Sequence[str], weights: NDArray[np.float64]
-    ) -> NDArray[np.float64]:
-        own, theirs = lengths(reports), np.full(len(reports), lengths(references) @ weights)
-        written = [np.maximum(0, own - n) for n in range(ORDERS)]
-        rows = np.stack([own, theirs, *(overlaps(reports, references) @ weights), *written], axis=1)
+    def expected(self, key: str, reports: Sequence[str], references: Sequence[str], weights: Floats) -> Floats:
+        """Each report's BLEU, from its expected matches and the expected length of the reference."""
+        theirs = np.full(len(reports), lengths(references) @ weights)
+        rows = self._rows(lengths(reports), theirs, (all_overlaps(reports, references) @ weights).T)
         return np.array([self.reduce(row[None])[key] for row in rows])
+
+
+@cached_by_hash
+def _word_hashes(text: str) -> "array[int]":
+    """Hash each word. As in pycocoevalcap's ROUGE-L, words end at single spaces, so an empty text has one."""
+    return array("q", map(hash, text.split(" ")))
 
 
 class RougeL(Metric):
@@ -60,8 +55,48 @@ class RougeL(Metric):
     def __init__(self) -> None:
         self.scores = {"rouge-l": Scale()}
 
-    def statistics(self, reports: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
-        return np.asarray(Rouge().compute_score(_keyed(references), _keyed(reports))[1], dtype=float)[:, None]
+    @staticmethod
+    def _f_scores(precision: Floats, recall: Floats) -> Floats:
+        return (1 + _BETA**2) * precision * recall / (recall + _BETA**2 * precision).clip(1e-300)
+
+    def statistics(self, reports: Sequence[str], references: Sequence[str]) -> Floats:
+        pairs = zip(map(_word_hashes, reports), map(_word_hashes, references), strict=True)
+        sizes = np.array([(LCSseq.similarity(own, theirs), len(own), len(theirs)) for own, theirs in pairs])
+        common, own, theirs = np.hsplit(sizes.reshape(-1, 3), 3)
+        return self._f_scores(common / own, common / theirs)
+
+    def expected(self, key: str, reports: Sequence[str], references: Sequence[str], weights: Floats) -> Floats:
+        own, theirs = list(map(_word_hashes, reports)), list(map(_word_hashes, references))
+        common = cdist(own, theirs, scorer=LCSseq.similarity)
+        return self._f_scores(common / [[len(each)] for each in own], common / [len(each) for each in theirs]) @ weights
+
+
+class _TfIdf:
+    """CIDEr's weights of n-grams, from their document frequencies in `corpus`. `unseen` is the idf of any other."""
+
+    def __init__(self, corpus: Sequence[str], unseen: float) -> None:
+        distinct = (each.keys[each.earlier == 0] for each in map(ngrams_of, corpus))
+        # The last key is there so that every search ends at an entry.
+        hashes, frequencies = np.unique(np.concatenate([*distinct, [np.iinfo(np.int64).max]]), return_counts=True)
+        squared_idf = np.array([0, *(math.log(len(corpus) / count) ** 2 for count in range(1, len(corpus) + 1)), 0])
+
+        @cached_by_hash
+        def weigh(text: str) -> tuple[Floats, Floats]:
+            _, keys, earlier, counts, orders = ngrams_of(text)
+            at = hashes.searchsorted(keys - earlier)
+            squares = np.where(hashes[at] == keys - earlier, squared_idf[frequencies[at]], unseen**2)
+            squared_norms = np.bincount(orders, (earlier == 0) * counts.astype(float) ** 2 * squares, ORDERS)
+            return counts * squares, np.sqrt(squared_norms)
+
+        self._weigh = weigh
+
+    def weights(self, reference: str) -> Floats:
+        """What each occurrence in a reference adds to the clipped dot product if a report shares it: tf × idf²."""
+        return self._weigh(reference)[0]
+
+    def norms(self, texts: Sequence[str]) -> Floats:
+        """[order, text]: the norms of the tf-idf vectors, kept above zero."""
+        return np.array([self._weigh(text)[1] for text in texts]).T.clip(1e-9)
 
 
 class Cider(Metric):
@@ -69,40 +104,39 @@ class Cider(Metric):
 
     def __init__(self) -> None:
         self.scores = {"cider": Scale(high=10.0)}
+        self._latest: tuple[int, _TfIdf] | None = None
         self.fit([])
 
     def fit(self, train: Sequence[Study]) -> None:
         self._train = [study.report for study in train]
-        self._unseen = math.log(max(2, len(train))) ** 2
-        self._squares = lru_cache(maxsize=4096)(self._squared_norms)
-        vars(self).pop("_rarities", None)
-
-    def _squared_norms(self, text: str) -> list[float]:
-        squares = [0.0] * ORDERS
-        for gram, count in cooked(text)[1].items():
-            squares[len(gram) - 1] += count**2 * self._rarities.get(gram, self._unseen)
-        return squares
+        vars(self).pop("_of_training", None)
 
     @cached_property
-    def _rarities(self) -> dict[Gram, float]:
-        """The square of each n-gram's inverse document frequency."""
-        frequencies = Counter(gram for text in self._train for gram in cooked(text)[1])
-        return {gram: math.log(len(self._train) / count) ** 2 for gram, count in frequencies.items()}
+    def _of_training(self) -> _TfIdf:
+        return _TfIdf(self._train, math.log(max(2, len(self._train))))
 
-    def expected(
-        self, key: str, reports: Sequence[str], references: Sequence[str], weights: NDArray[np.float64]
-    ) -> NDArray[np.float64]:
-        """Here the n-grams are weighed by the training reports: a study's few references could not say what is rare."""
+    def _of_references(self, references: Sequence[str]) -> _TfIdf:
+        """Weigh by these references. The latest weights are kept, because the controls score against the same."""
+        digest, latest = hash(tuple(references)), self._latest
+        if not latest or latest[0] != digest:
+            latest = self._latest = digest, _TfIdf(references, math.log(len(references)))
+        return latest[1]
 
-        def norms(texts: Sequence[str]) -> NDArray[np.float64]:
-            return np.sqrt([self._squares(text) for text in texts]).T.clip(1e-9)
+    @staticmethod
+    def _penalised(cosines: Floats, gaps: Floats) -> Floats:
+        return 10 * (cosines.mean(0) * np.exp(-(gaps**2) / (2 * _SIGMA**2)))
 
-        products = overlaps(reports, references, lambda gram, count: count * self._rarities.get(gram, self._unseen))
-        cosines = products / norms(reports)[:, :, None] / norms(references)[:, None, :]
-        gaps = lengths(reports)[:, None] - lengths(references)
-        return 10 * (cosines.mean(0) * np.exp(-(gaps**2) / (2 * _SIGMA**2))) @ weights
-
-    def statistics(self, reports: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
+    def statistics(self, reports: Sequence[str], references: Sequence[str]) -> Floats:
         if not any(references):
-            return np.zeros((len(reports), 1))  # pycocoevalcap cannot weigh the n-grams of nothing.
-        return np.asarray(CocoCider().compute_score(_keyed(references), _keyed(reports))[1], dtype=float)[:, None]
+            return np.zeros((len(reports), 1))
+        tf_idf = self._of_references(references)
+        products = paired_overlaps(reports, references, tf_idf.weights).T
+        cosines = products / tf_idf.norms(reports) / tf_idf.norms(references)
+        return self._penalised(cosines, lengths(reports) - lengths(references))[:, None]
+
+    def expected(self, key: str, reports: Sequence[str], references: Sequence[str], weights: Floats) -> Floats:
+        """Each report's mean CIDEr, with idf from the training reports: a study's few references cannot give it."""
+        tf_idf = self._of_training
+        products = all_overlaps(reports, references, tf_idf.weights)
+        cosines = products / tf_idf.norms(reports)[:, :, None] / tf_idf.norms(references)[:, None, :]
+        return self._penalised(cosines, lengths(reports)[:, None] - lengths(references)) @ weights

@@ -1,9 +1,10 @@
-"""Whether a system writes, or repeats."""
+"""Metrics of how often a system repeats itself or copies a training report."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,18 +28,26 @@ class Diversity(Metric):
 
     def __init__(self) -> None:
         self.scores = {"distinct-share": Scale(), "copied-share": Scale(higher_is_better=False)}
-        self._train: set[str] = set()
+        self.fit([])
 
     @property
     def headline(self) -> None:
-        """Neither score reads the references, so shuffling cannot change them."""
+        """None, because neither score reads the references, and so shuffling cannot change them."""
         return None
 
     def fit(self, train: Sequence[Study]) -> None:
-        self._train = {_wording(study.report) for study in train}
+        self._reports = [study.report for study in train]
+        vars(self).pop("_train", None)
+
+    @cached_property
+    def _train(self) -> set[str]:
+        return set(map(_wording, self._reports))
 
     def statistics(self, reports: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
-        """Equal reports share one unit between them. Counting within a resample would count its own repeats."""
+        """For each study: one over the number of reports equal to its own, and whether that is a training report.
+
+        Counting distinct reports within a resample instead would count the resample's own repeats.
+        """
         wordings = list(map(_wording, reports))
         counts = Counter(wordings)
         rows = [[1 / counts[text], text in self._train if self._train else np.nan] for text in wordings]

@@ -11,7 +11,7 @@ from mrg.sdk import Metric, Scale
 
 
 class _Sacre(Metric):
-    """Through the two steps that sacrebleu's own significance tests use."""
+    """Wraps a sacrebleu metric, through the two steps that its own significance tests use."""
 
     raw = True
 

@@ -1,3 +1,4 @@
+import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -56,3 +57,11 @@ def test_a_large_corpus_is_sampled_repeatably():
     reports = list(map(str, range(12_000)))
     assert len(set(sample_reports(reports))) == 10_000 and sample_reports(reports) == sample_reports(reports)
     assert sorted(sample_reports(["b", "a"])) == ["a", "b"]
+
+
+def test_no_draft_is_kept_even_if_it_is_also_a_reference():
+    utility = Utility([part(make_plugin("metric", name)) for name in ("bleu", "cider", "rouge-l")], ["a b", "c"])
+    draft = " ".join(["a", "private", "draft"])
+    held = sys.getrefcount(draft)
+    assert utility.expected({"bleu-4": 1, "cider": 1, "rouge-l": 1}, [draft], [draft, "a b"], [1, 1]) > 0
+    assert sys.getrefcount(draft) == held

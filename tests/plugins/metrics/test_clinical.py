@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mrg.core.evaluation.scorer import Scorer
-from mrg.plugins.metrics import agreement
+from mrg.plugins.metrics.clinical import agreement_aucs
 from mrg.sdk import Labeler, MrgError, Study, make_plugin
 
 # Without its full stop, the first reference would deny the cardiomegaly too.
@@ -71,7 +71,7 @@ def test_a_labeler_that_cannot_serve_is_refused_before_any_scoring(options, mess
 
 def test_the_macro_auc_passes_over_findings_with_one_class():
     wanted, probabilities = np.array([[1, 0], [0, 0], [0, 0.0]]), np.array([[0.6, 0.9], [0.7, 0.1], [0.2, 0.1]])
-    assert agreement.aucs(wanted, probabilities) == {"micro-auc": 3 / 5, "macro-auc": 1 / 2}
+    assert agreement_aucs(wanted, probabilities) == {"micro-auc": 3 / 5, "macro-auc": 1 / 2}
 
 
 class ByLength(Labeler):
