@@ -8,24 +8,27 @@ import uuid
 from collections.abc import Sequence
 from datetime import datetime
 from io import BytesIO
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pydicom import DataElement, Dataset, FileMetaDataset, config
+from pydicom import DataElement, Dataset, config
 from pydicom.datadict import dictionary_VR
-from pydicom.uid import EnhancedSRStorage, ExplicitVRLittleEndian, generate_uid
+from pydicom.uid import generate_uid
 
 from mrg.core.errors import MrgError
 from mrg.export.document import SOFTWARE, Document
 from mrg.export.sources import OPTIONAL, REQUIRED, UIDS, Source, check_one_patient, refuse_mixed
 
+if TYPE_CHECKING:
+    from highdicom.sr import ContentItem
+
 Code = tuple[str, str, str]
+"""A concept's value, coding scheme and meaning."""
 _REPORT = ("18748-4", "LN", "Diagnostic Imaging Report")
-_OBSERVER_TYPE, _DEVICE = ("121005", "DCM", "Observer Type"), ("121007", "DCM", "Device")
-_DEVICE_UID, _DEVICE_NAME = ("121012", "DCM", "Device Observer UID"), ("121013", "DCM", "Device Observer Name")
 _COMMENT = ("121106", "DCM", "Comment")
 _HISTORY = ("11329-0", "LN", "History")
 _FINDINGS, _FINDING = ("59776-5", "LN", "Findings"), ("121071", "DCM", "Finding")
 _PROCEDURE = ("55111-9", "LN", "Current Procedure Descriptions")
+_DEVICE = ("121007", "DCM", "Device")
 
 
 def study_images(images: Sequence[Source], priors: Sequence[Source]) -> list[Source]:
@@ -39,55 +42,43 @@ def study_images(images: Sequence[Source], priors: Sequence[Source]) -> list[Sou
     return list({image["SOPInstanceUID"]: image for image in images}.values())
 
 
-def _set(**attributes: Any) -> Dataset:
+def _unvalidated(**attributes: Any) -> Dataset:
+    """Make a dataset of these values, even where they break a rule: an archive files the SR by the images' own."""
     dataset = Dataset()
     for keyword, value in attributes.items():
-        # An archive files the SR by the images' own values, so those are copied even where they break a rule.
         dataset.add(DataElement(keyword, dictionary_VR(keyword), value, validation_mode=config.IGNORE))
     return dataset
 
 
-def _code(code: Code) -> list[Dataset]:
-    return [_set(CodeValue=code[0], CodingSchemeDesignator=code[1], CodeMeaning=code[2])]
+def _content(document: Document, images: Sequence[Source]) -> "ContentItem":
+    """Build the content tree: the observer, the notices, the history, the findings and the cited images."""
+    from highdicom import sr
 
+    def text(name: Code, value: str) -> sr.ContentItem:
+        # Lines end in CR LF, and validators allow no tab.
+        return sr.TextContentItem(sr.CodedConcept(*name), value.expandtabs().replace("\n", "\r\n"), "CONTAINS")
 
-def _item(relation: str, kind: str, name: Code, **value: Any) -> Dataset:
-    return _set(RelationshipType=relation, ValueType=kind, ConceptNameCodeSequence=_code(name), **value)
+    def section(name: Code, *items: sr.ContentItem, relation: str | None = "CONTAINS") -> sr.ContentItem:
+        container = sr.ContainerContentItem(
+            sr.CodedConcept(*name), is_content_continuous=False, relationship_type=relation
+        )
+        container.ContentSequence = list(items)
+        return container
 
+    def cite(image: Source) -> sr.ContentItem:
+        uids = image["SOPClassUID"], image["SOPInstanceUID"]
+        return sr.ImageContentItem(sr.CodedConcept(*_PROCEDURE), *uids, relationship_type="CONTAINS")
 
-def _text(name: Code, text: str) -> Dataset:
-    # Lines end in CR LF, and validators allow no tab.
-    return _item("CONTAINS", "TEXT", name, TextValue=text.expandtabs().replace("\n", "\r\n"))
-
-
-def _section(heading: Code, *items: Dataset) -> Dataset:
-    return _item("CONTAINS", "CONTAINER", heading, ContinuityOfContent="SEPARATE", ContentSequence=list(items))
-
-
-def _instance(image: Source) -> Dataset:
-    return _set(ReferencedSOPClassUID=image["SOPClassUID"], ReferencedSOPInstanceUID=image["SOPInstanceUID"])
-
-
-def _content(document: Document, images: Sequence[Source]) -> list[Dataset]:
-    device = f"2.25.{uuid.uuid5(uuid.NAMESPACE_OID, SOFTWARE).int}"
-    cited = (_set(RelationshipType="CONTAINS", ValueType="IMAGE", ReferencedSOPSequence=[_instance(i)]) for i in images)
-    return [
-        _item("HAS OBS CONTEXT", "CODE", _OBSERVER_TYPE, ConceptCodeSequence=_code(_DEVICE)),
-        _item("HAS OBS CONTEXT", "UIDREF", _DEVICE_UID, UID=device),
-        _item("HAS OBS CONTEXT", "TEXT", _DEVICE_NAME, TextValue=SOFTWARE),
-        *(_text(_COMMENT, notice) for notice in document.notices),
-        *([_section(_HISTORY, _text(_HISTORY, document.indication))] if document.indication else []),
-        _section(_FINDINGS, _text(_FINDING, document.report)),
-        _section(_PROCEDURE, *cited),
-    ]
-
-
-def _evidence(images: Sequence[Source]) -> Dataset:
-    series: dict[str, list[Dataset]] = {}
-    for image in images:
-        series.setdefault(image["SeriesInstanceUID"], []).append(_instance(image))
-    each = [_set(SeriesInstanceUID=uid, ReferencedSOPSequence=instances) for uid, instances in series.items()]
-    return _set(StudyInstanceUID=images[0]["StudyInstanceUID"], ReferencedSeriesSequence=each)
+    device = sr.DeviceObserverIdentifyingAttributes(f"2.25.{uuid.uuid5(uuid.NAMESPACE_OID, SOFTWARE).int}", SOFTWARE)
+    return section(
+        _REPORT,
+        *sr.ObserverContext(sr.CodedConcept(*_DEVICE), device),
+        *(text(_COMMENT, notice) for notice in document.notices),
+        *([section(_HISTORY, text(_HISTORY, document.indication))] if document.indication else []),
+        section(_FINDINGS, text(_FINDING, document.report)),
+        section(_PROCEDURE, *map(cite, images)),
+        relation=None,
+    )
 
 
 def _in_zone(moment: datetime, image: Source) -> datetime:
@@ -100,40 +91,43 @@ def _in_zone(moment: datetime, image: Source) -> datetime:
         raise MrgError(f"{image.name}: TimezoneOffsetFromUTC is '{offset}', and must be like +0100.") from error
 
 
-def structured_report(document: Document) -> bytes:
-    images = study_images(document.handover.images, document.handover.priors)
+def _report(document: Document, images: Sequence[Source]) -> Dataset:
+    from highdicom.sr import EnhancedSR  # Slow to import, and no other format needs it.
+
     first, created = images[0], _in_zone(document.created, images[0])
-    report = _set(
-        **{key: first[key] for key in (*REQUIRED, *OPTIONAL) if first[key] or key in REQUIRED},
-        SpecificCharacterSet="ISO_IR 192",  # UTF-8, whatever the images use: the report may be in another script.
-        SOPClassUID=EnhancedSRStorage,
-        SOPInstanceUID=generate_uid(None),
-        Modality="SR",
-        SeriesInstanceUID=generate_uid(None),
-        SeriesNumber=999,
-        SeriesDescription=", ".join(notice.partition(":")[0] for notice in document.notices),
-        ReferencedPerformedProcedureStepSequence=[],
-        Manufacturer="",
-        ManufacturerModelName=SOFTWARE,
-        SoftwareVersions=document.version,
-        InstanceNumber=1,
-        ContentDate=f"{created:%Y%m%d}",
-        ContentTime=f"{created:%H%M%S}",
-        PreliminaryFlag="PRELIMINARY",
-        CompletionFlag="PARTIAL",
-        VerificationFlag="UNVERIFIED",
-        PerformedProcedureCodeSequence=[],
-        CurrentRequestedProcedureEvidenceSequence=[_evidence(images)],
-        ValueType="CONTAINER",
-        ConceptNameCodeSequence=_code(_REPORT),
-        ContinuityOfContent="SEPARATE",
-        ContentSequence=_content(document, images),
+    # highdicom refuses values that real files hold, such as the sex U, so it sees UIDs alone, and the rest is copied.
+    evidence = [_unvalidated(**dict.fromkeys(REQUIRED) | {key: image[key] for key in UIDS}) for image in images]
+    report = EnhancedSR(
+        evidence,
+        _content(document, images),
+        series_instance_uid=generate_uid(None),
+        series_number=999,
+        sop_instance_uid=generate_uid(None),
+        instance_number=1,
+        manufacturer_model_name=SOFTWARE,
+        software_versions=document.version,
+        specific_character_set="ISO_IR 192",  # UTF-8, whatever the images use: the report may be in another script.
     )
-    report.file_meta = FileMetaDataset()
-    report.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
+    report.update(
+        _unvalidated(
+            **{key: first[key] for key in (*REQUIRED, *OPTIONAL) if first[key]},
+            **dict.fromkeys(("ContentDate", "InstanceCreationDate"), f"{created:%Y%m%d}"),
+            **dict.fromkeys(("ContentTime", "InstanceCreationTime"), f"{created:%H%M%S}"),
+            SeriesDescription=", ".join(notice.partition(":")[0] for notice in document.notices),
+        )
+    )
+    report.ContributingEquipmentSequence[-1].ContributionDateTime = f"{created:%Y%m%d%H%M%S}"
+    for cited in report.ContentSequence[-1].ContentSequence:
+        del cited.ConceptNameCodeSequence  # highdicom needs a name for each item, which DICOM spares an image.
+    return report
+
+
+def structured_report(document: Document) -> bytes:
+    """Encode a draft as an unverified, preliminary Enhanced SR."""
+    images = study_images(document.handover.images, document.handover.priors)
     file = BytesIO()
     try:
-        report.save_as(file, enforce_file_format=True)
+        _report(document, images).save_as(file, enforce_file_format=True)
     except (ValueError, TypeError) as error:
-        raise MrgError(f"{first.name} has a header value that DICOM cannot hold. Choose another format.") from error
+        raise MrgError(f"{images[0].name} has a header value that DICOM cannot hold. Choose another format.") from error
     return file.getvalue()

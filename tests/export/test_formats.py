@@ -1,4 +1,4 @@
-"""Each form, read back by a library that did not write it."""
+"""Each export format, read back as a receiving system would."""
 
 import json
 from datetime import UTC, datetime
@@ -82,6 +82,7 @@ def test_the_reports_time_is_in_the_studys_zone(handover):
 @pytest.mark.filterwarnings("ignore:::pydicom")
 def test_values_that_break_a_rule_are_copied_so_that_the_sr_is_filed_with_its_images(handover):
     odd = {"AccessionNumber": "longer than sixteen", "StudyDate": "2024.03.05", "StudyInstanceUID": "2.25.01"}
+    odd |= {"PatientSex": "U", "PatientBirthDate": "00000000", "StudyTime": "10:15:00"}
     sr = pydicom.dcmread(BytesIO(export(handover(odd), "sr")))
     assert {key: sr.get(key) for key in odd} == odd
 
