@@ -64,7 +64,7 @@ def test_unreachable_weights_are_an_error_and_never_random_ones(source, monkeypa
     def unreachable(*_args, **_options):
         raise URLError("no route")
 
-    monkeypatch.setattr(weights, "hf_hub_download", unreachable)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", unreachable)
     monkeypatch.setattr(models.WeightsEnum, "get_state_dict", unreachable)
     with pytest.raises(MrgError, match=r"could not be downloaded.*local file"):
         encode(weights=source)

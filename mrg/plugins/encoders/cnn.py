@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from difflib import get_close_matches
+from math import ceil
 from typing import Annotated
 
 import numpy as np
@@ -9,27 +10,25 @@ import torch
 from PIL import Image
 from pydantic import Field, NonNegativeInt, PositiveInt
 from torch import Tensor, nn
-from torchvision import models
 
+from mrg.plugins.encoders.resnet import RESNETS, ResNet
 from mrg.plugins.encoders.weights import fit_names, local_file, read_weights
 from mrg.sdk import ImageEncoder, Memory, MrgError, Setup, Shape
 
 _IMAGENET_MEAN, _IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
-def _trunk(name: str, drop_blocks: int) -> nn.Sequential:
-    """The network up to its last feature map, under torchvision's own names."""
+def _torchvision_trunk(name: str) -> nn.Module:
+    """torchvision's network up to its last feature map, randomly initialised, under its own tensor names."""
+    from torchvision import models  # It takes seconds to import, and a saved ResNet does without it.
+
     known = models.list_models(module=models)
     if name not in known:
         near = ", ".join(get_close_matches(name, known) or ["resnet18", "resnet152", "densenet121"])
         raise MrgError(f"torchvision has no network '{name}'. Try {near}.")
     network = models.get_model(name, weights=None)
     if isinstance(network, models.ResNet):
-        if drop_blocks > 3:
-            raise MrgError("A ResNet has four blocks, so drop_blocks can be at most 3.")
-        return nn.Sequential(OrderedDict(list(network.named_children())[: -2 - drop_blocks]))
-    if drop_blocks:
-        raise MrgError(f"drop_blocks is for ResNets, not {name}.")
+        return nn.Sequential(OrderedDict(list(network.named_children())[:-2]))
     if isinstance(network, models.DenseNet):
         return nn.Sequential(OrderedDict(features=network.features, relu=nn.ReLU()))
     if isinstance(
@@ -40,6 +39,8 @@ def _trunk(name: str, drop_blocks: int) -> nn.Sequential:
 
 
 def _torchvision_weights(name: str) -> dict[str, Tensor]:
+    from torchvision import models
+
     try:
         return dict(models.get_model_weights(name).DEFAULT.get_state_dict(check_hash=True, weights_only=True))
     except (OSError, RuntimeError) as error:
@@ -49,8 +50,20 @@ def _torchvision_weights(name: str) -> dict[str, Tensor]:
         ) from error
 
 
-def load_trunk(setup: Setup, name: str, weights: str, drop_blocks: int) -> nn.Sequential:
-    trunk = _trunk(name, drop_blocks)
+def load_trunk(setup: Setup, name: str, weights: str, drop_blocks: int) -> nn.Module:
+    """Build a network without its classifier and its last `drop_blocks` blocks, and load its pretrained weights."""
+    trunk: nn.Module
+    if name in RESNETS:
+        if drop_blocks > 3:
+            raise MrgError("A ResNet has four blocks, so drop_blocks can be at most 3.")
+        trunk = ResNet(RESNETS[name], stages=4 - drop_blocks)
+        if not setup.saved:  # Otherwise the run's own weights are about to be loaded.
+            initial = _torchvision_trunk(name).state_dict()
+            trunk.load_state_dict({key: initial[key] for key in trunk.state_dict()})
+    else:
+        trunk = _torchvision_trunk(name)
+        if drop_blocks:
+            raise MrgError(f"drop_blocks is for ResNets, not {name}.")
     if not setup.saved and weights not in ("torchvision", "none"):
         local_file(weights)  # So that a dry run notices a wrong path.
     if setup.pretrained and weights != "none":
@@ -89,8 +102,12 @@ class TorchvisionEncoder(ImageEncoder):
         self.pool = nn.AdaptiveAvgPool2d(grid) if grid else nn.Identity()
         self.register_buffer("mean", 255 * torch.tensor(_IMAGENET_MEAN).view(3, 1, 1))
         self.register_buffer("std", 255 * torch.tensor(_IMAGENET_STD).view(3, 1, 1))
-        with torch.no_grad():
-            _, patches, width = self.eval()(torch.zeros(1, 1, size, size)).values.shape
+        self.eval()
+        if isinstance(self.trunk, ResNet):
+            patches, width = (grid or ceil(size / self.trunk.stride)) ** 2, self.trunk.width
+        else:
+            with torch.no_grad():
+                _, patches, width = self(torch.zeros(1, 1, size, size)).values.shape
         self.output = Shape(width, ("patch",), patches)
 
     def prepare(self, image: Image.Image) -> Tensor:
@@ -98,6 +115,5 @@ class TorchvisionEncoder(ImageEncoder):
 
     def forward(self, pixels: Tensor) -> Memory:
         colour = ((pixels - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
-        return Memory.full(
-            self.pool(self.trunk(colour)).flatten(2).transpose(1, 2), ("patch",)
-        )  # [images, patch, width]
+        patches = self.pool(self.trunk(colour)).flatten(2).transpose(1, 2)  # [images, patch, width]
+        return Memory.full(patches, ("patch",))

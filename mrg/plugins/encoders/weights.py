@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 
 import torch
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
@@ -17,6 +16,8 @@ _FILE_SUFFIXES = (".pth", ".pt", ".bin", ".tar", ".ckpt", ".safetensors")
 
 
 def _download(repository: str) -> Path:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache  # Opening a run does without it.
+
     try:
         cached = try_to_load_from_cache(repository, _HUB_FILE)
         return Path(cached if isinstance(cached, str) else hf_hub_download(repository, _HUB_FILE))
@@ -41,6 +42,7 @@ def local_file(source: str) -> Path | None:
 
 
 def read_weights(source: str) -> dict[str, Tensor]:
+    """Read the state dict of a safetensors file, a PyTorch checkpoint or a hub repository."""
     path = local_file(source) or _download(source)
     try:
         with path.open("rb") as file:
@@ -60,7 +62,7 @@ def read_weights(source: str) -> dict[str, Tensor]:
 
 
 def fit_names(state: dict[str, Tensor], wanted: dict[str, Tensor], source: str, network: str) -> dict[str, Tensor]:
-    """The tensors of `state` under the names of `wanted`, whatever wrapper they were saved in. None may be absent."""
+    """Rename the tensors of `state` as in `wanted`, dropping a wrapper's prefix. A missing tensor is an error."""
     # DenseNets saved before torchvision 0.3, such as CheXNet, say `norm.1` for `norm1`.
     state = {re.sub(r"(denselayer\d+\.(?:norm|conv))\.([12])\.", r"\1\2.", key): value for key, value in state.items()}
     first = next(iter(wanted))

@@ -9,6 +9,7 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
 from mrg.plugins.encoders.cnn import load_trunk
+from mrg.plugins.encoders.resnet import ResNet
 from mrg.sdk import Fused, Fusion, Memories, Memory, MrgError, Setup
 
 Block = Annotated[int, Field(ge=2, le=4)]
@@ -37,9 +38,9 @@ class Blocks(Fusion):
     ) -> None:
         super().__init__()
         trunk = load_trunk(setup, name, weights, 4 - last)
-        if first > last or not hasattr(trunk, "layer1"):
+        if first > last or not isinstance(trunk, ResNet):
             raise MrgError("It needs a ResNet, and `first` must not come after `last`.")
-        self.blocks = nn.Sequential(*trunk[first - last - 1 :], nn.AdaptiveAvgPool2d(grid) if grid else nn.Identity())
+        self.blocks = nn.Sequential(*trunk.stages[first - 1 :], nn.AdaptiveAvgPool2d(grid) if grid else nn.Identity())
         self.eval()
         wanted = next(module for module in self.modules() if isinstance(module, nn.Conv2d)).in_channels
         outputs = {}
