@@ -1,4 +1,4 @@
-"""The process of one build. It reads its orders from standard input, and ends when that is closed."""
+"""The process of one build. It reads its request from standard input, and ends when that is closed."""
 
 import json
 import os
@@ -18,34 +18,34 @@ from mrg.core.runs.folder import RunFolder
 
 
 def _end_with_parent() -> None:
-    """A build that outlived a killed bench would keep its folder locked against the next one."""
+    """Exit when the parent closes standard input. A build that outlived a killed bench would keep its folder locked."""
     os.read(sys.stdin.fileno(), 1)
     os._exit(1)
 
 
 def main() -> int:
-    orders = json.loads(sys.stdin.readline())
+    request = json.loads(sys.stdin.readline())
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         build_run(
-            check_recipe(parse(orders["recipe"], orders["name"]), orders["name"]),
-            Path(orders["data"]),
-            RunFolder(Path(orders["out"])),
+            check_recipe(parse(request["recipe"], request["name"]), request["name"]),
+            Path(request["data"]),
+            RunFolder(Path(request["out"])),
             Events(Display()),
-            seed=orders["seed"],
-            device=choose_device(orders["device"]),
-            resume=not orders["overwrite"],
-            overwrite=orders["overwrite"],
+            seed=request["seed"],
+            device=choose_device(request["device"]),
+            resume=not request["overwrite"],
+            overwrite=request["overwrite"],
         )
     except KeyboardInterrupt:
         return 1
     except Exception as error:
-        if orders["debug"]:
+        if request["debug"]:
             traceback.print_exc()
         message = str(error)
         if not isinstance(error, MrgError | OSError):
             message = f"Unexpected {type(error).__name__}: {error}. Run again with --debug to see where."
-        print(f"\n{orders['mark']}{json.dumps(message)}")
+        print(f"\n{request['error_prefix']}{json.dumps(message)}")
         return 1
     return 0
 
