@@ -131,8 +131,6 @@ def main() -> None:
     if arguments.side:
         serve_turns(arguments.names[0], *arguments.side)
         return
-    from mrg.cli.common import print_json, print_table
-
     results: dict[str, dict[str, Any]] = {}
     with TemporaryDirectory() as temporary:
         release_1 = extract_release_1(Path(temporary).resolve())
@@ -142,6 +140,9 @@ def main() -> None:
                 results[name] = compare(name, cases[name], release_1)
             except CaseError as error:
                 results[name] = {"error": str(error), "met": False}
+    # Only now, because importing mrg sets an OpenMP variable that release 1's side must not inherit.
+    from mrg.cli.common import print_json, print_table
+
     if arguments.json:
         print_json(results)
     else:

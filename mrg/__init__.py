@@ -3,6 +3,7 @@
 The public names are those below, and `mrg.sdk` for plugins. They load on first use, so that help needs no torch.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,11 @@ if TYPE_CHECKING:
     from mrg.core.generation.generator import Draft
     from mrg.explain.explanation import Explanation
     from mrg.run import Run
+
+# By default torch's idle OpenMP threads spin for milliseconds, on cores that another busy process needs, and both
+# crawl. A short spin still bridges the gap between two operations. OpenMP reads this once, when torch is imported.
+if "OMP_WAIT_POLICY" not in os.environ:
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
 __all__ = ["Draft", "Explanation", "MrgError", "Run", "build", "load"]
 

@@ -1,5 +1,6 @@
 """The `mrg` command. Each subcommand is a thin call into the core, imported when it runs so that help is quick."""
 
+import gc
 from typing import Any
 
 import click
@@ -38,6 +39,17 @@ def _add_debug(command: click.Command) -> None:
 
 
 class _Commands(click.Group):
+    """The top-level group, which turns an exception into a message."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Run as the process's main program, sparing the garbage collector its passes over all of torch's objects."""
+        young, middle, _ = gc.get_threshold()
+        gc.set_threshold(young, middle, 200)  # The first full collection then comes after the imports.
+        try:
+            return super().__call__(*args, **kwargs)
+        finally:
+            gc.freeze()  # The collections at exit skip frozen objects.
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
