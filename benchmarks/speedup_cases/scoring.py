@@ -83,7 +83,7 @@ def consensus_drafting(side: Side) -> Iterator[Turn]:
                         [row["study_id"], split, source.parent / row["images"].split("|")[0], row["report"]]
                     )
         overrides = {
-            "encoders.image": {"name": "resnet18", "weights": None, "size": 64, "grid": 4},
+            "encoders.image": {"name": "resnet18", "weights": "none", "size": 64, "drop_blocks": 3},
             "retriever.standardise": True,
             "stages.write": {"epochs": 2, "min_epochs": 0},
             "search": {"samples": SAMPLES, "temperature": 0.5, "consensus": MIX, "neighbours": NEIGHBOURS}
