@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from pydicom import DataElement, Dataset, config
 from pydicom.datadict import dictionary_VR
 from pydicom.uid import generate_uid
+from pydicom.valuerep import DT
 
 from mrg.core.errors import MrgError
 from mrg.export.document import SOFTWARE, Document
@@ -62,7 +63,7 @@ def _content(document: Document, images: Sequence[Source]) -> "ContentItem":
         container = sr.ContainerContentItem(
             sr.CodedConcept(*name), is_content_continuous=False, relationship_type=relation
         )
-        container.ContentSequence = list(items)
+        container.ContentSequence = sr.ContentSequence(items)
         return container
 
     def cite(image: Source) -> sr.ContentItem:
@@ -116,7 +117,7 @@ def _report(document: Document, images: Sequence[Source]) -> Dataset:
             SeriesDescription=", ".join(notice.partition(":")[0] for notice in document.notices),
         )
     )
-    report.ContributingEquipmentSequence[-1].ContributionDateTime = f"{created:%Y%m%d%H%M%S}"
+    report.ContributingEquipmentSequence[-1].ContributionDateTime = DT(created)
     for cited in report.ContentSequence[-1].ContentSequence:
         del cited.ConceptNameCodeSequence  # highdicom needs a name for each item, which DICOM spares an image.
     return report
