@@ -16,8 +16,8 @@ from mrg.core.io.cells import SPLITS, is_missing, shown
 K = TypeVar("K", bound=Hashable)
 
 LEAKED_IMAGE = "identical image in two splits"
-# What is left of characters that an encoding lacked, and of UTF-8 that was read as Windows-1252.
-_GARBLED = re.compile(r"\ufffd|\?\?\?|Ã[\xa1-\xbf]|â€|Â[°±µ]")
+# What is left of characters that an encoding lacked, and of UTF-8 that was read as a one-byte encoding.
+_GARBLED = re.compile(r"[\ufffd\x80-\x84\x86-\x9f]|\?\?\?|Ã[\xa1-\xbf]|â€|Â[°±µ]")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}
 
