@@ -1,0 +1,77 @@
+"""Programs written against release 1 keep working. `pin.py` wrote the folder `1` from that release: never edit it."""
+
+import dataclasses
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import mrg
+import mrg.sdk
+from tests.releases import pin
+from tests.testing.scaffold.packages import check_build, check_own_tests, install_test_and_build
+
+FOLDER = Path(__file__).parent / "1"
+PINNED = json.loads((FOLDER / "interface.json").read_text(encoding="utf-8"))
+
+
+def breaks(section):
+    return pin.breaks(PINNED[section], dict(pin.SECTIONS[section]()))
+
+
+@pytest.mark.parametrize("section", PINNED)
+def test_the_public_interface_is_kept(section):
+    assert PINNED[section]
+    assert breaks(section) == []
+
+
+def test_a_removed_name_is_noticed(monkeypatch):
+    monkeypatch.setattr(mrg.sdk, "__all__", [name for name in mrg.sdk.__all__ if name != "auc"])
+    assert "mrg.sdk.auc is gone" in breaks("names")
+
+
+def test_a_removed_flag_is_noticed(monkeypatch):
+    build = pin.MAIN.commands["build"]
+    monkeypatch.setattr(build, "params", [p for p in build.params if "--resume" not in p.opts])
+    assert breaks("commands") == ["mrg build --resume is gone"]
+
+
+@pytest.mark.parametrize(
+    ("load", "expected"),
+    [
+        (lambda run, *, device="auto", quiet=False, new=None: None, []),
+        (lambda run, *, device="cpu", quiet=False: None, ["mrg.load(device) default was 'auto', and is 'cpu'"]),
+        (
+            lambda run, *, new, device="auto", quiet=False: None,
+            ["mrg.load requires was ['run'], and is ['run', 'new']"],
+        ),
+    ],
+)
+def test_a_signature_may_only_gain_optional_parameters(monkeypatch, load, expected):
+    monkeypatch.setitem(vars(mrg), "load", load)
+    assert breaks("names") == expected
+
+
+def test_a_field_put_before_others_is_noticed(monkeypatch):
+    hit = dataclasses.make_dataclass("Hit", ["exam", ("rank", int, 0), ("score", float, None)])
+    monkeypatch.setitem(vars(mrg.sdk), "Hit", hit)
+    assert "mrg.sdk.Hit position 1 was score, and is rank" in breaks("names")
+
+
+def test_a_new_abstract_method_is_noticed(monkeypatch):
+    monkeypatch.setattr(mrg.sdk.Labeler, "__abstractmethods__", frozenset({"label", "fit"}))
+    assert breaks("names") == ["mrg.sdk.Labeler abstract methods was ['label'], and is ['fit', 'label']"]
+
+
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory, phantom):
+    folder = shutil.copytree(FOLDER / "plugins", tmp_path_factory.mktemp("release-1") / "plugins")
+    install_test_and_build(folder, {kind: f"pinned-{kind}.yaml" for kind in pin.KINDS}, phantom)
+    return folder
+
+
+@pytest.mark.parametrize("kind", pin.KINDS)
+def test_a_scaffolded_plugin_passes_its_tests_and_builds_untouched(packages, kind):
+    check_own_tests(packages, kind)
+    check_build(packages, kind, f"pinned-{kind}", f"mrg-pinned-{kind}")
