@@ -13,7 +13,7 @@ transformers.logging.disable_progress_bar()
 
 
 def load_part(auto_class: Any, name: str, setup: Setup | None = None, **options: Any) -> Any:
-    """A configuration, tokenizer, processor or model. Code that a repository offers is never run."""
+    """Load a configuration, tokenizer, processor or model. Code that a repository offers is never run."""
     saved = setup.saved if setup else None
     source = str(saved or (Path(name).expanduser() if name.startswith("~") else name))
     if saved and not saved.is_dir():
@@ -29,6 +29,7 @@ def load_part(auto_class: Any, name: str, setup: Setup | None = None, **options:
 
 
 def load_model(auto_class: Any, name: str, setup: Setup | None = None) -> Any:
+    """Load a model in eval mode. It is left randomly initialised where `setup` forbids fetching weights."""
     config = load_part(transformers.AutoConfig, name, setup)
     config._attn_implementation = None  # A configuration could name a kernel to download and run.
     if setup and not setup.pretrained:

@@ -1,5 +1,6 @@
-"""Attention and beam bookkeeping, as the built-in components share them."""
+"""Layers that the built-in components share: attention, concatenation of memories, and beam reordering."""
 
+from collections.abc import Mapping
 from typing import Annotated, NamedTuple
 
 import torch
@@ -7,19 +8,19 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
-from mrg.sdk import MrgError
+from mrg.sdk import Memories, MrgError, Shape
 
 Dropout = Annotated[float, Field(ge=0, lt=1)]
 
 
 def beam_rows(parents: Tensor, studies: Tensor | None) -> Tensor:
-    """The arguments of `TokenDecoder.select` as rows of a state that is laid out [batch × beams, ...]."""
+    """Convert the arguments of `TokenDecoder.select` to row indices of a state laid out [batch × beams, ...]."""
     kept = torch.arange(len(parents), device=parents.device) if studies is None else studies
     return (kept.unsqueeze(1) * parents.shape[1] + parents).flatten()
 
 
-def shares(queries: Tensor, keys: Tensor, allowed: Tensor) -> Tensor:
-    """The weights that fused attention keeps to itself, averaged over the heads: [batch, queries, positions]."""
+def attention_weights(queries: Tensor, keys: Tensor, allowed: Tensor) -> Tensor:
+    """Compute attention weights, averaged over heads: [batch, queries, positions]. The fused kernel returns none."""
     scores = queries @ keys.mT * keys.shape[-1] ** -0.5
     return scores.masked_fill(~allowed.unsqueeze(1), torch.finfo(scores.dtype).min).softmax(-1).mean(1) * allowed
 
@@ -38,7 +39,7 @@ class Keys(NamedTuple):
 
 
 class Attention(nn.Module):
-    """MHA(query, memory, memory) of Vaswani et al. An empty memory gives zero."""
+    """Multi-head attention, MHA(query, memory, memory), of Vaswani et al. An empty memory gives zero."""
 
     def __init__(self, width: int, memory_width: int, heads: int) -> None:
         super().__init__()
@@ -62,7 +63,7 @@ class Attention(nn.Module):
         return Keys(self.split(keys), self.split(values), mask)
 
     def weights(self, queries: Tensor, memory: Keys) -> Tensor:
-        return shares(self.split(self.query(queries)), memory.keys, memory.mask.unsqueeze(1))
+        return attention_weights(self.split(self.query(queries)), memory.keys, memory.mask.unsqueeze(1))
 
     def forward(self, queries: Tensor, memory: Keys) -> Tensor:
         """Queries [batch, any number, width] to as many results."""
@@ -71,3 +72,27 @@ class Attention(nn.Module):
         allowed = (memory.mask | ~filled)[:, None, None]
         attended = scaled_dot_product_attention(self.split(self.query(queries)), memory.keys, memory.values, allowed)
         return self.join(attended) * filled.unsqueeze(-1)
+
+
+class MemoryConcat(nn.Module):
+    """Concatenates memories into one sequence. Each has its own projection to `width`, which tells them apart."""
+
+    def __init__(self, inputs: Mapping[str, Shape], width: int, always_project: bool = False) -> None:
+        super().__init__()
+        if not inputs:
+            raise MrgError("It must read at least one memory.")
+        self.names = list(inputs)
+        fits = not always_project and [shape.width for shape in inputs.values()] == [width]
+        self.projections = nn.ModuleList(nn.Identity() if fits else nn.Linear(s.width, width) for s in inputs.values())
+
+    def forward(self, memories: Memories) -> tuple[Tensor, Tensor]:
+        """Values [batch, positions, width] and their mask."""
+        values, masks = zip(*(memories[name].flat() for name in self.names), strict=True)
+        projected = [projection(each) for projection, each in zip(self.projections, values, strict=True)]
+        return torch.cat(projected, dim=1), torch.cat(masks, dim=1)
+
+    def attention(self, memories: Memories, weights: Tensor) -> Memories:
+        """Split weights [batch, word, positions], over a sequence that begins with the memories, by memory."""
+        sizes = [memories[name].mask[0].numel() for name in self.names]
+        parts = weights[..., : sum(sizes)].split(sizes, dim=-1)
+        return {name: memories[name].attention(part) for name, part in zip(self.names, parts, strict=True)}

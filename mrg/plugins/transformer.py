@@ -26,7 +26,7 @@ class WordEmbedding(nn.Module):
 
 
 class TextTransformer(nn.Module):
-    """h_i = Encoder(w_i | w_1, ..., w_l) (Eq. 1)."""
+    """A transformer encoder over words: h_i = Encoder(w_i | w_1, ..., w_l) (Eq. 1)."""
 
     def __init__(self, words: int, width: int, layers: int, heads: int, feed_forward: int, dropout: float) -> None:
         super().__init__()
@@ -45,9 +45,9 @@ class TextTransformer(nn.Module):
 
 
 def summarise(q: Tensor, h: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-    """Softmax(QHᵀ)H, [batch, topic, width], and its weights, [batch, topic, token] (Eqs. 2 and 13).
+    """Pool a text by topic, as Softmax(QHᵀ)H (Eqs. 2 and 13).
 
-    An empty text gives zero.
+    Returns [batch, topic, width], and the weights [batch, topic, token]. An empty text gives zero.
     """
     scores = q @ h.transpose(1, 2)
     scores = scores.masked_fill(~mask.unsqueeze(1), torch.finfo(scores.dtype).min)

@@ -1,4 +1,4 @@
-"""The one batched beam search, over any token decoder's cached state."""
+"""Batched beam search, over any token decoder's cached state."""
 
 import torch
 
@@ -18,7 +18,7 @@ def beam_search(
     keep: int = 1,
     look_every: int | None = None,
 ) -> list[list[Hypothesis]]:
-    """The `keep` best hypotheses of each study, best first. With one beam it is greedy decoding.
+    """Find the `keep` best hypotheses of each study, best first. With one beam it is greedy decoding.
 
     A hypothesis scores its log-probability, its end included, over its length to the power `length_penalty`.
     A study leaves the batch once no hypothesis still growing could overtake those kept. Finding that out makes the

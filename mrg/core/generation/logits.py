@@ -1,4 +1,4 @@
-"""What any search may write next."""
+"""The constraints on the next token, and the result of a search, as beam search and sampling share them."""
 
 from dataclasses import dataclass
 
@@ -10,6 +10,8 @@ from mrg.core.contracts.vocabulary import Vocabulary
 
 @dataclass(frozen=True)
 class Hypothesis:
+    """A finished sequence, without its start and end tokens, and its length-normalised log-probability."""
+
     tokens: list[int]
     score: float
     truncated: bool
@@ -17,7 +19,10 @@ class Hypothesis:
 
 
 class LogitsProcessor:
-    """A draft has `min_tokens` to `max_tokens` tokens, none special, and no run of `no_repeat` tokens twice."""
+    """Masks the tokens that may not come next.
+
+    A draft has `min_tokens` to `max_tokens` tokens, none special, and repeats no n-gram of `no_repeat` tokens.
+    """
 
     def __init__(
         self, vocabulary: Vocabulary, device: torch.device, max_tokens: int, min_tokens: int = 1, no_repeat: int = 0

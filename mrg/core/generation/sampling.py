@@ -1,4 +1,4 @@
-"""Drawing reports from a token decoder."""
+"""Temperature and nucleus (top-p) sampling from a token decoder."""
 
 import torch
 from torch import Tensor
@@ -6,20 +6,21 @@ from torch import Tensor
 from mrg.core.contracts.components import Memories, TokenDecoder
 from mrg.core.generation.logits import Hypothesis, LogitsProcessor
 
-_LOOK_EVERY = 4
-"""Looking for finished studies makes the host wait for a GPU."""
+_CHECK_EVERY = 4
+"""The number of tokens between checks for finished studies, each of which makes the host wait for a GPU."""
 
 
 def fixed_noise(batch: int, samples: int, limits: LogitsProcessor) -> Tensor:
-    """The same for every study and on every device, so that a draft depends on neither its batch-mates nor the day.
+    """Make seeded uniform noise for `sample_hypotheses`, stratified over the samples at each token.
 
-    At each token the samples are spread evenly over [0, 1), which covers the choices better than chance would.
+    It is the same for every study and on every device, so a draft is repeatable and independent of its batch.
     """
     order, within = torch.rand(2, limits.max_tokens + 1, samples, generator=torch.Generator().manual_seed(0))
     return ((order.argsort(-1) + within) / samples).to(limits.device).unsqueeze(1).expand(-1, batch, -1)
 
 
 def _draw(scores: Tensor, noise: Tensor, temperature: float, top_p: float) -> Tensor:
+    """Pick a token from each distribution by inverting its cumulative probabilities at `noise`."""
     probabilities = (scores / temperature).softmax(-1)
     if top_p < 1:
         ranked, order = probabilities.sort(descending=True, stable=True)
@@ -41,7 +42,7 @@ def sample_hypotheses(
     top_p: float = 1.0,
     length_penalty: float = 1.0,
 ) -> list[list[Hypothesis]]:
-    """A hypothesis for each column of `noise`, uniform [max_tokens + 1, batch, samples], scored as a beam's is."""
+    """Sample a hypothesis for each column of the uniform `noise` [max_tokens + 1, batch, samples], scored as a beam."""
     end, (_, batch, samples) = decoder.vocabulary.end, noise.shape
     state = decoder.start(memories, samples)
     studies = torch.arange(batch, device=limits.device)  # Those with a sample that is still growing.
@@ -56,7 +57,7 @@ def sample_hypotheses(
         totals[studies] += scores.gather(-1, last.unsqueeze(-1)).squeeze(-1).masked_fill(ended, 0)
         truncated[studies] |= cut & ~ended
         ended = ended | (last == end)
-        if length % _LOOK_EVERY == 0 and len(going := (~ended).any(1).nonzero().squeeze(1)) < len(studies):
+        if length % _CHECK_EVERY == 0 and len(going := (~ended).any(1).nonzero().squeeze(1)) < len(studies):
             if len(going) == 0:
                 break
             state = decoder.select(state, torch.arange(samples, device=limits.device).expand(len(going), -1), going)

@@ -1,4 +1,4 @@
-"""Decoders that write nothing of their own, to set models beside."""
+"""Baseline decoders, which return an existing report."""
 
 from collections.abc import Sequence
 from pathlib import Path

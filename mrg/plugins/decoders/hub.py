@@ -13,13 +13,14 @@ from torch.nn.functional import pad
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.pytorch_utils import Conv1D
 
-from mrg.plugins.decoders.joining import Joiner
 from mrg.plugins.hub import load_model, load_part
-from mrg.plugins.layers import beam_rows
+from mrg.plugins.layers import MemoryConcat, beam_rows
 from mrg.sdk import Memories, MrgError, Setup, TokenDecoder
 
 
 class _HubVocabulary:
+    """A transformers tokenizer as a `Vocabulary`."""
+
     def __init__(self, tokenizer: Any, size: int) -> None:
         self._tokenizer, self.size = tokenizer, size
         self.pad = self.end = int(tokenizer.eos_token_id)
@@ -41,7 +42,7 @@ class _HubVocabulary:
 class _State(NamedTuple):
     cache: Any
     mask: Tensor
-    """[batch × beams, positions so far]"""
+    """The attention mask, [batch × beams, positions so far]."""
 
 
 @torch.no_grad()
@@ -81,12 +82,12 @@ class HubLanguageModel(TokenDecoder):
             _add_lora(self.model, rank)
         size, width = self.model.get_input_embeddings().weight.shape
         self.vocabulary = _HubVocabulary(self.tokenizer, size)
-        self.room: int | None = getattr(self.model.config, "max_position_embeddings", None)
+        self.context_length: int | None = getattr(self.model.config, "max_position_embeddings", None)
         # Half is left for the prefix, whose length depends on the study.
-        self.max_tokens = self.room // 2 if self.room else None
+        self.max_tokens = self.context_length // 2 if self.context_length else None
         # Newer releases of transformers renamed this parameter, and the result's field with it.
         self.cache_name = "cache" if "cache" in inspect.signature(self.model.forward).parameters else "past_key_values"
-        self.joiner = Joiner(setup.inputs, width, always_project=True)
+        self.joiner = MemoryConcat(setup.inputs, width, always_project=True)
         self.norm = nn.LayerNorm(width)
         nn.init.constant_(self.norm.weight, 0.1)  # About the size of a word's embedding.
 
@@ -97,7 +98,7 @@ class HubLanguageModel(TokenDecoder):
         values, mask = self.joiner(memories)
         # A real token comes first, so that even an empty memory's padding has something to attend to.
         first = self._embed(torch.full((len(mask), 1), self.vocabulary.start, device=mask.device))
-        if self.room and mask.shape[1] > (most := self.room // 2 - 2) and mask.sum(1).max() > most:
+        if self.context_length and mask.shape[1] > (most := self.context_length // 2 - 2) and mask.sum(1).max() > most:
             # An error here could come after all the training, on meeting one long prior report in the test split.
             warnings.warn(
                 f"The language model has room for {most} positions of memory, and some studies have more. The last "

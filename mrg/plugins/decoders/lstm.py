@@ -13,7 +13,7 @@ from mrg.sdk import Memories, Setup, TokenDecoder
 class _State(NamedTuple):
     keys: list[Keys]
     vectors: list[Tensor]
-    """Each [batch, 1, width]."""
+    """The pooled memories, each [batch, 1, width]."""
     recurrent: tuple[Tensor, Tensor] | None
     """The LSTM's h and c, each [1, batch × beams, width]. None is zero."""
 
@@ -45,7 +45,7 @@ class LstmDecoder(TokenDecoder):
         return _State(keys, vectors, None)
 
     def _logits(self, h: Tensor, state: _State) -> Tensor:
-        """`h` is [batch, time or beams, width]: either way, its vectors are separate queries to the same memories."""
+        """Predict the next word from `h` [batch, time or beams, width]. Each vector queries the memories alone."""
         attended = [mha(h, keys) for mha, keys in zip(self.attentions, state.keys, strict=True)]  # Eqs. 3, 8, 9, 18, 19
         vectors = [vector.expand(-1, h.shape[1], -1) for vector in state.vectors]
         return self.w_p(self.dropout(torch.cat([h, *attended, *vectors], dim=-1)))  # Eqs. 4, 10 and 20

@@ -8,17 +8,16 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import linear, scaled_dot_product_attention
 
-from mrg.plugins.decoders.joining import Joiner
-from mrg.plugins.layers import Attention, Dropout, Keys, shares
+from mrg.plugins.layers import Attention, Dropout, Keys, MemoryConcat, attention_weights
 from mrg.plugins.transformer import WordEmbedding
 from mrg.sdk import Memories, Setup, TokenDecoder
 
-_SPARE = 48
-"""When the cache is full, room is made for this many more steps."""
+_SPARE_STEPS = 48
+"""The number of steps by which a full cache grows."""
 
 
-class _Maps(NamedTuple):
-    """The weights and biases that lead into self-attention, and out of it."""
+class _Projections(NamedTuple):
+    """The weights and biases of self-attention's query and output projections."""
 
     query: tuple[Tensor, Tensor]
     out: tuple[Tensor, Tensor]
@@ -26,34 +25,36 @@ class _Maps(NamedTuple):
 
 @dataclass(frozen=True)
 class _State:
-    """All the beams of a study write into one sequence, after its prefix, and a mask gives each its own ancestry.
+    """The key-value cache of a search.
 
+    All the beams of a study write into one sequence, after its prefix, and a mask gives each its own ancestry.
     The prefix is thus stored once, and reordering beams copies no keys or values.
     """
 
     cache: list[Tensor]
     """For each layer, what `_Layer.keys_and_values` gave, with room for more positions."""
     visible: Tensor
-    """[batch, beams, positions written]"""
+    """Which cached positions each beam may attend to: [batch, beams, positions written]."""
     cross: list[Keys | None]
-    maps: list[_Maps]
+    projections: list[_Projections]
     time: int = 0
 
 
 def _bias(visible: Tensor, like: Tensor) -> Tensor:
-    """A mask as what it adds to the scores. Attention would otherwise convert it again in every layer."""
+    """Convert a boolean mask to an additive one, which attention would otherwise do again in every layer."""
     return like.new_zeros(visible.shape).masked_fill_(~visible, -torch.inf).unsqueeze(1)
 
 
-def _with_room(cache: Tensor, used: int, room: int) -> Tensor:
-    larger = cache.new_empty(*cache.shape[:3], room, cache.shape[4])
+def _grow(cache: Tensor, used: int, capacity: int) -> Tensor:
+    larger = cache.new_empty(*cache.shape[:3], capacity, cache.shape[4])
     larger[..., :used, :] = cache[..., :used, :]
     return larger
 
 
 class _Layer(nn.Module):
-    """With one head, as in the paper, a position's input serves as both its key and its value.
+    """A post-norm transformer layer: self-attention, optional cross-attention, and a feed-forward network.
 
+    With one head, as in the paper, a position's input serves as both its key and its value.
     The key projection then folds into the query's, and the value projection into the output's. The result is the
     same from a third fewer products and half the cache, and reading the cache is what limits a step.
     """
@@ -68,17 +69,17 @@ class _Layer(nn.Module):
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(2 + cross))
         self.dropout = nn.Dropout(dropout)
 
-    def maps(self) -> _Maps:
+    def projections(self) -> _Projections:
         query, both, out = self.attention.query, self.attention.key_value, self.attention.out
         if self.attention.heads > 1:
-            return _Maps((query.weight, query.bias), (out.weight, out.bias))
+            return _Projections((query.weight, query.bias), (out.weight, out.bias))
         # The keys' bias adds the same to all the scores of a query, so the softmax does not see it.
         (key, value), value_bias = both.weight.chunk(2), both.bias.chunk(2)[1]
         # Both products are laid out by input, in which order a CPU applies them to a few rows sooner.
-        return _Maps(((query.weight.T @ key).T, query.bias @ key), ((value.T @ out.weight.T).T, out(value_bias)))
+        return _Projections(((query.weight.T @ key).T, query.bias @ key), ((value.T @ out.weight.T).T, out(value_bias)))
 
     def keys_and_values(self, x: Tensor) -> Tensor:
-        """[2, or 1 if they are the same, batch, heads, positions, width / heads]"""
+        """Project `x` for the cache: [2, or 1 if keys and values are the same, batch, heads, positions, head width]."""
         if self.attention.heads == 1:
             return x[None, :, None]
         return self.attention.key_value(x).unflatten(-1, (2, self.attention.heads, -1)).permute(2, 0, 3, 1, 4)
@@ -88,7 +89,7 @@ class _Layer(nn.Module):
         x: Tensor,
         seen: Tensor,
         bias: Tensor,
-        maps: _Maps,
+        projections: _Projections,
         cross: Keys | None,
         weights: list[Tensor] | None = None,
     ) -> Tensor:
@@ -96,12 +97,14 @@ class _Layer(nn.Module):
 
         To `weights` it adds those of the attention that reads the memories, [batch, queries, positions].
         """
-        queries = self.attention.split(linear(x, *maps.query))
+        queries = self.attention.split(linear(x, *projections.query))
         attended = scaled_dot_product_attention(queries, seen[0], seen[-1], bias)
-        x = self.norms[0](x + self.dropout(linear(attended.transpose(1, 2).flatten(2), *maps.out)))
+        x = self.norms[0](x + self.dropout(linear(attended.transpose(1, 2).flatten(2), *projections.out)))
         if weights is not None:
             visible = bias.squeeze(1) == 0
-            weights.append(self.cross.weights(x, cross) if self.cross and cross else shares(queries, seen[0], visible))
+            weights.append(
+                self.cross.weights(x, cross) if self.cross and cross else attention_weights(queries, seen[0], visible)
+            )
         if self.cross is not None:
             x = self.norms[1](x + self.dropout(self.cross(x, cross)))
         return self.norms[-1](x + self.dropout(self.feed_forward(x)))
@@ -127,7 +130,7 @@ class TransformerDecoder(TokenDecoder):
     ) -> None:
         super().__init__()
         self.vocabulary = setup.vocabulary
-        self.joiner = Joiner(setup.inputs, width)
+        self.joiner = MemoryConcat(setup.inputs, width)
         self.embedding = WordEmbedding(self.vocabulary.size, width, dropout)
         stack = nn.ModuleList(_Layer(width, heads, feed_forward, dropout, memory == "cross") for _ in range(layers))
         self.layers = cast(list[_Layer], stack)
@@ -139,12 +142,12 @@ class TransformerDecoder(TokenDecoder):
             d, mask = d[:, :0], mask[:, :0]
         # Padding sees itself, so that no softmax is over nothing. Nothing else sees it.
         bias = _bias(mask.unsqueeze(1) | torch.eye(mask.shape[1], dtype=torch.bool, device=mask.device), d)
-        cache, maps = [], [layer.maps() for layer in self.layers]
-        for layer, own in zip(self.layers, maps, strict=True):
+        cache, projections = [], [layer.projections() for layer in self.layers]
+        for layer, own in zip(self.layers, projections, strict=True):
             cache.append(layer.keys_and_values(d))
             if d.shape[1] and layer is not self.layers[-1]:
                 d = layer(d, cache[-1], bias, own, None)
-        return _State(cache, mask.unsqueeze(1).expand(-1, beams, -1), cross, maps)
+        return _State(cache, mask.unsqueeze(1).expand(-1, beams, -1), cross, projections)
 
     def _states(self, memories: Memories, tokens: Tensor, weights: list[Tensor] | None = None) -> Tensor:
         batch, length = tokens.shape
@@ -153,8 +156,12 @@ class TransformerDecoder(TokenDecoder):
         visible = torch.cat([state.visible, (time.unsqueeze(1) >= time).expand(batch, -1, -1)], dim=-1)
         h = self.embedding(tokens, time)
         bias = _bias(visible, h)
-        for layer, prefix, maps, cross in zip(self.layers, state.cache, state.maps, state.cross, strict=True):
-            h = layer(h, torch.cat([prefix, layer.keys_and_values(h)], dim=3), bias, maps, cross, weights)  # Eq. 9
+        for layer, prefix, projections, cross in zip(
+            self.layers, state.cache, state.projections, state.cross, strict=True
+        ):
+            h = layer(
+                h, torch.cat([prefix, layer.keys_and_values(h)], dim=3), bias, projections, cross, weights
+            )  # Eq. 9
         return h
 
     def forward(self, memories: Memories, tokens: Tensor) -> Tensor:
@@ -171,14 +178,14 @@ class TransformerDecoder(TokenDecoder):
         begin, cache = state.visible.shape[-1], state.cache
         end = begin + beams
         if end > cache[0].shape[3]:
-            cache = [_with_room(each, begin, begin + _SPARE * beams) for each in cache]
+            cache = [_grow(each, begin, begin + _SPARE_STEPS * beams) for each in cache]
         own = torch.eye(beams, dtype=torch.bool, device=tokens.device).expand(batch, -1, -1)
         visible = torch.cat([state.visible, own], dim=-1)
         h = self.embedding(tokens, tokens.new_full((1,), state.time))
         bias = _bias(visible, h)
-        for layer, seen, maps, cross in zip(self.layers, cache, state.maps, state.cross, strict=True):
+        for layer, seen, projections, cross in zip(self.layers, cache, state.projections, state.cross, strict=True):
             seen[..., begin:end, :] = layer.keys_and_values(h)
-            h = layer(h, seen[..., :end, :], bias, maps, cross)
+            h = layer(h, seen[..., :end, :], bias, projections, cross)
         return h @ self.embedding.table.T, replace(state, cache=cache, visible=visible, time=state.time + 1)
 
     def select(self, state: _State, parents: Tensor, studies: Tensor | None) -> _State:
