@@ -168,7 +168,7 @@ def test_one_folded_head_equals_plain_attention():
     layer = _Layer(8, 1, 8, 0.0, cross=False)
     x, mask = torch.randn(2, 5, 8), torch.ones(2, 5, dtype=torch.bool)
     attended = layer.norms[0](x + layer.attention(x, layer.attention.project(x, mask)))
-    folded = layer(x, layer.keys_and_values(x), torch.zeros(2, 1, 1, 5), layer.maps(), None)
+    folded = layer(x, layer.keys_and_values(x), torch.zeros(2, 1, 1, 5), layer.projections(), None)
     torch.testing.assert_close(folded, layer.norms[1](attended + layer.feed_forward(attended)))
 
 
