@@ -15,12 +15,11 @@ from pydantic_core import to_jsonable_python
 import mrg
 import mrg.sdk
 from mrg.cli import main
-from mrg.core.recipes.schema import recipe_schema
-from mrg.core.recipes.value_schema import Schema
+from mrg.core.recipes.schema import Schema, recipe_schema
 from mrg.core.registry.discovery import KINDS, Registry
-from mrg.core.registry.docstrings import split_docstring
 from mrg.core.registry.events import EVENTS, Specification
 from mrg.core.registry.options import options_of
+from mrg.core.registry.signatures import split_docstring
 
 FOLDER = Path(__file__).parent
 COMMAND = "python docs/reference/generate.py"

@@ -9,15 +9,11 @@ from mrg.cli import (
     bench,
     build,
     cache,
-    check,
     compare,
     data,
     generate,
     label,
-    new,
-    phantom,
     registry,
-    schema,
     score,
     serve,
 )
@@ -71,9 +67,9 @@ def main() -> None:
     """Draft radiology reports from images. Drafts are for a radiologist to review, and for research use."""
 
 
-data.data.add_command(phantom.phantom)
-registry.plugins.add_command(new.new)
-registry.plugins.add_command(check.check)
+data.data.add_command(data.phantom)
+registry.plugins.add_command(registry.new)
+registry.plugins.add_command(registry.check)
 for _command in (
     build.build,
     generate.generate,
@@ -86,7 +82,7 @@ for _command in (
     cache.cache,
     registry.plugins,
     registry.recipes,
-    schema.schema,
+    registry.schema,
 ):
     main.add_command(_command)
 _add_debug(main)

@@ -10,7 +10,7 @@ from mrg.cli.compare import method_options, print_results
 from mrg.cli.data import data_options
 
 if TYPE_CHECKING:
-    from mrg.comparison.comparing import Method
+    from mrg.comparison.comparing import ComparisonSettings
 
 
 @click.command()
@@ -36,7 +36,7 @@ def bench(
     no_baselines: bool,
     jobs: int,
     overwrite: bool,
-    method: "Method",
+    method: "ComparisonSettings",
     rate: int,
     data_settings: dict[str, Any],
     as_json: bool,

@@ -12,8 +12,8 @@ from mrg.cli.data import data_options
 from mrg.cli.score import metric_option, protocol_option
 
 if TYPE_CHECKING:
-    from mrg.comparison.comparing import Method
-    from mrg.comparison.markup import Grid
+    from mrg.comparison.comparing import ComparisonSettings
+    from mrg.comparison.tables import Table
 
 _LABELER = "chexpert"
 
@@ -40,7 +40,7 @@ def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @device_option
     @functools.wraps(command)
     def with_method(*arguments: Any, **options: Any) -> Any:
-        from mrg.comparison.comparing import Method, ranking_score
+        from mrg.comparison.comparing import ComparisonSettings, ranking_score
         from mrg.core.device import choose_device
         from mrg.core.display import Display
         from mrg.core.evaluation.protocol import versioned
@@ -53,7 +53,7 @@ def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
             options.pop("labeler"),
         )
         metrics = make_metrics(specs) + ([] if specs else published_metrics(protocol, Events(Display())))
-        method = Method(
+        method = ComparisonSettings(
             metrics=metrics,
             protocol=protocol,
             rank_by=ranking_score(metrics, options.pop("rank_by")),
@@ -68,12 +68,12 @@ def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return with_method
 
 
-def _print_grids(tables: Sequence["Grid"]) -> None:
-    for grid in tables:
-        if grid.rows:
-            click.echo(f"\n{grid.title}")
-            print_table(grid.columns, grid.rows)
-            click.echo(grid.note, nl=bool(grid.note))
+def _print_tables(tables: Sequence["Table"]) -> None:
+    for table in tables:
+        if table.rows:
+            click.echo(f"\n{table.title}")
+            print_table(table.columns, table.rows)
+            click.echo(table.note, nl=bool(table.note))
 
 
 def print_results(results: Mapping[str, Any], out: Path) -> None:
@@ -82,8 +82,8 @@ def print_results(results: Mapping[str, Any], out: Path) -> None:
 
     click.echo("\n".join(notes(results)))
     against_first = tables.differences(results, leader_only=True)
-    _print_grids([tables.ranking(results), against_first, tables.abnormal(results), tables.swaps(results)])
-    _print_grids([tables.cost(results)])
+    _print_tables([tables.ranking(results), against_first, tables.abnormal(results), tables.swaps(results)])
+    _print_tables([tables.cost(results)])
     click.echo()
     for verdict in results["verdicts"]:
         click.echo(": ".join(filter(None, [verdict["system"], verdict["text"]])))
@@ -103,7 +103,7 @@ def _summarise(sheets: Sequence[Path], out: Path, as_json: bool) -> None:
         return
     if summary["synthetic"]:
         click.echo(SYNTHETIC)
-    _print_grids([tables.ratings(summary)])
+    _print_tables([tables.ratings(summary)])
 
 
 @click.command()
@@ -123,7 +123,7 @@ def compare(
     out: Path,
     shared_studies: bool,
     ratings: tuple[Path, ...],
-    method: "Method",
+    method: "ComparisonSettings",
     rate: int,
     data_settings: dict[str, Any],
     as_json: bool,
@@ -140,15 +140,15 @@ def compare(
 
     from mrg.comparison import comparing
     from mrg.comparison.outputs import check_out, write_results
-    from mrg.comparison.references import find_ground
+    from mrg.comparison.references import load_references
     from mrg.comparison.systems import read_systems
     from mrg.core.display import Display
     from mrg.core.registry.events import Events
 
     check_out(out)
     events, systems = Events(Display()), read_systems(sources)
-    ground = find_ground(systems, data, data_settings, shared_studies, events)
-    results = write_results(out, comparing.compare(systems, ground, method, events), [], rate)
+    references = load_references(systems, data, data_settings, shared_studies, events)
+    results = write_results(out, comparing.compare(systems, references, method, events), [], rate)
     if as_json:
         print_json(results)
     else:

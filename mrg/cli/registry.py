@@ -1,8 +1,11 @@
-"""`mrg plugins` and `mrg recipes`."""
+"""`mrg plugins`, `mrg recipes` and `mrg schema`: the commands about what is installed."""
 
 import inspect
+import shlex
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import click
@@ -101,3 +104,113 @@ def recipes(as_json: bool) -> None:
         print_json([{key: str(getattr(recipe, key)) for key in keys} for recipe in found])
     else:
         print_table(["Name", "From", "Summary"], ([r.name, r.distribution, r.summary] for r in found))
+
+
+@click.command()
+@click.argument("kind")
+@click.argument("name")
+@click.option("--out", required=True, type=Path, metavar="DIR", help="The package's root: a new or empty folder.")
+@json_flag
+def new(kind: str, name: str, out: Path, as_json: bool) -> None:
+    """Write an installable package with a small working plugin, a recipe and a test.
+
+    KIND is encoder, fusion, decoder, interpreter, retriever, metric, labeler or dataset. Recipes will call the plugin
+    NAME, and the package is mrg-NAME.
+    """
+    from mrg.testing.scaffold import choose_names, write_package
+
+    names = choose_names(kind, name)
+    files = write_package(names, out)
+    if as_json:
+        facts = {key: getattr(names, key) for key in ("kind", "name", "distribution", "package", "recipe")}
+        print_json(facts | {"path": str(out), "files": files})
+        return
+    click.echo(f"Wrote {names.distribution} to {out}. The {kind} is in src/{names.package}/plugin.py. Next:\n")
+    for command in (f"cd {shlex.quote(str(out))}", 'pip install -e ".[test]"', "pytest", names.build_command):
+        click.echo(f"  {command}")
+
+
+_VERDICTS = {"passed": "Passed", "failed": "Failed", "incomplete": "Not fully checked"}
+_REFUSALS = {
+    "failed": "Faults were found in {}. --debug shows the traceback of the first.",
+    "incomplete": "The checks of {} are incomplete. Give what they ask for.",
+}
+
+
+def _print(outcome: Any, earlier: list[Any]) -> None:
+    message = outcome.message
+    # A plugin that cannot be made fails every check in the same long words.
+    if outcome.result in ("failed", "incomplete"):
+        message = next((f"As {each.check}." for each in earlier if each.message == message), message)
+    click.echo(f"  {outcome.check:<15}{outcome.result:<12}{message}".rstrip())
+
+
+@click.command()
+@click.argument("name")
+@click.option("--kind", help="Which of several plugins with this name, such as decoder. By default, all.")
+@click.option("--set", "changes", multiple=True, metavar="OPTION=VALUE", help="An option to make the plugin with.")
+@click.option("--data", type=click.Path(exists=True, path_type=Path), help="A sample of a dataset plugin's layout.")
+@json_flag
+@click.pass_context
+def check(
+    context: click.Context, name: str, kind: Any, changes: tuple[str, ...], data: Path | None, as_json: bool
+) -> None:
+    """Check that a plugin behaves as its contract says."""
+    from mrg.core.errors import MrgError, suggest
+    from mrg.core.recipes.layers import parse_overrides
+    from mrg.core.registry.discovery import KINDS, installed
+    from mrg.testing.conformance.cases import outcomes, verdict
+
+    if kind not in (None, *KINDS):
+        raise click.BadParameter(f"'{kind}' is not a kind of plugin. {suggest(kind, KINDS)}", param_hint="--kind")
+    plugins, options = installed().matching(kind, name), parse_overrides(changes)
+    if data and all(plugin.kind != "dataset" for plugin in plugins):
+        raise click.UsageError(f"--data is for dataset plugins. '{name}' is tried on made-up studies.")
+    results: list[dict[str, Any]] = []
+    for plugin in plugins:
+        if not as_json:
+            click.echo(f"{plugin.name}: {plugin.kind}, from {plugin.distribution} {plugin.version}")
+        found: list[Any] = []
+        for outcome in outcomes(plugin, options, data, debug=context.meta.get("debug", False)):
+            if not as_json:
+                _print(outcome, found)  # At once, since a large model takes minutes.
+            found.append(outcome)
+        identity = {"name": plugin.name, "kind": plugin.kind, "distribution": plugin.distribution}
+        results.append(identity | {"result": verdict(found), "checks": [asdict(each) for each in found]})
+        if not as_json:
+            counts = ", ".join(f"{n} {result}" for result, n in Counter(each.result for each in found).items())
+            click.echo(f"{_VERDICTS[verdict(found)]}: {counts}.")
+    if as_json:
+        print_json(results)
+    refusals = [
+        text.format(" and ".join(names))
+        for result, text in _REFUSALS.items()
+        if (names := [f"the {each['kind']} '{each['name']}'" for each in results if each["result"] == result])
+    ]
+    if refusals:
+        raise MrgError(" ".join(refusals))
+
+
+@click.command()
+@click.option(
+    "--out", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Write it here, not to the output."
+)
+@click.option("--json", is_flag=True, expose_value=False, hidden=True)  # Every command with results takes it.
+def schema(out: Path | None) -> None:
+    """Print a JSON Schema of recipes with the installed plugins, for completion in editors."""
+    import sys
+    from contextlib import redirect_stdout
+
+    from mrg.core.files import write_json
+    from mrg.core.recipes.schema import recipe_schema
+    from mrg.core.registry.discovery import installed
+
+    problems = list(installed().problems)
+    with redirect_stdout(sys.stderr):  # A plugin may print when it is imported.
+        result = recipe_schema(installed(), problems.append)
+    warn(problems)
+    if out is None:
+        print_json(result)
+    else:
+        write_json(out, result)
+        click.echo(f"Wrote {out}.", err=True)

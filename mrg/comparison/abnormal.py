@@ -15,8 +15,10 @@ from mrg.core.labelling import Topics, means_normal
 
 @dataclass(frozen=True)
 class Abnormal:
+    """Which studies are abnormal, and the definition that was used."""
+
     flags: NDArray[np.bool_]
-    """One for each study."""
+    """Whether each study is abnormal."""
     definition: str
     warnings: list[str]
 
@@ -24,23 +26,23 @@ class Abnormal:
 def find_abnormal(
     studies: Sequence[Study], train: Sequence[Study], own_labels: Sequence[str], labeler: str, wanted: Sequence[str]
 ) -> Abnormal:
-    """`labeler` reads the references if `own_labels` is empty."""
+    """Flag the abnormal studies. `labeler` reads the references if `own_labels` is empty."""
     warnings = []
     if own_labels:
-        names, judge = tuple(own_labels), "in the data's own labels"
+        names, basis = tuple(own_labels), "in the data's own labels"
         states = np.array([[s.labels.get(name, State.UNMENTIONED) for name in names] for s in studies], dtype=np.int8)
     else:
         topics = Topics([(labeler, make_plugin("labeler", labeler))], train)
-        names, states, judge = topics.names, topics.label(studies), f"as the labeler {labeler} reads its reference"
+        names, states, basis = topics.names, topics.label(studies), f"as the labeler {labeler} reads its reference"
         warnings = [f"No study counts as abnormal. {text}" for text in topics.warnings(states)]
     if unknown := [name for name in wanted if name not in names]:
         raise MrgError(f"--abnormal: no topic is called '{unknown[0]}'. {suggest(unknown[0], names)}")
     if not wanted and (normal := next((name for name in names if means_normal(name)), None)):
         labelled = (states != State.UNMENTIONED).any(axis=1)
         flags = labelled & (states[:, names.index(normal)] != State.POSITIVE)
-        definition = f"A study is abnormal if it has some label, and '{normal}' is not positive, {judge}."
+        definition = f"A study is abnormal if it has some label, and '{normal}' is not positive, {basis}."
         return Abnormal(flags, definition, warnings)
     chosen = list(wanted or names)
     flags = np.asarray(is_present(states[:, [names.index(name) for name in chosen]]).any(axis=1))
-    definition = f"A study is abnormal if any of these is positive or uncertain {judge}: {', '.join(chosen)}."
+    definition = f"A study is abnormal if any of these is positive or uncertain {basis}: {', '.join(chosen)}."
     return Abnormal(flags, definition, warnings)

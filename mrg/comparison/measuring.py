@@ -33,7 +33,9 @@ def _spread(values: Sequence[float]) -> dict[str, Any]:
     return {"values": values, "sd": stdev(values), "min": min(values), "max": max(values)}
 
 
-class Measurer:
+class SystemScorer:
+    """Scores one system at a time, on all studies and on the abnormal ones, beside the controls."""
+
     def __init__(
         self, scorer: Scorer, protocol: Protocol, references: Sequence[str], abnormal: NDArray[np.bool_]
     ) -> None:
@@ -56,7 +58,7 @@ class Measurer:
         return None if report is None else self._estimates([self._scorer.statistics([report] * len(self._references))])
 
     def _shuffled(self, drafts: Drafts) -> Estimate:
-        """The seeds share the shuffles between them, so that the cost does not grow with their number."""
+        """Score the shuffled control. The seeds divide the shuffles, so that more seeds cost no more."""
         each = -(-SHUFFLES // len(drafts))
         rounds = [shuffles(reports, each * len(drafts))[seed * each :][:each] for seed, reports in enumerate(drafts)]
         return self._estimate([np.concatenate([self._scorer.statistics(order) for order in own]) for own in rounds])
@@ -70,7 +72,7 @@ class Measurer:
         }
 
     def _of_reports(self, prepared: Drafts) -> list[str]:
-        """One collapsed seed is worth knowing of, but must not pass for all."""
+        """Warn of degenerate drafts, and say when a warning holds for only some of the seeds."""
         said = [list(verdicts.of_reports(reports, self._references, self._scorer.patients)) for reports in prepared]
         return [
             text if all(text in other for other in said) else f"With one of its seeds: {text}"
@@ -78,7 +80,7 @@ class Measurer:
         ]
 
     def measure(self, drafts: Drafts, swaps: Mapping[str, Drafts]) -> tuple[Estimates, dict[str, Any]]:
-        """The estimates, for pairing with other systems', and the system's part of the results."""
+        """Return the system's estimates, for paired tests, and its entry in the results."""
         scorer = self._scorer
         seeds = [scorer.statistics(reports) for reports in drafts]
         own, shuffled = self._estimates(seeds), self._shuffled(drafts)

@@ -7,9 +7,9 @@ from typing import Any
 
 from mrg.comparison import tables
 from mrg.comparison.comparing import Comparison
-from mrg.comparison.markup import as_latex, as_markdown
 from mrg.comparison.page import render
-from mrg.comparison.sheet import write_sheet
+from mrg.comparison.ratings import write_sheet
+from mrg.comparison.tables import as_latex, as_markdown
 from mrg.comparison.verdicts import SYNTHETIC, Results, notes, verdicts
 from mrg.core.errors import MrgError
 from mrg.core.files import write_json, write_text
@@ -28,7 +28,7 @@ def _holds_results(out: Path) -> bool:
 
 
 def check_out(out: Path) -> None:
-    """Earlier results are replaced. Other files of the same names are not."""
+    """Refuse an output folder in which anything but an earlier comparison would be overwritten."""
     if out.is_file() or RunFolder(out).record.exists():
         raise MrgError(f"{out} is a {'file' if out.is_file() else 'run'}. Give --out a folder for the results.")
     if not _holds_results(out) and (taken := [name for name in _FILES if (out / name).exists()]):
@@ -58,7 +58,7 @@ def _write_csv(path: Path, columns: Sequence[str], rows: Sequence[Mapping[str, A
 
 
 def write_results(out: Path, comparison: Comparison, failed: Sequence[Mapping[str, Any]], rate: int) -> dict[str, Any]:
-    """Returns the content of `results.json`. `rate` is the number of studies on the rating sheet."""
+    """Write the results in every format, and return those of `results.json`. `rate` studies go on the rating sheet."""
     results: dict[str, Any] = comparison.results | {"failed": list(failed), "rating_sheet": None}
     results["verdicts"] = verdicts(results)
     if rate:
@@ -72,16 +72,16 @@ def write_results(out: Path, comparison: Comparison, failed: Sequence[Mapping[st
     _write_csv(out / "differences.csv", columns, results["differences"], results)
 
     makers = (tables.ranking, tables.every_score, tables.differences, tables.abnormal, tables.swaps, tables.cost)
-    grids = [grid for make in makers if (grid := make(results)).rows]
-    prose = [grid for make in (tables.verdict_table, tables.failures) if (grid := make(results)).rows]
-    write_text(out / "results.md", as_markdown(notes(results), [grids[0], *prose, *grids[1:]]))
-    write_text(out / "results.tex", as_latex(notes(results), grids))
+    shown = [table for make in makers if (table := make(results)).rows]
+    prose = [table for make in (tables.verdict_table, tables.failures) if (table := make(results)).rows]
+    write_text(out / "results.md", as_markdown(notes(results), [shown[0], *prose, *shown[1:]]))
+    write_text(out / "results.tex", as_latex(notes(results), shown))
     write_text(out / "index.html", render(results, comparison))
     return results
 
 
 def write_ratings(out: Path, summary: Results) -> None:
-    said, grids = [SYNTHETIC] * summary["synthetic"], [tables.ratings(summary)]
+    said, shown = [SYNTHETIC] * summary["synthetic"], [tables.ratings(summary)]
     write_json(out / "rating-summary.json", summary)
-    write_text(out / "rating-summary.md", as_markdown(said, grids))
-    write_text(out / "rating-summary.tex", as_latex(said, grids))
+    write_text(out / "rating-summary.md", as_markdown(said, shown))
+    write_text(out / "rating-summary.tex", as_latex(said, shown))

@@ -39,7 +39,7 @@ class Estimate:
 
 
 def estimate(reduce: Reduce, seeds: Sequence[Rows], patients: Sequence[str]) -> Estimate:
-    """Every system meets the same draws of patients, which is what pairs their scores."""
+    """Bootstrap a system's scores. Every system gets the same resamples of patients, which pairs their scores."""
     values = [reduce(rows) for rows in seeds]
     samples = [resample(reduce, rows, list(patients) * (len(rows) // len(patients))) for rows in seeds]
     keys = [key for key in values[0] if not any(math.isnan(each[key]) for each in values)]

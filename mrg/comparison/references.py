@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mrg.comparison.systems import Built, Source, System
+from mrg.comparison.systems import FinishedRun, Predictions, System
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import Study
 from mrg.core.data.check import usable
@@ -21,7 +21,9 @@ from mrg.core.registry.events import Events
 
 
 @dataclass(frozen=True)
-class Ground:
+class References:
+    """The studies that every system drafted, and the data that holds their references."""
+
     path: Path
     data: Data
     target: str
@@ -30,7 +32,7 @@ class Ground:
     """The studies that only some of the systems drafted."""
 
 
-def _data_path(runs: Sequence[Built]) -> Path:
+def _data_path(runs: Sequence[FinishedRun]) -> Path:
     if not runs:
         raise MrgError("Files of predictions do not say what their references are. Give --data.")
     paths = [Path(run.record["data"]["path"]) for run in runs]
@@ -39,8 +41,8 @@ def _data_path(runs: Sequence[Built]) -> Path:
     raise MrgError(f"The runs' data is no longer at {paths[0]}. Say where it is with --data.")
 
 
-def _check_run(source: Source, run: Built, data: Data, path: Path, target: str) -> None:
-    """The data must still give this run the test studies and the references that it was built with."""
+def _check_run(source: Predictions, run: FinishedRun, data: Data, path: Path, target: str) -> None:
+    """Check that the data still has the test studies and references that the run was built with."""
     studies = [study for study in data.studies if study.id in source.reports and study.split == "test"]
     if lost := sorted(source.reports.keys() - {study.id for study in studies}):
         raise MrgError(
@@ -64,10 +66,13 @@ def _check_run(source: Source, run: Built, data: Data, path: Path, target: str) 
         )
 
 
-def find_ground(
+def load_references(
     systems: Sequence[System], path: Path | None, given: Mapping[str, Any], shared: bool, events: Events
-) -> Ground:
-    """`given` are data settings, laid over the first run's. `shared` allows systems to differ in their studies."""
+) -> References:
+    """Load the data and select the studies to compare.
+
+    `given` are data settings, laid over the first run's. `shared` allows systems to differ in their studies.
+    """
     runs = [run for system in systems for run in system.runs]
     path = path or _data_path(runs)
     settings = read_section(DataSettings, (runs[0].recipe.data.model_dump() if runs else {}) | dict(given), "data")
@@ -88,4 +93,4 @@ def find_ground(
     studies = [study for study in data.studies if study.id in common]
     if len({study.patient for study in studies}) < 2:
         raise MrgError("A comparison needs the studies of two or more patients, drafted by every system.")
-    return Ground(path, data, settings.target, studies, len(every - common))
+    return References(path, data, settings.target, studies, len(every - common))

@@ -13,33 +13,37 @@ from mrg.core.runs.predictor import saved_recipe
 
 
 @dataclass(frozen=True)
-class Built:
+class FinishedRun:
+    """A finished run's folder, `run.json` and recipe."""
+
     folder: RunFolder
     record: dict[str, Any]
     recipe: Recipe
 
 
 @dataclass(frozen=True)
-class Source:
+class Predictions:
+    """One set of drafts by study id, and the run that wrote it, if any."""
+
     path: Path
     reports: dict[str, str]
-    run: Built | None = None
+    run: FinishedRun | None = None
 
 
 @dataclass
 class System:
     name: str
-    sources: list[Source]
+    sources: list[Predictions]
     """One file, or a run for each seed."""
 
     @property
-    def runs(self) -> list[Built]:
+    def runs(self) -> list[FinishedRun]:
         return [source.run for source in self.sources if source.run]
 
 
-def read_source(path: Path) -> Source:
+def read_source(path: Path) -> Predictions:
     if not path.is_dir():
-        return Source(path, read_predictions(path))
+        return Predictions(path, read_predictions(path))
     folder = RunFolder(path)
     record = folder.finished_record()
     if not folder.predictions.exists():
@@ -47,7 +51,7 @@ def read_source(path: Path) -> Source:
             f"The run {path} has no predictions, as its data had no test split. "
             "Draft with `mrg generate --data`, and compare that file."
         )
-    return Source(path, read_predictions(folder.predictions), Built(folder, record, saved_recipe(folder)))
+    return Predictions(path, read_predictions(folder.predictions), FinishedRun(folder, record, saved_recipe(folder)))
 
 
 def _runs_within(path: Path) -> list[Path]:
@@ -57,13 +61,13 @@ def _runs_within(path: Path) -> list[Path]:
     return found or [path]
 
 
-def _home(path: Path) -> Path:
-    """A bench names a run's folder after its seed, and the folder above after its recipe."""
+def _system_path(path: Path) -> Path:
+    """The path that names a system: for a bench's `RECIPE/seed-N`, the recipe's folder."""
     path = path.resolve()
     return path.parent if path.is_dir() and path.name.startswith("seed-") else path
 
 
-def _is_another_seed(source: Source, system: System) -> bool:
+def _is_another_seed(source: Predictions, system: System) -> bool:
     run, first = source.run, system.sources[0]
     if not (run and first.run):
         return False
@@ -74,31 +78,34 @@ def _is_another_seed(source: Source, system: System) -> bool:
     )
 
 
-def _names(homes: Sequence[Path]) -> list[str]:
+def _names(locations: Sequence[Path]) -> list[str]:
     """The shortest end of each path that no other shares."""
 
     def ends(path: Path) -> list[str]:
         return [path.stem if path.is_file() else path.name, *("/".join(path.parts[-n:]) for n in range(1, 99))]
 
     names = []
-    for number, home in enumerate(homes):
-        taken = {end for other in (*homes[:number], *homes[number + 1 :]) for end in ends(other)}
-        names.append(next((end for end in ends(home) if end not in taken), f"{home.name} ({number + 1})"))
+    for number, location in enumerate(locations):
+        taken = {end for other in (*locations[:number], *locations[number + 1 :]) for end in ends(other)}
+        names.append(next((end for end in ends(location) if end not in taken), f"{location.name} ({number + 1})"))
     return names
 
 
 def read_systems(paths: Sequence[Path]) -> list[System]:
-    """A folder that is not a run stands for the runs within it."""
+    """Read runs and prediction files, and group them into systems.
+
+    A folder that is not a run stands for the runs within it.
+    """
     systems: list[System] = []
     for path in {each.resolve(): each for given in paths for each in _runs_within(given)}.values():
         source = read_source(path)
-        kin = [system for system in systems if _is_another_seed(source, system)]
+        matches = [system for system in systems if _is_another_seed(source, system)]
         # Two recipes may be the same in all but name.
-        kin.sort(key=lambda system: _home(system.sources[0].path) != _home(path))
-        if kin:
-            kin[0].sources.append(source)
+        matches.sort(key=lambda system: _system_path(system.sources[0].path) != _system_path(path))
+        if matches:
+            matches[0].sources.append(source)
         else:
             systems.append(System("", [source]))
-    for system, name in zip(systems, _names([_home(system.sources[0].path) for system in systems]), strict=True):
+    for system, name in zip(systems, _names([_system_path(system.sources[0].path) for system in systems]), strict=True):
         system.name = name
     return systems

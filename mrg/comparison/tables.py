@@ -1,12 +1,68 @@
-"""The results as tables for people. The terminal, Markdown, LaTeX and the page all show these."""
+"""The results as tables, for the terminal, the page, Markdown and LaTeX. Whatever a cell holds stays text."""
 
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from mrg.comparison.markup import Grid
 from mrg.comparison.ratings import FIGURES
 from mrg.comparison.verdicts import Results, pairs
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table of formatted text, with a title and a footnote."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+
+
+_LATEX = str.maketrans(
+    {mark: f"\\{mark}" for mark in "&%$#_{}"}
+    # A bracket or star after a row's `\\` would be read as its option.
+    | {mark: f"{{{mark}}}" for mark in "[]*"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}"}
+)
+
+
+def _markdown(text: str) -> str:
+    # Entities for HTML's own marks: not every renderer honours a backslash before them.
+    text = " ".join(text.split()).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return re.sub(r"[\\`*_\[\]|~$#@]|:(?=//)|(?<=www)\.", r"\\\g<0>", text)
+
+
+def _latex(text: str) -> str:
+    return " ".join(text.split()).translate(_LATEX)
+
+
+def as_markdown(notes: Sequence[str], tables: Sequence[Table]) -> str:
+    blocks = [_markdown(note) for note in notes]
+    for table in tables:
+        rows = [
+            map(_markdown, table.columns),
+            ["---"] * len(table.columns),
+            *(map(_markdown, row) for row in table.rows),
+        ]
+        body = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        blocks += [f"## {_markdown(table.title)}", body, _markdown(table.note)]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def as_latex(notes: Sequence[str], tables: Sequence[Table]) -> str:
+    """Format each table as a LaTeX float. Each caption repeats the notes, as tables get copied one at a time."""
+    lines = [r"% Needs \usepackage{booktabs}."]
+    for table in tables:
+        header, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in (table.columns, *table.rows))
+        caption = _latex(" ".join([f"{table.title}.", *notes, table.note]))
+        lines += ["", r"\begin{table*}", r"\centering\small", rf"\caption{{{caption}}}"]
+        lines += [rf"\begin{{tabular}}{{{'l' * len(table.columns)}}}", r"\toprule", header, r"\midrule", *rows]
+        lines += [r"\bottomrule", r"\end{tabular}", r"\end{table*}"]
+    return "\n".join(lines) + "\n"
+
 
 CONSTANT = "(one constant report)"
 _NONE = "-"
@@ -26,7 +82,7 @@ def _scores(scores: Mapping[str, Any] | None, keys: Sequence[str]) -> list[str]:
     return [interval(scores.get(key)) if scores else "unavailable" for key in keys]
 
 
-def ranking(results: Results) -> Grid:
+def ranking(results: Results) -> Table:
     key, keys, rows = results["rank_by"], results["headlines"], []
     for system in results["systems"]:
         spread, shuffled = system["spread"].get(key), system["controls"]["shuffled"].get(key)
@@ -45,10 +101,10 @@ def ranking(results: Results) -> Grid:
         f"Means over seeds, with 95% intervals from resampling patients. Shuffled is the {key} of a system's drafts "
         f"given to other studies, and Seed SD the standard deviation of its {key} over seeds."
     )
-    return Grid(f"Ranking by {key}", ["System", *keys, "Shuffled", "Seed SD", "Distinct"], rows, note)
+    return Table(f"Ranking by {key}", ["System", *keys, "Shuffled", "Seed SD", "Distinct"], rows, note)
 
 
-def every_score(results: Results) -> Grid:
+def every_score(results: Results) -> Table:
     keys = list(results["scales"])
     rows = [
         [
@@ -57,10 +113,10 @@ def every_score(results: Results) -> Grid:
         ]
         for system in results["systems"]
     ]
-    return Grid("All scores", ["System", *keys], rows)
+    return Table("All scores", ["System", *keys], rows)
 
 
-def differences(results: Results, leader_only: bool = False) -> Grid:
+def differences(results: Results, leader_only: bool = False) -> Table:
     key, leader = results["rank_by"], results["systems"][0]["name"]
     seeds = {True: "overlap", False: "apart", None: _NONE}
     rows = [
@@ -72,18 +128,18 @@ def differences(results: Results, leader_only: bool = False) -> Grid:
         if not leader_only or each["first"] == leader
     ]
     note = "First minus second, paired by patient. Holm's correction is over all pairs; intervals are not corrected."
-    return Grid(f"Differences in {key}", ["First", "Second", "Difference", "p", "Holm p", "Seeds"], rows, note)
+    return Table(f"Differences in {key}", ["First", "Second", "Difference", "p", "Holm p", "Seeds"], rows, note)
 
 
-def abnormal(results: Results) -> Grid:
+def abnormal(results: Results) -> Table:
     keys, subset = results["headlines"], results["abnormal"]
     rows = [[system["name"], *_scores(system["abnormal"], keys)] for system in results["systems"]]
     rows.append([CONSTANT, *_scores(subset["constant"], keys)])
     title = f"Abnormal studies alone ({subset['studies']} of {results['studies']})"
-    return Grid(title, ["System", *keys], rows, subset["definition"])
+    return Table(title, ["System", *keys], rows, subset["definition"])
 
 
-def swaps(results: Results) -> Grid:
+def swaps(results: Results) -> Table:
     key = results["rank_by"]
     rows = [
         [system["name"], swap, f"{result['changed']:.0%}", interval(change, "+"), p_value(change["p"])]
@@ -92,10 +148,10 @@ def swaps(results: Results) -> Grid:
         if (change := result["differences"].get(key))
     ]
     note = "Each study was drafted again with one input from another patient. The p-values are not corrected."
-    return Grid("With one input swapped", ["System", "Swapped", "Drafts changed", f"Change in {key}", "p"], rows, note)
+    return Table("With one input swapped", ["System", "Swapped", "Drafts changed", f"Change in {key}", "p"], rows, note)
 
 
-def cost(results: Results) -> Grid:
+def cost(results: Results) -> Table:
     def count(value: float | None) -> str:
         return _NONE if value is None else f"{value:,.0f}"
 
@@ -109,15 +165,15 @@ def cost(results: Results) -> Grid:
             rows.append([system["name"], inputs, *sizes, *times, count(spent["peak_memory_mb"]) + gpu, spent["device"]])
     columns = ["System", "Reads", "Parameters", "Trainable", "Training", "Whole build", "Peak MB", "Device"]
     note = "Means over seeds. A resumed build counts only its last part, and cached features save time."
-    return Grid("Inputs and cost", columns, rows, note)
+    return Table("Inputs and cost", columns, rows, note)
 
 
-def failures(results: Results) -> Grid:
+def failures(results: Results) -> Table:
     rows = [[each["name"], str(each["seed"]), each["error"]] for each in results["failed"]]
-    return Grid("Failed builds", ["Recipe", "Seed", "Error"], rows)
+    return Table("Failed builds", ["Recipe", "Seed", "Error"], rows)
 
 
-def ratings(summary: Results) -> Grid:
+def ratings(summary: Results) -> Table:
     rows = [
         [
             system["name"],
@@ -128,9 +184,9 @@ def ratings(summary: Results) -> Grid:
         for system in summary["systems"]
     ]
     note = "" if summary["same_studies"] else "The systems were not all rated on the same studies."
-    return Grid("Ratings from 0 to 10", ["System", *map(str.capitalize, FIGURES), "Rated", "Unrated"], rows, note)
+    return Table("Ratings from 0 to 10", ["System", *map(str.capitalize, FIGURES), "Rated", "Unrated"], rows, note)
 
 
-def verdict_table(results: Results) -> Grid:
+def verdict_table(results: Results) -> Table:
     rows = [[each["system"] or "(all)", each["text"]] for each in results["verdicts"]]
-    return Grid("Verdicts", ["System", "Verdict"], rows)
+    return Table("Verdicts", ["System", "Verdict"], rows)

@@ -12,7 +12,7 @@ SYNTHETIC = "SYNTHETIC: these results come from invented data, and say nothing a
 
 
 def notes(results: Results) -> list[str]:
-    """What must travel with every table."""
+    """The notes that go with every table: the data, the protocol, and what is missing."""
     said = [SYNTHETIC] * results["synthetic"]
     said.append(
         f"{counted(results['studies'], 'study', 'studies')} of {counted(results['patients'], 'patient')}, "
@@ -58,7 +58,7 @@ def _of_swaps(system: Results, key: str, higher_is_better: bool) -> Iterator[str
 
 
 def verdicts(results: Results) -> list[dict[str, str | None]]:
-    """Each is a `text` about one `system`, or about all where that is None."""
+    """List the conclusions. Each is a `text` about one `system`, or about all where that is None."""
     key, systems = results["rank_by"], results["systems"]
     shared = [
         text for text in systems[0]["warnings"] if len(systems) > 1 and all(text in s["warnings"] for s in systems)

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from mrg.comparison.bench.baselines import baselines
-from mrg.comparison.bench.entries import Entry
+from mrg.comparison.bench.entries import Entry, baselines
 from mrg.comparison.bench.jobs import Job, plan_jobs
 from mrg.comparison.bench.processes import Builder
-from mrg.comparison.comparing import Method, compare, set_up
+from mrg.comparison.comparing import ComparisonSettings, compare, prepare_scoring
 from mrg.comparison.outputs import write_results
-from mrg.comparison.references import find_ground
+from mrg.comparison.references import load_references
 from mrg.comparison.systems import System, read_source
 from mrg.core.data.check import usable
 from mrg.core.data.loading import load_data
@@ -22,7 +21,7 @@ def build_all(
     entries: Sequence[Entry],
     data: Path,
     out: Path,
-    method: Method,
+    method: ComparisonSettings,
     events: Events,
     *,
     add_baselines: bool,
@@ -30,14 +29,14 @@ def build_all(
     overwrite: bool,
     debug: bool,
 ) -> list[Job]:
-    """Every job comes back either finished or with its error."""
+    """Check the data and build the unfinished runs. Every job is returned either finished or with its error."""
     settings = entries[0].recipe.data
     loaded = usable(load_data(data, settings, images=False), settings, events, images=False)
     test = [study for study in loaded.studies if study.split == "test" and study.scored]
     if len({study.patient for study in test}) < 2:
         raise MrgError(f"A comparison needs the test studies of two or more patients, which {data} does not have.")
     # A metric that cannot run, or a labeler that cannot read the references, should say so before the training.
-    _, abnormal = set_up(loaded, test, settings.target, method)
+    _, abnormal = prepare_scoring(loaded, test, settings.target, method)
     for warning in abnormal.warnings:
         events.warn(warning)
     if add_baselines:
@@ -55,7 +54,7 @@ def raise_failures(jobs: Sequence[Job], heading: str) -> None:
 
 
 def compare_all(
-    jobs: Sequence[Job], data: Path, out: Path, method: Method, rate: int, events: Events
+    jobs: Sequence[Job], data: Path, out: Path, method: ComparisonSettings, rate: int, events: Events
 ) -> dict[str, Any]:
     """Write the comparison of the finished jobs, and return the content of its `results.json`."""
     systems: dict[str, System] = {}
@@ -65,6 +64,6 @@ def compare_all(
     if not systems:
         raise_failures(jobs, "Every build failed")
     # Recipes that read other views test on other studies. The results say how many that leaves out.
-    ground = find_ground(list(systems.values()), data, {}, shared=True, events=Events())
+    references = load_references(list(systems.values()), data, {}, shared=True, events=Events())
     failed = [{"name": job.entry.name, "seed": job.seed, "error": job.error} for job in jobs if not job.finished]
-    return write_results(out, compare(list(systems.values()), ground, method, events), failed, rate)
+    return write_results(out, compare(list(systems.values()), references, method, events), failed, rate)

@@ -1,20 +1,23 @@
-"""From recipe names, patterns and sweeps to the checked recipes of a bench."""
+"""The recipes of a bench, from names, patterns and sweeps, with the shipped baselines that the data supports."""
 
 import itertools
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from mrg.core.contracts.study import Study, is_earlier
+from mrg.core.data.views import arrange
 from mrg.core.errors import MrgError, together
 from mrg.core.io.yaml import parse
 from mrg.core.recipes.catalog import locate, shipped
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.recipes.recipe import Recipe
+from mrg.core.registry.events import Events
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ def _clashes(entries: Sequence[Entry]) -> Iterator[str]:
 def read_entries(
     recipes: Sequence[str], overrides: Mapping[str, Any], sweeps: Sequence[tuple[str, list[Any]]], seeds: int
 ) -> list[Entry]:
-    """Every recipe is checked, and all faults are raised together."""
+    """Load each recipe at each point of the sweeps, and raise all errors together."""
     uses = Counter([*overrides, *(key for key, _ in sweeps)])
     problems = [f"'{key}' is swept, and set or swept again. Keep one." for key, count in uses.items() if count > 1]
     names: dict[Path, str] = {}
@@ -97,3 +100,36 @@ def read_entries(
     if problems := [*problems, *_clashes(entries)]:
         raise together("Nothing was built", problems)
     return entries
+
+
+def _has_history(studies: Sequence[Study]) -> bool:
+    visits = defaultdict(list)
+    for study in studies:
+        visits[study.patient].append(study.time)
+    tested = (study for study in studies if study.split == "test")
+    return any(is_earlier(time, study.time) for study in tested for time in visits[study.patient])
+
+
+def _unsupported(recipe: Recipe, studies: Sequence[Study]) -> str | None:
+    views = recipe.data.views
+    if recipe.reads_images and not any(path and path.exists() for study in studies for path in arrange(study, views)):
+        return "the data has no images of the views that it reads"
+    if recipe.retriever and not recipe.wiring.finder and not _has_history(studies):
+        return "no test study has an earlier one of the same patient"
+    return None
+
+
+def baselines(entries: Sequence[Entry], studies: Sequence[Study], events: Events) -> list[Entry]:
+    """List the shipped baselines that `entries` lack and the data supports, with the first entry's data settings."""
+    settings = entries[0].recipe.data.model_dump(exclude={"views"})
+    taken, found = {entry.folder.lower() for entry in entries}, []
+    for path, name in matching("baselines/*").items():
+        if folder_name(name).lower() in taken:
+            continue
+        recipe = load_recipe(path, {"data": settings})
+        if reason := _unsupported(recipe, studies):
+            events.say(f"Leaving out {name}: {reason}.")
+        else:
+            # Without training, a seed changes nothing.
+            found.append(Entry(name, folder_name(name), recipe, entries[0].seeds if recipe.stages else 1))
+    return found

@@ -35,6 +35,6 @@ def matrix(differences: Sequence[Results]) -> dict[tuple[str, str], Results]:
 
 
 def findings(results: Results, labelling: str) -> list[str]:
-    """Those for which some system has an F1."""
+    """The findings for which some system has an F1."""
     tables = [system["findings"][labelling] for system in results["systems"]]
     return [name for name in tables[0] if any(table[name].get("f1") is not None for table in tables)]

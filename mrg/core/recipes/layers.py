@@ -18,12 +18,12 @@ _SINGLES = ("decoder", "interpreter", "retriever")
 
 
 def _same_plugin(first: object, second: object) -> bool:
-    """Adding a distribution to a name, to settle a clash, must not drop the options."""
+    """Whether two names mean one plugin. Adding a distribution to settle a clash must not drop the options."""
     return first == second or str(first).endswith(f":{second}") or str(second).endswith(f":{first}")
 
 
 def merge(base: Any, change: Any) -> Any:
-    """Mappings merge, `null` removes a key, and anything else replaces. Another plugin starts from its defaults."""
+    """Merge two recipes: mappings merge, `null` removes a key, the rest replaces. A new plugin gets its defaults."""
     if isinstance(change, str) and isinstance(base, dict) and "use" in base:
         change = {"use": change}
     if not isinstance(change, dict):
@@ -83,7 +83,7 @@ def parse_override(text: str) -> tuple[str, Any]:
 
 
 def parse_overrides(texts: Iterable[str]) -> dict[str, Any]:
-    """Mappings given for one key are merged. Otherwise the last value stands."""
+    """Parse `KEY=VALUE` overrides. Mappings given for one key are merged. Otherwise the last value stands."""
     overrides: dict[str, Any] = {}
     for key, value in map(parse_override, texts):
         both = isinstance(value, dict) and isinstance(overrides.get(key), dict)
@@ -92,7 +92,7 @@ def parse_overrides(texts: Iterable[str]) -> dict[str, Any]:
 
 
 def _precedence(key: str, keys: Iterable[str]) -> float:
-    """A change of plugin or of a whole section comes before the changes within it, which it would undo."""
+    """Sort key that puts a change of plugin or section before the changes within it, which it would undo."""
     section = key.removesuffix(".use")
     if any(other != key and other.startswith(f"{section}.") for other in keys):
         return section.count(".") + (0.5 if section != key else 0)

@@ -55,7 +55,7 @@ class Part:
 
 
 def read_part(kind: Kind, given: object, where: str, problems: list[str], hint: str = "") -> Part:
-    """`hint` is added to the complaint about a part that names no plugin."""
+    """Parse a plugin's entry in a recipe. `hint` is added to the complaint about a part that names no plugin."""
     part = Part(where)
     options = {"use": given} if isinstance(given, str) else dict(given) if isinstance(given, dict) else {}
     if kind in _READERS:

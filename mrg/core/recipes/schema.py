@@ -1,20 +1,173 @@
 """A JSON Schema of recipes, for editors. It knows keys and types; wiring is checked when a recipe is loaded."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any, get_args, get_origin, get_type_hints
 
-from pydantic import TypeAdapter
+from pydantic import PydanticUserError, TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core import to_jsonable_python
 
+from mrg.core.contracts.components import ImageEncoder
 from mrg.core.data.layouts import MANIFEST
 from mrg.core.defaults import DEFAULTS
 from mrg.core.device import PRECISIONS
+from mrg.core.errors import MrgError
 from mrg.core.evaluation.protocol import LATEST, PROTOCOL
-from mrg.core.recipes.part_schema import Offer, closed, names, offers, part_schema, when
 from mrg.core.recipes.parts import Part
 from mrg.core.recipes.recipe import Recipe
-from mrg.core.recipes.value_schema import Schema, or_null, value_schema
-from mrg.core.registry.discovery import KINDS, Registry
-from mrg.core.registry.docstrings import attribute_docstrings
+from mrg.core.recipes.wiring import IMAGE_INPUTS, TEXT_INPUTS
+from mrg.core.registry.discovery import KINDS, Kind, Plugin, Registry
+from mrg.core.registry.options import options_of
+from mrg.core.registry.signatures import attribute_docstrings, split_docstring
+
+Schema = dict[str, Any]
+
+_NULL = {"type": "null"}
+_NOTES = ("description", "default")
+
+
+def or_null(schema: Schema) -> Schema:
+    """Allow `null`, which removes a key. The description and default stay outside, where editors look for them."""
+    notes = {key: schema[key] for key in _NOTES if key in schema}
+    rule = {key: value for key, value in schema.items() if key not in notes}
+    choices = rule["anyOf"] if list(rule) == ["anyOf"] else [rule]
+    return notes | {"anyOf": [*(choice for choice in choices if choice != _NULL), _NULL]}
+
+
+class _Partial(GenerateJsonSchema):
+    """Generates schemas in which no key is required, since an extended recipe may supply it."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def model_schema(self, schema: Any) -> Schema:
+        result, notes = super().model_schema(schema), attribute_docstrings(schema["cls"])
+        result.pop("required", None)
+        for name, rule in result.get("properties", {}).items():
+            result["properties"][name] = or_null(({"description": notes[name]} if name in notes else {}) | rule)
+        return result
+
+    def dict_schema(self, schema: Any) -> Schema:
+        result = super().dict_schema(schema)
+        result.pop("minProperties", None)
+        if isinstance(values := result.get("additionalProperties"), dict):
+            result["additionalProperties"] = or_null(values)
+        return result
+
+    def tuple_schema(self, schema: Any) -> Schema:
+        """Write a tuple's schema with the keywords of draft 7."""
+        result = super().tuple_schema(schema)
+        if "prefixItems" in result:
+            result["additionalItems"] = result.pop("items", False)
+            result["items"] = result.pop("prefixItems")
+        return result
+
+
+def value_schema(adapter: TypeAdapter[Any], definitions: dict[str, Schema], owner: str) -> Schema:
+    """Make the JSON Schema of a type.
+
+    What it refers to is added to `definitions`, under names that begin with `owner`.
+    """
+    schema = adapter.json_schema(ref_template=f"#/definitions/{owner}.{{model}}", schema_generator=_Partial)
+    definitions |= {f"{owner}.{name}": definition for name, definition in schema.pop("$defs", {}).items()}
+    return schema
+
+
+_TEXT = {"type": "string"}
+
+
+@dataclass(frozen=True)
+class PluginSchema:
+    """An importable plugin's names and the schemas of its keys."""
+
+    names: list[str]
+    summary: str
+    keys: dict[str, Schema]
+
+
+def closed(keys: dict[str, Schema]) -> Schema:
+    return {"properties": keys, "additionalProperties": False}
+
+
+def one_or_list(item: Schema) -> Schema:
+    return {"anyOf": [item, {"type": "array", "items": item}]}
+
+
+def _wiring(kind: Kind, cls: Any) -> dict[str, Schema]:
+    """The keys that the core takes for itself from among a plugin's options."""
+    if kind == "encoder":
+        inputs = {"enum": list(IMAGE_INPUTS if issubclass(cls, ImageEncoder) else TEXT_INPUTS)}
+        return {
+            "reads": {"description": "The inputs that it encodes.", **one_or_list(inputs)},
+            "frozen": {"description": "Keep its weights, and cache its outputs.", "default": False, "type": "boolean"},
+        }
+    if kind == "fusion" and (slots := getattr(cls, "reads", None)) is not None:
+        keys = {slot: or_null({"default": memory, **_TEXT}) for slot, memory in slots.items()}
+        return {"reads": {"description": "The memory in each slot.", "type": "object", **closed(keys)}}
+    if kind in ("fusion", "decoder"):
+        return {"reads": {"description": "The memories that it reads.", **one_or_list(_TEXT)}}
+    if kind == "retriever":
+        return {"reads": {"description": "The frozen image encoder whose features it compares.", **_TEXT}}
+    return {}
+
+
+def _keys(plugin: Plugin, definitions: dict[str, Schema]) -> dict[str, Schema]:
+    cls, keys = plugin.load(), {}
+    who = f"The {plugin.kind} '{plugin.name}' of {plugin.distribution}"
+    if not isinstance(cls, type):
+        raise MrgError(f"{who} is not a class.")
+    options = options_of(cls)
+    _, meanings = split_docstring(cls, options)
+    for name, option in options.items():
+        meaning = meanings.get(name, f"an option of {plugin.name} ({option.type}).")
+        notes: Schema = {"description": f"{name}: {meaning}{' Required.' * option.required}"}
+        if not option.required:
+            notes["default"] = to_jsonable_python(option.default, fallback=str)
+        try:
+            keys[name] = notes | value_schema(option.adapter, definitions, f"{plugin.kind}.{plugin.full_name}")
+        except PydanticUserError as error:
+            raise MrgError(f"{who} has an option that YAML cannot express: {name} ({option.type}).") from error
+    return {name: or_null(key) for name, key in (keys | _wiring(plugin.kind, cls)).items()}
+
+
+def plugin_schemas(
+    registry: Registry, kind: Kind, definitions: dict[str, Schema], warn: Callable[[str], None]
+) -> Iterator[PluginSchema]:
+    for plugin in registry.of_kind(kind):
+        try:
+            yield PluginSchema(registry.spellings(plugin), plugin.summary, _keys(plugin, definitions))
+        except MrgError as error:
+            warn(f"{error} It is left out of the schema.")
+
+
+def names(schemas: Iterable[PluginSchema]) -> list[Schema]:
+    return [{"enum": entry.names, "description": entry.summary} for entry in schemas]
+
+
+def when(key: str, entry: PluginSchema, then: Schema) -> Schema:
+    return {"if": {"required": [key], "properties": {key: {"enum": entry.names}}}, "then": then}
+
+
+def part_schema(schemas: list[PluginSchema]) -> Schema:
+    """Make the schema of a plugin in a recipe. Without `use`, which may be inherited, any plugin's keys fit."""
+    if not schemas:
+        return {"not": {}}
+    use = {"description": "The plugin. `mrg plugins show NAME` lists its options.", "anyOf": names(schemas)}
+    meanings: dict[str, list[Schema]] = {}
+    for entry in schemas:
+        for name, key in entry.keys.items():
+            meanings.setdefault(name, []).append(key)
+    inherited = closed({name: keys[0] if len(keys) == 1 else {"anyOf": keys} for name, keys in meanings.items()})
+    cases = [when("use", entry, closed({"use": {}} | entry.keys)) for entry in schemas]
+    # Conditions rather than alternatives, so that an editor marks the faulty key and not the whole mapping.
+    return {
+        "type": ["string", "object"],
+        "if": _TEXT,
+        "then": use,
+        "else": {"properties": {"use": use}, "allOf": [*cases, {"if": {"required": ["use"]}, "else": inherited}]},
+    }
+
 
 _DESCRIPTIONS = {
     "extends": "The recipe that this one changes: a file beside it, else a shipped recipe.",
@@ -44,7 +197,7 @@ _BEYOND_TYPES: dict[str, Schema] = {
 
 
 def _parts(key: str, annotation: Any) -> Schema:
-    """A key such as `decoder` or `encoders` holds plugins of the kind that it is named after."""
+    """Make the schema of a key such as `decoder` or `encoders`, which holds plugins of that kind."""
     part = {"$ref": f"#/definitions/{key.removesuffix('s')}"}
     if get_origin(annotation) is dict:
         return {"type": "object", "additionalProperties": or_null(part)}
@@ -54,19 +207,19 @@ def _parts(key: str, annotation: Any) -> Schema:
     return part
 
 
-def _layouts(datasets: list[Offer]) -> list[Schema]:
-    """`data.layout` names a dataset plugin, and `data.options` are that plugin's."""
+def _layouts(datasets: list[PluginSchema]) -> list[Schema]:
+    """Make the rules that tie `data.options` to the dataset plugin that `data.layout` names."""
     layouts = [{"const": MANIFEST, "description": "A table of studies."}, *names(datasets)]
-    cases = [when("layout", offer, {"properties": {"options": closed(offer.keys)}}) for offer in datasets]
+    cases = [when("layout", entry, {"properties": {"options": closed(entry.keys)}}) for entry in datasets]
     return [{"properties": {"layout": or_null({"anyOf": layouts})}}, *cases]
 
 
 def recipe_schema(registry: Registry, warn: Callable[[str], None]) -> Schema:
-    """It accepts partial recipes. A plugin that cannot be loaded is left out, with a warning."""
+    """Make the JSON Schema of recipes, partial ones included. A broken plugin is left out, with a warning."""
     definitions: dict[str, Schema] = {}
-    offered = {kind: list(offers(registry, kind, definitions, warn)) for kind in KINDS}
-    datasets = offered.pop("dataset")
-    definitions |= {kind: part_schema(each) for kind, each in offered.items()}
+    schemas = {kind: list(plugin_schemas(registry, kind, definitions, warn)) for kind in KINDS}
+    datasets = schemas.pop("dataset")
+    definitions |= {kind: part_schema(each) for kind, each in schemas.items()}
 
     annotations = {"extends": str, "sizes": str} | get_type_hints(Recipe, include_extras=True)
     del annotations["wiring"]  # Worked out from the rest.

@@ -23,7 +23,7 @@ FAULTS = (Exception, SystemExit)
 
 
 def cause(error: BaseException) -> str:
-    """An exception in others' code as a sentence. Its text alone can be as bare as `1` or `'key'`."""
+    """Describe a plugin's exception with its type, as its text alone can be as bare as `1` or `'key'`."""
     text = str(error) if isinstance(error, MrgError) else f"{type(error).__name__}: {error}".removesuffix(": ")
     return text if text.endswith((".", "?")) else f"{text}."
 
@@ -34,6 +34,8 @@ def either(names: Sequence[str]) -> str:
 
 @dataclass(frozen=True)
 class Plugin:
+    """An installed plugin, as its distribution's manifest declares it."""
+
     kind: Kind
     name: str
     target: str
@@ -60,6 +62,8 @@ class Plugin:
 
 @dataclass
 class Registry:
+    """The plugins, recipe folders and hooks of the installed distributions."""
+
     plugins: list[Plugin] = field(default_factory=list)
     hooks: dict[str, str] = field(default_factory=dict)
     """Each hook module, and its distribution."""
@@ -104,7 +108,7 @@ class Registry:
 
     @contextmanager
     def including(self, plugins: Sequence[Plugin]) -> Iterator[None]:
-        """Offer these too, within a block."""
+        """Register more plugins for the duration of a block."""
         self.plugins += plugins
         try:
             yield
@@ -116,7 +120,7 @@ class Registry:
         self.faults.setdefault(distribution, []).append(f"The {what} of {distribution} were passed over: {why}")
 
     def add(self, distribution: str, version: str, folder: Path) -> None:
-        """Take in the `registry.yaml` of `folder`."""
+        """Register the contents of `folder/registry.yaml`."""
         manifest = read_manifest(folder)
         for kind, entries in manifest.plugins.items():
             for name, entry in entries.items():

@@ -16,8 +16,8 @@ _MARK = "mrg_impl"
 """The attribute in which pluggy's marker leaves its options."""
 
 
-def _misfit(event: str, function: Callable[..., Any], events: Mapping[str, Sequence[str]]) -> str | None:
-    """Why a function would not hear its event properly. Pluggy passes most of these in silence."""
+def _mismatch(event: str, function: Callable[..., Any], events: Mapping[str, Sequence[str]]) -> str | None:
+    """Say why a function does not match its event's signature. Pluggy ignores most such mismatches."""
     if event not in events:
         return f"no event is called '{event}'. {suggest(event, events)}"
     generates = inspect.isgeneratorfunction(function) and event != CHECK
@@ -32,7 +32,7 @@ def _misfit(event: str, function: Callable[..., Any], events: Mapping[str, Seque
 
 
 def _checking(function: Callable[..., Any], who: str) -> Callable[..., Any]:
-    """Data that could not be checked is not known to be sound, so a failure stops the job."""
+    """Wrap a data check so that its failure stops the job: unchecked data is not known to be sound."""
 
     @wraps(function)
     def check(*facts: object) -> list[Problem]:
@@ -80,8 +80,8 @@ def installed_hooks(
             warn(f"There are no hooks in {who}. Mark each with @mrg.sdk.listens.")
         for name, function in marked:
             event = getattr(function, _MARK)["specname"] or name
-            if misfit := _misfit(event, function, events):
-                warn(f"The hook '{name}' in {who} will not run: {misfit}")
+            if mismatch := _mismatch(event, function, events):
+                warn(f"The hook '{name}' in {who} will not run: {mismatch}")
             else:
                 guarded = _checking(function, who) if event == CHECK else _listening(function, event, who, warn)
                 yield event, SimpleNamespace(**{name: guarded})

@@ -47,7 +47,7 @@ def check_options(plugin_class: Any, given: Mapping[str, Any], where: str, probl
 
 @contextmanager
 def noting_made() -> Iterator[list[Plugin]]:
-    """The plugins that `make` makes within the block, such as those that another plugin builds on."""
+    """Collect the plugins that `make` instantiates within the block, such as those that another builds on."""
     token = _made.set([])
     try:
         yield _made.get()

@@ -1,8 +1,12 @@
-"""A plugin's options, read from its constructor's keyword-only parameters."""
+"""Reading options from a constructor's keyword-only parameters, and their meanings from docstrings."""
 
+import ast
 import inspect
 import re
+import textwrap
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter
@@ -33,3 +37,29 @@ def options_of(plugin_class: Any) -> dict[str, Option]:
         )
         for p in parameters
     }
+
+
+def attribute_docstrings(cls: type) -> dict[str, str]:
+    """For each annotated attribute of one of the core's classes, the string after it, which Python does not keep."""
+    found = {}
+    for base in reversed(cls.__mro__):
+        if not base.__module__.startswith("mrg."):
+            continue
+        (definition,) = ast.parse(textwrap.dedent(inspect.getsource(base))).body
+        assert isinstance(definition, ast.ClassDef)
+        for pair in pairwise(definition.body):
+            match pair:
+                case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
+                    found[name] = inspect.cleandoc(text)
+    return found
+
+
+def split_docstring(cls: type, options: Collection[str]) -> tuple[str, dict[str, str]]:
+    """A plugin's docstring without its lines of the form `option: meaning`, and those meanings."""
+    text = inspect.getdoc(cls) or ""
+    meanings: dict[str, str] = {}
+    for line in re.finditer(r"^(\w+(?:, \w+)*): (.+(?:\n +.+)*)\n?", text, re.MULTILINE):
+        if all(name in options for name in line[1].split(", ")):
+            meanings |= dict.fromkeys(line[1].split(", "), " ".join(line[2].split()))
+            text = text.replace(line[0], "")
+    return text.strip(), meanings

@@ -13,7 +13,7 @@ from mrg.sdk import Fused, Fusion, Memories, Memory, MrgError, Setup
 
 
 def _spread(per_prior: Tensor, memory: Memory) -> Tensor:
-    """[batch, prior, width], with an axis of one for each further axis of `memory`."""
+    """Reshape [batch, prior, width] to broadcast over the further axes of `memory`."""
     return per_prior.view(*per_prior.shape[:2], *[1] * (len(memory.axes) - 1), -1)
 
 

@@ -1,16 +1,16 @@
-"""The checks of each kind of plugin, as cases that any test runner can call."""
+"""The checks of each kind of plugin as cases that any test runner can call, and running them all."""
 
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from unittest import SkipTest
 
 from mrg.core.errors import MrgError, suggest
-from mrg.core.registry.discovery import KINDS, Kind, installed
+from mrg.core.registry.discovery import KINDS, Kind, Plugin, installed
 from mrg.testing.conformance.checks import Checks, Fault, Incomplete, raised
 
 _COMPONENT = "shapes repeatable batch-mates padding gradients saving"
@@ -67,3 +67,36 @@ def conformance_cases(
         return pkgutil.resolve_name(f"{__package__}.{target}")(installed().find(kind, name), given, sample)
 
     return [Case(each, checks) for each in ("contract", *names.split())]
+
+
+Result = Literal["passed", "failed", "skipped", "incomplete"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    check: str
+    result: Result
+    message: str = ""
+
+
+def outcomes(plugin: Plugin, options: Mapping[str, Any], data: Path | None, debug: bool = False) -> Iterator[Outcome]:
+    """Run a plugin's cases, and yield each outcome. With `debug`, the first fault is raised, for its traceback."""
+    for case in conformance_cases(plugin.kind, plugin.full_name, options, data=data):
+        try:
+            case()
+        except SkipTest as reason:
+            yield Outcome(str(case), "skipped", str(reason))
+        except Incomplete as lack:
+            yield Outcome(str(case), "incomplete", str(lack))
+        except Fault as fault:
+            if debug:
+                raise
+            yield Outcome(str(case), "failed", str(fault))
+        else:
+            yield Outcome(str(case), "passed")
+
+
+def verdict(found: Sequence[Outcome]) -> Result:
+    """Sum up a plugin's outcomes. A plugin has passed only if every check that applies to it was run."""
+    results = {outcome.result for outcome in found}
+    return "failed" if "failed" in results else "incomplete" if "incomplete" in results else "passed"

@@ -29,7 +29,7 @@ def require(condition: object, message: str) -> None:
 
 
 def raised(error: Exception) -> str:
-    """An error and its place: the innermost one outside torch and the standard library, as the author knows those."""
+    """Describe an error and where it arose: the innermost frame outside torch and the standard library."""
     frames = traceback.extract_tb(error.__traceback__)
     standard = Path(sysconfig.get_path("stdlib"))
     own = [f for f in frames if "torch" not in (path := Path(f.filename)).parts and standard not in path.parents[:2]]
@@ -49,7 +49,7 @@ def trying(occasion: str, advice: str) -> Iterator[None]:
 
 
 class Checks:
-    """A subclass for each kind has a method for each of its checks."""
+    """The base class of each kind's checks, with one method for each check."""
 
     contracts: ClassVar[tuple[type, ...]]
     wired: ClassVar[bool] = False
@@ -89,5 +89,5 @@ class Checks:
         return values
 
     def contract(self) -> None:
-        """It imports, subclasses its kind's base class, and has the options that it is given."""
+        """Check that the plugin imports, subclasses its kind's base class, and accepts the given options."""
         _ = self.options

@@ -31,7 +31,7 @@ _MASK_ADVICE = "Apply the mask in every attention, mean and recurrence, and let 
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """The caller's own random numbers go on afterwards as if nothing had been drawn."""
+    """Seed the random generator within a block, and restore its state afterwards."""
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         yield
@@ -69,7 +69,7 @@ def _nudge(tensors: Iterable[Tensor]) -> None:
 class ComponentChecks(Checks, ABC):
     @property
     def slots(self) -> dict[str, str]:
-        """The memories that it is given: its own name for each, and the kit's."""
+        """Map the component's name for each input memory to the kit's."""
         return {}
 
     @abstractmethod
@@ -78,7 +78,7 @@ class ComponentChecks(Checks, ABC):
 
     @abstractmethod
     def run(self, component: Any, batch: Memories) -> dict[str, Memory]:
-        """Its results when drafting. It requires that they have the shapes of the contract."""
+        """Run the component as in drafting, and check its outputs' shapes against the contract."""
 
     def run_for_loss(self, component: Any, batch: Memories) -> dict[str, Memory]:
         return self.run(component, batch)
@@ -94,14 +94,14 @@ class ComponentChecks(Checks, ABC):
         return Setup(vocabulary, shapes_of(self.slots), TOPICS, PRIORS)
 
     def make(self) -> Any:
-        """As if it had trained a little: a layer that begins at zero would hide whatever lies behind it."""
+        """Make the component with perturbed weights, as a layer initialised to zero would hide faults behind it."""
         with torch.enable_grad():
             component = self.cls(self.setup, **self.options)
         _nudge(parameter for parameter in component.parameters() if parameter.requires_grad)
         return component.eval()
 
     def baseline(self, component: Any, batch: Memories) -> dict[str, Memory]:
-        """Results to compare others with. A fault found here would otherwise be blamed on whatever a check varies."""
+        """Compute the outputs that checks compare with, so that a fault here is not blamed on what a check varies."""
         first, second = (self.run(component, copied(batch)) for _ in range(2))
         for name, memory in first.items():
             require(
@@ -176,7 +176,7 @@ class ComponentChecks(Checks, ABC):
             self.backward(component, batch)
 
     def backward(self, component: Any, batch: Memories) -> tuple[dict[str, Tensor], dict[str, Tensor | None]]:
-        """Its weights and real-valued inputs by name, and the gradient of each in a training pass."""
+        """Run a training pass. Return the weights and real-valued inputs by name, and the gradient of each."""
         batch = copied(batch, next(iter(batch.values())).mask.device.type)
         sources = {f"the weight '{name}'": each for name, each in component.named_parameters() if each.requires_grad}
         sources |= {f"the input '{name}'": batch[name].values.requires_grad_() for name in self.learnt_inputs()}

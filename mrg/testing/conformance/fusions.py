@@ -100,7 +100,7 @@ class FusionChecks(ComponentChecks):
                 self.run(self.cls(setup, **self.options).eval(), batch)
 
     def _with_an_empty_study(self, fusion: Any) -> dict[str, Memory]:
-        """The last study keeps its own images, as every study has one."""
+        """Mask the last study's inputs, except for its own images, which every study has."""
         slots = self.slots
         return {s: m if slots[s] == "images" else emptied(m, STUDIES - 1) for s, m in self.sample(fusion).items()}
 

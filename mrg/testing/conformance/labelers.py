@@ -44,7 +44,7 @@ class LabelerChecks(Checks):
         return self._fitted()
 
     def _results(self, labeler: Any, studies: Sequence[Study]) -> Results:
-        """By method. `label_studies` calls `label` unless it is overridden, and only then may `label` refuse."""
+        """Call each labelling method, by name. `label` may refuse only if `label_studies` is overridden."""
         reports = [study.report for study in studies]
         own = self.cls.label_studies is not Labeler.label_studies
         results = {"label_studies": labeler.label_studies(studies)} if own else {}

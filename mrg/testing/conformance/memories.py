@@ -70,7 +70,7 @@ def copied(memories: Memories, device: str = "cpu") -> dict[str, Memory]:
 
 
 def trimmed(memories: Memories) -> dict[str, Memory]:
-    """Without the padding that no study needs. As in the core, an axis keeps a place, and patches stay whole."""
+    """Remove the padding that no study needs. As in the core, an axis keeps one position, and patches stay whole."""
     results = {}
     for name, memory in memories.items():
         ends = [
@@ -82,7 +82,7 @@ def trimmed(memories: Memories) -> dict[str, Memory]:
 
 
 def scrambled(memories: Memories) -> dict[str, Memory]:
-    """With other, larger values outside the masks. Ids and flags keep the padding that the core gives them."""
+    """Put other, larger values outside the masks. Ids and flags keep the padding that the core gives them."""
     results = dict(memories)
     for name, memory in memories.items():
         if memory.values.is_floating_point() and memory.values.shape[-1] > 1:

@@ -1,4 +1,4 @@
-"""Whether a page could place what a component offers to show."""
+"""Checking that an explanation page can place the memories that a component shows."""
 
 from collections.abc import Mapping
 from unittest import SkipTest
@@ -15,7 +15,10 @@ _AXES = ("word", "prior", "view", "patch", "token", "topic")
 
 
 def check_shown(shown: object, inputs: Memories, words: int | None) -> None:
-    """`words` is the number of a decoder's predictions, and None for a fusion."""
+    """Check the shown memories' axes and sizes.
+
+    `words` is the number of a decoder's predictions, and None for a fusion.
+    """
     if not isinstance(shown, Mapping):
         raise Fault(f"What it shows is a {type(shown).__name__}. It must map names to memories.")
     if not shown:

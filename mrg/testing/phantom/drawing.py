@@ -30,7 +30,7 @@ def _nodule_at(lesion: Lesion) -> tuple[float, float]:
 
 
 class Film:
-    """One exposure: the patient never stands, and the tube never fires, quite the same way twice."""
+    """One exposure, with random variation in the patient's position and the tube's output."""
 
     def __init__(self, visit: Visit, random: np.random.Generator) -> None:
         self.visit, self.random = visit, random
@@ -67,7 +67,7 @@ class Film:
 
 
 def frontal(visit: Visit, random: np.random.Generator) -> tuple[Image.Image, dict[str, Box]]:
-    """The film, and where its lesions are. It depends on no fact that is meant for the lateral view."""
+    """Draw the frontal film, and locate its lesions. It shows no finding that is meant for the lateral view."""
     film, heart, boxes = Film(visit, random), visit.anatomy.heart, {}
     x, y = film.x, film.y
     lungs = np.zeros((SIDE, SIDE), dtype=np.float32)
@@ -90,7 +90,7 @@ def frontal(visit: Visit, random: np.random.Generator) -> tuple[Image.Image, dic
 
 
 def lateral(visit: Visit, random: np.random.Generator) -> Image.Image:
-    """The patient faces left."""
+    """Draw the lateral film, with the patient facing left."""
     film, anatomy = Film(visit, random), visit.anatomy
     x, y = film.x, film.y
     lungs = film.oval(0, 0.1, 0.56, 0.82) * _step(_LUNG_BASE + 0.2 * x + 0.3 * x**2 - y)

@@ -25,7 +25,7 @@ class Names:
 
     @property
     def distribution(self) -> str:
-        """The prefix also makes a package's name of `class` or `3d`."""
+        """The name for pip. Its prefix makes a valid package name even of `class` or `3d`."""
         return "mrg-" + self.name.lower().replace("_", "-").removeprefix("mrg-")
 
     @property
@@ -46,7 +46,7 @@ class Names:
 
     @property
     def data_flag(self) -> str:
-        """Only a data set plugin cannot be tried on the phantom."""
+        """The `--data` flag of the sample build. Only a dataset plugin needs one, as the others use the phantom."""
         return f" --data {SAMPLE}" if self.kind == "dataset" else ""
 
     @property

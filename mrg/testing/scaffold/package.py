@@ -1,14 +1,35 @@
-"""Rendering a new plugin's files, and writing them without replacing any."""
+"""Rendering a new plugin's files and sample data, and writing them without replacing any."""
 
 from importlib.metadata import version
+from io import BytesIO
 from pathlib import Path
+from random import Random
 
+import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mrg.core.errors import MrgError
 from mrg.core.registry.discovery import API_VERSION
+from mrg.testing.phantom import drawing, wording
+from mrg.testing.phantom.truth import patient_visits
 from mrg.testing.scaffold.naming import SAMPLE, Names
-from mrg.testing.scaffold.sample import sample_files
+
+_PATIENTS = 10
+"""Enough for a 7:1:2 split."""
+_SIDE = 64
+
+
+def sample_files() -> dict[str, bytes]:
+    files = {"SYNTHETIC": b"These studies were drawn by mrg's phantom. None is a patient's.\n"}
+    words, noise = Random(0), np.random.default_rng(0)
+    for patient in range(_PATIENTS):
+        for visit in patient_visits(patient, seed=0)[:2]:
+            folder, film = f"patients/{visit.patient}/{visit.day.isoformat()}", BytesIO()
+            drawing.frontal(visit, noise)[0].resize((_SIDE, _SIDE)).save(film, "PNG")
+            files[f"{folder}/frontal.png"] = film.getvalue()
+            files[f"{folder}/report.txt"] = f"{wording.report(visit, words)}\n".encode()
+    return files
+
 
 _SUMMARIES = {
     "encoder": "A small convolutional network, trained from scratch.",

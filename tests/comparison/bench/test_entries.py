@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from mrg.comparison.bench.baselines import baselines
-from mrg.comparison.bench.entries import parse_sweep, read_entries
+from mrg.comparison.bench.entries import baselines, parse_sweep, read_entries
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError

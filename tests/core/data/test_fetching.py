@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import pytest
 from click.testing import CliRunner
 
-from mrg.cli.fetch import fetch
+from mrg.cli.data import fetch
 from mrg.core.data import fetching as module
 from mrg.core.data.fetching import download
 from mrg.core.errors import MrgError

@@ -16,7 +16,7 @@ from mrg.core.recipes.layers import merge, read_layers
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.schema import recipe_schema
 from mrg.core.registry.discovery import installed
-from mrg.core.registry.docstrings import split_docstring
+from mrg.core.registry.signatures import split_docstring
 
 SAVED = Path(__file__).parents[2] / "formats" / "1" / "run" / "recipe.yaml"
 

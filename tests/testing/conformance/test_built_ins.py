@@ -8,7 +8,7 @@ import transformers as hf
 
 from mrg.core.evaluation.protocol import prepare
 from mrg.core.registry.discovery import installed
-from mrg.testing.conformance.outcomes import outcomes, verdict
+from mrg.testing.conformance.cases import outcomes, verdict
 from mrg.testing.conformance.reports import REPORTS
 from tests.support import TINY_THREE_MODULE
 from tests.testing.conformance.layouts import write_sample

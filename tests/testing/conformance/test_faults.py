@@ -5,7 +5,7 @@ import torch
 
 from mrg.core.registry.discovery import KINDS, installed
 from mrg.sdk import conformance_cases
-from mrg.testing.conformance.outcomes import outcomes, verdict
+from mrg.testing.conformance.cases import outcomes, verdict
 from tests.testing.conformance.faulty import FAULTY
 from tests.testing.conformance.sound import SOUND
 

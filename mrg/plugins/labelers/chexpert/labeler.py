@@ -6,8 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from mrg.plugins.labelers.chexpert.reading import Mention, has_other_script, read, sentences
-from mrg.plugins.labelers.chexpert.rules import OTHER, load_rules
+from mrg.plugins.labelers.chexpert.rules import OTHER, Mention, has_other_script, load_rules, read, sentences
 from mrg.sdk import Labeler, State
 
 _RANK = {State.UNMENTIONED: 0, State.NEGATIVE: 1, State.UNCERTAIN: 2, State.POSITIVE: 3}

@@ -1,16 +1,114 @@
-"""The labeler whose topics are phrases of the training reports."""
+"""The labeler whose topics are the phrases that best tell the training reports apart."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from mrg.plugins.labelers.phrases.mining import mine, singular, spans
-from mrg.plugins.labelers.phrases.runs import Phrase, Run, runs_of
+from mrg.plugins.labelers.phrases.runs import Phrase, Run, is_unspaced, runs_of, spell
 from mrg.sdk import Labeler, MrgError, State, Study
+
+_MOST_WORDS = 3
+_MOST_CHARACTERS = 6
+_COMMONEST = 0.9
+"""A phrase in a greater share of the reports is boilerplate."""
+_BOUND = 0.85
+"""A phrase that has the same neighbour in this share of its uses is a fragment of a longer one."""
+_FREE = 0.1
+"""A phrase must meet the edge of a run in this share of its uses, where nothing else shows it to be whole."""
+_SAME, _SAME_IF_RELATED = 0.9, 0.6
+"""Two phrases are one topic above this Jaccard index of their reports; the lower figure holds if they share a unit."""
+
+
+@lru_cache(maxsize=16_384)
+def singular(units: Phrase) -> Phrase:
+    """Reduce a word to a key that "opacity" and "opacities" share. It need not be a word."""
+    return tuple(u[:-3] + "y" if u.endswith("ies") else u.removesuffix("s") if len(u) > 3 else u for u in units)
+
+
+def _longest(unit: str) -> int:
+    return _MOST_CHARACTERS if is_unspaced(unit) else _MOST_WORDS
+
+
+def spans(units: Phrase) -> Iterator[tuple[int, int]]:
+    """Enumerate the start and end of each candidate phrase."""
+    for start, unit in enumerate(units):
+        for end in range(start + 1, min(start + _longest(unit), len(units)) + 1):
+            yield start, end
+
+
+def _whole_phrases(runs: Counter[Phrase]) -> dict[Phrase, str]:
+    """The repeated phrases that are not fragments, each with its commonest spelling."""
+    uses: Counter[Phrase] = Counter()
+    starts: Counter[Phrase] = Counter()
+    ends: Counter[Phrase] = Counter()
+    spellings: Counter[Phrase] = Counter()
+    for units, times in runs.items():
+        keys = singular(units)
+        for start, end in spans(units):
+            phrase = keys[start:end]
+            uses[phrase] += times
+            starts[phrase] += times * (start == 0)
+            ends[phrase] += times * (end == len(units))
+            spellings[units[start:end]] += times
+    fragments = {
+        part for phrase, times in uses.items() for part in (phrase[1:], phrase[:-1]) if times >= _BOUND * uses[part]
+    }
+
+    def is_whole(phrase: Phrase) -> bool:
+        if uses[phrase] < 2 or phrase in fragments:
+            return False
+        opens, closes = (edge[phrase] >= _FREE * uses[phrase] for edge in (starts, ends))
+        if is_unspaced(phrase[0]):
+            # Without spaces, only the edges of runs show where words begin and end.
+            return len(phrase) > 1 and opens and closes
+        # A word that never closes a run is a modifier: "left", "mild".
+        return len(phrase) > 1 or (closes and len(phrase[0]) > 2)
+
+    commonest_last = sorted(spellings, key=lambda written: (spellings[written], written))
+    return {singular(written): spell(written) for written in commonest_last if is_whole(singular(written))}
+
+
+def _score(phrase: Phrase, share: float) -> float:
+    """Score a phrase by the entropy of its presence, halved for a lone word, which says less to a reader."""
+    entropy = -sum(p * math.log2(p) for p in (share, 1 - share))
+    return entropy / 2 if len(phrase) == 1 else entropy
+
+
+def mine(reports: Sequence[Sequence[Run]], count: int) -> dict[Phrase, str]:
+    """At most `count` phrases, the most informative first, each with its spelling. Negated runs do not count."""
+    affirmed = [[run.units for run in report if not run.negated] for report in reports]
+    names = _whole_phrases(Counter(units for report in affirmed for units in report))
+    found_in: defaultdict[Phrase, set[int]] = defaultdict(set)
+    for number, report in enumerate(affirmed):
+        for keys in map(singular, report):
+            for start, end in spans(keys):
+                if keys[start:end] in names:
+                    found_in[keys[start:end]].add(number)
+
+    total = len(reports)
+    merits = {
+        p: _score(p, len(found) / total) for p, found in found_in.items() if 2 <= len(found) <= _COMMONEST * total
+    }
+
+    def repeats(phrase: Phrase, other: Phrase) -> bool:
+        both = len(found_in[phrase] & found_in[other])
+        either = len(found_in[phrase]) + len(found_in[other]) - both
+        return both > either * (_SAME if set(phrase).isdisjoint(other) else _SAME_IF_RELATED)
+
+    chosen: dict[Phrase, str] = {}
+    for phrase in sorted(merits, key=lambda phrase: (-merits[phrase], -len(phrase), phrase)):
+        if len(chosen) == count:
+            break
+        if not any(repeats(phrase, other) for other in chosen):
+            chosen[phrase] = names[phrase]
+    return chosen
+
 
 # More reports hardly change the commonest phrases, and would take gigabytes to count.
 _MOST_REPORTS = 20_000
