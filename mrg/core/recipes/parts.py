@@ -32,10 +32,10 @@ class Part:
     use: str = ""
     plugin: Plugin | None = None
     cls: Any = None
-    """None only while a faulty recipe is being checked."""
+    """The plugin's class. None only while a faulty recipe is being checked."""
     options: dict[str, Any] = field(default_factory=dict)
     reads: Any = None
-    """As the recipe gives it, and then with its default filled in."""
+    """The inputs that it reads: as the recipe gives them, and later with the defaults filled in."""
     frozen: bool = False
 
     def is_a(self, contract: type) -> bool:

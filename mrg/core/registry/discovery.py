@@ -69,7 +69,7 @@ class Registry:
     """Each hook module, and its distribution."""
     recipe_folders: dict[str, Path] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
-    """Of every distribution with an entry point, even one that was passed over."""
+    """The version of every distribution with an entry point, even one that was skipped."""
     faults: dict[str, list[str]] = field(default_factory=dict)
     """Why some distributions, or parts of them, were passed over."""
 

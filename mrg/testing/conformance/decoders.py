@@ -21,7 +21,7 @@ from mrg.testing.conformance.shown import check_shown
 
 _WORDS, _BEAMS = 8, 3
 _STEPS = 36
-"""Long enough that a cache which grows in blocks must grow."""
+"""The number of decoding steps to check: enough that a cache which grows in blocks must grow."""
 _TEXTS = (
     Texts(INDICATIONS[0], REPORTS[:1]),
     Texts(INDICATIONS[1], REPORTS[1:4]),

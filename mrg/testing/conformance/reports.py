@@ -27,7 +27,7 @@ def _study(number: int, present: tuple[int, ...]) -> Study:
 
 
 TRAIN = tuple(_study(number, present) for number, present in enumerate(product((0, 1), repeat=len(TOPICS))))
-"""Every combination of the findings."""
+"""A training study for every combination of the findings."""
 SAMPLE = tuple(TRAIN[number] for number in (0, 31, 6, 25, 12, 19))
-"""Neighbours differ in most findings, and in length."""
+"""A few studies, of which consecutive ones differ in most findings and in length."""
 REPORTS = tuple(study.report for study in SAMPLE)

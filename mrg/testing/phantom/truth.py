@@ -17,7 +17,7 @@ class Lesion:
     size: int
     """An index into `SIZES`."""
     place: tuple[float, float]
-    """Within the lung, from -1 to 1 across and down."""
+    """Its position within the lung, from -1 to 1 across and down."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Anatomy:
     ribs: float
     rib_phase: float
     vertebra: int
-    """The one that collapses, if any does."""
+    """The vertebra that collapses if the patient has a fracture."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Visit:
     anatomy: Anatomy
     lesions: dict[str, Lesion]
     changes: dict[str, str]
-    """new, larger, smaller, unchanged or resolved, against the visit before. Empty at a first visit."""
+    """Each finding's change since the last visit, if any: new, larger, smaller, unchanged or resolved."""
     resolved: dict[str, Lesion]
     facts: frozenset[str]
     """The topics that are present."""

@@ -13,7 +13,7 @@ from mrg.core.recipes.catalog import shipped
 from mrg.core.registry.discovery import KINDS, Kind, installed
 
 MAX_LENGTH = 32
-"""With a longer name, lines of the generated code would pass its own limit."""
+"""The longest plugin name. With a longer one, the generated code would exceed its own line length."""
 SAMPLE = "sample"
 """The folder of a data set plugin's sample."""
 

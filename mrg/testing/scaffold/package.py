@@ -15,7 +15,7 @@ from mrg.testing.phantom.truth import patient_visits
 from mrg.testing.scaffold.naming import SAMPLE, Names
 
 _PATIENTS = 10
-"""Enough for a 7:1:2 split."""
+"""The number of patients in the sample: enough for a 7:1:2 split."""
 _SIDE = 64
 
 

@@ -34,7 +34,7 @@ class Rules:
     """Matches where any finding's phrase or structure begins: one scan of a clause, in place of two per finding."""
     clause_breaks: Pattern
     cues: Pattern
-    """A match's `lastgroup` is its kind. So too for `size`."""
+    """Matches any cue. Here and in `size`, a match's `lastgroup` is its kind."""
     size: Pattern
     alternatives: Pattern
 

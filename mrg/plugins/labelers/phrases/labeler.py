@@ -16,7 +16,7 @@ from mrg.sdk import Labeler, MrgError, State, Study
 _MOST_WORDS = 3
 _MOST_CHARACTERS = 6
 _COMMONEST = 0.9
-"""A phrase in a greater share of the reports is boilerplate."""
+"""The largest share of the reports that a phrase may be in. A commoner one is boilerplate."""
 _BOUND = 0.85
 """A phrase that has the same neighbour in this share of its uses is a fragment of a longer one."""
 _FREE = 0.1
