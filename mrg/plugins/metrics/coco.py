@@ -84,9 +84,9 @@ class _TfIdf:
         def weigh(text: str) -> tuple[Floats, Floats]:
             _, keys, earlier, counts, orders = ngrams_of(text)
             at = hashes.searchsorted(keys - earlier)
-            squares = np.where(hashes[at] == keys - earlier, squared_idf[frequencies[at]], unseen**2)
+            squares: Floats = np.where(hashes[at] == keys - earlier, squared_idf[frequencies[at]], unseen**2)
             squared_norms = np.bincount(orders, (earlier == 0) * counts.astype(float) ** 2 * squares, ORDERS)
-            return counts * squares, np.sqrt(squared_norms)
+            return squares * counts, np.sqrt(squared_norms)
 
         self._weigh = weigh
 

@@ -109,7 +109,7 @@ def paired_overlaps(reports: Sequence[str], references: Sequence[str], weigh: We
         # Mixed with the index of its study, a key can match only within its pair.
         shared = _find(theirs ^ _salt(owners), own ^ _salt(writers)) >= 0
         weights = shared * np.concatenate([weigh(text) for text in references[block]]) if weigh else shared
-        overlaps[block].flat = np.bincount(owners * ORDERS + orders, weights, overlaps[block].size)
+        overlaps[block] = np.bincount(owners * ORDERS + orders, weights, overlaps[block].size).reshape(-1, ORDERS)
     return overlaps
 
 
