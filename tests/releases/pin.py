@@ -273,6 +273,8 @@ def _outputs():
     yield "plugins check", run("plugins", "check", "bleu")
 
     build = ("build", "--recipe", STORED / "ensemble" / "recipe.yaml", "--data", data, *cpu)
+    for stage in ("interpret", "write"):
+        build += ("--set", f"stages.{stage}={{epochs: 1, min_epochs: 0}}")
     yield "build --dry-run", run(*build, "--dry-run")
     yield "build", run(*build, "--out", "built")
     for name in ("run.json", "metrics.json", "predictions.jsonl", "splits.jsonl", "log.jsonl"):
