@@ -13,7 +13,7 @@ from mrg.plugins.encoders.cnn import TorchvisionEncoder
 from mrg.plugins.encoders.resnet import RESNETS, ResNet
 from tests.support import setup
 
-IMAGES = torch.randn(3, 3, 45, 45, generator=torch.Generator().manual_seed(0))
+IMAGES = torch.randn(4, 3, 45, 45, generator=torch.Generator().manual_seed(0))
 
 
 def pair(name="resnet18"):
@@ -52,6 +52,16 @@ def test_it_computes_what_torchvision_does(name):
         assert_same(gradient, torch.autograd.grad(expected.sum(), theirs[0].weight)[0])
 
 
+@pytest.mark.skipif(not torch.backends.cpu.get_cpu_capability().startswith("AVX"), reason="needs an x86 processor")
+@pytest.mark.parametrize(("images", "fused"), [(1, False), (4, True)])
+@torch.no_grad()
+def test_a_batch_is_fused_and_one_image_is_not(images, fused):
+    ours, calls = ResNet(RESNETS["resnet18"], stages=1).eval(), []
+    ours.bn1.register_forward_hook(lambda *_: calls.append("batch norm"))
+    ours(IMAGES[:images])
+    assert calls == ([] if fused else ["batch norm"])
+
+
 def fused_step(network):
     for parameter in network.parameters():
         parameter.grad = torch.ones_like(parameter)
@@ -80,7 +90,7 @@ def test_inference_follows_a_change_of_the_weights(change):
 @torch.no_grad()
 def test_after_inference_it_can_be_copied_and_converted_and_earlier_batches_leave_no_trace():
     ours, theirs = pair()
-    ours(IMAGES[:1])
+    ours(IMAGES.repeat(2, 1, 1, 1))
     for copy in (deepcopy(ours), pickle.loads(pickle.dumps(ours))):
         assert torch.equal(copy(IMAGES), ours(IMAGES))
     assert_same(ours.double()(IMAGES.double()), theirs.double()(IMAGES.double()))

@@ -10,6 +10,9 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
+_LEAST_FUSED_BATCH = 4
+"""Packing the weights costs about what fusion saves on this many images, so one study's draft goes without."""
+
 
 class Architecture(NamedTuple):
     depths: tuple[int, int, int, int]
@@ -148,6 +151,8 @@ class ResNet(nn.Module):
         """Images [batch, 3, height, width] to feature maps of `width` channels, `stride` times smaller."""
         if not self._can_fuse(x):
             self._fused = None
+            return self._run(x, _conv_norm)
+        if len(x) < _LEAST_FUSED_BATCH:
             return self._run(x, _conv_norm)
         fused, fingerprint = self._fused, self._fingerprint()
         if fused is None or fused.fingerprint != fingerprint:
