@@ -70,10 +70,10 @@ class _FusedConvNorm:
             scale = norm.weight * (norm.running_var + norm.eps).rsqrt()
             weight = onednn._reorder_convolution_weight(conv.weight * scale.view(-1, 1, 1, 1), *geometry, x.shape)
             self._packed[conv] = weight, norm.bias - norm.running_mean * scale
-        operands, activation = (x, *self._packed[conv], *geometry), ("relu" if relu else "none", [], None)
+        operands, activation = (x, *self._packed[conv], *geometry), "relu" if relu else "none"
         if residual is None:
-            return onednn._convolution_pointwise(*operands, *activation)
-        return onednn._convolution_pointwise_.binary(residual, *operands, "add", None, *activation)
+            return onednn._convolution_pointwise(*operands, activation, [], None)
+        return onednn._convolution_pointwise_.binary(residual, *operands, "add", None, activation, [], None)
 
 
 class _Block(nn.Module):
