@@ -27,13 +27,13 @@ from mrg.core.evaluation.controls import constant_report
 from mrg.core.evaluation.intervals import intervals, resample
 from mrg.core.evaluation.scorer import Scorer
 from mrg.core.evaluation.specs import make_metrics
-from mrg.core.evaluation.utility import Utility, sample_reports
-from mrg.core.generation.generator import draft
+from mrg.core.generation.utility import Utility, sample_reports
+from mrg.core.io.images import image_digest
 from mrg.core.io.yaml import parse
+from mrg.core.modeling.retrieval import RetrievalIndex
 from mrg.core.recipes.layers import parse_overrides
 from mrg.core.recipes.loading import load_recipe, read_section
 from mrg.core.recipes.settings import SearchSettings
-from mrg.core.runs.predictor import Predictor
 
 FOLDS, CONSTANT = 4, "constant report"
 
@@ -45,15 +45,9 @@ def holding_out(data: Data, fold: int) -> Data:
     return replace(data, studies=[split(study) for study in data.studies if study.split != "test"])
 
 
-def drafts(opened: Predictor, samples: Sequence[Sample], held: Sequence[Sample]) -> list[str]:
-    if opened.retriever:
-        opened.library(samples).give_priors(opened.retriever, held, opened.model.search.neighbours)
-    return [each.report for each in draft(opened.model, held)]
-
-
 def likeness(sample: Sample) -> float:
     """To the most similar training study, if the retriever looked for one."""
-    return max((score for score in sample.scores.values() if score is not None), default=np.nan)
+    return max((score for score in sample.scores if score is not None), default=np.nan)
 
 
 def measure(scorer: Scorer, rows: dict[str, list[str]], chosen: Sequence[int]) -> dict[str, Any]:
@@ -85,19 +79,18 @@ def cross_validate(
     for fold in range(FOLDS):
         part, manifest = holding_out(data, fold), out / f"fold-{fold}.csv"
         write_manifest(manifest, part)
-        opened = mrg.build(recipe, manifest, out / f"fold-{fold}", overrides=overrides, resume=True)._predictor
-        opened.model.connect(opened.model.device, disk=True, banked=opened.bank.pixels if opened.bank else None)
-        samples = make_samples(part.studies, checked)
+        predictor = mrg.build(recipe, manifest, out / f"fold-{fold}", overrides=overrides, resume=True)._predictor
+        samples = make_samples(part.studies, checked.views, image_digest)
         own = [sample for sample in samples if sample.study.split == "val" and sample.study.scored]
         train = [study.report for study in part.studies if study.split == "train"]
-        held += own
+        index = RetrievalIndex(samples, predictor.bank)
+        held += index.with_priors(predictor.retriever, own)
         rows[CONSTANT] += [constant_report(train, train)] * len(own)
-        opened.model.judge = Utility(
-            checked.metrics, sample_reports(train)
-        )  # A run without consensus saves no reports.
+        utility = Utility(checked.metrics, sample_reports(train))  # A run without consensus saves no reports.
         for name, search in settings.items():
-            opened.model.search = search
-            rows[name] += drafts(opened, samples, own)
+            generator = replace(predictor.generator, search=search, utility=utility)
+            drafts = generator.generate(index.with_priors(predictor.retriever, own, search.neighbours))
+            rows[name] += [draft.report for draft in drafts]
 
     scorer = Scorer(make_metrics(metrics), checked.protocol, [sample.study for sample in held])
     groups = {"all": list(range(len(held)))}

@@ -11,7 +11,7 @@ from mrg.core.errors import MrgError
 
 if TYPE_CHECKING:
     from mrg.api import build, load
-    from mrg.core.generation.generator import Draft
+    from mrg.core.generation.draft import Draft
     from mrg.explain.explanation import Explanation
     from mrg.run import Run
 
@@ -25,7 +25,7 @@ __all__ = ["Draft", "Explanation", "MrgError", "Run", "build", "load"]
 _HOMES = {
     "build": "mrg.api",
     "load": "mrg.api",
-    "Draft": "mrg.core.generation.generator",
+    "Draft": "mrg.core.generation.draft",
     "Explanation": "mrg.explain.explanation",
     "Run": "mrg.run",
 }

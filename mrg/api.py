@@ -1,6 +1,7 @@
 """The jobs of the command line, for programs. Import them from `mrg`."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from mrg.core.registry.events import Events
 from mrg.core.runs.build import build_run
 from mrg.core.runs.experiment import Experiment
 from mrg.core.runs.folder import RunFolder
+from mrg.explain.report import write_report
 from mrg.run import File, Run
 from mrg.testing.phantom import default_phantom
 
@@ -50,22 +52,24 @@ def build(
     checked, chosen = load_recipe(Path(recipe), overrides), choose_device(device)
     folder = RunFolder(Path("runs", Path(recipe).stem) if out is None else Path(out))
     folder.check_free(may_hold_a_run=resume or overwrite)
-    team = DistributedContext.of_process()
-    events = _events(quiet) if team.is_main else Events(checks_only=True)
-    with team.connected(chosen):
+    distributed = DistributedContext.of_process()
+    events = _events(quiet) if distributed.is_main else Events(checks_only=True)
+    with distributed.connected(chosen):
         path = _data(data, events)
-        build_run(
+        built = build_run(
             checked,
             path,
             folder,
             events,
+            partial(write_report, events=events, hide_similar=hide_similar),
             seed=seed,
             device=chosen,
             resume=resume,
             overwrite=overwrite,
-            hide_similar=hide_similar,
-            team=team,
+            distributed=distributed,
         )
+    if hide_similar and not built:
+        events.warn(f"{folder.report} is left as it was written, and may show similar cases.")
     return Run(folder.path, chosen, events)
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -9,15 +10,16 @@ from typing import Any
 
 import torch
 
-from mrg.core.data.samples import Sample
 from mrg.core.errors import together
-from mrg.core.generation.generator import Draft
+from mrg.core.generation.draft import Draft
 from mrg.core.registry.events import Events
-from mrg.core.runs.batch_inference import Selection, select, settings_for
+from mrg.core.runs.batch_inference import SelectedStudies, select, settings_for
 from mrg.core.runs.folder import RunFolder
-from mrg.core.runs.predictor import Predictor, open_model
-from mrg.core.runs.requirements import require_search_metrics
-from mrg.core.runs.study_input import StudyInput, unread
+from mrg.core.runs.loading import load_predictor
+from mrg.core.runs.predictor import Prediction, Predictor
+from mrg.core.runs.saved_recipe import require_search_metrics
+from mrg.core.runs.study_input import StudyInput
+from mrg.explain.explaining import explain
 from mrg.explain.explanation import Explanation
 
 File = str | PathLike[str]
@@ -28,8 +30,12 @@ def _paths(images: File | Sequence[File]) -> tuple[Path, ...]:
     return (Path(images),) if isinstance(images, str | PathLike) else tuple(map(Path, images))
 
 
+def _study_input(images: File | Sequence[File], views: Sequence[str], indication: str, priors: Priors) -> StudyInput:
+    return StudyInput(_paths(images), views, indication, [(_paths(files), report) for files, report in priors])
+
+
 class Run:
-    """Get one from `mrg.build` or `mrg.load`."""
+    """A finished run, ready to draft. Get one from `mrg.build` or `mrg.load`."""
 
     def __init__(self, path: Path, device: torch.device, events: Events) -> None:
         self.path = path
@@ -43,9 +49,16 @@ class Run:
 
     @cached_property
     def _predictor(self) -> Predictor:
-        opened = open_model(self._folder, self._record, self._device)
-        require_search_metrics(opened.model.recipe, self._record["plugins"])
-        return opened
+        predictor = load_predictor(self._folder, self._record, self._device)
+        require_search_metrics(predictor.recipe, self._record["plugins"])
+        return predictor
+
+    @contextmanager
+    def _predicting(self, given: StudyInput) -> Iterator[Prediction]:
+        with self._predictor.predicting([self._predictor.samples_of(given)]) as (prediction,):
+            if prediction.unread:
+                self._events.warn(prediction.unread)
+            yield prediction
 
     def generate(
         self,
@@ -56,10 +69,8 @@ class Run:
         priors: Priors = (),
     ) -> Draft:
         """Draft one study. `priors` are the patient's earlier images and report texts, latest first."""
-        samples = self._cases(images, views, indication, priors)
-        with self._predictor.drafting_given([samples]) as (warned,):
-            self._warn_of_unread(samples)
-            return warned.draft
+        with self._predicting(_study_input(images, views, indication, priors)) as prediction:
+            return prediction.draft
 
     def explain(
         self,
@@ -69,21 +80,9 @@ class Run:
         indication: str = "",
         priors: Priors = (),
     ) -> Explanation:
-        """The draft that `generate` gives, with where the model looked, its priors, its checklist and warnings."""
-        samples = self._cases(images, views, indication, priors)
-        (explanation,) = self._predictor.explain_given([samples])
-        self._warn_of_unread(samples)
-        return explanation
-
-    def _cases(
-        self, images: File | Sequence[File], views: Sequence[str], indication: str, priors: Priors
-    ) -> list[Sample]:
-        given = StudyInput(_paths(images), views, indication, [(_paths(files), report) for files, report in priors])
-        return self._predictor.samples_of(given)
-
-    def _warn_of_unread(self, samples: Sequence[Sample]) -> None:
-        if warning := unread(self._predictor.model, samples):
-            self._events.warn(warning)
+        """Draft as `generate` does, and add where the model looked, its priors, its checklist and warnings."""
+        with self._predicting(_study_input(images, views, indication, priors)) as prediction:
+            return explain(self._predictor.generator, prediction)
 
     def generate_many(
         self, data: File, *, split: str | None = None, settings: Mapping[str, Any] | None = None
@@ -92,11 +91,11 @@ class Run:
 
         Studies with errors, such as a bad image, are raised after the others' drafts, unless `skip_bad` is set.
         """
-        path, recipe = Path(data), self._predictor.model.recipe
+        path, recipe = Path(data), self._predictor.recipe
         reading = settings_for(self._folder, recipe, path, settings or {})
         return self._draft_all(select(self._folder, recipe, path, split, reading, self._events), reading.skip_bad)
 
-    def _draft_all(self, selection: Selection, skip_bad: bool) -> Iterator[Draft]:
-        yield from self._predictor.draft(selection, self._events)
+    def _draft_all(self, selection: SelectedStudies, skip_bad: bool) -> Iterator[Draft]:
+        yield from selection.drafts(self._predictor, self._events)
         if selection.failed and not skip_bad:
             raise together("These studies have errors, and were not drafted", selection.failed)

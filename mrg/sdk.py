@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from mrg.core.io.text import read_text
     from mrg.core.registry.discovery import API_VERSION
     from mrg.core.registry.events import listens
-    from mrg.core.runs.interpreting import load_interpreter
+    from mrg.core.runs.loading import load_interpreter
     from mrg.testing.conformance.cases import conformance_cases
 
 _HOMES = {
@@ -57,7 +57,7 @@ _HOMES = {
     "core.io.tables": "read_table",
     "core.data.views": "view_name",
     "core.errors": "MrgError",
-    "core.runs.interpreting": "load_interpreter",
+    "core.runs.loading": "load_interpreter",
     "core.evaluation.specs": "make_plugin",
     "core.evaluation.topics": "auc",
     "core.registry.discovery": "API_VERSION",

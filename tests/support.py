@@ -5,11 +5,14 @@ import json
 
 import torch
 
+from mrg.core.device import to_device
+from mrg.core.modeling.retrieval import RetrievalIndex
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.recipes.settings import VocabularySettings
 from mrg.core.registry.events import Events
 from mrg.core.runs.experiment import Experiment
+from mrg.core.training.losses import StageLosses
 from mrg.sdk import Memory, Setup
 
 TEXTS = ["The heart is normal.", "There is a 1.5 cm nodule.", "No nodule is seen, and the heart is enlarged."]
@@ -79,9 +82,30 @@ def setup(inputs=None, **facts):
     return Setup(vocabulary(), inputs or {}, **facts)
 
 
-def plan(data, changes=None, recipe="deltanet", tiny=TINY_DELTANET):
-    """The assembled model and its cases, for tests that need no whole build."""
-    return Experiment(load_recipe(recipe, tiny | (changes or {})), data, 0, Events(), pretrained=True)
+def experiment(data, changes=None, recipe="deltanet", tiny=TINY_DELTANET):
+    """The untrained models and their samples, for tests that need no whole build."""
+    return Experiment(load_recipe(recipe, tiny | (changes or {})), data, 0, Events())
+
+
+class Workbench:
+    """An experiment's model on a device, with datasets whose priors come from the patients' histories."""
+
+    def __init__(self, made, device="cpu"):
+        self.recipe, self.model, self.device = made.recipe, made.model, torch.device(device)
+        self.generator = made.generator(self.device, store=False)
+        index = RetrievalIndex(made.splits.samples)
+        train, val, self.test = (index.with_priors(made.retriever, each) for each in (made.train, made.val, made.test))
+        self.train, self.val = made.datasets(train, val)
+
+    def first(self, count):
+        return [self.train[index, 0] for index in range(count)]
+
+    def batches(self, stage, labelled):
+        return to_device(StageLosses(self.generator, stage).collator()(labelled), self.device)
+
+    def losses(self, stage, labelled):
+        (batch,) = self.batches(stage, labelled)
+        return StageLosses(self.generator, stage)(batch.inputs, batch.targets)
 
 
 def memory(axes, *sizes, holes=()):

@@ -1,24 +1,24 @@
 """Every model plugin in every stage, away from the CPU. `pytest -m cuda` runs the tests that need a GPU."""
 
+import shutil
+
 import pytest
 import torch
+from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.testing import assert_close
 
 import mrg
 from mrg import MrgError
-from mrg.core.device import computing_in
-from mrg.core.generation.generator import draft
-from mrg.core.modeling.retrieval import RetrievalIndex
+from mrg.core.device import check_precision, computing_in, keep_rnns_in_fp32
 from mrg.core.recipes.loading import check_recipe
 from mrg.core.recipes.settings import Stage
 from mrg.core.registry.discovery import installed
 from mrg.core.registry.events import Events
 from mrg.core.runs.experiment import Experiment
-from mrg.core.training import step as stepping
-from mrg.core.training.freezing import only_training, set_modes
-from mrg.core.training.losses import compute_losses
+from mrg.core.training.losses import StageLosses
+from mrg.core.training.step import only_training, set_modes
 from mrg.sdk import TextDecoder
-from tests.support import ENSEMBLE, IMAGE, TINY_THREE_MODULE, predictions
+from tests.support import ENSEMBLE, IMAGE, TINY_THREE_MODULE, Workbench, experiment, predictions
 
 SMALL = {"width": 8, "heads": 2, "feed_forward": 8, "dropout": 0.0}
 DECODERS = {
@@ -31,6 +31,21 @@ TUNED = {"threshold": "tuned", "balance": True, "reads": {"image": "image.images
 CPU = torch.device("cpu")
 ON_A_GPU = [pytest.mark.cuda, pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")]
 RECIPES = {"deltanet": {}, "three-module": {"recipe": "three-module", "tiny": TINY_THREE_MODULE}}
+
+
+class CudnnLstm(torch.nn.RNNBase):
+    """Makes the call that `nn.LSTM` makes on a GPU, which it would not make for fake tensors."""
+
+    def __init__(self):
+        torch.nn.Module.__init__(self)
+        self.weights = torch.nn.ParameterList(torch.zeros(size, device="cuda") for size in [(32, 8), (32, 8), 32, 32])
+
+    def forward(self, x):
+        state = x.new_zeros(1, 2, 8)
+        settings = 2, 8, 0, 1, False, 0.0, False, False, [], None
+        return torch._cudnn_rnn(x, list(self.weights), 4, x.new_zeros(576, dtype=torch.half), state, state, *settings)[
+            0
+        ]
 
 
 def needs_a_gpu(test):
@@ -74,10 +89,7 @@ def everything(decoder, hub=None, **changes):
 
 
 def planned(recipe, phantom, device):
-    plan = Experiment(recipe, phantom, 0, Events(), pretrained=True)
-    RetrievalIndex(plan.samples, [], None, None).give_priors(plan.retriever, plan.samples)
-    plan.model.connect(torch.device(device), disk=False)
-    return plan
+    return Workbench(Experiment(recipe, phantom, 0, Events()), device)
 
 
 def passes(plan, precision="fp32"):
@@ -86,8 +98,8 @@ def passes(plan, precision="fp32"):
     for name, stage in plan.recipe.stages.items():
         with only_training(model, plan.recipe.trained(stage)) as parameters:
             set_modes(model, plan.recipe.trained(stage))
-            with computing_in(precision, model.device):
-                loss = sum(compute_losses(model, plan.examples(plan.train[:5]), stage).values())
+            with computing_in(precision, plan.device):
+                loss = sum(plan.losses(stage, plan.first(5)).values())
             gradients = torch.autograd.grad(loss, parameters, allow_unused=True)
             results[name] = loss.detach(), torch.cat([each.flatten() for each in gradients if each is not None])
     return results
@@ -106,7 +118,7 @@ def test_no_tensor_is_misplaced_and_the_host_reads_no_value(phantom, decoder):
     assert all(loss.is_meta and gradient.is_meta for loss, gradient in passes(plan).values())
     model, tokens = plan.model.eval(), torch.ones(3, 2, dtype=torch.long, device="meta")
     with torch.no_grad():
-        state = model.parts["decoder"].start(model.read_by("decoder", model.flow(plan.test[:3], ["decoder"])), 2)
+        state = model.parts["decoder"].start(model.read_by("decoder", plan.generator.forward(plan.test[:3])[0]), 2)
         _, state = model.parts["decoder"].step(state, tokens)
         state = model.parts["decoder"].select(state, tokens[:2], tokens[0])
         assert model.parts["decoder"].step(state, tokens[:2])[0].shape == (2, 2, model.vocabulary.size)
@@ -127,13 +139,85 @@ def test_autocast_comes_close_to_fp32(phantom, tiny_hub, decoder, monkeypatch):
     [("cpu", "bf16"), *(pytest.param("cuda", each, marks=ON_A_GPU) for each in ("fp32", "bf16", "fp16"))],
 )
 @pytest.mark.parametrize("decoder", [*DECODERS, "hub"])
-def test_the_reward_gives_a_gradient(phantom, tiny_hub, decoder, device, precision, monkeypatch):
+def test_the_reward_gives_every_weight_of_the_decoder_a_gradient(
+    phantom, tiny_hub, decoder, device, precision, monkeypatch
+):
     """Not on the meta device: the host must read the samples to score them."""
     monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
-    plan = planned(everything(decoder, tiny_hub, metrics=["bleu", "chrf"]), phantom, device)
-    plan.recipe.stages = {"reward": Stage(losses={"decoder.reward": 1}, reward={"chrf": 0.01}, reward_samples=2)}
-    loss, gradient = passes(plan, precision)["reward"]
-    assert -1 < loss < 0 and gradient.device.type == device and gradient.isfinite().all() and gradient.any()
+    plan = planned(everything(decoder, tiny_hub, metrics=["bleu", "chrf"], precision=precision), phantom, device)
+    stage = Stage(losses={"decoder.reward": 1}, reward={"chrf": 0.01}, reward_samples=2)
+    set_modes(plan.model, plan.recipe.trained(stage))
+    with computing_in(precision, plan.device):
+        loss = plan.losses(stage, plan.first(5))["decoder.reward"]
+    (loss * (1024 if precision == "fp16" else 1)).backward()
+    gradients = {name: p.grad for name, p in plan.model.parts["decoder"].named_parameters() if p.requires_grad}
+    assert -1 < loss < 0 and all(each is not None and each.isfinite().all() for each in gradients.values())
+    # LoRA's second factor begins at zero, which leaves the first without a gradient.
+    assert [name for name, each in gradients.items() if not each.any() and "lora_A" not in name] == []
+
+
+def test_sampling_for_the_reward_leaves_no_cast_weights_behind(phantom, monkeypatch):
+    """Up to torch 2.10 the loss would reuse them, and no gradient would flow. Later releases hide that fault."""
+    monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
+    plan, calls = planned(everything("lstm", metrics=["bleu"]), phantom, CPU), []
+    plan.model.parts["decoder"].w_p.register_forward_hook(lambda *_: calls.append(torch.is_grad_enabled()))
+    monkeypatch.setattr(torch, "clear_autocast_cache", lambda: calls.append("cleared"))
+    with computing_in("bf16", CPU):
+        plan.losses(Stage(losses={"decoder.reward": 1}, reward={"bleu-1": 1}), plan.first(2))
+        assert calls[-3:] == [False, "cleared", True]
+
+
+@pytest.mark.skipif(not torch.version.cuda, reason="needs a CUDA build of torch")
+@pytest.mark.parametrize(("kept", "dtype"), [(False, torch.float16), (True, torch.float32)])
+def test_under_bf16_a_cudnn_lstm_would_run_in_fp16_and_ours_run_in_fp32(kept, dtype):
+    """With fake CUDA tensors, which go through autocast's own rule for cuDNN's RNNs."""
+    with FakeTensorMode(), torch.no_grad():
+        lstm = CudnnLstm()
+        if kept:
+            keep_rnns_in_fp32(lstm)
+        torch.set_autocast_enabled("cuda", True)
+        torch.set_autocast_dtype("cuda", torch.bfloat16)
+        try:
+            assert lstm(torch.zeros(5, 2, 8, device="cuda", dtype=torch.bfloat16)).dtype == dtype
+            assert torch.is_autocast_enabled("cuda")
+        finally:
+            torch.set_autocast_enabled("cuda", False)
+            torch.set_autocast_dtype("cuda", torch.float16)
+
+
+def test_a_bf16_recipe_runs_each_of_its_rnns_in_fp32(phantom):
+    plan, seen = planned(everything("lstm", precision="bf16"), phantom, CPU), []
+    rnns = [module for module in plan.model.modules() if isinstance(module, torch.nn.RNNBase)]
+    for rnn in rnns:
+        rnn.register_forward_hook(lambda _module, _inputs, output: seen.append(output[0].dtype))
+    with computing_in("bf16", CPU):
+        loss = plan.losses(plan.recipe.stages["write"], plan.first(5))["decoder.words"]
+        assert torch.is_autocast_enabled("cpu")
+    assert loss.isfinite() and seen == [torch.float32] * len(rnns) and len(rnns) == 5
+
+
+def test_emulated_bf16_is_refused_for_building_and_for_drafting(deltanet_run, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation=True: including_emulation)
+    with pytest.raises(MrgError, match="this GPU has no bf16"):
+        check_precision("bf16", torch.device("cuda"), "")
+    recipe = shutil.copytree(deltanet_run.path, tmp_path / "run") / "recipe.yaml"
+    recipe.write_text(recipe.read_text().replace("precision: fp32", "precision: bf16"))
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    with pytest.raises(MrgError, match=r"this GPU has no bf16.*--device cpu"):
+        mrg.load(tmp_path / "run", device="cuda").generate("any.png")
+
+
+def test_features_are_computed_without_tf32(phantom):
+    made, seen = experiment(phantom), []
+    made.model.parts["image"].register_forward_hook(lambda *_: seen.append(torch.backends.cudnn.allow_tf32))
+    made.generator(CPU, store=False).collator.providers["image"].features(made.train[0].images)
+    assert seen == [False] and torch.backends.cudnn.allow_tf32
+
+
+@pytest.mark.filterwarnings("ignore:.*CUDA is not available")
+def test_attention_on_a_gpu_keeps_off_cudnn():
+    with computing_in("fp32", torch.device("cuda")):
+        assert torch.backends.cuda.mem_efficient_sdp_enabled() and not torch.backends.cuda.cudnn_sdp_enabled()
 
 
 def test_reduced_precision_without_a_gpu_is_refused(build):
@@ -142,12 +226,14 @@ def test_reduced_precision_without_a_gpu_is_refused(build):
 
 
 def test_running_out_of_memory_gives_advice_that_works(build, tmp_path, monkeypatch):
-    def small_gpu(model, examples, stage):
-        if len(examples) > 2:
-            raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2 GiB")
-        return compute_losses(model, examples, stage)
+    forward = StageLosses.forward
 
-    monkeypatch.setattr(stepping, "compute_losses", small_gpu)
+    def small_gpu(self, inputs, targets):
+        if len(targets.tokens) > 2:
+            raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2 GiB")
+        return forward(self, inputs, targets)
+
+    monkeypatch.setattr(StageLosses, "forward", small_gpu)
     with pytest.raises(MrgError, match=r"GPU ran out of memory.*micro_batch_size.*--resume"):
         build(out=tmp_path / "run")
     assert predictions(build({"stages.write.micro_batch_size": 2}, out=tmp_path / "run", resume=True))
@@ -158,7 +244,7 @@ def test_running_out_of_memory_gives_advice_that_works(build, tmp_path, monkeypa
 def test_a_gpu_agrees_with_the_cpu(phantom, tiny_hub, decoder, monkeypatch):
     monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
     on_cpu, on_gpu = (planned(everything(decoder, tiny_hub), phantom, device) for device in ("cpu", "cuda"))
-    drafts = [[each.report for each in draft(plan.model, plan.test)] for plan in (on_cpu, on_gpu)]
+    drafts = [[each.report for each in plan.generator.generate(plan.test)] for plan in (on_cpu, on_gpu)]
     assert drafts[0] == drafts[1]
     assert_close(passes(on_gpu), passes(on_cpu), atol=2e-3, rtol=2e-2, check_device=False)
 
@@ -194,7 +280,7 @@ def test_an_ensemble_searches_on_a_gpu_as_on_the_cpu(phantom, decoder, search, m
     monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
     recipe = everything(decoder, ensemble=2, search=search | {"max_tokens": 12})
     plans = [planned(recipe, phantom, device) for device in ("cpu", "cuda")]
-    on_cpu, on_gpu = ([each.report for each in draft(plan.model, plan.test)] for plan in plans)
+    on_cpu, on_gpu = ([each.report for each in plan.generator.generate(plan.test)] for plan in plans)
     assert sum(a != b for a, b in zip(on_cpu, on_gpu, strict=True)) <= 1
 
 

@@ -37,5 +37,5 @@ def test_the_parts_of_the_core_form_no_cycle():
     for path in (PACKAGE / "core").rglob("*.py"):
         part = path.relative_to(PACKAGE / "core").parts[0].removesuffix(".py")
         graph[part] |= {name.split(".")[2] for name in imports(path) if name.startswith("mrg.core.")} - {part}
-    assert "contracts" in graph["model"]
+    assert "contracts" in graph["modeling"]
     TopologicalSorter(graph).prepare()  # It raises an error that names the cycle.

@@ -12,7 +12,7 @@ from torch import Tensor
 import mrg
 from mrg.core.contracts.study import Study
 from mrg.core.data.samples import ImageRef, Sample
-from mrg.core.modeling.retrieval import RetrievalIndex
+from mrg.core.modeling.retrieval import Bank, RetrievalIndex
 from mrg.core.registry.events import Events
 from mrg.plugins.retrievers.priors import Similar
 from mrg.testing.phantom import write_phantom
@@ -45,6 +45,6 @@ def retrieval(device: torch.device) -> Result:
     """Three similar cases for each study of the bank, from random embeddings of ResNet-152's width."""
     embeddings = torch.randn(STUDIES, WIDTH)
     samples = [Sample(Study(str(n), str(n // 3), split="train"), (ImageRef(str(n)),)) for n in range(STUDIES)]
-    library = RetrievalIndex(samples, samples, cast(Any, _Features(embeddings)), embeddings.to(device))
-    time, memory = ours(lambda: library.give_priors(Similar(k=PRIORS), samples), device)
+    index = RetrievalIndex(samples, Bank(samples, embeddings.to(device), None, cast(Any, _Features(embeddings))))
+    time, memory = ours(lambda: index.with_priors(Similar(k=PRIORS), samples), device)
     return {"seconds": time, "studies": STUDIES, **memory}

@@ -1,9 +1,11 @@
-"""DeltaNet-3C at the paper's sizes, through the trainer's own epoch. Weights are untrained and studies invented."""
+"""DeltaNet-3C at the paper's sizes, through the trainer's loader and step. All inputs are invented."""
 
 import random
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
@@ -15,17 +17,17 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from mrg.core.contracts.components import Setup
 from mrg.core.contracts.study import Study
-from mrg.core.data.feature_store import TensorCache
-from mrg.core.data.features import Source
+from mrg.core.data.batches import Collator
+from mrg.core.data.dataset import StepLoader, StudyDataset, worker_count
+from mrg.core.data.feature_store import FeatureStore
+from mrg.core.data.features import FeatureProvider
 from mrg.core.data.samples import ImageRef, Sample
-from mrg.core.distributed import SINGLE_PROCESS
 from mrg.core.modeling.model import Model
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.runs.cost import peak_memory
-from mrg.core.training.epoch import train_epoch
-from mrg.core.training.freezing import set_modes
-from mrg.core.training.losses import Example
-from mrg.core.training.step import TrainingStep
+from mrg.core.runs.predictor import make_generator
+from mrg.core.training.losses import StageLosses
+from mrg.core.training.step import TrainingStep, set_modes
 from speed_cases.common import BATCH, PRIORS, TOKENS, WORDS, Result, compared, in_turns, ours, seconds, vocabulary
 
 USUAL = 4 * BATCH
@@ -34,36 +36,43 @@ USUAL = 4 * BATCH
 class _Training:
     def __init__(self, folder: Path, studies: int, device: torch.device, cached: bool) -> None:
         recipe = load_recipe("paper/deltanet-3c", {"encoders.image.weights": "none", "cache": cached})
-        self.model, self.stage = Model(recipe, Setup(vocabulary(), priors=PRIORS)), recipe.stages["write"]
-        self.model.connect(device, disk=False)
+        model, self.stage, self.device = (
+            Model(recipe, Setup(vocabulary(), priors=PRIORS)),
+            recipe.stages["write"],
+            device,
+        )
+        self.model, generator = model, make_generator([model], device, recipe.search, TOKENS, [])
         Image.radial_gradient("L").resize((224, 224)).save(folder / "film.png")
         self._random, self._film, self._count = random.Random(0), folder / "film.png", 0
         # No image or report is shared, so that encoding each only once cannot flatter the result.
-        self.examples = [self._example() for _ in range(studies)]
+        samples = [self._sample(tuple(self._sample() for _ in range(PRIORS))) for _ in range(studies)]
+        tokens = [np.array([*model.vocabulary.encode(each.study.report), model.vocabulary.end]) for each in samples]
+        self.dataset = StudyDataset(samples, tokens, np.zeros((studies, 0), np.int8))
         if cached:
-            cache, shape = TensorCache(folder), self.model.parts["image"].output
-            features = torch.rand(shape.positions, shape.width)
-            for number in range(self._count):
-                cache.put(f"{number}-film", features)
-            self.model.sources["image"] = Source(self.model.parts["image"], device, TensorCache(folder))
-        set_modes(self.model, recipe.trained(self.stage))
-        self._stepper = TrainingStep(self.model, self.stage, SINGLE_PROCESS)
+            store, encoder = FeatureStore(folder), model.parts["image"]
+            features = torch.rand(encoder.output.positions, encoder.output.width).half()
+            store.add((f"{number}-film", features) for number in range(self._count))
+            provider = FeatureProvider(encoder, partial(model.encode, "image"), device, cached=True, store=store)
+            generator = replace(generator, collator=Collator({**generator.collator.providers, "image": provider}))
+        set_modes(model, recipe.trained(self.stage))
+        losses = StageLosses(generator, self.stage)
+        self._loader = StepLoader(self.dataset, losses.collator(), device, worker_count(device))
+        self._step = TrainingStep(losses, device)
 
-    def _case(self) -> Sample:
+    def _sample(self, priors: tuple[Sample, ...] = ()) -> Sample:
         report = " ".join(str(self._random.randrange(4, WORDS)) for _ in range(TOKENS - 1))
         self._count += 1
-        return Sample(Study("", str(self._count), report=report), (ImageRef(f"{self._count - 1}-film", self._film),))
-
-    def _example(self) -> Example:
-        sample, words = self._case(), self.model.vocabulary
-        sample.priors = tuple(self._case() for _ in range(PRIORS))
-        return Example(sample, torch.tensor([*words.encode(sample.study.report), words.end]), np.zeros(0, np.int8))
+        return Sample(
+            Study("", str(self._count), report=report), (ImageRef(f"{self._count - 1}-film", self._film),), priors
+        )
 
     def epoch(self, studies: int | None = None) -> None:
-        train_epoch(self._stepper, self.examples[:studies], self.stage, 1, "", SINGLE_PROCESS, lambda _: None)
+        part = replace(self.dataset, samples=self.dataset.samples[:studies])
+        for batches in self._loader.load(part.shuffled(BATCH, 0, random.Random(0))):
+            self._step(batches, self.stage.lr)
 
     def seconds_a_study(self, epochs: int = 1) -> float:
-        return fmean(seconds(self.epoch, self.model.device) for _ in range(epochs)) / len(self.examples)
+        return fmean(seconds(self.epoch, self.device) for _ in range(epochs)) / len(self.dataset)
 
 
 @contextmanager
@@ -92,7 +101,7 @@ def _flops_of_a_study(training: _Training) -> float:
         hidden = lstm.hidden_size
         by_formula += 3 * 2 * inputs[0].shape[:2].numel() * 4 * hidden * (lstm.input_size + hidden)
 
-    probe = torch.zeros(1, 1, lstms[0].input_size, device=training.model.device, requires_grad=True)
+    probe = torch.zeros(1, 1, lstms[0].input_size, device=training.device, requires_grad=True)
     with FlopCounterMode(display=False) as counter:
         lstms[0](probe)[0].sum().backward()
     hooks = [] if counter.get_total_flops() else [lstm.register_forward_pre_hook(count) for lstm in lstms]
@@ -117,7 +126,7 @@ def train_efficiency(device: torch.device) -> Result:
 
 
 def scale(device: torch.device) -> Result:
-    """The larger set's features, 2 GB, do not fit in the cache's memory, and are read from disk.
+    """An epoch of ten times as many studies, with 1 GB of features, against the usual one.
 
     The peak memory is that of both sides together.
     """

@@ -41,7 +41,7 @@ def consensus(side: Side, *, manifest: str) -> Iterator[Turn]:
     from mrg.sdk import make_plugin
 
     module, name = (
-        ("mrg.core.model.judge", "Judge") if side.is_release_1 else ("mrg.core.evaluation.utility", "Utility")
+        ("mrg.core.model.judge", "Judge") if side.is_release_1 else ("mrg.core.generation.utility", "Utility")
     )
     with real_data(manifest).open(encoding="utf-8") as file:
         train = [row["report"] for row in csv.DictReader(file) if row["split"] == "train"]

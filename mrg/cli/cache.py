@@ -12,14 +12,16 @@ from mrg.core.files import cache_folder
 
 
 def _entries() -> list[dict[str, Any]]:
+    from mrg.core.data.feature_store import count_items
+
     entries = []
     for folder in sorted(cache_folder().glob("features/*/")):
-        files = [path.stat() for path in folder.glob("*/[!.]*")]
+        files = [path.stat() for path in folder.rglob("*") if path.is_file()]
+        # Before shards, each item had a file of its own in a subfolder.
+        items = count_items(folder) + len(list(folder.glob("*/[!.]*")))
         written = datetime.fromtimestamp(max((file.st_mtime for file in files), default=folder.stat().st_mtime))
         size = sum(file.st_size for file in files)
-        entries.append(
-            {"path": str(folder), "items": len(files), "bytes": size, "written": f"{written:%Y-%m-%d %H:%M}"}
-        )
+        entries.append({"path": str(folder), "items": items, "bytes": size, "written": f"{written:%Y-%m-%d %H:%M}"})
     return entries
 
 

@@ -81,7 +81,9 @@ def generate(
     from mrg import load
     from mrg.core.files import write_text
     from mrg.core.io.text import read_text
-    from mrg.core.runs.export import write_drafts
+    from mrg.core.runs.batch_inference import write_drafts
+    from mrg.core.runs.study_input import StudyInput
+    from mrg.explain.explaining import explain
 
     opened = load(run, device=device)
     if data is not None and out is not None:
@@ -100,18 +102,19 @@ def generate(
             )
         return
 
-    earlier = [(image, read_text(report)) for image, report in priors]
-    explanation = opened.explain(images, views=views, indication=indication, priors=earlier)
-    draft = explanation.as_json(hide_similar=hide_similar)
+    given = StudyInput(images, views, indication, [((image,), read_text(report)) for image, report in priors])
+    with opened._predicting(given) as prediction:
+        draft = (prediction.without_similar() if hide_similar else prediction.draft).as_json()
+        if page or as_json:
+            explanation = explain(opened._predictor.generator, prediction)
+            draft = explanation.as_json(hide_similar=hide_similar)
     if page:
         write_text(page, explanation.html(hide_similar=hide_similar))
     if exports:
-        from mrg.core.runs.study_input import StudyInput
         from mrg.export.drafts import hand_over
         from mrg.export.formats import write_exports
 
-        given = StudyInput(images, views, indication, [((image,), report) for image, report in earlier])
-        write_exports(hand_over(given, explanation), exports)
+        write_exports(hand_over(given, prediction.draft), exports)
     if as_json:
         print_json(draft)
         return

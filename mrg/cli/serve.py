@@ -50,10 +50,10 @@ def serve(
 
     # The port is taken first, as loading a model takes long.
     with listen(settings) as listener:
-        opened = load(run, device=device)._predictor
-        server = web_server(opened, settings)
+        predictor = load(run, device=device)._predictor
+        server = web_server(predictor, settings)
         click.echo(f"Serving {run} at {address(listener)}{', with a token' if token else ''}. Ctrl+C stops it.")
-        if opened.synthetic:
+        if predictor.synthetic:
             click.echo(SYNTHETIC, err=True)
         with suppress(KeyboardInterrupt):
             server.run([listener])

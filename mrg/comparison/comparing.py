@@ -24,7 +24,7 @@ from mrg.core.evaluation.protocol import make_protocol
 from mrg.core.evaluation.scorer import Scorer
 from mrg.core.registry.events import Events
 from mrg.core.runs.ablation import can_swap, draft_swapped
-from mrg.core.runs.curves import learning_curves
+from mrg.core.runs.log import learning_curves
 
 
 def _mean(values: Iterable[float | None]) -> float | None:

@@ -9,7 +9,7 @@ from mrg.core.data.predictions import read_predictions
 from mrg.core.errors import MrgError
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.runs.folder import RunFolder
-from mrg.core.runs.predictor import saved_recipe
+from mrg.core.runs.saved_recipe import saved_recipe
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,20 @@
 """Choosing the device and the precision, and moving tensors there."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Any
+from contextlib import ExitStack, contextmanager
+from typing import Any, TypeVar
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from mrg.core.errors import MrgError
 
+T = TypeVar("T")
+
 PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+"""Every backend but cuDNN's, which builds a graph for each new shape: here, for each batch and each token."""
 
 
 def choose_device(name: str) -> torch.device:
@@ -21,30 +26,105 @@ def choose_device(name: str) -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
-def check_precision(precision: str, device: torch.device) -> None:
+def check_precision(precision: str, device: torch.device, remedy: str) -> None:
+    """Refuse a precision that the device cannot compute natively."""
     if precision != "fp32" and device.type != "cuda":
-        raise MrgError(f"precision: {precision} needs a GPU. Use --set precision=fp32 on a CPU.")
-    if precision == "bf16" and not torch.cuda.is_bf16_supported():
-        raise MrgError("precision: this GPU has no bf16. Use fp16 or fp32.")
+        raise MrgError(f"precision: {precision} needs a GPU. {remedy}")
+    if precision == "bf16" and not torch.cuda.is_bf16_supported(including_emulation=False):
+        raise MrgError(f"precision: this GPU has no bf16, which needs Ampere or later. {remedy}")
 
 
-def computing_in(precision: str, device: torch.device) -> AbstractContextManager[Any]:
-    if device.type == "meta":
-        return nullcontext()
-    reduced = precision != "fp32"
-    return torch.autocast(device.type, PRECISIONS[precision] if reduced else None, enabled=reduced)
+@contextmanager
+def computing_in(precision: str, device: torch.device) -> Iterator[None]:
+    """Set autocast for a forward pass, and on CUDA the backends of attention."""
+    with ExitStack() as stack:
+        if device.type == "cuda":
+            stack.enter_context(sdpa_kernel(_ATTENTION))
+        if device.type != "meta":
+            reduced = precision != "fp32"
+            stack.enter_context(torch.autocast(device.type, PRECISIONS[precision] if reduced else None, reduced))
+        yield
 
 
-def send(tensor: Tensor, device: torch.device) -> Tensor:
-    """From pinned memory a copy does not hold up the host, which prepares the next batch while the GPU works."""
-    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)
+@contextmanager
+def without_tf32() -> Iterator[None]:
+    """Make fp32 mean fp32. From Ampere on, cuDNN otherwise keeps only ten bits of each input's mantissa."""
+    cudnn, products = torch.backends.cudnn.allow_tf32, torch.get_float32_matmul_precision()
+    torch.backends.cudnn.allow_tf32 = False
+    torch.set_float32_matmul_precision("highest")
+    try:
+        yield
+    finally:
+        torch.backends.cudnn.allow_tf32 = cudnn
+        torch.set_float32_matmul_precision(products)
+
+
+def _map_tensors(value: Any, convert: Any) -> Any:
+    """Convert each tensor in nested tuples, lists and dicts."""
+    if isinstance(value, Tensor):
+        return convert(value)
+    if isinstance(value, dict):
+        return {key: _map_tensors(each, convert) for key, each in value.items()}
+    if isinstance(value, tuple | list):
+        items = [_map_tensors(each, convert) for each in value]
+        return type(value)(*items) if hasattr(value, "_fields") else type(value)(items)
+    return value
+
+
+def to_device(value: T, device: torch.device) -> T:
+    """Move a tensor, or all those of a batch. From pinned memory, a copy to a GPU does not hold up the host."""
+
+    def move(tensor: Tensor) -> Tensor:
+        if device.type == "cuda" and tensor.is_cpu:
+            return tensor.pin_memory().to(device, non_blocking=True)
+        return tensor.to(device)
+
+    return _map_tensors(value, move)
+
+
+class _RnnInFp32:
+    """The hooks that take one RNN out of bf16 autocast for the length of its forward pass."""
+
+    def __init__(self) -> None:
+        self._suspended: str | None = None
+
+    def before(self, rnn: nn.Module, args: Any, kwargs: Any) -> Any:
+        kind = next(rnn.parameters()).device.type
+        if kind == "meta" or not torch.is_autocast_enabled(kind) or torch.get_autocast_dtype(kind) != torch.bfloat16:
+            return None
+        self._suspended = kind
+        torch.set_autocast_enabled(kind, False)
+        return _map_tensors((args, kwargs), lambda tensor: tensor.float() if tensor.is_floating_point() else tensor)
+
+    def after(self, *_: object) -> None:
+        if self._suspended:
+            torch.set_autocast_enabled(self._suspended, True)
+        self._suspended = None
+
+
+def keep_rnns_in_fp32(model: nn.Module) -> None:
+    """Run every RNN in fp32 under bf16 autocast.
+
+    Autocast gives cuDNN's RNNs fp16 whichever type was asked for. Since bf16 training scales no loss, a large part of
+    their gradients would round to zero.
+    """
+    for module in model.modules():
+        if isinstance(module, nn.RNNBase):
+            hooks = _RnnInFp32()
+            module.register_forward_pre_hook(hooks.before, with_kwargs=True)
+            module.register_forward_hook(hooks.after, always_call=True)
 
 
 @contextmanager
 def memory_advice(advice: str) -> Iterator[None]:
+    """Turn running out of memory into an error that gives `advice`."""
     try:
         yield
     except (MemoryError, RuntimeError) as error:
+        if "shared memory" in str(error):
+            raise MrgError(
+                "The loader's workers ran out of shared memory. Enlarge /dev/shm, or set MRG_WORKERS=0."
+            ) from error
         on_gpu = isinstance(error, torch.OutOfMemoryError)
         if not (on_gpu or isinstance(error, MemoryError) or "can't allocate memory" in str(error)):
             raise

@@ -10,7 +10,7 @@ from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextC
 from mrg.core.registry.events import listens
 from mrg.core.text import counted
 
-_QUIET_SECONDS = 20
+_QUIET_SECONDS, _STEP_SECONDS = 20, 60
 _WARNING = "yellow"
 
 
@@ -36,7 +36,7 @@ class Display:
         )
         self._shown: dict[str, TaskID] = {}
         self._began: dict[str, tuple[float, int]] = {}
-        self._last_line = time.monotonic()
+        self._last_line = self._last_losses = time.monotonic()
 
     def _line(self, text: str, style: str | None = None) -> None:
         if style == _WARNING or not self._warnings_only:
@@ -73,8 +73,16 @@ class Display:
     @listens
     def stage_start(self, stage: str, epochs: int, parameters: int) -> None:
         self._line(f"Stage '{stage}': {parameters:,} parameters, at most {counted(epochs, 'epoch')}", "bold")
+        self._last_losses = time.monotonic()
+
+    @listens
+    def step_end(self, step: int, losses: Mapping[str, float]) -> None:
+        if time.monotonic() - self._last_losses > _STEP_SECONDS:  # Short epochs speak for themselves.
+            self._line(f"  step {step:>6,}  {_figures(losses)}")
+            self._last_losses = time.monotonic()
 
     @listens
     def epoch_end(self, epoch: int, losses: Mapping[str, float], validation: Mapping[str, float], best: bool) -> None:
+        self._last_losses = time.monotonic()
         validated = f"  | validation {_figures(validation)}" if validation else ""
         self._line(f"  epoch {epoch:>3}  {_figures(losses)}{validated}{'  (best)' if best else ''}")

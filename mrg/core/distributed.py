@@ -1,4 +1,4 @@
-"""The processes that `torchrun` started for one build, or this process alone."""
+"""The distributed context: the processes that `torchrun` started for one build, or this process alone."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,17 +11,18 @@ import torch
 from torch import Tensor, distributed
 
 from mrg.core.errors import MrgError
+from mrg.core.registry.events import Events
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _PATIENCE = timedelta(hours=12)
-"""The others wait while the lead writes the bank of a large data set. torchrun ends them all if one fails."""
+"""How long the others wait while the main process works alone. torchrun ends them all if one fails."""
 
 
 @dataclass(frozen=True)
 class DistributedContext:
-    """Every process must make the same calls in the same order. Only the lead writes and reports."""
+    """Divides work among processes, which must all make the same calls in the same order. The main one reports."""
 
     rank: int = 0
     size: int = 1
@@ -38,7 +39,7 @@ class DistributedContext:
 
     @contextmanager
     def connected(self, device: torch.device) -> Iterator[None]:
-        """On CUDA, also makes this process's own GPU the current one."""
+        """Join the process group. On CUDA, also make this process's own GPU the current one."""
         if self.size == 1 or distributed.is_initialized():
             yield
             return
@@ -51,11 +52,11 @@ class DistributedContext:
         distributed.destroy_process_group()
 
     def shard(self, items: Sequence[T]) -> Sequence[T]:
-        """This process's part. The parts differ by one item at most, and hold each item once."""
+        """Return this process's part. The parts differ by one item at most, and hold each item once."""
         return items[len(items) * self.rank // self.size : len(items) * (self.rank + 1) // self.size]
 
     def gather(self, value: T) -> list[T]:
-        """Each process's value, by rank."""
+        """Return each process's value, by rank."""
         if self.size == 1:
             return [value]
         values: list[Any] = [None] * self.size
@@ -67,8 +68,21 @@ class DistributedContext:
         own = self.shard(items)
         return [result for results in self.gather(list(work(own)) if own else []) for result in results]
 
+    def map_blocks(
+        self, task: str, work: Callable[[Sequence[T]], Iterable[R]], items: Sequence[T], size: int, events: Events
+    ) -> list[R]:
+        """Do as `map` does, but give `work` blocks of `size` items, and report the progress as `task`."""
+
+        def in_blocks(starts: Sequence[int]) -> Iterator[R]:
+            with events.task(task, sum(min(size, len(items) - start) for start in starts)) as advance:
+                for start in starts:
+                    yield from work(block := items[start : start + size])
+                    advance(len(block))
+
+        return self.map(in_blocks, range(0, len(items), size))
+
     def run_on_main(self, work: Callable[[], T]) -> T:
-        """The others wait, and get the result."""
+        """Do `work` in the main process. The others wait, and get the result."""
         results: list[Any] = self.gather(work() if self.is_main else None)
         return results[0]
 

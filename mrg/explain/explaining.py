@@ -10,11 +10,12 @@ from torch import Tensor
 from mrg.core.contracts.components import TokenDecoder
 from mrg.core.contracts.memory import Memory
 from mrg.core.data.samples import GIVEN, Sample
-from mrg.core.generation.generator import Draft, interpret
-from mrg.core.modeling.model import Model, ModelOutput
-from mrg.core.runs.draft_checks import CheckedDraft
+from mrg.core.generation.draft import Draft
+from mrg.core.generation.generator import Generator
+from mrg.core.modeling.model import ModelOutput
+from mrg.core.runs.predictor import Prediction, Predictor
 from mrg.explain.explanation import Explanation
-from mrg.explain.images import picture_url
+from mrg.explain.images import image_url
 from mrg.explain.shown import Layout, rounded
 from mrg.explain.words import align, changes, sentence_numbers, split
 
@@ -22,24 +23,27 @@ UNSURE = 0.4
 """A word of a lower probability is marked."""
 
 
-def _read_again(model: Model, flow: ModelOutput, report: str) -> tuple[list[str], Tensor, list[Any], dict[str, Memory]]:
-    """The draft's words, the tokens and the probability of each, and what the decoder shows of them."""
+def _read_again(
+    generator: Generator, output: ModelOutput, report: str
+) -> tuple[list[str], Tensor, list[Any], dict[str, Memory]]:
+    """Return the draft's words, the tokens and the probability of each, and what the decoder shows of them."""
+    model = generator.model
     decoder, vocabulary = model.parts["decoder"], model.vocabulary
     ids = vocabulary.encode(report) if isinstance(decoder, TokenDecoder) else []
     if not ids:
         words = split(report)
         return words, torch.zeros(len(words), 0), [None] * len(words), {}
     words, parts = align(ids, vocabulary.decode)
-    tokens = torch.tensor([[vocabulary.start, *ids]], device=model.device)
-    memories, full_names = model.read_by("decoder", flow), model.recipe.wiring.reads["decoder"]
+    tokens = torch.tensor([[vocabulary.start, *ids]], device=generator.device)
+    memories, full_names = model.read_by("decoder", output), model.recipe.wiring.reads["decoder"]
     scores = decoder(memories, tokens[:, :-1]).float().log_softmax(-1).gather(-1, tokens[:, 1:, None]).flatten().cpu()
     shown = {full_names.get(key, f"decoder.{key}"): m for key, m in decoder.show(memories, tokens[:, :-1]).items()}
     return words, parts, rounded((parts @ scores).exp()), shown
 
 
 def _priors(sample: Sample) -> Iterator[dict[str, Any]]:
-    for prior in sample.priors:
-        study, own, score = prior.study, sample.owns(prior), sample.scores.get(prior)
+    for prior, score in zip(sample.priors, sample.scores, strict=True):
+        study, own = prior.study, sample.owns(prior)
         # A prior that was given without a date has a time only for its order.
         dated = own and (isinstance(study.time, date) or not study.patient.startswith(GIVEN))
         yield {
@@ -51,8 +55,9 @@ def _priors(sample: Sample) -> Iterator[dict[str, Any]]:
         }
 
 
-def _topics(model: Model, draft: Draft) -> list[dict[str, Any]]:
-    stated = rounded(interpret(model, [draft.report])[0]) if model.recipe.interpreter else [None] * len(model.topics)
+def _topics(generator: Generator, draft: Draft) -> list[dict[str, Any]]:
+    model = generator.model
+    stated = rounded(generator.interpret([draft.report])[0]) if model.recipe.interpreter else [None] * len(model.topics)
     return [
         {
             "name": name,
@@ -64,8 +69,8 @@ def _topics(model: Model, draft: Draft) -> list[dict[str, Any]]:
     ]
 
 
-def _images(layout: Layout, shown: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """Each image through the encoder under its first heat map, or else through any that reads it."""
+def _images(generator: Generator, layout: Layout, shown: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Draw each image as the encoder under its first heat map saw it, or else as any that reads it."""
     model, sample = layout.model, layout.sample
     for prior, each in [(None, sample), *enumerate(sample.priors)]:
         mapped = next((entry["name"] for entry in shown if entry["about"] == "image" and entry["prior"] == prior), "")
@@ -73,21 +78,21 @@ def _images(layout: Layout, shown: Sequence[dict[str, Any]]) -> Iterator[dict[st
         if prior is None:
             encoders += model.recipe.image_encoders
         for view, image in enumerate(each.images if encoders else ()):
-            if image and (url := picture_url(model.sources[encoders[0]], image)):
+            if image and (url := image_url(generator.collator.providers[encoders[0]], image)):
                 yield {"prior": prior, "view": view, "url": url}
 
 
 @torch.no_grad()
-def explain(model: Model, sample: Sample, warned: CheckedDraft, unread: str | None = None) -> Explanation:
-    """`sample` has the priors with which the draft was made. `unread` says which inputs the model had no place for."""
-    recipe, (draft, distance) = model.recipe, warned
-    flow = model.flow([sample], ["decoder", *recipe.fusions])
-    words, parts, probabilities, attended = _read_again(model, flow, draft.report)
+def explain(generator: Generator, prediction: Prediction) -> Explanation:
+    """Run the model again on a finished draft, and gather what its components show."""
+    model, (sample, draft, distance, unread) = generator.model, prediction
+    output = generator.forward([sample])[0]
+    words, parts, probabilities, attended = _read_again(generator, output, draft.report)
     layout = Layout(model, sample, parts)
     shown = [
-        entry for name, memory in (*attended.items(), *flow.shown.items()) for entry in layout.entries(name, memory)
+        entry for name, memory in (*attended.items(), *output.shown.items()) for entry in layout.entries(name, memory)
     ]
-    if len(model.members) > 1:  # One member's states could contradict the checklist, which is the mean of all.
+    if len(generator.members) > 1:  # One member's states could contradict the checklist, which is the mean of all.
         shown = [entry for entry in shown if entry["about"] != "topics" or entry["per"]]
 
     warnings = list(draft.warnings.items())
@@ -104,9 +109,15 @@ def explain(model: Model, sample: Sample, warned: CheckedDraft, unread: str | No
         "indication": sample.study.indication,
         "priors": list(_priors(sample)),
         "changes": changes(latest.study.report, draft.report) if latest else None,
-        "topics": _topics(model, draft),
+        "topics": _topics(generator, draft),
         "shown": shown,
         "distance": None if distance is None else round(distance, 3),
         "warnings": [{"kind": kind, "text": text} for kind, text in warnings],
     }
-    return Explanation(draft, facts, list(_images(layout, shown)))
+    return Explanation(draft, facts, list(_images(generator, layout, shown)))
+
+
+def explain_batch(predictor: Predictor, batch: Sequence[Sequence[Sample]]) -> list[Explanation]:
+    """Draft and explain a batch of results of `Predictor.samples_of`."""
+    with predictor.predicting(batch) as predictions:
+        return [explain(predictor.generator, each) for each in predictions]

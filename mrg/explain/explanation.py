@@ -4,8 +4,8 @@ from copy import deepcopy
 from typing import Any
 
 from mrg import pages
-from mrg.core.errors import MrgError
-from mrg.core.generation.generator import Draft
+from mrg.core.generation.draft import Draft
+from mrg.core.runs.draft_checks import refuse_copy
 
 
 class Explanation:
@@ -14,18 +14,17 @@ class Explanation:
     def __init__(self, draft: Draft, facts: dict[str, Any], images: list[dict[str, Any]]) -> None:
         self.draft = draft
         self._facts, self._images = facts, images
-        self._copied = "copied" in draft.warnings
 
     def _hidden(self, hide_similar: bool) -> set[int]:
         return {n for n, prior in enumerate(self._facts["priors"]) if hide_similar and prior["source"] == "similar"}
 
     def as_json(self, *, hide_similar: bool = False) -> dict[str, Any]:
-        """The draft's fields, and the facts under `explanation`.
+        """Return the draft's fields, and the facts under `explanation`.
 
         `hide_similar` leaves out the ids and reports of similar cases, which are other patients'.
         """
-        if hide_similar and self._copied:
-            raise MrgError("This run's draft is a copy of another patient's report, which --hide-similar withholds.")
+        if hide_similar:
+            refuse_copy(self.draft)
         facts, hidden = deepcopy(self._facts), self._hidden(hide_similar)
         for number in hidden:
             facts["priors"][number] |= {"study_id": None, "report": None}
@@ -38,7 +37,7 @@ class Explanation:
         return self.as_json(hide_similar=hide_similar) | {"images": images}
 
     def html(self, *, hide_similar: bool = False) -> str:
-        """One page that needs no network. `hide_similar` leaves out similar cases' images too."""
+        """Render one page that needs no network. `hide_similar` leaves out similar cases' images too."""
         return pages.render(
             f"{__package__}/page.html",
             str(__package__),

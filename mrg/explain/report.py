@@ -1,45 +1,44 @@
 """A run's `report.html`: its learning curves, scores and controls, and a few explained test studies."""
 
 import random
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from mrg import explain as explaining
 from mrg import pages
-from mrg.core.data.samples import Sample
 from mrg.core.files import write_text
-from mrg.core.modeling.model import Model
-from mrg.core.runs.curves import learning_curves
-from mrg.core.runs.draft_checks import CheckedDraft
-from mrg.core.runs.folder import RunFolder
+from mrg.core.registry.events import Events
+from mrg.core.runs.build import BuildResult
+from mrg.core.runs.log import learning_curves
+from mrg.core.runs.predictor import Prediction
 from mrg.explain.explaining import explain
 
 _STUDIES = 4
 
 
-def write_report(
-    folder: RunFolder,
-    model: Model,
-    record: Mapping[str, Any],
-    metrics: Mapping[str, Any] | None,
-    drafted: Sequence[tuple[Sample, CheckedDraft]],
-    hide_similar: bool,
-) -> None:
-    """The studies are drawn at random, so that the page does not flatter."""
-    studies = []
-    for sample, warned in random.Random(0).sample(list(drafted), min(_STUDIES, len(drafted))):
-        explanation = explain(model, sample, warned)
-        if not (hide_similar and explanation._copied):
-            studies.append(explanation._for_page(hide_similar) | {"reference": sample.study.report})
+def write_report(result: BuildResult, events: Events, hide_similar: bool = False) -> None:
+    """Write the page. Its studies are drawn at random, so that it does not flatter."""
+    drawn = random.Random(0).sample(list(result.predictions), min(_STUDIES, len(result.predictions)))
+    try:
+        _write(result, drawn, hide_similar)
+    except Exception as error:  # A plugin's fault in showing must not cost the training.
+        events.warn(f"The studies of {result.predictor.folder.report} cannot be explained, and are left out: {error}")
+        _write(result, [], hide_similar)
+
+
+def _write(result: BuildResult, predictions: Sequence[Prediction], hide_similar: bool) -> None:
+    folder, recipe, studies = result.predictor.folder, result.predictor.recipe, []
+    for prediction in predictions:
+        explanation = explain(result.predictor.generator, prediction)
+        if not (hide_similar and "copied" in prediction.draft.warnings):
+            studies.append(explanation._for_page(hide_similar) | {"reference": prediction.sample.study.report})
     page = pages.render(
         f"{__package__}/report.html",
-        explaining.__name__,
-        synthetic=record["data"]["synthetic"],
+        str(__package__),
+        synthetic=result.record["data"]["synthetic"],
         browser=studies,
         name=folder.path.resolve().name,
-        record=record,
-        parts=model.recipe.components,
-        metrics=metrics,
-        learnt=learning_curves(folder.log, model.recipe, record),
+        record=result.record,
+        parts=recipe.components,
+        metrics=result.metrics,
+        learnt=learning_curves(folder.log, recipe, result.record),
     )
     write_text(folder.report, page)

@@ -26,20 +26,20 @@ def rounded(values: Tensor) -> list[Any]:
 
 @dataclass
 class Layout:
-    """Lays out the things shown for one case. `parts` says which of the draft's tokens make each of its words."""
+    """Lays out the things shown for one sample. `parts` says which of the draft's tokens make each of its words."""
 
     model: Model
     sample: Sample
     parts: Tensor
 
     def encoders(self, name: str, reading: str) -> list[str]:
-        """The encoders of the input `reading`, first those on which the memory `name` depends."""
+        """List the encoders of the input `reading`, first those on which the memory `name` depends."""
         recipe = self.model.recipe
         near = {owner(name), *recipe.wiring.inputs([owner(name)])}
         return sorted((e for e, part in recipe.encoders.items() if reading in part.reads), key=lambda e: e not in near)
 
     def entries(self, name: str, memory: Memory) -> Iterator[dict[str, Any]]:
-        """One for each image or text that `memory`, a batch of this one case, is about."""
+        """Yield an entry for each image or text that `memory`, a batch of this one sample, is about."""
         values, mask, axes = memory.values[0].float().cpu(), memory.mask[0].cpu(), list(memory.axes)
         values = values.masked_fill(~mask.unsqueeze(-1), 0)
         if values.shape[-1] > _MOST_PARTS:

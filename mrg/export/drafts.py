@@ -1,20 +1,19 @@
 """Gathering what an export needs from a draft and its input."""
 
+from mrg.core.generation.draft import Draft
 from mrg.core.runs.study_input import StudyInput
-from mrg.explain.explanation import Explanation
 from mrg.export.document import Handover
 from mrg.export.sources import read_source
 
 
-def hand_over(given: StudyInput, explanation: Explanation) -> Handover:
-    draft = explanation.draft
+def hand_over(given: StudyInput, draft: Draft) -> Handover:
     return Handover(
         study_id=draft.study_id,
         draft=draft.report,
         indication=given.indication,
         truncated=draft.truncated,
         synthetic=draft.synthetic,
-        copied=explanation._copied,
+        copied="copied" in draft.warnings,
         unfamiliar="unfamiliar" in draft.warnings,
         borrowed="borrowed" in draft.warnings,
         images=[read_source(path) for path in given.images],

@@ -38,7 +38,7 @@ def _refuse(_request: Request, error: Exception) -> Response:
     return JSONResponse({"detail": str(error)}, 422)
 
 
-def make_app(opened: Predictor, settings: Settings) -> FastAPI:
+def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
     app = FastAPI(
         title="mrg",
         version=version("mrg-toolkit"),
@@ -55,7 +55,7 @@ def make_app(opened: Predictor, settings: Settings) -> FastAPI:
     app.add_middleware(Guard, settings=settings)
     app.add_exception_handler(MrgError, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse)
-    drafter = Drafter(opened, settings.hide_similar)
+    drafter = Drafter(predictor, settings.hide_similar)
 
     @app.get("/", include_in_schema=False)
     async def review_page() -> Response:
@@ -64,9 +64,9 @@ def make_app(opened: Predictor, settings: Settings) -> FastAPI:
     @app.get("/api/about", operation_id="about")
     async def about() -> About:
         """The model and the limits."""
-        views = opened.model.recipe.data.views
+        views = predictor.recipe.data.views
         return About(
-            synthetic=opened.synthetic,
+            synthetic=predictor.synthetic,
             views=None if views == "all" else list(views),
             most_images=MOST_IMAGES,
             most_priors=MOST_PRIORS,

@@ -2,10 +2,12 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 from mrg.core.runs.predictor import Predictor
 from mrg.core.runs.study_input import StudyInput
+from mrg.explain.explaining import explain_batch
 from mrg.explain.explanation import Explanation
 from mrg.export.drafts import hand_over
 from mrg.server.batching import Batcher
@@ -16,10 +18,10 @@ _READERS = 4
 
 
 class Drafter:
-    def __init__(self, opened: Predictor, hide_similar: bool) -> None:
-        self._predictor, self._hide_similar = opened, hide_similar
+    def __init__(self, predictor: Predictor, hide_similar: bool) -> None:
+        self._predictor, self._hide_similar = predictor, hide_similar
         self._readers = ThreadPoolExecutor(_READERS, "mrg-reader")
-        self._batcher = Batcher(opened.explain_given, opened.model.recipe.search.batch_size)
+        self._batcher = Batcher(partial(explain_batch, predictor), predictor.recipe.search.batch_size)
 
     async def draft(self, upload: Upload, with_page: bool) -> dict[str, Any]:
         in_thread = asyncio.get_running_loop().run_in_executor
@@ -30,6 +32,6 @@ class Drafter:
             return await in_thread(self._readers, self._answer, given, explanation, with_page)
 
     def _answer(self, given: StudyInput, explanation: Explanation, with_page: bool) -> dict[str, Any]:
-        handover = hand_over(given, explanation)
+        handover = hand_over(given, explanation.draft)
         page = explanation.html(hide_similar=self._hide_similar) if with_page else None
         return explanation.as_json(hide_similar=self._hide_similar) | {"handover": handover, "page": page}

@@ -26,13 +26,13 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def web_server(opened: Predictor, settings: Settings) -> uvicorn.Server:
+def web_server(predictor: Predictor, settings: Settings) -> uvicorn.Server:
     # pydicom's warnings quote the header values that they are about, such as a patient's id or birth date.
     warnings.filterwarnings("ignore", module=r"pydicom\b")
     logging.getLogger("pydicom").setLevel(logging.CRITICAL)
     # No access log either, as a client may put anything in a URL.
     config = uvicorn.Config(
-        make_app(opened, settings),
+        make_app(predictor, settings),
         lifespan="off",
         ws="none",
         log_level="warning",

@@ -14,7 +14,6 @@ from fastapi import UploadFile
 from mrg.core import limits
 from mrg.core.data.views import view_name
 from mrg.core.errors import MrgError
-from mrg.core.io.images import forget_digests
 from mrg.core.io.text import encoding_of
 from mrg.core.runs.study_input import StudyInput
 from mrg.server.settings import MOST_IMAGES, MOST_PRIORS
@@ -34,7 +33,6 @@ def scratch_folder() -> Iterator[Path]:
             except MrgError as error:
                 raise MrgError(re.sub(re.escape(folder) + r"[/\\]+\d+[/\\]+", "", str(error))) from None
     finally:
-        forget_digests()
         view_name.cache_clear()  # A view's name is free text.
 
 

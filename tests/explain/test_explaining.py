@@ -76,7 +76,7 @@ def test_the_three_module_model_shows_its_checklist_and_no_heat_map(three_module
 def test_any_memory_is_placed_by_its_axes(deltanet_run, visit):
     opened = deltanet_run._predictor
     cases = opened.samples_of(StudyInput((Path(visit.images[0]),)))
-    layout = Layout(opened.model, cases[0], torch.tensor([[1.0, 1, 0], [0, 0, 1]]))
+    layout = Layout(opened.generator.model, cases[0], torch.tensor([[1.0, 1, 0], [0, 0, 1]]))
     by_token = Memory.full(torch.arange(12.0).reshape(1, 3, 1, 4, 1), ("word", "view", "patch"))
     (entry,) = layout.entries("other.saliency", by_token)
     assert (entry["about"], entry["view"], entry["side"], entry["values"]) == (
@@ -158,7 +158,7 @@ def test_a_given_study_leaves_no_features_behind(deltanet_run, visit):
     run = mrg.load(deltanet_run.path)
     (digest,) = run._predictor.samples_of(StudyInput((Path(visit.images[0]),)))[0].digests
     run.explain(visit.images[0])
-    held = run._predictor.model.sources["image"]._features._recent
+    held = run._predictor.generator.collator.providers["image"]._recent._tensors
     assert held and digest not in held
 
 

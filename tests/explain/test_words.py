@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from mrg.core.contracts.study import Study
 from mrg.core.data.samples import ImageRef, Sample
-from mrg.core.runs.cautions import cautions
+from mrg.core.runs.draft_checks import unsupported_statements
 from mrg.explain.words import align, changes, sentence_numbers, split
 from tests.support import vocabulary
 
@@ -55,4 +55,4 @@ def sample(views, patient="p", priors=()):
     ],
 )
 def test_a_statement_without_support_is_pointed_out(report, studied, expected):
-    assert [kind for kind, _ in cautions(report, studied, "all")] == expected
+    assert [kind for kind, _ in unsupported_statements(report, studied, "all")] == expected

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from mrg.core.modeling.retrieval import RetrievalIndex
+from mrg.core.modeling.retrieval import Bank, RetrievalIndex
 from mrg.plugins.retrievers import priors
 from mrg.plugins.retrievers.priors import Similar
 from mrg.sdk import MrgError
@@ -54,7 +54,7 @@ def test_topics_add_the_agreement_with_the_vote_of_the_twenty_nearest_eligible_c
 @pytest.mark.parametrize("topics", [None, torch.zeros(1, 0)])
 def test_topics_need_a_labeler(topics):
     with pytest.raises(MrgError, match="Name one or more 'labelers'"):
-        RetrievalIndex([], [], None, torch.zeros(1, 2), topics).bank_topics()
+        RetrievalIndex([], Bank([], torch.zeros(1, 2), topics, None)).bank_topics()
 
 
 @pytest.mark.parametrize("offset", [0, 3, 30, 1000])

@@ -19,8 +19,8 @@ from tests.support import IMAGE, read_rows
 def test_fifty_at_once_each_get_the_command_lines_draft_or_their_own_error(
     serve, opened, deltanet_run, phantom, films, tmp_path, monkeypatch
 ):
-    sizes, explain = [], opened.explain_given
-    monkeypatch.setattr(opened, "explain_given", lambda batch: sizes.append(len(batch)) or explain(batch))
+    sizes, predicting = [], opened.predicting
+    monkeypatch.setattr(opened, "predicting", lambda batch: sizes.append(len(batch)) or predicting(batch))
     client, reports = serve(), [row["report"] for row in read_rows(phantom)]
     whole = write_dicom(tmp_path / "whole.dcm", films[0]).read_bytes()
     corrupt = [b"", b"Not an image.", films[0].read_bytes()[:200], whole[:-999], whole[:300]]
@@ -177,7 +177,7 @@ def test_an_unexpected_error_is_logged_without_its_message(serve, opened, upload
     def fail(batch):
         raise KeyError(batch[0][0].study.indication)
 
-    monkeypatch.setattr(opened, "explain_given", fail)
+    monkeypatch.setattr(opened, "predicting", fail)
     answer = serve().post("/api/draft", files=upload, data={"indication": "Haemoptysis"})
     assert answer.status_code == 500 and "Unexpected KeyError" in answer.json()["detail"]
     assert "in fail" in caplog.text and "Haemoptysis" not in caplog.text + answer.text

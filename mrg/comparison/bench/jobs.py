@@ -8,9 +8,9 @@ from mrg.comparison.bench.entries import Entry
 from mrg.core.errors import MrgError, together
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
-from mrg.core.runs.experiment import Experiment
+from mrg.core.runs.experiment import Splits
 from mrg.core.runs.folder import RunFolder
-from mrg.core.runs.predictor import saved_recipe
+from mrg.core.runs.saved_recipe import saved_recipe
 
 
 @dataclass
@@ -37,9 +37,7 @@ class _Fingerprints:
     def of(self, recipe: Recipe) -> str:
         key = recipe.data.model_dump_json(), recipe.reads_images
         if key not in self._known:
-            self._known[key] = Experiment(recipe, self._data, 0, Events(), pretrained=False).data_record()[
-                "fingerprint"
-            ]
+            self._known[key] = Splits(recipe, self._data, Events()).fingerprint
         return self._known[key]
 
 

@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 import traceback
+from functools import partial
 from pathlib import Path
 
 from mrg.core.device import choose_device
@@ -15,6 +16,7 @@ from mrg.core.recipes.loading import check_recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.build import build_run
 from mrg.core.runs.folder import RunFolder
+from mrg.explain.report import write_report
 
 
 def _end_with_parent() -> None:
@@ -31,7 +33,8 @@ def main() -> int:
             check_recipe(parse(request["recipe"], request["name"]), request["name"]),
             Path(request["data"]),
             RunFolder(Path(request["out"])),
-            Events(Display()),
+            events := Events(Display()),
+            partial(write_report, events=events),
             seed=request["seed"],
             device=choose_device(request["device"]),
             resume=not request["overwrite"],

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
+from mrg.core.archives import unpack_once
 from mrg.core.contracts.study import Study
 from mrg.core.errors import MrgError
-from mrg.core.io.archives import unpack_once
 
 
 @dataclass(frozen=True, slots=True)

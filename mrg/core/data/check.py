@@ -1,8 +1,10 @@
 """Checking data before any work is done on it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.data import messages, validators
@@ -15,6 +17,9 @@ from mrg.core.data.validators import kind_of
 from mrg.core.errors import MrgError
 from mrg.core.registry.events import Events
 
+if TYPE_CHECKING:  # It imports torch, which checking data does not need.
+    from mrg.core.distributed import DistributedContext
+
 _NO_PATIENTS = (
     "There is no patient_id, so each study counts as a patient. If one person has several, they can fall in both "
     "training and test, and the scores will be too good."
@@ -25,6 +30,8 @@ _NO_PATIENTS = (
 class Checked:
     data: Data
     problems: list[Problem]
+    digests: Mapping[Path, str] = field(default_factory=dict)
+    """The SHA-256 of each readable image file."""
 
     @property
     def errors(self) -> list[Problem]:
@@ -38,7 +45,7 @@ class Checked:
         return summarise(self.data) | {"problems": problems}
 
     def skipping(self) -> "Checked":
-        """Without the studies that have errors, which become warnings. A fault of the whole data stays an error."""
+        """Leave out the studies that have errors, which become warnings. A fault of the whole data stays an error."""
         reasons: dict[str, str] = {}
         for error in self.errors:
             if error.study is not None:
@@ -50,7 +57,14 @@ class Checked:
         return Checked(data, sorted(problems, key=lambda problem: not problem.error))
 
 
-def check_data(data: Data, events: Events, *, reports: bool = True, images: bool = True) -> Checked:
+def check_data(
+    data: Data,
+    events: Events,
+    *,
+    reports: bool = True,
+    images: bool = True,
+    distributed: "DistributedContext | None" = None,
+) -> Checked:
     """Find every problem, errors first. `reports` and `images` say what the job needs; splits go with reports."""
     studies, problems = data.studies, list(data.problems)
     if not studies:
@@ -64,8 +78,13 @@ def check_data(data: Data, events: Events, *, reports: bool = True, images: bool
     if reports:
         # A split that could not be read has been reported already.
         problems += validators.check_splits([study for study in studies if study.split or study.id not in faulty])
+    digests: dict[Path, str] = {}
     if images:
-        seen = inspect_images((image for study in studies for image in study.images), events)
+        paths = list(dict.fromkeys(image for study in studies for image in study.images))
+        inspect = partial(inspect_images, events=events)
+        results = dict(zip(paths, distributed.map(inspect, paths) if distributed else inspect(paths), strict=True))
+        seen = {path: each if isinstance(each, str) else each.pixels for path, each in results.items()}
+        digests = {path: each.file for path, each in results.items() if not isinstance(each, str)}
         problems += [
             *validators.check_images(studies, seen),
             *validators.check_duplicate_images(studies, seen, splits_matter=reports),
@@ -76,12 +95,18 @@ def check_data(data: Data, events: Events, *, reports: bool = True, images: bool
             problems.append(Problem(_NO_PATIENTS, error=False))
         data, problems = _mend_own_split(data, problems)
     rank: dict[str | None, int] = {study.id: position for position, study in enumerate(studies)}
-    return Checked(data, sorted(problems, key=lambda problem: (not problem.error, rank.get(problem.study, -1))))
+    return Checked(
+        data, sorted(problems, key=lambda problem: (not problem.error, rank.get(problem.study, -1))), digests
+    )
 
 
 def usable(data: Data, settings: DataSettings, events: Events, *, reports: bool = True, images: bool = True) -> Data:
-    """The studies to work on, after a short account of them. Errors are raised together, unless they are skipped."""
-    checked = check_data(data, events, reports=reports, images=images)
+    """Check the data, and `accept` it."""
+    return accept(check_data(data, events, reports=reports, images=images), settings, events, reports)
+
+
+def accept(checked: Checked, settings: DataSettings, events: Events, reports: bool = True) -> Data:
+    """Return the studies to work on, and say what they are. Errors are raised together, unless they are skipped."""
     if settings.skip_bad:
         checked = checked.skipping()
     if checked.errors:
@@ -105,7 +130,7 @@ def _from_hooks(data: Data, events: Events) -> Iterator[Problem]:
 
 
 def _mend_own_split(data: Data, problems: list[Problem]) -> tuple[Data, list[Problem]]:
-    """Our split is made without opening images. If it parts two copies of one, that is not the user's to correct."""
+    """Leave out one of two copies of an image that our own split has parted: that is not the user's to correct."""
     leaks = {p.study: validators.LEAKED_IMAGE for p in problems if p.study and kind_of(p) == validators.LEAKED_IMAGE}
     mended = [
         replace(p, error=False, message=f"{p.message} It is left out.") if kind_of(p) == validators.LEAKED_IMAGE else p

@@ -1,77 +1,126 @@
-"""Where a frozen encoder's features are kept: recent ones in memory, and all on disk."""
+"""The feature store: a frozen encoder's outputs on disk, in memory-mapped shards.
+
+A shard is a file of raw rows, `NAME.features`, and an index, `NAME.npy`, which is written second. Neither changes
+afterwards, so any number of builds and processes can share a folder without locks.
+"""
 
 import hashlib
 import json
-import zlib
-from collections import OrderedDict
+import time
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
+from numpy.typing import NDArray
 from torch import Tensor, nn
+from xxhash import xxh3_64_intdigest, xxh3_128, xxh3_128_digest
 
 from mrg.core.files import cache_folder, replacing
 
-_READER_VERSION = 1
-"""Raise it when the same image file comes to be read as other pixels, or to be augmented otherwise."""
-_MEMORY_BYTES = 1 << 30
+_READER_VERSION = 2
+"""Raise it when the same image file comes to be read as other pixels, or to be augmented or rounded otherwise."""
+_SHARD_BYTES, _SHARD_SECONDS = 1 << 30, 60
+"""A shard is closed at either limit, so a killed build loses a minute's work at most."""
+_ALIGNMENT = 64
+_DTYPES = {2: torch.float16, 4: torch.float32}
+_ROW = np.dtype(
+    [("key", "V16"), ("offset", "<i8"), ("positions", "<i4"), ("width", "<i4"), ("itemsize", "<i4"), ("check", "<u8")]
+)
 
 
 def _bytes(tensor: Tensor) -> memoryview:
     return tensor.detach().cpu().contiguous().reshape(-1).view(torch.uint8).numpy().data
 
 
+def _checksum(key: bytes, shape: tuple[int, int, int], content: memoryview) -> int:
+    """Hash a row's content with its key and shape, so that damage to the index shows too."""
+    return xxh3_64_intdigest(content, xxh3_64_intdigest(key + repr(shape).encode()))
+
+
 def folder_for(encoder: nn.Module, prepared: Tensor, identity: object) -> Path:
-    """The folder of these weights with this `identity`: plugin, version, options and kind of device.
+    """Return the folder for these weights with this `identity`: plugin, version, options and kind of device.
 
     `prepared` is what the encoder makes of a fixed probe, which shows preprocessing that no option states.
     """
-    key = hashlib.sha256(json.dumps([_READER_VERSION, identity], sort_keys=True).encode())
+    content = xxh3_128()
     for name, tensor in (*encoder.state_dict().items(), (str(tuple(prepared.shape)), prepared)):
-        key.update(name.encode())
-        key.update(_bytes(tensor))
-    return cache_folder() / "features" / key.hexdigest()[:24]
+        content.update(name.encode())
+        content.update(_bytes(tensor))
+    key = json.dumps([_READER_VERSION, identity, content.hexdigest()], sort_keys=True)
+    return cache_folder() / "features" / hashlib.sha256(key.encode()).hexdigest()[:24]
 
 
-class TensorCache:
-    """One file for each tensor, written atomically, so that runs can share a folder. A damaged file is a miss."""
+def count_items(folder: Path) -> int:
+    return len(FeatureStore(folder)._places)
 
-    def __init__(self, folder: Path | None) -> None:
+
+class FeatureStore:
+    """Maps keys to tensors [positions, width]. Every read is checked, and a damaged row is a miss."""
+
+    def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._recent: OrderedDict[str, Tensor] = OrderedDict()
-        self._held = 0
+        self._indexes: dict[str, NDArray[np.void]] = {}
+        self._mapped: dict[str, Tensor] = {}
+        self._places: dict[bytes, tuple[str, int]] = {}
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Read the indexes of the shards that others have written since. The latest row of a key counts."""
+        for path in sorted(self.folder.glob("*.npy")):
+            if path.stem not in self._indexes:
+                with suppress(Exception):  # NumPy raises nearly anything on a damaged header.
+                    if (index := np.load(path)).dtype == _ROW:
+                        self._register(path.stem, index)
+
+    def _register(self, shard: str, index: NDArray[np.void]) -> None:
+        self._indexes[shard] = index
+        self._places.update((key, (shard, row)) for row, key in enumerate(index["key"].tolist()))
+
+    def __contains__(self, key: str) -> bool:
+        return xxh3_128_digest(key.encode()) in self._places
 
     def get(self, key: str) -> Tensor | None:
-        if key in self._recent:
-            self._recent.move_to_end(key)
-            return self._recent[key]
-        if self.folder is None:
+        """Return a view of the mapped file, or None if the row is absent or damaged."""
+        if (place := self._places.get(xxh3_128_digest(key.encode()))) is None:
             return None
-        try:
-            with safe_open(self.folder / key[:2] / key, "pt") as file:
-                tensor, checksum = file.get_tensor("values").clone(), (file.metadata() or {}).get("crc32")
-        except (OSError, SafetensorError):
+        shard, row = place
+        hashed, offset, positions, width, itemsize, check = self._indexes[shard][row].item()
+        content = self._map(shard)[offset : offset + positions * width * itemsize]
+        if _checksum(hashed, (positions, width, itemsize), content.numpy().data) != check:
             return None
-        if checksum != str(zlib.crc32(_bytes(tensor))):
-            return None
-        self._hold(key, tensor)
-        return tensor
+        return content.view(_DTYPES[itemsize]).view(positions, width)
 
-    def put(self, key: str, tensor: Tensor) -> None:
-        self._hold(key, tensor)
-        if self.folder is not None:
-            with replacing(self.folder / key[:2] / key) as scratch:
-                scratch.write_bytes(save({"values": tensor}, {"crc32": str(zlib.crc32(_bytes(tensor)))}))
+    def _map(self, shard: str) -> Tensor:
+        if shard not in self._mapped:
+            path = self.folder / f"{shard}.features"
+            try:
+                self._mapped[shard] = torch.from_file(str(path), False, path.stat().st_size, dtype=torch.uint8)
+            except (OSError, RuntimeError):
+                return torch.empty(0, dtype=torch.uint8)
+        return self._mapped[shard]
 
-    def forget(self, key: str) -> None:
-        """Drop it from memory."""
-        if key in self._recent:
-            self._held -= self._recent.pop(key).nbytes
+    def add(self, rows: Iterable[tuple[str, Tensor]]) -> None:
+        """Write rows as they come, in as many shards as they need."""
+        waiting = iter(rows)
+        for first in waiting:
+            self._write_shard(chain([first], waiting))
 
-    def _hold(self, key: str, tensor: Tensor) -> None:
-        if key not in self._recent:
-            self._held += tensor.nbytes
-        self._recent[key] = tensor
-        while self._held > _MEMORY_BYTES:
-            self._held -= self._recent.popitem(last=False)[1].nbytes
+    def _write_shard(self, rows: Iterator[tuple[str, Tensor]]) -> None:
+        shard, began, entries = f"{time.time_ns():020}-{uuid.uuid4().hex[:8]}", time.monotonic(), []
+        with replacing(self.folder / f"{shard}.features") as scratch, scratch.open("wb") as file:
+            for key, tensor in rows:
+                hashed, content = xxh3_128_digest(key.encode()), _bytes(tensor)
+                shape = (tensor.shape[0], tensor.shape[1], tensor.element_size())
+                entries.append((hashed, file.tell(), *shape, _checksum(hashed, shape, content)))
+                file.write(content)
+                file.write(bytes(-len(content) % _ALIGNMENT))
+                if file.tell() > _SHARD_BYTES or time.monotonic() - began > _SHARD_SECONDS:
+                    break
+        index = np.array(entries, _ROW)
+        with replacing(self.folder / f"{shard}.npy") as scratch, scratch.open("wb") as file:
+            np.save(file, index)
+        self._register(shard, index)

@@ -1,7 +1,7 @@
-"""What is fed to the model for one encoder: prepared images or texts, or their finished features."""
+"""Feature providers: each gives one encoder's prepared inputs or, if it is frozen, its finished features."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -9,51 +9,111 @@ import torch
 from PIL import Image
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
+from torch.utils.data import get_worker_info
 
 from mrg.core.contracts.components import ImageEncoder
 from mrg.core.contracts.memory import Memory
+from mrg.core.cores import usable_cpus
 from mrg.core.data.augmentation import augmented
-from mrg.core.data.feature_store import TensorCache
+from mrg.core.data.feature_store import FeatureStore
 from mrg.core.data.samples import ImageRef, Item
-from mrg.core.device import computing_in, send
+from mrg.core.device import computing_in, to_device, without_tf32
 from mrg.core.io.images import read_image
-from mrg.core.registry.events import Events
-from mrg.core.text import counted
 
 _BATCH = {"cpu": 4, "cuda": 64}
 """On a CPU, larger batches lose more time to allocating their feature maps than they gain."""
+_PREPARED_AHEAD = 64
+_MEMORY_BYTES = 1 << 30
+
+
+class NotStoredError(Exception):
+    """Raised in a loader's worker, which cannot run an encoder, for features that the store lacks."""
 
 
 def padded(rows: Sequence[Tensor], fill: float = 0) -> tuple[Tensor, Tensor]:
-    """Rows of unequal length as one tensor, and its mask."""
-    values = pad_sequence(list(rows), batch_first=True, padding_value=fill)
-    return values, torch.arange(values.shape[1]) < torch.tensor([len(row) for row in rows]).unsqueeze(1)
+    """Stack rows of unequal length as one tensor, and return it with its mask."""
+    lengths = [len(row) for row in rows]
+    if len({row.dtype for row in rows}) > 1:
+        rows = [row.float() for row in rows]
+    values = torch.stack(list(rows)) if min(lengths) == max(lengths) else pad_sequence(list(rows), True, fill)
+    return values, torch.arange(values.shape[1]) < torch.tensor(lengths).unsqueeze(1)
 
 
 def prepared_probe(encoder: Any) -> Tensor:
+    """Return what the encoder makes of a fixed image or text."""
     if isinstance(encoder, ImageEncoder):
         return encoder.prepare(Image.frombytes("L", (97, 61), bytes(n * n % 251 for n in range(97 * 61))))
     return encoder.prepare("A 1.5 cm nodule in the Left lung; 左肺结节。" * 200)
 
 
 def _key(item: Item) -> str:
-    return item.key if isinstance(item, ImageRef) else hashlib.sha256(item.encode()).hexdigest()
+    return item.key if isinstance(item, ImageRef) else item
 
 
-class Source:
+def _compact(row: Tensor) -> Tensor:
+    """Convert to half precision if that loses nothing."""
+    return half if torch.equal((half := row.half()).float(), row) else row
+
+
+class _LruCache:
+    """Keeps the most recently used tensors, up to a size that a loader's workers divide among themselves."""
+
+    def __init__(self) -> None:
+        self._tensors: OrderedDict[str, Tensor] = OrderedDict()
+        self._bytes = 0
+
+    def get(self, key: str) -> Tensor | None:
+        if key in self._tensors:
+            self._tensors.move_to_end(key)
+        return self._tensors.get(key)
+
+    def add(self, rows: Iterable[tuple[str, Tensor]]) -> None:
+        for key, tensor in rows:
+            self.discard(key)
+            self._tensors[key] = tensor
+            self._bytes += tensor.nbytes
+        worker = get_worker_info()
+        while self._bytes > _MEMORY_BYTES // (worker.num_workers if worker else 1):
+            self.discard(next(iter(self._tensors)))
+
+    def discard(self, key: str) -> None:
+        if key in self._tensors:
+            self._bytes -= self._tensors.pop(key).nbytes
+
+
+def _through(
+    cache: _LruCache | FeatureStore, items: Sequence[Item], compute: Callable[[Sequence[Item]], Iterable[Tensor]]
+) -> list[Tensor]:
+    """Look items up in a cache, and compute and add those that it lacks."""
+    found = {item: cache.get(_key(item)) for item in items}
+    if missing := [item for item, tensor in found.items() if tensor is None]:
+        computed = list(compute(missing))
+        cache.add(zip(map(_key, missing), computed, strict=True))
+        found.update(zip(missing, computed, strict=True))
+    return [tensor for item in items if (tensor := found[item]) is not None]
+
+
+class FeatureProvider:
+    """Loads images and texts for one encoder.
+
+    encode: runs the encoder on stacked inputs and, for texts, their mask.
+    cached: whether the encoder is frozen, and its features are kept: in `store` if there is one, else in memory.
+    banked: gives the prepared images that only the bank holds.
+    """
+
     def __init__(
         self,
         encoder: Any,
+        encode: Callable[[Tensor, Tensor | None], Memory],
         device: torch.device,
-        features: TensorCache | None,
+        *,
+        cached: bool = False,
+        store: FeatureStore | None = None,
         banked: Callable[[str], Tensor] | None = None,
     ) -> None:
-        """`features` is for a frozen encoder. `banked` gives the prepared images that only the bank holds."""
-        self.encoder = encoder
-        self._device, self._batch = device, _BATCH.get(device.type, 1)
-        self._features = features
-        self._banked = banked
-        self._prepared = TensorCache(None)
+        self.encoder, self.cached, self.store = encoder, cached, store
+        self._encode, self._device, self._banked = encode, device, banked
+        self._recent = _LruCache()
 
     def _prepare(self, item: Item) -> Tensor:
         if isinstance(item, str):
@@ -64,67 +124,69 @@ class Source:
         image = read_image(item.path, self.encoder.least_side)
         return self.encoder.prepare(augmented(image, item.key) if item.copy else image)
 
+    def _prepare_ahead(self, items: Sequence[Item]) -> Iterator[Tensor]:
+        """Prepare items in order. Threads decode the next images while the caller works on the last."""
+        threads = min(usable_cpus(), 16 if self._device.type == "cuda" else torch.get_num_threads())
+        if not isinstance(self.encoder, ImageEncoder) or min(threads, len(items)) < 2 or get_worker_info():
+            yield from map(self._prepare, items)
+            return
+        with ThreadPoolExecutor(threads) as pool:
+            ready: Iterable[Tensor] = ()
+            for begin in range(0, len(items), _PREPARED_AHEAD):
+                started = pool.map(self._prepare, items[begin : begin + _PREPARED_AHEAD])
+                yield from ready
+                ready = started
+            yield from ready
+
     def prepare(self, items: Sequence[Item]) -> list[Tensor]:
-        if not isinstance(self.encoder, ImageEncoder) or len(items) < 2:
-            return [self._prepare(item) for item in items]
-        with ThreadPoolExecutor(min(8, torch.get_num_threads())) as pool:
-            return list(pool.map(self._prepare, items))
+        """Return what the encoder's `prepare` makes of each item."""
+        return list(self._prepare_ahead(items))
 
-    def _run(self, prepared: Sequence[Tensor]) -> Memory:
-        inputs = (torch.stack(list(prepared)),) if isinstance(self.encoder, ImageEncoder) else padded(prepared)
-        return self.encoder(*(send(tensor, self._device) for tensor in inputs))
+    def _stacked(self, prepared: Sequence[Tensor]) -> tuple[Tensor, Tensor | None]:
+        return (torch.stack(list(prepared)), None) if isinstance(self.encoder, ImageEncoder) else padded(prepared)
 
-    @torch.no_grad()
-    def _compute(self, items: Sequence[Item]) -> list[Tensor]:
-        rows = []
-        for begin in range(0, len(items), self._batch):
-            prepared = self.prepare(items[begin : begin + self._batch])
-            if self._features and self._features.folder:
-                # Kernels round differently at other batch sizes, and a run must not depend on who filled the cache.
-                prepared += prepared[:1] * (self._batch - len(prepared))
-            with computing_in("fp32", self._device):  # Runs of any precision share the cache.
-                memory = self._run(prepared)
-            rows += [row[mask] for row, mask in zip(memory.values.float().cpu(), memory.mask.cpu(), strict=True)]
-        return rows[: len(items)]
-
-    @staticmethod
-    def _through(
-        cache: TensorCache, items: Sequence[Item], compute: Callable[[Sequence[Item]], list[Tensor]]
-    ) -> list[Tensor]:
-        found = {item: tensor for item in items if (tensor := cache.get(_key(item))) is not None}
-        if missing := list(dict.fromkeys(item for item in items if item not in found)):
-            for item, tensor in zip(missing, compute(missing), strict=True):
-                found[item] = tensor
-                cache.put(_key(item), tensor)
-        return [found[item] for item in items]
+    def _compute(self, items: Sequence[Item]) -> Iterator[Tensor]:
+        if get_worker_info():
+            raise NotStoredError
+        size, waiting = _BATCH.get(self._device.type, 1), self._prepare_ahead(items)
+        for begin in range(0, len(items), size):
+            prepared = [next(waiting) for _ in items[begin : begin + size]]
+            # Kernels round differently at other batch sizes, and a run must not depend on who filled the store.
+            filler = prepared[:1] * (size - len(prepared)) if self.store else []
+            # Runs of any precision share the store.
+            with torch.no_grad(), computing_in("fp32", self._device), without_tf32():
+                memory = self._encode(*to_device(self._stacked(prepared + filler), self._device))
+            values, masks = memory.values[: len(prepared)].float().cpu(), memory.mask[: len(prepared)].cpu()
+            yield from (_compact(row[mask]) for row, mask in zip(values, masks, strict=True))
 
     def features(self, items: Sequence[Item]) -> list[Tensor]:
-        """A frozen encoder's output for each item, [positions, width]."""
-        return self._through(self._features, items, self._compute) if self._features else self._compute(items)
+        """Return the encoder's output for each item, [positions, width], in half or single precision."""
+        if not self.cached:
+            return list(self._compute(items))
+        return _through(self.store or self._recent, items, self._compute)
 
-    def encode(self, items: Sequence[Item]) -> Memory:
-        """The memory [items, positions, width], with gradients if the encoder trains."""
-        if self._features is None:
-            return self._run(self._through(self._prepared, items, self.prepare))
-        values, mask = padded(self.features(items))
-        return Memory(send(values, self._device), send(mask, self._device), self.encoder.output.axes)
+    def load(self, items: Sequence[Item]) -> tuple[Tensor, Tensor | None]:
+        """Stack the items' features if they are cached, else their prepared inputs. Images have no mask."""
+        if self.cached:
+            return padded(self.features(items))
+        return self._stacked(_through(self._recent, items, self._prepare_ahead))
 
     def forget(self, items: Iterable[Item]) -> None:
-        for key in map(_key, items):
-            for cache in filter(None, (self._prepared, self._features)):
-                cache.forget(key)
+        """Drop the items from memory."""
+        for item in items:
+            self._recent.discard(_key(item))
 
-    def fill(self, name: str, items: Iterable[Item], events: Events) -> None:
-        """Compute ahead the features that the cache lacks, so that the wait shows as progress."""
-        if self._features is None:
-            return
-        missing = [item for item in dict.fromkeys(items) if self._features.get(_key(item)) is None]
-        if not missing:
-            return
-        shape = self.encoder.output
-        size = f" ({len(missing) * shape.positions * shape.width * 4 / 1e6:,.0f} MB)" if shape.positions else ""
-        outputs = counted(len(missing), "output")
-        events.say(f"Caching {outputs} of the encoder '{name}'{size} in {self._features.folder}")
-        with events.task(f"Encoding ({name})", len(missing)) as advance:
-            for begin in range(0, len(missing), self._batch):
-                advance(len(self.features(missing[begin : begin + self._batch])))
+    def missing(self, items: Iterable[Item]) -> list[Item]:
+        """Return the items that the store should hold and lacks. Only its index is read."""
+        return [item for item in items if _key(item) not in self.store] if self.store else []
+
+    def fill(self, items: Sequence[Item], advance: Callable[[int], None]) -> None:
+        """Compute the items' features into the store."""
+
+        def rows() -> Iterator[tuple[str, Tensor]]:
+            for item, features in zip(items, self._compute(items), strict=True):
+                yield _key(item), features
+                advance(1)
+
+        assert self.store is not None
+        self.store.add(rows())

@@ -13,10 +13,10 @@ from urllib.request import Request, urlopen
 
 from filelock import FileLock, Timeout
 
+from mrg.core.archives import DamagedArchiveError, unpack
 from mrg.core.contracts.dataset import Archive, Download
 from mrg.core.errors import MrgError
 from mrg.core.files import write_json, write_text
-from mrg.core.io.archives import DamagedArchiveError, unpack
 from mrg.core.registry.discovery import installed
 from mrg.core.registry.events import Events
 

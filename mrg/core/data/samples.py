@@ -1,21 +1,25 @@
-"""A study as a model meets it: with its images chosen, and its priors."""
+"""Samples: studies with their images chosen and their priors retrieved, ready to be collated."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 from mrg.core.contracts.retriever import Exam
 from mrg.core.contracts.study import Study
 from mrg.core.data.views import arrange
-from mrg.core.io.images import image_digest
-from mrg.core.recipes.recipe import Recipe
+
+INPUT_AXES = {"images": ("view",), "prior.images": ("prior", "view"), "indication": (), "prior.report": ("prior",)}
+"""The inputs that a model can read, each with its axes."""
 
 GIVEN = "\0"
-"""Begins the patient id of a study that is given as files. No patient of a bank has such an id."""
+"""The start of the patient id of a study that is given as files. No patient of a bank has such an id."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class ImageRef:
+    """Refers to an image by the digest of its file."""
+
     digest: str
     path: Path | None = field(default=None, compare=False)
     """None for an image that only the bank holds."""
@@ -28,36 +32,46 @@ class ImageRef:
 
 
 Item = ImageRef | str
-"""What an encoder encodes."""
+"""One input of an encoder: an image or a text."""
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Sample:
     study: Study
     images: tuple[ImageRef | None, ...]
     """One for each view that the recipe reads; None where the study lacks it."""
     priors: tuple["Sample", ...] = field(default=(), repr=False)
-    scores: dict["Sample", float | None] = field(default_factory=dict, repr=False)
+    scores: tuple[float | None, ...] = field(default=(), repr=False)
     """The retriever's score for each prior."""
-    neighbours: dict["Sample", float | None] = field(default_factory=dict, repr=False)
+    neighbours: tuple[tuple["Sample", float | None], ...] = field(default=(), repr=False)
     """The similar cases whose reports the search consults, with their scores."""
-    exam: Exam = field(init=False)
+    exam: Exam = field(init=False, repr=False)
+    """What a retriever is shown of the study."""
 
     def __post_init__(self) -> None:
-        self.exam = Exam(self.study.id, self.study.patient, self.study.time, self.study.indication)
+        study = self.study
+        object.__setattr__(self, "exam", Exam(study.id, study.patient, study.time, study.indication))
 
     def augmented(self, copy: int) -> "Sample":
+        """Return the sample with that augmented copy of its own images. Copy 0 is the original."""
+        if not copy:
+            return self
         return replace(self, images=tuple(image and replace(image, copy=copy) for image in self.images))
 
     def owns(self, prior: "Sample") -> bool:
+        """Tell whether `prior` is the same patient's."""
         return prior.study.patient == self.study.patient
 
     @property
     def digests(self) -> set[str]:
         return {image.digest for image in self.images if image}
 
+    def own_items(self) -> list[Item]:
+        """List every image and text of the study itself."""
+        return [item for item in (*self.images, self.study.indication.strip(), self.study.report.strip()) if item]
+
     def items(self, name: str) -> dict[tuple[int, ...], Item]:
-        """What the input `name` holds, by position on its axes. These four inputs are all that a model can see."""
+        """Return what the input `name` holds, by position on its axes. A model sees nothing else of a sample."""
         found: dict[tuple[int, ...], Item | None]
         if name == "images":
             found = {(view,): image for view, image in enumerate(self.images)}
@@ -70,9 +84,12 @@ class Sample:
         return {position: item for position, item in found.items() if item}
 
 
-def make_samples(studies: Sequence[Study], recipe: Recipe) -> list[Sample]:
+def make_samples(
+    studies: Sequence[Study], views: Literal["all"] | Sequence[str] | None, digest: Callable[[Path], str]
+) -> list[Sample]:
+    """Choose each study's images by `views`, which is None for a model that reads none."""
+
     def images(study: Study) -> tuple[ImageRef | None, ...]:
-        paths = arrange(study, recipe.data.views) if recipe.reads_images else ()
-        return tuple(ImageRef(image_digest(path), path) if path else None for path in paths)
+        return tuple(ImageRef(digest(path), path) if path else None for path in arrange(study, views)) if views else ()
 
     return [Sample(study, images(study)) for study in studies]

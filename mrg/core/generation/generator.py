@@ -1,107 +1,182 @@
-"""From cases to drafts. Neither a study's report nor its labels are touched here."""
+"""The generator: from samples to drafts. Neither a study's report nor its labels are touched here."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import compress
 from typing import Any
 
 import torch
+from torch import Tensor
 
-from mrg.core.contracts.components import TextDecoder, Texts
+from mrg.core.contracts.components import Memories, TextDecoder, Texts, TokenDecoder
 from mrg.core.contracts.states import presence
+from mrg.core.data.batches import Collator
 from mrg.core.data.features import padded
 from mrg.core.data.samples import Sample
-from mrg.core.device import computing_in
-from mrg.core.generation.mbr import write
+from mrg.core.device import computing_in, to_device, without_tf32
+from mrg.core.errors import MrgError
+from mrg.core.generation.beam_search import beam_search
+from mrg.core.generation.draft import Draft
+from mrg.core.generation.logits import LogitsProcessor
+from mrg.core.generation.mbr import choose, neighbour_reports
+from mrg.core.generation.mixture import Mixture
+from mrg.core.generation.ngram_cache import NgramCache
+from mrg.core.generation.sampling import fixed_noise, sample_hypotheses
+from mrg.core.generation.utility import Utility
 from mrg.core.modeling.model import Model, ModelOutput
+from mrg.core.recipes.settings import SearchSettings
+
+_BORROWED_FROM = 24
+"""Only the nearest neighbours enter the n-gram cache: each costs time at every token."""
+
+Hypotheses = list[tuple[str, bool]]
+"""A study's texts from the likeliest down, each with whether the length limit cut it."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Draft:
-    """A drafted report, for a radiologist to review."""
-
-    study_id: str
-    report: str
-    priors: list[str]
-    """The ids of the studies that the model was given."""
-    truncated: bool = False
-    """Whether the length limit cut it short."""
-    synthetic: bool = False
-    """Whether the model was trained on synthetic data, or the study is synthetic."""
-    checklist: dict[str, float] = field(default_factory=dict)
-    """The classifier's probability that each topic is present, if the model has a classifier."""
-    disagreements: list[str] | None = None
-    """The topics on which the interpreter, reading the draft, disagrees with the checklist. None without both."""
-    warnings: dict[str, str] = field(default_factory=dict)
-    """What a reader should know, by kind: `no-prior`, `no-view`, `unfamiliar`, `borrowed` or `copied`."""
-
-    def as_json(self) -> dict[str, Any]:
-        fields = asdict(self)
-        for name in ("checklist", "warnings"):
-            if not fields[name]:
-                del fields[name]
-        if self.disagreements is None:
-            del fields["disagreements"]
-        return fields
+def _drawing(search: SearchSettings) -> str:
+    """Return the settings that decide the hypotheses, without those that only choose among them."""
+    return search.model_dump_json(exclude={"neighbour_share", *([] if search.borrow else ["neighbour_temperature"])})
 
 
-@torch.no_grad()
-def interpret(model: Model, reports: Sequence[str]) -> torch.Tensor:
-    """The interpreter's probability that each report states each topic, [reports, topic]."""
-    vocabulary = model.vocabulary
-    ids, mask = padded([torch.tensor([*vocabulary.encode(text), vocabulary.end]) for text in reports], vocabulary.pad)
-    return presence(model.parts["interpreter"](ids.to(model.device), mask.to(model.device)).softmax(-1))
+@dataclass(frozen=True)
+class Generator:
+    """Drafts with the members of an ensemble, which are on `device`."""
 
+    members: Sequence[Model]
+    collator: Collator
+    device: torch.device
+    search: SearchSettings
+    max_tokens: int
+    utility: Utility
 
-def _checklists(model: Model, flows: Sequence[ModelOutput], reports: Sequence[str]) -> list[dict[str, Any]]:
-    """Each draft's `checklist` and `disagreements`, as far as the model has the parts for them."""
-    if not (each := [flow.checklist for flow in flows if flow.checklist is not None]):
-        return [{} for _ in reports]
-    checklist = torch.stack(each).mean(0)
-    expected = checklist > sum(flow.threshold for flow in flows) / len(flows)
-    stated = interpret(model, reports) > 0.5 if model.recipe.interpreter else expected
-    return [
-        {
-            "checklist": {topic: round(p, 5) for topic, p in zip(model.topics, probabilities, strict=True)},
-            "disagreements": list(compress(model.topics, differs)) if model.recipe.interpreter else None,
-        }
-        for probabilities, differs in zip(checklist.tolist(), (stated != expected).tolist(), strict=True)
-    ]
+    @property
+    def model(self) -> Model:
+        """The first member."""
+        return self.members[0]
 
+    @contextmanager
+    def inference(self) -> Iterator[None]:
+        """Set the modes and the precision of drafting. Many CPUs have no kernels for the reduced precisions."""
+        for member in self.members:
+            member.eval()
+        precision = self.model.recipe.precision if self.device.type == "cuda" else "fp32"
+        with torch.no_grad(), computing_in(precision, self.device), without_tf32():
+            yield
 
-@torch.no_grad()
-def _draft_batch(model: Model, samples: Sequence[Sample], synthetic: bool) -> Iterator[Draft]:
-    recipe, decoder = model.recipe, model.parts["decoder"]
-    # A classifier that the decoder does not read still gives its checklist.
-    flows = [member.flow(samples, ["decoder", *recipe.fusions]) for member in model.members]
-    memories = [model.read_by("decoder", flow) for flow in flows]
-    if isinstance(decoder, TextDecoder):
-        texts = [
-            Texts(sample.study.indication, tuple(prior.study.report for prior in sample.priors)) for sample in samples
-        ]
-        written = [(report, False) for report in decoder.write(memories[0], texts)]
-    else:
-        written = write(model, samples, memories)
+    def forward(self, samples: Sequence[Sample], components: Sequence[str] = ()) -> list[ModelOutput]:
+        """Run each member as far as `components`: by default what the decoder reads, and any other classifier."""
+        recipe = self.model.recipe
+        components = components or ["decoder", *recipe.fusions]
+        batch = to_device(self.collator(samples, recipe.wiring.inputs(components)), self.device)
+        return [member(batch, components) for member in self.members]
 
-    checklists = _checklists(model, flows, [report for report, _ in written])
-    for sample, (report, cut), checked in zip(samples, written, checklists, strict=True):
-        priors = [prior.study.id for prior in sample.priors]
-        yield Draft(
-            study_id=sample.study.id, report=report, priors=priors, truncated=cut, synthetic=synthetic, **checked
+    def generate(
+        self, samples: Sequence[Sample], synthetic: bool = False, advance: Callable[[int], None] | None = None
+    ) -> Iterator[Draft]:
+        for batch in self._batches(samples, [self.search]):
+            with self.inference():
+                outputs = self.forward(batch)
+                (written,) = self._write(batch, outputs, [self.search])
+                checklists = self._checklists(outputs, [report for report, _ in written])
+            if advance:
+                advance(len(batch))
+            for sample, (report, cut), checked in zip(batch, written, checklists, strict=True):
+                priors = [prior.study.id for prior in sample.priors]
+                yield Draft(
+                    study_id=sample.study.id,
+                    report=report,
+                    priors=priors,
+                    truncated=cut,
+                    synthetic=synthetic,
+                    **checked,
+                )
+
+    def compare_searches(
+        self, samples: Sequence[Sample], searches: Sequence[SearchSettings], advance: Callable[[int], None]
+    ) -> Iterator[tuple[str, ...]]:
+        """Yield each sample's report under each of `searches`. Those that draw alike share their hypotheses."""
+        for batch in self._batches(samples, searches):
+            with self.inference():
+                written = self._write(batch, self.forward(batch, ["decoder"]), searches)
+            advance(len(batch))
+            yield from zip(*([report for report, _ in each] for each in written), strict=True)
+
+    @torch.no_grad()
+    def interpret(self, reports: Sequence[str]) -> Tensor:
+        """Return the interpreter's probability that each report states each topic, [reports, topic]."""
+        vocabulary = self.model.vocabulary
+        rows = [torch.tensor([*vocabulary.encode(text), vocabulary.end]) for text in reports]
+        return presence(
+            self.model.parts["interpreter"](*to_device(padded(rows, vocabulary.pad), self.device)).softmax(-1)
         )
 
+    def _batches(self, samples: Sequence[Sample], searches: Sequence[SearchSettings]) -> Iterator[Sequence[Sample]]:
+        size = max(1, self.search.batch_size * 8 // max(8, *(search.samples for search in searches)))
+        return (samples[begin : begin + size] for begin in range(0, len(samples), size))
 
-def draft(
-    model: Model, samples: Sequence[Sample], synthetic: bool = False, advance: Callable[[int], None] | None = None
-) -> Iterator[Draft]:
-    for member in model.members:
-        member.eval()
-    size = max(1, model.search.batch_size * 8 // max(8, model.search.samples))
-    # Many CPUs have no kernels for the reduced precisions.
-    precision = model.recipe.precision if model.device.type == "cuda" else "fp32"
-    for begin in range(0, len(samples), size):
-        with computing_in(precision, model.device):
-            drafts = list(_draft_batch(model, samples[begin : begin + size], synthetic))
-        if advance:
-            advance(len(drafts))
-        yield from drafts
+    def _write(
+        self, samples: Sequence[Sample], outputs: Sequence[ModelOutput], searches: Sequence[SearchSettings]
+    ) -> list[list[tuple[str, bool]]]:
+        """For each search, return each sample's report and whether the length limit cut it."""
+        decoder, memories = self.model.parts["decoder"], [self.model.read_by("decoder", each) for each in outputs]
+        if isinstance(decoder, TextDecoder):
+            texts = [Texts(each.study.indication, tuple(p.study.report for p in each.priors)) for each in samples]
+            return [[(report, False) for report in decoder.write(memories[0], texts)]] * len(searches)
+        drawn: dict[str, list[Hypotheses]] = {}
+        results = []
+        for search in searches:
+            if (key := _drawing(search)) not in drawn:
+                drawn[key] = self._hypotheses(samples, memories, search)
+            written = []
+            for sample, found in zip(samples, drawn[key], strict=True):
+                reports = [text for text, _ in found]
+                written.append(found[reports.index(choose(reports, sample, search, self.utility))])
+            results.append(written)
+        return results
+
+    def _decoder(self, samples: Sequence[Sample], memories: Sequence[Memories], search: SearchSettings) -> TokenDecoder:
+        """Return the members' decoders, mixed with each other and with the neighbours' n-gram cache."""
+        share = (1 - search.borrow) / len(memories)
+        mixed = [(member.parts["decoder"], own, share) for member, own in zip(self.members, memories, strict=True)]
+        if search.borrow:
+            nearest = [neighbour_reports(each, search.neighbour_temperature)[:_BORROWED_FROM] for each in samples]
+            mixed.append((NgramCache(self.model.vocabulary, nearest, self.device), {}, search.borrow))
+        return Mixture(mixed) if len(mixed) > 1 else mixed[0][0]
+
+    def _hypotheses(
+        self, samples: Sequence[Sample], memories: Sequence[Memories], search: SearchSettings
+    ) -> list[Hypotheses]:
+        vocabulary, decoder = self.model.vocabulary, self._decoder(samples, memories, search)
+        processor = LogitsProcessor(vocabulary, self.device, self.max_tokens, search.min_tokens, search.no_repeat)
+        if search.samples:
+            noise = fixed_noise(len(samples), search.samples, processor)
+            settings = search.model_dump(include={"temperature", "top_p", "length_penalty"})
+            found = sample_hypotheses(decoder, memories[0], noise, processor, **settings)
+        else:
+            settings = search.model_dump(include={"beams", "length_penalty"})
+            keep = search.beams if search.consensus else 1
+            found = beam_search(decoder, memories[0], len(samples), processor, keep=keep, **settings)
+        if not all(found):
+            raise MrgError(
+                "The search found no draft. Either search.no_repeat and search.min_tokens allow none, or the "
+                "decoder's scores are not numbers, as its weights are damaged or have diverged."
+            )
+        ranked = (sorted(own, key=lambda hypothesis: -hypothesis.score) for own in found)
+        return [[(vocabulary.decode(each.tokens), each.truncated) for each in own] for own in ranked]
+
+    def _checklists(self, outputs: Sequence[ModelOutput], reports: Sequence[str]) -> list[dict[str, Any]]:
+        """Return each draft's `checklist` and `disagreements`, as far as the model has the parts for them."""
+        if not (each := [output.checklist for output in outputs if output.checklist is not None]):
+            return [{} for _ in reports]
+        topics, interprets = self.model.topics, self.model.recipe.interpreter is not None
+        checklist = torch.stack(each).mean(0)
+        expected = checklist > sum(output.threshold for output in outputs) / len(outputs)
+        stated = self.interpret(reports) > 0.5 if interprets else expected
+        return [
+            {
+                "checklist": {topic: round(p, 5) for topic, p in zip(topics, probabilities, strict=True)},
+                "disagreements": list(compress(topics, differs)) if interprets else None,
+            }
+            for probabilities, differs in zip(checklist.tolist(), (stated != expected).tolist(), strict=True)
+        ]

@@ -1,1 +1,1 @@
-"""Reading and writing files: text, YAML, tables, images, DICOM, tensors and archives."""
+"""Reading and writing files: text, YAML, tables, images, DICOM and tensors."""

@@ -1,7 +1,6 @@
 """Reading an image file as the 8-bit grey picture that every encoder starts from."""
 
 import hashlib
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -40,23 +39,12 @@ def read_image(path: Path, least_side: int | None = None) -> Image.Image:
 
 
 def image_digest(path: Path) -> str:
-    """The SHA-256 of the file's bytes."""
+    """Return the SHA-256 of the file's bytes."""
     try:
-        status = path.stat()
-        return _digest(path.absolute(), status.st_size, status.st_mtime_ns)
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
     except (OSError, ValueError) as error:
         raise unreadable(path, error) from error
-
-
-@cache
-def _digest(path: Path, _size: int, _modified: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def forget_digests() -> None:
-    """For a process that outlives its files, and must not remember their names or contents."""
-    _digest.cache_clear()
 
 
 def is_dicom(start: bytes) -> bool:

@@ -1,1 +1,1 @@
-"""The assembled model: its inputs, its passes and its search."""
+"""The model, its tokenizer and its retrieval index."""

@@ -2,20 +2,37 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from math import isqrt
 from pathlib import Path
 from typing import Any
 
 from mrg.core.contracts.components import Setup, TokenDecoder
 from mrg.core.contracts.memory import Shape
+from mrg.core.data.samples import INPUT_AXES
 from mrg.core.errors import MrgError, together
+from mrg.core.recipes.parts import Part
 from mrg.core.recipes.recipe import Recipe
-from mrg.core.recipes.wiring import INPUT_AXES, OWN
+from mrg.core.recipes.wiring import OWN
+
+
+def encoder_shape(part: Part, encoder: Any) -> Shape:
+    """Return the shape of one item's features, after any pooling to the recipe's `grid`."""
+    shape: Shape = encoder.output
+    if part.grid is None:
+        return shape
+    side = isqrt(shape.positions or 0)
+    if side**2 != shape.positions or side < part.grid:
+        raise MrgError(
+            f"{part.where}.grid: a grid of {part.grid} needs a square of at least {part.grid**2} patches, and the "
+            f"encoder gives {shape.positions or 'a varying number'}."
+        )
+    return replace(shape, positions=part.grid**2)
 
 
 def assemble(
     recipe: Recipe, setup: Setup, saved: Mapping[str, Path], made: Mapping[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Shape]]:
-    """The components by name, and the shape of every memory.
+    """Return the components by name, and the shape of every memory.
 
     Those in `saved` have a folder of a run, whose weights they will get. Those in `made` exist already.
     """
@@ -37,17 +54,17 @@ def assemble(
             continue
         try:
             component = components[name] = made[name] if name in made else part.make(own)
+            if name in recipe.encoders:
+                shape = encoder_shape(part, component)
+                shapes |= {f"{name}.{read}": replace(shape, axes=INPUT_AXES[read] + shape.axes) for read in part.reads}
         except MrgError as error:
             problems.append(str(error))
             continue
         if part.cls.needs_training and name not in {*trained, *saved} and list(component.parameters()):
             problems.append(f"{part.where}: no stage trains it, so its weights would stay random. Do not freeze it.")
-        if name in recipe.encoders:
-            for result in part.reads:
-                shapes[f"{name}.{result}"] = replace(component.output, axes=INPUT_AXES[result] + component.output.axes)
-            if part.frozen:
-                component.requires_grad_(False)
-        elif name in recipe.fusions:
+        if part.frozen:
+            component.requires_grad_(False)
+        if name in recipe.fusions:
             shapes |= {f"{name}.{result}": component.outputs[result] for result in recipe.wiring.gives[name]}
     if problems:
         raise together("The model cannot be assembled", problems)

@@ -1,125 +1,150 @@
-"""The assembled model: studies in, memories out."""
+"""The model: a recipe's components as one network, from a batch of tensors to memories and logits."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from math import isqrt
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import adaptive_avg_pool2d
 
 from mrg.core.contracts.components import Setup, TokenDecoder
 from mrg.core.contracts.memory import Memory
 from mrg.core.contracts.vocabulary import Vocabulary
-from mrg.core.data.batches import gather, own_history
-from mrg.core.data.feature_store import TensorCache, folder_for
-from mrg.core.data.features import Source, prepared_probe
-from mrg.core.data.samples import Sample
-from mrg.core.evaluation.utility import Utility
-from mrg.core.modeling.assembly import assemble
+from mrg.core.data.batches import Batch, EncoderBatch
+from mrg.core.data.samples import INPUT_AXES
+from mrg.core.device import keep_rnns_in_fp32
+from mrg.core.modeling.assembly import assemble, encoder_shape
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.wiring import OWN, owner
+
+_HALF_RANGE = (2.0**-6, 65504.0)
+"""Where the largest of an item's features must lie for half precision to keep three digits of those that matter."""
 
 
 @dataclass
 class ModelOutput:
-    """What the encoders and fusions gave for one batch, by full name."""
+    """What the components gave for one batch, by full name."""
 
     memories: dict[str, Memory] = field(default_factory=dict)
     losses: dict[str, Tensor] = field(default_factory=dict)
     shown: dict[str, Memory] = field(default_factory=dict)
     checklist: Tensor | None = None
     threshold: float | Tensor = 0.5
+    logits: Tensor | None = None
+    """[batch, time, vocabulary], if the decoder was given tokens."""
+
+
+def _pooled(memory: Memory, grid: int) -> Memory:
+    """Average a square of patches down to `grid` by `grid`."""
+    side = isqrt(memory.values.shape[1])
+    maps = adaptive_avg_pool2d(memory.values.mT.unflatten(-1, (side, side)), grid)
+    return Memory.full(maps.flatten(2).mT, memory.axes)
+
+
+def _rounded_to_half(memory: Memory) -> Memory:
+    """Round the features of each item whose range allows it. Their type stays fp32."""
+    values = memory.values.float().masked_fill(~memory.mask.unsqueeze(-1), 0)
+    largest = values.abs().amax((1, 2), keepdim=True)
+    fits = (largest >= _HALF_RANGE[0]) & (largest <= _HALF_RANGE[1])
+    return memory.with_values(torch.where(fits, values.half().float(), values))
 
 
 class Model(nn.Module):
+    """Runs encoders, fusions and the decoder as the recipe wires them.
+
+    saved: the folders of the components that a run holds.
+    shared: frozen encoders that another member of the ensemble owns.
+    half_features: round frozen encoders' outputs to half precision, as the feature store keeps them.
+    """
+
     parts: dict[str, Any]
 
     def __init__(
-        self, recipe: Recipe, setup: Setup, saved: Mapping[str, Path] | None = None, first: "Model | None" = None
+        self,
+        recipe: Recipe,
+        setup: Setup,
+        saved: Mapping[str, Path] | None = None,
+        shared: Mapping[str, Any] | None = None,
+        half_features: bool = True,
     ) -> None:
-        """The first member of an ensemble makes the others, which share its frozen encoders."""
         super().__init__()
-        self.recipe = recipe
-        self.topics = setup.topics
-        shared = {name: first.parts[name] for name, part in recipe.encoders.items() if part.frozen} if first else {}
-        self.parts, self.shapes = assemble(recipe, setup, saved or {}, shared)
+        self.recipe, self.topics, self._half_features = recipe, setup.topics, half_features
+        self.parts, self.shapes = assemble(recipe, setup, saved or {}, shared or {})
         for name, component in self.parts.items():
-            if name not in shared:
+            if name not in (shared or {}):
                 # The prefix keeps a user's name from colliding with an attribute of a module.
                 self.add_module(f"part-{name}", component)
         decoder = self.parts["decoder"]
         self.vocabulary: Vocabulary = decoder.vocabulary if isinstance(decoder, TokenDecoder) else setup.vocabulary
-        self.max_tokens = 0
-        self.device = torch.device("cpu")
-        self.sources: dict[str, Source] = {}
-        self.reads_indications = True
-        """False if training met none: its untrained weights would only add noise."""
-        self.search = recipe.search
-        """Training makes it plain, and tuning settles it."""
-        self.judge = Utility(recipe.metrics, ())
-        self._fellows = [] if first else [Model(recipe, setup, saved, self) for _ in range(recipe.ensemble - 1)]
+        if recipe.precision == "bf16":
+            keep_rnns_in_fp32(self)
         self.eval()
 
-    @property
-    def members(self) -> list["Model"]:
-        return [self, *self._fellows]
-
-    @contextmanager
-    def alone(self) -> Iterator[None]:
-        """Without the other members, which may be untrained still."""
-        fellows, self._fellows = self._fellows, []
-        try:
-            yield
-        finally:
-            self._fellows = fellows
-
-    def settle(self, max_tokens: int, reports: Sequence[str], indications: bool) -> None:
-        """Set what follows from the training split, and so is not known when the model is made."""
-        judge = Utility(self.recipe.metrics, reports)
-        for member in self.members:
-            member.max_tokens, member.judge, member.reads_indications = max_tokens, judge, indications
-
-    def connect(self, device: torch.device, disk: bool, banked: Callable[[str, str], Tensor] | None = None) -> None:
-        """Move to `device`, and give each encoder its source. With `disk`, features outlive the process."""
-        for member in self.members:
-            member.device = device
-            member.to(device)
-        for name, part in self.recipe.encoders.items():
-            cache, pixels = None, partial(banked, name) if banked else None
-            if part.frozen and self.recipe.cache:
-                assert part.plugin is not None
-                options: dict[str, Any] = part.as_tree() | {"reads": None}
-                identity = [part.plugin.full_name, part.plugin.version, options, device.type]
-                encoder = self.parts[name]
-                cache = TensorCache(folder_for(encoder, prepared_probe(encoder), identity) if disk else None)
-            first = self.sources[name] = Source(self.parts[name], device, cache, pixels)
-            for fellow in self._fellows:
-                fellow.sources[name] = first if part.frozen else Source(fellow.parts[name], device, None, pixels)
-
-    def flow(self, samples: Sequence[Sample], ends: Collection[str], labels: Tensor | None = None) -> ModelOutput:
-        """Run what the components `ends` read, and those of them that are fusions. Nothing else runs."""
-        wiring, flow = self.recipe.wiring, ModelOutput()
-        if not self.reads_indications:
-            samples = [replace(sample, study=replace(sample.study, indication="")) for sample in samples]
-        for name, inputs in wiring.inputs(ends).items():
-            gathered = gather(self.sources[name], inputs, samples, self.device)
-            flow.memories |= {f"{name}.{result}": memory for result, memory in gathered.items()}
-        needed = wiring.needs(ends)
+    def forward(
+        self, batch: Batch, components: Collection[str], labels: Tensor | None = None, tokens: Tensor | None = None
+    ) -> ModelOutput:
+        """Run what `components` read, and those of them that are fusions. With `tokens`, run the decoder on them."""
+        wiring, output = self.recipe.wiring, ModelOutput()
+        for name, inputs in wiring.inputs(components).items():
+            memories = self._laid_out(name, batch.encoders[name], inputs)
+            output.memories |= {f"{name}.{result}": memory for result, memory in memories.items()}
+        needed = wiring.needs(components)
         if OWN in needed:
-            flow.memories[OWN] = own_history(samples, self.device)
-        running = {*ends, *map(owner, needed)}
+            output.memories[OWN] = Memory((batch.own > 0).float().unsqueeze(-1), batch.own >= 0, ("prior",))
+        running = {*components, *map(owner, needed)}
         for name in wiring.order:
             if name in running:
-                fused = self.parts[name](self.read_by(name, flow), labels)
-                flow.memories |= {f"{name}.{result}": memory for result, memory in fused.memories.items()}
-                flow.losses |= {f"{name}.{result}": loss for result, loss in fused.losses.items()}
-                flow.shown |= {f"{name}.{result}": memory for result, memory in fused.shown.items()}
+                fused = self.parts[name](self.read_by(name, output), labels)
+                output.memories |= {f"{name}.{result}": memory for result, memory in fused.memories.items()}
+                output.losses |= {f"{name}.{result}": loss for result, loss in fused.losses.items()}
+                output.shown |= {f"{name}.{result}": memory for result, memory in fused.shown.items()}
                 if fused.checklist is not None:
-                    flow.checklist, flow.threshold = fused.checklist, fused.threshold
-        return flow
+                    output.checklist, output.threshold = fused.checklist, fused.threshold
+        if tokens is not None:
+            output.logits = self.parts["decoder"](self.read_by("decoder", output), tokens)
+        return output
 
-    def read_by(self, name: str, flow: ModelOutput) -> dict[str, Memory]:
-        return {slot: flow.memories[memory] for slot, memory in self.recipe.wiring.reads[name].items()}
+    def read_by(self, name: str, output: ModelOutput) -> dict[str, Memory]:
+        """Return the memories that a component reads, by its slots."""
+        return {slot: output.memories[memory] for slot, memory in self.recipe.wiring.reads[name].items()}
+
+    def encode(self, name: str, values: Tensor, mask: Tensor | None) -> Memory:
+        """Run one encoder on stacked images, or on token ids and their mask."""
+        part, encoder = self.recipe.encoders[name], self.parts[name]
+        memory = encoder(values) if mask is None else encoder(values, mask)
+        if part.grid:
+            memory = _pooled(memory, part.grid)
+        return _rounded_to_half(memory) if part.frozen and self._half_features else memory
+
+    def _laid_out(self, name: str, batch: EncoderBatch, inputs: Collection[str]) -> dict[str, Memory]:
+        """Encode each distinct item once, and lay the results out as [batch, *axes of the input, positions, width]."""
+        shape = encoder_shape(self.recipe.encoders[name], self.parts[name])
+        if batch.values is None:
+            device = next(iter(batch.rows.values())).device
+            flat = Memory.full(torch.zeros(1, shape.positions or 1, shape.width, device=device), shape.axes)
+        elif batch.encoded:
+            assert batch.mask is not None
+            flat = Memory(batch.values, batch.mask, shape.axes)
+        else:
+            flat = self.encode(name, batch.values, batch.mask)
+        memories = {}
+        for read in inputs:
+            rows = batch.rows[read]
+            # `index_select`, unlike indexing, sums its gradient in a fixed order on a CPU.
+            picked = rows.clamp(min=0).flatten()
+            values = flat.values.index_select(0, picked).unflatten(0, rows.shape)
+            mask = flat.mask.index_select(0, picked).unflatten(0, rows.shape) & (rows >= 0).unsqueeze(-1)
+            memories[read] = Memory(values.float() if batch.encoded else values, mask, (*INPUT_AXES[read], *flat.axes))
+        return memories
+
+
+def make_ensemble(
+    recipe: Recipe, setup: Setup, saved: Mapping[str, Path] | None = None, half_features: bool = True
+) -> list[Model]:
+    """Make the recipe's members, which share the first one's frozen encoders. Most recipes have one member."""
+    first = Model(recipe, setup, saved, half_features=half_features)
+    shared = {name: first.parts[name] for name, part in recipe.encoders.items() if part.frozen}
+    return [first, *(Model(recipe, setup, saved, shared, half_features) for _ in range(recipe.ensemble - 1))]

@@ -1,30 +1,33 @@
-"""Giving each case its priors, and holding every retriever to the rule of eligibility."""
+"""The retrieval index: it gives samples their priors, and holds every retriever to the rule of eligibility."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import copy
+from dataclasses import dataclass, replace
 from datetime import date, datetime
+from functools import cached_property
 
 import torch
 from torch import Tensor
 
 from mrg.core.contracts.retriever import Exam, Hit, Retriever
 from mrg.core.contracts.study import Time, is_earlier
-from mrg.core.data.features import Source
+from mrg.core.data.features import FeatureProvider
 from mrg.core.data.samples import Sample
 from mrg.core.errors import MrgError
 
-_BLOCK = 256
+BLOCK = 256
+"""The studies that are embedded, or set against the bank, at once."""
 _SPLIT_ORDER = {"train": 0, "val": 1}
 
 
-def embed(source: Source, samples: Sequence[Sample]) -> Tensor:
-    """Each case's features, averaged over its views and patches: [cases, width]."""
+def embed(provider: FeatureProvider, samples: Sequence[Sample]) -> Tensor:
+    """Average each sample's features over its views and patches: [samples, width]."""
     means = []
-    for begin in range(0, len(samples), _BLOCK):
-        views = [list(sample.items("images").values()) for sample in samples[begin : begin + _BLOCK]]
-        features = iter(source.features([image for images in views for image in images]))
-        means += [torch.stack([next(features).mean(0) for _ in images]).mean(0) for images in views]
+    for begin in range(0, len(samples), BLOCK):
+        views = [list(sample.items("images").values()) for sample in samples[begin : begin + BLOCK]]
+        features = iter(provider.features([image for images in views for image in images]))
+        means += [torch.stack([next(features).float().mean(0) for _ in images]).mean(0) for images in views]
     return torch.stack(means)
 
 
@@ -35,7 +38,7 @@ def _moment(time: Time | None) -> tuple[float, str]:
 
 
 def is_history(prior: Sample, sample: Sample) -> bool:
-    """The same patient, strictly earlier, with a report, and never from a split that is held out from this one."""
+    """Tell whether `prior` is the patient's strictly earlier study, has a report, and is not more held out."""
     before, now = prior.study, sample.study
     return (
         before.patient == now.patient
@@ -45,98 +48,117 @@ def is_history(prior: Sample, sample: Sample) -> bool:
     )
 
 
+@dataclass(frozen=True, eq=False)
+class Bank:
+    """The training studies among which similar cases are found."""
+
+    samples: Sequence[Sample]
+    embeddings: Tensor
+    topics: Tensor | None
+    provider: FeatureProvider
+    """That of the encoder which gave the embeddings."""
+
+    @cached_property
+    def exams(self) -> tuple[Exam, ...]:
+        return tuple(sample.exam for sample in self.samples)
+
+    @cached_property
+    def by_exam(self) -> dict[Exam, Sample]:
+        return dict(zip(self.exams, self.samples, strict=True))
+
+    @cached_property
+    def _rows(self) -> dict[tuple[str, str], list[int]]:
+        rows = defaultdict(list)
+        for row, sample in enumerate(self.samples):
+            for key in self._keys(sample):
+                rows[key].append(row)
+        return rows
+
+    @staticmethod
+    def _keys(sample: Sample) -> list[tuple[str, str]]:
+        return [("patient", sample.study.patient), *(("image", digest) for digest in sample.digests)]
+
+    def barred(self, sample: Sample) -> list[int]:
+        """Return the rows of the sample's own patient, and those that share an image with it."""
+        return [row for key in self._keys(sample) for row in self._rows.get(key, ())]
+
+
 class RetrievalIndex:
-    """The candidates that a retriever is shown: `samples` as history, and `bank` as similar cases."""
+    """The candidates that a retriever is shown: `history` for patients' own studies, and `bank` for similar cases."""
 
-    def __init__(
-        self,
-        samples: Sequence[Sample],
-        bank: Sequence[Sample],
-        source: Source | None,
-        embeddings: Tensor | None,
-        topics: Tensor | None = None,
-    ) -> None:
-        self.bank: Sequence[Exam] = tuple(sample.exam for sample in bank)
-        self._source, self._embeddings, self._topics = source, embeddings, topics
-        self._banked = {sample.exam: sample for sample in bank}
-        self._rows_of_patient: dict[str, list[int]] = defaultdict(list)
-        self._rows_of_image: dict[str, list[int]] = defaultdict(list)
-        for row, sample in enumerate(bank):
-            self._rows_of_patient[sample.study.patient].append(row)
-            for digest in sample.digests:
-                self._rows_of_image[digest].append(row)
-        self._index_history(samples)
-
-    def _index_history(self, samples: Sequence[Sample]) -> None:
-        self._own = {sample.exam: sample for sample in samples}
+    def __init__(self, history: Sequence[Sample], bank: Bank | None = None) -> None:
+        self._bank = bank
+        self.bank: Sequence[Exam] = bank.exams if bank else ()
+        self._banked = bank.by_exam if bank else {}
+        self._own = {sample.exam: sample for sample in history}
         self._visits: dict[str, list[Sample]] = defaultdict(list)
-        for sample in sorted(samples, key=lambda sample: (_moment(sample.study.time), sample.study.id), reverse=True):
+        for sample in history:
             self._visits[sample.study.patient].append(sample)
 
-    def with_history(self, samples: Sequence[Sample]) -> "RetrievalIndex":
-        """Another with `samples` as history. It shares the indexes of the bank, so their size costs it nothing."""
-        other = copy(self)
-        other._index_history(samples)
-        return other
-
-    def _case(self, exam: Exam) -> Sample:
+    def _sample(self, exam: Exam) -> Sample:
         return self._own.get(exam) or self._banked[exam]
 
+    def _required_bank(self) -> Bank:
+        if self._bank is None:
+            raise MrgError("The retriever asked for the bank without setting `uses_bank`.")
+        return self._bank
+
     def history(self, exam: Exam) -> Sequence[Exam]:
-        sample = self._case(exam)
-        return [visit.exam for visit in self._visits[exam.patient] if is_history(visit, sample)]
+        sample = self._sample(exam)
+        earlier = [visit.exam for visit in self._visits.get(exam.patient, ()) if is_history(visit, sample)]
+        return sorted(earlier, key=lambda each: (_moment(each.time), each.id), reverse=True)
 
     def eligible(self, exams: Sequence[Exam]) -> Tensor:
+        bank = self._required_bank()
         allowed = torch.ones(len(exams), len(self.bank), dtype=torch.bool)
         for row, exam in zip(allowed.numpy(), exams, strict=True):
-            row[self._rows_of_patient.get(exam.patient, [])] = False
-            for digest in self._case(exam).digests:
-                row[self._rows_of_image.get(digest, [])] = False
-        return allowed.to(self.embed_bank().device)
+            row[bank.barred(self._sample(exam))] = False
+        return allowed.to(bank.embeddings.device)
 
     def embed(self, exams: Sequence[Exam]) -> Tensor:
-        device = self.embed_bank().device
-        assert self._source is not None
-        return embed(self._source, [self._case(exam) for exam in exams]).to(device)
+        bank = self._required_bank()
+        return embed(bank.provider, [self._sample(exam) for exam in exams]).to(bank.embeddings.device)
 
     def embed_bank(self) -> Tensor:
-        if self._embeddings is None:
-            raise MrgError("The retriever asked for the bank without setting `uses_bank`.")
-        return self._embeddings
+        return self._required_bank().embeddings
 
     def bank_topics(self) -> Tensor:
-        if self._topics is None or not self._topics.shape[1]:
+        bank = self._required_bank()
+        if bank.topics is None or not bank.topics.shape[1]:
             raise MrgError("The retriever needs topics. Name one or more 'labelers'.")
-        return self._topics.to(self.embed_bank())
+        return bank.topics.to(bank.embeddings)
 
-    def _checked(self, hit: Hit, sample: Sample) -> Sample:
+    def _checked(self, hit: Hit, sample: Sample, digests: set[str]) -> Sample:
         if (prior := self._own.get(hit.exam)) and is_history(prior, sample):
             return prior
-        if (prior := self._banked.get(hit.exam)) and not sample.owns(prior) and not prior.digests & sample.digests:
+        if (prior := self._banked.get(hit.exam)) and not sample.owns(prior) and digests.isdisjoint(prior.digests):
             return prior
         raise MrgError(
             f"The retriever gave '{hit.exam.id}' as a prior of '{sample.study.id}'. A prior must be the same patient's "
             "strictly earlier study, or another patient's training study with other images."
         )
 
-    def _found(
-        self, retriever: Retriever, samples: Sequence[Sample]
-    ) -> Iterator[tuple[Sample, dict[Sample, float | None]]]:
-        for begin in range(0, len(samples), _BLOCK):
-            block = samples[begin : begin + _BLOCK]
-            for sample, hits in zip(block, retriever.retrieve([sample.exam for sample in block], self), strict=True):
-                scores = {self._checked(hit, sample): hit.score for hit in hits}
+    def _found(self, retriever: Retriever, samples: Sequence[Sample]) -> Iterator[dict[Sample, float | None]]:
+        for begin in range(0, len(samples), BLOCK):
+            block = samples[begin : begin + BLOCK]
+            for sample, hits in zip(block, retriever.retrieve([each.exam for each in block], self), strict=True):
+                digests = sample.digests
+                scores = {self._checked(hit, sample, digests): hit.score for hit in hits}
                 if len(scores) < len(hits) or len(hits) > retriever.k:
                     raise MrgError(f"The retriever gave '{sample.study.id}' a prior twice, or more than {retriever.k}.")
-                yield sample, scores
+                yield scores
 
-    def give_priors(self, retriever: Retriever, samples: Sequence[Sample], neighbours: int = 0) -> None:
-        """`neighbours` is how many similar cases to find for the search, by asking the retriever for more hits."""
-        for sample, scores in self._found(retriever, samples):
-            sample.priors, sample.scores = tuple(scores), scores
-        if neighbours:
-            wider = copy(retriever)
-            wider.k = neighbours + max((len(self.history(sample.exam)) for sample in samples), default=0)
-            for sample, scores in self._found(wider, samples):
-                others = [(other, score) for other, score in scores.items() if not sample.owns(other)]
-                sample.neighbours = dict(others[:neighbours])
+    def with_priors(self, retriever: Retriever | None, samples: Sequence[Sample], neighbours: int = 0) -> list[Sample]:
+        """Return samples of the history with their priors, and with that many `neighbours` for the search."""
+        if retriever is None:
+            return list(samples)
+        found = zip(samples, self._found(retriever, samples), strict=True)
+        results = [replace(sample, priors=tuple(hits), scores=tuple(hits.values())) for sample, hits in found]
+        if not neighbours:
+            return results
+        wider = copy(retriever)
+        wider.k = neighbours + max((len(self.history(sample.exam)) for sample in samples), default=0)
+        return [
+            replace(sample, neighbours=tuple(hit for hit in hits.items() if not sample.owns(hit[0]))[:neighbours])
+            for sample, hits in zip(results, self._found(wider, samples), strict=True)
+        ]

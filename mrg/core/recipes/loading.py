@@ -38,7 +38,7 @@ def _mapping(value: object, where: str, problems: list[str]) -> Tree:
 
 
 def _entries(tree: Tree, key: str, problems: list[str]) -> Iterator[tuple[str, object, str]]:
-    """A group's names and values, each with a hint in case it is incomplete because its name is misspelt."""
+    """Yield a group's names and values, each with a hint in case it is incomplete because its name is misspelt."""
     group = _mapping(tree.get(key, {}), key, problems)
     for name, given in group.items():
         others = [other for other, value in group.items() if other != name and value is not None]
@@ -50,7 +50,7 @@ def _entries(tree: Tree, key: str, problems: list[str]) -> Iterator[tuple[str, o
 
 
 def _section(model: type[Section], given: object, where: str, problems: list[str], hint: str = "") -> Section:
-    """A section with each faulty value replaced by its default, so that checking can go on."""
+    """Read a section, with each faulty value replaced by its default, so that checking can go on."""
     values, keys = {}, _mapping(given, where, problems)
     for key, value in keys.items():
         if key not in model.model_fields:
@@ -103,6 +103,13 @@ def _protocol(given: object, problems: list[str]) -> str:
         return PROTOCOL
 
 
+def _count(tree: Tree, key: str, default: int, problems: list[str]) -> int:
+    if type(value := tree.get(key, default)) is int and value > 0:
+        return value
+    problems.append(f"{key}: should be a whole number of at least 1, not {value!r}.")
+    return default
+
+
 def check_recipe(tree: Tree, source: str) -> Recipe:
     problems = [f"{key}: unknown key. {suggest(key, _KEYS)}" for key in tree if key not in _KEYS]
     tree = {key: value for key, value in tree.items() if value is not None}
@@ -119,9 +126,7 @@ def check_recipe(tree: Tree, source: str) -> Recipe:
         problems.append(f"cache: should be true or false, not {cache!r}.")
     if (precision := tree.get("precision", "fp32")) not in list(PRECISIONS):
         problems.append(f"precision: {precision!r} is unknown. {suggest(precision, PRECISIONS)}")
-    if type(members := tree.get("ensemble", 1)) is not int or members < 1:
-        problems.append(f"ensemble: should be a whole number of at least 1, not {members!r}.")
-        members = 1
+    members, val_studies = _count(tree, "ensemble", 1, problems), _count(tree, "val_studies", 2000, problems)
     if not isinstance(start := tree.get("init_from"), str | None):
         problems.append(f"init_from: should be the folder of a run, not {start!r}.")
     recipe = Recipe(
@@ -141,6 +146,7 @@ def check_recipe(tree: Tree, source: str) -> Recipe:
         precision=precision,
         ensemble=members,
         init_from=start,
+        val_studies=val_studies,
         wiring=Wiring(encoders, fusions, decoder, retriever, problems),
     )
     problems += reference_problems(recipe)
@@ -150,5 +156,5 @@ def check_recipe(tree: Tree, source: str) -> Recipe:
 
 
 def load_recipe(name: str | Path, overrides: Mapping[str, Any] | None = None) -> Recipe:
-    """The recipe in the file `name`, else the shipped one of that name."""
+    """Load the recipe in the file `name`, else the shipped one of that name."""
     return check_recipe(override(read_layers(locate(str(name))), overrides or {}), str(name))

@@ -11,7 +11,7 @@ from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.retriever import Retriever
 from mrg.core.errors import MrgError
 from mrg.core.registry.discovery import Kind, Plugin, installed
-from mrg.core.registry.options import check_options
+from mrg.core.registry.options import check_options, options_of
 
 _CONTRACTS: dict[Kind, tuple[type, ...]] = {
     "encoder": (ImageEncoder, TextEncoder),
@@ -37,6 +37,8 @@ class Part:
     reads: Any = None
     """The inputs that it reads: as the recipe gives them, and later with the defaults filled in."""
     frozen: bool = False
+    grid: int | None = None
+    """The side to which the core pools the patches of an image encoder that has no such option of its own."""
 
     def is_a(self, contract: type) -> bool:
         return self.cls is not None and issubclass(self.cls, contract)
@@ -51,7 +53,14 @@ class Part:
         tree = {"use": self.use, **to_jsonable_python(self.options)}
         if self.plugin and self.plugin.kind == "encoder":
             tree["frozen"] = self.frozen
+        if self.grid:
+            tree["grid"] = self.grid
         return tree if self.reads is None else tree | {"reads": self.reads}
+
+
+def pools_for(cls: type) -> bool:
+    """Tell whether the key `grid` is the core's for this plugin."""
+    return issubclass(cls, ImageEncoder) and "grid" not in options_of(cls)
 
 
 def read_part(kind: Kind, given: object, where: str, problems: list[str], hint: str = "") -> Part:
@@ -74,6 +83,11 @@ def read_part(kind: Kind, given: object, where: str, problems: list[str], hint: 
         problems.append(f"{where}.use: {error}")
         return part
     if isinstance(cls, type) and issubclass(cls, _CONTRACTS[kind]):
+        if pools_for(cls) and (grid := options.pop("grid", None)) is not None:
+            if type(grid) is int and grid > 0:
+                part.grid = grid
+            else:
+                problems.append(f"{where}.grid: should be a whole number of at least 1, not {grid!r}.")
         part.cls, part.options = cls, check_options(cls, options, where, problems)
     else:
         names = " or ".join(f"mrg.sdk.{contract.__name__}" for contract in _CONTRACTS[kind])

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import PositiveInt
 
@@ -38,6 +38,8 @@ class Recipe:
     """How many models are trained, each with a seed of its own, to draft together."""
     init_from: str | None
     """A finished run whose weights this one begins from."""
+    val_studies: PositiveInt
+    """The most validation studies on which anything is chosen. Of a larger split, a fixed sample is taken."""
     wiring: Wiring
 
     @property
@@ -58,12 +60,17 @@ class Recipe:
     def reads_images(self) -> bool:
         return bool(self.image_encoders)
 
+    @property
+    def views(self) -> Literal["all"] | list[str] | None:
+        """The views that are read of each study. None if the model reads no image."""
+        return self.data.views if self.reads_images else None
+
     def reads(self, name: str) -> bool:
-        """Whether some encoder reads this input."""
+        """Tell whether some encoder reads this input."""
         return any(name in part.reads for part in self.encoders.values())
 
     def running(self, losses: Collection[str]) -> set[str]:
-        """The components that must run to compute these losses."""
+        """Return the components that must run to compute these losses."""
         ends = {owner(loss) for loss in losses} | ({"decoder"} if INTERPRET_DRAFTS in losses else set())
         return ends | {owner(memory) for memory in self.wiring.needs(ends) - {OWN}}
 
@@ -89,4 +96,13 @@ class Recipe:
             "precision": self.precision,
             "ensemble": self.ensemble,
             "init_from": self.init_from,
+            "val_studies": self.val_studies,
         }
+
+    def essence(self) -> dict[str, Any]:
+        """Return the tree without the keys that do not change what is learnt, and so may differ on resuming."""
+        tree = self.as_tree()
+        del tree["search"]["batch_size"]
+        for stage in tree["stages"].values():
+            del stage["micro_batch_size"], stage["log_steps"], stage["checkpoint_steps"]
+        return tree

@@ -14,7 +14,7 @@ from mrg.core.defaults import DEFAULTS
 from mrg.core.device import PRECISIONS
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.protocol import LATEST, PROTOCOL
-from mrg.core.recipes.parts import Part
+from mrg.core.recipes.parts import Part, pools_for
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.wiring import IMAGE_INPUTS, TEXT_INPUTS
 from mrg.core.registry.discovery import KINDS, Kind, Plugin, Registry
@@ -75,6 +75,7 @@ def value_schema(adapter: TypeAdapter[Any], definitions: dict[str, Schema], owne
 
 
 _TEXT = {"type": "string"}
+_GRID = {"description": "Average its patches down to grid × grid.", "type": "integer", "minimum": 1}
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def _wiring(kind: Kind, cls: Any) -> dict[str, Schema]:
         return {
             "reads": {"description": "The inputs that it encodes.", **one_or_list(inputs)},
             "frozen": {"description": "Keep its weights, and cache its outputs.", "default": False, "type": "boolean"},
-        }
+        } | ({"grid": _GRID} if pools_for(cls) else {})
     if kind == "fusion" and (slots := getattr(cls, "reads", None)) is not None:
         keys = {slot: or_null({"default": memory, **_TEXT}) for slot, memory in slots.items()}
         return {"reads": {"description": "The memory in each slot.", "type": "object", **closed(keys)}}

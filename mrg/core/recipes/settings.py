@@ -55,7 +55,7 @@ class SearchSettings(_Section):
     """The studies drafted at once; proportionally fewer with more than 8 samples."""
 
     def plain(self) -> "SearchSettings":
-        """The beam search alone, which judges checkpoints."""
+        """Return the settings of the beam search alone, with which checkpoints are validated."""
         return self.model_copy(update={"samples": 0, "consensus": {}, "borrow": 0.0})
 
 
@@ -78,6 +78,10 @@ class Stage(_Section):
     """The studies of one step, over all processes."""
     micro_batch_size: PositiveInt | None = None
     """The most studies in memory at once. The gradients of a step's passes add up."""
+    log_steps: PositiveInt = 100
+    """Within an epoch, log the mean losses after every so many steps."""
+    checkpoint_steps: PositiveInt = 1000
+    """Within an epoch, save a checkpoint after every so many steps. One is also saved after each epoch."""
     optimizer: Literal["adam", "adamw"] = "adam"
     """Adam, or Adam with decoupled weight decay."""
     lr: PositiveFloat = 5e-4

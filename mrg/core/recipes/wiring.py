@@ -4,23 +4,23 @@ from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from mrg.core.contracts.components import ImageEncoder, TextEncoder, TokenDecoder
+from mrg.core.data.samples import INPUT_AXES
 from mrg.core.errors import suggest
 from mrg.core.recipes.parts import Part
 
 IMAGE_INPUTS = ("images", "prior.images")
 TEXT_INPUTS = ("indication", "prior.report")
-INPUT_AXES = {"images": ("view",), "prior.images": ("prior", "view"), "indication": (), "prior.report": ("prior",)}
 OWN = "retriever.own"
 """The one memory that the core gives: 1 for a prior from the patient's own history, 0 for another patient's."""
 
 
 def owner(name: str) -> str:
-    """The component that gives a memory or a loss."""
+    """Return the component that gives a memory or a loss."""
     return name.partition(".")[0]
 
 
 class Wiring:
-    """A memory's full name is `component.result`. An encoder names its results after its inputs."""
+    """Resolves what each component reads. A memory's full name is `component.result`, or `encoder.input`."""
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class Wiring:
         """The encoder whose features the retriever compares."""
 
     def needs(self, components: Iterable[str]) -> set[str]:
-        """Every memory that must be computed to run these components."""
+        """Return every memory that must be computed to run these components."""
         needed: set[str] = set()
         waiting = list(components)
         while waiting:
@@ -57,13 +57,13 @@ class Wiring:
         return needed
 
     def inputs(self, components: Iterable[str]) -> dict[str, list[str]]:
-        """For each encoder that these components depend on, the inputs that it must encode."""
+        """Return the encoders that these components depend on, each with the inputs that it must encode."""
         needed = self.needs(components)
         wanted = {name: [i for i in self.gives[name] if f"{name}.{i}" in needed] for name in self._encoders}
         return {name: inputs for name, inputs in wanted.items() if inputs}
 
     def _names(self, part: Part) -> list[str]:
-        """`reads` as a list."""
+        """Turn the part's `reads` into a list, and return it."""
         names = [part.reads] if isinstance(part.reads, str) else part.reads
         if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
             self._problems.append(f"{part.where}.reads: should be a list of names, not {part.reads!r}.")
@@ -83,7 +83,7 @@ class Wiring:
         return list(part.reads)
 
     def _meanings(self, name: str) -> list[str]:
-        """`name` may be a full name, an input that an encoder reads, or a component with one result."""
+        """List the memories that `name` may mean: it is a full name, an encoder's input, or a component."""
         full = [f"{component}.{result}" for component, results in self.gives.items() for result in results]
         if name in full:
             return [name]

@@ -42,6 +42,10 @@ class Specification:
         """A stage is about to train this many parameters."""
 
     @_event
+    def step_end(self, stage: str, epoch: int, step: int, losses: Mapping[str, float], lr: float) -> None:
+        """Another `log_steps` steps of an epoch had these mean `losses`. `step` counts from the stage's start."""
+
+    @_event
     def epoch_end(
         self, stage: str, epoch: int, losses: Mapping[str, float], validation: Mapping[str, float], best: bool
     ) -> None:
@@ -68,7 +72,7 @@ class Events:
     """Sends events to the installed hook modules and to `listeners`."""
 
     def __init__(self, *listeners: object, checks_only: bool = False) -> None:
-        """`checks_only` is for a process that does not report: it must still pass over the same studies."""
+        """Register the listeners. `checks_only` is for a process that must check the data, but does not report."""
         self._manager = pluggy.PluginManager("mrg")
         self._manager.add_hookspecs(Specification)
         self.send = self._manager.hook

@@ -1,4 +1,4 @@
-"""Drafting again with one input taken from another patient, to show what a model depends on."""
+"""Input ablation: drafting again with one input taken from another patient, to show what a model depends on."""
 
 import random
 from collections.abc import Sequence
@@ -7,15 +7,15 @@ from pathlib import Path
 
 import torch
 
-from mrg.core.data.check import usable
+from mrg.core.data.check import accept, check_data
 from mrg.core.data.loading import load_data
 from mrg.core.data.samples import Sample, make_samples
 from mrg.core.errors import MrgError
-from mrg.core.generation.generator import draft
+from mrg.core.modeling.retrieval import RetrievalIndex
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder
-from mrg.core.runs.predictor import open_model
+from mrg.core.runs.loading import load_predictor
 
 
 def can_swap(recipe: Recipe, swap: str) -> bool:
@@ -23,7 +23,7 @@ def can_swap(recipe: Recipe, swap: str) -> bool:
 
 
 def swapped(samples: Sequence[Sample], swap: str) -> list[Sample]:
-    """The cases with the `images` or the `priors` of a donor, and all else kept. They must be of several patients."""
+    """Return the samples with the `images` or the `priors` of another patient among them, and all else kept."""
     generator, changed = random.Random(0), []
     for sample in samples:
         # A later study of the same patient would have this one, with its report, among its priors.
@@ -42,22 +42,21 @@ def swapped(samples: Sequence[Sample], swap: str) -> list[Sample]:
 def draft_swapped(
     folder: RunFolder, data: Path, ids: Sequence[str], swaps: Sequence[str], device: torch.device, events: Events
 ) -> dict[str, list[str]]:
-    """For each of `swaps`, the drafts of the studies `ids`. Priors are retrieved first, from the true images."""
-    opened = open_model(folder, folder.read_record(), device)
-    model = opened.model
-    recipe, images = model.recipe, model.recipe.reads_images
-    found, named = load_data(data, recipe.data, images=images), set(ids)
+    """Draft, for each of `swaps`, the studies `ids`. Priors are retrieved first, from the true images."""
+    predictor = load_predictor(folder, folder.read_record(), device)
+    recipe, generator, named = predictor.recipe, predictor.generator, set(ids)
+    found = load_data(data, recipe.data, images=recipe.reads_images)
     patients = {study.patient for study in found.studies if study.id in named}
     found.studies = [study for study in found.studies if study.patient in patients]
-    studies = usable(found, recipe.data, Events(), images=images).studies
-    samples = {sample.study.id: sample for sample in make_samples(studies, recipe)}
-    if lacking := sorted(named - samples.keys()):
+    checked = check_data(found, Events(), images=recipe.reads_images)
+    history = make_samples(accept(checked, recipe.data, Events()).studies, recipe.views, checked.digests.__getitem__)
+    by_id = {sample.study.id: sample for sample in history}
+    if lacking := sorted(named - by_id.keys()):
         raise MrgError(f"{folder.path} cannot draft '{lacking[0]}' again: {data} has no usable image of it.")
-    wanted = [samples[id] for id in ids]
-    if opened.retriever:
-        opened.library(list(samples.values())).give_priors(opened.retriever, wanted, model.search.neighbours)
+    index = RetrievalIndex(history, predictor.bank)
+    wanted = index.with_priors(predictor.retriever, [by_id[id] for id in ids], generator.search.neighbours)
     drafts = {}
     for swap in swaps:
         with events.task(f"Drafting with other {swap}", len(wanted)) as advance:
-            drafts[swap] = [each.report for each in draft(model, swapped(wanted, swap), advance=advance)]
+            drafts[swap] = [each.report for each in generator.generate(swapped(wanted, swap), advance=advance)]
     return drafts

@@ -1,80 +1,86 @@
-"""The training studies that a run keeps, so that it can find similar cases without the training data.
+"""The bank's files: the training studies that a run keeps, so that it can find similar cases without its data.
 
 Images are kept as their encoder prepared them, which is smaller than either the originals or their features.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file
 from torch import Tensor
 
 from mrg.core.contracts.study import Study
+from mrg.core.data.features import FeatureProvider
 from mrg.core.data.samples import ImageRef, Sample
 from mrg.core.errors import MrgError
 from mrg.core.files import write_jsonl
 from mrg.core.io.tensors import save_tensors
-from mrg.core.modeling.model import Model
-from mrg.core.registry.events import Events
+from mrg.core.modeling.retrieval import Bank
 
 _SHARD = 2048
 
 
-def write_bank(
-    folder: Path, samples: Sequence[Sample], embeddings: Tensor, topics: Tensor, model: Model, events: Events
-) -> None:
-    rows = (
-        {
-            "study_id": sample.study.id,
-            "patient_id": sample.study.patient,
-            "report": sample.study.report,
-            "indication": sample.study.indication,
-            "images": [image.digest if image else None for image in sample.images],
-        }
-        for sample in samples
-    )
-    write_jsonl(folder / "studies.jsonl", rows)
-    save_tensors({"embeddings": embeddings, "topics": topics}, folder / "embeddings.safetensors")
-    images = list(dict.fromkeys(image for sample in samples for image in sample.images if image))
-    for name, part in model.recipe.encoders.items():
-        if "prior.images" in part.reads:
-            for begin in events.track("Writing the bank", range(0, len(images), _SHARD)):
-                shard = images[begin : begin + _SHARD]
-                prepared = zip(shard, model.sources[name].prepare(shard), strict=True)
-                path = folder / name / f"{begin // _SHARD:05}.safetensors"
-                save_tensors({image.digest: pixels for image, pixels in prepared}, path)
+def _sample(row: Mapping[str, Any]) -> Sample:
+    study = Study(row["study_id"], row["patient_id"], report=row["report"], indication=row["indication"], split="train")
+    return Sample(study, tuple(ImageRef(digest) if digest else None for digest in row["images"]))
 
 
-class Bank:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        tensors = load_file(folder / "embeddings.safetensors")
-        self.embeddings, self.topics = tensors["embeddings"], tensors.get("topics")
-        with (folder / "studies.jsonl").open("rb") as file:
-            self.samples = [self._case(json.loads(line)) for line in file]
-        if len(self.samples) != len(self.embeddings):
-            raise ValueError(f"its bank lists {len(self.samples)} of {len(self.embeddings)} studies")
+class BankFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._studies, self._embeddings = path / "studies.jsonl", path / "embeddings.safetensors"
+
+    def write(self, bank: Bank) -> None:
+        """Write the studies and their embeddings."""
+        rows = (
+            {
+                "study_id": sample.study.id,
+                "patient_id": sample.study.patient,
+                "report": sample.study.report,
+                "indication": sample.study.indication,
+                "images": [image.digest if image else None for image in sample.images],
+            }
+            for sample in bank.samples
+        )
+        write_jsonl(self._studies, rows)
+        assert bank.topics is not None
+        save_tensors({"embeddings": bank.embeddings, "topics": bank.topics}, self._embeddings)
+
+    def read(self, provider: FeatureProvider, device: torch.device, samples: Sequence[Sample] | None = None) -> Bank:
+        """Open the bank. A build that has the training `samples` at hand gives them."""
+        tensors = load_file(self._embeddings)
+        if samples is None:
+            with self._studies.open("rb") as file:
+                samples = [_sample(json.loads(line)) for line in file]
+        if len(samples) != len(tensors["embeddings"]):
+            raise ValueError(f"its bank lists {len(samples)} of {len(tensors['embeddings'])} studies")
+        return Bank(samples, tensors["embeddings"].to(device), tensors.get("topics"), provider)
+
+    def image_shards(self, encoder: str, samples: Sequence[Sample]) -> dict[Path, list[ImageRef]]:
+        """Return the files that are to hold the samples' images for this encoder, each with its images."""
+        images = list(dict.fromkeys(image for sample in samples for image in sample.images if image))
+        starts = range(0, len(images), _SHARD)
+        return {self.path / encoder / f"{n // _SHARD:05}.safetensors": images[n : n + _SHARD] for n in starts}
 
     @staticmethod
-    def _case(row: dict[str, Any]) -> Sample:
-        study = Study(
-            row["study_id"], row["patient_id"], report=row["report"], indication=row["indication"], split="train"
-        )
-        return Sample(study, tuple(ImageRef(digest) if digest else None for digest in row["images"]))
+    def write_images(path: Path, images: Sequence[ImageRef], provider: FeatureProvider) -> None:
+        save_tensors(dict(zip((image.digest for image in images), provider.prepare(images), strict=True)), path)
 
     @cached_property
     def _shards(self) -> dict[tuple[str, str], Any]:
         try:
-            shards = {path: safe_open(path, "pt") for path in self._folder.glob("*/*.safetensors")}
+            shards = {path: safe_open(path, "pt") for path in self.path.glob("*/*.safetensors")}
         except SafetensorError as error:
-            raise MrgError(f"The images in {self._folder} are damaged ({error}). Copy the run again.") from error
+            raise MrgError(f"The images in {self.path} are damaged ({error}). Copy the run again.") from error
         return {(path.parent.name, key): shard for path, shard in shards.items() for key in shard.keys()}  # noqa: SIM118
 
     def pixels(self, encoder: str, digest: str) -> Tensor:
+        """Return one image as the encoder prepared it."""
         if (encoder, digest) not in self._shards:
-            raise MrgError(f"Images are missing from {self._folder / encoder}. Copy the whole run folder.")
+            raise MrgError(f"Images are missing from {self.path / encoder}. Copy the whole run folder.")
         return self._shards[encoder, digest].get_tensor(digest)

@@ -1,36 +1,46 @@
-"""Choosing and checking the studies of a data set that a run is to draft."""
+"""Batch inference: choosing and checking the studies of a data set, and writing each draft as soon as it is made."""
 
 import json
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from mrg.core.contracts.dataset import Dataset
 from mrg.core.contracts.study import Study
 from mrg.core.data.check import check_data
+from mrg.core.data.layouts import MANIFEST, read_layout
 from mrg.core.data.loading import load_data
 from mrg.core.data.messages import describe, refusal, warn_briefly, what_was_excluded
 from mrg.core.data.samples import Sample, make_samples
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError
+from mrg.core.files import write_json
+from mrg.core.generation.draft import Draft
 from mrg.core.recipes.loading import read_section
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
+from mrg.core.registry.options import make
 from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.predictor import Predictor
 
 
 @dataclass
-class Selection:
+class SelectedStudies:
     wanted: list[Sample]
-    samples: list[Sample]
+    history: list[Sample]
     """The wanted ones, and their patients' other studies."""
     synthetic: bool
     failed: list[str]
     """The ids of wanted studies that have errors, such as a bad image."""
 
+    def drafts(self, predictor: Predictor, events: Events) -> Iterator[Draft]:
+        return (each.draft for each in predictor.predict(self.wanted, self.history, events, synthetic=self.synthetic))
+
 
 def settings_for(folder: RunFolder, recipe: Recipe, path: Path, given: Mapping[str, Any]) -> DataSettings:
-    """How the training data was laid out says nothing about other data. The target and views carry over."""
+    """Return the settings for reading `path`. To data other than the run's, only the target and views carry over."""
     saved = recipe.data.model_dump()
     if given.get("views", saved["views"]) != saved["views"]:
         raise MrgError("The views are part of the trained model, and cannot be changed for drafting.")
@@ -49,8 +59,11 @@ def _with_saved_splits(studies: list[Study], folder: RunFolder, path: Path) -> l
 
 def select(
     folder: RunFolder, recipe: Recipe, path: Path, split: str | None, settings: DataSettings, events: Events
-) -> Selection:
-    """A study with an error is named in a warning and passed over. A fault of the whole data is raised."""
+) -> SelectedStudies:
+    """Read and check the studies to draft.
+
+    A study with an error is named in a warning and passed over. A fault of the whole data is raised.
+    """
     found = load_data(path, settings, reports=False, images=recipe.reads_images)
     if split and found.split_seed is not None:
         # The data has no split of its own, and a new one would not be the one that this run was trained on.
@@ -70,6 +83,93 @@ def select(
     for error in checked.errors:
         events.warn(f"{describe(error)} The study is passed over.")
     warn_briefly([problem for problem in checked.problems if not problem.error], events)
-    samples = make_samples(rest.data.studies, recipe)
+    samples = make_samples(rest.data.studies, recipe.views, checked.digests.__getitem__)
     failed = sorted(wanted - {sample.study.id for sample in samples})
-    return Selection([sample for sample in samples if sample.study.id in wanted], samples, found.synthetic, failed)
+    return SelectedStudies(
+        [sample for sample in samples if sample.study.id in wanted], samples, found.synthetic, failed
+    )
+
+
+def _own_form(data: Path, settings: DataSettings) -> Dataset:
+    layout = read_layout(data, settings).layout
+    dataset = None if layout == MANIFEST else make("dataset", layout, settings.options)
+    if dataset is None or type(dataset).write_drafts is Dataset.write_drafts:
+        raise MrgError(f"The layout '{layout}' has no .json form for drafts. Name the output FILE.jsonl.")
+    return dataset
+
+
+def _check_output(out: Path, data: Path, run: Path) -> None:
+    if out.suffix not in (".jsonl", ".json") or out.is_dir():
+        raise MrgError(f"Drafts are written as JSON Lines: name the output FILE.jsonl, not {out}.")
+    if out.exists() and data.exists() and out.samefile(data):
+        raise MrgError(f"{out} is the data itself. Choose another --out.")
+    if out.exists() and out.resolve().is_relative_to(run.resolve()):
+        raise MrgError(f"{out} is a file of the run. Choose another --out.")
+
+
+class _Stream:
+    """A JSON Lines file of drafts. While it is incomplete, a note beside it says which job it belongs to."""
+
+    def __init__(self, path: Path, job: dict[str, Any], resume: bool) -> None:
+        self.path, self._job = path, job
+        self.note = path.with_name(f"{path.name}.unfinished")
+        self.rows: list[dict[str, Any]] = []
+        self._kept = 0
+        if resume and path.exists():
+            self._read()
+
+    def _read(self) -> None:
+        content = self.path.read_bytes()
+        self._kept = content.rfind(b"\n") + 1  # A killed process may have left half a line.
+        try:
+            if self.note.exists() and json.loads(self.note.read_bytes()) != self._job:
+                raise MrgError(f"{self.path} was begun with another run, data or split. Choose another --out.")
+            self.rows = [json.loads(line) for line in content[: self._kept].splitlines()]
+            if not all({"study_id", "report", "truncated"} <= row.keys() for row in self.rows):
+                raise ValueError("a line is not a draft")
+        except (ValueError, AttributeError) as error:
+            raise MrgError(f"{self.path} cannot be resumed: {error}. Choose another --out.") from error
+
+    def extend(self, drafts: Iterable[Draft]) -> None:
+        with self.path.open("ab") as file:
+            file.truncate(self._kept)
+            write_json(self.note, self._job)
+            for draft in drafts:
+                self.rows.append(draft.as_json())
+                file.write(json.dumps(self.rows[-1], ensure_ascii=False).encode() + b"\n")
+                file.flush()
+
+
+def write_drafts(
+    run: Predictor, data: Path, out: Path, split: str | None, given: Mapping[str, Any], resume: bool, events: Events
+) -> dict[str, Any]:
+    """Write the drafts as JSON Lines, or for a `.json` name in the layout's own form. Returns a summary."""
+    _check_output(out, data, run.folder.path)
+    settings = settings_for(run.folder, run.recipe, data, given)
+    dataset = _own_form(data, settings) if out.suffix == ".json" else None
+    job = {"run": str(run.folder.path.resolve()), "data": str(data.resolve()), "split": split}
+    stream = _Stream(out.with_name(f"{out.name}.jsonl") if dataset else out, job, resume)
+    selection = select(run.folder, run.recipe, data, split, settings, events)
+
+    done = {row["study_id"] for row in stream.rows}
+    out.parent.mkdir(parents=True, exist_ok=True)
+    rest = replace(selection, wanted=[each for each in selection.wanted if each.study.id not in done])
+    stream.extend(rest.drafts(run, events))
+    if dataset:
+        try:
+            dataset.write_drafts(data, {row["study_id"]: row["report"] for row in stream.rows}, out)
+        except MrgError as error:
+            raise MrgError(f"{error} The {len(stream.rows)} drafts that were made are in {stream.path}.") from error
+        stream.path.unlink()
+    failed = [study for study in selection.failed if study not in done]
+    if settings.skip_bad or not failed or dataset:
+        stream.note.unlink()
+    return {
+        "out": str(out),
+        "drafts": len(stream.rows),
+        "truncated": sum(row["truncated"] for row in stream.rows),
+        "warnings": dict(Counter(kind for row in stream.rows for kind in row.get("warnings", ()))),
+        "failed": failed,
+        "complete": settings.skip_bad or not failed,
+        "synthetic": any(row.get("synthetic") for row in stream.rows),
+    }

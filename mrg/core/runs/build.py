@@ -1,39 +1,40 @@
-"""`mrg build`: check, assemble, train, save and test."""
+"""Building a run: check, prepare, train, save and test."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
 
 from mrg.core.contracts.components import Corpus, TextDecoder
+from mrg.core.data.dataset import StudyDataset
 from mrg.core.data.samples import Sample
 from mrg.core.device import check_precision, memory_advice
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
-from mrg.core.evaluation.topics import is_present, topic_aucs
+from mrg.core.evaluation.topics import topic_aucs
 from mrg.core.files import write_json, write_jsonl, write_text
-from mrg.core.generation.generator import draft
+from mrg.core.generation.generator import Generator
 from mrg.core.io.tensors import save_weights
 from mrg.core.io.yaml import dump
-from mrg.core.modeling.retrieval import RetrievalIndex, embed
+from mrg.core.modeling.retrieval import Bank
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
-from mrg.core.runs.bank import write_bank
 from mrg.core.runs.cost import peak_memory
-from mrg.core.runs.draft_checks import CheckedDraft, DraftChecker
 from mrg.core.runs.experiment import Experiment
 from mrg.core.runs.folder import FORMAT, RunFolder
 from mrg.core.runs.log import Log
 from mrg.core.runs.ood import OodDetector
-from mrg.core.runs.resuming import check_same_run
+from mrg.core.runs.predictor import Prediction, Predictor
+from mrg.core.runs.preparation import Preparation
+from mrg.core.runs.saved_recipe import saved_recipe
 from mrg.core.training.trainer import Trainer
-from mrg.core.training.tuning import tune_search
-from mrg.explain.report import write_report
+from mrg.core.training.validation import Validator
 
 _ADVICE = (
     "Set stages.NAME.micro_batch_size (to 4, say) or lower search.batch_size, and continue with --resume. "
@@ -41,162 +42,168 @@ _ADVICE = (
 )
 
 
+class BuildResult(NamedTuple):
+    """What a build's page is made from."""
+
+    predictor: Predictor
+    record: Mapping[str, Any]
+    metrics: Mapping[str, Any] | None
+    predictions: Sequence[Prediction]
+
+
 class _Build:
     def __init__(
         self,
-        plan: Experiment,
+        experiment: Experiment,
         folder: RunFolder,
         seed: int,
         device: torch.device,
         events: Events,
-        team: DistributedContext,
+        distributed: DistributedContext,
     ) -> None:
-        self.team = team
-        self.plan, self.folder, self.seed, self.device, self.events = plan, folder, seed, device, events
-        self.model, self.recipe = plan.model, plan.recipe
-        parameters = [parameter for member in self.model.members for parameter in member.parameters()]
+        self.experiment, self.recipe, self.folder = experiment, experiment.recipe, folder
+        self.seed, self.device, self.events, self.distributed = seed, device, events, distributed
+        parameters = [parameter for member in experiment.members for parameter in member.parameters()]
         self.timings: dict[str, float] = {}
         self.record: dict[str, Any] = {
             "format": FORMAT,
             "finished": False,
             "versions": {name: version(name) for name in ("mrg-toolkit", "torch")},
-            "plugins": {plugin.full_name: plugin.version for plugin in plan.plugins},
+            "plugins": {plugin.full_name: plugin.version for plugin in experiment.plugins},
             "seed": seed,
             "device": device.type,
-            "processes": team.size,
-            "data": plan.data_record(),
-            "topics": plan.topics.names,
-            "max_tokens": self.model.max_tokens,
-            "inputs": plan.inputs(),
+            "processes": distributed.size,
+            "data": experiment.data_record(),
+            "topics": experiment.topics,
+            "max_tokens": experiment.max_tokens,
+            "inputs": experiment.inputs(),
             "parameters": {
                 "total": sum(p.numel() for p in parameters),
                 "trainable": sum(p.numel() for p in parameters if p.requires_grad),
             },
             "timings": self.timings,
         }
-        self.metrics: dict[str, Any] | None = None
-        self.drafted: list[tuple[Sample, CheckedDraft]] = []
-        self.scorer = plan.scorer()
-        self.corpus = Corpus([sample.study.report for sample in plan.train], lambda: cast(str, self.scorer.constant))
+        self.scorer = experiment.scorer()
 
     @contextmanager
-    def timed(self, name: str) -> Iterator[None]:
+    def _timed(self, name: str) -> Iterator[None]:
         began = time.monotonic()
         yield
         self.timings[name] = round(time.monotonic() - began, 1)
 
     def claim(self, resume: bool, overwrite: bool) -> bool:
         """Make the folder this build's. Returns whether there is anything left to do."""
+        folder = self.folder
         # Another build may have finished here while this one was checking.
-        self.folder.check_free(may_hold_a_run=resume or overwrite)
+        folder.check_free(may_hold_a_run=resume or overwrite)
         if overwrite:
-            self.folder.clear()
-        if self.folder.record.exists():
-            check_same_run(self.folder, self.recipe, self.record)
-            if self.folder.read_record()["finished"]:
+            folder.clear()
+        if folder.record.exists():
+            self._require_same_run(saved := folder.read_record())
+            if saved["finished"]:
                 return False
-        self._begin()
+        write_json(folder.record, self.record)
+        write_text(folder.recipe, dump(self.recipe.as_tree()))
+        if not self.experiment.prepared:
+            self.experiment.vocabulary.save(folder.vocabulary)
+            rows = (
+                {"study_id": study.id, "patient_id": study.patient, "split": study.split, "scored": study.scored}
+                for study in self.experiment.splits.data.studies
+            )
+            write_jsonl(folder.splits, rows)
         return True
 
-    def _begin(self) -> None:
-        write_json(self.folder.record, self.record)
-        write_text(self.folder.recipe, dump(self.recipe.as_tree()))
-        self.plan.vocabulary.save(self.folder.vocabulary)
-        rows = (
-            {"study_id": study.id, "patient_id": study.patient, "split": study.split, "scored": study.scored}
-            for study in self.plan.data.studies
-        )
-        write_jsonl(self.folder.splits, rows)
-
-    def encode_and_retrieve(self) -> None:
-        plan, model, finder = self.plan, self.model, self.recipe.wiring.finder
-        model.connect(self.device, disk=True)
-        copies = range(1, 1 + max((stage.augment for stage in self.recipe.stages.values()), default=0))
-        for name, part in self.recipe.encoders.items():
-            if name == finder or {"images", "prior.images"} & set(part.reads):
-                samples = plan.samples + [
-                    sample.augmented(n) for n in copies if "images" in part.reads for sample in plan.train
-                ]
-                images = dict.fromkeys(image for sample in samples for image in sample.images if image)
-                model.sources[name].fill(name, self.team.shard(list(images)), self.events)
-        self.team.wait()
-        if plan.retriever is None:
-            return
-        library = RetrievalIndex(plan.samples, [], None, None)
-        if finder:
-            embeddings = embed(model.sources[finder], plan.train)
-            topics = torch.from_numpy(is_present(plan.topics.label([sample.study for sample in plan.train])))
-            self.team.run_on_main(
-                lambda: write_bank(self.folder.bank, plan.train, embeddings, topics, model, self.events)
-            )
-            library = RetrievalIndex(
-                plan.samples, plan.train, model.sources[finder], embeddings.to(self.device), topics
-            )
-        library.give_priors(plan.retriever, plan.train)
-        library.give_priors(plan.retriever, [*plan.val, *plan.test], self.recipe.search.neighbours)
-        if not any(sample.priors for sample in plan.train):
-            self.events.warn(
-                "No training study has a prior. A patient's history needs the columns patient_id and time."
+    def _require_same_run(self, saved: Mapping[str, Any]) -> None:
+        folder = self.folder
+        differences = {
+            "another seed": saved["seed"] != self.seed,
+            "other data": saved["data"]["fingerprint"] != self.record["data"]["fingerprint"],
+            "another recipe": folder.recipe.exists() and saved_recipe(folder).essence() != self.recipe.essence(),
+        }
+        if other := [name for name, differs in differences.items() if differs]:
+            raise MrgError(
+                f"{folder.path} was begun with {' and '.join(other)}. Resume it with the same command, "
+                "or choose another --out."
             )
 
-    def train(self) -> None:
-        plan, model, folder = self.plan, self.model, self.folder
-        if isinstance(model.parts["decoder"], TextDecoder):
-            model.parts["decoder"].fit(self.corpus)
-        train, val = plan.examples(plan.train), plan.examples(plan.val)
-        records = []
-        for number, member in enumerate(model.members):
-            checkpoint = folder.of_member(folder.checkpoint, number)
-            records.append(
-                Trainer(member, train, val, plan.metrics, self.seed, self.events, checkpoint, self.team, number).run()
-            )
-        self.record["stages"], self.record["other_members"] = records[0], records[1:]
-        self.record["tuning"] = tune_search(model, val, self.events, self.team)
-        self.team.run_on_main(self._save)
+    def run(self) -> BuildResult:
+        with self._timed("encode"):
+            generator = self.experiment.generator(self.device)
+            train, val, bank = Preparation(self.experiment, generator, self.folder, self.events, self.distributed).run()
+        with self._timed("train"):
+            generator = self._train(generator, train, val)
+            self.distributed.run_on_main(lambda: self._save(generator))
+        with self._timed("test"):
+            return self._test(generator, bank)
 
-    def _save(self) -> None:
-        for number, member in enumerate(self.model.members):
-            save_weights(member, self.folder.of_member(self.folder.weights, number))
+    def _train(self, generator: Generator, train: StudyDataset, val: StudyDataset) -> Generator:
+        if isinstance(decoder := generator.model.parts["decoder"], TextDecoder):
+            reports = [sample.study.report for sample in train.samples]
+            decoder.fit(Corpus(reports, lambda: cast(str, self.scorer.constant)))
+        validator = Validator(val, self.experiment.metrics, self.events, self.distributed)
+        records = [
+            Trainer(
+                generator,
+                train,
+                validator,
+                self.folder.of_member(self.folder.checkpoint, number),
+                seed=self.seed,
+                events=self.events,
+                distributed=self.distributed,
+                member=number,
+            ).fit()
+            for number in range(len(generator.members))
+        ]
+        tuned, trials = validator.tune(generator)
+        self.record |= {"stages": records[0], "other_members": records[1:], "tuning": trials}
+        return tuned
+
+    def _save(self, generator: Generator) -> None:
+        folder = self.folder
+        for number, member in enumerate(generator.members):
+            save_weights(member, folder.of_member(folder.weights, number))
         if self.recipe.search.consensus:
-            write_json(self.folder.reports, self.model.judge.reports)
-        for name, component in self.model.parts.items():
-            component.save(self.folder.components / name)
-        if familiarity := OodDetector.fit(self.model, self.plan.train):
-            familiarity.save(self.folder.familiarity)
+            write_json(folder.reports, generator.utility.reports)
+        for name, component in generator.model.parts.items():
+            component.save(folder.components / name)
+        if self.recipe.reads_images:
+            provider = generator.collator.providers[self.recipe.image_encoders[0]]
+            if detector := OodDetector.fit(provider, self.experiment.train):
+                detector.save(folder.familiarity)
 
-    def _draft(self, samples: Sequence[Sample]) -> Iterator[CheckedDraft]:
-        warner = DraftChecker(self.model, OodDetector.load(self.folder.familiarity), self.folder.components)
-        with self.events.task("Drafting the test split", len(samples)) as advance:
-            yield from warner.warned(samples, draft(self.model, samples, self.plan.data.synthetic, advance))
-
-    def test(self) -> None:
-        plan, synthetic = self.plan, self.plan.data.synthetic
-        if not plan.test:
+    def _test(self, generator: Generator, bank: Bank | None) -> BuildResult:
+        experiment, synthetic = self.experiment, self.experiment.splits.data.synthetic
+        predictor = Predictor(self.folder, generator, experiment.retriever, bank, synthetic)
+        if not experiment.test:
             self.events.warn("The data has no test study, so the run has no scores.")
-            return
-        warned = self.team.map(self._draft, plan.test)
-        if not self.team.is_main:
-            return
-        drafts = [each.draft for each in warned]
+            return BuildResult(predictor, self.record, None, [])
+
+        def predict(samples: Sequence[Sample]) -> Iterator[Prediction]:
+            for each in predictor.predict(samples, experiment.splits.samples, self.events, "Drafting the test split"):
+                yield each._replace(sample=replace(each.sample, neighbours=()))  # Hundreds for each study.
+
+        predictions = self.distributed.map(predict, experiment.test)
+        return BuildResult(
+            predictor, self.record, self._score(predictions) if self.distributed.is_main else None, predictions
+        )
+
+    def _score(self, predictions: Sequence[Prediction]) -> dict[str, Any]:
+        experiment, drafts = self.experiment, [each.draft for each in predictions]
         write_jsonl(self.folder.predictions, (each.as_json() for each in drafts))
-        studies = [sample.study for sample in plan.test]
         metrics = self.scorer.evaluate([each.report for each in drafts])
-        metrics |= {"truncated": sum(each.truncated for each in drafts), "synthetic": synthetic}
+        metrics |= {"truncated": sum(each.truncated for each in drafts), "synthetic": experiment.splits.data.synthetic}
         if drafts[0].checklist:
             scores = np.array([list(each.checklist.values()) for each in drafts])
-            patients = [study.patient for study in studies]
-            metrics["classifier"] = {"auc": topic_aucs(plan.topics.names, scores, plan.topics.label(studies), patients)}
+            labels, patients = experiment.labels[-len(drafts) :], [sample.study.patient for sample in experiment.test]
+            metrics["classifier"] = {"auc": topic_aucs(experiment.topics, scores, labels, patients)}
         write_json(self.folder.metrics, metrics)
         self.events.send.evaluation_end(metrics=metrics)
-        self.metrics, self.drafted = metrics, list(zip(plan.test, warned, strict=True))
+        return metrics
 
-    def finish(self, hide_similar: bool) -> None:
-        try:
-            write_report(self.folder, self.model, self.record, self.metrics, self.drafted, hide_similar)
-        except Exception as error:  # A plugin's fault in showing must not cost the training.
-            self.events.warn(f"The studies of {self.folder.report} cannot be explained, and are left out: {error}")
-            write_report(self.folder, self.model, self.record, self.metrics, [], hide_similar)
+    def finish(self) -> None:
+        """Mark the run as finished, and delete what only a resume would need."""
         write_json(self.folder.record, self.record | {"finished": True})
+        self.folder.prepared.unlink(missing_ok=True)
         for number in range(self.recipe.ensemble):
             self.folder.of_member(self.folder.checkpoint, number).unlink(missing_ok=True)
 
@@ -206,39 +213,37 @@ def build_run(
     data: Path,
     folder: RunFolder,
     events: Events,
+    write_report: Callable[[BuildResult], None],
     *,
     seed: int,
     device: torch.device,
     resume: bool,
     overwrite: bool,
-    hide_similar: bool = False,
-    team: DistributedContext = SINGLE_PROCESS,
-) -> None:
-    check_precision(recipe.precision, device)
+    distributed: DistributedContext = SINGLE_PROCESS,
+) -> bool:
+    """Build `recipe` in `folder`. Returns False if the run there was finished already."""
+    check_precision(recipe.precision, device, "Use --set precision=fp32, or fp16 on an older GPU.")
     if recipe.init_from and Path(recipe.init_from).resolve() == folder.path.resolve():
         raise MrgError("init_from: a run cannot begin from itself. Choose another --out.")
-    began = time.monotonic()
-    vocabulary = folder.vocabulary if resume and folder.vocabulary.exists() else None
-    log = Log()
+    began, log = time.monotonic(), Log()
     with events.heard_by(log):
-        plan = Experiment(recipe, data, seed, events, pretrained=True, vocabulary=vocabulary, team=team)
-    build = _Build(plan, folder, seed, device, events, team)
+        experiment = Experiment(recipe, data, seed, events, resumed=folder if resume else None, distributed=distributed)
+    build = _Build(experiment, folder, seed, device, events, distributed)
     build.timings["check"] = round(time.monotonic() - began, 1)
-    with folder.locked() if team.is_main else nullcontext(), memory_advice(_ADVICE):
-        if not team.run_on_main(lambda: build.claim(resume, overwrite)):
+    with folder.locked() if distributed.is_main else nullcontext(), memory_advice(_ADVICE):
+        if not distributed.run_on_main(lambda: build.claim(resume, overwrite)):
             events.say(f"{folder.path} is already finished.")
-            if hide_similar:
-                events.warn(f"{folder.report} is left as it was written, and may show similar cases.")
-            return
-        if not all(team.gather(folder.record.exists())):
+            return False
+        if not all(distributed.gather(folder.record.exists())):
             raise MrgError(f"{folder.path} must be on a disk that all the machines share.")
-        if team.is_main:
+        if distributed.is_main:
             log.write_to(folder.log)
         with events.building(folder.path, recipe.as_tree(), seed, resumed=folder.checkpoint.exists()):
             with events.heard_by(log), peak_memory(build.record, device):
-                where = device.type + (f" in {team.size} processes" if team.size > 1 else "")
-                events.say(f"Building {folder.path} on {where}{', from synthetic data' * plan.data.synthetic}.")
-                for name, step in (("encode", build.encode_and_retrieve), ("train", build.train), ("test", build.test)):
-                    with build.timed(name):
-                        step()
-            team.run_on_main(lambda: build.finish(hide_similar))
+                where = device.type + (f" in {distributed.size} processes" if distributed.size > 1 else "")
+                synthetic = ", from synthetic data" * experiment.splits.data.synthetic
+                events.say(f"Building {folder.path} on {where}{synthetic}.")
+                result = build.run()
+            distributed.run_on_main(lambda: write_report(result))
+            distributed.run_on_main(build.finish)
+    return True

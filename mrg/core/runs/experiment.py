@@ -1,59 +1,52 @@
-"""All that a build checks and fits before it writes or trains anything."""
+"""An experiment: all that a build checks and fits before it writes or trains anything."""
 
 import hashlib
 import json
+import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from mrg.core.contracts.components import Setup, TextDecoder, TokenDecoder
-from mrg.core.data.check import usable
+from mrg.core.data.check import accept, check_data
+from mrg.core.data.dataset import StudyDataset
 from mrg.core.data.loading import load_data
-from mrg.core.data.samples import Sample, make_samples
+from mrg.core.data.samples import INPUT_AXES, Sample, make_samples
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.scorer import Scorer
-from mrg.core.evaluation.utility import sample_reports
+from mrg.core.generation.generator import Generator
+from mrg.core.generation.utility import sample_reports
 from mrg.core.labelling import Topics
-from mrg.core.modeling.model import Model
+from mrg.core.modeling.model import make_ensemble
 from mrg.core.modeling.tokenizer import FittedTokenizer, length_limit
 from mrg.core.recipes.recipe import Recipe
-from mrg.core.recipes.wiring import INPUT_AXES
 from mrg.core.registry.events import Events
 from mrg.core.registry.options import noting_made
+from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.predictor import make_generator
+from mrg.core.runs.prepared import Prepared
 from mrg.core.runs.warm_start import WarmStart
-from mrg.core.training.losses import Example
+
+_BLOCK = 1024
 
 
-class Experiment:
-    """Everything fitted here is fitted on the training split."""
+class Splits:
+    """The usable studies of a data set as samples, by split. Of validation and test, only those that are scored."""
 
     def __init__(
-        self,
-        recipe: Recipe,
-        path: Path,
-        seed: int,
-        events: Events,
-        pretrained: bool,
-        vocabulary: Path | None = None,
-        team: DistributedContext = SINGLE_PROCESS,
+        self, recipe: Recipe, path: Path, events: Events, distributed: DistributedContext = SINGLE_PROCESS
     ) -> None:
-        """`vocabulary` is the file of a run that is being resumed."""
-        self.recipe, self.path = recipe, path
-        self.retriever = recipe.retriever.make() if recipe.retriever else None
-        images = recipe.reads_images
-        with noting_made() as made:
-            self.metrics = [part.make() for part in recipe.metrics]
-            labelers = [(part.use, part.make()) for part in recipe.labelers]
-            found = load_data(path, recipe.data, images=images)
-        self.plugins = [*(part.plugin for part in recipe.parts if part.plugin), *made]
-        """The recipe's own, those that they build on, and the reader of the data."""
-
-        self.data = usable(found, recipe.data, events, images=images)
-        self.samples = make_samples(self.data.studies, recipe)
+        found = load_data(path, recipe.data, images=recipe.reads_images)
+        checked = check_data(found, events, images=recipe.reads_images, distributed=distributed)
+        self.data = accept(checked, recipe.data, events)
+        self.samples = make_samples(self.data.studies, recipe.views, checked.digests.__getitem__)
         self.train = [sample for sample in self.samples if sample.study.split == "train"]
         self.val, self.test = (
             [sample for sample in self.samples if sample.study.split == split and sample.study.scored]
@@ -66,83 +59,165 @@ class Experiment:
                     "give some of each, or leave out the split column to have the data split by patient."
                 )
 
-        studies = [sample.study for sample in self.train]
-        self.topics = Topics(labelers, studies)
-        texts = [study.report for study in studies]
-        indications = recipe.init_from is not None or any(study.indication for study in studies)
-        if recipe.reads("indication"):
-            texts += [study.indication for study in studies]
-            if not indications:
-                events.warn("The recipe reads indications, but no training study has one, so the run will ignore them.")
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of all that a build reads of the studies."""
+        fingerprint, encode = hashlib.sha256(), json.JSONEncoder(sort_keys=True, default=str).encode
+        for sample in self.samples:
+            study = sample.study
+            facts = [study.id, study.patient, study.split, study.scored, study.time, study.report, study.indication]
+            fingerprint.update(
+                encode([facts, [image and image.digest for image in sample.images], study.labels]).encode()
+            )
+        return fingerprint.hexdigest()
+
+
+class Experiment:
+    """A recipe's untrained models, with their data. Whatever is fitted here is fitted on the training split.
+
+    resumed: the folder of an unfinished build, from which the tokenizer and the prepared data are taken.
+    """
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        path: Path,
+        seed: int,
+        events: Events,
+        *,
+        pretrained: bool = True,
+        resumed: RunFolder | None = None,
+        distributed: DistributedContext = SINGLE_PROCESS,
+    ) -> None:
+        self.recipe, self.path, self._events, self._distributed = recipe, path, events, distributed
+        self.retriever = recipe.retriever.make() if recipe.retriever else None
+        with noting_made() as made:
+            self.metrics = [part.make() for part in recipe.metrics]
+            self._labelers = [(part.use, part.make()) for part in recipe.labelers]
+            self.splits = Splits(recipe, path, events, distributed)
+        self.plugins = [*(part.plugin for part in recipe.parts if part.plugin), *made]
+        """The recipe's own, those that they build on, and the reader of the data."""
+        self.train, self.val, self.test = self.splits.train, self._val_sample(), self.splits.test
+
+        self.key = hashlib.sha256(json.dumps([self.splits.fingerprint, recipe.essence()]).encode()).hexdigest()
+        self.prepared = Prepared.load(resumed.prepared, self.key) if resumed else None
+        self.topics = self.prepared.topics if self.prepared else self._fitted_labelers.names
+        self.reads_indications = recipe.init_from is not None or any(each.study.indication for each in self.train)
+        if recipe.reads("indication") and not self.reads_indications:
+            events.warn("The recipe reads indications, but no training study has one, so the run will ignore them.")
+
         start = WarmStart(Path(recipe.init_from), recipe) if recipe.init_from else None
-        self.vocabulary = team.run_on_main(
-            lambda: FittedTokenizer.load(vocabulary) if vocabulary else FittedTokenizer.fit(texts, recipe.vocabulary)
-        )
+        self.vocabulary = distributed.run_on_main(lambda: self._tokenizer(resumed))
         if start:
             self.vocabulary = start.vocabulary.extended(self.vocabulary)
         torch.manual_seed(seed)
         priors = self.retriever.k if self.retriever else 0
-        setup = Setup(self.vocabulary, topics=self.topics.names, priors=priors, pretrained=pretrained)
-        self.model = Model(recipe, setup, start.saved if start else None)
+        setup = Setup(self.vocabulary, topics=self.topics, priors=priors, pretrained=pretrained)
+        self.members = make_ensemble(recipe, setup, start.saved if start else None)
+        self.model = self.members[0]
         if start:
-            start.adopt(self.model, [sample.study for sample in (*self.val, *self.test)], events)
+            start.adopt(self.members, [sample.study for sample in (*self.splits.val, *self.test)], events)
 
-        lengths = [len(self.model.vocabulary.encode(study.report)) for study in studies]
-        limit = length_limit(lengths) if recipe.search.max_tokens == "auto" else recipe.search.max_tokens
-        decoder = self.model.parts["decoder"]
-        if isinstance(decoder, TokenDecoder) and decoder.max_tokens is not None:
-            limit = min(limit, decoder.max_tokens)
-        self.model.settle(limit, sample_reports([study.report for study in studies]), indications)
-        self.truncated = sum(length > limit for length in lengths) if recipe.stages else 0
+        self.tokens = self.prepared.tokens if self.prepared else self._tokenised([*self.train, *self.val])
+        """The whole report of each training study, and then of each validation study, closed by `end`."""
+        lengths = [len(ids) - 1 for ids in self.tokens[: len(self.train)]]
+        self.max_tokens = self._length_limit(lengths)
+        self.truncated = sum(length > self.max_tokens for length in lengths) if recipe.stages else 0
         if self.truncated:
             events.warn(
-                f"{self.truncated} of {len(lengths)} training reports are longer than {limit} tokens, and are cut "
-                "for training. search.max_tokens sets the limit."
+                f"{self.truncated} of {len(lengths)} training reports are longer than {self.max_tokens} tokens, and "
+                "are cut for training. search.max_tokens sets the limit."
             )
 
-    def examples(self, samples: Sequence[Sample]) -> list[Example]:
-        vocabulary, limit = self.model.vocabulary, self.model.max_tokens
-        examples = []
-        for sample, labels in zip(samples, self.topics.label([sample.study for sample in samples]), strict=True):
-            ids = vocabulary.encode(sample.study.report)
-            # A cut report gets no end, or the decoder would learn to stop in mid-sentence.
-            tokens = [*ids, vocabulary.end] if len(ids) <= limit else ids[:limit]
-            examples.append(Example(sample, torch.tensor(tokens), labels))
-        return examples
+    def _val_sample(self) -> list[Sample]:
+        """Draw the studies that validate. Runs with different seeds share them."""
+        val, most = self.splits.val, self.recipe.val_studies
+        if len(val) <= most:
+            return val
+        self._events.say(f"Validating on a fixed sample of {most:,} of the {len(val):,} studies; see val_studies.")
+        return [val[index] for index in sorted(random.Random(0).sample(range(len(val)), most))]
+
+    @cached_property
+    def _fitted_labelers(self) -> Topics:
+        return Topics(self._labelers, [sample.study for sample in self.train])
+
+    def _tokenizer(self, resumed: RunFolder | None) -> FittedTokenizer:
+        if resumed and resumed.vocabulary.exists():
+            return FittedTokenizer.load(resumed.vocabulary)
+        texts = [sample.study.report for sample in self.train]
+        if self.recipe.reads("indication"):
+            texts += [sample.study.indication for sample in self.train]
+        return FittedTokenizer.fit(texts, self.recipe.vocabulary)
+
+    def _tokenised(self, samples: Sequence[Sample]) -> list[NDArray[np.int32]]:
+        vocabulary = self.model.vocabulary
+
+        def tokenise(block: Sequence[Sample]) -> Iterator[NDArray[np.int32]]:
+            return (np.array([*vocabulary.encode(each.study.report), vocabulary.end], np.int32) for each in block)
+
+        return self._distributed.map_blocks("Tokenising", tokenise, samples, _BLOCK, self._events)
+
+    def _length_limit(self, lengths: Sequence[int]) -> int:
+        limit = length_limit(lengths) if self.recipe.search.max_tokens == "auto" else self.recipe.search.max_tokens
+        decoder = self.model.parts["decoder"]
+        return min(limit, decoder.max_tokens or limit) if isinstance(decoder, TokenDecoder) else limit
+
+    @cached_property
+    def labels(self) -> NDArray[np.int8]:
+        """The topics' states in the training, the validation and then the test studies."""
+        if self.prepared:
+            return self.prepared.labels
+        studies = [sample.study for sample in (*self.train, *self.val, *self.test)]
+        label = self._fitted_labelers.label
+        blocks = self._distributed.map_blocks("Labelling", lambda block: [label(block)], studies, _BLOCK, self._events)
+        return np.concatenate(blocks)
+
+    def datasets(self, train: Sequence[Sample], val: Sequence[Sample]) -> tuple[StudyDataset, StudyDataset]:
+        """Join the training and the validation samples, which may have got their priors, with their targets."""
+        limit, count = self.max_tokens, len(self.train)
+        # A cut report gets no end, or the decoder would learn to stop in mid-sentence.
+        tokens = [ids if len(ids) <= limit + 1 else ids[:limit] for ids in self.tokens]
+        return (
+            StudyDataset(train, tokens[:count], self.labels[:count]),
+            StudyDataset(val, tokens[count:], self.labels[count : len(tokens)]),
+        )
+
+    def generator(self, device: torch.device, store: bool = True) -> Generator:
+        """Move the models to `device`, and return their generator. With `store`, features outlive the process."""
+        reports = sample_reports([sample.study.report for sample in self.train])
+        search, blanked = self.recipe.search, () if self.reads_indications else ("indication",)
+        return make_generator(self.members, device, search, self.max_tokens, reports, blanked, store=store)
 
     def scorer(self) -> Scorer:
-        """For the test split. It fits the metrics, which may fetch weights, so a dry run makes none."""
-        train, val, test = ([sample.study for sample in samples] for samples in (self.train, self.val, self.test))
+        """Make the test split's scorer. It fits the metrics, which may fetch weights, so a dry run makes none."""
+        train, val, test = ([each.study for each in split] for split in (self.train, self.splits.val, self.test))
         return Scorer(self.metrics, self.recipe.protocol, test, train=train, val=val, target=self.recipe.data.target)
 
     def inputs(self) -> list[str]:
-        """What the drafts can depend on: through an encoder, through retrieval, or as a prior's text."""
+        """List what the drafts can depend on: through an encoder, through retrieval, or as a prior's text."""
         recipe = self.recipe
         other = {
             "images": recipe.wiring.finder is not None,
             "prior.report": recipe.retriever is not None and recipe.decoder.is_a(TextDecoder),
         }
         read = [name for name in INPUT_AXES if recipe.reads(name) or other.get(name)]
-        return [name for name in read if name != "indication" or self.model.reads_indications]
+        return [name for name in read if name != "indication" or self.reads_indications]
 
     def data_record(self) -> dict[str, Any]:
-        fingerprint = hashlib.sha256()
-        for sample in self.samples:
-            study = sample.study
-            facts = [study.id, study.patient, study.split, study.scored, study.time, study.report, study.indication]
-            images = [image and image.digest for image in sample.images]
-            fingerprint.update(json.dumps([facts, images, study.labels], sort_keys=True, default=str).encode())
+        """Describe the data, as `run.json` does."""
+        splits = self.splits
         return {
             "path": str(self.path.resolve()),
-            "fingerprint": fingerprint.hexdigest(),
-            "synthetic": self.data.synthetic,
-            "splits": {"train": len(self.train), "val": len(self.val), "test": len(self.test)},
-            "excluded": dict(Counter(each.reason for each in self.data.excluded)),
+            "fingerprint": splits.fingerprint,
+            "synthetic": splits.data.synthetic,
+            "splits": {"train": len(splits.train), "val": len(splits.val), "test": len(splits.test)},
+            "validated": len(self.val),
+            "excluded": dict(Counter(each.reason for each in splits.data.excluded)),
             "truncated": self.truncated,
         }
 
     def describe(self) -> dict[str, Any]:
-        """The assembled model, for a dry run."""
+        """Describe the assembled model, for a dry run."""
         components = []
         for name, part in self.recipe.components.items():
             parameters = list(self.model.parts[name].parameters())
@@ -161,8 +236,8 @@ class Experiment:
         return {
             "components": components,
             "vocabulary": self.model.vocabulary.size,
-            "max_tokens": self.model.max_tokens,
-            "topics": self.topics.names,
+            "max_tokens": self.max_tokens,
+            "topics": self.topics,
             "data": self.data_record(),
             "recipe": self.recipe.as_tree(),
         }

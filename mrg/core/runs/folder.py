@@ -12,7 +12,8 @@ from filelock import FileLock, Timeout
 from mrg.core.errors import MrgError
 from mrg.core.files import write_json
 
-FORMAT = 1
+FORMAT = 2
+"""From format 2 on, frozen encoders' features are rounded to half precision."""
 _LOCK = ".lock"
 _RECORD_KEYS = ("finished", "seed", "data", "topics", "max_tokens", "plugins")
 
@@ -34,10 +35,11 @@ class RunFolder:
         self.reports = path / "training-reports.json"
         self.log = path / "log.jsonl"
         self.checkpoint = path / "checkpoint.safetensors"
+        self.prepared = path / "prepared.safetensors"
 
     @staticmethod
     def of_member(file: Path, number: int) -> Path:
-        """The weights or the checkpoint of an ensemble's member, counted from 0."""
+        """Return the weights or the checkpoint of an ensemble's member, counted from 0."""
         return file.with_stem(f"{file.stem}-{number + 1}") if number else file
 
     def read_record(self) -> dict[str, Any]:
@@ -59,7 +61,7 @@ class RunFolder:
         return record
 
     def _holds_a_run(self) -> bool:
-        """Other tools write a `run.json` too."""
+        """Tell whether `run.json` is ours: other tools write one too."""
         try:
             return {"format", "finished", "plugins"} <= json.loads(self.record.read_bytes()).keys()
         except (OSError, ValueError, AttributeError):
@@ -102,5 +104,14 @@ class RunFolder:
                 shutil.rmtree(folder)
         files = (self.weights, self.checkpoint, self.predictions, self.metrics, self.splits, self.log, self.vocabulary)
         members = [*self.path.glob("weights-[0-9]*.safetensors"), *self.path.glob("checkpoint-[0-9]*.safetensors")]
-        for file in (*files, *members, self.reports, self.report, self.familiarity, self.recipe, self.record):
+        for file in (
+            self.prepared,
+            *files,
+            *members,
+            self.reports,
+            self.report,
+            self.familiarity,
+            self.recipe,
+            self.record,
+        ):
             file.unlink(missing_ok=True)

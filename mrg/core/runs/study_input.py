@@ -11,8 +11,8 @@ from mrg.core.contracts.study import Study, Time
 from mrg.core.data.dicom_header import header_date, header_views
 from mrg.core.data.samples import GIVEN, Sample
 from mrg.core.errors import MrgError
+from mrg.core.generation.generator import Generator
 from mrg.core.io.images import read_image
-from mrg.core.modeling.model import Model
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class StudyInput:
     name: str = ""
 
     def _times(self) -> Sequence[Time]:
-        """The DICOM files' dates if all have one, and no two the same. Otherwise numbers that keep the given order."""
+        """Return the DICOM files' dates if each study has one of its own, else numbers that keep the given order."""
         studies = [self.images, *(files for files, _ in self.priors)]
         dates = [day for files in studies if self.priors and files and (day := header_date(files[0]))]
         if any(first < second for first, second in pairwise(dates)):
@@ -36,7 +36,7 @@ class StudyInput:
         return dates if len(set(dates)) == len(studies) else [-float(age) for age in range(len(studies))]
 
     def studies(self) -> list[Study]:
-        """The study, and then its priors, as a patient of their own. A bad file is named here."""
+        """Return the study, and then its priors, as a patient of their own. A bad file is named here."""
         if not self.images or (self.views and len(self.views) != len(self.images)):
             raise MrgError(
                 f"Give one or more images, and a view for each or none: got {len(self.images)} and {len(self.views)}."
@@ -55,13 +55,14 @@ class StudyInput:
         return studies
 
 
-def unread(model: Model, samples: Sequence[Sample]) -> str | None:
-    """A warning of what the recipe had no place for, among a drafted study and its priors."""
-    sample, *earlier = samples
-    seen = [sample, *(prior for prior in earlier if prior in sample.priors and model.recipe.reads("prior.images"))]
+def unread_inputs(generator: Generator, sample: Sample, earlier: Sequence[Sample]) -> str | None:
+    """Return a warning that names what the recipe had no place for, of a drafted study and its `earlier` ones."""
+    recipe = generator.model.recipe
+    seen = [sample, *(prior for prior in earlier if prior in sample.priors and recipe.reads("prior.images"))]
     read = {image.path for each in seen for image in each.images if image}
     left = [f"the image {path.name}" for each in seen for path in each.study.images if path not in read]
     left += [prior.study.id for prior in earlier if prior not in sample.priors]
-    if sample.study.indication and not (model.recipe.reads("indication") and model.reads_indications):
-        left += [] if isinstance(model.parts["decoder"], TextDecoder) else ["the indication"]
+    reads_indication = recipe.reads("indication") and "indication" not in generator.collator.blanked
+    if sample.study.indication and not reads_indication and not recipe.decoder.is_a(TextDecoder):
+        left.append("the indication")
     return f"This run has no place for {', '.join(left)}: the draft was made without." if left else None

@@ -1,4 +1,4 @@
-"""Beginning from another run's weights."""
+"""The warm start: beginning from another run's weights."""
 
 import json
 from collections.abc import Sequence
@@ -17,11 +17,11 @@ from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder
-from mrg.core.runs.predictor import saved_recipe
+from mrg.core.runs.saved_recipe import saved_recipe
 
 
 class WarmStart:
-    """A component takes the weights of that run's component with the same name and plugin."""
+    """Gives each component the weights of that run's component with the same name and plugin."""
 
     def __init__(self, path: Path, recipe: Recipe) -> None:
         self._folder = RunFolder(path)
@@ -40,7 +40,7 @@ class WarmStart:
         """The components that need no download, and where their files are."""
 
     def _fits(self, old: Tensor, new: Tensor, vocabulary: Vocabulary) -> bool:
-        """The fitted vocabulary only grows, so the old words keep their rows."""
+        """Tell whether `old` can be copied into `new`. As the vocabulary grows, old words keep their rows."""
 
         def grown(before: int, now: int) -> bool:
             # Where the decoder brings a vocabulary of its own, the text encoders still use the fitted one.
@@ -51,7 +51,7 @@ class WarmStart:
 
     @torch.no_grad()
     def _copy(self, model: Model, weights: dict[str, Tensor], other_topics: bool) -> list[str]:
-        """Returns the components with weights that the other run lacks, such as a further layer."""
+        """Copy the weights that fit, and return the components that have others too, such as a further layer."""
         problems, partly = [], []
         for name in self._names:
             if (component := model._modules.get(f"part-{name}")) is None:
@@ -71,11 +71,13 @@ class WarmStart:
             raise together(f"init_from: these sizes differ from those of {self._folder.path}", problems)
         return partly
 
-    def adopt(self, model: Model, held_out: Sequence[Study], events: Events) -> None:
+    def adopt(self, members: Sequence[Model], held_out: Sequence[Study], events: Events) -> None:
+        """Copy the weights into the members, and warn if that run trained on any of the `held_out` studies."""
+        model = members[0]
         path, other_topics = self._folder.path, tuple(self._record["topics"]) != model.topics
         try:
             first, partly = load_file(self._folder.weights), []
-            for number, member in enumerate(model.members):
+            for number, member in enumerate(members):
                 source = number % self._earlier.ensemble
                 weights = first | (load_file(self._folder.of_member(self._folder.weights, source)) if source else {})
                 partly += self._copy(member, weights, other_topics)

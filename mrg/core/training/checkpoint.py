@@ -1,4 +1,4 @@
-"""The state of training after an epoch, in one safetensors file that is replaced atomically."""
+"""The state of training, in one safetensors file that is replaced atomically."""
 
 import json
 from collections import defaultdict
@@ -12,15 +12,28 @@ from torch import Tensor
 from mrg.core.errors import MrgError
 from mrg.core.io.tensors import save_tensors
 
+_GROUPS = ("weights", "best", "random")
+
 
 @dataclass
 class StageRecord:
+    """How far a stage has come, as `run.json` gives it."""
+
     epochs: int = 0
     best_epoch: int = 0
     merit: float | None = None
+    """The validation score of the best epoch, negated where lower is better."""
     validation: dict[str, float] = field(default_factory=dict)
     """The figures of the best epoch."""
     done: bool = False
+
+
+@dataclass
+class EpochProgress:
+    """The steps taken of an unfinished epoch, and the sum of each of their losses."""
+
+    steps: int = 0
+    sums: list[float] = field(default_factory=list)
 
 
 @dataclass
@@ -28,28 +41,43 @@ class Checkpoint:
     stages: dict[str, StageRecord] = field(default_factory=dict)
     weights: dict[str, Tensor] = field(default_factory=dict)
     best: dict[str, Tensor] = field(default_factory=dict)
+    random: dict[str, Tensor] = field(default_factory=dict)
+    """Within an epoch, the state of each process's random generator, by rank and kind of device."""
     optimizer: dict[int, dict[str, Tensor]] = field(default_factory=dict)
+    scaler: dict[str, Any] = field(default_factory=dict)
+    """The state of fp16's loss scaling."""
+    progress: EpochProgress = field(default_factory=EpochProgress)
 
     def records(self) -> dict[str, Any]:
         return {name: asdict(record) for name, record in self.stages.items()}
 
     def save(self, path: Path) -> None:
-        groups = {"weights": self.weights, "best": self.best} | {str(n): s for n, s in self.optimizer.items()}
+        groups = {name: getattr(self, name) for name in _GROUPS} | {str(n): s for n, s in self.optimizer.items()}
         tensors = {f"{group}/{k}": v for group, held in groups.items() for k, v in held.items()}
-        save_tensors(tensors, path, {"stages": json.dumps(self.records())})
+        facts = {"stages": self.records(), "scaler": self.scaler, "progress": asdict(self.progress)}
+        save_tensors(tensors, path, {key: json.dumps(value) for key, value in facts.items()})
 
     @classmethod
     def load(cls, path: Path) -> "Checkpoint":
-        """An empty checkpoint if there is no file yet."""
+        """Read a checkpoint, or return an empty one if there is no file yet."""
         if not path.exists():
             return cls()
         groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
         try:
             with safe_open(path, "pt") as file:
-                stages = {name: StageRecord(**record) for name, record in json.loads(file.metadata()["stages"]).items()}
+                facts = {key: json.loads(value) for key, value in (file.metadata() or {}).items()}
                 for key in file.keys():  # noqa: SIM118
                     group, _, name = key.partition("/")
                     groups[group][name] = file.get_tensor(key).clone()
+            weights, best, random = (groups.pop(name, {}) for name in _GROUPS)
+            return cls(
+                {name: StageRecord(**record) for name, record in facts["stages"].items()},
+                weights,
+                best,
+                random,
+                optimizer={int(number): state for number, state in groups.items()},
+                scaler=facts.get("scaler", {}),
+                progress=EpochProgress(**facts.get("progress", {})),
+            )
         except (SafetensorError, KeyError, TypeError, ValueError) as error:
             raise MrgError(f"{path} is damaged ({error}). Delete it to train from the beginning.") from error
-        return cls(stages, groups.pop("weights", {}), groups.pop("best", {}), {int(n): s for n, s in groups.items()})

@@ -1,58 +1,98 @@
-"""The losses of one batch."""
+"""The losses of one micro-batch."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
+from mrg.core.contracts.memory import Memory
 from mrg.core.contracts.states import state_loss
+from mrg.core.data.batches import Batch
+from mrg.core.data.dataset import StepCollator, Targets
 from mrg.core.data.features import padded
-from mrg.core.data.samples import Sample
-from mrg.core.device import send
-from mrg.core.modeling.model import Model
+from mrg.core.device import to_device
+from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
+from mrg.core.generation.generator import Generator
+from mrg.core.generation.logits import LogitsProcessor
+from mrg.core.generation.sampling import sample_hypotheses
 from mrg.core.recipes.recipe import INTERPRET_DRAFTS, INTERPRET_REPORTS, REWARD, WORDS
 from mrg.core.recipes.settings import Stage
-from mrg.core.training.reward import reward_loss
 
 _IGNORED = -100
 
 
-@dataclass(frozen=True)
-class Example:
-    """A case with its targets, which only a loss pass is given."""
+class StageLosses(nn.Module):
+    """Computes a stage's losses for the model of `generator`, running only the components that they depend on."""
 
-    sample: Sample
-    tokens: Tensor
-    """The report, closed by `end` unless the length limit cut it."""
-    labels: NDArray[np.int8]
+    def __init__(self, generator: Generator, stage: Stage) -> None:
+        super().__init__()
+        self.model, self.stage, self._generator = generator.model, stage, generator
+        self._running: Collection[str] = self.model.recipe.running(stage.losses.keys() - {REWARD})
 
+    def collator(self, distributed: DistributedContext = SINGLE_PROCESS) -> StepCollator:
+        """Return a collator that loads only what these losses read."""
+        recipe, pad = self.model.recipe, self.model.vocabulary.pad
+        inputs = recipe.wiring.inputs(recipe.running(self.stage.losses))
+        return StepCollator(self._generator.collator, inputs, pad, self.stage.micro_batch_size, distributed)
 
-def compute_losses(model: Model, examples: Sequence[Example], stage: Stage) -> Mapping[str, Tensor]:
-    """The stage's losses, running only the components that they depend on."""
-    wanted, vocabulary = stage.losses, model.vocabulary
-    running = model.recipe.running(wanted.keys() - {REWARD})
-    labels = send(torch.from_numpy(np.stack([e.labels for e in examples])), model.device) if model.topics else None
-    words, mask = (send(tensor, model.device) for tensor in padded([e.tokens for e in examples], vocabulary.pad))
-
-    samples = [example.sample for example in examples]
-    flow = model.flow(samples, running, labels)
-    losses = flow.losses | ({REWARD: reward_loss(model, samples, stage)} if REWARD in wanted else {})
-    if "decoder" in running:
-        previous = torch.cat([torch.full_like(words[:, :1], vocabulary.start), words[:, :-1]], dim=1)
-        logits = model.parts["decoder"](model.read_by("decoder", flow), previous)  # [batch, time, vocabulary]
+    def forward(self, inputs: Batch, targets: Targets) -> dict[str, Tensor]:
+        model, wanted, previous = self.model, self.stage.losses, None
+        if "decoder" in self._running:
+            start = torch.full_like(targets.tokens[:, :1], model.vocabulary.start)
+            previous = torch.cat([start, targets.tokens[:, :-1]], dim=1)
+        output = model(inputs, self._running, targets.labels, previous)
+        losses = output.losses | ({REWARD: self._reward(inputs, targets)} if REWARD in wanted else {})
         if WORDS in wanted:
-            targets = words.masked_fill(~mask, _IGNORED).flatten()
             losses[WORDS] = cross_entropy(
-                logits.flatten(0, 1), targets, ignore_index=_IGNORED, label_smoothing=stage.label_smoothing
+                output.logits.flatten(0, 1),
+                targets.tokens.masked_fill(~targets.mask, _IGNORED).flatten(),
+                ignore_index=_IGNORED,
+                label_smoothing=self.stage.label_smoothing,
             )
-    for name in (INTERPRET_REPORTS, INTERPRET_DRAFTS):
-        if name in wanted:
-            assert labels is not None
-            # The interpreter gets word probabilities and nothing else, so only a change of words can satisfy it.
-            read = words if name == INTERPRET_REPORTS else logits.softmax(-1)
-            losses[name] = state_loss(model.parts["interpreter"](read, mask), labels)
-    return {name: losses[name] for name in wanted}
+        for name in (INTERPRET_REPORTS, INTERPRET_DRAFTS):
+            if name in wanted:
+                assert targets.labels is not None
+                # The interpreter gets word probabilities and nothing else, so only a change of words can satisfy it.
+                read = targets.tokens if name == INTERPRET_REPORTS else output.logits.softmax(-1)
+                losses[name] = state_loss(model.parts["interpreter"](read, targets.mask), targets.labels)
+        return {name: losses[name] for name in wanted}
+
+    def _reward(self, inputs: Batch, targets: Targets) -> Tensor:
+        """Return a loss whose value is minus the mean reward, and whose gradient is the policy gradient.
+
+        This is self-critical training (Rennie et al., 2017), with a study's other samples as each one's baseline.
+        """
+        model, generator, count = self.model, self._generator, self.stage.reward_samples
+        decoder, vocabulary, device, limit = (
+            model.parts["decoder"],
+            model.vocabulary,
+            generator.device,
+            generator.max_tokens,
+        )
+        # Without labels, as when drafting: a reward must not be earned by reading the answer.
+        memories = model.read_by("decoder", model(inputs, ["decoder"]))
+        noise = torch.rand(limit + 1, len(targets.reports), count, device=device)
+        drawn = sample_hypotheses(decoder, memories, noise, LogitsProcessor(vocabulary, device, limit))
+        # Up to torch 2.10, autocast reuses the weights that it cast for sampling, through which no gradient flows.
+        torch.clear_autocast_cache()
+        if any(len(own) < count for own in drawn):  # The decoder has diverged.
+            return sum(parameter.sum() for parameter in decoder.parameters()) * torch.tensor(torch.nan)
+
+        texts = [[vocabulary.decode(hypothesis.tokens) for hypothesis in own] for own in drawn]
+        pairs = zip(texts, targets.reports, strict=True)
+        rewards = np.stack([generator.utility.expected(self.stage.reward, own, [report], [1]) for own, report in pairs])
+        advantages = (rewards - rewards.mean(1, keepdims=True)) * count / (count - 1)
+
+        ids = [[vocabulary.start, *each.tokens, vocabulary.end] for own in drawn for each in own]
+        # An end at the length limit was forced, not drawn.
+        tokens, mask = to_device(padded([torch.tensor(each[: limit + 1]) for each in ids], vocabulary.pad), device)
+        repeated = {
+            name: Memory(each.values.repeat_interleave(count, 0), each.mask.repeat_interleave(count, 0), each.axes)
+            for name, each in memories.items()
+        }
+        scores = decoder(repeated, tokens[:, :-1]).float().log_softmax(-1).gather(-1, tokens[:, 1:, None]).squeeze(-1)
+        likelihoods = scores.masked_fill(~mask[:, 1:], 0).sum(1)
+        surrogate = -(to_device(torch.from_numpy(advantages).float().flatten(), device) * likelihoods).mean()
+        return surrogate - surrogate.detach() - float(rewards.mean())

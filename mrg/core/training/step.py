@@ -1,37 +1,71 @@
-"""One step of the optimiser, however its batch is divided among passes and processes."""
+"""One training step: which components train, the learning rate, and the optimiser's update over micro-batches."""
 
-from collections.abc import Sequence
-from contextlib import nullcontext
+import math
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from itertools import groupby
 
 import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from mrg.core.device import computing_in, send
-from mrg.core.distributed import DistributedContext
+from mrg.core.data.dataset import TrainingBatch
+from mrg.core.device import computing_in, to_device
+from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.modeling.model import Model
 from mrg.core.recipes.recipe import WORDS
 from mrg.core.recipes.settings import Stage
-from mrg.core.training.losses import Example, compute_losses
+from mrg.core.training.losses import StageLosses
+
+_WARM_UP = 0.05
 
 
-class _Losses(nn.Module):
-    def __init__(self, model: Model, stage: Stage) -> None:
-        super().__init__()
-        self.model, self.stage = model, stage
+@contextmanager
+def only_training(model: Model, trained: Collection[str]) -> Iterator[list[nn.Parameter]]:
+    """Freeze the other components for the length of a stage. Yields the parameters that still train."""
+    frozen = [component for name, component in model.parts.items() if name not in trained]
+    held = [parameter for component in frozen for parameter in component.parameters() if parameter.requires_grad]
+    dropouts = {rnn: rnn.dropout for component in frozen for rnn in component.modules() if isinstance(rnn, nn.RNNBase)}
+    for parameter in held:
+        parameter.requires_grad_(False)
+    for rnn in dropouts:
+        rnn.dropout = 0.0
+    try:
+        yield [parameter for parameter in model.parameters() if parameter.requires_grad]
+    finally:
+        for parameter in held:
+            parameter.requires_grad_(True)
+        for rnn, dropout in dropouts.items():
+            rnn.dropout = dropout
 
-    def forward(self, *, examples: Sequence[Example]) -> Tensor:
-        with computing_in(self.model.recipe.precision, self.model.device):
-            losses = compute_losses(self.model, examples, self.stage)
-        return torch.stack([loss.float() for loss in losses.values()])
+
+def set_modes(model: Model, trained: Collection[str]) -> None:
+    """Put the `trained` components in training mode, and the others in evaluation mode."""
+    for name, component in model.parts.items():
+        component.train(name in trained)
+    # cuDNN gives no gradient through an RNN in eval mode. A frozen one has no dropout, so train mode is the same.
+    for module in model.modules():
+        if isinstance(module, nn.RNNBase):
+            module.train()
+
+
+def learning_rate(stage: Stage, progress: float) -> float:
+    """Return the rate at `progress` through the stage, from 0 to 1."""
+    if stage.schedule == "constant":
+        return stage.lr
+    peak = stage.lr * min(1, progress / _WARM_UP)
+    return peak * (1 + math.cos(math.pi * progress)) / 2 if stage.schedule == "cosine" else peak * (1 - progress)
 
 
 class TrainingStep:
-    """Trains the parameters that require a gradient when it is made."""
+    """Updates the parameters that require a gradient when it is made."""
 
-    def __init__(self, model: Model, stage: Stage, team: DistributedContext) -> None:
-        self._stage, self._team, self._device = stage, team, model.device
+    def __init__(
+        self, losses: StageLosses, device: torch.device, distributed: DistributedContext = SINGLE_PROCESS
+    ) -> None:
+        model, stage = losses.model, losses.stage
+        self._stage, self._device, self._processes = stage, device, distributed.size
+        self._precision = model.recipe.precision
         self._parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
         kind = torch.optim.AdamW if stage.optimizer == "adamw" else torch.optim.Adam
         betas = (stage.betas[0], stage.betas[1])
@@ -39,36 +73,30 @@ class TrainingStep:
         runs = groupby(self._parameters, lambda parameter: factors.get(parameter, 1.0))
         groups = [{"params": list(parameters), "factor": factor} for factor, parameters in runs]
         self.optimizer = kind(groups, stage.lr, betas, weight_decay=stage.weight_decay, fused=True)
-        self._scaler = torch.amp.GradScaler(model.device.type, enabled=model.recipe.precision == "fp16")
-        self._losses = _Losses(model, stage)
+        self.scaler = torch.amp.GradScaler(device.type, enabled=self._precision == "fp16")
+        self._losses = losses
         # A batch without indications or priors leaves some parameters unused.
-        self._shared = DistributedDataParallel(self._losses, find_unused_parameters=True) if team.size > 1 else None
+        self._ddp = DistributedDataParallel(losses, find_unused_parameters=True) if distributed.size > 1 else None
+        self._weights = to_device(torch.tensor(list(stage.losses.values()), dtype=torch.float32), device)
+        # Which of a micro-batch's shares each loss takes: that of words is a mean over tokens, not studies.
+        self._share_of = to_device(torch.tensor([int(name == WORDS) for name in stage.losses]), device)
 
-    def _shares(self, piece: Sequence[Example], batch: Sequence[Example]) -> list[float]:
-        """What each loss of `piece` counts for in the batch's: that of words is a mean over tokens, not studies."""
-        tokens = sum(len(example.tokens) for example in piece) / sum(len(example.tokens) for example in batch)
-        return [tokens if name == WORDS else len(piece) / len(batch) for name in self._stage.losses]
-
-    def step(self, batch: Sequence[Example], rate: float) -> Tensor:
-        """Returns this process's part of each loss, without waiting for the device."""
-        stage, own = self._stage, self._team.shard(batch)
-        size = stage.micro_batch_size or len(batch)
-        # A process with no share must still join in averaging the gradients, so it passes one study, weighed zero.
-        pieces = [own[begin : begin + size] for begin in range(0, len(own), size)] or [[]]
+    def __call__(self, batches: Sequence[TrainingBatch], rate: float) -> Tensor:
+        """Take one step, and return this process's part of each loss without waiting for the device."""
         parts = []
-        for piece in pieces:
-            factors = torch.tensor([self._shares(piece, batch), list(stage.losses.values())], dtype=torch.float32)
-            shares, weights = send(factors, self._device)
-            with self._shared.no_sync() if self._shared and piece is not pieces[-1] else nullcontext():
-                losses = (self._shared or self._losses)(examples=piece or batch[:1]) * shares
-                self._scaler.scale((losses * weights).sum() * self._team.size).backward()
+        for batch in batches:
+            with self._ddp.no_sync() if self._ddp and batch is not batches[-1] else nullcontext():
+                with computing_in(self._precision, self._device):
+                    found = (self._ddp or self._losses)(batch.inputs, batch.targets)
+                losses = torch.stack([loss.float() for loss in found.values()]) * batch.shares[self._share_of]
+                self.scaler.scale((losses * self._weights).sum() * self._processes).backward()
             parts.append(losses.detach())
-        if stage.clip:
-            self._scaler.unscale_(self.optimizer)
-            nn.utils.clip_grad_norm_(self._parameters, stage.clip, foreach=True)
+        if self._stage.clip:
+            self.scaler.unscale_(self.optimizer)
+            nn.utils.clip_grad_norm_(self._parameters, self._stage.clip, foreach=True)
         for group in self.optimizer.param_groups:
             group["lr"] = rate * group["factor"]
-        self._scaler.step(self.optimizer)
-        self._scaler.update()
+        self.scaler.step(self.optimizer)
+        self.scaler.update()
         self.optimizer.zero_grad()
         return torch.stack(parts).sum(0)

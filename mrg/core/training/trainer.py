@@ -1,66 +1,80 @@
-"""Running a recipe's stages, keeping the best checkpoint of each."""
+"""The trainer: it runs a recipe's stages for one model, and keeps the best checkpoint of each."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+import random
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from mrg.core.contracts.metric import Metric
-from mrg.core.distributed import DistributedContext
+from mrg.core.data.dataset import StepLoader, StudyDataset, worker_count
+from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
-from mrg.core.modeling.model import Model
+from mrg.core.generation.generator import Generator
 from mrg.core.recipes.settings import Stage
 from mrg.core.registry.events import Events
-from mrg.core.training.checkpoint import Checkpoint, StageRecord
-from mrg.core.training.epoch import train_epoch
-from mrg.core.training.freezing import only_training, set_modes
-from mrg.core.training.losses import Example
-from mrg.core.training.step import TrainingStep
-from mrg.core.training.tuning import calibrate_fusions
-from mrg.core.training.validation import validate
+from mrg.core.training.checkpoint import Checkpoint, EpochProgress, StageRecord
+from mrg.core.training.losses import StageLosses
+from mrg.core.training.step import TrainingStep, learning_rate, only_training, set_modes
+from mrg.core.training.validation import Validator
 
 
 def _first_kept(stage: Stage) -> int:
     return max(1, min(stage.min_epochs, stage.epochs))
 
 
-@dataclass
+@dataclass(frozen=True)
+class _RunningStage:
+    name: str
+    label: str
+    """The name, with the member of an ensemble."""
+    settings: Stage
+    record: StageRecord
+    parameters: list[nn.Parameter]
+    step: TrainingStep
+    loader: StepLoader
+
+
 class Trainer:
-    model: Model
-    train: Sequence[Example]
-    val: Sequence[Example]
-    metrics: Sequence[Metric]
-    seed: int
-    events: Events
-    checkpoint_path: Path
-    team: DistributedContext
-    member: int = 0
+    """Trains one `member` of the generator's ensemble, from its checkpoint at `path` if there is one."""
 
-    def run(self) -> dict[str, Any]:
-        """Train, continuing from the checkpoint if there is one. Returns a record of each stage."""
-        self.model.search = self.model.recipe.search.plain()
-        self._changing = self._changing_tensors()
-        checkpoint = Checkpoint.load(self.checkpoint_path)
-        self._restore(checkpoint.weights)
-        for name, stage in self.model.recipe.stages.items():
-            if not checkpoint.stages.setdefault(name, StageRecord()).done:
-                with self.model.alone(), only_training(self.model, self.model.recipe.trained(stage)) as parameters:
-                    self._stage(name, stage, parameters, checkpoint)
-        self.model.eval()
-        calibrate_fusions(self.model, self.val)
-        return checkpoint.records()
-
-    def _changing_tensors(self) -> dict[str, Tensor]:
+    def __init__(
+        self,
+        generator: Generator,
+        dataset: StudyDataset,
+        validator: Validator,
+        path: Path,
+        *,
+        seed: int,
+        events: Events,
+        distributed: DistributedContext = SINGLE_PROCESS,
+        member: int = 0,
+    ) -> None:
+        self._model, self._device = generator.members[member], generator.device
+        self._generator = replace(generator, members=[self._model], search=generator.search.plain())
+        self._dataset, self._validator, self._path = dataset, validator, path
+        self._seed, self._events, self._distributed, self._member = seed, events, distributed, member
+        self._checkpoint = Checkpoint.load(path)
+        self._changing: dict[str, Tensor] = {}
         """All that a stage can alter. The rest is made again from the recipe."""
-        tensors: dict[str, Tensor] = {}
-        for name, component in self.model.parts.items():
+        for name, component in self._model.parts.items():
             if learned := {key: p for key, p in component.named_parameters(name) if p.requires_grad}:
-                tensors |= learned | dict(component.named_buffers(name))
-        return tensors
+                self._changing |= learned | dict(component.named_buffers(name))
+
+    def fit(self) -> dict[str, Any]:
+        """Run the stages that are not done, and return the record of each."""
+        model, checkpoint = self._model, self._checkpoint
+        self._restore(checkpoint.weights)
+        for name, stage in model.recipe.stages.items():
+            if not checkpoint.stages.setdefault(name, StageRecord()).done:
+                with only_training(model, model.recipe.trained(stage)) as parameters:
+                    self._run_stage(self._begin_stage(name, stage, parameters))
+        model.eval()
+        self._validator.calibrate(self._generator)
+        return checkpoint.records()
 
     def _snapshot(self) -> dict[str, Tensor]:
         return {name: tensor.detach().to("cpu", copy=True) for name, tensor in self._changing.items()}
@@ -70,45 +84,106 @@ class Trainer:
         for name, tensor in weights.items():
             self._changing[name].copy_(tensor)
 
-    def _stage(self, name: str, stage: Stage, parameters: list[nn.Parameter], checkpoint: Checkpoint) -> None:
+    def _begin_stage(self, name: str, stage: Stage, parameters: list[nn.Parameter]) -> _RunningStage:
         if not parameters:
             raise MrgError(f"stages.{name}: the components that it trains have no weights to train.")
-        stepper = TrainingStep(self.model, stage, self.team)
-        optimizer = stepper.optimizer
-        optimizer.load_state_dict(optimizer.state_dict() | {"state": checkpoint.optimizer})
-        record = checkpoint.stages[name]
-        label = f"{name}, member {self.member + 1}" if self.member else name
-        self.events.send.stage_start(stage=label, epochs=stage.epochs, parameters=sum(p.numel() for p in parameters))
+        losses, checkpoint = StageLosses(self._generator, stage), self._checkpoint
+        step = TrainingStep(losses, self._device, self._distributed)
+        step.optimizer.load_state_dict(step.optimizer.state_dict() | {"state": checkpoint.optimizer})
+        if checkpoint.scaler:
+            step.scaler.load_state_dict(checkpoint.scaler)
+        loader = StepLoader(self._dataset, losses.collator(self._distributed), self._device, worker_count(self._device))
+        label = f"{name}, member {self._member + 1}" if self._member else name
+        self._events.send.stage_start(stage=label, epochs=stage.epochs, parameters=sum(p.numel() for p in parameters))
+        return _RunningStage(name, label, stage, checkpoint.stages[name], parameters, step, loader)
 
-        size = len(self.train)
-        with self.events.task(f"Training ({label})", stage.epochs * size, record.epochs * size) as advance:
+    def _run_stage(self, stage: _RunningStage) -> None:
+        settings, record, checkpoint, size = stage.settings, stage.record, self._checkpoint, len(self._dataset)
+        done = record.epochs * size + min(size, checkpoint.progress.steps * settings.batch_size)
+        with self._events.task(f"Training ({stage.label})", settings.epochs * size, done) as advance:
             while not record.done:
-                epoch = record.epochs = record.epochs + 1
-                set_modes(self.model, self.model.recipe.trained(stage))
-                losses = train_epoch(stepper, self.train, stage, epoch, f"{self.seed}/{label}", self.team, advance)
-                self.team.broadcast(t for t in self._changing.values() if not isinstance(t, nn.Parameter))
-                if not all(map(math.isfinite, losses.values())) or not all(p.isfinite().all() for p in parameters):
-                    raise MrgError(
-                        f"The loss stopped being finite in epoch {epoch} of the stage '{name}'. Any earlier epoch's "
-                        f"checkpoint is kept. Lower stages.{name}.lr or set stages.{name}.clip, and build again with "
-                        "--overwrite or another --out."
-                    )
-                checkpoint.weights, checkpoint.optimizer = self._snapshot(), optimizer.state_dict()["state"]
-                validation = self._judge(stage, record, checkpoint)
+                set_modes(self._model, self._model.recipe.trained(settings))
+                losses = self._train_epoch(stage, advance)
+                self._distributed.broadcast(t for t in self._changing.values() if not isinstance(t, nn.Parameter))
+                self._capture(stage, losses, EpochProgress())
+                record.epochs += 1
+                validation = self._keep_best(settings, record)
                 if record.done:
                     self._restore(checkpoint.best)
-                    checkpoint.weights, checkpoint.best, checkpoint.optimizer = checkpoint.best, {}, {}
-                self.team.run_on_main(lambda: checkpoint.save(self.checkpoint_path))
-                self.events.send.epoch_end(
-                    stage=label, epoch=epoch, losses=losses, validation=validation, best=epoch == record.best_epoch
+                    checkpoint.weights = checkpoint.best
+                    checkpoint.best, checkpoint.optimizer, checkpoint.scaler = {}, {}, {}
+                self._save()
+                best = record.epochs == record.best_epoch
+                self._events.send.epoch_end(
+                    stage=stage.label, epoch=record.epochs, losses=losses, validation=validation, best=best
                 )
-        averaged = stage.average and _first_kept(stage) < record.epochs
-        kept = f"the mean of epochs {_first_kept(stage)} to" if averaged else f"epoch {record.best_epoch} of"
-        self.events.say(f"Kept {kept} {record.epochs}.")
+        averaged = settings.average and _first_kept(settings) < record.epochs
+        kept = f"the mean of epochs {_first_kept(settings)} to" if averaged else f"epoch {record.best_epoch} of"
+        self._events.say(f"Kept {kept} {record.epochs}.")
 
-    def _judge(self, stage: Stage, record: StageRecord, checkpoint: Checkpoint) -> dict[str, float]:
-        """Update the best checkpoint, or the running mean, after an epoch. Returns any validation figures."""
-        epoch, count = record.epochs, record.epochs - _first_kept(stage) + 1
+    def _train_epoch(self, stage: _RunningStage, advance: Callable[[int], None]) -> dict[str, float]:
+        """Take the epoch's remaining steps, and return the mean of each loss over all of them."""
+        settings, epoch, progress = stage.settings, stage.record.epochs + 1, self._checkpoint.progress
+        generator = random.Random(f"{self._seed}/{stage.label}/{epoch}")
+        torch.manual_seed(generator.getrandbits(63) + self._distributed.rank)
+        steps = self._dataset.shuffled(settings.batch_size, settings.augment, generator)
+        self._restore_random_state()
+        total = torch.zeros(len(settings.losses), device=self._device)
+        if progress.steps and self._distributed.is_main:
+            total += torch.tensor(progress.sums, device=self._device)
+        unlogged: list[Tensor] = []
+        for taken, batches in enumerate(stage.loader.load(steps[progress.steps :]), progress.steps + 1):
+            rate = learning_rate(settings, (epoch - 1 + (taken - 0.5) / len(steps)) / settings.epochs)
+            unlogged.append(stage.step(batches, rate))
+            total += unlogged[-1]
+            advance(len(steps[taken - 1]))
+            if taken % settings.log_steps == 0:
+                losses = self._summed(settings, torch.stack(unlogged).mean(0))
+                self._require_finite(stage, losses)
+                step = (epoch - 1) * len(steps) + taken
+                self._events.send.step_end(stage=stage.label, epoch=epoch, step=step, losses=losses, lr=rate)
+                unlogged.clear()
+            if taken % settings.checkpoint_steps == 0 and taken < len(steps):
+                sums = self._summed(settings, total)
+                self._capture(stage, sums, EpochProgress(taken, list(sums.values())))
+                self._save()
+        return self._summed(settings, total / len(steps))
+
+    def _summed(self, stage: Stage, losses: Tensor) -> dict[str, float]:
+        """Add up the processes' parts of each loss."""
+        return dict(zip(stage.losses, torch.stack(self._distributed.gather(losses.cpu())).sum(0).tolist(), strict=True))
+
+    def _require_finite(self, stage: _RunningStage, losses: dict[str, float]) -> None:
+        if not all(map(math.isfinite, losses.values())) or not all(p.isfinite().all() for p in stage.parameters):
+            raise MrgError(
+                f"The loss stopped being finite in epoch {stage.record.epochs + 1} of the stage '{stage.name}'. Any "
+                f"earlier checkpoint is kept. Lower stages.{stage.name}.lr or set stages.{stage.name}.clip, and build "
+                "again with --overwrite or another --out."
+            )
+
+    def _capture(self, stage: _RunningStage, losses: dict[str, float], progress: EpochProgress) -> None:
+        """Bring the checkpoint up to date. An epoch begins from a seed of its own, and so needs no random state."""
+        self._require_finite(stage, losses)
+        checkpoint, kind = self._checkpoint, self._device.type
+        checkpoint.weights, checkpoint.progress = self._snapshot(), progress
+        checkpoint.optimizer = stage.step.optimizer.state_dict()["state"]
+        checkpoint.scaler = stage.step.scaler.state_dict()
+        states = self._distributed.gather(self._random_module().get_rng_state()) if progress.steps else []
+        checkpoint.random = {f"{rank}.{kind}": state for rank, state in enumerate(states)}
+
+    def _random_module(self) -> Any:
+        return torch.cuda if self._device.type == "cuda" else torch
+
+    def _restore_random_state(self) -> None:
+        if (state := self._checkpoint.random.get(f"{self._distributed.rank}.{self._device.type}")) is not None:
+            self._random_module().set_rng_state(state)
+
+    def _save(self) -> None:
+        self._distributed.run_on_main(lambda: self._checkpoint.save(self._path))
+
+    def _keep_best(self, stage: Stage, record: StageRecord) -> dict[str, float]:
+        """Update the best weights, or their running mean, after an epoch. Returns any validation figures."""
+        checkpoint, epoch, count = self._checkpoint, record.epochs, record.epochs - _first_kept(stage) + 1
         if count < 1:
             return {}
         if stage.average:
@@ -121,9 +196,9 @@ class Trainer:
             if epoch < stage.epochs:
                 return {}
             self._restore(checkpoint.best)
-        merit, validation = validate(self.model, self.val, stage, self.metrics, self.team)
-        if record.merit is None or merit > record.merit:
-            record.merit, record.best_epoch, record.validation = merit, epoch, validation
+        score, validation = self._validator.validate(self._generator, stage)
+        if record.merit is None or score > record.merit:
+            record.merit, record.best_epoch, record.validation = score, epoch, validation
             checkpoint.best = self._snapshot()
         record.done = epoch == stage.epochs or epoch - record.best_epoch >= stage.patience
         return validation

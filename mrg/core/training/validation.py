@@ -1,70 +1,119 @@
-"""Judging a checkpoint on the validation split."""
+"""All that is chosen on validation studies: checkpoints, classifiers' thresholds and the search's open keys."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from mrg.core.contracts.components import Fusion
 from mrg.core.contracts.metric import Metric
-from mrg.core.distributed import DistributedContext
+from mrg.core.data.dataset import Key, StepLoader, StudyDataset
+from mrg.core.data.samples import Sample
+from mrg.core.defaults import DEFAULTS
+from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.evaluation.controls import shuffles
 from mrg.core.evaluation.protocol import prepare
 from mrg.core.evaluation.topics import is_present, micro_f1
-from mrg.core.generation.generator import draft, interpret
-from mrg.core.modeling.model import Model
+from mrg.core.generation.generator import Generator
 from mrg.core.recipes.recipe import INTERPRET_REPORTS
 from mrg.core.recipes.settings import Stage
-from mrg.core.training.losses import Example, compute_losses
+from mrg.core.registry.events import Events
+from mrg.core.training.losses import StageLosses
 
 
-def _on_drafts(
-    model: Model, examples: Sequence[Example], metric: Metric, key: str, team: DistributedContext
-) -> dict[str, float]:
-    reports = [each.report for each in team.map(partial(draft, model), [example.sample for example in examples])]
-    references = [example.sample.study.report for example in examples]
-    distinct = len(set(map(prepare, reports)))
-    if not metric.raw:
-        reports, references = list(map(prepare, reports)), list(map(prepare, references))
+@dataclass(frozen=True)
+class Validator:
+    dataset: StudyDataset
+    metrics: Sequence[Metric]
+    events: Events
+    distributed: DistributedContext = SINGLE_PROCESS
 
-    def score(rounds: Sequence[Sequence[str]]) -> float:
-        return metric.reduce(np.concatenate([metric.statistics(each, references) for each in rounds]))[key]
+    @property
+    def _references(self) -> list[str]:
+        return [sample.study.report for sample in self.dataset.samples]
 
-    return {key: score([reports]), "shuffled": score(shuffles(reports, 3)), "distinct": distinct}
+    def _batches(self, size: int) -> list[Sequence[Sample]]:
+        return [self.dataset.samples[begin : begin + size] for begin in range(0, len(self.dataset), size)]
 
+    def validate(self, generator: Generator, stage: Stage) -> tuple[float, dict[str, float]]:
+        """Return a score, for which higher is better, and the figures to show.
 
-def _on_losses(model: Model, examples: Sequence[Example], stage: Stage, team: DistributedContext) -> dict[str, float]:
-    size = stage.micro_batch_size or stage.batch_size
-    batches = [examples[begin : begin + size] for begin in range(0, len(examples), size)]
+        A stage that runs the decoder is scored on generated text, and any other on its losses.
+        """
+        if "decoder" not in generator.model.recipe.running(stage.losses):
+            results = self._on_losses(generator, stage)
+            return -results["loss"], results
+        metric = next(metric for metric in self.metrics if stage.monitor in metric.scores)
+        results = self._on_drafts(generator, metric, stage.monitor)
+        return results[stage.monitor] * (1 if metric.scores[stage.monitor].higher_is_better else -1), results
 
-    def loss(batch: Sequence[Example]) -> float:
-        return sum(
-            stage.losses[k] * each.item() * len(batch) for k, each in compute_losses(model, batch, stage).items()
-        )
+    def _on_drafts(self, generator: Generator, metric: Metric, key: str) -> dict[str, float]:
+        samples = self.dataset.samples
+        with self.events.task("Validating", len(self.distributed.shard(samples))) as advance:
+            drafts = self.distributed.map(partial(generator.generate, advance=advance), samples)
+        reports, references = [draft.report for draft in drafts], self._references
+        distinct = len(set(map(prepare, reports)))
+        if not metric.raw:
+            reports, references = list(map(prepare, reports)), list(map(prepare, references))
 
-    def reading(batch: Sequence[Example]) -> NDArray[np.bool_]:
-        return (interpret(model, [example.sample.study.report for example in batch]) > 0.5).cpu().numpy()
+        def score(rounds: Sequence[Sequence[str]]) -> float:
+            return metric.reduce(np.concatenate([metric.statistics(each, references) for each in rounds]))[key]
 
-    results = {"loss": sum(team.map(partial(map, loss), batches)) / len(examples)}
-    if INTERPRET_REPORTS in stage.losses:
-        present = is_present(np.stack([example.labels for example in examples]))
-        results["interpreter-f1"] = micro_f1(np.concatenate(team.map(partial(map, reading), batches)), present)
-    return results
+        return {key: score([reports]), "shuffled": score(shuffles(reports, 3)), "distinct": distinct}
 
+    def _on_losses(self, generator: Generator, stage: Stage) -> dict[str, float]:
+        size, losses = stage.micro_batch_size or stage.batch_size, StageLosses(generator, stage)
+        loader = StepLoader(self.dataset, losses.collator(), generator.device)
 
-@torch.no_grad()
-def validate(
-    model: Model, examples: Sequence[Example], stage: Stage, metrics: Sequence[Metric], team: DistributedContext
-) -> tuple[float, dict[str, float]]:
-    """A merit, for which higher is better, and the figures to show.
+        def totals(steps: Sequence[list[Key]]) -> Iterator[float]:
+            for (batch,) in loader.load(steps):
+                found = losses(batch.inputs, batch.targets)
+                yield sum(stage.losses[name] * loss.item() for name, loss in found.items()) * len(batch.targets.tokens)
 
-    A stage that runs the decoder is judged on generated text, and any other on its losses.
-    """
-    model.eval()
-    if "decoder" not in model.recipe.running(stage.losses):
-        results = _on_losses(model, examples, stage, team)
-        return -results["loss"], results
-    metric = next(metric for metric in metrics if stage.monitor in metric.scores)
-    results = _on_drafts(model, examples, metric, stage.monitor, team)
-    return results[stage.monitor] * (1 if metric.scores[stage.monitor].higher_is_better else -1), results
+        def reading(samples: Sequence[Sample]) -> NDArray[np.bool_]:
+            return (generator.interpret([sample.study.report for sample in samples]) > 0.5).cpu().numpy()
+
+        with generator.inference():
+            results = {"loss": sum(self.distributed.map(totals, self.dataset.in_order(size))) / len(self.dataset)}
+            if INTERPRET_REPORTS in stage.losses:
+                read = np.concatenate(self.distributed.map(partial(map, reading), self._batches(size)))
+                results["interpreter-f1"] = micro_f1(read, is_present(self.dataset.labels))
+        return results
+
+    def calibrate(self, generator: Generator) -> None:
+        """Show each fusion that calibrates itself its checklists, and the truth."""
+        model = generator.model
+        for name in model.recipe.wiring.order:
+            fusion = model.parts[name]
+            if not model.topics or type(fusion).calibrate is Fusion.calibrate:
+                continue
+            with generator.inference():
+                outputs = (generator.forward(batch, [name])[0] for batch in self._batches(generator.search.batch_size))
+                if checklists := [output.checklist for output in outputs if output.checklist is not None]:
+                    present = torch.from_numpy(is_present(self.dataset.labels)).to(generator.device)
+                    fusion.calibrate(torch.cat(checklists).float(), present)
+
+    def tune(self, generator: Generator) -> tuple[Generator, list[dict[str, Any]]]:
+        """Return the generator with the best of `search.tune`, and each choice with its score, the best first."""
+        search, samples = generator.search, self.dataset.samples
+        if not search.tune:
+            return generator, []
+        choices = [dict(zip(search.tune, values, strict=True)) for values in product(*search.tune.values())]
+        searches = [search.model_copy(update=choice) for choice in choices]
+        with self.events.task("Tuning the search", len(self.distributed.shard(samples))) as advance:
+            rows = self.distributed.map(
+                partial(generator.compare_searches, searches=searches, advance=advance), samples
+            )
+        mix = search.consensus or {DEFAULTS["monitor"]: 1.0}
+        trials: list[dict[str, Any]] = [
+            {"search": choice, "merit": generator.utility.score(mix, reports, self._references)}
+            for choice, reports in zip(choices, zip(*rows, strict=True), strict=True)
+        ]
+        trials.sort(key=lambda trial: -trial["merit"])
+        self.events.say(f"Chosen on validation: {', '.join(f'{k} {v}' for k, v in trials[0]['search'].items())}.")
+        return replace(generator, search=search.model_copy(update=trials[0]["search"])), trials

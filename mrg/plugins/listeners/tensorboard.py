@@ -45,6 +45,10 @@ class TensorBoard:
             self._writer.flush()
 
     @listens
+    def step_end(self, stage: str, step: int, losses: Mapping[str, float]) -> None:
+        self._write(f"{stage}/step-loss", losses, step)
+
+    @listens
     def epoch_end(self, stage: str, epoch: int, losses: Mapping[str, float], validation: Mapping[str, float]) -> None:
         self._write(f"{stage}/loss", losses, epoch)
         self._write(f"{stage}/validation", validation, epoch)

@@ -7,7 +7,8 @@ from torch import Tensor
 
 from mrg.core.contracts.components import Memories
 from mrg.core.contracts.memory import Memory, Shape
-from mrg.core.recipes.wiring import INPUT_AXES, OWN
+from mrg.core.data.samples import INPUT_AXES
+from mrg.core.recipes.wiring import OWN
 from mrg.testing.conformance.checks import Incomplete
 from mrg.testing.conformance.reports import TOPICS
 

@@ -1,4 +1,4 @@
-"""The checks of a retriever, through the core's own library of candidates."""
+"""The checks of a retriever, through the core's own retrieval index."""
 
 import zlib
 from collections.abc import Sequence
@@ -14,10 +14,10 @@ from torch import Tensor
 from mrg.core.contracts.components import ImageEncoder
 from mrg.core.contracts.memory import Memory
 from mrg.core.contracts.retriever import Exam, Hit, Retriever
-from mrg.core.data.features import Source
+from mrg.core.data.features import FeatureProvider
 from mrg.core.data.samples import ImageRef, Sample
 from mrg.core.errors import MrgError
-from mrg.core.modeling.retrieval import RetrievalIndex, embed
+from mrg.core.modeling.retrieval import Bank, RetrievalIndex, embed
 from mrg.testing.conformance.checks import Checks, Fault, Incomplete, require, trying
 from mrg.testing.conformance.components import need_a_gpu, seeded
 from mrg.testing.conformance.reports import TRAIN
@@ -37,7 +37,7 @@ _ADVICE = "Take hits only from `candidates.history(exam)`, or from the bank wher
 
 
 class _Unchanged(ImageEncoder):
-    """The made-up images are their own features."""
+    """Passes the made-up images on as their own features."""
 
     def prepare(self, image: Image) -> Tensor:
         raise NotImplementedError
@@ -52,7 +52,7 @@ def _features(digest: str) -> Tensor:
     return 1 + look + 0.3 * own
 
 
-def _cases() -> list[Sample]:
+def _samples() -> list[Sample]:
     samples = []
     for number, ((patient, split, day, image), text) in enumerate(zip(_VISITS, TRAIN, strict=False)):
         time = date(2020, 1, day) if day else None
@@ -74,16 +74,17 @@ class RetrieverChecks(Checks):
         require(isinstance(k, int) and k > 0, f"Its `k` is {k!r}. Set it to the most hits that an exam can get.")
         return retriever
 
-    def _library(self, samples: Sequence[Sample], device: str = "cpu") -> RetrievalIndex:
+    def _index(self, samples: Sequence[Sample], device: str = "cpu") -> RetrievalIndex:
         if not self.cls.uses_bank:
-            return RetrievalIndex(samples, [], None, None)
-        source = Source(_Unchanged(), torch.device(device), None, _features)
+            return RetrievalIndex(samples)
+        encoder = _Unchanged()
+        provider = FeatureProvider(encoder, lambda pixels, _: encoder(pixels), torch.device(device), banked=_features)
         bank = [sample for sample in samples if sample.study.split == "train"]
-        embeddings = embed(source, bank).to(device)
-        return RetrievalIndex(samples, bank, source, embeddings, embeddings[:, :3] > embeddings[:, :3].mean())
+        embeddings = embed(provider, bank).to(device)
+        return RetrievalIndex(samples, Bank(bank, embeddings, embeddings[:, :3] > embeddings[:, :3].mean(), provider))
 
-    def _found(self, retriever: Any, samples: Sequence[Sample], library: RetrievalIndex) -> dict[str, list[str]]:
-        found = retriever.retrieve([sample.exam for sample in samples], library)
+    def _found(self, retriever: Any, samples: Sequence[Sample], index: RetrievalIndex) -> dict[str, list[str]]:
+        found = retriever.retrieve([sample.exam for sample in samples], index)
         require(
             isinstance(found, list) and len(found) == len(samples) and all(isinstance(hits, list) for hits in found),
             f"`retrieve` must give a list of hits for each of the {len(samples)} exams, even for one that has none.",
@@ -96,14 +97,14 @@ class RetrieverChecks(Checks):
         return {sample.study.id: [hit.exam.id for hit in hits] for sample, hits in zip(samples, found, strict=True)}
 
     def _all(self, retriever: Any, device: str = "cpu") -> dict[str, list[str]]:
-        samples = _cases()
-        return self._found(retriever, samples, self._library(samples, device))
+        samples = _samples()
+        return self._found(retriever, samples, self._index(samples, device))
 
-    def _give_priors(self, samples: Sequence[Sample], occasion: str = "") -> None:
-        retriever, library = self._make(), self._library(samples)
-        self._found(retriever, samples, library)
+    def _with_priors(self, samples: Sequence[Sample], occasion: str = "") -> list[Sample]:
+        retriever, index = self._make(), self._index(samples)
+        self._found(retriever, samples, index)
         try:
-            library.give_priors(retriever, samples)
+            return index.with_priors(retriever, samples)
         except MrgError as error:
             raise Fault(f"{occasion}{error} {_ADVICE}") from error
 
@@ -111,13 +112,12 @@ class RetrieverChecks(Checks):
         self._all(self._make())
 
     def eligible(self) -> None:
-        self._give_priors(samples := _cases())
-        if not any(sample.priors for sample in samples):
+        if not any(sample.priors for sample in self._with_priors(_samples())):
             raise Incomplete("It found no prior for any study, so there was no hit to check. Try other options.")
 
     def empty(self) -> None:
         with trying("With nothing to choose from", "Give fewer than `k` hits, or none, when few are eligible."):
-            self._give_priors(_cases()[:1], "No study was eligible. ")
+            self._with_priors(_samples()[:1], "No study was eligible. ")
 
     def repeatable(self) -> None:
         retriever = self._make()
@@ -127,11 +127,11 @@ class RetrieverChecks(Checks):
             _require_same(self._all(again), first, "the second time", advice)
 
     def batch_mates(self) -> None:
-        retriever, samples = self._make(), _cases()
-        library = self._library(samples)
-        alone = {sample.study.id: self._found(retriever, [sample], library)[sample.study.id] for sample in samples}
+        retriever, samples = self._make(), _samples()
+        index = self._index(samples)
+        alone = {sample.study.id: self._found(retriever, [sample], index)[sample.study.id] for sample in samples}
         advice = "Its hits must not depend on the other exams: look for a mean or a ranking across them."
-        _require_same(alone, self._found(retriever, samples, library), "when it is alone", advice)
+        _require_same(alone, self._found(retriever, samples, index), "when it is alone", advice)
 
     def cuda(self) -> None:
         if not self.cls.uses_bank:

@@ -4,7 +4,7 @@ from PIL import Image
 
 from mrg.core.data import features as sources
 from mrg.core.data.augmentation import augmented
-from mrg.core.data.feature_store import TensorCache
+from mrg.core.data.feature_store import FeatureStore
 from mrg.core.data.samples import ImageRef, Sample
 from mrg.plugins.encoders.cnn import TorchvisionEncoder
 from mrg.sdk import Study
@@ -39,9 +39,11 @@ def test_each_copy_has_its_own_features_which_are_cached_and_repeatable(tmp_path
     encoder = TorchvisionEncoder(setup(), weights="none", size=32, drop_blocks=3)
 
     def features(folder):
-        return torch.stack(
-            sources.Source(encoder, torch.device("cpu"), TensorCache(tmp_path / folder)).features(images)
+        store = FeatureStore(tmp_path / folder)
+        provider = sources.FeatureProvider(
+            encoder, lambda x, _: encoder(x), torch.device("cpu"), cached=True, store=store
         )
+        return torch.stack(provider.features(images))
 
     first = features("one")
     assert len(first.unique(dim=0)) == 3 and torch.equal(first, features("two"))

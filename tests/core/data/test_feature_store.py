@@ -1,16 +1,39 @@
 import pytest
 import torch
 
-from mrg.core.data.feature_store import TensorCache, folder_for
+from mrg.core.data import feature_store
+from mrg.core.data.feature_store import FeatureStore, folder_for
+
+ROWS = {"a": torch.arange(6.0).reshape(2, 3).half(), "b": torch.full((5, 3), 1e9), "左": torch.ones(1, 3)}
 
 
-@pytest.mark.parametrize("damage", [lambda b: b[:-4], lambda b: b[:-1] + b"\x01", lambda b: b""])
-def test_a_damaged_entry_is_a_miss(tmp_path, damage):
-    TensorCache(tmp_path).put("abc", torch.ones(2, 3))
-    assert torch.equal(TensorCache(tmp_path).get("abc"), torch.ones(2, 3))
-    (file,) = (path for path in tmp_path.rglob("*") if path.is_file())
-    file.write_bytes(damage(file.read_bytes()))
-    assert TensorCache(tmp_path).get("abc") is None
+def assert_holds(store, rows):
+    torch.testing.assert_close({key: store.get(key) for key in rows}, rows, rtol=0, atol=0)
+
+
+def test_rows_of_any_length_and_precision_come_back_from_several_shards(tmp_path, monkeypatch):
+    monkeypatch.setattr(feature_store, "_SHARD_BYTES", 100)
+    writer, reader = FeatureStore(tmp_path), FeatureStore(tmp_path)
+    writer.add(ROWS.items())
+    assert "a" in writer and "a" not in reader and len(list(tmp_path.glob("*.features"))) == 2
+    reader.refresh()
+    assert_holds(reader, ROWS)
+    assert reader.get("c") is None
+
+
+@pytest.mark.parametrize("suffix", ["features", "npy"])
+def test_damage_anywhere_is_a_miss_and_never_a_wrong_row(tmp_path, suffix):
+    FeatureStore(tmp_path).add([("a", ROWS["a"])])
+    (file,) = tmp_path.glob(f"*.{suffix}")
+    whole, used = file.read_bytes(), range(12) if suffix == "features" else range(128, 172)
+    flipped = [whole[:n] + bytes([whole[n] ^ 0x81]) + whole[n + 1 :] for n in used]
+    for content in (*flipped, whole[:8], b""):
+        file.write_bytes(content)
+        assert FeatureStore(tmp_path).get("a") is None
+    file.unlink()
+    assert FeatureStore(tmp_path).get("a") is None
+    FeatureStore(tmp_path).add(ROWS.items())
+    assert_holds(FeatureStore(tmp_path), ROWS)
 
 
 def test_the_folder_follows_weights_preprocessing_and_options():

@@ -7,8 +7,8 @@ import pytest
 import torch
 
 from mrg.core.data.samples import Sample
-from mrg.core.evaluation.utility import Utility
-from mrg.core.generation.mbr import write
+from mrg.core.generation.generator import Generator
+from mrg.core.generation.utility import Utility
 from mrg.core.recipes.settings import SearchSettings
 from mrg.sdk import MrgError, Study, TokenDecoder, make_plugin
 from tests.support import vocabulary
@@ -35,16 +35,14 @@ class Reciter(TokenDecoder):
 
 
 def draft(*members, neighbours=(), **search):
-    model = SimpleNamespace(
-        search=SearchSettings(length_penalty=0.0, **search),
-        members=[SimpleNamespace(parts={"decoder": Reciter(chances)}) for chances in members],
-        vocabulary=WORDS,
-        device=torch.device("cpu"),
-        max_tokens=6,
-        judge=Utility([SimpleNamespace(make=lambda: make_plugin("metric", "rouge-l"))], []),
-    )
-    others = {Sample(Study(text, text, report=text), ()): score for text, score in dict(neighbours).items()}
-    ((text, _),) = write(model, [Sample(Study("a", "a"), (), neighbours=others)], [{} for _ in members])
+    search = SearchSettings(length_penalty=0.0, **search)
+    models = [
+        SimpleNamespace(parts={"decoder": Reciter(each)}, vocabulary=WORDS, read_by=lambda *_: {}) for each in members
+    ]
+    utility = Utility([SimpleNamespace(make=lambda: make_plugin("metric", "rouge-l"))], [])
+    generator = Generator(models, None, torch.device("cpu"), search, 6, utility)
+    others = tuple((Sample(Study(text, text, report=text), ()), score) for text, score in dict(neighbours).items())
+    (((text, _),),) = generator._write([Sample(Study("a", "a"), (), neighbours=others)], members, [search])
     return text
 
 

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from mrg.core.data.samples import ImageRef, Sample
-from mrg.core.modeling.retrieval import RetrievalIndex, embed
+from mrg.core.modeling.retrieval import Bank, RetrievalIndex, embed
 from mrg.core.registry.options import make
 from mrg.sdk import Hit, MrgError, Retriever, Study
 
@@ -36,10 +36,8 @@ def retrieved(retriever, name, neighbours=0):
     source = SimpleNamespace(features=lambda images: [features[image.digest] for image in images])
     bank = [sample for sample in samples.values() if sample.study.split == "train"]
     retriever.samples = samples
-    RetrievalIndex(list(samples.values()), bank, source, embed(source, bank)).give_priors(
-        retriever, [samples[name]], neighbours
-    )
-    return samples[name]
+    index = RetrievalIndex(list(samples.values()), Bank(bank, embed(source, bank), None, source))
+    return index.with_priors(retriever, [samples[name]], neighbours)[0]
 
 
 def priors(retriever, name):
@@ -65,14 +63,14 @@ def test_a_test_patients_earlier_report_is_history_and_similar_cases_fill_up():
 def test_neighbours_are_eligible_similar_cases_and_never_the_patients_own(name):
     retriever = make("retriever", name, {"k": 1})
     sample = retrieved(retriever, "a2", neighbours=9)
-    assert [other.study.id for other in sample.neighbours] == ["near", "long", "far"]
-    assert list(sample.neighbours.values()) == pytest.approx([0.9806, 0.7071, 0], abs=1e-4)
+    assert [other.study.id for other, _ in sample.neighbours] == ["near", "long", "far"]
+    assert [score for _, score in sample.neighbours] == pytest.approx([0.9806, 0.7071, 0], abs=1e-4)
     assert len(sample.priors) == retriever.k == 1
 
 
 def test_a_long_history_does_not_crowd_out_the_neighbours():
     sample = retrieved(make("retriever", "history-similar", {"k": 1}), "a3", neighbours=2)
-    assert [other.study.id for other in sample.neighbours] == ["copy", "near"]
+    assert [other.study.id for other, _ in sample.neighbours] == ["copy", "near"]
 
 
 class Fixed(Retriever):

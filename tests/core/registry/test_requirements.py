@@ -10,7 +10,7 @@ import mrg
 from mrg.core.io.yaml import dump, parse
 from mrg.core.registry.discovery import installed
 from mrg.core.runs.folder import RunFolder
-from mrg.core.runs.predictor import saved_recipe
+from mrg.core.runs.saved_recipe import saved_recipe
 
 SAVED = Path(__file__).parents[2] / "formats" / "1" / "run"
 LSTM = "from mrg.plugins.decoders.lstm import LstmDecoder as Plugin"

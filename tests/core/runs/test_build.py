@@ -7,7 +7,7 @@ from safetensors.torch import load_file
 
 import mrg
 from mrg import MrgError
-from mrg.core.data import features as sources
+from mrg.core.data import features
 from mrg.core.io.images import image_digest
 from mrg.core.io.tensors import save_weights
 from mrg.core.runs.folder import RunFolder
@@ -28,7 +28,7 @@ def same_weights(first, second):
 
 def test_the_folder_holds_what_users_rely_on(deltanet_run, phantom):
     record, metrics = json.loads((deltanet_run.path / "run.json").read_text()), deltanet_run.metrics
-    assert (record["format"], record["seed"], record["device"]) == (1, 0, "cpu")
+    assert (record["format"], record["seed"], record["device"]) == (2, 0, "cpu")
     assert record["plugins"]["mrg-toolkit:delta"] == record["versions"]["mrg-toolkit"]
     tested = [row["study_id"] for row in read_rows(phantom) if row["split"] == "test"]
     assert [row["study_id"] for row in predictions(deltanet_run)] == tested
@@ -154,7 +154,7 @@ def test_truncations_are_counted(build, capsys):
 def test_only_training_images_are_augmented_and_each_copy_only_once(build, phantom, tmp_path, monkeypatch):
     seeds = []
     monkeypatch.setenv("MRG_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(sources, "augmented", lambda image, seed: seeds.append(seed) or image)
+    monkeypatch.setattr(features, "augmented", lambda image, seed: seeds.append(seed) or image)
     build({"stages.write.augment": 2, "stages.write.epochs": 1, "search.max_tokens": 4, "metrics": ["bleu"]})
     train = {image_digest(Path(row["images"].split("|")[0])) for row in read_rows(phantom) if row["split"] == "train"}
     assert sorted(seeds) == sorted(f"{digest}-{copy}" for digest in train for copy in (1, 2))

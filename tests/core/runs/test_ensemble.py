@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 import torch
@@ -11,11 +12,11 @@ import mrg
 from mrg import MrgError
 from mrg.core.data.loading import load_data
 from mrg.core.data.samples import make_samples
-from mrg.core.distributed import SINGLE_PROCESS
-from mrg.core.registry.events import Events, listens
+from mrg.core.generation.generator import Generator
+from mrg.core.io.images import image_digest
+from mrg.core.modeling.retrieval import RetrievalIndex
 from mrg.core.training.checkpoint import Checkpoint
-from mrg.core.training.tuning import tune_search
-from tests.support import ENSEMBLE, TINY_DELTANET, plan, predictions, read_rows, write_rows
+from tests.support import ENSEMBLE, TINY_DELTANET, experiment, predictions, read_rows, write_rows
 
 FILES = ("weights.safetensors", "weights-2.safetensors")
 
@@ -43,8 +44,8 @@ def test_members_have_their_own_weights_and_share_the_frozen_encoder(run):
     first, second = (load_file(run.path / name) for name in FILES)
     assert second.keys() == {name for name in first if not name.startswith("part-image.")} != first.keys()
     assert not any(torch.equal(first[name], second[name]) for name in second if name.startswith("part-decoder."))
-    one, two = run._predictor.model.members
-    assert one.parts["image"] is two.parts["image"] and one.sources["image"] is two.sources["image"]
+    one, two = run._predictor.generator.members
+    assert one.parts["image"] is two.parts["image"]
     torch.testing.assert_close(dict(two.state_dict()), second, rtol=0, atol=0)
     assert [member["reward"]["done"] for member in record(run)["other_members"]] == [True]
     assert not list(run.path.glob("checkpoint*"))
@@ -66,22 +67,24 @@ def test_a_study_alone_gets_the_same_draft_and_an_explanation_of_it(run, phantom
 
 
 def test_the_search_is_chosen_on_the_validation_split_and_loaded(run, phantom):
-    trials, model = record(run)["tuning"], run._predictor.model
-    assert trials[0]["search"] == {"temperature": 0.5} and model.search.temperature == 0.5
+    trials, generator = record(run)["tuning"], run._predictor.generator
+    assert trials[0]["search"] == {"temperature": 0.5} and generator.search.temperature == 0.5
     assert len(trials) == 3 and trials[0]["merit"] > trials[1]["merit"] >= trials[2]["merit"]
     drafts = [each.report for each in run.generate_many(phantom, split="val")]
     references = [row["report"] for row in split(phantom, "val")]
-    assert model.judge.score(model.search.consensus, drafts, references) == pytest.approx(trials[0]["merit"])
-    assert sorted(model.judge.reports) == sorted(row["report"] for row in split(phantom, "train"))
+    assert generator.utility.score(generator.search.consensus, drafts, references) == pytest.approx(trials[0]["merit"])
+    assert sorted(generator.utility.reports) == sorted(row["report"] for row in split(phantom, "train"))
 
 
 @torch.no_grad()
 def test_each_members_thresholds_are_tuned_on_validation_and_the_checklist_is_their_mean(run, phantom):
-    model, rows = run._predictor.model, split(phantom, "val")
-    samples = make_samples([s for s in load_data(phantom, model.recipe.data).studies if s.split == "val"], model.recipe)
+    generator, model, rows = run._predictor.generator, run._predictor.generator.model, split(phantom, "val")
+    samples = make_samples(
+        [s for s in load_data(phantom, model.recipe.data).studies if s.split == "val"], model.recipe.views, image_digest
+    )
     present = torch.tensor([[row[f"label:{topic}"] == "1" for topic in model.topics] for row in rows])
-    checklists = [member.flow(samples, ["disease"]).checklist for member in model.members]
-    for member, checklist in zip(model.members, checklists, strict=True):
+    checklists = [output.checklist for output in generator.forward(samples, ["disease"])]
+    for member, checklist in zip(generator.members, checklists, strict=True):
         saved = member.parts["disease"].thresholds.clone()
         member.parts["disease"].calibrate(checklist, present)
         assert (saved != 0.5).any() and torch.equal(saved, member.parts["disease"].thresholds)
@@ -89,18 +92,17 @@ def test_each_members_thresholds_are_tuned_on_validation_and_the_checklist_is_th
     torch.testing.assert_close(torch.tensor(drafted), sum(checklists) / 2, atol=1e-4, rtol=0)
 
 
-def test_tunings_progress_counts_each_study_of_each_choice(run, phantom):
-    heard = []
-
-    class Listener:
-        @listens
-        def progress(self, done, total, finished):
-            heard.append((done, total, finished))
-
-    planned = plan(phantom, ENSEMBLE)
-    model = mrg.load(run.path, device="cpu")._predictor.model
-    assert len(tune_search(model, planned.examples(planned.train[:2]), Events(Listener()), SINGLE_PROCESS)) == 3
-    assert heard == [(0, 6, False), (2, 6, False), (4, 6, False), (6, 6, False), (6, 6, True)]
+def test_searches_that_draw_alike_share_their_samples_and_draft_as_they_would_alone(run, phantom, monkeypatch):
+    predictor, made = run._predictor, experiment(phantom, ENSEMBLE)
+    generator, draws, draw = predictor.generator, [], Generator._hypotheses
+    samples = RetrievalIndex(made.splits.samples, predictor.bank).with_priors(predictor.retriever, made.val, 5)
+    searches = [
+        generator.search.model_copy(update={"neighbour_share": s, "borrow": b}) for s in (0, 1) for b in (0, 0.5)
+    ]
+    alone = [tuple(each.report for each in replace(generator, search=search).generate(samples)) for search in searches]
+    monkeypatch.setattr(Generator, "_hypotheses", lambda *given: draws.append(given[-1].borrow) or draw(*given))
+    assert list(zip(*generator.compare_searches(samples, searches, lambda _: None), strict=True)) == alone
+    assert draws == [0, 0.5] and len(set(alone)) > 2
 
 
 def test_neither_interruptions_nor_the_test_reports_change_the_result(run, build, phantom, tmp_path, monkeypatch):
@@ -143,6 +145,6 @@ def test_a_missing_file_is_named(copy, phantom, name):
 
 
 def test_members_start_from_the_members_of_another_run(run, phantom):
-    members = plan(phantom, ENSEMBLE | {"ensemble": 3, "init_from": str(run.path)}).model.members
+    members = experiment(phantom, ENSEMBLE | {"ensemble": 3, "init_from": str(run.path)}).members
     for member, name in zip(members, [*FILES, FILES[0]], strict=True):
         assert torch.equal(member.parts["decoder"].w_p.weight, load_file(run.path / name)["part-decoder.w_p.weight"])

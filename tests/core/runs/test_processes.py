@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -80,7 +81,9 @@ def test_two_processes_and_small_passes_train_as_one_process_does(build, phantom
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout)["studies"] == one.metrics["studies"]
     assert json.loads((tmp_path / "two" / "run.json").read_text())["processes"] == 2
-    assert f"Caching {len(read_jsonl(one.path / 'splits.jsonl'))} outputs" in done.stderr  # Half of two views each.
+    assert f"Caching {2 * len(read_jsonl(one.path / 'splits.jsonl'))} outputs" in done.stderr
+    shards = [len(np.load(path)) for path in (tmp_path / "cache").glob("features/*/*.npy")]
+    assert shards == [len(read_jsonl(one.path / "splits.jsonl"))] * 2  # Each process encoded half of the two views.
     assert_same_training(one.path, tmp_path / "two")
 
 

@@ -3,13 +3,17 @@ import shutil
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 from pydicom import dcmread
 
 import mrg
 from mrg import MrgError
+from mrg.cli import main
 from mrg.core.io.images import read_image
-from mrg.core.modeling.retrieval import RetrievalIndex
+from mrg.core.modeling.model import Model
+from mrg.core.modeling.retrieval import Bank
+from mrg.core.runs.folder import FORMAT
 from tests.support import TINY_THREE_MODULE, predictions, read_rows, write_rows
 
 
@@ -92,15 +96,24 @@ def test_a_damaged_run_is_refused(deltanet_run, phantom, tmp_path, file, cut):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "run.json").write_text(json.dumps({"format": 2}))
+    (tmp_path / "run.json").write_text(json.dumps({"format": FORMAT + 1}))
     with pytest.raises(MrgError, match="Upgrade mrg"):
         mrg.load(tmp_path)
 
 
 def test_the_bank_is_indexed_once_and_remembers_no_history(deltanet_run, phantom, monkeypatch):
-    made, make = [], RetrievalIndex.__init__
-    monkeypatch.setattr(RetrievalIndex, "__init__", lambda *given: made.append(given) or make(*given))
+    made, make = [], Bank.__init__
+    monkeypatch.setattr(Bank, "__init__", lambda *given: made.append(given) or make(*given))
     run, (image, earlier, *_) = mrg.load(deltanet_run.path), sorted(phantom.parent.rglob("*-frontal.png"))
     alone = run.generate(image)
     assert "prior-1" in run.generate(image, priors=[(earlier, "Clear.")]).priors
     assert run.generate(image) == alone and len(made) == 1
+
+
+def test_a_draft_that_nobody_asked_to_explain_runs_the_model_once(deltanet_run, phantom, monkeypatch, tmp_path):
+    passes, forward = [], Model.forward
+    monkeypatch.setattr(Model, "forward", lambda *given: passes.append(None) or forward(*given))
+    command = ["generate", str(deltanet_run.path), follow_up(phantom)[0]["images"].split("|")[0]]
+    shown, hidden = (CliRunner().invoke(main, [*command, *flags]) for flags in ([], ["--hide-similar"]))
+    assert len(passes) == 2 and shown.stdout == hidden.stdout
+    assert "Priors: synthetic" in shown.stderr and "Priors" not in hidden.stderr

@@ -39,7 +39,7 @@ def started(data, changes=None, init_from=OLD, recipe=OLD / "recipe.yaml"):
             warnings.extend([text] if warning and str(init_from) in text else [])
 
     recipe = load_recipe(recipe, {"init_from": str(init_from)} | (changes or {}))
-    return Experiment(recipe, data, 0, Events(Listener()), pretrained=True).model, warnings
+    return Experiment(recipe, data, 0, Events(Listener())).model, warnings
 
 
 def assert_taken(model, run, *names):

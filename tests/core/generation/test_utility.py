@@ -6,7 +6,7 @@ import pytest
 
 from mrg import MrgError
 from mrg.core.evaluation.protocol import prepare
-from mrg.core.evaluation.utility import Utility, sample_reports
+from mrg.core.generation.utility import Utility, sample_reports
 from mrg.sdk import Metric, Scale, make_plugin
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from mrg.core.contracts.labeler import Labeler
 from mrg.core.contracts.metric import Metric
 from mrg.core.errors import MrgError, together
+from mrg.core.io.yaml import parse
 from mrg.core.recipes.layers import Tree
 from mrg.core.recipes.loading import check_recipe
 from mrg.core.recipes.recipe import Recipe
@@ -15,7 +16,7 @@ from mrg.core.registry.options import noting_made
 from mrg.core.runs.folder import RunFolder
 
 _ONLY_FOR_BUILDING = ("metric", "labeler")
-"""A run keeps its scores and its topics, so it drafts without these, unless its search needs a score."""
+"""The kinds that a run drafts without, unless its search needs a score: it keeps its scores and its topics."""
 
 
 class Absent(Metric, Labeler):
@@ -26,7 +27,7 @@ class Absent(Metric, Labeler):
 
 
 def _entries(tree: Tree) -> Iterator[tuple[Kind, Tree]]:
-    """The plugins of a saved recipe. Whatever has another form is left to the recipe's check."""
+    """Yield the plugins of a saved recipe. Whatever has another form is left to the recipe's check."""
     for kind in KINDS:
         group = tree.get(f"{kind}s")
         several = group.values() if isinstance(group, dict) else group if isinstance(group, list) else ()
@@ -71,8 +72,14 @@ def _other_versions(built_with: Mapping[str, str]) -> Iterator[str]:
             yield f"The run was built with {distribution} {then}, and {now} is installed."
 
 
-def recipe_as_built(tree: Tree, folder: RunFolder) -> Recipe:
-    """Check a run's recipe. A plugin that the model needs and that cannot be had is an error that says what to do."""
+def saved_recipe(folder: RunFolder) -> Recipe:
+    """Read a run's recipe. A plugin that the model needs and that cannot be had is an error that says what to do."""
+    try:
+        tree = parse(folder.recipe.read_text(encoding="utf-8"), str(folder.recipe))
+    except (OSError, UnicodeError) as error:
+        raise MrgError(f"{folder.recipe} cannot be read ({error}). Restore it, or build the run again.") from error
+    if not isinstance(tree, dict):
+        raise MrgError(f"{folder.recipe} is damaged. Restore it, or build the run again.")
     built_with: Any = folder.read_record()["plugins"]
     if not isinstance(built_with, dict):
         raise MrgError(f"{folder.record} is damaged: 'plugins' has no versions. Restore it, or build the run again.")
@@ -100,7 +107,7 @@ def recipe_as_built(tree: Tree, folder: RunFolder) -> Recipe:
 
 
 def require_search_metrics(recipe: Recipe, built_with: Mapping[str, str]) -> None:
-    """Consensus needs the metrics of its scores, and the very plugins that those were built on."""
+    """Refuse a run whose consensus lacks the metrics of its scores, or the very plugins that those were built on."""
     lacking, problems = set(recipe.search.consensus), []
     names = {name.partition(":")[2] for name in built_with}
     for part in recipe.metrics if lacking else ():

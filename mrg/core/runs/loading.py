@@ -1,0 +1,67 @@
+"""Opening a finished run from its folder alone: no training data, no network, and no code from it."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+from safetensors.torch import load_model
+
+from mrg.core.contracts.components import Setup
+from mrg.core.device import check_precision
+from mrg.core.errors import MrgError
+from mrg.core.modeling.model import make_ensemble
+from mrg.core.modeling.tokenizer import FittedTokenizer
+from mrg.core.recipes.settings import SearchSettings
+from mrg.core.runs.bank import BankFolder
+from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.predictor import Predictor, make_generator
+from mrg.core.runs.saved_recipe import saved_recipe
+
+_BATCH = 32
+
+
+def load_predictor(folder: RunFolder, record: Mapping[str, Any], device: torch.device) -> Predictor:
+    """Open the run whose `run.json` is `record`. It stores no features, so drafting leaves no trace on disk."""
+    recipe, bank = saved_recipe(folder), BankFolder(folder.bank)
+    if device.type == "cuda":
+        check_precision(recipe.precision, device, f"Use --device cpu, or set precision to fp32 in {folder.recipe}.")
+    retriever = recipe.retriever.make() if recipe.retriever else None
+    try:
+        vocabulary, priors = FittedTokenizer.load(folder.vocabulary), retriever.k if retriever else 0
+        setup = Setup(vocabulary, topics=tuple(record["topics"]), priors=priors, pretrained=False)
+        saved = {name: folder.components / name for name in recipe.components}
+        members = make_ensemble(recipe, setup, saved, half_features=record["format"] > 1)
+        for number, member in enumerate(members):
+            load_model(member, folder.of_member(folder.weights, number))
+        reports = json.loads(folder.reports.read_bytes()) if recipe.search.consensus else ()
+        tuned = trials[0]["search"] if (trials := record.get("tuning")) else {}
+        search = SearchSettings.model_validate(recipe.search.model_dump() | tuned)
+        blanked = () if "indication" in record.get("inputs", ["indication"]) else ("indication",)
+        generator = make_generator(members, device, search, record["max_tokens"], reports, blanked, banked=bank.pixels)
+        finder = recipe.wiring.finder
+        similar = bank.read(generator.collator.providers[finder], device) if finder else None
+        return Predictor(folder, generator, retriever, similar, record["data"]["synthetic"])
+    except torch.OutOfMemoryError as error:
+        raise MrgError(f"The run {folder.path} does not fit in the GPU's memory. Use --device cpu.") from error
+    except (OSError, SafetensorError, RuntimeError, ValueError, KeyError, TypeError) as error:
+        raise MrgError(f"The run {folder.path} is incomplete or damaged: {error}") from error
+
+
+def load_interpreter(run: Path) -> tuple[tuple[str, ...], Callable[[Sequence[str]], NDArray[np.float64]]]:
+    """Return a run's topics, and a function that gives the probability that reports state them, [reports, topics]."""
+    folder = RunFolder(run.expanduser())
+    generator = load_predictor(folder, folder.finished_record(), torch.device("cpu")).generator
+    topics = tuple(generator.model.topics)
+    if not generator.model.recipe.interpreter:
+        raise MrgError(f"The run {run} has no interpreter. Give a run whose recipe trains one.")
+
+    def read(reports: Sequence[str]) -> NDArray[np.float64]:
+        batches = [generator.interpret(reports[begin : begin + _BATCH]) for begin in range(0, len(reports), _BATCH)]
+        return torch.cat([torch.empty(0, len(topics)), *batches]).double().numpy()
+
+    return topics, read

@@ -1,0 +1,53 @@
+"""What a build worked out before its first step, kept while it is unfinished so that a resume need not do it again."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+from xxhash import xxh3_64
+
+from mrg.core.io.tensors import save_tensors
+
+_ARRAYS = ("tokens", "lengths", "labels", "priors", "scores")
+
+
+def _checksum(key: str, topics: str, arrays: list[NDArray[np.generic]]) -> str:
+    checksum = xxh3_64((key + topics).encode())
+    for array in arrays:
+        checksum.update(array.tobytes())
+    return checksum.hexdigest()
+
+
+@dataclass(frozen=True)
+class Prepared:
+    topics: tuple[str, ...]
+    tokens: list[NDArray[np.int32]]
+    labels: NDArray[np.int8]
+    priors: NDArray[np.int64]
+    """[training and validation studies, k]: each prior's place among all samples; -1 where there is none."""
+    scores: NDArray[np.float64]
+    """The retriever's score for each of `priors`; NaN where it gave none."""
+
+    def save(self, path: Path, key: str) -> None:
+        """Write the file. `key` stands for the recipe and the data."""
+        lengths, topics = np.array([len(ids) for ids in self.tokens]), json.dumps(self.topics)
+        arrays = [np.concatenate(self.tokens), lengths, self.labels, self.priors, self.scores]
+        tensors = dict(zip(_ARRAYS, map(torch.from_numpy, arrays), strict=True))
+        save_tensors(tensors, path, {"topics": topics, "checksum": _checksum(key, topics, arrays)})
+
+    @classmethod
+    def load(cls, path: Path, key: str) -> "Prepared | None":
+        """Read the file. If it is absent, damaged or for another `key`, the work is simply done again."""
+        try:
+            with safe_open(path, "np") as file:
+                facts, arrays = file.metadata() or {}, [file.get_tensor(name) for name in _ARRAYS]
+        except (OSError, SafetensorError):
+            return None
+        if facts.get("checksum") != _checksum(key, facts.get("topics", ""), arrays):
+            return None
+        tokens, lengths, labels, priors, scores = arrays
+        return cls(tuple(json.loads(facts["topics"])), np.split(tokens, lengths.cumsum()[:-1]), labels, priors, scores)
