@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import torch
 from PIL.Image import Image
@@ -58,10 +58,14 @@ class Encoder(Component):
 class ImageEncoder(Encoder):
     least_side: int | None = None
     """If `prepare` shrinks images to this many pixels a side or fewer, a large JPEG is decoded at a reduced size."""
+    wants_colour: bool = False
+    """Whether `prepare` is given mode `RGB`, for grey files too. Otherwise colour images are made grey."""
+    wants_bits: Literal[8, 16] = 8
+    """With 16, `prepare` is given mode `I;16`, from 0 (black) to 65535. Colour has 8 bits only."""
 
     @abstractmethod
     def prepare(self, image: Image) -> Tensor:
-        """An 8-bit grey image as a tensor of fixed shape. The bank stores these, so prefer uint8."""
+        """An image, by default in mode `L`, as a tensor of fixed shape. The bank stores these, so prefer uint8."""
 
     @abstractmethod
     def forward(self, pixels: Tensor) -> Memory:

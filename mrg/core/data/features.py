@@ -18,6 +18,7 @@ from mrg.core.data.augmentation import augmented
 from mrg.core.data.feature_store import FeatureStore
 from mrg.core.data.samples import ImageRef, Item
 from mrg.core.device import computing_in, to_device, without_tf32
+from mrg.core.io.grey import converted
 from mrg.core.io.images import read_image
 
 _BATCH = {"cpu": 4, "cuda": 64}
@@ -42,7 +43,10 @@ def padded(rows: Sequence[Tensor], fill: float = 0) -> tuple[Tensor, Tensor]:
 def prepared_probe(encoder: Any) -> Tensor:
     """Return what the encoder makes of a fixed image or text."""
     if isinstance(encoder, ImageEncoder):
-        return encoder.prepare(Image.frombytes("L", (97, 61), bytes(n * n % 251 for n in range(97 * 61))))
+        probe = Image.frombytes("L", (97, 61), bytes(n * n % 251 for n in range(97 * 61)))
+        if encoder.wants_colour:
+            probe = Image.merge("RGB", (probe, probe.rotate(90), probe.rotate(180)))
+        return encoder.prepare(converted(probe, encoder.wants_colour, encoder.wants_bits))
     return encoder.prepare("A 1.5 cm nodule in the Left lung; 左肺结节。" * 200)
 
 
@@ -121,8 +125,9 @@ class FeatureProvider:
         if item.path is None:
             assert self._banked is not None
             return self._banked(item.digest)
-        image = read_image(item.path, self.encoder.least_side)
-        return self.encoder.prepare(augmented(image, item.key) if item.copy else image)
+        encoder = self.encoder
+        image = read_image(item.path, encoder.least_side, colour=encoder.wants_colour, bits=encoder.wants_bits)
+        return encoder.prepare(augmented(image, item.key) if item.copy else image)
 
     def _prepare_ahead(self, items: Sequence[Item]) -> Iterator[Tensor]:
         """Prepare items in order. Threads decode the next images while the caller works on the last."""

@@ -4,15 +4,16 @@ from pathlib import Path
 
 import numpy as np
 import pydicom
-from PIL import Image, ImageOps
+from PIL import Image
 from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi, apply_windowing, get_decoder
 from pydicom.uid import ExplicitVRLittleEndian, ImplicitVRLittleEndian
 
 from mrg.core.errors import MrgError, install_extra
-from mrg.core.io.grey import refuse_oversized, scaled, stretched
+from mrg.core.io.grey import inverted, refuse_oversized, scaled, stretched
 
 
-def read_dicom(path: Path) -> Image.Image:
+def read_dicom(path: Path, bits: int = 8) -> Image.Image:
+    """Return a colour image in mode `RGB`, and a grey one with up to `bits` bits."""
     file = pydicom.dcmread(path, force=True, defer_size="1 MB")
     if not any(name in file for name in ("PixelData", "FloatPixelData", "DoubleFloatPixelData")):
         raise MrgError(f"{path} is a DICOM file without an image: a report or an index, or a file that was cut short.")
@@ -20,13 +21,13 @@ def read_dicom(path: Path) -> Image.Image:
     values = _decoded(file, path)
     if file.PhotometricInterpretation == "PALETTE COLOR":
         colours = apply_color_lut(values, file)
-        return scaled(colours, 0, np.iinfo(colours.dtype).max).convert("L")
+        return scaled(colours, 0, np.iinfo(colours.dtype).max)
     if values.ndim == 3:
-        return scaled(values, 0, 2**file.BitsStored - 1).convert("L")
-    image = _windowed(values, file)
+        return scaled(values, 0, 2**file.BitsStored - 1)
+    image = _windowed(values, file, bits)
     # MONOCHROME1 files often say INVERSE too. That states the same inversion, not a second one.
     inverse = file.PhotometricInterpretation == "MONOCHROME1" or file.get("PresentationLUTShape") == "INVERSE"
-    return ImageOps.invert(image) if inverse else image
+    return inverted(image) if inverse else image
 
 
 def _decoded(file: pydicom.FileDataset, path: Path) -> np.ndarray:
@@ -46,21 +47,21 @@ def _decoded(file: pydicom.FileDataset, path: Path) -> np.ndarray:
         raise
 
 
-def _windowed(stored: np.ndarray, file: pydicom.Dataset) -> Image.Image:
+def _windowed(stored: np.ndarray, file: pydicom.Dataset, bits: int) -> Image.Image:
     values = apply_modality_lut(stored, file)
     if file.get("VOILUTSequence"):
         entries, first, _ = file.VOILUTSequence[0].LUTDescriptor
         # Some tables declare 16 bits and fill 12, so white is judged from the entries.
         brightest = int(apply_voi(np.arange(first, first + (entries or 2**16)), file).max())
-        return scaled(apply_voi(np.rint(values).astype(np.int32), file), 0, 2 ** brightest.bit_length() - 1)
+        return scaled(apply_voi(np.rint(values).astype(np.int32), file), 0, 2 ** brightest.bit_length() - 1, bits)
     if _has_window(file):
         black, white = sorted(apply_windowing(_far_outside_window(file), file))
         with np.errstate(over="ignore"):  # A sigmoid's tails overflow to the right value.
-            return scaled(apply_windowing(values, file), black, white)
+            return scaled(apply_windowing(values, file), black, white, bits)
     if values.dtype == np.uint8:
         return Image.fromarray(values)
     padding = file.get("PixelPaddingValue")
-    return stretched(values, stored != padding if isinstance(padding, int) else None)
+    return stretched(values, stored != padding if isinstance(padding, int) else None, bits)
 
 
 def _has_window(file: pydicom.Dataset) -> bool:

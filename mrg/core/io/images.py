@@ -1,4 +1,4 @@
-"""Reading an image file as the 8-bit grey picture that every encoder starts from."""
+"""Reading an image file as the picture that an encoder starts from."""
 
 import hashlib
 from pathlib import Path
@@ -11,7 +11,7 @@ from PIL.PngImagePlugin import PngImageFile
 from PIL.TiffImagePlugin import PHOTOMETRIC_INTERPRETATION, TiffImageFile
 
 from mrg.core.errors import MrgError
-from mrg.core.io.grey import refuse_oversized, stretched
+from mrg.core.io.grey import converted, inverted, refuse_oversized, stretched
 
 _FORMATS: dict[tuple[bytes, ...], type[ImageFile.ImageFile]] = {
     (b"\x89PNG",): PngImageFile,
@@ -21,20 +21,27 @@ _FORMATS: dict[tuple[bytes, ...], type[ImageFile.ImageFile]] = {
 }
 
 
-def read_image(path: Path, least_side: int | None = None) -> Image.Image:
-    """The picture, upright and in mode `L`. The format is told from the content, never from the name.
+def read_image(path: Path, least_side: int | None = None, *, colour: bool = False, bits: int = 8) -> Image.Image:
+    """Return the picture upright, in mode `L`; with `colour` in `RGB`; with 16 `bits` in `I;16`.
 
+    The format is told from the content, never from the name.
     With `least_side`, a JPEG may come back smaller by a power of two, though with no side below that.
     """
+    if (colour, bits) not in ((False, 8), (False, 16), (True, 8)):
+        raise MrgError(
+            f"An encoder asks for {bits}-bit {'colour' if colour else 'grey'} images. "
+            "Images are read as 8-bit colour, or as 8-bit or 16-bit grey."
+        )
     try:
-        image = _decoded(path, least_side)
+        image = converted(_decoded(path, least_side, bits), colour, bits)
     except MrgError:
         raise
     except Exception as error:  # Decoders raise nearly anything on a damaged file.
         raise unreadable(path, error) from error
-    darkest, brightest = image.getextrema()
-    if darkest == brightest:
+    if not np.ptp(image.getextrema(), axis=-1).any():
         raise MrgError(f"{path} is blank: every pixel has the same value. Export the image again.")
+    # Profiles and comments may name the patient, and would follow the picture into a preview or a page.
+    image.info = {}
     return image
 
 
@@ -59,13 +66,13 @@ def unreadable(path: Path, error: Exception) -> MrgError:
     return MrgError(f"The image {path} cannot be read: {cause.rstrip('.')}.")
 
 
-def _decoded(path: Path, least_side: int | None) -> Image.Image:
+def _decoded(path: Path, least_side: int | None, bits: int) -> Image.Image:
     with path.open("rb") as file:
         start = file.read(132)
         if is_dicom(start):  # It comes first, as its preamble may be a TIFF header.
             from mrg.core.io.dicom import read_dicom  # pydicom is slow to import.
 
-            return read_dicom(path)
+            return read_dicom(path, bits)
         for signatures, image_file in _FORMATS.items():
             if start.startswith(signatures):
                 file.seek(0)
@@ -73,20 +80,18 @@ def _decoded(path: Path, least_side: int | None) -> Image.Image:
                 refuse_oversized(path, *image.size, frames=getattr(image, "n_frames", 1))
                 if least_side:
                     image.draft(None, (least_side, least_side))
-                return _grey(image)
+                return _displayed(image, bits)
     raise MrgError(f"{path} is {'not a PNG, JPEG, TIFF, BMP or DICOM image' if start else 'an empty file'}.")
 
 
-def _grey(file: Image.Image) -> Image.Image:
+def _displayed(file: Image.Image, bits: int) -> Image.Image:
+    """Turn the picture upright, bring deep grey to `bits` bits, and lay what is transparent on black."""
     image = ImageOps.exif_transpose(file)
     if image.mode == "F" or image.mode.startswith("I"):
-        grey = stretched(np.asarray(image))
+        grey = stretched(np.asarray(image), bits=bits)
         # Pillow applies a TIFF's "zero is white" only up to 8 bits.
         inverse = isinstance(file, TiffImageFile) and file.tag_v2.get(PHOTOMETRIC_INTERPRETATION) == 0
-        return ImageOps.invert(grey) if inverse else grey
+        return inverted(grey) if inverse else grey
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
-    grey = image.convert("L")
-    # Profiles and comments may name the patient, and would follow the picture into a preview or a page.
-    grey.info = {}
-    return grey
+    return image

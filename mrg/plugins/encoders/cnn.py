@@ -81,6 +81,7 @@ class TorchvisionEncoder(ImageEncoder):
     size: the whole image is scaled to this square, and normalised as for ImageNet. It is never cropped or flipped.
     drop_blocks: how many of a ResNet's last blocks to leave out. Each doubles the map's side and halves its width.
     grid: average the map down to grid × grid patches.
+    colour: keep the colour of colour images. Grey images give the same features either way.
     """
 
     mean: Tensor
@@ -95,9 +96,11 @@ class TorchvisionEncoder(ImageEncoder):
         size: Annotated[int, Field(ge=32, le=2048)] = 224,
         drop_blocks: NonNegativeInt = 0,
         grid: PositiveInt | None = None,
+        colour: bool = False,
     ) -> None:
         super().__init__()
         self.size = self.least_side = size
+        self.wants_colour = colour
         self.trunk = load_trunk(setup, name, weights, drop_blocks)
         self.pool = nn.AdaptiveAvgPool2d(grid) if grid else nn.Identity()
         self.register_buffer("mean", 255 * torch.tensor(_IMAGENET_MEAN).view(3, 1, 1))
@@ -111,7 +114,8 @@ class TorchvisionEncoder(ImageEncoder):
         self.output = Shape(width, ("patch",), patches)
 
     def prepare(self, image: Image.Image) -> Tensor:
-        return torch.from_numpy(np.array(image.resize((self.size, self.size), Image.Resampling.BILINEAR))).unsqueeze(0)
+        pixels = torch.from_numpy(np.array(image.resize((self.size, self.size), Image.Resampling.BILINEAR)))
+        return torch.atleast_3d(pixels).permute(2, 0, 1).contiguous()  # [channel, height, width]
 
     def forward(self, pixels: Tensor) -> Memory:
         colour = ((pixels - self.mean) / self.std).contiguous(memory_format=torch.channels_last)

@@ -10,6 +10,7 @@ from torch import Tensor
 from mrg.core.contracts.components import ImageEncoder, Memories, TextEncoder
 from mrg.core.contracts.memory import Memory, Shape
 from mrg.core.data.features import padded
+from mrg.core.io.grey import converted
 from mrg.testing.conformance.checks import require
 from mrg.testing.conformance.components import ComponentChecks, require_shape
 from mrg.testing.conformance.memories import of_ids
@@ -20,9 +21,14 @@ _TEXTS = (INDICATIONS[1], REPORTS[1], "左肺结节", REPORTS[0])
 
 
 def _images(encoder: ImageEncoder) -> Memory:
-    random = np.random.default_rng(0)
-    coarse = [Image.fromarray(random.integers(256, size=(6, 6), dtype=np.uint8)) for _ in _SIZES]
-    prepared = [encoder.prepare(image.resize(size)) for image, size in zip(coarse, _SIZES, strict=True)]
+    colour, bits = encoder.wants_colour, encoder.wants_bits
+    require(
+        (colour, bits) in ((False, 8), (False, 16), (True, 8)),
+        f"`wants_colour` is {colour!r} and `wants_bits` is {bits!r}. Ask for 8-bit colour, or 8-bit or 16-bit grey.",
+    )
+    random, shape = np.random.default_rng(0), (6, 6, 3) if colour else (6, 6)
+    images = [Image.fromarray(random.integers(256, size=shape, dtype=np.uint8)).resize(size) for size in _SIZES]
+    prepared = [encoder.prepare(converted(image, colour, bits)) for image in images]
     require(all(isinstance(each, Tensor) for each in prepared), "`prepare` must give a tensor.")
     sizes = [tuple(each.shape) for each in prepared]
     require(

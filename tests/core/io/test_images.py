@@ -94,3 +94,23 @@ def test_a_large_jpeg_can_be_decoded_at_a_reduced_size(tmp_path):
     whole, reduced = read_image(tmp_path / "large.jpg"), read_image(tmp_path / "large.jpg", least_side=224)
     assert (whole.size, reduced.size) == ((1000, 1200), (250, 300))
     assert np.abs(np.asarray(whole.reduce(4), dtype=int) - np.asarray(reduced)).max() <= 2
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "P"])
+def test_colour_is_kept_on_request(tmp_path, mode):
+    colours = np.dstack([RAMP, RAMP[::-1], 255 - RAMP])
+    Image.fromarray(colours).convert(mode, palette=Image.Palette.ADAPTIVE).save(tmp_path / "colour.png")
+    Image.fromarray(RAMP).save(tmp_path / "grey.png")
+    assert (np.asarray(read_image(tmp_path / "colour.png", colour=True)) == colours).all()
+    assert (np.asarray(read_image(tmp_path / "grey.png", colour=True)) == np.dstack([RAMP] * 3)).all()
+
+
+@pytest.mark.parametrize("name", ["deep.png", "deep.tif"])
+def test_16_bits_are_kept_on_request(tmp_path, name):
+    values = np.arange(2**16, dtype=np.uint16).reshape(256, 256)
+    Image.fromarray(values).save(tmp_path / name)
+    assert (np.asarray(read_image(tmp_path / name, bits=16)) == values).all()
+    Image.fromarray(RAMP).save(tmp_path / name)
+    assert (np.asarray(read_image(tmp_path / name, bits=16)) == RAMP.astype(int) * 257).all()
+    with pytest.raises(MrgError, match="16-bit colour"):
+        read_image(tmp_path / name, colour=True, bits=16)
