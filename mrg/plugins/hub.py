@@ -1,15 +1,18 @@
-"""Loading models through transformers: by name when a run is built, and from the run's own folder ever after."""
+"""Loading models through transformers: by name when a run is built, and with the run's own files ever after."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import torch
 import transformers
 
+from mrg.plugins.pretrained import BaseWeights, loading_error
 from mrg.sdk import MrgError, Setup
 
 # The progress display is mrg's, and missing weights are reported below as errors.
 transformers.logging.disable_progress_bar()
+
+Dtype = Literal["float32", "bfloat16", "float16"]
 
 
 def load_part(auto_class: Any, name: str, setup: Setup | None = None, **options: Any) -> Any:
@@ -21,30 +24,61 @@ def load_part(auto_class: Any, name: str, setup: Setup | None = None, **options:
     try:
         return auto_class.from_pretrained(source, trust_remote_code=False, local_files_only=bool(saved), **options)
     except Exception as error:  # The library raises its HTTP client's errors as well as its own.
-        cause = str(error).strip().partition("\n")[0]
-        raise MrgError(
-            f"'{source}' could not be loaded as a folder or a Hugging Face repository. Check the name and the "
-            f"network, or give a local folder. The cause: {cause}"
-        ) from error
+        raise loading_error(source, error) from error
+
+
+def _make_model(auto_class: Any, config: Any, source: str | None, dtype: Dtype, revision: str | None = None) -> Any:
+    """Make a model in eval mode, with the weights of `source` or else random ones."""
+    config._attn_implementation = None  # A configuration could name a kernel to download and run.
+    if source is None:
+        model = auto_class.from_config(config, dtype=getattr(torch, dtype), trust_remote_code=False)
+    else:
+        verbosity = transformers.logging.get_verbosity()
+        transformers.logging.set_verbosity_error()
+        try:
+            options = {"dtype": getattr(torch, dtype), "weights_only": True, "output_loading_info": True}
+            model, report = load_part(auto_class, source, config=config, revision=revision, **options)
+        finally:
+            transformers.logging.set_verbosity(verbosity)
+        if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
+            raise MrgError(f"'{source}' has no weights for {len(missing)} tensors of this model, such as {missing[0]}.")
+    # Checkpoints often lack the pooler, which is not used. Left in, its random weights would change the cache's key.
+    if (pooler := getattr(model, "pooler", None)) is not None and list(pooler.parameters()):
+        model.pooler = None
+    return model.eval()
 
 
 def load_model(auto_class: Any, name: str, setup: Setup | None = None) -> Any:
     """Load a model in eval mode. It is left randomly initialised where `setup` forbids fetching weights."""
     config = load_part(transformers.AutoConfig, name, setup)
-    config._attn_implementation = None  # A configuration could name a kernel to download and run.
-    if setup and not setup.pretrained:
-        model = auto_class.from_config(config, dtype=torch.float32, trust_remote_code=False)
-    else:
-        verbosity = transformers.logging.get_verbosity()
-        transformers.logging.set_verbosity_error()
-        try:
-            options = {"config": config, "dtype": torch.float32, "weights_only": True, "output_loading_info": True}
-            model, report = load_part(auto_class, name, setup, **options)
-        finally:
-            transformers.logging.set_verbosity(verbosity)
-        if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
-            raise MrgError(f"'{name}' has no weights for {len(missing)} tensors of this model, such as {missing[0]}.")
-    # Checkpoints often lack the pooler, which is not used. Left in, its random weights would change the cache's key.
-    if (pooler := getattr(model, "pooler", None)) is not None and list(pooler.parameters()):
-        model.pooler = None
-    return model.eval()
+    return _make_model(auto_class, config, None if setup and not setup.pretrained else name, "float32")
+
+
+class HubBase(BaseWeights):
+    """A base model in the form of transformers, for a `PretrainedComponent`."""
+
+    def __init__(self, setup: Setup, name: str, *, revision: str | None = None, pack: bool = True) -> None:
+        super().__init__(setup, name, revision=revision, pack=pack)
+        self._setup = setup
+        self.config = self.load_part(transformers.AutoConfig)
+
+    def load_part(self, auto_class: Any, **options: Any) -> Any:
+        """Load a tokenizer or a processor: the run's own, if one is being opened."""
+        return load_part(auto_class, self.source, self._setup, revision=None if self.folder else self.commit, **options)
+
+    def load_model(self, auto_class: Any, dtype: Dtype = "float32", gradient_checkpointing: bool = False) -> Any:
+        """Load the model in eval mode. It is left random in a dry run, and where the run holds all its weights."""
+        revision = None if self.folder else self.commit
+        model = _make_model(auto_class, self.config, self.source if self.files else None, dtype, revision)
+        self.track(model)
+        if gradient_checkpointing:
+            if not model.supports_gradient_checkpointing:
+                raise MrgError(f"'{self.name}' does not support gradient checkpointing.")
+            # Newer releases of transformers renamed this method.
+            enable = getattr(model, "activation_checkpointing_enable", model.gradient_checkpointing_enable)
+            enable({"use_reentrant": False})
+        return model
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        self.config.save_pretrained(folder)

@@ -4,7 +4,7 @@ A constructor takes a `Setup`, then its options as keyword-only parameters.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Literal
@@ -46,6 +46,17 @@ class Component(nn.Module, ABC):
 
     def save(self, folder: Path) -> None:
         """Write what the constructor needs, apart from weights, to work offline. Create `folder` if you use it."""
+
+    def unstored_weights(self) -> Collection[str]:
+        """Optional: state-dict keys that a run leaves out, because the constructor loads them from elsewhere.
+
+        It must do so even when `setup.saved` is given, and make sure that they are the same weights.
+        """
+        return ()
+
+    def weights_origin(self) -> Mapping[str, Any]:
+        """Optional: where its pretrained weights came from, as JSON for `run.json`. Its `sha256` identifies them."""
+        return {}
 
 
 class Encoder(Component):

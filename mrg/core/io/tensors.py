@@ -1,12 +1,14 @@
-"""Writing tensors, atomically."""
+"""Writing tensors atomically, and saving and loading a model's weights."""
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from safetensors import SafetensorError
-from safetensors.torch import save_file
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_model, save_file
 from torch import Tensor, nn
 
+from mrg.core.contracts.components import Component
 from mrg.core.files import replacing
 
 
@@ -18,7 +20,32 @@ def save_tensors(tensors: Mapping[str, Tensor], path: Path, metadata: dict[str, 
             raise OSError(str(error).rpartition("I/O error: ")[2]) from error
 
 
+def _unstored(model: nn.Module) -> set[str]:
+    components = ((name, module) for name, module in model.named_modules() if isinstance(module, Component))
+    return {f"{name}.{key}" if name else key for name, each in components for key in each.unstored_weights()}
+
+
 def save_weights(model: nn.Module, path: Path) -> None:
-    """Tied weights are saved once. Each is copied, since cuDNN keeps an RNN's as views of one buffer."""
+    """Save all weights but those that a component loads itself, whose names go into the metadata.
+
+    Tied weights are saved once. Each is copied, since cuDNN keeps an RNN's as views of one buffer.
+    """
+    unstored = _unstored(model)
     named = {id(tensor): (name, tensor) for name, tensor in model.state_dict(keep_vars=True).items()}
-    save_tensors({name: tensor.detach().to("cpu", copy=True) for name, tensor in named.values()}, path)
+    tensors = {name: tensor.detach().to("cpu", copy=True) for name, tensor in named.values() if name not in unstored}
+    save_tensors(tensors, path, {"unstored": json.dumps(sorted(unstored))} if unstored else None)
+
+
+def read_unstored(path: Path) -> set[str]:
+    """Return the names of the weights that `save_weights` left out of a file."""
+    with safe_open(path, "pt") as file:
+        return set(json.loads((file.metadata() or {}).get("unstored", "[]")))
+
+
+def load_weights(model: nn.Module, path: Path) -> None:
+    """Load what `save_weights` wrote. Raises a ValueError unless that completes the model."""
+    missing, unexpected = load_model(model, path, strict=False)
+    if lacking := sorted(set(missing) - _unstored(model)):
+        raise ValueError(f"{path.name} lacks {len(lacking)} of the model's tensors, such as {lacking[0]}.")
+    if unexpected:
+        raise ValueError(f"{path.name} has {len(unexpected)} tensors that the model lacks, such as {min(unexpected)}.")

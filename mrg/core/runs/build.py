@@ -83,6 +83,8 @@ class _Build:
             },
             "timings": self.timings,
         }
+        if origins := {name: dict(o) for name, part in experiment.model.parts.items() if (o := part.weights_origin())}:
+            self.record["pretrained"] = origins
         self.scorer = experiment.scorer()
 
     @contextmanager
@@ -118,6 +120,10 @@ class _Build:
         differences = {
             "another seed": saved["seed"] != self.seed,
             "other data": saved["data"]["fingerprint"] != self.record["data"]["fingerprint"],
+            "other pretrained weights": any(
+                origin.get("sha256") != saved.get("pretrained", {}).get(name, origin).get("sha256")
+                for name, origin in self.record.get("pretrained", {}).items()
+            ),
             "another recipe": folder.recipe.exists() and saved_recipe(folder).essence() != self.recipe.essence(),
         }
         if other := [name for name, differs in differences.items() if differs]:

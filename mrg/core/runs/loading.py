@@ -1,4 +1,4 @@
-"""Opening a finished run from its folder alone: no training data, no network, and no code from it."""
+"""Opening a finished run from its folder, and any base model that it refers to: no training data, and no code."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from safetensors import SafetensorError
-from safetensors.torch import load_model
 
 from mrg.core.contracts.components import Setup
 from mrg.core.device import check_precision
 from mrg.core.errors import MrgError
+from mrg.core.io.tensors import load_weights
 from mrg.core.modeling.model import make_ensemble
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.settings import SearchSettings
@@ -37,7 +37,7 @@ def load_predictor(folder: RunFolder, record: Mapping[str, Any], device: torch.d
         saved = {name: folder.components / name for name in recipe.components}
         members = make_ensemble(recipe, setup, saved, half_features=record["format"] > 1)
         for number, member in enumerate(members):
-            load_model(member, folder.of_member(folder.weights, number))
+            load_weights(member, folder.of_member(folder.weights, number))
         reports = json.loads(folder.reports.read_bytes()) if recipe.search.consensus else ()
         tuned = trials[0]["search"] if (trials := record.get("tuning")) else {}
         search = SearchSettings.model_validate(recipe.search.model_dump() | tuned)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError
@@ -12,6 +13,7 @@ from torch import Tensor, nn
 from mrg.core.contracts.study import Study
 from mrg.core.contracts.vocabulary import Vocabulary
 from mrg.core.errors import MrgError, together
+from mrg.core.io.tensors import read_unstored
 from mrg.core.modeling.model import Model
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.recipe import Recipe
@@ -49,10 +51,19 @@ class WarmStart:
 
         return old.dim() == new.dim() and all(a == b or grown(a, b) for a, b in zip(old.shape, new.shape, strict=True))
 
+    def _require_same_base(self, name: str, component: Any) -> None:
+        """Refuse to put what was trained on one base model, which that run does not hold, on top of another."""
+        theirs, ours = self._record.get("pretrained", {}).get(name, {}), component.weights_origin()
+        if ours and ours.get("sha256") != theirs.get("sha256"):
+            raise MrgError(
+                f"init_from: {name} has other pretrained weights than in {self._folder.path}, which does not hold its "
+                f"own. Name the same model and revision: {json.dumps(theirs)}."
+            )
+
     @torch.no_grad()
     def _copy(self, model: Model, weights: dict[str, Tensor], other_topics: bool) -> list[str]:
         """Copy the weights that fit, and return the components that have others too, such as a further layer."""
-        problems, partly = [], []
+        problems, partly, unstored = [], [], read_unstored(self._folder.weights)
         for name in self._names:
             if (component := model._modules.get(f"part-{name}")) is None:
                 continue  # A frozen encoder, which the first member holds for all.
@@ -60,7 +71,9 @@ class WarmStart:
             tensors = {id(tensor): (key, tensor) for key, tensor in component.state_dict(keep_vars=True).items()}
             for key, tensor in tensors.values():
                 old = weights.get(f"part-{name}.{key}")
-                if old is None:
+                if old is None and f"part-{name}.{key}" in unstored:
+                    self._require_same_base(name, component)
+                elif old is None:
                     partly += [name] if isinstance(tensor, nn.Parameter) else []
                 elif self._fits(old, tensor, model.vocabulary):
                     tensor[tuple(map(slice, old.shape))] = old

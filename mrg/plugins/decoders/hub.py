@@ -13,8 +13,9 @@ from torch.nn.functional import pad
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.pytorch_utils import Conv1D
 
-from mrg.plugins.hub import load_model, load_part
+from mrg.plugins.hub import Dtype, HubBase
 from mrg.plugins.layers import MemoryConcat, beam_rows
+from mrg.plugins.pretrained import PretrainedComponent
 from mrg.sdk import Memories, MrgError, Setup, TokenDecoder
 
 
@@ -58,24 +59,44 @@ def _add_lora(model: Any, rank: int) -> None:
     transposed = any(isinstance(module, Conv1D) for module in model.modules())
     config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear", fan_in_fan_out=transposed)
     inject_adapter_in_model(config, model)
+    for parameter in model.parameters():
+        if parameter.requires_grad:
+            parameter.data = parameter.data.float()
 
 
-class HubLanguageModel(TokenDecoder):
+class HubLanguageModel(PretrainedComponent, TokenDecoder):
     """A causal language model that is given the memories as a prefix of soft tokens. It keeps its own tokenizer.
 
     name: a hub repository or a local folder.
     tune: what trains besides the memories' projections: nothing ('frozen'), low-rank adapters of this `rank` on
         every linear layer ('lora'), or everything ('full').
+    revision: a branch, tag or commit of the repository.
+    dtype: the type of the frozen weights. What trains is always float32.
+    gradient_checkpointing: recompute activations in the backward pass, to save memory.
+    pack: store the frozen weights in the run. Otherwise it refers to them by commit and hash.
     """
 
     def __init__(
-        self, setup: Setup, *, name: str, tune: Literal["frozen", "lora", "full"] = "lora", rank: PositiveInt = 8
+        self,
+        setup: Setup,
+        *,
+        name: str,
+        tune: Literal["frozen", "lora", "full"] = "lora",
+        rank: PositiveInt = 8,
+        revision: str | None = None,
+        dtype: Dtype = "float32",
+        gradient_checkpointing: bool = False,
+        pack: bool = True,
     ) -> None:
         super().__init__()
-        self.tokenizer = load_part(AutoTokenizer, name, setup)
+        if tune == "full" and dtype != "float32":
+            raise MrgError("Weights that train must be float32. Leave out `dtype`, and set the recipe's `precision`.")
+        self.base: HubBase = HubBase(setup, name, revision=revision, pack=pack)
+        self.tokenizer = self.base.load_part(AutoTokenizer)
         if self.tokenizer.eos_token_id is None:
             raise MrgError(f"'{name}' has no end-of-text token. Is it a causal language model?")
-        self.model = load_model(AutoModelForCausalLM, name, setup).requires_grad_(tune == "full")
+        self.model = self.base.load_model(AutoModelForCausalLM, dtype, gradient_checkpointing)
+        self.model.requires_grad_(tune == "full")
         if not _is_causal(self.model):
             raise MrgError(f"'{name}' is not a causal language model: it looks ahead, and so would see its target.")
         if tune == "lora":
@@ -110,6 +131,7 @@ class HubLanguageModel(TokenDecoder):
 
     def _run(self, vectors: Tensor, mask: Tensor, keep: int, **caching: Any) -> Any:
         positions = (mask.cumsum(1) - 1)[:, -vectors.shape[1] :]  # Padding takes up no position.
+        vectors = vectors.to(self.model.get_input_embeddings().weight.dtype)
         return self.model(
             inputs_embeds=vectors, attention_mask=mask.long(), position_ids=positions, logits_to_keep=keep, **caching
         )
@@ -118,7 +140,9 @@ class HubLanguageModel(TokenDecoder):
         prefix, mask = self._prefix(memories)
         length = tokens.shape[1]
         vectors = torch.cat([prefix, self._embed(tokens)], dim=1)
-        return self._run(vectors, pad(mask, (0, length), value=True), length, use_cache=False).logits[:, -length:]
+        return (
+            self._run(vectors, pad(mask, (0, length), value=True), length, use_cache=False).logits[:, -length:].float()
+        )
 
     def start(self, memories: Memories, beams: int) -> _State:
         prefix, mask = self._prefix(memories)
@@ -131,7 +155,7 @@ class HubLanguageModel(TokenDecoder):
         result = self._run(
             self._embed(tokens.reshape(-1, 1)), mask, 1, use_cache=True, **{self.cache_name: state.cache}
         )
-        return result.logits.reshape(*tokens.shape, -1), _State(result[self.cache_name], mask)
+        return result.logits.float().reshape(*tokens.shape, -1), _State(result[self.cache_name], mask)
 
     def select(self, state: _State, parents: Tensor, studies: Tensor | None) -> _State:
         rows = beam_rows(parents, studies)
@@ -139,5 +163,5 @@ class HubLanguageModel(TokenDecoder):
         return _State(state.cache, state.mask[rows])
 
     def save(self, folder: Path) -> None:
-        self.model.config.save_pretrained(folder)
+        super().save(folder)
         self.tokenizer.save_pretrained(folder)

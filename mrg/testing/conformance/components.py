@@ -14,12 +14,11 @@ from typing import Any
 from unittest import SkipTest
 
 import torch
-from safetensors.torch import load_model
 from torch import Tensor
 
 from mrg.core.contracts.components import Memories, Setup
 from mrg.core.contracts.memory import Memory, Shape
-from mrg.core.io.tensors import save_weights
+from mrg.core.io.tensors import load_weights, save_weights
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.settings import VocabularySettings
 from mrg.testing.conformance.checks import Checks, Fault, require, trying
@@ -239,7 +238,7 @@ class ComponentChecks(Checks, ABC):
             moved = built.rename(Path(scratch, "moved"))
             with seeded(1):
                 opened = self.cls(replace(self.setup, pretrained=False, saved=moved / "component"), **self.options)
-            load_model(opened, moved / "weights")
+            load_weights(opened, moved / "weights")
             found = self.run(opened.eval(), self.sample(opened))
         require_same(found, expected, "Saved and opened again, it gives another result", advice)
 
