@@ -30,8 +30,16 @@ def _paths(images: File | Sequence[File]) -> tuple[Path, ...]:
     return (Path(images),) if isinstance(images, str | PathLike) else tuple(map(Path, images))
 
 
-def _study_input(images: File | Sequence[File], views: Sequence[str], indication: str, priors: Priors) -> StudyInput:
-    return StudyInput(_paths(images), views, indication, [(_paths(files), report) for files, report in priors])
+def _study_input(
+    images: File | Sequence[File],
+    views: Sequence[str],
+    indication: str,
+    priors: Priors,
+    columns: Mapping[str, str] | None,
+) -> StudyInput:
+    return StudyInput(
+        _paths(images), views, indication, [(_paths(files), report) for files, report in priors], columns=columns or {}
+    )
 
 
 class Run:
@@ -67,9 +75,13 @@ class Run:
         views: Sequence[str] = (),
         indication: str = "",
         priors: Priors = (),
+        columns: Mapping[str, str] | None = None,
     ) -> Draft:
-        """Draft one study. `priors` are the patient's earlier images and report texts, latest first."""
-        with self._predicting(_study_input(images, views, indication, priors)) as prediction:
+        """Draft one study. `priors` are the patient's earlier images and report texts, latest first.
+
+        `columns` gives the text columns that the recipe reads, by name.
+        """
+        with self._predicting(_study_input(images, views, indication, priors, columns)) as prediction:
             return prediction.draft
 
     def explain(
@@ -79,9 +91,10 @@ class Run:
         views: Sequence[str] = (),
         indication: str = "",
         priors: Priors = (),
+        columns: Mapping[str, str] | None = None,
     ) -> Explanation:
         """Draft as `generate` does, and add where the model looked, its priors, its checklist and warnings."""
-        with self._predicting(_study_input(images, views, indication, priors)) as prediction:
+        with self._predicting(_study_input(images, views, indication, priors, columns)) as prediction:
             return explain(self._predictor.generator, prediction)
 
     def generate_many(

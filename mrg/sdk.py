@@ -14,7 +14,9 @@ if TYPE_CHECKING:
         ImageEncoder,
         Interpreter,
         Memories,
+        PromptedDecoder,
         Setup,
+        Targets,
         TextDecoder,
         TextEncoder,
         Texts,
@@ -42,7 +44,8 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "testing.conformance.cases": "conformance_cases",
-    "core.contracts.components": "Corpus Fused Fusion ImageEncoder Interpreter Memories Setup TextDecoder "
+    "core.contracts.components": "Corpus Fused Fusion ImageEncoder Interpreter Memories "
+    "PromptedDecoder Setup Targets TextDecoder "
     "TextEncoder Texts TokenDecoder",
     "core.contracts.dataset": "Archive Data Dataset Download Excluded Problem",
     "core.contracts.labeler": "Labeler",
@@ -86,12 +89,14 @@ __all__ = [
     "Metric",
     "MrgError",
     "Problem",
+    "PromptedDecoder",
     "Retriever",
     "Scale",
     "Setup",
     "Shape",
     "State",
     "Study",
+    "Targets",
     "TextDecoder",
     "TextEncoder",
     "Texts",

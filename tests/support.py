@@ -105,7 +105,7 @@ class Workbench:
 
     def losses(self, stage, labelled):
         (batch,) = self.batches(stage, labelled)
-        return StageLosses(self.generator, stage)(batch.inputs, batch.targets)
+        return StageLosses(self.generator, stage)(batch)
 
 
 def memory(axes, *sizes, holes=()):

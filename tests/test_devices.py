@@ -228,10 +228,10 @@ def test_reduced_precision_without_a_gpu_is_refused(build):
 def test_running_out_of_memory_gives_advice_that_works(build, tmp_path, monkeypatch):
     forward = StageLosses.forward
 
-    def small_gpu(self, inputs, targets):
-        if len(targets.tokens) > 2:
+    def small_gpu(self, batch):
+        if len(batch.targets.tokens) > 2:
             raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2 GiB")
-        return forward(self, inputs, targets)
+        return forward(self, batch)
 
     monkeypatch.setattr(StageLosses, "forward", small_gpu)
     with pytest.raises(MrgError, match=r"GPU ran out of memory.*micro_batch_size.*--resume"):

@@ -58,6 +58,7 @@ def build(
         return
     if metrics and sample:
         print_scores(metrics)
+    if sample and sample["report"]:
         click.echo(
             "\n".join([f"\nSample draft, for {sample['study_id']}:", sample["report"], *draft_notes(sample), ""])
         )

@@ -7,7 +7,7 @@ import click
 
 from mrg.cli.common import device_option, hide_similar_flag, json_flag, print_json
 from mrg.cli.data import data_options
-from mrg.cli.results import SYNTHETIC, draft_notes
+from mrg.cli.results import SYNTHETIC, draft_notes, print_draft
 from mrg.core.text import counted
 
 _REVIEW = "A machine draft for a radiologist to review. For research use."
@@ -18,6 +18,7 @@ _REVIEW = "A machine draft for a radiologist to review. For research use."
 @click.argument("images", nargs=-1, type=Path)
 @click.option("--view", "views", multiple=True, help="Each image's view. Default: DICOM's, else frontal first.")
 @click.option("--indication", default="", metavar="TEXT", help="The clinical history.")
+@click.option("--text", "texts", multiple=True, metavar="NAME=TEXT", help="A text column that the recipe reads.")
 @click.option(
     "--prior",
     "priors",
@@ -48,6 +49,7 @@ def generate(
     images: tuple[Path, ...],
     views: tuple[str, ...],
     indication: str,
+    texts: tuple[str, ...],
     priors: tuple[tuple[Path, Path], ...],
     page: Path | None,
     exports: tuple[Path, ...],
@@ -63,7 +65,7 @@ def generate(
     """Draft the report of one study's IMAGES, or of every study in --data."""
     if data is None and (not images or split or out or resume or data_settings):
         raise click.UsageError("Give one study's images, or --data and --out for many. The data options need --data.")
-    if data is not None and (out is None or images or views or indication or priors):
+    if data is not None and (out is None or images or views or indication or texts or priors):
         raise click.UsageError("--data needs --out, and takes images, views, indications and priors from the data.")
     if page and (data is not None or page.suffix not in (".html", ".htm")):
         raise click.UsageError("--explain writes one study's page: give its images, and a name that ends in .html.")
@@ -82,7 +84,7 @@ def generate(
     from mrg.core.files import write_text
     from mrg.core.io.text import read_text
     from mrg.core.runs.batch_inference import write_drafts
-    from mrg.core.runs.study_input import StudyInput
+    from mrg.core.runs.study_input import StudyInput, parse_columns
     from mrg.explain.explaining import explain
 
     opened = load(run, device=device)
@@ -102,7 +104,8 @@ def generate(
             )
         return
 
-    given = StudyInput(images, views, indication, [((image,), read_text(report)) for image, report in priors])
+    earlier = [((image,), read_text(report)) for image, report in priors]
+    given = StudyInput(images, views, indication, earlier, columns=parse_columns(texts))
     with opened._predicting(given) as prediction:
         draft = (prediction.without_similar() if hide_similar else prediction.draft).as_json()
         if page or as_json:
@@ -118,5 +121,5 @@ def generate(
     if as_json:
         print_json(draft)
         return
-    click.echo(draft["report"])
+    print_draft(draft)
     click.echo("\n".join([*draft_notes(draft), SYNTHETIC if draft["synthetic"] else _REVIEW]), err=True)

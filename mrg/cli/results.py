@@ -19,7 +19,25 @@ def _count(value: float | None) -> str:
     return "" if value is None else f"{value:.4f}" if isinstance(value, float) else str(value)
 
 
+def _print_aucs(classifier: Mapping[str, Any]) -> None:
+    rows = [*classifier["auc"].items(), ("Mean", classifier["mean_auc"])]
+    print_table(["Topic", "Classifier's AUC"], ([topic, _interval(score)] for topic, score in rows if score))
+
+
+def print_draft(draft: Mapping[str, Any]) -> None:
+    """Print the report, or the checklist of a run that writes none."""
+    if draft["report"] or "checklist" not in draft:
+        click.echo(draft["report"])
+    else:
+        ranked = sorted(draft["checklist"].items(), key=lambda pair: -pair[1])
+        print_table(["Topic", "Probability"], ([topic, f"{probability:.3f}"] for topic, probability in ranked))
+
+
 def print_scores(metrics: Mapping[str, Any], heading: str = "Test split") -> None:
+    if "protocol" not in metrics:  # The recipe has no decoder.
+        click.echo(f"{heading}: {counted(metrics['studies'], 'study', 'studies')}, with 95% intervals.")
+        _print_aucs(metrics["classifier"])
+        return
     cut = f", {metrics['truncated']} cut short" if "truncated" in metrics else ""
     target = f", target {metrics['target']}" if "target" in metrics else ""
     click.echo(
@@ -34,9 +52,9 @@ def print_scores(metrics: Mapping[str, Any], heading: str = "Test split") -> Non
         click.echo()
         counts = ([finding, *map(_count, numbers.values())] for finding, numbers in findings.items())
         print_table([name, *next(iter(findings.values()), ())], counts)
-    if aucs := metrics.get("classifier", {}).get("auc"):
+    if metrics.get("classifier", {}).get("auc"):
         click.echo()
-        print_table(["Topic", "Classifier's AUC"], ([topic, _interval(score)] for topic, score in aucs.items()))
+        _print_aucs(metrics["classifier"])
     if warnings := metrics.get("warnings"):
         click.echo("\n".join(["", *(f"Warning: {warning}" for warning in warnings)]))
 

@@ -51,7 +51,11 @@ def read_source(path: Path) -> Predictions:
             f"The run {path} has no predictions, as its data had no test split. "
             "Draft with `mrg generate --data`, and compare that file."
         )
-    return Predictions(path, read_predictions(folder.predictions), FinishedRun(folder, record, saved_recipe(folder)))
+    if not (recipe := saved_recipe(folder)).decoder:
+        raise MrgError(
+            f"The run {path} has no decoder, and so no reports to compare. Its AUCs are in {folder.metrics}."
+        )
+    return Predictions(path, read_predictions(folder.predictions), FinishedRun(folder, record, recipe))
 
 
 def _runs_within(path: Path) -> list[Path]:

@@ -28,9 +28,9 @@ def _read_again(
 ) -> tuple[list[str], Tensor, list[Any], dict[str, Memory]]:
     """Return the draft's words, the tokens and the probability of each, and what the decoder shows of them."""
     model = generator.model
-    decoder, vocabulary = model.parts["decoder"], model.vocabulary
+    decoder, vocabulary = model.parts.get("decoder"), model.vocabulary
     ids = vocabulary.encode(report) if isinstance(decoder, TokenDecoder) else []
-    if not ids:
+    if decoder is None or not ids:
         words = split(report)
         return words, torch.zeros(len(words), 0), [None] * len(words), {}
     words, parts = align(ids, vocabulary.decode)

@@ -68,6 +68,7 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
         return About(
             synthetic=predictor.synthetic,
             views=None if views == "all" else list(views),
+            columns=predictor.recipe.text_columns,
             most_images=MOST_IMAGES,
             most_priors=MOST_PRIORS,
             upload_bytes=settings.upload_bytes,
@@ -81,11 +82,12 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
         prior_reports: Annotated[
             list[UploadFile | str], Form(default_factory=list, description="A text or text file for each prior image.")
         ],
+        columns: Annotated[list[str], Form(default_factory=list, description="Text columns, each as NAME=TEXT.")],
         indication: Annotated[str, Form()] = "",
         page: Annotated[bool, Form(description="Whether to add the explanation as HTML.")] = False,
     ) -> dict[str, Any]:
         """Draft and explain one study. The uploads are not kept."""
-        return await drafter.draft(Upload(images, views, indication, prior_images, prior_reports), page)
+        return await drafter.draft(Upload(images, views, indication, prior_images, prior_reports, columns), page)
 
     files_of_forms: dict[str, Any] = {form.media_type: {} for form in FORMATS.values()}
 

@@ -31,6 +31,10 @@ async function start() {
   $("unlock").hidden = true;
   $("study").hidden = false;
   $("reads").textContent = `Views read: ${about.views?.join(", ") ?? "all"}.`;
+  $("columns").replaceChildren(...about.columns.flatMap((name, n) => [
+    Object.assign(document.createElement("label"), { htmlFor: `column-${n}`, textContent: name.replaceAll("_", " ") }),
+    Object.assign(document.createElement("textarea"), { id: `column-${n}`, name, rows: 1 }),
+  ]));
   refresh();
   $("files").focus();
 }
@@ -98,6 +102,7 @@ function studyForm() {
     form.append("prior_reports", row.querySelector("textarea").value);
   }
   form.append("indication", $("indication").value);
+  for (const field of $("columns").querySelectorAll("textarea")) form.append("columns", `${field.name}=${field.value}`);
   form.append("page", "true");
   if (!form.has("images")) throw new Error("Add the study's images first.");
   const bytes = [...form.values()].reduce((sum, value) => sum + (value.size ?? 0), 0);

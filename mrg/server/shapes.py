@@ -11,6 +11,7 @@ from mrg.export.formats import FormatName
 class About(BaseModel):
     synthetic: bool = Field(description="Whether the model was trained on synthetic data.")
     views: list[str] | None = Field(description="The views that it reads, or null for all.")
+    columns: list[str] = Field(description="The text columns that it reads.")
     most_images: int
     most_priors: int
     upload_bytes: int = Field(description="The limit for one whole request.")

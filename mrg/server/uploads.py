@@ -15,7 +15,7 @@ from mrg.core import limits
 from mrg.core.data.views import view_name
 from mrg.core.errors import MrgError
 from mrg.core.io.text import encoding_of
-from mrg.core.runs.study_input import StudyInput
+from mrg.core.runs.study_input import StudyInput, parse_columns
 from mrg.server.settings import MOST_IMAGES, MOST_PRIORS
 
 _UNFIT = re.compile(r'[\0-\x1f\x7f<>:"|?*]' if os.name == "nt" else r"[\0-\x1f\x7f]")
@@ -63,6 +63,7 @@ class Upload:
     indication: str
     prior_images: Sequence[UploadFile]
     prior_reports: Sequence[str | UploadFile]
+    columns: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         images, priors, reports = len(self.images), len(self.prior_images), len(self.prior_reports)
@@ -85,4 +86,5 @@ class Upload:
                 shutil.copyfileobj(upload.file, file)
         count = len(self.images)
         priors = [((path,), report) for path, report in zip(paths[count:], reports, strict=True)]
-        return StudyInput(tuple(paths[:count]), self.views, indication, priors)
+        columns = parse_columns([_text(pair, "A text column") for pair in self.columns])
+        return StudyInput(tuple(paths[:count]), self.views, indication, priors, columns=columns)

@@ -32,10 +32,10 @@ class _Fingerprints:
 
     def __init__(self, data: Path) -> None:
         self._data = data
-        self._known: dict[tuple[str, bool], str] = {}
+        self._known: dict[tuple[object, ...], str] = {}
 
     def of(self, recipe: Recipe) -> str:
-        key = recipe.data.model_dump_json(), recipe.reads_images
+        key = recipe.data.model_dump_json(), recipe.reads_images, *recipe.text_columns
         if key not in self._known:
             self._known[key] = Splits(recipe, self._data, Events()).fingerprint
         return self._known[key]

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import torch
 from PIL.Image import Image
@@ -124,6 +124,7 @@ class Fusion(Component):
     """Slots that are left out when their default memory does not exist."""
     gives: ClassVar[tuple[str, ...]] = ()
     losses: ClassVar[tuple[str, ...]] = ()
+    """The names in `Fused.losses`. A fusion that reads `target.report` runs for these alone, and never to draft."""
     outputs: Mapping[str, Shape]
 
     @abstractmethod
@@ -152,6 +153,19 @@ class Texts:
 
     indication: str
     prior_reports: tuple[str, ...]
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The text columns that the recipe reads, by name."""
+
+
+class Targets(NamedTuple):
+    """The true reports and labels of a training batch. Only losses are given them."""
+
+    tokens: Tensor
+    """[batch, time]: each report's ids without `start`, closed by `end` unless the length limit cut it."""
+    mask: Tensor
+    labels: Tensor | None
+    """`State` values [batch, topic]. None without topics."""
+    reports: list[str]
 
 
 class Decoder(Component):
@@ -174,10 +188,16 @@ class TokenDecoder(Decoder):
     vocabulary: Vocabulary
     max_tokens: int | None = None
     """The longest sequence that it can take, if there is a limit."""
+    losses: ClassVar[tuple[str, ...]] = ()
+    """The names of the losses that `compute_losses` gives. A stage takes one as `decoder.NAME`."""
 
     @abstractmethod
     def forward(self, memories: Memories, tokens: Tensor) -> Tensor:
         """Tokens [batch, time], beginning with `start`, to the logits of each next token [batch, time, vocabulary]."""
+
+    def compute_losses(self, memories: Memories, targets: Targets) -> Mapping[str, Tensor]:
+        """Optional: return each of `losses` as a mean over the batch. Keep nothing of `targets` for drafting."""
+        return {}
 
     def show(self, memories: Memories, tokens: Tensor) -> Memories:
         """Optional: what explains each prediction of `forward`, as `Fused.shown` does, with a first axis `word`.
@@ -205,6 +225,25 @@ class TokenDecoder(Decoder):
         if studies is not None:
             memories, past = {name: memory.rows(studies) for name, memory in memories.items()}, past[studies]
         return memories, past.take_along_dim(parents.unsqueeze(-1), dim=1)
+
+
+class PromptedDecoder(TokenDecoder):
+    """A decoder that reads a study's images and texts itself, as a vision-language model does."""
+
+    least_side: int | None = None
+    """As for an `ImageEncoder`."""
+
+    @classmethod
+    @abstractmethod
+    def prompt_inputs_for(cls, options: Mapping[str, Any]) -> tuple[str, ...]:
+        """Name what it reads with these options: any of `images`, `indication`, `prior.report` and `column.NAME`."""
+
+    @abstractmethod
+    def prepare_prompt(self, images: Sequence[Image], texts: Texts) -> Mapping[str, Tensor]:
+        """Turn one study's RGB images and texts into tensors [positions] or [positions, width]. It runs in the loader.
+
+        Each is padded at the end, and joins the decoder's memories as `prompt.KEY`, [batch, token, width].
+        """
 
 
 class Interpreter(Component):

@@ -40,6 +40,8 @@ class Study:
     """False for a study that may train or serve as history, but is never validated or tested on."""
     origin: str = ""
     """Where it was read, for messages: `studies.csv row 12`."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """Other texts, such as `technique`, by lower-case name. A recipe reads one as the input `column.NAME`."""
 
 
 def is_earlier(first: Time | None, second: Time | None) -> bool:

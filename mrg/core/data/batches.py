@@ -8,11 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mrg.core.data.features import FeatureProvider
-from mrg.core.data.samples import INPUT_AXES, Item, Sample
+from mrg.core.contracts.components import PromptedDecoder, Texts
+from mrg.core.data.features import FeatureProvider, open_image, padded
+from mrg.core.data.samples import COLUMN, Item, Sample, input_axes
 
 Inputs = Mapping[str, Sequence[str]]
-"""Encoders, each with the inputs that it is to encode."""
+"""Encoders, each with the inputs that it is to encode; and under `decoder`, those of its prompt."""
 
 
 class EncoderBatch(NamedTuple):
@@ -33,6 +34,8 @@ class Batch(NamedTuple):
     encoders: dict[str, EncoderBatch]
     own: Tensor
     """[batch, prior]: 1 for a prior of the same patient, 0 for another patient's, -1 where there is none."""
+    prompt: dict[str, tuple[Tensor, Tensor]]
+    """The padded values and the mask of each tensor that a `PromptedDecoder` prepared."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class Collator:
     providers: Mapping[str, FeatureProvider]
     blanked: Collection[str] = ()
     """Inputs that are left empty: training met none, so untrained weights would only add noise."""
+    decoder: PromptedDecoder | None = None
 
     def __call__(self, samples: Sequence[Sample], inputs: Inputs) -> Batch:
         lengths = {
@@ -51,8 +55,26 @@ class Collator:
         own = np.full((len(samples), lengths["prior"]), -1)
         for row, sample in zip(own, samples, strict=True):
             row[: len(sample.priors)] = [sample.owns(prior) for prior in sample.priors]
-        encoders = {name: self._for_encoder(name, read, samples, lengths) for name, read in inputs.items()}
-        return Batch(encoders, torch.from_numpy(own))
+        encoders = {
+            name: self._for_encoder(name, inputs[name], samples, lengths) for name in inputs if name != "decoder"
+        }
+        prompt = self._prompt(samples, inputs["decoder"]) if "decoder" in inputs else {}
+        return Batch(encoders, torch.from_numpy(own), prompt)
+
+    def _prompt(self, samples: Sequence[Sample], inputs: Sequence[str]) -> dict[str, tuple[Tensor, Tensor]]:
+        """Have the decoder prepare each study. It is given only the inputs that it has declared."""
+        assert self.decoder is not None
+        prompts = []
+        for sample in samples:
+            read = {name: list(sample.items(name).values()) for name in inputs if name not in self.blanked}
+            joined = {name: "".join(map(str, items)) for name, items in read.items() if not input_axes(name)}
+            columns = {name.removeprefix(COLUMN): text for name, text in joined.items() if name.startswith(COLUMN)}
+            texts = Texts(joined.get("indication", ""), tuple(map(str, read.get("prior.report", ()))), columns)
+            refs = [image for image in sample.images if image and "images" in read]
+            images = [open_image(image, self.decoder.least_side, colour=True) for image in refs]
+            prompts.append(self.decoder.prepare_prompt(images, texts))
+        columns_first = ((key, [prompt[key] for prompt in prompts]) for key in prompts[0])
+        return {key: padded([row if row.dim() > 1 else row[:, None] for row in rows]) for key, rows in columns_first}
 
     def _for_encoder(
         self, encoder: str, inputs: Sequence[str], samples: Sequence[Sample], lengths: Mapping[str, int]
@@ -60,7 +82,7 @@ class Collator:
         distinct: dict[Item, int] = {}
         rows = {}
         for name in inputs:
-            places = np.full((len(samples), *(lengths[axis] for axis in INPUT_AXES[name])), -1)
+            places = np.full((len(samples), *(lengths[axis] for axis in input_axes(name) or ())), -1)
             for study, sample in enumerate(() if name in self.blanked else samples):
                 for position, item in sample.items(name).items():
                     places[study, *position] = distinct.setdefault(item, len(distinct))

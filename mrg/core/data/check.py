@@ -63,9 +63,11 @@ def check_data(
     *,
     reports: bool = True,
     images: bool = True,
+    splits: bool | None = None,
     distributed: "DistributedContext | None" = None,
 ) -> Checked:
-    """Find every problem, errors first. `reports` and `images` say what the job needs; splits go with reports."""
+    """Find every problem, errors first. The flags say what the job needs; `splits` by default as `reports`."""
+    splits = reports if splits is None else splits
     studies, problems = data.studies, list(data.problems)
     if not studies:
         return Checked(data, [Problem(f"There are no studies. {messages.what_was_excluded(data)}".strip()), *problems])
@@ -75,7 +77,7 @@ def check_data(
         *validators.check_texts(studies, reports),
         *validators.check_times(studies),
     ]
-    if reports:
+    if splits:
         # A split that could not be read has been reported already.
         problems += validators.check_splits([study for study in studies if study.split or study.id not in faulty])
     digests: dict[Path, str] = {}
@@ -87,11 +89,11 @@ def check_data(
         digests = {path: each.file for path, each in results.items() if not isinstance(each, str)}
         problems += [
             *validators.check_images(studies, seen),
-            *validators.check_duplicate_images(studies, seen, splits_matter=reports),
+            *validators.check_duplicate_images(studies, seen, splits_matter=splits),
         ]
     problems += _from_hooks(data, events)
     if isinstance(data, Loaded) and data.split_seed is not None:
-        if reports and data.layout == MANIFEST and all(study.patient == study.id for study in studies):
+        if splits and data.layout == MANIFEST and all(study.patient == study.id for study in studies):
             problems.append(Problem(_NO_PATIENTS, error=False))
         data, problems = _mend_own_split(data, problems)
     rank: dict[str | None, int] = {study.id: position for position, study in enumerate(studies)}

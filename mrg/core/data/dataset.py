@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
+from mrg.core.contracts.components import Targets
 from mrg.core.cores import usable_cpus
-from mrg.core.data.batches import Batch, Collator, Inputs
+from mrg.core.data.batches import Batch, Collator, EncoderBatch, Inputs
 from mrg.core.data.features import NotStoredError, padded
-from mrg.core.data.samples import Sample
+from mrg.core.data.samples import TARGET, Sample
 from mrg.core.device import to_device
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
@@ -36,22 +37,13 @@ class LabelledSample(NamedTuple):
     labels: NDArray[np.int8]
 
 
-class Targets(NamedTuple):
-    """What the losses compare a model's output with."""
-
-    tokens: Tensor
-    mask: Tensor
-    """Both [batch, time]."""
-    labels: Tensor | None
-    """`State` values [batch, topic]. None without topics."""
-    reports: list[str]
-
-
 class TrainingBatch(NamedTuple):
     """One micro-batch."""
 
     inputs: Batch
     targets: Targets
+    encoded: dict[str, EncoderBatch]
+    """The target reports, for each text encoder that a loss reads them through."""
     shares: Tensor
     """Its part of the whole step's studies, and of its tokens."""
 
@@ -109,7 +101,15 @@ class StepCollator:
             torch.from_numpy(np.stack(labels)) if len(labels[0]) else None,
             [sample.study.report for sample in samples],
         )
-        return TrainingBatch(self.collator(samples, self.inputs), targets, torch.tensor(shares))
+        inputs = {name: [read for read in reads if read != TARGET] for name, reads in self.inputs.items()}
+        encoded = {name: self._encoded(name, targets.reports) for name, reads in self.inputs.items() if TARGET in reads}
+        return TrainingBatch(self.collator(samples, inputs), targets, encoded, torch.tensor(shares))
+
+    def _encoded(self, encoder: str, reports: Sequence[str]) -> EncoderBatch:
+        """Load the targets apart from the encoder's other texts, so that no batch statistic can mix them."""
+        provider = self.collator.providers[encoder]
+        values, mask = provider.load([report.strip() for report in reports])
+        return EncoderBatch(values, mask, provider.cached, {TARGET: torch.arange(len(reports))})
 
 
 def worker_count(device: torch.device) -> int:

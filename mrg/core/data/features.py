@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from PIL import Image
@@ -48,6 +48,13 @@ def prepared_probe(encoder: Any) -> Tensor:
             probe = Image.merge("RGB", (probe, probe.rotate(90), probe.rotate(180)))
         return encoder.prepare(converted(probe, encoder.wants_colour, encoder.wants_bits))
     return encoder.prepare("A 1.5 cm nodule in the Left lung; 左肺结节。" * 200)
+
+
+def open_image(ref: ImageRef, least_side: int | None, *, colour: bool = False, bits: Literal[8, 16] = 8) -> Image.Image:
+    """Read the image, or the augmented copy, that `ref` refers to."""
+    assert ref.path is not None
+    image = read_image(ref.path, least_side, colour=colour, bits=bits)
+    return augmented(image, ref.key) if ref.copy else image
 
 
 def _key(item: Item) -> str:
@@ -126,8 +133,9 @@ class FeatureProvider:
             assert self._banked is not None
             return self._banked(item.digest)
         encoder = self.encoder
-        image = read_image(item.path, encoder.least_side, colour=encoder.wants_colour, bits=encoder.wants_bits)
-        return encoder.prepare(augmented(image, item.key) if item.copy else image)
+        return encoder.prepare(
+            open_image(item, encoder.least_side, colour=encoder.wants_colour, bits=encoder.wants_bits)
+        )
 
     def _prepare_ahead(self, items: Sequence[Item]) -> Iterator[Tensor]:
         """Prepare items in order. Threads decode the next images while the caller works on the last."""

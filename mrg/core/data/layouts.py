@@ -1,12 +1,13 @@
 """Recognising how data lies on disk, and reading it as it is."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.data.manifest import ALIASES, read_manifest
 from mrg.core.data.settings import DataSettings
-from mrg.core.errors import MrgError, together
+from mrg.core.errors import MrgError, suggest, together
 from mrg.core.io.header import column_name
 from mrg.core.io.tables import read_table
 from mrg.core.io.times import DateOrder
@@ -32,7 +33,7 @@ class _Manifest:
     def __init__(self, *, dates: DateOrder | None = None) -> None: ...
 
 
-def read_layout(path: Path, settings: DataSettings) -> Loaded:
+def read_layout(path: Path, settings: DataSettings, texts: Sequence[str] = ()) -> Loaded:
     """Read the studies of a manifest or a data set's folder, without choosing a target or making a split."""
     if not path.exists():
         raise MrgError(f"The data {path} does not exist. Give a manifest, or a data set's folder.")
@@ -44,11 +45,19 @@ def read_layout(path: Path, settings: DataSettings) -> Loaded:
         options = check_options(_Manifest, settings.options, MANIFEST, faults)
         if faults:
             raise together("A manifest cannot take these options", faults)
-        data = read_manifest(_manifest_in(path, settings) if path.is_dir() else path, settings.columns, **options)
+        data = read_manifest(
+            _manifest_in(path, settings) if path.is_dir() else path, settings.columns, texts=texts, **options
+        )
     elif settings.columns:
         raise MrgError(f"Column names apply to a manifest, but {path} is read as '{layout}'. Leave --column out.")
     else:
         data = make("dataset", layout, settings.options).read(path)
+        known = {name for study in data.studies for name in study.columns}
+        if lacking := [name for name in texts if name not in known]:
+            raise MrgError(
+                f"The recipe reads the column '{lacking[0]}', which the layout '{layout}' does not give. "
+                f"{suggest(lacking[0], sorted(known))}"
+            )
     problems = [*(Problem(text, error=False) for text in passed_over), *data.problems]
     return replace(Loaded(**vars(data)), problems=problems, layout=layout)
 

@@ -1,5 +1,6 @@
 """From a path to the studies that a recipe asks for."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,9 +15,11 @@ from mrg.core.errors import MrgError
 _SECTIONS = {"findings": ("findings",), "impression": ("impression",), "both": ("findings", "impression")}
 
 
-def load_data(path: Path, settings: DataSettings, *, reports: bool = True, images: bool = True) -> Loaded:
-    """Read, split and select studies, without decoding images. `reports` and `images` say what the job needs."""
-    data = read_layout(path, settings)
+def load_data(
+    path: Path, settings: DataSettings, *, reports: bool = True, images: bool = True, texts: Sequence[str] = ()
+) -> Loaded:
+    """Read, split and select studies, without decoding images. The keywords say what the job needs."""
+    data = read_layout(path, settings, texts)
     # Before anything is excluded, so that a patient's split is the same for every target, view and job.
     if not any(study.split for study in data.studies):
         studies = split_by_patient(data.studies, settings.split_seed)

@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ from mrg.core.io.times import Ambiguous, DateOrder, TimeColumn
 TEXTS = ("report", "findings", "impression", "indication")
 COLUMNS = ("study_id", "patient_id", "time", "split", "images", "views", *TEXTS, "scored", "synthetic")
 ALIASES = {"image": "images", "view": "views", "finding": "findings", "impressions": "impression"}
+_TEXT = "column "
 _LOOKALIKES = {
     "patient_id": r"(patient|pat|pt|subject|subj)(id|no|nr|num|number|#)?|pid|mrn",
     "time": r"(study|exam|acquisition|visit)?(date|datetime)|timestamp",
@@ -65,6 +67,22 @@ def match_columns(table: Table, renamed: Mapping[str, str]) -> dict[str, str]:
     return matched
 
 
+def _text_columns(table: Table, names: Sequence[str], matched: Mapping[str, str]) -> dict[str, str]:
+    """Map the input that each of these columns becomes to the table's name for it."""
+    for name in names:
+        if name not in table.columns:
+            raise MrgError(
+                f"The recipe reads the column '{name}', which {table.path} lacks. {suggest(name, table.columns)}"
+            )
+        if meaning := next((ours for ours, theirs in matched.items() if theirs == name and _is_target(ours)), None):
+            raise MrgError(f"The recipe reads the column '{name}' as an input, but that holds the target ({meaning}).")
+    return {_TEXT + name: name for name in names}
+
+
+def _is_target(column: str) -> bool:
+    return column in ("report", "findings", "impression") or column.startswith(LABEL)
+
+
 def overlooked(table: Table, matched: Mapping[str, str]) -> list[str]:
     """Warn of unread columns that look like a patient id, time or split, whose loss would change the results."""
     return [
@@ -75,13 +93,17 @@ def overlooked(table: Table, matched: Mapping[str, str]) -> list[str]:
     ]
 
 
-def read_manifest(path: Path, columns: Mapping[str, str] | None = None, *, dates: DateOrder | None = None) -> Data:
+def read_manifest(
+    path: Path, columns: Mapping[str, str] | None = None, *, dates: DateOrder | None = None, texts: Sequence[str] = ()
+) -> Data:
     """Read a manifest's studies. A bad row becomes one of the data's problems, so that all are listed at once.
 
-    `columns` gives the file's own name for each of our columns that it calls something else.
+    `columns` gives the file's own name for each of our columns that it calls something else. `texts` are further
+    columns to read.
     """
     table = read_table(path, [*COLUMNS, *ALIASES, *(columns or {}).values()])
     matched = match_columns(table, columns or {})
+    matched |= _text_columns(table, texts, matched)
     rows = [(number, [row[theirs] for theirs in matched.values()]) for number, row in table]
     # How an id or a date is meant depends on the rest of its column.
     seen: dict[str, set[str]] = {name: set() for name in ("study_id", "patient_id", "time")}
@@ -123,13 +145,14 @@ class _Reader:
         self._times = TimeColumn([text for text in seen["time"] if not is_missing(text)], dates)
         self._ambiguous = self._synthetic = False
         self._labels = {name: name.removeprefix(LABEL) for name in names if name.startswith(LABEL)}
+        self._texts = {name: name.removeprefix(_TEXT) for name in names if name.startswith(_TEXT)}
         parsers: dict[str, Callable[[str], Any]] = {
             "patient_id": self._patient,
             "time": self._time,
             "split": parse_split,
             "scored": parse_flag,
             "synthetic": parse_flag,
-            **dict.fromkeys(TEXTS, parse_text),
+            **dict.fromkeys([*TEXTS, *self._texts], parse_text),
             **dict.fromkeys(self._labels, parse_state),
         }
         self._parsers = {name: parse for name, parse in parsers.items() if name in names}
@@ -210,6 +233,7 @@ class _Reader:
                 labels={topic: rows.values[name] for name, topic in self._labels.items() if name in rows.values},
                 scored=rows.values.get("scored", True),
                 origin=f"{self._name} row {rows.first}",
+                columns={column: rows.values.get(name, "") for name, column in self._texts.items()},
                 **{name: rows.values.get(name, "") for name in TEXTS},
             )
             for study, rows in self._studies.items()
@@ -235,6 +259,8 @@ def write_manifest(path: Path, data: Data) -> None:
         "scored": lambda study: str(int(study.scored)),
         "synthetic": lambda _: "1" if data.synthetic else "",
     }
+    for name in dict.fromkeys(name for study in studies for name in study.columns):
+        cells.setdefault(name, partial(_column, name))
     cells = {name: cell for name, cell in cells.items() if name == "study_id" or any(map(cell, studies))}
     if all(study.patient == study.id for study in studies):
         cells.pop("patient_id", None)
@@ -247,6 +273,10 @@ def write_manifest(path: Path, data: Data) -> None:
         for study in studies
     )
     write_table(path, [*cells, *(LABEL + topic for topic in topics)], rows)
+
+
+def _column(name: str, study: Study) -> str:
+    return study.columns.get(name, "")
 
 
 def _time(study: Study) -> str:

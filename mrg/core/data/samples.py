@@ -10,10 +10,19 @@ from mrg.core.contracts.study import Study
 from mrg.core.data.views import arrange
 
 INPUT_AXES = {"images": ("view",), "prior.images": ("prior", "view"), "indication": (), "prior.report": ("prior",)}
-"""The inputs that a model can read, each with its axes."""
+"""The inputs that any data set can give a model, each with its axes."""
+COLUMN = "column."
+"""The start of the name of an input that is a text column."""
+TARGET = "target.report"
+"""The report to be written. Only a training batch holds it."""
 
 GIVEN = "\0"
 """The start of the patient id of a study that is given as files. No patient of a bank has such an id."""
+
+
+def input_axes(name: str) -> tuple[str, ...] | None:
+    """Return the axes of the input `name`, or None if there is no such input."""
+    return () if name == TARGET or (name.startswith(COLUMN) and name != COLUMN) else INPUT_AXES.get(name)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +77,8 @@ class Sample:
 
     def own_items(self) -> list[Item]:
         """List every image and text of the study itself."""
-        return [item for item in (*self.images, self.study.indication.strip(), self.study.report.strip()) if item]
+        texts = (self.study.indication, self.study.report, *self.study.columns.values())
+        return [item for item in (*self.images, *map(str.strip, texts)) if item]
 
     def items(self, name: str) -> dict[tuple[int, ...], Item]:
         """Return what the input `name` holds, by position on its axes. A model sees nothing else of a sample."""
@@ -79,8 +89,12 @@ class Sample:
             found = {(): self.study.indication.strip()}
         elif name == "prior.images":
             found = {(i, v): image for i, prior in enumerate(self.priors) for v, image in enumerate(prior.images)}
-        else:
+        elif name == "prior.report":
             found = {(i,): prior.study.report.strip() for i, prior in enumerate(self.priors)}
+        elif name.startswith(COLUMN):
+            found = {(): self.study.columns.get(name.removeprefix(COLUMN), "").strip()}
+        else:
+            raise ValueError(f"'{name}' is not an input of drafting.")
         return {position: item for position, item in found.items() if item}
 
 

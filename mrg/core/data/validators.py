@@ -89,7 +89,7 @@ def check_texts(studies: Sequence[Study], reports: bool) -> Iterator[Problem]:
         elif reports and (is_missing(study.report) or not _LETTER_OR_DIGIT.search(study.report)):
             only = f": it is only {shown(study.report)}" if study.report.strip() else ""
             yield _problem("empty report", study, f"The report is empty{only}.")
-        for name, text in (("report", study.report), ("indication", study.indication)):
+        for name, text in (("report", study.report), ("indication", study.indication), *study.columns.items()):
             if len(text) > limits.REPORT_CHARACTERS:
                 message = f"The {name} has {len(text):,} characters; the limit is {limits.REPORT_CHARACTERS:,}."
                 yield _problem(f"overlong {name}", study, message)

@@ -67,8 +67,8 @@ class Generator:
     def forward(self, samples: Sequence[Sample], components: Sequence[str] = ()) -> list[ModelOutput]:
         """Run each member as far as `components`: by default what the decoder reads, and any other classifier."""
         recipe = self.model.recipe
-        components = components or ["decoder", *recipe.fusions]
-        batch = to_device(self.collator(samples, recipe.wiring.inputs(components)), self.device)
+        components = components or recipe.wiring.drafting
+        batch = to_device(self.collator(samples, recipe.wiring.batch_inputs(components)), self.device)
         return [member(batch, components) for member in self.members]
 
     def generate(
@@ -119,9 +119,14 @@ class Generator:
         self, samples: Sequence[Sample], outputs: Sequence[ModelOutput], searches: Sequence[SearchSettings]
     ) -> list[list[tuple[str, bool]]]:
         """For each search, return each sample's report and whether the length limit cut it."""
+        if "decoder" not in self.model.parts:
+            return [[("", False)] * len(samples)] * len(searches)
         decoder, memories = self.model.parts["decoder"], [self.model.read_by("decoder", each) for each in outputs]
         if isinstance(decoder, TextDecoder):
-            texts = [Texts(each.study.indication, tuple(p.study.report for p in each.priors)) for each in samples]
+            texts = [
+                Texts(each.study.indication, tuple(p.study.report for p in each.priors), each.study.columns)
+                for each in samples
+            ]
             return [[(report, False) for report in decoder.write(memories[0], texts)]] * len(searches)
         drawn: dict[str, list[Hypotheses]] = {}
         results = []

@@ -6,12 +6,12 @@ from math import isqrt
 from pathlib import Path
 from typing import Any
 
-from mrg.core.contracts.components import Setup, TokenDecoder
+from mrg.core.contracts.components import PromptedDecoder, Setup, TokenDecoder
 from mrg.core.contracts.memory import Shape
-from mrg.core.data.samples import INPUT_AXES
+from mrg.core.data.samples import input_axes
 from mrg.core.errors import MrgError, together
 from mrg.core.recipes.parts import Part
-from mrg.core.recipes.recipe import Recipe
+from mrg.core.recipes.recipe import WORDS, Recipe
 from mrg.core.recipes.wiring import OWN
 
 
@@ -56,12 +56,20 @@ def assemble(
             component = components[name] = made[name] if name in made else part.make(own)
             if name in recipe.encoders:
                 shape = encoder_shape(part, component)
-                shapes |= {f"{name}.{read}": replace(shape, axes=INPUT_AXES[read] + shape.axes) for read in part.reads}
+                shapes |= {
+                    f"{name}.{read}": replace(shape, axes=(*(input_axes(read) or ()), *shape.axes))
+                    for read in part.reads
+                }
         except MrgError as error:
             problems.append(str(error))
             continue
-        if part.cls.needs_training and name not in {*trained, *saved} and list(component.parameters()):
-            problems.append(f"{part.where}: no stage trains it, so its weights would stay random. Do not freeze it.")
+        if name not in {*trained, *saved}:
+            if part.cls.needs_training and list(component.parameters()):
+                problems.append(
+                    f"{part.where}: no stage trains it, so its weights would stay random. Do not freeze it."
+                )
+            elif part.is_a(PromptedDecoder) and any(each.requires_grad for each in component.parameters()):
+                problems.append(f"stages: none trains the decoder. Add one, such as write: {{losses: {{{WORDS}: 1}}}}.")
         if part.frozen:
             component.requires_grad_(False)
         if name in recipe.fusions:

@@ -14,7 +14,7 @@ from mrg.core.contracts.components import Setup, TokenDecoder
 from mrg.core.contracts.memory import Memory
 from mrg.core.contracts.vocabulary import Vocabulary
 from mrg.core.data.batches import Batch, EncoderBatch
-from mrg.core.data.samples import INPUT_AXES
+from mrg.core.data.samples import TARGET, input_axes
 from mrg.core.device import keep_rnns_in_fp32
 from mrg.core.modeling.assembly import assemble, encoder_shape
 from mrg.core.recipes.recipe import Recipe
@@ -29,6 +29,7 @@ class ModelOutput:
     """What the components gave for one batch, by full name."""
 
     memories: dict[str, Memory] = field(default_factory=dict)
+    prompt: dict[str, Memory] = field(default_factory=dict)
     losses: dict[str, Tensor] = field(default_factory=dict)
     shown: dict[str, Memory] = field(default_factory=dict)
     checklist: Tensor | None = None
@@ -77,19 +78,30 @@ class Model(nn.Module):
             if name not in (shared or {}):
                 # The prefix keeps a user's name from colliding with an attribute of a module.
                 self.add_module(f"part-{name}", component)
-        decoder = self.parts["decoder"]
+        decoder = self.parts.get("decoder")
         self.vocabulary: Vocabulary = decoder.vocabulary if isinstance(decoder, TokenDecoder) else setup.vocabulary
         if recipe.precision == "bf16":
             keep_rnns_in_fp32(self)
         self.eval()
 
     def forward(
-        self, batch: Batch, components: Collection[str], labels: Tensor | None = None, tokens: Tensor | None = None
+        self,
+        batch: Batch,
+        components: Collection[str],
+        labels: Tensor | None = None,
+        tokens: Tensor | None = None,
+        targets: Mapping[str, EncoderBatch] | None = None,
     ) -> ModelOutput:
-        """Run what `components` read, and those of them that are fusions. With `tokens`, run the decoder on them."""
-        wiring, output = self.recipe.wiring, ModelOutput()
+        """Run what `components` read, and those of them that are fusions. With `tokens`, run the decoder on them.
+
+        Only a loss pass has `labels`, and `targets`: the target reports, for the encoders that read them.
+        """
+        wiring = self.recipe.wiring
+        output = ModelOutput(prompt={f"prompt.{key}": Memory(*each, ("token",)) for key, each in batch.prompt.items()})
         for name, inputs in wiring.inputs(components).items():
-            memories = self._laid_out(name, batch.encoders[name], inputs)
+            memories = self._laid_out(name, batch.encoders[name], [read for read in inputs if read != TARGET])
+            if TARGET in inputs:
+                memories |= self._laid_out(name, (targets or {})[name], [TARGET])
             output.memories |= {f"{name}.{result}": memory for result, memory in memories.items()}
         needed = wiring.needs(components)
         if OWN in needed:
@@ -101,7 +113,7 @@ class Model(nn.Module):
                 output.memories |= {f"{name}.{result}": memory for result, memory in fused.memories.items()}
                 output.losses |= {f"{name}.{result}": loss for result, loss in fused.losses.items()}
                 output.shown |= {f"{name}.{result}": memory for result, memory in fused.shown.items()}
-                if fused.checklist is not None:
+                if fused.checklist is not None and name in wiring.drafting:
                     output.checklist, output.threshold = fused.checklist, fused.threshold
         if tokens is not None:
             output.logits = self.parts["decoder"](self.read_by("decoder", output), tokens)
@@ -109,7 +121,8 @@ class Model(nn.Module):
 
     def read_by(self, name: str, output: ModelOutput) -> dict[str, Memory]:
         """Return the memories that a component reads, by its slots."""
-        return {slot: output.memories[memory] for slot, memory in self.recipe.wiring.reads[name].items()}
+        memories = {slot: output.memories[memory] for slot, memory in self.recipe.wiring.reads[name].items()}
+        return memories | output.prompt if name == "decoder" else memories
 
     def encode(self, name: str, values: Tensor, mask: Tensor | None) -> Memory:
         """Run one encoder on stacked images, or on token ids and their mask."""
@@ -121,6 +134,8 @@ class Model(nn.Module):
 
     def _laid_out(self, name: str, batch: EncoderBatch, inputs: Collection[str]) -> dict[str, Memory]:
         """Encode each distinct item once, and lay the results out as [batch, *axes of the input, positions, width]."""
+        if not inputs:
+            return {}
         shape = encoder_shape(self.recipe.encoders[name], self.parts[name])
         if batch.values is None:
             device = next(iter(batch.rows.values())).device
@@ -137,7 +152,9 @@ class Model(nn.Module):
             picked = rows.clamp(min=0).flatten()
             values = flat.values.index_select(0, picked).unflatten(0, rows.shape)
             mask = flat.mask.index_select(0, picked).unflatten(0, rows.shape) & (rows >= 0).unsqueeze(-1)
-            memories[read] = Memory(values.float() if batch.encoded else values, mask, (*INPUT_AXES[read], *flat.axes))
+            memories[read] = Memory(
+                values.float() if batch.encoded else values, mask, (*(input_axes(read) or ()), *flat.axes)
+            )
         return memories
 
 

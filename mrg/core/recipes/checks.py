@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from pydantic import ValidationError
 
-from mrg.core.contracts.components import TextDecoder, TokenDecoder
+from mrg.core.contracts.components import PromptedDecoder, TextDecoder, TokenDecoder
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, suggest
-from mrg.core.recipes.recipe import INTERPRET_DRAFTS, INTERPRET_REPORTS, REWARD, WORDS, Recipe
+from mrg.core.recipes.recipe import AUC, INTERPRET_DRAFTS, INTERPRET_REPORTS, REWARD, WORDS, Recipe
 from mrg.core.recipes.settings import SearchSettings, Stage
 from mrg.core.recipes.wiring import owner
 from mrg.core.registry.options import explain
@@ -44,16 +44,20 @@ def _search_problems(recipe: Recipe, scores: list[str] | None) -> Iterator[str]:
         yield "search.neighbours: nothing uses them. Set search.consensus or search.borrow."
     if borrows and not search.neighbours:
         yield "search.borrow: set search.neighbours, the similar cases to borrow from."
-    if recipe.decoder.is_a(TextDecoder) and (
-        recipe.ensemble > 1 or search.samples or search.consensus or search.tune or borrows
+    if not recipe.decoder and (search.samples or search.consensus or search.tune or borrows):
+        yield "search: the recipe has no decoder, so it takes no samples, consensus or tuning."
+    if (
+        recipe.decoder
+        and recipe.decoder.is_a(TextDecoder)
+        and (recipe.ensemble > 1 or search.samples or search.consensus or search.tune or borrows)
     ):
         yield f"decoder: '{recipe.decoder.use}' does not search, so it takes no ensemble, samples, consensus or tuning."
 
 
 def reference_problems(recipe: Recipe) -> Iterator[str]:
     """Names of losses, components and scores that do not exist."""
-    writes = recipe.decoder.is_a(TokenDecoder)
-    losses = [WORDS, REWARD] if writes else []
+    writes = recipe.decoder_is(TokenDecoder)
+    losses = [WORDS, REWARD, *(f"decoder.{name}" for name in recipe.components["decoder"].cls.losses)] if writes else []
     losses += [f"{name}.{loss}" for name, part in recipe.fusions.items() if part.cls for loss in part.cls.losses]
     if recipe.interpreter:
         losses += [INTERPRET_REPORTS, INTERPRET_DRAFTS] if writes else [INTERPRET_REPORTS]
@@ -71,7 +75,12 @@ def reference_problems(recipe: Recipe) -> Iterator[str]:
                 if component not in recipe.components:
                     hint = suggest(component, recipe.components)
                     yield f"stages.{name}.{key}: no component is called '{component}'. {hint}"
-        if "decoder" in recipe.running(stage.losses):
+        if stage.monitor == AUC and AUC not in (scores or ()):
+            if not any(
+                recipe.fusions[fusion].cls.needs_topics for fusion in recipe.wiring.drafting if fusion != "decoder"
+            ):
+                yield f"stages.{name}.monitor: '{AUC}' needs a fusion that classifies topics."
+        elif "decoder" in recipe.running(stage.losses):
             yield from _unknown_scores(f"stages.{name}.monitor", [stage.monitor], scores)
         yield from _unknown_scores(f"stages.{name}.reward", stage.reward, scores)
         if (REWARD in stage.losses) != bool(stage.reward):
@@ -107,8 +116,11 @@ def idle_problems(recipe: Recipe) -> Iterator[str]:
     for name, part in recipe.fusions.items():
         if part.cls.needs_topics and part.cls.losses and name not in scored:
             yield f"stages: none teaches '{name}' its topics. Add the loss '{name}.{part.cls.losses[0]}'."
-    if recipe.decoder.is_a(TokenDecoder):
-        if "decoder" not in trained:
+    if not recipe.decoder and recipe.interpreter:
+        yield "interpreter: it reads drafts, and the recipe has no decoder. Add one, or remove it with null."
+    if not recipe.decoder_is(TextDecoder):
+        # Whether a prompted decoder can do without training shows only when it is made.
+        if recipe.decoder and "decoder" not in trained and not recipe.decoder_is(PromptedDecoder):
             yield f"stages: none trains the decoder. Add one, such as write: {{losses: {{{WORDS}: 1}}}}."
         if recipe.retriever and not (
             recipe.reads("prior.images") or recipe.reads("prior.report") or recipe.search.neighbours

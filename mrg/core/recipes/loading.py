@@ -115,7 +115,10 @@ def check_recipe(tree: Tree, source: str) -> Recipe:
     tree = {key: value for key, value in tree.items() if value is not None}
     encoders = _named("encoder", tree, [*_RESERVED], problems)
     fusions = _named("fusion", tree, [*_RESERVED, *encoders], problems)
-    decoder = read_part("decoder", tree.get("decoder"), "decoder", problems)
+    classifies = any(part.cls is None or part.cls.needs_topics for part in fusions.values())
+    decoder = (
+        read_part("decoder", tree.get("decoder"), "decoder", problems) if "decoder" in tree or not classifies else None
+    )
     optional: tuple[Kind, ...] = ("retriever", "interpreter")
     retriever, interpreter = (read_part(key, tree[key], key, problems) if key in tree else None for key in optional)
     stages = {

@@ -7,6 +7,8 @@ from typing import Any, Literal
 from pydantic import PositiveInt
 
 from mrg.core.contracts.components import ImageEncoder
+from mrg.core.contracts.labeler import Labeler
+from mrg.core.data.samples import COLUMN, TARGET
 from mrg.core.data.settings import DataSettings
 from mrg.core.recipes.parts import Part
 from mrg.core.recipes.settings import SearchSettings, Stage, VocabularySettings
@@ -16,6 +18,8 @@ WORDS = "decoder.words"
 REWARD = "decoder.reward"
 INTERPRET_REPORTS = "interpreter.reports"
 INTERPRET_DRAFTS = "interpreter.drafts"
+AUC = "auc"
+"""The `monitor` that is no metric's: the mean AUC of the checklist."""
 
 
 @dataclass
@@ -26,7 +30,7 @@ class Recipe:
     retriever: Part | None
     encoders: dict[str, Part]
     fusions: dict[str, Part]
-    decoder: Part
+    decoder: Part | None
     interpreter: Part | None
     stages: dict[str, Stage]
     search: SearchSettings
@@ -45,8 +49,12 @@ class Recipe:
     @property
     def components(self) -> dict[str, Part]:
         """The parts of the model, each after those that it reads."""
-        parts = self.encoders | {name: self.fusions[name] for name in self.wiring.order} | {"decoder": self.decoder}
-        return parts | ({"interpreter": self.interpreter} if self.interpreter else {})
+        last = {"decoder": self.decoder, "interpreter": self.interpreter}
+        parts = self.encoders | {name: self.fusions[name] for name in self.wiring.order}
+        return parts | {name: part for name, part in last.items() if part}
+
+    def decoder_is(self, contract: type) -> bool:
+        return self.decoder is not None and self.decoder.is_a(contract)
 
     @property
     def parts(self) -> list[Part]:
@@ -58,16 +66,31 @@ class Recipe:
 
     @property
     def reads_images(self) -> bool:
-        return bool(self.image_encoders)
+        return bool(self.image_encoders) or self.reads("images")
 
     @property
     def views(self) -> Literal["all"] | list[str] | None:
         """The views that are read of each study. None if the model reads no image."""
         return self.data.views if self.reads_images else None
 
+    @property
+    def inputs(self) -> list[str]:
+        """All that some encoder, or the decoder's prompt, reads."""
+        names = [name for part in self.encoders.values() for name in part.reads]
+        return list(dict.fromkeys([*names, *(self.wiring.prompt or ())]))
+
     def reads(self, name: str) -> bool:
-        """Tell whether some encoder reads this input."""
-        return any(name in part.reads for part in self.encoders.values())
+        return name in self.inputs
+
+    @property
+    def text_columns(self) -> list[str]:
+        return [name.removeprefix(COLUMN) for name in self.inputs if name.startswith(COLUMN)]
+
+    @property
+    def needs_reports(self) -> bool:
+        """Whether training needs reports. A classifier of the data's own labels does not."""
+        reading = any(part.cls.label_studies is Labeler.label_studies for part in self.labelers)
+        return bool(self.decoder or self.interpreter or reading or self.reads(TARGET) or self.reads("prior.report"))
 
     def running(self, losses: Collection[str]) -> set[str]:
         """Return the components that must run to compute these losses."""
@@ -86,7 +109,7 @@ class Recipe:
             "retriever": self.retriever.as_tree() if self.retriever else None,
             "encoders": {name: part.as_tree() for name, part in self.encoders.items()},
             "fusions": {name: part.as_tree() for name, part in self.fusions.items()},
-            "decoder": self.decoder.as_tree(),
+            "decoder": self.decoder.as_tree() if self.decoder else None,
             "interpreter": self.interpreter.as_tree() if self.interpreter else None,
             "stages": {name: stage.model_dump() for name, stage in self.stages.items()},
             "search": self.search.model_dump(),

@@ -98,7 +98,8 @@ def one_or_list(item: Schema) -> Schema:
 def _wiring(kind: Kind, cls: Any) -> dict[str, Schema]:
     """The keys that the core takes for itself from among a plugin's options."""
     if kind == "encoder":
-        inputs = {"enum": list(IMAGE_INPUTS if issubclass(cls, ImageEncoder) else TEXT_INPUTS)}
+        texts = {"anyOf": [{"enum": list(TEXT_INPUTS)}, {"pattern": r"^column\.", **_TEXT}]}
+        inputs = {"enum": list(IMAGE_INPUTS)} if issubclass(cls, ImageEncoder) else texts
         return {
             "reads": {"description": "The inputs that it encodes.", **one_or_list(inputs)},
             "frozen": {"description": "Keep its weights, and cache its outputs.", "default": False, "type": "boolean"},

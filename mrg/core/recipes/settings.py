@@ -73,7 +73,7 @@ class Stage(_Section):
     average: bool = False
     """Keep the mean of the weights from `min_epochs` to the last epoch, rather than the best checkpoint."""
     monitor: str = DEFAULTS["monitor"]
-    """The score of validation drafts that picks the checkpoint. A stage without the decoder uses its loss."""
+    """The score that picks the checkpoint, or `auc` for the checklist's. Without the decoder, else, the loss does."""
     batch_size: PositiveInt = 32
     """The studies of one step, over all processes."""
     micro_batch_size: PositiveInt | None = None

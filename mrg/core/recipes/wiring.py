@@ -1,15 +1,17 @@
 """Which memory flows where, worked out without running anything."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 
-from mrg.core.contracts.components import ImageEncoder, TextEncoder, TokenDecoder
-from mrg.core.data.samples import INPUT_AXES
-from mrg.core.errors import suggest
+from mrg.core.contracts.components import ImageEncoder, PromptedDecoder, TextEncoder, TokenDecoder
+from mrg.core.data.samples import COLUMN, TARGET, input_axes
+from mrg.core.errors import MrgError, suggest
+from mrg.core.io.header import column_name
 from mrg.core.recipes.parts import Part
 
 IMAGE_INPUTS = ("images", "prior.images")
-TEXT_INPUTS = ("indication", "prior.report")
+TEXT_INPUTS = ("indication", "prior.report", TARGET, f"{COLUMN}NAME")
+PROMPT_INPUTS = ("images", "indication", "prior.report", f"{COLUMN}NAME")
 OWN = "retriever.own"
 """The one memory that the core gives: 1 for a prior from the patient's own history, 0 for another patient's."""
 
@@ -26,7 +28,7 @@ class Wiring:
         self,
         encoders: Mapping[str, Part],
         fusions: Mapping[str, Part],
-        decoder: Part,
+        decoder: Part | None,
         retriever: Part | None,
         problems: list[str],
     ) -> None:
@@ -41,8 +43,20 @@ class Wiring:
                 self.gives[name] = self._names(part) if part.cls.reads is None else list(part.cls.gives)
         self.reads = {name: self._fusion_slots(part) for name, part in fusions.items() if part.cls}
         """For each fusion and the decoder: its slots, and the full names of the memories in them."""
-        self.reads["decoder"] = self._resolve(decoder, {name: name for name in self._decoder_names(decoder, fusions)})
+        if decoder:
+            self.reads["decoder"] = self._resolve(
+                decoder, {name: name for name in self._decoder_names(decoder, fusions)}
+            )
+        self.prompt = self._prompt_inputs(decoder, retriever) if decoder and decoder.is_a(PromptedDecoder) else None
+        """The inputs that a prompted decoder reads itself."""
         self.order = self._fusion_order(fusions)
+        self.drafting = [name for name in self.reads if not self._reads_target(name)]
+        """The fusions and the decoder, without those that depend on the target report."""
+        if decoder and "decoder" not in self.drafting:
+            problems.append(
+                f"decoder.reads: it depends on '{TARGET}', the report that it is to write. Only a fusion that serves "
+                "a loss, and that the decoder does not read, may."
+            )
         self.finder = self._retriever_encoder(retriever)
         """The encoder whose features the retriever compares."""
 
@@ -62,6 +76,14 @@ class Wiring:
         wanted = {name: [i for i in self.gives[name] if f"{name}.{i}" in needed] for name in self._encoders}
         return {name: inputs for name, inputs in wanted.items() if inputs}
 
+    def batch_inputs(self, components: Collection[str]) -> dict[str, list[str]]:
+        """Return all that a batch must hold to run these components: `inputs`, and the decoder's prompt."""
+        prompt = {"decoder": self.prompt} if self.prompt is not None and "decoder" in components else {}
+        return self.inputs(components) | prompt
+
+    def _reads_target(self, name: str) -> bool:
+        return any(TARGET in inputs for inputs in self.inputs([name]).values())
+
     def _names(self, part: Part) -> list[str]:
         """Turn the part's `reads` into a list, and return it."""
         names = [part.reads] if isinstance(part.reads, str) else part.reads
@@ -74,20 +96,39 @@ class Wiring:
     def _encoder_inputs(self, part: Part, retriever: Part | None) -> list[str]:
         if part.reads is None:
             part.reads = []
-        valid = IMAGE_INPUTS if part.is_a(ImageEncoder) else TEXT_INPUTS if part.is_a(TextEncoder) else INPUT_AXES
-        for name in self._names(part):
-            if name not in valid:
-                self._problems.append(f"{part.where}.reads: it cannot read '{name}'. {suggest(name, valid)}")
-            elif name.startswith("prior.") and retriever is None:
-                self._problems.append(f"{part.where}.reads: '{name}' needs a 'retriever' to choose the priors.")
+        valid = TEXT_INPUTS if part.is_a(TextEncoder) else (*IMAGE_INPUTS, *(() if part.cls else TEXT_INPUTS))
+        self._check_inputs(f"{part.where}.reads", self._names(part), valid, retriever)
         return list(part.reads)
+
+    def _prompt_inputs(self, decoder: Part, retriever: Part | None) -> list[str]:
+        try:
+            names = list(decoder.cls.prompt_inputs_for(decoder.options))
+        except MrgError as error:
+            self._problems.append(f"decoder: {error}")
+            return []
+        except KeyError:
+            if not self._problems:  # Else an option is faulty, which has been reported.
+                raise
+            return []
+        self._check_inputs("decoder", names, PROMPT_INPUTS, retriever)
+        return names
+
+    def _check_inputs(self, where: str, names: Iterable[str], valid: Collection[str], retriever: Part | None) -> None:
+        for name in names:
+            if name.startswith(COLUMN) and name != COLUMN and f"{COLUMN}NAME" in valid:
+                if name != (plain := COLUMN + column_name(name.removeprefix(COLUMN))):
+                    self._problems.append(f"{where}: write '{name}' as '{plain}', in lower case with underscores.")
+            elif name not in valid:
+                self._problems.append(f"{where}: it cannot read '{name}'. {suggest(name, valid)}")
+            elif name.startswith("prior.") and retriever is None:
+                self._problems.append(f"{where}: '{name}' needs a 'retriever' to choose the priors.")
 
     def _meanings(self, name: str) -> list[str]:
         """List the memories that `name` may mean: it is a full name, an encoder's input, or a component."""
         full = [f"{component}.{result}" for component, results in self.gives.items() for result in results]
         if name in full:
             return [name]
-        if name in INPUT_AXES:
+        if input_axes(name) is not None:
             return [f"{encoder}.{name}" for encoder in self._encoders if name in self.gives[encoder]]
         return [memory for memory in full if owner(memory) == name]
 
@@ -99,7 +140,7 @@ class Wiring:
                 resolved[slot] = meanings[0]
             elif meanings:
                 self._problems.append(f"{part.where}.reads: '{name}' could be {' or '.join(meanings)}. Say which.")
-            elif name in INPUT_AXES:
+            elif input_axes(name) is not None:
                 self._problems.append(f"{part.where}.reads: no encoder reads '{name}'. Add it to an encoder's 'reads'.")
             elif owner(name) not in self._unknown:
                 valid = [r if c in self._encoders else f"{c}.{r}" for c, results in self.gives.items() for r in results]
@@ -126,7 +167,7 @@ class Wiring:
 
     def _decoder_names(self, decoder: Part, fusions: Mapping[str, Part]) -> list[str]:
         if decoder.reads is None:
-            if decoder.is_a(TokenDecoder):
+            if decoder.is_a(TokenDecoder) and not decoder.is_a(PromptedDecoder):
                 results = ", ".join(f"{c}.{r}" for c in fusions or self.gives for r in self.gives.get(c, ()))
                 self._problems.append(
                     f"decoder.reads: list the memories that it reads. There are: {results or 'none'}."

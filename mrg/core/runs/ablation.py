@@ -19,7 +19,8 @@ from mrg.core.runs.loading import load_predictor
 
 
 def can_swap(recipe: Recipe, swap: str) -> bool:
-    return recipe.reads("images") and bool(recipe.stages) if swap == "images" else recipe.retriever is not None
+    learnt = bool(recipe.stages) or recipe.wiring.prompt is not None
+    return recipe.reads("images") and learnt if swap == "images" else recipe.retriever is not None
 
 
 def swapped(samples: Sequence[Sample], swap: str) -> list[Sample]:
@@ -45,7 +46,7 @@ def draft_swapped(
     """Draft, for each of `swaps`, the studies `ids`. Priors are retrieved first, from the true images."""
     predictor = load_predictor(folder, folder.read_record(), device)
     recipe, generator, named = predictor.recipe, predictor.generator, set(ids)
-    found = load_data(data, recipe.data, images=recipe.reads_images)
+    found = load_data(data, recipe.data, images=recipe.reads_images, texts=recipe.text_columns)
     patients = {study.patient for study in found.studies if study.id in named}
     found.studies = [study for study in found.studies if study.patient in patients]
     checked = check_data(found, Events(), images=recipe.reads_images)

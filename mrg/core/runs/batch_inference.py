@@ -64,7 +64,7 @@ def select(
 
     A study with an error is named in a warning and passed over. A fault of the whole data is raised.
     """
-    found = load_data(path, settings, reports=False, images=recipe.reads_images)
+    found = load_data(path, settings, reports=False, images=recipe.reads_images, texts=recipe.text_columns)
     if split and found.split_seed is not None:
         # The data has no split of its own, and a new one would not be the one that this run was trained on.
         found.studies = _with_saved_splits(found.studies, folder, path)

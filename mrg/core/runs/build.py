@@ -17,7 +17,7 @@ from mrg.core.data.samples import Sample
 from mrg.core.device import check_precision, memory_advice
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
-from mrg.core.evaluation.topics import topic_aucs
+from mrg.core.evaluation.topics import classifier_scores
 from mrg.core.files import write_json, write_jsonl, write_text
 from mrg.core.generation.generator import Generator
 from mrg.core.io.tensors import save_weights
@@ -143,7 +143,7 @@ class _Build:
             return self._test(generator, bank)
 
     def _train(self, generator: Generator, train: StudyDataset, val: StudyDataset) -> Generator:
-        if isinstance(decoder := generator.model.parts["decoder"], TextDecoder):
+        if isinstance(decoder := generator.model.parts.get("decoder"), TextDecoder):
             reports = [sample.study.report for sample in train.samples]
             decoder.fit(Corpus(reports, lambda: cast(str, self.scorer.constant)))
         validator = Validator(val, self.experiment.metrics, self.events, self.distributed)
@@ -172,7 +172,7 @@ class _Build:
             write_json(folder.reports, generator.utility.reports)
         for name, component in generator.model.parts.items():
             component.save(folder.components / name)
-        if self.recipe.reads_images:
+        if self.recipe.image_encoders:
             provider = generator.collator.providers[self.recipe.image_encoders[0]]
             if detector := OodDetector.fit(provider, self.experiment.train):
                 detector.save(folder.familiarity)
@@ -196,12 +196,15 @@ class _Build:
     def _score(self, predictions: Sequence[Prediction]) -> dict[str, Any]:
         experiment, drafts = self.experiment, [each.draft for each in predictions]
         write_jsonl(self.folder.predictions, (each.as_json() for each in drafts))
-        metrics = self.scorer.evaluate([each.report for each in drafts])
+        if self.recipe.decoder:
+            metrics = self.scorer.evaluate([each.report for each in drafts])
+        else:
+            metrics = {"split": "test", "studies": len(drafts), "scores": {}, "warnings": []}
         metrics |= {"truncated": sum(each.truncated for each in drafts), "synthetic": experiment.splits.data.synthetic}
         if drafts[0].checklist:
             scores = np.array([list(each.checklist.values()) for each in drafts])
             labels, patients = experiment.labels[-len(drafts) :], [sample.study.patient for sample in experiment.test]
-            metrics["classifier"] = {"auc": topic_aucs(experiment.topics, scores, labels, patients)}
+            metrics["classifier"] = classifier_scores(experiment.topics, scores, labels, patients)
         write_json(self.folder.metrics, metrics)
         self.events.send.evaluation_end(metrics=metrics)
         return metrics

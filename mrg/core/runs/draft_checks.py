@@ -87,7 +87,7 @@ class DraftChecker:
         text = collapse_spaces(report)
         if any(text == collapse_spaces(prior.study.report) for prior in sample.priors if sample.owns(prior)):
             return False
-        if not self._recipe.decoder.is_a(TextDecoder):
+        if not self._recipe.decoder_is(TextDecoder):
             # A token decoder that writes a common normal report has not copied it, though a similar case has the same.
             return bool(self._generator.search.borrow) and text in private_reports(sample)
         if any(collapse_spaces(prior.study.report) in text for prior in sample.priors if not sample.owns(prior)):

@@ -14,10 +14,11 @@ import torch
 from numpy.typing import NDArray
 
 from mrg.core.contracts.components import Setup, TextDecoder, TokenDecoder
+from mrg.core.contracts.study import Study
 from mrg.core.data.check import accept, check_data
 from mrg.core.data.dataset import StudyDataset
 from mrg.core.data.loading import load_data
-from mrg.core.data.samples import INPUT_AXES, Sample, make_samples
+from mrg.core.data.samples import COLUMN, INPUT_AXES, Sample, make_samples
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.scorer import Scorer
@@ -33,8 +34,22 @@ from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.predictor import make_generator
 from mrg.core.runs.prepared import Prepared
 from mrg.core.runs.warm_start import WarmStart
+from mrg.core.text import collapse_spaces
 
 _BLOCK = 1024
+
+
+def _check_column(name: str, train: Sequence[Study]) -> None:
+    """Refuse a text column from which nothing can be learnt, or that gives the report away."""
+    filled = [(text, study.report) for study in train if (text := study.columns.get(name, "").strip())]
+    if not filled:
+        raise MrgError(f"The recipe reads the column '{name}', which is blank in every training study.")
+    holding = sum(bool(report) and collapse_spaces(report) in collapse_spaces(text) for text, report in filled)
+    if holding > len(filled) / 2:
+        raise MrgError(
+            f"The column '{name}' holds the study's own report in {holding:,} training studies, so the model would "
+            "read its answer there. Do not make it an input."
+        )
 
 
 class Splits:
@@ -43,8 +58,10 @@ class Splits:
     def __init__(
         self, recipe: Recipe, path: Path, events: Events, distributed: DistributedContext = SINGLE_PROCESS
     ) -> None:
-        found = load_data(path, recipe.data, images=recipe.reads_images)
-        checked = check_data(found, events, images=recipe.reads_images, distributed=distributed)
+        reports, images = recipe.needs_reports, recipe.reads_images
+        found = load_data(path, recipe.data, reports=reports, images=images, texts=recipe.text_columns)
+        checked = check_data(found, events, reports=reports, images=images, splits=True, distributed=distributed)
+        self._columns = recipe.text_columns
         self.data = accept(checked, recipe.data, events)
         self.samples = make_samples(self.data.studies, recipe.views, checked.digests.__getitem__)
         self.train = [sample for sample in self.samples if sample.study.split == "train"]
@@ -58,6 +75,8 @@ class Splits:
                     f"{path} has no usable '{split}' study. A build needs both 'train' and 'val' studies: "
                     "give some of each, or leave out the split column to have the data split by patient."
                 )
+        for name in recipe.text_columns:
+            _check_column(name, [sample.study for sample in self.train])
 
     @cached_property
     def fingerprint(self) -> str:
@@ -66,6 +85,7 @@ class Splits:
         for sample in self.samples:
             study = sample.study
             facts = [study.id, study.patient, study.split, study.scored, study.time, study.report, study.indication]
+            facts += [study.columns[name] for name in self._columns if name in study.columns]
             fingerprint.update(
                 encode([facts, [image and image.digest for image in sample.images], study.labels]).encode()
             )
@@ -122,7 +142,7 @@ class Experiment:
         """The whole report of each training study, and then of each validation study, closed by `end`."""
         lengths = [len(ids) - 1 for ids in self.tokens[: len(self.train)]]
         self.max_tokens = self._length_limit(lengths)
-        self.truncated = sum(length > self.max_tokens for length in lengths) if recipe.stages else 0
+        self.truncated = sum(length > self.max_tokens for length in lengths) if recipe.stages and recipe.decoder else 0
         if self.truncated:
             events.warn(
                 f"{self.truncated} of {len(lengths)} training reports are longer than {self.max_tokens} tokens, and "
@@ -147,6 +167,7 @@ class Experiment:
         texts = [sample.study.report for sample in self.train]
         if self.recipe.reads("indication"):
             texts += [sample.study.indication for sample in self.train]
+        texts += [each.study.columns.get(name, "") for name in self.recipe.text_columns for each in self.train]
         return FittedTokenizer.fit(texts, self.recipe.vocabulary)
 
     def _tokenised(self, samples: Sequence[Sample]) -> list[NDArray[np.int32]]:
@@ -159,7 +180,7 @@ class Experiment:
 
     def _length_limit(self, lengths: Sequence[int]) -> int:
         limit = length_limit(lengths) if self.recipe.search.max_tokens == "auto" else self.recipe.search.max_tokens
-        decoder = self.model.parts["decoder"]
+        decoder = self.model.parts.get("decoder")
         return min(limit, decoder.max_tokens or limit) if isinstance(decoder, TokenDecoder) else limit
 
     @cached_property
@@ -198,9 +219,10 @@ class Experiment:
         recipe = self.recipe
         other = {
             "images": recipe.wiring.finder is not None,
-            "prior.report": recipe.retriever is not None and recipe.decoder.is_a(TextDecoder),
+            "prior.report": recipe.retriever is not None and recipe.decoder_is(TextDecoder),
         }
         read = [name for name in INPUT_AXES if recipe.reads(name) or other.get(name)]
+        read += [COLUMN + name for name in recipe.text_columns]
         return [name for name in read if name != "indication" or self.reads_indications]
 
     def data_record(self) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from mrg.core.data.feature_store import FeatureStore, folder_for
 from mrg.core.data.features import FeatureProvider, prepared_probe
 from mrg.core.data.samples import Sample, make_samples
 from mrg.core.device import memory_advice
-from mrg.core.errors import MrgError
+from mrg.core.errors import MrgError, suggest
 from mrg.core.generation.draft import Draft
 from mrg.core.generation.generator import Generator
 from mrg.core.generation.utility import Utility
@@ -59,8 +59,9 @@ def make_generator(
         providers[name] = FeatureProvider(encoder, encode, device, cached=cached, store=features, banked=pixels)
     for member in members:
         member.to(device)
+    collator = Collator(providers, blanked, model.parts["decoder"] if model.recipe.wiring.prompt is not None else None)
     utility = Utility(model.recipe.metrics, reports)
-    return Generator(members, Collator(providers, blanked), device, search, max_tokens, utility)
+    return Generator(members, collator, device, search, max_tokens, utility)
 
 
 class Prediction(NamedTuple):
@@ -108,6 +109,10 @@ class Predictor:
 
     def samples_of(self, given: StudyInput) -> list[Sample]:
         """Read a study that is given as files, and then its priors. It may run in any thread."""
+        if unknown := [name for name in given.columns if name not in self.recipe.text_columns]:
+            raise MrgError(
+                f"This run reads no text column '{unknown[0]}'. {suggest(unknown[0], self.recipe.text_columns)}"
+            )
         samples = make_samples(given.studies(), self.recipe.views, image_digest)
         if self.recipe.reads_images and not samples[0].digests:
             views = ", ".join(self.recipe.data.views)

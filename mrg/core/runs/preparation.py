@@ -13,7 +13,7 @@ from safetensors import SafetensorError
 
 from mrg.core.data.dataset import StudyDataset
 from mrg.core.data.features import FeatureProvider, prepared_probe
-from mrg.core.data.samples import ImageRef, Item, Sample
+from mrg.core.data.samples import TARGET, ImageRef, Item, Sample
 from mrg.core.distributed import DistributedContext
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.topics import is_present
@@ -87,8 +87,10 @@ class Preparation:
             yield from (image for sample in experiment.train for image in sample.augmented(copy).images if image)
 
     def _texts(self, inputs: Sequence[str], samples: Sequence[Sample]) -> Iterator[Item]:
-        read = [name for name in inputs if name not in self.generator.collator.blanked]
-        return (text for sample in samples for name in read for text in sample.items(name).values())
+        read = [name for name in inputs if name not in (TARGET, *self.generator.collator.blanked)]
+        yield from (text for sample in samples for name in read for text in sample.items(name).values())
+        if TARGET in inputs:
+            yield from (sample.study.report.strip() for sample in samples)
 
     def _bank_shards(self) -> dict[str, dict[Path, list[ImageRef]]]:
         """Return, by encoder, this process's part of the bank's image files that are still to be written."""

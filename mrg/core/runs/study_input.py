@@ -1,18 +1,28 @@
 """One study that is given as files and texts, rather than found in a data set."""
 
 import uuid
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
+from mrg.core import limits
 from mrg.core.contracts.components import TextDecoder
 from mrg.core.contracts.study import Study, Time
 from mrg.core.data.dicom_header import header_date, header_views
 from mrg.core.data.samples import GIVEN, Sample
 from mrg.core.errors import MrgError
 from mrg.core.generation.generator import Generator
+from mrg.core.io.header import column_name
 from mrg.core.io.images import read_image
+
+
+def parse_columns(pairs: Sequence[str]) -> dict[str, str]:
+    """Read text columns that are given as NAME=TEXT."""
+    columns = {column_name(name): text for name, found, text in (pair.partition("=") for pair in pairs) if found}
+    if len(columns) < len(pairs):
+        raise MrgError("Give each text column once, as NAME=TEXT.")
+    return columns
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,7 @@ class StudyInput:
     priors: Sequence[tuple[tuple[Path, ...], str]] = ()
     """The patient's earlier images and reports, latest first."""
     name: str = ""
+    columns: Mapping[str, str] = field(default_factory=dict)
 
     def _times(self) -> Sequence[Time]:
         """Return the DICOM files' dates if each study has one of its own, else numbers that keep the given order."""
@@ -41,11 +52,14 @@ class StudyInput:
             raise MrgError(
                 f"Give one or more images, and a view for each or none: got {len(self.images)} and {len(self.views)}."
             )
+        for column, text in self.columns.items():
+            if len(text) > limits.REPORT_CHARACTERS:
+                raise MrgError(f"The {column} has {len(text):,} characters; the limit is {limits.REPORT_CHARACTERS:,}.")
         for path in (*self.images, *(path for files, _ in self.priors for path in files)):
             read_image(path, least_side=64)
         patient, (now, *before) = GIVEN + uuid.uuid4().hex, self._times()
         name, views = self.name or self.images[0].stem, header_views(self.images, self.views)
-        studies = [Study(name, patient, self.images, views, indication=self.indication, time=now)]
+        studies = [Study(name, patient, self.images, views, indication=self.indication, time=now, columns=self.columns)]
         for (files, report), time in zip(self.priors, before, strict=True):
             if not report.strip():
                 raise MrgError(f"The report of prior-{len(studies)} is empty.")
@@ -63,6 +77,6 @@ def unread_inputs(generator: Generator, sample: Sample, earlier: Sequence[Sample
     left = [f"the image {path.name}" for each in seen for path in each.study.images if path not in read]
     left += [prior.study.id for prior in earlier if prior not in sample.priors]
     reads_indication = recipe.reads("indication") and "indication" not in generator.collator.blanked
-    if sample.study.indication and not reads_indication and not recipe.decoder.is_a(TextDecoder):
+    if sample.study.indication and not reads_indication and not recipe.decoder_is(TextDecoder):
         left.append("the indication")
     return f"This run has no place for {', '.join(left)}: the draft was made without." if left else None

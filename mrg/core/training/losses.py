@@ -7,13 +7,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
+from mrg.core.contracts.components import Targets
 from mrg.core.contracts.memory import Memory
 from mrg.core.contracts.states import state_loss
 from mrg.core.data.batches import Batch
-from mrg.core.data.dataset import StepCollator, Targets
+from mrg.core.data.dataset import StepCollator, TrainingBatch
 from mrg.core.data.features import padded
 from mrg.core.device import to_device
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
+from mrg.core.errors import MrgError
 from mrg.core.generation.generator import Generator
 from mrg.core.generation.logits import LogitsProcessor
 from mrg.core.generation.sampling import sample_hypotheses
@@ -34,15 +36,16 @@ class StageLosses(nn.Module):
     def collator(self, distributed: DistributedContext = SINGLE_PROCESS) -> StepCollator:
         """Return a collator that loads only what these losses read."""
         recipe, pad = self.model.recipe, self.model.vocabulary.pad
-        inputs = recipe.wiring.inputs(recipe.running(self.stage.losses))
+        inputs = recipe.wiring.batch_inputs(recipe.running(self.stage.losses))
         return StepCollator(self._generator.collator, inputs, pad, self.stage.micro_batch_size, distributed)
 
-    def forward(self, inputs: Batch, targets: Targets) -> dict[str, Tensor]:
+    def forward(self, batch: TrainingBatch) -> dict[str, Tensor]:
         model, wanted, previous = self.model, self.stage.losses, None
-        if "decoder" in self._running:
+        inputs, targets = batch.inputs, batch.targets
+        if WORDS in wanted or INTERPRET_DRAFTS in wanted:
             start = torch.full_like(targets.tokens[:, :1], model.vocabulary.start)
             previous = torch.cat([start, targets.tokens[:, :-1]], dim=1)
-        output = model(inputs, self._running, targets.labels, previous)
+        output = model(inputs, self._running, targets.labels, previous, batch.encoded)
         losses = output.losses | ({REWARD: self._reward(inputs, targets)} if REWARD in wanted else {})
         if WORDS in wanted:
             losses[WORDS] = cross_entropy(
@@ -51,12 +54,17 @@ class StageLosses(nn.Module):
                 ignore_index=_IGNORED,
                 label_smoothing=self.stage.label_smoothing,
             )
+        if any(name.startswith("decoder.") for name in wanted.keys() - losses.keys()):
+            own = model.parts["decoder"].compute_losses(model.read_by("decoder", output), targets)
+            losses = {f"decoder.{name}": loss for name, loss in own.items()} | losses
         for name in (INTERPRET_REPORTS, INTERPRET_DRAFTS):
             if name in wanted:
                 assert targets.labels is not None
                 # The interpreter gets word probabilities and nothing else, so only a change of words can satisfy it.
                 read = targets.tokens if name == INTERPRET_REPORTS else output.logits.softmax(-1)
                 losses[name] = state_loss(model.parts["interpreter"](read, targets.mask), targets.labels)
+        if lacking := [name for name in wanted if name not in losses]:
+            raise MrgError(f"The loss '{lacking[0]}' is declared by its plugin, which did not give it.")
         return {name: losses[name] for name in wanted}
 
     def _reward(self, inputs: Batch, targets: Targets) -> Tensor:

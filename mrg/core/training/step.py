@@ -87,7 +87,7 @@ class TrainingStep:
         for batch in batches:
             with self._ddp.no_sync() if self._ddp and batch is not batches[-1] else nullcontext():
                 with computing_in(self._precision, self._device):
-                    found = (self._ddp or self._losses)(batch.inputs, batch.targets)
+                    found = (self._ddp or self._losses)(batch)
                 losses = torch.stack([loss.float() for loss in found.values()]) * batch.shares[self._share_of]
                 self.scaler.scale((losses * self._weights).sum() * self._processes).backward()
             parts.append(losses.detach())

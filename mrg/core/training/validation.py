@@ -16,11 +16,12 @@ from mrg.core.data.dataset import Key, StepLoader, StudyDataset
 from mrg.core.data.samples import Sample
 from mrg.core.defaults import DEFAULTS
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
+from mrg.core.errors import MrgError
 from mrg.core.evaluation.controls import shuffles
 from mrg.core.evaluation.protocol import prepare
-from mrg.core.evaluation.topics import is_present, micro_f1
+from mrg.core.evaluation.topics import is_present, mean_auc, micro_f1
 from mrg.core.generation.generator import Generator
-from mrg.core.recipes.recipe import INTERPRET_REPORTS
+from mrg.core.recipes.recipe import AUC, INTERPRET_REPORTS
 from mrg.core.recipes.settings import Stage
 from mrg.core.registry.events import Events
 from mrg.core.training.losses import StageLosses
@@ -43,8 +44,12 @@ class Validator:
     def validate(self, generator: Generator, stage: Stage) -> tuple[float, dict[str, float]]:
         """Return a score, for which higher is better, and the figures to show.
 
-        A stage that runs the decoder is scored on generated text, and any other on its losses.
+        A stage that runs the decoder is scored on generated text, and any other on its losses, unless it monitors the
+        checklist's AUC.
         """
+        if stage.monitor == AUC and not any(AUC in metric.scores for metric in self.metrics):
+            results = {AUC: self._mean_auc(generator)}
+            return results[AUC], results
         if "decoder" not in generator.model.recipe.running(stage.losses):
             results = self._on_losses(generator, stage)
             return -results["loss"], results
@@ -66,13 +71,27 @@ class Validator:
 
         return {key: score([reports]), "shuffled": score(shuffles(reports, 3)), "distinct": distinct}
 
+    def _mean_auc(self, generator: Generator) -> float:
+        def checklists(batches: Sequence[Sequence[Sample]]) -> Iterator[NDArray[np.float64]]:
+            classifiers = [name for name in generator.model.recipe.wiring.drafting if name != "decoder"]
+            for samples in batches:
+                if (checklist := generator.forward(samples, classifiers)[0].checklist) is None:
+                    raise MrgError(f"A stage monitors '{AUC}', but no fusion gives a checklist.")
+                yield checklist.double().cpu().numpy()
+
+        with generator.inference():
+            scores = np.concatenate(self.distributed.map(checklists, self._batches(generator.search.batch_size)))
+        if np.isnan(mean := mean_auc(scores, is_present(self.dataset.labels))):
+            raise MrgError(f"A stage monitors '{AUC}', but no topic is both present and absent in validation studies.")
+        return mean
+
     def _on_losses(self, generator: Generator, stage: Stage) -> dict[str, float]:
         size, losses = stage.micro_batch_size or stage.batch_size, StageLosses(generator, stage)
         loader = StepLoader(self.dataset, losses.collator(), generator.device)
 
         def totals(steps: Sequence[list[Key]]) -> Iterator[float]:
             for (batch,) in loader.load(steps):
-                found = losses(batch.inputs, batch.targets)
+                found = losses(batch)
                 yield sum(stage.losses[name] * loss.item() for name, loss in found.items()) * len(batch.targets.tokens)
 
         def reading(samples: Sequence[Sample]) -> NDArray[np.bool_]:
@@ -90,7 +109,11 @@ class Validator:
         model = generator.model
         for name in model.recipe.wiring.order:
             fusion = model.parts[name]
-            if not model.topics or type(fusion).calibrate is Fusion.calibrate:
+            if (
+                name not in model.recipe.wiring.drafting
+                or not model.topics
+                or type(fusion).calibrate is Fusion.calibrate
+            ):
                 continue
             with generator.inference():
                 outputs = (generator.forward(batch, [name])[0] for batch in self._batches(generator.search.batch_size))
