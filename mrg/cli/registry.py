@@ -212,5 +212,5 @@ def schema(out: Path | None) -> None:
     if out is None:
         print_json(result)
     else:
-        write_json(out, result)
+        write_json(out, result, private=False)
         click.echo(f"Wrote {out}.", err=True)

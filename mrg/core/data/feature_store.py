@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from xxhash import xxh3_64_intdigest, xxh3_128, xxh3_128_digest
 
-from mrg.core.files import cache_folder, replacing
+from mrg.core.files import cache_folder, make_private_folder, replacing
 
 _READER_VERSION = 2
 """Raise it when the same image file comes to be read as other pixels, or to be augmented or rounded otherwise."""
@@ -111,6 +111,7 @@ class FeatureStore:
 
     def _write_shard(self, rows: Iterator[tuple[str, Tensor]]) -> None:
         shard, began, entries = f"{time.time_ns():020}-{uuid.uuid4().hex[:8]}", time.monotonic(), []
+        make_private_folder(self.folder)
         with replacing(self.folder / f"{shard}.features") as scratch, scratch.open("wb") as file:
             for key, tensor in rows:
                 hashed, content = xxh3_128_digest(key.encode()), _bytes(tensor)

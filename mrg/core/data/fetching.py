@@ -64,7 +64,7 @@ def fetch(offer: Download, out: Path, events: Events, mirror: str | None = None)
         raise MrgError(f"{out} holds another data set. Give --out a new or empty folder.")
     try:
         with FileLock(records / "lock", timeout=0):
-            write_text(terms, offer.terms)
+            write_text(terms, offer.terms, private=False)
             return [_fetch_archive(archive, out, events, mirror) for archive in offer.archives]
     except Timeout as error:
         raise MrgError(f"Another process is fetching into {out}. Wait for it to finish.") from error
@@ -105,7 +105,7 @@ def _fetch_archive(archive: Archive, out: Path, events: Events, mirror: str | No
         # The archive itself was whole, so this is what its publisher now offers, and it is usable.
         events.warn(f"{name} is incomplete: it has {shortfalls}.")
     fetched = Fetched(name, url, size, digest, files, complete=not shortfalls)
-    write_json(record, asdict(fetched))
+    write_json(record, asdict(fetched), private=False)
     return fetched
 
 

@@ -81,6 +81,7 @@ class _Remembered:
         self._database: sqlite3.Connection | None = None
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._path.touch(0o600)
             self._database = sqlite3.connect(self._path, timeout=30)
             self._database.execute(
                 "CREATE TABLE IF NOT EXISTS good (key BLOB PRIMARY KEY, pixels BLOB, file TEXT) WITHOUT ROWID"

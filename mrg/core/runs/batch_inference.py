@@ -16,7 +16,7 @@ from mrg.core.data.messages import describe, refusal, warn_briefly, what_was_exc
 from mrg.core.data.samples import Sample, make_samples
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError
-from mrg.core.files import write_json
+from mrg.core.files import open_private, write_json
 from mrg.core.generation.draft import Draft
 from mrg.core.recipes.loading import read_section
 from mrg.core.recipes.recipe import Recipe
@@ -131,7 +131,7 @@ class _Stream:
             raise MrgError(f"{self.path} cannot be resumed: {error}. Choose another --out.") from error
 
     def extend(self, drafts: Iterable[Draft]) -> None:
-        with self.path.open("ab") as file:
+        with open(self.path, "ab", opener=open_private) as file:
             file.truncate(self._kept)
             write_json(self.note, self._job)
             for draft in drafts:

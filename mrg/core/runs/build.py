@@ -18,7 +18,7 @@ from mrg.core.device import check_precision, memory_advice
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.topics import classifier_scores
-from mrg.core.files import write_json, write_jsonl, write_text
+from mrg.core.files import make_private_folder, write_json, write_jsonl, write_text
 from mrg.core.generation.generator import Generator
 from mrg.core.io.tensors import save_weights
 from mrg.core.io.yaml import dump
@@ -170,6 +170,7 @@ class _Build:
             save_weights(member, folder.of_member(folder.weights, number))
         if self.recipe.search.consensus:
             write_json(folder.reports, generator.utility.reports)
+        make_private_folder(folder.components)  # Plugins write here, with whatever permissions they like.
         for name, component in generator.model.parts.items():
             component.save(folder.components / name)
         if self.recipe.image_encoders:

@@ -10,7 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from mrg.core.errors import MrgError
-from mrg.core.files import write_json
+from mrg.core.files import make_private_folder, write_json
 
 FORMAT = 2
 """From format 2 on, frozen encoders' features are rounded to half precision."""
@@ -82,7 +82,7 @@ class RunFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        self.path.mkdir(parents=True, exist_ok=True)
+        make_private_folder(self.path)
         lock = FileLock(self.path / _LOCK, timeout=0)
         try:
             lock.acquire()

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from mrg.core.files import open_private
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import listens
 
@@ -24,7 +25,7 @@ class Log:
         row = {"time": datetime.now(UTC).isoformat(timespec="seconds"), "event": event, **facts}
         self._waiting.append(json.dumps(row, ensure_ascii=False) + "\n")
         if self._path:
-            with self._path.open("a", encoding="utf-8") as file:
+            with open(self._path, "a", encoding="utf-8", opener=open_private) as file:
                 file.writelines(self._waiting)
             self._waiting.clear()
 

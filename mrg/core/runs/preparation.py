@@ -17,6 +17,7 @@ from mrg.core.data.samples import TARGET, ImageRef, Item, Sample
 from mrg.core.distributed import DistributedContext
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.topics import is_present
+from mrg.core.files import make_private_folder
 from mrg.core.generation.generator import Generator
 from mrg.core.modeling.assembly import encoder_shape
 from mrg.core.modeling.retrieval import BLOCK, Bank, RetrievalIndex, embed
@@ -34,7 +35,7 @@ def check_free_disk(needs: Mapping[Path, int]) -> None:
     """Refuse to begin writing these many bytes in these folders if a disk has too little room for them."""
     disks: dict[int, dict[Path, int]] = {}
     for folder, size in needs.items():
-        folder.mkdir(parents=True, exist_ok=True)
+        make_private_folder(folder)
         disks.setdefault(folder.stat().st_dev, {})[folder] = size
     for sizes in disks.values():
         if (needed := sum(sizes.values())) > (free := shutil.disk_usage(next(iter(sizes))).free):

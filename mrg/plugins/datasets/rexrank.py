@@ -63,6 +63,7 @@ class Rexrank(Dataset):
             )
         answered = {key: {**entry, "model_prediction": drafts[key]} for key, entry in entries.items()}
         out.parent.mkdir(parents=True, exist_ok=True)
+        out.touch(0o600)
         # ASCII with escapes reads the same whatever encoding the leaderboard's scripts open it with.
         out.write_text(json.dumps(answered, indent=4) + "\n", encoding="ascii")
 

@@ -62,9 +62,12 @@ def _write(folder: Path, events: Events, patients: int, seed: int) -> int:
         for number in events.track("Drawing the synthetic phantom", range(patients))
         for visit in patient_visits(number, seed)
     ]
-    write_jsonl(folder / "truth.jsonl", (truth for _, truth in written))
+    write_jsonl(folder / "truth.jsonl", (truth for _, truth in written), private=False)
     # The manifest comes last, so that its presence means that the rest is there.
-    with replacing(folder / "studies.csv") as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+    with (
+        replacing(folder / "studies.csv", private=False) as scratch,
+        scratch.open("w", encoding="utf-8", newline="") as file,
+    ):
         writer = csv.DictWriter(file, list(written[0][0]))
         writer.writeheader()
         writer.writerows(row for row, _ in written)
