@@ -17,8 +17,8 @@ _COMPONENT = "shapes repeatable batch-mates padding gradients saving"
 # Named here, so that listing imports neither torch nor the plugin. Each name is a method of the kind's `Checks`.
 _CHECKS: dict[Kind, tuple[str, str]] = {
     "encoder": ("encoders:EncoderChecks", f"{_COMPONENT} cuda"),
-    "fusion": ("fusions:FusionChecks", f"{_COMPONENT} empty labels shown cuda"),
-    "decoder": ("decoders:decoder_checks", f"{_COMPONENT} empty causal stepping selecting shown cuda"),
+    "fusion": ("fusions:FusionChecks", f"{_COMPONENT} empty labels losses leaks shown cuda"),
+    "decoder": ("decoders:decoder_checks", f"{_COMPONENT} empty causal stepping selecting losses leaks shown cuda"),
     "interpreter": ("interpreters:InterpreterChecks", f"{_COMPONENT} probabilities cuda"),
     "retriever": ("retrievers:RetrieverChecks", "shapes eligible repeatable batch-mates empty cuda"),
     "metric": ("metrics:MetricChecks", "shapes identity repeatable order empty"),

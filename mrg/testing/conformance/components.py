@@ -223,9 +223,12 @@ class ComponentChecks(Checks, ABC):
                 "No gradient reaches any of its memories. It ignores them, so the images could not change a draft.",
             )
 
+    def move_statistics(self, component: Any) -> None:
+        self.run_for_loss(component.train(), self.sample(component))
+
     def saving(self) -> None:
         component = self.make()
-        self.run_for_loss(component.train(), self.sample(component))  # So that running statistics move.
+        self.move_statistics(component)
         expected = self.baseline(component.eval(), self.sample(component))
         advice = (
             "A run keeps its parameters and buffers, and what `save` writes. Register any other tensor as a buffer, "

@@ -1,21 +1,25 @@
 """The checks of a decoder."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from unittest import SkipTest
 
+import numpy as np
 import torch
+from PIL import Image
 from torch import Tensor
 
-from mrg.core.contracts.components import Corpus, Memories, TextDecoder, Texts, TokenDecoder
+from mrg.core.contracts.components import Corpus, Memories, PromptedDecoder, Targets, TextDecoder, Texts, TokenDecoder
 from mrg.core.contracts.memory import Memory
 from mrg.core.data.features import padded
+from mrg.core.data.samples import COLUMN, TARGET
 from mrg.core.errors import MrgError
 from mrg.core.registry.discovery import Plugin
 from mrg.testing.conformance.checks import require, trying
-from mrg.testing.conformance.components import ComponentChecks, require_same
-from mrg.testing.conformance.memories import STUDIES, copied, emptied, of_ids, random_memories, rows
+from mrg.testing.conformance.components import ComponentChecks, require_same, seeded
+from mrg.testing.conformance.memories import STUDIES, copied, emptied, made_up_labels, of_ids, random_memories, rows
+from mrg.testing.conformance.objectives import IN_ORDER, ObjectiveChecks, checked_losses
 from mrg.testing.conformance.reports import INDICATIONS, REPORTS, TRAIN
 from mrg.testing.conformance.shown import check_shown
 
@@ -29,23 +33,30 @@ _TEXTS = (
     Texts(INDICATIONS[0], REPORTS[2:3]),
     Texts("", ()),
 )
+_IMAGE_SIZES = (((40, 56),), ((48, 48), (64, 36)), ((90, 70),), ((33, 47), (48, 48)))
+"""The height and width of each image of each study."""
 
 
 def decoder_checks(plugin: Plugin, options: Mapping[str, Any], data: Path | None) -> "_DecoderChecks":
     cls = plugin.load()
-    writes_text = isinstance(cls, type) and issubclass(cls, TextDecoder)
-    return (_TextChecks if writes_text else _TokenChecks)(plugin, options, data)
+    for contract, checks in ((TextDecoder, _TextChecks), (PromptedDecoder, _PromptedChecks)):
+        if isinstance(cls, type) and issubclass(cls, contract):
+            return checks(plugin, options, data)
+    return _TokenChecks(plugin, options, data)
 
 
 class _DecoderChecks(ComponentChecks):
     contracts = (TokenDecoder, TextDecoder)
     wired = True
+    default_reads: tuple[str, ...] = ("images", "prior.report", "pooled")
 
     @property
     def slots(self) -> dict[str, str]:
         if not isinstance(self.reads, list | None):
             raise MrgError(f"reads: should be a list of names, not {self.reads!r}.")
-        return {name: name for name in self.reads or ("images", "prior.report", "pooled")}
+        if TARGET in (self.reads or ()):
+            raise MrgError(f"reads: a decoder cannot read '{TARGET}'. Its losses get the report in `compute_losses`.")
+        return {name: name for name in self.reads or self.default_reads}
 
     def memories(self, batch: Memories) -> dict[str, Memory]:
         return {slot: batch[slot] for slot in self.slots}
@@ -89,7 +100,7 @@ class _TextChecks(_DecoderChecks):
     def gradients(self) -> None:
         raise SkipTest("It writes whole reports, not tokens.")
 
-    causal = stepping = selecting = shown = gradients
+    causal = stepping = selecting = losses = leaks = shown = gradients
 
 
 def _tokens(decoder: TokenDecoder, *size: int) -> Tensor:
@@ -101,13 +112,57 @@ def _tokens(decoder: TokenDecoder, *size: int) -> Tensor:
     return tokens[..., : decoder.max_tokens]
 
 
-class _TokenChecks(_DecoderChecks):
+def _targets(decoder: TokenDecoder, studies: Sequence[int], device: torch.device, spare: int = 0) -> Targets:
+    """The true reports of some studies, with `spare` more places of padding than they need."""
+    vocabulary, reports = decoder.vocabulary, [REPORTS[study] for study in studies]
+    ids = [torch.tensor([*vocabulary.encode(report), vocabulary.end][: decoder.max_tokens]) for report in reports]
+    tokens, mask = padded([*ids, torch.zeros(max(map(len, ids)) + spare, dtype=torch.long)], vocabulary.pad)
+    tokens, mask = (each[:-1, : decoder.max_tokens].to(device) for each in (tokens, mask))
+    return Targets(tokens, mask, made_up_labels(studies, device), reports)
+
+
+class _TokenChecks(_DecoderChecks, ObjectiveChecks):
+    truth = "targets"
+
     def sample(self, component: Any) -> dict[str, Memory]:
         return random_memories(self.slots) | {"tokens": of_ids(_tokens(component, STUDIES, _WORDS))}
 
     def run(self, component: Any, batch: Memories) -> dict[str, Memory]:
         tokens = batch["tokens"].values.squeeze(-1)
         return {"logits": _logits(component, component(self.memories(batch), tokens), tokens, "forward", "time")}
+
+    def draft(self, component: Any, batch: Memories) -> dict[str, Memory]:
+        tokens, stepped = batch["tokens"].values.squeeze(-1), []
+        state = component.start(self.memories(batch), 1)
+        for last in tokens.split(1, dim=1):
+            logits, state = component.step(state, last)
+            stepped.append(logits)
+        return {"logits of `step`": Memory.full(torch.cat(stepped, dim=1), ("word",))} | self.run(component, batch)
+
+    def _losses(self, decoder: Any, batch: Memories, targets: Targets) -> dict[str, Memory]:
+        losses = decoder.compute_losses(self.memories(batch), targets)
+        advice = "Give each of `losses` for every batch, in train and in eval mode."
+        return checked_losses(losses, self.declared, "`compute_losses`", advice)
+
+    def loss_pass(self, component: Any, batch: Memories, truths: Sequence[int]) -> dict[str, Memory]:
+        results = self.run(component, batch)
+        if not self.declared:
+            return results
+        return results | self._losses(component, batch, _targets(component, truths, batch["tokens"].mask.device))
+
+    def losses(self) -> None:
+        super().losses()
+        decoder = self.make()
+        batch, cpu = self.sample(decoder), torch.device("cpu")
+        targets = _targets(decoder, IN_ORDER, cpu)
+        with seeded(1):
+            expected = self._losses(decoder, batch, targets)
+        with seeded(1):
+            found = self._losses(decoder, batch, _targets(decoder, IN_ORDER, cpu, spare=3))
+        require_same(found, expected, "The amount of padding in the targets changes a loss", "Apply `targets.mask`.")
+        if not decoder.needs_topics:
+            with trying("Without labels", "A recipe without labelers has none. Set `needs_topics` if it needs them."):
+                self._losses(decoder, batch, targets._replace(labels=None))
 
     def causal(self) -> None:
         decoder = self.make()
@@ -182,6 +237,48 @@ class _TokenChecks(_DecoderChecks):
     def more_on_a_gpu(self, component: Any, batch: Memories) -> None:
         self._walk(component, batch, _BEAMS, _WORDS, select=True)
         super().more_on_a_gpu(component, batch)
+
+
+class _PromptedChecks(_TokenChecks):
+    default_reads = ()
+
+    def memories(self, batch: Memories) -> dict[str, Memory]:
+        return {name: memory for name, memory in batch.items() if name != "tokens"}
+
+    def sample(self, component: Any) -> dict[str, Memory]:
+        return super().sample(component) | self._prompts(component, _TEXTS[:STUDIES])
+
+    def with_an_empty_study(self, decoder: Any) -> dict[str, Memory]:
+        return super().with_an_empty_study(decoder) | self._prompts(decoder, (*_TEXTS[: STUDIES - 1], _TEXTS[-1]))
+
+    def _prompts(self, decoder: Any, texts: Sequence[Texts]) -> dict[str, Memory]:
+        """Have it prepare made-up studies from the inputs that it declares, and pad the results as the core does."""
+        inputs, random, prompts = decoder.prompt_inputs_for(self.options), np.random.default_rng(0), []
+        for sizes, own in zip(_IMAGE_SIZES, texts, strict=True):
+            images = [Image.fromarray(random.integers(256, size=(*size, 3), dtype=np.uint8)) for size in sizes]
+            given = Texts(
+                own.indication if "indication" in inputs else "",
+                own.prior_reports if "prior.report" in inputs else (),
+                {name.removeprefix(COLUMN): own.indication for name in inputs if name.startswith(COLUMN)},
+            )
+            with trying("In `prepare_prompt`", "Images vary in number and size, and any text may be blank."):
+                prompts.append(decoder.prepare_prompt(images if "images" in inputs else [], given))
+        require(
+            all(isinstance(prompt, Mapping) and prompt.keys() == prompts[0].keys() for prompt in prompts),
+            "`prepare_prompt` must give tensors under the same names for every study. One may have no positions.",
+        )
+        memories = {}
+        for key in prompts[0]:
+            tensors = [prompt[key] for prompt in prompts]
+            require(
+                all(
+                    isinstance(t, Tensor) and t.dim() in (1, 2) and t.shape[1:] == tensors[0].shape[1:] for t in tensors
+                ),
+                f"`prepare_prompt` must give '{key}' as [positions] or [positions, width], with one width for all "
+                "studies. Flatten any other axes.",
+            )
+            memories[f"prompt.{key}"] = Memory(*padded([t if t.dim() > 1 else t[:, None] for t in tensors]), ("token",))
+        return memories
 
 
 def _logits(decoder: TokenDecoder, logits: Any, tokens: Tensor, method: str, axis: str) -> Memory:

@@ -1,37 +1,33 @@
 """The checks of a fusion."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 from unittest import SkipTest
 
-import torch
 from torch import Tensor
 
 from mrg.core.contracts.components import Fused, Fusion, Memories
 from mrg.core.contracts.memory import Memory
-from mrg.core.contracts.study import State
+from mrg.core.data.samples import TARGET
 from mrg.core.errors import MrgError
 from mrg.core.recipes.wiring import OWN
 from mrg.testing.conformance.checks import Fault, require, trying
-from mrg.testing.conformance.components import ComponentChecks, require_same, require_shape, seeded
-from mrg.testing.conformance.memories import STUDIES, copied, difference, emptied, random_memories
+from mrg.testing.conformance.components import require_same, require_shape, seeded
+from mrg.testing.conformance.memories import STUDIES, copied, difference, emptied, made_up_labels, random_memories
+from mrg.testing.conformance.objectives import IN_ORDER, ObjectiveChecks, checked_losses
 from mrg.testing.conformance.reports import TOPICS
 from mrg.testing.conformance.shown import check_shown
 
 _BY_LABELS = "Decide by `labels is None`, never by `self.training`."
+_NEVER_EMPTY = {"images", TARGET}
 
 
-def _labels(batch: Memories, shift: int = 0) -> Tensor:
-    mask = next(iter(batch.values())).mask
-    numbers = torch.arange(len(mask) * len(TOPICS), device=mask.device) + shift
-    return (numbers % len(State)).view(len(mask), -1).to(torch.int8)
-
-
-class FusionChecks(ComponentChecks):
+class FusionChecks(ObjectiveChecks):
     contracts = (Fusion,)
     wired = True
+    truth = "labels"
 
     @property
     def slots(self) -> dict[str, str]:
@@ -66,28 +62,37 @@ class FusionChecks(ComponentChecks):
             )
         return fused
 
-    def run(self, component: Any, batch: Memories) -> dict[str, Memory]:
+    def draft(self, component: Any, batch: Memories) -> dict[str, Memory]:
+        if TARGET in self.slots.values():
+            return {}
         fused = self._fuse(component, batch, None)
         checklist = {} if fused.checklist is None else {"checklist": Memory.full(fused.checklist, ())}
         return {**fused.memories, **checklist}
 
-    def run_for_loss(self, component: Any, batch: Memories) -> dict[str, Memory]:
-        return self._loss_pass(component, batch, _labels(batch))
+    def _drafts(self, fusion: Any) -> bool:
+        return bool(self.draft(fusion, self.sample(fusion)))
+
+    def run(self, component: Any, batch: Memories) -> dict[str, Memory]:
+        """Run it as in drafting. A fusion that adds nothing to a draft is judged by its losses."""
+        return self.draft(component, batch) or self.run_for_loss(component, batch)
+
+    def loss_pass(self, component: Any, batch: Memories, truths: Sequence[int]) -> dict[str, Memory]:
+        return self._loss_pass(component, batch, made_up_labels(truths, next(iter(batch.values())).mask.device))
 
     def _loss_pass(self, fusion: Any, batch: Memories, labels: Tensor | None) -> dict[str, Memory]:
         fused = self._fuse(fusion, batch, labels)
         mode = "train" if fusion.training else "eval"
         advice = _BY_LABELS if labels is not None else "Set `needs_topics` if its losses need labels."
-        for name in fusion.losses:
-            require(name in fused.losses, f"A loss pass in {mode} mode lacks its declared loss '{name}'. {advice}")
-        for name, loss in fused.losses.items():
-            require(name in fusion.losses, f"It gives the loss '{name}', which `losses` does not declare.")
-            require(
-                isinstance(loss, Tensor) and loss.dim() == 0 and loss.isfinite(),
-                f"The loss '{name}' is {loss!r}. It must be one finite number, as a tensor without axes.",
-            )
-        losses = {f"loss {name}": Memory.full(loss.view(1, 1), ()) for name, loss in fused.losses.items()}
-        return {**fused.memories, **losses}
+        return {**fused.memories, **checked_losses(fused.losses, fusion.losses, f"A loss pass in {mode} mode", advice)}
+
+    def batch_mates(self) -> None:
+        if not self._drafts(self.make()):
+            raise SkipTest("It serves only losses, which may compare the studies of a batch.")
+        super().batch_mates()
+
+    def move_statistics(self, component: Any) -> None:
+        if self._drafts(component):  # What only a loss reads, such as a queue of negatives, need not be saved.
+            super().move_statistics(component)
 
     def shapes(self) -> None:
         super().shapes()
@@ -100,32 +105,33 @@ class FusionChecks(ComponentChecks):
                 self.run(self.cls(setup, **self.options).eval(), batch)
 
     def _with_an_empty_study(self, fusion: Any) -> dict[str, Memory]:
-        """Mask the last study's inputs, except for its own images, which every study has."""
+        """Mask the last study's inputs, except for its own images and its report, which every study has."""
         slots = self.slots
-        return {s: m if slots[s] == "images" else emptied(m, STUDIES - 1) for s, m in self.sample(fusion).items()}
+        return {s: m if slots[s] in _NEVER_EMPTY else emptied(m, STUDIES - 1) for s, m in self.sample(fusion).items()}
 
     def empty(self) -> None:
-        if set(self.slots.values()) == {"images"}:
-            raise SkipTest("It reads only a study's images, which are never empty.")
+        if set(self.slots.values()) <= _NEVER_EMPTY:
+            raise SkipTest("It reads only a study's images or its report, which are never empty.")
         fusion = self.make()
         self.bears_empty(fusion, self._with_an_empty_study(fusion))
 
     def _heeds_labels(self, fusion: Any, batch: Memories) -> bool:
         results, weights = [], deepcopy(fusion.state_dict())
-        for shift in (0, 1):
+        for truths in (IN_ORDER, range(1, STUDIES + 1)):
             with seeded(1):
-                results.append(copied(self._loss_pass(fusion, copied(batch), _labels(batch, shift))))
+                results.append(copied(self.loss_pass(fusion, copied(batch), truths)))
             fusion.load_state_dict(weights)  # What a pass leaves in buffers is learning, not a leak.
-        return any(difference({name: results[0][name]}, {name: results[1][name]}) for name in fusion.outputs)
+        outputs = getattr(fusion, "outputs", {})
+        return any(difference({name: results[0][name]}, {name: results[1][name]}) for name in outputs)
 
     def labels(self) -> None:
         fusion = self.make()
         batch = self.sample(fusion)
         with trying("Without labels", f"They are None when drafting. {_BY_LABELS}"):
-            before = self.baseline(fusion, batch)
+            before = self.baseline(fusion, batch) if self._drafts(fusion) else {}
         in_training, in_eval = (self._heeds_labels(fusion.train(mode), batch) for mode in (True, False))
         require_same(
-            self.run(fusion, copied(batch)),
+            self.draft(fusion, copied(batch)),
             before,
             "After a pass with labels, a pass without them gives another result",
             "It keeps the labels, or something made from them, so a draft could read the truth. Keep nothing.",
@@ -133,11 +139,13 @@ class FusionChecks(ComponentChecks):
         if in_training != in_eval:
             raise Fault(f"Labels change its memories only in {'train' if in_training else 'eval'} mode. {_BY_LABELS}")
         with trying("In train mode without labels", _BY_LABELS):
-            self.run(fusion.train(), copied(batch))
+            self.draft(fusion.train(), copied(batch))
             if not fusion.needs_topics:  # A recipe without labelers has no labels even in a loss pass.
                 self._loss_pass(fusion, copied(batch), None)
 
     def shown(self) -> None:
+        if TARGET in self.slots.values():
+            raise SkipTest("It reads the target report, so it never runs for a draft.")
         fusion = self.make()
         batch = self._with_an_empty_study(fusion)
         check_shown(self._fuse(fusion, batch, None).shown, batch, None)

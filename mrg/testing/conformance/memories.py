@@ -7,18 +7,22 @@ from torch import Tensor
 
 from mrg.core.contracts.components import Memories
 from mrg.core.contracts.memory import Memory, Shape
-from mrg.core.data.samples import INPUT_AXES
+from mrg.core.contracts.study import State
+from mrg.core.data.samples import COLUMN, INPUT_AXES, TARGET
 from mrg.core.recipes.wiring import OWN
 from mrg.testing.conformance.checks import Incomplete
 from mrg.testing.conformance.reports import TOPICS
 
 STUDIES, PRIORS = 4, 3
 _PATCHES = 16
+_ANY_COLUMN = f"{COLUMN}NAME"
 SHAPES = {
     "images": Shape(12, (*INPUT_AXES["images"], "patch"), _PATCHES),
     "prior.images": Shape(12, (*INPUT_AXES["prior.images"], "patch"), _PATCHES),
     "indication": Shape(10, (*INPUT_AXES["indication"], "token")),
     "prior.report": Shape(10, (*INPUT_AXES["prior.report"], "token")),
+    TARGET: Shape(10, ("token",)),
+    _ANY_COLUMN: Shape(10, ("token",)),
     OWN: Shape(1, ("prior",)),
     "topics": Shape(14, ("topic",), len(TOPICS)),
     "maps": Shape(64, (*INPUT_AXES["prior.images"], "patch"), _PATCHES),
@@ -35,6 +39,7 @@ _FILLED = {
 
 
 def shapes_of(slots: Mapping[str, str]) -> dict[str, Shape]:
+    slots = {slot: _ANY_COLUMN if name.startswith(COLUMN) else name for slot, name in slots.items()}
     for name in slots.values():
         if name not in SHAPES:
             raise Incomplete(
@@ -52,6 +57,12 @@ def random_memories(slots: Mapping[str, str]) -> dict[str, Memory]:
         values = torch.randn(*mask.shape, shape.width, generator=generator)
         memories[slot] = Memory((values > 0).float() if slots[slot] == OWN else values, mask, shape.axes)
     return memories
+
+
+def made_up_labels(studies: Sequence[int], device: torch.device) -> Tensor:
+    """`State` values [study, topic], which differ for any two of the studies."""
+    numbers = torch.tensor(studies).unsqueeze(1) * len(TOPICS) + torch.arange(len(TOPICS))
+    return (numbers % len(State)).to(device, torch.int8)
 
 
 def of_ids(ids: Tensor, mask: Tensor | None = None) -> Memory:

@@ -1,12 +1,13 @@
 """Small plugins that pass every check. Each faulty plugin differs from one of these by its fault alone."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 import torch
 from torch import nn
-from torch.nn.functional import normalize
+from torch.nn.functional import cross_entropy, normalize
 
 from mrg import sdk
 from mrg.sdk import Data, Fused, Hit, Memory, Scale, Shape, State, Study
@@ -64,6 +65,53 @@ class Fusion(Mixing, sdk.Fusion):
         return Fused({"summary": Memory.full(summary + self.hint(labels), ())}, losses, self.to_show(memories["text"]))
 
 
+class Prototypes(Fusion):
+    """It learns without gradients: label counts, running statistics, and each label's mean summary."""
+
+    def __init__(self, setup):
+        super().__init__(setup)
+        self.norm = nn.BatchNorm1d(WIDTH)
+        self.register_buffer("counts", torch.ones(len(setup.topics)))
+        self.register_buffer("sums", torch.zeros(len(setup.topics), WIDTH))
+
+    def learns(self, labels):
+        return self.training and labels is not None
+
+    def forward(self, memories, labels=None):
+        fused = super().forward(memories, labels)
+        summary = fused.memories["summary"].values
+        if self.learns(labels):
+            self.counts += (labels == State.POSITIVE).sum(0)
+            self.sums += (labels == State.POSITIVE).float().T @ summary.detach()
+        summary = self.norm(summary) + (self.sums / self.counts[:, None]).mean(0)
+        return Fused({"summary": Memory.full(summary, ())}, fused.losses)
+
+
+class Matching(sdk.Fusion):
+    """It serves a loss alone, with a queue of earlier reports as negatives."""
+
+    reads: ClassVar = {"given": "column.technique", "report": "target.report"}
+    losses = ("match",)
+
+    def __init__(self, setup):
+        super().__init__()
+        self.layer = nn.Linear(setup.inputs["given"].width, setup.inputs["report"].width)
+        self.register_buffer("queue", torch.zeros(6, setup.inputs["report"].width), persistent=False)
+
+    def queues(self):
+        return self.training
+
+    def pooled(self, memory):
+        return memory.pool("token").values
+
+    def forward(self, memories, labels=None):
+        given, report = self.layer(self.pooled(memories["given"])), self.pooled(memories["report"])
+        loss = cross_entropy(given @ torch.cat([report, self.queue]).T, torch.arange(len(given), device=given.device))
+        if self.queues():
+            self.queue = torch.cat([report.detach(), self.queue])[: len(self.queue)]
+        return Fused({}, {"match": loss})
+
+
 class Decoder(Mixing, sdk.TokenDecoder):
     """It relies on the contract's own `start`, `step` and `select`."""
 
@@ -100,6 +148,56 @@ class CachingDecoder(Decoder):
     def show(self, memories, tokens):
         _, mask = memories["prior.report"].flat()
         return {"text": memories["prior.report"].attention(mask.unsqueeze(1).expand(-1, tokens.shape[1], -1).float())}
+
+
+class CountingDecoder(CachingDecoder):
+    """It has a loss of its own, and favours the words that training met most."""
+
+    losses = ("length",)
+
+    def __init__(self, setup):
+        super().__init__(setup)
+        self.register_buffer("counts", torch.ones(self.vocabulary.size))
+
+    def context(self, memories):
+        return super().context(memories) + self.counts.softmax(0) @ self.words.weight
+
+    def keep(self, targets):
+        if self.training:
+            self.counts += targets.tokens[targets.mask].bincount(minlength=len(self.counts))
+
+    def lengths(self, targets):
+        return targets.mask.sum(1)
+
+    def compute_losses(self, memories, targets):
+        self.keep(targets)
+        return {"length": (self.context(memories).sum((1, 2)) - self.lengths(targets)).abs().mean()}
+
+
+class Prompted(Decoder, sdk.PromptedDecoder):
+    def __init__(self, setup):
+        super().__init__(replace(setup, inputs={"prior.report": Shape(3, ("token",))}))
+
+    @classmethod
+    def prompt_inputs_for(cls, options):
+        return "images", "indication", "column.technique"
+
+    def prepare_prompt(self, images, texts):
+        assert not texts.prior_reports
+        ids = self.vocabulary.encode(f"{texts.indication} {texts.columns['technique']}")
+        colours = np.array([np.asarray(image).mean((0, 1)) / 255 for image in images], dtype=np.float32)
+        return {"ids": torch.tensor(ids, dtype=torch.long), "colours": torch.from_numpy(colours)}
+
+    def context(self, memories):
+        ids = memories["prompt.ids"]
+        text = self.mix(self.words(ids.values.squeeze(-1)), ids.mask).unsqueeze(1)
+        return text + super().context({"prior.report": memories["prompt.colours"]})
+
+
+class ZeroShot(Prompted):
+    def __init__(self, setup):
+        super().__init__(setup)
+        self.requires_grad_(False)
 
 
 class Writer(sdk.TextDecoder):
@@ -168,6 +266,11 @@ class Dataset(sdk.Dataset):
 SOUND = {
     Encoder: "encoder",
     Fusion: "fusion",
+    Prototypes: "fusion",
+    Matching: "fusion",
+    CountingDecoder: "decoder",
+    Prompted: "decoder",
+    ZeroShot: "decoder",
     Decoder: "decoder",
     CachingDecoder: "decoder",
     Writer: "decoder",

@@ -1,5 +1,7 @@
 """Decoders with one deliberate fault each."""
 
+from dataclasses import replace
+
 import torch
 
 from tests.testing.conformance import sound
@@ -57,3 +59,68 @@ class ForgetsWhatItFitted(sound.Writer):
 
     def write(self, memories, texts):
         return [self.report] * len(texts)
+
+
+@fails("losses", "`compute_losses` lacks its declared loss 'spare'")
+class DeclaresASpareLoss(sound.CountingDecoder):
+    losses = ("length", "spare")
+
+
+@fails("losses", "padding in the targets changes a loss.*targets.mask")
+class CountsPadding(sound.CountingDecoder):
+    def lengths(self, targets):
+        return targets.tokens.shape[1]
+
+
+@fails("losses", "Without labels.*needs_topics")
+class NeedsTopicsUnawares(sound.CountingDecoder):
+    def lengths(self, targets):
+        return targets.labels.sum(1)
+
+
+@fails("leaks", "in eval mode, it drafts differently.*keeps the targets.*store nothing")
+class KeepsTargets(sound.CountingDecoder):
+    last = None
+
+    def keep(self, targets):
+        self.last = targets.tokens
+
+    def context(self, memories):
+        context = super().context(memories)
+        return context if self.last is None else context + self.words(self.last).mean(1, keepdim=True)
+
+
+@fails("leaks", "in train mode, its drafts depend on which row.*keeps the targets.*store nothing")
+class KeepsTrainingTargets(KeepsTargets):
+    def keep(self, targets):
+        self.last = targets.tokens if self.training else self.last
+
+
+@fails("leaks", "drafts differently: 'logits of `step`' differs.*keeps the targets")
+class StepsWithKeptTargets(sound.CountingDecoder):
+    last = None
+
+    def keep(self, targets):
+        self.last = targets.tokens
+
+    def start(self, memories, beams):
+        context, total = super().start(memories, beams)
+        return context, total if self.last is None else total + self.words(self.last).mean(1, keepdim=True)
+
+
+@fails("shapes", r"'colours' as \[positions\] or \[positions, width\].*Flatten")
+class PreparesWholeImages(sound.Prompted):
+    def prepare_prompt(self, images, texts):
+        return super().prepare_prompt(images, texts) | {"colours": torch.zeros(len(images), 3, 8, 8)}
+
+
+@fails("padding", "amount of padding changes the result")
+class ReadsThePromptsPadding(sound.Prompted):
+    def mix(self, values, mask):
+        return values.mean(1) if mask.shape[1] > 2 else super().mix(values, mask)
+
+
+@fails("empty", "In `prepare_prompt`.*IndexError.*may be blank")
+class ExpectsAnIndication(sound.Prompted):
+    def prepare_prompt(self, images, texts):
+        return super().prepare_prompt(images, replace(texts, indication=texts.indication.split()[0]))

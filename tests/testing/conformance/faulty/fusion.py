@@ -1,5 +1,7 @@
 """Fusions with one deliberate fault each."""
 
+from dataclasses import replace
+
 import torch
 
 from mrg.sdk import Memory
@@ -55,3 +57,54 @@ class ShowsAnUnknownAxis(sound.Fusion):
 class ShowsTooFewTopics(sound.Fusion):
     def to_show(self, text):
         return {"states": Memory.full(torch.ones(len(text.mask), 2, 1), ("topic",))}
+
+
+@fails("losses", "'states' has no gradient")
+class DetachesItsLoss(sound.Fusion):
+    def forward(self, memories, labels=None):
+        fused = super().forward(memories, labels)
+        return replace(fused, losses={name: loss.detach() for name, loss in fused.losses.items()})
+
+
+@fails("leaks", "in train mode, its drafts depend on which row.*keeps the labels.*store nothing")
+class BuffersTrainingLabels(sound.Fusion):
+    def __init__(self, setup):
+        super().__init__(setup)
+        self.register_buffer("last", torch.zeros(64, 1))
+
+    def keeps(self):
+        return self.training
+
+    def forward(self, memories, labels=None):
+        if labels is not None and self.keeps():
+            self.last[: len(labels)] = labels[:, :1]
+        return super().forward(memories, self.last[: len(memories["text"].mask)].expand(-1, 5).long())
+
+
+@fails("leaks", "in eval mode, it drafts differently.*keeps the labels.*store nothing")
+class BuffersValidationLabels(BuffersTrainingLabels):
+    def keeps(self):
+        return not self.training
+
+
+@fails("leaks", r"in eval mode changes 'seen'.*validation.*if self\.training")
+class CountsValidationLabels(sound.Fusion):
+    def __init__(self, setup):
+        super().__init__(setup)
+        self.register_buffer("seen", torch.zeros(()))
+
+    def hint(self, labels):
+        self.seen += 0 if labels is None else labels.sum()
+        return super().hint(labels)
+
+
+@fails("leaks", r"in eval mode changes the result of the next.*if self\.training")
+class QueuesValidationReports(sound.Matching):
+    def queues(self):
+        return True
+
+
+@fails("padding", "values in padding.*'loss match' differs")
+class MatchesPadding(sound.Matching):
+    def pooled(self, memory):
+        return memory.values.mean(1)
