@@ -55,7 +55,11 @@ plugins:
     hub-lm:
       target: mrg.plugins.decoders.hub:HubLanguageModel
       summary: A causal language model from the hub or a folder; frozen, with LoRA or fully trained.
-      trial: {name: distilbert/distilgpt2}
+      trial: {name: distilbert/distilgpt2, reads: [images, prior.report, pooled]}
+    hub-vlm:
+      target: mrg.plugins.decoders.vlm:HubVisionLanguageModel
+      summary: A vision-language model from the hub or a folder, with a prompt; zero-shot, with LoRA or fully trained.
+      trial: {name: HuggingFaceTB/SmolVLM-256M-Instruct}
     constant:
       target: mrg.plugins.decoders.baselines:Constant
       summary: One training report for every study (a baseline).

@@ -82,6 +82,7 @@ def tiny_hub(tmp_path_factory):
     from tokenizers import ByteLevelBPETokenizer
 
     from tests.support import TEXTS
+    from tests.tiny_models import write_model
 
     root = tmp_path_factory.mktemp("hub")
     pieces = ByteLevelBPETokenizer()
@@ -103,4 +104,4 @@ def tiny_hub(tmp_path_factory):
     for name, parts in families.items():
         for part in parts:
             part.save_pretrained(root / name)
-    return {name: str(root / name) for name in families}
+    return {name: str(root / name) for name in families} | {"smolvlm": write_model("smolvlm", root / "smolvlm")}

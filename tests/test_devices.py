@@ -54,6 +54,10 @@ def needs_a_gpu(test):
 
 def everything(decoder, hub=None, **changes):
     """One recipe with all the encoders and fusions. In its last stage a gradient passes through a frozen decoder."""
+    if decoder == "vlm":  # It needs none of them.
+        alone = {"use": "hub-vlm", "name": hub["smolvlm"]}
+        tree = {"decoder": alone, "stages": {"write": {"losses": {"decoder.words": 1}}}, "search": {"max_tokens": 6}}
+        return check_recipe(tree | changes, decoder)
     image = IMAGE | {"frozen": False, "reads": ["images", "prior.images"]}
     tree = {
         "labelers": ["columns"],
@@ -106,7 +110,9 @@ def passes(plan, precision="fp32"):
 
 
 def test_these_recipes_hold_every_built_in_model_plugin(tiny_hub):
-    used = {part.plugin for name in (*DECODERS, "hub") for part in everything(name, tiny_hub).components.values()}
+    used = {
+        part.plugin for name in (*DECODERS, "hub", "vlm") for part in everything(name, tiny_hub).components.values()
+    }
     plugins = {p for kind in ("encoder", "fusion", "decoder", "interpreter") for p in installed().of_kind(kind)}
     assert used == {p for p in plugins if p.distribution == "mrg-toolkit" and not issubclass(p.load(), TextDecoder)}
 
@@ -124,7 +130,7 @@ def test_no_tensor_is_misplaced_and_the_host_reads_no_value(phantom, decoder):
         assert model.parts["decoder"].step(state, tokens[:2])[0].shape == (2, 2, model.vocabulary.size)
 
 
-@pytest.mark.parametrize("decoder", [*DECODERS, "hub"])
+@pytest.mark.parametrize("decoder", [*DECODERS, "hub", "vlm"])
 def test_autocast_comes_close_to_fp32(phantom, tiny_hub, decoder, monkeypatch):
     monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)  # Its LSTM has no bf16 on most CPUs.
     plan = planned(everything(decoder, tiny_hub), phantom, CPU)
@@ -138,7 +144,7 @@ def test_autocast_comes_close_to_fp32(phantom, tiny_hub, decoder, monkeypatch):
     ("device", "precision"),
     [("cpu", "bf16"), *(pytest.param("cuda", each, marks=ON_A_GPU) for each in ("fp32", "bf16", "fp16"))],
 )
-@pytest.mark.parametrize("decoder", [*DECODERS, "hub"])
+@pytest.mark.parametrize("decoder", [*DECODERS, "hub", "vlm"])
 def test_the_reward_gives_every_weight_of_the_decoder_a_gradient(
     phantom, tiny_hub, decoder, device, precision, monkeypatch
 ):
@@ -240,7 +246,7 @@ def test_running_out_of_memory_gives_advice_that_works(build, tmp_path, monkeypa
 
 
 @needs_a_gpu
-@pytest.mark.parametrize("decoder", [*DECODERS, "hub"])
+@pytest.mark.parametrize("decoder", [*DECODERS, "hub", "vlm"])
 def test_a_gpu_agrees_with_the_cpu(phantom, tiny_hub, decoder, monkeypatch):
     monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
     on_cpu, on_gpu = (planned(everything(decoder, tiny_hub), phantom, device) for device in ("cpu", "cuda"))

@@ -30,7 +30,7 @@ def test_every_shipped_recipe_assembles_without_weights(name, phantom, tiny_hub,
     monkeypatch.setattr(socket.socket, "connect", no_network)
     monkeypatch.chdir(tmp_path)
     # A hub model's configuration would be downloaded, so small local models stand in.
-    local = {"hub-image": tiny_hub["resnet"], "hub-lm": tiny_hub["gpt2"]}
+    local = {"hub-image": tiny_hub["resnet"], "hub-lm": tiny_hub["gpt2"], "hub-vlm": tiny_hub["smolvlm"]}
     changes = [f"--set={p.where}.name={local[p.use]}" for p in load_recipe(name).parts if p.use in local]
     result = CliRunner().invoke(
         main, ["build", "--recipe", name, "--data", str(phantom), "--dry-run", "--json", *changes]
@@ -72,7 +72,8 @@ def built_in(kind):
 
 
 FUSIONS = built_in("fusion")
-DECODERS = [plugin for plugin in built_in("decoder") if issubclass(plugin.load(), TokenDecoder)]
+# A vision-language model reads no fusion.
+DECODERS = [each for each in built_in("decoder") if issubclass(each.load(), TokenDecoder) and each.name != "hub-vlm"]
 PAIRINGS = list(itertools.product(FUSIONS, DECODERS, [None, *built_in("interpreter")]))
 
 

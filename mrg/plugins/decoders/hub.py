@@ -1,75 +1,45 @@
 """A causal language model from the Hugging Face hub as a decoder."""
 
-import inspect
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import torch
+from PIL.Image import Image
 from pydantic import PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import pad
-from transformers import AutoModelForCausalLM, AutoTokenizer
-from transformers.pytorch_utils import Conv1D
+from transformers import (
+    MODEL_FOR_CAUSAL_LM_MAPPING,
+    MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING,
+    AutoModelForCausalLM,
+    AutoTokenizer,
+)
 
+from mrg.plugins.decoders.causal import CausalDecoder, HubVocabulary, Tune, left_pad, text_positions
+from mrg.plugins.decoders.prompts import ChatFormat, ControlTokens, PromptTemplate
 from mrg.plugins.hub import Dtype, HubBase
-from mrg.plugins.layers import MemoryConcat, beam_rows
-from mrg.plugins.pretrained import PretrainedComponent
-from mrg.sdk import Memories, MrgError, Setup, TokenDecoder
-
-
-class _HubVocabulary:
-    """A transformers tokenizer as a `Vocabulary`."""
-
-    def __init__(self, tokenizer: Any, size: int) -> None:
-        self._tokenizer, self.size = tokenizer, size
-        self.pad = self.end = int(tokenizer.eos_token_id)
-        self.start = self.end if tokenizer.bos_token_id is None else int(tokenizer.bos_token_id)
-        added = [number for number, token in tokenizer.added_tokens_decoder.items() if token.special]
-        # A model's table may be padded beyond its tokenizer.
-        self.special: tuple[int, ...] = tuple(
-            sorted({*tokenizer.all_special_ids, *added, *range(len(tokenizer), size)})
-        )
-
-    def encode(self, text: str) -> list[int]:
-        words = " ".join(text.split())
-        return list(self._tokenizer.encode(words, add_special_tokens=False, split_special_tokens=True, verbose=False))
-
-    def decode(self, ids: Sequence[int]) -> str:
-        return " ".join(self._tokenizer.decode(list(ids), clean_up_tokenization_spaces=False).split())
-
-
-class _State(NamedTuple):
-    cache: Any
-    mask: Tensor
-    """The attention mask, [batch × beams, positions so far]."""
+from mrg.plugins.layers import MemoryConcat
+from mrg.sdk import Memories, Memory, MrgError, Setup, Texts
 
 
 @torch.no_grad()
 def _is_causal(model: Any) -> bool:
     ids = torch.tensor([[5, 6], [5, 7]])
-    first, second = model(input_ids=ids, attention_mask=torch.ones_like(ids)).logits[:, 0]
-    return torch.allclose(first, second, rtol=1e-5, atol=1e-6)
+    first, second = model(input_ids=ids, attention_mask=torch.ones_like(ids), use_cache=False).logits[:, 0]
+    tolerance = 1e-5 if first.dtype == torch.float32 else 1e-2
+    return torch.allclose(first, second, rtol=tolerance, atol=tolerance / 10, equal_nan=True)
 
 
-def _add_lora(model: Any, rank: int) -> None:
-    from peft import LoraConfig, inject_adapter_in_model
-
-    transposed = any(isinstance(module, Conv1D) for module in model.modules())
-    config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear", fan_in_fan_out=transposed)
-    inject_adapter_in_model(config, model)
-    for parameter in model.parameters():
-        if parameter.requires_grad:
-            parameter.data = parameter.data.float()
-
-
-class HubLanguageModel(PretrainedComponent, TokenDecoder):
+class HubLanguageModel(CausalDecoder):
     """A causal language model that is given the memories as a prefix of soft tokens. It keeps its own tokenizer.
 
     name: a hub repository or a local folder.
     tune: what trains besides the memories' projections: nothing ('frozen'), low-rank adapters of this `rank` on
         every linear layer ('lora'), or everything ('full').
+    prompt: text that follows the memories, in the model's chat template if it has one. It may hold `{indication}`,
+        `{prior.report}` and `{column.NAME}`.
     revision: a branch, tag or commit of the repository.
     dtype: the type of the frozen weights. What trains is always float32.
     gradient_checkpointing: recompute activations in the backward pass, to save memory.
@@ -81,45 +51,78 @@ class HubLanguageModel(PretrainedComponent, TokenDecoder):
         setup: Setup,
         *,
         name: str,
-        tune: Literal["frozen", "lora", "full"] = "lora",
+        tune: Tune = "lora",
         rank: PositiveInt = 8,
+        prompt: str | None = None,
         revision: str | None = None,
         dtype: Dtype = "float32",
         gradient_checkpointing: bool = False,
         pack: bool = True,
     ) -> None:
-        super().__init__()
-        if tune == "full" and dtype != "float32":
-            raise MrgError("Weights that train must be float32. Leave out `dtype`, and set the recipe's `precision`.")
-        self.base: HubBase = HubBase(setup, name, revision=revision, pack=pack)
-        self.tokenizer = self.base.load_part(AutoTokenizer)
-        if self.tokenizer.eos_token_id is None:
+        base = HubBase(setup, name, revision=revision, pack=pack)
+        kind, advice = type(base.config), ""
+        if kind in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
+            advice = " It is an image-text model: the decoder hub-vlm gives it the images itself."
+        if kind not in MODEL_FOR_CAUSAL_LM_MAPPING:
+            raise MrgError(f"'{name}' ({base.config.model_type}) is not a causal language model.{advice}")
+        if advice and not setup.saved:
+            warnings.warn(f"hub-lm uses only the language model of '{name}'.{advice}", stacklevel=1)
+        tokenizer = base.load_part(AutoTokenizer)
+        if tokenizer.eos_token_id is None:
             raise MrgError(f"'{name}' has no end-of-text token. Is it a causal language model?")
-        self.model = self.base.load_model(AutoModelForCausalLM, dtype, gradient_checkpointing)
-        self.model.requires_grad_(tune == "full")
-        if not _is_causal(self.model):
-            raise MrgError(f"'{name}' is not a causal language model: it looks ahead, and so would see its target.")
-        if tune == "lora":
-            _add_lora(self.model, rank)
-        size, width = self.model.get_input_embeddings().weight.shape
-        self.vocabulary = _HubVocabulary(self.tokenizer, size)
-        self.context_length: int | None = getattr(self.model.config, "max_position_embeddings", None)
-        # Half is left for the prefix, whose length depends on the study.
-        self.max_tokens = self.context_length // 2 if self.context_length else None
-        # Newer releases of transformers renamed this parameter, and the result's field with it.
-        self.cache_name = "cache" if "cache" in inspect.signature(self.model.forward).parameters else "past_key_values"
-        self.joiner = MemoryConcat(setup.inputs, width, always_project=True)
-        self.norm = nn.LayerNorm(width)
-        nn.init.constant_(self.norm.weight, 0.1)  # About the size of a word's embedding.
+        super().__init__(base, AutoModelForCausalLM, tune, dtype, gradient_checkpointing)
+        self.tokenizer, self._controls = tokenizer, ControlTokens(tokenizer)
+        self._template = None if prompt is None else PromptTemplate(prompt)
+        with self._refusing(advice):
+            if not _is_causal(self.model):
+                raise MrgError(f"'{name}' is not a causal language model: it looks ahead, and so would see its target.")
+            if tune == "lora":
+                self._add_lora(rank)
+            size, width = self.model.get_input_embeddings().weight.shape
+            self._chat = ChatFormat(tokenizer) if prompt and tokenizer.chat_template else None
+            if self._chat:
+                self.vocabulary = HubVocabulary(tokenizer, size, self._chat.end, self._chat.lead)
+            else:
+                self.vocabulary = HubVocabulary(tokenizer, size, lead=" " if prompt else "")
+            self._opening = self._ids(self._chat.opening()) if self._chat else [self.vocabulary.start]
+            self.joiner = MemoryConcat(setup.inputs, width, always_project=True) if setup.inputs or not prompt else None
+            if self.joiner:
+                self.norm = nn.LayerNorm(width)
+                nn.init.constant_(self.norm.weight, 0.1)  # About the size of a word's embedding.
+            if not setup.saved:
+                self._check_drafting(*(self._probe(setup, padding) for padding in (0, 3)))
 
-    def _embed(self, tokens: Tensor) -> Tensor:
-        return self.model.get_input_embeddings()(tokens)
+    def _probe(self, setup: Setup, padding: int) -> Memories:
+        """Make up a study's memories: two positions each, and then padding."""
+        rows = {name: torch.linspace(-1, 1, 2 * shape.width).view(1, 2, -1) for name, shape in setup.inputs.items()}
+        rows |= {f"prompt.{key}": ids.view(1, -1, 1) for key, ids in self.prepare_prompt((), Texts("?", ())).items()}
+        return {
+            name: Memory(pad(each, (0, 0, 0, padding)), pad(torch.ones(each.shape[:2]), (0, padding)) > 0, ("token",))
+            for name, each in rows.items()
+        }
 
-    def _prefix(self, memories: Memories) -> tuple[Tensor, Tensor]:
+    @classmethod
+    def prompt_inputs_for(cls, options: Mapping[str, Any]) -> tuple[str, ...]:
+        return () if options.get("prompt") is None else PromptTemplate(options["prompt"]).inputs
+
+    def _ids(self, text: str) -> list[int]:
+        return list(self.tokenizer.encode(text, add_special_tokens=False, verbose=False))
+
+    def _encode(self, text: str) -> dict[str, Tensor]:
+        text = self._controls.escape(text)
+        if self._chat:
+            text = self._chat.request(text).removeprefix(self._chat.opening())
+        return {"input_ids": torch.tensor(self._ids(text), dtype=torch.long)}
+
+    def prepare_prompt(self, images: Sequence[Image], texts: Texts) -> Mapping[str, Tensor]:
+        room = self.context_length // (4 if self.joiner else 2) - len(self._opening) if self.context_length else None
+        return self._template.encode(texts, self._encode, room) if self._template else {}
+
+    def _soft_tokens(self, memories: Memories) -> tuple[Tensor, Tensor]:
+        assert self.joiner is not None
         values, mask = self.joiner(memories)
-        # A real token comes first, so that even an empty memory's padding has something to attend to.
-        first = self._embed(torch.full((len(mask), 1), self.vocabulary.start, device=mask.device))
-        if self.context_length and mask.shape[1] > (most := self.context_length // 2 - 2) and mask.sum(1).max() > most:
+        most = self.context_length // (4 if self._template else 2) - 2 if self.context_length else None
+        if most and mask.shape[1] > most and mask.sum(1).max() > most:
             # An error here could come after all the training, on meeting one long prior report in the test split.
             warnings.warn(
                 f"The language model has room for {most} positions of memory, and some studies have more. The last "
@@ -127,40 +130,35 @@ class HubLanguageModel(PretrainedComponent, TokenDecoder):
                 stacklevel=1,
             )
             mask = mask & (mask.cumsum(1) <= most)
-        return torch.cat([first, self.norm(values)], dim=1), pad(mask, (1, 0), value=True)
+        return self.norm(values), mask
 
-    def _run(self, vectors: Tensor, mask: Tensor, keep: int, **caching: Any) -> Any:
-        positions = (mask.cumsum(1) - 1)[:, -vectors.shape[1] :]  # Padding takes up no position.
-        vectors = vectors.to(self.model.get_input_embeddings().weight.dtype)
-        return self.model(
-            inputs_embeds=vectors, attention_mask=mask.long(), position_ids=positions, logits_to_keep=keep, **caching
-        )
+    def _inputs(self, memories: Memories, words: Tensor | None) -> dict[str, Any]:
+        embed, some = self.model.get_input_embeddings(), next(iter(memories.values())).mask
+        parts: list[tuple[Tensor, Tensor, Tensor]] = []
 
-    def forward(self, memories: Memories, tokens: Tensor) -> Tensor:
-        prefix, mask = self._prefix(memories)
-        length = tokens.shape[1]
-        vectors = torch.cat([prefix, self._embed(tokens)], dim=1)
-        return (
-            self._run(vectors, pad(mask, (0, length), value=True), length, use_cache=False).logits[:, -length:].float()
-        )
+        def add(ids: Tensor, mask: Tensor | None = None, vectors: Tensor | None = None) -> None:
+            mask = torch.ones_like(ids, dtype=torch.bool) if mask is None else mask
+            ids = ids.masked_fill(~mask, 0)
+            parts.append((mask, ids, (embed(ids) if vectors is None else vectors).to(embed.weight.dtype)))
 
-    def start(self, memories: Memories, beams: int) -> _State:
-        prefix, mask = self._prefix(memories)
-        cache = self._run(prefix, mask, 1, use_cache=True)[self.cache_name]
-        cache.batch_repeat_interleave(beams)
-        return _State(cache, mask.repeat_interleave(beams, dim=0))
-
-    def step(self, state: _State, tokens: Tensor) -> tuple[Tensor, _State]:
-        mask = pad(state.mask, (0, 1), value=True)
-        result = self._run(
-            self._embed(tokens.reshape(-1, 1)), mask, 1, use_cache=True, **{self.cache_name: state.cache}
-        )
-        return result.logits.float().reshape(*tokens.shape, -1), _State(result[self.cache_name], mask)
-
-    def select(self, state: _State, parents: Tensor, studies: Tensor | None) -> _State:
-        rows = beam_rows(parents, studies)
-        state.cache.reorder_cache(rows)
-        return _State(state.cache, state.mask[rows])
+        add(torch.tensor(self._opening, dtype=torch.long, device=some.device).expand(len(some), -1))
+        if self.joiner:
+            vectors, mask = self._soft_tokens(memories)
+            add(torch.full_like(mask, self.tokenizer.pad_token_id or 0, dtype=torch.long), mask, vectors)
+        if self._template:
+            add(memories["prompt.input_ids"].values[..., 0], memories["prompt.input_ids"].mask)
+        else:
+            add(torch.full((len(some), 1), self.vocabulary.start, device=some.device))
+        if words is not None:
+            add(words)
+        mask, ids, vectors = left_pad(*(torch.cat(each, dim=1) for each in zip(*parts, strict=True)))
+        inputs = {"inputs_embeds": vectors, "attention_mask": mask.long(), "position_ids": text_positions(mask)}
+        if getattr(text_model := self.model.get_decoder(), "hidden_size_per_layer_input", None):
+            # Gemma 4 also embeds each token for every layer. Soft tokens count as padding, as its own images do.
+            inputs["per_layer_inputs"] = text_model.embed_tokens_per_layer(ids).unflatten(
+                -1, (len(text_model.layers), -1)
+            )
+        return inputs
 
     def save(self, folder: Path) -> None:
         super().save(folder)

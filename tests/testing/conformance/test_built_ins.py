@@ -14,7 +14,7 @@ from tests.support import TINY_THREE_MODULE
 from tests.testing.conformance.layouts import write_sample
 
 BUILT_IN = {f"{p.kind}:{p.name}": p for p in installed().plugins if p.distribution == "mrg-toolkit"}
-HUB = {"encoder:hub-image": "vit", "encoder:hub-text": "bert", "decoder:hub-lm": "gpt2"}
+HUB = {"encoder:hub-image": "vit", "encoder:hub-text": "bert", "decoder:hub-lm": "gpt2", "decoder:hub-vlm": "smolvlm"}
 VARIANTS = [
     ("encoder:hub-image", {"name": "resnet"}),
     ("fusion:project", {"norm": True, "positions": True, "dropout": 0.2}),
@@ -29,6 +29,7 @@ VARIANTS = [
     ("decoder:transformer", {"heads": 1}),
     ("decoder:transformer", {"heads": 1, "memory": "cross"}),
     ("decoder:hub-lm", {"name": "llama", "tune": "full"}),
+    ("decoder:hub-lm", {"name": "llama", "prompt": "{indication} {prior.report}", "pack": False}),
 ]
 
 
