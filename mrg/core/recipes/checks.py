@@ -7,6 +7,7 @@ from pydantic import ValidationError
 from mrg.core.contracts.components import PromptedDecoder, TextDecoder, TokenDecoder
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, suggest
+from mrg.core.recipes.optimization import optimization_problems
 from mrg.core.recipes.recipe import AUC, INTERPRET_DRAFTS, INTERPRET_REPORTS, REWARD, WORDS, Recipe
 from mrg.core.recipes.settings import SearchSettings, Stage
 from mrg.core.recipes.wiring import owner
@@ -82,6 +83,7 @@ def reference_problems(recipe: Recipe) -> Iterator[str]:
                 yield f"stages.{name}.monitor: '{AUC}' needs a fusion that classifies topics."
         elif "decoder" in recipe.running(stage.losses):
             yield from _unknown_scores(f"stages.{name}.monitor", [stage.monitor], scores)
+        yield from optimization_problems(stage, f"stages.{name}")
         yield from _unknown_scores(f"stages.{name}.reward", stage.reward, scores)
         if (REWARD in stage.losses) != bool(stage.reward):
             yield f"stages.{name}: the loss '{REWARD}' and the key 'reward', such as {{bleu-4: 1}}, need each other."

@@ -1,10 +1,21 @@
 """The sections of a recipe that configure the core rather than a plugin."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_serializer,
+)
 
 from mrg.core.defaults import DEFAULTS
+from mrg.core.optim.optimizers import OPTIMIZERS, STAGE_KEYS, arguments_of
+from mrg.core.optim.schedules import SCHEDULES
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 
@@ -82,16 +93,22 @@ class Stage(_Section):
     """Within an epoch, log the mean losses after every so many steps."""
     checkpoint_steps: PositiveInt = 1000
     """Within an epoch, save a checkpoint after every so many steps. One is also saved after each epoch."""
-    optimizer: Literal["adam", "adamw"] = "adam"
-    """Adam, or Adam with decoupled weight decay."""
+    optimizer: Annotated[str, Field(json_schema_extra={"enum": [*OPTIMIZERS]})] = "adam"
+    """An optimiser of `torch.optim`, in lower case."""
+    optimizer_options: dict[str, Any] = {}
+    """Its arguments other than `lr`, `betas` and `weight_decay`, such as `{momentum: 0.9}`."""
     lr: PositiveFloat = 5e-4
     """The highest learning rate."""
-    schedule: Literal["constant", "cosine", "linear"] = "constant"
-    """The last two warm up over the first 5% of the stage, and then fall to zero."""
+    schedule: Annotated[str, Field(json_schema_extra={"enum": [*SCHEDULES]})] = "constant"
+    """How the learning rate changes over the stage."""
+    schedule_options: dict[str, Any] = {}
+    """The schedule's own settings, such as `{step_size: 10, gamma: 0.5}`."""
+    warmup: Share | None = None
+    """The share of the stage over which the rate rises. Each schedule has a default."""
     lr_factors: dict[str, PositiveFloat] = {}
     """Components whose learning rate is `lr` times a factor, such as 0.1 for pretrained ones."""
     betas: Annotated[list[Share], Field(min_length=2, max_length=2)] = [0.9, 0.999]
-    """Adam's two decay rates."""
+    """The two decay rates of Adam and its relatives."""
     weight_decay: NonNegativeFloat = 0.0
     """The optimiser's."""
     clip: NonNegativeFloat = 0.0
@@ -104,3 +121,13 @@ class Stage(_Section):
     """For `decoder.reward`: scores and their weights."""
     reward_samples: Annotated[int, Field(ge=2)] = 4
     """For `decoder.reward`: the reports drawn for each study."""
+
+    @property
+    def ignored(self) -> list[str]:
+        """The keys for which the optimiser has no argument."""
+        return [key for key in STAGE_KEYS if self.optimizer in OPTIMIZERS and key not in arguments_of(self.optimizer)]
+
+    @model_serializer(mode="wrap")
+    def _without_ignored(self, serialise: Any) -> dict[str, Any]:
+        ignored = self.ignored
+        return {key: value for key, value in serialise(self).items() if key not in ignored}

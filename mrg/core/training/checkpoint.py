@@ -43,18 +43,30 @@ class Checkpoint:
     best: dict[str, Tensor] = field(default_factory=dict)
     random: dict[str, Tensor] = field(default_factory=dict)
     """Within an epoch, the state of each process's random generator, by rank and kind of device."""
-    optimizer: dict[int, dict[str, Tensor]] = field(default_factory=dict)
+    optimizer: dict[int, dict[str, Any]] = field(default_factory=dict)
+    """The state of each parameter: tensors, and values that JSON can hold."""
     scaler: dict[str, Any] = field(default_factory=dict)
     """The state of fp16's loss scaling."""
     progress: EpochProgress = field(default_factory=EpochProgress)
+    scores: list[float] = field(default_factory=list)
+    """The validation scores of the unfinished stage, which its schedule may follow."""
 
     def records(self) -> dict[str, Any]:
         return {name: asdict(record) for name, record in self.stages.items()}
 
     def save(self, path: Path) -> None:
         groups = {name: getattr(self, name) for name in _GROUPS} | {str(n): s for n, s in self.optimizer.items()}
-        tensors = {f"{group}/{k}": v for group, held in groups.items() for k, v in held.items()}
-        facts = {"stages": self.records(), "scaler": self.scaler, "progress": asdict(self.progress)}
+        tensors = {
+            f"{group}/{k}": v for group, held in groups.items() for k, v in held.items() if isinstance(v, Tensor)
+        }
+        plain = {n: {k: v for k, v in s.items() if not isinstance(v, Tensor)} for n, s in self.optimizer.items()}
+        facts = {
+            "stages": self.records(),
+            "scaler": self.scaler,
+            "progress": asdict(self.progress),
+            "scores": self.scores,
+            "optimizer": plain,
+        }
         save_tensors(tensors, path, {key: json.dumps(value) for key, value in facts.items()})
 
     @classmethod
@@ -62,13 +74,15 @@ class Checkpoint:
         """Read a checkpoint, or return an empty one if there is no file yet."""
         if not path.exists():
             return cls()
-        groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
+        groups: dict[str, dict[str, Any]] = defaultdict(dict)
         try:
             with safe_open(path, "pt") as file:
                 facts = {key: json.loads(value) for key, value in (file.metadata() or {}).items()}
                 for key in file.keys():  # noqa: SIM118
                     group, _, name = key.partition("/")
                     groups[group][name] = file.get_tensor(key).clone()
+            for number, plain in facts.get("optimizer", {}).items():
+                groups[number] |= plain
             weights, best, random = (groups.pop(name, {}) for name in _GROUPS)
             return cls(
                 {name: StageRecord(**record) for name, record in facts["stages"].items()},
@@ -78,6 +92,7 @@ class Checkpoint:
                 optimizer={int(number): state for number, state in groups.items()},
                 scaler=facts.get("scaler", {}),
                 progress=EpochProgress(**facts.get("progress", {})),
+                scores=facts.get("scores", []),
             )
         except (SafetensorError, KeyError, TypeError, ValueError) as error:
             raise MrgError(f"{path} is damaged ({error}). Delete it to train from the beginning.") from error

@@ -1,9 +1,7 @@
 """One training step: which components train, the learning rate, and the optimiser's update over micro-batches."""
 
-import math
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from itertools import groupby
 
 import torch
 from torch import Tensor, nn
@@ -13,11 +11,12 @@ from mrg.core.data.dataset import TrainingBatch
 from mrg.core.device import computing_in, to_device
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.modeling.model import Model
+from mrg.core.optim.optimizers import make_optimizer
+from mrg.core.optim.schedules import SCHEDULES, Position
+from mrg.core.recipes.optimization import optimizer_arguments
 from mrg.core.recipes.recipe import WORDS
 from mrg.core.recipes.settings import Stage
 from mrg.core.training.losses import StageLosses
-
-_WARM_UP = 0.05
 
 
 @contextmanager
@@ -49,12 +48,11 @@ def set_modes(model: Model, trained: Collection[str]) -> None:
             module.train()
 
 
-def learning_rate(stage: Stage, progress: float) -> float:
-    """Return the rate at `progress` through the stage, from 0 to 1."""
-    if stage.schedule == "constant":
-        return stage.lr
-    peak = stage.lr * min(1, progress / _WARM_UP)
-    return peak * (1 + math.cos(math.pi * progress)) / 2 if stage.schedule == "cosine" else peak * (1 - progress)
+def learning_rate(stage: Stage, progress: float, epoch: int = 0, scores: Sequence[float] = ()) -> float:
+    """Return the rate at `progress` through the stage, from 0 to 1, after `epoch` epochs and their `scores`."""
+    schedule = SCHEDULES[stage.schedule](**{k: v for k, v in stage.schedule_options.items() if v is not None})
+    warmup = schedule.warmup if stage.warmup is None else stage.warmup
+    return schedule.rate(stage.lr, warmup, Position(progress, epoch, scores))
 
 
 class TrainingStep:
@@ -67,12 +65,8 @@ class TrainingStep:
         self._stage, self._device, self._processes = stage, device, distributed.size
         self._precision = model.recipe.precision
         self._parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
-        kind = torch.optim.AdamW if stage.optimizer == "adamw" else torch.optim.Adam
-        betas = (stage.betas[0], stage.betas[1])
         factors = {p: factor for name, factor in stage.lr_factors.items() for p in model.parts[name].parameters()}
-        runs = groupby(self._parameters, lambda parameter: factors.get(parameter, 1.0))
-        groups = [{"params": list(parameters), "factor": factor} for factor, parameters in runs]
-        self.optimizer = kind(groups, stage.lr, betas, weight_decay=stage.weight_decay, fused=True)
+        self.optimizer = make_optimizer(stage.optimizer, optimizer_arguments(stage), model, factors)
         self.scaler = torch.amp.GradScaler(device.type, enabled=self._precision == "fp16")
         self._losses = losses
         # A batch without indications or priors leaves some parameters unused.

@@ -89,7 +89,8 @@ class Trainer:
             raise MrgError(f"stages.{name}: the components that it trains have no weights to train.")
         losses, checkpoint = StageLosses(self._generator, stage), self._checkpoint
         step = TrainingStep(losses, self._device, self._distributed)
-        step.optimizer.load_state_dict(step.optimizer.state_dict() | {"state": checkpoint.optimizer})
+        if checkpoint.optimizer:  # Adagrad begins with a state, which an empty one would erase.
+            step.optimizer.load_state_dict(step.optimizer.state_dict() | {"state": checkpoint.optimizer})
         if checkpoint.scaler:
             step.scaler.load_state_dict(checkpoint.scaler)
         loader = StepLoader(self._dataset, losses.collator(self._distributed), self._device, worker_count(self._device))
@@ -111,7 +112,7 @@ class Trainer:
                 if record.done:
                     self._restore(checkpoint.best)
                     checkpoint.weights = checkpoint.best
-                    checkpoint.best, checkpoint.optimizer, checkpoint.scaler = {}, {}, {}
+                    checkpoint.best, checkpoint.optimizer, checkpoint.scaler, checkpoint.scores = {}, {}, {}, []
                 self._save()
                 best = record.epochs == record.best_epoch
                 self._events.send.epoch_end(
@@ -133,7 +134,8 @@ class Trainer:
             total += torch.tensor(progress.sums, device=self._device)
         unlogged: list[Tensor] = []
         for taken, batches in enumerate(stage.loader.load(steps[progress.steps :]), progress.steps + 1):
-            rate = learning_rate(settings, (epoch - 1 + (taken - 0.5) / len(steps)) / settings.epochs)
+            share = (epoch - 1 + (taken - 0.5) / len(steps)) / settings.epochs
+            rate = learning_rate(settings, share, epoch - 1, self._checkpoint.scores)
             unlogged.append(stage.step(batches, rate))
             total += unlogged[-1]
             advance(len(steps[taken - 1]))
@@ -197,6 +199,7 @@ class Trainer:
                 return {}
             self._restore(checkpoint.best)
         score, validation = self._validator.validate(self._generator, stage)
+        checkpoint.scores.append(score)
         if record.merit is None or score > record.merit:
             record.merit, record.best_epoch, record.validation = score, epoch, validation
             checkpoint.best = self._snapshot()

@@ -1,0 +1,1 @@
+"""Optimisers and learning rate schedules, by the names that a recipe gives them."""
