@@ -110,6 +110,19 @@ plugins:
     diversity:
       target: mrg.plugins.metrics.diversity:Diversity
       summary: The share of distinct reports, and the share copied from training.
+  protocol:
+    default:
+      target: mrg.core.evaluation.protocol:Default
+      summary: Lower case, spaces for punctuation, and Chinese by character.
+    r2gen:
+      target: mrg.plugins.protocols.r2gen:R2GenProtocol
+      summary: R2Gen's cleaning and vocabulary, as in most published Open-I scores.
+    as-is:
+      target: mrg.plugins.protocols.as_is:AsIs
+      summary: Only white space is evened out.
+    jieba:
+      target: mrg.plugins.protocols.jieba_words:JiebaWords
+      summary: Chinese words as jieba cuts them, with punctuation. It needs the extra 'jieba'.
   labeler:
     chexpert:
       target: mrg.plugins.labelers.chexpert:ChexpertLabeler

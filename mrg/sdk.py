@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from mrg.core.contracts.labeler import Labeler
     from mrg.core.contracts.memory import Memory, Shape
     from mrg.core.contracts.metric import Metric, Scale
-    from mrg.core.contracts.retriever import Candidates, Exam, Hit, Retriever
+    from mrg.core.contracts.protocol import TextProtocol
+    from mrg.core.contracts.reranker import NBest, Reference, Reranker
+    from mrg.core.contracts.retriever import Candidates, Exam, FittedRetriever, Hit, Retriever, TrainingBank
     from mrg.core.contracts.states import presence, state_classes, state_loss
     from mrg.core.contracts.study import State, Study
     from mrg.core.contracts.vocabulary import Vocabulary
@@ -51,7 +53,9 @@ _HOMES = {
     "core.contracts.labeler": "Labeler",
     "core.contracts.memory": "Memory Shape",
     "core.contracts.metric": "Metric Scale",
-    "core.contracts.retriever": "Candidates Exam Hit Retriever",
+    "core.contracts.protocol": "TextProtocol",
+    "core.contracts.reranker": "NBest Reference Reranker",
+    "core.contracts.retriever": "Candidates Exam FittedRetriever Hit Retriever TrainingBank",
     "core.contracts.states": "presence state_classes state_loss",
     "core.contracts.study": "State Study",
     "core.contracts.vocabulary": "Vocabulary",
@@ -78,6 +82,7 @@ __all__ = [
     "Download",
     "Exam",
     "Excluded",
+    "FittedRetriever",
     "Fused",
     "Fusion",
     "Hit",
@@ -88,8 +93,11 @@ __all__ = [
     "Memory",
     "Metric",
     "MrgError",
+    "NBest",
     "Problem",
     "PromptedDecoder",
+    "Reference",
+    "Reranker",
     "Retriever",
     "Scale",
     "Setup",
@@ -99,8 +107,10 @@ __all__ = [
     "Targets",
     "TextDecoder",
     "TextEncoder",
+    "TextProtocol",
     "Texts",
     "TokenDecoder",
+    "TrainingBank",
     "Vocabulary",
     "auc",
     "conformance_cases",

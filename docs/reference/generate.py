@@ -51,6 +51,8 @@ def plugins() -> Iterator[str]:
     yield "`mrg plugins show NAME` gives the same for any installed plugin."
     for kind in KINDS:
         yield f"## {kind.capitalize()}s"
+        if not _built_in().of_kind(kind):
+            yield f"None is built in. `mrg plugins new {kind} NAME --out DIR` writes one that works."
         for plugin in _built_in().of_kind(kind):
             options = options_of(cls := plugin.load())
             text, meanings = split_docstring(cls, options)

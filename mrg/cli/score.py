@@ -10,7 +10,10 @@ from mrg.cli.data import data_options
 from mrg.cli.results import SYNTHETIC, print_scores
 
 protocol_option = click.option(
-    "--protocol", default="default", metavar="P", help="How text is prepared: default, r2gen or as-is."
+    "--protocol",
+    default="default",
+    metavar="P",
+    help="How text is prepared: default, r2gen, as-is, jieba or another plugin.",
 )
 metric_option = click.option(
     "--metric",

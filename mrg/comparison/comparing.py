@@ -150,6 +150,7 @@ def compare(
         "mrg": version("mrg-toolkit"),
         "synthetic": references.data.synthetic or any(trained_on),
         **scorer.identity,
+        "protocol_plugin": scorer.protocol_plugin,
         "split": scorer.split,
         "studies": len(studies),
         "patients": len(set(scorer.patients)),

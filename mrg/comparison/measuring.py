@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mrg.comparison.paired import Estimate, Rows, difference, estimate
+from mrg.core.contracts.protocol import TextProtocol
 from mrg.core.evaluation import verdicts
 from mrg.core.evaluation.controls import SHUFFLES, shuffles
-from mrg.core.evaluation.protocol import Protocol
 from mrg.core.evaluation.scorer import Scorer
 
 Drafts = Sequence[Sequence[str]]
@@ -37,7 +37,7 @@ class SystemScorer:
     """Scores one system at a time, on all studies and on the abnormal ones, beside the controls."""
 
     def __init__(
-        self, scorer: Scorer, protocol: Protocol, references: Sequence[str], abnormal: NDArray[np.bool_]
+        self, scorer: Scorer, protocol: TextProtocol, references: Sequence[str], abnormal: NDArray[np.bool_]
     ) -> None:
         self._scorer, self._protocol, self._abnormal = scorer, protocol, abnormal
         self._references = [protocol.reference(text) for text in references]

@@ -54,7 +54,13 @@ def _check_run(source: Predictions, run: FinishedRun, data: Data, path: Path, ta
     with run.folder.splits.open("rb") as file:
         trained = {row["study_id"] for row in map(json.loads, file) if row["split"] == "train"}
     train = [study for study in data.studies if study.id in trained]
-    now = Scorer([], run.recipe.protocol, studies, train=train, target=target).identity
+    try:
+        now = Scorer([], run.recipe.protocol, studies, train=train, target=target).identity
+    except MrgError as error:
+        raise MrgError(
+            f"The references of {source.path} cannot be checked without its protocol. {error} "
+            f"Or give {run.folder.predictions} in its place."
+        ) from error
     then = json.loads(run.folder.metrics.read_bytes())
     if then.get("fingerprint", now["fingerprint"]) != now["fingerprint"]:
         cause = "The reports differ, or have changed since."

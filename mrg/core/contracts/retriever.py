@@ -3,10 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 from torch import Tensor
 
+from mrg.core.contracts.fitted import Fitted
 from mrg.core.contracts.study import Time
 
 
@@ -59,3 +60,30 @@ class Retriever(ABC):
     @abstractmethod
     def retrieve(self, exams: Sequence[Exam], candidates: Candidates) -> list[list[Hit]]:
         """For each exam, its hits, best first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingBank:
+    """The training studies, in the order of `Candidates.bank`."""
+
+    exams: Sequence[Exam]
+    embeddings: Tensor
+    """[bank, width]"""
+    reports: Sequence[str]
+    topics: Tensor
+    """[bank, topic]: 1 where a study has one of the recipe's topics. Without labelers it has no column."""
+
+
+class FittedRetriever(Retriever, Fitted):
+    """A retriever that learns from the training split, once, before any prior is retrieved.
+
+    It then chooses the priors of the very studies whose reports it learnt from. If it remembers them, their priors are
+    better than any new study's, and the model learns to trust priors too much. To prevent that, divide the patients
+    into folds, and answer each exam with what was learnt without its patient's fold.
+    """
+
+    uses_bank = True
+
+    @abstractmethod
+    def fit(self, bank: TrainingBank) -> dict[str, Any]:
+        """Learn from the training studies, and return the state for `load_state`."""

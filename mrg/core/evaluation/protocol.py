@@ -2,25 +2,18 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Sequence
 
-from mrg.core.errors import MrgError, suggest
+from mrg.core.contracts.protocol import TextProtocol
+from mrg.core.errors import MrgError
+from mrg.core.registry.discovery import Plugin, installed
+from mrg.core.registry.options import make
 
 PROTOCOL = "default-v1"
-# A version never changes its behaviour. A bare name means the latest.
-LATEST = {"default": PROTOCOL, "r2gen": "r2gen-v1", "as-is": "as-is-v1"}
 
+_VERSION = re.compile(r"-v\d+$")
 _HAN = re.compile("[\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af]")
 _NOT_A_WORD = re.compile(r"[^\w\s]|_")
-
-_UNKNOWN, _MIN_COUNT, _MAX_TOKENS = "<unk>", 3, 59
-_STOPS = re.compile(r"\.{2,8}")
-_LIST_NUMBER = re.compile(r"\.? [2-5]\. ")
-# A system that was trained on these references writes <unk> too.
-_DELETED = re.compile(rf"""({_UNKNOWN})|[.,?;:*!%^&_+()<=>@\[\]{{}}"'/\\]""")
 
 
 def _blank_unless_accent(match: re.Match[str]) -> str:
@@ -34,63 +27,42 @@ def prepare(text: str) -> str:
     return " ".join(_HAN.sub(r" \g<0> ", text).split())
 
 
-def _as_is(text: str) -> str:
-    # pycocoevalcap's ROUGE-L splits at single spaces only, and METEOR reads lines.
-    return " ".join(text.split())
+class Default(TextProtocol):
+    """Lower case, spaces for punctuation, and Chinese by character. Checkpoints are always chosen under it."""
+
+    def report(self, text: str) -> str:
+        return prepare(text)
 
 
-def _r2gen(text: str) -> str:
-    """Clean a report as R2Gen does, quirks included, since most published Open-I scores depend on them.
-
-    The result is in lower case, without list numbers or punctuation, and with a full stop after each sentence.
-    """
-    text = _LIST_NUMBER.sub(". ", _STOPS.sub(".", text).replace("1. ", ""))
-    sentences = text.strip().lower().split(". ")
-    return " ".join(word for sentence in sentences for word in [*_DELETED.sub(r"\1", sentence).split(), "."])
+DEFAULT = Default()
 
 
-def _r2gen_references(train: Sequence[str]) -> Callable[[str], str]:
-    """Make the function that cleans a reference, hides its rare words and cuts it, as R2Gen's tokenizer does."""
-    if not train:
-        raise MrgError(
-            "The protocol r2gen takes its vocabulary from the training reports, and there are none. "
-            "Give data with a 'train' split, or choose another protocol."
-        )
-
-    @cache
-    def count_words() -> Counter[str]:
-        return Counter(word for report in train for word in _r2gen(report).split())
-
-    def reference(text: str) -> str:
-        counts = count_words()
-        return " ".join(word if counts[word] >= _MIN_COUNT else _UNKNOWN for word in _r2gen(text).split()[:_MAX_TOKENS])
-
-    return reference
+def with_version(name: str, plugin: Plugin) -> str:
+    """Add the protocol's version to `name`, which is one of the plugin's spellings."""
+    if not (isinstance(cls := plugin.load(), type) and issubclass(cls, TextProtocol)):
+        raise MrgError(f"'{plugin.full_name}' is not a subclass of mrg.sdk.TextProtocol.")
+    return name if _VERSION.search(name) else f"{name}-v{cls.version}"
 
 
-@dataclass(frozen=True)
-class Protocol:
-    """A named pair of functions, which prepare a system's report and a reference for scoring."""
-
-    name: str
-    report: Callable[[str], str]
-    reference: Callable[[str], str]
-
-
-DEFAULT = Protocol(PROTOCOL, prepare, prepare)
+def find_protocol(name: str) -> Plugin:
+    """Find the plugin called `name`, else the one that has this name without its version, and has that version."""
+    registry = installed()
+    exact = any(name in (plugin.name, plugin.full_name) for plugin in registry.of_kind("protocol"))
+    plugin = registry.find("protocol", bare := name if exact else _VERSION.sub("", name))
+    if name not in (bare, full := with_version(bare, plugin)):
+        raise MrgError(f"No protocol is called '{name}'. {plugin.distribution} {plugin.version} has '{full}'.")
+    return plugin
 
 
 def versioned(name: object) -> str:
-    """The full name of a protocol, with its version."""
-    for bare, full in LATEST.items():
-        if name in (bare, full):
-            return full
-    raise MrgError(f"No protocol is called '{name}'. {suggest(name, LATEST)}")
+    """Return the full name of a protocol, with its version. One that cannot be made is an error."""
+    plugin = find_protocol(str(name))
+    make("protocol", plugin.full_name)
+    return with_version(installed().spellings(plugin)[0], plugin)
 
 
-def make_protocol(name: str, train: Sequence[str]) -> Protocol:
-    """Make a protocol by name. It may take its vocabulary from `train`, the training reports."""
-    name = versioned(name)
-    if name == "r2gen-v1":
-        return Protocol(name, _r2gen, _r2gen_references(train))
-    return DEFAULT if name == PROTOCOL else Protocol(name, _as_is, _as_is)
+def make_protocol(name: str, train: Sequence[str]) -> TextProtocol:
+    """Make a protocol by name, and fit it on `train`, the training reports."""
+    protocol: TextProtocol = make("protocol", find_protocol(name).full_name)
+    protocol.fit(train)
+    return protocol

@@ -17,7 +17,7 @@ from mrg.core.errors import MrgError
 from mrg.core.evaluation import verdicts
 from mrg.core.evaluation.controls import constant_report, shuffles
 from mrg.core.evaluation.intervals import intervals, resample
-from mrg.core.evaluation.protocol import make_protocol
+from mrg.core.evaluation.protocol import find_protocol, make_protocol, with_version
 from mrg.core.evaluation.verdicts import Findings, Measured
 
 Rows = NDArray[np.float64]
@@ -56,6 +56,9 @@ class Scorer:
         self._metrics = list(metrics)
         self._train, self._val, self._raw = ([_composed(s.report) for s in split] for split in (train, val, studies))
         self._protocol = make_protocol(protocol, self._train)
+        plugin = find_protocol(protocol)
+        self._protocol_name = with_version(plugin.name, plugin)
+        self.protocol_plugin = {"name": plugin.full_name, "version": plugin.version}
         self._ids, self._target = [study.id for study in studies], _section(studies, target)
         self._latest: dict[str, str] = {}
         self._widths: list[int] = []
@@ -80,7 +83,7 @@ class Scorer:
         """The protocol, the target section and a hash of the references. Comparable results agree on all three."""
         facts = sorted(zip(self._ids, self._raw, self._prepared, strict=True))
         fingerprint = hashlib.sha256(json.dumps(facts).encode()).hexdigest()
-        return {"protocol": self._protocol.name, "target": self._target, "fingerprint": fingerprint}
+        return {"protocol": self._protocol_name, "target": self._target, "fingerprint": fingerprint}
 
     def _prepare(self, reports: Sequence[str]) -> list[str]:
         """Apply the protocol to each distinct report once. The latest are kept, for the shuffled control."""
@@ -153,6 +156,7 @@ class Scorer:
             warnings.append(f"Left out, because they are undefined on this data: {', '.join(undefined)}.")
         return {
             **self.identity,
+            "protocol_plugin": self.protocol_plugin,
             "split": self.split,
             "studies": len(reports),
             "distinct": len(set(prepared)),

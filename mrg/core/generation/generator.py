@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
 from mrg.core.contracts.components import Memories, TextDecoder, Texts, TokenDecoder
+from mrg.core.contracts.reranker import NBest, Reranker
 from mrg.core.contracts.states import presence
 from mrg.core.data.batches import Collator
 from mrg.core.data.features import padded
@@ -19,7 +20,7 @@ from mrg.core.errors import MrgError
 from mrg.core.generation.beam_search import beam_search
 from mrg.core.generation.draft import Draft
 from mrg.core.generation.logits import LogitsProcessor
-from mrg.core.generation.mbr import choose, neighbour_reports
+from mrg.core.generation.mbr import choose, neighbour_reports, rerank, shortlist
 from mrg.core.generation.mixture import Mixture
 from mrg.core.generation.ngram_cache import NgramCache
 from mrg.core.generation.sampling import fixed_noise, sample_hypotheses
@@ -30,8 +31,19 @@ from mrg.core.recipes.settings import SearchSettings
 _BORROWED_FROM = 24
 """Only the nearest neighbours enter the n-gram cache: each costs time at every token."""
 
-Hypotheses = list[tuple[str, bool]]
-"""A study's texts from the likeliest down, each with whether the length limit cut it."""
+
+class _Decoded(NamedTuple):
+    text: str
+    truncated: bool
+    score: float
+
+
+Hypotheses = list[_Decoded]
+"""A study's hypotheses, from the likeliest down."""
+
+
+def _texts(sample: Sample) -> Texts:
+    return Texts(sample.study.indication, tuple(prior.study.report for prior in sample.priors), sample.study.columns)
 
 
 def _drawing(search: SearchSettings) -> str:
@@ -49,6 +61,7 @@ class Generator:
     search: SearchSettings
     max_tokens: int
     utility: Utility
+    reranker: Reranker | None = None
 
     @property
     def model(self) -> Model:
@@ -98,9 +111,19 @@ class Generator:
         """Yield each sample's report under each of `searches`. Those that draw alike share their hypotheses."""
         for batch in self._batches(samples, searches):
             with self.inference():
-                written = self._write(batch, self.forward(batch, ["decoder"]), searches)
+                written = self._write(batch, self.forward(batch, () if self.reranker else ["decoder"]), searches)
             advance(len(batch))
             yield from zip(*([report for report, _ in each] for each in written), strict=True)
+
+    def n_best(self, samples: Sequence[Sample]) -> Iterator[NBest]:
+        """Yield what a reranker is shown of each sample."""
+        for batch in self._batches(samples, [self.search]):
+            with self.inference():
+                outputs = self.forward(batch)
+                memories = [self.model.read_by("decoder", each) for each in outputs]
+                found = self._hypotheses(batch, memories, self.search, reranked=True)
+                lists = list(self._n_best(batch, outputs, found, self.search))
+            yield from lists
 
     @torch.no_grad()
     def interpret(self, reports: Sequence[str]) -> Tensor:
@@ -123,22 +146,53 @@ class Generator:
             return [[("", False)] * len(samples)] * len(searches)
         decoder, memories = self.model.parts["decoder"], [self.model.read_by("decoder", each) for each in outputs]
         if isinstance(decoder, TextDecoder):
-            texts = [
-                Texts(each.study.indication, tuple(p.study.report for p in each.priors), each.study.columns)
-                for each in samples
-            ]
+            texts = list(map(_texts, samples))
             return [[(report, False) for report in decoder.write(memories[0], texts)]] * len(searches)
         drawn: dict[str, list[Hypotheses]] = {}
         results = []
         for search in searches:
             if (key := _drawing(search)) not in drawn:
-                drawn[key] = self._hypotheses(samples, memories, search)
-            written = []
-            for sample, found in zip(samples, drawn[key], strict=True):
-                reports = [text for text, _ in found]
-                written.append(found[reports.index(choose(reports, sample, search, self.utility))])
-            results.append(written)
+                drawn[key] = self._hypotheses(samples, memories, search, reranked=self.reranker is not None)
+            results.append(self._chosen(samples, outputs, drawn[key], search))
         return results
+
+    def _chosen(
+        self,
+        samples: Sequence[Sample],
+        outputs: Sequence[ModelOutput],
+        found: Sequence[Hypotheses],
+        search: SearchSettings,
+    ) -> list[tuple[str, bool]]:
+        if self.reranker is None:
+            texts = ([each.text for each in own] for own in found)
+            reports = [choose(own, sample, search, self.utility) for sample, own in zip(samples, texts, strict=True)]
+        else:
+            reports = [rerank(self.reranker, each) for each in self._n_best(samples, outputs, found, search)]
+        return [
+            (report, next(each.truncated for each in own if each.text == report))
+            for report, own in zip(reports, found, strict=True)
+        ]
+
+    def _n_best(
+        self,
+        samples: Sequence[Sample],
+        outputs: Sequence[ModelOutput],
+        found: Sequence[Hypotheses],
+        search: SearchSettings,
+    ) -> Iterator[NBest]:
+        checklists = [output.checklist for output in outputs if output.checklist is not None]
+        rows = torch.stack(checklists).mean(0).tolist() if checklists else None
+        for row, (sample, own) in enumerate(zip(samples, found, strict=True)):
+            allowed, utilities = shortlist([each.text for each in own], sample, search, self.utility)
+            scores, index = {each.text: each.score for each in reversed(own)}, torch.tensor([row], device=self.device)
+            yield NBest(
+                hypotheses=allowed,
+                scores=tuple(scores[text] for text in allowed),
+                utilities=utilities,
+                checklist=dict(zip(self.model.topics, rows[row], strict=True)) if rows else {},
+                texts=_texts(sample),
+                memories={name: memory.rows(index) for name, memory in outputs[0].memories.items()},
+            )
 
     def _decoder(self, samples: Sequence[Sample], memories: Sequence[Memories], search: SearchSettings) -> TokenDecoder:
         """Return the members' decoders, mixed with each other and with the neighbours' n-gram cache."""
@@ -150,7 +204,7 @@ class Generator:
         return Mixture(mixed) if len(mixed) > 1 else mixed[0][0]
 
     def _hypotheses(
-        self, samples: Sequence[Sample], memories: Sequence[Memories], search: SearchSettings
+        self, samples: Sequence[Sample], memories: Sequence[Memories], search: SearchSettings, reranked: bool
     ) -> list[Hypotheses]:
         vocabulary, decoder = self.model.vocabulary, self._decoder(samples, memories, search)
         processor = LogitsProcessor(vocabulary, self.device, self.max_tokens, search.min_tokens, search.no_repeat)
@@ -160,7 +214,7 @@ class Generator:
             found = sample_hypotheses(decoder, memories[0], noise, processor, **settings)
         else:
             settings = search.model_dump(include={"beams", "length_penalty"})
-            keep = search.beams if search.consensus else 1
+            keep = search.beams if search.consensus or reranked else 1
             found = beam_search(decoder, memories[0], len(samples), processor, keep=keep, **settings)
         if not all(found):
             raise MrgError(
@@ -168,7 +222,9 @@ class Generator:
                 "decoder's scores are not numbers, as its weights are damaged or have diverged."
             )
         ranked = (sorted(own, key=lambda hypothesis: -hypothesis.score) for own in found)
-        return [[(vocabulary.decode(each.tokens), each.truncated) for each in own] for own in ranked]
+        return [
+            [_Decoded(vocabulary.decode(each.tokens), each.truncated, each.score) for each in own] for own in ranked
+        ]
 
     def _checklists(self, outputs: Sequence[ModelOutput], reports: Sequence[str]) -> list[dict[str, Any]]:
         """Return each draft's `checklist` and `disagreements`, as far as the model has the parts for them."""

@@ -1,11 +1,14 @@
-"""Choosing one draft among a study's hypotheses: the likeliest, or the one of minimum Bayes risk."""
+"""Choosing a draft among a study's hypotheses: the likeliest, that of minimum Bayes risk, or a reranker's."""
 
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 
+from mrg.core.contracts.reranker import NBest, Reranker
 from mrg.core.data.samples import Sample
+from mrg.core.errors import MrgError
 from mrg.core.generation.utility import Utility
 from mrg.core.recipes.settings import SearchSettings
 from mrg.core.text import collapse_spaces
@@ -23,19 +26,38 @@ def neighbour_reports(sample: Sample, temperature: float) -> list[tuple[str, flo
     return [(other.study.report, weight) for (other, _), weight in zip(sample.neighbours, weights, strict=True)]
 
 
-def choose(texts: Sequence[str], sample: Sample, search: SearchSettings, utility: Utility) -> str:
-    """Choose among `texts`, the hypotheses from the likeliest down.
+def shortlist(
+    texts: Sequence[str], sample: Sample, search: SearchSettings, utility: Utility
+) -> tuple[tuple[str, ...], tuple[float, ...] | None]:
+    """Return the distinct `texts` that may become the draft, and with `search.consensus` their expected utilities.
 
-    With `search.consensus` it is the one of greatest expected utility. Its pseudo-references are all the hypotheses,
-    and the neighbours' reports.
+    `texts` are the hypotheses from the likeliest down. They and the neighbours' reports are the pseudo-references.
     """
     # Borrowing can spell out another patient's whole report, which is taken only if there is nothing else.
     private = private_reports(sample) if search.borrow else set()
-    allowed = [text for text in dict.fromkeys(texts) if collapse_spaces(text) not in private] or texts[:1]
+    allowed = tuple(text for text in dict.fromkeys(texts) if collapse_spaces(text) not in private) or (texts[0],)
     if not search.consensus:
-        return allowed[0]
+        return allowed, None
     share = search.neighbour_share if sample.neighbours else 0.0
     weighed = [(text, (1 - share) * count / len(texts)) for text, count in Counter(texts).items()]
     weighed += [(text, share * weight) for text, weight in neighbour_reports(sample, search.neighbour_temperature)]
     references, weights = zip(*(pair for pair in weighed if pair[1]), strict=True)
-    return allowed[int(utility.expected(search.consensus, allowed, references, weights).argmax())]
+    return allowed, tuple(utility.expected(search.consensus, list(allowed), references, weights).tolist())
+
+
+def choose(texts: Sequence[str], sample: Sample, search: SearchSettings, utility: Utility) -> str:
+    """Choose the shortlist's likeliest text, or with `search.consensus` the one of greatest expected utility."""
+    allowed, utilities = shortlist(texts, sample, search, utility)
+    return allowed[int(np.argmax(utilities)) if utilities else 0]
+
+
+def rerank(reranker: Reranker, study: NBest) -> str:
+    """Return the hypothesis to which the reranker gives the highest score."""
+    given, count = reranker.score(study), len(study.hypotheses)
+    try:
+        scores = np.array([float(score) for score in given])
+    except (TypeError, ValueError):
+        scores = np.empty(0)
+    if len(scores) != count or np.isnan(scores).any():
+        raise MrgError(f"The reranker must give a number, and no NaN, for each of {count} hypotheses: {given!r:.200}.")
+    return study.hypotheses[scores.argmax()]

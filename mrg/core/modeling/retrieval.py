@@ -10,7 +10,7 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from mrg.core.contracts.retriever import Exam, Hit, Retriever
+from mrg.core.contracts.retriever import Exam, Hit, Retriever, TrainingBank
 from mrg.core.contracts.study import Time, is_earlier
 from mrg.core.data.features import FeatureProvider
 from mrg.core.data.samples import Sample
@@ -77,6 +77,16 @@ class Bank:
     @staticmethod
     def _keys(sample: Sample) -> list[tuple[str, str]]:
         return [("patient", sample.study.patient), *(("image", digest) for digest in sample.digests)]
+
+    def for_fitting(self) -> TrainingBank:
+        """Return what a fitted retriever learns from. The tensors are copies, which it may change."""
+        topics = torch.zeros(len(self.samples), 0) if self.topics is None else self.topics
+        return TrainingBank(
+            exams=self.exams,
+            embeddings=self.embeddings.clone(),
+            reports=[sample.study.report for sample in self.samples],
+            topics=topics.to(self.embeddings, copy=True),
+        )
 
     def barred(self, sample: Sample) -> list[int]:
         """Return the rows of the sample's own patient, and those that share an image with it."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pydantic import ValidationError
 
 from mrg.core.contracts.components import PromptedDecoder, TextDecoder, TokenDecoder
+from mrg.core.contracts.retriever import FittedRetriever
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, suggest
 from mrg.core.recipes.optimization import optimization_problems
@@ -55,6 +56,19 @@ def _search_problems(recipe: Recipe, scores: list[str] | None) -> Iterator[str]:
         yield f"decoder: '{recipe.decoder.use}' does not search, so it takes no ensemble, samples, consensus or tuning."
 
 
+def _fitted_problems(recipe: Recipe) -> Iterator[str]:
+    search, retriever = recipe.search, recipe.retriever
+    if retriever and retriever.is_a(FittedRetriever) and not retriever.cls.uses_bank:
+        yield f"retriever: '{retriever.use}' is fitted on the bank, so it must not turn `uses_bank` off."
+    if not recipe.reranker:
+        return
+    beams, samples = (search.tune.get(key, [getattr(search, key)]) for key in ("beams", "samples"))
+    if not recipe.decoder or recipe.decoder_is(TextDecoder):
+        yield "reranker: it needs a decoder that searches. Remove it with null."
+    elif 1 in samples or (0 in samples and 1 in beams):
+        yield "reranker: it needs hypotheses to choose among. Set search.samples, or else search.beams, above 1."
+
+
 def reference_problems(recipe: Recipe) -> Iterator[str]:
     """Names of losses, components and scores that do not exist."""
     writes = recipe.decoder_is(TokenDecoder)
@@ -88,6 +102,7 @@ def reference_problems(recipe: Recipe) -> Iterator[str]:
         if (REWARD in stage.losses) != bool(stage.reward):
             yield f"stages.{name}: the loss '{REWARD}' and the key 'reward', such as {{bleu-4: 1}}, need each other."
     yield from _search_problems(recipe, scores)
+    yield from _fitted_problems(recipe)
     if not recipe.labelers:
         for part in recipe.components.values():
             if part.cls and part.cls.needs_topics:

@@ -14,7 +14,7 @@ Tree = dict[str, Any]
 
 _KEPT_BY_A_NEW_PLUGIN = ("reads", "frozen")
 _GROUPS = ("encoders", "fusions", "stages")
-_SINGLES = ("decoder", "interpreter", "retriever")
+_SINGLES = ("decoder", "interpreter", "retriever", "reranker")
 
 
 def _same_plugin(first: object, second: object) -> bool:

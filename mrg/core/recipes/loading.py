@@ -119,8 +119,10 @@ def check_recipe(tree: Tree, source: str) -> Recipe:
     decoder = (
         read_part("decoder", tree.get("decoder"), "decoder", problems) if "decoder" in tree or not classifies else None
     )
-    optional: tuple[Kind, ...] = ("retriever", "interpreter")
-    retriever, interpreter = (read_part(key, tree[key], key, problems) if key in tree else None for key in optional)
+    optional: tuple[Kind, ...] = ("retriever", "interpreter", "reranker")
+    retriever, interpreter, reranker = (
+        read_part(key, tree[key], key, problems) if key in tree else None for key in optional
+    )
     stages = {
         name: _section(Stage, given, f"stages.{name}", problems, hint)
         for name, given, hint in _entries(tree, "stages", problems)
@@ -143,6 +145,7 @@ def check_recipe(tree: Tree, source: str) -> Recipe:
         interpreter=interpreter,
         stages=stages,
         search=_section(SearchSettings, tree.get("search", {}), "search", problems),
+        reranker=reranker,
         metrics=_listed("metric", tree.get("metrics", DEFAULTS["metrics"]), problems),
         protocol=_protocol(tree.get("protocol", PROTOCOL), problems),
         cache=cache,

@@ -8,6 +8,7 @@ from pydantic_core import to_jsonable_python
 from mrg.core.contracts.components import Fusion, ImageEncoder, Interpreter, TextDecoder, TextEncoder, TokenDecoder
 from mrg.core.contracts.labeler import Labeler
 from mrg.core.contracts.metric import Metric
+from mrg.core.contracts.reranker import Reranker
 from mrg.core.contracts.retriever import Retriever
 from mrg.core.errors import MrgError
 from mrg.core.registry.discovery import Kind, Plugin, installed
@@ -19,6 +20,7 @@ _CONTRACTS: dict[Kind, tuple[type, ...]] = {
     "decoder": (TokenDecoder, TextDecoder),
     "interpreter": (Interpreter,),
     "retriever": (Retriever,),
+    "reranker": (Reranker,),
     "metric": (Metric,),
     "labeler": (Labeler,),
 }

@@ -34,6 +34,8 @@ class Recipe:
     interpreter: Part | None
     stages: dict[str, Stage]
     search: SearchSettings
+    reranker: Part | None
+    """The plugin that chooses each draft among the search's hypotheses."""
     metrics: list[Part]
     protocol: str
     cache: bool
@@ -58,7 +60,12 @@ class Recipe:
 
     @property
     def parts(self) -> list[Part]:
-        return [*self.labelers, *filter(None, [self.retriever]), *self.components.values(), *self.metrics]
+        return [
+            *self.labelers,
+            *filter(None, [self.retriever, self.reranker]),
+            *self.components.values(),
+            *self.metrics,
+        ]
 
     @property
     def image_encoders(self) -> list[str]:
@@ -113,6 +120,7 @@ class Recipe:
             "interpreter": self.interpreter.as_tree() if self.interpreter else None,
             "stages": {name: stage.model_dump() for name, stage in self.stages.items()},
             "search": self.search.model_dump(),
+            "reranker": self.reranker.as_tree() if self.reranker else None,
             "metrics": [part.as_tree() for part in self.metrics],
             "protocol": self.protocol,
             "cache": self.cache,

@@ -1,6 +1,7 @@
 """A JSON Schema of recipes, for editors. It knows keys and types; wiring is checked when a recipe is loaded."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, get_args, get_origin, get_type_hints
 
@@ -13,7 +14,7 @@ from mrg.core.data.layouts import MANIFEST
 from mrg.core.defaults import DEFAULTS
 from mrg.core.device import PRECISIONS
 from mrg.core.errors import MrgError
-from mrg.core.evaluation.protocol import LATEST, PROTOCOL
+from mrg.core.evaluation.protocol import PROTOCOL, with_version
 from mrg.core.recipes.parts import Part, pools_for
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.wiring import IMAGE_INPUTS, TEXT_INPUTS
@@ -193,7 +194,7 @@ _DESCRIPTIONS = {
 
 _BEYOND_TYPES: dict[str, Schema] = {
     "metrics": {"default": DEFAULTS["metrics"]},
-    "protocol": {"default": PROTOCOL, "enum": [*LATEST, *LATEST.values()]},
+    "protocol": {"default": PROTOCOL},
     "precision": {"enum": list(PRECISIONS)},
 }
 
@@ -216,11 +217,19 @@ def _layouts(datasets: list[PluginSchema]) -> list[Schema]:
     return [{"properties": {"layout": or_null({"anyOf": layouts})}}, *cases]
 
 
+def _protocol_names(registry: Registry, protocols: list[PluginSchema]) -> Iterator[str]:
+    """Yield the shortest name of each protocol, without and with its version."""
+    for entry in protocols:
+        yield (name := entry.names[0])
+        with suppress(MrgError):  # The recipe's check says what is wrong with the class.
+            yield from {with_version(name, registry.find("protocol", name))} - {name}
+
+
 def recipe_schema(registry: Registry, warn: Callable[[str], None]) -> Schema:
     """Make the JSON Schema of recipes, partial ones included. A broken plugin is left out, with a warning."""
     definitions: dict[str, Schema] = {}
     schemas = {kind: list(plugin_schemas(registry, kind, definitions, warn)) for kind in KINDS}
-    datasets = schemas.pop("dataset")
+    datasets, protocols = schemas.pop("dataset"), schemas.pop("protocol")
     definitions |= {kind: part_schema(each) for kind, each in schemas.items()}
 
     annotations = {"extends": str, "sizes": str} | get_type_hints(Recipe, include_extras=True)
@@ -233,6 +242,7 @@ def recipe_schema(registry: Registry, warn: Callable[[str], None]) -> Schema:
             rule = value_schema(TypeAdapter(annotation), definitions, "core")
         described = {"description": descriptions[key]} if key in descriptions else {}
         keys[key] = or_null(rule | described | _BEYOND_TYPES.get(key, {}))
+    keys["protocol"] = or_null(keys["protocol"] | {"anyOf": [{"enum": list(_protocol_names(registry, protocols))}]})
     keys["data"]["allOf"] = _layouts(datasets)
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",  # The draft that editors know best.

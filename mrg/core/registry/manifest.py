@@ -11,7 +11,9 @@ from mrg.core.io.text import read_text
 from mrg.core.io.yaml import parse
 
 API_VERSION = 1
-Kind = Literal["encoder", "fusion", "decoder", "interpreter", "retriever", "metric", "labeler", "dataset"]
+Kind = Literal[
+    "encoder", "fusion", "decoder", "interpreter", "retriever", "reranker", "metric", "protocol", "labeler", "dataset"
+]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 FILE = "registry.yaml"
 

@@ -56,7 +56,7 @@ def noting_made() -> Iterator[list[Plugin]]:
 
 
 def make(kind: Kind, name: str, options: Mapping[str, Any] | None = None) -> Any:
-    """An instance of a plugin that takes no `Setup`: a retriever, metric, labeler or dataset."""
+    """An instance of a plugin that takes no `Setup`, such as a metric."""
     plugin = installed().find(kind, name)
     _made.get([]).append(plugin)
     plugin_class = plugin.load()

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -27,6 +27,7 @@ from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.cost import peak_memory
 from mrg.core.runs.experiment import Experiment
+from mrg.core.runs.fitted import fit_once, reranker_examples, with_reranker
 from mrg.core.runs.folder import FORMAT, RunFolder
 from mrg.core.runs.log import Log
 from mrg.core.runs.ood import OodDetector
@@ -137,7 +138,7 @@ class _Build:
             generator = self.experiment.generator(self.device)
             train, val, bank = Preparation(self.experiment, generator, self.folder, self.events, self.distributed).run()
         with self._timed("train"):
-            generator = self._train(generator, train, val)
+            generator = self._fit_reranker(self._train(generator, train, val), bank)
             self.distributed.run_on_main(lambda: self._save(generator))
         with self._timed("test"):
             return self._test(generator, bank)
@@ -163,6 +164,12 @@ class _Build:
         tuned, trials = validator.tune(generator)
         self.record |= {"stages": records[0], "other_members": records[1:], "tuning": trials}
         return tuned
+
+    def _fit_reranker(self, generator: Generator, bank: Bank | None) -> Generator:
+        if self.recipe.reranker:
+            with closing(reranker_examples(self.experiment, generator, bank, self.events)) as examples:
+                fit_once(self.recipe.reranker, lambda: examples, self.folder.reranker, self.seed, self.distributed)
+        return with_reranker(generator, self.folder.reranker)
 
     def _save(self, generator: Generator) -> None:
         folder = self.folder

@@ -21,6 +21,7 @@ from mrg.core.data.loading import load_data
 from mrg.core.data.samples import COLUMN, INPUT_AXES, Sample, make_samples
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
+from mrg.core.evaluation.protocol import find_protocol
 from mrg.core.evaluation.scorer import Scorer
 from mrg.core.generation.generator import Generator
 from mrg.core.generation.utility import sample_reports
@@ -110,12 +111,15 @@ class Experiment:
         distributed: DistributedContext = SINGLE_PROCESS,
     ) -> None:
         self.recipe, self.path, self._events, self._distributed = recipe, path, events, distributed
+        self.seed = seed
         self.retriever = recipe.retriever.make() if recipe.retriever else None
+        if recipe.reranker:
+            recipe.reranker.make()  # One that refuses its options does so before training.
         with noting_made() as made:
             self.metrics = [part.make() for part in recipe.metrics]
             self._labelers = [(part.use, part.make()) for part in recipe.labelers]
             self.splits = Splits(recipe, path, events, distributed)
-        self.plugins = [*(part.plugin for part in recipe.parts if part.plugin), *made]
+        self.plugins = [*(part.plugin for part in recipe.parts if part.plugin), find_protocol(recipe.protocol), *made]
         """The recipe's own, those that they build on, and the reader of the data."""
         self.train, self.val, self.test = self.splits.train, self._val_sample(), self.splits.test
 

@@ -27,6 +27,9 @@ class RunFolder:
         self.vocabulary = path / "vocabulary.json"
         self.components = path / "components"
         self.bank = path / "bank"
+        self.fitted = path / "fitted"
+        self.retriever = self.fitted / "retriever.safetensors"
+        self.reranker = self.fitted / "reranker.safetensors"
         self.splits = path / "splits.jsonl"
         self.predictions = path / "predictions.jsonl"
         self.metrics = path / "metrics.json"
@@ -99,7 +102,7 @@ class RunFolder:
         """Delete a run's own files and nothing else. The record goes last, so that the rest is never orphaned."""
         if self.record.exists():
             write_json(self.record, json.loads(self.record.read_bytes()) | {"finished": False})
-        for folder in (self.components, self.bank):
+        for folder in (self.components, self.fitted, self.bank):
             if folder.exists():
                 shutil.rmtree(folder)
         files = (self.weights, self.checkpoint, self.predictions, self.metrics, self.splits, self.log, self.vocabulary)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 
 from mrg.core.contracts.components import Setup
+from mrg.core.contracts.retriever import FittedRetriever
 from mrg.core.device import check_precision
 from mrg.core.errors import MrgError
 from mrg.core.io.tensors import load_weights
@@ -18,6 +19,7 @@ from mrg.core.modeling.model import make_ensemble
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.settings import SearchSettings
 from mrg.core.runs.bank import BankFolder
+from mrg.core.runs.fitted import read_state, with_reranker
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.predictor import Predictor, make_generator
 from mrg.core.runs.saved_recipe import saved_recipe
@@ -43,6 +45,9 @@ def load_predictor(folder: RunFolder, record: Mapping[str, Any], device: torch.d
         search = SearchSettings.model_validate(recipe.search.model_dump() | tuned)
         blanked = () if "indication" in record.get("inputs", ["indication"]) else ("indication",)
         generator = make_generator(members, device, search, record["max_tokens"], reports, blanked, banked=bank.pixels)
+        generator = with_reranker(generator, folder.reranker)
+        if isinstance(retriever, FittedRetriever):
+            retriever.load_state(read_state(folder.retriever, device))
         finder = recipe.wiring.finder
         similar = bank.read(generator.collator.providers[finder], device) if finder else None
         return Predictor(folder, generator, retriever, similar, record["data"]["synthetic"])

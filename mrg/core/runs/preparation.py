@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from safetensors import SafetensorError
 
+from mrg.core.contracts.retriever import FittedRetriever
 from mrg.core.data.dataset import StudyDataset
 from mrg.core.data.features import FeatureProvider, prepared_probe
 from mrg.core.data.samples import TARGET, ImageRef, Item, Sample
@@ -24,6 +25,7 @@ from mrg.core.modeling.retrieval import BLOCK, Bank, RetrievalIndex, embed
 from mrg.core.registry.events import Events
 from mrg.core.runs.bank import BankFolder
 from mrg.core.runs.experiment import Experiment
+from mrg.core.runs.fitted import fit_once, read_state
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.prepared import Prepared
 from mrg.core.text import counted
@@ -64,6 +66,9 @@ class Preparation:
         copies = range(1, 1 + max((stage.augment for stage in recipe.stages.values()), default=0))
         self._store({name: self._images(name, copies) for name in recipe.image_encoders}, self._bank_shards())
         bank = self._bank()
+        if recipe.retriever and bank and isinstance(experiment.retriever, FittedRetriever):
+            fit_once(recipe.retriever, bank.for_fitting, self.folder.retriever, experiment.seed, self.distributed)
+            experiment.retriever.load_state(read_state(self.folder.retriever, self.generator.device))
         prepared = experiment.prepared or self._retrieve(bank)
         samples = list(self._with_priors(prepared))
         train, val = samples[: len(experiment.train)], samples[len(experiment.train) :]

@@ -84,6 +84,7 @@ def saved_recipe(folder: RunFolder) -> Recipe:
     if not isinstance(built_with, dict):
         raise MrgError(f"{folder.record} is damaged: 'plugins' has no versions. Restore it, or build the run again.")
     tree, lacking, stand_ins, set_aside = deepcopy(tree), [], [], {}
+    protocol = tree.pop("protocol") if isinstance(tree.get("protocol"), str) else None  # Only scoring needs its plugin.
     for number, (kind, entry) in enumerate(_entries(tree)):
         if (why := _pin(kind, entry, built_with)) and kind in _ONLY_FOR_BUILDING:
             stand_ins.append(Plugin(kind, str(number), f"{__name__}:{Absent.__name__}", why, "absent", ""))
@@ -99,6 +100,7 @@ def saved_recipe(folder: RunFolder) -> Recipe:
             recipe = check_recipe(tree, str(folder.recipe))
     except MrgError as error:
         raise MrgError("\n".join([str(error), *_other_versions(built_with)])) from error
+    recipe.protocol = protocol or recipe.protocol
     for part in recipe.parts:
         if part.use in set_aside:  # As they were saved, so that runs can still be told apart by their recipes.
             part.options = set_aside[part.use]

@@ -13,13 +13,14 @@ from torch import Tensor
 
 from mrg.core.contracts.components import ImageEncoder
 from mrg.core.contracts.memory import Memory
-from mrg.core.contracts.retriever import Exam, Hit, Retriever
+from mrg.core.contracts.retriever import Exam, FittedRetriever, Hit, Retriever
 from mrg.core.data.features import FeatureProvider
 from mrg.core.data.samples import ImageRef, Sample
 from mrg.core.errors import MrgError
 from mrg.core.modeling.retrieval import Bank, RetrievalIndex, embed
 from mrg.testing.conformance.checks import Checks, Fault, Incomplete, require, trying
 from mrg.testing.conformance.components import need_a_gpu, seeded
+from mrg.testing.conformance.fitted import OPENED, STATE_ADVICE, fitted
 from mrg.testing.conformance.reports import TRAIN
 
 # Patient, split, day and image. Images with one letter look alike, so the nearest are those that are forbidden.
@@ -61,6 +62,14 @@ def _samples() -> list[Sample]:
     return samples
 
 
+def _bank(samples: Sequence[Sample], device: str) -> Bank:
+    encoder = _Unchanged()
+    provider = FeatureProvider(encoder, lambda pixels, _: encoder(pixels), torch.device(device), banked=_features)
+    train = [sample for sample in samples if sample.study.split == "train"]
+    embeddings = embed(provider, train).to(device)
+    return Bank(train, embeddings, embeddings[:, :3] > embeddings[:, :3].mean(), provider)
+
+
 class RetrieverChecks(Checks):
     contracts = (Retriever,)
 
@@ -68,20 +77,18 @@ class RetrieverChecks(Checks):
         with seeded(0):
             super().perform(name)
 
-    def _make(self) -> Any:
+    def _make(self, device: str = "cpu", samples: Sequence[Sample] = (), fresh: bool = True) -> Any:
         retriever = self.cls(**self.options)
+        if isinstance(retriever, FittedRetriever):
+            require(retriever.uses_bank, "It is fitted on the bank, so it must not turn `uses_bank` off.")
+            bank = _bank(samples or _samples(), device).for_fitting()
+            retriever = fitted(retriever, bank, self.cls(**self.options) if fresh else retriever, device)
         k = getattr(retriever, "k", None)
         require(isinstance(k, int) and k > 0, f"Its `k` is {k!r}. Set it to the most hits that an exam can get.")
         return retriever
 
     def _index(self, samples: Sequence[Sample], device: str = "cpu") -> RetrievalIndex:
-        if not self.cls.uses_bank:
-            return RetrievalIndex(samples)
-        encoder = _Unchanged()
-        provider = FeatureProvider(encoder, lambda pixels, _: encoder(pixels), torch.device(device), banked=_features)
-        bank = [sample for sample in samples if sample.study.split == "train"]
-        embeddings = embed(provider, bank).to(device)
-        return RetrievalIndex(samples, Bank(bank, embeddings, embeddings[:, :3] > embeddings[:, :3].mean(), provider))
+        return RetrievalIndex(samples, _bank(samples, device) if self.cls.uses_bank else None)
 
     def _found(self, retriever: Any, samples: Sequence[Sample], index: RetrievalIndex) -> dict[str, list[str]]:
         found = retriever.retrieve([sample.exam for sample in samples], index)
@@ -101,7 +108,7 @@ class RetrieverChecks(Checks):
         return self._found(retriever, samples, self._index(samples, device))
 
     def _with_priors(self, samples: Sequence[Sample], occasion: str = "") -> list[Sample]:
-        retriever, index = self._make(), self._index(samples)
+        retriever, index = self._make(samples=samples), self._index(samples)
         self._found(retriever, samples, index)
         try:
             return index.with_priors(retriever, samples)
@@ -133,13 +140,20 @@ class RetrieverChecks(Checks):
         advice = "Its hits must not depend on the other exams: look for a mean or a ranking across them."
         _require_same(alone, self._found(retriever, samples, index), "when it is alone", advice)
 
+    def saving(self) -> None:
+        if not issubclass(self.cls, FittedRetriever):
+            raise SkipTest("It is not fitted, so it has no state to save.")
+        expected = self._all(self._make(fresh=False))
+        with trying(OPENED, STATE_ADVICE):
+            _require_same(self._all(self._make()), expected, "when its run is opened", STATE_ADVICE)
+
     def cuda(self) -> None:
         if not self.cls.uses_bank:
             raise SkipTest("It uses no bank, and so no tensors.")
         need_a_gpu()
         advice = "Make new tensors on the device of `candidates.embed_bank()`."
         with trying("On a GPU", advice):
-            _require_same(self._all(self._make(), "cuda"), self._all(self._make()), "on a GPU", advice)
+            _require_same(self._all(self._make("cuda"), "cuda"), self._all(self._make()), "on a GPU", advice)
 
 
 def _require_same(found: dict[str, list[str]], expected: dict[str, list[str]], when: str, advice: str) -> None:

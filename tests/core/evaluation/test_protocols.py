@@ -1,12 +1,15 @@
 import csv
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
 from mrg.core.data.loading import load_data
 from mrg.core.data.predictions import read_predictions
 from mrg.core.data.settings import DataSettings
-from mrg.core.evaluation.protocol import make_protocol
+from mrg.core.evaluation.protocol import make_protocol, versioned
 from mrg.sdk import MrgError
 
 
@@ -36,7 +39,24 @@ def test_r2gen_prepares_all_published_pairs(real_data):
 
 def test_as_is_changes_only_white_space():
     protocol = make_protocol("as-is", [])
-    assert (protocol.name, protocol.report(" A  Nodule;\n1.5 cm. ")) == ("as-is-v1", "A Nodule; 1.5 cm.")
+    assert protocol.report(" A  Nodule;\n1.5 cm. ") == "A Nodule; 1.5 cm."
+
+
+def test_jieba_cuts_words_keeps_punctuation_and_leaves_no_trace(tmp_path):
+    pytest.importorskip("jieba")
+    text = "肝脏形态饱满， CDFI：\n未见异常。"
+    code = f"from mrg.core.evaluation.protocol import *; print(make_protocol('jieba', []).report({text!r}))"
+    env = os.environ | {"TMPDIR": str(tmp_path), "PYTHONUTF8": "1"}
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8", env=env)
+    assert (done.stdout, done.stderr) == ("肝脏 形态 饱满 ， CDFI ： 未见异常 。\n", "") and not list(
+        tmp_path.iterdir()
+    )
+
+
+def test_a_missing_jieba_is_named_with_its_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "jieba", None)
+    with pytest.raises(MrgError, match="the extra 'jieba'"):
+        versioned("jieba")
 
 
 def test_a_recipe_names_its_protocol_and_a_run_records_its_cost(build):

@@ -232,6 +232,33 @@ class Retriever(sdk.Retriever):
         return [[Hit(candidates.bank[row], s)] if s > -np.inf else [] for s, row in zip(scores, rows, strict=True)]
 
 
+class FittedRetriever(Retriever, sdk.FittedRetriever):
+    def fit(self, bank):
+        return {"bonus": torch.tensor([float("edema" in report) for report in bank.reports])}
+
+    def load_state(self, state):
+        self.bonus = state["bonus"]
+
+    def scores(self, exams, candidates):
+        return super().scores(exams, candidates) + self.bonus
+
+
+class Reranker(sdk.Reranker):
+    def fit(self, train):
+        return {"length": float(np.mean([len(reference.report) for _, reference in train]))}
+
+    def load_state(self, state):
+        self.length = state["length"]
+
+    def score(self, study):
+        return [-abs(len(text) - self.length) for text in study.hypotheses]
+
+
+class Protocol(sdk.TextProtocol):
+    def report(self, text):
+        return " ".join(text.lower().split())
+
+
 class Metric(sdk.Metric):
     scores: ClassVar = {"overlap": Scale()}
 
@@ -276,6 +303,9 @@ SOUND = {
     Writer: "decoder",
     Interpreter: "interpreter",
     Retriever: "retriever",
+    FittedRetriever: "retriever",
+    Reranker: "reranker",
+    Protocol: "protocol",
     Metric: "metric",
     Labeler: "labeler",
     Dataset: "dataset",

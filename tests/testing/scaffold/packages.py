@@ -11,7 +11,13 @@ import mrg
 from tests.support import read_jsonl
 
 BRIEFLY = {"stages.write": {"epochs": 1, "min_epochs": 0}, "search.max_tokens": 6}
-OVERRIDES = {"encoder": BRIEFLY, "fusion": BRIEFLY, "decoder": BRIEFLY, "interpreter": {"stages.interpret.epochs": 1}}
+OVERRIDES = {
+    "reranker": BRIEFLY,
+    "encoder": BRIEFLY,
+    "fusion": BRIEFLY,
+    "decoder": BRIEFLY,
+    "interpreter": {"stages.interpret.epochs": 1},
+}
 
 _TEST_THEN_BUILD = """
 import json, sys

@@ -7,7 +7,9 @@ from mrg.testing.scaffold import Names, choose_names, write_package
 from tests.testing.scaffold.packages import check_build, check_own_tests, install_test_and_build
 
 # Awkward on purpose: a leading digit, keywords of Python and of YAML, a module, and the name of a base class.
-NAMES = dict(zip(KINDS, ["3d-cnn", "class", "token", "no", "My_Nearest", "json", "007", "null"], strict=True))
+NAMES = dict(
+    zip(KINDS, ["3d-cnn", "class", "token", "no", "My_Nearest", "best", "json", "text", "007", "null"], strict=True)
+)
 
 
 @pytest.fixture(scope="module")

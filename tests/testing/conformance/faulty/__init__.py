@@ -10,6 +10,8 @@ from tests.testing.conformance.faulty import (
     interpreter,
     labeler,
     metric,
+    protocol,
+    reranker,
     retriever,
 )
 from tests.testing.conformance.faulty.enrolment import FAULTY
@@ -25,5 +27,7 @@ __all__ = [
     "interpreter",
     "labeler",
     "metric",
+    "protocol",
+    "reranker",
     "retriever",
 ]

@@ -46,6 +46,22 @@ class AlwaysFillsK(sound.Retriever):
         return [[Hit(candidates.bank[row])] for row in self.scores(exams, candidates).argmax(1).tolist()]
 
 
+@fails("saving", "nothing but the state.*load_state")
+class KeepsWhatItLearntToItself(sound.FittedRetriever):
+    def fit(self, bank):
+        self.bonus = super().fit(bank)["bonus"]
+        return {}
+
+    def load_state(self, state):
+        pass
+
+
+@fails("saving", "'bonus' in the state.*no tensor and no JSON")
+class ReturnsAnArray(sound.FittedRetriever):
+    def fit(self, bank):
+        return {"bonus": super().fit(bank)["bonus"].numpy()}
+
+
 @fails("cuda", "On a GPU.*embed_bank")
 class AddsACpuTensor(sound.Retriever):
     def scores(self, exams, candidates):

@@ -1,0 +1,60 @@
+"""The checks of a text protocol."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mrg.core.contracts.protocol import TextProtocol
+from mrg.core.registry.options import options_of
+from mrg.testing.conformance.checks import Checks, require, trying
+from mrg.testing.conformance.reports import REPORTS, TRAIN
+
+_TEXTS = (*REPORTS, " Findings:\r\n\tNo  effusion.\n", "肝脏形态饱满，包膜光滑。\u3000胆囊未见异常。")
+
+
+def _prepared(protocol: Any, texts: Sequence[str]) -> dict[tuple[str, str], str]:
+    found = {(method, text): getattr(protocol, method)(text) for text in texts for method in ("report", "reference")}
+    for (method, text), result in found.items():
+        require(
+            isinstance(result, str) and result == " ".join(result.split()),
+            f"`{method}` turns {text!r} into {result!r}. It must give one text, with single spaces between its tokens "
+            "and no other white space: metrics split at spaces, and METEOR reads lines.",
+        )
+    return found
+
+
+class ProtocolChecks(Checks):
+    contracts = (TextProtocol,)
+
+    def _make(self) -> Any:
+        protocol = self.cls()
+        protocol.fit([study.report for study in TRAIN])
+        return protocol
+
+    def contract(self) -> None:
+        version = self.cls.version
+        require(type(version) is int and version > 0, f"Its `version` is {version!r}. Make it a whole number from 1.")
+        require(not options_of(self.cls), "It has options, which nothing can set. Make each variant a plugin.")
+
+    def shapes(self) -> None:
+        found = _prepared(self._make(), _TEXTS)
+        for method in ("report", "reference"):
+            distinct = {found[method, text] for text in REPORTS}
+            require(
+                len(distinct) > 1, f"`{method}` turns all reports into {min(distinct)!r}, so all would score alike."
+            )
+
+    def repeatable(self) -> None:
+        protocol = self._make()
+        first = _prepared(protocol, _TEXTS)
+        for again in (protocol, self._make()):
+            for key, result in _prepared(again, _TEXTS[::-1]).items():
+                require(
+                    result == first[key],
+                    f"`{key[0]}` gives {first[key]!r}, but {result!r} the second time. Results are comparable only if "
+                    "a text is always prepared alike: learn in `fit` alone.",
+                )
+
+    def empty(self) -> None:
+        protocol = self._make()
+        with trying("Given a text without words", "A model may write nothing."):
+            _prepared(protocol, ["", " \n", "..."])
