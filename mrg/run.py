@@ -36,10 +36,10 @@ def _study_input(
     indication: str,
     priors: Priors,
     columns: Mapping[str, str] | None,
+    allow_mismatch: bool,
 ) -> StudyInput:
-    return StudyInput(
-        _paths(images), views, indication, [(_paths(files), report) for files, report in priors], columns=columns or {}
-    )
+    earlier = [(_paths(files), report) for files, report in priors]
+    return StudyInput(_paths(images), views, indication, earlier, columns=columns or {}, allow_mismatch=allow_mismatch)
 
 
 class Run:
@@ -76,12 +76,14 @@ class Run:
         indication: str = "",
         priors: Priors = (),
         columns: Mapping[str, str] | None = None,
+        allow_mismatch: bool = False,
     ) -> Draft:
         """Draft one study. `priors` are the patient's earlier images and report texts, latest first.
 
-        `columns` gives the text columns that the recipe reads, by name.
+        `columns` gives the text columns that the recipe reads, by name. Files of different patients or studies, and a
+        study as its own prior, are refused; with `allow_mismatch` they are drafted, with the warning `mismatch`.
         """
-        with self._predicting(_study_input(images, views, indication, priors, columns)) as prediction:
+        with self._predicting(_study_input(images, views, indication, priors, columns, allow_mismatch)) as prediction:
             return prediction.draft
 
     def explain(
@@ -92,21 +94,29 @@ class Run:
         indication: str = "",
         priors: Priors = (),
         columns: Mapping[str, str] | None = None,
+        allow_mismatch: bool = False,
     ) -> Explanation:
         """Draft as `generate` does, and add where the model looked, its priors, its checklist and warnings."""
-        with self._predicting(_study_input(images, views, indication, priors, columns)) as prediction:
+        with self._predicting(_study_input(images, views, indication, priors, columns, allow_mismatch)) as prediction:
             return explain(self._predictor.generator, prediction)
 
     def generate_many(
-        self, data: File, *, split: str | None = None, settings: Mapping[str, Any] | None = None
+        self,
+        data: File,
+        *,
+        split: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+        allow_mismatch: bool = False,
     ) -> Iterator[Draft]:
         """Draft every study of a manifest or data set, or one split. `settings` are keys of a recipe's `data`.
 
-        Studies with errors, such as a bad image, are raised after the others' drafts, unless `skip_bad` is set.
+        Studies with errors, such as a bad image or a mismatch that is not allowed, are raised after the others'
+        drafts, unless `skip_bad` is set.
         """
         path, recipe = Path(data), self._predictor.recipe
         reading = settings_for(self._folder, recipe, path, settings or {})
-        return self._draft_all(select(self._folder, recipe, path, split, reading, self._events), reading.skip_bad)
+        selection = select(self._folder, recipe, path, split, reading, self._events, allow_mismatch)
+        return self._draft_all(selection, reading.skip_bad)
 
     def _draft_all(self, selection: SelectedStudies, skip_bad: bool) -> Iterator[Draft]:
         yield from selection.drafts(self._predictor, self._events)

@@ -27,6 +27,11 @@ _REVIEW = "A machine draft for a radiologist to review. For research use."
     metavar="IMAGE REPORT",
     help="An earlier image of the patient, and a text file with its report. Give the latest first.",
 )
+@click.option(
+    "--allow-mismatch",
+    is_flag=True,
+    help="Draft, with a mark, from files of different patients or studies, or a study as its own prior.",
+)
 @click.option("--explain", "page", type=Path, metavar="PAGE.html", help="Write a page that shows why.")
 @click.option(
     "--export",
@@ -51,6 +56,7 @@ def generate(
     indication: str,
     texts: tuple[str, ...],
     priors: tuple[tuple[Path, Path], ...],
+    allow_mismatch: bool,
     page: Path | None,
     exports: tuple[Path, ...],
     hide_similar: bool,
@@ -78,7 +84,7 @@ def generate(
     if exports:
         from mrg.export.formats import check_exports
 
-        check_exports(exports, images, priors, run)
+        check_exports(exports, images, priors, run, allow_mismatch)
 
     from mrg import load
     from mrg.core.files import write_text
@@ -89,7 +95,9 @@ def generate(
 
     opened = load(run, device=device)
     if data is not None and out is not None:
-        summary = write_drafts(opened._predictor, data, out, split, data_settings, resume, opened._events)
+        summary = write_drafts(
+            opened._predictor, data, out, split, data_settings, resume, opened._events, allow_mismatch
+        )
         if as_json:
             print_json(summary)
         else:
@@ -105,7 +113,7 @@ def generate(
         return
 
     earlier = [((image,), read_text(report)) for image, report in priors]
-    given = StudyInput(images, views, indication, earlier, columns=parse_columns(texts))
+    given = StudyInput(images, views, indication, earlier, columns=parse_columns(texts), allow_mismatch=allow_mismatch)
     with opened._predicting(given) as prediction:
         draft = (prediction.without_similar() if hide_similar else prediction.draft).as_json()
         if page or as_json:
@@ -117,7 +125,7 @@ def generate(
         from mrg.export.drafts import hand_over
         from mrg.export.formats import write_exports
 
-        write_exports(hand_over(given, prediction.draft), exports)
+        write_exports(hand_over(given, prediction.draft, prediction.unread), exports)
     if as_json:
         print_json(draft)
         return

@@ -102,6 +102,7 @@ def explain(generator: Generator, prediction: Prediction) -> Explanation:
         warnings.append(("unread", unread))
     latest = next(filter(sample.owns, sample.priors), None)
     facts = {
+        "identity": sample.identity and sample.identity.as_json(),
         "words": [
             {"text": word, "sentence": number, "probability": p, "unsure": p is not None and p < UNSURE}
             for word, number, p in zip(words, sentence_numbers(words), probabilities, strict=True)

@@ -192,6 +192,14 @@ class Study {
     ];
   }
 
+  identity() {
+    const labels = { patient_name: "Patient", patient_id: "ID", issuer: "Issuer", birth_date: "Born", study_date: "Study date", accession: "Accession" };
+    if (!this.facts.identity) return null;
+    const known = Object.keys(labels).filter((key) => this.facts.identity[key]);
+    const fields = known.map((key) => make("span", {}, `${labels[key]} `, make("b", {}, this.facts.identity[key])));
+    return make("p", { className: "identity" }, fields.length ? fields : "The images name no patient.");
+  }
+
   element() {
     const { facts, data } = this;
     const looked = make("div", {});
@@ -200,7 +208,7 @@ class Study {
     const reading = make(
       "div",
       { className: "reading" },
-      facts.warnings.map((warning) => make("p", { className: "warning", role: "alert" }, warning.text)),
+      facts.warnings.map((warning) => make("p", { className: warning.kind === "mismatch" ? "warning grave" : "warning", role: "alert" }, warning.text)),
       this.draft(),
       data.reference && [make("h3", {}, "Reference"), make("article", {}, make("p", {}, data.reference))],
       this.changes(),
@@ -219,7 +227,7 @@ class Study {
       ),
     );
     this.redraw();
-    return make("section", { className: "study" }, make("h2", {}, `Machine draft of study ${data.study_id}`), reading, looked);
+    return make("section", { className: "study" }, make("h2", {}, `Machine draft of study ${data.study_id}`), this.identity(), reading, looked);
   }
 }
 

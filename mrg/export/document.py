@@ -1,5 +1,6 @@
 """The content of an export, whatever its format. It has no field for a similar case's report or id."""
 
+import hashlib
 import re
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,13 +9,31 @@ from importlib.metadata import version
 from pydantic import BaseModel, Field
 
 from mrg.core import limits
+from mrg.core.data.identity import Identity, principal
+from mrg.core.data.mismatch import MISMATCH
 from mrg.core.errors import MrgError
 from mrg.core.text import collapse_spaces
-from mrg.export.sources import Source
+from mrg.export.sources import Source, refuse_mismatch
 
 SOFTWARE = "mrg-toolkit"
 MARK = "MACHINE DRAFT"
 _NOT_TEXT = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_TITLES = {
+    MISMATCH: "MISMATCHED INPUT",
+    "unfamiliar": "UNFAMILIAR IMAGE",
+    "borrowed": "BORROWED WORDING",
+    "unread": "UNREAD INPUT",
+}
+"""The marks of warnings by kind. Any other kind is its own mark, in capitals."""
+_LABELS = {
+    "patient_name": "Patient",
+    "patient_id": "Patient ID",
+    "issuer": "Issuer of the ID",
+    "birth_date": "Birth date",
+    "study_date": "Study date",
+    "accession": "Accession",
+}
+_NAME_PART = 40
 
 
 class Handover(BaseModel):
@@ -28,8 +47,25 @@ class Handover(BaseModel):
     copied: bool = Field(description="Whether the draft is another patient's report, word for word.")
     unfamiliar: bool = False
     borrowed: bool = False
+    warnings: dict[str, str] = Field(default_factory=dict, description="All the draft's warnings, by kind.")
     images: list[Source] = Field(min_length=1)
     priors: list[Source] = Field(description="The patient's own earlier images.")
+
+    @property
+    def identity(self) -> Identity:
+        return principal(image.identity for image in self.images)
+
+    @property
+    def file_stem(self) -> str:
+        """A name that is safe on any file system, and ends in a hash that differs from study to study."""
+        identity = self.identity
+        known = [identity.patient_id, identity.study_date, identity.accession]
+        parts = [re.sub(r"[^A-Za-z0-9]+", "-", part)[:_NAME_PART].strip("-") for part in known]
+        if not any(parts):
+            parts = [re.sub(r"[^A-Za-z0-9]+", "-", self.study_id)[:_NAME_PART].strip("-")]
+        studies = sorted({image["StudyInstanceUID"] or image.digest or image.name for image in self.images})
+        digest = hashlib.sha256(ascii([known, studies]).encode()).hexdigest()[:8]
+        return "_".join(filter(None, ["draft", *parts, digest]))
 
 
 @dataclass(frozen=True)
@@ -40,26 +76,36 @@ class Document:
     study_id: str
     report: str
     indication: str
+    warnings: dict[str, str]
     edited: bool
     created: datetime
     version: str
 
     @property
     def notices(self) -> list[str]:
+        """The marks and warnings, each as `TITLE: text`."""
+        warnings = [f"{_title(kind)}: {text}" for kind, text in self.warnings.items()]
+        about = " The warnings are about the machine's text." if warnings else ""
         marks = {
-            f"{MARK}: not verified by a radiologist. For research use.": True,
-            "EDITED: a user changed the machine's text.": self.edited,
+            f"EDITED: a user changed the machine's text.{about}": self.edited,
             "SYNTHETIC: the model or the study comes from drawn images and invented reports.": self.handover.synthetic,
             "CUT SHORT: the length limit ended the machine's text early.": self.handover.truncated,
-            "UNFAMILIAR IMAGE: it is far from all that the model was trained on.": self.handover.unfamiliar,
-            "BORROWED WORDING: similar cases lent wording to the machine's text.": self.handover.borrowed,
         }
-        return [mark for mark, applies in marks.items() if applies]
+        # A mismatch comes early, as a list of series shows only the first few titles.
+        urgent = int(MISMATCH in self.warnings)
+        return [
+            f"{MARK}: not verified by a radiologist. For research use.",
+            *warnings[:urgent],
+            *(mark for mark, applies in marks.items() if applies),
+            *warnings[urgent:],
+        ]
 
     @property
     def text(self) -> str:
-        history = [f"Indication: {self.indication}"] if self.indication else []
-        return "\n".join([*self.notices, "", f"Study: {self.study_id}", *history, "", self.report, ""])
+        fields = {_LABELS[key]: value for key, value in self.handover.identity.as_json().items()}
+        fields |= {"Study": self.study_id, "Indication": self.indication}
+        heading = [f"{label}: {value}" for label, value in fields.items() if value]
+        return "\n".join([*self.notices, "", *heading, "", self.report, ""])
 
 
 def _checked(text: str, what: str) -> str:
@@ -72,6 +118,24 @@ def _checked(text: str, what: str) -> str:
     return text
 
 
+def _warnings(handover: Handover) -> dict[str, str]:
+    """Return the warnings, each on one line, a mismatch first. A handover of release 1 has only flags."""
+    flagged = {
+        "unfamiliar": "it is far from all that the model was trained on." if handover.unfamiliar else "",
+        "borrowed": "similar cases lent wording to the machine's text." if handover.borrowed else "",
+    }
+    warnings = {kind: text for kind, text in flagged.items() if text} | handover.warnings
+    # A warning may quote a file's name, and must not stop the export by an odd character in it.
+    return {
+        _checked(kind, "warning's kind"): _checked(collapse_spaces(_NOT_TEXT.sub(" ", warnings[kind])), "warning")
+        for kind in sorted(warnings, key=lambda kind: kind != MISMATCH)
+    }
+
+
+def _title(kind: str) -> str:
+    return _TITLES.get(kind) or re.sub(r"[^A-Z0-9]+", " ", kind.upper()).strip() or "WARNING"
+
+
 def document(handover: Handover, report: str | None = None) -> Document:
     """Check a draft, or the user's edited `report`, and gather the content of its exports."""
     text = _checked(handover.draft if report is None else report, "report")
@@ -82,11 +146,14 @@ def document(handover: Handover, report: str | None = None) -> Document:
             "This draft is another patient's report, which the run's decoder copied word for word, so it is not "
             "exported. Rewrite it on the review page of `mrg serve`, or use a run that writes its own drafts."
         )
+    if MISMATCH not in handover.warnings:
+        refuse_mismatch(handover.images, handover.priors)
     return Document(
         handover,
         study_id=_checked(handover.study_id, "study's name"),
         report=text,
         indication=_checked(handover.indication, "indication"),
+        warnings=_warnings(handover),
         edited=collapse_spaces(text) != collapse_spaces(handover.draft),
         created=datetime.now().astimezone().replace(microsecond=0),
         version=version(SOFTWARE),

@@ -6,7 +6,8 @@ from mrg.export.document import Handover
 from mrg.export.sources import read_source
 
 
-def hand_over(given: StudyInput, draft: Draft) -> Handover:
+def hand_over(given: StudyInput, draft: Draft, unread: str | None) -> Handover:
+    """`unread` is the warning about inputs for which the model has no place, if there is one."""
     return Handover(
         study_id=draft.study_id,
         draft=draft.report,
@@ -16,6 +17,7 @@ def hand_over(given: StudyInput, draft: Draft) -> Handover:
         copied="copied" in draft.warnings,
         unfamiliar="unfamiliar" in draft.warnings,
         borrowed="borrowed" in draft.warnings,
+        warnings=draft.warnings | ({"unread": unread} if unread else {}),
         images=[read_source(path) for path in given.images],
         priors=[read_source(path) for paths, _ in given.priors for path in paths],
     )

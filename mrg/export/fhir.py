@@ -5,7 +5,7 @@ from html import escape
 from typing import Any
 
 from mrg.export.document import SOFTWARE, Document
-from mrg.export.sources import Source, check_one_patient
+from mrg.export.sources import Source, filed_with
 
 _TERMS = "http://terminology.hl7.org/CodeSystem/"
 
@@ -22,13 +22,17 @@ def _filled(**fields: Any) -> dict[str, Any]:
 def _subject(source: Source) -> dict[str, Any]:
     issuer = _filled(display=source["IssuerOfPatientID"])
     identifier = source["PatientID"] and _filled(value=source["PatientID"], assigner=issuer)
-    spellings = (" ".join(group.replace("^", " ").split()) for group in source["PatientName"].split("="))
-    return _filled(identifier=identifier, display=" / ".join(filter(None, spellings)))
+    return _filled(identifier=identifier, display=source.identity.as_json()["patient_name"])
+
+
+def _order(accession: str) -> dict[str, Any]:
+    kind = {"coding": [_coding(_TERMS + "v2-0203", "ACSN", "Accession ID")]}
+    return {"type": "ServiceRequest", "identifier": {"type": kind, "value": accession}}
 
 
 def diagnostic_report(document: Document) -> dict[str, Any]:
     handover = document.handover
-    images = check_one_patient(handover.images, handover.priors)
+    images, identity = filed_with(handover.images), handover.identity
     labels = [_coding(_TERMS + "v3-ObservationValue", "AIAST", "Artificial Intelligence asserted")]
     if handover.synthetic:
         labels.append(_coding(_TERMS + "v3-ActReason", "HTEST", "test health data"))
@@ -38,10 +42,12 @@ def diagnostic_report(document: Document) -> dict[str, Any]:
         resourceType="DiagnosticReport",
         meta={"security": labels},
         text={"status": "additional", "div": f'<div xmlns="http://www.w3.org/1999/xhtml">{paragraphs}</div>'},
+        basedOn=identity.accession and [_order(identity.accession)],
         status="preliminary",
         category=[{"coding": [_coding(_TERMS + "v2-0074", "RAD", "Radiology")]}],
         code={"coding": [_coding("http://loinc.org", "18748-4", "Diagnostic imaging study")]},
         subject=images and _subject(images[0]),
+        effectiveDateTime=identity.study_date,
         issued=document.created.isoformat(),
         imagingStudy=[{"identifier": {"system": "urn:dicom:uid", "value": f"urn:oid:{uid}"}} for uid in studies],
         # Many systems show this field alone, so the marks are in it too.

@@ -11,7 +11,7 @@ from mrg.core.errors import MrgError
 from mrg.core.files import replacing
 from mrg.export.document import MARK, SOFTWARE, Document, Handover, document
 from mrg.export.fhir import diagnostic_report
-from mrg.export.sources import check_one_patient, read_source
+from mrg.export.sources import filed_with, read_source, refuse_mismatch
 from mrg.export.sr import structured_report, study_images
 
 FormatName = Literal["text", "json", "fhir", "sr"]
@@ -36,6 +36,8 @@ def _fields(document: Document) -> dict[str, object]:
         "synthetic": document.handover.synthetic,
         "truncated": document.handover.truncated,
         "notices": document.notices,
+        "warnings": document.warnings,
+        "identity": document.handover.identity.as_json(),
         "study_id": document.study_id,
         "indication": document.indication,
         "report": document.report,
@@ -74,7 +76,11 @@ def _is_export(path: Path) -> bool:
 
 
 def check_exports(
-    targets: Sequence[Path], images: Sequence[Path], priors: Sequence[tuple[Path, Path]], run: Path
+    targets: Sequence[Path],
+    images: Sequence[Path],
+    priors: Sequence[tuple[Path, Path]],
+    run: Path,
+    allow_mismatch: bool,
 ) -> None:
     """Refuse what can be refused without a draft, as loading a model takes long. `priors` are images and reports."""
     formats = set(map(format_of, targets))
@@ -88,8 +94,10 @@ def check_exports(
         if not _is_export(target):
             raise MrgError(f"{target} exists, and is not an earlier export. Export to another file.")
     if formats & {"sr", "fhir"}:
-        check = study_images if "sr" in formats else check_one_patient
-        check([read_source(path) for path in images], [read_source(path) for path, _ in priors])
+        sources = [read_source(path) for path in images]
+        if not allow_mismatch:
+            refuse_mismatch(sources, [read_source(path) for path, _ in priors])
+        (study_images if "sr" in formats else filed_with)(sources)
 
 
 def write_exports(handover: Handover, targets: Sequence[Path]) -> None:

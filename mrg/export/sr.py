@@ -17,7 +17,7 @@ from pydicom.valuerep import DT
 
 from mrg.core.errors import MrgError
 from mrg.export.document import SOFTWARE, Document
-from mrg.export.sources import OPTIONAL, REQUIRED, UIDS, Source, check_one_patient, refuse_mixed
+from mrg.export.sources import OPTIONAL, REQUIRED, UIDS, Source, filed_with
 
 if TYPE_CHECKING:
     from highdicom.sr import ContentItem
@@ -30,17 +30,18 @@ _HISTORY = ("11329-0", "LN", "History")
 _FINDINGS, _FINDING = ("59776-5", "LN", "Findings"), ("121071", "DCM", "Finding")
 _PROCEDURE = ("55111-9", "LN", "Current Procedure Descriptions")
 _DEVICE = ("121007", "DCM", "Device")
+_LONG_STRING = 64
+"""The most characters of the value representation LO."""
 
 
-def study_images(images: Sequence[Source], priors: Sequence[Source]) -> list[Source]:
-    """Check that an SR can be filed with these images, and return each of them once."""
+def study_images(images: Sequence[Source]) -> list[Source]:
+    """Check that an SR can be filed with these images, and return those that it cites, each once."""
     for image in images:
         if image.dicom is None:
             raise MrgError(f"A DICOM SR joins its images' study, and {image.name} is not DICOM. Choose another format.")
         if missing := [key for key in UIDS if not image[key]]:
             raise MrgError(f"{image.name} has no {missing[0]}, so a DICOM SR cannot cite it. Choose another format.")
-    refuse_mixed(check_one_patient(images, priors), "studies", "StudyInstanceUID")
-    return list({image["SOPInstanceUID"]: image for image in images}.values())
+    return list({image["SOPInstanceUID"]: image for image in filed_with(images)}.values())
 
 
 def _unvalidated(**attributes: Any) -> Dataset:
@@ -92,6 +93,17 @@ def _in_zone(moment: datetime, image: Source) -> datetime:
         raise MrgError(f"{image.name}: TimezoneOffsetFromUTC is '{offset}', and must be like +0100.") from error
 
 
+def _description(document: Document) -> str:
+    """List as many of the notices' titles as SeriesDescription holds, and count the others."""
+    titles = [notice.partition(":")[0] for notice in document.notices]
+    shown = min(len(titles), _LONG_STRING)
+    while True:
+        rest = [f"+{len(titles) - shown}"] if titles[shown:] else []
+        if len(text := ", ".join(titles[:shown] + rest)) <= _LONG_STRING:
+            return text
+        shown -= 1
+
+
 def _report(document: Document, images: Sequence[Source]) -> Dataset:
     from highdicom.sr import EnhancedSR  # Slow to import, and no other format needs it.
 
@@ -114,7 +126,7 @@ def _report(document: Document, images: Sequence[Source]) -> Dataset:
             **{key: first[key] for key in (*REQUIRED, *OPTIONAL) if first[key]},
             **dict.fromkeys(("ContentDate", "InstanceCreationDate"), f"{created:%Y%m%d}"),
             **dict.fromkeys(("ContentTime", "InstanceCreationTime"), f"{created:%H%M%S}"),
-            SeriesDescription=", ".join(notice.partition(":")[0] for notice in document.notices),
+            SeriesDescription=_description(document),
         )
     )
     report.ContributingEquipmentSequence[-1].ContributionDateTime = DT(created)
@@ -125,7 +137,7 @@ def _report(document: Document, images: Sequence[Source]) -> Dataset:
 
 def structured_report(document: Document) -> bytes:
     """Encode a draft as an unverified, preliminary Enhanced SR."""
-    images = study_images(document.handover.images, document.handover.priors)
+    images = study_images(document.handover.images)
     file = BytesIO()
     try:
         _report(document, images).save_as(file, enforce_file_format=True)

@@ -13,6 +13,7 @@ from fastapi.security import HTTPBearer
 
 from mrg import explain as explaining
 from mrg import pages
+from mrg.core.data.mismatch import MismatchError
 from mrg.core.errors import MrgError
 from mrg.core.runs.predictor import Predictor
 from mrg.export.formats import FORMATS, export
@@ -27,14 +28,15 @@ def _page() -> str:
     # The explanation's frame inherits this page's policy, which must therefore name that script too.
     script = (files(explaining) / "page.js").read_text(encoding="utf-8")
     frame_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    suffixes = {name: form.suffix for name, form in FORMATS.items()}
-    return pages.render("mrg.server/page.html", "mrg.server", frame_hash=frame_hash, suffixes=suffixes)
+    return pages.render("mrg.server/page.html", "mrg.server", frame_hash=frame_hash)
 
 
 def _refuse(_request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):  # FastAPI's own answer is a list, and repeats the input.
         faults = (f"{'.'.join(map(str, each['loc'][1:])) or 'body'}: {each['msg']}" for each in error.errors())
         return JSONResponse({"detail": f"The request is not valid. {'; '.join(faults)}."}, 422)
+    if isinstance(error, MismatchError):
+        return JSONResponse({"detail": str(error), "mismatch": True}, 422)
     return JSONResponse({"detail": str(error)}, 422)
 
 
@@ -85,9 +87,13 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
         columns: Annotated[list[str], Form(default_factory=list, description="Text columns, each as NAME=TEXT.")],
         indication: Annotated[str, Form()] = "",
         page: Annotated[bool, Form(description="Whether to add the explanation as HTML.")] = False,
+        allow_mismatch: Annotated[
+            bool, Form(description="Draft, with a mark, from files of different patients or studies.")
+        ] = False,
     ) -> dict[str, Any]:
         """Draft and explain one study. The uploads are not kept."""
-        return await drafter.draft(Upload(images, views, indication, prior_images, prior_reports, columns), page)
+        upload = Upload(images, views, indication, prior_images, prior_reports, columns, allow_mismatch)
+        return await drafter.draft(upload, page)
 
     files_of_forms: dict[str, Any] = {form.media_type: {} for form in FORMATS.values()}
 
@@ -97,7 +103,7 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
     def export_draft(wanted: ToExport) -> Response:
         """A draft, edited or not, as a file."""
         form = FORMATS[wanted.form]
-        headers = {"Content-Disposition": f'attachment; filename="draft{form.suffix}"'}
+        headers = {"Content-Disposition": f'attachment; filename="{wanted.handover.file_stem}{form.suffix}"'}
         return Response(export(wanted.handover, wanted.form, wanted.report), 200, headers, form.media_type)
 
     return app

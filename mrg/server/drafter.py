@@ -32,6 +32,8 @@ class Drafter:
             return await in_thread(self._readers, self._answer, given, explanation, with_page)
 
     def _answer(self, given: StudyInput, explanation: Explanation, with_page: bool) -> dict[str, Any]:
-        handover = hand_over(given, explanation.draft)
+        answer = explanation.as_json(hide_similar=self._hide_similar)
+        warnings = {warning["kind"]: warning["text"] for warning in answer["explanation"]["warnings"]}
+        handover = hand_over(given, explanation.draft, warnings.get("unread"))
         page = explanation.html(hide_similar=self._hide_similar) if with_page else None
-        return explanation.as_json(hide_similar=self._hide_similar) | {"handover": handover, "page": page}
+        return answer | {"handover": handover, "page": page}

@@ -14,7 +14,7 @@ async function call(path, options = {}) {
   });
   if (response.ok) return response;
   const refusal = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
-  throw Object.assign(new Error(refusal.detail), { status: response.status });
+  throw Object.assign(new Error(refusal.detail), { status: response.status, mismatch: refusal.mismatch });
 }
 
 async function start() {
@@ -70,14 +70,21 @@ function changed() {
   refresh();
 }
 
+// Consent to a mismatch is for the files that were refused, and for no others.
+function filesChanged() {
+  $("allow").hidden = true;
+  $("allow-mismatch").checked = false;
+  changed();
+}
+
 function addRow(list, row, thenFocus) {
   row.querySelector("button").onclick = () => {
     row.remove();
-    changed();
+    filesChanged();
     thenFocus.focus();
   };
   list.append(row);
-  changed();
+  filesChanged();
 }
 
 function addImages(files) {
@@ -104,6 +111,7 @@ function studyForm() {
   form.append("indication", $("indication").value);
   for (const field of $("columns").querySelectorAll("textarea")) form.append("columns", `${field.name}=${field.value}`);
   form.append("page", "true");
+  form.append("allow_mismatch", $("allow-mismatch").checked);
   if (!form.has("images")) throw new Error("Add the study's images first.");
   const bytes = [...form.values()].reduce((sum, value) => sum + (value.size ?? 0), 0);
   if (bytes > about.upload_bytes) {
@@ -112,12 +120,19 @@ function studyForm() {
   return form;
 }
 
+function identityLine({ patient_name, patient_id, birth_date, study_date, accession }) {
+  const fields = [["", patient_name], ["ID ", patient_id], ["born ", birth_date], ["study of ", study_date], ["accession ", accession]];
+  return fields.filter(([, value]) => value).map((field) => field.join("")).join(" · ") || "The images name no patient.";
+}
+
 function show(answer) {
   $("why").querySelector("iframe")?.remove();
   $("export-error").textContent = "";
   $("report").value = answer?.report ?? "";
   drafted = answer && { handover: answer.handover, shown: $("report").value, stale: false };
-  const warnings = answer?.explanation.warnings.map((warning) => warning.text) ?? [];
+  $("identity").textContent = answer ? identityLine(answer.explanation.identity) : "";
+  $("mismatch").textContent = answer?.warnings?.mismatch ?? "";
+  const warnings = answer?.explanation.warnings.filter(({ kind }) => kind !== "mismatch").map(({ text }) => text) ?? [];
   $("warnings").replaceChildren(...warnings.map((textContent) => Object.assign(document.createElement("li"), { textContent })));
   if (answer) {
     // Without allow-same-origin, the frame reaches neither this page nor the token.
@@ -137,20 +152,24 @@ async function draft() {
     $("result").scrollIntoView({ block: "nearest" });
     $("report").focus();
   } catch (error) {
-    if (!request.signal.aborted) $("error").textContent = error.message;
+    if (!request.signal.aborted) {
+      $("error").textContent = error.message;
+      if (error.mismatch) $("allow").hidden = false;
+    }
   }
   if (pending === request) pending = null;
   refresh();
 }
 
-async function save({ form, suffix }) {
+async function save({ form }) {
   const [source, report] = [drafted, $("report").value];
   const body = JSON.stringify({ form, handover: source.handover, report });
   $("export-error").textContent = "";
   try {
     const response = await call("api/export", { method: "POST", headers: { "Content-Type": "application/json" }, body });
     const href = URL.createObjectURL(await response.blob());
-    Object.assign(document.createElement("a"), { href, download: `${source.handover.study_id}-draft${suffix}` }).click();
+    const [, download] = response.headers.get("Content-Disposition").match(/filename="(.+)"/);
+    Object.assign(document.createElement("a"), { href, download }).click();
     URL.revokeObjectURL(href);
     source.exported = report;
   } catch (error) {
@@ -168,7 +187,7 @@ $("study").onsubmit = (event) => {
   event.preventDefault();
   draft();
 };
-$("study").oninput = changed;
+$("study").oninput = (event) => (event.target.type === "file" ? filesChanged() : changed());
 $("study").onkeydown = (event) => {
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
   event.preventDefault();
@@ -188,7 +207,7 @@ $("clear").onclick = () => {
   $("study").reset();
   $("images").replaceChildren();
   $("priors").replaceChildren();
-  changed();
+  filesChanged();
   show(null);
   $("files").focus();
 };
@@ -215,7 +234,7 @@ document.ondrop = (event) => {
     $("error").textContent = "A prior takes one image.";
   } else if (prior) {
     prior.querySelector("input").files = event.dataTransfer.files;
-    changed();
+    filesChanged();
   } else if (about) {
     addImages(event.dataTransfer.files);
   }

@@ -42,3 +42,4 @@ class ToExport(BaseModel):
 
 class Refusal(BaseModel):
     detail: str = Field(description="The cause and the remedy.")
+    mismatch: bool = Field(False, description="Whether `allow_mismatch` would lift this refusal.")

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from fastapi import UploadFile
 
 from mrg.core import limits
+from mrg.core.data.mismatch import MismatchError
 from mrg.core.data.views import view_name
 from mrg.core.errors import MrgError
 from mrg.core.io.text import encoding_of
@@ -31,7 +32,8 @@ def scratch_folder() -> Iterator[Path]:
             try:
                 yield Path(folder)
             except MrgError as error:
-                raise MrgError(re.sub(re.escape(folder) + r"[/\\]+\d+[/\\]+", "", str(error))) from None
+                kind = MismatchError if isinstance(error, MismatchError) else MrgError
+                raise kind(re.sub(re.escape(folder) + r"[/\\]+\d+[/\\]+", "", str(error))) from None
     finally:
         view_name.cache_clear()  # A view's name is free text.
 
@@ -64,6 +66,7 @@ class Upload:
     prior_images: Sequence[UploadFile]
     prior_reports: Sequence[str | UploadFile]
     columns: Sequence[str] = ()
+    allow_mismatch: bool = False
 
     def __post_init__(self) -> None:
         images, priors, reports = len(self.images), len(self.prior_images), len(self.prior_reports)
@@ -87,4 +90,6 @@ class Upload:
         count = len(self.images)
         priors = [((path,), report) for path, report in zip(paths[count:], reports, strict=True)]
         columns = parse_columns([_text(pair, "A text column") for pair in self.columns])
-        return StudyInput(tuple(paths[:count]), self.views, indication, priors, columns=columns)
+        return StudyInput(
+            tuple(paths[:count]), self.views, indication, priors, columns=columns, allow_mismatch=self.allow_mismatch
+        )

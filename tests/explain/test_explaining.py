@@ -168,9 +168,11 @@ def test_dicom_priors_are_dated_and_must_be_earlier(deltanet_run, tmp_path):
         file.StudyDate = day
         file.save_as(tmp_path / day)
     old, new = tmp_path / "20200101", tmp_path / "20210101"
-    assert facts_of(deltanet_run, new, priors=[(old, "Clear.")])["priors"][0]["time"] == "2020-01-01"
+    assert (
+        facts_of(deltanet_run, new, priors=[(old, "Clear.")], allow_mismatch=True)["priors"][0]["time"] == "2020-01-01"
+    )
     with pytest.raises(mrg.MrgError, match="must be earlier"):
-        deltanet_run.generate(old, priors=[(new, "Clear.")])
+        deltanet_run.generate(old, priors=[(new, "Clear.")], allow_mismatch=True)
 
 
 def test_a_dicom_file_states_its_view_unless_the_user_names_one(deltanet_run, tmp_path):
@@ -185,7 +187,7 @@ def test_a_dicom_file_states_its_view_unless_the_user_names_one(deltanet_run, tm
 
     assert "the image LL:" in warnings(both)
     assert "the image PA:" in warnings(both, views=["frontal", "lateral"])
-    assert "the image LL:" in warnings(both[1], priors=[(both, "Clear.")])
+    assert "the image LL:" in warnings(both[1], priors=[(both, "Clear.")], allow_mismatch=True)
     with pytest.raises(mrg.MrgError, match="reads the views frontal"):
         deltanet_run.generate(both[0])
 

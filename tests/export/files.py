@@ -1,9 +1,13 @@
 """DICOM files for the tests of exports and of the server."""
 
+from pathlib import Path
+
 import numpy as np
 from PIL import Image
 from pydicom import Dataset, config, uid
 
+TWO_PATIENTS = Path(__file__).parent / "two-patients"
+"""Drawn images of two invented patients."""
 PATIENT = {
     "PatientName": "Phantom^One",
     "PatientID": "P-1",

@@ -77,5 +77,6 @@ def test_a_similar_cases_report_is_not_exported(build, film, tmp_path):
 def test_the_patients_own_report_is_exported_but_not_the_stand_in_for_a_first_visit(build, film, tmp_path):
     run = build(recipe="baselines/last-report", tiny={})
     assert "another patient's report" in generate(run.path, film, "--export", "a.txt").stderr
-    assert generate(run.path, film, "--prior", "film.png", "before.txt", "--export", "a.txt").exit_code == 0
+    write_dicom(tmp_path / "before.dcm", StudyInstanceUID="2.25.2", StudyDate="20230101")
+    assert generate(run.path, film, "--prior", "before.dcm", "before.txt", "--export", "a.txt").exit_code == 0
     assert (tmp_path / "a.txt").read_text().endswith("An earlier report of this patient.\n")

@@ -1,6 +1,7 @@
 """Each export format, read back as a receiving system would."""
 
 import json
+import re
 from datetime import UTC, datetime
 from io import BytesIO
 from xml.etree import ElementTree
@@ -19,6 +20,7 @@ from mrg.export.sources import read_source
 from tests.export.files import PATIENT, write_dicom
 
 REPORT = "左肺结节，1.5 cm。\nУзел <b>& \\ 𠮷"
+ALL = " ".join(FORMATS)
 
 
 @pytest.fixture
@@ -91,10 +93,10 @@ def test_values_that_break_a_rule_are_copied_so_that_the_sr_is_filed_with_its_im
 @pytest.mark.parametrize(
     ("images", "priors", "forms", "message"),
     [
-        ([{}, {"PatientID": "P-2"}], [], "sr fhir", "image0.dcm and image1.dcm are of different patients"),
-        ([{}, {"PatientName": "Phantom^Two"}], [], "sr fhir", "their PatientName differs"),
-        ([{}], [{"PatientID": "P-2"}], "sr fhir", "image0.dcm and prior0.dcm are of different patients"),
-        ([{}, {"StudyInstanceUID": "2.25.2"}], [], "sr", "of different studies"),
+        ([{}, {"PatientID": "P-2"}], [], ALL, "image0.dcm and image1.dcm are of different patients"),
+        ([{}, {"PatientName": "Phantom^Two"}], [], ALL, "their PatientName differs"),
+        ([{}], [{"PatientID": "P-2"}], ALL, "image0.dcm and prior0.dcm are of different patients"),
+        ([{}, {"StudyInstanceUID": "2.25.2"}], [], ALL, "of different studies"),
         ([{"StudyInstanceUID": None}], [], "sr", "image0.dcm has no StudyInstanceUID"),
         ([{"PatientName": "体^模".encode("gbk")}], [], "sr fhir", "PatientName is not in the character set"),
         ([{"SpecificCharacterSet": "ISO_IR 192", "PatientName": b"\xe9"}], [], "sr fhir", "not in the character set"),
@@ -124,7 +126,7 @@ def test_fhir_is_a_preliminary_report_on_the_patients_study(handover):
     assert (report.subject.identifier.value, report.subject.identifier.assigner.display) == ("P-1", "H")
     assert [study.identifier.value for study in report.imagingStudy] == ["urn:oid:2.25.1"]
     assert report.conclusion.startswith("MACHINE DRAFT") and report.conclusion.endswith(REPORT)
-    assert report.presentedForm[0].data == export(handover(), "text")
+    assert report.presentedForm[0].data == export(handover({"IssuerOfPatientID": "H"}), "text")
     narrative = ElementTree.fromstring(report.text.div)
     assert [line.text for line in narrative][-2:] == REPORT.splitlines()
 
@@ -156,6 +158,45 @@ def test_each_form_bears_the_marks_that_apply(handover, form, changes, report, m
     known = ("MACHINE DRAFT", "EDITED", "SYNTHETIC", "CUT SHORT", "UNFAMILIAR IMAGE", "BORROWED WORDING")
     found = {mark for mark in known if f"{mark}:".encode() in content}
     assert found == {"MACHINE DRAFT", *marks} and ("左肺".encode() in content) == ("EDITED" not in marks)
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_each_form_names_the_study_and_carries_warnings_of_any_kind(handover, form):
+    warnings = {f"new\\kind-{n}": f"Text\0of\nnumber {n}." for n in range(9)} | {"mismatch": "Two patients."}
+    content = export(handover(warnings=warnings), form)
+    for text in (
+        "P-1",
+        "A-7",
+        "MISMATCHED INPUT: Two patients.",
+        *(f"KIND {n}: Text of number {n}." for n in range(9)),
+    ):
+        assert text.encode() in content
+    if form == "sr":
+        sr = pydicom.dcmread(BytesIO(content))
+        assert sr.SeriesDescription == "MACHINE DRAFT, MISMATCHED INPUT, NEW KIND 0, NEW KIND 1, +7"
+    else:
+        assert b"Phantom One" in content and b"2024-03-05" in content
+    if form == "fhir":
+        report = DiagnosticReport.model_validate_json(content)
+        assert (report.basedOn[0].identifier.value, str(report.effectiveDateTime)[:10]) == ("A-7", "2024-03-05")
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_an_allowed_mismatch_is_filed_under_one_patient_and_holds_nothing_of_the_other(handover, form):
+    other = {"PatientID": "P-2", "PatientName": "Other^Two", "StudyInstanceUID": "1.77.7", "SOPInstanceUID": "1.77.8"}
+    content = export(handover({}, other, priors=[other], warnings={"mismatch": "Two patients."}), form)
+    assert b"P-1" in content and [value for value in other.values() if value.encode() in content] == []
+
+
+def test_file_names_are_safe_and_tell_studies_apart(handover, tmp_path):
+    stems = [handover(changes).file_stem for changes in ({}, {"StudyInstanceUID": "2.25.2"}, {"PatientID": '../"x"'})]
+    for content in (b"\x89PNG one", b"\x89PNG two"):
+        (tmp_path / "film.png").write_bytes(content)
+        stems.append(
+            handover(study_id="胸片").model_copy(update={"images": [read_source(tmp_path / "film.png")]}).file_stem
+        )
+    assert stems[0].startswith("draft_P-1_2024-03-05_A-7_") and len(set(stems)) == 5
+    assert all(re.fullmatch(r"[A-Za-z0-9_-]+", stem) for stem in stems)
 
 
 def test_json_has_the_marks_as_flags(handover):

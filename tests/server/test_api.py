@@ -69,6 +69,7 @@ def test_a_dicom_study_is_exported_by_a_server_that_never_saw_it(client, serve, 
         "2.25.1",
         "application/dicom",
     )
+    assert re.search(r'filename="draft_P-1_2024-03-05_A-7_\w{8}.dcm"', answer.headers["content-disposition"])
     assert "EDITED" in sr.SeriesDescription and "肺野清晰。".encode() in answer.content
     misspelt = client.post("/api/export", json={"form": "sr", "handover": drafted["handover"], "text": "Secret."})
     assert misspelt.status_code == 422 and "text: Extra" in misspelt.text and "Secret" not in misspelt.text
@@ -88,7 +89,7 @@ def test_a_priors_report_may_be_a_file(client, upload, films, encoding):
         (["images"] * 8, {}, "at most 8 images"),
         (["prior_images"] * 9, {"prior_reports": ["Clear."] * 9}, "and 8 priors"),
         (["prior_images"], {}, "needs an image and a report"),
-        (["prior_images"], {"prior_reports": " "}, "report of prior-1 is empty"),
+        (["prior_images"], {"prior_reports": " ", "allow_mismatch": "true"}, "report of prior-1 is empty"),
         (["prior_images", "prior_reports"], {}, "film.png has NUL bytes"),
         ([], {"indication": "a" * 20_001}, "longer than 20,000"),
         ([], {"views": ["frontal", "lateral"]}, "a view for each"),

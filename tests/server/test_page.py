@@ -7,7 +7,7 @@ import highdicom
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.export.files import write_dicom
+from tests.export.files import TWO_PATIENTS, write_dicom
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium on PATH")
@@ -78,7 +78,7 @@ def test_a_study_is_drafted_edited_and_exported_by_keyboard_behind_a_token(visit
         keys.press("Tab")
     file = downloaded(page, lambda: keys.press("Enter"))
     sr = highdicom.sr.srread(file.path())
-    assert file.suggested_filename == "film-draft.dcm" and sr.StudyInstanceUID == "2.25.1"
+    assert file.suggested_filename.startswith("draft_P-1_2024-03-05_A-7_") and sr.StudyInstanceUID == "2.25.1"
     assert "EDITED" in sr.SeriesDescription and b"Clear lungs." in file.path().read_bytes()
 
     assert [message.text for message in page.heard["console"] if "401" not in message.text] == []
@@ -112,6 +112,35 @@ def test_markup_in_an_indication_a_report_or_a_name_stays_text(visit, client, fi
     assert (frame.locator("script").count(), frame.locator("img[src=x]").count()) == (2, 0)
     assert frame.locator("body").evaluate("window.origin") == "null"
     assert page.heard["dialog"] == page.heard["pageerror"] == []
+
+
+def test_another_patients_prior_is_refused_until_it_is_allowed_for_these_files(visit, client):
+    page = visit(client)
+    expect(page.locator("#study")).to_be_visible()
+    page.set_input_files("#files", TWO_PATIENTS / "b-now.dcm")
+    page.click("#add-prior")
+    page.set_input_files("#priors input", TWO_PATIENTS / "a-before.dcm")
+    page.fill("#priors textarea", "A nodule.")
+    assert page.is_hidden("#allow")
+    page.click("#submit")
+    expect(page.locator("#error")).to_contain_text("b-now.dcm and a-before.dcm are of different patients")
+    assert page.is_hidden("#result")
+    page.check("#allow-mismatch")
+    page.click("#submit")
+    expect(page.locator("#mismatch")).to_contain_text("different patients")
+    expect(page.locator("#identity")).to_contain_text("Brown Bob · ID PB002")
+    frame = page.frame_locator("iframe")
+    expect(frame.locator(".identity")).to_contain_text("Study date 2022-04-20Accession ACCPB0020420")
+    expect(frame.locator(".grave")).to_contain_text("different patients")
+    assert b"MISMATCHED INPUT" in downloaded(page, lambda: page.click("[data-form=text]")).path().read_bytes()
+
+    page.set_input_files("#priors input", TWO_PATIENTS / "b-now.dcm")
+    assert page.is_hidden("#allow") and not page.is_checked("#allow-mismatch")
+    page.click("#submit")
+    page.check("#allow-mismatch")
+    page.click("#clear")
+    assert page.is_hidden("#allow") and not page.is_checked("#allow-mismatch")
+    assert "Brown" not in page.content() and page.heard["pageerror"] == []
 
 
 def test_a_dropped_study_and_what_becomes_of_its_draft(visit, serve, films):

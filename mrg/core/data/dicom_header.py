@@ -16,6 +16,11 @@ _TAGS = ["ViewPosition", "ViewCodeSequence", "StudyDate"]
 _PICTURES = (".png", ".jpg", ".jpeg")
 
 
+def may_be_dicom(path: Path) -> bool:
+    """Tell by its name alone whether a file of a data set is worth opening for a header."""
+    return not path.name.lower().endswith(_PICTURES)
+
+
 def _read_header(path: Path) -> tuple[str, str]:
     """Return the view and the study date as written, or two blanks if the file is not DICOM."""
     try:
@@ -52,7 +57,7 @@ def with_header_views(study: Study) -> Study:
         return study
     views = list(views_of(study))
     for index, path in enumerate(study.images):
-        if not views[index] and not path.name.lower().endswith(_PICTURES):
+        if not views[index] and may_be_dicom(path):
             with suppress(MrgError):
                 views[index] = view_name(_read_header(path)[0])
     return replace(study, views=tuple(views)) if any(views) and tuple(views) != study.views else study

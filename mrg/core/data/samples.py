@@ -1,12 +1,13 @@
 """Samples: studies with their images chosen and their priors retrieved, ready to be collated."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from mrg.core.contracts.retriever import Exam
 from mrg.core.contracts.study import Study
+from mrg.core.data.identity import Identity
 from mrg.core.data.views import arrange
 
 INPUT_AXES = {"images": ("view",), "prior.images": ("prior", "view"), "indication": (), "prior.report": ("prior",)}
@@ -56,6 +57,10 @@ class Sample:
     """The similar cases whose reports the search consults, with their scores."""
     exam: Exam = field(init=False, repr=False)
     """What a retriever is shown of the study."""
+    warnings: Mapping[str, str] = field(default_factory=dict, kw_only=True)
+    """Warnings about the input, by kind, which its draft carries."""
+    identity: Identity | None = field(default=None, repr=False, kw_only=True)
+    """Whose study it is. Only one that is given as files has it, so that no name reaches a run's own files."""
 
     def __post_init__(self) -> None:
         study = self.study

@@ -24,6 +24,7 @@ from mrg.core.registry.events import Events
 from mrg.core.registry.options import make
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.predictor import Predictor
+from mrg.core.runs.screening import screen
 
 
 @dataclass
@@ -58,7 +59,13 @@ def _with_saved_splits(studies: list[Study], folder: RunFolder, path: Path) -> l
 
 
 def select(
-    folder: RunFolder, recipe: Recipe, path: Path, split: str | None, settings: DataSettings, events: Events
+    folder: RunFolder,
+    recipe: Recipe,
+    path: Path,
+    split: str | None,
+    settings: DataSettings,
+    events: Events,
+    allow_mismatch: bool = False,
 ) -> SelectedStudies:
     """Read and check the studies to draft.
 
@@ -84,6 +91,15 @@ def select(
         events.warn(f"{describe(error)} The study is passed over.")
     warn_briefly([problem for problem in checked.problems if not problem.error], events)
     samples = make_samples(rest.data.studies, recipe.views, checked.digests.__getitem__)
+    samples, mismatched = screen(
+        samples,
+        lambda study: {path: [checked.digests[path]] if checked.digests else [] for path in study.images},
+        events,
+        reads_priors=recipe.retriever is not None,
+        allow=allow_mismatch,
+    )
+    for error in mismatched:
+        events.warn(f"{describe(error)} The study '{error.study}' is passed over.")
     failed = sorted(wanted - {sample.study.id for sample in samples})
     return SelectedStudies(
         [sample for sample in samples if sample.study.id in wanted], samples, found.synthetic, failed
@@ -141,7 +157,14 @@ class _Stream:
 
 
 def write_drafts(
-    run: Predictor, data: Path, out: Path, split: str | None, given: Mapping[str, Any], resume: bool, events: Events
+    run: Predictor,
+    data: Path,
+    out: Path,
+    split: str | None,
+    given: Mapping[str, Any],
+    resume: bool,
+    events: Events,
+    allow_mismatch: bool = False,
 ) -> dict[str, Any]:
     """Write the drafts as JSON Lines, or for a `.json` name in the layout's own form. Returns a summary."""
     _check_output(out, data, run.folder.path)
@@ -149,17 +172,21 @@ def write_drafts(
     dataset = _own_form(data, settings) if out.suffix == ".json" else None
     job = {"run": str(run.folder.path.resolve()), "data": str(data.resolve()), "split": split}
     stream = _Stream(out.with_name(f"{out.name}.jsonl") if dataset else out, job, resume)
-    selection = select(run.folder, run.recipe, data, split, settings, events)
+    selection = select(run.folder, run.recipe, data, split, settings, events, allow_mismatch)
 
     done = {row["study_id"] for row in stream.rows}
     out.parent.mkdir(parents=True, exist_ok=True)
     rest = replace(selection, wanted=[each for each in selection.wanted if each.study.id not in done])
     stream.extend(rest.drafts(run, events))
     if dataset:
+        out.touch(0o600)  # A plugin writes it, and would create it for all to read.
         try:
             dataset.write_drafts(data, {row["study_id"]: row["report"] for row in stream.rows}, out)
         except MrgError as error:
             raise MrgError(f"{error} The {len(stream.rows)} drafts that were made are in {stream.path}.") from error
+        finally:
+            if not out.stat().st_size:
+                out.unlink()
         stream.path.unlink()
     failed = [study for study in selection.failed if study not in done]
     if settings.skip_bad or not failed or dataset:

@@ -105,7 +105,7 @@ class Predictor:
                 drafts = generator.generate(block, synthetic or self.synthetic, advance)
                 for sample, draft in zip(block, drafts, strict=True):
                     warnings, distance = self._checker.check(sample, draft.report)
-                    yield Prediction(sample, replace(draft, warnings=warnings), distance)
+                    yield Prediction(sample, replace(draft, warnings={**sample.warnings, **warnings}), distance)
 
     def samples_of(self, given: StudyInput) -> list[Sample]:
         """Read a study that is given as files, and then its priors. It may run in any thread."""
@@ -113,11 +113,12 @@ class Predictor:
             raise MrgError(
                 f"This run reads no text column '{unknown[0]}'. {suggest(unknown[0], self.recipe.text_columns)}"
             )
+        identity, warnings = given.identify()
         samples = make_samples(given.studies(), self.recipe.views, image_digest)
         if self.recipe.reads_images and not samples[0].digests:
             views = ", ".join(self.recipe.data.views)
             raise MrgError(f"This run reads the views {views}, and the study has none of them.")
-        return samples
+        return [replace(samples[0], identity=identity, warnings=warnings), *samples[1:]]
 
     @contextmanager
     def predicting(self, batch: Sequence[Sequence[Sample]]) -> Iterator[list[Prediction]]:

@@ -1,15 +1,19 @@
 """One study that is given as files and texts, rather than found in a data set."""
 
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
+
+import numpy as np
 
 from mrg.core import limits
 from mrg.core.contracts.components import TextDecoder
 from mrg.core.contracts.study import Study, Time
 from mrg.core.data.dicom_header import header_date, header_views
+from mrg.core.data.identity import Identity, principal, read_identity
+from mrg.core.data.mismatch import among, refuse_or_mark, repeated_pictures, thumbnail
 from mrg.core.data.samples import GIVEN, Sample
 from mrg.core.errors import MrgError
 from mrg.core.generation.generator import Generator
@@ -25,6 +29,10 @@ def parse_columns(pairs: Sequence[str]) -> dict[str, str]:
     return columns
 
 
+def _thumbnails(files: Iterable[Path]) -> Iterator[tuple[str, np.ndarray]]:
+    return ((path.name, thumbnail(read_image(path, least_side=256))) for path in files)
+
+
 @dataclass(frozen=True)
 class StudyInput:
     images: tuple[Path, ...]
@@ -34,6 +42,8 @@ class StudyInput:
     """The patient's earlier images and reports, latest first."""
     name: str = ""
     columns: Mapping[str, str] = field(default_factory=dict)
+    allow_mismatch: bool = False
+    """Whether files of different patients or studies are drafted with a warning, rather than refused."""
 
     def _times(self) -> Sequence[Time]:
         """Return the DICOM files' dates if each study has one of its own, else numbers that keep the given order."""
@@ -45,6 +55,14 @@ class StudyInput:
                 "A prior must be earlier than the study, and the latest must come first."
             )
         return dates if len(set(dates)) == len(studies) else [-float(age) for age in range(len(studies))]
+
+    def identify(self) -> tuple[Identity, dict[str, str]]:
+        """Return whose study it is, and the warning for files that do not belong together, if those are allowed."""
+        studies = [self.images, *(files for files, _ in self.priors)]
+        headers, *priors = ([(path.name, read_identity(path)) for path in files] for files in studies)
+        repeated = repeated_pictures(_thumbnails(self.images), _thumbnails(chain(*studies[1:]))) if priors else ()
+        marks = refuse_or_mark(chain(among(headers, priors), repeated), self.allow_mismatch)
+        return principal(identity for _, identity in headers), marks
 
     def studies(self) -> list[Study]:
         """Return the study, and then its priors, as a patient of their own. A bad file is named here."""
