@@ -145,7 +145,8 @@ class Study {
 
   priors() {
     const cards = this.facts.priors.map((prior, number) => {
-      const source = prior.source === "history" ? "Own history" : "Similar case of another patient";
+      const own = this.data.warnings?.mismatch ? "Given as own history" : "Own history";
+      const source = prior.source === "history" ? own : "Similar case of another patient";
       const facts = [prior.study_id, prior.time, prior.similarity !== null && `similarity ${prior.similarity.toFixed(3)}`];
       const heading = make("h4", {}, `${number + 1}. ${source} `, make("small", {}, facts.filter(Boolean).join(", ")));
       const report = prior.report === null ? note("Hidden.") : this.text(prior.report, number);

@@ -195,7 +195,8 @@ def test_a_dicom_file_states_its_view_unless_the_user_names_one(deltanet_run, tm
 def test_the_command_writes_the_page_and_prints_the_same_facts(deltanet_run, visit, tmp_path):
     command = ["generate", str(deltanet_run.path), visit.images[0], "--json", "--explain"]
     result = CliRunner().invoke(main, [*command, str(tmp_path / "page.html")])
-    explanation = deltanet_run.explain(visit.images[0])
+    # Loaded afresh, as features that other tests left were encoded in other batches, and can differ in rounding.
+    explanation = mrg.load(deltanet_run.path).explain(visit.images[0])
     assert json.loads(result.stdout) == explanation.as_json()
     assert (tmp_path / "page.html").read_text(encoding="utf-8") == explanation.html()
     for refused in (visit.images[0], deltanet_run.path / "report.html"):
