@@ -59,14 +59,14 @@ def without_tf32() -> Iterator[None]:
         torch.set_float32_matmul_precision(products)
 
 
-def _map_tensors(value: Any, convert: Any) -> Any:
+def map_tensors(value: Any, convert: Any) -> Any:
     """Convert each tensor in nested tuples, lists and dicts."""
     if isinstance(value, Tensor):
         return convert(value)
     if isinstance(value, dict):
-        return {key: _map_tensors(each, convert) for key, each in value.items()}
+        return {key: map_tensors(each, convert) for key, each in value.items()}
     if isinstance(value, tuple | list):
-        items = [_map_tensors(each, convert) for each in value]
+        items = [map_tensors(each, convert) for each in value]
         return type(value)(*items) if hasattr(value, "_fields") else type(value)(items)
     return value
 
@@ -79,7 +79,7 @@ def to_device(value: T, device: torch.device) -> T:
             return tensor.pin_memory().to(device, non_blocking=True)
         return tensor.to(device)
 
-    return _map_tensors(value, move)
+    return map_tensors(value, move)
 
 
 class _RnnInFp32:
@@ -94,7 +94,7 @@ class _RnnInFp32:
             return None
         self._suspended = kind
         torch.set_autocast_enabled(kind, False)
-        return _map_tensors((args, kwargs), lambda tensor: tensor.float() if tensor.is_floating_point() else tensor)
+        return map_tensors((args, kwargs), lambda tensor: tensor.float() if tensor.is_floating_point() else tensor)
 
     def after(self, *_: object) -> None:
         if self._suspended:

@@ -1,8 +1,11 @@
 """The way from training samples to a step's tensors: dataset, batch sampler, collation and loader."""
 
+import gc
+import multiprocessing
 import os
 import random
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -18,7 +21,7 @@ from mrg.core.cores import usable_cpus
 from mrg.core.data.batches import Batch, Collator, EncoderBatch, Inputs
 from mrg.core.data.features import NotStoredError, padded
 from mrg.core.data.samples import TARGET, Sample
-from mrg.core.device import to_device
+from mrg.core.device import map_tensors, to_device
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
 
@@ -137,6 +140,7 @@ class StepLoader:
             collate_fn=_InWorker(collate) if workers else collate,
             num_workers=workers,
             persistent_workers=workers > 0,
+            worker_init_fn=_end_with_parent,
             multiprocessing_context="fork" if workers else None,
             pin_memory=device.type == "cuda",
             generator=torch.Generator(),  # Or it would draw from the one that dropout uses.
@@ -144,8 +148,35 @@ class StepLoader:
 
     def load(self, steps: Sequence[list[Key]]) -> Iterator[list[TrainingBatch]]:
         self._steps[:] = steps
-        for keys, batches in zip(steps, self._loader, strict=True):
+        for keys, batches in zip(steps, self._started(), strict=True):
             yield to_device(batches or self._collate([self._dataset[key] for key in keys]), self._device)
+
+    def _started(self) -> Iterator[list[TrainingBatch]]:
+        """Begin an epoch. Workers that are forked now never collect the garbage that they inherit.
+
+        A forked process may crash on freeing a CUDA tensor, and a collection would copy the pages of every study.
+        """
+        if not self._loader.num_workers:
+            return iter(self._loader)
+        gc.freeze()
+        try:
+            return iter(self._loader)
+        finally:
+            gc.unfreeze()
+
+
+def _end_with_parent(_worker: int) -> None:
+    """End this worker when the build is killed.
+
+    PyTorch's workers would wait for ever to send their last batches, and keep the run's lock and the GPU's memory.
+    """
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @dataclass(frozen=True)
@@ -156,6 +187,7 @@ class _InWorker:
 
     def __call__(self, step: Sequence[LabelledSample]) -> list[TrainingBatch]:
         try:
-            return self.collate(step)
+            # Left to the queue's thread, a lack of shared memory would lose the batch, and the build would hang.
+            return map_tensors(self.collate(step), Tensor.share_memory_)
         except (NotStoredError, MrgError):
             return []
