@@ -37,6 +37,11 @@ class DistributedContext:
     def is_main(self) -> bool:
         return self.rank == 0
 
+    def on_this_machine(self) -> "DistributedContext":
+        """Return the place among this machine's processes. It can `shard`, but not communicate."""
+        size = int(os.environ.get("LOCAL_WORLD_SIZE", self.size))
+        return DistributedContext(int(os.environ.get("LOCAL_RANK", 0)), size) if size < self.size else self
+
     @contextmanager
     def connected(self, device: torch.device) -> Iterator[None]:
         """Join the process group. On CUDA, also make this process's own GPU the current one."""

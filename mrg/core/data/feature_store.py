@@ -25,6 +25,7 @@ _READER_VERSION = 2
 """Raise it when the same image file comes to be read as other pixels, or to be augmented or rounded otherwise."""
 _SHARD_BYTES, _SHARD_SECONDS = 1 << 30, 60
 """A shard is closed at either limit, so a killed build loses a minute's work at most."""
+_ABANDONED_SECONDS = 24 * 3600
 _ALIGNMENT = 64
 _DTYPES = {2: torch.float16, 4: torch.float32}
 _ROW = np.dtype(
@@ -105,9 +106,17 @@ class FeatureStore:
 
     def add(self, rows: Iterable[tuple[str, Tensor]]) -> None:
         """Write rows as they come, in as many shards as they need."""
+        self._delete_abandoned()
         waiting = iter(rows)
         for first in waiting:
             self._write_shard(chain([first], waiting))
+
+    def _delete_abandoned(self) -> None:
+        """Delete the unfinished shards that killed builds have left, of up to a gigabyte each."""
+        for path in self.folder.glob(".*.partial"):
+            with suppress(OSError):
+                if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
+                    path.unlink()
 
     def _write_shard(self, rows: Iterator[tuple[str, Tensor]]) -> None:
         shard, began, entries = f"{time.time_ns():020}-{uuid.uuid4().hex[:8]}", time.monotonic(), []

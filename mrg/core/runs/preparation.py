@@ -117,14 +117,27 @@ class Preparation:
 
     def _store(self, items: Mapping[str, Iterator[Item]], shards: Mapping[str, Mapping[Path, list[ImageRef]]]) -> None:
         """Fill the encoders' feature stores, and write the bank's images, once it is clear that there is room."""
+        distinct = {name: list(dict.fromkeys(items[name])) for name in items if self._providers[name].store}
+        self._store_among(self.distributed, distinct, shards)
+        # Machines that do not share their cache still lack each other's features.
+        if (local := self.distributed.on_this_machine()) != self.distributed:
+            self._store_among(local, distinct, {})
+
+    def _store_among(
+        self,
+        group: DistributedContext,
+        items: Mapping[str, Sequence[Item]],
+        shards: Mapping[str, Mapping[Path, list[ImageRef]]],
+    ) -> None:
+        """Do as `_store` says, with the items divided among `group`: all processes, or those of each machine."""
         providers, distributed = self._providers, self.distributed
         stores = {name: store for name in items if (store := providers[name].store)}
-        missing = {
-            name: providers[name].missing(distributed.shard(list(dict.fromkeys(items[name])))) for name in stores
-        }
-        needs = {
-            stores[name].folder: sum(distributed.gather(self._feature_bytes(name, missing[name]))) for name in stores
-        }
+        missing = {name: providers[name].missing(group.shard(items[name])) for name in stores}
+
+        def total(own: int) -> int:
+            return sum(distributed.gather(own)) * group.size // distributed.size
+
+        needs = {stores[name].folder: total(self._feature_bytes(name, missing[name])) for name in stores}
         for name, files in shards.items():
             count = sum(distributed.gather(sum(map(len, files.values()))))
             needs[self.folder.bank / name] = count and count * prepared_probe(providers[name].encoder).nbytes

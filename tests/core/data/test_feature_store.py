@@ -1,3 +1,5 @@
+import os
+
 import pytest
 import torch
 
@@ -34,6 +36,15 @@ def test_damage_anywhere_is_a_miss_and_never_a_wrong_row(tmp_path, suffix):
     assert FeatureStore(tmp_path).get("a") is None
     FeatureStore(tmp_path).add(ROWS.items())
     assert_holds(FeatureStore(tmp_path), ROWS)
+
+
+def test_what_a_killed_build_left_is_deleted_but_not_what_another_is_writing(tmp_path):
+    abandoned, growing = tmp_path / ".a.features.1.partial", tmp_path / ".b.features.2.partial"
+    abandoned.touch()
+    growing.touch()
+    os.utime(abandoned, (0, 0))
+    FeatureStore(tmp_path).add(ROWS.items())
+    assert list(tmp_path.glob(".*")) == [growing]
 
 
 def test_the_folder_follows_weights_preprocessing_and_options():

@@ -13,10 +13,14 @@ import mrg
 from mrg import MrgError
 from mrg.core.data import features, image_check
 from mrg.core.data.feature_store import FeatureStore
+from mrg.core.distributed import DistributedContext
 from mrg.core.labelling import Topics
 from mrg.core.modeling.retrieval import RetrievalIndex
+from mrg.core.registry.events import Events
 from mrg.core.runs.bank import BankFolder
 from mrg.core.runs.experiment import Experiment
+from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.preparation import Preparation
 from mrg.core.training.checkpoint import Checkpoint
 from mrg.core.training.trainer import Trainer
 from tests.support import experiment, predictions
@@ -99,6 +103,18 @@ def test_workers_load_what_the_main_process_would_even_from_a_damaged_store(buil
     assert same_run(build(), deltanet_run)
     first, *mended = (np.load(path) for path in sorted((tmp_path / "cache").glob("features/*/*.npy")))
     assert set(first["itemsize"]) == {2} and mended
+
+
+def test_a_machine_with_a_cache_of_its_own_stores_every_feature(phantom, tmp_path, monkeypatch):
+    monkeypatch.setenv("MRG_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", "1")
+    made = experiment(phantom)
+    generator, images = made.generator(torch.device("cpu")), [sample.images[0] for sample in made.train]
+    monkeypatch.setattr(DistributedContext, "gather", lambda _, value: [value, value])
+    second_machine = Preparation(made, generator, RunFolder(tmp_path), Events(), DistributedContext(1, 2))
+    second_machine._store({"image": iter(images)}, {})
+    provider = generator.collator.providers["image"]
+    assert provider.store and not provider.missing(images)
 
 
 def test_too_little_disk_is_refused_before_anything_is_encoded(build, tmp_path, monkeypatch):
