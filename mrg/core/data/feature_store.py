@@ -27,7 +27,7 @@ _SHARD_BYTES, _SHARD_SECONDS = 1 << 30, 60
 """A shard is closed at either limit, so a killed build loses a minute's work at most."""
 _ABANDONED_SECONDS = 24 * 3600
 _ALIGNMENT = 64
-_DTYPES = {2: torch.float16, 4: torch.float32}
+_DTYPES = {2: np.float16, 4: np.float32}
 _ROW = np.dtype(
     [("key", "V16"), ("offset", "<i8"), ("positions", "<i4"), ("width", "<i4"), ("itemsize", "<i4"), ("check", "<u8")]
 )
@@ -65,7 +65,7 @@ class FeatureStore:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._indexes: dict[str, NDArray[np.void]] = {}
-        self._mapped: dict[str, Tensor] = {}
+        self._mapped: dict[str, NDArray[np.uint8]] = {}
         self._places: dict[bytes, tuple[str, int]] = {}
         self.refresh()
 
@@ -91,17 +91,18 @@ class FeatureStore:
         shard, row = place
         hashed, offset, positions, width, itemsize, check = self._indexes[shard][row].item()
         content = self._map(shard)[offset : offset + positions * width * itemsize]
-        if _checksum(hashed, (positions, width, itemsize), content.numpy().data) != check:
+        if _checksum(hashed, (positions, width, itemsize), content.data) != check:
             return None
-        return content.view(_DTYPES[itemsize]).view(positions, width)
+        return torch.from_numpy(content.view(_DTYPES[itemsize]).reshape(positions, width))
 
-    def _map(self, shard: str) -> Tensor:
+    def _map(self, shard: str) -> NDArray[np.uint8]:
+        """Map a shard through torch, which keeps no file open, as an array, which is faster to slice."""
         if shard not in self._mapped:
             path = self.folder / f"{shard}.features"
             try:
-                self._mapped[shard] = torch.from_file(str(path), False, path.stat().st_size, dtype=torch.uint8)
+                self._mapped[shard] = torch.from_file(str(path), False, path.stat().st_size, dtype=torch.uint8).numpy()
             except (OSError, RuntimeError):
-                return torch.empty(0, dtype=torch.uint8)
+                return np.empty(0, np.uint8)
         return self._mapped[shard]
 
     def add(self, rows: Iterable[tuple[str, Tensor]]) -> None:
