@@ -32,16 +32,19 @@ class NotStoredError(Exception):
     """Raised in a loader's worker, which cannot run an encoder, for features that the store lacks."""
 
 
+def _stack(rows: Sequence[Tensor]) -> Tensor:
+    """Stack rows. NumPy asks for huge pages, and so does it twice as fast for a batch of stored features."""
+    if all(row.dtype == torch.half and row.is_cpu and not row.requires_grad for row in rows):
+        return torch.from_numpy(np.stack([row.numpy() for row in rows]))
+    return torch.stack(list(rows))
+
+
 def padded(rows: Sequence[Tensor], fill: float = 0) -> tuple[Tensor, Tensor]:
-    """Stack the host's rows, of any lengths, as one tensor, and return it with its mask."""
+    """Stack rows of unequal length as one tensor, and return it with its mask."""
     lengths = [len(row) for row in rows]
     if len({row.dtype for row in rows}) > 1:
         rows = [row.float() for row in rows]
-    if min(lengths) == max(lengths):
-        # NumPy asks for huge pages, and so stacks a batch of features twice as fast as torch.
-        values = torch.from_numpy(np.stack([row.numpy() for row in rows]))
-    else:
-        values = pad_sequence(list(rows), True, fill)
+    values = _stack(rows) if min(lengths) == max(lengths) else pad_sequence(list(rows), True, fill)
     return values, torch.arange(values.shape[1]) < torch.tensor(lengths).unsqueeze(1)
 
 
