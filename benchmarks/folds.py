@@ -20,6 +20,7 @@ import mrg
 from mrg.cli.common import print_json, print_table
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import Study
+from mrg.core.data.check import check_data
 from mrg.core.data.loading import load_data
 from mrg.core.data.manifest import write_manifest
 from mrg.core.data.samples import Sample, make_samples
@@ -28,12 +29,12 @@ from mrg.core.evaluation.intervals import intervals, resample
 from mrg.core.evaluation.scorer import Scorer
 from mrg.core.evaluation.specs import make_metrics
 from mrg.core.generation.utility import Utility, sample_reports
-from mrg.core.io.images import image_digest
 from mrg.core.io.yaml import parse
 from mrg.core.modeling.retrieval import RetrievalIndex
 from mrg.core.recipes.layers import parse_overrides
 from mrg.core.recipes.loading import load_recipe, read_section
 from mrg.core.recipes.settings import SearchSettings
+from mrg.core.registry.events import Events
 
 FOLDS, CONSTANT = 4, "constant report"
 
@@ -74,13 +75,14 @@ def cross_validate(
         for text in searches or ["{}"]
     }
     data, held = load_data(path, checked.data), list[Sample]()
+    examined = check_data(data, Events(), images=checked.reads_images, settings=checked.data)
     rows: dict[str, list[str]] = {name: [] for name in (CONSTANT, *settings)}
     out.mkdir(parents=True, exist_ok=True)
     for fold in range(FOLDS):
         part, manifest = holding_out(data, fold), out / f"fold-{fold}.csv"
         write_manifest(manifest, part)
         predictor = mrg.build(recipe, manifest, out / f"fold-{fold}", overrides=overrides, resume=True)._predictor
-        samples = make_samples(part.studies, checked.views, image_digest)
+        samples = make_samples(part.studies, examined.images)
         own = [sample for sample in samples if sample.study.split == "val" and sample.study.scored]
         train = [study.report for study in part.studies if study.split == "train"]
         index = RetrievalIndex(samples, predictor.bank)

@@ -119,13 +119,43 @@ def data() -> None:
     """Check, import and preview data."""
 
 
+def _window(_context: click.Context, _parameter: click.Parameter, text: str) -> Any:
+    """Turn the option's text into the value of `data.window`."""
+    from mrg.core.data.settings import WINDOWS, WindowSettings
+
+    if text == "file" or text in WINDOWS:
+        return text
+    try:
+        centre, width = map(float, text.split(","))
+        return WindowSettings(centre=centre, width=width)
+    except ValueError:
+        raise click.BadParameter(f"Give file, {', '.join(WINDOWS)}, or CENTRE,WIDTH with a width above 1.") from None
+
+
+_window_option = click.option(
+    "--window", default="file", callback=_window, metavar="W", help="lung, soft-tissue, bone, brain or CENTRE,WIDTH."
+)
+
+
 @data.command()
 @click.argument("path", metavar="DATA", type=_PATH)
 @data_options
+@click.option("--view", "views", multiple=True, metavar="NAME", help="A view that the recipe reads. Default: all.")
+@click.option("--max-images", type=click.IntRange(1, 1024), metavar="N", help="Sample each study to N images.")
+@_window_option
 @click.option("--no-images", is_flag=True, help="Check for work on text alone.")
 @click.option("--no-reports", is_flag=True, help="Check for drafting, which needs no reports.")
 @json_flag
-def check(path: Path, data_settings: dict[str, Any], no_images: bool, no_reports: bool, as_json: bool) -> None:
+def check(
+    path: Path,
+    data_settings: dict[str, Any],
+    views: tuple[str, ...],
+    max_images: int | None,
+    window: Any,
+    no_images: bool,
+    no_reports: bool,
+    as_json: bool,
+) -> None:
     """Describe DATA and list all its problems. Errors give a non-zero exit; warnings do not."""
     from mrg.core.data.check import check_data
     from mrg.core.data.loading import load_data
@@ -135,9 +165,11 @@ def check(path: Path, data_settings: dict[str, Any], no_images: bool, no_reports
     from mrg.core.registry.events import Events
     from mrg.core.text import counted
 
-    settings = DataSettings(**data_settings)
+    if views and max_images:
+        raise click.UsageError("--max-images samples all of a study's images. Leave out --view.")
+    settings = DataSettings(**data_settings, views=list(views) or "all", max_images=max_images, window=window)
     loaded = load_data(path, settings, reports=not no_reports, images=not no_images)
-    checked = check_data(loaded, Events(Display()), reports=not no_reports, images=not no_images)
+    checked = check_data(loaded, Events(Display()), reports=not no_reports, images=not no_images, settings=settings)
     if settings.skip_bad:
         checked = checked.skipping()
     result = {"layout": loaded.layout, "split_seed": loaded.split_seed} | checked.as_json()
@@ -168,6 +200,8 @@ def _description(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     for reason, count in result["excluded"].items():
         yield "Excluded", f"{count:,}: {reason}"
     yield "Images by view", _counts(result["views"]) or "none"
+    if (images := result["image_counts"])["read"]:
+        yield "Images read", "{read:,}, of which {colour:,} in colour; {unread:,} unread".format(**images)
     if words := result["report_words"]:
         yield "Words in a report", "{min} to {max}, median {median:g}, 95% up to {p95}".format(**words)
     if (share := result["test_reports_in_training"]) is not None:
@@ -209,15 +243,29 @@ def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any
 @click.argument("image", type=_PATH)
 @click.option("--out", required=True, type=_OUT, help="The PNG file to write.")
 @click.option("--overwrite", is_flag=True, help="Replace the file even if it is not an earlier preview.")
+@click.option("--frame", type=click.IntRange(1), metavar="N", help="Which frame of a multi-frame file, from 1.")
+@_window_option
 @json_flag
-def preview(image: Path, out: Path, overwrite: bool, as_json: bool) -> None:
-    """Write IMAGE as the reader sees it: grey, upright and windowed."""
-    from mrg.core.io.images import read_image
+def preview(image: Path, out: Path, overwrite: bool, frame: int | None, window: Any, as_json: bool) -> None:
+    """Write IMAGE as the reader sees it: upright, windowed, and in colour if it has any."""
+    from mrg.core.data.messages import WINDOW_RULE
+    from mrg.core.data.selection import Frame, windowed
+    from mrg.core.data.settings import DataSettings
+    from mrg.core.io.grey import is_colour
+    from mrg.core.io.images import read_header, read_image
     from mrg.core.io.preview import is_preview, write_preview
 
     if out.suffix.lower() != ".png":
         raise MrgError(f"A preview is a PNG file: give {out} the ending .png.")
-    picture = read_image(image)
+    header = read_header(image)
+    if frame is None and len(header.planes) > 1:
+        raise MrgError(f"{image} holds {len(header.planes):,} frames. Choose one with --frame.")
+    number = frame - 1 if frame and (frame > 1 or len(header.planes) > 1) else None
+    chosen = windowed(Frame(image), DataSettings(window=window), {image: header}).window
+    if window != "file" and chosen is None:
+        raise MrgError(f"That window does not apply to {image}. {WINDOW_RULE}")
+    picture = read_image(image, colour=True, frame=number, window=chosen)
+    picture = picture if is_colour(picture) else picture.convert("L")
     if out.exists() and out.samefile(image):
         raise MrgError(f"The preview would replace {image} itself. Choose another --out.")
     if out.exists() and not (overwrite or is_preview(out)):

@@ -102,6 +102,8 @@ def generate(
             print_json(summary)
         else:
             click.echo(f"Wrote {counted(summary['drafts'], 'draft')} to {out}; {summary['truncated']} cut short.")
+            if summary["unread_images"]:
+                click.echo(f"Images left unread: {summary['unread_images']:,}.")
             for kind, count in summary["warnings"].items():
                 click.echo(f"Drafts with the warning '{kind}': {count}.")
             click.echo(SYNTHETIC if summary["synthetic"] else _REVIEW)

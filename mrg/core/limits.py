@@ -3,6 +3,9 @@
 PIXELS = 80_000_000
 """In one image. A large mammogram has 30 million."""
 
+IMAGES = 20_000
+"""Images and frames in one study. A CT study with thin slices has 3,000."""
+
 REPORT_CHARACTERS = 20_000
 """In one report or indication. A long CT report has 5,000."""
 

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from mrg.core.contracts.components import TokenDecoder
 from mrg.core.contracts.memory import Memory
+from mrg.core.data.messages import unread_images
 from mrg.core.data.samples import GIVEN, Sample
 from mrg.core.generation.draft import Draft
 from mrg.core.generation.generator import Generator
@@ -98,6 +99,9 @@ def explain(generator: Generator, prediction: Prediction) -> Explanation:
     warnings = list(draft.warnings.items())
     if draft.truncated:
         warnings.append(("truncated", "The length limit cut this draft short."))
+    if not unread and draft.unread_images and sample.images:
+        total = draft.unread_images + len(sample.images_read)
+        unread = unread_images(draft.unread_images, total, model.recipe.data)
     if unread:
         warnings.append(("unread", unread))
     latest = next(filter(sample.owns, sample.priors), None)

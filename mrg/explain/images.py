@@ -3,22 +3,33 @@
 import base64
 import io
 
+import numpy as np
 from PIL import Image
+from torch import Tensor
 
-from mrg.core.data.features import FeatureProvider
+from mrg.core.data.features import FeatureProvider, open_image
 from mrg.core.data.samples import ImageRef
-from mrg.core.io.grey import stretched
-from mrg.core.io.images import read_image
+from mrg.core.io.grey import scaled, stretched
 
 _SIDE = 640
 
 
+def _in_colour(provider: FeatureProvider, pixels: Tensor) -> Image.Image:
+    """Undo an encoder's normalisation of each channel, which is measured on a picture of black and white."""
+    halves = Image.fromarray(np.repeat(np.array([[0, 255]] * 64, np.uint8), 32, axis=1)).convert("RGB")
+    probe = provider.encoder.prepare(halves).float()
+    channels = zip(pixels.float().numpy(), probe.amin((1, 2)).tolist(), probe.amax((1, 2)).tolist(), strict=True)
+    return Image.merge("RGB", [scaled(values, black, white) for values, black, white in channels])
+
+
 def _image(provider: FeatureProvider, image: ImageRef) -> Image.Image | None:
     (pixels,) = provider.prepare([image])
+    if provider.encoder.wants_colour and pixels.dim() == 3 and len(pixels) == 3:
+        return _in_colour(provider, pixels)
     if pixels.dim() == 2 or (pixels.dim() == 3 and len(pixels) in (1, 3)):
         plane = pixels.reshape(-1, *pixels.shape[-2:])[0]
         return Image.fromarray(plane.numpy()) if plane.element_size() == 1 else stretched(plane.float().numpy())
-    return read_image(image.path) if image.path else None
+    return open_image(image, None, colour=provider.encoder.wants_colour) if image.path else None
 
 
 def image_url(provider: FeatureProvider, image: ImageRef) -> str | None:

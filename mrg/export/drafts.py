@@ -1,5 +1,6 @@
 """Gathering what an export needs from a draft and its input."""
 
+from mrg.core.data.selection import image_files
 from mrg.core.generation.draft import Draft
 from mrg.core.runs.study_input import StudyInput
 from mrg.export.document import Handover
@@ -18,6 +19,6 @@ def hand_over(given: StudyInput, draft: Draft, unread: str | None) -> Handover:
         unfamiliar="unfamiliar" in draft.warnings,
         borrowed="borrowed" in draft.warnings,
         warnings=draft.warnings | ({"unread": unread} if unread else {}),
-        images=[read_source(path) for path in given.images],
-        priors=[read_source(path) for paths, _ in given.priors for path in paths],
+        images=[read_source(path) for path in image_files(given.images)],
+        priors=[read_source(path) for paths, _ in given.priors for path in image_files(paths)],
     )

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Literal
 
+from mrg.core.data.selection import image_files
 from mrg.core.errors import MrgError
 from mrg.core.files import replacing
 from mrg.export.document import MARK, SOFTWARE, Document, Handover, document
@@ -84,7 +85,8 @@ def check_exports(
 ) -> None:
     """Refuse what can be refused without a draft, as loading a model takes long. `priors` are images and reports."""
     formats = set(map(format_of, targets))
-    inputs = [path for path in (*images, *chain(*priors)) if path.exists()]
+    images, earlier = image_files(images), image_files([path for path, _ in priors])
+    inputs = [path for path in (*images, *earlier, *chain(*priors)) if path.exists()]
     for target in filter(Path.exists, targets):
         if any(map(target.samefile, inputs)):
             raise MrgError(f"{target} is an input of this draft. Export to another file.")
@@ -96,7 +98,7 @@ def check_exports(
     if formats & {"sr", "fhir"}:
         sources = [read_source(path) for path in images]
         if not allow_mismatch:
-            refuse_mismatch(sources, [read_source(path) for path, _ in priors])
+            refuse_mismatch(sources, [read_source(path) for path in earlier])
         (study_images if "sr" in formats else filed_with)(sources)
 
 

@@ -17,6 +17,7 @@ encoders:
     weights: timm/resnet50.a1_in1k
     drop_blocks: 1
     grid: 4
+    colour: true
     frozen: true
     reads: [images, prior.images]
   report: {use: bilstm, width: 128, layers: 1, dropout: 0.5, reads: [prior.report]}

@@ -13,7 +13,13 @@ data: {views: [frontal, lateral]}
 labelers: [columns, {use: phrases, count: 24}]
 encoders:
   image:
-    {use: torchvision, name: resnet18, weights: timm/resnet18.a1_in1k, drop_blocks: 1, frozen: true, reads: [images]}
+    use: torchvision
+    name: resnet18
+    weights: timm/resnet18.a1_in1k
+    drop_blocks: 1
+    colour: true
+    frozen: true
+    reads: [images]
   history: {use: transformer, width: 96, heads: 4, feed_forward: 192, reads: [indication]}
 fusions:
   disease: {use: disease, width: 96, grid: 2, norm: true, dropout: 0.5}

@@ -19,7 +19,7 @@ from mrg.core.runs.predictor import Predictor
 from mrg.export.formats import FORMATS, export
 from mrg.server.drafter import Drafter
 from mrg.server.guards import Guard
-from mrg.server.settings import MOST_IMAGES, MOST_PRIORS, Settings
+from mrg.server.settings import MOST_IMAGES, MOST_PRIORS, MOST_SLICES, Settings
 from mrg.server.shapes import About, Drafted, Refusal, ToExport
 from mrg.server.uploads import Upload
 
@@ -58,6 +58,7 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
     app.add_exception_handler(MrgError, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse)
     drafter = Drafter(predictor, settings.hide_similar)
+    most_images = MOST_SLICES if predictor.recipe.data.max_images else MOST_IMAGES
 
     @app.get("/", include_in_schema=False)
     async def review_page() -> Response:
@@ -71,7 +72,8 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
             synthetic=predictor.synthetic,
             views=None if views == "all" else list(views),
             columns=predictor.recipe.text_columns,
-            most_images=MOST_IMAGES,
+            max_images=predictor.recipe.data.max_images,
+            most_images=most_images,
             most_priors=MOST_PRIORS,
             upload_bytes=settings.upload_bytes,
         )
@@ -92,7 +94,7 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
         ] = False,
     ) -> dict[str, Any]:
         """Draft and explain one study. The uploads are not kept."""
-        upload = Upload(images, views, indication, prior_images, prior_reports, columns, allow_mismatch)
+        upload = Upload(images, views, indication, prior_images, prior_reports, columns, allow_mismatch, most_images)
         return await drafter.draft(upload, page)
 
     files_of_forms: dict[str, Any] = {form.media_type: {} for form in FORMATS.values()}

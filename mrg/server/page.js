@@ -30,7 +30,7 @@ async function start() {
   }
   $("unlock").hidden = true;
   $("study").hidden = false;
-  $("reads").textContent = `Views read: ${about.views?.join(", ") ?? "all"}.`;
+  $("reads").textContent = `Views read: ${about.views?.join(", ") ?? "all"}${about.max_images ? `, sampled to at most ${about.max_images} images` : ""}.`;
   $("columns").replaceChildren(...about.columns.flatMap((name, n) => [
     Object.assign(document.createElement("label"), { htmlFor: `column-${n}`, textContent: name.replaceAll("_", " ") }),
     Object.assign(document.createElement("textarea"), { id: `column-${n}`, name, rows: 1 }),

@@ -7,6 +7,8 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 from mrg.core.errors import MrgError
 
 MOST_IMAGES = 8
+MOST_SLICES = 900
+"""For a run that samples series. The form's parser takes 1,000 files, and as many other fields."""
 MOST_PRIORS = 8
 _SHORTEST_TOKEN = 16
 _MAKE_ONE = 'python -c "import secrets; print(secrets.token_urlsafe())"'

@@ -12,6 +12,7 @@ class About(BaseModel):
     synthetic: bool = Field(description="Whether the model was trained on synthetic data.")
     views: list[str] | None = Field(description="The views that it reads, or null for all.")
     columns: list[str] = Field(description="The text columns that it reads.")
+    max_images: int | None = Field(description="The number of images to which it samples a study, or null.")
     most_images: int
     most_priors: int
     upload_bytes: int = Field(description="The limit for one whole request.")

@@ -1,5 +1,6 @@
 """From a request's fields to files that the core can read, and that are gone before the answer is sent."""
 
+import itertools
 import os
 import re
 import shutil
@@ -67,11 +68,14 @@ class Upload:
     prior_reports: Sequence[str | UploadFile]
     columns: Sequence[str] = ()
     allow_mismatch: bool = False
+    most_images: int = MOST_IMAGES
 
     def __post_init__(self) -> None:
         images, priors, reports = len(self.images), len(self.prior_images), len(self.prior_reports)
-        if images > MOST_IMAGES or priors > MOST_PRIORS:
-            raise MrgError(f"Send at most {MOST_IMAGES} images and {MOST_PRIORS} priors: got {images} and {priors}.")
+        if images > self.most_images or priors > MOST_PRIORS:
+            raise MrgError(
+                f"Send at most {self.most_images} images and {MOST_PRIORS} priors: got {images} and {priors}."
+            )
         if priors != reports:
             raise MrgError(f"Each prior needs an image and a report: got {priors} and {reports}.")
         if any(len(view) > _VIEW_CHARACTERS for view in self.views):
@@ -81,10 +85,11 @@ class Upload:
         indication = _text(self.indication, "The indication")
         reports = [_text(report, f"The report of prior-{n}") for n, report in enumerate(self.prior_reports, 1)]
         paths = []
-        for number, upload in enumerate((*self.images, *self.prior_images)):
-            # A folder each, so that a file keeps its name though another has the same.
-            paths.append(path := folder / str(number) / _name(upload))
-            path.parent.mkdir()
+        for upload in (*self.images, *self.prior_images):
+            # Pictures in one folder are one series. A file goes to a further folder if its name is taken.
+            places = (folder / str(number) / _name(upload) for number in itertools.count())
+            paths.append(path := next(place for place in places if not place.exists()))
+            path.parent.mkdir(exist_ok=True)
             with path.open("wb") as file:
                 shutil.copyfileobj(upload.file, file)
         count = len(self.images)

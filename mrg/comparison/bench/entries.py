@@ -121,7 +121,9 @@ def _unsupported(recipe: Recipe, studies: Sequence[Study]) -> str | None:
 
 def baselines(entries: Sequence[Entry], studies: Sequence[Study], events: Events) -> list[Entry]:
     """List the shipped baselines that `entries` lack and the data supports, with the first entry's data settings."""
-    settings = entries[0].recipe.data.model_dump(exclude={"views"})
+    settings = entries[0].recipe.data.model_dump()
+    if not settings["max_images"]:
+        del settings["views"]
     taken, found = {entry.folder.lower() for entry in entries}, []
     for path, name in matching("baselines/*").items():
         if folder_name(name).lower() in taken:

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.data import messages, validators
-from mrg.core.data.image_check import inspect_images
+from mrg.core.data.image_check import StudyImages, examine_images
 from mrg.core.data.layouts import MANIFEST, Loaded
 from mrg.core.data.settings import DataSettings
 from mrg.core.data.splits import without
@@ -30,8 +28,8 @@ _NO_PATIENTS = (
 class Checked:
     data: Data
     problems: list[Problem]
-    digests: Mapping[Path, str] = field(default_factory=dict)
-    """The SHA-256 of each readable image file."""
+    images: Mapping[str, StudyImages] = field(default_factory=dict)
+    """By study id. Empty for a job that reads no image."""
 
     @property
     def errors(self) -> list[Problem]:
@@ -42,7 +40,13 @@ class Checked:
             {"level": "error" if p.error else "warning", "message": p.message, "study": p.study, "origin": p.origin}
             for p in self.problems
         ]
-        return summarise(self.data) | {"problems": problems}
+        return summarise(self.data) | {"image_counts": self.image_counts(), "problems": problems}
+
+    def image_counts(self) -> dict[str, int]:
+        """Count the images that are read, those of them in colour, and those unread. A frame counts as an image."""
+        examined = [self.images.get(s.id) or StudyImages(unread=len(s.images)) for s in self.data.studies]
+        colours = [image.colour for each in examined for image in each.read]
+        return {"read": len(colours), "colour": sum(colours), "unread": sum(each.unread for each in examined)}
 
     def skipping(self) -> "Checked":
         """Leave out the studies that have errors, which become warnings. A fault of the whole data stays an error."""
@@ -54,7 +58,7 @@ class Checked:
         if reasons and not data.studies:
             return Checked(data, [Problem("Every study is bad, so skipping leaves none."), *self.problems])
         problems = [replace(p, error=False) if p.study in reasons else p for p in self.problems]
-        return Checked(data, sorted(problems, key=lambda problem: not problem.error))
+        return Checked(data, sorted(problems, key=lambda problem: not problem.error), self.images)
 
 
 def check_data(
@@ -64,9 +68,13 @@ def check_data(
     reports: bool = True,
     images: bool = True,
     splits: bool | None = None,
+    settings: DataSettings | None = None,
     distributed: "DistributedContext | None" = None,
 ) -> Checked:
-    """Find every problem, errors first. The flags say what the job needs; `splits` by default as `reports`."""
+    """Find every problem, errors first. The flags say what the job needs; `splits` by default as `reports`.
+
+    `settings` say which images are read; by default all.
+    """
     splits = reports if splits is None else splits
     studies, problems = data.studies, list(data.problems)
     if not studies:
@@ -80,17 +88,18 @@ def check_data(
     if splits:
         # A split that could not be read has been reported already.
         problems += validators.check_splits([study for study in studies if study.split or study.id not in faulty])
-    digests: dict[Path, str] = {}
+    examined: dict[str, StudyImages] = {}
     if images:
-        paths = list(dict.fromkeys(image for study in studies for image in study.images))
-        inspect = partial(inspect_images, events=events)
-        results = dict(zip(paths, distributed.map(inspect, paths) if distributed else inspect(paths), strict=True))
-        seen = {path: each if isinstance(each, str) else each.pixels for path, each in results.items()}
-        digests = {path: each.file for path, each in results.items() if not isinstance(each, str)}
+        found = examine_images(studies, settings or DataSettings(), events, distributed)
+        examined = {study.id: each for study, each in zip(studies, found, strict=True)}
         problems += [
-            *validators.check_images(studies, seen),
-            *validators.check_duplicate_images(studies, seen, splits_matter=splits),
+            *validators.check_images(studies, found, training=splits),
+            *validators.check_duplicate_images(studies, found, splits_matter=splits),
         ]
+        if unwindowed := sum(each.unwindowed for each in found):
+            problems.append(
+                Problem(messages.unwindowed(unwindowed, sum(len(each.read) for each in found)), error=False)
+            )
     problems += _from_hooks(data, events)
     if isinstance(data, Loaded) and data.split_seed is not None:
         if splits and data.layout == MANIFEST and all(study.patient == study.id for study in studies):
@@ -98,13 +107,15 @@ def check_data(
         data, problems = _mend_own_split(data, problems)
     rank: dict[str | None, int] = {study.id: position for position, study in enumerate(studies)}
     return Checked(
-        data, sorted(problems, key=lambda problem: (not problem.error, rank.get(problem.study, -1))), digests
+        data, sorted(problems, key=lambda problem: (not problem.error, rank.get(problem.study, -1))), examined
     )
 
 
 def usable(data: Data, settings: DataSettings, events: Events, *, reports: bool = True, images: bool = True) -> Data:
     """Check the data, and `accept` it."""
-    return accept(check_data(data, events, reports=reports, images=images), settings, events, reports)
+    return accept(
+        check_data(data, events, reports=reports, images=images, settings=settings), settings, events, reports
+    )
 
 
 def accept(checked: Checked, settings: DataSettings, events: Events, reports: bool = True) -> Data:

@@ -61,7 +61,10 @@ def prepared_probe(encoder: Any) -> Tensor:
 def open_image(ref: ImageRef, least_side: int | None, *, colour: bool = False, bits: Literal[8, 16] = 8) -> Image.Image:
     """Read the image, or the augmented copy, that `ref` refers to."""
     assert ref.path is not None
-    image = read_image(ref.path, least_side, colour=colour, bits=bits)
+    # The data check has judged blank images, and allows empty slices in a series.
+    image = read_image(
+        ref.path, least_side, colour=colour, bits=bits, frame=ref.frame, window=ref.window, may_be_blank=True
+    )
     return augmented(image, ref.key) if ref.copy else image
 
 
@@ -139,7 +142,7 @@ class FeatureProvider:
             return self.encoder.prepare(item)
         if item.path is None:
             assert self._banked is not None
-            return self._banked(item.digest)
+            return self._banked(item.key)
         encoder = self.encoder
         return encoder.prepare(
             open_image(item, encoder.least_side, colour=encoder.wants_colour, bits=encoder.wants_bits)

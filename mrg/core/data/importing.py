@@ -48,6 +48,6 @@ def import_data(path: Path, out: Path, settings: DataSettings, events: Events) -
 
 def _is_absent(image: Path) -> bool:
     try:
-        return not image.is_file()
+        return not image.exists()
     except OSError:  # A name that is too long, or a folder that may not be entered.
         return True

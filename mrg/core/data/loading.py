@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from mrg.core.contracts.dataset import Problem
 from mrg.core.contracts.study import Study
 from mrg.core.data.dicom_header import with_header_views
 from mrg.core.data.layouts import MANIFEST, Loaded, read_layout
+from mrg.core.data.messages import other_files
+from mrg.core.data.selection import with_folders_listed
 from mrg.core.data.settings import DataSettings
 from mrg.core.data.splits import split_by_patient, without
 from mrg.core.data.views import arrange, views_of
@@ -51,6 +54,13 @@ def with_target(data: Loaded, target: str, *, required: bool) -> Loaded:
     return without(replace(data, studies=studies), reasons)
 
 
+def _with_folders_listed(data: Loaded) -> Loaded:
+    listed = [with_folders_listed(study) for study in data.studies]
+    others = sum(count for _, count in listed)
+    warnings = [Problem(other_files(others), error=False)] if others else []
+    return replace(data, studies=[study for study, _ in listed], problems=[*data.problems, *warnings])
+
+
 def _with_views(data: Loaded, settings: DataSettings) -> Loaded:
     def lack(study: Study) -> str | None:
         if not study.images:
@@ -61,6 +71,8 @@ def _with_views(data: Loaded, settings: DataSettings) -> Loaded:
 
     if not any(study.images for study in data.studies):  # A missing column, for the check to report.
         return data
+    if settings.max_images:
+        data = _with_folders_listed(data)
     data = replace(data, studies=[with_header_views(study) for study in data.studies])
     selected = without(data, {study.id: reason for study in data.studies if (reason := lack(study))})
     if not selected.studies:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.data.layouts import Loaded
+from mrg.core.data.settings import DataSettings
 from mrg.core.data.splits import excluded_counts
 from mrg.core.data.summary import split_counts
 from mrg.core.data.validators import kind_of
@@ -13,6 +14,7 @@ from mrg.core.registry.events import Events
 from mrg.core.text import counted
 
 _WARNINGS_SHOWN = 5
+WINDOW_RULE = "A preset is for CT in DICOM, and no window applies to colour or to 8-bit pictures."
 
 
 def counted_studies(data: Data) -> str:
@@ -32,6 +34,31 @@ def what_was_read(data: Data, with_splits: bool) -> str:
 def what_was_excluded(data: Data) -> str:
     reasons = "; ".join(f"{reason} ({count:,})" for reason, count in excluded_counts(data).items())
     return f"Excluded {len(data.excluded):,}: {reasons}." if reasons else ""
+
+
+def _share(count: int, total: int) -> str:
+    return f"{count:,} of {counted(total, 'image')}"
+
+
+def unread_images(count: int, total: int, settings: DataSettings) -> str:
+    if settings.max_images or settings.views == "all":
+        why = f"the recipe reads at most {settings.max_images} of a study (data.max_images)."
+    else:
+        why = f"the recipe reads one for each of data.views ({', '.join(settings.views)})."
+    return f"Left unread: {_share(count, total)}, as {why}"
+
+
+def made_grey(count: int, total: int, encoders: Sequence[str]) -> str:
+    names = " and ".join(f"'{name}'" for name in encoders)
+    return f"Made grey: {_share(count, total)}, as the encoder {names} does not read colour."
+
+
+def unwindowed(count: int, total: int) -> str:
+    return f"Read without data.window: {_share(count, total)}. {WINDOW_RULE}"
+
+
+def other_files(count: int) -> str:
+    return f"Passed over in the folders of series: {counted(count, 'file')} without an image."
 
 
 def describe(problem: Problem) -> str:

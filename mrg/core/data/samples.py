@@ -1,14 +1,15 @@
 """Samples: studies with their images chosen and their priors retrieved, ready to be collated."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
 
 from mrg.core.contracts.retriever import Exam
 from mrg.core.contracts.study import Study
 from mrg.core.data.identity import Identity
-from mrg.core.data.views import arrange
+from mrg.core.data.image_check import StudyImages
+from mrg.core.data.selection import Frame
+from mrg.core.io.grey import Window
 
 INPUT_AXES = {"images": ("view",), "prior.images": ("prior", "view"), "indication": (), "prior.report": ("prior",)}
 """The inputs that any data set can give a model, each with its axes."""
@@ -35,10 +36,26 @@ class ImageRef:
     """None for an image that only the bank holds."""
     copy: int = 0
     """Above 0, the number of an augmented copy."""
+    frame: int | None = None
+    """Its index in a multi-frame file."""
+    window: Window | None = None
+    """None for the file's own."""
+    colour: bool = field(default=False, compare=False)
 
     @property
     def key(self) -> str:
-        return f"{self.digest}-{self.copy}" if self.copy else self.digest
+        """The name of these pixels in the feature store and the bank. A whole file's is its digest."""
+        frame = "" if self.frame is None else f"#{self.frame}"
+        window = f"@{float(self.window.centre)},{float(self.window.width)}" if self.window else ""
+        return f"{self.digest}{frame}{window}" + (f"-{self.copy}" if self.copy else "")
+
+    @classmethod
+    def from_key(cls, key: str) -> "ImageRef":
+        """Make a reference from the key of an original image."""
+        rest, _, window = key.partition("@")
+        digest, _, frame = rest.partition("#")
+        values = Window(*map(float, window.split(","))) if window else None
+        return cls(digest, frame=int(frame) if frame else None, window=values)
 
 
 Item = ImageRef | str
@@ -49,12 +66,16 @@ Item = ImageRef | str
 class Sample:
     study: Study
     images: tuple[ImageRef | None, ...]
-    """One for each view that the recipe reads; None where the study lacks it."""
+    """The sampled images, or one for each view that the recipe names; None where the study lacks that view."""
     priors: tuple["Sample", ...] = field(default=(), repr=False)
     scores: tuple[float | None, ...] = field(default=(), repr=False)
     """The retriever's score for each prior."""
     neighbours: tuple[tuple["Sample", float | None], ...] = field(default=(), repr=False)
     """The similar cases whose reports the search consults, with their scores."""
+    unread_images: int = field(default=0, kw_only=True)
+    """The count of the study's images and frames that are not among `images`."""
+    other_files: int = field(default=0, kw_only=True)
+    """For a study that is given as folders, the count of their files that hold no image."""
     exam: Exam = field(init=False, repr=False)
     """What a retriever is shown of the study."""
     warnings: Mapping[str, str] = field(default_factory=dict, kw_only=True)
@@ -75,6 +96,10 @@ class Sample:
     def owns(self, prior: "Sample") -> bool:
         """Tell whether `prior` is the same patient's."""
         return prior.study.patient == self.study.patient
+
+    @property
+    def images_read(self) -> list[ImageRef]:
+        return [image for image in self.images if image]
 
     @property
     def digests(self) -> set[str]:
@@ -103,12 +128,18 @@ class Sample:
         return {position: item for position, item in found.items() if item}
 
 
-def make_samples(
-    studies: Sequence[Study], views: Literal["all"] | Sequence[str] | None, digest: Callable[[Path], str]
-) -> list[Sample]:
-    """Choose each study's images by `views`, which is None for a model that reads none."""
+def make_samples(studies: Sequence[Study], examined: Mapping[str, StudyImages]) -> list[Sample]:
+    """Join studies with the images that the check chose, by study id. A model that reads no image has none."""
+    return [make_sample(study, examined.get(study.id)) for study in studies]
 
-    def images(study: Study) -> tuple[ImageRef | None, ...]:
-        return tuple(ImageRef(digest(path), path) if path else None for path in arrange(study, views)) if views else ()
 
-    return [Sample(study, images(study)) for study in studies]
+def make_sample(study: Study, images: StudyImages | None) -> Sample:
+    if images is None:
+        return Sample(study, (), unread_images=len(study.images))
+
+    def reference(frame: Frame) -> ImageRef:
+        found = images.inspected[frame]
+        return ImageRef(found.digest, frame.path, frame=frame.number, window=frame.window, colour=found.colour)
+
+    references = tuple(reference(frame) if frame else None for frame in images.slots)
+    return Sample(study, references, unread_images=images.unread)

@@ -4,6 +4,28 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from mrg.core.io.grey import Window
+
+WINDOWS = {
+    "lung": Window(-600, 1500),
+    "soft-tissue": Window(40, 400),
+    "bone": Window(400, 1800),
+    "brain": Window(40, 80),
+}
+"""In Hounsfield units."""
+
+IMAGE_KEYS = ("views", "max_images", "window")
+"""The keys that say which pixels a model reads."""
+
+
+class WindowSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+    centre: float
+    """The value shown as mid-grey, after a DICOM file's rescale."""
+    width: Annotated[float, Field(gt=1)]
+    """The range of values from black to white."""
+
 
 class DataSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
@@ -18,7 +40,17 @@ class DataSettings(BaseModel):
     """The text to write, where the data has sections."""
     views: Literal["all"] | Annotated[list[str], Field(min_length=1)] = "all"
     """The views to read, one image of each."""
+    max_images: Annotated[int, Field(ge=1, le=1024)] | None = None
+    """With `views: all`, the most images to read of a study. Series, folders and multi-frame files are sampled."""
+    window: Literal["file", "lung", "soft-tissue", "bone", "brain"] | WindowSettings = "file"
+    """Each file's own window, a preset for CT, or `{centre: C, width: W}` for any grey DICOM or deep image."""
     split_seed: int = 0
     """Apart from the run's seed, so that runs with different seeds share their test studies."""
     skip_bad: bool = False
     """Leave out studies with errors, rather than stop."""
+
+    @property
+    def window_values(self) -> Window | None:
+        if isinstance(self.window, str):
+            return WINDOWS.get(self.window)
+        return Window(self.window.centre, self.window.width)

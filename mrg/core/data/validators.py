@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from pathlib import Path
 from typing import TypeVar
 
 from mrg.core import limits
 from mrg.core.contracts.dataset import Problem
 from mrg.core.contracts.study import Study
+from mrg.core.data.image_check import StudyImages
 from mrg.core.io.cells import SPLITS, is_missing, shown
 
 K = TypeVar("K", bound=Hashable)
@@ -116,28 +116,34 @@ def check_splits(studies: Sequence[Study]) -> Iterator[Problem]:
                 yield _problem("patient in two splits", study, f"{message} Keep each patient in one split.")
 
 
-def check_images(studies: Sequence[Study], seen: Mapping[Path, bytes | str]) -> Iterator[Problem]:
-    """Find missing and unreadable images. `seen` has each image's hash, or why it could not be read."""
-    if not seen:
+def check_images(studies: Sequence[Study], examined: Sequence[StudyImages], training: bool) -> Iterator[Problem]:
+    """Find missing, unreadable and blank images, and series of mixed patients, which drafting judges for itself."""
+    if not any(study.images for study in studies):
         yield Problem("No study has an image. If a manifest calls that column NAME, pass --column images=NAME.")
         return
-    for study in studies:
+    for study, images in zip(studies, examined, strict=True):
         if not study.images:
             yield _problem("no image", study, "The study names no image.")
-        for image in study.images:
-            if isinstance(message := seen[image], str):
-                yield _problem("missing or unreadable image", study, message)
+        for message in images.errors:
+            yield _problem("missing or unreadable image", study, message)
+        if images.mismatch:
+            yield _problem("mixed patients", study, images.mismatch, error=training)
+        blanks = [frame for frame, found in images.inspected.items() if found.pixels is None]
+        if blanks and not images.errors:
+            message = f"{len(blanks)} of the study's sampled images are blank, such as {blanks[0].named()}."
+            yield _problem("blank slice", study, message, error=False)
 
 
 def check_duplicate_images(
-    studies: Sequence[Study], seen: Mapping[Path, bytes | str], splits_matter: bool
+    studies: Sequence[Study], examined: Sequence[StudyImages], splits_matter: bool
 ) -> Iterator[Problem]:
     """Find studies that share an image. Across splits that inflates scores; within one it may be a filing slip."""
-    pairs = ((found, study) for study in studies for image in study.images if isinstance(found := seen[image], bytes))
+    inspected = {id(study): images.inspected for study, images in zip(studies, examined, strict=True)}
+    pairs = ((found.pixels, study) for study in studies for found in inspected[id(study)].values() if found.pixels)
     for pixels, group in _groups(pairs):
         kept = _most_held_out(group)
         for study in group:
-            name = next(image.name for image in study.images if seen[image] == pixels)
+            name = next(frame.named() for frame, found in inspected[id(study)].items() if found.pixels == pixels)
             message = f"The image {name} is identical to one of the study {_named(kept)}"
             if splits_matter and study.split and study.split != kept.split:
                 yield _problem(LEAKED_IMAGE, study, f"{message}, but is in {study.split} and that is in {kept.split}.")

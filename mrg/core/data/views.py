@@ -28,11 +28,15 @@ def views_of(study: Study) -> tuple[str, ...]:
     return study.views or ("",) * len(study.images)
 
 
+def view_rank(view: str) -> int:
+    return {"frontal": 0, "lateral": 1}.get(view, 2)
+
+
 def arrange(study: Study, views: Literal["all"] | Sequence[str]) -> tuple[Path | None, ...]:
     """Every image, frontal then lateral first; or a slot for each named view, which unknown views may fill."""
     left = list(zip(study.images, views_of(study), strict=True))
     if views == "all":
-        return tuple(image for image, _ in sorted(left, key=lambda pair: {"frontal": 0, "lateral": 1}.get(pair[1], 2)))
+        return tuple(image for image, _ in sorted(left, key=lambda pair: view_rank(pair[1])))
 
     def take(wanted: str) -> Path | None:
         return next((left.pop(index)[0] for index, (_, view) in enumerate(left) if view == wanted), None)

@@ -22,10 +22,12 @@ class Draft:
     """The topics on which the interpreter, reading the draft, disagrees with the checklist. None without both."""
     warnings: dict[str, str] = field(default_factory=dict)
     """What a reader should know, by kind, such as `mismatch`, `no-prior`, `unfamiliar`, `borrowed` or `copied`."""
+    unread_images: int = 0
+    """How many of the study's images and frames the recipe had no place for."""
 
     def as_json(self) -> dict[str, Any]:
         fields = asdict(self)
-        for name in ("checklist", "warnings"):
+        for name in ("checklist", "warnings", "unread_images"):
             if not fields[name]:
                 del fields[name]
         if self.disagreements is None:

@@ -1,43 +1,118 @@
 """A DICOM image as a viewer first shows it (PS3.3 C.11): modality LUT, VOI LUT or window, then polarity."""
 
+import hashlib
 from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 import pydicom
 from PIL import Image
-from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi, apply_windowing, get_decoder
+from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi, apply_windowing, get_decoder, pixel_array
 from pydicom.uid import ExplicitVRLittleEndian, ImplicitVRLittleEndian
 
 from mrg.core.errors import MrgError, install_extra
-from mrg.core.io.grey import inverted, refuse_oversized, scaled, stretched
+from mrg.core.io.grey import Window, inverted, refuse_frame, refuse_oversized, scaled, stretched
+from mrg.core.io.image_header import ImageHeader, Plane
 
 
-def read_dicom(path: Path, bits: int = 8) -> Image.Image:
-    """Return a colour image in mode `RGB`, and a grey one with up to `bits` bits."""
+def _opened(path: Path) -> pydicom.FileDataset:
+    """Read a file that has an image, and leave large pixel data on the disk."""
     file = pydicom.dcmread(path, force=True, defer_size="1 MB")
     if not any(name in file for name in ("PixelData", "FloatPixelData", "DoubleFloatPixelData")):
         raise MrgError(f"{path} is a DICOM file without an image: a report or an index, or a file that was cut short.")
-    refuse_oversized(path, file.Columns, file.Rows, int(file.get("NumberOfFrames") or 1))
-    values = _decoded(file, path)
+    return file
+
+
+def _frames(file: pydicom.Dataset) -> int:
+    return max(1, int(file.get("NumberOfFrames") or 1))
+
+
+def has_rows(path: Path) -> bool:
+    """Tell whether a DICOM file's header describes an image."""
+    return "Rows" in pydicom.dcmread(path, force=True, stop_before_pixels=True, specific_tags=["Rows"])
+
+
+def _functional_group(file: pydicom.Dataset, frame: int, keyword: str) -> pydicom.Dataset | None:
+    """Return what an enhanced file states for one frame, or else for all its frames (PS3.3 C.7.6.16)."""
+    own = (file.get("PerFrameFunctionalGroupsSequence") or [])[frame : frame + 1]
+    holders = [*own, *(file.get("SharedFunctionalGroupsSequence") or ())]
+    return next((holder.get(keyword)[0] for holder in holders if holder.get(keyword)), None)
+
+
+def _plane(file: pydicom.Dataset, frame: int) -> Plane | None:
+    position = _functional_group(file, frame, "PlanePositionSequence") or file
+    orientation = _functional_group(file, frame, "PlaneOrientationSequence") or file
+    try:
+        corner = np.array(position.ImagePositionPatient, float).reshape(3)
+        normal = np.cross(*np.array(orientation.ImageOrientationPatient, float).reshape(2, 3))
+    except (AttributeError, TypeError, ValueError):  # The tags are absent, empty or malformed.
+        return None
+    # Rounded, so that the last digit of an orientation cannot reorder slices that lie in one place.
+    along = round(float(corner @ normal), 2)
+    return Plane(int(np.abs(normal).argmax()), along) if np.isfinite(along) and normal.any() else None
+
+
+def _whole_number(file: pydicom.Dataset, keyword: str) -> int:
+    try:
+        return int(file.get(keyword) or 0)
+    except (TypeError, ValueError):
+        return 0
+
+
+def _hashed(value: Any) -> str:
+    return hashlib.sha256(ascii(str(value).strip()).encode()).hexdigest()[:16] if value else ""
+
+
+def read_dicom_header(path: Path) -> ImageHeader:
+    file = _opened(path)
+    refuse_frame(path, _frames(file), 0)
+    values: Literal["hounsfield", "raw", "display"] = "display"
+    if file.PhotometricInterpretation in ("MONOCHROME1", "MONOCHROME2"):
+        # A CT scanner's screenshots and dose reports have its modality too, but no rescale.
+        rescale = _functional_group(file, 0, "PixelValueTransformationSequence") or file
+        values = "hounsfield" if file.get("Modality") == "CT" and "RescaleIntercept" in rescale else "raw"
+    return ImageHeader(
+        [_plane(file, frame) for frame in range(_frames(file))],
+        values,
+        _hashed(file.get("SeriesInstanceUID")),
+        _whole_number(file, "SeriesNumber"),
+        _whole_number(file, "InstanceNumber"),
+        _hashed(file.get("PatientID")),
+    )
+
+
+def read_dicom(path: Path, bits: int, frame: int | None, window: Window | None) -> Image.Image:
+    """Return a colour image in mode `RGB`, and a grey one with up to `bits` bits."""
+    file = _opened(path)
+    refuse_oversized(path, file.Columns, file.Rows)
+    refuse_frame(path, _frames(file), frame)
+    values = _decoded(file, path, frame)
     if file.PhotometricInterpretation == "PALETTE COLOR":
         colours = apply_color_lut(values, file)
         return scaled(colours, 0, np.iinfo(colours.dtype).max)
     if values.ndim == 3:
         return scaled(values, 0, 2**file.BitsStored - 1)
-    image = _windowed(values, file, bits)
+    # Stored runs were trained on enhanced files of one frame without their functional groups.
+    if frame is not None or window:
+        for keyword in ("PixelValueTransformationSequence", "FrameVOILUTSequence"):
+            file.update(_functional_group(file, frame or 0, keyword) or {})
+    image = window.apply(apply_modality_lut(values, file), bits) if window else _windowed(values, file, bits)
     # MONOCHROME1 files often say INVERSE too. That states the same inversion, not a second one.
     inverse = file.PhotometricInterpretation == "MONOCHROME1" or file.get("PresentationLUTShape") == "INVERSE"
     return inverted(image) if inverse else image
 
 
-def _decoded(file: pydicom.FileDataset, path: Path) -> np.ndarray:
-    if "TransferSyntaxUID" not in file.file_meta:  # Old archives store the data set bare.
+def _decoded(file: pydicom.FileDataset, path: Path, frame: int | None) -> np.ndarray:
+    if bare := "TransferSyntaxUID" not in file.file_meta:  # Old archives store the data set bare.
         implicit = file.original_encoding[0]
         file.file_meta.TransferSyntaxUID = ImplicitVRLittleEndian if implicit else ExplicitVRLittleEndian
     syntax = file.file_meta.TransferSyntaxUID
     decoder = get_decoder(syntax)
     try:
-        return file.pixel_array
+        if frame is None:
+            return file.pixel_array
+        # Given a path, pydicom reads only that frame's bytes.
+        return pixel_array(file if bare or syntax.is_deflated else path, index=frame)
     except RuntimeError as error:
         # Pillow offers to decode some of these syntaxes, and then fails on 12-bit files.
         if syntax.is_compressed and not set(decoder.available_plugins) - {"pillow"}:

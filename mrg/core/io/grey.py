@@ -1,20 +1,58 @@
-"""Bringing one picture of any depth to 8 or 16 bits."""
+"""Pixel values: windows, scaling any depth to 8 or 16 bits, and colour."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops
 
 from mrg.core import limits
 from mrg.core.errors import MrgError
 
+_LEAST_COLOUR = 8
+"""The difference between a pixel's channels, of 255, that compressing a grey picture does not exceed."""
 
-def refuse_oversized(path: Path, width: int, height: int, frames: int) -> None:
+
+class Window(NamedTuple):
+    centre: float
+    width: float
+
+    def apply(self, values: np.ndarray, bits: int) -> Image.Image:
+        """Show the values through DICOM's linear window function (PS3.3 C.11.2.1.2.1)."""
+        black = self.centre - self.width / 2
+        return scaled(values, black, black + self.width - 1, bits)
+
+
+def refuse_oversized(path: Path, width: int, height: int) -> None:
     """Judge a file by its header, before any pixel is decoded."""
     if width * height > limits.PIXELS:
         raise MrgError(f"{path} has {width:,} x {height:,} pixels; the limit is {limits.PIXELS:,}. Make it smaller.")
-    if frames > 1:
-        raise MrgError(f"{path} holds {frames} frames. Export the one to be read as an image of its own.")
+
+
+def refuse_frame(path: Path, frames: int, frame: int | None) -> None:
+    """Refuse a file of several frames if none is chosen, and a frame that the file lacks."""
+    if frames > limits.IMAGES:
+        raise MrgError(f"{path} holds {frames:,} frames; the limit is {limits.IMAGES:,}. Export a part of it.")
+    if frame is None and frames > 1:
+        raise MrgError(
+            f"{path} holds {frames} frames. Export the one to be read as an image of its own, or have them sampled: "
+            "set data.max_images in the recipe (for `mrg data check`: --max-images)."
+        )
+    if frame and frame >= frames:
+        raise MrgError(f"{path} has no frame {frame + 1}: it holds {frames}.")
+
+
+def is_blank(image: Image.Image) -> bool:
+    return not np.ptp(image.getextrema(), axis=-1).any()
+
+
+def is_colour(image: Image.Image) -> bool:
+    """Tell whether any pixel has colour. A grey picture that is stored as RGB has none."""
+    if image.mode != "RGB":
+        return False
+    red, green, blue = image.split()
+    pairs = ((red, green), (green, blue), (blue, red))
+    return any(np.asarray(ImageChops.difference(*pair)).max() > _LEAST_COLOUR for pair in pairs)
 
 
 def scaled(values: np.ndarray, black: float, white: float, bits: int = 8) -> Image.Image:

@@ -1,6 +1,8 @@
 """Reading an image file as the picture that an encoder starts from."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +13,8 @@ from PIL.PngImagePlugin import PngImageFile
 from PIL.TiffImagePlugin import PHOTOMETRIC_INTERPRETATION, TiffImageFile
 
 from mrg.core.errors import MrgError
-from mrg.core.io.grey import converted, inverted, refuse_oversized, stretched
+from mrg.core.io.grey import Window, converted, inverted, is_blank, refuse_frame, refuse_oversized, stretched
+from mrg.core.io.image_header import ImageHeader
 
 _FORMATS: dict[tuple[bytes, ...], type[ImageFile.ImageFile]] = {
     (b"\x89PNG",): PngImageFile,
@@ -21,28 +24,86 @@ _FORMATS: dict[tuple[bytes, ...], type[ImageFile.ImageFile]] = {
 }
 
 
-def read_image(path: Path, least_side: int | None = None, *, colour: bool = False, bits: int = 8) -> Image.Image:
+def read_image(
+    path: Path,
+    least_side: int | None = None,
+    *,
+    colour: bool = False,
+    bits: int = 8,
+    frame: int | None = None,
+    window: Window | None = None,
+    may_be_blank: bool = False,
+) -> Image.Image:
     """Return the picture upright, in mode `L`; with `colour` in `RGB`; with 16 `bits` in `I;16`.
 
     The format is told from the content, never from the name.
     With `least_side`, a JPEG may come back smaller by a power of two, though with no side below that.
+    A multi-frame file needs the index of a `frame`. A `window` replaces a DICOM file's own, or deep grey's scaling.
     """
     if (colour, bits) not in ((False, 8), (False, 16), (True, 8)):
         raise MrgError(
             f"An encoder asks for {bits}-bit {'colour' if colour else 'grey'} images. "
             "Images are read as 8-bit colour, or as 8-bit or 16-bit grey."
         )
-    try:
-        image = converted(_decoded(path, least_side, bits), colour, bits)
-    except MrgError:
-        raise
-    except Exception as error:  # Decoders raise nearly anything on a damaged file.
-        raise unreadable(path, error) from error
-    if not np.ptp(image.getextrema(), axis=-1).any():
-        raise MrgError(f"{path} is blank: every pixel has the same value. Export the image again.")
+    image = converted(decode_image(path, least_side, bits=bits, frame=frame, window=window), colour, bits)
+    if not may_be_blank and is_blank(image):
+        raise blank(path, window)
+    return image
+
+
+def decode_image(
+    path: Path, least_side: int | None = None, *, bits: int = 8, frame: int | None = None, window: Window | None = None
+) -> Image.Image:
+    """Read a picture as `read_image` does, but in the mode that the file calls for: `L`, `I;16` or `RGB`."""
+    with _opened(path) as file:
+        if file is None:
+            from mrg.core.io.dicom import read_dicom  # pydicom is slow to import.
+
+            image = read_dicom(path, bits, frame, window)
+        else:
+            refuse_frame(path, getattr(file, "n_frames", 1), frame)
+            if frame:
+                refuse_oversized(path, *file.size)  # Seeking decodes an animated PNG's earlier frames.
+                file.seek(frame)
+            refuse_oversized(path, *file.size)
+            if least_side:
+                file.draft(None, (least_side, least_side))
+            image = _displayed(file, bits, window)
+        if image.mode not in ("L", "I;16", "RGB"):
+            image = image.convert("RGB")
     # Profiles and comments may name the patient, and would follow the picture into a preview or a page.
     image.info = {}
     return image
+
+
+def read_header(path: Path) -> ImageHeader:
+    """Read what is needed to choose among a study's images. No pixel is decoded."""
+    with _opened(path) as file:
+        if file is None:
+            from mrg.core.io.dicom import read_dicom_header
+
+            return read_dicom_header(path)
+        refuse_frame(path, frames := getattr(file, "n_frames", 1), 0)
+        return ImageHeader([None] * frames, "raw" if _is_deep(file) else "display")
+
+
+def holds_image(path: Path) -> bool:
+    """Tell whether a file is meant as an image, unlike a DICOM index or a note. A damaged image counts as one."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(132)
+        if is_dicom(start):
+            from mrg.core.io.dicom import has_rows
+
+            return has_rows(path)
+    except Exception:  # Reading it as an image will name the cause.
+        return True
+    return any(map(start.startswith, _FORMATS))
+
+
+def blank(path: Path, window: Window | None) -> MrgError:
+    remedy = "Choose another window." if window else "Export the image again."
+    return MrgError(f"{path} is blank: every pixel has the same value. {remedy}")
 
 
 def image_digest(path: Path) -> str:
@@ -62,33 +123,45 @@ def is_dicom(start: bytes) -> bool:
 def unreadable(path: Path, error: Exception) -> MrgError:
     if isinstance(error, FileNotFoundError | NotADirectoryError):
         return MrgError(f"The image {path} does not exist.")
+    if isinstance(error, IsADirectoryError):
+        return MrgError(
+            f"The image {path} cannot be read: it is a folder. A folder is read as a series if it holds images and "
+            "the recipe sets data.max_images (for `mrg data check`: --max-images)."
+        )
     cause = getattr(error, "strerror", None) or " ".join(str(error).split()) or type(error).__name__
     return MrgError(f"The image {path} cannot be read: {cause.rstrip('.')}.")
 
 
-def _decoded(path: Path, least_side: int | None, bits: int) -> Image.Image:
-    with path.open("rb") as file:
-        start = file.read(132)
-        if is_dicom(start):  # It comes first, as its preamble may be a TIFF header.
-            from mrg.core.io.dicom import read_dicom  # pydicom is slow to import.
+@contextmanager
+def _opened(path: Path) -> Iterator[ImageFile.ImageFile | None]:
+    """Open an image for Pillow, or give None for DICOM. Any error in the block is put down to the file."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(132)
+            file.seek(0)
+            if is_dicom(start):  # It comes first, as its preamble may be a TIFF header.
+                yield None
+            elif image_file := next((kind for marks, kind in _FORMATS.items() if start.startswith(marks)), None):
+                yield image_file(file)
+            else:
+                what = "not a PNG, JPEG, TIFF, BMP or DICOM image" if start else "an empty file"
+                raise MrgError(f"{path} is {what}.")
+    except MrgError:
+        raise
+    except Exception as error:  # Decoders raise nearly anything on a damaged file.
+        raise unreadable(path, error) from error
 
-            return read_dicom(path, bits)
-        for signatures, image_file in _FORMATS.items():
-            if start.startswith(signatures):
-                file.seek(0)
-                image = image_file(file)
-                refuse_oversized(path, *image.size, frames=getattr(image, "n_frames", 1))
-                if least_side:
-                    image.draft(None, (least_side, least_side))
-                return _displayed(image, bits)
-    raise MrgError(f"{path} is {'not a PNG, JPEG, TIFF, BMP or DICOM image' if start else 'an empty file'}.")
+
+def _is_deep(image: Image.Image) -> bool:
+    return image.mode == "F" or image.mode.startswith("I")
 
 
-def _displayed(file: Image.Image, bits: int) -> Image.Image:
+def _displayed(file: Image.Image, bits: int, window: Window | None) -> Image.Image:
     """Turn the picture upright, bring deep grey to `bits` bits, and lay what is transparent on black."""
     image = ImageOps.exif_transpose(file)
-    if image.mode == "F" or image.mode.startswith("I"):
-        grey = stretched(np.asarray(image), bits=bits)
+    if _is_deep(image):
+        values = np.asarray(image)
+        grey = window.apply(values, bits) if window else stretched(values, bits=bits)
         # Pillow applies a TIFF's "zero is white" only up to 8 bits.
         inverse = isinstance(file, TiffImageFile) and file.tag_v2.get(PHOTOMETRIC_INTERPRETATION) == 0
         return inverted(grey) if inverse else grey

@@ -23,6 +23,11 @@ def _unknown_scores(where: str, named: Iterable[str], scores: list[str] | None) 
             yield f"{where}: no metric gives '{key}'. {suggest(key, scores)}"
 
 
+def _data_problems(recipe: Recipe) -> Iterator[str]:
+    if recipe.data.max_images and recipe.data.views != "all":
+        yield "data.max_images: it samples all of a study's images, not named views. Set data.views to all."
+
+
 def _search_problems(recipe: Recipe, scores: list[str] | None) -> Iterator[str]:
     search, tunable = recipe.search, [key for key in SearchSettings.model_fields if key not in _NOT_TUNED]
     yield from _unknown_scores("search.consensus", search.consensus, scores)
@@ -101,6 +106,7 @@ def reference_problems(recipe: Recipe) -> Iterator[str]:
         yield from _unknown_scores(f"stages.{name}.reward", stage.reward, scores)
         if (REWARD in stage.losses) != bool(stage.reward):
             yield f"stages.{name}: the loss '{REWARD}' and the key 'reward', such as {{bleu-4: 1}}, need each other."
+    yield from _data_problems(recipe)
     yield from _search_problems(recipe, scores)
     yield from _fitted_problems(recipe)
     if not recipe.labelers:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import PositiveInt
 
@@ -74,11 +74,6 @@ class Recipe:
     @property
     def reads_images(self) -> bool:
         return bool(self.image_encoders) or self.reads("images")
-
-    @property
-    def views(self) -> Literal["all"] | list[str] | None:
-        """The views that are read of each study. None if the model reads no image."""
-        return self.data.views if self.reads_images else None
 
     @property
     def inputs(self) -> list[str]:

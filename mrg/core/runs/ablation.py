@@ -49,8 +49,8 @@ def draft_swapped(
     found = load_data(data, recipe.data, images=recipe.reads_images, texts=recipe.text_columns)
     patients = {study.patient for study in found.studies if study.id in named}
     found.studies = [study for study in found.studies if study.patient in patients]
-    checked = check_data(found, Events(), images=recipe.reads_images)
-    history = make_samples(accept(checked, recipe.data, Events()).studies, recipe.views, checked.digests.__getitem__)
+    checked = check_data(found, Events(), images=recipe.reads_images, settings=recipe.data)
+    history = make_samples(accept(checked, recipe.data, Events()).studies, checked.images)
     by_id = {sample.study.id: sample for sample in history}
     if lacking := sorted(named - by_id.keys()):
         raise MrgError(f"{folder.path} cannot draft '{lacking[0]}' again: {data} has no usable image of it.")

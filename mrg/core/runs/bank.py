@@ -23,11 +23,20 @@ from mrg.core.io.tensors import save_tensors
 from mrg.core.modeling.retrieval import Bank
 
 _SHARD = 2048
+_GREY = " x3"
+"""Ends the name of a tensor that stands for three equal channels."""
+
+
+def _stored(image: ImageRef, pixels: Tensor) -> tuple[str, Tensor]:
+    """Return the name and the tensor that the bank keeps. Of three equal channels it keeps one."""
+    if pixels.dim() == 3 and len(pixels) == 3 and bool((pixels == pixels[0]).all()):
+        return image.key + _GREY, pixels[0].clone()
+    return image.key, pixels
 
 
 def _sample(row: Mapping[str, Any]) -> Sample:
     study = Study(row["study_id"], row["patient_id"], report=row["report"], indication=row["indication"], split="train")
-    return Sample(study, tuple(ImageRef(digest) if digest else None for digest in row["images"]))
+    return Sample(study, tuple(ImageRef.from_key(key) if key else None for key in row["images"]))
 
 
 class BankFolder:
@@ -43,7 +52,7 @@ class BankFolder:
                 "patient_id": sample.study.patient,
                 "report": sample.study.report,
                 "indication": sample.study.indication,
-                "images": [image.digest if image else None for image in sample.images],
+                "images": [image.key if image else None for image in sample.images],
             }
             for sample in bank.samples
         )
@@ -69,7 +78,13 @@ class BankFolder:
 
     @staticmethod
     def write_images(path: Path, images: Sequence[ImageRef], provider: FeatureProvider) -> None:
-        save_tensors(dict(zip((image.digest for image in images), provider.prepare(images), strict=True)), path)
+        save_tensors(dict(map(_stored, images, provider.prepare(images))), path)
+
+    @staticmethod
+    def image_bytes(images: Sequence[ImageRef], provider: FeatureProvider) -> int:
+        """Estimate the room that the images take, from one in colour and one in grey."""
+        kinds = ([image for image in images if image.colour == colour] for colour in (True, False))
+        return sum(len(kind) * _stored(kind[0], *provider.prepare(kind[:1]))[1].nbytes for kind in kinds if kind)
 
     @cached_property
     def _shards(self) -> dict[tuple[str, str], Any]:
@@ -79,8 +94,10 @@ class BankFolder:
             raise MrgError(f"The images in {self.path} are damaged ({error}). Copy the run again.") from error
         return {(path.parent.name, key): shard for path, shard in shards.items() for key in shard.keys()}  # noqa: SIM118
 
-    def pixels(self, encoder: str, digest: str) -> Tensor:
+    def pixels(self, encoder: str, key: str) -> Tensor:
         """Return one image as the encoder prepared it."""
-        if (encoder, digest) not in self._shards:
-            raise MrgError(f"Images are missing from {self.path / encoder}. Copy the whole run folder.")
-        return self._shards[encoder, digest].get_tensor(digest)
+        if shard := self._shards.get((encoder, key)):
+            return shard.get_tensor(key)
+        if shard := self._shards.get((encoder, key + _GREY)):
+            return torch.stack([shard.get_tensor(key + _GREY)] * 3)
+        raise MrgError(f"Images are missing from {self.path / encoder}. Copy the whole run folder.")

@@ -10,11 +10,12 @@ from typing import Any
 from mrg.core.contracts.dataset import Dataset
 from mrg.core.contracts.study import Study
 from mrg.core.data.check import check_data
+from mrg.core.data.image_check import StudyImages
 from mrg.core.data.layouts import MANIFEST, read_layout
 from mrg.core.data.loading import load_data
-from mrg.core.data.messages import describe, refusal, warn_briefly, what_was_excluded
+from mrg.core.data.messages import describe, refusal, unread_images, warn_briefly, what_was_excluded
 from mrg.core.data.samples import Sample, make_samples
-from mrg.core.data.settings import DataSettings
+from mrg.core.data.settings import IMAGE_KEYS, DataSettings
 from mrg.core.errors import MrgError
 from mrg.core.files import open_private, write_json
 from mrg.core.generation.draft import Draft
@@ -41,12 +42,13 @@ class SelectedStudies:
 
 
 def settings_for(folder: RunFolder, recipe: Recipe, path: Path, given: Mapping[str, Any]) -> DataSettings:
-    """Return the settings for reading `path`. To data other than the run's, only the target and views carry over."""
+    """Return the settings for reading `path`. To other data than the run's, only the target and images' carry over."""
     saved = recipe.data.model_dump()
-    if given.get("views", saved["views"]) != saved["views"]:
-        raise MrgError("The views are part of the trained model, and cannot be changed for drafting.")
+    for key in IMAGE_KEYS:
+        if given.get(key, saved[key]) != saved[key]:
+            raise MrgError(f"data.{key} is part of the trained model, and cannot be changed for drafting.")
     if str(path.resolve()) != folder.read_record()["data"]["path"]:
-        saved = {key: saved[key] for key in ("target", "views", "split_seed")}
+        saved = {key: saved[key] for key in ("target", "split_seed", *IMAGE_KEYS)}
     return read_section(DataSettings, saved | dict(given), "data")
 
 
@@ -83,17 +85,17 @@ def select(
     patients = {study.patient for study in found.studies if study.id in wanted}
     found.studies = [study for study in found.studies if study.patient in patients]
 
-    checked = check_data(found, events, reports=False, images=recipe.reads_images)
+    checked = check_data(found, events, reports=False, images=recipe.reads_images, settings=settings)
     rest = checked.skipping()
     if rest.errors:
         raise refusal(rest.errors)
     for error in checked.errors:
         events.warn(f"{describe(error)} The study is passed over.")
     warn_briefly([problem for problem in checked.problems if not problem.error], events)
-    samples = make_samples(rest.data.studies, recipe.views, checked.digests.__getitem__)
+    samples = make_samples(rest.data.studies, checked.images)
     samples, mismatched = screen(
         samples,
-        lambda study: {path: [checked.digests[path]] if checked.digests else [] for path in study.images},
+        lambda study: checked.images.get(study.id, StudyImages()).digests(study),
         events,
         reads_priors=recipe.retriever is not None,
         allow=allow_mismatch,
@@ -101,9 +103,10 @@ def select(
     for error in mismatched:
         events.warn(f"{describe(error)} The study '{error.study}' is passed over.")
     failed = sorted(wanted - {sample.study.id for sample in samples})
-    return SelectedStudies(
-        [sample for sample in samples if sample.study.id in wanted], samples, found.synthetic, failed
-    )
+    drafted = [sample for sample in samples if sample.study.id in wanted]
+    if recipe.reads_images and (unread := sum(sample.unread_images for sample in drafted)):
+        events.warn(unread_images(unread, unread + sum(len(sample.images_read) for sample in drafted), settings))
+    return SelectedStudies(drafted, samples, found.synthetic, failed)
 
 
 def _own_form(data: Path, settings: DataSettings) -> Dataset:
@@ -195,6 +198,7 @@ def write_drafts(
         "out": str(out),
         "drafts": len(stream.rows),
         "truncated": sum(row["truncated"] for row in stream.rows),
+        "unread_images": sum(row.get("unread_images", 0) for row in stream.rows),
         "warnings": dict(Counter(kind for row in stream.rows for kind in row.get("warnings", ()))),
         "failed": failed,
         "complete": settings.skip_bad or not failed,

@@ -1,16 +1,18 @@
-"""The checks that give a draft its warnings: unsupported statements, an unfamiliar image and copied text."""
+"""The checks that give a draft its warnings: unsupported statements, unfamiliar or altered images and copied text."""
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from mrg.core.contracts.components import TextDecoder
+from mrg.core.contracts.components import ImageEncoder, TextDecoder
+from mrg.core.data.messages import made_grey, other_files, unwindowed
 from mrg.core.data.samples import Sample
 from mrg.core.data.views import view_name, views_of
 from mrg.core.errors import MrgError
 from mrg.core.generation.draft import Draft
 from mrg.core.generation.generator import Generator
 from mrg.core.generation.mbr import private_reports
+from mrg.core.modeling.model import Model
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.ood import OodDetector
 from mrg.core.text import collapse_spaces
@@ -52,6 +54,23 @@ def unsupported_statements(report: str, sample: Sample, slots: object) -> Iterat
             yield "no-view", f'The draft mentions a {view} view ("{cue[0]}"), but the model saw none.'
 
 
+def grey_encoders(model: Model) -> list[str]:
+    """Name the image encoders that do not read colour."""
+    return [name for name, part in model.parts.items() if isinstance(part, ImageEncoder) and not part.wants_colour]
+
+
+def _image_warnings(model: Model, sample: Sample) -> Iterator[tuple[str, str]]:
+    """Yield the kind and the warning of each way in which the patient's files were not read as they are."""
+    own = [sample, *(prior for prior in sample.priors if sample.owns(prior) and model.recipe.reads("prior.images"))]
+    images = [image for each in own for image in each.images_read]
+    if (count := sum(image.colour for image in images)) and (encoders := grey_encoders(model)):
+        yield "grey", made_grey(count, len(images), encoders)
+    if model.recipe.data.window != "file" and (count := sum(image.window is None for image in images)):
+        yield "window", unwindowed(count, len(images))
+    if count := sum(each.other_files for each in own):
+        yield "other-files", other_files(count)
+
+
 def refuse_copy(draft: Draft) -> None:
     """Raise an error for a draft that cannot be shown while similar cases are hidden."""
     if "copied" in draft.warnings:
@@ -70,6 +89,7 @@ class DraftChecker:
     def check(self, sample: Sample, report: str) -> tuple[dict[str, str], float | None]:
         """Return the draft's warnings by kind, and the out-of-distribution score of the sample's images."""
         warnings, distance = dict(unsupported_statements(report, sample, self._recipe.data.views)), None
+        warnings.update(_image_warnings(self._generator.model, sample))
         if self._detector and sample.digests:
             distance = self._detector.distance(
                 self._generator.collator.providers[self._recipe.image_encoders[0]], sample

@@ -5,6 +5,7 @@ import json
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from mrg.core.contracts.study import Study
 from mrg.core.data.check import accept, check_data
 from mrg.core.data.dataset import StudyDataset
 from mrg.core.data.loading import load_data
+from mrg.core.data.messages import made_grey, unread_images
 from mrg.core.data.samples import COLUMN, INPUT_AXES, Sample, make_samples
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
@@ -31,6 +33,7 @@ from mrg.core.modeling.tokenizer import FittedTokenizer, length_limit
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.registry.options import noting_made
+from mrg.core.runs.draft_checks import grey_encoders
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.predictor import make_generator
 from mrg.core.runs.prepared import Prepared
@@ -61,10 +64,13 @@ class Splits:
     ) -> None:
         reports, images = recipe.needs_reports, recipe.reads_images
         found = load_data(path, recipe.data, reports=reports, images=images, texts=recipe.text_columns)
-        checked = check_data(found, events, reports=reports, images=images, splits=True, distributed=distributed)
+        checked = check_data(
+            found, events, reports=reports, images=images, splits=True, settings=recipe.data, distributed=distributed
+        )
         self._columns = recipe.text_columns
         self.data = accept(checked, recipe.data, events)
-        self.samples = make_samples(self.data.studies, recipe.views, checked.digests.__getitem__)
+        self.samples = make_samples(self.data.studies, checked.images)
+        self.image_counts = replace(checked, data=self.data).image_counts()
         self.train = [sample for sample in self.samples if sample.study.split == "train"]
         self.val, self.test = (
             [sample for sample in self.samples if sample.study.split == split and sample.study.scored]
@@ -87,9 +93,7 @@ class Splits:
             study = sample.study
             facts = [study.id, study.patient, study.split, study.scored, study.time, study.report, study.indication]
             facts += [study.columns[name] for name in self._columns if name in study.columns]
-            fingerprint.update(
-                encode([facts, [image and image.digest for image in sample.images], study.labels]).encode()
-            )
+            fingerprint.update(encode([facts, [image and image.key for image in sample.images], study.labels]).encode())
         return fingerprint.hexdigest()
 
 
@@ -139,6 +143,7 @@ class Experiment:
         setup = Setup(self.vocabulary, topics=self.topics, priors=priors, pretrained=pretrained)
         self.members = make_ensemble(recipe, setup, start.saved if start else None)
         self.model = self.members[0]
+        self._made_grey = self._report_images()
         if start:
             start.adopt(self.members, [sample.study for sample in (*self.splits.val, *self.test)], events)
 
@@ -152,6 +157,15 @@ class Experiment:
                 f"{self.truncated} of {len(lengths)} training reports are longer than {self.max_tokens} tokens, and "
                 "are cut for training. search.max_tokens sets the limit."
             )
+
+    def _report_images(self) -> int:
+        """Warn of images that go unread or lose their colour, and return the count of the latter."""
+        counts, encoders = self.splits.image_counts, grey_encoders(self.model)
+        if counts["unread"] and self.recipe.reads_images:
+            self._events.warn(unread_images(counts["unread"], counts["read"] + counts["unread"], self.recipe.data))
+        if counts["colour"] and encoders:
+            self._events.warn(made_grey(counts["colour"], counts["read"], encoders))
+        return counts["colour"] if encoders else 0
 
     def _val_sample(self) -> list[Sample]:
         """Draw the studies that validate. Runs with different seeds share them."""
@@ -240,6 +254,7 @@ class Experiment:
             "validated": len(self.val),
             "excluded": dict(Counter(each.reason for each in splits.data.excluded)),
             "truncated": self.truncated,
+            "image_counts": splits.image_counts | {"made_grey": self._made_grey},
         }
 
     def describe(self) -> dict[str, Any]:

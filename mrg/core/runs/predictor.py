@@ -13,13 +13,12 @@ from mrg.core.contracts.retriever import Retriever
 from mrg.core.data.batches import Collator
 from mrg.core.data.feature_store import FeatureStore, folder_for
 from mrg.core.data.features import FeatureProvider, prepared_probe
-from mrg.core.data.samples import Sample, make_samples
+from mrg.core.data.samples import Sample
 from mrg.core.device import memory_advice
 from mrg.core.errors import MrgError, suggest
 from mrg.core.generation.draft import Draft
 from mrg.core.generation.generator import Generator
 from mrg.core.generation.utility import Utility
-from mrg.core.io.images import image_digest
 from mrg.core.modeling.model import Model
 from mrg.core.modeling.retrieval import BLOCK, Bank, RetrievalIndex
 from mrg.core.recipes.settings import SearchSettings
@@ -105,7 +104,8 @@ class Predictor:
                 drafts = generator.generate(block, synthetic or self.synthetic, advance)
                 for sample, draft in zip(block, drafts, strict=True):
                     warnings, distance = self._checker.check(sample, draft.report)
-                    yield Prediction(sample, replace(draft, warnings={**sample.warnings, **warnings}), distance)
+                    draft = replace(draft, warnings={**sample.warnings, **warnings}, unread_images=sample.unread_images)
+                    yield Prediction(sample, draft, distance)
 
     def samples_of(self, given: StudyInput) -> list[Sample]:
         """Read a study that is given as files, and then its priors. It may run in any thread."""
@@ -113,12 +113,11 @@ class Predictor:
             raise MrgError(
                 f"This run reads no text column '{unknown[0]}'. {suggest(unknown[0], self.recipe.text_columns)}"
             )
-        identity, warnings = given.identify()
-        samples = make_samples(given.studies(), self.recipe.views, image_digest)
+        samples = given.samples(self.recipe)
         if self.recipe.reads_images and not samples[0].digests:
             views = ", ".join(self.recipe.data.views)
             raise MrgError(f"This run reads the views {views}, and the study has none of them.")
-        return [replace(samples[0], identity=identity, warnings=warnings), *samples[1:]]
+        return samples
 
     @contextmanager
     def predicting(self, batch: Sequence[Sequence[Sample]]) -> Iterator[list[Prediction]]:

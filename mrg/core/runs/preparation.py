@@ -13,7 +13,7 @@ from safetensors import SafetensorError
 
 from mrg.core.contracts.retriever import FittedRetriever
 from mrg.core.data.dataset import StudyDataset
-from mrg.core.data.features import FeatureProvider, prepared_probe
+from mrg.core.data.features import FeatureProvider
 from mrg.core.data.samples import TARGET, ImageRef, Item, Sample
 from mrg.core.distributed import DistributedContext
 from mrg.core.errors import MrgError
@@ -139,15 +139,15 @@ class Preparation:
 
         needs = {stores[name].folder: total(self._feature_bytes(name, missing[name])) for name in stores}
         for name, files in shards.items():
-            count = sum(distributed.gather(sum(map(len, files.values()))))
-            needs[self.folder.bank / name] = count and count * prepared_probe(providers[name].encoder).nbytes
+            size = BankFolder.image_bytes([image for images in files.values() for image in images], providers[name])
+            needs[self.folder.bank / name] = sum(distributed.gather(size))
         check_free_disk({folder: size for folder, size in needs.items() if size})
 
         for name, store in stores.items():
             if count := sum(distributed.gather(len(missing[name]))):
-                size = f"{needs[store.folder] / 1e6:,.0f} MB"
+                room = f"{needs[store.folder] / 1e6:,.0f} MB"
                 self.events.say(
-                    f"Caching {counted(count, 'output')} of the encoder '{name}' ({size}) in {store.folder}"
+                    f"Caching {counted(count, 'output')} of the encoder '{name}' ({room}) in {store.folder}"
                 )
                 with self.events.task(f"Encoding ({name})", len(missing[name])) as advance:
                     providers[name].fill(providers[name].missing(missing[name]), advance)

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 from pathlib import Path
 
@@ -13,12 +13,18 @@ from mrg.core.contracts.components import TextDecoder
 from mrg.core.contracts.study import Study, Time
 from mrg.core.data.dicom_header import header_date, header_views
 from mrg.core.data.identity import Identity, principal, read_identity
+from mrg.core.data.image_check import StudyImages, examine_given
 from mrg.core.data.mismatch import among, refuse_or_mark, repeated_pictures, thumbnail
-from mrg.core.data.samples import GIVEN, Sample
+from mrg.core.data.samples import GIVEN, Sample, make_sample
+from mrg.core.data.selection import with_folders_listed
 from mrg.core.errors import MrgError
 from mrg.core.generation.generator import Generator
 from mrg.core.io.header import column_name
 from mrg.core.io.images import read_image
+from mrg.core.recipes.recipe import Recipe
+from mrg.core.text import counted
+
+_IMAGES_NAMED = 4
 
 
 def parse_columns(pairs: Sequence[str]) -> dict[str, str]:
@@ -29,8 +35,9 @@ def parse_columns(pairs: Sequence[str]) -> dict[str, str]:
     return columns
 
 
-def _thumbnails(files: Iterable[Path]) -> Iterator[tuple[str, np.ndarray]]:
-    return ((path.name, thumbnail(read_image(path, least_side=256))) for path in files)
+def _thumbnails(examined: Iterable[StudyImages]) -> Iterator[tuple[str, np.ndarray]]:
+    for frame in (frame for images in examined for frame, found in images.inspected.items() if found.pixels):
+        yield frame.named(), thumbnail(read_image(frame.path, least_side=256, frame=frame.number, window=frame.window))
 
 
 @dataclass(frozen=True)
@@ -45,10 +52,9 @@ class StudyInput:
     allow_mismatch: bool = False
     """Whether files of different patients or studies are drafted with a warning, rather than refused."""
 
-    def _times(self) -> Sequence[Time]:
+    def _times(self, studies: Sequence[Study]) -> Sequence[Time]:
         """Return the DICOM files' dates if each study has one of its own, else numbers that keep the given order."""
-        studies = [self.images, *(files for files, _ in self.priors)]
-        dates = [day for files in studies if self.priors and files and (day := header_date(files[0]))]
+        dates = [day for study in studies if self.priors and study.images and (day := header_date(study.images[0]))]
         if any(first < second for first, second in pairwise(dates)):
             raise MrgError(
                 f"The study and its priors are dated {', '.join(map(str, dates))}. "
@@ -56,16 +62,15 @@ class StudyInput:
             )
         return dates if len(set(dates)) == len(studies) else [-float(age) for age in range(len(studies))]
 
-    def identify(self) -> tuple[Identity, dict[str, str]]:
+    def _identify(self, studies: Sequence[Study], examined: Sequence[StudyImages]) -> tuple[Identity, dict[str, str]]:
         """Return whose study it is, and the warning for files that do not belong together, if those are allowed."""
-        studies = [self.images, *(files for files, _ in self.priors)]
-        headers, *priors = ([(path.name, read_identity(path)) for path in files] for files in studies)
-        repeated = repeated_pictures(_thumbnails(self.images), _thumbnails(chain(*studies[1:]))) if priors else ()
+        headers, *priors = ([(path.name, read_identity(path)) for path in study.images] for study in studies)
+        repeated = repeated_pictures(_thumbnails(examined[:1]), _thumbnails(examined[1:])) if priors else ()
         marks = refuse_or_mark(chain(among(headers, priors), repeated), self.allow_mismatch)
         return principal(identity for _, identity in headers), marks
 
-    def studies(self) -> list[Study]:
-        """Return the study, and then its priors, as a patient of their own. A bad file is named here."""
+    def _studies(self) -> list[Study]:
+        """Return the study, and then its priors, as a patient of their own. No file is opened."""
         if not self.images or (self.views and len(self.views) != len(self.images)):
             raise MrgError(
                 f"Give one or more images, and a view for each or none: got {len(self.images)} and {len(self.views)}."
@@ -73,26 +78,43 @@ class StudyInput:
         for column, text in self.columns.items():
             if len(text) > limits.REPORT_CHARACTERS:
                 raise MrgError(f"The {column} has {len(text):,} characters; the limit is {limits.REPORT_CHARACTERS:,}.")
-        for path in (*self.images, *(path for files, _ in self.priors for path in files)):
-            read_image(path, least_side=64)
-        patient, (now, *before) = GIVEN + uuid.uuid4().hex, self._times()
-        name, views = self.name or self.images[0].stem, header_views(self.images, self.views)
-        studies = [Study(name, patient, self.images, views, indication=self.indication, time=now, columns=self.columns)]
-        for (files, report), time in zip(self.priors, before, strict=True):
+        patient, name = GIVEN + uuid.uuid4().hex, self.name or self.images[0].stem
+        studies = [
+            Study(name, patient, self.images, tuple(self.views), indication=self.indication, columns=self.columns)
+        ]
+        for files, report in self.priors:
             if not report.strip():
                 raise MrgError(f"The report of prior-{len(studies)} is empty.")
-            studies.append(
-                Study(f"prior-{len(studies)}", patient, files, header_views(files), report=report, time=time)
-            )
+            studies.append(Study(f"prior-{len(studies)}", patient, files, report=report))
         return studies
+
+    def samples(self, recipe: Recipe) -> list[Sample]:
+        """Read the study, and then its priors, as the recipe reads images. A bad file is named here."""
+        listed = [with_folders_listed(study) if recipe.data.max_images else (study, 0) for study in self._studies()]
+        studies = [replace(study, views=header_views(study.images, study.views)) for study, _ in listed]
+        examined = examine_given(studies, recipe.data)
+        identity, warnings = self._identify(studies, examined)
+        drafted, *priors = [
+            replace(make_sample(replace(study, time=time), images if recipe.reads_images else None), other_files=others)
+            for study, time, images, (_, others) in zip(studies, self._times(studies), examined, listed, strict=True)
+        ]
+        return [replace(drafted, identity=identity, warnings=warnings), *priors]
+
+
+def _unread_images(sample: Sample, sampled: bool) -> list[str]:
+    """Name a study's unread images or, where they are many or were passed over in sampling, count them."""
+    if sample.unread_images > (0 if sampled else _IMAGES_NAMED):
+        total = counted(sample.unread_images + len(sample.images_read), "image")
+        return [f"{sample.unread_images:,} of the {total} of {sample.study.id}"]
+    read = {image.path for image in sample.images_read}
+    return [f"the image {path.name}" for path in sample.study.images if path not in read]
 
 
 def unread_inputs(generator: Generator, sample: Sample, earlier: Sequence[Sample]) -> str | None:
     """Return a warning that names what the recipe had no place for, of a drafted study and its `earlier` ones."""
     recipe = generator.model.recipe
     seen = [sample, *(prior for prior in earlier if prior in sample.priors and recipe.reads("prior.images"))]
-    read = {image.path for each in seen for image in each.images if image}
-    left = [f"the image {path.name}" for each in seen for path in each.study.images if path not in read]
+    left = [name for each in seen for name in _unread_images(each, recipe.data.max_images is not None)]
     left += [prior.study.id for prior in earlier if prior not in sample.priors]
     reads_indication = recipe.reads("indication") and "indication" not in generator.collator.blanked
     if sample.study.indication and not reads_indication and not recipe.decoder_is(TextDecoder):

@@ -1,6 +1,6 @@
 # The backbone, sizes and training of deltanet.yaml, for the paper's recipes: --set sizes=deltanet
 encoders:
-  image: {name: resnet50, weights: timm/resnet50.a1_in1k, drop_blocks: 1, grid: 4}
+  image: {name: resnet50, weights: timm/resnet50.a1_in1k, drop_blocks: 1, grid: 4, colour: true}
   report: {width: 128, layers: 1, dropout: 0.5}
 fusions:
   delta: &projection {width: 128, norm: true, positions: true, dropout: 0.3}

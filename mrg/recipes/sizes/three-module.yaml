@@ -2,7 +2,7 @@
 vocabulary: null
 labelers: [columns, {use: phrases, count: 24}]
 encoders:
-  image: {name: resnet18, weights: timm/resnet18.a1_in1k, size: 224, drop_blocks: 1, frozen: true}
+  image: {name: resnet18, weights: timm/resnet18.a1_in1k, size: 224, drop_blocks: 1, colour: true, frozen: true}
   history: {width: 96, heads: 4, feed_forward: 192}
 fusions:
   disease: {width: 96, grid: 2, norm: true, dropout: 0.5}

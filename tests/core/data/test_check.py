@@ -72,6 +72,7 @@ def test_the_description(load):
         "labels": {"mass": {"positive": 1, "negative": 1, "uncertain": 1, "unmentioned": 1}},
         "history": {"0": 3, "1": 1},
         "test_reports_in_training": 0.5,
+        "image_counts": {"read": 5, "colour": 0, "unread": 0},
         "problems": [],
     }
 
@@ -144,8 +145,8 @@ def test_dates_and_numbers_within_a_patient(load):
 def test_only_changed_images_are_decoded_again(load, tmp_path, monkeypatch):
     data = load(GOOD)
     check_data(data, Events())
-    decoded, read = [], image_check.read_image
-    monkeypatch.setattr(image_check, "read_image", lambda path: decoded.append(path.name) or read(path))
+    decoded, read = [], image_check.decode_image
+    monkeypatch.setattr(image_check, "decode_image", lambda path, *_, **__: decoded.append(path.name) or read(path))
     (tmp_path / "2.png").write_text("damaged")
     assert [error.study for error in check_data(data, Events()).errors] == ["b"]
     assert decoded == ["2.png"]

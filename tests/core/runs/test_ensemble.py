@@ -10,11 +10,10 @@ from safetensors.torch import load_file
 
 import mrg
 from mrg import MrgError
-from mrg.core.data.loading import load_data
-from mrg.core.data.samples import make_samples
 from mrg.core.generation.generator import Generator
-from mrg.core.io.images import image_digest
 from mrg.core.modeling.retrieval import RetrievalIndex
+from mrg.core.registry.events import Events
+from mrg.core.runs.experiment import Splits
 from mrg.core.training.checkpoint import Checkpoint
 from tests.support import ENSEMBLE, TINY_DELTANET, experiment, predictions, read_rows, write_rows
 
@@ -79,9 +78,7 @@ def test_the_search_is_chosen_on_the_validation_split_and_loaded(run, phantom):
 @torch.no_grad()
 def test_each_members_thresholds_are_tuned_on_validation_and_the_checklist_is_their_mean(run, phantom):
     generator, model, rows = run._predictor.generator, run._predictor.generator.model, split(phantom, "val")
-    samples = make_samples(
-        [s for s in load_data(phantom, model.recipe.data).studies if s.split == "val"], model.recipe.views, image_digest
-    )
+    samples = Splits(model.recipe, phantom, Events()).val
     present = torch.tensor([[row[f"label:{topic}"] == "1" for topic in model.topics] for row in rows])
     checklists = [output.checklist for output in generator.forward(samples, ["disease"])]
     for member, checklist in zip(generator.members, checklists, strict=True):

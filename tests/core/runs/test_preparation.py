@@ -46,7 +46,7 @@ def begun(build, tmp_path, monkeypatch):
 
 def test_a_resumed_build_prepares_nothing_again(build, begun, monkeypatch):
     prepared_once = [
-        (image_check, "read_image"),
+        (image_check, "decode_image"),
         (image_check, "image_digest"),
         (features, "read_image"),
         (FeatureStore, "get"),
