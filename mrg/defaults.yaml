@@ -1,5 +1,6 @@
 # What a recipe gets when it is silent. It is data so that the core knows no plugin by name.
 metrics: [bleu, rouge-l, cider]
+deidentifiers: ["mrg-toolkit:rules"]
 # The score that picks the best checkpoint.
 monitor: bleu-4
 # The metric and the score that pick the constant report.

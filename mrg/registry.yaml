@@ -143,6 +143,13 @@ plugins:
     interpreter:
       target: mrg.plugins.labelers.interpreter:InterpreterLabeler
       summary: The topics of a finished run, as its trained interpreter reads them.
+  deidentifier:
+    rules:
+      target: mrg.plugins.deidentifiers.rules:Rules
+      summary: Names, dates, numbers, addresses and signatures, by patterns, titles and the data's own names.
+    hub-ner:
+      target: mrg.plugins.deidentifiers.ner:HubNer
+      summary: People's names, by a named-entity model from the Hugging Face hub.
   dataset:
     open-i:
       target: mrg.plugins.datasets.open_i:OpenI

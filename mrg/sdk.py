@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         TokenDecoder,
     )
     from mrg.core.contracts.dataset import Archive, Data, Dataset, Download, Excluded, Problem
+    from mrg.core.contracts.deidentifier import Deidentifier, Identifier
     from mrg.core.contracts.labeler import Labeler
     from mrg.core.contracts.memory import Memory, Shape
     from mrg.core.contracts.metric import Metric, Scale
@@ -50,6 +51,7 @@ _HOMES = {
     "PromptedDecoder Setup Targets TextDecoder "
     "TextEncoder Texts TokenDecoder",
     "core.contracts.dataset": "Archive Data Dataset Download Excluded Problem",
+    "core.contracts.deidentifier": "Deidentifier Identifier",
     "core.contracts.labeler": "Labeler",
     "core.contracts.memory": "Memory Shape",
     "core.contracts.metric": "Metric Scale",
@@ -79,6 +81,7 @@ __all__ = [
     "Corpus",
     "Data",
     "Dataset",
+    "Deidentifier",
     "Download",
     "Exam",
     "Excluded",
@@ -86,6 +89,7 @@ __all__ = [
     "Fused",
     "Fusion",
     "Hit",
+    "Identifier",
     "ImageEncoder",
     "Interpreter",
     "Labeler",

@@ -158,6 +158,7 @@ def check(
 ) -> None:
     """Describe DATA and list all its problems. Errors give a non-zero exit; warnings do not."""
     from mrg.core.data.check import check_data
+    from mrg.core.data.identifiers import count_by_kind, default_redactor
     from mrg.core.data.loading import load_data
     from mrg.core.data.messages import describe, remedy
     from mrg.core.data.settings import DataSettings
@@ -173,6 +174,8 @@ def check(
     if settings.skip_bad:
         checked = checked.skipping()
     result = {"layout": loaded.layout, "split_seed": loaded.split_seed} | checked.as_json()
+    studies = checked.data.studies
+    result["identifiers"] = count_by_kind(studies, default_redactor().find_in(studies))
     if as_json:
         print_json(result)
     else:
@@ -199,6 +202,9 @@ def _description(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         yield "Never scored", f"{result['unscored']:,}"
     for reason, count in result["excluded"].items():
         yield "Excluded", f"{count:,}: {reason}"
+    if found := result["identifiers"]:
+        yield "Likely identifiers", _counts(found)
+        yield "", "A build removes signatures and turns the rest into ___ before it fits or stores anything."
     yield "Images by view", _counts(result["views"]) or "none"
     if (images := result["image_counts"])["read"]:
         yield "Images read", "{read:,}, of which {colour:,} in colour; {unread:,} unread".format(**images)

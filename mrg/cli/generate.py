@@ -1,5 +1,6 @@
 """`mrg generate`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -127,6 +128,7 @@ def generate(
         from mrg.export.drafts import hand_over
         from mrg.export.formats import write_exports
 
+        given = replace(given, indication=prediction.sample.study.indication)  # As the model read it.
         write_exports(hand_over(given, prediction.draft, prediction.unread), exports)
     if as_json:
         print_json(draft)

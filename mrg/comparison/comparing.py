@@ -1,7 +1,7 @@
 """`mrg compare`: from systems to the content of `results.json`."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from itertools import combinations
 from statistics import fmean
@@ -17,6 +17,7 @@ from mrg.comparison.systems import System
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.study import Study
+from mrg.core.data.identifiers import default_redactor, redacted_studies
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, suggest
 from mrg.core.evaluation.alignment import train_and_val, training_warnings
@@ -80,6 +81,12 @@ class Comparison:
     abnormal: Sequence[bool]
     drafts: dict[str, Sequence[str]]
     """Each system's drafts, from its first seed."""
+
+    def redacted(self) -> "Comparison":
+        """Return a copy for showing, whose texts are without identifiers. They were scored as they are."""
+        redactor = default_redactor()
+        studies = list(redacted_studies(self.studies, redactor.find_in(self.studies)))
+        return replace(self, studies=studies, drafts={name: redactor.texts(own) for name, own in self.drafts.items()})
 
 
 def ranking_score(metrics: Sequence[Metric], asked: str | None) -> str:

@@ -59,6 +59,7 @@ def _write_csv(path: Path, columns: Sequence[str], rows: Sequence[Mapping[str, A
 
 def write_results(out: Path, comparison: Comparison, failed: Sequence[Mapping[str, Any]], rate: int) -> dict[str, Any]:
     """Write the results in every format, and return those of `results.json`. `rate` studies go on the rating sheet."""
+    comparison = comparison.redacted()
     results: dict[str, Any] = comparison.results | {"failed": list(failed), "rating_sheet": None}
     results["verdicts"] = verdicts(results)
     if rate:

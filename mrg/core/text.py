@@ -1,8 +1,11 @@
 """Comparing and wording texts as a reader would."""
 
+BLANK = "___"
+"""What stands in a text where something was taken out."""
+
 
 def collapse_spaces(text: str) -> str:
-    """Spacing alone makes no text another."""
+    """Collapse white space, so that texts which differ only in spacing compare equal."""
     return " ".join(text.split())
 
 

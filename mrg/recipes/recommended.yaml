@@ -3,8 +3,8 @@
 #   mrg build --recipe recommended.yaml --data D
 #
 # It reads two views, the indication and the patient's history, and does without any that the data lacks.
-# Whether similar cases vote and lend their wording is settled on the data's own validation split. If they lend it, a
-# draft can be close to another patient's report: see docs/improving.md.
+# Whether similar cases vote and lend their wording is settled on the data's own validation split. They lend only
+# clauses that three or more training patients share: see docs/privacy.md.
 # The interpreter only checks each draft against the checklist. Training through it measured no better.
 extends: deltanet.yaml
 data: {views: [frontal, lateral]}

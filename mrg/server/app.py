@@ -13,6 +13,7 @@ from fastapi.security import HTTPBearer
 
 from mrg import explain as explaining
 from mrg import pages
+from mrg.core import limits
 from mrg.core.data.mismatch import MismatchError
 from mrg.core.errors import MrgError
 from mrg.core.runs.predictor import Predictor
@@ -38,6 +39,14 @@ def _refuse(_request: Request, error: Exception) -> Response:
     if isinstance(error, MismatchError):
         return JSONResponse({"detail": str(error), "mismatch": True}, 422)
     return JSONResponse({"detail": str(error)}, 422)
+
+
+def _refuse_identifiers(predictor: Predictor, wanted: ToExport) -> None:
+    """Refuse to export an identifier that the machine wrote, as in a draft from an older server. A user may add any."""
+    draft = wanted.handover.draft[: limits.REPORT_CHARACTERS]
+    for each in predictor.redactor.find([draft]).get(0, ()):
+        if wanted.report is None or draft[each.start : each.end] in wanted.report:
+            raise MrgError(f"The machine's draft has what may be another patient's {each.kind}. Take it out to export.")
 
 
 def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
@@ -104,6 +113,7 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
     )
     def export_draft(wanted: ToExport) -> Response:
         """A draft, edited or not, as a file."""
+        _refuse_identifiers(predictor, wanted)
         form = FORMATS[wanted.form]
         headers = {"Content-Disposition": f'attachment; filename="{wanted.handover.file_stem}{form.suffix}"'}
         return Response(export(wanted.handover, wanted.form, wanted.report), 200, headers, form.media_type)

@@ -2,6 +2,7 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -34,6 +35,7 @@ class Drafter:
     def _answer(self, given: StudyInput, explanation: Explanation, with_page: bool) -> dict[str, Any]:
         answer = explanation.as_json(hide_similar=self._hide_similar)
         warnings = {warning["kind"]: warning["text"] for warning in answer["explanation"]["warnings"]}
+        given = replace(given, indication=answer["explanation"]["indication"])  # As the model read it.
         handover = hand_over(given, explanation.draft, warnings.get("unread"))
         page = explanation.html(hide_similar=self._hide_similar) if with_page else None
         return answer | {"handover": handover, "page": page}

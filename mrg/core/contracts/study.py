@@ -42,6 +42,8 @@ class Study:
     """Where it was read, for messages: `studies.csv row 12`."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """Other texts, such as `technique`, by lower-case name. A recipe reads one as the input `column.NAME`."""
+    identifiers: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    """The names and numbers that the data gives beside its texts. De-identifiers are told them; no run stores them."""
 
 
 def is_earlier(first: Time | None, second: Time | None) -> bool:

@@ -12,6 +12,10 @@ from mrg.core.errors import MrgError
 from mrg.core.io.images import is_dicom, unreadable
 
 _TAGS = ["ViewPosition", "ViewCodeSequence", "StudyDate"]
+_IDENTIFYING = (
+    *("PatientName", "OtherPatientNames", "PatientID", "OtherPatientIDs", "AccessionNumber", "ReferringPhysicianName"),
+    *("RequestingPhysician", "PerformingPhysicianName", "NameOfPhysiciansReadingStudy", "OperatorsName"),
+)
 # Files with these names are not opened, which spares a large data set a pass over the disk.
 _PICTURES = (".png", ".jpg", ".jpeg")
 
@@ -61,3 +65,20 @@ def with_header_views(study: Study) -> Study:
             with suppress(MrgError):
                 views[index] = view_name(_read_header(path)[0])
     return replace(study, views=tuple(views)) if any(views) and tuple(views) != study.views else study
+
+
+def header_identifiers(study: Study) -> list[str]:
+    """Return the names and numbers in the header of a study's first file, if that is DICOM and can be read."""
+    if not study.images or study.images[0].name.lower().endswith(_PICTURES):
+        return []
+    path = study.images[0]
+    if path.is_dir():  # A series.
+        path = max(filter(Path.is_file, path.iterdir()), default=path)
+    with suppress(Exception), path.open("rb") as file:  # The data check names a damaged file.
+        if is_dicom(file.read(132)):
+            import pydicom
+
+            file.seek(0)
+            header = pydicom.dcmread(file, force=True, stop_before_pixels=True, specific_tags=[*_IDENTIFYING])
+            return [str(value) for keyword in _IDENTIFYING if (value := header.get(keyword))]
+    return []

@@ -31,7 +31,12 @@ from mrg.core.io.times import Ambiguous, DateOrder, TimeColumn
 TEXTS = ("report", "findings", "impression", "indication")
 COLUMNS = ("study_id", "patient_id", "time", "split", "images", "views", *TEXTS, "scored", "synthetic")
 ALIASES = {"image": "images", "view": "views", "finding": "findings", "impressions": "impression"}
-_TEXT = "column "
+_TEXT, _IDENTIFYING = "column ", "identifying "
+_NAMES_SOMEONE = re.compile(
+    r"(patient|pat|pt|first|last|given|family|full|sur)?name|.*(physician|doctor|radiologist|referrer|signedby|author).*"
+    r"|mrn|accession.*|.*(姓名|医生|医师|住院号|门诊号|检查号).*"
+)
+"""Matches the `letters` of the name of a column that holds names or record numbers."""
 _LOOKALIKES = {
     "patient_id": r"(patient|pat|pt|subject|subj)(id|no|nr|num|number|#)?|pid|mrn",
     "time": r"(study|exam|acquisition|visit)?(date|datetime)|timestamp",
@@ -103,7 +108,9 @@ def read_manifest(
     """
     table = read_table(path, [*COLUMNS, *ALIASES, *(columns or {}).values()])
     matched = match_columns(table, columns or {})
+    warnings = overlooked(table, matched)
     matched |= _text_columns(table, texts, matched)
+    matched |= {_IDENTIFYING + name: name for name in table.columns if _NAMES_SOMEONE.fullmatch(letters(name))}
     rows = [(number, [row[theirs] for theirs in matched.values()]) for number, row in table]
     # How an id or a date is meant depends on the rest of its column.
     seen: dict[str, set[str]] = {name: set() for name in ("study_id", "patient_id", "time")}
@@ -113,7 +120,7 @@ def read_manifest(
     if not seen["study_id"]:
         raise MrgError(f"{path} has a header but no studies.")
     reader = _Reader(path, matched, seen, dates)
-    reader.problems += [Problem(text, origin=path.name, error=False) for text in overlooked(table, matched)]
+    reader.problems += [Problem(text, origin=path.name, error=False) for text in warnings]
     for number, cells in rows:
         reader.add(number, dict(zip(matched, cells, strict=True)))
     del rows  # A row for each image holds each report several times.
@@ -128,6 +135,7 @@ class _Rows:
     values: dict[str, Any] = field(default_factory=dict)
     images: dict[str, str] = field(default_factory=dict)
     """Each image's view."""
+    identifiers: tuple[str, ...] = ()
 
     @property
     def facts(self) -> int:
@@ -146,6 +154,7 @@ class _Reader:
         self._ambiguous = self._synthetic = False
         self._labels = {name: name.removeprefix(LABEL) for name in names if name.startswith(LABEL)}
         self._texts = {name: name.removeprefix(_TEXT) for name in names if name.startswith(_TEXT)}
+        self._identifying = [name for name in names if name.startswith(_IDENTIFYING)]
         parsers: dict[str, Callable[[str], Any]] = {
             "patient_id": self._patient,
             "time": self._time,
@@ -197,6 +206,7 @@ class _Reader:
                     message = f"The study {shown(study)} has another {name} in an earlier row (from row {rows.first})."
                     self._note(number, study, f"{message} Make them agree, or give each study its own id.")
         self._add_images(number, study, rows, row)
+        rows.identifiers += tuple(row[name] for name in self._identifying if row[name] not in ("", *rows.identifiers))
         if number != rows.first and rows.facts == facts_before and len(self.problems) == problems_before:
             message = f"This row adds nothing to the study {shown(study)} in the columns that are read."
             self._note(number, study, f"{message} The study is read once.", error=False)
@@ -233,6 +243,7 @@ class _Reader:
                 labels={topic: rows.values[name] for name, topic in self._labels.items() if name in rows.values},
                 scored=rows.values.get("scored", True),
                 origin=f"{self._name} row {rows.first}",
+                identifiers=rows.identifiers,
                 columns={column: rows.values.get(name, "") for name, column in self._texts.items()},
                 **{name: rows.values.get(name, "") for name in TEXTS},
             )

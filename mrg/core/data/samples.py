@@ -105,6 +105,10 @@ class Sample:
     def digests(self) -> set[str]:
         return {image.digest for image in self.images if image}
 
+    def own_reports(self) -> list[str]:
+        """List the reports of the patient's own priors."""
+        return [prior.study.report for prior in self.priors if self.owns(prior)]
+
     def own_items(self) -> list[Item]:
         """List every image and text of the study itself."""
         texts = (self.study.indication, self.study.report, *self.study.columns.values())

@@ -40,7 +40,8 @@ class Scorer:
     """Scores a system's reports against those of `studies`, with bootstrap intervals and controls.
 
     Reports are given as they were written, in the order of `studies`. The constructor fits the metrics, so that one
-    that cannot work fails before training. The references are prepared when they are first needed.
+    that cannot work fails before training. The references are prepared when they are first needed. `fit_on` is `train`
+    without its identifiers, for metrics that might name what they learn.
     """
 
     def __init__(
@@ -52,6 +53,7 @@ class Scorer:
         train: Sequence[Study] = (),
         val: Sequence[Study] = (),
         target: str = "auto",
+        fit_on: Sequence[Study] | None = None,
     ) -> None:
         self._metrics = list(metrics)
         self._train, self._val, self._raw = ([_composed(s.report) for s in split] for split in (train, val, studies))
@@ -70,7 +72,7 @@ class Scorer:
             if repeated := [key for key in metric.scores if key in self.scales]:
                 raise MrgError(f"Two metrics give the score '{repeated[0]}'. Keep one of them.")
             self.scales |= metric.scores
-            metric.fit(train)
+            metric.fit(train if fit_on is None else fit_on)
         self.headlines = {key: self.scales[key] for metric in self._metrics if (key := metric.headline)}
         """The main score of each metric."""
 

@@ -21,7 +21,7 @@ class Draft:
     disagreements: list[str] | None = None
     """The topics on which the interpreter, reading the draft, disagrees with the checklist. None without both."""
     warnings: dict[str, str] = field(default_factory=dict)
-    """What a reader should know, by kind, such as `mismatch`, `no-prior`, `unfamiliar`, `borrowed` or `copied`."""
+    """What a reader should know, by kind, such as `mismatch`, `no-prior`, `unfamiliar`, `copied` or `identifier`."""
     unread_images: int = 0
     """How many of the study's images and frames the recipe had no place for."""
 

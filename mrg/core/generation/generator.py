@@ -20,11 +20,12 @@ from mrg.core.errors import MrgError
 from mrg.core.generation.beam_search import beam_search
 from mrg.core.generation.draft import Draft
 from mrg.core.generation.logits import LogitsProcessor
-from mrg.core.generation.mbr import choose, neighbour_reports, rerank, shortlist
+from mrg.core.generation.mbr import neighbour_reports, rank, rerank, shortlist
 from mrg.core.generation.mixture import Mixture
 from mrg.core.generation.ngram_cache import NgramCache
 from mrg.core.generation.sampling import fixed_noise, sample_hypotheses
 from mrg.core.generation.utility import Utility
+from mrg.core.generation.wording import WordingIndex
 from mrg.core.modeling.model import Model, ModelOutput
 from mrg.core.recipes.settings import SearchSettings
 
@@ -62,6 +63,8 @@ class Generator:
     max_tokens: int
     utility: Utility
     reranker: Reranker | None = None
+    wording: WordingIndex | None = None
+    """The training reports' wording, for the copy guard and for borrowing. A run of format 1 has none."""
 
     @property
     def model(self) -> Model:
@@ -165,13 +168,21 @@ class Generator:
     ) -> list[tuple[str, bool]]:
         if self.reranker is None:
             texts = ([each.text for each in own] for own in found)
-            reports = [choose(own, sample, search, self.utility) for sample, own in zip(samples, texts, strict=True)]
+            ranked = [rank(own, sample, search, self.utility) for sample, own in zip(samples, texts, strict=True)]
         else:
-            reports = [rerank(self.reranker, each) for each in self._n_best(samples, outputs, found, search)]
+            ranked = [rerank(self.reranker, each) for each in self._n_best(samples, outputs, found, search)]
+        reports = [self._first_allowed(own, sample, search) for sample, own in zip(samples, ranked, strict=True)]
         return [
             (report, next(each.truncated for each in own if each.text == report))
             for report, own in zip(reports, found, strict=True)
         ]
+
+    def _first_allowed(self, ranked: Sequence[str], sample: Sample, search: SearchSettings) -> str:
+        """Return the best text that the copy guard passes. If there is none, the predictor blanks part of the best."""
+        if self.wording is None or not search.copy_guard:
+            return ranked[0]
+        own = sample.own_reports()
+        return next((text for text in ranked if self.wording.copied(text, own) is None), ranked[0])
 
     def _n_best(
         self,
@@ -200,6 +211,10 @@ class Generator:
         mixed = [(member.parts["decoder"], own, share) for member, own in zip(self.members, memories, strict=True)]
         if search.borrow:
             nearest = [neighbour_reports(each, search.neighbour_temperature)[:_BORROWED_FROM] for each in samples]
+            if wording := self.wording:
+                nearest = [
+                    [(part, weight) for text, weight in own if (part := wording.shared_part(text))] for own in nearest
+                ]
             mixed.append((NgramCache(self.model.vocabulary, nearest, self.device), {}, search.borrow))
         return Mixture(mixed) if len(mixed) > 1 else mixed[0][0]
 
@@ -214,7 +229,7 @@ class Generator:
             found = sample_hypotheses(decoder, memories[0], noise, processor, **settings)
         else:
             settings = search.model_dump(include={"beams", "length_penalty"})
-            keep = search.beams if search.consensus or reranked else 1
+            keep = search.beams if search.consensus or reranked or (search.copy_guard and self.wording) else 1
             found = beam_search(decoder, memories[0], len(samples), processor, keep=keep, **settings)
         if not all(found):
             raise MrgError(

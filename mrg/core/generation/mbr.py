@@ -45,14 +45,18 @@ def shortlist(
     return allowed, tuple(utility.expected(search.consensus, list(allowed), references, weights).tolist())
 
 
-def choose(texts: Sequence[str], sample: Sample, search: SearchSettings, utility: Utility) -> str:
-    """Choose the shortlist's likeliest text, or with `search.consensus` the one of greatest expected utility."""
+def _best_first(texts: Sequence[str], scores: Sequence[float]) -> list[str]:
+    return [texts[place] for place in np.argsort(np.negative(scores), kind="stable")]
+
+
+def rank(texts: Sequence[str], sample: Sample, search: SearchSettings, utility: Utility) -> list[str]:
+    """Order the shortlist by likelihood, or with `search.consensus` by expected utility."""
     allowed, utilities = shortlist(texts, sample, search, utility)
-    return allowed[int(np.argmax(utilities)) if utilities else 0]
+    return _best_first(allowed, utilities) if utilities else list(allowed)
 
 
-def rerank(reranker: Reranker, study: NBest) -> str:
-    """Return the hypothesis to which the reranker gives the highest score."""
+def rerank(reranker: Reranker, study: NBest) -> list[str]:
+    """Order the hypotheses by the reranker's scores."""
     given, count = reranker.score(study), len(study.hypotheses)
     try:
         scores = np.array([float(score) for score in given])
@@ -60,4 +64,4 @@ def rerank(reranker: Reranker, study: NBest) -> str:
         scores = np.empty(0)
     if len(scores) != count or np.isnan(scores).any():
         raise MrgError(f"The reranker must give a number, and no NaN, for each of {count} hypotheses: {given!r:.200}.")
-    return study.hypotheses[scores.argmax()]
+    return _best_first(study.hypotheses, scores.tolist())

@@ -68,6 +68,10 @@ class FittedTokenizer:
         pieces = [(name, own.get(name, score)) for name, score in (own | theirs).items() if name not in _SPECIAL]
         return FittedTokenizer(_with_pieces(Tokenizer.from_str(self._tokenizer.to_str()), pieces))
 
+    def words(self) -> set[str]:
+        """Return the tokens that are whole words in lower case."""
+        return {token[1:] for token in self._tokenizer.get_vocab() if token.startswith("▁") and token.islower()}
+
     def save(self, path: Path) -> None:
         write_text(path, self._tokenizer.to_str())
 

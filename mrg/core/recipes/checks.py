@@ -14,7 +14,7 @@ from mrg.core.recipes.settings import SearchSettings, Stage
 from mrg.core.recipes.wiring import owner
 from mrg.core.registry.options import explain
 
-_NOT_TUNED = ("max_tokens", "consensus", "neighbours", "tune", "batch_size")
+_NOT_TUNED = ("max_tokens", "consensus", "neighbours", "tune", "batch_size", "copy_guard")
 
 
 def _unknown_scores(where: str, named: Iterable[str], scores: list[str] | None) -> Iterator[str]:

@@ -137,6 +137,7 @@ def check_recipe(tree: Tree, source: str) -> Recipe:
     recipe = Recipe(
         data=_section(DataSettings, tree.get("data", {}), "data", problems),
         vocabulary=_section(VocabularySettings, tree.get("vocabulary", {}), "vocabulary", problems),
+        deidentifiers=_listed("deidentifier", tree.get("deidentifiers", DEFAULTS["deidentifiers"]), problems),
         labelers=_listed("labeler", tree.get("labelers", []), problems),
         retriever=retriever,
         encoders=encoders,

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from mrg.core.contracts.components import Fusion, ImageEncoder, Interpreter, TextDecoder, TextEncoder, TokenDecoder
+from mrg.core.contracts.deidentifier import Deidentifier
 from mrg.core.contracts.labeler import Labeler
 from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.reranker import Reranker
@@ -23,6 +24,7 @@ _CONTRACTS: dict[Kind, tuple[type, ...]] = {
     "reranker": (Reranker,),
     "metric": (Metric,),
     "labeler": (Labeler,),
+    "deidentifier": (Deidentifier,),
 }
 _READERS = ("encoder", "fusion", "decoder", "retriever")
 

@@ -26,6 +26,8 @@ AUC = "auc"
 class Recipe:
     data: DataSettings
     vocabulary: VocabularySettings
+    deidentifiers: list[Part]
+    """The plugins that find identifiers, which are replaced in the data and in drafts. With `[]`, none is."""
     labelers: list[Part]
     retriever: Part | None
     encoders: dict[str, Part]
@@ -61,6 +63,7 @@ class Recipe:
     @property
     def parts(self) -> list[Part]:
         return [
+            *self.deidentifiers,
             *self.labelers,
             *filter(None, [self.retriever, self.reranker]),
             *self.components.values(),
@@ -107,6 +110,7 @@ class Recipe:
         return {
             "data": self.data.model_dump(),
             "vocabulary": self.vocabulary.model_dump(),
+            "deidentifiers": [part.as_tree() for part in self.deidentifiers],
             "labelers": [part.as_tree() for part in self.labelers],
             "retriever": self.retriever.as_tree() if self.retriever else None,
             "encoders": {name: part.as_tree() for name, part in self.encoders.items()},

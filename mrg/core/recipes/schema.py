@@ -193,6 +193,7 @@ _DESCRIPTIONS = {
 """For the keys that have no docstring in `Recipe`."""
 
 _BEYOND_TYPES: dict[str, Schema] = {
+    "deidentifiers": {"default": DEFAULTS["deidentifiers"]},
     "metrics": {"default": DEFAULTS["metrics"]},
     "protocol": {"default": PROTOCOL},
     "precision": {"enum": list(PRECISIONS)},

@@ -60,6 +60,8 @@ class SearchSettings(_Section):
     """Their share of the consensus's votes."""
     borrow: Share = 0.0
     """Their share in each token's probability, by how their reports go on from the draft's last tokens."""
+    copy_guard: bool = True
+    """Keep what one training patient alone has out of drafts. If false, such a draft is only marked."""
     tune: dict[str, Annotated[list[int | float], Field(min_length=1)]] = {}
     """Keys of this section and values for each. After training, the best combination on validation is kept."""
     batch_size: PositiveInt = 64
@@ -67,7 +69,7 @@ class SearchSettings(_Section):
 
     def plain(self) -> "SearchSettings":
         """Return the settings of the beam search alone, with which checkpoints are validated."""
-        return self.model_copy(update={"samples": 0, "consensus": {}, "borrow": 0.0})
+        return self.model_copy(update={"samples": 0, "consensus": {}, "borrow": 0.0, "copy_guard": False})
 
 
 class Stage(_Section):

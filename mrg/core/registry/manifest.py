@@ -12,7 +12,17 @@ from mrg.core.io.yaml import parse
 
 API_VERSION = 1
 Kind = Literal[
-    "encoder", "fusion", "decoder", "interpreter", "retriever", "reranker", "metric", "protocol", "labeler", "dataset"
+    "encoder",
+    "fusion",
+    "decoder",
+    "interpreter",
+    "retriever",
+    "reranker",
+    "metric",
+    "protocol",
+    "labeler",
+    "dataset",
+    "deidentifier",
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 FILE = "registry.yaml"

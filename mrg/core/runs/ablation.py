@@ -56,7 +56,7 @@ def draft_swapped(
         raise MrgError(f"{folder.path} cannot draft '{lacking[0]}' again: {data} has no usable image of it.")
     index = RetrievalIndex(history, predictor.bank)
     wanted = index.with_priors(predictor.retriever, [by_id[id] for id in ids], generator.search.neighbours)
-    drafts = {}
+    wanted, drafts = list(map(predictor.redacted, wanted)), {}
     for swap in swaps:
         with events.task(f"Drafting with other {swap}", len(wanted)) as advance:
             drafts[swap] = [each.report for each in generator.generate(swapped(wanted, swap), advance=advance)]

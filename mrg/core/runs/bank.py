@@ -70,6 +70,11 @@ class BankFolder:
             raise ValueError(f"its bank lists {len(samples)} of {len(tensors['embeddings'])} studies")
         return Bank(samples, tensors["embeddings"].to(device), tensors.get("topics"), provider)
 
+    def reports(self) -> list[str]:
+        """Read the reports alone. A run without a bank has none."""
+        lines = self._studies.read_bytes().splitlines() if self._studies.exists() else []
+        return [json.loads(line)["report"] for line in lines]
+
     def image_shards(self, encoder: str, samples: Sequence[Sample]) -> dict[Path, list[ImageRef]]:
         """Return the files that are to hold the samples' images for this encoder, each with its images."""
         images = list(dict.fromkeys(image for sample in samples for image in sample.images if image))

@@ -20,6 +20,7 @@ from mrg.core.errors import MrgError
 from mrg.core.evaluation.topics import classifier_scores
 from mrg.core.files import make_private_folder, write_json, write_jsonl, write_text
 from mrg.core.generation.generator import Generator
+from mrg.core.generation.wording import WordingIndex
 from mrg.core.io.tensors import save_weights
 from mrg.core.io.yaml import dump
 from mrg.core.modeling.retrieval import Bank
@@ -146,7 +147,7 @@ class _Build:
     def _train(self, generator: Generator, train: StudyDataset, val: StudyDataset) -> Generator:
         if isinstance(decoder := generator.model.parts.get("decoder"), TextDecoder):
             reports = [sample.study.report for sample in train.samples]
-            decoder.fit(Corpus(reports, lambda: cast(str, self.scorer.constant)))
+            decoder.fit(Corpus(reports, lambda: self.experiment.redacted_report(cast(str, self.scorer.constant))))
         validator = Validator(val, self.experiment.metrics, self.events, self.distributed)
         records = [
             Trainer(
@@ -161,6 +162,8 @@ class _Build:
             ).fit()
             for number in range(len(generator.members))
         ]
+        if self.recipe.decoder:
+            generator = replace(generator, wording=WordingIndex.fit(sample.study for sample in train.samples))
         tuned, trials = validator.tune(generator)
         self.record |= {"stages": records[0], "other_members": records[1:], "tuning": trials}
         return tuned
@@ -175,6 +178,8 @@ class _Build:
         folder = self.folder
         for number, member in enumerate(generator.members):
             save_weights(member, folder.of_member(folder.weights, number))
+        if generator.wording:
+            generator.wording.save(folder.wording)
         if self.recipe.search.consensus:
             write_json(folder.reports, generator.utility.reports)
         make_private_folder(folder.components)  # Plugins write here, with whatever permissions they like.

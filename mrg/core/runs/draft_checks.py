@@ -1,21 +1,26 @@
-"""The checks that give a draft its warnings: unsupported statements, unfamiliar or altered images and copied text."""
+"""The checks that give a draft its warnings: unsupported statements, doubtful images, copies and identifiers."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from mrg.core.contracts.components import ImageEncoder, TextDecoder
+from mrg.core.contracts.study import Study
+from mrg.core.data.identifiers import Redactor, redacted
 from mrg.core.data.messages import made_grey, other_files, unwindowed
 from mrg.core.data.samples import Sample
 from mrg.core.data.views import view_name, views_of
 from mrg.core.errors import MrgError
 from mrg.core.generation.draft import Draft
 from mrg.core.generation.generator import Generator
-from mrg.core.generation.mbr import private_reports
+from mrg.core.generation.wording import WordingIndex
 from mrg.core.modeling.model import Model
+from mrg.core.modeling.retrieval import Bank
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.ood import OodDetector
-from mrg.core.text import collapse_spaces
+from mrg.core.text import BLANK, collapse_spaces
 
 _COMPARES = re.compile(
     r"\b(?:unchanged|stable|interval|compared (?:to|with)|in comparison|again (?:seen|noted|demonstrated)"
@@ -78,7 +83,8 @@ def refuse_copy(draft: Draft) -> None:
 
 
 class DraftChecker:
-    def __init__(self, generator: Generator, folder: RunFolder) -> None:
+    def __init__(self, generator: Generator, folder: RunFolder, redactor: Redactor, bank: Bank | None) -> None:
+        self._folder, self._redactor, self._bank = folder, redactor, bank
         self._generator, self._recipe = generator, generator.model.recipe
         self._detector = OodDetector.load(folder.familiarity)
         self._saved: dict[int, list[Path]] = {}
@@ -86,8 +92,9 @@ class DraftChecker:
         for path in filter(Path.is_file, folder.components.rglob("*")):
             self._saved.setdefault(path.stat().st_size, []).append(path)
 
-    def check(self, sample: Sample, report: str) -> tuple[dict[str, str], float | None]:
-        """Return the draft's warnings by kind, and the out-of-distribution score of the sample's images."""
+    def check(self, sample: Sample, draft: Draft) -> tuple[Draft, float | None]:
+        """Return the draft with its warnings and without what it may not say, and its out-of-distribution score."""
+        report, about_text = self._safe_text(sample, draft.report)
         warnings, distance = dict(unsupported_statements(report, sample, self._recipe.data.views)), None
         warnings.update(_image_warnings(self._generator.model, sample))
         if self._detector and sample.digests:
@@ -96,20 +103,54 @@ class DraftChecker:
             )
             if distance > 1:
                 warnings["unfamiliar"] = "The image is far from all training images. Do not rely on this draft."
-        if self._is_copied(sample, report):
+        return replace(
+            draft,
+            report=report,
+            warnings={**sample.warnings, **warnings, **about_text},
+            unread_images=sample.unread_images,
+        ), distance
+
+    @cached_property
+    def _wording(self) -> WordingIndex | None:
+        """The generator's, or else one made from the reports that a run of format 1 keeps."""
+        if self._generator.wording or not self._recipe.decoder:
+            return self._generator.wording
+        if self._bank:
+            return WordingIndex.fit(sample.study for sample in self._bank.samples)
+        reports = self._generator.utility.reports
+        return (
+            WordingIndex.fit(Study(str(n), str(n), report=text) for n, text in enumerate(reports)) if reports else None
+        )
+
+    def _safe_text(self, sample: Sample, report: str) -> tuple[str, dict[str, str]]:
+        """Blank copied wording and identifiers, and warn of what was done or could not be."""
+        generator, wording, own, warnings = self._generator, self._wording, sample.own_reports(), {}
+        is_text = self._recipe.decoder_is(TextDecoder)
+        if wording and wording.copied(report, own) is not None:
+            if generator.wording and generator.search.copy_guard and not is_text:
+                report = wording.withhold(report, own)
+                warnings["withheld"] = (
+                    f"The model repeated one training patient's report. Write what {BLANK} leaves out."
+                )
+            else:
+                warnings["copied"] = "This draft is another patient's report, word for word or in large part."
+        if is_text and self._is_copied(sample, report):
             warnings["copied"] = "This draft is another patient's report, word for word."
-        elif self._generator.search.borrow and sample.neighbours:
-            warnings["borrowed"] = "This draft takes wording from similar cases. It may state their details."
-        return warnings, distance
+        if wording and generator.search.borrow and not generator.wording and "copied" not in warnings:
+            rare = wording.rare_clauses(report)
+            if any(clause in other.study.report for clause in rare for other, _ in sample.neighbours):
+                warnings["borrowed"] = "This draft takes wording that few patients share from a similar case."
+        if found := self._redactor.find([report]):
+            kinds = ", ".join(dict.fromkeys(each.kind for each in found[0]))
+            warnings["identifier"] = f"The model wrote what may identify somebody ({kinds}). It was taken out."
+            report = redacted(report, found[0])
+        return report, warnings
 
     def _is_copied(self, sample: Sample, report: str) -> bool:
-        """Tell whether the draft is another patient's report, word for word."""
+        """Tell whether a text decoder's draft is another patient's report, however many patients have it."""
         text = collapse_spaces(report)
         if any(text == collapse_spaces(prior.study.report) for prior in sample.priors if sample.owns(prior)):
             return False
-        if not self._recipe.decoder_is(TextDecoder):
-            # A token decoder that writes a common normal report has not copied it, though a similar case has the same.
-            return bool(self._generator.search.borrow) and text in private_reports(sample)
         if any(collapse_spaces(prior.study.report) in text for prior in sample.priors if not sample.owns(prior)):
             return True
         # Without a prior, a baseline repeats the training report that it saved.

@@ -3,8 +3,10 @@
 import hashlib
 import json
 import random
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +20,7 @@ from mrg.core.contracts.components import Setup, TextDecoder, TokenDecoder
 from mrg.core.contracts.study import Study
 from mrg.core.data.check import accept, check_data
 from mrg.core.data.dataset import StudyDataset
+from mrg.core.data.identifiers import Found, Redactor, count_by_kind, describe_counts, redacted_studies
 from mrg.core.data.loading import load_data
 from mrg.core.data.messages import made_grey, unread_images
 from mrg.core.data.samples import COLUMN, INPUT_AXES, Sample, make_samples
@@ -38,7 +41,7 @@ from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.predictor import make_generator
 from mrg.core.runs.prepared import Prepared
 from mrg.core.runs.warm_start import WarmStart
-from mrg.core.text import collapse_spaces
+from mrg.core.text import BLANK, collapse_spaces
 
 _BLOCK = 1024
 
@@ -71,11 +74,7 @@ class Splits:
         self.data = accept(checked, recipe.data, events)
         self.samples = make_samples(self.data.studies, checked.images)
         self.image_counts = replace(checked, data=self.data).image_counts()
-        self.train = [sample for sample in self.samples if sample.study.split == "train"]
-        self.val, self.test = (
-            [sample for sample in self.samples if sample.study.split == split and sample.study.scored]
-            for split in ("val", "test")
-        )
+        self._divide()
         for split, samples in (("train", self.train), ("val", self.val)):
             if not samples:
                 raise MrgError(
@@ -84,6 +83,21 @@ class Splits:
                 )
         for name in recipe.text_columns:
             _check_column(name, [sample.study for sample in self.train])
+
+    def _divide(self) -> None:
+        self.train = [sample for sample in self.samples if sample.study.split == "train"]
+        self.val, self.test = (
+            [sample for sample in self.samples if sample.study.split == split and sample.study.scored]
+            for split in ("val", "test")
+        )
+
+    def redacted(self, found: Found) -> "Splits":
+        """Return a copy whose samples are without these identifiers. Its `data` stays the data's own."""
+        other, studies = copy(self), redacted_studies(self.data.studies, found)
+        pairs = zip(self.samples, studies, strict=True)
+        other.samples = [each if study is each.study else replace(each, study=study) for each, study in pairs]
+        other._divide()
+        return other
 
     @cached_property
     def fingerprint(self) -> str:
@@ -122,13 +136,24 @@ class Experiment:
         with noting_made() as made:
             self.metrics = [part.make() for part in recipe.metrics]
             self._labelers = [(part.use, part.make()) for part in recipe.labelers]
-            self.splits = Splits(recipe, path, events, distributed)
+            raw = self._raw = Splits(recipe, path, events, distributed)
         self.plugins = [*(part.plugin for part in recipe.parts if part.plugin), find_protocol(recipe.protocol), *made]
         """The recipe's own, those that they build on, and the reader of the data."""
-        self.train, self.val, self.test = self.splits.train, self._val_sample(), self.splits.test
 
-        self.key = hashlib.sha256(json.dumps([self.splits.fingerprint, recipe.essence()]).encode()).hexdigest()
+        self.key = hashlib.sha256(json.dumps([raw.fingerprint, recipe.essence()]).encode()).hexdigest()
         self.prepared = Prepared.load(resumed.prepared, self.key) if resumed else None
+        self.identifiers = (
+            self.prepared.identifiers if self.prepared else distributed.run_on_main(self._find_identifiers)
+        )
+        self.splits = raw.redacted(self.identifiers)
+        """Nothing is fitted on, and nothing stored of, any other texts than these."""
+        self.train, self.val, self.test = self.splits.train, self._val_sample(), self.splits.test
+        self._identifier_counts = count_by_kind(raw.data.studies, self.identifiers)
+        if self.identifiers:
+            events.warn(
+                f"The texts hold likely identifiers: {describe_counts(self._identifier_counts)}. Signatures are "
+                f"removed and the rest become {BLANK}, except in the references that drafts are scored against."
+            )
         self.topics = self.prepared.topics if self.prepared else self._fitted_labelers.names
         self.reads_indications = recipe.init_from is not None or any(each.study.indication for each in self.train)
         if recipe.reads("indication") and not self.reads_indications:
@@ -166,6 +191,16 @@ class Experiment:
         if counts["colour"] and encoders:
             self._events.warn(made_grey(counts["colour"], counts["read"], encoders))
         return counts["colour"] if encoders else 0
+
+    def _find_identifiers(self) -> Found:
+        with self._events.task("Finding identifiers", 1):
+            return Redactor([part.make() for part in self.recipe.deidentifiers]).find_in(self._raw.data.studies)
+
+    def redacted_report(self, report: str) -> str:
+        """Return a training report, which the scorer has in composed form, without its identifiers."""
+        pairs = zip(self._raw.train, self.train, strict=True)
+        raw, redacted = next(pair for pair in pairs if unicodedata.normalize("NFC", pair[0].study.report) == report)
+        return report if redacted is raw else redacted.study.report
 
     def _val_sample(self) -> list[Sample]:
         """Draw the studies that validate. Runs with different seeds share them."""
@@ -229,8 +264,12 @@ class Experiment:
 
     def scorer(self) -> Scorer:
         """Make the test split's scorer. It fits the metrics, which may fetch weights, so a dry run makes none."""
-        train, val, test = ([each.study for each in split] for split in (self.train, self.splits.val, self.test))
-        return Scorer(self.metrics, self.recipe.protocol, test, train=train, val=val, target=self.recipe.data.target)
+        raw = self._raw
+        train, val, test, fit_on = (
+            [each.study for each in split] for split in (raw.train, raw.val, raw.test, self.train)
+        )
+        protocol, target = self.recipe.protocol, self.recipe.data.target
+        return Scorer(self.metrics, protocol, test, train=train, val=val, target=target, fit_on=fit_on)
 
     def inputs(self) -> list[str]:
         """List what the drafts can depend on: through an encoder, through retrieval, or as a prior's text."""
@@ -255,6 +294,7 @@ class Experiment:
             "excluded": dict(Counter(each.reason for each in splits.data.excluded)),
             "truncated": self.truncated,
             "image_counts": splits.image_counts | {"made_grey": self._made_grey},
+            "identifiers": self._identifier_counts,
         }
 
     def describe(self) -> dict[str, Any]:

@@ -36,6 +36,7 @@ class RunFolder:
         self.report = path / "report.html"
         self.familiarity = path / "familiarity.safetensors"
         self.reports = path / "training-reports.json"
+        self.wording = path / "wording.safetensors"
         self.log = path / "log.jsonl"
         self.checkpoint = path / "checkpoint.safetensors"
         self.prepared = path / "prepared.safetensors"
@@ -109,6 +110,7 @@ class RunFolder:
         members = [*self.path.glob("weights-[0-9]*.safetensors"), *self.path.glob("checkpoint-[0-9]*.safetensors")]
         for file in (
             self.prepared,
+            self.wording,
             *files,
             *members,
             self.reports,

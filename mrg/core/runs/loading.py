@@ -1,7 +1,9 @@
 """Opening a finished run from its folder, and any base model that it refers to: no training data, and no code."""
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +14,42 @@ from safetensors import SafetensorError
 
 from mrg.core.contracts.components import Setup
 from mrg.core.contracts.retriever import FittedRetriever
+from mrg.core.data.identifiers import Redactor
 from mrg.core.device import check_precision
 from mrg.core.errors import MrgError
+from mrg.core.generation.wording import WordingIndex
 from mrg.core.io.tensors import load_weights
 from mrg.core.modeling.model import make_ensemble
 from mrg.core.modeling.tokenizer import FittedTokenizer
+from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.settings import SearchSettings
 from mrg.core.runs.bank import BankFolder
 from mrg.core.runs.fitted import read_state, with_reranker
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.predictor import Predictor, make_generator
 from mrg.core.runs.saved_recipe import saved_recipe
+from mrg.core.text import BLANK
 
-_BATCH = 32
+_BATCH, _REPORTS_SEARCHED = 32, 500
+
+
+def _topics(
+    folder: RunFolder, record: Mapping[str, Any], recipe: Recipe, vocabulary: FittedTokenizer
+) -> tuple[str, ...]:
+    """Return the run's topics. Those of format 1 were mined from raw texts, so one that names anybody is blanked."""
+    topics, ordinary = tuple(record["topics"]), vocabulary.words()
+    doubtful = [topic for topic in topics if not ordinary.issuperset(topic.split())]
+    if record["format"] > 1 or not doubtful or not recipe.labelers:
+        return topics
+    reports = json.loads(folder.reports.read_bytes()) if folder.reports.exists() else BankFolder(folder.bank).reports()
+    texts = [*reports[:_REPORTS_SEARCHED], *topics]
+    found = Redactor([part.make() for part in recipe.deidentifiers], ordinary).find(texts)
+    spans = (texts[n][each.start : each.end] for n, own in found.items() for each in own)
+    named = {word for span in spans for word in re.findall(r"\w+", span.lower())} - ordinary
+    return tuple(
+        f"{BLANK} {number}" if named.intersection(re.findall(r"\w+", topic.lower())) else topic
+        for number, topic in enumerate(topics, 1)
+    )
 
 
 def load_predictor(folder: RunFolder, record: Mapping[str, Any], device: torch.device) -> Predictor:
@@ -35,7 +60,7 @@ def load_predictor(folder: RunFolder, record: Mapping[str, Any], device: torch.d
     retriever = recipe.retriever.make() if recipe.retriever else None
     try:
         vocabulary, priors = FittedTokenizer.load(folder.vocabulary), retriever.k if retriever else 0
-        setup = Setup(vocabulary, topics=tuple(record["topics"]), priors=priors, pretrained=False)
+        setup = Setup(vocabulary, topics=_topics(folder, record, recipe, vocabulary), priors=priors, pretrained=False)
         saved = {name: folder.components / name for name in recipe.components}
         members = make_ensemble(recipe, setup, saved, half_features=record["format"] > 1)
         for number, member in enumerate(members):
@@ -46,11 +71,13 @@ def load_predictor(folder: RunFolder, record: Mapping[str, Any], device: torch.d
         blanked = () if "indication" in record.get("inputs", ["indication"]) else ("indication",)
         generator = make_generator(members, device, search, record["max_tokens"], reports, blanked, banked=bank.pixels)
         generator = with_reranker(generator, folder.reranker)
+        if record["format"] > 1 and recipe.decoder and "shared" not in record:
+            generator = replace(generator, wording=WordingIndex.load(folder.wording))
         if isinstance(retriever, FittedRetriever):
             retriever.load_state(read_state(folder.retriever, device))
         finder = recipe.wiring.finder
         similar = bank.read(generator.collator.providers[finder], device) if finder else None
-        return Predictor(folder, generator, retriever, similar, record["data"]["synthetic"])
+        return Predictor(folder, generator, retriever, similar, record["data"]["synthetic"], record["format"] > 1)
     except torch.OutOfMemoryError as error:
         raise MrgError(f"The run {folder.path} does not fit in the GPU's memory. Use --device cpu.") from error
     except (OSError, SafetensorError, RuntimeError, ValueError, KeyError, TypeError) as error:

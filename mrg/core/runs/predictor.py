@@ -13,6 +13,7 @@ from mrg.core.contracts.retriever import Retriever
 from mrg.core.data.batches import Collator
 from mrg.core.data.feature_store import FeatureStore, folder_for
 from mrg.core.data.features import FeatureProvider, prepared_probe
+from mrg.core.data.identifiers import Redactor, redacted_studies
 from mrg.core.data.samples import Sample
 from mrg.core.device import memory_advice
 from mrg.core.errors import MrgError, suggest
@@ -21,6 +22,7 @@ from mrg.core.generation.generator import Generator
 from mrg.core.generation.utility import Utility
 from mrg.core.modeling.model import Model
 from mrg.core.modeling.retrieval import BLOCK, Bank, RetrievalIndex
+from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.settings import SearchSettings
 from mrg.core.registry.events import Events
 from mrg.core.runs.draft_checks import DraftChecker, refuse_copy
@@ -80,11 +82,33 @@ class Prediction(NamedTuple):
 
 class Predictor:
     def __init__(
-        self, folder: RunFolder, generator: Generator, retriever: Retriever | None, bank: Bank | None, synthetic: bool
+        self,
+        folder: RunFolder,
+        generator: Generator,
+        retriever: Retriever | None,
+        bank: Bank | None,
+        synthetic: bool,
+        trained_redacted: bool = True,
     ) -> None:
+        """`trained_redacted` is false for a run of format 1, whose model and bank have met identifiers."""
         self.folder, self.generator, self.retriever, self.bank = folder, generator, retriever, bank
         self.recipe, self.synthetic = generator.model.recipe, synthetic
-        self._checker = DraftChecker(generator, folder)
+        deidentifiers = [part.make() for part in self.recipe.deidentifiers]
+        self.redactor = Redactor(deidentifiers, FittedTokenizer.load(folder.vocabulary).words())
+        self._trained_redacted, self._checker = trained_redacted, DraftChecker(generator, folder, self.redactor, bank)
+
+    def redacted(self, sample: Sample) -> Sample:
+        """Take identifiers out of the study's texts and history, as in training; for format 1, out of similar cases."""
+        now = self._trained_redacted
+        chosen = [*[sample] * now, *(prior for prior in sample.priors if sample.owns(prior) == now)]
+        studies = [each.study for each in chosen]
+        # Its own report, if the data has one, must not sway what the model reads.
+        unseen = replace(sample.study, report="", findings="", impression="")
+        if not (found := self.redactor.find_in([unseen if each is sample.study else each for each in studies])):
+            return sample
+        changed = dict(zip(chosen, redacted_studies(studies, found), strict=True))
+        priors = tuple(replace(prior, study=changed[prior]) if prior in changed else prior for prior in sample.priors)
+        return replace(sample, study=changed.get(sample, sample.study), priors=priors)
 
     def predict(
         self,
@@ -101,11 +125,10 @@ class Predictor:
             # In blocks, so that features computed for retrieval are still in memory for drafting.
             for begin in range(0, len(samples), BLOCK):
                 block = index.with_priors(self.retriever, samples[begin : begin + BLOCK], generator.search.neighbours)
+                block = list(map(self.redacted, block))
                 drafts = generator.generate(block, synthetic or self.synthetic, advance)
                 for sample, draft in zip(block, drafts, strict=True):
-                    warnings, distance = self._checker.check(sample, draft.report)
-                    draft = replace(draft, warnings={**sample.warnings, **warnings}, unread_images=sample.unread_images)
-                    yield Prediction(sample, draft, distance)
+                    yield Prediction(sample, *self._checker.check(sample, draft))
 
     def samples_of(self, given: StudyInput) -> list[Sample]:
         """Read a study that is given as files, and then its priors. It may run in any thread."""
@@ -124,7 +147,10 @@ class Predictor:
         """Draft a batch of results of `samples_of`. After the block, no provider holds anything of those studies."""
         every = [sample for samples in batch for sample in samples]
         try:
-            predictions = self.predict([samples[0] for samples in batch], every, Events())
+            predictions = list(self.predict([samples[0] for samples in batch], every, Events()))
+            every += [
+                read for each in predictions for read in (each.sample, *filter(each.sample.owns, each.sample.priors))
+            ]
             yield [
                 each._replace(unread=unread_inputs(self.generator, each.sample, samples[1:]))
                 for each, samples in zip(predictions, batch, strict=True)

@@ -195,7 +195,9 @@ class Preparation:
                 self.distributed.map_blocks("Retrieving", find, wanted, BLOCK, self.events)
             ):
                 priors[row, : len(found)], scores[row, : len(found)] = found, alike
-        prepared = Prepared(experiment.topics, experiment.tokens, experiment.labels, priors, scores)
+        prepared = Prepared(
+            experiment.identifiers, experiment.topics, experiment.tokens, experiment.labels, priors, scores
+        )
         self.distributed.run_on_main(lambda: prepared.save(self.folder.prepared, experiment.key))
         return prepared
 

@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from xxhash import xxh3_64
 
+from mrg.core.contracts.deidentifier import Identifier
+from mrg.core.data.identifiers import Found
 from mrg.core.io.tensors import save_tensors
 
-_ARRAYS = ("tokens", "lengths", "labels", "priors", "scores")
+_ARRAYS = ("tokens", "lengths", "labels", "priors", "scores", "spans")
 
 
-def _checksum(key: str, topics: str, arrays: list[NDArray[np.generic]]) -> str:
-    checksum = xxh3_64((key + topics).encode())
+def _checksum(key: str, names: str, arrays: list[NDArray[np.generic]]) -> str:
+    checksum = xxh3_64((key + names).encode())
     for array in arrays:
         checksum.update(array.tobytes())
     return checksum.hexdigest()
@@ -24,6 +26,8 @@ def _checksum(key: str, topics: str, arrays: list[NDArray[np.generic]]) -> str:
 
 @dataclass(frozen=True)
 class Prepared:
+    identifiers: Found
+    """Where they stand, and their kinds; never what they are."""
     topics: tuple[str, ...]
     tokens: list[NDArray[np.int32]]
     labels: NDArray[np.int8]
@@ -34,10 +38,21 @@ class Prepared:
 
     def save(self, path: Path, key: str) -> None:
         """Write the file. `key` stands for the recipe and the data."""
-        lengths, topics = np.array([len(ids) for ids in self.tokens]), json.dumps(self.topics)
-        arrays = [np.concatenate(self.tokens), lengths, self.labels, self.priors, self.scores]
+        kinds = sorted({each.kind for found in self.identifiers.values() for each in found})
+        spans = [
+            (n, each.start, each.end, kinds.index(each.kind)) for n, found in self.identifiers.items() for each in found
+        ]
+        lengths, names = np.array([len(ids) for ids in self.tokens]), json.dumps([self.topics, kinds])
+        arrays = [
+            np.concatenate(self.tokens),
+            lengths,
+            self.labels,
+            self.priors,
+            self.scores,
+            np.array(spans, np.int64),
+        ]
         tensors = dict(zip(_ARRAYS, map(torch.from_numpy, arrays), strict=True))
-        save_tensors(tensors, path, {"topics": topics, "checksum": _checksum(key, topics, arrays)})
+        save_tensors(tensors, path, {"names": names, "checksum": _checksum(key, names, arrays)})
 
     @classmethod
     def load(cls, path: Path, key: str) -> "Prepared | None":
@@ -47,7 +62,10 @@ class Prepared:
                 facts, arrays = file.metadata() or {}, [file.get_tensor(name) for name in _ARRAYS]
         except (OSError, SafetensorError):
             return None
-        if facts.get("checksum") != _checksum(key, facts.get("topics", ""), arrays):
+        if facts.get("checksum") != _checksum(key, facts.get("names", ""), arrays):
             return None
-        tokens, lengths, labels, priors, scores = arrays
-        return cls(tuple(json.loads(facts["topics"])), np.split(tokens, lengths.cumsum()[:-1]), labels, priors, scores)
+        (topics, kinds), (tokens, lengths, labels, priors, scores, spans) = json.loads(facts["names"]), arrays
+        found: Found = {}
+        for place, start, end, kind in spans.tolist():
+            found.setdefault(place, []).append(Identifier(start, end, kinds[kind]))
+        return cls(found, tuple(topics), np.split(tokens, lengths.cumsum()[:-1]), labels, priors, scores)

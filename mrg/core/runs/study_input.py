@@ -113,9 +113,10 @@ def _unread_images(sample: Sample, sampled: bool) -> list[str]:
 def unread_inputs(generator: Generator, sample: Sample, earlier: Sequence[Sample]) -> str | None:
     """Return a warning that names what the recipe had no place for, of a drafted study and its `earlier` ones."""
     recipe = generator.model.recipe
-    seen = [sample, *(prior for prior in earlier if prior in sample.priors and recipe.reads("prior.images"))]
+    given = {prior.study.id for prior in sample.priors if sample.owns(prior)}
+    seen = [sample, *(prior for prior in earlier if prior.study.id in given and recipe.reads("prior.images"))]
     left = [name for each in seen for name in _unread_images(each, recipe.data.max_images is not None)]
-    left += [prior.study.id for prior in earlier if prior not in sample.priors]
+    left += [prior.study.id for prior in earlier if prior.study.id not in given]
     reads_indication = recipe.reads("indication") and "indication" not in generator.collator.blanked
     if sample.study.indication and not reads_indication and not recipe.decoder_is(TextDecoder):
         left.append("the indication")

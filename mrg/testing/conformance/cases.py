@@ -25,6 +25,7 @@ _CHECKS: dict[Kind, tuple[str, str]] = {
     "protocol": ("protocols:ProtocolChecks", "shapes repeatable empty"),
     "metric": ("metrics:MetricChecks", "shapes identity repeatable order empty"),
     "labeler": ("labelers:LabelerChecks", "shapes repeatable batch-mates empty"),
+    "deidentifier": ("deidentifiers:DeidentifierChecks", "shapes finds repeatable empty"),
     "dataset": ("datasets:DatasetChecks", "foreign recognises studies repeatable"),
 }
 

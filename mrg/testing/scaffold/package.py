@@ -38,6 +38,7 @@ _SUMMARIES = {
     "interpreter": "A convolution along the report, and the strongest response to each topic.",
     "retriever": "The training studies whose reports have the words that the images predict.",
     "reranker": "The hypothesis whose words best fit those that the images predict.",
+    "deidentifier": "A hospital's own record numbers.",
     "protocol": "Lower case, without punctuation, and with every number alike.",
     "metric": "The F1 of the words that a draft shares with its reference.",
     "labeler": "Findings by keyword, with simple negation.",

@@ -97,7 +97,9 @@ def test_searches_that_draw_alike_share_their_samples_and_draft_as_they_would_al
         generator.search.model_copy(update={"neighbour_share": s, "borrow": b}) for s in (0, 1) for b in (0, 0.5)
     ]
     alone = [tuple(each.report for each in replace(generator, search=search).generate(samples)) for search in searches]
-    monkeypatch.setattr(Generator, "_hypotheses", lambda *given: draws.append(given[-1].borrow) or draw(*given))
+    monkeypatch.setattr(
+        Generator, "_hypotheses", lambda *given, **more: draws.append(given[-1].borrow) or draw(*given, **more)
+    )
     assert list(zip(*generator.compare_searches(samples, searches, lambda _: None), strict=True)) == alone
     assert draws == [0, 0.5] and len(set(alone)) > 2
 

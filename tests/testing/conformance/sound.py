@@ -1,5 +1,6 @@
 """Small plugins that pass every check. Each faulty plugin differs from one of these by its fault alone."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
@@ -290,7 +291,13 @@ class Dataset(sdk.Dataset):
         return Data([self.study(file) for file in sorted(path.glob("*.report"))])
 
 
+class Deidentifier(sdk.Deidentifier):
+    def find(self, texts, known, words):
+        return [[sdk.Identifier(*each.span(), "id") for each in re.finditer(r"\d{8}", text)] for text in texts]
+
+
 SOUND = {
+    Deidentifier: "deidentifier",
     Encoder: "encoder",
     Fusion: "fusion",
     Prototypes: "fusion",

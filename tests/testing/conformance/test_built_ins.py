@@ -50,6 +50,8 @@ def stand_ins(key, request, tmp_path):
         return {"name": fixture("tiny_hub")[HUB[key]]}
     if key == "metric:bertscore":
         return {"model": fixture("bert_folder"), "layer": 1}
+    if key == "deidentifier:hub-ner":
+        pytest.skip("an untrained model finds no names; tests/plugins/test_deidentifiers.py checks the real one")
     if key == "labeler:chexbert":
         heads = torch.nn.ModuleList(torch.nn.Linear(16, classes) for classes in [4] * 13 + [2])
         bert = hf.BertModel(hf.BertConfig.from_pretrained(base := fixture("bert_folder")))

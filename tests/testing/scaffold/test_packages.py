@@ -8,7 +8,11 @@ from tests.testing.scaffold.packages import check_build, check_own_tests, instal
 
 # Awkward on purpose: a leading digit, keywords of Python and of YAML, a module, and the name of a base class.
 NAMES = dict(
-    zip(KINDS, ["3d-cnn", "class", "token", "no", "My_Nearest", "best", "json", "text", "007", "null"], strict=True)
+    zip(
+        KINDS,
+        ["3d-cnn", "class", "token", "no", "My_Nearest", "best", "json", "text", "007", "null", "re"],
+        strict=True,
+    )
 )
 
 

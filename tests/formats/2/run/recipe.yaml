@@ -4,9 +4,13 @@ data:
   columns: {}
   target: auto
   views: [frontal]
+  max_images: null
+  window: file
   split_seed: 0
   skip_bad: false
 vocabulary: {kind: words, size: 8000, min_count: 2}
+deidentifiers:
+- {use: mrg-toolkit:rules}
 labelers:
 - {use: columns, names: null}
 retriever: {use: history-similar, k: 3, standardise: false, topic_weight: 0.0, reads: image}
@@ -18,6 +22,7 @@ encoders:
     size: 32
     drop_blocks: 3
     grid: 2
+    colour: false
     frozen: true
     reads: [images, prior.images]
   report:
@@ -78,8 +83,11 @@ stages:
     log_steps: 100
     checkpoint_steps: 1000
     optimizer: adam
+    optimizer_options: {}
     lr: 0.02
     schedule: cosine
+    schedule_options: {}
+    warmup: null
     lr_factors: {}
     betas: [0.9, 0.999]
     weight_decay: 0.0
@@ -101,8 +109,11 @@ stages:
     log_steps: 100
     checkpoint_steps: 1000
     optimizer: adam
+    optimizer_options: {}
     lr: 0.01
     schedule: constant
+    schedule_options: {}
+    warmup: null
     lr_factors: {}
     betas: [0.9, 0.999]
     weight_decay: 0.0
@@ -125,8 +136,10 @@ search:
   neighbour_temperature: 0.1
   neighbour_share: 0.5
   borrow: 0.0
+  copy_guard: true
   tune: {}
   batch_size: 64
+reranker: null
 metrics:
 - {use: bleu}
 - {use: rouge-l}

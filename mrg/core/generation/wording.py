@@ -1,0 +1,170 @@
+"""An index of the training reports' wording, which tells how many patients share any run of words.
+
+It is a suffix array over hashed words. Case and punctuation are ignored, and a Chinese character counts as half a word.
+"""
+
+import re
+import zlib
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+
+from mrg.core.contracts.study import Study
+from mrg.core.io.tensors import save_tensors
+from mrg.core.text import BLANK
+
+SHARED_BY = 3
+"""Wording may be borrowed if so many training patients share it."""
+_LARGE_PART, _SHORTEST, _LONG_RUN = 0.75, 6, 30
+"""A run that one patient alone has is a copy if it is that share of their report and that long, or this long."""
+_GRAM, _PRIVATE_GRAMS = 4, 8
+"""So is a text with so many runs of four words that only one and the same patient has, wherever they stand."""
+
+_HAN = "\u3400-\u9fff"
+_WORD = re.compile(rf"[{_HAN}]|{BLANK}|[^\W_{_HAN}]+")
+_CLAUSE = re.compile(r"(?:[^.!?;\n。！？；，]|\.(?=\d))+[.!?;\n。！？；，]*")
+_ID = np.dtype(">u4")
+"""Big-endian, so that runs of words compare as their bytes do."""
+
+
+def _hashed(text: str) -> bytes:
+    """Return the ids of a text's words. Zero is left for the end of a report."""
+    return np.array([zlib.crc32(word.lower().encode()) or 1 for word in _WORD.findall(text)], _ID).tobytes()
+
+
+def _suffix_array(ids: NDArray[np.uint32], longest: int) -> NDArray[np.int32]:
+    """Sort the positions by the first `longest` ids from each, doubling the length that is compared."""
+    ranks, compared = np.unique(ids, return_inverse=True)[1].astype(np.int64), 1
+    while compared < longest and ranks.max() + 1 < len(ids):
+        following = np.concatenate([ranks[compared:] + 1, np.zeros(min(compared, len(ids)), np.int64)])
+        ranks, compared = np.unique(ranks * (len(ids) + 1) + following, return_inverse=True)[1], 2 * compared
+    return ranks.argsort(kind="stable").astype(np.int32)
+
+
+class _Match(NamedTuple):
+    report: int
+    """The report that shares the most words."""
+    lengths: list[int]
+    """The longest run that at least one patient has, at least two, and so on."""
+
+
+class WordingIndex:
+    def __init__(
+        self, ids: NDArray[np.uint32], order: NDArray[np.int32], starts: NDArray[np.int64], patients: NDArray[np.int64]
+    ) -> None:
+        """`ids` has the reports end to end, each from its place in `starts`, and `order` is its suffix array."""
+        self._arrays = {"ids": ids.view(np.int32), "order": order, "starts": starts, "patients": patients}
+        self._text, self._order = ids.astype(_ID).tobytes(), order.data
+        self._starts, self._patients = starts.tolist(), patients.tolist()
+        self.shared_part = lru_cache(maxsize=16_384)(self._shared_part)
+
+    @classmethod
+    def fit(cls, train: Iterable[Study]) -> "WordingIndex":
+        holders: dict[str, dict[str, None]] = defaultdict(dict)
+        for study in train:
+            if len(holders[study.report]) < SHARED_BY:  # More copies of a report would tell nothing more.
+                holders[study.report][study.patient] = None
+        numbers: dict[str, int] = {}
+        patients = [numbers.setdefault(patient, len(numbers)) for each in holders.values() for patient in each]
+        rows = [row for text, each in holders.items() for row in [_hashed(text) + bytes(_ID.itemsize)] * len(each)]
+        ids, lengths = np.frombuffer(b"".join(rows), _ID).astype(np.uint32), [len(row) // _ID.itemsize for row in rows]
+        return cls(ids, _suffix_array(ids, max(lengths)), np.cumsum([0, *lengths]), np.array(patients, np.int64))
+
+    def save(self, path: Path) -> None:
+        save_tensors({name: torch.from_numpy(array) for name, array in self._arrays.items()}, path)
+
+    @classmethod
+    def load(cls, path: Path) -> "WordingIndex":
+        arrays = load_file(path)
+        return cls(arrays["ids"].view(np.uint32), arrays["order"], arrays["starts"], arrays["patients"])
+
+    def _run_at(self, position: int, size: int) -> bytes:
+        return self._text[_ID.itemsize * position : _ID.itemsize * position + size]
+
+    def _match(self, query: bytes, patients: int) -> _Match:
+        """Find the longest openings of `query` that up to so many patients have."""
+        size, wanted = len(query), int.from_bytes(query)
+
+        def shared(rank: int) -> int:
+            if not 0 <= rank < len(self._order):
+                return 0
+            differs = int.from_bytes(self._run_at(self._order[rank], size).ljust(size, b"\0")) ^ wanted
+            return (8 * size - differs.bit_length()) // (8 * _ID.itemsize)
+
+        # Runs are less and less alike on both sides of where the query would stand.
+        after = bisect_left(self._order, query, key=lambda position: self._run_at(position, size))
+        sides = [[shared(after - 1), after - 1, -1], [shared(after), after, 1]]
+        lengths: dict[int, int] = {}
+        reports = []
+        while len(lengths) < patients and (side := max(sides))[0]:
+            length, rank, step = side
+            reports.append(bisect_right(self._starts, self._order[rank]) - 1)
+            lengths.setdefault(self._patients[reports[-1]], length)
+            side[:2] = shared(rank + step), rank + step
+        return _Match(reports[0] if reports else -1, [*lengths.values(), *[0] * (patients - len(lengths))])
+
+    def patients_with(self, text: str) -> int:
+        """Count the training patients whose reports contain the text, up to `SHARED_BY`."""
+        query = _hashed(text)
+        return sum(length * _ID.itemsize == len(query) for length in self._match(query, SHARED_BY).lengths)
+
+    def _shared_part(self, report: str) -> str:
+        """Return the clauses of a report that enough patients share to be borrowed."""
+        return "".join(clause for clause in _CLAUSE.findall(report) if self.patients_with(clause) == SHARED_BY).strip()
+
+    def rare_clauses(self, text: str) -> list[str]:
+        """List the clauses that some training patients have, but too few for borrowing."""
+        return [clause.strip() for clause in _CLAUSE.findall(text) if 0 < self.patients_with(clause) < SHARED_BY]
+
+    def copied(self, text: str, own: Sequence[str] = ()) -> range | None:
+        """Return the characters of a text that repeat what one training patient alone has, if there are too many.
+
+        Wording that is also in `own`, the earlier reports of the text's own patient, does not count.
+        """
+        words, query, known = list(_WORD.finditer(text)), _hashed(text), list(map(_hashed, own))
+        weights = [0.5 if "\u3400" <= word[0] <= "\u9fff" else 1 for word in words]
+        private: dict[int, list[int]] = defaultdict(list)
+        for first in range(len(words)):
+            rest = query[_ID.itemsize * first :]
+            report, (length, also_anothers) = self._match(rest, 2)
+            if length == also_anothers or any(rest[: _ID.itemsize * length] in each for each in known):
+                continue
+            weight, whole = sum(weights[first : first + length]), self._starts[report + 1] - self._starts[report] - 1
+            long = weight >= _LONG_RUN or (weight >= _SHORTEST and length >= _LARGE_PART * whole)
+            # Common wording that goes on for a word or two as one report does is not yet that report.
+            if long and (length == whole or length - also_anothers > 2):
+                return range(words[first].start(), words[first + length - 1].end())
+            if also_anothers < _GRAM <= length:
+                (places := private[self._patients[report]]).append(first)
+                if sum(weights[place] for place in places) >= _PRIVATE_GRAMS:
+                    return range(words[places[0]].start(), words[first + length - 1].end())
+        return None
+
+    def withhold(self, text: str, own: Sequence[str] = ()) -> str:
+        """Blank clauses of a text until it is no copy: those that few patients share, else the most common one."""
+        while (span := self.copied(text, own)) is not None:
+            within = [each for each in _CLAUSE.finditer(text) if each.end() > span.start and each.start() < span.stop]
+            clauses = [each for each in within if set(_WORD.findall(each[0])) - {BLANK}]
+            if not clauses:
+                return BLANK
+            rare = [each for each in clauses if self.patients_with(each[0]) < SHARED_BY]
+            for clause in reversed(rare or [max(clauses, key=lambda each: self._occurrences(each[0]))]):
+                words = list(_WORD.finditer(text, clause.start(), clause.end()))
+                text = text[: words[0].start()] + BLANK + text[words[-1].end() :]
+        return text
+
+    def _occurrences(self, text: str) -> int:
+        query = _hashed(text)
+        first, last = (
+            find(self._order, query, key=lambda at: self._run_at(at, len(query)))
+            for find in (bisect_left, bisect_right)
+        )
+        return last - first
