@@ -1,6 +1,6 @@
 """How many planted identifiers a de-identifier finds, and how many words of untouched reports it changes.
 
-    python -m benchmarks.identifier_recall DATA [--language zh] [--part development] [--ner] [--show]
+    python benchmarks/identifier_recall.py DATA [--language zh] [--part development] [--ner] [--show]
 
 An identifier counts as found only if all its letters and digits are. No names are given as known.
 """
@@ -11,7 +11,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.identifiers import plant
+from identifiers import plant
+
 from mrg.cli.common import print_table
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings

@@ -4,6 +4,6 @@ Write rules against the part "development". The part "held-out" has other names,
 patterns and formats are its own: whoever writes rules should not read `held_out.py`.
 """
 
-from benchmarks.identifiers.planting import Planted, Span, plant
+from .planting import Planted, Span, plant
 
 __all__ = ["Planted", "Span", "plant"]

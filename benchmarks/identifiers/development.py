@@ -1,6 +1,6 @@
 """The part to write rules against. Every person, number and address is invented."""
 
-from benchmarks.identifiers.material import Material, items
+from .material import Material, items
 
 ENGLISH = Material(
     given=items(

@@ -1,7 +1,7 @@
 """The part to measure with. Do not read it if you write rules. Every person, number and address is invented."""
 
-from benchmarks.identifiers import development
-from benchmarks.identifiers.material import Material, items
+from . import development
+from .material import Material, items
 
 _ENGLISH = Material(
     given=items(

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal
 
-from benchmarks.identifiers import development, held_out
-from benchmarks.identifiers.material import Material
+from . import development, held_out
+from .material import Material
 
 Kind = Literal["name", "date", "phone", "id", "address", "email"]
 

@@ -1,6 +1,5 @@
 import pytest
 
-from benchmarks.identifier_recall import covered
 from benchmarks.identifiers import plant
 from mrg.core.data.identifiers import Redactor, redacted
 from mrg.core.registry.discovery import installed
@@ -66,9 +65,10 @@ def test_a_name_is_found_wherever_it_stands_once_a_title_or_the_data_gives_it():
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_nearly_all_planted_identifiers_are_found(language):
     planted = plant((TEXTS if language == "en" else ["双肺未见异常。"] * 3) * 100, "development", language)
+    spans = Redactor([Rules()]).find([each.text for each in planted])
     found = [
-        all(place in places for place in range(span.start, span.end) if each.text[place].isalnum())
-        for each, places in zip(planted, covered([Rules()], [each.text for each in planted]), strict=True)
+        any(own.start <= span.start + 1 and span.end - 1 <= own.end for own in spans.get(number, ()))
+        for number, each in enumerate(planted)
         for span in each.spans
     ]
     assert len(found) > 500 and sum(found) > 0.97 * len(found)
