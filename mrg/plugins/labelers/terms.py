@@ -2,37 +2,53 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from mrg.plugins.labelers.phrases.runs import is_unspaced, runs_of, spell
+from mrg.plugins.labelers.phrases.runs import Clause, clauses_of, follows_prefix, is_unspaced, spell
 from mrg.sdk import Labeler, MrgError, State
 
 Terms = Annotated[list[str], Field(min_length=1)]
-_CLAUSE_END = re.compile(r"[,;，；。]|\.(?!\d)")
 
 
 def _pattern(terms: Sequence[str]) -> re.Pattern[str]:
     spelled = []
     for term in terms:
-        if len(runs := list(runs_of(term))) != 1:
+        clauses = list(clauses_of(term))
+        if len(clauses) != 1 or not any(character.isalnum() for character in term):
             raise MrgError(
-                f"The term '{term}' must be content words only: no 'of', 'the', 'no', number or mark within."
+                f"The term '{term}' could never match. It needs a letter or digit, and must lie within one clause: "
+                "no comma, semicolon or full stop within. Give several terms as a list."
             )
-        text = spell(runs[0].units)
-        spelled.append(("" if is_unspaced(text) else r"\b") + re.escape(text))
-    return re.compile("|".join(spelled))
+        text = spell(token.text for token in clauses[0])
+        # After a Chinese character, a Latin word begins without a space.
+        spelled.append(("" if is_unspaced(text) else "(?<![0-9a-z\u00c0-\u0dff])") + re.escape(text))
+    # A lookahead, so that matches may overlap.
+    return re.compile(f"(?={'|'.join(spelled)})")
+
+
+def _spell_out(clause: Clause) -> tuple[str, list[bool]]:
+    """Return a clause's text, and for each character whether a term that begins there is negated."""
+    text = spell(token.text for token in clause)
+    negated: list[bool] = []
+    for token in clause:
+        start = text.index(token.text, len(negated))
+        negated += [token.negated or follows_prefix(text, start)] * (start + 1 - len(negated))
+        # A term may begin within a cue: 探及血流 in 未探及血流.
+        negated += [token.negated or token.kind == "negation"] * (len(token.text) - 1)
+    return text, negated
 
 
 class TermLabeler(Labeler):
     """A topic is positive where a clause has one of its terms, and negative where it has them only under a negation.
 
-    topics: for each topic its terms, such as `{nodule: [nodul, mass]}`. A term matches the beginning of a word.
-        With several lists, such as `[[left], [lung, lobe]]`, one clause must have a term of each.
-        Negation is known for English, Spanish and Chinese.
+    topics: for each topic its terms, such as `{nodule: [nodul, mass]}`. A term is matched whole, from the
+        beginning of a word. With several lists, such as `[[left], [lung, lobe]]`, one clause must have a term of
+        each. Negation is known for English, Spanish and Chinese.
     """
 
     def __init__(
@@ -44,16 +60,21 @@ class TermLabeler(Labeler):
             for given in topics.values()
         ]
 
+    def _state(self, clause: Clause) -> list[State]:
+        text, negated = _spell_out(clause)
+        states = []
+        for patterns in self._patterns:
+            uses = [{negated[found.start()] for found in pattern.finditer(text)} for pattern in patterns]
+            affirmed = all(False in use for use in uses)
+            states.append(State.POSITIVE if affirmed else State.NEGATIVE if all(uses) else State.UNMENTIONED)
+        return states
+
     def label(self, reports: Sequence[str]) -> NDArray[np.int8]:
         states = np.full((len(reports), len(self.topics)), State.UNMENTIONED, dtype=np.int8)
+        state_of = cache(self._state)  # Reports repeat their clauses.
         for row, report in zip(states, reports, strict=True):
-            for clause in _CLAUSE_END.split(report):
-                runs = list(runs_of(clause))
-                mentioned = " | ".join(spell(run.units) for run in runs)
-                affirmed = " | ".join(spell(run.units) for run in runs if not run.negated)
-                for column, patterns in enumerate(self._patterns):
-                    if all(pattern.search(affirmed) for pattern in patterns):
-                        row[column] = State.POSITIVE
-                    elif row[column] != State.POSITIVE and all(pattern.search(mentioned) for pattern in patterns):
-                        row[column] = State.NEGATIVE
+            for clause in clauses_of(report):
+                for column, state in enumerate(state_of(clause)):
+                    if state != State.UNMENTIONED and row[column] != State.POSITIVE:
+                        row[column] = state
         return states

@@ -82,6 +82,11 @@ def test_chinese_states(report, expected):
     assert state(fitted(CHINESE), report, "磨玻璃影") == expected
 
 
+def test_chinese_topics_are_whole_words_without_placeholders_or_the_sites_of_denials():
+    labeler = fitted(dozen("", "_Loc_见一无回声结节_2DS_。", "左侧腋下未探及淋巴结。", "回声不均匀。"))
+    assert labeler.topics == ("无回声结节", "回声不均匀")
+
+
 def test_a_plural_is_its_singular():
     labeler = fitted(dozen("", "Patchy opacities. "))
     assert state(labeler, "A patchy opacity.", "patchy opacities") == State.POSITIVE

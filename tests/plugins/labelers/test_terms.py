@@ -1,3 +1,4 @@
+import csv
 from pathlib import Path
 
 import pytest
@@ -25,9 +26,66 @@ def test_terms_are_read_clause_by_clause(report, expected):
     assert labeler.label([report]).tolist() == [expected]
 
 
-def test_a_term_that_could_never_match_is_refused():
-    with pytest.raises(MrgError, match="content words"):
-        TermLabeler(topics={"base": ["base of the lung"]})
+@pytest.mark.parametrize(
+    ("term", "report", "state"),
+    [
+        ("无回声", "左乳见一无回声结节。", YES),
+        ("结节", "左乳见一无回声结节。", YES),
+        ("结节", "无回声结节。", YES),
+        ("无回声", "回声均匀。", SILENT),
+        ("无回声", "未见明显无回声区。", NO),
+        ("结节", "可见无强化结节。", YES),
+        ("斑块", "无名动脉斑块。", YES),
+        ("肿瘤", "未分化肿瘤。", YES),
+        ("声影", "后方无声影。", NO),
+        ("无声影", "后方无声影。", YES),
+        ("声影", "后方不伴声影。", NO),
+        ("声影", "后方声影不明显。", NO),
+        ("扩张", "导管不扩张。", NO),
+        ("不扩张", "导管不扩张。", YES),
+        ("低回声", "不均质低回声。", YES),
+        ("光滑", "壁欠光滑。", NO),
+        ("可探及", "可见结节。", SILENT),
+        ("探及血流", "CDFI示未探及血流信号。", NO),
+        ("血流", "周边及内部均未记录到血流信号。", NO),
+        ("肿块", "未 及 肿块 。", NO),
+        ("积液", "积液、结节未见。", NO),
+        ("积液", "积液：无", NO),
+        ("结节", "未见积液仅见结节。", YES),
+        ("结节", "未见积液\n右叶结节", YES),
+        ("术后", "左乳术后：未见占位。", YES),
+        ("ca术后", "左侧乳腺Ca术后。", YES),
+        ("base of the lung", "A mass at the base of the lung.", YES),
+        ("the base", "A base.", SILENT),
+        ("bi-rads 4", "BI-RADS 3.", SILENT),
+        ("effusion", "No mass, effusion or edema.", NO),
+        ("effusion", "An effusion isn't seen.", NO),
+        ("mass", "A mass is present and effusion is not seen.", YES),
+        ("mass", "No significant change in the mass.", YES),
+    ],
+)
+def test_a_term_is_matched_whole_and_negated_only_by_a_negation(term, report, state):
+    assert TermLabeler(topics={"topic": [term]}).label([report]).item() == state
+
+
+@pytest.mark.parametrize("term", ["mass, nodule", "结节。囊肿", "", "+"])
+def test_a_term_that_could_never_match_is_refused(term):
+    with pytest.raises(MrgError, match="could never match"):
+        TermLabeler(topics={"topic": [term]})
+
+
+@pytest.mark.parametrize(
+    ("organ", "counts"),
+    # The data's own counts are 300 for "postoperative", where its rule drops 术后：未见…, and 170 for "stone", where
+    # it counts 无声影.
+    [("breast", [1134, 1049, 211, 325, 375, 274, 675, 650]), ("liver", [70, 76, 90, 179, 45, 40])],
+)
+def test_findings_of_real_ultrasound_reports(real_data, organ, counts):
+    folder = real_data / "ultrasound" / organ
+    (metric,) = make_metrics([(folder / "findings.yaml").read_text(encoding="utf-8")])
+    with (folder / "studies.csv").open(encoding="utf-8") as file:
+        reports = [row["report"] for row in csv.DictReader(file) if row["split"] == "train"]
+    assert (metric._labeler.label(reports) == YES).sum(0).tolist() == counts
 
 
 def test_the_ct_findings_ignore_boilerplate():

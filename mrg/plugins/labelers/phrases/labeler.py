@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from mrg.plugins.labelers.phrases.runs import Phrase, Run, is_unspaced, runs_of, spell
+from mrg.plugins.labelers.phrases.runs import Phrase, Run, follows_prefix, is_unspaced, runs_of, spell
 from mrg.sdk import Labeler, MrgError, State, Study
 
 _MOST_WORDS = 3
-_MOST_CHARACTERS = 6
+_MOST_CHARACTERS = 8
 _COMMONEST = 0.9
 """The largest share of the reports that a phrase may be in. A commoner one is boilerplate."""
 _BOUND = 0.85
@@ -22,7 +22,7 @@ _BOUND = 0.85
 _FREE = 0.1
 """A phrase must meet the edge of a run in this share of its uses, where nothing else shows it to be whole."""
 _SAME, _SAME_IF_RELATED = 0.9, 0.6
-"""Two phrases are one topic above this Jaccard index of their reports; the lower figure holds if they share a unit."""
+"""Two phrases are one topic above this Jaccard index of their reports; the lower figure holds for related ones."""
 
 
 @lru_cache(maxsize=16_384)
@@ -77,7 +77,13 @@ def _whole_phrases(runs: Counter[Phrase]) -> dict[Phrase, str]:
 def _score(phrase: Phrase, share: float) -> float:
     """Score a phrase by the entropy of its presence, halved for a lone word, which says less to a reader."""
     entropy = -sum(p * math.log2(p) for p in (share, 1 - share))
-    return entropy / 2 if len(phrase) == 1 else entropy
+    return entropy / 2 if len(phrase) <= (2 if is_unspaced(phrase[0]) else 1) else entropy
+
+
+def _are_related(phrase: Phrase, other: Phrase) -> bool:
+    """Whether two phrases share a word or, where units are characters, most of the shorter one."""
+    shared = len(set(phrase) & set(other))
+    return shared > (min(len(phrase), len(other)) / 2 if is_unspaced(phrase[0]) else 0)
 
 
 def mine(reports: Sequence[Sequence[Run]], count: int) -> dict[Phrase, str]:
@@ -88,7 +94,7 @@ def mine(reports: Sequence[Sequence[Run]], count: int) -> dict[Phrase, str]:
     for number, report in enumerate(affirmed):
         for keys in map(singular, report):
             for start, end in spans(keys):
-                if keys[start:end] in names:
+                if keys[start:end] in names and not follows_prefix(keys, start):
                     found_in[keys[start:end]].add(number)
 
     total = len(reports)
@@ -99,7 +105,7 @@ def mine(reports: Sequence[Sequence[Run]], count: int) -> dict[Phrase, str]:
     def repeats(phrase: Phrase, other: Phrase) -> bool:
         both = len(found_in[phrase] & found_in[other])
         either = len(found_in[phrase]) + len(found_in[other]) - both
-        return both > either * (_SAME if set(phrase).isdisjoint(other) else _SAME_IF_RELATED)
+        return both > either * (_SAME_IF_RELATED if _are_related(phrase, other) else _SAME)
 
     chosen: dict[Phrase, str] = {}
     for phrase in sorted(merits, key=lambda phrase: (-merits[phrase], -len(phrase), phrase)):
@@ -131,7 +137,7 @@ class PhraseLabeler(Labeler):
         self._columns: dict[Phrase, int] | None = None
 
     def _runs(self, report: str) -> list[Run]:
-        return [Run(run.units, run.negated and self._negation) for run in runs_of(report)]
+        return list(runs_of(report, negation=self._negation))
 
     def fit(self, train: Sequence[Study]) -> None:
         # Sorted, so that the sample does not depend on the order of the studies.
@@ -151,5 +157,6 @@ class PhraseLabeler(Labeler):
                 for start, end in spans(keys):
                     column = self._columns.get(keys[start:end])
                     if column is not None and row[column] != State.POSITIVE:
-                        row[column] = State.NEGATIVE if negated else State.POSITIVE
+                        denied = negated or (self._negation and follows_prefix(keys, start))
+                        row[column] = State.NEGATIVE if denied else State.POSITIVE
         return states
