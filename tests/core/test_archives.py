@@ -3,9 +3,9 @@ import tarfile
 
 import pytest
 
+from mrg.core import archives as module
 from mrg.core.archives import DamagedArchiveError, unpack, unpack_once
 from mrg.core.errors import MrgError
-from mrg.core.io import archives as module
 from tests.core.io.archives import pack
 
 both_kinds = pytest.mark.parametrize("kind", ["zip", "tgz"])
