@@ -71,16 +71,21 @@ def _topics(generator: Generator, draft: Draft) -> list[dict[str, Any]]:
 
 
 def _images(generator: Generator, layout: Layout, shown: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """Draw each image as the encoder under its first heat map saw it, or else as any that reads it."""
+    """Draw each image as the encoder under its first heat map saw it, or else as any that reads it.
+
+    A prompted decoder reads the study's images itself, so without an encoder they are drawn from their files.
+    """
     model, sample = layout.model, layout.sample
+    prompted = "images" in (model.recipe.wiring.prompt or ())
     for prior, each in [(None, sample), *enumerate(sample.priors)]:
         mapped = next((entry["name"] for entry in shown if entry["about"] == "image" and entry["prior"] == prior), "")
         encoders = layout.encoders(mapped, "images" if prior is None else "prior.images")
         if prior is None:
             encoders += model.recipe.image_encoders
-        for view, image in enumerate(each.images if encoders else ()):
-            if image and (url := image_url(generator.collator.providers[encoders[0]], image)):
-                yield {"prior": prior, "view": view, "url": url}
+        provider = generator.collator.providers[encoders[0]] if encoders else None
+        for view, image in enumerate(each.images if provider or (prompted and prior is None) else ()):
+            if image and (url := image_url(provider, image)):
+                yield {"prior": prior, "view": view, "url": url, "colour": image.colour}
 
 
 @torch.no_grad()

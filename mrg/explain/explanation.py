@@ -7,6 +7,8 @@ from mrg import pages
 from mrg.core.generation.draft import Draft
 from mrg.core.runs.draft_checks import refuse_copy
 
+PAGE_PARTS = ("mrg.pages/dom", "mrg.explain/draft", "mrg.explain/page")
+
 
 class Explanation:
     """A `draft`, and why it says what it says. Get one from `Run.explain`."""
@@ -40,7 +42,7 @@ class Explanation:
         """Render one page that needs no network. `hide_similar` leaves out similar cases' images too."""
         return pages.render(
             f"{__package__}/page.html",
-            str(__package__),
+            PAGE_PARTS,
             synthetic=self.draft.synthetic,
             browser=[self._for_page(hide_similar)],
         )

@@ -32,9 +32,9 @@ def _image(provider: FeatureProvider, image: ImageRef) -> Image.Image | None:
     return open_image(image, None, colour=provider.encoder.wants_colour) if image.path else None
 
 
-def image_url(provider: FeatureProvider, image: ImageRef) -> str | None:
-    """Return the image as a data URL, or None if neither what the encoder prepared nor a file can be drawn."""
-    if (drawn := _image(provider, image)) is None:
+def image_url(provider: FeatureProvider | None, image: ImageRef) -> str | None:
+    """Return the image as a data URL, or None if neither what an encoder prepared nor a file can be drawn."""
+    if (drawn := _image(provider, image) if provider else open_image(image, _SIDE, colour=True)) is None:
         return None
     drawn.thumbnail((_SIDE, _SIDE))
     file = io.BytesIO()

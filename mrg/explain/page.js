@@ -1,12 +1,3 @@
-"use strict";
-
-// Strings become text nodes, so nothing that a user wrote is ever parsed as markup.
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children.flat(Infinity).filter((child) => child || child === 0));
-  return element;
-}
-const note = (...text) => make("p", { className: "note" }, text);
 const peak = (values) => Math.max(...values.map(Math.abs)) || 1;
 const isWord = (text) => /[\p{L}\p{N}]/u.test(text);
 const total = (values) => values.reduce((sum, value) => sum + value, 0);
@@ -73,7 +64,8 @@ class Study {
     });
     return [
       make("h3", {}, "Draft"),
-      make("article", { className: "draft" }, make("p", {}, parts)),
+      words.length > 0 && make("article", { className: "draft" }, make("p", {}, parts)),
+      confidenceOf(this.data),
       interactive &&
         note(
           "Choose a sentence by its number, or a word, to see where the model looked. ",
@@ -83,12 +75,6 @@ class Study {
       this.facts.shown.length > 0 &&
         note(make("b", {}, "Attention is not proof."), " It shows what the model read, not that the draft is right."),
     ];
-  }
-
-  changes() {
-    const tags = { kept: "span", added: "ins", removed: "del" };
-    const runs = this.facts.changes?.map((run) => make(tags[run.change], {}, run.text));
-    return runs && [make("h3", {}, "Against the latest prior report"), make("article", { className: "changes" }, make("p", {}, runs))];
   }
 
   heat(entry) {
@@ -152,7 +138,8 @@ class Study {
       const report = prior.report === null ? note("Hidden.") : this.text(prior.report, number);
       return make("article", { className: "prior" }, this.films(number), make("div", {}, heading, this.numbers(number), report));
     });
-    return cards.length > 0 && [make("h3", {}, "Priors"), cards];
+    const ranked = this.facts.priors.some((prior) => prior.similarity !== null);
+    return cards.length > 0 && [make("h3", {}, "Priors"), ranked && note("The higher the similarity, the closer the model finds that case to this study."), cards];
   }
 
   checklist() {
@@ -203,8 +190,10 @@ class Study {
 
   element() {
     const { facts, data } = this;
-    const looked = make("div", {});
-    const toggle = make("input", { type: "checkbox", checked: true, onchange: () => looked.classList.toggle("plain") });
+    // On a colour image, such as a Doppler scan, a heat map would pass for part of the picture.
+    const colour = data.images.some((image) => image.colour);
+    const looked = make("div", { className: colour ? "plain" : "" });
+    const toggle = make("input", { type: "checkbox", checked: !colour, onchange: () => looked.classList.toggle("plain") });
     const films = this.films(null);
     const reading = make(
       "div",
@@ -212,7 +201,7 @@ class Study {
       facts.warnings.map((warning) => make("p", { className: warning.kind === "mismatch" ? "warning grave" : "warning", role: "alert" }, warning.text)),
       this.draft(),
       data.reference && [make("h3", {}, "Reference"), make("article", {}, make("p", {}, data.reference))],
-      this.changes(),
+      facts.changes && [make("h3", {}, "Against the latest prior report"), make("article", {}, changesOf(facts.changes))],
       facts.indication && [make("h3", {}, "Indication"), make("article", {}, this.text(facts.indication, null))],
     );
     looked.append(
@@ -220,7 +209,8 @@ class Study {
         "div",
         {},
         films && [make("h3", {}, "This study, as the model was given it"), films],
-        facts.shown.some((entry) => entry.about === "image") && note(make("label", {}, toggle, " Heat maps")),
+        facts.shown.some((entry) => entry.about === "image") &&
+          note(make("label", {}, toggle, " Heat maps"), ": the deeper the orange, the more attention.", colour && " They start off, as an image has colours of its own."),
         films && facts.distance === null && note("This run cannot tell whether the image is like its training images."),
         this.numbers(null),
         this.priors(),
@@ -234,4 +224,18 @@ class Study {
 
 for (const data of JSON.parse(document.getElementById("data").textContent)) {
   document.getElementById("explained").append(new Study(data).element());
+}
+
+// In the review page's frame, files and Ctrl+Enter are that page's. Left alone, a dropped file opens in a new tab.
+if (window.name === "mrg-review") {
+  document.ondragover = (event) => event.preventDefault();
+  document.ondrop = (event) => {
+    event.preventDefault();
+    parent.postMessage({ files: [...event.dataTransfer.files] }, "*");
+  };
+  document.addEventListener("keydown", (event) => {
+    if (!asksForDraft(event)) return;
+    event.stopPropagation();
+    parent.postMessage({ draft: true }, "*");
+  }, true);
 }

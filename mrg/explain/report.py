@@ -10,6 +10,7 @@ from mrg.core.runs.build import BuildResult
 from mrg.core.runs.log import learning_curves
 from mrg.core.runs.predictor import Prediction
 from mrg.explain.explaining import explain
+from mrg.explain.explanation import PAGE_PARTS
 
 _STUDIES = 4
 
@@ -32,7 +33,7 @@ def _write(result: BuildResult, predictions: Sequence[Prediction], hide_similar:
             studies.append(explanation._for_page(hide_similar) | {"reference": prediction.sample.study.report})
     page = pages.render(
         f"{__package__}/report.html",
-        str(__package__),
+        PAGE_PARTS,
         synthetic=result.record["data"]["synthetic"],
         browser=studies,
         name=folder.path.resolve().name,

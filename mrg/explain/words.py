@@ -3,15 +3,20 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from difflib import SequenceMatcher
+from itertools import groupby
+from operator import itemgetter
 
 import torch
+from rapidfuzz.distance import Indel
 from torch import Tensor
 
 _HAN = "\u3400-\u9fff"
 _LETTER = rf"(?:(?![{_HAN}])[^\s!-/:-@\[-`{{-~\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f])"
 _WORD = re.compile(rf"\s*(?:{_LETTER}+(?:(?:['-]|(?<=\d)[.,](?=\d)){_LETTER}+)*|\S)")
 _STOPS = tuple(".!?;。！？；")
+_NUMBERING = re.compile(r"\s*\d{1,2}\.(?!\d)")
+_REWORDED = 0.5
+"""The share of their words, in order, that two sentences have in common if one rewords the other."""
 
 
 def split(text: str) -> list[str]:
@@ -43,13 +48,42 @@ def align(ids: Sequence[int], spell: Callable[[Sequence[int]], str | None]) -> t
     return words, parts
 
 
+def sentences(text: str) -> list[str]:
+    """Split a text into sentences, each with the space before it. A list's number stays with its sentence."""
+    words, found = split(text), list[str]()
+    for _, group in groupby(zip(sentence_numbers(words), words, strict=True), key=itemgetter(0)):
+        sentence = "".join(word for _, word in group)
+        if found and (_NUMBERING.fullmatch(found[-1]) or not any(map(str.isalnum, sentence))):
+            sentence = found.pop() + sentence
+        found.append(sentence)
+    return found
+
+
+def _wording(sentence: str) -> list[str]:
+    """Return a sentence's words without case, spacing, its number in a list and its stop."""
+    numbered = _NUMBERING.match(sentence)
+    words = (word.strip().casefold() for word in split(sentence[numbered.end() if numbered else 0 :]))
+    return [word for word in words if word not in _STOPS]
+
+
 def changes(before: str, after: str) -> list[dict[str, str]]:
-    """`after` as runs of text that were kept, removed or added since `before`."""
-    old, new = split(before), split(after)
-    first, second = ([word.strip().lower() for word in words] for words in (old, new))
-    matcher = SequenceMatcher(None, first, second, autojunk=False)
-    runs = []
-    for tag, *span in matcher.get_opcodes():
-        was, now = "".join(old[span[0] : span[1]]), "".join(new[span[2] : span[3]])
-        runs += [("kept", now)] if tag == "equal" else [("removed", was), ("added", now)]
-    return [{"change": change, "text": text} for change, text in runs if text]
+    """List the sentences of `after` as kept or added since `before`, wherever they stood there.
+
+    A removed sentence comes just before the added one that rewords it. The other removed ones come last.
+    """
+    old, new = sentences(before), sentences(after)
+    old_words, new_words = list(map(_wording, old)), list(map(_wording, new))
+    removed = [n for n, words in enumerate(old_words) if words not in new_words]
+    added = [n for n, words in enumerate(new_words) if words not in old_words]
+    likeness = {(o, n): Indel.normalized_similarity(old_words[o], new_words[n]) for o in removed for n in added}
+    rewords: dict[int, int] = {}
+    for o, n in sorted((pair for pair in likeness if likeness[pair] >= _REWORDED), key=lambda pair: -likeness[pair]):
+        if n not in rewords and o not in rewords.values():
+            rewords[n] = o
+    listed = []
+    for n, sentence in enumerate(new):
+        if n in rewords:
+            listed.append(("removed", old[rewords[n]]))
+        listed.append(("added" if n in added else "kept", sentence))
+    listed += [("removed", old[o]) for o in removed if o not in rewords.values()]
+    return [{"change": change, "text": text} for change, text in listed]

@@ -2,7 +2,9 @@
 
 import base64
 import hashlib
+from collections.abc import Sequence
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import Any
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
@@ -10,25 +12,37 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from mrg.pages.charts import curve
 
 
-def _read(name: str) -> str:
+def _file(name: str) -> Traversable:
     package, file = name.split("/")
-    return (files(package) / file).read_text(encoding="utf-8")
+    return files(package) / file
+
+
+def _read(name: str) -> str:
+    return _file(name).read_text(encoding="utf-8")
 
 
 _TEMPLATES = Environment(loader=FunctionLoader(_read), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
 _TEMPLATES.globals["curve"] = curve
 
 
-def render(template: str, assets: str, **context: Any) -> str:
-    """A template that extends `base.html`, with the `page.js` and `page.css` of the package `assets`.
+def _joined(parts: Sequence[str], suffix: str) -> str:
+    return "\n".join(_read(part + suffix) for part in parts if _file(part + suffix).is_file())
 
-    `context` must hold `synthetic`, and `browser`, which the script finds as JSON in the element `data`.
+
+def script_hash(parts: Sequence[str]) -> str:
+    """Return the hash by which a page's policy lets the script of these parts run, and no other."""
+    return base64.b64encode(hashlib.sha256(_joined(parts, ".js").encode()).digest()).decode()
+
+
+def render(template: str, parts: Sequence[str], /, **context: Any) -> str:
+    """Render a template with one script and one style sheet, joined from the `.js` and `.css` files of `parts`.
+
+    For one that extends `base.html`, `context` must hold `synthetic`, and `browser`, which the script finds as JSON in
+    the element `data`.
     """
-    script = _read(f"{assets}/page.js")
     return _TEMPLATES.get_template(template).render(
-        style=_read(f"{__name__}/theme.css") + _read(f"{assets}/page.css"),
-        script=script,
-        # The page's policy lets this one script run, and no other.
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        style=_joined([f"{__name__}/theme", *parts], ".css"),
+        script=_joined(parts, ".js"),
+        script_hash=script_hash(parts),
         **context,
     )

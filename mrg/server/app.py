@@ -1,9 +1,6 @@
 """The routes."""
 
-import base64
-import hashlib
 from importlib.metadata import version
-from importlib.resources import files
 from typing import Annotated, Any
 
 from fastapi import Depends, FastAPI, File, Form, Request, UploadFile
@@ -11,12 +8,12 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, Response
 from fastapi.security import HTTPBearer
 
-from mrg import explain as explaining
 from mrg import pages
 from mrg.core import limits
 from mrg.core.data.mismatch import MismatchError
 from mrg.core.errors import MrgError
 from mrg.core.runs.predictor import Predictor
+from mrg.explain.explanation import PAGE_PARTS
 from mrg.export.formats import FORMATS, export
 from mrg.server.drafter import Drafter
 from mrg.server.guards import Guard
@@ -27,9 +24,7 @@ from mrg.server.uploads import Upload
 
 def _page() -> str:
     # The explanation's frame inherits this page's policy, which must therefore name that script too.
-    script = (files(explaining) / "page.js").read_text(encoding="utf-8")
-    frame_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    return pages.render("mrg.server/page.html", "mrg.server", frame_hash=frame_hash)
+    return pages.render("mrg.server/page.html", ["mrg.server/page"], frame_hash=pages.script_hash(PAGE_PARTS))
 
 
 def _refuse(_request: Request, error: Exception) -> Response:

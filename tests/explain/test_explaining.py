@@ -99,7 +99,8 @@ def test_a_baseline_is_explained_by_its_prior(build, visit):
     with pytest.raises(mrg.MrgError, match="another patient's report"):
         run.explain(visit.images[0]).html(hide_similar=True)
     facts = facts_of(run, visit.images[0], priors=visit.priors)
-    assert facts["changes"] == [{"change": "kept", "text": visit.report}] and facts["shown"] == []
+    assert "".join(each["text"] for each in facts["changes"]) == visit.report and facts["shown"] == []
+    assert {each["change"] for each in facts["changes"]} == {"kept"}
 
 
 def test_a_baselines_saved_files_are_listed_once(build, visit, monkeypatch):
@@ -185,7 +186,7 @@ def test_a_dicom_file_states_its_view_unless_the_user_names_one(deltanet_run, tm
     def warnings(images, **more):
         return str(deltanet_run.explain(images, **more).as_json()["explanation"]["warnings"])
 
-    assert "the image LL:" in warnings(both)
+    assert "the image LL:" in warnings(both) and deltanet_run.generate(both).study_id == "PA"
     assert "the image PA:" in warnings(both, views=["frontal", "lateral"])
     assert "the image LL:" in warnings(both[1], priors=[(both, "Clear.")], allow_mismatch=True)
     with pytest.raises(mrg.MrgError, match="reads the views frontal"):

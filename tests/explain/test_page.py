@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from PIL import Image
 
 HOSTILE = "</script><script>window.ran=1</script><img src=x onerror=window.ran=1>"
 
@@ -44,7 +45,18 @@ def test_choosing_a_word_or_a_sentence_draws_its_attention(opened, deltanet_run,
     page.locator(".sentence").first.press("Enter")
     assert page.locator(".word[aria-pressed=true]").count() == sum(word["sentence"] == 0 for word in facts["words"])
     assert page.locator(".prior canvas").count() == page.locator(".prior .weighed").count() == 3
-    assert "Gate weight" in page.inner_text(".prior") and page.locator(".changes del").count() > 0
+    assert "Gate weight, from 0 (the model shuts this report out)" in page.inner_text(".prior")
+    assert page.locator("canvas").first.is_visible()
+
+
+def test_heat_maps_start_off_on_a_colour_image(opened, deltanet_run, visit, tmp_path):
+    doppler = Image.open(visit.images[0]).convert("RGB")
+    doppler.paste("red", (20, 20, 40, 40))
+    doppler.save(tmp_path / "doppler.png")
+    page = opened(deltanet_run.explain(tmp_path / "doppler.png").html())
+    assert page.locator("canvas").first.is_hidden()
+    page.get_by_label("Heat maps").check()
+    assert page.locator("canvas").first.is_visible()
 
 
 @pytest.mark.parametrize("name", ["deltanet_run", "three_module_run"])

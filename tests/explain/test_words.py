@@ -30,10 +30,28 @@ def test_a_word_spelled_from_pieces_owns_them_all():
     assert parts.sum(1).tolist() == [1, 2, 1, 1]
 
 
-def test_changes_mark_additions_and_removals():
-    runs = [(run["change"], run["text"]) for run in changes("A small nodule.", "a large nodule. No effusion.")]
-    assert runs[:3] == [("kept", "a"), ("removed", " small"), ("added", " large")]
-    assert "".join(text for change, text in runs if change != "removed") == "a large nodule. No effusion."
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        (
+            "A small left nodule. Old fracture. The heart\nis normal",
+            "the heart is normal. A large left nodule. No effusion.",
+            "=the heart is normal.|-A small left nodule.|+A large left nodule.|+No effusion.|-Old fracture.",
+        ),
+        ("1. No effusion. 2. A 1.5 cm nodule.", "A 1.5 cm nodule...", "=A 1.5 cm nodule...|-1. No effusion."),
+        ("左肺结节。心影正常。", "心影正常。右肺结节。", "=心影正常。|-左肺结节。|+右肺结节。"),
+        ("Nodule < 5 mm.", "Nodule > 5 mm.", "-Nodule < 5 mm.|+Nodule > 5 mm."),
+        ("Clear.", "", "-Clear."),
+    ],
+)
+def test_changes_are_whole_sentences_in_any_order(before, after, expected):
+    signs = {"kept": "=", "added": "+", "removed": "-"}
+    assert "|".join(signs[each["change"]] + each["text"].strip() for each in changes(before, after)) == expected
+
+
+@given(st.text("ab 1.;\n"), st.text("ab 1.;\n"))
+def test_changes_join_to_the_draft(before, after):
+    assert "".join(each["text"] for each in changes(before, after) if each["change"] != "removed") == after.rstrip()
 
 
 def sample(views, patient="p", priors=()):

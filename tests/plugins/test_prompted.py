@@ -19,7 +19,7 @@ from mrg.plugins.decoders.prompts import ControlTokens, PromptTemplate
 from mrg.plugins.decoders.vlm import HubVisionLanguageModel
 from mrg.sdk import Memory, MrgError, Shape, Texts
 from mrg.testing.conformance.cases import outcomes, verdict
-from tests.support import IMAGE, memory, predictions, setup
+from tests.support import IMAGE, memory, predictions, read_rows, setup
 from tests.tiny_models import LANGUAGE, VISION_LANGUAGE, write_model
 
 MEMORY = {"m": Shape(4, ("patch",))}
@@ -245,3 +245,4 @@ def test_a_shipped_recipe_builds_and_its_run_drafts_the_same(build, tiny, phanto
     drafts = mrg.load(run.path, device="cpu").generate_many(phantom, split="test")
     assert [draft.as_json() for draft in drafts] == predictions(run)
     assert {"images", "indication"} <= set(json.loads((run.path / "run.json").read_text())["inputs"])
+    assert "data:image/jpeg" in run.explain(read_rows(phantom)[0]["images"].split("|")[0]).html()

@@ -21,7 +21,7 @@ def render(results: Results, comparison: Comparison) -> str:
     ]
     return pages.render(
         f"{__name__}/page.html",
-        __name__,
+        [f"{__name__}/page"],
         results=results,
         synthetic=SYNTHETIC if results["synthetic"] else "",
         notes=[note for note in notes(results) if note != SYNTHETIC],

@@ -98,6 +98,9 @@ class StudyInput:
             replace(make_sample(replace(study, time=time), images if recipe.reads_images else None), other_files=others)
             for study, time, images, (_, others) in zip(studies, self._times(studies), examined, listed, strict=True)
         ]
+        read = [image.path for image in drafted.images_read if image.path in self.images]
+        if read and read[0] and not self.name and self.images[0] not in read:  # An unread image must not name it.
+            drafted = replace(drafted, study=replace(drafted.study, id=read[0].stem))
         return [replace(drafted, identity=identity, warnings=warnings), *priors]
 
 

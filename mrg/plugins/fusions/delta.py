@@ -35,7 +35,7 @@ class Delta(Fusion):
         "current": "Attention to this image",
         "change": "Attention to the difference from this image",
         "text": "Attention to this report",
-        "gate": "Gate weight",
+        "gate": "Gate weight, from 0 (the model shuts this report out) to 1 (it lets all of it through)",
     }
 
     def __init__(
