@@ -141,3 +141,10 @@ def predictions(run):
 
 def as_flags(overrides):
     return [word for key, value in overrides.items() for word in ("--set", f"{key}={json.dumps(value)}")]
+
+
+def forget_checksums(run):
+    """Make a run's folder like one from before runs had checksums, so that a test may alter its files."""
+    record = json.loads((run / "run.json").read_text())
+    del record["checksums"]
+    (run / "run.json").write_text(json.dumps(record))

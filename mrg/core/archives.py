@@ -15,7 +15,7 @@ from typing import IO
 from filelock import FileLock
 
 from mrg.core.errors import MrgError
-from mrg.core.files import cache_folder
+from mrg.core.files import cache_folder, writing_in
 
 MAX_ENTRIES = 100_000
 MAX_BYTES = 20 * 10**9
@@ -118,9 +118,11 @@ def unpack_once(archive: Path) -> Path:
     facts = archive.stat()
     key = hashlib.sha256(f"{archive.resolve()} {facts.st_size} {facts.st_mtime_ns}".encode()).hexdigest()[:16]
     home = cache_folder() / "unpacked" / f"{archive.stem}-{key}"
-    home.mkdir(parents=True, exist_ok=True)
-    with FileLock(home / "lock"):
+    with writing_in(home):
         if not (home / "files").is_dir():
-            unpack(archive, home / "partial")
-            (home / "partial").rename(home / "files")
+            home.mkdir(parents=True, exist_ok=True)
+            with FileLock(home / "lock"):
+                if not (home / "files").is_dir():  # Another process may have unpacked it meanwhile.
+                    unpack(archive, home / "partial")
+                    (home / "partial").rename(home / "files")
     return home / "files"

@@ -1,6 +1,7 @@
 """The distributed context: the processes that `torchrun` started for one build, or this process alone."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ R = TypeVar("R")
 
 _PATIENCE = timedelta(hours=12)
 """How long the others wait while the main process works alone. torchrun ends them all if one fails."""
+_PEER_LOST = re.compile(r"Connection (closed|reset) by peer|gloo/transport|remote process exited|ncclRemoteError")
+"""Gloo reports a lost process as a plain RuntimeError."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,15 @@ class DistributedContext:
                 raise MrgError(f"There are more processes than the {torch.cuda.device_count()} GPUs of this machine.")
             torch.cuda.set_device(local)
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=_PATIENCE)
-        yield
+        try:
+            yield
+        except RuntimeError as error:
+            if not (isinstance(error, distributed.DistNetworkError) or _PEER_LOST.search(str(error))):
+                raise
+            raise MrgError(
+                f"Process {self.rank} lost contact with another of the build's {self.size} processes. That one has "
+                "failed, and said why, or was killed, perhaps for lack of memory. Continue with --resume."
+            ) from error
         distributed.destroy_process_group()
 
     def shard(self, items: Sequence[T]) -> Sequence[T]:

@@ -1,5 +1,6 @@
 """Writing files atomically and, by default, for their owner only; and the place for caches."""
 
+import errno
 import json
 import os
 import uuid
@@ -17,9 +18,35 @@ def cache_folder() -> Path:
     return Path(os.environ.get("MRG_CACHE") or platformdirs.user_cache_dir("mrg"))
 
 
+def cannot_write(path: Path, error: OSError, kept: str = "") -> MrgError:
+    """Make the error for a failed write, with the remedy that fits its cause. `kept` says what is not lost."""
+    cached = path.absolute().is_relative_to(cache_folder().absolute())
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        remedy = "Free some space (`mrg cache clear` may help)" + ", or set MRG_CACHE to a larger disk" * cached
+        remedy += ". A build, or drafting with --data, continues with --resume."
+    elif cached:
+        remedy = "That is in mrg's cache. Set MRG_CACHE to a folder that you may write to."
+    else:
+        remedy = "Choose another place, or make that one writable."
+    return MrgError(" ".join(filter(None, [f"Cannot write {path}: {error.strerror or error}.", kept, remedy])))
+
+
+@contextmanager
+def writing_in(folder: Path) -> Iterator[None]:
+    """Turn the block's failure to write in `folder` into a message. An error about another file is left alone."""
+    try:
+        yield
+    except OSError as error:
+        named = Path(error.filename or folder)
+        if not (named.is_relative_to(folder) or folder.is_relative_to(named)):
+            raise
+        raise cannot_write(folder, error) from error
+
+
 def make_private_folder(path: Path) -> None:
     """Create a folder that only its owner may enter. One that exists keeps its permissions."""
-    path.mkdir(0o700, parents=True, exist_ok=True)
+    with writing_in(path):
+        path.mkdir(0o700, parents=True, exist_ok=True)
 
 
 def open_private(path: str | Path, flags: int) -> int:
@@ -42,10 +69,7 @@ def replacing(path: Path, *, private: bool = True) -> Iterator[Path]:
     except OSError as error:
         if error.filename and not path.parent.is_relative_to(error.filename) and Path(error.filename) != scratch:
             raise  # It concerns another file, which the block was reading.
-        raise MrgError(
-            f"Cannot write {path}: {error.strerror or error}. What was there before is kept. If the disk is full, "
-            "free some space (`mrg cache clear` may help); a build continues with --resume."
-        ) from error
+        raise cannot_write(path, error, "What was there before is kept." * os.path.isfile(path)) from error  # noqa: PTH113
     finally:
         with suppress(OSError):
             scratch.unlink()

@@ -16,7 +16,7 @@ from mrg.core.runs.study_input import StudyInput
 from mrg.explain.shown import Layout
 from mrg.plugins.decoders.lstm import LstmDecoder
 from mrg.sdk import Memory, TokenDecoder
-from tests.support import TINY_THREE_MODULE, read_rows, write_rows
+from tests.support import TINY_THREE_MODULE, forget_checksums, read_rows, write_rows
 
 
 def facts_of(run, *images, **given):
@@ -128,6 +128,7 @@ def test_an_explained_image_is_measured_once(deltanet_run, visit, monkeypatch):
 
 def test_a_run_without_that_record_says_nothing_of_it(deltanet_run, visit, tmp_path):
     shutil.copytree(deltanet_run.path, tmp_path / "run", ignore=shutil.ignore_patterns("familiarity.*"))
+    forget_checksums(tmp_path / "run")
     assert facts_of(mrg.load(tmp_path / "run"), visit.images[0])["distance"] is None
 
 

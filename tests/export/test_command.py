@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from mrg.cli import main
 from tests.export.files import write_dicom
-from tests.support import IMAGE, read_jsonl, read_rows
+from tests.support import IMAGE, forget_checksums, read_jsonl, read_rows
 
 
 def generate(*words):
@@ -70,6 +70,7 @@ def test_a_bad_export_is_refused_before_the_run_is_opened(film, tmp_path, words,
 def test_a_similar_cases_report_is_not_exported(build, film, tmp_path):
     run = build(recipe="baselines/nearest", tiny={"encoders.image": IMAGE})
     (run.path / "components" / "decoder" / "report.txt").write_text("Not the similar case's report.")
+    forget_checksums(run.path)
     result = generate(run.path, film, "--export", "a.txt")
     assert result.exit_code == 1 and "another patient's report" in result.stderr and not (tmp_path / "a.txt").exists()
 

@@ -20,6 +20,7 @@ from torch import Tensor, nn
 from xxhash import xxh3_64_intdigest, xxh3_128, xxh3_128_digest
 
 from mrg.core.files import cache_folder, make_private_folder, replacing
+from mrg.core.io.tensors import tensor_bytes
 
 _READER_VERSION = 2
 """Raise it when the same image file comes to be read as other pixels, or to be augmented or rounded otherwise."""
@@ -31,10 +32,6 @@ _DTYPES = {2: np.float16, 4: np.float32}
 _ROW = np.dtype(
     [("key", "V16"), ("offset", "<i8"), ("positions", "<i4"), ("width", "<i4"), ("itemsize", "<i4"), ("check", "<u8")]
 )
-
-
-def _bytes(tensor: Tensor) -> memoryview:
-    return tensor.detach().cpu().contiguous().reshape(-1).view(torch.uint8).numpy().data
 
 
 def _checksum(key: bytes, shape: tuple[int, int, int], content: memoryview) -> int:
@@ -50,7 +47,7 @@ def folder_for(encoder: nn.Module, prepared: Tensor, identity: object) -> Path:
     content = xxh3_128()
     for name, tensor in (*encoder.state_dict().items(), (str(tuple(prepared.shape)), prepared)):
         content.update(name.encode())
-        content.update(_bytes(tensor))
+        content.update(tensor_bytes(tensor))
     key = json.dumps([_READER_VERSION, identity, content.hexdigest()], sort_keys=True)
     return cache_folder() / "features" / hashlib.sha256(key.encode()).hexdigest()[:24]
 
@@ -124,7 +121,7 @@ class FeatureStore:
         make_private_folder(self.folder)
         with replacing(self.folder / f"{shard}.features") as scratch, scratch.open("wb") as file:
             for key, tensor in rows:
-                hashed, content = xxh3_128_digest(key.encode()), _bytes(tensor)
+                hashed, content = xxh3_128_digest(key.encode()), tensor_bytes(tensor)
                 shape = (tensor.shape[0], tensor.shape[1], tensor.element_size())
                 entries.append((hashed, file.tell(), *shape, _checksum(hashed, shape, content)))
                 file.write(content)

@@ -1,12 +1,16 @@
 """Writing tensors atomically, and saving and loading a model's weights."""
 
 import json
+import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
+import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_model, save_file
 from torch import Tensor, nn
+from xxhash import xxh3_128
 
 from mrg.core.contracts.components import Component
 from mrg.core.files import replacing
@@ -17,7 +21,21 @@ def save_tensors(tensors: Mapping[str, Tensor], path: Path, metadata: dict[str, 
         try:
             save_file({name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, scratch, metadata)
         except SafetensorError as error:
-            raise OSError(str(error).rpartition("I/O error: ")[2]) from error
+            code = re.search(r"os error (\d+)", str(error))
+            raise (OSError(int(code[1]), os.strerror(int(code[1]))) if code else OSError(str(error))) from error
+
+
+def tensor_bytes(tensor: Tensor) -> memoryview:
+    return tensor.detach().cpu().contiguous().reshape(-1).view(torch.uint8).numpy().data
+
+
+def checksum_of(tensors: Mapping[str, Tensor]) -> str:
+    """Hash tensors with their names, whatever their order."""
+    checksum = xxh3_128()
+    for name in sorted(tensors):
+        checksum.update(name.encode())
+        checksum.update(tensor_bytes(tensors[name]))
+    return checksum.hexdigest()
 
 
 def _unstored(model: nn.Module) -> set[str]:

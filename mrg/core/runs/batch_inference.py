@@ -1,8 +1,10 @@
 """Batch inference: choosing and checking the studies of a data set, and writing each draft as soon as it is made."""
 
 import json
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +19,7 @@ from mrg.core.data.messages import describe, refusal, unread_images, warn_briefl
 from mrg.core.data.samples import Sample, make_samples
 from mrg.core.data.settings import IMAGE_KEYS, DataSettings
 from mrg.core.errors import MrgError
-from mrg.core.files import open_private, write_json
+from mrg.core.files import cannot_write, open_private, write_json
 from mrg.core.generation.draft import Draft
 from mrg.core.recipes.loading import read_section
 from mrg.core.recipes.recipe import Recipe
@@ -26,6 +28,7 @@ from mrg.core.registry.options import make
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.predictor import Predictor
 from mrg.core.runs.screening import screen
+from mrg.core.text import counted
 
 
 @dataclass
@@ -150,13 +153,25 @@ class _Stream:
             raise MrgError(f"{self.path} cannot be resumed: {error}. Choose another --out.") from error
 
     def extend(self, drafts: Iterable[Draft]) -> None:
-        with open(self.path, "ab", opener=open_private) as file:
-            file.truncate(self._kept)
-            write_json(self.note, self._job)
-            for draft in drafts:
-                self.rows.append(draft.as_json())
-                file.write(json.dumps(self.rows[-1], ensure_ascii=False).encode() + b"\n")
-                file.flush()
+        self._append(b"")
+        write_json(self.note, self._job)
+        for draft in drafts:
+            self._append(json.dumps(row := draft.as_json(), ensure_ascii=False).encode() + b"\n")
+            self.rows.append(row)
+
+    def _append(self, line: bytes) -> None:
+        """Write `line` after the lines that are kept. One that a full disk cuts short is taken off again."""
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with open(self.path, "ab", opener=open_private) as file:
+                file.truncate(self._kept)
+                file.write(line)
+        except OSError as error:
+            with suppress(OSError):
+                os.truncate(self.path, self._kept)
+            kept = f"It holds {counted(len(self.rows), 'draft')}." if self.rows else ""
+            raise cannot_write(self.path, error, kept) from error
+        self._kept += len(line)
 
 
 def write_drafts(
@@ -178,18 +193,18 @@ def write_drafts(
     selection = select(run.folder, run.recipe, data, split, settings, events, allow_mismatch)
 
     done = {row["study_id"] for row in stream.rows}
-    out.parent.mkdir(parents=True, exist_ok=True)
     rest = replace(selection, wanted=[each for each in selection.wanted if each.study.id not in done])
     stream.extend(rest.drafts(run, events))
     if dataset:
-        out.touch(0o600)  # A plugin writes it, and would create it for all to read.
+        existed = out.exists()
         try:
+            out.touch(0o600)  # A plugin writes it, and would create it for all to read.
             dataset.write_drafts(data, {row["study_id"]: row["report"] for row in stream.rows}, out)
-        except MrgError as error:
-            raise MrgError(f"{error} The {len(stream.rows)} drafts that were made are in {stream.path}.") from error
-        finally:
-            if not out.stat().st_size:
-                out.unlink()
+        except (MrgError, OSError) as error:
+            if not existed:
+                out.unlink(missing_ok=True)
+            cause = cannot_write(out, error) if isinstance(error, OSError) else error
+            raise MrgError(f"{cause} The {len(stream.rows)} drafts that were made are in {stream.path}.") from error
         stream.path.unlink()
     failed = [study for study in selection.failed if study not in done]
     if settings.skip_bad or not failed or dataset:

@@ -26,6 +26,7 @@ from mrg.core.io.yaml import dump
 from mrg.core.modeling.retrieval import Bank
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
+from mrg.core.runs.checksums import with_checksums
 from mrg.core.runs.cost import peak_memory
 from mrg.core.runs.experiment import Experiment
 from mrg.core.runs.fitted import fit_once, reranker_examples, with_reranker
@@ -224,7 +225,7 @@ class _Build:
 
     def finish(self) -> None:
         """Mark the run as finished, and delete what only a resume would need."""
-        write_json(self.folder.record, self.record | {"finished": True})
+        write_json(self.folder.record, with_checksums(self.folder, self.record) | {"finished": True})
         self.folder.prepared.unlink(missing_ok=True)
         for number in range(self.recipe.ensemble):
             self.folder.of_member(self.folder.checkpoint, number).unlink(missing_ok=True)

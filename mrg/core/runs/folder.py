@@ -10,7 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from mrg.core.errors import MrgError
-from mrg.core.files import make_private_folder, write_json
+from mrg.core.files import cannot_write, make_private_folder, write_json
 
 FORMAT = 2
 """From format 2 on, frozen encoders' features are rounded to half precision."""
@@ -86,14 +86,19 @@ class RunFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
+        """Keep other builds out of the folder. A finished run that is read-only needs no lock."""
         make_private_folder(self.path)
         lock = FileLock(self.path / _LOCK, timeout=0)
         try:
             lock.acquire()
         except Timeout as error:
             raise MrgError(f"Another build is writing {self.path}. Wait for it, or choose another --out.") from error
+        except OSError as error:
+            if not (self._holds_a_run() and self.read_record()["finished"]):
+                raise cannot_write(self.path, error) from error
         try:
-            for leftover in self.path.rglob(".*.partial"):  # Of a build that was killed while writing.
+            # Of a build that was killed while writing.
+            for leftover in self.path.rglob(".*.partial") if lock.is_locked else ():
                 leftover.unlink()
             yield
         finally:

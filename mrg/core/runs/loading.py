@@ -24,6 +24,7 @@ from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.settings import SearchSettings
 from mrg.core.runs.bank import BankFolder
+from mrg.core.runs.checksums import verify_checksums
 from mrg.core.runs.fitted import read_state, with_reranker
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.predictor import Predictor, make_generator
@@ -54,6 +55,7 @@ def _topics(
 
 def load_predictor(folder: RunFolder, record: Mapping[str, Any], device: torch.device) -> Predictor:
     """Open the run whose `run.json` is `record`. It stores no features, so drafting leaves no trace on disk."""
+    verify_checksums(folder, record)
     recipe, bank = saved_recipe(folder), BankFolder(folder.bank)
     if device.type == "cuda":
         check_precision(recipe.precision, device, f"Use --device cpu, or set precision to fp32 in {folder.recipe}.")

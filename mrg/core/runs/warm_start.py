@@ -18,6 +18,7 @@ from mrg.core.modeling.model import Model
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
+from mrg.core.runs.checksums import verify_checksums
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.saved_recipe import saved_recipe
 
@@ -28,6 +29,7 @@ class WarmStart:
     def __init__(self, path: Path, recipe: Recipe) -> None:
         self._folder = RunFolder(path)
         self._record = self._folder.finished_record()
+        verify_checksums(self._folder, self._record)
         self.vocabulary = FittedTokenizer.load(self._folder.vocabulary)
         self._earlier = saved_recipe(self._folder)
         theirs = self._earlier.components

@@ -10,7 +10,7 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from mrg.core.errors import MrgError
-from mrg.core.io.tensors import save_tensors
+from mrg.core.io.tensors import checksum_of, save_tensors
 
 _GROUPS = ("weights", "best", "random")
 
@@ -66,6 +66,7 @@ class Checkpoint:
             "progress": asdict(self.progress),
             "scores": self.scores,
             "optimizer": plain,
+            "checksum": checksum_of(tensors),
         }
         save_tensors(tensors, path, {key: json.dumps(value) for key, value in facts.items()})
 
@@ -78,9 +79,12 @@ class Checkpoint:
         try:
             with safe_open(path, "pt") as file:
                 facts = {key: json.loads(value) for key, value in (file.metadata() or {}).items()}
-                for key in file.keys():  # noqa: SIM118
-                    group, _, name = key.partition("/")
-                    groups[group][name] = file.get_tensor(key).clone()
+                tensors = {key: file.get_tensor(key).clone() for key in file.keys()}  # noqa: SIM118
+            if "checksum" in facts and facts["checksum"] != checksum_of(tensors):
+                raise ValueError("it does not match its checksum")
+            for key, tensor in tensors.items():
+                group, _, name = key.partition("/")
+                groups[group][name] = tensor
             for number, plain in facts.get("optimizer", {}).items():
                 groups[number] |= plain
             weights, best, random = (groups.pop(name, {}) for name in _GROUPS)

@@ -10,7 +10,7 @@ from filelock import FileLock
 from PIL.PngImagePlugin import PngInfo
 
 from mrg.core.errors import MrgError
-from mrg.core.files import cache_folder, replacing, write_jsonl
+from mrg.core.files import cache_folder, replacing, write_jsonl, writing_in
 from mrg.core.registry.events import Events
 from mrg.testing.phantom import drawing, wording
 from mrg.testing.phantom.truth import SIZES, TOPICS, Visit, patient_visits
@@ -84,9 +84,11 @@ def write_phantom(folder: Path, events: Events, patients: int = PATIENTS, seed: 
 def default_phantom(events: Events) -> Path:
     """The manifest of the standard phantom, which is drawn into the cache the first time."""
     folder = cache_folder() / f"phantom-{VERSION}"
-    folder.mkdir(parents=True, exist_ok=True)
     events.say(f"No data was given, so this uses the synthetic phantom in {folder}")
-    with FileLock(folder / ".lock"):
+    with writing_in(folder):
         if not (folder / "studies.csv").exists():
-            _write(folder, events, PATIENTS, seed=0)
+            folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder / ".lock"):
+                if not (folder / "studies.csv").exists():  # Another process may have drawn it meanwhile.
+                    _write(folder, events, PATIENTS, seed=0)
     return folder / "studies.csv"

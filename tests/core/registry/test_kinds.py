@@ -124,7 +124,7 @@ def test_both_are_fitted_once_on_the_training_split_and_open_with_the_run(acme, 
     assert len(seen["bank"]) == len(seen["train"]) == 1
 
     (run.path / "fitted" / "reranker.safetensors").write_bytes(b"damaged")
-    with pytest.raises(MrgError, match=r"reranker\.safetensors is missing or damaged"):
+    with pytest.raises(MrgError, match=r"reranker\.safetensors is damaged"):
         mrg.load(run.path, device="cpu")._predictor  # noqa: B018
 
 

@@ -139,7 +139,7 @@ def test_overwriting_leaves_no_file_of_a_member(copy, build):
 @pytest.mark.parametrize("name", [FILES[1], "training-reports.json"])
 def test_a_missing_file_is_named(copy, phantom, name):
     (copy / name).unlink()
-    with pytest.raises(MrgError, match=f"incomplete or damaged.*{name}"):
+    with pytest.raises(MrgError, match=f"{name} is missing"):
         mrg.load(copy).generate_many(phantom)
 
 

@@ -19,7 +19,7 @@ from mrg.core.generation.wording import WordingIndex
 from mrg.sdk import Study
 from mrg.server.app import make_app
 from mrg.server.settings import Settings
-from tests.support import TINY_DELTANET, predictions, read_rows, write_rows
+from tests.support import TINY_DELTANET, forget_checksums, predictions, read_rows, write_rows
 
 TINY = TINY_DELTANET | {
     "stages.interpret.epochs": 1,
@@ -122,6 +122,7 @@ def test_a_stored_run_that_learnt_identifiers_gives_none_out(build, phantom, tmp
     old = build({"deidentifiers": []}, recipe="recommended", tiny=TINY, data=write_rows(tmp_path / "raw.csv", rows))
     assert "02/22" in predictions(old)[0]["report"] and "lindqvist" in str(predictions(old)[0]["checklist"])
     folder = shutil.copytree(old.path, tmp_path / "old", ignore=shutil.ignore_patterns("wording.*"))
+    forget_checksums(folder)
     (folder / "run.json").write_text(json.dumps(json.loads((folder / "run.json").read_text()) | {"format": 1}))
     (folder / "recipe.yaml").write_text((folder / "recipe.yaml").read_text().replace("deidentifiers: []\n", ""))
     explanation = mrg.load(folder).explain(rows[0]["images"].split("|")[0])
