@@ -270,15 +270,18 @@ def preview(image: Path, out: Path, overwrite: bool, frame: int | None, window: 
     chosen = windowed(Frame(image), DataSettings(window=window), {image: header}).window
     if window != "file" and chosen is None:
         raise MrgError(f"That window does not apply to {image}. {WINDOW_RULE}")
-    picture = read_image(image, colour=True, frame=number, window=chosen)
+    warnings: list[str] = []
+    picture = read_image(image, colour=True, frame=number, window=chosen, warn=warnings.append)
     picture = picture if is_colour(picture) else picture.convert("L")
     if out.exists() and out.samefile(image):
         raise MrgError(f"The preview would replace {image} itself. Choose another --out.")
     if out.exists() and not (overwrite or is_preview(out)):
         raise MrgError(f"{out} exists, and is not an earlier preview. Choose another --out, or pass --overwrite.")
     write_preview(out, picture)
+    for warning in warnings:
+        click.echo(f"Warning: {warning}", err=True)
     if as_json:
-        print_json({"out": str(out), "width": picture.width, "height": picture.height})
+        print_json({"out": str(out), "width": picture.width, "height": picture.height, "warnings": warnings})
     else:
         click.echo(f"Wrote {out} ({picture.width} x {picture.height}).")
 

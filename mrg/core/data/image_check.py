@@ -28,7 +28,7 @@ if TYPE_CHECKING:  # It imports torch, which checking data does not need.
     from mrg.core.distributed import DistributedContext
 
 # Count this up when the reader comes to see pictures differently, or to refuse more of them.
-_FILE = "checked-images-3.sqlite"
+_FILE = "checked-images-4.sqlite"
 _BATCH = 512
 _MOST_THREADS = 32
 
@@ -44,6 +44,8 @@ class Inspection(NamedTuple):
     pixels: str | None
     """A hash of the picture in grey, which is the same in any file format. None if the picture is blank."""
     colour: bool
+    warning: str
+    """Says which of a DICOM file's display tags could not be used. Usually empty."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,12 +75,13 @@ class StudyImages:
 def _inspect(frames: _Frames, least_side: int | None = None) -> list[Inspection]:
     found, digest = [], image_digest(frames[0].path)
     for path, number, window in frames:
-        image = decode_image(path, least_side, frame=number, window=window)
+        warnings: list[str] = []
+        image = decode_image(path, least_side, frame=number, window=window, warn=warnings.append)
         if least_side and image.mode != "L":  # Small coloured marks fade at a reduced size.
             image = decode_image(path, frame=number, window=window)
         grey = image.convert("L")
         pixels = None if is_blank(grey) else hashlib.sha256(repr(grey.size).encode() + grey.tobytes()).hexdigest()
-        found.append(Inspection(digest, pixels, is_colour(image)))
+        found.append(Inspection(digest, pixels, is_colour(image), " ".join(warnings)))
     return found
 
 

@@ -146,4 +146,5 @@ def make_sample(study: Study, images: StudyImages | None) -> Sample:
         return ImageRef(found.digest, frame.path, frame=frame.number, window=frame.window, colour=found.colour)
 
     references = tuple(reference(frame) if frame else None for frame in images.slots)
-    return Sample(study, references, unread_images=images.unread)
+    display = next((found.warning for found in images.read if found.warning), None)
+    return Sample(study, references, unread_images=images.unread, warnings={"display": display} if display else {})

@@ -117,7 +117,7 @@ def check_splits(studies: Sequence[Study]) -> Iterator[Problem]:
 
 
 def check_images(studies: Sequence[Study], examined: Sequence[StudyImages], training: bool) -> Iterator[Problem]:
-    """Find missing, unreadable and blank images, and series of mixed patients, which drafting judges for itself."""
+    """Find unreadable and blank images, unusable display tags, and mixed patients, which drafting judges itself."""
     if not any(study.images for study in studies):
         yield Problem("No study has an image. If a manifest calls that column NAME, pass --column images=NAME.")
         return
@@ -128,6 +128,9 @@ def check_images(studies: Sequence[Study], examined: Sequence[StudyImages], trai
             yield _problem("missing or unreadable image", study, message)
         if images.mismatch:
             yield _problem("mixed patients", study, images.mismatch, error=training)
+        for frame, found in images.inspected.items():
+            if found.warning:
+                yield _problem("unusable display tag", study, f"{frame.named()}: {found.warning}", error=False)
         blanks = [frame for frame, found in images.inspected.items() if found.pixels is None]
         if blanks and not images.errors:
             message = f"{len(blanks)} of the study's sampled images are blank, such as {blanks[0].named()}."

@@ -1,4 +1,4 @@
-"""A DICOM image as a viewer first shows it (PS3.3 C.11): modality LUT, VOI LUT or window, then polarity."""
+"""Reading a DICOM image's header, and decoding its pixels."""
 
 import hashlib
 from pathlib import Path
@@ -7,11 +7,12 @@ from typing import Any, Literal
 import numpy as np
 import pydicom
 from PIL import Image
-from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi, apply_windowing, get_decoder, pixel_array
+from pydicom.pixels import get_decoder, pixel_array
 from pydicom.uid import ExplicitVRLittleEndian, ImplicitVRLittleEndian
 
 from mrg.core.errors import MrgError, install_extra
-from mrg.core.io.grey import Window, inverted, refuse_frame, refuse_oversized, scaled, stretched
+from mrg.core.io.dicom_display import grey_image, has_rescale, palette_image
+from mrg.core.io.grey import Warn, Window, refuse_frame, refuse_oversized, scaled
 from mrg.core.io.image_header import ImageHeader, Plane
 
 
@@ -70,7 +71,7 @@ def read_dicom_header(path: Path) -> ImageHeader:
     if file.PhotometricInterpretation in ("MONOCHROME1", "MONOCHROME2"):
         # A CT scanner's screenshots and dose reports have its modality too, but no rescale.
         rescale = _functional_group(file, 0, "PixelValueTransformationSequence") or file
-        values = "hounsfield" if file.get("Modality") == "CT" and "RescaleIntercept" in rescale else "raw"
+        values = "hounsfield" if file.get("Modality") == "CT" and has_rescale(rescale) else "raw"
     return ImageHeader(
         [_plane(file, frame) for frame in range(_frames(file))],
         values,
@@ -81,25 +82,23 @@ def read_dicom_header(path: Path) -> ImageHeader:
     )
 
 
-def read_dicom(path: Path, bits: int, frame: int | None, window: Window | None) -> Image.Image:
+def read_dicom(path: Path, bits: int, frame: int | None, window: Window | None, warn: Warn) -> Image.Image:
     """Return a colour image in mode `RGB`, and a grey one with up to `bits` bits."""
     file = _opened(path)
     refuse_oversized(path, file.Columns, file.Rows)
     refuse_frame(path, _frames(file), frame)
     values = _decoded(file, path, frame)
+    if values.ndim > (2 if file.SamplesPerPixel == 1 else 3):  # pydicom takes bytes to spare for further frames.
+        raise MrgError(f"{path} has pixels for {len(values)} images, but its header describes one. Export it again.")
     if file.PhotometricInterpretation == "PALETTE COLOR":
-        colours = apply_color_lut(values, file)
-        return scaled(colours, 0, np.iinfo(colours.dtype).max)
+        return palette_image(values, file)
     if values.ndim == 3:
         return scaled(values, 0, 2**file.BitsStored - 1)
     # Stored runs were trained on enhanced files of one frame without their functional groups.
     if frame is not None or window:
         for keyword in ("PixelValueTransformationSequence", "FrameVOILUTSequence"):
             file.update(_functional_group(file, frame or 0, keyword) or {})
-    image = window.apply(apply_modality_lut(values, file), bits) if window else _windowed(values, file, bits)
-    # MONOCHROME1 files often say INVERSE too. That states the same inversion, not a second one.
-    inverse = file.PhotometricInterpretation == "MONOCHROME1" or file.get("PresentationLUTShape") == "INVERSE"
-    return inverted(image) if inverse else image
+    return grey_image(values, file, bits, window, warn)
 
 
 def _decoded(file: pydicom.FileDataset, path: Path, frame: int | None) -> np.ndarray:
@@ -120,32 +119,3 @@ def _decoded(file: pydicom.FileDataset, path: Path, frame: int | None) -> np.nda
                 f"{path} is compressed as {syntax.name}, whose codec is not installed. {install_extra('dicom')}"
             ) from error
         raise
-
-
-def _windowed(stored: np.ndarray, file: pydicom.Dataset, bits: int) -> Image.Image:
-    values = apply_modality_lut(stored, file)
-    if file.get("VOILUTSequence"):
-        entries, first, _ = file.VOILUTSequence[0].LUTDescriptor
-        # Some tables declare 16 bits and fill 12, so white is judged from the entries.
-        brightest = int(apply_voi(np.arange(first, first + (entries or 2**16)), file).max())
-        return scaled(apply_voi(np.rint(values).astype(np.int32), file), 0, 2 ** brightest.bit_length() - 1, bits)
-    if _has_window(file):
-        black, white = sorted(apply_windowing(_far_outside_window(file), file))
-        with np.errstate(over="ignore"):  # A sigmoid's tails overflow to the right value.
-            return scaled(apply_windowing(values, file), black, white, bits)
-    if values.dtype == np.uint8:
-        return Image.fromarray(values)
-    padding = file.get("PixelPaddingValue")
-    return stretched(values, stored != padding if isinstance(padding, int) else None, bits)
-
-
-def _has_window(file: pydicom.Dataset) -> bool:
-    """Devices write an empty or zero width to say that there is none."""
-    centre, width = file.get("WindowCenter"), file.get("WindowWidth")
-    return centre is not None and width is not None and float(np.ravel(width)[0]) > 0
-
-
-def _far_outside_window(file: pydicom.Dataset) -> np.ndarray:
-    """Inputs whose outputs are the ends of the range that pydicom chooses for a window."""
-    centre, width = float(np.ravel(file.WindowCenter)[0]), float(np.ravel(file.WindowWidth)[0])
-    return np.array([centre - 10 * width, centre + 10 * width])

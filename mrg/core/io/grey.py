@@ -1,5 +1,6 @@
 """Pixel values: windows, scaling any depth to 8 or 16 bits, and colour."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ from mrg.core.errors import MrgError
 
 _LEAST_COLOUR = 8
 """The difference between a pixel's channels, of 255, that compressing a grey picture does not exceed."""
+
+Warn = Callable[[str], None]
+"""Is told of a display tag that could not be used, in words that do not name the file."""
 
 
 class Window(NamedTuple):

@@ -13,7 +13,7 @@ from PIL.PngImagePlugin import PngImageFile
 from PIL.TiffImagePlugin import PHOTOMETRIC_INTERPRETATION, TiffImageFile
 
 from mrg.core.errors import MrgError
-from mrg.core.io.grey import Window, converted, inverted, is_blank, refuse_frame, refuse_oversized, stretched
+from mrg.core.io.grey import Warn, Window, converted, inverted, is_blank, refuse_frame, refuse_oversized, stretched
 from mrg.core.io.image_header import ImageHeader
 
 _FORMATS: dict[tuple[bytes, ...], type[ImageFile.ImageFile]] = {
@@ -22,6 +22,10 @@ _FORMATS: dict[tuple[bytes, ...], type[ImageFile.ImageFile]] = {
     (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"): TiffImageFile,
     (b"BM",): BmpImageFile,
 }
+
+
+def _unheard(_warning: str) -> None:
+    """The data check gives each image's warnings once, so later reads drop them."""
 
 
 def read_image(
@@ -33,6 +37,7 @@ def read_image(
     frame: int | None = None,
     window: Window | None = None,
     may_be_blank: bool = False,
+    warn: Warn = _unheard,
 ) -> Image.Image:
     """Return the picture upright, in mode `L`; with `colour` in `RGB`; with 16 `bits` in `I;16`.
 
@@ -45,21 +50,27 @@ def read_image(
             f"An encoder asks for {bits}-bit {'colour' if colour else 'grey'} images. "
             "Images are read as 8-bit colour, or as 8-bit or 16-bit grey."
         )
-    image = converted(decode_image(path, least_side, bits=bits, frame=frame, window=window), colour, bits)
+    image = converted(decode_image(path, least_side, bits=bits, frame=frame, window=window, warn=warn), colour, bits)
     if not may_be_blank and is_blank(image):
         raise blank(path, window)
     return image
 
 
 def decode_image(
-    path: Path, least_side: int | None = None, *, bits: int = 8, frame: int | None = None, window: Window | None = None
+    path: Path,
+    least_side: int | None = None,
+    *,
+    bits: int = 8,
+    frame: int | None = None,
+    window: Window | None = None,
+    warn: Warn = _unheard,
 ) -> Image.Image:
     """Read a picture as `read_image` does, but in the mode that the file calls for: `L`, `I;16` or `RGB`."""
     with _opened(path) as file:
         if file is None:
             from mrg.core.io.dicom import read_dicom  # pydicom is slow to import.
 
-            image = read_dicom(path, bits, frame, window)
+            image = read_dicom(path, bits, frame, window, warn)
         else:
             refuse_frame(path, getattr(file, "n_frames", 1), frame)
             if frame:

@@ -72,7 +72,7 @@ def screen(
                 priors = [files[prior] for prior in earlier[sample] if prior in passed]
                 try:
                     marks = refuse_or_mark(files[sample].mismatches(priors), allow)
-                    passed[sample] = replace(sample, warnings=marks) if marks else sample
+                    passed[sample] = replace(sample, warnings={**marks, **sample.warnings}) if marks else sample
                 except MismatchError as error:
                     problems.append(Problem(str(error), sample.study.id, sample.study.origin))
             advance(len(visits))

@@ -101,7 +101,9 @@ class StudyInput:
         read = [image.path for image in drafted.images_read if image.path in self.images]
         if read and read[0] and not self.name and self.images[0] not in read:  # An unread image must not name it.
             drafted = replace(drafted, study=replace(drafted.study, id=read[0].stem))
-        return [replace(drafted, identity=identity, warnings=warnings), *priors]
+        if recipe.reads("prior.images") and (of_prior := next((p.warnings for p in priors if p.warnings), None)):
+            warnings |= {kind: f"In a prior: {text}" for kind, text in of_prior.items()}
+        return [replace(drafted, identity=identity, warnings={**warnings, **drafted.warnings}), *priors]
 
 
 def _unread_images(sample: Sample, sampled: bool) -> list[str]:

@@ -1,13 +1,18 @@
 import io
+import re
 
 import numpy as np
 import pydicom
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 from pydicom import uid
+from pydicom.dataelem import RawDataElement
 from pydicom.encaps import encapsulate
 from pydicom.pixels import get_decoder
+from pydicom.tag import Tag
 
+from mrg.cli import main
 from mrg.core.errors import MrgError
 from mrg.core.io.images import read_image
 
@@ -77,6 +82,156 @@ def test_padding_does_not_count_towards_the_range(seen):
     file = dicom(np.vstack([STORED.astype(np.int16), np.full((1, 32), -2000, np.int16)]), bits=16)
     file.add_new("PixelPaddingValue", "SS", -2000)
     assert (seen(file)[:32] == RAMP).all()
+
+
+def raw(file, keyword, text):
+    """Give a tag a value that pydicom would refuse to write."""
+    tag = Tag(keyword)
+    file[tag] = RawDataElement(tag, "DS", len(text), text, 0, False, True)
+    file.set_original_encoding(False, True, "iso8859")
+    return file
+
+
+def packed(entries, count):
+    (table,) = lut(np.asarray(entries, "u1").view("<u2"), 0, 8)
+    table.LUTDescriptor = [count, 0, 8]
+    return [table]
+
+
+def declaring(count, tables):
+    tables[0].LUTDescriptor = [count, *tables[0].LUTDescriptor[1:]]
+    return tables
+
+
+def empty_item():
+    table = pydicom.Dataset()
+    table.add_new("LUTDescriptor", "US", None)
+    table.add_new("LUTData", "OW", None)
+    return [table]
+
+
+FULL = {"WindowCenter": 2040.5, "WindowWidth": 4081}
+WRONG = {"WindowCenter": 2000, "WindowWidth": 100}
+TWELVE_BITS = np.arange(4096) * 4095 // 4080
+
+
+@pytest.fixture
+def warned(tmp_path):
+    def warned(file):
+        file.save_as(tmp_path / "image", enforce_file_format=True)
+        warnings = []
+        return np.asarray(read_image(tmp_path / "image", warn=warnings.append)).astype(int), " ".join(warnings)
+
+    return warned
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        FULL | {"RescaleSlope": None, "RescaleIntercept": None},
+        {"RescaleSlope": None, "RescaleIntercept": -1000, "WindowCenter": 1040.5, "WindowWidth": 4081},
+        FULL | {"VOILUTFunction": ""},
+        FULL | {"VOILUTSequence": empty_item(), "ModalityLUTSequence": empty_item()},
+        FULL | {"VOILUTSequence": [pydicom.Dataset()], "ModalityLUTSequence": []},
+        FULL | {"ModalityLUTSequence": lut(np.arange(4096), 0, 12)},
+        WRONG | {"VOILUTSequence": declaring(4096, lut(TWELVE_BITS[:4095].clip(0, 4095), 0, 12))},
+        WRONG | {"VOILUTSequence": lut(np.arange(4096) // 16, 0, 8)},
+        WRONG | {"VOILUTSequence": packed(np.arange(4096) // 16, 4096)},
+        WRONG | {"VOILUTSequence": lut(np.arange(4096) // 8, 0, 9)},
+        {"RescaleSlope": 1, "RescaleIntercept": -1024, "VOILUTSequence": lut(np.arange(4096) // 16, 2**16 - 1024, 8)},
+        {"RescaleSlope": 1e-4, "RescaleIntercept": 0, "WindowCenter": 0.204, "WindowWidth": 0.408},
+    ],
+)
+def test_empty_tags_and_unusual_tables_give_the_ramp(warned, tags):
+    picture, warning = warned(dicom(**tags))
+    assert np.abs(picture - RAMP).max() <= 1 and not warning
+
+
+@pytest.mark.filterwarnings("ignore:Invalid value")
+@pytest.mark.parametrize(
+    ("file", "warning"),
+    [
+        (dicom(WindowCenter=9000, WindowWidth=500), "centre 9000, width 500.* 0 to 4080.* its own range"),
+        (dicom(WindowCenter=10, WindowWidth=20), "centre 10, width 20.* misses"),
+        (dicom(WindowCenter=[9000, 2040.5], WindowWidth=[500, 4081]), "centre 9000.*centre 2040.5.* is applied"),
+        (dicom(WindowCenter=2000, WindowWidth=-5), "negative"),
+        (dicom(WindowWidth=100), "no WindowCenter"),
+        (raw(dicom(**WRONG), "WindowCenter", b"20,5"), "WindowCenter is not a number"),
+        (raw(dicom(**WRONG, RescaleIntercept=0), "RescaleSlope", b"NaN "), "RescaleSlope is not a number"),
+        (dicom(**WRONG, RescaleSlope=0, RescaleIntercept=0), "RescaleSlope is 0"),
+        (dicom(**FULL, VOILUTFunction="GAMMA"), "taken as linear"),
+        (dicom(**FULL, VOILUTSequence=declaring(4096, lut(np.arange(2048), 0, 12))), "2,048 of its 4,096.* applied"),
+        (dicom(**FULL, VOILUTSequence=lut(np.arange(256), 8000, 16)), "VOI LUT is not used: it misses"),
+        (dicom(VOILUTSequence=lut(np.zeros(4096), 0, 16)), "VOI LUT is not used"),
+        (dicom(ModalityLUTSequence=declaring(4096, lut(np.arange(9), 0, 16))), "modality LUT is not used"),
+    ],
+)
+def test_an_unusable_tag_gives_way_to_the_next_means_with_a_warning(warned, file, warning):
+    picture, said = warned(file)
+    assert np.abs(picture - RAMP).max() <= 1 and re.search(warning, said), said
+
+
+def test_a_black_border_does_not_hide_that_a_window_misses(warned):
+    picture, warning = warned(dicom(np.vstack([STORED + 12000, 0 * STORED]), bits=16, **WRONG))
+    assert "misses" in warning and picture[0, 0] == 190
+
+
+@pytest.mark.parametrize(
+    "tags", [{"Modality": "CT", "RescaleSlope": 1, "RescaleIntercept": -1024}, {"Modality": "MR", "WindowCenter": 700}]
+)
+def test_a_slice_beyond_the_body_stays_black(warned, tags):
+    noise = (RAMP % 40).astype(np.uint16)
+    noise[0, 0] = 3000
+    picture, warning = warned(dicom(noise, **{"WindowCenter": 40, "WindowWidth": 1000} | tags))
+    assert not warning and not picture[1:].any()
+
+
+def test_a_negative_slope_with_a_window(seen):
+    assert (seen(dicom(RescaleSlope=-1, RescaleIntercept=4080, **FULL)) == 255 - RAMP).all()
+
+
+@pytest.mark.parametrize(("kind", "ends"), [("SS", (-2000, -1969)), ("SS", (-1969, -2000)), ("US", (63536, 63567))])
+def test_a_range_of_padding(seen, kind, ends):
+    file = dicom(np.vstack([STORED, np.arange(-2000, -1968)]).astype(np.int16), bits=16)
+    file.add_new("PixelPaddingValue", kind, ends[0])
+    file.add_new("PixelPaddingRangeLimit", kind, ends[1])
+    assert (seen(file)[:32] == RAMP).all()
+
+
+@pytest.mark.parametrize(
+    ("entries", "bits"),
+    [
+        (np.arange(4096, dtype="<u2") // 16, 8),
+        (np.arange(4096, dtype="<u2") // 16, 16),
+        ((np.arange(4096) // 16).astype("u1"), 8),
+        (np.arange(4096, dtype="<u2") // 16 * 257, 16),
+    ],
+)
+def test_palettes(tmp_path, entries, bits):
+    file = dicom(photometric="PALETTE COLOR")
+    for colour, table in (("Red", entries), ("Green", entries[::-1]), ("Blue", 0 * entries)):
+        file.add_new(f"{colour}PaletteColorLookupTableDescriptor", "US", [4096, 0, bits])
+        file.add_new(f"{colour}PaletteColorLookupTableData", "OW", table.tobytes())
+    file.save_as(tmp_path / "image", enforce_file_format=True)
+    assert (np.asarray(read_image(tmp_path / "image", colour=True)) == np.dstack([RAMP, 255 - RAMP, 0 * RAMP])).all()
+
+
+@pytest.mark.filterwarnings("ignore:The number of bytes")
+def test_a_file_without_its_palette_or_with_undeclared_frames_is_refused(seen):
+    with pytest.raises(MrgError, match="palette cannot be used"):
+        seen(dicom(photometric="PALETTE COLOR"))
+    with pytest.raises(MrgError, match="pixels for 2 images"):
+        seen(dicom(PixelData=STORED.tobytes() * 2))
+
+
+def test_the_warning_reaches_the_preview_the_check_and_the_draft(tmp_path, deltanet_run, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    dicom(WindowCenter=9000, WindowWidth=500).save_as("a.dcm", enforce_file_format=True)
+    (tmp_path / "studies.csv").write_text("study_id,images,report\n1,a.dcm,Clear.\n")
+    for line in ("preview a.dcm --out a.png", "check studies.csv", "check studies.csv"):  # The second is remembered.
+        assert "(centre 9000, width 500) is not used" in CliRunner().invoke(main, f"data {line}").output
+    for draft in (deltanet_run.generate("a.dcm"), *deltanet_run.generate_many("studies.csv")):
+        assert "centre 9000" in draft.warnings["display"]
 
 
 def test_colour(seen):
