@@ -19,6 +19,18 @@ plugins:
       target: mrg.plugins.encoders.hub:HubImageEncoder
       summary: A vision model from the Hugging Face hub or a folder, with its own preprocessing.
       trial: {name: facebook/dinov2-small}
+    timm:
+      target: mrg.plugins.encoders.timm:TimmEncoder
+      summary: A timm model, with its own preprocessing. It needs the extra `timm`.
+      trial: {name: resnet18.a1_in1k}
+    open-clip:
+      target: mrg.plugins.encoders.open_clip:OpenClipEncoder
+      summary: The image tower of an open_clip model, such as BiomedCLIP. It needs the extra `open-clip`.
+      trial: {name: microsoft/BiomedCLIP-PubMedBERT_256-vit_base_patch16_224}
+    torchxrayvision:
+      target: mrg.plugins.encoders.xrv:XrvEncoder
+      summary: A one-channel DenseNet or ResNet with torchxrayvision's chest X-ray weights, from a file.
+      trial: {weights: none}
     hub-text:
       target: mrg.plugins.encoders.hub:HubTextEncoder
       summary: A text model of the BERT family, from the hub or a folder.

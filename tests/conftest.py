@@ -105,3 +105,12 @@ def tiny_hub(tmp_path_factory):
         for part in parts:
             part.save_pretrained(root / name)
     return {name: str(root / name) for name in families} | {"smolvlm": write_model("smolvlm", root / "smolvlm")}
+
+
+@pytest.fixture(scope="session")
+def tiny_backbones(tmp_path_factory):
+    """Folders with tiny untrained models in the forms of timm and of open_clip, by plugin."""
+    from tests.plugins.backbones import BIOMEDCLIP, write_open_clip, write_timm
+
+    root = tmp_path_factory.mktemp("backbones")
+    return {"timm": write_timm(root / "timm", "vit"), "open-clip": write_open_clip(root / "open-clip", BIOMEDCLIP)}

@@ -92,6 +92,19 @@ def everything(decoder, hub=None, **changes):
     return check_recipe(tree | changes, decoder)
 
 
+def backbones(folders):
+    """A classifier over the encoders of other libraries."""
+    encoders = {use.replace("-", "_"): {"use": use, "name": folder} for use, folder in folders.items()}
+    encoders["xrv"] = {"use": "torchxrayvision", "weights": "none"}
+    tree = {
+        "labelers": ["columns"],
+        "encoders": {name: encoder | {"reads": ["images"]} for name, encoder in encoders.items()},
+        "fusions": {f"{name}_topics": {"use": "classifier", "reads": {"image": f"{name}.images"}} for name in encoders},
+        "stages": {"classify": {"losses": {f"{name}_topics.states": 1 for name in encoders}}},
+    }
+    return check_recipe(tree, "backbones")
+
+
 def planned(recipe, phantom, device):
     return Workbench(Experiment(recipe, phantom, 0, Events()), device)
 
@@ -109,12 +122,18 @@ def passes(plan, precision="fp32"):
     return results
 
 
-def test_these_recipes_hold_every_built_in_model_plugin(tiny_hub):
+def test_these_recipes_hold_every_built_in_model_plugin(tiny_hub, tiny_backbones):
     used = {
         part.plugin for name in (*DECODERS, "hub", "vlm") for part in everything(name, tiny_hub).components.values()
     }
+    used |= {part.plugin for part in backbones(tiny_backbones).components.values()}
     plugins = {p for kind in ("encoder", "fusion", "decoder", "interpreter") for p in installed().of_kind(kind)}
     assert used == {p for p in plugins if p.distribution == "mrg-toolkit" and not issubclass(p.load(), TextDecoder)}
+
+
+def test_other_libraries_backbones_train_on_the_meta_device(phantom, tiny_backbones):
+    ((loss, gradient),) = passes(planned(backbones(tiny_backbones), phantom, "meta")).values()
+    assert loss.is_meta and gradient.is_meta
 
 
 @pytest.mark.parametrize("decoder", DECODERS)

@@ -15,6 +15,10 @@ _HUB_FILE = "model.safetensors"
 _FILE_SUFFIXES = (".pth", ".pt", ".bin", ".tar", ".ckpt", ".safetensors")
 
 
+class UnreadableWeightsError(MrgError):
+    """Raised for a file that is damaged, or that only full unpickling could read."""
+
+
 def _download(repository: str) -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache  # Opening a run does without it.
 
@@ -49,7 +53,7 @@ def read_weights(source: str) -> dict[str, Tensor]:
             is_safetensors = file.read(9)[8:] == b"{"
         state = load_file(path) if is_safetensors else torch.load(path, map_location="cpu", weights_only=True)
     except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError) as error:
-        raise MrgError(
+        raise UnreadableWeightsError(
             f"{source} cannot be read as plain weights. It is damaged, or holds Python objects, which are never "
             "loaded. Save its state dict alone."
         ) from error

@@ -48,6 +48,10 @@ def stand_ins(key, request, tmp_path):
     fixture = request.getfixturevalue
     if key in HUB:
         return {"name": fixture("tiny_hub")[HUB[key]]}
+    if key in ("encoder:timm", "encoder:open-clip"):
+        return {"name": fixture("tiny_backbones")[key.removeprefix("encoder:")]}
+    if key == "encoder:torchxrayvision":
+        fixture("monkeypatch").setattr("mrg.plugins.encoders.xrv._SIZES", {"densenet121": 64})
     if key == "metric:bertscore":
         return {"model": fixture("bert_folder"), "layer": 1}
     if key == "deidentifier:hub-ner":

@@ -1,0 +1,117 @@
+"""What the encoders built on other libraries share: scaling pixels, finding patches, and a trial run."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from math import isqrt
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor
+
+from mrg.plugins.pretrained import BaseWeights
+from mrg.sdk import ImageEncoder, Memory, MrgError, Setup, Shape
+
+
+def import_extra(module: str, extra: str) -> Any:
+    """Import an optional library, or say how to install it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise MrgError(
+            f"{module} cannot be imported ({error}). Repeat your install command with the extra '{extra}'. "
+            f'In a clone: pip install ".[{extra}]"'
+        ) from error
+
+
+def read_config(base: BaseWeights, setup: Setup, filename: str) -> tuple[Path, bytes]:
+    """Return the place and the content of a model's configuration: the run's own copy, if one is being opened."""
+    path = setup.saved / filename if setup.saved else base.file(filename)
+    if path is None or not path.is_file():
+        raise MrgError(f"'{setup.saved or base.source}' has no {filename}.")
+    return path, path.read_bytes()
+
+
+@contextmanager
+def refusing(name: str) -> Iterator[None]:
+    """Turn whatever a library raises for a model that it cannot build or run into a message."""
+    try:
+        yield
+    except MrgError:
+        raise
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise MrgError(f"'{name}' cannot be used as an image encoder. {type(error).__name__}: {cause}") from error
+
+
+def trial_image(mode: str, size: tuple[int, int] = (96, 64)) -> Image.Image:
+    """A fixed, smooth pattern whose channels differ."""
+    coarse = np.random.default_rng(0).integers(256, size=(6, 6, 3), dtype=np.uint8)
+    return Image.fromarray(coarse).resize(size).convert(mode)
+
+
+def square_map(tokens: Tensor) -> Tensor:
+    """Lay patch tokens [images, patch, width] out as a feature map [images, width, side, side]."""
+    side = isqrt(tokens.shape[1])
+    if side**2 != tokens.shape[1]:
+        raise ValueError(f"its {tokens.shape[1]} patch tokens are not a square.")
+    return tokens.mT.unflatten(-1, (side, side))
+
+
+class Backbone(ImageEncoder):
+    """An encoder whose `prepare` gives pixels from 0 to 255, which are scaled on the device.
+
+    A constructor calls `set_scaling`, and ends with `measure`.
+    """
+
+    scale: Tensor
+    shift: Tensor
+
+    def set_scaling(self, black: Tensor, white: Tensor) -> None:
+        """Set the values, by channel, that the network expects for the pixels 0 and 255."""
+        self.register_buffer("scale", ((white - black) / 255).float().reshape(-1, 1, 1))
+        self.register_buffer("shift", black.float().reshape(-1, 1, 1).clone())
+
+    def set_normalisation(self, mean: Sequence[float], std: Sequence[float]) -> None:
+        """Set the scaling from the mean and the standard deviation of pixels between 0 and 1."""
+        centre, spread = torch.tensor(mean), torch.tensor(std)
+        self.set_scaling(-centre / spread, (1 - centre) / spread)
+
+    @abstractmethod
+    def feature_map(self, inputs: Tensor) -> Tensor:
+        """Scaled pixels [images, channel, height, width] to features [images, width, rows, columns]."""
+
+    def forward(self, pixels: Tensor) -> Memory:
+        return Memory.full(self.feature_map(pixels * self.scale + self.shift).flatten(2).mT.float(), ("patch",))
+
+    @torch.no_grad()
+    def measure(self, name: str, setup: Setup) -> None:
+        """Set `output` by a trial run, and refuse a new model whose features are random, or not a map of the image."""
+        self.eval()
+        mode = "RGB" if self.wants_colour else "L"
+        wide, tall = (self.prepare(trial_image(mode, size)) for size in ((96, 64), (64, 96)))
+        if wide.shape != tall.shape:
+            raise MrgError(f"The processor of '{name}' gives images of varying size. Only fixed sizes are supported.")
+        inputs = wide.unsqueeze(0) * self.scale + self.shift
+        features = self.feature_map(inputs)
+        _, width, rows, columns = features.shape
+        self.output = Shape(width, ("patch",), rows * columns)
+        if setup.saved:
+            return
+        down, across = inputs.shape[2:]
+        if rows > down or abs(rows * across - columns * down) >= max(down, across):
+            raise MrgError(
+                f"'{name}' is not understood: {rows} by {columns} features cannot be a map of an image of {down} by "
+                f"{across} pixels. A transformer needs a square image."
+            )
+        if setup.pretrained and not features.isfinite().all():
+            raise MrgError(f"'{name}' gives features that are not finite. Check its weights, and any `dtype`.")
+        if not torch.allclose(features, self.feature_map(inputs), rtol=1e-3, atol=1e-5, equal_nan=True):
+            raise MrgError(
+                f"'{name}' is not deterministic: it gives other features each time that it sees the same image, as "
+                "models do that mask or shuffle their patches."
+            )

@@ -1,0 +1,65 @@
+"""The image tower of an open_clip model as an image encoder."""
+
+import json
+from pathlib import Path
+
+import torch
+from PIL import Image
+from torch import Tensor
+
+from mrg.plugins.encoders.backbone import Backbone, import_extra, read_config, refusing
+from mrg.plugins.encoders.timm import timm_feature_map
+from mrg.plugins.encoders.weights import fit_names, read_weights
+from mrg.plugins.pretrained import BaseWeights, PretrainedComponent
+from mrg.sdk import Setup
+
+_CONFIG = "open_clip_config.json"
+_WEIGHTS = ("open_clip_model.safetensors", "open_clip_pytorch_model.safetensors", "open_clip_pytorch_model.bin")
+_TINY_TEXT_TOWER = {"context_length": 1, "vocab_size": 1, "width": 8, "heads": 1, "layers": 1}
+"""open_clip builds both towers together, and the real text tower could need a download of its own."""
+
+
+class OpenClipEncoder(PretrainedComponent, Backbone):
+    """The patch features of an open_clip model's image tower, such as BiomedCLIP's. It needs the extra `open-clip`.
+
+    They are taken before pooling and projection. Images are prepared as the model's configuration says.
+
+    name: a hub repository (`hf-hub:` may come first) or a folder, with open_clip_config.json and the weights.
+    revision: a branch, tag or commit of the repository.
+    colour: keep the colour of colour images.
+    """
+
+    def __init__(self, setup: Setup, *, name: str, revision: str | None = None, colour: bool = False) -> None:
+        super().__init__()
+        open_clip = import_extra("open_clip", "open-clip")
+        self.wants_colour = colour
+        source = name.removeprefix("hf-hub:")
+        self.base = BaseWeights(setup, source, revision=revision, config=_CONFIG, weights=_WEIGHTS)
+        _, self._config = read_config(self.base, setup, _CONFIG)
+        with refusing(name):
+            config = json.loads(self._config)
+            model, given = config["model_cfg"], config.get("preprocess_cfg", {})
+            vision = model["vision_cfg"] | {"timm_model_pretrained": False}
+            quick_gelu = model.get("quick_gelu", False)
+            self.visual = open_clip.CLIP(model["embed_dim"], vision, _TINY_TEXT_TOWER, quick_gelu=quick_gelu).visual
+            if self.base.files:
+                state = read_weights(str(self.base.files[0]))
+                self.visual.load_state_dict(fit_names(state, self.visual.state_dict(), name, f"its {_CONFIG}"))
+            geometry = {key: given[key] for key in ("resize_mode", "interpolation", "fill_color") if key in given}
+            self._transform = open_clip.image_transform(self.visual.image_size, False, 0.0, 1 / 255, **geometry)
+            mean, std = given.get("mean"), given.get("std")
+            self.set_normalisation(mean or open_clip.OPENAI_DATASET_MEAN, std or open_clip.OPENAI_DATASET_STD)
+            self.measure(name, setup)
+
+    def prepare(self, image: Image.Image) -> Tensor:
+        return self._transform(image)[: 3 if self.wants_colour else 1].round().to(torch.uint8)
+
+    def feature_map(self, inputs: Tensor) -> Tensor:
+        if hasattr(self.visual, "trunk"):
+            return timm_feature_map(self.visual.trunk, inputs)
+        found = self.visual.forward_intermediates(inputs, 1, normalize_intermediates=True, intermediates_only=True)
+        return found["image_intermediates"][0]
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        (folder / _CONFIG).write_bytes(self._config)
