@@ -134,6 +134,9 @@ def check_recipe(tree: Tree, source: str) -> Recipe:
     members, val_studies = _count(tree, "ensemble", 1, problems), _count(tree, "val_studies", 2000, problems)
     if not isinstance(start := tree.get("init_from"), str | None):
         problems.append(f"init_from: should be the folder of a run, not {start!r}.")
+    taken = _mapping(tree.get("init_components", {}), "init_components", problems)
+    if not all(isinstance(name, str) for name in taken.values()) or (taken and not start):
+        problems.append("init_components: should give components' names in the run that `init_from` names.")
     recipe = Recipe(
         data=_section(DataSettings, tree.get("data", {}), "data", problems),
         vocabulary=_section(VocabularySettings, tree.get("vocabulary", {}), "vocabulary", problems),
@@ -153,6 +156,7 @@ def check_recipe(tree: Tree, source: str) -> Recipe:
         precision=precision,
         ensemble=members,
         init_from=start,
+        init_components=taken,
         val_studies=val_studies,
         wiring=Wiring(encoders, fusions, decoder, retriever, problems),
     )

@@ -46,6 +46,8 @@ class Recipe:
     """How many models are trained, each with a seed of its own, to draft together."""
     init_from: str | None
     """A finished run whose weights this one begins from."""
+    init_components: dict[str, str]
+    """The only components that begin from that run, each with its name there. By default, all of the same name."""
     val_studies: PositiveInt
     """The most validation studies on which anything is chosen. Of a larger split, a fixed sample is taken."""
     wiring: Wiring
@@ -126,6 +128,7 @@ class Recipe:
             "precision": self.precision,
             "ensemble": self.ensemble,
             "init_from": self.init_from,
+            **({"init_components": self.init_components} if self.init_components else {}),
             "val_studies": self.val_studies,
         }
 

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from mrg.core.contracts.study import Study
 from mrg.core.contracts.vocabulary import Vocabulary
-from mrg.core.errors import MrgError, together
+from mrg.core.errors import MrgError, suggest, together
 from mrg.core.io.tensors import read_unstored
 from mrg.core.modeling.model import Model
 from mrg.core.modeling.tokenizer import FittedTokenizer
@@ -23,8 +23,32 @@ from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.saved_recipe import saved_recipe
 
 
+def _sources(recipe: Recipe, earlier: Recipe, path: Path) -> dict[str, str]:
+    """Return the components that begin from the earlier run, each with its name there."""
+    ours, theirs = recipe.components, earlier.components
+    if not recipe.init_components:
+        same = {name: name for name, part in ours.items() if name in theirs and theirs[name].plugin == part.plugin}
+        if not same:
+            raise MrgError(
+                f"init_from: no component of {path} has the name and plugin of one of this recipe's. It has "
+                f"{', '.join(f'{name} ({part.use})' for name, part in theirs.items())}; see init_components."
+            )
+        return same
+    problems = []
+    for name, source in recipe.init_components.items():
+        if name not in ours:
+            problems.append(f"{name}: this recipe has no such component. {suggest(name, ours)}")
+        elif source not in theirs:
+            problems.append(f"{name}: that run has no component '{source}'. {suggest(source, theirs)}")
+        elif theirs[source].plugin != ours[name].plugin:
+            problems.append(f"{name}: it uses {ours[name].use}, and that run's '{source}' uses {theirs[source].use}.")
+    if problems:
+        raise together(f"init_components: these cannot begin from {path}", problems)
+    return recipe.init_components
+
+
 class WarmStart:
-    """Gives each component the weights of that run's component with the same name and plugin."""
+    """Gives components the weights of their counterparts in another run."""
 
     def __init__(self, path: Path, recipe: Recipe) -> None:
         self._folder = RunFolder(path)
@@ -33,13 +57,11 @@ class WarmStart:
         self.vocabulary = FittedTokenizer.load(self._folder.vocabulary)
         self._earlier = saved_recipe(self._folder)
         theirs = self._earlier.components
-        self._names = [n for n, part in recipe.components.items() if n in theirs and theirs[n].plugin == part.plugin]
-        if not self._names:
-            raise MrgError(f"init_from: no component of {path} has the name and plugin of one of this recipe's.")
+        self._names = _sources(recipe, self._earlier, path)
         self.saved = {
-            name: self._folder.components / name
-            for name in self._names
-            if theirs[name].options == recipe.components[name].options
+            name: self._folder.components / source
+            for name, source in self._names.items()
+            if theirs[source].options == recipe.components[name].options
         }
         """The components that need no download, and where their files are."""
 
@@ -55,7 +77,7 @@ class WarmStart:
 
     def _require_same_base(self, name: str, component: Any) -> None:
         """Refuse to put what was trained on one base model, which that run does not hold, on top of another."""
-        theirs, ours = self._record.get("pretrained", {}).get(name, {}), component.weights_origin()
+        theirs, ours = self._record.get("pretrained", {}).get(self._names[name], {}), component.weights_origin()
         if ours and ours.get("sha256") != theirs.get("sha256"):
             raise MrgError(
                 f"init_from: {name} has other pretrained weights than in {self._folder.path}, which does not hold its "
@@ -66,14 +88,14 @@ class WarmStart:
     def _copy(self, model: Model, weights: dict[str, Tensor], other_topics: bool) -> list[str]:
         """Copy the weights that fit, and return the components that have others too, such as a further layer."""
         problems, partly, unstored = [], [], read_unstored(self._folder.weights)
-        for name in self._names:
+        for name, source in self._names.items():
             if (component := model._modules.get(f"part-{name}")) is None:
                 continue  # A frozen encoder, which the first member holds for all.
             # Tied weights were saved under the last of their names.
             tensors = {id(tensor): (key, tensor) for key, tensor in component.state_dict(keep_vars=True).items()}
             for key, tensor in tensors.values():
-                old = weights.get(f"part-{name}.{key}")
-                if old is None and f"part-{name}.{key}" in unstored:
+                old = weights.get(f"part-{source}.{key}")
+                if old is None and f"part-{source}.{key}" in unstored:
                     self._require_same_base(name, component)
                 elif old is None:
                     partly += [name] if isinstance(tensor, nn.Parameter) else []
