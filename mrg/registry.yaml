@@ -55,6 +55,9 @@ plugins:
       target: mrg.plugins.fusions.disease:Disease
       summary: A classifier of topics, and the enriched disease embedding (three-module model).
       trial: {width: 16}
+    classifier:
+      target: mrg.plugins.fusions.classifier:Classifier
+      summary: A linear classifier of topics over an image's regions, for training on labels alone.
   decoder:
     lstm:
       target: mrg.plugins.decoders.lstm:LstmDecoder

@@ -32,11 +32,13 @@ def test_every_shipped_recipe_assembles_without_weights(name, phantom, tiny_hub,
     # A hub model's configuration would be downloaded, so small local models stand in.
     local = {"hub-image": tiny_hub["resnet"], "hub-lm": tiny_hub["gpt2"], "hub-vlm": tiny_hub["smolvlm"]}
     changes = [f"--set={p.where}.name={local[p.use]}" for p in load_recipe(name).parts if p.use in local]
+    if name == "classifier":
+        changes += ["--set=encoders.image.drop_blocks=0", "--set=encoders.image.size=96"]
     result = CliRunner().invoke(
         main, ["build", "--recipe", name, "--data", str(phantom), "--dry-run", "--json", *changes]
     )
     assert result.exit_code == 0, result.output
-    assert "decoder" in [part["name"] for part in json.loads(result.stdout)["components"]]
+    assert {"decoder", "classifier"} & {part["name"] for part in json.loads(result.stdout)["components"]}
     assert not list(tmp_path.iterdir())
 
 

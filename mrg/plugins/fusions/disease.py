@@ -16,7 +16,7 @@ from mrg.sdk import Fused, Fusion, Memories, Memory, MrgError, Setup, Shape, pre
 Term = Literal["states", "topics", "fused"]
 
 
-class _ViewPooling(nn.Module):
+class ViewPooling(nn.Module):
     """x, [batch, c]: the maximum over the views of their averaged features (section 3.1.1)."""
 
     def __init__(self, shape: Shape, grid: int, norm: bool) -> None:
@@ -77,7 +77,7 @@ class Disease(Fusion):
         super().__init__()
         self.terms, self.threshold = tuple(dict.fromkeys(terms)), threshold
         topics = len(setup.topics)
-        self.pooling = _ViewPooling(setup.inputs["image"], grid, norm)
+        self.pooling = ViewPooling(setup.inputs["image"], grid, norm)
         self.dropout = nn.Dropout(dropout)
         self.phi = nn.Linear(self.pooling.width, topics * width)  # Every A_j and b_j, side by side.
         if text := setup.inputs.get("text"):
