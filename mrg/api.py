@@ -12,6 +12,7 @@ from mrg.core.errors import MrgError
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.build import build_run
+from mrg.core.runs.download import locate_run
 from mrg.core.runs.experiment import Experiment
 from mrg.core.runs.folder import RunFolder
 from mrg.explain.report import write_report
@@ -74,8 +75,8 @@ def build(
 
 
 def load(run: File, *, device: str = "auto", quiet: bool = False) -> Run:
-    """Open a finished run's folder."""
-    return Run(Path(run), choose_device(device), _events(quiet))
+    """Open a finished run's folder, or a shared run at `hf://OWNER/NAME` or `hf://OWNER/NAME@REVISION`."""
+    return Run(locate_run(run), choose_device(device), _events(quiet))
 
 
 def dry_run(recipe: File, data: File | None, overrides: Mapping[str, Any], device: str) -> dict[str, Any]:

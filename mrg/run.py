@@ -52,7 +52,7 @@ class Run:
 
     @property
     def metrics(self) -> dict[str, Any] | None:
-        """The content of `metrics.json`, or None if the data had no test split."""
+        """The content of `metrics.json`, or None if the data had no test split or the run is a shared one."""
         return json.loads(self._folder.metrics.read_bytes()) if self._folder.metrics.exists() else None
 
     @cached_property

@@ -16,6 +16,7 @@ from mrg.cli import (
     registry,
     score,
     serve,
+    share,
 )
 from mrg.cli.completion import add_completion
 from mrg.core.errors import MrgError
@@ -74,6 +75,7 @@ for _command in (
     build.build,
     generate.generate,
     serve.serve,
+    share.share,
     score.score,
     compare.compare,
     bench.bench,

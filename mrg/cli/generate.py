@@ -69,7 +69,7 @@ def generate(
     data_settings: dict[str, Any],
     as_json: bool,
 ) -> None:
-    """Draft the report of one study's IMAGES, or of every study in --data."""
+    """Draft the report of one study's IMAGES, or of every study in --data. RUN is a folder or hf://OWNER/NAME."""
     if data is None and (not images or split or out or resume or data_settings):
         raise click.UsageError("Give one study's images, or --data and --out for many. The data options need --data.")
     if data is not None and (out is None or images or views or indication or texts or priors):

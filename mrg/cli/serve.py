@@ -35,7 +35,7 @@ def serve(
     hide_similar: bool,
     device: str,
 ) -> None:
-    """Serve a review page and a JSON API for RUN."""
+    """Serve a review page and a JSON API for RUN, a folder or hf://OWNER/NAME."""
     if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart"))):
         raise MrgError(f"The web server is not installed. {install_extra('serve')}")
 

@@ -46,6 +46,10 @@ def read_source(path: Path) -> Predictions:
         return Predictions(path, read_predictions(path))
     folder = RunFolder(path)
     record = folder.finished_record()
+    if folder.is_shared():
+        raise MrgError(
+            f"{path} is a shared run, without test drafts. Draft with `mrg generate --data`, and compare that file."
+        )
     if not folder.predictions.exists():
         raise MrgError(
             f"The run {path} has no predictions, as its data had no test split. "

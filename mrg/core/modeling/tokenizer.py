@@ -72,6 +72,16 @@ class FittedTokenizer:
         """Return the tokens that are whole words in lower case."""
         return {token[1:] for token in self._tokenizer.get_vocab() if token.startswith("▁") and token.islower()}
 
+    def pieces(self) -> list[str]:
+        """Return the tokens' spellings, by id."""
+        return [self._tokenizer.id_to_token(token) for token in range(self.size)]
+
+    def keeping(self, tokens: Sequence[int]) -> "FittedTokenizer":
+        """Return a tokenizer with only these ids, which begin with the special ones, numbered anew in their order."""
+        scored = json.loads(self._tokenizer.to_str())["model"]["vocab"]
+        pieces = [tuple(scored[token]) for token in tokens if token not in self.special]
+        return FittedTokenizer(_with_pieces(Tokenizer.from_str(self._tokenizer.to_str()), pieces))
+
     def save(self, path: Path) -> None:
         write_text(path, self._tokenizer.to_str())
 

@@ -45,7 +45,7 @@ class Recipe:
     ensemble: PositiveInt
     """How many models are trained, each with a seed of its own, to draft together."""
     init_from: str | None
-    """A finished run whose weights this one begins from."""
+    """A finished run whose weights this one begins from: a folder, or hf://OWNER/NAME."""
     init_components: dict[str, str]
     """The only components that begin from that run, each with its name there. By default, all of the same name."""
     val_studies: PositiveInt

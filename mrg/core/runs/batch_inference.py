@@ -56,6 +56,8 @@ def settings_for(folder: RunFolder, recipe: Recipe, path: Path, given: Mapping[s
 
 
 def _with_saved_splits(studies: list[Study], folder: RunFolder, path: Path) -> list[Study]:
+    if folder.is_shared():
+        raise MrgError(f"{path} has no splits, and a shared run has no study ids to give it any. Leave out --split.")
     with folder.splits.open("rb") as file:
         saved = {row["study_id"]: row["split"] for row in map(json.loads, file)}
     if not any(study.id in saved for study in studies):

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 
 from mrg.core.errors import MrgError
 from mrg.core.files import cannot_write, make_private_folder, write_json
+from mrg.core.runs.shared import SHARED
 
 FORMAT = 2
 """From format 2 on, frozen encoders' features are rounded to half precision."""
@@ -64,6 +65,10 @@ class RunFolder:
             raise MrgError(f"The run {self.path} is not finished. Repeat its `mrg build` command with --resume.")
         return record
 
+    def is_shared(self) -> bool:
+        """Tell whether `mrg share` wrote it, so that it has no studies, splits or drafts."""
+        return self._holds_a_run() and SHARED in json.loads(self.record.read_bytes())
+
     def _holds_a_run(self) -> bool:
         """Tell whether `run.json` is ours: other tools write one too."""
         try:
@@ -75,6 +80,11 @@ class RunFolder:
         """Refuse a folder in which building would destroy something."""
         if self.path.exists() and not self.path.is_dir():
             raise MrgError(f"{self.path} is a file. Give --out a folder.")
+        if self.is_shared():
+            raise MrgError(
+                f"{self.path} holds a shared run, which cannot be resumed or replaced. Choose another --out. "
+                "To train on from its weights, set init_from."
+            )
         if self._holds_a_run():
             if not may_hold_a_run:
                 raise MrgError(

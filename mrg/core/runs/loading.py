@@ -25,10 +25,12 @@ from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.settings import SearchSettings
 from mrg.core.runs.bank import BankFolder
 from mrg.core.runs.checksums import verify_checksums
+from mrg.core.runs.download import locate_run
 from mrg.core.runs.fitted import read_state, with_reranker
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.predictor import Predictor, make_generator
 from mrg.core.runs.saved_recipe import saved_recipe
+from mrg.core.runs.shared import SHARED
 from mrg.core.text import BLANK
 
 _BATCH, _REPORTS_SEARCHED = 32, 500
@@ -67,7 +69,7 @@ def load_predictor(folder: RunFolder, record: Mapping[str, Any], device: torch.d
         members = make_ensemble(recipe, setup, saved, half_features=record["format"] > 1)
         for number, member in enumerate(members):
             load_weights(member, folder.of_member(folder.weights, number))
-        reports = json.loads(folder.reports.read_bytes()) if recipe.search.consensus else ()
+        reports = json.loads(folder.reports.read_bytes()) if recipe.search.consensus and SHARED not in record else ()
         tuned = trials[0]["search"] if (trials := record.get("tuning")) else {}
         search = SearchSettings.model_validate(recipe.search.model_dump() | tuned)
         blanked = () if "indication" in record.get("inputs", ["indication"]) else ("indication",)
@@ -88,7 +90,7 @@ def load_predictor(folder: RunFolder, record: Mapping[str, Any], device: torch.d
 
 def load_interpreter(run: Path) -> tuple[tuple[str, ...], Callable[[Sequence[str]], NDArray[np.float64]]]:
     """Return a run's topics, and a function that gives the probability that reports state them, [reports, topics]."""
-    folder = RunFolder(run.expanduser())
+    folder = RunFolder(locate_run(run.expanduser()))
     generator = load_predictor(folder, folder.finished_record(), torch.device("cpu")).generator
     topics = tuple(generator.model.topics)
     if not generator.model.recipe.interpreter:

@@ -14,6 +14,7 @@ from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.discovery import KINDS, Kind, Plugin, installed
 from mrg.core.registry.options import noting_made
 from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.shared import METRICS, SHARED
 
 _ONLY_FOR_BUILDING = ("metric", "labeler")
 """The kinds that a run drafts without, unless its search needs a score: it keeps its scores and its topics."""
@@ -72,21 +73,35 @@ def _other_versions(built_with: Mapping[str, str]) -> Iterator[str]:
             yield f"The run was built with {distribution} {then}, and {now} is installed."
 
 
-def saved_recipe(folder: RunFolder) -> Recipe:
-    """Read a run's recipe. A plugin that the model needs and that cannot be had is an error that says what to do."""
+def read_tree(folder: RunFolder) -> Tree:
     try:
         tree = parse(folder.recipe.read_text(encoding="utf-8"), str(folder.recipe))
     except (OSError, UnicodeError) as error:
         raise MrgError(f"{folder.recipe} cannot be read ({error}). Restore it, or build the run again.") from error
     if not isinstance(tree, dict):
         raise MrgError(f"{folder.recipe} is damaged. Restore it, or build the run again.")
-    built_with: Any = folder.read_record()["plugins"]
+    return tree
+
+
+def _not_when_shared(kind: Kind, entry: Tree, built_with: Mapping[str, str]) -> str | None:
+    """Return why a shared run may not make this plugin. Its recipe is a stranger's, and could name files or models."""
+    names = {entry["use"], *(name for name in built_with if name.partition(":")[2] == entry["use"])}
+    if kind not in _ONLY_FOR_BUILDING or (kind == "metric" and not names.isdisjoint(METRICS)):
+        return None
+    return f"A shared run does not use the {kind} '{entry['use']}'."
+
+
+def saved_recipe(folder: RunFolder) -> Recipe:
+    """Read a run's recipe. A plugin that the model needs and that cannot be had is an error that says what to do."""
+    tree, record = read_tree(folder), folder.read_record()
+    built_with: Any = record["plugins"]
     if not isinstance(built_with, dict):
         raise MrgError(f"{folder.record} is damaged: 'plugins' has no versions. Restore it, or build the run again.")
     tree, lacking, stand_ins, set_aside = deepcopy(tree), [], [], {}
     protocol = tree.pop("protocol") if isinstance(tree.get("protocol"), str) else None  # Only scoring needs its plugin.
     for number, (kind, entry) in enumerate(_entries(tree)):
-        if (why := _pin(kind, entry, built_with)) and kind in _ONLY_FOR_BUILDING:
+        barred = _not_when_shared(kind, entry, built_with) if SHARED in record else None
+        if (why := barred or _pin(kind, entry, built_with)) and kind in _ONLY_FOR_BUILDING:
             stand_ins.append(Plugin(kind, str(number), f"{__name__}:{Absent.__name__}", why, "absent", ""))
             set_aside[stand_ins[-1].full_name] = dict(entry)
             entry.clear()

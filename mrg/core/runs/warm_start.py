@@ -19,6 +19,7 @@ from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.checksums import verify_checksums
+from mrg.core.runs.download import locate_run
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.saved_recipe import saved_recipe
 
@@ -51,7 +52,7 @@ class WarmStart:
     """Gives components the weights of their counterparts in another run."""
 
     def __init__(self, path: Path, recipe: Recipe) -> None:
-        self._folder = RunFolder(path)
+        self._folder = RunFolder(locate_run(path))
         self._record = self._folder.finished_record()
         verify_checksums(self._folder, self._record)
         self.vocabulary = FittedTokenizer.load(self._folder.vocabulary)
@@ -118,8 +119,8 @@ class WarmStart:
                 source = number % self._earlier.ensemble
                 weights = first | (load_file(self._folder.of_member(self._folder.weights, source)) if source else {})
                 partly += self._copy(member, weights, other_topics)
-            with self._folder.splits.open("rb") as file:
-                trained = [row for row in map(json.loads, file) if row["split"] == "train"]
+            rows = [] if self._folder.is_shared() else self._folder.splits.read_bytes().splitlines()
+            trained = [row for row in map(json.loads, rows) if row["split"] == "train"]
             ids, patients = ({row[key] for row in trained} for key in ("study_id", "patient_id"))
         except (OSError, SafetensorError, ValueError, KeyError) as error:
             raise MrgError(f"init_from: the run {path} is incomplete or damaged: {error}") from error
@@ -129,6 +130,10 @@ class WarmStart:
             events.warn(f"{path} has only some of the weights of {', '.join(dict.fromkeys(partly))}. The rest are new.")
         if other_topics and any(model.parts[name].needs_topics for name in self._names):
             events.warn(f"The topics differ from those of {path}, so what it knew of each must be learnt again.")
+        if self._folder.is_shared():
+            events.warn(
+                f"{path} is a shared run, without ids. Whether it trained on your held-out patients is unknown."
+            )
         if seen := [study.id for study in held_out if study.id in ids or study.patient in patients]:
             events.warn(
                 f"{len(seen)} validation or test studies, such as '{seen[0]}', have the id or the patient of a "

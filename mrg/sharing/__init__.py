@@ -1,0 +1,1 @@
+"""Sharing a model: a copy of a run that drafts without its patients' data."""

@@ -1,0 +1,107 @@
+"""What sharing changed on validation studies, and how often the shared model repeats a training report."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mrg.core.data.samples import Sample
+from mrg.core.defaults import DEFAULTS
+from mrg.core.evaluation.intervals import Reduce, intervals, resample
+from mrg.core.evaluation.protocol import prepare
+from mrg.core.evaluation.scorer import Scorer
+from mrg.core.evaluation.topics import mean_auc
+from mrg.core.generation.draft import Draft
+from mrg.core.recipes.recipe import Recipe
+from mrg.core.registry.events import Events
+from mrg.core.runs.experiment import Splits
+from mrg.core.runs.predictor import Predictor
+
+MEAN_AUC = "mean AUC"
+REPEATED = 0.8
+"""A draft repeats a report if it has this share of the report's words in one unbroken run."""
+_MOST_PROBED = 200
+
+
+def _sampled(samples: Sequence[Sample], most: int) -> list[Sample]:
+    return [samples[index] for index in sorted(random.Random(0).sample(range(len(samples)), min(most, len(samples))))]
+
+
+def repeats(draft: str, report: str) -> bool:
+    ours, theirs = prepare(draft).split(), prepare(report).split()
+    shared = SequenceMatcher(None, ours, theirs, autojunk=False).find_longest_match().size
+    return bool(theirs) and shared >= REPEATED * len(theirs)
+
+
+class Validation:
+    """Drafts and scores the run's validation studies. The test split is never drafted."""
+
+    def __init__(self, recipe: Recipe, splits: Splits, events: Events) -> None:
+        self._splits, self._events = splits, events
+        self.samples = _sampled(splits.val, recipe.val_studies)
+        self.studies = [sample.study for sample in self.samples]
+        self._scorer = None
+        if recipe.decoder:
+            # Without `val`, the constant report is chosen on the training split, and not on these references.
+            metrics, train = [part.make() for part in recipe.metrics], [sample.study for sample in splits.train]
+            self._scorer = Scorer(metrics, recipe.protocol, self.studies, train=train, target=recipe.data.target)
+
+    def drafts(self, predictor: Predictor, task: str, samples: Sequence[Sample] | None = None) -> list[Draft]:
+        samples = self.samples if samples is None else samples
+        return [each.draft for each in predictor.predict(samples, self._splits.samples, self._events, task)]
+
+    def best(self, candidates: Sequence[Sequence[Draft]]) -> int:
+        """Return the index of the best drafts by the default monitor, else by the first metric's main score."""
+        scorer = self._scorer
+        if scorer is None or len(candidates) == 1 or not scorer.scales:
+            return 0
+        key = DEFAULTS["monitor"] if DEFAULTS["monitor"] in scorer.scales else [*scorer.headlines, *scorer.scales][0]
+        scores = [scorer.reduce(scorer.statistics([each.report for each in drafts]))[key] for drafts in candidates]
+        return int(np.argmax(scores) if scorer.scales[key].higher_is_better else np.argmin(scores))
+
+    def _paired(self, reduce: Reduce, before: NDArray[np.float64], after: NDArray[np.float64]) -> dict[str, Any]:
+        """Return each score of both runs, and its change, with intervals from the same resamples of patients."""
+        patients = [study.patient for study in self.studies]
+        old, new = ((reduce(rows), resample(reduce, rows, patients)) for rows in (before, after))
+        values, samples = ({key: b[key] - a[key] for key in a} for a, b in zip(old, new, strict=True))
+        columns = {"original": intervals(*old), "shared": intervals(*new), "change": intervals(values, samples)}
+        return {key: {name: column[key] for name, column in columns.items()} for key in columns["change"]}
+
+    def compare(self, before: Sequence[Draft], after: Sequence[Draft], present: NDArray[np.bool_]) -> dict[str, Any]:
+        """Score the original's and the shared model's drafts, and the latter's controls."""
+        result: dict[str, Any] = {"studies": len(self.studies), "scores": {}, "controls": {}, "warnings": []}
+        if scorer := self._scorer:
+            reports = [[each.report for each in drafts] for drafts in (before, after)]
+            result["scores"] = self._paired(scorer.reduce, *map(scorer.statistics, reports))
+            evaluated = scorer.evaluate(reports[1])
+            result |= {key: evaluated[key] for key in ("protocol", "controls", "warnings")}
+        if after[0].checklist:
+            rows = (
+                np.stack([np.array([list(each.checklist.values()) for each in drafts]), present], axis=-1)
+                for drafts in (before, after)
+            )
+            result["scores"] |= self._paired(lambda some: {MEAN_AUC: mean_auc(some[..., 0], some[..., 1] > 0)}, *rows)
+        return result
+
+    def memorisation(self, predictor: Predictor, validated: Sequence[Draft]) -> dict[str, dict[str, int]]:
+        """Count the drafts that repeat their own study's report, among studies whose report no other patient has.
+
+        The model never saw the validation studies, so their count is what can be had without memorising.
+        """
+        known = [sample.study for sample in (*self._splits.train, *self._splits.val)]
+        patients = Counter(text for text, _ in {(prepare(study.report), study.patient) for study in known})
+
+        def is_unique(sample: Sample) -> bool:
+            return patients[prepare(sample.study.report)] == 1
+
+        def count(samples: Sequence[Sample], drafts: Sequence[Draft]) -> dict[str, int]:
+            pairs = [(draft, each) for draft, each in zip(drafts, samples, strict=True) if is_unique(each)]
+            return {"studies": len(pairs), "repeated": sum(repeats(a.report, b.study.report) for a, b in pairs)}
+
+        probed = _sampled(list(filter(is_unique, self._splits.train)), _MOST_PROBED)
+        drafts = self.drafts(predictor, "Looking for memorised reports", probed)
+        return {"train": count(probed, drafts), "val": count(self.samples, validated)}

@@ -1,0 +1,171 @@
+"""Sharing a run: write what drafting needs, open that copy, and measure it against the original."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from mrg.core.contracts.components import Setup
+from mrg.core.errors import MrgError
+from mrg.core.files import write_json, write_text
+from mrg.core.io.yaml import dump
+from mrg.core.modeling.model import make_ensemble
+from mrg.core.modeling.tokenizer import FittedTokenizer
+from mrg.core.recipes.layers import Tree
+from mrg.core.recipes.recipe import Recipe
+from mrg.core.recipes.settings import SearchSettings
+from mrg.core.registry.events import Events
+from mrg.core.runs.experiment import Splits
+from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.loading import load_predictor
+from mrg.core.runs.saved_recipe import saved_recipe
+from mrg.core.runs.shared import SHARED
+from mrg.core.text import counted
+from mrg.sharing.card import model_card, original_test
+from mrg.sharing.files import (
+    check_destination,
+    component_files,
+    copy_component_files,
+    copy_weights,
+    staging,
+    without_folder,
+)
+from mrg.sharing.measuring import Validation
+from mrg.sharing.rarity import common_tokens, shared_topics
+from mrg.sharing.recipe import searches, shared_tree
+
+_RECORD_KEYS = ("format", "finished", "versions", "seed", "max_tokens", "inputs")
+
+
+def _read_data(recipe: Recipe, record: Mapping[str, Any], given: Path | None, events: Events) -> Splits:
+    path = given or Path(record["data"]["path"])
+    why = "Sharing needs the run's own data, to count the patients who use each word and to validate the copy"
+    if not path.exists():
+        raise MrgError(f"{why}, and {path} does not exist. Give its present place with --data.")
+    splits = Splits(recipe, path, events)
+    if splits.fingerprint != record["data"]["fingerprint"]:
+        raise MrgError(f"{why}, and the studies of {path} differ from those. Give the unchanged data with --data.")
+    return splits
+
+
+def _shared_record(record: Mapping[str, Any], tree: Tree, topics: Sequence[str]) -> dict[str, Any]:
+    entries = [tree["retriever"], tree["decoder"], tree["interpreter"], *tree["labelers"], *tree["metrics"]]
+    uses = {entry["use"] for entry in (*entries, *tree["encoders"].values(), *tree["fusions"].values()) if entry}
+    data, origins = record["data"], record.get("pretrained", {})
+    return {key: record[key] for key in _RECORD_KEYS if key in record} | {
+        "plugins": {name: each for name, each in record["plugins"].items() if uses & {name, name.partition(":")[2]}},
+        "data": {"path": None, "synthetic": data["synthetic"], "splits": data["splits"]},
+        "topics": list(topics),
+        "pretrained": {name: without_folder(origin) for name, origin in origins.items()},
+        SHARED: {},
+    }
+
+
+def _write_weights(source: RunFolder, target: RunFolder, tokens: Sequence[int], vocabulary_size: int) -> None:
+    """Write each member's weights, in the shapes that the recipe and the vocabulary in `target` give them."""
+    recipe, topics = saved_recipe(target), tuple(target.read_record()["topics"])
+    priors = recipe.retriever.make().k if recipe.retriever else 0
+    setup = Setup(FittedTokenizer.load(target.vocabulary), topics=topics, priors=priors, pretrained=False)
+    members = make_ensemble(recipe, setup, {name: target.components / name for name in recipe.components})
+    for number, member in enumerate(members):
+        paths = (folder.of_member(folder.weights, number) for folder in (source, target))
+        copy_weights(next(paths), next(paths), member, tokens, vocabulary_size)
+
+
+def _left_out(recipe: Recipe, before: SearchSettings, after: SearchSettings, shared: Mapping[str, Any]) -> list[str]:
+    least, tokens, topics = shared["min_patients"], shared["tokens"], shared["topics"]
+    said = [
+        "All reports, images, image features and ids; the test drafts, the log and the page; local paths.",
+        f"{tokens['removed']:,} of {counted(tokens['of'], 'token')}, {tokens['characters']:,} of them single "
+        f"characters, with their weights: fewer than {least} training patients use them.",
+    ]
+    if topics["withheld"]:
+        said.append(
+            f"The names of {topics['withheld']} of {counted(topics['of'], 'topic')}: fewer than {least} training "
+            "patients have them. Their weights stay, under a number."
+        )
+    if recipe.wiring.finder:
+        said.append(
+            "Similar cases, with their votes and wording. Only a patient's own earlier studies serve as priors. "
+            "A model that was trained to read similar cases drafts differently without them: see the scores."
+        )
+    if recipe.reranker:
+        said.append("The reranker, which was fitted on training reports.")
+    if before.consensus or after.samples != before.samples:
+        chosen = "consensus without training reports" if after.consensus else "sampling"
+        said.append(
+            f"The run's own search. Chosen on validation: {'beam search' if after == after.plain() else chosen}."
+        )
+    return said
+
+
+def share_run(
+    run: Path, out: Path, data: Path | None, min_patients: int, device: torch.device, events: Events
+) -> dict[str, Any]:
+    """Write the shared copy of `run` to `out`, and return what was left out and how the scores changed."""
+    source = RunFolder(run)
+    record = source.finished_record()
+    if SHARED in record:
+        raise MrgError(f"{run} is a shared run already. Copy the folder as it is.")
+    check_destination(out, run)
+    recipe = saved_recipe(source)
+    files = component_files(source, recipe)
+    splits = _read_data(recipe, record, data, events)
+    train = [sample.study for sample in splits.train]
+    if (patients := len({study.patient for study in train})) < min_patients:
+        raise MrgError(f"The run was trained on {counted(patients, 'patient')}, and --min-patients is {min_patients}.")
+
+    validation, vocabulary = Validation(recipe, splits, events), FittedTokenizer.load(source.vocabulary)
+    tokens = common_tokens(vocabulary, recipe, train, min_patients)
+    topics = shared_topics(record["topics"], recipe, train, validation.studies, min_patients)
+    predictor = load_predictor(source, record, device)
+    before, tuned = validation.drafts(predictor, "Validating the original"), predictor.generator.search
+    del predictor  # Two language models may not fit in memory.
+
+    tree = shared_tree(recipe, {name for name, each in record.get("pretrained", {}).items() if each.get("folder")})
+    files = [path for path in files if path.parent.name in (*tree["encoders"], *tree["fusions"], *tree)]
+    choices, kept = searches(recipe, tuned), _shared_record(record, tree, topics.names)
+    with staging(out) as path:
+        target = RunFolder(path)
+        write_json(target.record, kept)
+        write_text(target.recipe, dump(tree | {"search": choices[0].model_dump()}))
+        vocabulary.keeping(tokens).save(target.vocabulary)
+        copy_component_files(files, target)
+        try:
+            _write_weights(source, target, tokens, vocabulary.size)
+            predictor = load_predictor(target, kept, device)
+        except MrgError as error:
+            raise MrgError(f"Without its patient data and local files, the run {run} does not open. {error}") from error
+
+        candidates = []
+        for search in choices:
+            predictor.generator = replace(predictor.generator, search=search)
+            candidates.append(validation.drafts(predictor, "Validating the copy"))
+        best = validation.best(candidates)
+        predictor.generator = replace(predictor.generator, search=choices[best])
+        write_text(target.recipe, dump(tree | {"search": choices[best].model_dump()}))
+
+        removed = set(vocabulary.pieces()) - set(vocabulary.keeping(tokens).pieces())
+        shared = kept[SHARED] = {
+            "min_patients": min_patients,
+            "tokens": {
+                "of": vocabulary.size,
+                "removed": len(removed),
+                "characters": sum(len(piece) == 1 for piece in removed),
+            },
+            "topics": {"of": len(topics.names), "withheld": topics.withheld},
+            "validation": validation.compare(before, candidates[best], topics.present),
+            "memorisation": validation.memorisation(predictor, candidates[best]) if recipe.decoder else None,
+            "original_test": original_test(json.loads(source.metrics.read_bytes()))
+            if source.metrics.exists()
+            else None,
+        }
+        shared["left_out"] = _left_out(recipe, tuned, choices[best], shared)
+        written = (each for each in path.rglob("*") if each.is_file() and each != target.record)
+        shared["files"] = sorted(each.relative_to(path).as_posix() for each in written)
+        write_json(target.record, kept)
+        write_text(path / "README.md", model_card(kept, predictor.recipe))
+    return {"out": str(out), "synthetic": kept["data"]["synthetic"], **shared}
