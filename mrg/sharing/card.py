@@ -76,8 +76,8 @@ def _limits(record: Record, recipe: Recipe) -> list[str]:
     shared = record[SHARED]
     limits = [
         memorisation_note(shared),
-        "A rare word can still be spelled from common pieces. A name that many reports have, such as a signing "
-        "doctor's, is not rare.",
+        "A rare word can still be spelled from common pieces. A name that the de-identifiers missed stays if many "
+        "reports have it.",
         "It gives no warning for an image that is unlike its training images, nor for a draft that repeats a training "
         "report: both checks need patient data.",
         "Drafts can state findings that are absent, and miss those that are present. Scores of wording do not measure "

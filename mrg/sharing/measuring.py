@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mrg.core.contracts.study import Study
 from mrg.core.data.samples import Sample
 from mrg.core.defaults import DEFAULTS
 from mrg.core.evaluation.intervals import Reduce, intervals, resample
@@ -40,7 +41,8 @@ def repeats(draft: str, report: str) -> bool:
 class Validation:
     """Drafts and scores the run's validation studies. The test split is never drafted."""
 
-    def __init__(self, recipe: Recipe, splits: Splits, events: Events) -> None:
+    def __init__(self, recipe: Recipe, splits: Splits, fit_on: Sequence[Study], events: Events) -> None:
+        """`splits` has the data's own texts, and `fit_on` its training studies without identifiers."""
         self._splits, self._events = splits, events
         self.samples = _sampled(splits.val, recipe.val_studies)
         self.studies = [sample.study for sample in self.samples]
@@ -48,7 +50,9 @@ class Validation:
         if recipe.decoder:
             # Without `val`, the constant report is chosen on the training split, and not on these references.
             metrics, train = [part.make() for part in recipe.metrics], [sample.study for sample in splits.train]
-            self._scorer = Scorer(metrics, recipe.protocol, self.studies, train=train, target=recipe.data.target)
+            self._scorer = Scorer(
+                metrics, recipe.protocol, self.studies, train=train, target=recipe.data.target, fit_on=fit_on
+            )
 
     def drafts(self, predictor: Predictor, task: str, samples: Sequence[Sample] | None = None) -> list[Draft]:
         samples = self.samples if samples is None else samples

@@ -9,6 +9,8 @@ from typing import Any
 import torch
 
 from mrg.core.contracts.components import Setup
+from mrg.core.data.identifiers import Redactor
+from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError
 from mrg.core.files import write_json, write_text
 from mrg.core.io.yaml import dump
@@ -92,6 +94,8 @@ def _left_out(recipe: Recipe, before: SearchSettings, after: SearchSettings, sha
             "Similar cases, with their votes and wording. Only a patient's own earlier studies serve as priors. "
             "A model that was trained to read similar cases drafts differently without them: see the scores."
         )
+    if [part.use for part in recipe.deidentifiers] != list(DEFAULTS["deidentifiers"]):
+        said.append("The run's own choice of de-identifiers. The copy's texts and drafts get the default ones.")
     if recipe.reranker:
         said.append("The reranker, which was fitted on training reports.")
     if before.consensus or after.samples != before.samples:
@@ -114,11 +118,13 @@ def share_run(
     recipe = saved_recipe(source)
     files = component_files(source, recipe)
     splits = _read_data(recipe, record, data, events)
-    train = [sample.study for sample in splits.train]
+    # Words and topics are counted without identifiers, so that a name is left out however many reports have it.
+    redacted = splits.redacted(Redactor([part.make() for part in recipe.deidentifiers]).find_in(splits.data.studies))
+    train = [sample.study for sample in redacted.train]
     if (patients := len({study.patient for study in train})) < min_patients:
         raise MrgError(f"The run was trained on {counted(patients, 'patient')}, and --min-patients is {min_patients}.")
 
-    validation, vocabulary = Validation(recipe, splits, events), FittedTokenizer.load(source.vocabulary)
+    validation, vocabulary = Validation(recipe, splits, train, events), FittedTokenizer.load(source.vocabulary)
     tokens = common_tokens(vocabulary, recipe, train, min_patients)
     topics = shared_topics(record["topics"], recipe, train, validation.studies, min_patients)
     predictor = load_predictor(source, record, device)

@@ -42,7 +42,7 @@ def _topics(
     """Return the run's topics. Those of format 1 were mined from raw texts, so one that names anybody is blanked."""
     topics, ordinary = tuple(record["topics"]), vocabulary.words()
     doubtful = [topic for topic in topics if not ordinary.issuperset(topic.split())]
-    if record["format"] > 1 or not doubtful or not recipe.labelers:
+    if record["format"] > 1 or SHARED in record or not doubtful or not recipe.labelers:
         return topics
     reports = json.loads(folder.reports.read_bytes()) if folder.reports.exists() else BankFolder(folder.bank).reports()
     texts = [*reports[:_REPORTS_SEARCHED], *topics]
@@ -75,7 +75,7 @@ def load_predictor(folder: RunFolder, record: Mapping[str, Any], device: torch.d
         blanked = () if "indication" in record.get("inputs", ["indication"]) else ("indication",)
         generator = make_generator(members, device, search, record["max_tokens"], reports, blanked, banked=bank.pixels)
         generator = with_reranker(generator, folder.reranker)
-        if record["format"] > 1 and recipe.decoder and "shared" not in record:
+        if record["format"] > 1 and recipe.decoder and SHARED not in record:
             generator = replace(generator, wording=WordingIndex.load(folder.wording))
         if isinstance(retriever, FittedRetriever):
             retriever.load_state(read_state(folder.retriever, device))

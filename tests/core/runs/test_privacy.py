@@ -129,6 +129,10 @@ def test_a_stored_run_that_learnt_identifiers_gives_none_out(build, phantom, tmp
     assert "Dr. ___" in explanation.draft.report and "identifier" in explanation.draft.warnings
     assert not leaked({"lindqvist", "nakamura", "02/22"}, explanation.html(), json.dumps(explanation.as_json()))
 
+    shared = CliRunner().invoke(main, ["share", str(folder), "--out", str(tmp_path / "shared")])
+    assert shared.exit_code == 0, shared.output
+    assert not leaked({"lindqvist", "nakamura"}, *(path.read_bytes() for path in (tmp_path / "shared").iterdir()))
+
 
 def test_one_patients_report_stays_out_of_the_draft_of_a_near_copy_of_their_image(
     build, phantom, tmp_path, monkeypatch
