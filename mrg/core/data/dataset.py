@@ -109,10 +109,12 @@ class StepCollator:
         return TrainingBatch(self.collator(samples, inputs), targets, encoded, torch.tensor(shares))
 
     def _encoded(self, encoder: str, reports: Sequence[str]) -> EncoderBatch:
-        """Load the targets apart from the encoder's other texts, so that no batch statistic can mix them."""
+        """Load each distinct target once, apart from the encoder's other texts, lest a batch statistic mix them."""
         provider = self.collator.providers[encoder]
-        values, mask = provider.load([report.strip() for report in reports])
-        return EncoderBatch(values, mask, provider.cached, {TARGET: torch.arange(len(reports))})
+        distinct: dict[str, int] = {}
+        rows = [distinct.setdefault(report.strip(), len(distinct)) for report in reports]
+        values, mask = provider.load(list(distinct))
+        return EncoderBatch(values, mask, provider.cached, {TARGET: torch.tensor(rows)})
 
 
 def worker_count(device: torch.device) -> int:
