@@ -1,0 +1,1 @@
+"""An image-report contrastive loss, as a plugin for mrg."""

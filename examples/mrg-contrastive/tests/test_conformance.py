@@ -1,0 +1,8 @@
+import pytest
+
+from mrg.sdk import conformance_cases
+
+
+@pytest.mark.parametrize("case", conformance_cases("fusion", "contrastive"), ids=str)
+def test_conforms(case):
+    case()
