@@ -63,7 +63,8 @@ class Validation:
         scorer = self._scorer
         if scorer is None or len(candidates) == 1 or not scorer.scales:
             return 0
-        key = DEFAULTS["monitor"] if DEFAULTS["monitor"] in scorer.scales else [*scorer.headlines, *scorer.scales][0]
+        keys: list[str] = [DEFAULTS["monitor"], *scorer.headlines, *scorer.scales]
+        key = next(key for key in keys if key in scorer.scales)
         scores = [scorer.reduce(scorer.statistics([each.report for each in drafts]))[key] for drafts in candidates]
         return int(np.argmax(scores) if scorer.scales[key].higher_is_better else np.argmin(scores))
 
@@ -71,7 +72,8 @@ class Validation:
         """Return each score of both runs, and its change, with intervals from the same resamples of patients."""
         patients = [study.patient for study in self.studies]
         old, new = ((reduce(rows), resample(reduce, rows, patients)) for rows in (before, after))
-        values, samples = ({key: b[key] - a[key] for key in a} for a, b in zip(old, new, strict=True))
+        values = {key: new[0][key] - value for key, value in old[0].items()}
+        samples = {key: new[1][key] - value for key, value in old[1].items()}
         columns = {"original": intervals(*old), "shared": intervals(*new), "change": intervals(values, samples)}
         return {key: {name: column[key] for name, column in columns.items()} for key in columns["change"]}
 

@@ -28,7 +28,8 @@ def classifier(phantom, tmp_path_factory):
     """A run that trained its encoder, on a table without reports."""
     folder = tmp_path_factory.mktemp("classifier")
     rows = [{key: value for key, value in row.items() if key != "report"} for row in read_rows(phantom)]
-    changes = {"encoders.image": TRAINED, "stages.classify": {"epochs": 3, "min_epochs": 0, "batch_size": 8}}
+    stage = {"epochs": 3, "min_epochs": 0, "batch_size": 8, "lr_factors": {"image": 0.01}}
+    changes = {"encoders.image": TRAINED, "stages.classify": stage}
     data = write_rows(folder / "labels.csv", rows)
     return mrg.build("classifier", data, folder / "run", overrides=changes, device="cpu", quiet=True)
 

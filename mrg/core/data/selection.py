@@ -77,7 +77,7 @@ def _series(study: Study, headers: Mapping[Path, ImageHeader]) -> list[list[Fram
 
     A series has one view and one orientation, and is one multi-frame file, one DICOM series or one folder's pictures.
     """
-    groups: dict[tuple[object, ...], list[_Slice]] = defaultdict(list)
+    groups: dict[tuple[str, Path | str, int], list[_Slice]] = defaultdict(list)
     places = {}
     for path, view in zip(study.images, views_of(study), strict=True):
         header = headers[path]
@@ -118,7 +118,7 @@ def select_frames(study: Study, settings: DataSettings, headers: Mapping[Path, I
     `headers` are needed only if the settings have `max_images` or a window.
     """
     if settings.max_images is None:
-        return [path and windowed(Frame(path), settings, headers) for path in arrange(study, settings.views)]
+        return [windowed(Frame(path), settings, headers) if path else None for path in arrange(study, settings.views)]
     series, views = _series(study, headers), dict(zip(study.images, views_of(study), strict=True))
     ranks = [view_rank(views[frames[0].path]) for frames in series]
     shares = _shares(list(map(len, series)), ranks, settings.max_images)

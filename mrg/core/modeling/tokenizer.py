@@ -74,7 +74,7 @@ class FittedTokenizer:
 
     def pieces(self) -> list[str]:
         """Return the tokens' spellings, by id."""
-        return [self._tokenizer.id_to_token(token) for token in range(self.size)]
+        return sorted(ids := self._tokenizer.get_vocab(), key=ids.__getitem__)
 
     def keeping(self, tokens: Sequence[int]) -> "FittedTokenizer":
         """Return a tokenizer with only these ids, which begin with the special ones, numbered anew in their order."""

@@ -187,9 +187,9 @@ class NameFinder:
             if found:
                 after_name = run[-1]
                 yield Identifier(found[0].start(), found[-1].end(), "name")
-        for found in _LOWER_CASE_TITLE.finditer(text):
-            if found[1] not in self._words.never:
-                yield Identifier(*found.span(1), "name")
+        for titled in _LOWER_CASE_TITLE.finditer(text):
+            if titled[1] not in self._words.never:
+                yield Identifier(*titled.span(1), "name")
 
     def _cued(
         self, text: str, parts: list[re.Match[str]], before: re.Match[str] | None, listed: bool, shouting: bool
