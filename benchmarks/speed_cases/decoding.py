@@ -55,11 +55,10 @@ def search_vs_transformers(device: torch.device) -> Result:
     decoder = HubLanguageModel(setup, name="distilbert/distilgpt2", tune="frozen").to(device).eval()
 
     def theirs(tokens: int) -> None:
-        prefix, _ = decoder._prefix({"memory": memory})
-        vectors = torch.cat([prefix, prefix[:, :1]], dim=1)
+        prefix = decoder._inputs({"memory": memory}, None)
         written = decoder.model.generate(
-            inputs_embeds=vectors,
-            attention_mask=torch.ones(vectors.shape[:2], dtype=torch.long, device=device),
+            inputs_embeds=prefix["inputs_embeds"],
+            attention_mask=prefix["attention_mask"],
             num_beams=3,
             do_sample=False,
             min_new_tokens=tokens,
