@@ -20,6 +20,7 @@ from mrg.core.recipes.layers import Tree
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.settings import SearchSettings
 from mrg.core.registry.events import Events
+from mrg.core.runs.checksums import with_checksums
 from mrg.core.runs.experiment import Splits
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.loading import load_predictor
@@ -172,6 +173,6 @@ def share_run(
         shared["left_out"] = _left_out(recipe, tuned, choices[best], shared)
         written = (each for each in path.rglob("*") if each.is_file() and each != target.record)
         shared["files"] = sorted(each.relative_to(path).as_posix() for each in written)
-        write_json(target.record, kept)
+        write_json(target.record, with_checksums(target, kept))
         write_text(path / "README.md", model_card(kept, predictor.recipe))
     return {"out": str(out), "synthetic": kept["data"]["synthetic"], **shared}

@@ -86,6 +86,13 @@ def test_the_copy_has_ordinary_permissions_and_the_run_does_not(sharing, tmp_pat
     assert not [path for path in (sharing.run, *written) if path.stat().st_mode & 0o077]
 
 
+def test_a_damaged_copy_is_refused(sharing, tmp_path):
+    weights = shutil.copytree(sharing.out, tmp_path / "run") / "weights.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-64] + bytes(64))
+    with pytest.raises(mrg.MrgError, match=r"weights\.safetensors is damaged"):
+        mrg.load(tmp_path / "run")
+
+
 def test_what_needs_the_missing_parts_says_so(sharing, command, tmp_path):
     unsplit = write_rows(tmp_path / "all.csv", [{k: v for k, v in row.items() if k != "split"} for row in sharing.rows])
     for words in (
