@@ -1,3 +1,5 @@
+import textwrap
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -89,6 +91,114 @@ CASES = {
         ("Cardiac and mediastinal contours look normal.", "-Enlarged Cardiomediastinum -Cardiomegaly"),
         ("Stable heart and enlarged pulmonary arteries.", ""),
     ],
+    "lines and lists": [
+        *(
+            (report, "-Pneumothorax +Pleural Effusion")
+            for report in [
+                "No pneumothorax\nLarge left pleural effusion",
+                "no pneumothorax\r\nlarge effusion",
+                "NO PNEUMOTHORAX\nLARGE EFFUSION",
+                "No pneumothorax on either side\nEffusion on the left",
+                "- No pneumothorax\n- Moderate left pleural effusion",
+                "*no pneumothorax today\n*effusion",
+                "• No pneumothorax • effusion",
+                "- No pneumothorax - Large effusion",
+                "Large effusion - no pneumothorax",
+                "1) No pneumothorax 2) Large right effusion",
+                "(a) no pneumothorax (b) effusion",
+                "1.No pneumothorax 2.Effusion",
+                "FINDINGS: No pneumothorax IMPRESSION: Large left pleural effusion",
+                "lungs: no pneumothorax pleura: effusion",
+                "No pneumothorax Large effusion",
+                "No evidence of:\n- pneumothorax\n\nEffusion.",
+            ]
+        ),
+        ("No evidence of:\n- edema\n- fracture", "-Edema -Fracture"),
+        ("Negative for: edema, fracture.", "-Edema -Fracture"),
+        ("The nodule (image 3) is no longer seen.", "-Lung Lesion"),
+    ],
+    "forms": [
+        *(
+            (report, "-Pneumothorax +Pleural Effusion")
+            for report in [
+                "Pneumothorax: No\nPleural effusion: Yes",
+                "Pneumothorax: No Pleural effusion: Yes",
+                "effusion: present, pneumothorax: absent",
+                "Pneumothorax:\nNone identified.\nEffusion:\nSmall, left.",
+                "Pneumothorax - none\nEffusion - small",
+                "Pneumothorax? No. Effusion? Yes.",
+                "Pneumothorax\tN\nEffusion\tY",
+                "| Pneumothorax | No |\n| Effusion | Yes |",
+                "Pneumothorax (-), effusion (+)",
+                "Pneumothorax: There is no pneumothorax. Effusion: No change.",
+                "PNEUMOTHORAX: No evidence. EFFUSION: none on the right, small on the left.",
+            ]
+        ),
+        ("Consolidation: Present\nPneumothorax: Absent", "+Consolidation -Pneumothorax"),
+        ("Edema: equivocal\nFracture: not assessed\nPneumothorax:", "?Edema"),
+        ("Lines and tubes: None.\nHeart: Enlarged.", "+Cardiomegaly -Support Devices"),
+        ("Cardiac enlargement: no", "-Cardiomegaly"),
+        ("INDICATION: pneumonia\nFINDINGS: edema", "+Edema"),
+    ],
+    "devices": [
+        *(
+            (report, "-Pneumothorax +Support Devices")
+            for report in [
+                "No pneumothorax following placement of a right subclavian central line.",
+                "No pneumothorax after chest tube placement.",
+                "No pneumothorax status post right IJ line placement.",
+                "No PTX s/p PPM.",
+                "No pneumothorax post line insertion.",
+                "No pneumothorax related to the new pacemaker.",
+                "No pneumothorax, chest tube in place.",
+            ]
+        ),
+        ("Dobbhoff tip is not seen, extending below the field of view.", "+Support Devices"),
+        ("The tip of the feeding tube is not visualized.", "+Support Devices"),
+        ("No kinking of the catheter.", "+Support Devices"),
+        ("Removal of the ET tube, the NG tube remains.", "+Support Devices"),
+        ("The chest tube is no longer seen.", "-Support Devices"),
+        ("Small pneumothorax after chest tube removal.", "+Pneumothorax -Support Devices"),
+        ("Following removal of the drain there is a pneumothorax.", "+Pneumothorax -Support Devices"),
+        ("No cavitation within the consolidation.", "-Lung Lesion +Consolidation"),
+        ("No evidence of the earlier pneumothorax.", "-Pneumothorax"),
+    ],
+    "shorthand and contractions": [
+        ("RLL PNA.", "+Pneumonia"),
+        ("LLL ATX, no PNA.", "-Pneumonia +Atelectasis"),
+        ("No displaced rib fracture, PTX or pleural eff.", "-Pneumothorax -Pleural Effusion -Fracture"),
+        ("No pl. eff. or PTX.", "-Pneumothorax -Pleural Effusion"),
+        ("Eval for PTX s/p thoracentesis: none seen.", ""),
+        ("Rib fx w/o PTX, r/o PNA.", "-Pneumothorax +Fracture"),
+        ("Opacity c/f PNA. Neg for CHF.", "+Lung Opacity -Edema ?Pneumonia"),
+        ("Opacity, ?pneumonia.", "+Lung Opacity ?Pneumonia"),
+        ("We don't see a pneumothorax. There isn’t any effusion.", "-Pneumothorax -Pleural Effusion"),
+        ("The effusion hasn't resolved. Edema can't be excluded.", "?Edema +Pleural Effusion"),
+        ("The heart isn't enlarged.", "-Cardiomegaly"),
+    ],
+    "trailing hedges": [
+        ("A small left effusion is difficult to exclude.", "?Pleural Effusion"),
+        *(
+            (f"Pneumonia{hedge}.", "?Pneumonia")
+            for hedge in [
+                " would be hard to exclude",
+                " is impossible to rule out on this film",
+                " cannot be excluded with certainty",
+                " should be ruled out",
+                " remains in the differential",
+                " is felt less likely",
+                " would also be a consideration",
+                " may coexist",
+                ", if present, is mild",
+                ", possibly",
+                ": cannot exclude",
+            ]
+        ),
+        ("Edema is worse and pneumonia cannot be excluded.", "+Edema ?Pneumonia"),
+        ("Opacity, for which pneumonia is a concern.", "+Lung Opacity ?Pneumonia"),
+        ("The opacity is possible pneumonia.", "+Lung Opacity ?Pneumonia"),
+        ("Effusion, now resolved.", "-Pleural Effusion"),
+    ],
     "several mentions": [
         ("No left effusion. Possible right effusion.", "?Pleural Effusion"),
         ("Left effusion. Possible right effusion. No other effusion.", "+Pleural Effusion"),
@@ -102,6 +212,17 @@ CASES = {
 def test_rules(report, expected):
     states = zip(LABELER.topics[1:], LABELER.label([report])[0, 1:], strict=True)
     assert " ".join(SIGNS[state] + topic for topic, state in states if state != State.UNMENTIONED) == expected
+
+
+@pytest.mark.parametrize("case", [str, str.lower, str.upper])
+def test_wrapping_lines_changes_no_label(case):
+    report = case(
+        "There is no radiographic evidence of focal airspace consolidation, large pleural effusion or pneumothorax. "
+        "The previously seen pulmonary edema has resolved. A subtle left lower lobe pneumonia cannot be excluded. "
+        "No acute displaced rib fracture is identified. The PICC line is no longer seen. The heart is not enlarged."
+    )
+    whole, *wrapped = LABELER.label([report, *(textwrap.fill(report, width) for width in range(16, 90))]).tolist()
+    assert wrapped == [whole] * len(wrapped)
 
 
 @pytest.mark.parametrize(

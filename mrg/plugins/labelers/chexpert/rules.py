@@ -4,17 +4,19 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
 
+from mrg.plugins.labelers.statements import statements
 from mrg.sdk import State
 
 Pattern = re.Pattern[str]
 
 OTHER = "other abnormalities"
+DEVICES = "Support Devices"
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,11 @@ class Rules:
     """Matches any cue. Here and in `size`, a match's `lastgroup` is its kind."""
     size: Pattern
     alternatives: Pattern
+    shorthand: tuple[tuple[Pattern, str], ...]
+    answers: Pattern
+    """Matches the beginning of what follows a colon."""
+    known: Pattern
+    part_of_device: Pattern
 
 
 def _either(entries: Iterable[str]) -> str:
@@ -76,13 +83,21 @@ def load_rules() -> Rules:
         cues=_kinds(cues["cues"]),
         size=_kinds(cues["size"]),
         alternatives=re.compile(cues["alternatives"]),
+        shorthand=tuple((re.compile(short), long) for short, long in cues["shorthand"].items()),
+        answers=_kinds(cues["answers"]),
+        known=re.compile(rf"\b(?:{_either(cues['known'])})$"),
+        part_of_device=_words(cues["part of a device"]),
     )
 
 
 Match = re.Match[str]
 
-# A lone line feed ends nothing: MIMIC wraps its lines. A full stop ends nothing in "2.5 cm" or "vs. edema".
-_SENTENCE_END = re.compile(r"[;!?]|(?<!\bvs)(?<!\be\.g)(?<!\be)\.(?!\d)|(?<!\d)\.(?=\d)|\n\s*\n")
+_ANSWERED = {"no": State.NEGATIVE, "maybe": State.UNCERTAIN, "unknown": State.UNMENTIONED}
+# What may stand between a finding and a cue behind a comma: "effusion, now resolved".
+_ASIDE = re.compile(r"[\w ]*, ?(?:(?:\w+ly|now|since|which|is|are|has|have) )*")
+_OWN_VERB = re.compile(r"\b(?:is|are|has|have|persists?|remains?|represents?)\b.*\band\b")
+# After these, a colon opens a list that the words before it still govern.
+_LEADS_IN = re.compile(r"\b(?:of|for|no|without|following|includes?|differential|considerations?|negatives?) ?$")
 _MOST_WORDS_TO_SIZE = 12
 # A letter that is neither Latin nor Greek, or a Greek word. A lone Greek letter is English enough, as in a unit.
 _OTHER_SCRIPT = re.compile(r"[^\W\d_a-zA-Z\u00aa-\u03ff\u1e00-\u1eff]|[\u0370-\u03ff]{2}")
@@ -99,9 +114,16 @@ def has_other_script(report: str) -> bool:
 
 def sentences(report: str) -> Iterator[str]:
     """The sentences, as the rules expect them: lower case, single spaces, no punctuation but `,`, `:` and `/`."""
-    for sentence in _SENTENCE_END.split(report.lower()):
-        if words := re.sub(r"[^\w,:/]+", " ", sentence).strip():
-            yield words.replace(" ,", ",")
+    return filter(None, map(_plain, statements(report)))
+
+
+@lru_cache(maxsize=65_536)
+def _plain(statement: str) -> str:
+    text = statement.lower()
+    for short, long in load_rules().shorthand:
+        text = short.sub(long, text)
+    words = re.sub(r"[^\w,:/]+", " ", text.replace(":", ": ")).strip()
+    return words.replace(" ,", ",").replace(" :", ":") if any(map(str.isalnum, words)) else ""
 
 
 def read(sentence: str, rules: Rules) -> Iterator[Mention]:
@@ -127,28 +149,66 @@ def _read_clause(clause: str, rules: Rules) -> Iterator[Mention]:
     organs = [(f, found) for f in rules.findings for found in _true_matches(clause, starts, f.structure, f)]
     cues = list(rules.cues.finditer(clause))
     for name, found in named:
-        state = _state(found, cues)
-        if state is State.POSITIVE and _is_alternative(found, [m for n, m in named if n != name], rules):
-            state = State.UNCERTAIN
+        others = [match for other, match in named if other != name]
+        state = _state(name, found, cues, rules)
+        if state is State.POSITIVE:
+            state = State.UNCERTAIN if _is_alternative(found, others, rules) else _answer(found, others, rules)
         yield Mention(name, state)
     for finding, found in organs:
         yield Mention(finding.name, _state_of_structure(finding, found, cues, rules))
 
 
-def _state(found: Match, cues: Sequence[Match]) -> State:
-    """Classify a mention. In order: doubt that outranks negation, negation, plain doubt, and else positive."""
+def _answer(found: Match, others: Sequence[Match], rules: Rules) -> State:
+    """The state that a form gives to the finding before its colon: "Pneumothorax: No"."""
+    clause = found.string
+    colon = clause.find(":", found.end())
+    # In "Effusion: no pneumothorax", the denial is of something else.
+    if colon < 0 or any(colon < other.start() and "," not in clause[colon : other.start()] for other in others):
+        return State.POSITIVE
+    if not (text := clause[colon + 1 :].strip()):
+        return State.UNMENTIONED
+    answer = rules.answers.match(text)
+    return _ANSWERED.get(answer.lastgroup or "", State.POSITIVE) if answer else State.POSITIVE
+
+
+def _reaches_back(between: str) -> bool:
+    """Whether a cue applies to a finding before it. It passes a comma only along a list, or as an aside."""
+    if _OWN_VERB.search(between) or between.partition(":")[2].strip():
+        return False
+    return "," not in between or bool(_ASIDE.fullmatch(between) or re.search(r"\b(and|or)\b", between.split(",")[-1]))
+
+
+def _reaches_forward(cue: Match, found: Match) -> bool:
+    """Whether a cue applies to a finding after it. It passes a colon only if it leads into a list."""
+    colon = found.string.find(":", cue.end(), found.start())
+    return colon < 0 or cue.lastgroup == "not_observed_before" or bool(_LEADS_IN.search(found.string[:colon]))
+
+
+def _cues_of(name: str, found: Match, cues: Sequence[Match], rules: Rules) -> tuple[set[str | None], set[str | None]]:
+    """The kinds of cue that reach a mention from before it, and from after it."""
+    clause = found.string
     before: set[str | None] = set()
     after: set[str | None] = set()
     for cue in cues:
         if cue.start() >= found.end():
-            # "Cardiomegaly, effusion not seen": a later cue reaches back over a comma only along a list.
-            between = found.string[found.end() : cue.start()]
-            if "," not in between or re.search(r"\b(and|or)\b", between.rpartition(",")[2]):
+            if _reaches_back(clause[found.end() : cue.start()]):
                 after.add(cue.lastgroup)
         elif cue.lastgroup == "persists":
             before.clear()
-        elif cue.start() < found.start():
+        elif cue.start() < found.start() and _reaches_forward(cue, found):
             before.add(cue.lastgroup)
+    if "negated_before" in before and rules.known.search(clause, 0, found.start()):
+        before.remove("negated_before")
+    if name == DEVICES and rules.part_of_device.search(clause):
+        after.discard("negated_after")
+    if name == DEVICES and ("removed_before" in before or "removed_after" in after):
+        before.add("negated_before")
+    return before, after
+
+
+def _state(name: str, found: Match, cues: Sequence[Match], rules: Rules) -> State:
+    """Classify a mention. In order: doubt that outranks negation, negation, plain doubt, and else positive."""
+    before, after = _cues_of(name, found, cues, rules)
     if "not_excluded_before" in before or "not_excluded_after" in after:
         return State.UNCERTAIN
     if "not_observed_before" in before:
@@ -180,7 +240,8 @@ def _state_of_structure(finding: Finding, found: Match, cues: Sequence[Match], r
         return State.UNMENTIONED
     size = min(sizes, key=distance)
     if size.lastgroup == "enlarged":
-        return _state(size, cues)
+        state = _state(finding.name, size, cues, rules)
+        return _answer(size, (), rules) if state is State.POSITIVE else state
     if size.lastgroup == "unchanged":
         return finding.unchanged
     return State.NEGATIVE if size.lastgroup == "normal" else State.UNCERTAIN
