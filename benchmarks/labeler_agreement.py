@@ -115,9 +115,9 @@ def _show(title: str, counts: Mapping[str, Counts]) -> None:
 
 def _speed(reports: Sequence[str]) -> str:
     labeler = ChexpertLabeler()
-    began = time.perf_counter()
+    began = time.process_time()
     labeler.label(reports)
-    return f"{len(reports) / (time.perf_counter() - began):,.0f} reports a second"
+    return f"{len(reports) / (time.process_time() - began):,.0f} reports a second of CPU time"
 
 
 @click.command(help=__doc__)

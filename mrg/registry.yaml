@@ -122,6 +122,9 @@ plugins:
     clinical:
       target: mrg.plugins.metrics.clinical:Clinical
       summary: Accuracy, precision, recall, F1 and AUC of the findings that any labeler reads.
+    errors:
+      target: mrg.plugins.metrics.errors:Errors
+      summary: Findings missed, invented or on the wrong side, and false comparisons with a prior, per study.
     diversity:
       target: mrg.plugins.metrics.diversity:Diversity
       summary: The share of distinct reports, and the share copied from training.

@@ -59,7 +59,9 @@ def label(
         events.warn(warning)
     counts = labels.counts()
     if as_json:
-        print_json({"file": str(out), "studies": len(labels.ids), "topics": counts, "warnings": labels.warnings})
+        rules = {name: labeler.rules_version for name, labeler in labelers if labeler.rules_version}
+        written = {"file": str(out), "studies": len(labels.ids), "rules": rules}
+        print_json(written | {"topics": counts, "warnings": labels.warnings})
         return
     print_table(["topic", *counts[labels.topics[0]]], ([topic, *row.values()] for topic, row in counts.items()))
     click.echo(f"\nWrote the labels of {counted(len(labels.ids), 'study', 'studies')} to {out}.")

@@ -158,6 +158,7 @@ def compare(
         "synthetic": references.data.synthetic or any(trained_on),
         **scorer.identity,
         "protocol_plugin": scorer.protocol_plugin,
+        "rules": scorer.rules,
         "split": scorer.split,
         "studies": len(studies),
         "patients": len(set(scorer.patients)),

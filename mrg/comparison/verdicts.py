@@ -19,6 +19,8 @@ def notes(results: Results) -> list[str]:
         f"split {results['split']}. "
         f"Protocol {results['protocol']}, target {results['target']}, references {results['fingerprint'][:12]}."
     )
+    if rules := results.get("rules"):
+        said[-1] += f" Rules: {', '.join(f'{name} version {version}' for name, version in rules.items())}."
     said += [f"Warning: {text}" for text in results["warnings"]]
     if results["left_out"]:
         said.append(f"Further studies left out, because not every system drafted them: {results['left_out']}.")

@@ -15,6 +15,9 @@ class Labeler(ABC):
     topics: tuple[str, ...] = ()
     """Known after `fit`, at the latest."""
 
+    rules_version: str | None = None
+    """Recorded beside its labels and scores. Change it whenever the same report may get other labels."""
+
     def fit(self, train: Sequence[Study]) -> None:  # noqa: B027
         """Learn the topics, or load a model. The core passes the training split only."""
 

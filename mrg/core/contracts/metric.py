@@ -36,6 +36,11 @@ class Metric(ABC):
         """The score on which a system should beat the controls: by default the last. None if there is none."""
         return list(self.scores)[-1]
 
+    @property
+    def rules_versions(self) -> Mapping[str, str]:
+        """The version of each set of rules that the scores depend on, by name. Results record them."""
+        return {}
+
     def fit(self, train: Sequence[Study]) -> None:  # noqa: B027
         """Load and check what scoring needs. It runs before any training. `train` may be empty."""
 

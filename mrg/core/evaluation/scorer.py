@@ -75,6 +75,7 @@ class Scorer:
             metric.fit(train if fit_on is None else fit_on)
         self.headlines = {key: self.scales[key] for metric in self._metrics if (key := metric.headline)}
         """The main score of each metric."""
+        self.rules = {name: version for metric in self._metrics for name, version in metric.rules_versions.items()}
 
     @cached_property
     def _prepared(self) -> list[str]:
@@ -159,6 +160,7 @@ class Scorer:
         return {
             **self.identity,
             "protocol_plugin": self.protocol_plugin,
+            **({"rules": self.rules} if self.rules else {}),
             "split": self.split,
             "studies": len(reports),
             "distinct": len(set(prepared)),

@@ -7,11 +7,15 @@ sides decide.
 import re
 from collections.abc import Iterator
 
+_WRAPPED_WIDTH = 55
+"""Text is seldom wrapped at fewer characters."""
+
 # No statement ends with one of these words.
 _UNFINISHED = re.compile(
     r"""(?:[,/(&-]|\b(?:an?|the|any|and|or|nor|no|not|without|with|of|for|to|in|on|at|by|from|than|but|versus|vs
     |is|are|was|were|be|been|has|have|may|might|could|cannot|can|exclude|suggest|represent|evidence|signs?
-    |pleural|pulmonary|focal|definite|significant|acute|displaced|airspace|pericardial))\W?$""",
+    |pleural|pulmonary|focal|definite|significant|acute|displaced|airspace|pericardial|large|small|new|obvious
+    |visible|sizable|suspicious|lobar|rib|residual|recurrent|other|additional))\W?$""",
     re.IGNORECASE | re.VERBOSE,
 )
 # No statement begins with one of these.
@@ -26,13 +30,14 @@ _WHOLE = r"""(?:\w*thora(?:x|ces)|ptx|pna|effusions?|o?edema|consolidations?|ate
     |fractures?|opacit(?:y|ies)|infiltrates?|nodules?|mass(?:es)?|lesions?|congestion|disease|process|abnormalit\w+
     |findings|changes?|air|seen|identified|noted|present|absent|none|resolved|removed|excluded|clear|normal|limits
     |unremarkable|enlarged|unchanged|stable|intact)"""
+_OPENS = re.compile(r"(?:no|there|small|large|mild|moderate|severe|trace|tiny|new|stable|persistent)\b", re.IGNORECASE)
 _ENDS_WHOLE = re.compile(rf"\b{_WHOLE}$", re.IGNORECASE | re.VERBOSE)
 _LOST_FULL_STOP = re.compile(rf"\b({_WHOLE})\ +(?=[A-Z][a-z])(?!Or\b|And\b)", re.VERBOSE)
 
 _BULLET = re.compile(r"[-*+>–—]+\s+|[-*–—](?=[A-Za-z])|[•·▪◦●‣]\s*|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)](?!\d)\s+|#\d+\s")
 _FIELD = re.compile(r"[A-Za-z][\w/& ]{0,40}:")
 _ANSWER = r"(?:no|none|nil|absent|neg(?:ative)?|yes|present|pos(?:itive)?|not\ (?:seen|present)|n/a|[yn])"
-_ENDS_ANSWERED = re.compile(rf"[:=?-]\s*{_ANSWER}$", re.IGNORECASE)
+_ENDS_ANSWERED = re.compile(rf"(?:[:=?-]|\.\.)\s*{_ANSWER}$", re.IGNORECASE)
 # "No evidence of:" denies each item of the list below it.
 _DENIES_LIST = re.compile(r"\b(?:no|without|negatives?|absent)(?: (?!change)\w+){0,3}:$", re.IGNORECASE)
 
@@ -48,17 +53,21 @@ _MARKS_WITHIN_A_LINE = re.compile(
 )
 _NEXT_FIELD = re.compile(rf"(: ?{_ANSWER})[ ,|]+(?=(?:[\w/]+ ){{0,3}}[\w/]+ ?:)", re.IGNORECASE)
 # A dash, a tab, "=" or a question mark between a finding and what is said of it stands for a colon.
-_LIKE_A_COLON = re.compile(rf" +-+ +| *[–—=\t]+ *(?!\d)| *[?|-] *(?={_ANSWER} *(?:$|[.,;|]))", re.IGNORECASE)
+_LIKE_A_COLON = re.compile(
+    rf"(?<![\d ]) +-+ +|(?<![\d ]) *[–—=\t]+ *|(?<! ) *(?:[?|-]|(?<!\.)\.{{3,}}) *(?={_ANSWER} *(?:$|[.,;|]))",
+    re.IGNORECASE,
+)
 # A full stop ends nothing in "2.5 cm", "vs. edema" or "pl. eff. or".
 _ABBREVIATION = re.compile(
-    r"\b(vs|e\.g|i\.e|pl|pulm|bilat|approx|poss|prob|susp|rt|lt|dr)\.|\b(eff|fx|consol|neg)\.(?=,| (?:or|and|is|for)\b)",
+    r"\b(vs|e\.g|i\.e|pl|pulm|bilat|approx|poss|prob|susp|rt|lt|dr)\."
+    r"|\b(eff|fx|consol|neg)\.(?=,| (?:or|and|is|for)\b)",
     re.IGNORECASE,
 )
 _END = re.compile(r"[;!|]|(?<=\?)(?!\w)|\.(?!\d)|(?<!\d)\.(?=\d)")
 
 
-def _is_wrapped(line: str, following: str) -> bool:
-    """Whether the break between two lines lies within a statement."""
+def _is_wrapped(line: str, following: str, has_full_stops: bool) -> bool:
+    """Whether the break between two lines lies within a statement. A report without full stops is likely a list."""
     if _BULLET.match(following) or _ENDS_ANSWERED.search(line):
         return False
     if _FIELD.match(following) and not following[0].islower():
@@ -67,14 +76,19 @@ def _is_wrapped(line: str, following: str) -> bool:
         return True
     if re.match(r"[A-Z][a-z]|A ", following):
         return False
-    return bool(_CONTINUES.match(following)) or not _ENDS_WHOLE.search(line[-20:])
+    if _CONTINUES.match(following):
+        return True
+    if _ENDS_WHOLE.search(line[-20:]) or _OPENS.match(following):
+        return False
+    return has_full_stops or len(line) >= _WRAPPED_WIDTH
 
 
 def _unwrapped_lines(report: str) -> list[str]:
     lines: list[str] = []
     previous = lead = ""
+    has_full_stops = bool(re.search(r"[^\d.]\.(?!\S)", report))
     for line in map(str.strip, report.splitlines()):
-        if previous and line and _is_wrapped(previous, line):
+        if previous and line and _is_wrapped(previous, line, has_full_stops):
             lines[-1] += " " + line
         elif bullet := _BULLET.match(line):
             if _DENIES_LIST.search(previous):

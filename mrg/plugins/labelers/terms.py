@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from mrg.plugins.labelers.phrases.runs import Clause, clauses_of, follows_prefix, is_unspaced, spell
+from mrg.plugins.labelers.phrases.runs import RULES_VERSION, Clause, clauses_of, follows_prefix, is_unspaced, spell
 from mrg.sdk import Labeler, MrgError, State
 
 Terms = Annotated[list[str], Field(min_length=1)]
@@ -50,6 +50,8 @@ class TermLabeler(Labeler):
         beginning of a word. With several lists, such as `[[left], [lung, lobe]]`, one clause must have a term of
         each. Negation is known for English, Spanish and Chinese.
     """
+
+    rules_version = RULES_VERSION
 
     def __init__(
         self, *, topics: Annotated[dict[str, Terms | Annotated[list[Terms], Field(min_length=1)]], Field(min_length=1)]

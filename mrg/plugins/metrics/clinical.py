@@ -1,6 +1,6 @@
 """Clinical efficacy: whether a draft states the findings that its reference states, as one labeler reads both."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -50,6 +50,15 @@ def confusion_counts(wanted: Table, given: Table, probabilities: Table | None = 
     return numbers
 
 
+def fit_labeler(labeler: Labeler, train: Sequence[Study], name: str) -> tuple[str, ...]:
+    """Fit the labeler of the metric `name`, and return its topics."""
+    labeler.fit(train)
+    labeler.label([""])  # One that cannot read text says so now, not after the training.
+    if not labeler.topics:
+        raise MrgError(f"{name}: the labeler found no topics in {len(train)} training studies. Use another.")
+    return labeler.topics
+
+
 class Clinical(Metric):
     """Accuracy, precision, recall and F1 of findings, and AUC if the labeler gives probabilities.
 
@@ -70,7 +79,8 @@ class Clinical(Metric):
         name: str | None = None,
     ) -> None:
         self._labeler: Labeler = make_plugin("labeler", labeler)
-        self._name = f"{name or (labeler if isinstance(labeler, str) else labeler['use'])}/u-{uncertain[:3]}"
+        self._labeler_name = labeler if isinstance(labeler, str) else labeler["use"]
+        self._name = f"{name or self._labeler_name}/u-{uncertain[:3]}"
         self._present = [State.POSITIVE, State.UNCERTAIN] if uncertain == "positive" else [State.POSITIVE]
         self._ranks = type(self._labeler).probabilities is not Labeler.probabilities
         if self._ranks and uncertain == "negative":
@@ -89,12 +99,13 @@ class Clinical(Metric):
         """Macro-F1, because micro-F1 would reward writing "normal" for everyone."""
         return f"{self._name}/macro-f1{next(iter(self._groups))}"
 
+    @property
+    def rules_versions(self) -> Mapping[str, str]:
+        version = self._labeler.rules_version
+        return {self._labeler_name: version} if version else {}
+
     def fit(self, train: Sequence[Study]) -> None:
-        self._labeler.fit(train)
-        has = self._labeler.topics
-        self._labeler.label([""])  # One that cannot read text says so now, not after the training.
-        if not has:
-            raise MrgError(f"{self._name}: the labeler found no topics in {len(train)} training studies. Use another.")
+        has = fit_labeler(self._labeler, train, self._name)
         if absent := [topic for topic in self._topics if topic not in has]:
             raise MrgError(f"{self._name}: the labeler has no topic '{absent[0]}'. It has: {', '.join(has)}.")
         self._columns = [i for i, topic in enumerate(has) if topic in self._topics or not self._topics]

@@ -1,9 +1,13 @@
+import json
 import textwrap
+import zlib
+from importlib.resources import files
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from ruamel.yaml import YAML
 
 from mrg.core.registry.options import make
 from mrg.sdk import State
@@ -98,6 +102,9 @@ CASES = {
                 "No pneumothorax\nLarge left pleural effusion",
                 "no pneumothorax\r\nlarge effusion",
                 "NO PNEUMOTHORAX\nLARGE EFFUSION",
+                "NO PNEUMOTHORAX ON THE LEFT\nSMALL EFFUSION.",
+                "no pneumothorax today\neffusion",
+                "Resolution of the pneumothorax and development of an effusion.",
                 "No pneumothorax on either side\nEffusion on the left",
                 "- No pneumothorax\n- Moderate left pleural effusion",
                 "*no pneumothorax today\n*effusion",
@@ -127,6 +134,7 @@ CASES = {
                 "Pneumothorax:\nNone identified.\nEffusion:\nSmall, left.",
                 "Pneumothorax - none\nEffusion - small",
                 "Pneumothorax? No. Effusion? Yes.",
+                "Pneumothorax.....No\nEffusion.....Yes",
                 "Pneumothorax\tN\nEffusion\tY",
                 "| Pneumothorax | No |\n| Effusion | Yes |",
                 "Pneumothorax (-), effusion (+)",
@@ -250,3 +258,9 @@ def test_any_text_gets_fourteen_states(reports):
     states = LABELER.label(reports)
     assert (states.shape, states.dtype) == ((len(reports), 14), np.int8)
     assert np.isin(states, list(State)).all()
+
+
+def test_changed_rules_have_a_new_version():
+    folder = files("mrg.plugins.labelers.chexpert")
+    rules = [YAML(typ="safe").load((folder / name).read_bytes()) for name in ("findings.yaml", "cues.yaml")]
+    assert (LABELER.rules_version, f"{zlib.crc32(json.dumps(rules).encode()):08x}") == ("2", "3850ada8")

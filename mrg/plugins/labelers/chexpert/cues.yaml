@@ -35,6 +35,7 @@ clause breaks:
   - (,|\band) (?=((?!\b(and|n?or)\b)[^,])*\b(persists?|remains?|in place|in situ|(is|are) (unchanged|stable|again|still|new|larger|smaller|worse))\b)(?!.*\b(n?or|normal|unremarkable|enlarged|prominent|widened)\b)
   - (?<!:), (?=((?!\b(and|n?or)\b)[^,])*\b(is|are) present\b)(?!.*\bn?or\b)
   - (,|\band) (?=(no|without)\b)
+  - (,|\band) (?=(interval |subsequent )?(development|appearance|placement|insertion) of\b)
 
 cues:
   # These look like negations, but the finding is still there.
@@ -102,7 +103,7 @@ cues:
     - (is|are|remains?|seems?|appears?|be) (\w+ ){0,2}(possible|suspected|suggested|questioned|questionable|doubtful|equivocal|indeterminate|uncertain|conceivable|less likely|(an?|another|the main) (\w+ )?(possibility|consideration|concern)|possibilities|considerations|of concern|considered(?! (most |more )?(likely|unlikely))|(in|on|within) the differential)(?=( \w+ly)? *($|,|(on|in|at|as|and|or|if|too|here|but|within|from|by|based|due)\b))
     - (possibl[ey]|perhaps|suspected|questioned|questionable|doubtful|equivocal|less likely|if present)(?= *($|,))
     - (may|might|could|should|can|must)( \w+)? (be( \w+)? (present|considered|developing|superimposed|obscured|hidden|there)|co ?exist|exist|look (similar|the same))
-    - (may|might|could) ~ (this|similar) appearance
+    - (may|might|could|can) ~ (this|similar) appearance
   uncertain before:
     - may|maybe|might|could|perhaps
     - possibl[ey]|possibility|poss|query|less likely|doubtful

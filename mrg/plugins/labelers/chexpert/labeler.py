@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from mrg.plugins.labelers.chexpert.rules import OTHER, Mention, has_other_script, load_rules, read, sentences
+from mrg.plugins.labelers.chexpert.rules import DEVICES, OTHER, Mention, has_other_script, load_rules, read, sentences
 from mrg.sdk import Labeler, State
 
 _RANK = {State.UNMENTIONED: 0, State.NEGATIVE: 1, State.UNCERTAIN: 2, State.POSITIVE: 3}
@@ -27,6 +27,8 @@ class ChexpertLabeler(Labeler):
     A report with text in another script never gets it, since that text may name a finding.
     """
 
+    rules_version = "2"
+
     def __init__(self) -> None:
         self.topics = ("No Finding", *(finding.name for finding in load_rules().findings if finding.name != OTHER))
 
@@ -38,7 +40,7 @@ class ChexpertLabeler(Labeler):
                 if _RANK[state] > _RANK[states[finding]]:
                     states[finding] = state
         present = {name for name, state in states.items() if state in (State.POSITIVE, State.UNCERTAIN)}
-        if said and present <= {"Support Devices"} and not has_other_script(report):
+        if said and present <= {DEVICES} and not has_other_script(report):
             states["No Finding"] = State.POSITIVE
         return [states[topic] for topic in self.topics]
 

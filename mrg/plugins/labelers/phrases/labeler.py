@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from mrg.plugins.labelers.phrases.runs import Phrase, Run, follows_prefix, is_unspaced, runs_of, spell
+from mrg.plugins.labelers.phrases.runs import RULES_VERSION, Phrase, Run, follows_prefix, is_unspaced, runs_of, spell
 from mrg.sdk import Labeler, MrgError, State, Study
 
 _MOST_WORDS = 3
@@ -130,6 +130,8 @@ class PhraseLabeler(Labeler):
     negation: whether to heed English, Spanish and Chinese negations ("no", "sin", "未见"). If false, every occurrence
         is positive, as in that code.
     """
+
+    rules_version = RULES_VERSION
 
     def __init__(self, *, count: Annotated[int, Field(ge=1)] = 100, negation: bool = True) -> None:
         self._count = count

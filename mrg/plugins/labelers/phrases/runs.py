@@ -12,6 +12,8 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
+RULES_VERSION = "2"
+
 Phrase = tuple[str, ...]
 
 # Thai and Lao, Myanmar, Khmer, kana, Han.
