@@ -90,7 +90,7 @@ def test_a_damaged_copy_is_refused(sharing, tmp_path):
     weights = shutil.copytree(sharing.out, tmp_path / "run") / "weights.safetensors"
     weights.write_bytes(weights.read_bytes()[:-64] + bytes(64))
     with pytest.raises(mrg.MrgError, match=r"weights\.safetensors is damaged"):
-        mrg.load(tmp_path / "run")
+        mrg.load(tmp_path / "run").generate(sharing.rows[0]["images"].split("|")[0])
 
 
 def test_what_needs_the_missing_parts_says_so(sharing, command, tmp_path):
