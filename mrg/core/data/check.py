@@ -84,6 +84,7 @@ def check_data(
         *validators.check_ids(studies),
         *validators.check_texts(studies, reports),
         *validators.check_times(studies),
+        *validators.check_views(studies if images else ()),
     ]
     if splits:
         # A split that could not be read has been reported already.

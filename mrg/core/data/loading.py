@@ -14,21 +14,31 @@ from mrg.core.data.settings import DataSettings
 from mrg.core.data.splits import split_by_patient, without
 from mrg.core.data.views import arrange, views_of
 from mrg.core.errors import MrgError
+from mrg.core.text import counted
 
 _SECTIONS = {"findings": ("findings",), "impression": ("impression",), "both": ("findings", "impression")}
 
 
 def load_data(
-    path: Path, settings: DataSettings, *, reports: bool = True, images: bool = True, texts: Sequence[str] = ()
+    path: Path,
+    settings: DataSettings,
+    *,
+    reports: bool = True,
+    images: bool = True,
+    texts: Sequence[str] = (),
+    any_view: bool = False,
 ) -> Loaded:
-    """Read, split and select studies, without decoding images. The keywords say what the job needs."""
+    """Read, split and select studies, without decoding images. The keywords say what the job needs.
+
+    With `any_view`, a study that has none of the wanted views is kept, and its images take their places.
+    """
     data = read_layout(path, settings, texts)
     # Before anything is excluded, so that a patient's split is the same for every target, view and job.
     if not any(study.split for study in data.studies):
         studies = split_by_patient(data.studies, settings.split_seed)
         data = replace(data, studies=studies, split_seed=settings.split_seed)
     data = with_target(data, settings.target, required=reports)
-    return _with_views(data, settings) if images else data
+    return _with_views(data, settings, any_view) if images else data
 
 
 def with_target(data: Loaded, target: str, *, required: bool) -> Loaded:
@@ -61,7 +71,7 @@ def _with_folders_listed(data: Loaded) -> Loaded:
     return replace(data, studies=[study for study, _ in listed], problems=[*data.problems, *warnings])
 
 
-def _with_views(data: Loaded, settings: DataSettings) -> Loaded:
+def _with_views(data: Loaded, settings: DataSettings, any_view: bool) -> Loaded:
     def lack(study: Study) -> str | None:
         if not study.images:
             return None if data.layout == MANIFEST else "no image"
@@ -74,6 +84,15 @@ def _with_views(data: Loaded, settings: DataSettings) -> Loaded:
     if settings.max_images:
         data = _with_folders_listed(data)
     data = replace(data, studies=[with_header_views(study) for study in data.studies])
+    if any_view and (others := {study.id for study in data.studies if study.images and lack(study)}):
+        message = (
+            f"Drafted from another view: {counted(len(others), 'study', 'studies')} without a "
+            f"{' or '.join(settings.views)} image, such as '{min(others)}', as this form needs a draft for every study."
+        )
+        studies = [
+            replace(study, views=("",) * len(study.images)) if study.id in others else study for study in data.studies
+        ]
+        data = replace(data, studies=studies, problems=[*data.problems, Problem(message, error=False)])
     selected = without(data, {study.id: reason for study in data.studies if (reason := lack(study))})
     if not selected.studies:
         present = sorted({view for study in data.studies for view in views_of(study)})

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from difflib import get_close_matches
 from typing import TypeVar
 
 from mrg.core import limits
@@ -63,6 +64,15 @@ def check_ids(studies: Sequence[Study]) -> Iterator[Problem]:
     """Find repeated study ids."""
     for _, (first, *others) in _groups((study.id, study) for study in studies):
         yield from (_problem("repeated id", study, f"The id of {_named(first)} is used again.") for study in others)
+
+
+def check_views(studies: Sequence[Study]) -> Iterator[Problem]:
+    """Find names that are kept as views of their own, but look like a slip for `frontal` or `lateral`."""
+    first = {view: study for study in reversed(studies) for view in study.views}
+    for view in sorted(first.keys() - {"frontal", "lateral"}):
+        if meant := get_close_matches(view, ["frontal", "lateral"], n=1, cutoff=0.8):
+            message = f"The view {shown(view)} is read as a view of its own. Is it meant to be {meant[0]}?"
+            yield _problem("misspelt view", first[view], message, error=False)
 
 
 def check_times(studies: Sequence[Study]) -> Iterator[Problem]:

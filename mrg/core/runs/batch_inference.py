@@ -39,6 +39,8 @@ class SelectedStudies:
     synthetic: bool
     failed: list[str]
     """The ids of wanted studies that have errors, such as a bad image."""
+    excluded: list[str]
+    """The ids of the studies that reading the data left out."""
 
     def drafts(self, predictor: Predictor, events: Events) -> Iterator[Draft]:
         return (each.draft for each in predictor.predict(self.wanted, self.history, events, synthetic=self.synthetic))
@@ -73,12 +75,15 @@ def select(
     settings: DataSettings,
     events: Events,
     allow_mismatch: bool = False,
+    any_view: bool = False,
 ) -> SelectedStudies:
     """Read and check the studies to draft.
 
     A study with an error is named in a warning and passed over. A fault of the whole data is raised.
     """
-    found = load_data(path, settings, reports=False, images=recipe.reads_images, texts=recipe.text_columns)
+    found = load_data(
+        path, settings, reports=False, images=recipe.reads_images, texts=recipe.text_columns, any_view=any_view
+    )
     if split and found.split_seed is not None:
         # The data has no split of its own, and a new one would not be the one that this run was trained on.
         found.studies = _with_saved_splits(found.studies, folder, path)
@@ -111,7 +116,7 @@ def select(
     drafted = [sample for sample in samples if sample.study.id in wanted]
     if recipe.reads_images and (unread := sum(sample.unread_images for sample in drafted)):
         events.warn(unread_images(unread, unread + sum(len(sample.images_read) for sample in drafted), settings))
-    return SelectedStudies(drafted, samples, found.synthetic, failed)
+    return SelectedStudies(drafted, samples, found.synthetic, failed, [each.id for each in found.excluded])
 
 
 def _own_form(data: Path, settings: DataSettings) -> Dataset:
@@ -192,16 +197,21 @@ def write_drafts(
     dataset = _own_form(data, settings) if out.suffix == ".json" else None
     job = {"run": str(run.folder.path.resolve()), "data": str(data.resolve()), "split": split}
     stream = _Stream(out.with_name(f"{out.name}.jsonl") if dataset else out, job, resume)
-    selection = select(run.folder, run.recipe, data, split, settings, events, allow_mismatch)
+    selection = select(
+        run.folder, run.recipe, data, split, settings, events, allow_mismatch, any_view=dataset is not None
+    )
 
     done = {row["study_id"] for row in stream.rows}
     rest = replace(selection, wanted=[each for each in selection.wanted if each.study.id not in done])
     stream.extend(rest.drafts(run, events))
     if dataset:
-        existed = out.exists()
+        drafts, existed = {row["study_id"]: row["report"] for row in stream.rows}, out.exists()
+        if settings.skip_bad and (bad := {*selection.failed, *selection.excluded} - drafts.keys()):
+            events.warn(f"{out} gets an empty draft for {counted(len(bad), 'skipped study', 'skipped studies')}.")
+            drafts |= dict.fromkeys(bad, "")
         try:
             out.touch(0o600)  # A plugin writes it, and would create it for all to read.
-            dataset.write_drafts(data, {row["study_id"]: row["report"] for row in stream.rows}, out)
+            dataset.write_drafts(data, drafts, out)
         except (MrgError, OSError) as error:
             if not existed:
                 out.unlink(missing_ok=True)

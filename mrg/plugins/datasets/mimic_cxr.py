@@ -28,6 +28,8 @@ class MimicCxr(Dataset):
 
     reports: the folder that holds the reports' files/, or mimic-cxr-reports.zip; absolute or relative to the data.
       By default they are looked for among the images, in mimic-cxr-reports/ and in that zip file.
+    last_paragraph: take the closing paragraphs as the findings of a report that has neither findings nor impression,
+      and follow the data set's authors in their exceptions for 54 studies.
     labels: which of the release's label tables to read.
     cohort: `multi-visit` keeps the latest four studies of each patient who has as many, and `latest-two` the
       latest two (DeltaNet's cohorts). Only the latest is scored; the others train and serve as history.
@@ -42,7 +44,9 @@ class MimicCxr(Dataset):
         labels: Literal["chexpert", "negbio", "none"] = "chexpert",
         cohort: Literal["all", "multi-visit", "latest-two"] = "all",
         cohort_needs: Section = "findings",
+        last_paragraph: bool = False,
     ) -> None:
+        self._last_paragraph = last_paragraph
         self._reports, self._labels, self._cohort, self._cohort_needs = reports, labels, cohort, cohort_needs
 
     @classmethod
@@ -66,7 +70,7 @@ class MimicCxr(Dataset):
                 data.problems.append(Problem(message, origin=str(path), error=False))
         stems = {key: f"files/p{visit.patient[:2]}/p{visit.patient}/s{key}" for key, visit in visits.items()}
         with self._open_reports(path) as report_of:
-            texts = {key: _sections(report_of(f"{stem}.txt")) for key, stem in stems.items()}
+            texts = {key: self._sections(key, report_of(f"{stem}.txt")) for key, stem in stems.items()}
         if not any(texts.values()):
             message = (
                 "No reports were found. They are in the separate MIMIC-CXR release: put mimic-cxr-reports.zip in "
@@ -98,6 +102,9 @@ class MimicCxr(Dataset):
         data = bad_records.applied_to(data)
         return data if self._cohort == "all" else keep_cohort(data, PRIORS[self._cohort], self._cohort_needs)
 
+    def _sections(self, study: str, report: str | None) -> Sections | None:
+        return None if report is None else parse_sections(report, study, last_paragraph=self._last_paragraph)
+
     @contextmanager
     def _open_reports(self, root: Path) -> Iterator[_Lookup]:
         if self._reports is None:
@@ -120,10 +127,6 @@ def _table(root: Path, kind: str, remedy: str = "") -> Path:
     if file := find_table(root, kind):
         return file
     raise MrgError(f"{root} lacks mimic-cxr-2.0.0-{kind}.csv.gz, which is part of MIMIC-CXR-JPG.{remedy}")
-
-
-def _sections(report: str | None) -> Sections | None:
-    return None if report is None else parse_sections(report)
 
 
 def _zipped(archive: zipfile.ZipFile, name: str) -> str | None:

@@ -1,33 +1,89 @@
-"""Splitting a MIMIC-CXR report into its sections."""
+"""Splitting a MIMIC-CXR report into its sections.
+
+The section names, their misspellings and the single studies' exceptions are those that the data set's authors list in
+`txt/section_parser.py` of github.com/MIT-LCP/mimic-cxr, from which the published test sets are made.
+"""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass
+from typing import NamedTuple
 
 _SECTION_OF = {
-    header: section
-    for section, headers in {
-        "findings": "FINDINGS, FINDING",
-        "impression": "IMPRESSION, IMPRESSIONS, CONCLUSION, CONCLUSIONS, FINDINGS AND IMPRESSION, FINDINGS/IMPRESSION",
+    heading: section
+    for section, headings in {
+        "findings": "FINDINGS, FINDING, FINDINS, FINDINDGS, FINDGINGS, FINDNGS, FINDNINGS, FINIDNGS",
+        "impression": "IMPRESSION, IMPRESSIONS, CONCLUSION, CONCLUSIONS, FINDINGS AND IMPRESSION, FINDINGS/IMPRESSION, "
+        "IMPRESSON, IMPRRESSION, IMORESSION, IMPRESSOIN, IMPRSSION, IMPRESION, IMPERSSION, MPRESSION, IMPESSION, "
+        "NDICATION",
         "history": "CLINICAL HISTORY, HISTORY, PATIENT HISTORY, CLINICAL INFORMATION",
         "reason": "REASON FOR EXAMINATION, REASON FOR EXAM, REASON FOR THE EXAMINATION",
-        "indication": "INDICATION, INDICATIONS, CLINICAL INDICATION",
-        "other": "COMPARISON, COMPARISONS, TECHNIQUE, EXAMINATION, EXAM, TYPE OF EXAMINATION, NOTIFICATION, "
-        "RECOMMENDATION, RECOMMENDATIONS, RECOMMENDATION(S), COMPARISON(S), ADDENDUM, WET READ",
+        "indication": "INDICATION, INDICATIONS, CLINICAL INDICATION, IDICATION",
+        "examination": "EXAMINATION, EXAM, TYPE OF EXAMINATION",
+        "technique": "TECHNIQUE",
+        "recommendations": "RECOMMENDATION, RECOMMENDATIONS, RECOMMENDATION(S)",
+        "note": "NOTE",
+        # PFI, the provisional findings and impression, is history to the authors. As an input it would be the answer.
+        "other": "COMPARISON, COMPARISONS, COMPARISON(S), COMPARISION, COMPARISIONS, COMPARSION, COMPARRISON, "
+        "REFERENCE EXAM, NOTIFICATION, COMMENT, DATE, ADDENDUM, WET READ, WETREAD, PFI",
     }.items()
-    for header in headers.split(", ")
+    for heading in headings.split(", ")
 }
+_SECTION_BY_WORD = {
+    "IMPRESSION": "impression",
+    "FINDINGS": "findings",
+    "HISTORY": "history",
+    "COMPARISON": "other",
+    "ADDENDUM": "other",
+}
+"""For any other heading, the first of these that it contains."""
+_VIEW = re.compile(
+    r"CHEST|PORTABLE|RIBS|BONE WINDOW|PA AND LAT|AP AND LATERAL|LATERAL AND (PA|AP)|TWO VIEWS"
+    r"|(ONE|PA|AP|FRONTAL|LATERAL) VIEW|FRONTAL (AND|(SEMI-)?UPRIGHT)"
+)
+"""A heading that names the views stands for the findings."""
+_BODY_PART = re.compile(
+    r"\b(LUNGS?|HEART|CARDI\w+|MEDIASTIN\w+|HILA|PLEURAL?|BONES|OSSEOUS|TISSUES|CHEST WALL|LINES|TUBES|DEVICES)\b"
+)
 _TARGETS = ("findings", "impression")
+_HISTORIES = ("history", "reason", "indication")
 _BANNER = re.compile(r"^[ \t]*FINAL REPORT[ \t]*$", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 _MARK = re.compile(
     # Three underscores mark removed text; a longer run is a rule between a report and its addendum.
     r"^[ \t]*(?:_{10,}|FINAL ADDENDUM)[ \t]*$"
-    r"|^[ \t]*(?P<leading>[A-Z][A-Za-z ()/,-]{1,60}):"
+    r"|^[ \t]*(?P<leading>[A-Z][A-Za-z ()/,-]{1,78}):\s?"
     # Even in the middle of a line, lest the target pass for part of the indication.
     r"|\b(?P<inline>FINDINGS AND IMPRESSION|FINDINGS|IMPRESSION|CONCLUSION):",
     re.MULTILINE,
 )
+
+_MISFILED = {
+    study: section
+    for section, studies in {
+        "recommendations": "50913680 56482935 58157373 58375018 59067458 59087630 59768032",
+        "examination": "50743547 53356173 55157853 59215320 59363654",
+        "technique": "50808053 53202765 59279892",
+        "indication": "50058765 51966317 54365831 54654948 55124749 57936451",
+        "history": "51491012",
+        "note": "56451190",
+    }.items()
+    for study in studies.split()
+}
+"""Studies whose report stands under the heading of another section."""
+_SPANS = {
+    study: slice(int(start), int(end))
+    for study, start, end in re.findall(
+        r"(\d+):(\d+)-(\d+)",
+        """
+        50196495:59-399 50525523:201-349 51410602:47-320 52119491:179-454 52648681:292-631 52674888:145-296
+        53182247:59-412 53488209:149-475 53514462:73-377 54875119:234-988 54986978:59-306 55258338:192-568
+        56412866:522-822 56579911:59-218 56760320:219-457 57150433:61-394 57564132:233-554 59003148:262-505
+        59330497:140-655 59505494:59-450 59562049:158-348 59889364:172-453 59982525:313-717
+        50798377:0-0 52035334:0-0 53071062:0-0 53607029:0-0 54168089:0-0 54231141:0-0 56724958:0-0 58235663:0-0
+        """,
+    )
+}
+"""Studies whose report no rule finds, each with the characters that hold it. The last eight have none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,38 +94,61 @@ class Sections:
     """The clinical history, the reason for examination and the indication, joined in that order."""
 
 
-def parse_sections(report: str) -> Sections:
-    """Split a report into unwrapped sections. One without a heading is empty; one headed twice is joined."""
+class _Part(NamedTuple):
+    section: str
+    text: str
+
+
+def parse_sections(report: str, study: str = "", *, last_paragraph: bool = False) -> Sections:
+    """Split a report into unwrapped sections. Of several findings or impressions, the last that has text counts.
+
+    With `last_paragraph`, a report that has neither gets as its findings all that follows the first paragraph of its
+    last section, and the authors' exceptions apply to the `study`.
+    """
     text = "\n".join(report.splitlines())
-    # What stands above the banner is a wet read or an addendum, with headers of its own.
-    text = _BANNER.split(text, maxsplit=1)[-1]
-    parts: dict[str, list[str]] = defaultdict(list)
-    section, start = "other", 0
+    if last_paragraph and study in _SPANS:
+        return Sections(_unwrapped(text[_SPANS[study]]))  # No history, which may hold the same words.
+    # What stands above the banner is a wet read or an addendum, with headings of its own.
+    parts = _parts(_BANNER.split(text, maxsplit=1)[-1])
+    if last_paragraph and study in _MISFILED:
+        misfiled = (_MISFILED[study], *["reason"] * (_MISFILED[study] == "indication"))
+        parts = [_Part("findings", part.text) if part.section in misfiled else part for part in parts]
+    elif last_paragraph and not any(part.section in _TARGETS and part.text.strip() for part in parts):
+        *parts, last = [part for part in parts if part.section not in _TARGETS]
+        parts += map(_Part, (last.section, "findings"), _BLANK_LINE.split(last.text, maxsplit=1))
+    texts = {part.section: _unwrapped(part.text) for part in parts if part.section in _TARGETS and part.text.strip()}
+    # Only the first paragraph: text that follows a history without a heading of its own is the report itself.
+    history = (_BLANK_LINE.split(part.text.strip())[0] for name in _HISTORIES for part in parts if part.section == name)
+    joined = " ".join(dict.fromkeys(filter(None, map(_unwrapped, history))))
+    return Sections(texts.get("findings", ""), texts.get("impression", ""), joined)
+
+
+def _parts(text: str) -> list[_Part]:
+    parts, section, start = [], "other", 0
     for mark in _MARK.finditer(text):
-        if following := _section_after(mark, section):
-            parts[section].append(text[start : mark.start()])
+        if following := _section_after(mark, section, first_line=bool(parts) and mark.start() == start):
+            parts.append(_Part(section, text[start : mark.start()]))
             section, start = following, mark.end()
-    parts[section].append(text[start:])
-    # Only the first paragraph: text that follows a history without a header of its own is the report itself.
-    history = [
-        _BLANK_LINE.split(part.strip())[0] for name in ("history", "reason", "indication") for part in parts[name]
-    ]
-    return Sections(_joined(parts["findings"]), _joined(parts["impression"]), _joined(history))
+    return [*parts, _Part(section, text[start:])]
 
 
-def _section_after(mark: re.Match[str], current: str) -> str | None:
-    """The section that `mark` opens, or None if it is part of the current one."""
-    header = " ".join((mark["leading"] or mark["inline"] or "").split())
-    if not header:
+def _section_after(mark: re.Match[str], current: str, first_line: bool) -> str | None:
+    """Return the section that `mark` opens, or None if it is part of the current one."""
+    heading = " ".join((mark["leading"] or mark["inline"] or "").split())
+    if not heading:
         return "other"
-    if known := _SECTION_OF.get(header.upper()):
+    known, in_target = _SECTION_OF.get(heading.upper()), current in _TARGETS
+    if not heading.isupper():
+        # "Findings:" opens a section, but a sentence of the report may well begin with "Note:".
+        known = known or (heading.split()[-1].lower() if heading.split()[-1] in ("FINDINGS", "IMPRESSION") else None)
+        return known if known in _TARGETS or not in_target else None
+    if known := known or next((section for word, section in _SECTION_BY_WORD.items() if word in heading), None):
         return known
-    # "PORTABLE CHEST FINDINGS:"
-    if (last := _SECTION_OF.get(header.split()[-1])) in _TARGETS:
-        return last
-    # "LUNGS:" among the findings is a subheading. After a history, "PA AND LATERAL CHEST:" opens the report.
-    return "other" if header.isupper() and current not in _TARGETS else None
+    # "LUNGS:" is a subheading, and so is whatever stands directly below a bare "IMPRESSION:".
+    if in_target and (first_line or not mark[0][-1].isspace() or _BODY_PART.search(heading)):
+        return None
+    return "findings" if _VIEW.search(heading) else "other"
 
 
-def _joined(parts: list[str]) -> str:
-    return " ".join(dict.fromkeys(filter(None, (" ".join(part.split()) for part in parts))))
+def _unwrapped(text: str) -> str:
+    return " ".join(text.split())

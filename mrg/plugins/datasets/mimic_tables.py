@@ -5,8 +5,8 @@ from datetime import date, datetime, timedelta
 from functools import cache
 from pathlib import Path
 
-from mrg.plugins.datasets.records import BadRecord, BadRecords, label_state, number_id, record_split, rows
-from mrg.sdk import State, normalise_cell, view_name
+from mrg.plugins.datasets.records import BadRecord, BadRecords, coded_view, label_state, number_id, record_split, rows
+from mrg.sdk import State, normalise_cell
 
 FINDINGS = (
     "No Finding",
@@ -24,6 +24,7 @@ FINDINGS = (
     "Fracture",
     "Support Devices",
 )
+_VIEW_CODE = "viewcodesequence_codemeaning"
 
 
 @dataclass(slots=True)
@@ -43,7 +44,7 @@ def find_table(root: Path, kind: str) -> Path | None:
 
 def read_visits(file: Path, bad_records: BadRecords) -> dict[str, Visit]:
     visits: dict[str, Visit] = {}
-    view_of = cache(view_name)
+    view_of = cache(coded_view)
     for origin, row in rows(file, "dicom_id", "subject_id", "study_id", "viewposition", "studydate", "studytime"):
         try:
             key, patient = number_id(row, "study_id"), number_id(row, "subject_id")
@@ -53,7 +54,7 @@ def read_visits(file: Path, bad_records: BadRecords) -> dict[str, Visit]:
                 visits[key] = Visit(patient, _time(row["studydate"], row["studytime"]), origin)
             elif visits[key].patient != patient:
                 raise BadRecord(f"Study {key} belongs to another patient in {visits[key].origin}.")
-            visits[key].views[image] = view_of(row["viewposition"])
+            visits[key].views[image] = view_of(row["viewposition"]) or view_of(row.get(_VIEW_CODE, ""))
         except BadRecord as error:
             bad_records.add(normalise_cell(row["study_id"]), origin, error)
     return visits

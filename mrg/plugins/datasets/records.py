@@ -4,7 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from mrg.sdk import Data, Excluded, MrgError, Problem, State, normalise_cell, parse_split, parse_state, read_table
+from mrg.sdk import (
+    Data,
+    Excluded,
+    MrgError,
+    Problem,
+    State,
+    normalise_cell,
+    parse_split,
+    parse_state,
+    read_table,
+    view_name,
+)
 
 
 class BadRecord(ValueError):
@@ -67,6 +78,11 @@ def record_split(cell: str) -> str | None:
         return parse_split(cell)
     except ValueError as error:
         raise BadRecord(f"The split '{cell}' is not train, val or test.") from error
+
+
+def coded_view(meaning: str) -> str:
+    """Read the meaning of a DICOM view code. MIMIC-CXR also has postures there, which leave the view unknown."""
+    return "" if (view := view_name(meaning)) in ("erect", "recumbent") else view
 
 
 def relative_path(text: str) -> str:

@@ -112,3 +112,14 @@ def test_bad_cells_name_their_row(root, fault, kind, old, new, message):
     file.write_bytes(gzip.compress(gzip.decompress(file.read_bytes()).replace(old.encode(), new.encode())))
     study = "55" if "row 7" in message else "51"
     assert fault(MimicCxr().read(root)).startswith(f"{study} | {file.name} {message}")
+
+
+def test_a_blank_view_position_is_taken_from_the_view_code(root, write):
+    (root / "mimic-cxr-2.0.0-metadata.csv.gz").unlink()
+    views = [",postero-anterior", ",left lateral", ",Erect", "LL,antero-posterior"]
+    rows = [f"d{number},10000001,51,21800506,0,{view}" for number, view in enumerate(views)]
+    header = "dicom_id,subject_id,study_id,StudyDate,StudyTime,ViewPosition,ViewCodeSequence_CodeMeaning"
+    write("mimic-cxr-2.0.0-metadata.csv", "\n".join([header, *rows]))
+    write("files/p10/p10000001/s51.txt", " COMPARISON:  None.\n \n Clear.\n")
+    (study,) = MimicCxr(last_paragraph=True).read(root).studies
+    assert (study.views, study.findings) == (("frontal", "lateral", "", "lateral"), "Clear.")

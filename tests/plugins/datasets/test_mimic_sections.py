@@ -24,10 +24,38 @@ from mrg.plugins.datasets.mimic_sections import Sections, parse_sections
         (" IMPRESSION: Clear.\n ______________\n Signed ___", Sections(impression="Clear.")),
         (" PORTABLE CHEST FINDINGS: Clear.", Sections("Clear.")),
         ("The lungs are clear.", Sections()),
+        (" CHEST, TWO VIEWS:  Effusion.\n \n IMPRESSION:  Small.", Sections("Effusion.", "Small.")),
+        (" HISTORY: Pain.\n \n PA AND LATERAL VIEWS OF THE CHEST:  Opacity.", Sections("Opacity.", "", "Pain.")),
+        (" PORTABLE CHEST:  ___\n \n FINDINGS:  Clear.", Sections("Clear.")),
+        (" FINDINGS:  Clear.\n \n CHEST, PA LATERAL:\n \n HISTORY: Pain.", Sections("Clear.", "", "Pain.")),
+        (" FINDINGS:  Clear.\n \n REFERENCE EXAM:  ___.\n \n COMMENT:  Called.", Sections("Clear.")),
+        (" FINDINGS:  Clear.\n \n COMPARISON EXAM:  ___.\n \n IMPRESION:  Normal.", Sections("Clear.", "Normal.")),
+        (" FINIDNGS:  Clear.\n \n SIGNED OUT BY:  ___", Sections("Clear.")),
+        (" FINDINGS:\n \n FINDINGS/ IMPRESSION:  Edema.\n Note: mild.", Sections("", "Edema. Note: mild.")),
+        (" IMPRESSION:\n AP CHEST: Edema.", Sections("", "AP CHEST: Edema.")),
+        (" PFI: Edema.\n \n IDICATION: Pain.", Sections(history="Pain.")),
     ],
 )
 def test_examples(report, expected):
     assert parse_sections(report) == expected
+
+
+@pytest.mark.parametrize(
+    ("report", "study", "expected"),
+    [
+        (" HISTORY: Line.\n \n COMPARISON: ___.\n \n In SVC.\n \n Clear.", "", Sections("In SVC. Clear.", "", "Line.")),
+        (" INDICATION: \n \n Clear.\n \n IMPRESSION:", "", Sections("Clear.")),
+        (" FINAL REPORT\n CHEST\n \n Clear.", "", Sections("Clear.")),
+        (" COMPARISON: None.", "", Sections()),
+        (" HISTORY: Pain.\n \n Clear.\n \n IMPRESSION: Normal.", "", Sections("", "Normal.", "Pain.")),
+        (" HISTORY: Pain.\n \n INDICATION: Clear.", "57936451", Sections("Clear.", "", "Pain.")),
+        (" HISTORY: Pain.".ljust(59) + "Clear.", "50196495", Sections("Clear.")),
+        (" COMPARISON: None.\n \n Not read.", "58235663", Sections()),
+    ],
+)
+def test_the_last_paragraph_and_the_exceptions_stand_in_only_when_asked(report, study, expected):
+    assert parse_sections(report, study, last_paragraph=True) == expected
+    assert not parse_sections(report, study).findings
 
 
 @pytest.mark.parametrize("between", ["\n \n ", "\n PA AND LATERAL CHEST: ", " FINDINGS: ", "\n Impression: "])
