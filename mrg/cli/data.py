@@ -48,14 +48,15 @@ def fetch(name: str, out: Path | None, accept_terms: bool, mirror: str | None, a
 @click.option("--out", required=True, type=Path, metavar="DIR", help="A new or empty folder.")
 @click.option("--patients", type=click.IntRange(10), default=600, show_default=True, metavar="N")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, metavar="N")
+@click.option("--dicom", is_flag=True, help="Add a hospital's exports: DICOM files and a table of whole reports.")
 @json_flag
-def phantom(out: Path, patients: int, seed: int, as_json: bool) -> None:
+def phantom(out: Path, patients: int, seed: int, dicom: bool, as_json: bool) -> None:
     """Draw synthetic chest films, with reports and known truth."""
     from mrg.core.display import Display
     from mrg.core.registry.events import Events
     from mrg.testing.phantom import write_phantom
 
-    studies = write_phantom(out, Events(Display()), patients, seed)
+    studies = write_phantom(out, Events(Display()), patients, seed, dicom)
     if as_json:
         print_json({"manifest": str(out / "studies.csv"), "studies": studies, "patients": patients, "synthetic": True})
     else:
@@ -99,6 +100,7 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option(
         "--target", type=click.Choice(["auto", "findings", "impression", "both"]), help="The text that is the report."
     )
+    @click.option("--whole-reports", is_flag=True, help="Do not split a manifest's reports at their headings.")
     @click.option("--skip-bad", is_flag=True, help="Leave out studies with errors, and count them.")
     @functools.wraps(command)
     def with_settings(*arguments: Any, **options: Any) -> Any:
@@ -109,7 +111,9 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
             "target": options.pop("target"),
             "skip_bad": options.pop("skip_bad"),
         }
-        return command(*arguments, data_settings={key: value for key, value in given.items() if value}, **options)
+        given = {key: value for key, value in given.items() if value}
+        given |= {"split_reports": False} if options.pop("whole_reports") else {}
+        return command(*arguments, data_settings=given, **options)
 
     return with_settings
 
@@ -243,6 +247,48 @@ def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any
         print_json({"out": str(out), "synthetic": written.synthetic} | counts)
     else:
         click.echo(f"Wrote {counted_studies(written)} to {out}. {what_was_excluded(written)}".strip())
+
+
+@data.command()
+@click.argument("folder", type=_PATH)
+@click.argument("table", type=_PATH)
+@click.option("--out", required=True, type=_OUT, help="The manifest to write: .csv, .tsv or .jsonl.")
+@click.option("--unmatched", type=_OUT, help="A table to write of all that was left out, with the reasons.")
+@click.option("--overwrite", is_flag=True, help="Replace these files if they exist.")
+@click.option(
+    "--column", "columns", metavar="OURS=THEIRS", multiple=True, callback=_pairs, help="As in accession=ACC_NO."
+)
+@click.option("--whole-reports", is_flag=True, help="Do not split the reports at their headings.")
+@json_flag
+def join(
+    folder: Path,
+    table: Path,
+    out: Path,
+    unmatched: Path | None,
+    overwrite: bool,
+    columns: dict[str, str],
+    whole_reports: bool,
+    as_json: bool,
+) -> None:
+    """Join a FOLDER of DICOM files with a TABLE of reports by accession number, and write a manifest."""
+    from mrg.core.data.joining import check_outputs, join_reports
+    from mrg.core.data.messages import counted_studies
+    from mrg.core.display import Display
+    from mrg.core.registry.events import Events
+
+    check_outputs([out, *filter(None, [unmatched])], table, overwrite)
+    joined = join_reports(folder, table, columns, not whole_reports, Events(Display()))
+    joined.write(out, unmatched)
+    result = joined.as_json()
+    if as_json:
+        print_json({"out": str(out)} | result)
+        return
+    click.echo(f"Wrote {counted_studies(joined.data)} to {out}.")
+    rows = [(side, reason, f"{n:,}") for side, counts in result["left_out"].items() for reason, n in counts.items()]
+    if rows:
+        print_table(["Left out", "Reason", "Count"], rows)
+    else:
+        click.echo("Nothing was left out on either side.")
 
 
 @data.command()

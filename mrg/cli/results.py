@@ -26,7 +26,9 @@ def _print_aucs(classifier: Mapping[str, Any]) -> None:
 
 def print_draft(draft: Mapping[str, Any]) -> None:
     """Print the report, or the checklist of a run that writes none."""
-    if draft["report"] or "checklist" not in draft:
+    if sections := draft.get("sections"):
+        click.echo("\n".join(f"{name.upper()}: {text}" for name, text in sections.items()))
+    elif draft["report"] or "checklist" not in draft:
         click.echo(draft["report"])
     else:
         ranked = sorted(draft["checklist"].items(), key=lambda pair: -pair[1])
@@ -57,6 +59,9 @@ def print_scores(metrics: Mapping[str, Any], heading: str = "Test split") -> Non
         _print_aucs(metrics["classifier"])
     if warnings := metrics.get("warnings"):
         click.echo("\n".join(["", *(f"Warning: {warning}" for warning in warnings)]))
+    for name, section in metrics.get("sections", {}).items():
+        click.echo()
+        print_scores(section, f"{name.capitalize()} alone, empty in {counted(section['empty'], 'draft')}")
 
 
 def draft_notes(draft: Mapping[str, Any]) -> list[str]:

@@ -2,13 +2,16 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, Field
 
 from mrg.core import limits
+from mrg.core.data.headings import SECTIONS, joined
 from mrg.core.data.identity import Identity, principal
 from mrg.core.data.mismatch import MISMATCH
 from mrg.core.errors import MrgError
@@ -17,6 +20,7 @@ from mrg.export.sources import Source, refuse_mismatch
 
 SOFTWARE = "mrg-toolkit"
 MARK = "MACHINE DRAFT"
+ORIGINAL = "SUPERSEDED, the machine's text before it was edited"
 _NOT_TEXT = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _TITLES = {
     MISMATCH: "MISMATCHED INPUT",
@@ -36,11 +40,17 @@ _LABELS = {
 _NAME_PART = 40
 
 
+Section = Literal["findings", "impression"]
+Edited = str | Mapping[Section, str] | None
+"""A user's text: whole, or by section. None if they have not changed the draft."""
+
+
 class Handover(BaseModel):
     """A draft with the facts that its exports need, so that a server need keep none of them."""
 
     study_id: str
     draft: str = Field(description="The text as the model wrote it.")
+    sections: dict[Section, str] = Field(default_factory=dict, description="The draft's findings and impression.")
     indication: str
     truncated: bool
     synthetic: bool
@@ -75,6 +85,10 @@ class Document:
     handover: Handover
     study_id: str
     report: str
+    sections: dict[str, str]
+    """The report's findings and impression, or nothing if it is not divided."""
+    original: str | None
+    """The machine's text, if a user changed it and it is not another patient's report."""
     indication: str
     warnings: dict[str, str]
     edited: bool
@@ -105,7 +119,12 @@ class Document:
         fields = {_LABELS[key]: value for key, value in self.handover.identity.as_json().items()}
         fields |= {"Study": self.study_id, "Indication": self.indication}
         heading = [f"{label}: {value}" for label, value in fields.items() if value]
-        return "\n".join([*self.notices, "", *heading, "", self.report, ""])
+        original = ["", f"{ORIGINAL}:", self.original] if self.original else []
+        return "\n".join([*self.notices, "", *heading, "", _headed(self.sections) or self.report, *original, ""])
+
+
+def _headed(sections: Mapping[Any, str]) -> str:
+    return "\n\n".join(f"{name.upper()}:\n{text}" for name in SECTIONS if (text := sections.get(name)))
 
 
 def _checked(text: str, what: str) -> str:
@@ -136,25 +155,45 @@ def _title(kind: str) -> str:
     return _TITLES.get(kind) or re.sub(r"[^A-Z0-9]+", " ", kind.upper()).strip() or "WARNING"
 
 
-def document(handover: Handover, report: str | None = None) -> Document:
+def report_text(handover: Handover, report: Edited) -> str:
+    """Return the whole text that is exported: the user's, with any sections joined, or else the draft."""
+    return handover.draft if report is None else report if isinstance(report, str) else joined(report)
+
+
+def _sections(handover: Handover, report: Edited, text: str) -> dict[str, str]:
+    """Return the user's sections, or the draft's if they still make up `text`."""
+    given = report if isinstance(report, Mapping) else handover.sections
+    sections = {name: _checked(given.get(name, ""), name) for name in get_args(Section)}
+    return sections if "".join(joined(sections).split()) == "".join(text.split()) else {}
+
+
+def document(handover: Handover, report: Edited = None) -> Document:
     """Check a draft, or the user's edited `report`, and gather the content of its exports."""
-    text = _checked(handover.draft if report is None else report, "report")
+    text = _checked(report_text(handover, report), "report")
     if not text:
         raise MrgError("The report is empty, so there is nothing to export.")
-    if handover.copied and collapse_spaces(handover.draft) in collapse_spaces(text):
+    if handover.copied and "".join(handover.draft.split()) in "".join(text.split()):
         raise MrgError(
             "This draft is another patient's report, which the run's decoder copied word for word, so it is not "
             "exported. Rewrite it on the review page of `mrg serve`, or use a run that writes its own drafts."
         )
     if MISMATCH not in handover.warnings:
         refuse_mismatch(handover.images, handover.priors)
+    sections = _sections(handover, report, text)
+    if sections and handover.sections:
+        edited = any(collapse_spaces(sections[name]) != collapse_spaces(was) for name, was in handover.sections.items())
+    else:
+        edited = collapse_spaces(text) != collapse_spaces(handover.draft)
+    original = _NOT_TEXT.sub(" ", _headed(handover.sections) or handover.draft)
     return Document(
         handover,
         study_id=_checked(handover.study_id, "study's name"),
-        report=text,
+        report=text if edited or not sections else _checked(handover.draft, "report"),
+        sections=sections,
+        original=_checked(original, "draft") if edited and not handover.copied else None,
         indication=_checked(handover.indication, "indication"),
         warnings=_warnings(handover),
-        edited=collapse_spaces(text) != collapse_spaces(handover.draft),
+        edited=edited,
         created=datetime.now().astimezone().replace(microsecond=0),
         version=version(SOFTWARE),
     )

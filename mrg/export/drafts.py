@@ -1,9 +1,14 @@
 """Gathering what an export needs from a draft and its input."""
 
+from typing import cast
+
+from mrg.core import limits
+from mrg.core.data.identifiers import Redactor, redacted
 from mrg.core.data.selection import image_files
+from mrg.core.errors import MrgError
 from mrg.core.generation.draft import Draft
 from mrg.core.runs.study_input import StudyInput
-from mrg.export.document import Handover
+from mrg.export.document import Edited, Handover, Section, report_text
 from mrg.export.sources import read_source
 
 
@@ -12,6 +17,7 @@ def hand_over(given: StudyInput, draft: Draft, unread: str | None) -> Handover:
     return Handover(
         study_id=draft.study_id,
         draft=draft.report,
+        sections=cast(dict[Section, str], draft.sections),
         indication=given.indication,
         truncated=draft.truncated,
         synthetic=draft.synthetic,
@@ -22,3 +28,16 @@ def hand_over(given: StudyInput, draft: Draft, unread: str | None) -> Handover:
         images=[read_source(path) for path in image_files(given.images)],
         priors=[read_source(path) for paths, _ in given.priors for path in image_files(paths)],
     )
+
+
+def without_identifiers(handover: Handover, report: Edited, redactor: Redactor) -> Handover:
+    """Blank any identifier that the machine wrote, as in a draft from an older server, since exports keep the draft.
+
+    One that is still in the user's `report` is refused. A user may add any other.
+    """
+    draft, text = handover.draft[: limits.REPORT_CHARACTERS], report_text(handover, report)
+    found = redactor.find([draft]).get(0, [])
+    for each in found:
+        if draft[each.start : each.end] in text:
+            raise MrgError(f"The machine's draft has what may be another patient's {each.kind}. Take it out to export.")
+    return handover.model_copy(update={"draft": redacted(draft, found), "sections": {}}) if found else handover

@@ -8,6 +8,11 @@ from mrg.export.document import SOFTWARE, Document
 from mrg.export.sources import Source, filed_with
 
 _TERMS = "http://terminology.hl7.org/CodeSystem/"
+_LOINC = "http://loinc.org"
+_SECTION_CODES = {
+    "findings": ("59776-5", "Procedure findings Narrative"),
+    "impression": ("19005-8", "Radiology Imaging study [Impression] (narrative)"),
+}
 
 
 def _coding(system: str, code: str, display: str) -> dict[str, str]:
@@ -30,6 +35,22 @@ def _order(accession: str) -> dict[str, Any]:
     return {"type": "ServiceRequest", "identifier": {"type": kind, "value": accession}}
 
 
+def _observations(document: Document, subject: dict[str, Any]) -> list[dict[str, Any]]:
+    """Make an Observation of each section that has a text."""
+    return [
+        _filled(
+            resourceType="Observation",
+            id=name,
+            status="preliminary",
+            code={"coding": [_coding(_LOINC, *_SECTION_CODES[name])], "text": name.capitalize()},
+            subject=subject,
+            valueString=text,
+        )
+        for name, text in document.sections.items()
+        if text
+    ]
+
+
 def diagnostic_report(document: Document) -> dict[str, Any]:
     handover = document.handover
     images, identity = filed_with(handover.images), handover.identity
@@ -38,20 +59,24 @@ def diagnostic_report(document: Document) -> dict[str, Any]:
         labels.append(_coding(_TERMS + "v3-ActReason", "HTEST", "test health data"))
     paragraphs = "".join(f"<p>{escape(line)}</p>" for line in document.text.splitlines() if line)
     studies = dict.fromkeys(filter(None, (image["StudyInstanceUID"] for image in images)))
+    subject = _subject(images[0]) if images else {}
+    observations = _observations(document, subject)
     return _filled(
         resourceType="DiagnosticReport",
         meta={"security": labels},
         text={"status": "additional", "div": f'<div xmlns="http://www.w3.org/1999/xhtml">{paragraphs}</div>'},
+        contained=observations,
         basedOn=identity.accession and [_order(identity.accession)],
         status="preliminary",
         category=[{"coding": [_coding(_TERMS + "v2-0074", "RAD", "Radiology")]}],
-        code={"coding": [_coding("http://loinc.org", "18748-4", "Diagnostic imaging study")]},
-        subject=images and _subject(images[0]),
+        code={"coding": [_coding(_LOINC, "18748-4", "Diagnostic imaging study")]},
+        subject=subject,
         effectiveDateTime=identity.study_date,
         issued=document.created.isoformat(),
         imagingStudy=[{"identifier": {"system": "urn:dicom:uid", "value": f"urn:oid:{uid}"}} for uid in studies],
+        result=[{"reference": f"#{each['id']}"} for each in observations],
         # Many systems show this field alone, so the marks are in it too.
-        conclusion="\n".join([*document.notices, "", document.report]),
+        conclusion="\n".join([*document.notices, "", document.sections.get("impression") or document.report]),
         presentedForm=[
             {
                 "contentType": "text/plain; charset=utf-8",

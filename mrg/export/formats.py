@@ -10,7 +10,7 @@ from typing import Literal
 from mrg.core.data.selection import image_files
 from mrg.core.errors import MrgError
 from mrg.core.files import replacing
-from mrg.export.document import MARK, SOFTWARE, Document, Handover, document
+from mrg.export.document import MARK, SOFTWARE, Document, Edited, Handover, document
 from mrg.export.fhir import diagnostic_report
 from mrg.export.sources import filed_with, read_source, refuse_mismatch
 from mrg.export.sr import structured_report, study_images
@@ -42,6 +42,8 @@ def _fields(document: Document) -> dict[str, object]:
         "study_id": document.study_id,
         "indication": document.indication,
         "report": document.report,
+        **({"sections": document.sections} if document.sections else {}),
+        **({"original_draft": document.original} if document.original else {}),
         "created": document.created.isoformat(),
         "software": f"{SOFTWARE} {document.version}",
     }
@@ -55,7 +57,7 @@ FORMATS: dict[FormatName, Format] = {
 }
 
 
-def export(handover: Handover, name: FormatName, report: str | None = None) -> bytes:
+def export(handover: Handover, name: FormatName, report: Edited = None) -> bytes:
     """Encode a draft, or the user's edited `report`, in the format `name`."""
     return FORMATS[name].write(document(handover, report))
 

@@ -16,7 +16,7 @@ from pydicom.uid import generate_uid
 from pydicom.valuerep import DT
 
 from mrg.core.errors import MrgError
-from mrg.export.document import SOFTWARE, Document
+from mrg.export.document import ORIGINAL, SOFTWARE, Document
 from mrg.export.sources import OPTIONAL, REQUIRED, UIDS, Source, filed_with
 
 if TYPE_CHECKING:
@@ -27,7 +27,11 @@ Code = tuple[str, str, str]
 _REPORT = ("18748-4", "LN", "Diagnostic Imaging Report")
 _COMMENT = ("121106", "DCM", "Comment")
 _HISTORY = ("11329-0", "LN", "History")
-_FINDINGS, _FINDING = ("59776-5", "LN", "Findings"), ("121071", "DCM", "Finding")
+_SECTIONS = {
+    "findings": (("59776-5", "LN", "Findings"), ("121071", "DCM", "Finding")),
+    "impression": (("19005-8", "LN", "Impressions"), ("121073", "DCM", "Impression")),
+}
+"""The names of each section's container and of its text."""
 _PROCEDURE = ("55111-9", "LN", "Current Procedure Descriptions")
 _DEVICE = ("121007", "DCM", "Device")
 _LONG_STRING = 64
@@ -53,7 +57,7 @@ def _unvalidated(**attributes: Any) -> Dataset:
 
 
 def _content(document: Document, images: Sequence[Source]) -> "ContentItem":
-    """Build the content tree: the observer, the notices, the history, the findings and the cited images."""
+    """Build the content tree: the observer, the notices, the history, the report and the cited images."""
     from highdicom import sr
 
     def text(name: Code, value: str) -> sr.ContentItem:
@@ -71,13 +75,15 @@ def _content(document: Document, images: Sequence[Source]) -> "ContentItem":
         uids = image["SOPClassUID"], image["SOPInstanceUID"]
         return sr.ImageContentItem(sr.CodedConcept(*_PROCEDURE), *uids, relationship_type="CONTAINS")
 
+    sections = document.sections or {"findings": document.report}
     device = sr.DeviceObserverIdentifyingAttributes(f"2.25.{uuid.uuid5(uuid.NAMESPACE_OID, SOFTWARE).int}", SOFTWARE)
     return section(
         _REPORT,
         *sr.ObserverContext(sr.CodedConcept(*_DEVICE), device),
         *(text(_COMMENT, notice) for notice in document.notices),
         *([section(_HISTORY, text(_HISTORY, document.indication))] if document.indication else []),
-        section(_FINDINGS, text(_FINDING, document.report)),
+        *(section(_SECTIONS[name][0], text(_SECTIONS[name][1], body)) for name, body in sections.items() if body),
+        *([text(_COMMENT, f"{ORIGINAL}:\n{document.original}")] if document.original else []),
         section(_PROCEDURE, *map(cite, images)),
         relation=None,
     )
@@ -104,7 +110,22 @@ def _description(document: Document) -> str:
         shown -= 1
 
 
-def _report(document: Document, images: Sequence[Source]) -> Dataset:
+def _content_uid(document: Document, images: Sequence[Source], role: str) -> str:
+    """Derive a UID from what the SR says and cites, but not from when it was written."""
+    cited = sorted([image[key] for key in UIDS] for image in images)
+    content = [
+        role,
+        cited,
+        document.notices,
+        document.indication,
+        document.report,
+        document.sections,
+        document.original,
+    ]
+    return f"2.25.{uuid.uuid5(uuid.NAMESPACE_OID, ascii(content)).int}"
+
+
+def _report(document: Document, images: Sequence[Source], repeatable: bool) -> Dataset:
     from highdicom.sr import EnhancedSR  # Slow to import, and no other format needs it.
 
     first, created = images[0], _in_zone(document.created, images[0])
@@ -113,9 +134,9 @@ def _report(document: Document, images: Sequence[Source]) -> Dataset:
     report = EnhancedSR(
         evidence,
         _content(document, images),
-        series_instance_uid=generate_uid(None),
+        series_instance_uid=_content_uid(document, images, "series") if repeatable else generate_uid(None),
         series_number=999,
-        sop_instance_uid=generate_uid(None),
+        sop_instance_uid=_content_uid(document, images, "instance") if repeatable else generate_uid(None),
         instance_number=1,
         manufacturer_model_name=SOFTWARE,
         software_versions=document.version,
@@ -135,12 +156,12 @@ def _report(document: Document, images: Sequence[Source]) -> Dataset:
     return report
 
 
-def structured_report(document: Document) -> bytes:
-    """Encode a draft as an unverified, preliminary Enhanced SR."""
+def structured_report(document: Document, repeatable: bool = False) -> bytes:
+    """Encode a draft as an unverified, preliminary Enhanced SR. If `repeatable`, equal content gets equal UIDs."""
     images = study_images(document.handover.images)
     file = BytesIO()
     try:
-        _report(document, images).save_as(file, enforce_file_format=True)
+        _report(document, images, repeatable).save_as(file, enforce_file_format=True)
     except (ValueError, TypeError) as error:
         raise MrgError(f"{images[0].name} has a header value that DICOM cannot hold. Choose another format.") from error
     return file.getvalue()

@@ -9,11 +9,11 @@ from fastapi.responses import HTMLResponse, JSONResponse, Response
 from fastapi.security import HTTPBearer
 
 from mrg import pages
-from mrg.core import limits
 from mrg.core.data.mismatch import MismatchError
 from mrg.core.errors import MrgError
 from mrg.core.runs.predictor import Predictor
 from mrg.explain.explanation import PAGE_PARTS
+from mrg.export.drafts import without_identifiers
 from mrg.export.formats import FORMATS, export
 from mrg.server.drafter import Drafter
 from mrg.server.guards import Guard
@@ -34,14 +34,6 @@ def _refuse(_request: Request, error: Exception) -> Response:
     if isinstance(error, MismatchError):
         return JSONResponse({"detail": str(error), "mismatch": True}, 422)
     return JSONResponse({"detail": str(error)}, 422)
-
-
-def _refuse_identifiers(predictor: Predictor, wanted: ToExport) -> None:
-    """Refuse to export an identifier that the machine wrote, as in a draft from an older server. A user may add any."""
-    draft = wanted.handover.draft[: limits.REPORT_CHARACTERS]
-    for each in predictor.redactor.find([draft]).get(0, ()):
-        if wanted.report is None or draft[each.start : each.end] in wanted.report:
-            raise MrgError(f"The machine's draft has what may be another patient's {each.kind}. Take it out to export.")
 
 
 def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
@@ -108,9 +100,9 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
     )
     def export_draft(wanted: ToExport) -> Response:
         """A draft, edited or not, as a file."""
-        _refuse_identifiers(predictor, wanted)
+        handover = without_identifiers(wanted.handover, wanted.edited, predictor.redactor)
         form = FORMATS[wanted.form]
         headers = {"Content-Disposition": f'attachment; filename="{wanted.handover.file_stem}{form.suffix}"'}
-        return Response(export(wanted.handover, wanted.form, wanted.report), 200, headers, form.media_type)
+        return Response(export(handover, wanted.form, wanted.edited), 200, headers, form.media_type)
 
     return app

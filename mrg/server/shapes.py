@@ -4,7 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from mrg.export.document import Handover
+from mrg.core.errors import MrgError
+from mrg.export.document import Edited, Handover, Section
 from mrg.export.formats import FormatName
 
 
@@ -33,12 +34,22 @@ class Drafted(BaseModel):
     page: str | None = Field(description="The explanation as HTML, if it was asked for.")
 
 
-class ToExport(BaseModel):
+class Reviewed(BaseModel):
     model_config = ConfigDict(extra="forbid")  # A misspelt `report` would export the unedited draft.
 
-    form: FormatName
     handover: Handover
     report: str | None = Field(None, description="The edited text. Without it, the draft is exported.")
+    sections: dict[Section, str] | None = Field(None, description="The edited text by section, in place of `report`.")
+
+    @property
+    def edited(self) -> Edited:
+        if self.report is not None and self.sections is not None:
+            raise MrgError("Send the edited text as report or as sections, not as both.")
+        return self.report if self.sections is None else self.sections
+
+
+class ToExport(Reviewed):
+    form: FormatName
 
 
 class Refusal(BaseModel):

@@ -2,6 +2,8 @@
 
 import json
 import re
+import shutil
+import subprocess
 from datetime import UTC, datetime
 from io import BytesIO
 from xml.etree import ElementTree
@@ -20,6 +22,7 @@ from mrg.export.sources import read_source
 from tests.export.files import PATIENT, write_dicom
 
 REPORT = "左肺结节，1.5 cm。\nУзел <b>& \\ 𠮷"
+SECTIONS = {"findings": "Clear.", "impression": "Normal."}
 ALL = " ".join(FORMATS)
 
 
@@ -157,7 +160,8 @@ def test_each_form_bears_the_marks_that_apply(handover, form, changes, report, m
     content = export(handover(**changes), form, report)
     known = ("MACHINE DRAFT", "EDITED", "SYNTHETIC", "CUT SHORT", "UNFAMILIAR IMAGE", "BORROWED WORDING")
     found = {mark for mark in known if f"{mark}:".encode() in content}
-    assert found == {"MACHINE DRAFT", *marks} and ("左肺".encode() in content) == ("EDITED" not in marks)
+    assert found == {"MACHINE DRAFT", *marks} and (b"SUPERSEDED" in content) == ("EDITED" in marks and form != "json")
+    assert "左肺".encode() in content
 
 
 @pytest.mark.parametrize("form", FORMATS)
@@ -215,10 +219,77 @@ def test_what_is_not_a_report_is_refused(handover, report, message):
 
 
 def test_a_copied_report_must_be_rewritten_not_added_to(handover):
-    for report in (None, REPORT.replace("\n", "  "), f"{REPORT} Seen."):
+    for report in (
+        None,
+        REPORT.replace("\n", "  "),
+        f"{REPORT} Seen.",
+        {"findings": REPORT[:3], "impression": REPORT[3:]},
+    ):
         with pytest.raises(MrgError, match="another patient's report"):
             export(handover(copied=True), "text", report)
     assert export(handover(copied=True), "text", "Clear.").endswith(b"Clear.\n")
+    assert [form for form in FORMATS if "左肺".encode() in export(handover(copied=True), form, "Clear.")] == []
+
+
+def test_sections_reach_every_form_and_an_edit_keeps_the_draft_beside_it(handover):
+    given, edited = handover(draft="Clear. Normal.", sections=SECTIONS), SECTIONS | {"impression": "Nodule."}
+    fields = json.loads(export(given, "json"))
+    assert (fields["report"], fields["sections"], "original_draft" in fields) == ("Clear. Normal.", SECTIONS, False)
+    fields = json.loads(export(given, "json", edited))
+    assert (fields["report"], fields["sections"], fields["edited"]) == ("Clear. Nodule.", edited, True)
+    assert fields["original_draft"] == "FINDINGS:\nClear.\n\nIMPRESSION:\nNormal."
+    assert b"FINDINGS:\nClear.\n\nIMPRESSION:\nNodule.\n\nSUPERSEDED" in export(given, "text", edited)
+
+    sr = read_sr(given, edited)
+    containers = find_content_items(sr, value_type="CONTAINER")[1:3]
+    assert [(each.name.value, each.ContentSequence[0].TextValue) for each in containers] == [
+        ("59776-5", "Clear."),
+        ("19005-8", "Nodule."),
+    ]
+    assert texts(sr, codes.DCM.Comment)[-1].endswith("Normal.")
+    report = DiagnosticReport.model_validate_json(export(given, "fhir", edited))
+    assert {each.id: each.valueString for each in report.contained} == edited
+    assert [each.reference for each in report.result] == ["#findings", "#impression"]
+    assert report.conclusion.endswith("\n\nNodule.") and b"Normal." in report.presentedForm[0].data
+
+
+@pytest.mark.parametrize(
+    ("report", "sections", "edited"),
+    [
+        ("Clear.  Normal.", True, False),
+        ("Nodule.", False, True),
+        ({"findings": "Clear. Normal."}, True, True),
+    ],
+)
+def test_the_drafts_sections_never_stand_for_another_text(handover, report, sections, edited):
+    fields = json.loads(export(handover(draft="Clear. Normal.", sections=SECTIONS), "json", report))
+    assert ("sections" in fields, fields["edited"]) == (sections, edited)
+
+
+def test_a_name_in_iso_2022_ir_58_loses_its_escape_sequences(handover):
+    name = b"Zhang^XiaoDong=\x1b$)A\xd5\xc5^\x1b$)A\xd0\xa1\xb6\xab="  # PS3.5 K.2
+    given = handover({"SpecificCharacterSet": ["", "ISO 2022 IR 58"], "PatientName": name})
+    assert read_sr(given).PatientName == "Zhang^XiaoDong=张^小东"
+    assert json.loads(export(given, "fhir"))["subject"]["display"] == "Zhang XiaoDong / 张 小东"
+
+
+@pytest.mark.skipif(not shutil.which("dciodvfy"), reason="needs dciodvfy, from dicom3tools")
+@pytest.mark.parametrize("report", [None, "Size:\t1 cm\n左肺", {"findings": "", "impression": "Nodule."}])
+def test_dciodvfy_finds_no_error_in_an_sr_with_every_notice(handover, tmp_path, report):
+    def errors(sr):
+        sr.save_as(tmp_path / "sr.dcm")
+        lines = subprocess.run(["dciodvfy", tmp_path / "sr.dcm"], capture_output=True).stderr.splitlines()
+        assert b"EnhancedSR" in lines
+        return [line for line in lines if line.startswith(b"Error")]
+
+    image = {"SpecificCharacterSet": "GB18030", "PatientName": "Ti^Mo=体^模", "TimezoneOffsetFromUTC": "+0800"}
+    flags = dict.fromkeys(("synthetic", "truncated", "unfamiliar", "borrowed"), True)
+    sr = read_sr(
+        handover(image, {}, draft="Clear. Normal.", sections=SECTIONS, warnings={"mismatch": "x"}, **flags), report
+    )
+    assert errors(sr) == [] and len(sr.SeriesDescription) <= 64
+    del sr.VerificationFlag
+    assert errors(sr)
 
 
 def test_real_files(handover, real_data):

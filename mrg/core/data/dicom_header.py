@@ -7,6 +7,7 @@ from datetime import date
 from pathlib import Path
 
 from mrg.core.contracts.study import Study
+from mrg.core.data.identity import attribute_text
 from mrg.core.data.views import view_name, views_of
 from mrg.core.errors import MrgError
 from mrg.core.io.images import is_dicom, unreadable
@@ -80,5 +81,5 @@ def header_identifiers(study: Study) -> list[str]:
 
             file.seek(0)
             header = pydicom.dcmread(file, force=True, stop_before_pixels=True, specific_tags=[*_IDENTIFYING])
-            return [str(value) for keyword in _IDENTIFYING if (value := header.get(keyword))]
+            return [attribute_text(value) for keyword in _IDENTIFYING if (value := header.get(keyword))]
     return []

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, MutableSequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -23,6 +23,14 @@ _KEYWORDS = (
 _PLACEHOLDER = re.compile(r"0*|anon|anonymous|anonymi[sz]ed|unknown|none|n/?a")
 
 
+def attribute_text(value: object) -> str:
+    """Return the value of a DICOM attribute as text without padding. Several values are joined by a backslash."""
+    if isinstance(value, MutableSequence):
+        value = "\\".join(map(str, value))
+    # pydicom leaves in the escape sequence of ISO 2022 IR 58. Any other that is left was not understood.
+    return str(value or "").replace("\x1b$)A", "").replace("\x1b", UNDECODED).strip(" \0")
+
+
 def read_attributes(path: Path, keywords: Iterable[str]) -> dict[str, str] | None:
     """Return attributes as text without padding, and SpecificCharacterSet too. None if the file is not DICOM."""
     try:
@@ -30,15 +38,10 @@ def read_attributes(path: Path, keywords: Iterable[str]) -> dict[str, str] | Non
             if not is_dicom(file.read(132)):
                 return None
         import pydicom  # It is slow to import.
-        from pydicom.multival import MultiValue
 
         tags = [*keywords, "SpecificCharacterSet"]
         header = pydicom.dcmread(path, force=True, stop_before_pixels=True, defer_size="1 MB", specific_tags=[*tags])
-        values = {key: header.get(key) or "" for key in tags}
-        return {
-            key: ("\\".join(map(str, value)) if isinstance(value, MultiValue) else str(value)).strip(" \0")
-            for key, value in values.items()
-        }
+        return {key: attribute_text(header.get(key)) for key in tags}
     except Exception as error:  # pydicom raises nearly anything on a damaged file.
         raise unreadable(path, error) from error
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mrg.core.contracts.dataset import Data, Problem
+from mrg.core.data.headings import with_reports_split
 from mrg.core.data.manifest import ALIASES, read_manifest
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError, suggest, together
@@ -48,6 +49,7 @@ def read_layout(path: Path, settings: DataSettings, texts: Sequence[str] = ()) -
         data = read_manifest(
             _manifest_in(path, settings) if path.is_dir() else path, settings.columns, texts=texts, **options
         )
+        data = with_reports_split(data) if settings.split_reports else data
     elif settings.columns:
         raise MrgError(f"Column names apply to a manifest, but {path} is read as '{layout}'. Leave --column out.")
     else:

@@ -38,6 +38,8 @@ class DataSettings(BaseModel):
     """A manifest's column names, and what the user's file calls them."""
     target: Literal["auto", "findings", "impression", "both"] = "auto"
     """The text to write, where the data has sections."""
+    split_reports: bool = True
+    """Split a manifest's whole reports at their headings, and keep only findings and impression in the target."""
     views: Literal["all"] | Annotated[list[str], Field(min_length=1)] = "all"
     """The views to read, one image of each."""
     max_images: Annotated[int, Field(ge=1, le=1024)] | None = None

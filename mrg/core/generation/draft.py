@@ -24,10 +24,12 @@ class Draft:
     """What a reader should know, by kind, such as `mismatch`, `no-prior`, `unfamiliar`, `copied` or `identifier`."""
     unread_images: int = 0
     """How many of the study's images and frames the recipe had no place for."""
+    sections: dict[str, str] = field(default_factory=dict)
+    """The report's `findings` and `impression`, if the run was trained on both."""
 
     def as_json(self) -> dict[str, Any]:
         fields = asdict(self)
-        for name in ("checklist", "warnings", "unread_images"):
+        for name in ("checklist", "warnings", "unread_images", "sections"):
             if not fields[name]:
                 del fields[name]
         if self.disagreements is None:

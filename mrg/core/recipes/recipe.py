@@ -136,6 +136,7 @@ class Recipe:
         """Return the tree without the keys that do not change what is learnt, and so may differ on resuming."""
         tree = self.as_tree()
         del tree["search"]["batch_size"]
+        del tree["data"]["split_reports"]  # Where it changes a report, it changes the data's fingerprint.
         for stage in tree["stages"].values():
             del stage["micro_batch_size"], stage["log_steps"], stage["checkpoint_steps"]
         return tree

@@ -53,7 +53,7 @@ def settings_for(folder: RunFolder, recipe: Recipe, path: Path, given: Mapping[s
         if given.get(key, saved[key]) != saved[key]:
             raise MrgError(f"data.{key} is part of the trained model, and cannot be changed for drafting.")
     if str(path.resolve()) != folder.read_record()["data"]["path"]:
-        saved = {key: saved[key] for key in ("target", "split_seed", *IMAGE_KEYS)}
+        saved = {key: saved[key] for key in ("target", "split_reports", "split_seed", *IMAGE_KEYS)}
     return read_section(DataSettings, saved | dict(given), "data")
 
 

@@ -13,6 +13,7 @@ import torch
 
 from mrg.core.contracts.components import Corpus, TextDecoder
 from mrg.core.data.dataset import StudyDataset
+from mrg.core.data.headings import SECTIONS
 from mrg.core.data.samples import Sample
 from mrg.core.device import check_precision, memory_advice
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
@@ -24,6 +25,7 @@ from mrg.core.generation.wording import WordingIndex
 from mrg.core.io.tensors import save_weights
 from mrg.core.io.yaml import dump
 from mrg.core.modeling.retrieval import Bank
+from mrg.core.modeling.sections import SectionSplitter, has_sections
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.checksums import with_checksums
@@ -88,6 +90,10 @@ class _Build:
         }
         if origins := {name: dict(o) for name, part in experiment.model.parts.items() if (o := part.weights_origin())}:
             self.record["pretrained"] = origins
+        if self.recipe.decoder and has_sections(
+            [each for each in experiment.splits.data.studies if each.split == "train"]
+        ):
+            self.record["sections"] = list(SECTIONS)
         self.scorer = experiment.scorer()
 
     @contextmanager
@@ -181,6 +187,8 @@ class _Build:
             save_weights(member, folder.of_member(folder.weights, number))
         if generator.wording:
             generator.wording.save(folder.wording)
+        if "sections" in self.record:
+            SectionSplitter.fit([sample.study for sample in self.experiment.train]).save(folder.sections)
         if self.recipe.search.consensus:
             write_json(folder.reports, generator.utility.reports)
         make_private_folder(folder.components)  # Plugins write here, with whatever permissions they like.
@@ -214,6 +222,8 @@ class _Build:
             metrics = self.scorer.evaluate([each.report for each in drafts])
         else:
             metrics = {"split": "test", "studies": len(drafts), "scores": {}, "warnings": []}
+        if "sections" in self.record:
+            metrics["sections"] = experiment.section_scores([each.sections for each in drafts])
         metrics |= {"truncated": sum(each.truncated for each in drafts), "synthetic": experiment.splits.data.synthetic}
         if drafts[0].checklist:
             scores = np.array([list(each.checklist.values()) for each in drafts])

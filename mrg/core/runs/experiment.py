@@ -28,6 +28,7 @@ from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.protocol import find_protocol
 from mrg.core.evaluation.scorer import Scorer
+from mrg.core.evaluation.sections import section_scores
 from mrg.core.generation.generator import Generator
 from mrg.core.generation.utility import sample_reports
 from mrg.core.labelling import Topics
@@ -270,6 +271,16 @@ class Experiment:
         )
         protocol, target = self.recipe.protocol, self.recipe.data.target
         return Scorer(self.metrics, protocol, test, train=train, val=val, target=target, fit_on=fit_on)
+
+    def section_scores(self, drafts: Sequence[dict[str, str]]) -> dict[str, dict[str, Any]]:
+        """Score the sections of the test split's drafts apart, each with metrics of its own."""
+        raw, recipe = self._raw, self.recipe
+        train, val, test, fit_on = (
+            [each.study for each in split] for split in (raw.train, raw.val, raw.test, self.train)
+        )
+        return section_scores(
+            [part.make for part in recipe.metrics], recipe.protocol, drafts, test, train=train, val=val, fit_on=fit_on
+        )
 
     def inputs(self) -> list[str]:
         """List what the drafts can depend on: through an encoder, through retrieval, or as a prior's text."""

@@ -38,6 +38,7 @@ class RunFolder:
         self.familiarity = path / "familiarity.safetensors"
         self.reports = path / "training-reports.json"
         self.wording = path / "wording.safetensors"
+        self.sections = path / "sections.safetensors"
         self.log = path / "log.jsonl"
         self.checkpoint = path / "checkpoint.safetensors"
         self.prepared = path / "prepared.safetensors"
@@ -126,6 +127,7 @@ class RunFolder:
         for file in (
             self.prepared,
             self.wording,
+            self.sections,
             *files,
             *members,
             self.reports,

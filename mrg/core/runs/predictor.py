@@ -22,6 +22,7 @@ from mrg.core.generation.generator import Generator
 from mrg.core.generation.utility import Utility
 from mrg.core.modeling.model import Model
 from mrg.core.modeling.retrieval import BLOCK, Bank, RetrievalIndex
+from mrg.core.modeling.sections import SectionSplitter
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.settings import SearchSettings
 from mrg.core.registry.events import Events
@@ -96,6 +97,7 @@ class Predictor:
         deidentifiers = [part.make() for part in self.recipe.deidentifiers]
         self.redactor = Redactor(deidentifiers, FittedTokenizer.load(folder.vocabulary).words())
         self._trained_redacted, self._checker = trained_redacted, DraftChecker(generator, folder, self.redactor, bank)
+        self._splitter = SectionSplitter.load(folder.sections) if folder.read_record().get("sections") else None
 
     def redacted(self, sample: Sample) -> Sample:
         """Take identifiers out of the study's texts and history, as in training; for format 1, out of similar cases."""
@@ -128,7 +130,9 @@ class Predictor:
                 block = list(map(self.redacted, block))
                 drafts = generator.generate(block, synthetic or self.synthetic, advance)
                 for sample, draft in zip(block, drafts, strict=True):
-                    yield Prediction(sample, *self._checker.check(sample, draft))
+                    draft, distance = self._checker.check(sample, draft)
+                    sections = self._splitter.split(draft.report) if self._splitter else {}
+                    yield Prediction(sample, replace(draft, sections=sections), distance)
 
     def samples_of(self, given: StudyInput) -> list[Sample]:
         """Read a study that is given as files, and then its priors. It may run in any thread."""

@@ -98,6 +98,8 @@ def saved_recipe(folder: RunFolder) -> Recipe:
     if not isinstance(built_with, dict):
         raise MrgError(f"{folder.record} is damaged: 'plugins' has no versions. Restore it, or build the run again.")
     tree, lacking, stand_ins, set_aside = deepcopy(tree), [], [], {}
+    if isinstance(tree.get("data"), dict):
+        tree["data"].setdefault("split_reports", False)  # A run from before this key learnt its reports whole.
     protocol = tree.pop("protocol") if isinstance(tree.get("protocol"), str) else None  # Only scoring needs its plugin.
     for number, (kind, entry) in enumerate(_entries(tree)):
         barred = _not_when_shared(kind, entry, built_with) if SHARED in record else None

@@ -12,6 +12,7 @@ from mrg.core import limits
 from mrg.core.contracts.components import TextDecoder
 from mrg.core.contracts.study import Study, Time
 from mrg.core.data.dicom_header import header_date, header_views
+from mrg.core.data.headings import target_text
 from mrg.core.data.identity import Identity, principal, read_identity
 from mrg.core.data.image_check import StudyImages, examine_given
 from mrg.core.data.mismatch import among, refuse_or_mark, repeated_pictures, thumbnail
@@ -90,7 +91,10 @@ class StudyInput:
 
     def samples(self, recipe: Recipe) -> list[Sample]:
         """Read the study, and then its priors, as the recipe reads images. A bad file is named here."""
-        listed = [with_folders_listed(study) if recipe.data.max_images else (study, 0) for study in self._studies()]
+        given = self._studies()
+        if recipe.data.split_reports:
+            given = [replace(study, report=target_text(study.report, recipe.data.target)) for study in given]
+        listed = [with_folders_listed(study) if recipe.data.max_images else (study, 0) for study in given]
         studies = [replace(study, views=header_views(study.images, study.views)) for study, _ in listed]
         examined = examine_given(studies, recipe.data)
         identity, warnings = self._identify(studies, examined)

@@ -21,6 +21,7 @@ from mrg.plugins.datasets.r2gen import R2Gen
 from mrg.sdk import Data, Dataset, Excluded, MrgError, Problem, Study, read_table, view_name
 
 _OTHER_LAYOUTS = (OpenI, OpenIKaggle, R2Gen, MimicCxr, CovCtr, CovidCxr)
+"""These know the reports too, so a folder of theirs is theirs even if its images are DICOM."""
 _FILES_SAMPLED = 1000
 _INDICATION_TAGS = (
     "AdditionalPatientHistory",
@@ -39,6 +40,7 @@ class Tags:
     instance: str
     study: str
     patient: str
+    accession: str
     day: str
     clock: str
     view: str
@@ -71,6 +73,7 @@ def read_tags(file: Path) -> Tags:
             study=_text(header, "StudyInstanceUID"),
             # Two hospitals may give one number to different people.
             patient=f"{issuer}/{patient}" if issuer and patient else patient,
+            accession=_text(header, "AccessionNumber"),
             day=_text(header, "StudyDate"),
             clock=_text(header, "StudyTime"),
             view=view_name(next(filter(None, [_text(header, "ViewPosition"), *coded_views]), "")),
@@ -83,7 +86,8 @@ def read_tags(file: Path) -> Tags:
 def _text(holder: pydicom.Dataset, keyword: str) -> str:
     value = holder.get(keyword)
     values = value if isinstance(value, pydicom.multival.MultiValue) else [value]
-    return " ".join(word for part in values if part is not None for word in str(part).split())
+    # pydicom leaves in the escape sequence of ISO 2022 IR 58.
+    return " ".join(word for part in values if part is not None for word in str(part).replace("\x1b$)A", "").split())
 
 
 def _number(holder: pydicom.Dataset, keyword: str) -> int:
@@ -91,15 +95,13 @@ def _number(holder: pydicom.Dataset, keyword: str) -> int:
     return int(text) if text.isdecimal() else 0
 
 
-# These know the reports too, so a folder of theirs is theirs even if its images are DICOM.
-
-
 class DicomFolder(Dataset):
     """DICOM files at any depth and under any names, made into studies by their own tags, for drafting.
 
     The study is StudyInstanceUID, the patient PatientID, the time StudyDate and StudyTime, and the view ViewPosition
     or ViewCodeSequence. The indication joins the patient history, the reasons for the study and the admitting
-    diagnosis. There are no reports. Files that are not DICOM images are counted as excluded.
+    diagnosis. There are no reports: `mrg data join` adds them by the column `accession`, which is AccessionNumber.
+    Files that are not DICOM images are counted as excluded.
     """
 
     @classmethod
@@ -196,5 +198,6 @@ def _add_study(data: Data, images: list[Tags], root: Path) -> None:
         indication=" ".join(dict.fromkeys(text for tags in images for text in tags.indications)),
         time=time,
         origin=origin,
+        columns={"accession": "|".join(dict.fromkeys(tags.accession for tags in images if tags.accession))},
     )
     data.studies.append(study)

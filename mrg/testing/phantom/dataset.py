@@ -55,7 +55,7 @@ def _write_visit(visit: Visit, split: str, folder: Path, seed: int) -> tuple[dic
     return row, truth
 
 
-def _write(folder: Path, events: Events, patients: int, seed: int) -> int:
+def _write(folder: Path, events: Events, patients: int, seed: int, dicom: bool = False) -> int:
     (folder / "images").mkdir(parents=True, exist_ok=True)
     written = [
         _write_visit(visit, _SPLITS[number % len(_SPLITS)], folder, seed)
@@ -63,6 +63,10 @@ def _write(folder: Path, events: Events, patients: int, seed: int) -> int:
         for visit in patient_visits(number, seed)
     ]
     write_jsonl(folder / "truth.jsonl", (truth for _, truth in written), private=False)
+    if dicom:
+        from mrg.testing.phantom.hospital import write_hospital_exports  # pydicom is slow to import.
+
+        write_hospital_exports(folder, written, seed)
     # The manifest comes last, so that its presence means that the rest is there.
     with (
         replacing(folder / "studies.csv", private=False) as scratch,
@@ -74,11 +78,14 @@ def _write(folder: Path, events: Events, patients: int, seed: int) -> int:
     return len(written)
 
 
-def write_phantom(folder: Path, events: Events, patients: int = PATIENTS, seed: int = 0) -> int:
-    """Write a phantom into a new or empty folder. Returns the number of studies."""
+def write_phantom(folder: Path, events: Events, patients: int = PATIENTS, seed: int = 0, dicom: bool = False) -> int:
+    """Write a phantom into a new or empty folder. Returns the number of studies.
+
+    With `dicom`, it is also written as a hospital would export it.
+    """
     if folder.exists() and any(folder.iterdir()):
         raise MrgError(f"{folder} is not empty. Give the phantom a new folder.")
-    return _write(folder, events, patients, seed)
+    return _write(folder, events, patients, seed, dicom)
 
 
 def default_phantom(events: Events) -> Path:

@@ -1,0 +1,125 @@
+"""Finding where a draft's findings end and its impression begins.
+
+A decoder writes both as one text, so any decoder, search or reranker can serve. The boundary is then chosen by a
+linear model that was fitted on the training reports: a conditional random field with one transition. Its features are
+hashed, so that it stores no word of a report.
+"""
+
+import random
+import re
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+
+from mrg.core.contracts.study import Study
+from mrg.core.io.tensors import save_tensors
+
+_HAN = "\u3400-\u9fff"
+_TOKEN = re.compile(rf"[{_HAN}]|[^\W{_HAN}]+|\S")
+_STOPS = frozenset(".!?;。！？；")
+_FEATURES = 1 << 17
+_MOST_REPORTS, _EPOCHS, _RATE = 3000, 4, 0.1
+_LAST_WORDS = 5
+
+
+def _hashed(rows: Sequence[Sequence[str]]) -> NDArray[np.int64]:
+    """Number the features. Those of different columns are different features."""
+    ids = [[zlib.crc32(text.encode(), column) % _FEATURES for column, text in enumerate(row)] for row in rows]
+    return np.array(ids, np.int64)
+
+
+class _Candidates(NamedTuple):
+    """The places where a text's impression may begin: after a space or a full stop, and at either end."""
+
+    offsets: list[int]
+    tokens: NDArray[np.int64]
+    """The number of the token at each place."""
+    at_place: NDArray[np.int64]
+    """[places, features]: what stands around each place."""
+    in_impression: NDArray[np.int64]
+    """[tokens, features]: these count for every place at or before the token."""
+
+    @classmethod
+    def of(cls, text: str) -> "_Candidates":
+        found = list(_TOKEN.finditer(text))
+        starts, count = [*(each.start() for each in found), len(text)], len(found)
+        padded = ["<"] * _LAST_WORDS + [each[0] for each in found] + [">"] * _LAST_WORDS
+
+        def words(first: int, last: int) -> str:
+            return " ".join(padded[first + _LAST_WORDS : last + _LAST_WORDS])
+
+        stops = np.cumsum([0, *(each[0] in _STOPS for each in found)]).tolist()
+        inner = (n for n in range(1, count) if text[starts[n] - 1].isspace() or found[n - 1][0] in "。！？；")
+        places = [0, *inner, count]
+        around = []
+        for n in places:
+            shape = f"{words(n - 1, n) in _STOPS} {words(n, n + 1)[0].isupper()} {text[starts[n] - 1].isspace()}"
+            left = f"{shape} {min(stops[-1] - stops[n], 6)}", f"{shape} {(count - n).bit_length()}"
+            near = [words(n - size, n) for size in (1, 2, 3, 5)] + [words(n, n + size) for size in (1, 2, 3, 5)]
+            around.append([shape, f"{shape} {min(stops[n], 6)}", *left, *near, words(n - 2, n + 2)])
+        lower = [[f"={words(n - size, n + 1).lower()}" for size in (0, 1, 2)] for n in range(count)]
+        return cls([starts[n] for n in places], np.array(places), _hashed(around), _hashed(lower))
+
+    def scores(self, weights: NDArray[np.float32]) -> NDArray[np.float32]:
+        following = np.append(weights[self.in_impression].sum(1)[::-1].cumsum()[::-1], 0)
+        return weights[self.at_place].sum(1) + following[self.tokens]
+
+
+class SectionSplitter:
+    def __init__(self, weights: NDArray[np.float32]) -> None:
+        self._weights = weights
+
+    @classmethod
+    def fit(cls, train: Sequence[Study]) -> "SectionSplitter":
+        """Maximise the likelihood of the studies' own boundaries, with AdaGrad."""
+        chance = random.Random(0)
+        pairs = [(each.findings.strip(), each.impression.strip()) for each in train if each.findings or each.impression]
+        pairs = chance.sample(pairs, min(len(pairs), _MOST_REPORTS))
+        # A draft may end before its impression, and must then not give its last finding away.
+        pairs += [(findings, "") for findings, _ in pairs[::4] if findings]
+        examples = []
+        for findings, impression in pairs:
+            text = " ".join(f"{findings} {impression}".split())
+            candidates = _Candidates.of(text)
+            examples.append((candidates, candidates.offsets.index(len(text) - len(" ".join(impression.split())))))
+        weights, squares = np.zeros(_FEATURES, np.float32), np.full(_FEATURES, 1e-3, np.float32)
+        for _ in range(_EPOCHS):
+            for candidates, true in chance.sample(examples, len(examples)):
+                scores = candidates.scores(weights)
+                errors = np.exp(scores - scores.max())
+                errors /= errors.sum()
+                errors[true] -= 1
+                by_token = np.bincount(candidates.tokens, errors).cumsum()[:-1]
+                groups = (candidates.at_place, errors), (candidates.in_impression, by_token)
+                used, where = np.unique(np.concatenate([ids.ravel() for ids, _ in groups]), return_inverse=True)
+                gradient = np.bincount(where, np.concatenate([each.repeat(ids.shape[1]) for ids, each in groups]))
+                squares[used] += gradient**2
+                weights[used] -= _RATE * gradient / np.sqrt(squares[used])
+        return cls(weights)
+
+    def split(self, report: str) -> dict[str, str]:
+        """Return a text's findings and impression, either of which may be empty. An empty text has no sections."""
+        if not (text := report.strip()):
+            return {}
+        candidates = _Candidates.of(text)
+        offset = candidates.offsets[int(candidates.scores(self._weights).argmax())]
+        return {"findings": text[:offset].rstrip(), "impression": text[offset:]}
+
+    def save(self, path: Path) -> None:
+        save_tensors({"weights": torch.from_numpy(self._weights)}, path)
+
+    @classmethod
+    def load(cls, path: Path) -> "SectionSplitter":
+        return cls(load_file(path)["weights"].astype(np.float32).reshape(_FEATURES))
+
+
+def has_sections(studies: Sequence[Study]) -> bool:
+    """Tell whether most of these studies' targets are their findings and then their impression."""
+    both = sum(bool(s.findings and s.impression) and s.report == f"{s.findings} {s.impression}" for s in studies)
+    return both > len(studies) / 2

@@ -1,0 +1,137 @@
+"""Whole reports, as reporting systems export them. Every name and number is invented."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
+
+import mrg
+from mrg.cli import main
+from mrg.core.data.headings import split_report, target_text
+from mrg.core.data.loading import load_data
+from mrg.core.data.settings import DataSettings
+from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.saved_recipe import saved_recipe
+from tests.support import predictions, write_rows
+
+RIS = Path(__file__).parent / "ris.csv"
+COLUMNS = {"study_id": "Accession Number", "report": "Report Text"}
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        "INDICATION: Cough.\nCOMPARISON: None.\nFINDINGS: Clear.\nIMPRESSION: Normal.\nSigned by Ann Lee, MD",
+        "Clinical history: Cough. Technique: PA. Findings: Clear. Conclusion: Normal. Dictated by Ann Lee.",
+        "HISTORY: Cough. COMPARISON: None FINDINGS: Clear. IMPRESSION: Normal.",
+        "St Elsewhere\nMRN: 1\n\nReason for exam\nCough.\n\nFindings\nClear.\n\nImpression\nNormal.\n\nEND OF REPORT",
+        "**Indication:** Cough.\n**Findings:** Clear.\n## Impression(s):\nNormal.",
+        "IMPRESSION - Normal.\nINDICATION - Cough.\nFINDINGS - Clear.\nThis report was electronically signed on 1/2/24",
+        "INDICATION: Cough.\n\nClear.\n\nIMPRESSION: Normal.",
+        "INDICATION: Cough.\nCOMPARISON: None.\nClear.\nIMPRESSION: Normal.",
+        "Clear.\nIMPRESSION: Normal.\nHISTORY: Cough.",
+        "HISTORY: Cough.\nFINDINGS:\nComparison: None.\nClear.\nIMPRESSION: Normal.\nADDENDUM:\nIMPRESSION: Called.",
+        "临床诊断：Cough.\n检查方法：胸部正位\n影像表现：Clear.\n诊断意见：Normal.\n报告医师：李明 审核医师：王芳",
+        "【临床病史】Cough.【检查所见】Clear.【印象】Normal.",
+    ],
+)
+def test_the_usual_forms_give_the_same_sections(report):
+    found = split_report(report)
+    assert [found.get(name) for name in ("indication", "findings", "impression")] == ["Cough.", "Clear.", "Normal."]
+
+
+@pytest.mark.parametrize(
+    "findings",
+    [
+        "LUNGS: Clear.\nHEART: Normal.\nOTHER FINDINGS: None.",
+        "Additional findings: a nodule. In comparison: larger. On Lateral Views: none.",
+        "No change since the\nprevious\nstudy as\nreported by the patient.",
+        "The nodule is larger than on the\nprior study\nand the heart is normal.",
+        "肝内见低回声，提示：囊肿。大小比较：同前。",
+    ],
+)
+def test_what_only_looks_like_a_heading_stays_in_the_findings(findings):
+    assert split_report(f"FINDINGS: {findings}\nIMPRESSION: Normal.") == {"findings": findings, "impression": "Normal."}
+
+
+def test_chinese_in_one_line_and_a_recommendation():
+    found = split_report("病史：咳嗽。检查所见：双肺纹理清晰。诊断意见：未见异常。建议：随访。报告医师：李明")
+    assert found == {
+        "indication": "咳嗽。",
+        "findings": "双肺纹理清晰。",
+        "impression": "未见异常。\n随访。",
+        "signature": "李明",
+    }
+
+
+def test_findings_never_pass_for_the_indication():
+    assert "indication" not in split_report("INDICATION: Cough. The lungs are clear. IMPRESSION: Normal.")
+    assert split_report("History: cough. The lungs are clear.") == split_report("Clear.\nSigned by Ann Lee") == {}
+
+
+@given(
+    st.lists(st.sampled_from(["FINDINGS:", "Impression:", "HISTORY:", "ADDENDUM:", "印象：", "\n", "\n\n", ". ", "x"]))
+)
+def test_no_text_is_lost_or_repeated(pieces):
+    numbered = [f" w{n}w " if piece == "x" else piece for n, piece in enumerate(pieces)]
+    if found := split_report("".join(numbered)):
+        assert all(" ".join(found.values()).count(piece.strip()) == 1 for piece in numbered if "w" in piece)
+
+
+def test_a_manifests_reports_are_split_and_counted():
+    data = load_data(RIS, DataSettings(columns=COLUMNS), images=False)
+    first, count = data.studies[0], len(data.studies)
+    assert first.findings == "Patchy bilateral opacities in the lower lobes. No pleural effusion."
+    assert first.report == f"{first.findings} {first.impression}" and first.indication == "Mr. Abbott, cough and fever."
+    assert not any("Signed" in study.report or "cough" in study.report for study in data.studies)
+    assert f"Not in it: indication ({count}), comparison ({count}), signature ({count})" in data.problems[0].message
+    only = load_data(RIS, DataSettings(columns=COLUMNS, target="findings"), images=False).studies[0]
+    whole = load_data(RIS, DataSettings(columns=COLUMNS, split_reports=False), images=False).studies[0]
+    assert only.report == first.findings == target_text(whole.report, "findings")
+    assert whole.report.startswith("INDICATION") and target_text(whole.report, "auto") == first.report
+
+
+def test_a_studys_own_columns_and_a_report_without_headings_stay(tmp_path):
+    headed, blank = "HISTORY: Cough.\nFINDINGS: Clear.", {"findings": "", "indication": ""}
+    rows = [
+        {"study_id": "own", "report": headed, **blank, "findings": "Clear."},
+        {"study_id": "told", "report": headed, **blank, "indication": "Fever."},
+        {"study_id": "plain", "report": "Clear.", **blank},
+    ]
+    data = load_data(write_rows(tmp_path / "m.csv", rows), DataSettings(), images=False)
+    assert [(each.report, each.indication) for each in data.studies] == [
+        (headed, ""),
+        ("Clear.", "Fever."),
+        ("Clear.", ""),
+    ]
+    assert "Split 1 report at the headings, and left 1 whole" in data.problems[0].message
+
+
+@pytest.mark.parametrize(("flags", "split"), [([], True), (["--whole-reports"], False)])
+def test_an_import_keeps_the_comparison_as_a_column(tmp_path, flags, split):
+    columns = [word for pair in COLUMNS.items() for word in ("--column", "=".join(pair))]
+    CliRunner().invoke(main, ["data", "import", str(RIS), "--out", str(tmp_path / "m.jsonl"), *columns, *flags])
+    row = json.loads((tmp_path / "m.jsonl").read_text().splitlines()[0])
+    assert (row.get("comparison"), "Signed" in row["report"]) == (("None.", False) if split else (None, True))
+
+
+def test_a_run_from_before_the_splitting_reads_its_reports_whole(tmp_path):
+    folder = RunFolder(Path(shutil.copytree(Path(__file__).parents[2] / "formats" / "1" / "run", tmp_path / "run")))
+    assert not saved_recipe(folder).data.split_reports
+
+
+def test_a_run_on_whole_reports_drafts_and_scores_sections_and_nothing_else(tmp_path):
+    run = mrg.build("baselines/constant", RIS, tmp_path / "run", overrides={"data.columns": COLUMNS}, quiet=True)
+    for draft in [*predictions(run), *(each.as_json() for each in mrg.load(run.path).generate_many(RIS))]:
+        assert draft["report"] == " ".join(draft["sections"].values()) and all(draft["sections"].values())
+        assert not re.search(r"\d|cough|Signed|FINDINGS|Dr\. [A-Z]", draft["report"])
+    assert [(each["target"], each["empty"]) for each in run.metrics["sections"].values()] == [
+        ("findings", 0),
+        ("impression", 0),
+    ]
+    assert "Impression alone" in (run.path / "report.html").read_text(encoding="utf-8")
