@@ -15,6 +15,7 @@ from mrg.core.errors import MrgError
 from mrg.core.files import write_json, write_text
 from mrg.core.io.yaml import dump
 from mrg.core.modeling.model import make_ensemble
+from mrg.core.modeling.sections import SectionSplitter
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.layers import Tree
 from mrg.core.recipes.recipe import Recipe
@@ -40,7 +41,7 @@ from mrg.sharing.measuring import Validation
 from mrg.sharing.rarity import common_tokens, shared_topics
 from mrg.sharing.recipe import searches, shared_tree
 
-_RECORD_KEYS = ("format", "finished", "versions", "seed", "max_tokens", "inputs")
+_RECORD_KEYS = ("format", "finished", "versions", "seed", "max_tokens", "inputs", "sections")
 
 
 def _read_data(recipe: Recipe, record: Mapping[str, Any], given: Path | None, events: Events) -> Splits:
@@ -140,6 +141,8 @@ def share_run(
         write_json(target.record, kept)
         write_text(target.recipe, dump(tree | {"search": choices[0].model_dump()}))
         vocabulary.keeping(tokens).save(target.vocabulary)
+        if "sections" in record:
+            SectionSplitter.fit(train, min_patients).save(target.sections)
         copy_component_files(files, target)
         try:
             _write_weights(source, target, tokens, vocabulary.size)

@@ -8,7 +8,9 @@ hashed, so that it stores no word of a report.
 import random
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +21,7 @@ from safetensors.numpy import load_file
 
 from mrg.core.contracts.study import Study
 from mrg.core.io.tensors import save_tensors
+from mrg.core.text import collapse_spaces
 
 _HAN = "\u3400-\u9fff"
 _TOKEN = re.compile(rf"[{_HAN}]|[^\W{_HAN}]+|\S")
@@ -76,18 +79,27 @@ class SectionSplitter:
         self._weights = weights
 
     @classmethod
-    def fit(cls, train: Sequence[Study]) -> "SectionSplitter":
-        """Maximise the likelihood of the studies' own boundaries, with AdaGrad."""
-        chance = random.Random(0)
-        pairs = [(each.findings.strip(), each.impression.strip()) for each in train if each.findings or each.impression]
-        pairs = chance.sample(pairs, min(len(pairs), _MOST_REPORTS))
+    def fit(cls, train: Sequence[Study], min_patients: int = 1) -> "SectionSplitter":
+        """Maximise the likelihood of the studies' own boundaries, with AdaGrad.
+
+        A feature that fewer than `min_patients` have keeps the weight 0, so that rare wording leaves no trace.
+        """
+        chance, studies = random.Random(0), [each for each in train if each.findings or each.impression]
+        studies = chance.sample(studies, min(len(studies), _MOST_REPORTS))
         # A draft may end before its impression, and must then not give its last finding away.
-        pairs += [(findings, "") for findings, _ in pairs[::4] if findings]
-        examples = []
-        for findings, impression in pairs:
-            text = " ".join(f"{findings} {impression}".split())
+        studies += [replace(each, impression="") for each in studies[::4] if each.findings]
+        examples, features = [], defaultdict[str, list[NDArray[np.int64]]](list)
+        for study in studies:
+            text, impression = (
+                collapse_spaces(f"{study.findings} {study.impression}"),
+                collapse_spaces(study.impression),
+            )
             candidates = _Candidates.of(text)
-            examples.append((candidates, candidates.offsets.index(len(text) - len(" ".join(impression.split())))))
+            examples.append((candidates, candidates.offsets.index(len(text) - len(impression))))
+            features[study.patient] += candidates.at_place.ravel(), candidates.in_impression.ravel()
+        patients = np.zeros(_FEATURES, np.int32)
+        for own in features.values():
+            patients[np.concatenate(own)] += 1  # An index that is repeated counts once.
         weights, squares = np.zeros(_FEATURES, np.float32), np.full(_FEATURES, 1e-3, np.float32)
         for _ in range(_EPOCHS):
             for candidates, true in chance.sample(examples, len(examples)):
@@ -100,7 +112,7 @@ class SectionSplitter:
                 used, where = np.unique(np.concatenate([ids.ravel() for ids, _ in groups]), return_inverse=True)
                 gradient = np.bincount(where, np.concatenate([each.repeat(ids.shape[1]) for ids, each in groups]))
                 squares[used] += gradient**2
-                weights[used] -= _RATE * gradient / np.sqrt(squares[used])
+                weights[used] -= _RATE * (patients[used] >= min_patients) * gradient / np.sqrt(squares[used])
         return cls(weights)
 
     def split(self, report: str) -> dict[str, str]:

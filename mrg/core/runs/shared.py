@@ -12,7 +12,7 @@ RECIPE_KEYS = (
     *("data", "vocabulary", "labelers", "retriever", "encoders", "fusions", "decoder", "interpreter", "stages"),
     *("search", "metrics", "protocol", "cache", "precision", "ensemble", "val_studies"),
 )
-DATA_KEYS = ("target", "views", "max_images", "window", "split_seed")
+DATA_KEYS = ("target", "split_reports", "views", "max_images", "window", "split_seed")
 METRICS = tuple(f"mrg-toolkit:{name}" for name in DEFAULTS["metrics"])
 """Those that a shared run's consensus may use. Others could read files, or fetch models."""
 
@@ -28,7 +28,7 @@ WITHHELD = "withheld"
 """Stands where the original run had a local path."""
 
 _RUN_FILE = re.compile(
-    r"recipe\.yaml|vocabulary\.json|weights(-\d+)?\.safetensors"
+    r"recipe\.yaml|vocabulary\.json|(sections|weights(-\d+)?)\.safetensors"
     rf"|components/[A-Za-z][\w-]*/({'|'.join(map(re.escape, COMPONENT_FILES))})",
     re.ASCII,
 )

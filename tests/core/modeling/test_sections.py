@@ -28,6 +28,12 @@ def test_the_boundary_is_found_in_texts_that_training_did_not_have(tmp_path):
     assert splitter.split(" ") == {} and b"nodule" not in (tmp_path / "saved").read_bytes()
 
 
+def test_wording_that_few_patients_have_gets_no_weight():
+    train = [study("Clear.", "Normal.", name) for name in "abc"] + [study("Clear.", "Rare sponge.", "d")] * 3
+    fitted = [SectionSplitter.fit(each, 3)._weights.nonzero()[0] for each in (train, train[:3])]
+    assert set(fitted[0]) <= set(fitted[1]) < set(SectionSplitter.fit(train)._weights.nonzero()[0])
+
+
 def test_only_a_target_of_both_sections_has_sections():
     both = study("Clear.", "Normal.")
     findings = Study("s", "s", report="Clear.", findings="Clear.", impression="Normal.")

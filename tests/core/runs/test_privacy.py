@@ -22,6 +22,7 @@ from mrg.server.settings import Settings
 from tests.support import TINY_DELTANET, forget_checksums, predictions, read_rows, write_rows
 
 TINY = TINY_DELTANET | {
+    "data.split_reports": False,  # Splitting would take some identifiers out first.
     "stages.interpret.epochs": 1,
     "labelers": [{"use": "phrases", "count": 60}],
     "search": {"samples": 4, "tune": None, "borrow": 0.9, "max_tokens": 90},
@@ -110,7 +111,7 @@ def test_references_stay_the_datas_own(run, planted):
 
 
 def test_a_baseline_stores_no_identifier(build, planted):
-    run = build(recipe="baselines/constant", tiny={}, data=planted[0])
+    run = build(recipe="baselines/constant", tiny={"data.split_reports": False}, data=planted[0])
     assert "Dr. ___" in predictions(run)[0]["report"]
     assert not leaked(planted[1], *(path.read_bytes() for path in run.path.rglob("*") if path.is_file()))
 
