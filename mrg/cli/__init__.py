@@ -1,6 +1,11 @@
 """The `mrg` command. Each subcommand is a thin call into the core, imported when it runs so that help is quick."""
 
+import errno
+import functools
 import gc
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -20,6 +25,7 @@ from mrg.cli import (
 )
 from mrg.cli.completion import add_completion
 from mrg.core.errors import MrgError
+from mrg.core.io.notices import noticing
 
 
 def _remember_debug(context: click.Context, _parameter: click.Parameter, value: bool) -> None:
@@ -33,6 +39,26 @@ def _add_debug(command: click.Command) -> None:
     )(command)
     for subcommand in getattr(command, "commands", {}).values():
         _add_debug(subcommand)
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Show each of the readers' notices and the libraries' warnings once, as a line without its place in the code.
+
+    pydicom's are dropped. They are about conformance, and quote the values of tags, which may name the patient.
+    """
+    warn = functools.cache(lambda text: click.echo(f"Warning: {text}", err=True))
+    with warnings.catch_warnings(), noticing(lambda _kind, text: warn(text)):
+        warnings.filterwarnings("ignore", module=r"pydicom\b")
+        warnings.showwarning = lambda message, *_, **__: warn(str(message))
+        yield
+
+
+def _system_error(error: OSError) -> str:
+    if not error.strerror:
+        return str(error)
+    where = f"{error.filename}: " if error.filename else ""
+    return f"{where}{error.strerror}." + " Free some space, and repeat the command." * (error.errno == errno.ENOSPC)
 
 
 class _Commands(click.Group):
@@ -49,14 +75,17 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with _plain_warnings():
+                return super().invoke(ctx)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
             raise
         except Exception as error:
             if ctx.meta.get("debug"):
                 raise
             if isinstance(error, MrgError | OSError):
-                raise click.ClickException(str(error)) from error
+                raise click.ClickException(
+                    _system_error(error) if isinstance(error, OSError) else str(error)
+                ) from error
             raise click.ClickException(
                 f"Unexpected {type(error).__name__}: {error}\nRun again with --debug to see where."
             ) from error

@@ -87,6 +87,18 @@ def _option_value(text: str) -> Any:
         return text
 
 
+def _encoding(context: click.Context, _parameter: click.Parameter, name: str | None) -> str | None:
+    """Check the name, and apply it to the command's other files too, such as predictions or a prior's report."""
+    if name is not None:
+        from mrg.core.io.text import given_encoding
+
+        try:
+            context.with_resource(given_encoding(name, unless_unicode=True))
+        except ValueError as error:
+            raise click.BadParameter(f"{error}.") from None
+    return name
+
+
 def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add the options for reading data. The command gets those that were given as `data_settings`."""
 
@@ -101,6 +113,7 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
         "--target", type=click.Choice(["auto", "findings", "impression", "both"]), help="The text that is the report."
     )
     @click.option("--whole-reports", is_flag=True, help="Do not split a manifest's reports at their headings.")
+    @click.option("--encoding", metavar="NAME", callback=_encoding, help="Of text files. By default it is detected.")
     @click.option("--skip-bad", is_flag=True, help="Leave out studies with errors, and count them.")
     @functools.wraps(command)
     def with_settings(*arguments: Any, **options: Any) -> Any:
@@ -108,6 +121,7 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
             "layout": options.pop("layout"),
             "options": {key: _option_value(text) for key, text in options.pop("layout_option").items()},
             "columns": options.pop("column"),
+            "encoding": options.pop("encoding"),
             "target": options.pop("target"),
             "skip_bad": options.pop("skip_bad"),
         }
@@ -327,7 +341,10 @@ def preview(image: Path, out: Path, overwrite: bool, frame: int | None, window: 
     for warning in warnings:
         click.echo(f"Warning: {warning}", err=True)
     if as_json:
-        print_json({"out": str(out), "width": picture.width, "height": picture.height, "warnings": warnings})
+        print_json(
+            {"out": str(out), "width": picture.width, "height": picture.height}
+            | ({"warnings": warnings} if warnings else {})
+        )
     else:
         click.echo(f"Wrote {out} ({picture.width} x {picture.height}).")
 

@@ -70,7 +70,7 @@ def generate(
     as_json: bool,
 ) -> None:
     """Draft the report of one study's IMAGES, or of every study in --data. RUN is a folder or hf://OWNER/NAME."""
-    if data is None and (not images or split or out or resume or data_settings):
+    if data is None and (not images or split or out or resume or data_settings.keys() - {"encoding"}):
         raise click.UsageError("Give one study's images, or --data and --out for many. The data options need --data.")
     if data is not None and (out is None or images or views or indication or texts or priors):
         raise click.UsageError("--data needs --out, and takes images, views, indications and priors from the data.")

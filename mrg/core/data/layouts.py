@@ -1,7 +1,9 @@
 """Recognising how data lies on disk, and reading it as it is."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from mrg.core.contracts.dataset import Data, Problem
@@ -10,7 +12,9 @@ from mrg.core.data.manifest import ALIASES, read_manifest
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError, suggest, together
 from mrg.core.io.header import column_name
+from mrg.core.io.notices import noticing
 from mrg.core.io.tables import read_table
+from mrg.core.io.text import given_encoding, read_text
 from mrg.core.io.times import DateOrder
 from mrg.core.registry.discovery import installed
 from mrg.core.registry.options import check_options, make
@@ -39,8 +43,18 @@ def read_layout(path: Path, settings: DataSettings, texts: Sequence[str] = ()) -
     if not path.exists():
         raise MrgError(f"The data {path} does not exist. Give a manifest, or a data set's folder.")
     path = path.absolute()
+    installed()  # The plugins' own files are read now, as the data's encoding is not theirs.
+    notices: dict[str, dict[str, None]] = defaultdict(dict)
+    with given_encoding(settings.encoding), noticing(lambda kind, text: notices[kind].setdefault(text)):
+        data = _read_path(path, settings, texts)
+    said = [f"{first} ({len(rest):,} more like it)" if rest else first for first, *rest in notices.values()]
+    return replace(data, problems=[*(Problem(text, error=False) for text in said), *data.problems])
+
+
+def _read_path(path: Path, settings: DataSettings, texts: Sequence[str]) -> Loaded:
     passed_over: list[str] = []
-    layout = settings.layout or _recognise(path, settings, passed_over)
+    with noticing(None):  # Files are opened that turn out not to be the data.
+        layout = settings.layout or _recognise(path, settings, passed_over)
     if layout == MANIFEST:
         faults: list[str] = []
         options = check_options(_Manifest, settings.options, MANIFEST, faults)
@@ -81,10 +95,18 @@ def _recognise(path: Path, settings: DataSettings, passed_over: list[str]) -> st
     if found:
         return found[0]
     # Reading a lone file or table as a manifest says best what it lacks.
-    if (path.is_file() and path.suffix.lower() != ".json") or len(_tables_in(path)) == 1:
+    if (path.is_file() and (path.suffix.lower() != ".json" or _is_table(path))) or len(_tables_in(path)) == 1:
         return MANIFEST
     known = f"Give a manifest (a table with study_id, images and report), or one of: {', '.join(names) or 'none'}."
     raise MrgError(" ".join([f"{path} is in no known layout.", known, *passed_over, *installed().problems]))
+
+
+def _is_table(path: Path) -> bool:
+    """Tell whether a .json file holds rows, as a list or as lines, rather than one object."""
+    try:
+        return read_text(path).lstrip().startswith("[") or len(list(islice(read_table(path), 2))) > 1
+    except MrgError:
+        return False
 
 
 def _columns(path: Path, settings: DataSettings) -> set[str]:

@@ -62,6 +62,13 @@ def match_columns(table: Table, renamed: Mapping[str, str]) -> dict[str, str]:
     free = [name for name in table.columns if name not in taken]
     matched = {name: name for name in free if name in COLUMNS or name.startswith(LABEL)} | matched
     matched |= {ALIASES[name]: name for name in free if name in ALIASES and ALIASES[name] not in matched}
+    for ours, theirs in matched.items():
+        inner = [name for name in table.columns if name.startswith(f"{theirs}.")]
+        if inner and any(row[theirs].startswith('{"') for _, row in table):
+            raise MrgError(
+                f"In {table.path}, '{theirs}' holds the fields {', '.join(inner[:20])}. Name the one that is the "
+                f"{ours}, as in --column {ours}={inner[0]}."
+            )
     if LABEL in matched:
         raise MrgError(f"{table.path} has a column '{LABEL}' with no topic. Name it, as in 'label:effusion'.")
     if "study_id" not in matched:

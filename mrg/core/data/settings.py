@@ -2,9 +2,10 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from mrg.core.io.grey import Window
+from mrg.core.io.text import codec_name
 
 WINDOWS = {
     "lung": Window(-600, 1500),
@@ -36,6 +37,8 @@ class DataSettings(BaseModel):
     """The options of that plugin."""
     columns: dict[str, str] = {}
     """A manifest's column names, and what the user's file calls them."""
+    encoding: Annotated[str, AfterValidator(codec_name)] | None = None
+    """The encoding of the data's text files, such as `cp1251`. By default each file's is detected."""
     target: Literal["auto", "findings", "impression", "both"] = "auto"
     """The text to write, where the data has sections."""
     split_reports: bool = True

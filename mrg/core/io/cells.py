@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
@@ -15,6 +15,14 @@ LABEL_CELLS = {State.POSITIVE: "1", State.NEGATIVE: "0", State.UNCERTAIN: "-1", 
 _MISSING = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n"}
 # Not 1.000, which is a thousand in much of Europe.
 _WHOLE = re.compile(r"(-?\d+)(?:[.,]00?)?(?:[eE]\+?0+)?")
+_TOTAL = re.compile(
+    r"((grand |sub-?)?total(s|e|es)?|sum|summe|gesamt(summe|ergebnis)?|totaal|razem|toplam|итого|всего"
+    r"|[合总總小共][计計]|[합총]계)"
+    r"( (rows|records|studies|count))?\s*[:：=]?\s*((?<=[\s:：=])[\d,.]+ ?(rows|records|studies|exams|[条例])?)?"
+    r"|\(\d+ rows?( affected)?\)|\d+ rows? selected\.?",
+    re.IGNORECASE,
+)
+_FIGURE = re.compile(r"[-+\d.,%\s]*(rows|records|studies|exams|images|reports|patients)?")
 _SPLIT_OF = {
     **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["val", "valid", "validate", "validation", "dev"], "val"),
@@ -41,6 +49,14 @@ def plain(text: str) -> str:
 def is_missing(text: str) -> bool:
     """Whether a cell is blank, or says so as R, pandas, SQL and Excel do."""
     return len(text) < 5 and text.lower() in _MISSING
+
+
+def is_total(cells: Sequence[str]) -> bool:
+    """Tell whether a row sums up its table: it begins with a word such as "Total", and has only figures after that."""
+    filled = filter(None, cells)
+    return bool(_TOTAL.fullmatch(next(filled, "").strip())) and all(
+        _FIGURE.fullmatch(c) or is_missing(c) for c in filled
+    )
 
 
 def normalise_cell(text: str) -> str:

@@ -2,19 +2,19 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
 from mrg.core.errors import MrgError, together
 from mrg.core.files import replacing, write_jsonl
-from mrg.core.io.cells import tidy
+from mrg.core.io.cells import is_total, shown, tidy
 from mrg.core.io.header import SEARCHED_ROWS, Header, Row, column_name, find_header, letters, name_columns
+from mrg.core.io.json_rows import JsonRows
+from mrg.core.io.notices import notice
 from mrg.core.io.text import encoding_of, read_bytes
 from mrg.core.text import counted
 
@@ -36,7 +36,7 @@ class Table:
 
 
 def read_table(path: Path, expect: Iterable[str] = (), *, strict: bool = False) -> Table:
-    """Open a CSV, TSV, JSON Lines or xlsx table.
+    """Open a CSV, TSV, JSON Lines or xlsx table, or a JSON list. A nested JSON field is the column `outer.inner`.
 
     `expect` names columns that the table may have, which helps to find its header below a title.
     With `strict`, a JSON line that lacks one of them is an error rather than an empty cell.
@@ -57,7 +57,7 @@ def read_table(path: Path, expect: Iterable[str] = (), *, strict: bool = False) 
         return io.TextIOWrapper(io.BytesIO(content), encoding)
 
     if path.name.lower().endswith((".jsonl", ".jsonl.gz")) or re.match(r"\s*(\{|\[\s*\{)", open_text().read(1000)):
-        lines = JsonLines(path, open_text, expected, strict)
+        lines = JsonRows(path, open_text, expected, strict)
         if not lines.columns:
             raise MrgError(f"{path} holds no table: it is empty.")
         return Table(path, lines.columns, lines.__iter__)
@@ -77,7 +77,10 @@ def _named(path: Path, names: list[str], source: Iterable[Row]) -> Table:
         for number, cells in source:
             row = dict(zip(names, cells + padding, strict=False))
             row.pop("", None)
-            if any(row.values()) and not is_header(row):
+            if is_total(cells):
+                text = shown(" ".join(filter(None, cells)))
+                notice("total", f"{path.name} row {number} is left out, as it sums up the table: {text}.")
+            elif any(row.values()) and not is_header(row):
                 yield number, row
 
     return Table(path, tuple(name for name in names if name), rows)
@@ -135,7 +138,7 @@ class Delimited:
                 if any(map(str.strip, cells)):
                     if len(cells) == width:
                         even += 1
-                    else:
+                    elif not is_total(cells):
                         uneven.append((number, len(cells)))
                 if any(map(str.strip, cells[width:])):
                     overfull.append((number, len(cells)))
@@ -161,53 +164,6 @@ class Delimited:
             f"{self._path} has {width} columns, but some rows do not. {'. '.join(remedies)}",
             [f"row {number} has {counted(count, 'cell')}" for number, count in rows],
         )
-
-
-class JsonLines:
-    """The rows of a JSON Lines file. Its columns are all the keys that occur in any object."""
-
-    def __init__(self, path: Path, open_text: Callable[[], io.TextIOBase], expect: Sequence[str], strict: bool) -> None:
-        self._required = expect if strict else ()
-        self._path, self._open_text = path, open_text
-        self._names = lru_cache(lambda keys: name_columns(keys, expect, path))
-        self.columns = tuple({name: None for _, row in self._objects() for name in row if name})
-
-    def _objects(self) -> Iterator[tuple[int, dict[str, str]]]:
-        for number, line in enumerate(self._open_text(), 1):
-            # Files that were joined end to end have a byte-order mark at each seam.
-            if not (line := line.lstrip("\ufeff").strip()):
-                continue
-            try:
-                # Numbers stay as written, and pairs show a repeated key where a dict would hide it.
-                pairs = json.loads(line, parse_int=str, parse_float=str, parse_constant=_blank, object_pairs_hook=tuple)
-                if not isinstance(pairs, tuple):
-                    raise ValueError("not an object")
-                keys, cells = tuple(key for key, _ in pairs), [_text(value) for _, value in pairs]
-                # JSON can escape half of a character, which no file could be written with later.
-                "".join([*keys, *cells]).encode()
-            except (ValueError, RecursionError) as error:
-                cause = "this is a JSON list" if line.startswith("[") else getattr(error, "msg", error)
-                raise MrgError(f"{self._path} line {number}: {cause}. Each line must be one JSON object.") from error
-            yield number, dict(zip(self._names(keys), cells, strict=True))
-
-    def __iter__(self) -> Iterator[tuple[int, dict[str, str]]]:
-        for number, row in self._objects():
-            if any(row.values()):
-                if absent := [name for name in self._required if name not in row]:
-                    raise MrgError(f"{self._path} line {number} has no '{absent[0]}'. Every line needs one.")
-                yield number, {name: row.get(name, "") for name in self.columns}
-
-
-def _blank(_constant: str) -> None:
-    """Read NaN, which pandas writes for an empty cell, as None."""
-
-
-def _text(value: object) -> str:
-    if isinstance(value, list):
-        return "|".join(map(_text, value))
-    if isinstance(value, tuple):
-        return json.dumps({key: _text(item) for key, item in value}, ensure_ascii=False)
-    return "" if value is None else tidy(str(value))
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object] | Mapping[str, object]]) -> None:

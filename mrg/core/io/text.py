@@ -1,24 +1,30 @@
-"""Reading a user's file as text, in the encoding that chardet finds."""
+"""Reading a user's file as text, in the encoding that the user names or chardet finds."""
 
 import codecs
 import gzip
 import re
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from mrg.core import limits
 from mrg.core.errors import MrgError
+from mrg.core.io.notices import notice
 
+_SUPERSETS = {"gb18030": "GBK", "big5hkscs": "Big5", "cp932": "Shift-JIS", "euc_jis_2004": "EUC-JP", "cp949": "EUC-KR"}
 # Among all the encodings that chardet knows, it often takes a short Western text for a DOS or Mac code page.
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *("cp1252", "cp1250", "cp1254", "iso8859-9"),
-    *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
+    *_SUPERSETS,
 )
 _NOT_ASCII = re.compile(rb"[\0\x80-\xff]")
 _BLOCK_BYTES = 4096
 _CONTEXT_BYTES = 32
 _SAMPLE_BYTES = 16_384
+_given: ContextVar[tuple[str | None, bool]] = ContextVar("given_encoding", default=(None, False))
 
 
 def read_text(path: Path) -> str:
@@ -56,13 +62,56 @@ def _unpacks_past_limit(path: Path) -> bool:
         return file.seek(limits.TEXT_BYTES + 1) > limits.TEXT_BYTES
 
 
+def codec_name(name: str) -> str:
+    """Return Python's own name for a text encoding. Raises a ValueError if it knows none of that name."""
+    try:
+        b"\0\0\0\0".decode(name)
+    except (LookupError, ValueError) as error:
+        raise ValueError(f"'{name}' is no encoding. Give a name such as utf-8, cp1251, gbk or shift_jis") from error
+    return codecs.lookup(name).name
+
+
+@contextmanager
+def given_encoding(name: str | None, *, unless_unicode: bool = False) -> Iterator[None]:
+    """Read the block's files in this encoding, if one is named, rather than in the one that chardet finds.
+
+    unless_unicode: spare the files that are found to be UTF-8, UTF-16 or UTF-32, such as those that mrg wrote.
+    """
+    token = _given.set((codec_name(name) if name else None, unless_unicode))
+    try:
+        yield
+    finally:
+        _given.reset(token)
+
+
 def encoding_of(content: bytes, path: Path) -> str:
-    """Return the codec that decodes all of `content` and drops its byte-order mark. `path` is for messages."""
-    if not (sample := _non_ascii_sample(content)):
-        return "utf-8"
+    """Return the codec that decodes all of `content` and drops its byte-order mark. Any but UTF-8 gives a notice."""
+    given, unless_unicode = _given.get()
+    encoding = given
+    if not given or unless_unicode:
+        if not (sample := _non_ascii_sample(content)):
+            return "utf-8"
+        found = _detect(sample)
+        encoding = found if not given or str(found).startswith("utf") else given
+    if content.startswith(codecs.BOM_UTF8) and encoding == "utf-8":
+        encoding = "utf-8-sig"
+    if not encoding or "\0" in _decode(content, encoding, path):
+        cause = "has NUL bytes, but is not UTF-16 text" if b"\0" in content else "is not text in any known encoding"
+        raise MrgError(f"{path} {cause}. If it is meant to be text, save it as UTF-8, or name its --encoding.")
+    if content.startswith(codecs.BOM_UTF8) and encoding != "utf-8-sig":
+        cause = f"--encoding says {given}" if given else "is not wholly UTF-8"
+        raise MrgError(f"{path} is marked as UTF-8, but {cause}. Save it as UTF-8.")
+    if not encoding.startswith("utf-8"):
+        doubt = encoding != given and not encoding.startswith("utf")
+        remedy = " If its text looks garbled, name its encoding with --encoding, or save it as UTF-8." * doubt
+        notice(encoding, f"{path.name} is read as {_usual_name(encoding)}.{remedy}")
+    return encoding
+
+
+def _detect(sample: bytes) -> str | None:
     import chardet  # Slow to import, and most files are ASCII.
 
-    encoding = chardet.detect(
+    return chardet.detect(
         sample,
         max_bytes=_SAMPLE_BYTES,
         include_encodings=_ENCODINGS,
@@ -70,12 +119,16 @@ def encoding_of(content: bytes, path: Path) -> str:
         prefer_superset=True,
         compat_names=False,
     )["encoding"]
-    if encoding is None or "\0" in _decode(content, encoding, path):
-        cause = "has NUL bytes, but is not UTF-16 text" if b"\0" in content else "is not text in any known encoding"
-        raise MrgError(f"{path} {cause}. If it is meant to be text, save it as UTF-8.")
-    if content.startswith(codecs.BOM_UTF8) and encoding != "utf-8-sig":
-        raise MrgError(f"{path} is marked as UTF-8, but is not wholly UTF-8. Save it as UTF-8.")
-    return encoding
+
+
+def _usual_name(encoding: str) -> str:
+    if encoding in _SUPERSETS:
+        return f"{_SUPERSETS[encoding]} ({encoding})"
+    return (
+        f"Windows-{encoding[2:]} ({encoding})"
+        if encoding.startswith("cp125")
+        else encoding.removesuffix("-sig").upper()
+    )
 
 
 def _non_ascii_sample(content: bytes) -> bytes:
@@ -102,7 +155,7 @@ def _decode(content: bytes, encoding: str, path: Path) -> str:
     except UnicodeDecodeError as error:
         line = error.object[: error.start].decode(encoding, errors="replace").count("\n") + 1
         raise MrgError(
-            f"{path} is read as {encoding.removesuffix('-sig').upper()}, but line {line:,} has bytes that are not "
+            f"{path} is read as {_usual_name(encoding)}, but line {line:,} has bytes that are not "
             f"({error.object[error.start : error.end].hex(' ')}). The file is cut short, or mixes encodings. "
-            "Correct that line, or save the file as UTF-8."
+            "Correct that line, save the file as UTF-8, or name its --encoding."
         ) from error

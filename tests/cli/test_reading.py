@@ -1,0 +1,123 @@
+"""What the commands say of the files that they read."""
+
+import json
+import warnings
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from pydicom import dcmread, examples
+
+from mrg.cli import main
+from mrg.core.data.layouts import read_layout
+from mrg.core.data.settings import DataSettings
+from mrg.core.errors import MrgError
+from mrg.core.io.tables import read_table
+from mrg.core.io.text import given_encoding, read_text
+
+RUSSIAN = "Лёгочные поля прозрачны."
+
+
+@pytest.fixture(autouse=True)
+def _in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def imported(content, *flags, name="in.csv"):
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    result = CliRunner().invoke(main, ["data", "import", name, "--out", "out.csv", "--overwrite", *flags])
+    return ([row for _, row in read_table(Path("out.csv"))] if result.exit_code == 0 else None), result.stderr
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        *[("big5", "Big5"), ("cp1250", "Windows-1250"), ("cp1254", "Windows-1254")],
+        *[("euc_jp", "EUC-JP"), ("euc_kr", "EUC-KR"), ("shift_jis", "Shift-JIS")],
+    ],
+)
+def test_a_detected_encoding_is_named_once(encoding, name):
+    content = (Path(__file__).parents[1] / f"core/io/encodings/{encoding}.csv").read_bytes()
+    rows, said = imported(content)
+    assert [row["report"] for row in rows] == content.decode(encoding).split('"')[1::2]
+    assert said.count(f"in.csv is read as {name} (") == 1 and "--encoding" in said
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("flags", [[], ["--encoding", "UTF8"]])
+def test_utf_8_goes_unsaid(encoding, flags):
+    assert imported("study_id,report\n1,Sévère".encode(encoding), *flags) == (
+        [{"study_id": "1", "report": "Sévère"}],
+        "",
+    )
+
+
+@pytest.mark.parametrize(("text", "encoding"), [(RUSSIAN, "cp1251"), ("实", "gbk"), ("正常", "iso2022_jp")])
+def test_a_given_encoding_overrides_the_detection(text, encoding):
+    rows, said = imported(f"study_id,report\n1,{text}".encode(encoding), "--encoding", encoding)
+    assert rows[0]["report"] == text and "is read as" in said and "garbled" not in said
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding", "cause"),
+    [
+        ("study_id,report\n1,é\n2,38".encode() + b"\xb0", "utf-8", "read as UTF-8, but line 3"),
+        ("study_id,report\n1,é".encode("utf-8-sig"), "cp1252", "marked as UTF-8, but --encoding says cp1252"),
+        (b"study_id\n1", "klingon", "'klingon' is no encoding"),
+        (b"study_id\n1", "base64", "'base64' is no encoding"),
+    ],
+)
+def test_an_encoding_that_does_not_fit_is_refused(content, encoding, cause):
+    rows, said = imported(content, "--encoding", encoding)
+    assert rows is None and cause in said
+
+
+def test_beside_the_data_a_given_encoding_spares_unicode():
+    Path("old.txt").write_bytes(RUSSIAN.encode("cp1251"))
+    Path("new.txt").write_bytes(RUSSIAN.encode())
+    with given_encoding("cp1251", unless_unicode=True):
+        assert read_text(Path("old.txt")) == read_text(Path("new.txt")) == RUSSIAN
+
+
+def test_a_priors_report_takes_the_encoding_too(deltanet_run, phantom):
+    Path("prior.txt").write_bytes(RUSSIAN.encode("cp1251"))
+    now, before, *_ = map(str, sorted(phantom.parent.rglob("*-frontal.png")))
+    line = ["generate", str(deltanet_run.path), now, "--prior", before, "prior.txt", "--encoding", "cp1251", "--json"]
+    result = CliRunner().invoke(main, line)
+    assert RUSSIAN in result.stdout and "prior.txt is read as Windows-1251" in result.stderr
+
+
+@pytest.mark.parametrize("row", ["Total,,", "Total,2", "Grand Total:,2,2", ",TOTAL: 2 studies,", "合计,2,", "(2 rows)"])
+def test_a_total_row_is_left_out_with_a_warning(row):
+    rows, said = imported(f"study_id,report,label:a\n1,Clear.,1\nTotal 2,Total collapse.,1\n{row}\n")
+    assert [each["study_id"] for each in rows] == ["1", "Total 2"] and "row 4 is left out" in said
+
+
+NESTED = [
+    {"meta": {"ID": 7, "patient": {"id": "p"}}, "report": {"text": "Clear."}, "files": [{"at": "a.png", "v": "PA"}]},
+    {"meta": {"ID": 8}, "report": {"text": "Mass."}, "files": [{"at": "b.png"}, {"at": "c.png", "v": "LL"}]},
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("in.jsonl", "\n".join(map(json.dumps, NESTED))), ("in.json", json.dumps(NESTED, indent=2))]
+)
+def test_nested_json_fields_are_columns(name, content):
+    Path(name).write_text(content)
+    columns = {"study_id": "meta.ID", "patient_id": "meta.patient.id", "images": "files.at", "views": "files.v"}
+    with pytest.raises(MrgError, match=r"--column report=report\.text"):
+        read_layout(Path(name), DataSettings(columns=columns))
+    first, second = read_layout(Path(name), DataSettings(columns=columns | {"report": "report.text"})).studies
+    assert (first.id, first.patient, first.report, first.views) == ("7", "p", "Clear.", ("frontal",))
+    assert ([image.name for image in second.images], second.views) == (["b.png", "c.png"], ("", "lateral"))
+
+
+def test_pydicoms_warnings_stay_off_the_terminal():
+    file = dcmread(examples.get_path("mr"))
+    file.PixelData += bytes(64)
+    file.save_as("padded.dcm")
+    with pytest.warns(UserWarning, match="excess padding"):
+        dcmread("padded.dcm").pixel_array  # noqa: B018
+    with warnings.catch_warnings(record=True, action="always") as escaped:
+        result = CliRunner().invoke(main, "data preview padded.dcm --out seen.png")
+    assert (result.exit_code, result.stderr, escaped) == (0, "", [])
