@@ -11,6 +11,7 @@ json_flag = click.option("--json", "as_json", is_flag=True, help="Print the resu
 hide_similar_flag = click.option(
     "--hide-similar", is_flag=True, help="Keep similar cases, which are other patients', out of pages and their JSON."
 )
+pacs_option = click.option("--pacs", metavar="URL", help="The archive's DICOMweb root. Default: MRG_PACS_URL.")
 device_option = click.option(
     "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="auto takes a GPU if there is one."
 )

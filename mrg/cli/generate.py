@@ -2,14 +2,18 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from mrg.cli.common import device_option, hide_similar_flag, json_flag, print_json
+from mrg.cli.common import device_option, hide_similar_flag, json_flag, pacs_option, print_json
 from mrg.cli.data import data_options
 from mrg.cli.results import SYNTHETIC, draft_notes, print_draft
 from mrg.core.text import counted
+
+if TYPE_CHECKING:
+    from mrg.pacs.client import Archive
 
 _REVIEW = "A machine draft for a radiologist to review. For research use."
 
@@ -43,6 +47,10 @@ _REVIEW = "A machine draft for a radiologist to review. For research use."
     help="Write the draft as FILE.txt, FILE.json, FILE.fhir.json (FHIR) or FILE.dcm (DICOM SR). Repeatable.",
 )
 @hide_similar_flag
+@click.option("--accession", metavar="NUMBER", help="Fetch this study and its priors from the PACS.")
+@click.option("--study-uid", metavar="UID", help="The same, by StudyInstanceUID.")
+@click.option("--store", is_flag=True, help="Store the draft in the PACS as an unverified SR, unless it is there.")
+@pacs_option
 @click.option("--data", type=Path, metavar="D", help="Draft every study of this manifest or data set.")
 @click.option("--split", type=click.Choice(["train", "val", "test"]), help="Draft only this split of D.")
 @click.option("--out", type=Path, metavar="FILE", help="The drafts of D: FILE.jsonl, or FILE.json in D's own form.")
@@ -61,6 +69,10 @@ def generate(
     page: Path | None,
     exports: tuple[Path, ...],
     hide_similar: bool,
+    accession: str | None,
+    study_uid: str | None,
+    store: bool,
+    pacs: str | None,
     data: Path | None,
     split: str | None,
     out: Path | None,
@@ -69,11 +81,18 @@ def generate(
     data_settings: dict[str, Any],
     as_json: bool,
 ) -> None:
-    """Draft the report of one study's IMAGES, or of every study in --data. RUN is a folder or hf://OWNER/NAME."""
-    if data is None and (not images or split or out or resume or data_settings.keys() - {"encoding"}):
-        raise click.UsageError("Give one study's images, or --data and --out for many. The data options need --data.")
+    """Draft one study from its IMAGES or from a PACS, or every study in --data. RUN is a folder or hf://OWNER/NAME."""
+    from_pacs = accession is not None or study_uid is not None
+    if data is None and (not (images or from_pacs) or split or out or resume or data_settings.keys() - {"encoding"}):
+        raise click.UsageError(
+            "Give one study's images or its --accession, or --data and --out for many. The data options need --data."
+        )
     if data is not None and (out is None or images or views or indication or texts or priors):
         raise click.UsageError("--data needs --out, and takes images, views, indications and priors from the data.")
+    if from_pacs and (images or views or priors):
+        raise click.UsageError("--accession and --study-uid take the images, views and priors from the PACS.")
+    if (pacs and not (from_pacs or store)) or (data is not None and (from_pacs or store)):
+        raise click.UsageError("The PACS is for one study: give --accession or --study-uid, or images with --store.")
     if page and (data is not None or page.suffix not in (".html", ".htm")):
         raise click.UsageError("--explain writes one study's page: give its images, and a name that ends in .html.")
     if page and page.resolve() == (run / "report.html").resolve():
@@ -82,56 +101,105 @@ def generate(
         raise click.UsageError(
             "--export and --hide-similar are for one study: give its images. With --data, use --out."
         )
+    if data is not None and out is not None:
+        from mrg import load
+        from mrg.core.runs.batch_inference import write_drafts
+
+        opened = load(run, device=device)
+        events = opened._events
+        summary = write_drafts(opened._predictor, data, out, split, data_settings, resume, events, allow_mismatch)
+        _print_summary(summary, as_json)
+        return
+
+    # All that can be refused without the model comes first, as loading it takes long.
+    resources = click.get_current_context()
+    archive = resources.with_resource(_archive(pacs)) if from_pacs or store else None
     if exports:
         from mrg.export.formats import check_exports
 
         check_exports(exports, images, priors, run, allow_mismatch)
+    if archive and from_pacs:
+        from mrg.pacs.fetching import fetch, find_study
+
+        study = find_study(archive, accession, study_uid)
 
     from mrg import load
     from mrg.core.files import write_text
     from mrg.core.io.text import read_text
-    from mrg.core.runs.batch_inference import write_drafts
     from mrg.core.runs.study_input import StudyInput, parse_columns
     from mrg.explain.explaining import explain
+    from mrg.export.drafts import hand_over
 
-    opened = load(run, device=device)
-    if data is not None and out is not None:
-        summary = write_drafts(
-            opened._predictor, data, out, split, data_settings, resume, opened._events, allow_mismatch
-        )
-        if as_json:
-            print_json(summary)
-        else:
-            click.echo(f"Wrote {counted(summary['drafts'], 'draft')} to {out}; {summary['truncated']} cut short.")
-            if summary["unread_images"]:
-                click.echo(f"Images left unread: {summary['unread_images']:,}.")
-            for kind, count in summary["warnings"].items():
-                click.echo(f"Drafts with the warning '{kind}': {count}.")
-            click.echo(SYNTHETIC if summary["synthetic"] else _REVIEW)
-        if not summary["complete"]:
-            raise click.ClickException(
-                f"Errors left {counted(len(summary['failed']), 'study', 'studies')} without a draft. Mend the data and "
-                "repeat the command with --resume, or accept the gap with --skip-bad."
-            )
-        return
-
-    earlier = [((image,), read_text(report)) for image, report in priors]
-    given = StudyInput(images, views, indication, earlier, columns=parse_columns(texts), allow_mismatch=allow_mismatch)
+    opened, fetched = load(run, device=device), None
+    if archive and from_pacs:
+        folder = Path(resources.with_resource(TemporaryDirectory(prefix="mrg-pacs-")))
+        fetched = fetch(archive, study, opened._predictor.recipe, folder)
+        given = fetched.as_input(indication)
+        click.echo("\n".join([fetched.summary(), *fetched.notes]), err=True)
+    else:
+        given = StudyInput(images, views, indication, [((image,), read_text(report)) for image, report in priors])
+    given = replace(given, columns=parse_columns(texts), allow_mismatch=allow_mismatch)
     with opened._predicting(given) as prediction:
         draft = (prediction.without_similar() if hide_similar else prediction.draft).as_json()
         if page or as_json:
             explanation = explain(opened._predictor.generator, prediction)
             draft = explanation.as_json(hide_similar=hide_similar)
+    draft |= {"pacs": fetched.as_json()} if fetched else {}
     if page:
         write_text(page, explanation.html(hide_similar=hide_similar))
+    if exports or store:
+        given = replace(given, indication=prediction.sample.study.indication)  # As the model read it.
+        handover = hand_over(given, prediction.draft, prediction.unread)
     if exports:
-        from mrg.export.drafts import hand_over
         from mrg.export.formats import write_exports
 
-        given = replace(given, indication=prediction.sample.study.indication)  # As the model read it.
-        write_exports(hand_over(given, prediction.draft, prediction.unread), exports)
+        write_exports(handover, exports)
+    try:
+        if archive and store:
+            from mrg.pacs.storing import store_draft
+
+            draft["store"] = store_draft(archive, handover)
+    finally:  # The draft is shown even if the archive refuses it.
+        _print_one(draft, as_json)
+
+
+def _archive(url: str | None) -> "Archive":
+    from mrg.pacs.settings import configured_pacs
+
+    if not (settings := configured_pacs(url)):
+        raise click.UsageError("Give the archive's address with --pacs, or set MRG_PACS_URL.")
+    from mrg.pacs.client import Archive
+
+    return Archive(settings)
+
+
+def _print_one(draft: dict[str, Any], as_json: bool) -> None:
     if as_json:
         print_json(draft)
         return
     print_draft(draft)
-    click.echo("\n".join([*draft_notes(draft), SYNTHETIC if draft["synthetic"] else _REVIEW]), err=True)
+    notes = draft_notes(draft)
+    if stored := draft.get("store"):
+        done = "Stored in the PACS" if stored["stored"] else "Already in the PACS"
+        notes.append(f"{done} as the unverified SR {stored['sop_instance_uid']}.")
+    click.echo("\n".join([*notes, SYNTHETIC if draft["synthetic"] else _REVIEW]), err=True)
+
+
+def _print_summary(summary: dict[str, Any], as_json: bool) -> None:
+    """Say what was written for a data set, and fail if some studies got no draft."""
+    if as_json:
+        print_json(summary)
+    else:
+        click.echo(
+            f"Wrote {counted(summary['drafts'], 'draft')} to {summary['out']}; {summary['truncated']} cut short."
+        )
+        if summary["unread_images"]:
+            click.echo(f"Images left unread: {summary['unread_images']:,}.")
+        for kind, count in summary["warnings"].items():
+            click.echo(f"Drafts with the warning '{kind}': {count}.")
+        click.echo(SYNTHETIC if summary["synthetic"] else _REVIEW)
+    if not summary["complete"]:
+        raise click.ClickException(
+            f"Errors left {counted(len(summary['failed']), 'study', 'studies')} without a draft. Mend the data and "
+            "repeat the command with --resume, or accept the gap with --skip-bad."
+        )

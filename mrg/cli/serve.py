@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from mrg.cli.common import device_option, hide_similar_flag
+from mrg.cli.common import device_option, hide_similar_flag, pacs_option
 from mrg.cli.results import SYNTHETIC
 from mrg.core.errors import MrgError, install_extra
 
@@ -23,6 +23,7 @@ from mrg.core.errors import MrgError, install_extra
 @click.option(
     "--max-upload-mb", type=click.IntRange(1), default=100, show_default=True, help="The limit for one request."
 )
+@pacs_option
 @hide_similar_flag
 @device_option
 def serve(
@@ -32,6 +33,7 @@ def serve(
     names: tuple[str, ...],
     token_file: Path | None,
     max_upload_mb: int,
+    pacs: str | None,
     hide_similar: bool,
     device: str,
 ) -> None:
@@ -40,10 +42,13 @@ def serve(
         raise MrgError(f"The web server is not installed. {install_extra('serve')}")
 
     from mrg.core.io.text import read_text
+    from mrg.pacs.settings import configured_pacs
     from mrg.server.settings import Settings
 
     token = read_text(token_file).strip() if token_file else os.environ.get("MRG_TOKEN")
-    settings = Settings(host, port, names, token, hide_similar, upload_bytes=max_upload_mb * 10**6)
+    settings = Settings(
+        host, port, names, token, hide_similar, upload_bytes=max_upload_mb * 10**6, pacs=configured_pacs(pacs)
+    )
 
     from mrg import load
     from mrg.server.running import address, listen, web_server

@@ -71,6 +71,7 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
             max_images=predictor.recipe.data.max_images,
             most_images=most_images,
             most_priors=MOST_PRIORS,
+            pacs=settings.pacs is not None,
             upload_bytes=settings.upload_bytes,
         )
 
@@ -105,4 +106,8 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
         headers = {"Content-Disposition": f'attachment; filename="{wanted.handover.file_stem}{form.suffix}"'}
         return Response(export(handover, wanted.form, wanted.edited), 200, headers, form.media_type)
 
+    if settings.pacs:
+        from mrg.server.pacs import pacs_routes  # It needs an extra.
+
+        app.include_router(pacs_routes(predictor, drafter, settings.pacs, most_images, settings.upload_bytes))
     return app

@@ -28,9 +28,13 @@ class Drafter:
         in_thread = asyncio.get_running_loop().run_in_executor
         with scratch_folder() as folder:
             given = await in_thread(self._readers, upload.saved, folder)
-            samples = await in_thread(self._readers, self._predictor.samples_of, given)
-            explanation = await asyncio.wrap_future(self._batcher.submit(samples))
-            return await in_thread(self._readers, self._answer, given, explanation, with_page)
+            return await self.draft_files(given, with_page)
+
+    async def draft_files(self, given: StudyInput, with_page: bool) -> dict[str, Any]:
+        in_thread = asyncio.get_running_loop().run_in_executor
+        samples = await in_thread(self._readers, self._predictor.samples_of, given)
+        explanation = await asyncio.wrap_future(self._batcher.submit(samples))
+        return await in_thread(self._readers, self._answer, given, explanation, with_page)
 
     def _answer(self, given: StudyInput, explanation: Explanation, with_page: bool) -> dict[str, Any]:
         answer = explanation.as_json(hide_similar=self._hide_similar)

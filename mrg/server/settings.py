@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from mrg.core.errors import MrgError
+from mrg.pacs.settings import PacsSettings
 
 MOST_IMAGES = 8
 MOST_SLICES = 900
@@ -37,6 +38,7 @@ class Settings:
     open_requests: int = 64
     """With `upload_bytes`, this bounds the temporary files."""
     stall_seconds: float = 60
+    pacs: PacsSettings | None = None
 
     def __post_init__(self) -> None:
         if self.token is None:
@@ -44,6 +46,11 @@ class Settings:
                 raise MrgError(
                     f"Other machines could reach a server on '{', '.join(self.names) or self.host}', so it needs a "
                     f"token. Set MRG_TOKEN or give --token-file. To make one: {_MAKE_ONE}"
+                )
+            if self.pacs and self.pacs.has_credentials:
+                raise MrgError(
+                    "The server would lend its PACS account to every user of this machine, so it needs a token. "
+                    f"Set MRG_TOKEN or give --token-file. To make one: {_MAKE_ONE}"
                 )
         elif len(self.token) < _SHORTEST_TOKEN or not all("!" <= letter <= "~" for letter in self.token):
             raise MrgError(

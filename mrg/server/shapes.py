@@ -16,6 +16,7 @@ class About(BaseModel):
     max_images: int | None = Field(description="The number of images to which it samples a study, or null.")
     most_images: int
     most_priors: int
+    pacs: bool = Field(description="Whether the routes under /api/pacs exist.")
     upload_bytes: int = Field(description="The limit for one whole request.")
 
 

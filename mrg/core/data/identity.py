@@ -6,8 +6,12 @@ from collections.abc import Iterable, Mapping, MutableSequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mrg.core.io.images import is_dicom, unreadable
+
+if TYPE_CHECKING:
+    from pydicom import Dataset
 
 UNDECODED = "\ufffd"
 _KEYWORDS = (
@@ -144,6 +148,16 @@ class Identity:
 def read_identity(path: Path) -> Identity:
     """Read a file's identity. That of any format but DICOM is empty."""
     return Identity.of(read_attributes(path, _KEYWORDS) or {})
+
+
+def identity_of(header: "Dataset") -> Identity:
+    """Read the identity of a DICOM file that is in memory."""
+    return Identity.of({key: attribute_text(header.get(key)) for key in (*_KEYWORDS, "SpecificCharacterSet")})
+
+
+def is_placeholder(patient_id: str) -> bool:
+    """Tell whether an id is blank, or one that many patients share."""
+    return _PLACEHOLDER.fullmatch(_folded(patient_id)) is not None
 
 
 def principal(identities: Iterable[Identity]) -> Identity:

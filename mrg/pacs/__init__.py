@@ -1,0 +1,1 @@
+"""Fetching studies with their priors from a PACS, and storing drafts in it, over DICOMweb."""

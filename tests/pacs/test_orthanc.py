@@ -1,0 +1,162 @@
+"""Fetching from and storing in a real Orthanc."""
+
+import base64
+import itertools
+import json
+from io import BytesIO
+
+import pydicom
+import pytest
+from click.testing import CliRunner
+from fastapi.testclient import TestClient
+
+from mrg.cli import main
+from mrg.pacs.settings import PacsSettings
+from mrg.server.app import make_app
+from mrg.server.settings import Settings
+from tests.export.files import write_dicom
+from tests.pacs.files import item, report
+from tests.pacs.orthanc import running_orthanc
+from tests.support import read_rows
+
+pytestmark = pytest.mark.pacs
+TOKEN = "a-token-for-the-test"
+CAPTURE = {"SOPClassUID": pydicom.uid.SecondaryCaptureImageStorage, "Modality": "OT"}
+
+
+@pytest.fixture(scope="module")
+def orthanc(tmp_path_factory, phantom):
+    folder, numbers = tmp_path_factory.mktemp("orthanc"), itertools.count(1)
+    films = (path for row in read_rows(phantom) for path in row["images"].split("|"))
+
+    def add(accession, day, reports=(), images=({},), **changes):
+        study = {"AccessionNumber": accession, "StudyDate": day, "StudyInstanceUID": f"2.25.{next(numbers)}"}
+        study |= {"Modality": "CR", "BodyPartExamined": "CHEST", "ReasonForStudy": "Cough."} | changes
+        for each in images:
+            path = write_dicom(folder / "a.dcm", next(films), SeriesInstanceUID=f"2.25.{next(numbers)}", **study | each)
+            client.post("/instances", content=path.read_bytes()).raise_for_status()
+        for text, attributes in reports:
+            file = pydicom.dcmread(path, stop_before_pixels=True)
+            uids = {key: f"2.25.{next(numbers)}" for key in ("SeriesInstanceUID", "SOPInstanceUID")}
+            file.update(report(item("121071", "Finding", text), **uids, **attributes))
+            file.save_as(folder / "a.dcm", enforce_file_format=True)
+            client.post("/instances", content=(folder / "a.dcm").read_bytes()).raise_for_status()
+
+    with running_orthanc(folder) as (client, variables):
+        views = [{"ViewPosition": "LL"}, {"ViewPosition": "PA"}]
+        add("NOW", "20240305", [("Its own report.", {})], [*views, CAPTURE])
+        add("LATER", "20240306", [("From the future.", {})])
+        versions = [("Signed.", {"VerificationFlag": "VERIFIED"}), ("Unsigned.", {"ContentDate": "20240306"})]
+        add("MORNING", "20240305", versions, views, StudyTime="0800")
+        add("UNREPORTED", "20240304")
+        add("HAND", "20240303", [("A hand.", {})], BodyPartExamined="HAND")
+        add("CT", "20240302", [("A CT.", {})], Modality="CT")
+        add("NAMESAKE", "20240301", [("Born on another day.", {})], PatientBirthDate="19990909")
+        add("OTHER", "20240229", [("Another id.", {})], PatientID="P-11")
+        add("OLD", "20230101", [("Old.", {})], Modality="DX")
+        add("ANON-1", "20230101", [("Somebody's.", {})], PatientID="ANON")
+        add("ANON-2", "20230102", PatientID="ANON")
+        yield client, variables
+
+
+@pytest.fixture
+def generate(orthanc, deltanet_run):
+    def generate(*arguments, **variables):
+        return CliRunner(env=orthanc[1] | variables).invoke(main, ["generate", str(deltanet_run.path), *arguments])
+
+    return generate
+
+
+@pytest.fixture
+def server(orthanc, deltanet_run):
+    def server(password=orthanc[1]["MRG_PACS_PASSWORD"], **settings):
+        pacs = PacsSettings(orthanc[1]["MRG_PACS_URL"], "mrg", password)
+        app = make_app(deltanet_run._predictor, Settings(token=TOKEN, pacs=pacs, **settings))
+        return TestClient(app, "http://127.0.0.1", headers={"Authorization": f"Bearer {TOKEN}"})
+
+    return server
+
+
+def count(orthanc):
+    return orthanc[0].get("/statistics").json()["CountInstances"]
+
+
+def test_the_priors_are_the_patients_earlier_studies_of_the_kind_with_a_persons_report(generate, orthanc):
+    before = count(orthanc)
+    results = [generate("--accession", "UNREPORTED", "--store") for _ in range(2)]
+    assert "Stored in the PACS" in results[0].stderr and "Already in the PACS" in results[1].stderr
+    assert count(orthanc) == before + 1
+
+    draft = json.loads(generate("--accession", "NOW", "--json").stdout)
+    fetched = draft["pacs"]
+    assert [(each["accession"], each["report"]) for each in fetched["priors"]] == [
+        ("MORNING", "Signed."),
+        ("OLD", "Old."),
+    ]
+    assert [each["view"] for each in fetched["images"]] == ["frontal", "lateral"]
+    assert fetched["notes"] == [
+        "Passed over 1 secondary capture.",
+        "Passed over 1 other study: only a machine's draft as its report.",
+        "Passed over 2 other studies: another kind of examination.",
+        "Passed over 1 other study: another patient's under the same id.",
+    ]
+    assert [each["report"] for each in draft["explanation"]["priors"][:2]] == ["Signed.", "Old."]
+    assert (draft["study_id"], draft["explanation"]["indication"]) == ("NOW", "Cough.")
+    assert json.loads(generate("--study-uid", fetched["study_uid"], "--json").stdout) == draft
+
+
+@pytest.mark.parametrize(
+    ("arguments", "variables", "message"),
+    [
+        (["--accession", "ANON-2"], {}, "0 priors.\nNo priors were sought, as the study has no patient id."),
+        (["--accession", "ABSENT"], {}, "no study with the accession number 'ABSENT'"),
+        (["--accession", "NOW"], {"MRG_PACS_PASSWORD": "wrong"}, "status 401"),
+        (["--accession", "NOW"], {"MRG_PACS_URL": ""}, "--pacs, or set MRG_PACS_URL"),
+        (["--accession", "NOW", "film.png"], {}, "from the PACS"),
+    ],
+)
+def test_the_command_says_what_happened(generate, arguments, variables, message):
+    assert message in generate(*arguments, **variables).stderr
+
+
+def test_the_server_fetches_drafts_and_stores_each_text_once(server, orthanc):
+    client, before = server(), count(orthanc)
+    assert client.get("/api/about").json()["pacs"]
+    fetched = client.post("/api/pacs/study", json={"accession": "MORNING"}).json()
+    files = [pydicom.dcmread(BytesIO(base64.b64decode(each["data"]))) for each in fetched["images"]]
+    assert [(each.AccessionNumber, each.ViewPosition) for each in files] == [("MORNING", "PA"), ("MORNING", "LL")]
+
+    handover = client.post("/api/pacs/draft", json={"study_uid": fetched["study_uid"]}).json()["handover"]
+    texts = ["左肺结节。", "左肺结节。", "Clear."]
+    answers = [client.post("/api/pacs/store", json={"handover": handover, "report": text}).json() for text in texts]
+    assert [each["stored"] for each in answers] == [True, False, True] and count(orthanc) == before + 2
+    (found,) = orthanc[0].post("/tools/lookup", content=answers[0]["sop_instance_uid"]).json()
+    sr = pydicom.dcmread(BytesIO(orthanc[0].get(f"{found['Path']}/file").content))
+    assert (sr.VerificationFlag, sr.StudyInstanceUID) == ("UNVERIFIED", fetched["study_uid"]) and texts[0] in str(sr)
+
+
+def test_the_server_stores_nothing_that_does_not_belong_to_a_study_in_the_archive(server, orthanc):
+    client, before = server(), count(orthanc)
+    handover = client.post("/api/pacs/draft", json={"accession": "OLD"}).json()["handover"]
+    (image,) = handover["images"]
+    for changes, message in [
+        ({"images": [image | {"dicom": image["dicom"] | {"PatientID": "P-11"}}]}, "another PatientID"),
+        ({"images": [image | {"dicom": image["dicom"] | {"StudyInstanceUID": "2.25.999"}}]}, "no study"),
+        ({"images": [image | {"dicom": image["dicom"] | {"SOPInstanceUID": "2.25.999"}}]}, "lacks some"),
+        ({"warnings": {"mismatch": "Two patients."}}, "mismatched files"),
+    ]:
+        assert message in client.post("/api/pacs/store", json={"handover": handover | changes}).json()["detail"]
+    assert count(orthanc) == before
+
+
+def test_a_request_cannot_name_an_archive_and_the_archives_faults_are_told_apart(server, orthanc, deltanet_run):
+    wanted = {"accession": "NOW"}
+    for client, body, status in [
+        (server(), wanted | {"url": orthanc[1]["MRG_PACS_URL"]}, 422),
+        (server(upload_bytes=60_000), wanted, 422),
+        (server(password="wrong"), wanted, 502),
+        (TestClient(make_app(deltanet_run._predictor, Settings()), "http://127.0.0.1"), wanted, 404),
+    ]:
+        assert [client.post(f"/api/pacs/{route}", json=body).status_code for route in ("study", "draft")] == [
+            status
+        ] * 2
