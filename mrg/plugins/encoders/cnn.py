@@ -10,6 +10,7 @@ import torch
 from PIL import Image
 from pydantic import Field, NonNegativeInt, PositiveInt
 from torch import Tensor, nn
+from torch.nn.functional import adaptive_avg_pool2d, adaptive_max_pool2d
 
 from mrg.plugins.encoders.resnet import RESNETS, ResNet
 from mrg.plugins.encoders.weights import fit_names, local_file, read_weights
@@ -80,6 +81,8 @@ class TorchvisionEncoder(ImageEncoder):
         timm/resnet18.a1_in1k), a local file (such as CheXNet's), or 'none' for untrained weights.
     size: the whole image is scaled to this square, and normalised as for ImageNet. It is never cropped or flipped.
     drop_blocks: how many of a ResNet's last blocks to leave out. Each doubles the map's side and halves its width.
+    blocks: join the mean and the maximum, within each patch, of up to this many of a ResNet's last blocks, or of
+        another network's last. Maxima keep small things, such as a calliper or a nodule, which a mean dilutes.
     grid: average the map down to grid × grid patches.
     colour: keep the colour of colour images. Grey images give the same features either way.
     """
@@ -95,12 +98,13 @@ class TorchvisionEncoder(ImageEncoder):
         weights: str = "torchvision",
         size: Annotated[int, Field(ge=32, le=2048)] = 224,
         drop_blocks: NonNegativeInt = 0,
+        blocks: PositiveInt | None = None,
         grid: PositiveInt | None = None,
         colour: bool = False,
     ) -> None:
         super().__init__()
         self.size = self.least_side = size
-        self.wants_colour = colour
+        self.wants_colour, self._blocks, self._grid = colour, blocks, grid
         self.trunk = load_trunk(setup, name, weights, drop_blocks)
         self.pool = nn.AdaptiveAvgPool2d(grid) if grid else nn.Identity()
         self.register_buffer("mean", 255 * torch.tensor(_IMAGENET_MEAN).view(3, 1, 1))
@@ -108,6 +112,8 @@ class TorchvisionEncoder(ImageEncoder):
         self.eval()
         if isinstance(self.trunk, ResNet):
             patches, width = (grid or ceil(size / self.trunk.stride)) ** 2, self.trunk.width
+            if blocks:
+                width = sum(2 * width // 2**earlier for earlier in range(min(blocks, len(self.trunk.stages))))
         else:
             with torch.no_grad():
                 _, patches, width = self(torch.zeros(1, 1, size, size)).values.shape
@@ -119,5 +125,10 @@ class TorchvisionEncoder(ImageEncoder):
 
     def forward(self, pixels: Tensor) -> Memory:
         colour = ((pixels - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
-        patches = self.pool(self.trunk(colour)).flatten(2).transpose(1, 2)  # [images, patch, width]
-        return Memory.full(patches, ("patch",))
+        pooled = self._means_and_maxima(colour, self._blocks) if self._blocks else self.pool(self.trunk(colour))
+        return Memory.full(pooled.flatten(2).transpose(1, 2), ("patch",))  # [images, patch, width]
+
+    def _means_and_maxima(self, images: Tensor, blocks: int) -> Tensor:
+        maps = self.trunk.feature_maps(images)[-blocks:] if isinstance(self.trunk, ResNet) else [self.trunk(images)]
+        side = self._grid or maps[-1].shape[-1]
+        return torch.cat([pool(each, side) for each in maps for pool in (adaptive_avg_pool2d, adaptive_max_pool2d)], 1)

@@ -141,14 +141,20 @@ class ResNet(nn.Module):
         tensors = chain(self.parameters(), self.buffers())
         return [(0 if each.is_inference() else each._version, each.detach().sum().item()) for each in tensors]
 
-    def _run(self, x: Tensor, conv_norm: Callable[..., Tensor]) -> Tensor:
-        x = self.maxpool(conv_norm(self.conv1, self.bn1, x))
-        for block in chain(*self.stages):
-            x = block(x, conv_norm)
-        return x
+    def _run(self, x: Tensor, conv_norm: Callable[..., Tensor]) -> list[Tensor]:
+        x, maps = self.maxpool(conv_norm(self.conv1, self.bn1, x)), []
+        for stage in self.stages:
+            for block in stage:
+                x = block(x, conv_norm)
+            maps.append(x)  # The next stage's first shortcut is a convolution, so no fused kernel overwrites this.
+        return maps
 
     def forward(self, x: Tensor) -> Tensor:
         """Images [batch, 3, height, width] to feature maps of `width` channels, `stride` times smaller."""
+        return self.feature_maps(x)[-1]
+
+    def feature_maps(self, x: Tensor) -> list[Tensor]:
+        """Return each stage's feature map. Each is twice as wide as the one before."""
         if not self._can_fuse(x):
             self._fused = None
             return self._run(x, _conv_norm)
