@@ -15,10 +15,11 @@ from mrg.core.generation.draft import Draft
 from mrg.core.generation.generator import Generator
 from mrg.core.modeling.model import ModelOutput
 from mrg.core.runs.predictor import Prediction, Predictor
+from mrg.core.text import sentence_numbers, split
 from mrg.explain.explanation import Explanation
 from mrg.explain.images import image_url
 from mrg.explain.shown import Layout, rounded
-from mrg.explain.words import align, changes, sentence_numbers, split
+from mrg.explain.words import align, changes
 
 UNSURE = 0.4
 """A word of a lower probability is marked."""

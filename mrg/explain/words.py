@@ -1,34 +1,16 @@
 """Texts as the words that a reader can choose, and tokens as parts of those words."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from itertools import groupby
-from operator import itemgetter
 
 import torch
 from rapidfuzz.distance import Indel
 from torch import Tensor
 
-_HAN = "\u3400-\u9fff"
-_LETTER = rf"(?:(?![{_HAN}])[^\s!-/:-@\[-`{{-~\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f])"
-_WORD = re.compile(rf"\s*(?:{_LETTER}+(?:(?:['-]|(?<=\d)[.,](?=\d)){_LETTER}+)*|\S)")
-_STOPS = tuple(".!?;。！？；")
-_NUMBERING = re.compile(r"\s*\d{1,2}\.(?!\d)")
+from mrg.core.text import NUMBERING, STOPS, sentences, split
+
 _REWORDED = 0.5
 """The share of their words, in order, that two sentences have in common if one rewords the other."""
-
-
-def split(text: str) -> list[str]:
-    """Words, numbers, Chinese characters and marks, each with the space before it, so that they join to `text`."""
-    return _WORD.findall(text)
-
-
-def sentence_numbers(words: Sequence[str]) -> list[int]:
-    numbers = [0]
-    for word in words:
-        numbers.append(numbers[-1] + (word.strip() in _STOPS))
-    return numbers[:-1]
 
 
 def align(ids: Sequence[int], spell: Callable[[Sequence[int]], str | None]) -> tuple[list[str], Tensor]:
@@ -48,22 +30,11 @@ def align(ids: Sequence[int], spell: Callable[[Sequence[int]], str | None]) -> t
     return words, parts
 
 
-def sentences(text: str) -> list[str]:
-    """Split a text into sentences, each with the space before it. A list's number stays with its sentence."""
-    words, found = split(text), list[str]()
-    for _, group in groupby(zip(sentence_numbers(words), words, strict=True), key=itemgetter(0)):
-        sentence = "".join(word for _, word in group)
-        if found and (_NUMBERING.fullmatch(found[-1]) or not any(map(str.isalnum, sentence))):
-            sentence = found.pop() + sentence
-        found.append(sentence)
-    return found
-
-
 def _wording(sentence: str) -> list[str]:
     """Return a sentence's words without case, spacing, its number in a list and its stop."""
-    numbered = _NUMBERING.match(sentence)
+    numbered = NUMBERING.match(sentence)
     words = (word.strip().casefold() for word in split(sentence[numbered.end() if numbered else 0 :]))
-    return [word for word in words if word not in _STOPS]
+    return [word for word in words if word not in STOPS]
 
 
 def changes(before: str, after: str) -> list[dict[str, str]]:

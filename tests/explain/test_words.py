@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from mrg.core.contracts.study import Study
 from mrg.core.data.samples import ImageRef, Sample
 from mrg.core.runs.draft_checks import unsupported_statements
-from mrg.explain.words import align, changes, sentence_numbers, split
+from mrg.core.text import sentence_numbers, split
+from mrg.explain.words import align, changes
 from tests.support import vocabulary
 
 
