@@ -129,19 +129,28 @@ class PhraseLabeler(Labeler):
     count: the most topics to mine. Little or uniform data gives fewer.
     negation: whether to heed English, Spanish and Chinese negations ("no", "sin", "未见"). If false, every occurrence
         is positive, as in that code.
+    topics: these phrases, such as those that an earlier run mined, in place of mining.
     """
 
     rules_version = RULES_VERSION
 
-    def __init__(self, *, count: Annotated[int, Field(ge=1)] = 100, negation: bool = True) -> None:
+    def __init__(
+        self, *, count: Annotated[int, Field(ge=1)] = 100, negation: bool = True, topics: list[str] | None = None
+    ) -> None:
         self._count = count
         self._negation = negation
         self._columns: dict[Phrase, int] | None = None
+        self._given = topics is not None
+        if topics is not None:
+            units = (tuple(unit for run in self._runs(topic) for unit in run.units) for topic in topics)
+            self.topics, self._columns = tuple(topics), {singular(each): column for column, each in enumerate(units)}
 
     def _runs(self, report: str) -> list[Run]:
         return list(runs_of(report, negation=self._negation))
 
     def fit(self, train: Sequence[Study]) -> None:
+        if self._given:
+            return
         # Sorted, so that the sample does not depend on the order of the studies.
         reports = sorted(study.report for study in train)
         step = max(1, math.ceil(len(reports) / _MOST_REPORTS))
