@@ -74,9 +74,14 @@ def build(
     return Run(folder.path, chosen, events)
 
 
-def load(run: File, *, device: str = "auto", quiet: bool = False) -> Run:
-    """Open a finished run's folder, or a shared run at `hf://OWNER/NAME` or `hf://OWNER/NAME@REVISION`."""
-    return Run(locate_run(run), choose_device(device), _events(quiet))
+def load(run: File, *, device: str = "auto", quiet: bool = False, min_confidence: float = 0.0) -> Run:
+    """Open a finished run's folder, or a shared run at `hf://OWNER/NAME` or `hf://OWNER/NAME@REVISION`.
+
+    A draft whose confidence is below `min_confidence` is withheld: its report is empty, and a warning says why.
+    """
+    if not 0 <= min_confidence <= 1:
+        raise MrgError(f"min_confidence is a probability from 0 to 1, not {min_confidence}.")
+    return Run(locate_run(run), choose_device(device), _events(quiet), min_confidence)
 
 
 def dry_run(recipe: File, data: File | None, overrides: Mapping[str, Any], device: str) -> dict[str, Any]:

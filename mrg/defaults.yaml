@@ -5,5 +5,7 @@ deidentifiers: ["mrg-toolkit:rules"]
 monitor: bleu-4
 # The metric and the score that pick the constant report.
 constant: {metric: "mrg-toolkit:bleu", score: bleu-4}
+# The labeler that mines the findings by which every build chooses and rates its drafts, and the metric that scores them.
+findings: {labeler: "mrg-toolkit:phrases", count: 24, metric: "mrg-toolkit:clinical", name: mined}
 # What `mrg score` adds to the default metrics under a protocol, because papers that use it report them.
 published: {r2gen-v1: [meteor]}

@@ -96,6 +96,12 @@ plugins:
     history-similar:
       target: mrg.plugins.retrievers.priors:HistoryThenSimilar
       summary: The patient's own latest studies, filled up with similar cases.
+    ridge:
+      target: mrg.plugins.retrievers.ridge:Ridge
+      summary: The same priors, and votes for the search from a regression of reports on images.
+    probe:
+      target: mrg.plugins.retrievers.ridge:Probe
+      summary: The training report that such a regression expects to fit best.
   metric:
     bleu:
       target: mrg.plugins.metrics.coco:Bleu

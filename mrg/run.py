@@ -45,8 +45,8 @@ def _study_input(
 class Run:
     """A finished run, ready to draft. Get one from `mrg.build` or `mrg.load`."""
 
-    def __init__(self, path: Path, device: torch.device, events: Events) -> None:
-        self.path = path
+    def __init__(self, path: Path, device: torch.device, events: Events, min_confidence: float = 0.0) -> None:
+        self.path, self._min_confidence = path, min_confidence
         self._folder, self._device, self._events = RunFolder(path), device, events
         self._record = self._folder.finished_record()
 
@@ -57,7 +57,7 @@ class Run:
 
     @cached_property
     def _predictor(self) -> Predictor:
-        predictor = load_predictor(self._folder, self._record, self._device)
+        predictor = load_predictor(self._folder, self._record, self._device, self._min_confidence)
         require_search_metrics(predictor.recipe, self._record["plugins"])
         return predictor
 

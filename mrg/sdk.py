@@ -29,7 +29,15 @@ if TYPE_CHECKING:
     from mrg.core.contracts.metric import Metric, Scale
     from mrg.core.contracts.protocol import TextProtocol
     from mrg.core.contracts.reranker import NBest, Reference, Reranker
-    from mrg.core.contracts.retriever import Candidates, Exam, FittedRetriever, Hit, Retriever, TrainingBank
+    from mrg.core.contracts.retriever import (
+        Candidates,
+        Exam,
+        FittedRetriever,
+        Hit,
+        Retriever,
+        TrainingBank,
+        VotingRetriever,
+    )
     from mrg.core.contracts.states import presence, state_classes, state_loss
     from mrg.core.contracts.study import State, Study
     from mrg.core.contracts.vocabulary import Vocabulary
@@ -57,7 +65,7 @@ _HOMES = {
     "core.contracts.metric": "Metric Scale",
     "core.contracts.protocol": "TextProtocol",
     "core.contracts.reranker": "NBest Reference Reranker",
-    "core.contracts.retriever": "Candidates Exam FittedRetriever Hit Retriever TrainingBank",
+    "core.contracts.retriever": "Candidates Exam FittedRetriever Hit Retriever TrainingBank VotingRetriever",
     "core.contracts.states": "presence state_classes state_loss",
     "core.contracts.study": "State Study",
     "core.contracts.vocabulary": "Vocabulary",
@@ -116,6 +124,7 @@ __all__ = [
     "TokenDecoder",
     "TrainingBank",
     "Vocabulary",
+    "VotingRetriever",
     "auc",
     "conformance_cases",
     "listens",

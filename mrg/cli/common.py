@@ -12,6 +12,9 @@ hide_similar_flag = click.option(
     "--hide-similar", is_flag=True, help="Keep similar cases, which are other patients', out of pages and their JSON."
 )
 pacs_option = click.option("--pacs", metavar="URL", help="The archive's DICOMweb root. Default: MRG_PACS_URL.")
+min_confidence_option = click.option(
+    "--min-confidence", type=click.FloatRange(0, 1), default=0.0, help="Withhold drafts of a lower confidence."
+)
 device_option = click.option(
     "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="auto takes a GPU if there is one."
 )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mrg.cli.common import device_option, hide_similar_flag, json_flag, pacs_option, print_json
+from mrg.cli.common import device_option, hide_similar_flag, json_flag, min_confidence_option, pacs_option, print_json
 from mrg.cli.data import data_options
 from mrg.cli.results import SYNTHETIC, draft_notes, print_draft
 from mrg.core.text import counted
@@ -55,6 +55,7 @@ _REVIEW = "A machine draft for a radiologist to review. For research use."
 @click.option("--split", type=click.Choice(["train", "val", "test"]), help="Draft only this split of D.")
 @click.option("--out", type=Path, metavar="FILE", help="The drafts of D: FILE.jsonl, or FILE.json in D's own form.")
 @click.option("--resume", is_flag=True, help="Keep the drafts that FILE has, and add the rest.")
+@min_confidence_option
 @device_option
 @data_options
 @json_flag
@@ -77,6 +78,7 @@ def generate(
     split: str | None,
     out: Path | None,
     resume: bool,
+    min_confidence: float,
     device: str,
     data_settings: dict[str, Any],
     as_json: bool,
@@ -105,7 +107,7 @@ def generate(
         from mrg import load
         from mrg.core.runs.batch_inference import write_drafts
 
-        opened = load(run, device=device)
+        opened = load(run, device=device, min_confidence=min_confidence)
         events = opened._events
         summary = write_drafts(opened._predictor, data, out, split, data_settings, resume, events, allow_mismatch)
         _print_summary(summary, as_json)
@@ -130,7 +132,7 @@ def generate(
     from mrg.explain.explaining import explain
     from mrg.export.drafts import hand_over
 
-    opened, fetched = load(run, device=device), None
+    opened, fetched = load(run, device=device, min_confidence=min_confidence), None
     if archive and from_pacs:
         folder = Path(resources.with_resource(TemporaryDirectory(prefix="mrg-pacs-")))
         fetched = fetch(archive, study, opened._predictor.recipe, folder)

@@ -67,6 +67,8 @@ def print_scores(metrics: Mapping[str, Any], heading: str = "Test split") -> Non
 def draft_notes(draft: Mapping[str, Any]) -> list[str]:
     """What a reader of the draft should know."""
     notes = []
+    if "confidence" in draft:
+        notes.append(f"Confidence that every finding is right: {draft['confidence']:.2g}")
     if draft["priors"]:
         notes.append(f"Priors: {', '.join(draft['priors'])}")
     if disputed := draft.get("disagreements"):

@@ -1,16 +1,18 @@
-# Both papers' fusions, with consensus decoding: the recipe to run first.
+# Both papers' fusions, and a regression from image to report that chooses each draft: the recipe to run first.
 #
 #   mrg build --recipe recommended.yaml --data D
 #
 # It reads two views, the indication and the patient's history, and does without any that the data lacks.
-# Whether similar cases vote and lend their wording is settled on the data's own validation split. They lend only
-# clauses that three or more training patients share: see docs/privacy.md.
+# The candidates are the decoder's samples, and training reports' sentences whose every clause three or more patients
+# share (docs/privacy.md). The draft is the one with the best expected wording and findings. Whether the regression or
+# the decoder's own samples set that expectation is settled on the data's validation split.
 # The interpreter only checks each draft against the checklist. Training through it measured no better.
 extends: deltanet.yaml
 data: {views: [frontal, lateral]}
 labelers: [columns, {use: phrases, count: 24}]
-retriever: {standardise: true}
+retriever: {use: ridge, k: 3, standardise: true}
 encoders:
+  image: {blocks: 2}
   history: {use: transformer, width: 32, heads: 4, feed_forward: 64, reads: [indication]}
 fusions:
   disease: {use: disease, width: 32, grid: 2, norm: true, dropout: 0.5}
@@ -30,6 +32,9 @@ stages:
 search:
   samples: 32
   temperature: 0.5
-  consensus: {bleu-4: 1, cider: 0.05}
-  neighbours: 400
-  tune: {neighbour_share: [0, 1], borrow: [0, 0.5]}
+  consensus: {cider: 0.04}
+  overlap: 1
+  findings: 1
+  neighbours: 24
+  reuse: 16
+  tune: {neighbour_share: [0, 1], borrow: [0, 0.5], word_cost: [0.1, 0.15, 0.2, 0.3]}

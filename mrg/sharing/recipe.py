@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from mrg.core.defaults import DEFAULTS
 from mrg.core.recipes.layers import Tree
 from mrg.core.recipes.parts import Part
 from mrg.core.recipes.recipe import Recipe
@@ -66,5 +67,8 @@ def searches(recipe: Recipe, tuned: SearchSettings) -> list[SearchSettings]:
     allowed = [part for part in recipe.metrics if part.plugin and part.plugin.full_name in METRICS]
     scores = {key for part in allowed for key in part.make().scores}
     consensus = {key: weight for key, weight in tuned.consensus.items() if key in scores}
-    own = tuned.model_copy(update={"neighbours": 0, "borrow": 0.0, "tune": {}, "consensus": consensus})
+    if tuned.overlap and DEFAULTS["monitor"] in scores:  # The mined findings, which it needs, are not shared.
+        consensus.setdefault(DEFAULTS["monitor"], tuned.overlap)
+    off = {"neighbours": 0, "borrow": 0.0, "reuse": 0, "overlap": 0.0, "findings": 0.0, "tune": {}}
+    own = tuned.model_copy(update=off | {"consensus": consensus})
     return [own] if own == own.plain() else [own, own.plain()]

@@ -16,7 +16,7 @@ class NBest:
     hypotheses: tuple[str, ...]
     """Distinct texts, from the likeliest down. There is at least one."""
     scores: tuple[float, ...]
-    """The log-probability of each, under the search's length penalty."""
+    """The log-probability of each, under the search's length penalty. Minus infinity for `search.reuse`'s."""
     utilities: tuple[float, ...] | None
     """The expected utility of each. None without `search.consensus`."""
     checklist: Mapping[str, float]

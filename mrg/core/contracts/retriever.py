@@ -40,7 +40,10 @@ class Candidates(Protocol):
         """[exams, bank], true where the bank's study is another patient's and shares no image with the exam."""
 
     def embed(self, exams: Sequence[Exam]) -> Tensor:
-        """[exams, width]: the features of the retriever's encoder, averaged over views and patches."""
+        """[exams, width]: the features of the retriever's encoder, averaged over views and patches.
+
+        With `embeds_maxima`, four times as wide: the mean and the maximum over views, of both over patches.
+        """
 
     def embed_bank(self) -> Tensor:
         """The same for the bank."""
@@ -54,6 +57,8 @@ class Retriever(ABC):
 
     uses_bank: ClassVar[bool] = False
     """Whether it looks among other patients. The run then keeps the training studies as its bank."""
+    embeds_maxima: ClassVar[bool] = False
+    """Whether embeddings hold the features' maxima beside their means."""
     k: int
     """The most hits for one exam."""
 
@@ -87,3 +92,17 @@ class FittedRetriever(Retriever, Fitted):
     @abstractmethod
     def fit(self, bank: TrainingBank) -> dict[str, Any]:
         """Learn from the training studies, and return the state for `load_state`."""
+
+
+class VotingRetriever(FittedRetriever):
+    """A retriever that also estimates an exam's report, as a weighted sum of training reports.
+
+    With `search.neighbours`, its votes take the place of the neighbours' in the consensus.
+    """
+
+    voters: Sequence[int]
+    """The rows of the bank that vote, known after `load_state`. Each costs time for every draft."""
+
+    @abstractmethod
+    def votes(self, exams: Sequence[Exam], candidates: Candidates) -> Tensor:
+        """[exams, voters]: weights that sum to about 1. They may be negative, and must be 0 where not eligible."""

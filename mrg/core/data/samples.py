@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from mrg.core.contracts.retriever import Exam
 from mrg.core.contracts.study import Study
 from mrg.core.data.identity import Identity
@@ -72,6 +75,8 @@ class Sample:
     """The retriever's score for each prior."""
     neighbours: tuple[tuple["Sample", float | None], ...] = field(default=(), repr=False)
     """The similar cases whose reports the search consults, with their scores."""
+    votes: NDArray[np.float64] | None = field(default=None, repr=False, kw_only=True)
+    """A voting retriever's weight for each of its voters."""
     unread_images: int = field(default=0, kw_only=True)
     """The count of the study's images and frames that are not among `images`."""
     other_files: int = field(default=0, kw_only=True)

@@ -5,6 +5,16 @@ from typing import Any
 
 
 @dataclass(frozen=True, kw_only=True)
+class Sentence:
+    text: str
+    """With the space before it."""
+    confidence: float
+    """The probability that the radiologist's report has its findings, and half or more of its wording."""
+    unknowable: list[str]
+    """The findings that it states, and that the model got no better than chance."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Draft:
     """A drafted report, for a radiologist to review."""
 
@@ -26,12 +36,19 @@ class Draft:
     """How many of the study's images and frames the recipe had no place for."""
     sections: dict[str, str] = field(default_factory=dict)
     """The report's `findings` and `impression`, if the run was trained on both."""
+    confidence: float | None = None
+    """The probability that it has every mined finding right. None if the run has no calibration."""
+    sentences: list[Sentence] = field(default_factory=list)
+    """Its sentences, if it has a confidence."""
+    withheld: bool = False
+    """Whether its confidence is below the level that was asked for. The report is then empty."""
 
     def as_json(self) -> dict[str, Any]:
         fields = asdict(self)
-        for name in ("checklist", "warnings", "unread_images", "sections"):
+        for name in ("checklist", "warnings", "unread_images", "sections", "sentences", "withheld"):
             if not fields[name]:
                 del fields[name]
-        if self.disagreements is None:
-            del fields["disagreements"]
+        for name in ("disagreements", "confidence"):
+            if fields[name] is None:
+                del fields[name]
         return fields

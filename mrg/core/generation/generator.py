@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any, NamedTuple
+from math import inf
+from typing import Any, NamedTuple, cast
 
 import torch
 from torch import Tensor
@@ -18,13 +19,17 @@ from mrg.core.data.samples import Sample
 from mrg.core.device import computing_in, to_device, without_tf32
 from mrg.core.errors import MrgError
 from mrg.core.generation.beam_search import beam_search
+from mrg.core.generation.confidence import Confidence, Evidence, evidence_for
 from mrg.core.generation.draft import Draft
+from mrg.core.generation.expectation import Expectation
+from mrg.core.generation.findings import Findings
 from mrg.core.generation.logits import LogitsProcessor
-from mrg.core.generation.mbr import neighbour_reports, rank, rerank, shortlist
+from mrg.core.generation.mbr import Consensus, Shortlist, neighbour_reports, rank, rerank
 from mrg.core.generation.mixture import Mixture
 from mrg.core.generation.ngram_cache import NgramCache
 from mrg.core.generation.sampling import fixed_noise, sample_hypotheses
 from mrg.core.generation.utility import Utility
+from mrg.core.generation.voters import Voters
 from mrg.core.generation.wording import WordingIndex
 from mrg.core.modeling.model import Model, ModelOutput
 from mrg.core.recipes.settings import SearchSettings
@@ -43,13 +48,21 @@ Hypotheses = list[_Decoded]
 """A study's hypotheses, from the likeliest down."""
 
 
+class _Written(NamedTuple):
+    report: str
+    truncated: bool
+    expected: Expectation | None
+    """What the pseudo-references hold. None without mined findings."""
+
+
 def _texts(sample: Sample) -> Texts:
     return Texts(sample.study.indication, tuple(prior.study.report for prior in sample.priors), sample.study.columns)
 
 
 def _drawing(search: SearchSettings) -> str:
     """Return the settings that decide the hypotheses, without those that only choose among them."""
-    return search.model_dump_json(exclude={"neighbour_share", *([] if search.borrow else ["neighbour_temperature"])})
+    choosing = {"neighbour_share", "word_cost", "reuse", *([] if search.borrow else ["neighbour_temperature"])}
+    return search.model_dump_json(exclude=choosing)
 
 
 @dataclass(frozen=True)
@@ -65,6 +78,9 @@ class Generator:
     reranker: Reranker | None = None
     wording: WordingIndex | None = None
     """The training reports' wording, for the copy guard and for borrowing. A run of format 1 has none."""
+    findings: Findings | None = None
+    voters: Voters | None = None
+    confidence: Confidence | None = None
 
     @property
     def model(self) -> Model:
@@ -90,16 +106,22 @@ class Generator:
     def generate(
         self, samples: Sequence[Sample], synthetic: bool = False, advance: Callable[[int], None] | None = None
     ) -> Iterator[Draft]:
+        return (draft for draft, _ in self.drafts_and_expectations(samples, synthetic, advance))
+
+    def drafts_and_expectations(
+        self, samples: Sequence[Sample], synthetic: bool = False, advance: Callable[[int], None] | None = None
+    ) -> Iterator[tuple[Draft, Expectation | None]]:
+        """Yield each draft with what its pseudo-references hold, by which `confidence` rates it."""
         for batch in self._batches(samples, [self.search]):
             with self.inference():
                 outputs = self.forward(batch)
                 (written,) = self._write(batch, outputs, [self.search])
-                checklists = self._checklists(outputs, [report for report, _ in written])
+                checklists = self._checklists(outputs, [each.report for each in written])
             if advance:
                 advance(len(batch))
-            for sample, (report, cut), checked in zip(batch, written, checklists, strict=True):
+            for sample, (report, cut, expected), checked in zip(batch, written, checklists, strict=True):
                 priors = [prior.study.id for prior in sample.priors]
-                yield Draft(
+                draft = Draft(
                     study_id=sample.study.id,
                     report=report,
                     priors=priors,
@@ -107,16 +129,18 @@ class Generator:
                     synthetic=synthetic,
                     **checked,
                 )
+                yield draft, expected
 
     def compare_searches(
         self, samples: Sequence[Sample], searches: Sequence[SearchSettings], advance: Callable[[int], None]
-    ) -> Iterator[tuple[str, ...]]:
-        """Yield each sample's report under each of `searches`. Those that draw alike share their hypotheses."""
+    ) -> Iterator[list[Evidence]]:
+        """Yield each sample's report and evidence under each search. Those that draw alike share hypotheses."""
         for batch in self._batches(samples, searches):
             with self.inference():
                 written = self._write(batch, self.forward(batch, () if self.reranker else ["decoder"]), searches)
             advance(len(batch))
-            yield from zip(*([report for report, _ in each] for each in written), strict=True)
+            for own in zip(*written, strict=True):
+                yield [evidence_for(each.report, cast(Expectation, each.expected)) for each in own]
 
     def n_best(self, samples: Sequence[Sample]) -> Iterator[NBest]:
         """Yield what a reranker is shown of each sample."""
@@ -125,7 +149,10 @@ class Generator:
                 outputs = self.forward(batch)
                 memories = [self.model.read_by("decoder", each) for each in outputs]
                 found = self._hypotheses(batch, memories, self.search, reranked=True)
-                lists = list(self._n_best(batch, outputs, found, self.search))
+                lists = [
+                    self._n_best(sample, row, outputs, own, *self._consensus(sample, own).shortlists([self.search]))
+                    for row, (sample, own) in enumerate(zip(batch, found, strict=True))
+                ]
             yield from lists
 
     @torch.no_grad()
@@ -143,39 +170,48 @@ class Generator:
 
     def _write(
         self, samples: Sequence[Sample], outputs: Sequence[ModelOutput], searches: Sequence[SearchSettings]
-    ) -> list[list[tuple[str, bool]]]:
-        """For each search, return each sample's report and whether the length limit cut it."""
+    ) -> list[list[_Written]]:
+        """For each search, return each sample's report."""
         if "decoder" not in self.model.parts:
-            return [[("", False)] * len(samples)] * len(searches)
+            return [[_Written("", False, None)] * len(samples)] * len(searches)
         decoder, memories = self.model.parts["decoder"], [self.model.read_by("decoder", each) for each in outputs]
         if isinstance(decoder, TextDecoder):
-            texts = list(map(_texts, samples))
-            return [[(report, False) for report in decoder.write(memories[0], texts)]] * len(searches)
-        drawn: dict[str, list[Hypotheses]] = {}
-        results = []
-        for search in searches:
-            if (key := _drawing(search)) not in drawn:
-                drawn[key] = self._hypotheses(samples, memories, search, reranked=self.reranker is not None)
-            results.append(self._chosen(samples, outputs, drawn[key], search))
+            pairs = zip(samples, decoder.write(memories[0], list(map(_texts, samples))), strict=True)
+            alone = [(text, self._consensus(sample, [_Decoded(text, False, 0.0)])) for sample, text in pairs]
+            return [[_Written(text, False, self._expected(each, self.search)) for text, each in alone]] * len(searches)
+        results: list[list[_Written]] = [[] for _ in searches]
+        for drawing in dict.fromkeys(map(_drawing, searches)):
+            alike = [number for number, search in enumerate(searches) if _drawing(search) == drawing]
+            found = self._hypotheses(samples, memories, searches[alike[0]], reranked=self.reranker is not None)
+            for row, (sample, own) in enumerate(zip(samples, found, strict=True)):
+                chosen = self._chosen(sample, row, outputs, own, [searches[number] for number in alike])
+                for number, written in zip(alike, chosen, strict=True):
+                    results[number].append(written)
         return results
+
+    def _consensus(self, sample: Sample, found: Hypotheses) -> Consensus:
+        return Consensus([each.text for each in found], sample, self.utility, self.findings, self.voters)
+
+    def _expected(self, consensus: Consensus, search: SearchSettings) -> Expectation | None:
+        return consensus.expectation(search) if self.findings else None
 
     def _chosen(
         self,
-        samples: Sequence[Sample],
+        sample: Sample,
+        row: int,
         outputs: Sequence[ModelOutput],
-        found: Sequence[Hypotheses],
-        search: SearchSettings,
-    ) -> list[tuple[str, bool]]:
-        if self.reranker is None:
-            texts = ([each.text for each in own] for own in found)
-            ranked = [rank(own, sample, search, self.utility) for sample, own in zip(samples, texts, strict=True)]
-        else:
-            ranked = [rerank(self.reranker, each) for each in self._n_best(samples, outputs, found, search)]
-        reports = [self._first_allowed(own, sample, search) for sample, own in zip(samples, ranked, strict=True)]
-        return [
-            (report, next(each.truncated for each in own if each.text == report))
-            for report, own in zip(reports, found, strict=True)
-        ]
+        found: Hypotheses,
+        searches: Sequence[SearchSettings],
+    ) -> Iterator[_Written]:
+        """Choose the report of the batch's sample `row` under each of `searches`."""
+        consensus, truncated = self._consensus(sample, found), {each.text: each.truncated for each in reversed(found)}
+        for search, shortlist in zip(searches, consensus.shortlists(searches), strict=True):
+            if self.reranker is None:
+                ranked = rank(shortlist)
+            else:
+                ranked = rerank(self.reranker, self._n_best(sample, row, outputs, found, shortlist))
+            report = self._first_allowed(ranked, sample, search)
+            yield _Written(report, truncated.get(report, False), self._expected(consensus, search))
 
     def _first_allowed(self, ranked: Sequence[str], sample: Sample, search: SearchSettings) -> str:
         """Return the best text that the copy guard passes. If there is none, the predictor blanks part of the best."""
@@ -185,25 +221,19 @@ class Generator:
         return next((text for text in ranked if self.wording.copied(text, own) is None), ranked[0])
 
     def _n_best(
-        self,
-        samples: Sequence[Sample],
-        outputs: Sequence[ModelOutput],
-        found: Sequence[Hypotheses],
-        search: SearchSettings,
-    ) -> Iterator[NBest]:
-        checklists = [output.checklist for output in outputs if output.checklist is not None]
-        rows = torch.stack(checklists).mean(0).tolist() if checklists else None
-        for row, (sample, own) in enumerate(zip(samples, found, strict=True)):
-            allowed, utilities = shortlist([each.text for each in own], sample, search, self.utility)
-            scores, index = {each.text: each.score for each in reversed(own)}, torch.tensor([row], device=self.device)
-            yield NBest(
-                hypotheses=allowed,
-                scores=tuple(scores[text] for text in allowed),
-                utilities=utilities,
-                checklist=dict(zip(self.model.topics, rows[row], strict=True)) if rows else {},
-                texts=_texts(sample),
-                memories={name: memory.rows(index) for name, memory in outputs[0].memories.items()},
-            )
+        self, sample: Sample, row: int, outputs: Sequence[ModelOutput], found: Hypotheses, shortlist: Shortlist
+    ) -> NBest:
+        checklists = [output.checklist[row] for output in outputs if output.checklist is not None]
+        probabilities = torch.stack(checklists).mean(0).tolist() if checklists else None
+        scores, index = {each.text: each.score for each in reversed(found)}, torch.tensor([row], device=self.device)
+        return NBest(
+            hypotheses=shortlist[0],
+            scores=tuple(scores.get(text, -inf) for text in shortlist[0]),
+            utilities=shortlist[1],
+            checklist=dict(zip(self.model.topics, probabilities, strict=True)) if probabilities else {},
+            texts=_texts(sample),
+            memories={name: memory.rows(index) for name, memory in outputs[0].memories.items()},
+        )
 
     def _decoder(self, samples: Sequence[Sample], memories: Sequence[Memories], search: SearchSettings) -> TokenDecoder:
         """Return the members' decoders, mixed with each other and with the neighbours' n-gram cache."""
@@ -229,7 +259,7 @@ class Generator:
             found = sample_hypotheses(decoder, memories[0], noise, processor, **settings)
         else:
             settings = search.model_dump(include={"beams", "length_penalty"})
-            keep = search.beams if search.consensus or reranked or (search.copy_guard and self.wording) else 1
+            keep = search.beams if search.chooses or reranked or (search.copy_guard and self.wording) else 1
             found = beam_search(decoder, memories[0], len(samples), processor, keep=keep, **settings)
         if not all(found):
             raise MrgError(

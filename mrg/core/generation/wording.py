@@ -19,7 +19,7 @@ from safetensors.numpy import load_file
 
 from mrg.core.contracts.study import Study
 from mrg.core.io.tensors import save_tensors
-from mrg.core.text import BLANK
+from mrg.core.text import BLANK, sentences
 
 SHARED_BY = 3
 """Wording may be borrowed if so many training patients share it."""
@@ -119,6 +119,10 @@ class WordingIndex:
     def _shared_part(self, report: str) -> str:
         """Return the clauses of a report that enough patients share to be borrowed."""
         return "".join(clause for clause in _CLAUSE.findall(report) if self.patients_with(clause) == SHARED_BY).strip()
+
+    def shared_sentences(self, report: str) -> str:
+        """Return the sentences of a report that have only such clauses. No clause is left without its subject."""
+        return "".join(each for each in sentences(report) if self.shared_part(each) == each.strip()).strip()
 
     def rare_clauses(self, text: str) -> list[str]:
         """List the clauses that some training patients have, but too few for borrowing."""

@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cached_property
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
-from mrg.core.contracts.retriever import Exam, Hit, Retriever, TrainingBank
+from mrg.core.contracts.retriever import Exam, Hit, Retriever, TrainingBank, VotingRetriever
 from mrg.core.contracts.study import Time, is_earlier
 from mrg.core.data.features import FeatureProvider
 from mrg.core.data.samples import Sample
@@ -21,14 +23,20 @@ BLOCK = 256
 _SPLIT_ORDER = {"train": 0, "val": 1}
 
 
-def embed(provider: FeatureProvider, samples: Sequence[Sample]) -> Tensor:
-    """Average each sample's features over its views and patches: [samples, width]."""
-    means = []
+def _pooled(features: Tensor, maxima: bool) -> Tensor:
+    return torch.cat([features.mean(0), features.amax(0)]) if maxima else features.mean(0)
+
+
+def embed(provider: FeatureProvider, samples: Sequence[Sample], maxima: bool = False) -> Tensor:
+    """Average each sample's features over its patches and then its views, with `maxima` beside the means."""
+    rows = []
     for begin in range(0, len(samples), BLOCK):
         views = [list(sample.items("images").values()) for sample in samples[begin : begin + BLOCK]]
         features = iter(provider.features([image for images in views for image in images]))
-        means += [torch.stack([next(features).float().mean(0) for _ in images]).mean(0) for images in views]
-    return torch.stack(means)
+        rows += [
+            _pooled(torch.stack([_pooled(next(features).float(), maxima) for _ in images]), maxima) for images in views
+        ]
+    return torch.stack(rows)
 
 
 def _moment(time: Time | None) -> tuple[float, str]:
@@ -57,6 +65,8 @@ class Bank:
     topics: Tensor | None
     provider: FeatureProvider
     """That of the encoder which gave the embeddings."""
+    maxima: bool = False
+    """Whether the embeddings hold maxima beside means."""
 
     @cached_property
     def exams(self) -> tuple[Exam, ...]:
@@ -127,7 +137,7 @@ class RetrievalIndex:
 
     def embed(self, exams: Sequence[Exam]) -> Tensor:
         bank = self._required_bank()
-        return embed(bank.provider, [self._sample(exam) for exam in exams]).to(bank.embeddings.device)
+        return embed(bank.provider, [self._sample(exam) for exam in exams], bank.maxima).to(bank.embeddings.device)
 
     def embed_bank(self) -> Tensor:
         return self._required_bank().embeddings
@@ -158,6 +168,18 @@ class RetrievalIndex:
                     raise MrgError(f"The retriever gave '{sample.study.id}' a prior twice, or more than {retriever.k}.")
                 yield scores
 
+    def _votes(self, retriever: VotingRetriever, samples: Sequence[Sample]) -> Iterator[NDArray[np.float64] | None]:
+        """Yield each sample's votes, scaled to sum to one, or None if nobody votes for it."""
+        for begin in range(0, len(samples), BLOCK):
+            exams = [each.exam for each in samples[begin : begin + BLOCK]]
+            votes, eligible = retriever.votes(exams, self), self.eligible(exams)[:, list(retriever.voters)]
+            if votes.shape != eligible.shape or not votes.isfinite().all() or votes[~eligible].any():
+                raise MrgError(
+                    "The retriever must give a finite vote for each exam and voter, and 0 for a voter that is the "
+                    "exam's own patient or shares an image with it."
+                )
+            yield from (own / own.sum() if own.sum() > 0 else None for own in votes.double().cpu().numpy())
+
     def with_priors(self, retriever: Retriever | None, samples: Sequence[Sample], neighbours: int = 0) -> list[Sample]:
         """Return samples of the history with their priors, and with that many `neighbours` for the search."""
         if retriever is None:
@@ -166,6 +188,9 @@ class RetrievalIndex:
         results = [replace(sample, priors=tuple(hits), scores=tuple(hits.values())) for sample, hits in found]
         if not neighbours:
             return results
+        if isinstance(retriever, VotingRetriever):
+            votes = self._votes(retriever, samples)
+            results = [replace(sample, votes=own) for sample, own in zip(results, votes, strict=True)]
         wider = copy(retriever)
         wider.k = neighbours + max((len(self.history(sample.exam)) for sample in samples), default=0)
         return [

@@ -14,7 +14,7 @@ from mrg.core.recipes.settings import SearchSettings, Stage
 from mrg.core.recipes.wiring import owner
 from mrg.core.registry.options import explain
 
-_NOT_TUNED = ("max_tokens", "consensus", "neighbours", "tune", "batch_size", "copy_guard")
+_NOT_TUNED = ("max_tokens", "consensus", "overlap", "findings", "neighbours", "tune", "batch_size", "copy_guard")
 
 
 def _unknown_scores(where: str, named: Iterable[str], scores: list[str] | None) -> Iterator[str]:
@@ -31,7 +31,7 @@ def _data_problems(recipe: Recipe) -> Iterator[str]:
 def _search_problems(recipe: Recipe, scores: list[str] | None) -> Iterator[str]:
     search, tunable = recipe.search, [key for key in SearchSettings.model_fields if key not in _NOT_TUNED]
     yield from _unknown_scores("search.consensus", search.consensus, scores)
-    if search.tune and not search.consensus:
+    if search.tune and (search.overlap or not search.consensus):
         yield from _unknown_scores("search.tune", [DEFAULTS["monitor"]], scores)
     for key, values in search.tune.items():
         if key not in tunable:
@@ -47,16 +47,16 @@ def _search_problems(recipe: Recipe, scores: list[str] | None) -> Iterator[str]:
         recipe.retriever and (recipe.retriever.cls is None or recipe.retriever.cls.uses_bank)
     ):
         yield "search.neighbours: it needs a retriever of similar cases."
-    if search.neighbours and not (borrows or search.consensus):
+    if search.neighbours and not (borrows or search.chooses):
         yield "search.neighbours: nothing uses them. Set search.consensus or search.borrow."
     if borrows and not search.neighbours:
         yield "search.borrow: set search.neighbours, the similar cases to borrow from."
-    if not recipe.decoder and (search.samples or search.consensus or search.tune or borrows):
+    if not recipe.decoder and (search.samples or search.chooses or search.tune or borrows):
         yield "search: the recipe has no decoder, so it takes no samples, consensus or tuning."
     if (
         recipe.decoder
         and recipe.decoder.is_a(TextDecoder)
-        and (recipe.ensemble > 1 or search.samples or search.consensus or search.tune or borrows)
+        and (recipe.ensemble > 1 or search.samples or search.chooses or search.tune or borrows)
     ):
         yield f"decoder: '{recipe.decoder.use}' does not search, so it takes no ensemble, samples, consensus or tuning."
 

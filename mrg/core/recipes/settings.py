@@ -52,6 +52,12 @@ class SearchSettings(_Section):
     """Sample among the likeliest tokens that together have this probability."""
     consensus: dict[str, PositiveFloat] = {}
     """Scores and their weights. The draft is then the hypothesis that scores best against the others."""
+    overlap: NonNegativeFloat = 0.0
+    """The weight, beside those scores, of a draft's expected n-gram matches: a linear form of corpus BLEU."""
+    word_cost: Share = 0.2
+    """What each word takes off those matches. More gives shorter drafts."""
+    findings: NonNegativeFloat = 0.0
+    """The weight of the mined findings' macro-F1 in that choice, in tuning and in choosing checkpoints."""
     neighbours: NonNegativeInt = 0
     """How many of the retriever's similar cases vote in the consensus, or lend their wording."""
     neighbour_temperature: PositiveFloat = 0.1
@@ -60,6 +66,8 @@ class SearchSettings(_Section):
     """Their share of the consensus's votes."""
     borrow: Share = 0.0
     """Their share in each token's probability, by how their reports go on from the draft's last tokens."""
+    reuse: NonNegativeInt = 0
+    """With a voting retriever, about twice this many training reports' shared sentences join the hypotheses."""
     copy_guard: bool = True
     """Keep what one training patient alone has out of drafts. If false, such a draft is only marked."""
     tune: dict[str, Annotated[list[int | float], Field(min_length=1)]] = {}
@@ -67,9 +75,15 @@ class SearchSettings(_Section):
     batch_size: PositiveInt = 64
     """The studies drafted at once; proportionally fewer with more than 8 samples."""
 
+    @property
+    def chooses(self) -> bool:
+        """Whether the draft is the hypothesis of highest expected utility, rather than the likeliest."""
+        return bool(self.consensus or self.overlap or self.findings)
+
     def plain(self) -> "SearchSettings":
         """Return the settings of the beam search alone, with which checkpoints are validated."""
-        return self.model_copy(update={"samples": 0, "consensus": {}, "borrow": 0.0, "copy_guard": False})
+        off = {"samples": 0, "consensus": {}, "overlap": 0.0, "findings": 0.0, "borrow": 0.0, "reuse": 0}
+        return self.model_copy(update=off | {"copy_guard": False})
 
 
 class Stage(_Section):

@@ -60,7 +60,9 @@ class BankFolder:
         assert bank.topics is not None
         save_tensors({"embeddings": bank.embeddings, "topics": bank.topics}, self._embeddings)
 
-    def read(self, provider: FeatureProvider, device: torch.device, samples: Sequence[Sample] | None = None) -> Bank:
+    def read(
+        self, provider: FeatureProvider, device: torch.device, maxima: bool, samples: Sequence[Sample] | None = None
+    ) -> Bank:
         """Open the bank. A build that has the training `samples` at hand gives them."""
         tensors = load_file(self._embeddings)
         if samples is None:
@@ -68,7 +70,7 @@ class BankFolder:
                 samples = [_sample(json.loads(line)) for line in file]
         if len(samples) != len(tensors["embeddings"]):
             raise ValueError(f"its bank lists {len(samples)} of {len(tensors['embeddings'])} studies")
-        return Bank(samples, tensors["embeddings"].to(device), tensors.get("topics"), provider)
+        return Bank(samples, tensors["embeddings"].to(device), tensors.get("topics"), provider, maxima)
 
     def reports(self) -> list[str]:
         """Read the reports alone. A run without a bank has none."""

@@ -18,9 +18,12 @@ from mrg.core.data.samples import Sample
 from mrg.core.device import check_precision, memory_advice
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
+from mrg.core.evaluation.coverage import by_confidence
 from mrg.core.evaluation.topics import classifier_scores
 from mrg.core.files import make_private_folder, write_json, write_jsonl, write_text
+from mrg.core.generation.findings import Findings
 from mrg.core.generation.generator import Generator
+from mrg.core.generation.voters import Voters
 from mrg.core.generation.wording import WordingIndex
 from mrg.core.io.tensors import save_weights
 from mrg.core.io.yaml import dump
@@ -31,6 +34,7 @@ from mrg.core.registry.events import Events
 from mrg.core.runs.checksums import with_checksums
 from mrg.core.runs.cost import peak_memory
 from mrg.core.runs.experiment import Experiment
+from mrg.core.runs.findings_file import save_findings, voters_reports
 from mrg.core.runs.fitted import fit_once, reranker_examples, with_reranker
 from mrg.core.runs.folder import FORMAT, RunFolder
 from mrg.core.runs.log import Log
@@ -146,16 +150,17 @@ class _Build:
             generator = self.experiment.generator(self.device)
             train, val, bank = Preparation(self.experiment, generator, self.folder, self.events, self.distributed).run()
         with self._timed("train"):
-            generator = self._fit_reranker(self._train(generator, train, val), bank)
+            generator = self._fit_reranker(self._train(generator, train, val, bank), bank)
             self.distributed.run_on_main(lambda: self._save(generator))
         with self._timed("test"):
             return self._test(generator, bank)
 
-    def _train(self, generator: Generator, train: StudyDataset, val: StudyDataset) -> Generator:
+    def _train(self, generator: Generator, train: StudyDataset, val: StudyDataset, bank: Bank | None) -> Generator:
         if isinstance(decoder := generator.model.parts.get("decoder"), TextDecoder):
             reports = [sample.study.report for sample in train.samples]
             decoder.fit(Corpus(reports, lambda: self.experiment.redacted_report(cast(str, self.scorer.constant))))
-        validator = Validator(val, self.experiment.metrics, self.events, self.distributed)
+        findings = self.experiment.findings
+        validator = Validator(val, self.experiment.metrics, self.events, self.distributed, findings)
         records = [
             Trainer(
                 generator,
@@ -169,11 +174,23 @@ class _Build:
             ).fit()
             for number in range(len(generator.members))
         ]
-        if self.recipe.decoder:
-            generator = replace(generator, wording=WordingIndex.fit(sample.study for sample in train.samples))
+        if findings:
+            wording = WordingIndex.fit(sample.study for sample in train.samples)
+            generator = replace(
+                generator, wording=wording, findings=findings, voters=self._voters(bank, findings, wording)
+            )
         tuned, trials = validator.tune(generator)
         self.record |= {"stages": records[0], "other_members": records[1:], "tuning": trials}
+        if findings:
+            unknowable = tuned.confidence.unknowable if tuned.confidence else None
+            self.record["findings"] = {"topics": findings.topics, "unknowable": unknowable}
         return tuned
+
+    def _voters(self, bank: Bank | None, findings: Findings, wording: WordingIndex) -> Voters | None:
+        if not (self.recipe.search.neighbours and (reports := voters_reports(self.experiment.retriever, bank))):
+            return None
+        with self.events.task("Finding shared wording", len(set(reports))) as advance:
+            return Voters.fit(reports, findings, wording, advance)
 
     def _fit_reranker(self, generator: Generator, bank: Bank | None) -> Generator:
         if self.recipe.reranker:
@@ -189,6 +206,8 @@ class _Build:
             generator.wording.save(folder.wording)
         if "sections" in self.record:
             SectionSplitter.fit([sample.study for sample in self.experiment.train]).save(folder.sections)
+        if generator.findings:
+            save_findings(generator, folder.findings)
         if self.recipe.search.consensus:
             write_json(folder.reports, generator.utility.reports)
         make_private_folder(folder.components)  # Plugins write here, with whatever permissions they like.
@@ -208,7 +227,7 @@ class _Build:
 
         def predict(samples: Sequence[Sample]) -> Iterator[Prediction]:
             for each in predictor.predict(samples, experiment.splits.samples, self.events, "Drafting the test split"):
-                yield each._replace(sample=replace(each.sample, neighbours=()))  # Hundreds for each study.
+                yield each._replace(sample=replace(each.sample, neighbours=(), votes=None))  # Hundreds for each study.
 
         predictions = self.distributed.map(predict, experiment.test)
         return BuildResult(
@@ -219,7 +238,10 @@ class _Build:
         experiment, drafts = self.experiment, [each.draft for each in predictions]
         write_jsonl(self.folder.predictions, (each.as_json() for each in drafts))
         if self.recipe.decoder:
+            confidences = [each.confidence for each in drafts if each.confidence is not None]
+            kept = confidences and by_confidence(self.scorer, [each.report for each in drafts], confidences)
             metrics = self.scorer.evaluate([each.report for each in drafts])
+            metrics |= {"by_confidence": kept} if kept else {}
         else:
             metrics = {"split": "test", "studies": len(drafts), "scores": {}, "warnings": []}
         if "sections" in self.record:

@@ -129,7 +129,7 @@ class DraftChecker:
         if wording and wording.copied(report, own) is not None:
             if generator.wording and generator.search.copy_guard and not is_text:
                 report = wording.withhold(report, own)
-                warnings["withheld"] = (
+                warnings["blanked"] = (
                     f"The model repeated one training patient's report. Write what {BLANK} leaves out."
                 )
             else:

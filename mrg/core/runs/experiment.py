@@ -17,6 +17,7 @@ import torch
 from numpy.typing import NDArray
 
 from mrg.core.contracts.components import Setup, TextDecoder, TokenDecoder
+from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.study import Study
 from mrg.core.data.check import accept, check_data
 from mrg.core.data.dataset import StudyDataset
@@ -29,6 +30,7 @@ from mrg.core.errors import MrgError
 from mrg.core.evaluation.protocol import find_protocol
 from mrg.core.evaluation.scorer import Scorer
 from mrg.core.evaluation.sections import section_scores
+from mrg.core.generation.findings import Findings
 from mrg.core.generation.generator import Generator
 from mrg.core.generation.utility import sample_reports
 from mrg.core.labelling import Topics
@@ -263,6 +265,22 @@ class Experiment:
         search, blanked = self.recipe.search, () if self.reads_indications else ("indication",)
         return make_generator(self.members, device, search, self.max_tokens, reports, blanked, store=store)
 
+    @cached_property
+    def findings(self) -> Findings | None:
+        """The findings mined from the training reports. None for a recipe that writes none."""
+        if not self.recipe.decoder:
+            return None
+        return Findings.fit([sample.study for sample in self.train])
+
+    def _scored_by(self) -> list[Metric]:
+        """Return the recipe's metrics, and one of the mined findings unless some metric counts findings already."""
+        counted = any(type(metric).findings is not Metric.findings for metric in self.metrics)
+        return (
+            [*self.metrics, self.findings.metric()]
+            if self.findings and self.findings.topics and not counted
+            else self.metrics
+        )
+
     def scorer(self) -> Scorer:
         """Make the test split's scorer. It fits the metrics, which may fetch weights, so a dry run makes none."""
         raw = self._raw
@@ -270,7 +288,7 @@ class Experiment:
             [each.study for each in split] for split in (raw.train, raw.val, raw.test, self.train)
         )
         protocol, target = self.recipe.protocol, self.recipe.data.target
-        return Scorer(self.metrics, protocol, test, train=train, val=val, target=target, fit_on=fit_on)
+        return Scorer(self._scored_by(), protocol, test, train=train, val=val, target=target, fit_on=fit_on)
 
     def section_scores(self, drafts: Sequence[dict[str, str]]) -> dict[str, dict[str, Any]]:
         """Score the sections of the test split's drafts apart, each with metrics of its own."""

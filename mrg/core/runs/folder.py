@@ -31,6 +31,7 @@ class RunFolder:
         self.fitted = path / "fitted"
         self.retriever = self.fitted / "retriever.safetensors"
         self.reranker = self.fitted / "reranker.safetensors"
+        self.findings = self.fitted / "findings.safetensors"
         self.splits = path / "splits.jsonl"
         self.predictions = path / "predictions.jsonl"
         self.metrics = path / "metrics.json"

@@ -26,6 +26,7 @@ from mrg.core.recipes.settings import SearchSettings
 from mrg.core.runs.bank import BankFolder
 from mrg.core.runs.checksums import verify_checksums
 from mrg.core.runs.download import locate_run
+from mrg.core.runs.findings_file import voters_reports, with_findings
 from mrg.core.runs.fitted import read_state, with_reranker
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.predictor import Predictor, make_generator
@@ -55,7 +56,9 @@ def _topics(
     )
 
 
-def load_predictor(folder: RunFolder, record: Mapping[str, Any], device: torch.device) -> Predictor:
+def load_predictor(
+    folder: RunFolder, record: Mapping[str, Any], device: torch.device, min_confidence: float = 0.0
+) -> Predictor:
     """Open the run whose `run.json` is `record`. It stores no features, so drafting leaves no trace on disk."""
     verify_checksums(folder, record)
     recipe, bank = saved_recipe(folder), BankFolder(folder.bank)
@@ -80,8 +83,13 @@ def load_predictor(folder: RunFolder, record: Mapping[str, Any], device: torch.d
         if isinstance(retriever, FittedRetriever):
             retriever.load_state(read_state(folder.retriever, device))
         finder = recipe.wiring.finder
-        similar = bank.read(generator.collator.providers[finder], device) if finder else None
-        return Predictor(folder, generator, retriever, similar, record["data"]["synthetic"], record["format"] > 1)
+        maxima = retriever is not None and retriever.embeds_maxima
+        similar = bank.read(generator.collator.providers[finder], device, maxima) if finder else None
+        if "findings" in record:
+            generator = with_findings(generator, folder.findings, voters_reports(retriever, similar))
+        return Predictor(
+            folder, generator, retriever, similar, record["data"]["synthetic"], record["format"] > 1, min_confidence
+        )
     except torch.OutOfMemoryError as error:
         raise MrgError(f"The run {folder.path} does not fit in the GPU's memory. Use --device cpu.") from error
     except (OSError, SafetensorError, RuntimeError, ValueError, KeyError, TypeError) as error:

@@ -17,6 +17,7 @@ from mrg.core.data.identifiers import Redactor, redacted_studies
 from mrg.core.data.samples import Sample
 from mrg.core.device import memory_advice
 from mrg.core.errors import MrgError, suggest
+from mrg.core.generation.confidence import LEAST_STUDIES, withheld_below
 from mrg.core.generation.draft import Draft
 from mrg.core.generation.generator import Generator
 from mrg.core.generation.utility import Utility
@@ -90,8 +91,15 @@ class Predictor:
         bank: Bank | None,
         synthetic: bool,
         trained_redacted: bool = True,
+        min_confidence: float = 0.0,
     ) -> None:
         """`trained_redacted` is false for a run of format 1, whose model and bank have met identifiers."""
+        if min_confidence and not generator.confidence:
+            raise MrgError(
+                f"The run {folder.path} gives no confidence, so it cannot withhold drafts by one. Build it again, on "
+                f"data with {LEAST_STUDIES} or more validation studies, or leave out the least confidence."
+            )
+        self._min_confidence = min_confidence
         self.folder, self.generator, self.retriever, self.bank = folder, generator, retriever, bank
         self.recipe, self.synthetic = generator.model.recipe, synthetic
         deidentifiers = [part.make() for part in self.recipe.deidentifiers]
@@ -128,9 +136,11 @@ class Predictor:
             for begin in range(0, len(samples), BLOCK):
                 block = index.with_priors(self.retriever, samples[begin : begin + BLOCK], generator.search.neighbours)
                 block = list(map(self.redacted, block))
-                drafts = generator.generate(block, synthetic or self.synthetic, advance)
-                for sample, draft in zip(block, drafts, strict=True):
-                    draft, distance = self._checker.check(sample, draft)
+                drafts = generator.drafts_and_expectations(block, synthetic or self.synthetic, advance)
+                for sample, (written, expected) in zip(block, drafts, strict=True):
+                    draft, distance = self._checker.check(sample, written)
+                    if generator.confidence and expected:
+                        draft = withheld_below(generator.confidence.rate(draft, expected), self._min_confidence)
                     sections = self._splitter.split(draft.report) if self._splitter else {}
                     yield Prediction(sample, replace(draft, sections=sections), distance)
 

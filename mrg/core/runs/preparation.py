@@ -78,10 +78,13 @@ class Preparation:
             )
         texts = {name: part.reads for name, part in recipe.encoders.items() if name not in recipe.image_encoders}
         self._store({name: self._texts(reads, samples) for name, reads in texts.items()}, {})
-        if recipe.search.neighbours and recipe.search.tune:
+        if recipe.search.neighbours:
             find = partial(RetrievalIndex(experiment.splits.samples, bank).with_priors, experiment.retriever)
             found = find(experiment.val, recipe.search.neighbours)
-            val = [replace(sample, neighbours=each.neighbours) for sample, each in zip(val, found, strict=True)]
+            val = [
+                replace(sample, neighbours=each.neighbours, votes=each.votes)
+                for sample, each in zip(val, found, strict=True)
+            ]
         return *experiment.datasets(train, val), bank
 
     def _images(self, encoder: str, copies: range) -> Iterator[Item]:
@@ -162,18 +165,19 @@ class Preparation:
         if (finder := experiment.recipe.wiring.finder) is None:
             return None
         provider, train = self._providers[finder], experiment.train
+        maxima = experiment.retriever is not None and experiment.retriever.embeds_maxima
         if experiment.prepared:
             try:
-                return folder.read(provider, device, train)
+                return folder.read(provider, device, maxima, train)
             except (OSError, SafetensorError, ValueError, KeyError) as error:
                 raise MrgError(
                     f"{folder.path} is damaged ({error}). Delete {self.folder.prepared} and resume."
                 ) from error
         blocks = self.distributed.map_blocks(
-            "Embedding", lambda block: [embed(provider, block)], train, BLOCK, self.events
+            "Embedding", lambda block: [embed(provider, block, maxima)], train, BLOCK, self.events
         )
         topics = torch.from_numpy(is_present(experiment.labels[: len(train)]))
-        bank = Bank(train, torch.cat(blocks).to(device), topics, provider)
+        bank = Bank(train, torch.cat(blocks).to(device), topics, provider, maxima)
         self.distributed.run_on_main(lambda: folder.write(bank))
         return bank
 

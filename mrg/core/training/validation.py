@@ -1,4 +1,4 @@
-"""All that is chosen on validation studies: checkpoints, classifiers' thresholds and the search's open keys."""
+"""All that is chosen on validation studies: checkpoints, classifiers' thresholds, the search and confidence."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -20,11 +20,15 @@ from mrg.core.errors import MrgError
 from mrg.core.evaluation.controls import shuffles
 from mrg.core.evaluation.protocol import prepare
 from mrg.core.evaluation.topics import is_present, mean_auc, micro_f1
+from mrg.core.generation.confidence import LEAST_STUDIES, Confidence
+from mrg.core.generation.findings import Findings
 from mrg.core.generation.generator import Generator
 from mrg.core.recipes.recipe import AUC, INTERPRET_REPORTS
-from mrg.core.recipes.settings import Stage
+from mrg.core.recipes.settings import SearchSettings, Stage
 from mrg.core.registry.events import Events
 from mrg.core.training.losses import StageLosses
+
+_FINDINGS = "findings-f1"
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class Validator:
     metrics: Sequence[Metric]
     events: Events
     distributed: DistributedContext = SINGLE_PROCESS
+    findings: Findings | None = None
 
     @property
     def _references(self) -> list[str]:
@@ -55,21 +60,24 @@ class Validator:
             return -results["loss"], results
         metric = next(metric for metric in self.metrics if stage.monitor in metric.scores)
         results = self._on_drafts(generator, metric, stage.monitor)
-        return results[stage.monitor] * (1 if metric.scores[stage.monitor].higher_is_better else -1), results
+        score = results[stage.monitor] * (1 if metric.scores[stage.monitor].higher_is_better else -1)
+        return score + generator.model.recipe.search.findings * results.get(_FINDINGS, 0.0), results
 
     def _on_drafts(self, generator: Generator, metric: Metric, key: str) -> dict[str, float]:
         samples = self.dataset.samples
         with self.events.task("Validating", len(self.distributed.shard(samples))) as advance:
             drafts = self.distributed.map(partial(generator.generate, advance=advance), samples)
         reports, references = [draft.report for draft in drafts], self._references
-        distinct = len(set(map(prepare, reports)))
+        others: dict[str, float] = {"distinct": len(set(map(prepare, reports)))}
+        if self.findings and generator.model.recipe.search.findings:
+            others[_FINDINGS] = self.findings.macro_f1(reports, references)
         if not metric.raw:
             reports, references = list(map(prepare, reports)), list(map(prepare, references))
 
         def score(rounds: Sequence[Sequence[str]]) -> float:
             return metric.reduce(np.concatenate([metric.statistics(each, references) for each in rounds]))[key]
 
-        return {key: score([reports]), "shuffled": score(shuffles(reports, 3)), "distinct": distinct}
+        return {key: score([reports]), "shuffled": score(shuffles(reports, 3)), **others}
 
     def _mean_auc(self, generator: Generator) -> float:
         def checklists(batches: Sequence[Sequence[Sample]]) -> Iterator[NDArray[np.float64]]:
@@ -121,22 +129,37 @@ class Validator:
                     present = torch.from_numpy(is_present(self.dataset.labels)).to(generator.device)
                     fusion.calibrate(torch.cat(checklists).float(), present)
 
+    def _merit(self, generator: Generator, search: SearchSettings, reports: Sequence[str]) -> float:
+        """Score a split's drafts by the true values of what the search tries to raise."""
+        mix = dict(search.consensus)
+        if search.overlap or not mix:
+            mix[DEFAULTS["monitor"]] = mix.get(DEFAULTS["monitor"], 0.0) + (search.overlap or 1.0)
+        findings = self.findings.macro_f1(reports, self._references) if self.findings and search.findings else 0.0
+        return generator.utility.score(mix, reports, self._references) + search.findings * findings
+
     def tune(self, generator: Generator) -> tuple[Generator, list[dict[str, Any]]]:
-        """Return the generator with the best of `search.tune`, and each choice with its score, the best first."""
-        search, samples = generator.search, self.dataset.samples
-        if not search.tune:
+        """Return the generator with the best of `search.tune` and its confidence, and the choices, the best first."""
+        search, samples, findings = generator.search, self.dataset.samples, generator.findings
+        calibrates = findings and findings.topics and len(samples) >= LEAST_STUDIES
+        if findings and not calibrates:
+            needed = f"{LEAST_STUDIES} validation studies" if findings.topics else "phrases that tell reports apart"
+            self.events.say(f"Drafts will have no confidence: it takes {needed}.")
+        if not (search.tune or calibrates):
             return generator, []
         choices = [dict(zip(search.tune, values, strict=True)) for values in product(*search.tune.values())]
         searches = [search.model_copy(update=choice) for choice in choices]
-        with self.events.task("Tuning the search", len(self.distributed.shard(samples))) as advance:
+        task = "Tuning the search" if search.tune else "Calibrating confidence"
+        with self.events.task(task, len(self.distributed.shard(samples))) as advance:
             rows = self.distributed.map(
                 partial(generator.compare_searches, searches=searches, advance=advance), samples
             )
-        mix = search.consensus or {DEFAULTS["monitor"]: 1.0}
-        trials: list[dict[str, Any]] = [
-            {"search": choice, "merit": generator.utility.score(mix, reports, self._references)}
-            for choice, reports in zip(choices, zip(*rows, strict=True), strict=True)
-        ]
-        trials.sort(key=lambda trial: -trial["merit"])
-        self.events.say(f"Chosen on validation: {', '.join(f'{k} {v}' for k, v in trials[0]['search'].items())}.")
-        return replace(generator, search=search.model_copy(update=trials[0]["search"])), trials
+        evidence, best, trials = list(zip(*rows, strict=True)), 0, list[dict[str, Any]]()
+        if search.tune:
+            merits = [self._merit(generator, search, [each.report for each in own]) for own in evidence]
+            order = sorted(range(len(merits)), key=lambda number: -merits[number])
+            best, trials = order[0], [{"search": choices[number], "merit": merits[number]} for number in order]
+            self.events.say(f"Chosen on validation: {', '.join(f'{k} {v}' for k, v in choices[best].items())}.")
+        confidence = Confidence.fit(findings, evidence[best], self._references) if findings and calibrates else None
+        if confidence and confidence.unknowable:
+            self.events.say(f"No better than chance on validation: {', '.join(confidence.unknowable)}.")
+        return replace(generator, search=searches[best], confidence=confidence), trials

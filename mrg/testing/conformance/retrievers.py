@@ -13,7 +13,7 @@ from torch import Tensor
 
 from mrg.core.contracts.components import ImageEncoder
 from mrg.core.contracts.memory import Memory
-from mrg.core.contracts.retriever import Exam, FittedRetriever, Hit, Retriever
+from mrg.core.contracts.retriever import Exam, FittedRetriever, Hit, Retriever, VotingRetriever
 from mrg.core.data.features import FeatureProvider
 from mrg.core.data.samples import ImageRef, Sample
 from mrg.core.errors import MrgError
@@ -62,12 +62,12 @@ def _samples() -> list[Sample]:
     return samples
 
 
-def _bank(samples: Sequence[Sample], device: str) -> Bank:
+def _bank(samples: Sequence[Sample], device: str, maxima: bool) -> Bank:
     encoder = _Unchanged()
     provider = FeatureProvider(encoder, lambda pixels, _: encoder(pixels), torch.device(device), banked=_features)
     train = [sample for sample in samples if sample.study.split == "train"]
-    embeddings = embed(provider, train).to(device)
-    return Bank(train, embeddings, embeddings[:, :3] > embeddings[:, :3].mean(), provider)
+    embeddings = embed(provider, train, maxima).to(device)
+    return Bank(train, embeddings, embeddings[:, :3] > embeddings[:, :3].mean(), provider, maxima)
 
 
 class RetrieverChecks(Checks):
@@ -81,14 +81,14 @@ class RetrieverChecks(Checks):
         retriever = self.cls(**self.options)
         if isinstance(retriever, FittedRetriever):
             require(retriever.uses_bank, "It is fitted on the bank, so it must not turn `uses_bank` off.")
-            bank = _bank(samples or _samples(), device).for_fitting()
+            bank = _bank(samples or _samples(), device, self.cls.embeds_maxima).for_fitting()
             retriever = fitted(retriever, bank, self.cls(**self.options) if fresh else retriever, device)
         k = getattr(retriever, "k", None)
         require(isinstance(k, int) and k > 0, f"Its `k` is {k!r}. Set it to the most hits that an exam can get.")
         return retriever
 
     def _index(self, samples: Sequence[Sample], device: str = "cpu") -> RetrievalIndex:
-        return RetrievalIndex(samples, _bank(samples, device) if self.cls.uses_bank else None)
+        return RetrievalIndex(samples, _bank(samples, device, self.cls.embeds_maxima) if self.cls.uses_bank else None)
 
     def _found(self, retriever: Any, samples: Sequence[Sample], index: RetrievalIndex) -> dict[str, list[str]]:
         found = retriever.retrieve([sample.exam for sample in samples], index)
@@ -111,7 +111,7 @@ class RetrieverChecks(Checks):
         retriever, index = self._make(samples=samples), self._index(samples)
         self._found(retriever, samples, index)
         try:
-            return index.with_priors(retriever, samples)
+            return index.with_priors(retriever, samples, neighbours=int(isinstance(retriever, VotingRetriever)))
         except MrgError as error:
             raise Fault(f"{occasion}{error} {_ADVICE}") from error
 

@@ -158,7 +158,7 @@ def test_one_patients_report_stays_out_of_the_draft_of_a_near_copy_of_their_imag
     monkeypatch.setattr(Generator, "_first_allowed", lambda *_: f"The heart is normal. {UNIQUE}")
     monkeypatch.setattr(Generator, "_chosen", lambda self, samples, *_: [(self._first_allowed(), False)] * len(samples))
     forced = run.generate(near)
-    assert forced.report == "The heart is normal. ___." and "withheld" in forced.warnings
+    assert forced.report == "The heart is normal. ___." and "blanked" in forced.warnings
     recipe = run.path / "recipe.yaml"
     recipe.write_text(recipe.read_text().replace("copy_guard: true", "copy_guard: false"))
     assert "copied" in mrg.load(run.path).generate(near).warnings

@@ -1,0 +1,38 @@
+"""Quality against coverage: the scores of the most confident drafts, as ever more of the others are withheld."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mrg.core.evaluation.scorer import Rows, Scorer
+
+_SHARES = (1.0, 0.75, 0.5, 0.25)
+
+
+def _wrong_findings(scorer: Scorer, rows: Rows) -> float | None:
+    """Count the findings missed or invented in an average draft, by the first metric that counts both."""
+    for findings in scorer.findings(rows).values():
+        if findings and all({"fp", "fn"} <= counts.keys() for counts in findings.values()):
+            return sum((counts["fp"] or 0) + (counts["fn"] or 0) for counts in findings.values()) / len(rows)
+    return None
+
+
+def by_confidence(scorer: Scorer, reports: Sequence[str], confidences: Sequence[float]) -> list[dict[str, Any]]:
+    """Score the drafts that each of a few levels of confidence keeps. Drafts of equal confidence stay together."""
+    rows, given = scorer.statistics(reports), np.array(confidences)
+    ranked = np.sort(given)[::-1]
+    levels = dict.fromkeys(float(ranked[max(0, round(share * len(ranked)) - 1)]) for share in _SHARES)
+    kept = []
+    for level in levels:
+        own = rows[given >= level]
+        scores = scorer.reduce(own)
+        kept.append(
+            {
+                "min_confidence": level,
+                "share": len(own) / len(rows),
+                "scores": {key: scores[key] for key in scorer.headlines if not np.isnan(scores[key])},
+                "wrong_findings": _wrong_findings(scorer, own),
+            }
+        )
+    return kept

@@ -1,0 +1,90 @@
+"""Builds on images whose one bright square tells the report, so that what must be learnt is known."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+import mrg
+from mrg.cli import main
+from tests.support import IMAGE, predictions, write_rows
+
+SIDES = {"left": "There is a left nodule.", "right": "There is a right effusion.", None: "The lungs are clear."}
+PRIVATE = "An old bullet lies beside the spine."
+TINY = {
+    "encoders.image": IMAGE,
+    "encoders.report.width": 8,
+    "encoders.history": {"width": 8, "heads": 2},
+    "fusions": {"delta": {"width": 8}, "disease": {"width": 8}},
+    "decoder": {"width": 8, "heads": 2},
+    "interpreter": None,
+    # One step at no rate to speak of: the decoder knows nothing, and every right draft is the regression's.
+    "stages": {"interpret": None, "write": {"epochs": 1, "min_epochs": 0, "lr": 1e-6, "batch_size": 128}},
+    "search": {"samples": 2, "max_tokens": 6, "tune": {"borrow": [0], "word_cost": [0.2]}},
+}
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    folder, chance, rows = tmp_path_factory.mktemp("squares"), random.Random(0), []
+    for number in range(170):
+        side = list(SIDES)[number % 3]
+        pixels = np.random.default_rng(number).integers(0, 40, (32, 32), np.uint8)
+        if side:
+            pixels[8:24, 8:24] = 255 if side == "left" else 120
+        Image.fromarray(pixels).save(folder / f"{number}.png")
+        text = f"{SIDES[side]}{' This follows a fall.' * (chance.random() < 0.6)}{f' {PRIVATE}' * (number == 0)}"
+        split = "train" if number < 90 else "val" if number < 150 else "test"
+        rows.append({"study_id": number, "images": f"{number}.png", "report": text, "split": split})
+    return write_rows(folder / "studies.csv", rows), rows
+
+
+@pytest.fixture(scope="module")
+def run(data, tmp_path_factory):
+    return mrg.build("recommended", data[0], tmp_path_factory.mktemp("runs") / "run", overrides=TINY, quiet=True)
+
+
+def test_the_regression_chooses_shared_sentences_that_fit_the_image(run, data):
+    for draft in predictions(run):
+        assert draft["report"].startswith(SIDES[list(SIDES)[int(draft["study_id"]) % 3]])
+    assert json.loads((run.path / "run.json").read_text())["tuning"][0]["search"]["neighbour_share"] == 1
+    assert "bullet" not in run.generate(data[0].with_name("0.png")).report
+
+
+def test_an_opened_run_drafts_and_rates_as_its_build_did(run, data):
+    assert [each.as_json() for each in mrg.load(run.path).generate_many(data[0], split="test")] == predictions(run)
+
+
+def test_a_build_scores_findings_and_names_those_that_no_image_shows(run):
+    assert run.metrics["scores"]["mined/u-pos/macro-f1"]["value"] > 0.7
+    assert run.metrics["controls"]["shuffled"]["mined/u-pos/macro-f1"]["value"] < 0.6
+    unknowable = json.loads((run.path / "run.json").read_text())["findings"]["unknowable"]
+    assert unknowable and all("fall" in name or "follows" in name for name in unknowable)
+    marked = [each for draft in predictions(run) for each in draft["sentences"] if each["unknowable"]]
+    assert marked and {each["text"] for each in marked} == {" This follows a fall."}
+    page = (run.path / "report.html").read_text()
+    assert 'id="coverage"' in page and 'id="unknowable"' in page
+    shares = [row["share"] for row in run.metrics["by_confidence"]]
+    assert shares[0] == 1 and shares == sorted(set(shares), reverse=True)
+
+
+def test_drafts_below_a_level_are_withheld(run, data):
+    image = data[0].with_name("151.png")
+    assert mrg.load(run.path, min_confidence=0.01).generate(image).report
+    result = CliRunner().invoke(main, ["generate", str(run.path), str(image), "--min-confidence", "0.99"])
+    assert result.exit_code == 0 and "withheld" in result.stderr and not result.stdout.strip()
+
+
+def test_a_run_without_confidence_refuses_a_level(deltanet_run, data):
+    with pytest.raises(mrg.MrgError, match="gives no confidence"):
+        mrg.load(deltanet_run.path, min_confidence=0.5).generate(data[0].with_name("0.png"))
+
+
+def test_the_probe_copies_a_fitting_report_and_says_so(data, tmp_path):
+    probe = mrg.build("baselines/probe", data[0], tmp_path / "run", overrides={"encoders.image": IMAGE}, quiet=True)
+    for draft in predictions(probe):
+        assert draft["report"].startswith(SIDES[list(SIDES)[int(draft["study_id"]) % 3]])
+        assert "copied" in draft["warnings"]
