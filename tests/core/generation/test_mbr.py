@@ -42,7 +42,7 @@ def draft(*members, neighbours=(), **search):
     utility = Utility([SimpleNamespace(make=lambda: make_plugin("metric", "rouge-l"))], [])
     generator = Generator(models, None, torch.device("cpu"), search, 6, utility)
     others = tuple((Sample(Study(text, text, report=text), ()), score) for text, score in dict(neighbours).items())
-    (((text, _),),) = generator._write([Sample(Study("a", "a"), (), neighbours=others)], members, [search])
+    (((text, *_),),) = generator._write([Sample(Study("a", "a"), (), neighbours=others)], members, [search])
     return text
 
 

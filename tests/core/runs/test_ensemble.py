@@ -100,7 +100,8 @@ def test_searches_that_draw_alike_share_their_samples_and_draft_as_they_would_al
     monkeypatch.setattr(
         Generator, "_hypotheses", lambda *given, **more: draws.append(given[-1].borrow) or draw(*given, **more)
     )
-    assert list(zip(*generator.compare_searches(samples, searches, lambda _: None), strict=True)) == alone
+    compared = zip(*generator.compare_searches(samples, searches, lambda _: None), strict=True)
+    assert [tuple(each.report for each in evidence) for evidence in compared] == alone
     assert draws == [0, 0.5] and len(set(alone)) > 2
 
 

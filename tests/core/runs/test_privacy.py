@@ -156,7 +156,6 @@ def test_one_patients_report_stays_out_of_the_draft_of_a_near_copy_of_their_imag
         not in mrg.load(run.path).generate(near).report
     )
     monkeypatch.setattr(Generator, "_first_allowed", lambda *_: f"The heart is normal. {UNIQUE}")
-    monkeypatch.setattr(Generator, "_chosen", lambda self, samples, *_: [(self._first_allowed(), False)] * len(samples))
     forced = run.generate(near)
     assert forced.report == "The heart is normal. ___." and "blanked" in forced.warnings
     recipe = run.path / "recipe.yaml"
