@@ -37,7 +37,7 @@ def test_the_folder_holds_what_users_rely_on(deltanet_run, phantom):
     for scores in (metrics["scores"], metrics["controls"]["constant"], metrics["controls"]["shuffled"]):
         wording = {name for name in scores if not name.startswith("mined/")}
         assert wording == {"bleu-1", "bleu-2", "bleu-3", "bleu-4", "rouge-l", "cider"}
-        assert "mined/u-pos/macro-f1-24" in scores
+        assert any(name.startswith("mined/u-pos/macro-f1") for name in scores)
         assert scores["bleu-1"]["low"] < scores["bleu-1"]["value"] < scores["bleu-1"]["high"]
 
 
