@@ -35,12 +35,16 @@ def build(
     **options: Any,
 ) -> None:
     """Check, assemble, train, test and save a recipe."""
-    from mrg import api
-    from mrg.core.distributed import DistributedContext
+    from mrg.core.recipes.early_check import check_early
     from mrg.core.recipes.layers import parse_overrides
     from mrg.core.runs.folder import RunFolder
 
     overrides = {f"data.{key}": value for key, value in data_settings.items()} | parse_overrides(changes)
+    check_early(recipe, overrides)
+
+    from mrg import api
+    from mrg.core.distributed import DistributedContext
+
     if dry_run:
         (print_json if as_json else print_model)(api.dry_run(recipe, data, overrides, options["device"]))
         return

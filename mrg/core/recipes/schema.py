@@ -12,11 +12,11 @@ from pydantic_core import to_jsonable_python
 from mrg.core.contracts.components import ImageEncoder
 from mrg.core.data.layouts import MANIFEST
 from mrg.core.defaults import DEFAULTS
-from mrg.core.device import PRECISIONS
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.protocol import PROTOCOL, with_version
 from mrg.core.recipes.parts import Part, pools_for
 from mrg.core.recipes.recipe import Recipe
+from mrg.core.recipes.sections import PRECISIONS
 from mrg.core.recipes.wiring import IMAGE_INPUTS, TEXT_INPUTS
 from mrg.core.registry.discovery import KINDS, Kind, Plugin, Registry
 from mrg.core.registry.options import options_of

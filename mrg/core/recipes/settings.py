@@ -14,10 +14,15 @@ from pydantic import (
 )
 
 from mrg.core.defaults import DEFAULTS
-from mrg.core.optim.optimizers import OPTIMIZERS, STAGE_KEYS, arguments_of
 from mrg.core.optim.schedules import SCHEDULES
 
 Share = Annotated[float, Field(ge=0, lt=1)]
+
+
+def _list_optimizers(schema: dict[str, Any]) -> None:
+    from mrg.core.optim.optimizers import OPTIMIZERS  # It imports torch, which reading these settings does not need.
+
+    schema["enum"] = [*OPTIMIZERS]
 
 
 class _Section(BaseModel):
@@ -109,7 +114,7 @@ class Stage(_Section):
     """Within an epoch, log the mean losses after every so many steps."""
     checkpoint_steps: PositiveInt = 1000
     """Within an epoch, save a checkpoint after every so many steps. One is also saved after each epoch."""
-    optimizer: Annotated[str, Field(json_schema_extra={"enum": [*OPTIMIZERS]})] = "adam"
+    optimizer: Annotated[str, Field(json_schema_extra=_list_optimizers)] = "adam"
     """An optimiser of `torch.optim`, in lower case."""
     optimizer_options: dict[str, Any] = {}
     """Its arguments other than `lr`, `betas` and `weight_decay`, such as `{momentum: 0.9}`."""
@@ -141,6 +146,8 @@ class Stage(_Section):
     @property
     def ignored(self) -> list[str]:
         """The keys for which the optimiser has no argument."""
+        from mrg.core.optim.optimizers import OPTIMIZERS, STAGE_KEYS, arguments_of
+
         return [key for key in STAGE_KEYS if self.optimizer in OPTIMIZERS and key not in arguments_of(self.optimizer)]
 
     @model_serializer(mode="wrap")

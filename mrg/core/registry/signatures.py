@@ -1,12 +1,14 @@
 """Reading options from a constructor's keyword-only parameters, and their meanings from docstrings."""
 
 import ast
+import importlib.util
 import inspect
 import re
 import textwrap
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter
@@ -37,6 +39,26 @@ def options_of(plugin_class: Any) -> dict[str, Option]:
         )
         for p in parameters
     }
+
+
+def annotations_in_source(target: str, method: str | None = None) -> dict[str, str] | None:
+    """Read the annotated attributes of the class `module:Name`, or a method's keyword-only parameters, as written.
+
+    The module is not imported. Returns None where only that could tell, as for an inherited or decorated method.
+    """
+    module, _, name = target.partition(":")
+    try:
+        spec = importlib.util.find_spec(module)
+        body = ast.parse(Path(spec.origin).read_bytes()).body if spec and spec.origin else []
+        (cls,) = (node for node in body if isinstance(node, ast.ClassDef) and node.name == name)
+        if method is None:
+            return {ast.unparse(n.target): ast.unparse(n.annotation) for n in cls.body if isinstance(n, ast.AnnAssign)}
+        (function,) = (node for node in cls.body if isinstance(node, ast.FunctionDef) and node.name == method)
+    except (Exception, SystemExit):  # Finding a module imports its package. Loading the plugin will name the cause.
+        return None
+    if cls.decorator_list or function.decorator_list:
+        return None
+    return {each.arg: ast.unparse(each.annotation) if each.annotation else "" for each in function.args.kwonlyargs}
 
 
 def attribute_docstrings(cls: type) -> dict[str, str]:
