@@ -120,6 +120,12 @@ def generate(
         from mrg.export.formats import check_exports
 
         check_exports(exports, images, priors, run, allow_mismatch)
+
+    from mrg.core.io.text import read_text
+    from mrg.core.limits import refuse_overlong
+
+    earlier = [((image,), read_text(report)) for image, report in priors]
+    refuse_overlong(indication, [report for _, report in earlier], {})  # Before the model is loaded.
     if archive and from_pacs:
         from mrg.pacs.fetching import fetch, find_study
 
@@ -127,7 +133,6 @@ def generate(
 
     from mrg import load
     from mrg.core.files import write_text
-    from mrg.core.io.text import read_text
     from mrg.core.runs.study_input import StudyInput, parse_columns
     from mrg.explain.explaining import explain
     from mrg.export.drafts import hand_over
@@ -139,7 +144,7 @@ def generate(
         given = fetched.as_input(indication)
         click.echo("\n".join([fetched.summary(), *fetched.notes]), err=True)
     else:
-        given = StudyInput(images, views, indication, [((image,), read_text(report)) for image, report in priors])
+        given = StudyInput(images, views, indication, earlier)
     given = replace(given, columns=parse_columns(texts), allow_mismatch=allow_mismatch)
     with opened._predicting(given) as prediction:
         draft = (prediction.without_similar() if hide_similar else prediction.draft).as_json()

@@ -12,6 +12,7 @@ from torch import Tensor
 from mrg.core.contracts.memory import Memory
 from mrg.core.contracts.study import State
 from mrg.core.data.samples import Sample
+from mrg.core.data.text_limit import limited_ids
 from mrg.core.modeling.model import Model
 from mrg.core.recipes.wiring import owner
 from mrg.explain.words import align
@@ -77,7 +78,7 @@ class Layout:
         text = self.sample.study.indication if prior is None else self.sample.priors[prior].study.report
         for encoder in self.encoders(name, "indication" if prior is None else "prior.report"):
             component = self.model.parts[encoder]
-            ids = component.prepare(text.strip()).tolist() if text.strip() else []
+            ids = limited_ids(component, text.strip()).tolist() if text.strip() else []
             if len(ids) == present.sum() and (aligned := align(ids, component.spell))[0]:
                 words, parts = aligned
                 return {"about": "text", "words": words, "values": rounded(rows[:, present] @ parts.T)}

@@ -11,6 +11,7 @@ from torch import Tensor
 from mrg.core.contracts.components import PromptedDecoder, Texts
 from mrg.core.data.features import FeatureProvider, open_image, padded
 from mrg.core.data.samples import COLUMN, Item, Sample, input_axes
+from mrg.core.data.text_limit import limited_text
 
 Inputs = Mapping[str, Sequence[str]]
 """Encoders, each with the inputs that it is to encode; and under `decoder`, those of its prompt."""
@@ -64,9 +65,16 @@ class Collator:
     def _prompt(self, samples: Sequence[Sample], inputs: Sequence[str]) -> dict[str, tuple[Tensor, Tensor]]:
         """Have the decoder prepare each study. It is given only the inputs that it has declared."""
         assert self.decoder is not None
-        prompts = []
+        prompts, vocabulary = [], self.decoder.vocabulary
         for sample in samples:
-            read = {name: list(sample.items(name).values()) for name in inputs if name not in self.blanked}
+            read = {
+                name: [
+                    limited_text(vocabulary, each) if isinstance(each, str) else each
+                    for each in sample.items(name).values()
+                ]
+                for name in inputs
+                if name not in self.blanked
+            }
             joined = {name: "".join(map(str, items)) for name, items in read.items() if not input_axes(name)}
             columns = {name.removeprefix(COLUMN): text for name, text in joined.items() if name.startswith(COLUMN)}
             texts = Texts(joined.get("indication", ""), tuple(map(str, read.get("prior.report", ()))), columns)

@@ -18,6 +18,7 @@ from mrg.core.cores import usable_cpus
 from mrg.core.data.augmentation import augmented
 from mrg.core.data.feature_store import FeatureStore
 from mrg.core.data.samples import ImageRef, Item
+from mrg.core.data.text_limit import limited_ids
 from mrg.core.device import computing_in, to_device, without_tf32
 from mrg.core.io.grey import converted
 from mrg.core.io.images import read_image
@@ -139,7 +140,7 @@ class FeatureProvider:
 
     def _prepare(self, item: Item) -> Tensor:
         if isinstance(item, str):
-            return self.encoder.prepare(item)
+            return limited_ids(self.encoder, item)
         if item.path is None:
             assert self._banked is not None
             return self._banked(item.key)

@@ -124,6 +124,8 @@ def _examine(
     plans: list[tuple[list[Frame | None], list[_Frames], list[str]]] = []
     for study in studies:
         errors = _header_errors(study, settings, headers) if needs_headers else []
+        if not errors and len(study.images) > limits.IMAGES:
+            errors = [f"The study has {len(study.images):,} images; the limit is {limits.IMAGES:,}."]
         slots = [] if errors else select_frames(study, settings, headers)
         # Where images are chosen by view, the unread ones are checked too: a bad file is a sign of bad data.
         sampled = settings.max_images or errors

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
 
+from mrg.core import limits
 from mrg.core.errors import MrgError
 from mrg.core.files import write_text
 from mrg.core.recipes.settings import VocabularySettings
@@ -116,4 +117,6 @@ def _in_fixed_order(tokenizer: Tokenizer) -> Tokenizer:
 
 def length_limit(lengths: Sequence[int]) -> int:
     """The longest training report, unless that is an outlier."""
-    return int(min(max(lengths), np.ceil(1.5 * np.percentile(lengths, 99))))
+    # In a small split, one report is enough to move the percentile.
+    affordable = max(limits.TEXT_TOKENS, 4 * np.median(lengths))
+    return int(min(max(lengths), np.ceil(1.5 * np.percentile(lengths, 99)), affordable))

@@ -86,6 +86,12 @@ class Recipe:
         names = [name for part in self.encoders.values() for name in part.reads]
         return list(dict.fromkeys([*names, *(self.wiring.prompt or ())]))
 
+    @property
+    def readers(self) -> dict[str, list[str]]:
+        """The inputs of each encoder and, under `decoder`, those of a prompt."""
+        prompt = {"decoder": list(self.wiring.prompt)} if self.wiring.prompt else {}
+        return {name: list(part.reads) for name, part in self.encoders.items()} | prompt
+
     def reads(self, name: str) -> bool:
         return name in self.inputs
 

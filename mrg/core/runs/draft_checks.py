@@ -11,6 +11,7 @@ from mrg.core.contracts.study import Study
 from mrg.core.data.identifiers import Redactor, redacted
 from mrg.core.data.messages import made_grey, other_files, unwindowed
 from mrg.core.data.samples import Sample
+from mrg.core.data.text_limit import CutTexts, cut_warning
 from mrg.core.data.views import view_name, views_of
 from mrg.core.errors import MrgError
 from mrg.core.generation.draft import Draft
@@ -86,6 +87,7 @@ class DraftChecker:
     def __init__(self, generator: Generator, folder: RunFolder, redactor: Redactor, bank: Bank | None) -> None:
         self._folder, self._redactor, self._bank = folder, redactor, bank
         self._generator, self._recipe = generator, generator.model.recipe
+        self._cut_texts = CutTexts(generator.model.parts, self._recipe.readers)
         self._detector = OodDetector.load(folder.familiarity)
         self._saved: dict[int, list[Path]] = {}
         """The files of the run's components, by size."""
@@ -97,6 +99,8 @@ class DraftChecker:
         report, about_text = self._safe_text(sample, draft.report)
         warnings, distance = dict(unsupported_statements(report, sample, self._recipe.data.views)), None
         warnings.update(_image_warnings(self._generator.model, sample))
+        if cut := [name for name in self._cut_texts.of_draft(sample) if name not in self._generator.collator.blanked]:
+            warnings["long-text"] = cut_warning(", ".join(cut))
         if self._detector and sample.digests:
             distance = self._detector.distance(
                 self._generator.collator.providers[self._recipe.image_encoders[0]], sample

@@ -25,6 +25,7 @@ from mrg.core.data.identifiers import Found, Redactor, count_by_kind, describe_c
 from mrg.core.data.loading import load_data
 from mrg.core.data.messages import made_grey, unread_images
 from mrg.core.data.samples import COLUMN, INPUT_AXES, Sample, make_samples
+from mrg.core.data.text_limit import CutTexts, cut_warning
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.protocol import find_protocol
@@ -172,6 +173,11 @@ class Experiment:
         self.members = make_ensemble(recipe, setup, start.saved if start else None)
         self.model = self.members[0]
         self._made_grey = self._report_images()
+        self._cut_texts = CutTexts(self.model.parts, recipe.readers).count(self.splits.samples)
+        if self._cut_texts:
+            events.warn(
+                cut_warning(", ".join(f"{name} in {n:,} of the studies" for name, n in self._cut_texts.items()))
+            )
         if start:
             start.adopt(self.members, [sample.study for sample in (*self.splits.val, *self.test)], events)
 
@@ -322,6 +328,7 @@ class Experiment:
             "validated": len(self.val),
             "excluded": dict(Counter(each.reason for each in splits.data.excluded)),
             "truncated": self.truncated,
+            "cut_texts": self._cut_texts,
             "image_counts": splits.image_counts | {"made_grey": self._made_grey},
             "identifiers": self._identifier_counts,
         }

@@ -34,7 +34,7 @@ from mrg.core.runs.saved_recipe import saved_recipe
 from mrg.core.runs.shared import SHARED
 from mrg.core.text import BLANK
 
-_BATCH, _REPORTS_SEARCHED = 32, 500
+_BATCH, _REPORTS_SEARCHED, _LONG_REPORT = 32, 500, 2000
 
 
 def _topics(
@@ -105,7 +105,12 @@ def load_interpreter(run: Path) -> tuple[tuple[str, ...], Callable[[Sequence[str
         raise MrgError(f"The run {run} has no interpreter. Give a run whose recipe trains one.")
 
     def read(reports: Sequence[str]) -> NDArray[np.float64]:
-        batches = [generator.interpret(reports[begin : begin + _BATCH]) for begin in range(0, len(reports), _BATCH)]
+        batches = []
+        for begin in range(0, len(reports), _BATCH):
+            batch = reports[begin : begin + _BATCH]
+            # One long report would pad all the others to its length.
+            alone = max(map(len, batch)) > _LONG_REPORT
+            batches += [generator.interpret([each]) for each in batch] if alone else [generator.interpret(batch)]
         return torch.cat([torch.empty(0, len(topics)), *batches]).double().numpy()
 
     return topics, read

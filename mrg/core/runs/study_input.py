@@ -53,6 +53,11 @@ class StudyInput:
     allow_mismatch: bool = False
     """Whether files of different patients or studies are drafted with a warning, rather than refused."""
 
+    def __post_init__(self) -> None:
+        limits.refuse_overlong(self.indication, [report for _, report in self.priors], self.columns)
+        if (count := len(self.images) + sum(len(files) for files, _ in self.priors)) > limits.IMAGES:
+            raise MrgError(f"The study and its priors have {count:,} images; the limit is {limits.IMAGES:,}.")
+
     def _times(self, studies: Sequence[Study]) -> Sequence[Time]:
         """Return the DICOM files' dates if each study has one of its own, else numbers that keep the given order."""
         dates = [day for study in studies if self.priors and study.images and (day := header_date(study.images[0]))]
@@ -76,9 +81,6 @@ class StudyInput:
             raise MrgError(
                 f"Give one or more images, and a view for each or none: got {len(self.images)} and {len(self.views)}."
             )
-        for column, text in self.columns.items():
-            if len(text) > limits.REPORT_CHARACTERS:
-                raise MrgError(f"The {column} has {len(text):,} characters; the limit is {limits.REPORT_CHARACTERS:,}.")
         patient, name = GIVEN + uuid.uuid4().hex, self.name or self.images[0].stem
         studies = [
             Study(name, patient, self.images, tuple(self.views), indication=self.indication, columns=self.columns)

@@ -40,3 +40,4 @@ def test_fitting_is_repeatable(kind):
 def test_the_length_limit_is_the_longest_report_but_for_outliers():
     assert length_limit([10, 20, 30]) == 30
     assert length_limit([20] * 999 + [5000]) == 30
+    assert length_limit([20] * 20 + [5000]) == 1024 and length_limit([1500, 3000]) == 3000
