@@ -124,8 +124,8 @@ def test_generate_answers_rexrank_in_its_own_form(deltanet_run, phantom, tmp_pat
     expected = studies["s1"] | {"model_prediction": deltanet_run.generate(frontal).report}
     assert json.loads((tmp_path / "out.json").read_text()) == {"s1": expected}
     studies["s2"] = {"image_path": [lateral], "frontal_lateral": ["LATERAL"]}
-    assert "none for 1 of them" in answer().stderr
-    assert [row["study_id"] for row in read_jsonl(tmp_path / "out.json.jsonl")] == ["s1"]
+    assert "Drafted from another view: 1 study" in answer().stderr
+    assert json.loads((tmp_path / "out.json").read_text())["s2"]["model_prediction"]
 
 
 def test_plugins_show_reads_the_signature():
