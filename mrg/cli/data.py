@@ -67,7 +67,7 @@ _PATH = click.Path(path_type=Path)
 _OUT = click.Path(path_type=Path, dir_okay=False)
 
 
-def _pairs(_context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+def pairs_of(_context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     pairs = {}
     for text in given:
         key, equals, value = (part.strip() for part in text.partition("="))
@@ -104,10 +104,10 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @click.option("--layout", metavar="NAME", help="A dataset plugin, or 'manifest'. By default it is recognised.")
     @click.option(
-        "--layout-option", metavar="KEY=VALUE", multiple=True, callback=_pairs, help="An option of the layout."
+        "--layout-option", metavar="KEY=VALUE", multiple=True, callback=pairs_of, help="An option of the layout."
     )
     @click.option(
-        "--column", metavar="OURS=THEIRS", multiple=True, callback=_pairs, help="Your name for a manifest's column."
+        "--column", metavar="OURS=THEIRS", multiple=True, callback=pairs_of, help="Your name for a manifest's column."
     )
     @click.option(
         "--target", type=click.Choice(["auto", "findings", "impression", "both"]), help="The text that is the report."
@@ -187,13 +187,18 @@ def check(
     if views and max_images:
         raise click.UsageError("--max-images samples all of a study's images. Leave out --view.")
     settings = DataSettings(**data_settings, views=list(views) or "all", max_images=max_images, window=window)
-    loaded = load_data(path, settings, reports=not no_reports, images=not no_images)
-    checked = check_data(loaded, Events(Display()), reports=not no_reports, images=not no_images, settings=settings)
+    events = Events(Display())
+    with events.task("Reading the data", 1):
+        loaded = load_data(path, settings, reports=not no_reports, images=not no_images)
+    with events.task("Checking the data", 1):
+        checked = check_data(loaded, events, reports=not no_reports, images=not no_images, settings=settings)
     if settings.skip_bad:
         checked = checked.skipping()
-    result = {"layout": loaded.layout, "split_seed": loaded.split_seed} | checked.as_json()
+    with events.task("Describing the data", 1):
+        result = {"layout": loaded.layout, "split_seed": loaded.split_seed} | checked.as_json()
     studies = checked.data.studies
-    result["identifiers"] = count_by_kind(studies, default_redactor().find_in(studies))
+    with events.task("Finding identifiers", 1):
+        result["identifiers"] = count_by_kind(studies, default_redactor().find_in(studies))
     if as_json:
         print_json(result)
     else:

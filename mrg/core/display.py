@@ -1,17 +1,50 @@
 """Progress and messages on standard error."""
 
+import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from datetime import timedelta
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, ProgressColumn, TaskID, TaskProgressColumn, TextColumn
+from rich.progress import Task as Bar
+from rich.text import Text
 
 from mrg.core.registry.events import listens
 from mrg.core.text import counted
 
-_QUIET_SECONDS, _STEP_SECONDS = 20, 60
+_QUIET_SECONDS = (3.0, 30.0)
+"""The silence after which a task is reported outside a terminal. It grows with the job's age, to keep logs short."""
+_STEP_SECONDS = 60
 _WARNING = "yellow"
+
+
+def _clock(seconds: float) -> timedelta:
+    return timedelta(seconds=round(seconds))
+
+
+class _TimeColumn(ProgressColumn):
+    """The time left, or the time spent where no rate is known."""
+
+    def render(self, task: Bar) -> Text:
+        left = task.time_remaining
+        return Text(f"{_clock(task.elapsed or 0)} so far" if left is None else f"{_clock(left)} left")
+
+
+@dataclass
+class _Task:
+    began: float
+    first: int
+    done: int
+    total: int
+    advanced: float = 0.0
+
+    def state(self, now: float) -> str:
+        count = f"{self.done}/{self.total}, " if self.total > 1 else ""
+        pace = (self.advanced - self.began) / (self.done - self.first) if self.done > self.first else 0
+        left = self.advanced + pace * (self.total - self.done) - now
+        return count + (f"{_clock(left)} left" if left >= 1 else f"{_clock(now - self.began)} so far")
 
 
 def _figures(values: Mapping[str, float]) -> str:
@@ -19,24 +52,27 @@ def _figures(values: Mapping[str, float]) -> str:
 
 
 class Display:
-    """A listener that draws bars in a terminal, and writes an occasional line elsewhere."""
+    """A listener that draws bars in a terminal, and writes an occasional line elsewhere.
 
-    def __init__(self, warnings_only: bool = False) -> None:
-        self._warnings_only = warnings_only
+    `reword` is applied to each message.
+    """
+
+    def __init__(self, warnings_only: bool = False, reword: Callable[[str], str] = str) -> None:
+        self._warnings_only, self._reword = warnings_only, reword
         self._console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
         self._bars = Progress(
             TextColumn("{task.description}", markup=False),
             BarColumn(),
             TaskProgressColumn(),
-            TimeRemainingColumn(),
-            TextColumn("left"),
+            _TimeColumn(),
             console=self._console,
             transient=True,
             redirect_stdout=False,
         )
         self._shown: dict[str, TaskID] = {}
-        self._began: dict[str, tuple[float, int]] = {}
-        self._last_line = self._last_losses = time.monotonic()
+        self._tasks: dict[str, _Task] = {}
+        self._idle = threading.Event()
+        self._born = self._last_line = self._last_losses = time.monotonic()
 
     def _line(self, text: str, style: str | None = None) -> None:
         if style == _WARNING or not self._warnings_only:
@@ -45,25 +81,39 @@ class Display:
 
     @listens
     def message(self, text: str, warning: bool) -> None:
+        text = self._reword(text)
         self._line(f"Warning: {text}" if warning else text, _WARNING if warning else None)
 
     @listens
     def progress(self, task: str, done: int, total: int, finished: bool) -> None:
-        if self._console.is_terminal and not self._warnings_only:
-            self._draw(task, done, total, finished)
+        if self._warnings_only:
             return
-        now = time.monotonic()
-        began, first = self._began.setdefault(task, (now, done))
-        if finished:
-            del self._began[task]
-        elif done > first and now - max(began, self._last_line) > _QUIET_SECONDS:
-            left = timedelta(seconds=round((now - began) * (total - done) / (done - first)))
-            self._line(f"{task}: {done}/{total}, {left} left")
+        if self._console.is_terminal:
+            self._draw(task, done, total, finished)
+        elif finished:
+            self._tasks.pop(task, None)
+            if not self._tasks:
+                self._idle.set()
+        else:
+            if not self._tasks:
+                self._idle = threading.Event()
+                threading.Thread(target=self._report_until, args=[self._idle], daemon=True).start()
+            own = self._tasks.setdefault(task, _Task(now := time.monotonic(), done, done, total))
+            own.done, own.advanced = done, now
+
+    def _report_until(self, idle: threading.Event) -> None:
+        """Break each silence with the innermost task. It runs in a thread, as one step of a task may take minutes."""
+        shortest, longest = _QUIET_SECONDS
+        while not idle.wait(shortest / 6):
+            now, tasks = time.monotonic(), self._tasks.copy()
+            if tasks and now - self._last_line > min(longest, max(shortest, (now - self._born) / 20)):
+                name, task = tasks.popitem()
+                self._line(f"{name}: {task.state(now)}")
 
     def _draw(self, task: str, done: int, total: int, finished: bool) -> None:
         if task not in self._shown:
             self._bars.start()
-            self._shown[task] = self._bars.add_task(task, total=total, completed=done)
+            self._shown[task] = self._bars.add_task(task, total=total if total > 1 else None, completed=done)
         self._bars.update(self._shown[task], completed=done)
         if finished:
             self._bars.remove_task(self._shown.pop(task))

@@ -15,8 +15,10 @@ from mrg.core.io.cells import LABEL_CELLS
 from mrg.core.io.header import LABEL
 from mrg.core.io.tables import read_table
 from mrg.core.registry.discovery import installed
+from mrg.core.registry.events import Events
 from mrg.core.registry.options import make, options_of
 
+_BLOCK = 256
 OTHER_LABELER = "It may not read their language or body part: choose another labeler, such as 'phrases'."
 
 
@@ -114,16 +116,25 @@ class Labels:
         }
 
 
-def label_studies(labelers: Sequence[tuple[str, Labeler]], studies: Sequence[Study]) -> Labels:
+def label_studies(
+    labelers: Sequence[tuple[str, Labeler]], studies: Sequence[Study], events: Events | None = None
+) -> Labels:
     """Label every study, with labelers fitted on those of the training split."""
     train = [study for study in studies if study.split == "train"]
-    topics = Topics(labelers, train)
+    events = events or Events(checks_only=True)
+    with events.task("Fitting the labelers", 1):
+        topics = Topics(labelers, train)
     if not topics.names:
         raise MrgError(
             f"The labeler {' and '.join(name for name, _ in labelers)} found no topics in the {len(train)} training "
             "studies. Give data with a larger training split, or choose another labeler."
         )
-    states = topics.label(studies)
+    blocks = []
+    with events.task("Labelling", len(studies)) as advance:
+        for begin in range(0, len(studies), _BLOCK):
+            blocks.append(topics.label(studies[begin : begin + _BLOCK]))
+            advance(len(blocks[-1]))
+    states = np.concatenate(blocks)
     return Labels(tuple(study.id for study in studies), topics.names, states, tuple(topics.warnings(states)))
 
 

@@ -70,7 +70,8 @@ class Splits:
         self, recipe: Recipe, path: Path, events: Events, distributed: DistributedContext = SINGLE_PROCESS
     ) -> None:
         reports, images = recipe.needs_reports, recipe.reads_images
-        found = load_data(path, recipe.data, reports=reports, images=images, texts=recipe.text_columns)
+        with events.task("Reading the data", 1):
+            found = load_data(path, recipe.data, reports=reports, images=images, texts=recipe.text_columns)
         checked = check_data(
             found, events, reports=reports, images=images, splits=True, settings=recipe.data, distributed=distributed
         )
@@ -221,7 +222,8 @@ class Experiment:
 
     @cached_property
     def _fitted_labelers(self) -> Topics:
-        return Topics(self._labelers, [sample.study for sample in self.train])
+        with self._events.task("Fitting the labelers", 1):
+            return Topics(self._labelers, [sample.study for sample in self.train])
 
     def _tokenizer(self, resumed: RunFolder | None) -> FittedTokenizer:
         if resumed and resumed.vocabulary.exists():
@@ -230,7 +232,8 @@ class Experiment:
         if self.recipe.reads("indication"):
             texts += [sample.study.indication for sample in self.train]
         texts += [each.study.columns.get(name, "") for name in self.recipe.text_columns for each in self.train]
-        return FittedTokenizer.fit(texts, self.recipe.vocabulary)
+        with self._events.task("Fitting the tokenizer", 1):
+            return FittedTokenizer.fit(texts, self.recipe.vocabulary)
 
     def _tokenised(self, samples: Sequence[Sample]) -> list[NDArray[np.int32]]:
         vocabulary = self.model.vocabulary
@@ -294,7 +297,8 @@ class Experiment:
             [each.study for each in split] for split in (raw.train, raw.val, raw.test, self.train)
         )
         protocol, target = self.recipe.protocol, self.recipe.data.target
-        return Scorer(self._scored_by(), protocol, test, train=train, val=val, target=target, fit_on=fit_on)
+        with self._events.task("Loading the metrics", 1):
+            return Scorer(self._scored_by(), protocol, test, train=train, val=val, target=target, fit_on=fit_on)
 
     def section_scores(self, drafts: Sequence[dict[str, str]]) -> dict[str, dict[str, Any]]:
         """Score the sections of the test split's drafts apart, each with metrics of its own."""
