@@ -34,10 +34,9 @@ def label(
     """Label the reports of DATA, and write a manifest's study_id and label:NAME columns.
 
     A cell is 1 (positive), 0 (negative), -1 (uncertain) or blank (unmentioned). Labelers are fitted on the training
-    split. No images are needed.
+    split. No images are needed, nor ids: without a study_id, the rows are numbered from 1.
     """
-    from mrg.core.data.check import usable
-    from mrg.core.data.loading import load_data
+    from mrg.core.data.reports import load_reports
     from mrg.core.data.settings import DataSettings
     from mrg.core.display import Display
     from mrg.core.io.tables import write_table
@@ -51,9 +50,9 @@ def label(
     if out.exists() and not (overwrite or is_labels_file(out)):
         raise MrgError(f"{out} exists, and is not a file of labels alone. Choose another --out, or pass --overwrite.")
     labelers = make_labelers(names, parse_overrides(overrides))
-    events, settings = Events(Display()), DataSettings(**data_settings)
-    data = usable(load_data(path, settings, images=False), settings, events, images=False)
-    labels = label_studies(labelers, data.studies)
+    events = Events(Display())
+    data = load_reports(path, DataSettings(**data_settings), events)
+    labels = label_studies(labelers, data.studies, events)
     write_table(out, labels.columns(), labels.rows())
     for warning in labels.warnings:
         events.warn(warning)

@@ -7,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from mrg.cli import main
+from tests.support import read_rows
 
 MANIFEST = """study_id,split,report,label:urgent
 007,train,Patchy consolidation. No pneumothorax.,1
@@ -107,3 +108,24 @@ def test_a_labeler_that_finds_no_mention_says_so(manifest, report):
     result = label(manifest, "--labeler", "columns", "--labeler", "chexpert", "--json")
     (warning,) = json.loads(result.stdout)["warnings"]
     assert "'chexpert' finds no mention" in warning and "no mention" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "options"),
+    [
+        (
+            "r.csv",
+            'Report Impression\n""\nSmall left effusion.\nClear lungs.\n',
+            ["--column", "report=Report Impression"],
+        ),
+        ("r.csv", "subject_id,report\n7,\n7,Small left effusion.\n8,Clear lungs.\n", []),
+        ("r.txt", "\nSmall left effusion.\nClear lungs.\n", []),
+    ],
+)
+def test_reports_without_ids_get_the_numbers_of_their_rows(tmp_path, name, text, options):
+    (tmp_path / name).write_text(text)
+    words = ["label", str(tmp_path / name), "--out", str(tmp_path / "labels.csv"), "--skip-bad", *options]
+    result = CliRunner().invoke(main, words)
+    assert result.exit_code == 0, result.output
+    rows = read_rows(tmp_path / "labels.csv")
+    assert [row["study_id"] for row in rows] == ["2", "3"] and rows[0]["label:Pleural Effusion"] == "1"

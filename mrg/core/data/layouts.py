@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
 from mrg.core.contracts.dataset import Data, Problem
+from mrg.core.contracts.study import Study
 from mrg.core.data.headings import with_reports_split
 from mrg.core.data.manifest import ALIASES, read_manifest
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError, suggest, together
 from mrg.core.io.header import column_name
 from mrg.core.io.notices import noticing
-from mrg.core.io.tables import read_table
+from mrg.core.io.tables import Table, read_table
 from mrg.core.io.text import given_encoding, read_text
 from mrg.core.io.times import DateOrder
 from mrg.core.registry.discovery import installed
@@ -30,6 +31,10 @@ class Loaded(Data):
     layout: str = MANIFEST
     split_seed: int | None = None
     """Set where the split is ours, not the data's own."""
+    row_ids: bool = False
+    """Whether the studies have no ids but the numbers of their rows."""
+    training: list[Study] = field(default_factory=list)
+    """Training and validation studies that were given apart from the data, for scoring it."""
 
 
 class _Manifest:
@@ -38,8 +43,19 @@ class _Manifest:
     def __init__(self, *, dates: DateOrder | None = None) -> None: ...
 
 
-def read_layout(path: Path, settings: DataSettings, texts: Sequence[str] = ()) -> Loaded:
+def _read_manifest(source: Path | Table, settings: DataSettings, texts: Sequence[str]) -> Data:
+    faults: list[str] = []
+    options = check_options(_Manifest, settings.options, MANIFEST, faults)
+    if faults:
+        raise together("A manifest cannot take these options", faults)
+    data = read_manifest(source, settings.columns, texts=texts, **options)
+    return with_reports_split(data) if settings.split_reports else data
+
+
+def read_layout(path: Path | Table, settings: DataSettings, texts: Sequence[str] = ()) -> Loaded:
     """Read the studies of a manifest or a data set's folder, without choosing a target or making a split."""
+    if isinstance(path, Table):
+        return Loaded(**vars(_read_manifest(path, settings, texts)))
     if not path.exists():
         raise MrgError(f"The data {path} does not exist. Give a manifest, or a data set's folder.")
     path = path.absolute()
@@ -56,14 +72,7 @@ def _read_path(path: Path, settings: DataSettings, texts: Sequence[str]) -> Load
     with noticing(None):  # Files are opened that turn out not to be the data.
         layout = settings.layout or _recognise(path, settings, passed_over)
     if layout == MANIFEST:
-        faults: list[str] = []
-        options = check_options(_Manifest, settings.options, MANIFEST, faults)
-        if faults:
-            raise together("A manifest cannot take these options", faults)
-        data = read_manifest(
-            _manifest_in(path, settings) if path.is_dir() else path, settings.columns, texts=texts, **options
-        )
-        data = with_reports_split(data) if settings.split_reports else data
+        data = _read_manifest(_manifest_in(path, settings) if path.is_dir() else path, settings, texts)
     elif settings.columns:
         raise MrgError(f"Column names apply to a manifest, but {path} is read as '{layout}'. Leave --column out.")
     else:

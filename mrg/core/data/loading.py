@@ -11,16 +11,17 @@ from mrg.core.data.layouts import MANIFEST, Loaded, read_layout
 from mrg.core.data.messages import other_files
 from mrg.core.data.selection import with_folders_listed
 from mrg.core.data.settings import DataSettings
-from mrg.core.data.splits import split_by_patient, without
+from mrg.core.data.splits import hold_out, split_by_patient, without
 from mrg.core.data.views import arrange, views_of
 from mrg.core.errors import MrgError
+from mrg.core.io.tables import Table
 from mrg.core.text import counted
 
 _SECTIONS = {"findings": ("findings",), "impression": ("impression",), "both": ("findings", "impression")}
 
 
 def load_data(
-    path: Path,
+    path: Path | Table,
     settings: DataSettings,
     *,
     reports: bool = True,
@@ -37,6 +38,8 @@ def load_data(
     if not any(study.split for study in data.studies):
         studies = split_by_patient(data.studies, settings.split_seed)
         data = replace(data, studies=studies, split_seed=settings.split_seed)
+    if fold := settings.fold:
+        data = replace(hold_out(data, fold.number, fold.of, settings.split_seed), split_seed=settings.split_seed)
     data = with_target(data, settings.target, required=reports)
     return _with_views(data, settings, any_view) if images else data
 

@@ -106,14 +106,20 @@ def overlooked(table: Table, matched: Mapping[str, str]) -> list[str]:
 
 
 def read_manifest(
-    path: Path, columns: Mapping[str, str] | None = None, *, dates: DateOrder | None = None, texts: Sequence[str] = ()
+    source: Path | Table,
+    columns: Mapping[str, str] | None = None,
+    *,
+    dates: DateOrder | None = None,
+    texts: Sequence[str] = (),
 ) -> Data:
     """Read a manifest's studies. A bad row becomes one of the data's problems, so that all are listed at once.
 
     `columns` gives the file's own name for each of our columns that it calls something else. `texts` are further
     columns to read.
     """
-    table = read_table(path, [*COLUMNS, *ALIASES, *(columns or {}).values()])
+    expected = [*COLUMNS, *ALIASES, *(columns or {}).values()]
+    table = source if isinstance(source, Table) else read_table(source, expected)
+    path = table.path
     matched = match_columns(table, columns or {})
     warnings = overlooked(table, matched)
     matched |= _text_columns(table, texts, matched)

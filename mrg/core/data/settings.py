@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from mrg.core.io.grey import Window
 from mrg.core.io.text import codec_name
@@ -28,6 +28,21 @@ class WindowSettings(BaseModel):
     """The range of values from black to white."""
 
 
+class FoldSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    number: Annotated[int, Field(ge=1)]
+    """The fold that is held out, counted from 1."""
+    of: Annotated[int, Field(ge=2)]
+    """The number of folds."""
+
+    @model_validator(mode="after")
+    def _exists(self) -> "FoldSettings":
+        if self.number > self.of:
+            raise ValueError(f"there is no fold {self.number} of {self.of}")
+        return self
+
+
 class DataSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
@@ -51,6 +66,8 @@ class DataSettings(BaseModel):
     """Each file's own window, a preset for CT, or `{centre: C, width: W}` for any grey DICOM or deep image."""
     split_seed: int = 0
     """Apart from the run's seed, so that runs with different seeds share their test studies."""
+    fold: FoldSettings | None = None
+    """Test on one fold of the training and validation patients, in place of the test split."""
     skip_bad: bool = False
     """Leave out studies with errors, rather than stop."""
 

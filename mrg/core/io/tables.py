@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mrg.core.errors import MrgError, together
 from mrg.core.files import replacing, write_jsonl
@@ -17,6 +18,9 @@ from mrg.core.io.json_rows import JsonRows
 from mrg.core.io.notices import notice
 from mrg.core.io.text import encoding_of, read_bytes
 from mrg.core.text import counted
+
+if TYPE_CHECKING:
+    from mrg.core.io.workbook import Workbook
 
 _FORMULA = re.compile(r"'*[=+\-@]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
@@ -30,6 +34,8 @@ class Table:
     path: Path
     columns: tuple[str, ...]
     _rows: Callable[[], Iterator[tuple[int, dict[str, str]]]]
+    header_row: int = 0
+    """The number of the header's row, or 0 if the format has none."""
 
     def __iter__(self) -> Iterator[tuple[int, dict[str, str]]]:
         return self._rows()
@@ -65,7 +71,7 @@ def read_table(path: Path, expect: Iterable[str] = (), *, strict: bool = False) 
     return _named(path, name_columns(delimited.header.cells, expected, path), delimited)
 
 
-def _named(path: Path, names: list[str], source: Iterable[Row]) -> Table:
+def _named(path: Path, names: list[str], source: "Delimited | Workbook") -> Table:
     padding = [""] * len(names)
     header = [(name, letters(name)) for name in names if name]
 
@@ -83,7 +89,7 @@ def _named(path: Path, names: list[str], source: Iterable[Row]) -> Table:
             elif any(row.values()) and not is_header(row):
                 yield number, row
 
-    return Table(path, tuple(name for name in names if name), rows)
+    return Table(path, tuple(name for name in names if name), rows, source.header.row)
 
 
 def protect(cell: str) -> str:
