@@ -12,7 +12,9 @@ from mrg.core.errors import MrgError
 if TYPE_CHECKING:
     from mrg.api import build, load
     from mrg.core.generation.draft import Draft
+    from mrg.evaluate import bench, compare, score
     from mrg.explain.explanation import Explanation
+    from mrg.results import ComparisonResult, ScoreResult
     from mrg.run import Run
 
 # By default torch's idle OpenMP threads spin for milliseconds, on cores that another busy process needs, and both
@@ -20,11 +22,28 @@ if TYPE_CHECKING:
 if "OMP_WAIT_POLICY" not in os.environ:
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
-__all__ = ["Draft", "Explanation", "MrgError", "Run", "build", "load"]
+__all__ = [
+    "ComparisonResult",
+    "Draft",
+    "Explanation",
+    "MrgError",
+    "Run",
+    "ScoreResult",
+    "bench",
+    "build",
+    "compare",
+    "load",
+    "score",
+]
 
 _HOMES = {
     "build": "mrg.api",
     "load": "mrg.api",
+    "score": "mrg.evaluate",
+    "compare": "mrg.evaluate",
+    "bench": "mrg.evaluate",
+    "ScoreResult": "mrg.results",
+    "ComparisonResult": "mrg.results",
     "Draft": "mrg.core.generation.draft",
     "Explanation": "mrg.explain.explanation",
     "Run": "mrg.run",
@@ -36,3 +55,6 @@ if not TYPE_CHECKING:
         if name not in _HOMES:
             raise AttributeError(f"module 'mrg' has no attribute '{name}'")
         return getattr(import_module(_HOMES[name]), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -9,3 +9,5 @@ constant: {metric: "mrg-toolkit:bleu", score: bleu-4}
 findings: {labeler: "mrg-toolkit:phrases", count: 24, metric: "mrg-toolkit:clinical", name: mined}
 # What `mrg score` adds to the default metrics under a protocol, because papers that use it report them.
 published: {r2gen-v1: [meteor]}
+# Imported scores whose names match this pattern count errors, so that lower is better. 1/RadCliQ does not.
+lower_is_better: "^(?!1/|inv).*radcliq"

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 @click.option("--data", required=True, type=Path, metavar="D", help="A manifest or a data set's folder.")
 @click.option("--out", required=True, type=Path, metavar="DIR", help="The folder for the runs and the results.")
 @click.option("--seeds", type=click.IntRange(1), default=1, metavar="N", help="Build each recipe with seeds 0 to N-1.")
+@click.option(
+    "--folds", type=click.IntRange(2), metavar="K", help="Cross-validate by patient, and leave the test split unused."
+)
 @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Override a key of every recipe.")
 @click.option("--sweep", "sweeps", multiple=True, metavar="KEY=V1,V2", help="Build every recipe with each value.")
 @click.option("--no-baselines", is_flag=True, help="Do not add the shipped baselines.")
@@ -31,6 +34,7 @@ def bench(
     data: Path,
     out: Path,
     seeds: int,
+    folds: int | None,
     changes: tuple[str, ...],
     sweeps: tuple[str, ...],
     no_baselines: bool,
@@ -46,23 +50,26 @@ def bench(
     R is a YAML file, a name from `mrg recipes`, or a quoted pattern of such names: 'paper/deltanet-*'.
     Repeat the command to continue after an interruption.
     """
-    from mrg.comparison.bench.benching import build_all, compare_all, raise_failures
-    from mrg.comparison.bench.entries import parse_sweep, read_entries
     from mrg.comparison.outputs import check_out
     from mrg.core.display import Display
-    from mrg.core.recipes.layers import parse_overrides
     from mrg.core.registry.events import Events
 
     check_out(out)
     events = Events(Display())
-    overrides = {f"data.{key}": value for key, value in data_settings.items()} | parse_overrides(changes)
-    entries = read_entries(recipes, overrides, [parse_sweep(text) for text in sweeps], seeds)
+    with events.task("Checking the recipes", 1):  # With torch's import, which takes seconds.
+        from mrg.comparison.bench.benching import build_all, compare_all, raise_failures
+        from mrg.comparison.bench.entries import parse_sweep, read_entries
+        from mrg.core.recipes.layers import parse_overrides
+
+        overrides = {f"data.{key}": value for key, value in data_settings.items()} | parse_overrides(changes)
+        entries = read_entries(recipes, overrides, [parse_sweep(text) for text in sweeps], seeds)
     built = build_all(
         entries,
         data,
         out,
         method,
         events,
+        folds=folds,
         add_baselines=not no_baselines,
         at_once=jobs,
         overwrite=overwrite,

@@ -9,13 +9,11 @@ import click
 
 from mrg.cli.common import device_option, json_flag, print_json, print_table
 from mrg.cli.data import data_options
-from mrg.cli.score import metric_option, protocol_option
+from mrg.cli.score import columns_option, data_option, lower_option, metric_option, protocol_option, train_option
 
 if TYPE_CHECKING:
     from mrg.comparison.comparing import ComparisonSettings
     from mrg.comparison.tables import Table
-
-_LABELER = "chexpert"
 
 
 def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -26,7 +24,7 @@ def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option("--rank-by", metavar="SCORE", help="The score that orders the systems, such as rouge-l.")
     @click.option("--abnormal", multiple=True, metavar="TOPIC", help="A topic that makes a study abnormal. Repeatable.")
     @click.option(
-        "--labeler", metavar="L", help=f"Finds the abnormal studies. Default: the data's labels, else {_LABELER}."
+        "--labeler", metavar="L", help="Finds the abnormal studies. Default: the data's labels, else chexpert."
     )
     @click.option(
         "--swap",
@@ -40,54 +38,44 @@ def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @device_option
     @functools.wraps(command)
     def with_method(*arguments: Any, **options: Any) -> Any:
-        from mrg.comparison.comparing import ComparisonSettings, ranking_score
-        from mrg.core.device import choose_device
+        from mrg.comparison.comparing import comparison_settings
         from mrg.core.display import Display
-        from mrg.core.evaluation.protocol import versioned
-        from mrg.core.evaluation.specs import make_metrics, published_metrics
         from mrg.core.registry.events import Events
 
-        protocol, specs, labeler = (
-            versioned(options.pop("protocol")),
-            options.pop("metric_specs"),
-            options.pop("labeler"),
-        )
-        metrics = make_metrics(specs) + ([] if specs else published_metrics(protocol, Events(Display())))
-        method = ComparisonSettings(
-            metrics=metrics,
-            protocol=protocol,
-            rank_by=ranking_score(metrics, options.pop("rank_by")),
-            labeler=labeler or _LABELER,
-            prefer_labeler=labeler is not None,
-            abnormal=options.pop("abnormal"),
-            swaps=list(dict.fromkeys(options.pop("swap"))),
-            device=choose_device(options.pop("device")),
-        )
+        given = {name: options.pop(name) for name in ("protocol", "rank_by", "labeler", "abnormal", "swap", "device")}
+        method = comparison_settings(Events(Display()), metrics=options.pop("metric_specs"), **given)
         return command(*arguments, method=method, **options)
 
     return with_method
 
 
-def _print_tables(tables: Sequence["Table"]) -> None:
-    for table in tables:
-        if table.rows:
-            click.echo(f"\n{table.title}")
-            print_table(table.columns, table.rows)
-            click.echo(table.note, nl=bool(table.note))
+def _print_blocks(blocks: Sequence["str | Table"]) -> None:
+    for block in blocks:
+        if isinstance(block, str):
+            click.echo(block)
+        elif block.rows:
+            click.echo(f"\n{block.title}")
+            print_table(block.columns, block.rows)
+            click.echo(block.note, nl=bool(block.note))
 
 
 def print_results(results: Mapping[str, Any], out: Path) -> None:
-    from mrg.comparison import tables
-    from mrg.comparison.verdicts import notes
+    from mrg.results import comparison_blocks
 
-    click.echo("\n".join(notes(results)))
-    against_first = tables.differences(results, leader_only=True)
-    _print_tables([tables.ranking(results), against_first, tables.abnormal(results), tables.swaps(results)])
-    _print_tables([tables.cost(results)])
-    click.echo()
-    for verdict in results["verdicts"]:
-        click.echo(": ".join(filter(None, [verdict["system"], verdict["text"]])))
+    _print_blocks(comparison_blocks(results))
     click.echo(f"\nThe results are in {out}. Open {out / 'index.html'}.")
+
+
+def _by_name(given: Sequence[str]) -> tuple[list[Path], dict[str, list[Path]]]:
+    """Divide arguments into bare paths and those of the form NAME=PATH. A file's own name may hold '='."""
+    unnamed, named = [], dict[str, list[Path]]()
+    for text in given:
+        name, _, path = text.partition("=")
+        if name and path and not Path(text).exists():
+            named.setdefault(name, []).append(Path(path).expanduser())
+        else:
+            unnamed.append(Path(text))
+    return unnamed, named
 
 
 def _summarise(sheets: Sequence[Path], out: Path, as_json: bool) -> None:
@@ -103,34 +91,41 @@ def _summarise(sheets: Sequence[Path], out: Path, as_json: bool) -> None:
         return
     if summary["synthetic"]:
         click.echo(SYNTHETIC)
-    _print_tables([tables.ratings(summary)])
+    _print_blocks([tables.ratings(summary)])
 
 
 @click.command()
-@click.argument("sources", metavar="RUN_OR_PREDICTIONS...", nargs=-1, type=Path)
-@click.option("--data", type=Path, metavar="D", help="A manifest or a data set's folder. Default: the runs' own.")
+@click.argument("sources", metavar="[NAME=]RUN_OR_PREDICTIONS...", nargs=-1)
+@data_option
 @click.option("--out", required=True, type=Path, metavar="DIR", help="The folder for the results.")
 @click.option("--shared-studies", is_flag=True, help="Where the systems' studies differ, compare those that all have.")
 @click.option(
     "--ratings", multiple=True, type=Path, metavar="SHEET", help="Only summarise this filled-in sheet. Repeatable."
 )
+@columns_option
+@train_option
+@click.option(
+    "--scores", multiple=True, metavar="NAME=FILE", help="A system's per-study scores, computed elsewhere. Repeatable."
+)
+@lower_option
 @method_options
 @data_options
 @json_flag
 def compare(
-    sources: tuple[Path, ...],
+    sources: tuple[str, ...],
     data: Path | None,
     out: Path,
-    shared_studies: bool,
     ratings: tuple[Path, ...],
+    scores: tuple[str, ...],
     method: "ComparisonSettings",
-    rate: int,
     data_settings: dict[str, Any],
     as_json: bool,
+    **options: Any,
 ) -> None:
     """Compare systems on the same studies, with paired tests and controls.
 
-    Give runs, folders of runs, or tables of study_id and report. Runs that differ only in seed form one system.
+    Give runs, folders of runs, or drafts in any form that `mrg score` reads. NAME=PATH names a system. Runs that
+    differ only in seed form one system, and so do files under one name.
     """
     if bool(sources) == bool(ratings):
         raise click.UsageError("Give either runs and predictions to compare, or --ratings to summarise.")
@@ -138,17 +133,17 @@ def compare(
         _summarise(ratings, out, as_json)
         return
 
-    from mrg.comparison import comparing
-    from mrg.comparison.outputs import check_out, write_results
-    from mrg.comparison.references import load_references
-    from mrg.comparison.systems import read_systems
+    from mrg.comparison.tasks import compare_systems
     from mrg.core.display import Display
     from mrg.core.registry.events import Events
 
-    check_out(out)
-    events, systems = Events(Display()), read_systems(sources)
-    references = load_references(systems, data, data_settings, shared_studies, events)
-    results = write_results(out, comparing.compare(systems, references, method, events), [], rate)
+    stray, imported = _by_name(scores)
+    if stray:
+        raise click.UsageError(f"--scores takes NAME=FILE, to say whose scores {stray[0]} holds.")
+    unnamed, named = _by_name(sources)
+    results = compare_systems(
+        unnamed, named, data, out, method, Events(Display()), scores=imported, settings=data_settings, **options
+    )
     if as_json:
         print_json(results)
     else:

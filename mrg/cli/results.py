@@ -40,16 +40,10 @@ def print_scores(metrics: Mapping[str, Any], heading: str = "Test split") -> Non
         click.echo(f"{heading}: {counted(metrics['studies'], 'study', 'studies')}, with 95% intervals.")
         _print_aucs(metrics["classifier"])
         return
-    cut = f", {metrics['truncated']} cut short" if "truncated" in metrics else ""
-    target = f", target {metrics['target']}" if "target" in metrics else ""
-    click.echo(
-        f"{heading}: {counted(metrics['studies'], 'study', 'studies')}, "
-        f"{counted(metrics['distinct'], 'distinct draft')}{cut}. "
-        f"Protocol {metrics['protocol']}{target}, with 95% intervals."
-    )
-    columns = [metrics["scores"], *(metrics["controls"][name] or {} for name in ("constant", "shuffled"))]
-    rows = ([key, *(_interval(each[key]) if key in each else "unavailable" for each in columns)] for key in columns[0])
-    print_table(["Score", "This model", "One constant report", "Its drafts, shuffled"], rows)
+    from mrg.results import score_summary, score_table
+
+    click.echo(score_summary(metrics, heading))
+    print_table((table := score_table(metrics)).columns, table.rows)
     for name, findings in metrics.get("findings", {}).items():
         click.echo()
         counts = ([finding, *map(_count, numbers.values())] for finding, numbers in findings.items())

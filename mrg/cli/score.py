@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mrg.cli.common import json_flag, print_json
-from mrg.cli.data import data_options
+from mrg.cli.data import data_options, pairs_of
 from mrg.cli.results import SYNTHETIC, print_scores
 
 protocol_option = click.option(
@@ -27,52 +27,65 @@ split_option = click.option(
     type=click.Choice(["test", "val", "train", "all"]),
     help="The studies to score. Default: test, or all if there is a report for every study.",
 )
+columns_option = click.option(
+    "--prediction-column",
+    "columns",
+    multiple=True,
+    metavar="OURS=THEIRS",
+    callback=pairs_of,
+    help="The drafts' own name for the column study_id or report.",
+)
+train_option = click.option(
+    "--train", type=Path, metavar="FILE", help="Training reports, for the constant report, if the data has none."
+)
+lower_option = click.option(
+    "--lower-is-better", multiple=True, metavar="COLUMN", help="An imported score that counts errors. Repeatable."
+)
+data_option = click.option(
+    "--data",
+    type=Path,
+    metavar="D",
+    help="A manifest, a data set, or a file of references. Default: that of a run or of a ReXrank file.",
+)
 
 
 @click.command()
 @click.argument("predictions", type=click.Path(path_type=Path))
-@click.option("--data", "path", required=True, type=Path, metavar="D", help="A manifest or a data set's folder.")
+@data_option
 @protocol_option
 @metric_option
 @split_option
+@columns_option
+@train_option
+@click.option("--scores", type=Path, metavar="FILE", help="A table of per-study scores that were computed elsewhere.")
+@lower_option
 @data_options
 @json_flag
 def score(
     predictions: Path,
-    path: Path,
+    data: Path | None,
     protocol: str,
     metric_specs: tuple[str, ...],
-    split: str | None,
     data_settings: dict[str, Any],
     as_json: bool,
+    **options: Any,
 ) -> None:
     """Score any system's drafts, with intervals and controls.
 
-    PREDICTIONS is a table, such as CSV or JSON Lines, of study_id and report. No images are needed.
+    PREDICTIONS is a run, a table of study_id and report, JSON by study id or in COCO's or ReXrank's form, or one
+    report a line. No images are needed.
     """
-    from mrg.core.data.check import usable
-    from mrg.core.data.loading import load_data
-    from mrg.core.data.predictions import read_predictions
-    from mrg.core.data.settings import DataSettings
+    from mrg.comparison.tasks import score_system
     from mrg.core.display import Display
-    from mrg.core.evaluation.alignment import align, train_and_val, training_warnings
-    from mrg.core.evaluation.protocol import versioned
-    from mrg.core.evaluation.scorer import Scorer
-    from mrg.core.evaluation.specs import make_metrics, published_metrics
     from mrg.core.registry.events import Events
+    from mrg.results import heading_of
 
-    events, settings, protocol = Events(Display()), DataSettings(**data_settings), versioned(protocol)
-    metrics = make_metrics(metric_specs) + ([] if metric_specs else published_metrics(protocol, events))
-    reports = read_predictions(predictions)
-    data = usable(load_data(path, settings, images=False), settings, events, images=False)
-    studies = align(reports, data, split, f"The predictions in {predictions}")
-    train, val = train_and_val(data, studies)
-    scorer = Scorer(metrics, protocol, studies, train=train, val=val, target=settings.target)
-    result: dict[str, Any] = scorer.evaluate([reports[study.id] for study in studies]) | {"synthetic": data.synthetic}
-    result["warnings"] = [*training_warnings(data, studies), *result["warnings"]]
+    result = score_system(
+        predictions, data, Events(Display()), protocol=protocol, metrics=metric_specs, settings=data_settings, **options
+    )
     if as_json:
         print_json(result)
         return
-    print_scores(result, "All splits" if scorer.split == "all" else f"{scorer.split} split".capitalize())
-    if data.synthetic:
+    print_scores(result, heading_of(result))
+    if result["synthetic"]:
         click.echo(SYNTHETIC)

@@ -4,28 +4,28 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from itertools import combinations
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import torch
-
 from mrg.comparison.abnormal import Abnormal, find_abnormal
-from mrg.comparison.measuring import Drafts, Estimates, SystemScorer
+from mrg.comparison.measuring import Drafts, Estimates, SystemScorer, steps
 from mrg.comparison.paired import Estimate, difference, holm
 from mrg.comparison.references import References
-from mrg.comparison.systems import System
-from mrg.core.contracts.dataset import Data
+from mrg.comparison.systems import System, matched_by
 from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.study import Study
 from mrg.core.data.identifiers import default_redactor, redacted_studies
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, suggest
-from mrg.core.evaluation.alignment import train_and_val, training_warnings
-from mrg.core.evaluation.protocol import make_protocol
+from mrg.core.evaluation.alignment import train_and_val
+from mrg.core.evaluation.protocol import make_protocol, versioned
 from mrg.core.evaluation.scorer import Scorer
+from mrg.core.evaluation.specs import MetricSpec, metrics_for
 from mrg.core.registry.events import Events
-from mrg.core.runs.ablation import can_swap, draft_swapped
-from mrg.core.runs.log import learning_curves
+
+LABELER = "chexpert"
+SWAPS = ("images", "priors")
 
 
 def _mean(values: Iterable[float | None]) -> float | None:
@@ -38,6 +38,8 @@ def _run_summary(system: System) -> dict[str, Any]:
     records = [run.record for run in system.runs]
     if not records:
         return {"seeds": [], "inputs": None, "cost": None, "curves": []}
+    from mrg.core.runs.log import learning_curves  # Only runs need torch.
+
     first = records[0]
     cost = {
         "parameters": first.get("parameters", {}).get("total"),
@@ -49,7 +51,7 @@ def _run_summary(system: System) -> dict[str, Any]:
         "device": ", ".join(sorted({record["device"] for record in records})),
     }
     return {
-        "seeds": [record["seed"] for record in records],
+        "seeds": [source.runs[0].record["seed"] for source in system.sources],
         "inputs": first.get("inputs"),
         "cost": cost,
         "curves": [curve for run in system.runs for curve in learning_curves(run.folder.log, run.recipe, run.record)],
@@ -62,13 +64,44 @@ class ComparisonSettings:
 
     metrics: Sequence[Metric]
     protocol: str
-    rank_by: str
+    rank_by: str | None
     labeler: str
     prefer_labeler: bool
     """Whether the labeler finds the abnormal studies even if the data has labels of its own."""
     abnormal: Sequence[str]
     swaps: Sequence[str]
-    device: torch.device
+    device: str
+
+
+def comparison_settings(
+    events: Events,
+    *,
+    metrics: Sequence[MetricSpec],
+    protocol: str,
+    rank_by: str | None,
+    labeler: str | None,
+    abnormal: Sequence[str],
+    swap: Sequence[str],
+    device: str,
+) -> ComparisonSettings:
+    """Check a comparison's options, as a command or a function was given them."""
+    if unknown := [name for name in swap if name not in SWAPS]:
+        raise MrgError(f"--swap cannot be '{unknown[0]}'. {suggest(unknown[0], SWAPS)}")
+    if device != "auto":
+        from mrg.core.device import choose_device
+
+        choose_device(device)
+    protocol = versioned(protocol)
+    return ComparisonSettings(
+        metrics=metrics_for(metrics, protocol, events),
+        protocol=protocol,
+        rank_by=rank_by,
+        labeler=labeler or LABELER,
+        prefer_labeler=labeler is not None,
+        abnormal=abnormal,
+        swaps=list(dict.fromkeys(swap)),
+        device=device,
+    )
 
 
 @dataclass(frozen=True)
@@ -99,12 +132,44 @@ def ranking_score(metrics: Sequence[Metric], asked: str | None) -> str:
 
 
 def _swaps(system: System, references: References, method: ComparisonSettings, events: Events) -> Mapping[str, Drafts]:
-    swaps = [swap for swap in method.swaps if system.runs and can_swap(system.runs[0].recipe, swap)]
-    if not swaps:
+    if not (method.swaps and system.runs):
         return {}
-    ids = [study.id for study in references.studies]
-    drafted = [draft_swapped(run.folder, references.path, ids, swaps, method.device, events) for run in system.runs]
-    return {swap: [each[swap] for each in drafted] for swap in swaps}
+    from mrg.core.device import choose_device
+    from mrg.core.runs.ablation import can_swap, draft_swapped
+
+    if not isinstance(references.source, str | Path):
+        raise MrgError("--swap reads the studies' images. Give the data as a path.")
+    swaps, device = (
+        [swap for swap in method.swaps if can_swap(system.runs[0].recipe, swap)],
+        choose_device(method.device),
+    )
+    drafts: dict[str, list[list[str]]] = {swap: [] for swap in swaps}
+    for source in system.sources if swaps else ():
+        pooled: dict[str, dict[str, str]] = {swap: {} for swap in swaps}
+        for run in source.runs:
+            own = [study for study in references.studies if study.id in run.reports]
+            if len({study.patient for study in own}) < 2:
+                raise MrgError(f"--swap needs two or more test patients in each fold, which {run.folder.path} lacks.")
+            ids = [study.id for study in own]
+            for swap, texts in draft_swapped(run.folder, Path(references.source), ids, swaps, device, events).items():
+                pooled[swap] |= zip(ids, texts, strict=True)
+        for swap in swaps:
+            drafts[swap].append([pooled[swap][study.id] for study in references.studies])
+    return drafts
+
+
+def _constant(scorer: Scorer, references: References, protocol: str) -> list[str] | None:
+    """Return the constant report for each study. In a cross-validation, it is chosen without the study's fold."""
+    if not references.folds:
+        return None if scorer.constant is None else [scorer.constant] * len(references.studies)
+    reports = {}
+    for fold in references.folds:
+        held_out = [study for study in fold.studies if study.split == "test"]
+        train, val = train_and_val(fold, held_out)
+        reports |= dict.fromkeys(
+            (s.id for s in held_out), Scorer([], protocol, held_out, train=train, val=val).constant
+        )
+    return [reports[study.id] or "" for study in references.studies]
 
 
 def _differences(subset: str, estimates: Mapping[str, Estimate], keys: Sequence[str]) -> Iterator[dict[str, Any]]:
@@ -119,34 +184,47 @@ def _differences(subset: str, estimates: Mapping[str, Estimate], keys: Sequence[
             yield names | each | {"p_holm": corrected, "seeds_overlap": overlap}
 
 
-def prepare_scoring(
-    data: Data, studies: Sequence[Study], target: str, method: ComparisonSettings
-) -> tuple[Scorer, Abnormal]:
+def prepare_scoring(references: References, method: ComparisonSettings, events: Events) -> tuple[Scorer, Abnormal]:
     """Make the scorer and find the abnormal studies. It needs no drafts, so it can fail before any training."""
-    train, val = train_and_val(data, studies)
-    own_labels = () if method.prefer_labeler else data.label_names
-    abnormal = find_abnormal(studies, train, own_labels, method.labeler, method.abnormal)
-    return Scorer(method.metrics, method.protocol, studies, train=train, val=val, target=target), abnormal
+    studies, train = references.studies, references.train
+    if len({study.patient for study in studies}) < 2:
+        raise MrgError("A comparison needs the test studies of two or more patients, drafted by every system.")
+    ranking_score(method.metrics, method.rank_by)
+    own_labels = () if method.prefer_labeler else references.data.label_names
+    with events.task("Finding the abnormal studies", 1):
+        abnormal = find_abnormal(studies, train, own_labels, method.labeler, method.abnormal)
+    with events.task("Loading the metrics", 1):
+        scorer = Scorer(
+            method.metrics, method.protocol, studies, train=train, val=references.val, target=references.target
+        )
+    return scorer, abnormal
 
 
 def compare(
     systems: Sequence[System], references: References, method: ComparisonSettings, events: Events
 ) -> Comparison:
     """Score every system, rank them, and test their differences."""
-    studies, key = references.studies, method.rank_by
-    scorer, abnormal = prepare_scoring(references.data, studies, references.target, method)
-    protocol = make_protocol(method.protocol, [study.report for study in train_and_val(references.data, studies)[0]])
-    system_scorer = SystemScorer(scorer, protocol, [study.report for study in studies], abnormal.flags)
+    studies, key = references.studies, ranking_score(method.metrics, method.rank_by)
+    scorer, abnormal = prepare_scoring(references, method, events)
+    with events.task("Choosing the constant report", 1):
+        protocol = make_protocol(method.protocol, [study.report for study in references.train])
+        constants = _constant(scorer, references, method.protocol)
+        system_scorer = SystemScorer(scorer, protocol, [study.report for study in studies], abnormal.flags, constants)
 
     estimates: dict[str, Estimates] = {}
     entries, first_drafts = [], {}
-    for system in events.track("Scoring", systems):
+    for number, system in enumerate(systems, 1):
         drafts: Drafts = [[source.reports[study.id] for study in studies] for source in system.sources]
-        estimates[system.name], measured = system_scorer.measure(drafts, _swaps(system, references, method, events))
-        if key not in measured["scores"]:
-            raise MrgError(f"The score '{key}' is undefined for {system.name}. Choose another with --rank-by.")
+        swaps = _swaps(system, references, method, events)
+        imported = [source.imported.of(studies) if source.imported else None for source in system.sources]
+        with events.task(f"Scoring {system.name} ({number} of {len(systems)})", steps(drafts)) as advance:
+            estimates[system.name], measured = system_scorer.measure(drafts, swaps, imported, advance)
+        if reason := measured["unavailable"].get(key):
+            raise MrgError(f"The score '{key}' is undefined for {system.name}. {reason} Choose another with --rank-by.")
         paths = [str(source.path) for source in system.sources]
-        entries.append({"name": system.name, "paths": paths, **measured, **_run_summary(system)})
+        entries.append(
+            {"name": system.name, "paths": paths, "matched_by": matched_by(system), **measured, **_run_summary(system)}
+        )
         first_drafts[system.name] = drafts[0]
     entries.sort(key=lambda entry: entry["scores"][key]["value"], reverse=scorer.scales[key].higher_is_better)
     ranked = {entry["name"]: estimates[entry["name"]] for entry in entries}
@@ -159,11 +237,12 @@ def compare(
         **scorer.identity,
         "protocol_plugin": scorer.protocol_plugin,
         "rules": scorer.rules,
-        "split": scorer.split,
+        "split": "folds" if references.folds else scorer.split,
+        "folds": len(references.folds) or None,
         "studies": len(studies),
         "patients": len(set(scorer.patients)),
         "left_out": references.left_out,
-        "warnings": [*training_warnings(references.data, studies), *abnormal.warnings],
+        "warnings": [*references.warnings, *abnormal.warnings],
         "rank_by": key,
         "headlines": [each for each in keys if each == key or each in scorer.headlines],
         "scales": {each: asdict(scale) for each, scale in scorer.scales.items()},

@@ -35,7 +35,7 @@ def check_out(out: Path) -> None:
         raise MrgError(f"{out / taken[0]} is not from a comparison, and would be replaced. Choose another --out.")
 
 
-def _score_rows(results: Results) -> Iterator[dict[str, Any]]:
+def score_rows(results: Results) -> Iterator[dict[str, Any]]:
     for system in results["systems"]:
         kinds = {"all": system["scores"], "abnormal": system["abnormal"], **system["controls"]}
         kinds |= {f"swapped {swap}": each["scores"] for swap, each in system["swapped"].items()}
@@ -57,22 +57,35 @@ def _write_csv(path: Path, columns: Sequence[str], rows: Sequence[Mapping[str, A
     write_table(path, [*columns, *_IDENTITY], ({k: cell(v) for k, v in row.items()} | everywhere for row in rows))
 
 
+def final_results(comparison: Comparison, failed: Sequence[Mapping[str, Any]] = ()) -> dict[str, Any]:
+    """Return the content of `results.json`, as it is without a rating sheet."""
+    results: dict[str, Any] = comparison.results | {"failed": list(failed), "rating_sheet": None}
+    return results | {"verdicts": verdicts(results)}
+
+
 def write_results(out: Path, comparison: Comparison, failed: Sequence[Mapping[str, Any]], rate: int) -> dict[str, Any]:
     """Write the results in every format, and return those of `results.json`. `rate` studies go on the rating sheet."""
     comparison = comparison.redacted()
-    results: dict[str, Any] = comparison.results | {"failed": list(failed), "rating_sheet": None}
-    results["verdicts"] = verdicts(results)
+    results = final_results(comparison, failed)
     if rate:
         sheet = write_sheet(out, comparison.studies, comparison.drafts, rate, results["synthetic"])
         results["rating_sheet"] = sheet.relative_to(out).as_posix()
     write_json(out / "results.json", results)
 
     columns = ["system", "kind", "score", "value", "low", "high", "seeds", "seed_sd"]
-    _write_csv(out / "results.csv", columns, list(_score_rows(results)), results)
+    _write_csv(out / "results.csv", columns, list(score_rows(results)), results)
     columns = ["subset", "score", "first", "second", "value", "low", "high", "p", "p_holm", "seeds_overlap"]
     _write_csv(out / "differences.csv", columns, results["differences"], results)
 
-    makers = (tables.ranking, tables.every_score, tables.differences, tables.abnormal, tables.swaps, tables.cost)
+    makers = (
+        tables.ranking,
+        tables.every_score,
+        tables.imported,
+        tables.differences,
+        tables.abnormal,
+        tables.swaps,
+        tables.cost,
+    )
     shown = [table for make in makers if (table := make(results)).rows]
     prose = [table for make in (tables.verdict_table, tables.failures) if (table := make(results)).rows]
     write_text(out / "results.md", as_markdown(notes(results), [shown[0], *prose, *shown[1:]]))

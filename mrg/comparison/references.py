@@ -2,52 +2,66 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+
+from pydantic import ValidationError
 
 from mrg.comparison.systems import FinishedRun, Predictions, System
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import Study
-from mrg.core.data.check import usable
-from mrg.core.data.loading import load_data
+from mrg.core.data.layouts import Loaded
+from mrg.core.data.reports import load_reports
 from mrg.core.data.settings import DataSettings
-from mrg.core.errors import MrgError, together
-from mrg.core.evaluation.alignment import align
+from mrg.core.data.sources import Source
+from mrg.core.errors import MrgError, suggest, together
+from mrg.core.evaluation.alignment import align, by_study, train_and_val, training_warnings
+from mrg.core.evaluation.imported import Imported, import_scores
 from mrg.core.evaluation.scorer import Scorer
 from mrg.core.io.cells import shown
-from mrg.core.recipes.loading import read_section
 from mrg.core.registry.events import Events
+from mrg.core.text import counted
 
 
 @dataclass(frozen=True)
 class References:
     """The studies that every system drafted, and the data that holds their references."""
 
-    path: Path
+    source: Source
     data: Data
     target: str
     studies: list[Study]
-    left_out: int
+    train: list[Study]
+    """What the protocol and the metrics are fitted on: in a cross-validation, the studies of all folds."""
+    val: list[Study]
+    left_out: int = 0
     """The studies that only some of the systems drafted."""
+    warnings: list[str] = field(default_factory=list)
+    folds: Sequence[Data] = ()
+    """In a cross-validation, the data as each fold splits it."""
 
 
-def _data_path(runs: Sequence[FinishedRun]) -> Path:
-    if not runs:
-        raise MrgError("Files of predictions do not say what their references are. Give --data.")
+def _own_data(sources: Sequence[Predictions]) -> Source:
+    """Find the data of the runs, or else a file that has references beside its drafts."""
+    if not (runs := [run for source in sources for run in source.runs]):
+        for source in sources:
+            if source.given.has_references:
+                return source.origin
+        raise MrgError("The drafts do not say what their references are. Give --data.")
     paths = [Path(run.record["data"]["path"]) for run in runs]
     if found := [path for path in paths if path.exists()]:
         return found[0]
     raise MrgError(f"The runs' data is no longer at {paths[0]}. Say where it is with --data.")
 
 
-def _check_run(source: Predictions, run: FinishedRun, data: Data, path: Path, target: str) -> None:
+def _check_run(run: FinishedRun, data: Data, path: str, target: str) -> None:
     """Check that the data still has the test studies and references that the run was built with."""
-    studies = [study for study in data.studies if study.id in source.reports and study.split == "test"]
-    if lost := sorted(source.reports.keys() - {study.id for study in studies}):
+    studies = [study for study in data.studies if study.id in run.reports and study.split == "test"]
+    if lost := sorted(run.reports.keys() - {study.id for study in studies}):
         raise MrgError(
-            f"{source.path} drafted {len(lost)} studies that are not test studies of {path}, such as {shown(lost[0])}. "
-            "Compare runs of one data set, with one split and one target."
+            f"{run.folder.path} drafted {len(lost)} studies that are not test studies of {path}, such as "
+            f"{shown(lost[0])}. Compare runs of one data set, with one split and one target."
         )
     if len(studies) != (tested := run.record["data"]["splits"]["test"]):
         raise MrgError(f"{run.folder.predictions} has {len(studies)} of the run's {tested} drafts. Restore it.")
@@ -58,7 +72,7 @@ def _check_run(source: Predictions, run: FinishedRun, data: Data, path: Path, ta
         now = Scorer([], run.recipe.protocol, studies, train=train, target=target).identity
     except MrgError as error:
         raise MrgError(
-            f"The references of {source.path} cannot be checked without its protocol. {error} "
+            f"The references of {run.folder.path} cannot be checked without its protocol. {error} "
             f"Or give {run.folder.predictions} in its place."
         ) from error
     then = json.loads(run.folder.metrics.read_bytes())
@@ -67,29 +81,82 @@ def _check_run(source: Predictions, run: FinishedRun, data: Data, path: Path, ta
         if then["target"] != now["target"]:
             cause = f"Its target is '{then['target']}', and this comparison's is '{now['target']}'."
         raise MrgError(
-            f"{source.path} was built with other references than those of {path}. {cause} Build it again, "
+            f"{run.folder.path} was built with other references than those of {path}. {cause} Build it again, "
             f"or give {run.folder.predictions} in its place to score its drafts against these."
         )
 
 
-def load_references(
-    systems: Sequence[System], path: Path | None, given: Mapping[str, Any], shared: bool, events: Events
-) -> References:
-    """Load the data and select the studies to compare.
+def _settings(runs: Sequence[FinishedRun], given: Mapping[str, Any]) -> DataSettings:
+    if unknown := [key for key in given if key not in DataSettings.model_fields]:
+        raise MrgError(f"settings has no key '{unknown[0]}'. {suggest(unknown[0], DataSettings.model_fields)}")
+    try:
+        return DataSettings(**(runs[0].recipe.data.model_dump() if runs else {}) | dict(given))
+    except ValidationError as error:
+        faults = [f"{fault['loc'][0]}: {fault['msg']}." for fault in error.errors()]
+        raise together("These settings will not do", faults) from error
 
-    `given` are data settings, laid over the first run's. `shared` allows systems to differ in their studies.
-    """
-    runs = [run for system in systems for run in system.runs]
-    path = path or _data_path(runs)
-    settings = read_section(DataSettings, (runs[0].recipe.data.model_dump() if runs else {}) | dict(given), "data")
-    data = usable(load_data(path, settings, images=False), settings, events, images=False)
-    sources = [source for system in systems for source in system.sources]
+
+def _load_folds(source: Source, settings: DataSettings, events: Events) -> list[Loaded]:
+    """Load the data as each fold splits it."""
+    assert settings.fold
+    folds = [settings.fold.model_copy(update={"number": n + 1}) for n in range(settings.fold.of)]
+    each = [settings.model_copy(update={"fold": fold}) for fold in folds]
+    return [load_reports(source, own, Events()) for own in events.track("Reading the folds", each)]
+
+
+def _match(sources: Sequence[Predictions], data: Loaded, split: str | None, can_choose: bool) -> list[str]:
+    """Fill in each source's `reports`, and return the warnings."""
+    warnings = []
     for source in sources:
-        if source.run:
-            _check_run(source, source.run, data, path, settings.target)
-        elif not any(other.run and other.reports.keys() == source.reports.keys() for other in sources):
-            align(source.reports, data, source=f"The predictions in {source.path}", can_choose=False)
-    drafted = [set(source.reports) for source in sources]
+        source.reports, said = (source.given.reports, []) if source.runs else by_study(source.given, data, split)
+        warnings += said
+    ordered = [each.given for each in sources if each.given.keyed and each.reports is not each.given.reports]
+    if unlike := [given for given in ordered if list(given.reports) != list(ordered[0].reports)]:
+        raise MrgError(
+            f"The data has no study ids, so drafts are matched by order, but {ordered[0].name} and {unlike[0].name} "
+            "list their studies differently. Give the references with their ids."
+        )
+    for source in sources:
+        if not any(other.runs and other.reports.keys() == source.reports.keys() for other in sources):
+            align(source.reports, data, split, f"The drafts in {source.path}", can_choose=can_choose)
+    return warnings
+
+
+def load_references(
+    systems: Sequence[System],
+    source: Source,
+    given: Mapping[str, Any],
+    events: Events,
+    *,
+    shared: bool = False,
+    train: Source = None,
+    split: str | None = None,
+    can_choose: bool = False,
+) -> References:
+    """Load the data, match the systems' drafts with it, and select the studies to score.
+
+    given: data settings, laid over the first run's.
+    shared: whether systems may differ in their studies.
+    train: training reports, for data that has none.
+    can_choose: whether the caller has a `split` to recommend.
+    """
+    sources = [each for system in systems for each in system.sources]
+    runs = [run for each in sources for run in each.runs]
+    if runs and split not in (None, "test"):
+        raise MrgError(f"A run holds the drafts of its test split, not of '{split}'. Leave out --split.")
+    source, settings = _own_data(sources) if source is None else source, _settings(runs, given)
+    if len(counts := {len(each.runs) for each in sources if each.runs}) > 1:
+        raise MrgError("The runs differ in their folds, or some folds are missing. Give every fold of each system.")
+    if folds := _load_folds(source, settings, events) if counts - {1} else []:
+        data = replace(folds[0], studies=[study for fold in folds for study in fold.studies if study.split == "test"])
+    else:
+        data = load_reports(source, settings, events, keyed=any(each.given.keyed for each in sources), train=train)
+    for run in runs:
+        own = folds[run.recipe.data.fold.number - 1] if folds and run.recipe.data.fold else data
+        _check_run(run, own, str(source) if isinstance(source, str | Path) else "the data", settings.target)
+    warnings = _match(sources, data, split, can_choose)
+
+    drafted = [set(each.reports) for each in sources]
     common, every = set.intersection(*drafted), set.union(*drafted)
     if common != every and not shared:
         raise together(
@@ -97,6 +164,28 @@ def load_references(
             [f"{system.name}: {len(system.sources[0].reports)} studies" for system in systems],
         )
     studies = [study for study in data.studies if study.id in common]
-    if len({study.patient for study in studies}) < 2:
-        raise MrgError("A comparison needs the studies of two or more patients, drafted by every system.")
-    return References(path, data, settings.target, studies, len(every - common))
+    fit_on, val = (data.studies, []) if folds else train_and_val(data, studies)
+    warnings += training_warnings(data, studies)
+    return References(source, data, settings.target, studies, fit_on, val, len(every - common), warnings, folds)
+
+
+def add_imported(
+    systems: Sequence[System],
+    scores: Mapping[str, Sequence[Source]],
+    lower_is_better: Sequence[str],
+    references: References,
+) -> tuple[list[Imported], References]:
+    """Give systems their imported scores, a source for each seed. Returns the metric that stands for them, if any."""
+    by_name, found = {system.name: system for system in systems}, []
+    for name, tables in scores.items():
+        if name not in by_name:
+            raise MrgError(f"--scores: no system is called '{name}'. {suggest(name, by_name)}")
+        if len(tables) != len(sources := by_name[name].sources):
+            raise MrgError(
+                f"--scores: '{name}' has {counted(len(sources), 'seed')}. Give one table for each, in order."
+            )
+        for source, table in zip(sources, tables, strict=True):
+            source.imported = import_scores(table, source.reports, references.data.studies, "scores")
+            found.append(source.imported)
+    metrics = [Imported(found, lower_is_better)] if found or lower_is_better else []
+    return metrics, replace(references, warnings=[*references.warnings, *(each.note for each in found)])

@@ -1,49 +1,68 @@
-"""What is compared: files of predictions, and runs, of which those that differ only in seed are one system."""
+"""What is compared: drafts from any source, and runs, of which those that differ only in seed are one system."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from mrg.core.data.predictions import read_predictions
-from mrg.core.errors import MrgError
-from mrg.core.recipes.recipe import Recipe
+from mrg.core.data.predictions import GivenDrafts, load_predictions, named_columns, read_predictions
+from mrg.core.data.sources import Source, is_folder
+from mrg.core.errors import MrgError, suggest
+from mrg.core.evaluation.imported import ImportedScores
 from mrg.core.runs.folder import RunFolder
-from mrg.core.runs.saved_recipe import saved_recipe
+
+if TYPE_CHECKING:  # It imports torch, which drafts alone do not need.
+    from mrg.core.recipes.recipe import Recipe
 
 
 @dataclass(frozen=True)
 class FinishedRun:
-    """A finished run's folder, `run.json` and recipe."""
+    """A finished run's folder, `run.json`, recipe, and drafts by study id."""
 
     folder: RunFolder
     record: dict[str, Any]
-    recipe: Recipe
+    recipe: "Recipe"
+    reports: dict[str, str]
+
+    def kind(self) -> dict[str, Any]:
+        """Return what the runs of one system share: the recipe, but for the number of its fold."""
+        tree, fold = self.recipe.as_tree(), self.recipe.data.fold
+        return tree | {"data": tree["data"] | {"fold": fold and fold.of}}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Predictions:
-    """One set of drafts by study id, and the run that wrote it, if any."""
+    """One set of drafts, and the runs that wrote it: none, one, or one for each fold."""
 
     path: Path
-    reports: dict[str, str]
-    run: FinishedRun | None = None
+    given: GivenDrafts
+    runs: Sequence[FinishedRun] = ()
+    origin: Source = None
+    reports: dict[str, str] = field(default_factory=dict)
+    """By study id. `load_references` fills it in."""
+    imported: ImportedScores | None = None
 
 
 @dataclass
 class System:
     name: str
     sources: list[Predictions]
-    """One file, or a run for each seed."""
+    """One for each seed."""
 
     @property
     def runs(self) -> list[FinishedRun]:
-        return [source.run for source in self.sources if source.run]
+        return [run for source in self.sources for run in source.runs]
 
 
-def read_source(path: Path) -> Predictions:
-    if not path.is_dir():
-        return Predictions(path, read_predictions(path))
+def matched_by(system: System) -> str:
+    """Say how the system's drafts were matched with the studies: by `id` or by `order`."""
+    return "id" if all(source.reports is source.given.reports for source in system.sources) else "order"
+
+
+def read_run(path: Path) -> Predictions:
+    from mrg.core.runs.saved_recipe import saved_recipe
+
     folder = RunFolder(path)
     record = folder.finished_record()
     if folder.is_shared():
@@ -59,7 +78,26 @@ def read_source(path: Path) -> Predictions:
         raise MrgError(
             f"The run {path} has no decoder, and so no reports to compare. Its AUCs are in {folder.metrics}."
         )
-    return Predictions(path, read_predictions(folder.predictions), FinishedRun(folder, record, recipe))
+    reports = read_predictions(folder.predictions)
+    return Predictions(path, GivenDrafts(str(path), reports), [FinishedRun(folder, record, recipe, reports)])
+
+
+def pool_folds(sources: Sequence[Predictions]) -> list[Predictions]:
+    """Join the runs of each complete cross-validation into one set of drafts. Other sources stay as they are."""
+    groups: dict[object, list[Predictions]] = {}
+    for number, source in enumerate(sources):
+        run = source.runs[0] if source.runs and source.runs[0].recipe.data.fold else None
+        key = (str(run.kind()), run.record["seed"], source.path.resolve().parent) if run else number
+        groups.setdefault(key, []).append(source)
+    pooled = []
+    for group in groups.values():
+        runs = [run for source in group for run in source.runs]
+        folds = [fold for run in runs if (fold := run.recipe.data.fold)]
+        if folds and sorted(fold.number for fold in folds) == list(range(1, folds[0].of + 1)):
+            reports = {id: text for run in runs for id, text in run.reports.items()}
+            group = [replace(group[0], given=replace(group[0].given, reports=reports), runs=runs)]
+        pooled += group
+    return pooled
 
 
 def _runs_within(path: Path) -> list[Path]:
@@ -76,13 +114,15 @@ def _system_path(path: Path) -> Path:
 
 
 def _is_another_seed(source: Predictions, system: System) -> bool:
-    run, first = source.run, system.sources[0]
-    if not (run and first.run):
+    def data(each: Predictions) -> set[str]:
+        return {run.record["data"]["fingerprint"] for run in each.runs}
+
+    if not (source.runs and system.runs):
         return False
     return (
-        run.recipe.as_tree() == first.run.recipe.as_tree()
-        and run.record["data"]["fingerprint"] == first.run.record["data"]["fingerprint"]
-        and all(run.record["seed"] != other.record["seed"] for other in system.runs)
+        source.runs[0].kind() == system.runs[0].kind()
+        and data(source) == data(system.sources[0])
+        and all(source.runs[0].record["seed"] != other.record["seed"] for other in system.runs)
     )
 
 
@@ -99,21 +139,65 @@ def _names(locations: Sequence[Path]) -> list[str]:
     return names
 
 
-def read_systems(paths: Sequence[Path]) -> list[System]:
-    """Read runs and prediction files, and group them into systems.
+def _read(given: Sequence[Source], columns: Mapping[str, str], argument: str, shared: bool) -> list[Predictions]:
+    """Read each source once. A folder that is not a run stands for the runs within it."""
+    found: dict[object, Predictions] = {}
+    for number, source in enumerate(given):
+        if not isinstance(source, str | PathLike):
+            drafts = load_predictions(source, columns, argument, shared=shared)
+            found[number] = Predictions(Path(argument), drafts, origin=source)
+        elif not is_folder(source):
+            drafts = load_predictions(source, columns, shared=shared)
+            found[Path(source).resolve()] = Predictions(Path(source), drafts, origin=source)
+        else:
+            found |= {path.resolve(): read_run(path) for path in _runs_within(Path(source))}
+    return pool_folds(list(found.values()))
 
-    A folder that is not a run stands for the runs within it.
-    """
+
+def _grouped(sources: Sequence[Predictions]) -> list[System]:
     systems: list[System] = []
-    for path in {each.resolve(): each for given in paths for each in _runs_within(given)}.values():
-        source = read_source(path)
+    for source in sources:
         matches = [system for system in systems if _is_another_seed(source, system)]
         # Two recipes may be the same in all but name.
-        matches.sort(key=lambda system: _system_path(system.sources[0].path) != _system_path(path))
+        matches.sort(key=lambda system: _system_path(system.sources[0].path) != _system_path(source.path))
         if matches:
             matches[0].sources.append(source)
         else:
             systems.append(System("", [source]))
     for system, name in zip(systems, _names([_system_path(system.sources[0].path) for system in systems]), strict=True):
         system.name = name
+    return systems
+
+
+def _named(name: str, sources: list[Predictions]) -> System:
+    if any(source.runs for source in sources) and len(found := _grouped(sources)) > 1:
+        raise MrgError(
+            f"'{name}' must be one system, whose runs differ only in seed, but it has {len(found)}: "
+            f"{', '.join(system.name for system in found)}. Name them apart."
+        )
+    return System(name, sources)
+
+
+def read_system(source: Source, columns: Mapping[str, str]) -> System:
+    """Read one set of drafts to score."""
+    if len(sources := _read([source], columns, "predictions", shared=False)) > 1:
+        raise MrgError(f"{source} holds {len(sources)} runs. Score one of them, or compare them.")
+    return _grouped(sources)[0]
+
+
+def read_systems(
+    unnamed: Sequence[Source], named: Mapping[str, Sequence[Source]], columns: Mapping[str, str]
+) -> list[System]:
+    """Read runs and drafts as systems. Those without a name get one from their paths; a name has a source a seed.
+
+    `columns` apply to each table that has them.
+    """
+    systems = _grouped(_read(unnamed, columns, "systems", shared=True))
+    systems += [_named(name, _read(own, columns, f"systems[{name!r}]", shared=True)) for name, own in named.items()]
+    names = [system.name for system in systems]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise MrgError(f"Two systems are called '{repeated[0]}'. Give one another name.")
+    known = [column for system in systems for source in system.sources for column in source.given.columns]
+    if absent := [theirs for theirs in named_columns(columns).values() if theirs not in known]:
+        raise MrgError(f"No table of drafts has the column '{absent[0]}'. {suggest(absent[0], known)}")
     return systems

@@ -8,6 +8,7 @@ from typing import Any
 
 from mrg.comparison.ratings import FIGURES
 from mrg.comparison.verdicts import Results, pairs
+from mrg.core.evaluation.imported import PREFIX as IMPORTED
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def p_value(p: float) -> str:
 
 
 def _scores(scores: Mapping[str, Any] | None, keys: Sequence[str]) -> list[str]:
-    return [interval(scores.get(key)) if scores else "unavailable" for key in keys]
+    return [interval(scores[key]) if scores and key in scores else "unavailable" for key in keys]
 
 
 def ranking(results: Results) -> Table:
@@ -114,6 +115,13 @@ def every_score(results: Results) -> Table:
         for system in results["systems"]
     ]
     return Table("All scores", ["System", *keys], rows)
+
+
+def imported(results: Results) -> Table:
+    keys = [key for key in results["scales"] if key.startswith(IMPORTED)]
+    systems = [system for system in results["systems"] if system["scores"].keys() & keys]
+    rows = [[key, *(_scores(system["scores"], [key])[0] for system in systems)] for key in keys]
+    return Table("Imported scores", ["Score", *(system["name"] for system in systems)], rows)
 
 
 def differences(results: Results, leader_only: bool = False) -> Table:

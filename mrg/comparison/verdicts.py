@@ -14,9 +14,10 @@ SYNTHETIC = "SYNTHETIC: these results come from invented data, and say nothing a
 def notes(results: Results) -> list[str]:
     """The notes that go with every table: the data, the protocol, and what is missing."""
     said = [SYNTHETIC] * results["synthetic"]
+    where = f"pooled over {results['folds']} folds" if results.get("folds") else f"split {results['split']}"
     said.append(
         f"{counted(results['studies'], 'study', 'studies')} of {counted(results['patients'], 'patient')}, "
-        f"split {results['split']}. "
+        f"{where}. "
         f"Protocol {results['protocol']}, target {results['target']}, references {results['fingerprint'][:12]}."
     )
     if rules := results.get("rules"):

@@ -1,20 +1,41 @@
 """`mrg bench`: check everything, build what is not finished, and compare."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from mrg.comparison.bench.entries import Entry, baselines
-from mrg.comparison.bench.jobs import Job, plan_jobs
+from mrg.comparison.bench.jobs import Job, in_folds, plan_jobs
 from mrg.comparison.bench.processes import Builder
 from mrg.comparison.comparing import ComparisonSettings, compare, prepare_scoring
 from mrg.comparison.outputs import write_results
-from mrg.comparison.references import load_references
-from mrg.comparison.systems import System, read_source
+from mrg.comparison.references import References, load_references
+from mrg.comparison.systems import System, pool_folds, read_run
 from mrg.core.data.check import usable
 from mrg.core.data.loading import load_data
+from mrg.core.data.manifest import ALIASES, COLUMNS, match_columns
+from mrg.core.data.sources import Source, open_source
+from mrg.core.device import choose_device
 from mrg.core.errors import MrgError, together
+from mrg.core.evaluation.alignment import train_and_val
+from mrg.core.files import write_jsonl
+from mrg.core.io.cells import is_missing
+from mrg.core.io.tables import read_table
 from mrg.core.registry.events import Events
+
+
+def save_manifest(source: Source, out: Path, columns: Mapping[str, str], overwrite: bool) -> Path:
+    """Write studies that are in memory to `out`, for the builds to read. Their image paths start from here."""
+    table, path = open_source(source, "data", others=[*COLUMNS, *ALIASES, *columns.values()]), out / "studies.jsonl"
+    rows = [row for _, row in table]
+    if images := match_columns(table, columns).get("images"):
+        for row in rows:
+            files = [part.strip() for part in row[images].split("|")]
+            row[images] = "|".join(file if is_missing(file) else str(Path(file).absolute()) for file in files)
+    if path.exists() and not overwrite and [row for _, row in read_table(path)] != rows:
+        raise MrgError(f"{path} holds other studies. Choose another --out, or replace it with --overwrite.")
+    write_jsonl(path, rows)
+    return path
 
 
 def build_all(
@@ -24,27 +45,29 @@ def build_all(
     method: ComparisonSettings,
     events: Events,
     *,
+    folds: int | None,
     add_baselines: bool,
     at_once: int,
     overwrite: bool,
     debug: bool,
 ) -> list[Job]:
     """Check the data and build the unfinished runs. Every job is returned either finished or with its error."""
-    settings = entries[0].recipe.data
-    loaded = usable(load_data(data, settings, images=False), settings, events, images=False)
+    settings = next(iter(in_folds(entries[0], folds).values())).recipe.data
+    with events.task("Reading the data", 1):
+        loaded = usable(load_data(data, settings, images=False), settings, events, images=False)
     test = [study for study in loaded.studies if study.split == "test" and study.scored]
     if len({study.patient for study in test}) < 2:
         raise MrgError(f"A comparison needs the test studies of two or more patients, which {data} does not have.")
     # A metric that cannot run, or a labeler that cannot read the references, should say so before the training.
-    _, abnormal = prepare_scoring(loaded, test, settings.target, method)
-    for warning in abnormal.warnings:
+    references = References(data, loaded, settings.target, test, *train_and_val(loaded, test))
+    for warning in prepare_scoring(references, method, events)[1].warnings:
         events.warn(warning)
     if add_baselines:
         entries = [*entries, *baselines(entries, loaded.studies, events)]
-    jobs = plan_jobs(entries, data, out, overwrite)
+    jobs = plan_jobs(entries, folds, data, out, overwrite, events)
     waiting = [job for job in jobs if not job.finished]
     events.say(f"Runs: {len(jobs) - len(waiting)} finished already, {len(waiting)} to build.")
-    Builder(data, method.device.type, at_once, debug, events).build(waiting)
+    Builder(data, choose_device(method.device).type, at_once, debug, events).build(waiting)
     return jobs
 
 
@@ -56,14 +79,27 @@ def raise_failures(jobs: Sequence[Job], heading: str) -> None:
 def compare_all(
     jobs: Sequence[Job], data: Path, out: Path, method: ComparisonSettings, rate: int, events: Events
 ) -> dict[str, Any]:
-    """Write the comparison of the finished jobs, and return the content of its `results.json`."""
-    systems: dict[str, System] = {}
-    for job in jobs:
-        if job.finished:
-            systems.setdefault(job.entry.name, System(job.entry.name, [])).sources.append(read_source(job.folder.path))
-    if not systems:
-        raise_failures(jobs, "Every build failed")
-    # Recipes that read other views test on other studies. The results say how many that leaves out.
-    references = load_references(list(systems.values()), data, {}, shared=True, events=Events())
-    failed = [{"name": job.entry.name, "seed": job.seed, "error": job.error} for job in jobs if not job.finished]
-    return write_results(out, compare(list(systems.values()), references, method, events), failed, rate)
+    """Write the comparison of the finished jobs, and return the content of its `results.json`.
+
+    A seed counts only if all its folds are finished.
+    """
+    broken = {(job.entry.name, job.seed) for job in jobs if not job.finished}
+    whole = [job for job in jobs if (job.entry.name, job.seed) not in broken]
+    if not whole:
+        raise_failures(
+            jobs, "No recipe has all its folds" if any(job.finished for job in jobs) else "Every build failed"
+        )
+    with events.task("Reading the runs", 1):
+        systems = [
+            System(name, pool_folds([read_run(job.folder.path) for job in whole if job.entry.name == name]))
+            for name in dict.fromkeys(job.entry.name for job in whole)
+        ]
+        # Recipes that read other views test on other studies. The results say how many that leaves out.
+        references = load_references(systems, data, {}, Events(), shared=True)
+    failed = [
+        {"name": job.entry.name, "seed": job.seed, "error": f"Fold {fold.number}: {job.error}" if fold else job.error}
+        for job, fold in ((job, job.entry.recipe.data.fold) for job in jobs if not job.finished)
+    ]
+    comparison = compare(systems, references, method, events)
+    with events.task("Writing the results", 1):
+        return write_results(out, comparison, failed, rate)

@@ -67,7 +67,7 @@ def _clashes(entries: Sequence[Entry]) -> Iterator[str]:
     for folder, count in Counter(entry.folder.lower() for entry in entries).items():
         if count > 1:
             yield f"{count} recipes or swept values would share the folder runs/{folder}. Rename one, or leave it out."
-    for key in ("target", "split_seed"):
+    for key in ("target", "split_seed", "fold"):
         if len(values := {str(getattr(entry.recipe.data, key)) for entry in entries}) > 1:
             yield (
                 f"The recipes differ in data.{key} ({', '.join(sorted(values))}), so their scores would not compare. "

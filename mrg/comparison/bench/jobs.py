@@ -1,10 +1,11 @@
 """The builds of a bench, and how far each has come."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mrg.comparison.bench.entries import Entry
+from mrg.core.data.settings import FoldSettings
 from mrg.core.errors import MrgError, together
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
@@ -24,20 +25,22 @@ class Job:
 
     @property
     def label(self) -> str:
-        return f"{self.entry.name}, seed {self.seed}"
+        fold = self.entry.recipe.data.fold
+        return f"{self.entry.name}, seed {self.seed}" + (f", fold {fold.number}" if fold else "")
 
 
 class _Fingerprints:
     """The data's fingerprint for each way of reading it."""
 
-    def __init__(self, data: Path) -> None:
-        self._data = data
+    def __init__(self, data: Path, events: Events) -> None:
+        self._data, self._events = data, events
         self._known: dict[tuple[object, ...], str] = {}
 
     def of(self, recipe: Recipe) -> str:
         key = recipe.data.model_dump_json(), recipe.reads_images, *recipe.text_columns
         if key not in self._known:
-            self._known[key] = Splits(recipe, self._data, Events()).fingerprint
+            with self._events.task("Checking the data of the existing runs", 1):
+                self._known[key] = Splits(recipe, self._data, Events()).fingerprint
         return self._known[key]
 
 
@@ -53,15 +56,30 @@ def _difference(job: Job, fingerprints: _Fingerprints) -> str | None:
     return "other data" if record["data"]["fingerprint"] != fingerprints.of(job.entry.recipe) else None
 
 
-def plan_jobs(entries: Sequence[Entry], data: Path, out: Path, overwrite: bool) -> list[Job]:
+def in_folds(entry: Entry, folds: int | None) -> dict[str, Entry]:
+    """Return the entry for each fold, under the ending of its runs' folders. Without folds there is just the entry."""
+    if not folds:
+        return {"": entry}
+    if entry.recipe.data.fold:
+        raise MrgError(f"{entry.name} sets data.fold itself. Remove that key, or leave out --folds.")
+    settings = [
+        entry.recipe.data.model_copy(update={"fold": FoldSettings(number=n + 1, of=folds)}) for n in range(folds)
+    ]
+    return {f"-fold-{n}": replace(entry, recipe=replace(entry.recipe, data=data)) for n, data in enumerate(settings, 1)}
+
+
+def plan_jobs(
+    entries: Sequence[Entry], folds: int | None, data: Path, out: Path, overwrite: bool, events: Events
+) -> list[Job]:
     """Every entry's first seed comes first, so that an interrupted bench has one run of each to compare."""
     jobs = [
-        Job(entry, seed, RunFolder(out / "runs" / entry.folder / f"seed-{seed}"))
+        Job(each, seed, RunFolder(out / "runs" / entry.folder / f"seed-{seed}{ending}"))
         for seed in range(max(entry.seeds for entry in entries))
         for entry in entries
         if seed < entry.seeds
+        for ending, each in in_folds(entry, folds).items()
     ]
-    fingerprints, stale = _Fingerprints(data), []
+    fingerprints, stale = _Fingerprints(data, events), []
     for job in jobs:
         job.folder.check_free(may_hold_a_run=True)
         if not job.folder.record.exists():

@@ -98,9 +98,10 @@ class Builder:
             threads = str(max(1, torch.get_num_threads() // at_once))
             environment |= {"OMP_NUM_THREADS": threads, "MKL_NUM_THREADS": threads}
         build = self._build_on_least_busy_gpu if self._jobs_on_gpu else self._build
-        with ThreadPoolExecutor(at_once) as pool:
+        with self._events.task("Building", len(jobs)) as advance, ThreadPoolExecutor(at_once) as pool:
             try:
-                list(pool.map(lambda job: build(job, environment), jobs))
+                for _ in pool.map(lambda job: build(job, environment), jobs):
+                    advance(1)
             finally:
                 with self._lock:
                     self._stopping = True

@@ -66,6 +66,14 @@ class Metric(ABC):
         drawn = np.searchsorted(weights.cumsum(), (np.arange(draws) + 0.5) / draws)
         return np.array([self.reduce(rows[drawn])[key] for rows in np.split(pairs, len(reports))])
 
+    def undefined_scores(self, references: Sequence[str]) -> Mapping[str, str]:
+        """The scores that mean nothing against these references, each with the reason. They get no value."""
+        return {}
+
+    def warnings_for(self, reports: Sequence[str], references: Sequence[str]) -> Sequence[str]:
+        """What a reader of these texts' scores should know, such as that some were cut. Quote no text."""
+        return ()
+
     def findings(self, statistics: NDArray[np.float64]) -> dict[str, dict[str, dict[str, float | None]]]:
         """Counts to report beside the scores: for each way of labelling, for each finding, named numbers."""
         return {}

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any
@@ -15,10 +15,12 @@ from mrg.core.contracts.metric import Metric, Scale
 from mrg.core.contracts.study import Study
 from mrg.core.errors import MrgError
 from mrg.core.evaluation import verdicts
-from mrg.core.evaluation.controls import constant_report, shuffles
+from mrg.core.evaluation.controls import SHUFFLES, constant_report, shuffles
+from mrg.core.evaluation.imported import Imported
 from mrg.core.evaluation.intervals import intervals, resample
 from mrg.core.evaluation.protocol import find_protocol, make_protocol, with_version
 from mrg.core.evaluation.verdicts import Findings, Measured
+from mrg.core.registry.events import Events
 
 Rows = NDArray[np.float64]
 
@@ -99,16 +101,47 @@ class Scorer:
         """The best training report for the validation studies, else for the training studies. None without those."""
         return constant_report(self._train, self._val or self._train, self._protocol) if self._train else None
 
-    def statistics(self, reports: Sequence[str]) -> Rows:
-        """Each study's statistics, [studies, columns], with all metrics side by side."""
+    def _references_of(self, metric: Metric) -> list[str]:
+        return self._raw if metric.raw else self._prepared
+
+    @cached_property
+    def _undefined(self) -> dict[str, str]:
+        found = (metric.undefined_scores(self._references_of(metric)) for metric in self._metrics)
+        return {key: reason for reasons in found for key, reason in reasons.items()}
+
+    def unavailable(self, defined: Collection[str]) -> dict[str, str]:
+        """Give the reason for each score that is not among the `defined` ones."""
+        unexplained = "Its metric gives it no value on these studies, as for an AUC where no finding varies."
+        imported = (metric.scores for metric in self._metrics if isinstance(metric, Imported))
+        reasons = self._undefined | {
+            key: "It was imported for another system only." for keys in imported for key in keys
+        }
+        return {key: reasons.get(key, unexplained) for key in self.scales if key not in defined}
+
+    def warnings_for(self, reports: Sequence[str]) -> list[str]:
+        """Collect what the metrics have to say of these reports and the references."""
+        raw = list(map(_composed, reports))
+        prepared = self._prepare(raw)
+        said = (each.warnings_for(raw if each.raw else prepared, self._references_of(each)) for each in self._metrics)
+        return [text for texts in said for text in texts]
+
+    def statistics(self, reports: Sequence[str], imported: Mapping[str, Sequence[float]] | None = None) -> Rows:
+        """Each study's statistics, [studies, columns], with all metrics side by side.
+
+        `imported` holds the per-study scores that were computed elsewhere for these reports.
+        """
         if len(reports) != len(self._raw) or not reports:
             raise MrgError(f"There are {len(reports)} reports to score, for {len(self._raw)} studies.")
         reports = list(map(_composed, reports))
         prepared = self._prepare(reports)
         blocks = [np.empty((len(reports), 0))]
         for metric in self._metrics:
-            texts = (reports, self._raw) if metric.raw else (prepared, self._prepared)
-            block = np.asarray(metric.statistics(*texts), dtype=float)
+            if imported and isinstance(metric, Imported):
+                block = metric.rows_of(imported, len(reports))
+            else:
+                block = np.asarray(
+                    metric.statistics(reports if metric.raw else prepared, self._references_of(metric)), float
+                )
             if block.ndim != 2 or len(block) != len(reports):
                 raise MrgError(
                     f"The metric {type(metric).__name__} gave statistics of shape {block.shape} for {len(reports)} "
@@ -127,7 +160,8 @@ class Scorer:
 
     def reduce(self, rows: Rows) -> dict[str, float]:
         """The scores of any selection of rows from `statistics`. An undefined score is NaN."""
-        return {key: value for metric, own in self._by_metric(rows) for key, value in metric.reduce(own).items()}
+        scores = {key: value for metric, own in self._by_metric(rows) for key, value in metric.reduce(own).items()}
+        return scores | dict.fromkeys(self._undefined, np.nan)
 
     def findings(self, rows: Rows) -> Findings:
         """The counts that the metrics report beside their scores, for any selection of rows from `statistics`."""
@@ -139,24 +173,38 @@ class Scorer:
         samples = resample(self.reduce, rows, self.patients * len(rounds))
         return Measured(intervals(self.reduce(rows), samples), samples)
 
-    def evaluate(self, reports: Sequence[str]) -> dict[str, Any]:
+    def evaluate(
+        self,
+        reports: Sequence[str],
+        events: Events | None = None,
+        imported: Mapping[str, Sequence[float]] | None = None,
+    ) -> dict[str, Any]:
         """Score the reports and both controls, and return the content of `metrics.json`."""
-        rows = self.statistics(reports)
-        prepared = self._prepare(list(map(_composed, reports)))
-        system, controls = self._measure(rows), {}
-        # First, while a metric that runs a model still remembers these texts.
-        if len(reports) > 1:
-            controls["shuffled"] = self._measure(*map(self.statistics, shuffles(reports)))
-        if self.constant is not None:
-            controls["constant"] = self._measure(self.statistics([self.constant] * len(reports)))
+        events, controls = events or Events(checks_only=True), {}
+        with events.task("Scoring the drafts", 1):
+            rows = self.statistics(reports, imported)
+            prepared = self._prepare(list(map(_composed, reports)))
+            system = self._measure(rows)
+        with events.task("Scoring the controls", SHUFFLES + 2) as advance:
+            # First, while a metric that runs a model still remembers these texts.
+            if len(reports) > 1:
+                rounds = []
+                for order in shuffles(reports):
+                    rounds.append(self.statistics(order))
+                    advance(1)
+                controls["shuffled"] = self._measure(*rounds)
+                advance(1)
+            if self.constant is not None:
+                controls["constant"] = self._measure(self.statistics([self.constant] * len(reports)))
+        unavailable = self.unavailable(system.scores)
         findings = self.findings(rows)
         warnings = [
             *verdicts.of_findings(findings),
             *verdicts.of_reports(prepared, self._prepared, self.patients),
             *verdicts.of_controls(system, controls, self.headlines),
+            *self.warnings_for(reports),
+            *verdicts.of_unavailable(unavailable),
         ]
-        if undefined := [key for key in self.scales if key not in system.scores]:
-            warnings.append(f"Left out, because they are undefined on this data: {', '.join(undefined)}.")
         return {
             **self.identity,
             "protocol_plugin": self.protocol_plugin,
@@ -167,6 +215,7 @@ class Scorer:
             "scores": system.scores,
             "controls": {key: controls[key].scores if key in controls else None for key in ("constant", "shuffled")},
             "scales": {key: asdict(scale) for key, scale in self.scales.items()},
+            **({"unavailable": unavailable} if unavailable else {}),
             **({"findings": findings} if findings else {}),
             "warnings": warnings,
         }

@@ -10,6 +10,9 @@ from mrg.core.io.yaml import parse
 from mrg.core.registry.events import Events
 from mrg.core.registry.options import make
 
+MetricSpec = str | Mapping[str, Any] | Metric
+"""A name, a mapping of `use` and options or its YAML text, or a metric itself."""
+
 
 def make_plugin(kind: Literal["metric", "labeler"], spec: str | Mapping[str, Any]) -> Any:
     """Make an installed metric or labeler, for a plugin that builds on another. The caller must `fit` it."""
@@ -19,9 +22,16 @@ def make_plugin(kind: Literal["metric", "labeler"], spec: str | Mapping[str, Any
     return make(kind, name, options)
 
 
-def make_metrics(specs: Sequence[str]) -> list[Metric]:
-    """The metrics of a command line, each a name or a YAML mapping. None gives the defaults."""
-    return [make_plugin("metric", parse(spec, "--metric")) for spec in dict.fromkeys(specs or DEFAULTS["metrics"])]
+def make_metrics(specs: Sequence[MetricSpec]) -> list[Metric]:
+    """Make each metric once. No specs give the defaults."""
+    parsed = [parse(spec, "--metric") if isinstance(spec, str) else spec for spec in specs or DEFAULTS["metrics"]]
+    distinct = [spec for number, spec in enumerate(parsed) if spec not in parsed[:number]]
+    return [spec if isinstance(spec, Metric) else make_plugin("metric", spec) for spec in distinct]
+
+
+def metrics_for(specs: Sequence[MetricSpec], protocol: str, events: Events) -> list[Metric]:
+    """Make the metrics that were asked for, or else the defaults and those that papers report under the protocol."""
+    return make_metrics(specs) + ([] if specs else published_metrics(protocol, events))
 
 
 def published_metrics(protocol: str, events: Events) -> list[Metric]:

@@ -56,6 +56,12 @@ def of_controls(system: Measured, controls: Mapping[str, Measured], headlines: M
         yield "The shuffled control is unavailable: it needs two or more studies."
 
 
+def of_unavailable(reasons: Mapping[str, str]) -> Iterator[str]:
+    """Say why scores are unavailable, once for each reason."""
+    for reason in dict.fromkeys(reasons.values()):
+        yield f"Unavailable: {', '.join(key for key in reasons if reasons[key] == reason)}. {reason}"
+
+
 def of_findings(findings: Findings) -> Iterator[str]:
     """Warn of a labeler that finds nothing in the references: it agrees with any draft that it cannot read either."""
     for name, topics in findings.items():

@@ -240,7 +240,7 @@ class _Build:
         if self.recipe.decoder:
             confidences = [each.confidence for each in drafts if each.confidence is not None]
             kept = confidences and by_confidence(self.scorer, [each.report for each in drafts], confidences)
-            metrics = self.scorer.evaluate([each.report for each in drafts])
+            metrics = self.scorer.evaluate([each.report for each in drafts], self.events)
             metrics |= {"by_confidence": kept} if kept else {}
         else:
             metrics = {"split": "test", "studies": len(drafts), "scores": {}, "warnings": []}

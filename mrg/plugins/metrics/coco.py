@@ -122,6 +122,11 @@ class Cider(Metric):
             latest = self._latest = digest, _TfIdf(references, math.log(len(references)))
         return latest[1]
 
+    def undefined_scores(self, references: Sequence[str]) -> dict[str, str]:
+        if len(set(references)) > 1:
+            return {}
+        return {"cider": "It weighs n-grams by their rarity among the references, so it needs two that differ."}
+
     @staticmethod
     def _penalised(cosines: Floats, gaps: Floats) -> Floats:
         return 10 * (cosines.mean(0) * np.exp(-(gaps**2) / (2 * _SIGMA**2)))

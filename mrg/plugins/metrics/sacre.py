@@ -1,5 +1,6 @@
 """The metrics of sacrebleu. They tokenise for themselves, so they read the raw text under every protocol."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -8,6 +9,12 @@ from numpy.typing import NDArray
 from sacrebleu.metrics import BLEU, CHRF
 
 from mrg.sdk import Metric, Scale
+
+_HAN = re.compile("[\u3400-\u4dbf\u4e00-\u9fff]")
+
+
+def _are_chinese(texts: Sequence[str]) -> bool:
+    return 2 * sum(bool(_HAN.search(text)) for text in texts) > len(texts)
 
 
 class _Sacre(Metric):
@@ -29,13 +36,30 @@ class _Sacre(Metric):
 class SacreBleu(_Sacre):
     """Corpus BLEU from 0 to 100, with case and punctuation.
 
-    tokenize: sacrebleu's tokenizer; `zh` for Chinese. Any but the default becomes part of the score's name.
+    tokenize: sacrebleu's tokenizer. Any but the default becomes part of the score's name. The default, which finds
+      no words in Chinese, gives way to `zh` where most references are Chinese, as sacrebleu's does for that language.
     """
 
     def __init__(self, *, tokenize: Literal["13a", "intl", "zh", "char"] = "13a") -> None:
         key = "sacrebleu" if tokenize == "13a" else f"sacrebleu-{tokenize}"
         # `force` only stops its advice on tokenised text, which would be printed for every control.
         super().__init__(key, BLEU(tokenize=tokenize, force=True))
+        self._tokenize = tokenize
+
+    def statistics(self, reports: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
+        if self._tokenize == "13a" and _are_chinese(references):
+            return SacreBleu(tokenize="zh").statistics(reports, references)
+        return super().statistics(reports, references)
+
+    def undefined_scores(self, references: Sequence[str]) -> dict[str, str]:
+        if self._tokenize == "intl" and _are_chinese(references):
+            return dict.fromkeys(self.scores, "The tokenizer 'intl' finds no words in Chinese. Use 'zh'.")
+        return {}
+
+    def warnings_for(self, reports: Sequence[str], references: Sequence[str]) -> list[str]:
+        if self._tokenize == "13a" and _are_chinese(references):
+            return ["The references are Chinese, so sacrebleu used its tokenizer 'zh'."]
+        return []
 
 
 class Chrf(_Sacre):

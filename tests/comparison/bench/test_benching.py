@@ -6,9 +6,11 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+import mrg
 from mrg.cli import main
 from mrg.comparison.bench import processes
-from tests.support import read_rows, write_rows
+from mrg.core.evaluation import intervals
+from tests.support import predictions, read_jsonl, read_rows, write_rows
 
 
 @pytest.fixture
@@ -70,3 +72,33 @@ def test_a_run_of_another_recipe_or_other_data_is_not_reused(bench, built, data,
 def test_nothing_is_built_until_all_is_checked(bench, fault, tmp_path):
     result = bench("baselines/constant", *fault)
     assert result.exit_code == 1 and fault[-1] in result.stderr and not (tmp_path / "out").exists()
+
+
+def test_folds_hold_each_patient_out_once_and_are_pooled(build, data, tmp_path, crashing, monkeypatch):
+    monkeypatch.setattr(intervals, "RESAMPLES", 50)
+    rows, out, runs = read_rows(data), tmp_path / "out", []
+    patients = {row["study_id"]: row["patient_id"] for row in rows if row["split"] != "test"}
+    options = {"folds": 3, "baselines": False, "metrics": "bleu", "quiet": True}
+    for number in (1, 2, 3):
+        if number == 3:
+            with pytest.raises(mrg.MrgError, match=r"(?s)No recipe has all its folds.*seed 0, fold 3"):
+                mrg.bench("baselines/constant", data, out, **options)
+        changes = {"data.fold": {"number": number, "of": 3}}
+        folder = out / f"runs/baselines-constant/seed-0-fold-{number}"
+        runs.append(build(changes, recipe="baselines/constant", tiny={}, data=data, out=folder))
+        splits = {row["study_id"]: row["split"] for row in read_jsonl(folder / "splits.jsonl")}
+        assert splits.keys() == patients.keys() and set(splits.values()) == {"train", "val", "test"}
+        assert len({(patients[study], split) for study, split in splits.items()}) == len(set(patients.values()))
+    drafts = [(row["study_id"], row["report"]) for run in runs for row in predictions(run)]
+    assert sorted(id for id, _ in drafts) == sorted(patients)
+
+    result = mrg.bench("baselines/constant", rows, out, **options)
+    (system,) = result["systems"]
+    assert (result["folds"], result["studies"], system["seeds"]) == (3, len(patients), [0])
+    pooled = mrg.score(
+        dict(drafts), [row | {"split": "test"} for row in rows if row["study_id"] in patients], quiet=True
+    )
+    assert system["scores"]["bleu-4"] == pooled["scores"]["bleu-4"] == system["controls"]["constant"]["bleu-4"]
+    again = mrg.compare({"folds": out / "runs", "mute": dict.fromkeys(patients, "")}, metrics="bleu", quiet=True)
+    assert again["systems"][0]["scores"] == system["scores"] and again["differences"][0]["p"] < 0.01
+    assert "pooled over 3 folds" in repr(again)

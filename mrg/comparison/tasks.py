@@ -1,0 +1,82 @@
+"""Scoring one system and comparing several, from the sources as a command or a function was given them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from mrg.comparison.comparing import ComparisonSettings, compare
+from mrg.comparison.outputs import check_out, final_results, write_results
+from mrg.comparison.references import add_imported, load_references
+from mrg.comparison.systems import matched_by, read_system, read_systems
+from mrg.core.data.sources import Source
+from mrg.core.errors import MrgError, suggest
+from mrg.core.evaluation.alignment import SPLITS
+from mrg.core.evaluation.protocol import versioned
+from mrg.core.evaluation.scorer import Scorer
+from mrg.core.evaluation.specs import MetricSpec, metrics_for
+from mrg.core.registry.events import Events
+
+
+def score_system(
+    predictions: Source,
+    data: Source,
+    events: Events,
+    *,
+    protocol: str,
+    metrics: Sequence[MetricSpec],
+    split: str | None,
+    columns: Mapping[str, str],
+    train: Source,
+    scores: Source,
+    lower_is_better: Sequence[str],
+    settings: Mapping[str, Any],
+) -> dict[str, Any]:
+    """Score one set of drafts, and return a result in the form of `metrics.json`."""
+    if split not in (None, *SPLITS):
+        raise MrgError(f"--split cannot be '{split}'. {suggest(split, SPLITS)}")
+    with events.task("Reading the drafts", 1):
+        protocol = versioned(protocol)
+        made, system = metrics_for(metrics, protocol, events), read_system(predictions, columns)
+    if len(system.runs) > 1:
+        raise MrgError(f"{predictions} holds the folds of a cross-validation. Compare it, which pools them.")
+    references = load_references([system], data, settings, events, train=train, split=split, can_choose=True)
+    tables = {} if scores is None else {system.name: [scores]}
+    imported, references = add_imported([system], tables, lower_is_better, references)
+    (source,), studies = system.sources, references.studies
+    with events.task("Loading the metrics", 1):
+        train, val = references.train, references.val
+        scorer = Scorer([*made, *imported], protocol, studies, train=train, val=val, target=references.target)
+    reports = [source.reports[study.id] for study in studies]
+    result = scorer.evaluate(reports, events, source.imported.of(studies) if source.imported else None)
+    result["synthetic"] = references.data.synthetic or any(run.record["data"]["synthetic"] for run in system.runs)
+    result["warnings"] = [*references.warnings, *result["warnings"]]
+    return result | ({"matched_by": "order"} if matched_by(system) == "order" else {})
+
+
+def compare_systems(
+    unnamed: Sequence[Source],
+    named: Mapping[str, Sequence[Source]],
+    data: Source,
+    out: Path | None,
+    method: ComparisonSettings,
+    events: Events,
+    *,
+    shared_studies: bool,
+    columns: Mapping[str, str],
+    train: Source,
+    scores: Mapping[str, Sequence[Source]],
+    lower_is_better: Sequence[str],
+    settings: Mapping[str, Any],
+    rate: int,
+) -> dict[str, Any]:
+    """Compare systems, and return the content of `results.json`. Without `out`, nothing is written."""
+    if out:
+        check_out(out)
+    with events.task("Reading the systems", 1):
+        systems = read_systems(unnamed, named, columns)
+    references = load_references(systems, data, settings, events, shared=shared_studies, train=train)
+    imported, references = add_imported(systems, scores, lower_is_better, references)
+    comparison = compare(systems, references, replace(method, metrics=[*method.metrics, *imported]), events)
+    with events.task("Writing the results", 1):
+        return write_results(out, comparison, [], rate) if out else final_results(comparison)
