@@ -275,7 +275,7 @@ def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any
 @click.option("--unmatched", type=_OUT, help="A table to write of all that was left out, with the reasons.")
 @click.option("--overwrite", is_flag=True, help="Replace these files if they exist.")
 @click.option(
-    "--column", "columns", metavar="OURS=THEIRS", multiple=True, callback=_pairs, help="As in accession=ACC_NO."
+    "--column", "columns", metavar="OURS=THEIRS", multiple=True, callback=pairs_of, help="As in accession=ACC_NO."
 )
 @click.option("--whole-reports", is_flag=True, help="Do not split the reports at their headings.")
 @json_flag

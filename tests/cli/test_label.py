@@ -7,7 +7,6 @@ import pytest
 from click.testing import CliRunner
 
 from mrg.cli import main
-from tests.support import read_rows
 
 MANIFEST = """study_id,split,report,label:urgent
 007,train,Patchy consolidation. No pneumothorax.,1
@@ -127,5 +126,5 @@ def test_reports_without_ids_get_the_numbers_of_their_rows(tmp_path, name, text,
     words = ["label", str(tmp_path / name), "--out", str(tmp_path / "labels.csv"), "--skip-bad", *options]
     result = CliRunner().invoke(main, words)
     assert result.exit_code == 0, result.output
-    rows = read_rows(tmp_path / "labels.csv")
+    rows = list(csv.DictReader((tmp_path / "labels.csv").read_text("utf-8-sig").splitlines()))
     assert [row["study_id"] for row in rows] == ["2", "3"] and rows[0]["label:Pleural Effusion"] == "1"
