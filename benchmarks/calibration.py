@@ -1,10 +1,11 @@
 """How often the paired test of `mrg compare` errs, and its intervals cover, on simulated reports.
 
-    python benchmarks/calibration.py [--trials 1000] [--patients 20 100] [--resamples 200]
+    python benchmarks/calibration.py [--trials 4000] [--patients 20 100] [--resamples 200]
 
 A simulated draft is its reference with words replaced at random. A patient has one or more studies, and how well a
 system does varies from patient to patient, so that a patient's studies are alike. Each trial draws a test set from a
-large population, whose own difference is the truth. The last rows show what resampling studies would give instead.
+large population, whose own difference is the truth. The last rows, of a tenth as many trials, show what
+resampling studies would give instead.
 """
 
 import argparse
@@ -13,8 +14,9 @@ from unittest.mock import patch
 
 import numpy as np
 
-from mrg.comparison.paired import LEVEL, Rows, difference, estimate
+from mrg.comparison.paired import Rows, difference, estimate
 from mrg.core.evaluation import intervals
+from mrg.core.evaluation.significance import LEVEL
 from mrg.core.registry.options import make
 
 KEYS = ("bleu-4", "rouge-l", "cider")
@@ -75,9 +77,13 @@ def simulate(
 
 def main(trials: int, sizes: Sequence[int], resamples: int) -> None:
     population = Population(2000)
-    print(f"{trials} trials, {resamples} resamples\npatients  resampling  score    false positives  coverage")
+    noise = 1.96 * (LEVEL * (1 - LEVEL) / trials) ** 0.5
+    print(f"{trials} trials, which know a rate near 5% or 95% to ±{noise:.1%}; {resamples} resamples")
+    print("patients  resampling  score    false positives  coverage")
     for patients, by_patient in [*((size, True) for size in sizes), (sizes[0], False)]:
-        rates = simulate(population, patients, trials, by_patient=by_patient, resamples=resamples)
+        rates = simulate(
+            population, patients, trials if by_patient else trials // 10, by_patient=by_patient, resamples=resamples
+        )
         for key, (false, covered) in rates.items():
             unit = "patients" if by_patient else "studies"
             print(f"{patients:>8}  {unit:<10}  {key:<7}  {false:>15.1%}  {covered:>8.1%}", flush=True)
@@ -85,7 +91,7 @@ def main(trials: int, sizes: Sequence[int], resamples: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--trials", type=int, default=4000)
     parser.add_argument("--patients", type=int, nargs="+", default=[20, 100])
     parser.add_argument("--resamples", type=int, default=200, help="Fewer than in a comparison, to save time.")
     given = parser.parse_args()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from mrg.comparison.paired import LEVEL
+from mrg.core.evaluation.significance import LEVEL
 from mrg.core.text import counted
 
 Results = Mapping[str, Any]

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from benchmarks.calibration import Population, simulate
-from mrg.comparison.paired import difference, estimate, holm, t_critical, t_tails
+from mrg.comparison.paired import difference, estimate, holm
+from mrg.core.evaluation.significance import t_critical, t_tails
 
 
 def mean(rows):

@@ -4,8 +4,8 @@ from mrg import pages
 from mrg.comparison import tables
 from mrg.comparison.comparing import Comparison
 from mrg.comparison.page import charts
-from mrg.comparison.paired import LEVEL
 from mrg.comparison.verdicts import SYNTHETIC, Results, notes, pairs
+from mrg.core.evaluation.significance import LEVEL
 
 
 def render(results: Results, comparison: Comparison) -> str:
