@@ -35,6 +35,11 @@ class Checked:
     def errors(self) -> list[Problem]:
         return [problem for problem in self.problems if problem.error]
 
+    @property
+    def near_duplicates(self) -> set[str]:
+        """The ids of the validation and test studies with an image that nearly repeats a training image."""
+        return {p.study for p in self.problems if p.study and kind_of(p) == validators.NEAR_DUPLICATE}
+
     def as_json(self) -> dict[str, Any]:
         problems = [
             {"level": "error" if p.error else "warning", "message": p.message, "study": p.study, "origin": p.origin}
@@ -106,6 +111,8 @@ def check_data(
         if splits and data.layout == MANIFEST and all(study.patient == study.id for study in studies):
             problems.append(Problem(_NO_PATIENTS, error=False))
         data, problems = _mend_own_split(data, problems)
+    if images and splits and not data.synthetic:  # Invented patients may look alike by design.
+        problems += validators.check_near_duplicates(data.studies, examined, events)
     rank: dict[str | None, int] = {study.id: position for position, study in enumerate(studies)}
     return Checked(
         data, sorted(problems, key=lambda problem: (not problem.error, rank.get(problem.study, -1))), examined

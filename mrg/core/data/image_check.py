@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mrg.core import limits
 from mrg.core.contracts.study import Study
 from mrg.core.cores import usable_cpus
+from mrg.core.data.near_duplicates import signature
 from mrg.core.data.selection import Frame, select_frames, windowed
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError
@@ -28,7 +29,7 @@ if TYPE_CHECKING:  # It imports torch, which checking data does not need.
     from mrg.core.distributed import DistributedContext
 
 # Count this up when the reader comes to see pictures differently, or to refuse more of them.
-_FILE = "checked-images-4.sqlite"
+_FILE = "checked-images-5.sqlite"
 _BATCH = 512
 _MOST_THREADS = 32
 
@@ -46,6 +47,8 @@ class Inspection(NamedTuple):
     colour: bool
     warning: str
     """Says which of a DICOM file's display tags could not be used. Usually empty."""
+    signature: str
+    """What near-duplicates are found by."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +84,7 @@ def _inspect(frames: _Frames, least_side: int | None = None) -> list[Inspection]
             image = decode_image(path, frame=number, window=window)
         grey = image.convert("L")
         pixels = None if is_blank(grey) else hashlib.sha256(repr(grey.size).encode() + grey.tobytes()).hexdigest()
-        found.append(Inspection(digest, pixels, is_colour(image), " ".join(warnings)))
+        found.append(Inspection(digest, pixels, is_colour(image), " ".join(warnings), signature(grey)))
     return found
 
 
@@ -216,6 +219,15 @@ def _map_remembered(
                     {key: results[each] for each, key in batch.items() if not isinstance(results[each], str)}
                 )
     return [results[frames] for frames in items]
+
+
+def remembered_result(key: bytes, compute: Callable[[], Any], events: Events) -> Any:
+    """Return what was computed under this key before, as JSON's types, or else compute it now."""
+    with closing(_Remembered(events)) as remembered:
+        if key not in (known := remembered.find([key])):
+            known[key] = compute()
+            remembered.add(known)
+        return known[key]
 
 
 def _key(task: str, frames: _Frames) -> bytes:

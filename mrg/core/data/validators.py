@@ -1,8 +1,9 @@
 """The built-in checks of a list of studies."""
 
+import hashlib
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from difflib import get_close_matches
@@ -11,12 +12,15 @@ from typing import TypeVar
 from mrg.core import limits
 from mrg.core.contracts.dataset import Problem
 from mrg.core.contracts.study import Study
-from mrg.core.data.image_check import StudyImages
+from mrg.core.data.image_check import StudyImages, remembered_result
+from mrg.core.data.near_duplicates import find_near_duplicates
 from mrg.core.io.cells import SPLITS, is_missing, shown
+from mrg.core.registry.events import Events
 
 K = TypeVar("K", bound=Hashable)
 
 LEAKED_IMAGE = "identical image in two splits"
+NEAR_DUPLICATE = "near-duplicate of a training image"
 # What is left of characters that an encoding lacked, and of UTF-8 that was read as a one-byte encoding.
 _GARBLED = re.compile(r"[\ufffd\x80-\x84\x86-\x9f]|\?\?\?|Ã[\xa1-\xbf]|â€|Â[°±µ]")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
@@ -162,3 +166,27 @@ def check_duplicate_images(
                 yield _problem(LEAKED_IMAGE, study, f"{message}, but is in {study.split} and that is in {kept.split}.")
             elif study is not kept:
                 yield _problem("repeated image", study, f"{message}.", error=False)
+
+
+def check_near_duplicates(
+    studies: Sequence[Study], examined: Mapping[str, StudyImages], events: Events
+) -> Iterator[Problem]:
+    """Warn once of each validation or test study with an image that nearly repeats a training image."""
+    images = [(s, frame, found) for s in studies for frame, found in examined[s.id].inspected.items() if found.pixels]
+    held_out = [image for image in images if image[0].split in ("val", "test")]
+    identical = {found.pixels for _, _, found in held_out}  # Those are errors.
+    train = [image for image in images if image[0].split == "train" and image[2].pixels not in identical]
+    if not (held_out and train):
+        return
+    sought, known = ([found.signature for _, _, found in side] for side in (held_out, train))
+    key = hashlib.sha256(f"{NEAR_DUPLICATE} {len(sought)}".encode())
+    for each in (*sought, *known):
+        key.update(each.encode())
+    pairs = remembered_result(key.digest(), lambda: find_near_duplicates(sought, known, events), events)
+    for ours, theirs in {held_out[ours][0].id: (ours, theirs) for ours, theirs in pairs}.values():
+        (study, frame, _), (other, match, _) = held_out[ours], train[theirs]
+        message = (
+            f"The {study.split} image {frame.named()} looks like a near-duplicate of {match.named()}, of the training "
+            f"study {_named(other)}. If they are of one patient, give them one patient_id and one split."
+        )
+        yield _problem(NEAR_DUPLICATE, study, message, error=False)

@@ -175,7 +175,10 @@ def test_plugins_add_checks(load):
 )
 def test_real_manifests_need_no_skipping(real_data, name, splits):
     result = check_data(load_data(real_data / f"cov-ctr/{name}.csv", DataSettings()), Events()).as_json()
-    assert (list(result["splits"].values()), result["problems"]) == (splits, [])
+    assert list(result["splits"].values()) == splits
+    # Adjacent slices of one scan cross its splits.
+    assert 10 <= len(result["problems"]) <= 60
+    assert all(each["level"] == "warning" and "near-duplicate" in each["message"] for each in result["problems"])
 
 
 @pytest.mark.parametrize(("column", "warned"), [("patient_id", False), ("ward", True)])
