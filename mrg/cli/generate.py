@@ -157,16 +157,16 @@ def generate(
     if exports or store:
         given = replace(given, indication=prediction.sample.study.indication)  # As the model read it.
         handover = hand_over(given, prediction.draft, prediction.unread)
-    if exports:
-        from mrg.export.formats import write_exports
-
-        write_exports(handover, exports)
     try:
+        if exports:
+            from mrg.export.formats import write_exports
+
+            write_exports(handover, exports)
         if archive and store:
             from mrg.pacs.storing import store_draft
 
             draft["store"] = store_draft(archive, handover)
-    finally:  # The draft is shown even if the archive refuses it.
+    finally:  # The draft is shown even if it cannot be exported or stored.
         _print_one(draft, as_json)
 
 

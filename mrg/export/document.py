@@ -57,6 +57,8 @@ class Handover(BaseModel):
     copied: bool = Field(description="Whether the draft is another patient's report, word for word.")
     unfamiliar: bool = False
     borrowed: bool = False
+    confidence: float | None = Field(default=None, ge=0, le=1, description="The draft's, if the run gives one.")
+    withheld: bool = Field(default=False, description="If true, only a text that a user wrote is exported.")
     warnings: dict[str, str] = Field(default_factory=dict, description="All the draft's warnings, by kind.")
     images: list[Source] = Field(min_length=1)
     priors: list[Source] = Field(description="The patient's own earlier images.")
@@ -97,11 +99,21 @@ class Document:
 
     @property
     def notices(self) -> list[str]:
+        """The cautions, and then the confidence, each as `TITLE: text`."""
+        if (confidence := self.handover.confidence) is None or self.handover.withheld:
+            return self.cautions
+        meaning = f"the estimated chance that the machine's text{' before the edit' * self.edited} has every finding"
+        return [*self.cautions, f"CONFIDENCE {confidence:.2f}: {meaning} right, of those that the model knows."]
+
+    @property
+    def cautions(self) -> list[str]:
         """The marks and warnings, each as `TITLE: text`."""
         warnings = [f"{_title(kind)}: {text}" for kind, text in self.warnings.items()]
         about = " The warnings are about the machine's text." if warnings else ""
+        withheld = self.handover.withheld
         marks = {
-            f"EDITED: a user changed the machine's text.{about}": self.edited,
+            f"EDITED: a user changed the machine's text.{about}": self.edited and not withheld,
+            "WRITTEN BY A USER: the machine's text was withheld.": withheld,
             "SYNTHETIC: the model or the study comes from drawn images and invented reports.": self.handover.synthetic,
             "CUT SHORT: the length limit ended the machine's text early.": self.handover.truncated,
         }
@@ -170,6 +182,11 @@ def _sections(handover: Handover, report: Edited, text: str) -> dict[str, str]:
 def document(handover: Handover, report: Edited = None) -> Document:
     """Check a draft, or the user's edited `report`, and gather the content of its exports."""
     text = _checked(report_text(handover, report), "report")
+    if handover.withheld and collapse_spaces(text) in ("", collapse_spaces(handover.draft)):
+        raise MrgError(
+            "The draft is withheld for its low confidence, so nothing is exported or stored. Write the report on the "
+            "review page of `mrg serve`, or lower --min-confidence."
+        )
     if not text:
         raise MrgError("The report is empty, so there is nothing to export.")
     if handover.copied and "".join(handover.draft.split()) in "".join(text.split()):
@@ -190,7 +207,7 @@ def document(handover: Handover, report: Edited = None) -> Document:
         study_id=_checked(handover.study_id, "study's name"),
         report=text if edited or not sections else _checked(handover.draft, "report"),
         sections=sections,
-        original=_checked(original, "draft") if edited and not handover.copied else None,
+        original=_checked(original, "draft") if edited and not (handover.copied or handover.withheld) else None,
         indication=_checked(handover.indication, "indication"),
         warnings=_warnings(handover),
         edited=edited,

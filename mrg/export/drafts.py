@@ -24,6 +24,8 @@ def hand_over(given: StudyInput, draft: Draft, unread: str | None) -> Handover:
         copied="copied" in draft.warnings,
         unfamiliar="unfamiliar" in draft.warnings,
         borrowed="borrowed" in draft.warnings,
+        confidence=draft.confidence,
+        withheld=draft.withheld,
         warnings=draft.warnings | ({"unread": unread} if unread else {}),
         images=[read_source(path) for path in image_files(given.images)],
         priors=[read_source(path) for paths, _ in given.priors for path in image_files(paths)],

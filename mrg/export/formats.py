@@ -36,6 +36,8 @@ def _fields(document: Document) -> dict[str, object]:
         "edited": document.edited,
         "synthetic": document.handover.synthetic,
         "truncated": document.handover.truncated,
+        **({"withheld": True} if document.handover.withheld else {}),
+        **({} if document.handover.confidence is None else {"confidence": document.handover.confidence}),
         "notices": document.notices,
         "warnings": document.warnings,
         "identity": document.handover.identity.as_json(),

@@ -116,7 +116,7 @@ def _content_uid(document: Document, images: Sequence[Source], role: str) -> str
     content = [
         role,
         cited,
-        document.notices,
+        document.cautions,  # Not the confidence, whose last digit can depend on the batch and the device.
         document.indication,
         document.report,
         document.sections,

@@ -218,6 +218,27 @@ def test_what_is_not_a_report_is_refused(handover, report, message):
         export(handover(), "fhir", report)
 
 
+@pytest.mark.parametrize("form", FORMATS)
+def test_each_form_carries_the_confidence_and_says_that_it_is_not_that_of_an_edit(handover, form):
+    assert b"CONFIDENCE" not in export(handover(), form)
+    plain, edited = (export(handover(confidence=0.834), form, report) for report in (None, "Clear."))
+    assert b"CONFIDENCE 0.83: " in plain and b"before the edit" in edited and b"before the edit" not in plain
+    if form == "json":
+        assert json.loads(plain)["confidence"] == 0.834
+
+
+@pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.parametrize("draft", ["", REPORT])
+def test_of_a_withheld_draft_only_a_users_own_text_is_exported(handover, form, draft):
+    given = handover(draft=draft, withheld=True, confidence=0.1)
+    for report in (None, " ", draft, {"findings": draft}):
+        with pytest.raises(MrgError, match="withheld"):
+            export(given, form, report)
+    content = export(given, form, "Clear.")
+    assert b"WRITTEN BY A USER" in content and b"Clear." in content
+    assert [text for text in ("左肺", "EDITED:", "SUPERSEDED", "CONFIDENCE 0") if text.encode() in content] == []
+
+
 def test_a_copied_report_must_be_rewritten_not_added_to(handover):
     for report in (
         None,
@@ -283,7 +304,7 @@ def test_dciodvfy_finds_no_error_in_an_sr_with_every_notice(handover, tmp_path, 
         return [line for line in lines if line.startswith(b"Error")]
 
     image = {"SpecificCharacterSet": "GB18030", "PatientName": "Ti^Mo=体^模", "TimezoneOffsetFromUTC": "+0800"}
-    flags = dict.fromkeys(("synthetic", "truncated", "unfamiliar", "borrowed"), True)
+    flags = dict.fromkeys(("synthetic", "truncated", "unfamiliar", "borrowed"), True) | {"confidence": 0.5}
     sr = read_sr(
         handover(image, {}, draft="Clear. Normal.", sections=SECTIONS, warnings={"mismatch": "x"}, **flags), report
     )

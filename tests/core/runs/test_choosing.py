@@ -78,6 +78,16 @@ def test_drafts_below_a_level_are_withheld(run, data):
     assert result.exit_code == 0 and "withheld" in result.stderr and not result.stdout.strip()
 
 
+def test_an_export_has_the_confidence_and_a_withheld_draft_has_no_export(run, data, tmp_path):
+    image, file = data[0].with_name("151.png"), tmp_path / "draft.json"
+    words = ["generate", str(run.path), str(image), "--json", "--export", str(file)]
+    result = CliRunner().invoke(main, [*words, "--min-confidence", "0.99"])
+    assert result.exit_code == 1 and "nothing is exported" in result.stderr and not file.exists()
+    assert json.loads(result.stdout)["withheld"]
+    draft = json.loads(CliRunner().invoke(main, words).stdout)
+    assert json.loads(file.read_text())["confidence"] == draft["confidence"]
+
+
 def test_a_run_without_confidence_refuses_a_level(deltanet_run, data):
     with pytest.raises(mrg.MrgError, match="gives no confidence"):
         mrg.load(deltanet_run.path, min_confidence=0.5).generate(data[0].with_name("0.png"))
