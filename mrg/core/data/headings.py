@@ -20,7 +20,9 @@ _HEADINGS = {
         patient history, relevant history, clinical information, clinical info, clinical details, clinical data,
         clinical findings, clinical question, clinical diagnosis, clinical impression, reason for exam,
         reason for study, reason for examination, reason for the examination, reason for request,
-        reason for referral, hx,
+        reason for referral, reason, hx, clinical statement, clinical notes, clinical context, indication for exam,
+        indication for study, indication for examination, symptoms, signs and symptoms, chief complaint,
+        admitting diagnosis,
         临床诊断, 临床病史, 病史, 简要病史, 病史摘要, 主诉, 检查目的, 检查原因, 临床资料, 临床信息, 临床表现,
         临床印象, 臨床診斷, 主訴, 檢查目的""",
     "comparison": """comparison, comparisons, comparison study, comparison studies, comparison exam,
@@ -31,18 +33,19 @@ _HEADINGS = {
         views,
         检查方法, 检查技术, 扫描方法, 扫描技术, 技术, 检查项目, 检查名称, 检查部位, 檢查方法, 檢查項目, 檢查部位""",
     "findings": """findings, finding, imaging findings, radiographic findings, observations, description, report,
-        result, results,
+        narrative, result, results,
         检查所见, 影像所见, 影像学所见, 影像表现, 影像学表现, 影像描述, 检查描述, 超声所见, 超声描述, 放射学表现,
         x线所见, x线表现, ct所见, ct表现, mr所见, mr表现, mri所见, mri表现, 所见, 描述, 檢查所見, 影像所見,
         影像表現, 所見""",
     "impression": """impression, impressions, conclusion, conclusions, opinion, summary, interpretation, assessment,
-        diagnosis, final impression, overall impression, findings and impression, findings/impression,
-        findings and conclusion, recommendation, recommendations,
+        diagnosis, final impression, overall impression, recommendation, recommendations,
         诊断意见, 影像诊断, 影像学诊断, 放射学诊断, 诊断印象, 诊断结论, 诊断提示, 检查结论, 检查提示, 检查诊断,
         超声提示, 超声诊断, x线诊断, ct诊断, mr诊断, mri诊断, 印象, 结论, 诊断, 意见, 提示, 建议, 診斷意見,
+        影像印象, 影像学印象, 影像意见, 影像学意见, 影像结论, 影像提示, 超声印象, 超声结论, 检查意见, 检查印象,
         影像診斷, 結論, 診斷, 建議""",
     _SIGNATURE: """signed, signature, radiologist, reporting radiologist, attending, attending radiologist,
-        resident, dictated, transcribed,
+        resident, dictated, transcribed, workstation, workstation id,
+        医师, 医生, 记录员, 记录者, 录入员, 报告人, 审核人,
         报告医师, 报告医生, 审核医师, 审核医生, 诊断医师, 诊断医生, 检查医师, 检查医生, 医师签名, 医生签名, 报告者,
         审核者, 签名, 报告日期, 报告时间, 审核日期, 审核时间, 報告醫師, 審核醫師""",
     _ADDENDUM: "addendum, final addendum, 补充报告, 補充報告",
@@ -60,22 +63,40 @@ def _key(heading: str) -> str:
 _SECTION_OF = {_key(heading): section for section, headings in _HEADINGS.items() for heading in headings.split(",")}
 _LONGEST = 40
 """The most characters of a heading."""
-_HEADING_END = re.compile(r"(?:[:：]\*{0,2}|[】\]][:：]?|(?<=[A-Z]) [-–] )|(?P<line>$)", re.MULTILINE)
+_HEADING_END = re.compile(r"(?:[:：]\*{0,2}|[】\]][:：]?|(?P<dash> [-–] ))|(?P<line>$)", re.MULTILINE)
 _WORD_START = re.compile(r"(?:[【\[]|\*\*|(?<![\w/]))(?=\w)")
-_LINE_OPENING = re.compile(r"[\s#*_=-]*(?:[一二三四五六]、)?")
+_LINE_OPENING = re.compile(r"[\s#*_=-]*(?:[一二三四五六]、|(?:\d|[IV]{1,3})[.)、] *)?")
+_CONJUNCTION = re.compile(r"[/&及与和]|\band\b", re.IGNORECASE)
+_LINE_BREAK = re.compile(r"\\\.br\\|_x000D_\n?|<br ?/?>|</(?:p|div)>", re.IGNORECASE)
+"""As HL7, Excel and HTML write it."""
+_FORMATTING = re.compile(r"</?(?:p|div|span|b|strong|i|em|u)(?: \w+=[^<>]*)?>", re.IGNORECASE)
 _SIGNED = re.compile(
     r"(?:^|(?<=\. ))[ \t*]*(?:(?:This report (?:was|has been)|Report) )?(?:(?i:(?:electronically|digitally) (?:signed"
-    r"|verified|approved)|(?:signed|dictated|reported|interpreted|transcribed|approved|verified|authori[sz]ed) by"
-    r"(?=:| +(?-i:[A-Z_])))|I(?:, [^,\n]+,)? have personally reviewed)",
+    r"|verified|approved)|(?:signed|dictated|reported|interpreted|transcribed|approved|verified|authori[sz]ed"
+    r"|finali[sz]ed) by(?=:| +(?-i:[A-Z_])))|I(?:, [^,\n]+,)? have personally reviewed|/es/ )",
     re.MULTILINE,
 )
+_NAME = r"[A-Z](?:[\w'-]+|\.)?(?: [A-Z](?:[\w'-]+|\.)?){0,3}"
+_SIGN_OFF = re.compile(
+    r"(?:(?<=[.。\n]\n)|(?<=[a-z]{2}\. )(?<!Drs\. )(?<!Prof\. ))[ \t]*"
+    rf"(?:(?:Dr\.? {_NAME}|{_NAME},? (?:M\.?D\.?|D\.O\.|FRCR|MBBS))"
+    r"(?:,? (?:M\.?D\.?|Ph\.?D\.?|FRCR))*[ \t]*$|(?:Read|Reviewed) by:)|^[本此]报告仅供",
+    re.MULTILINE,
+)
+"""A doctor's name alone, or a disclaimer. It ends a report only below the impression's heading."""
+_RULES = re.compile(r"^[ \t]*[_=*-]{5,}[ \t]*$", re.MULTILINE)
 _PARAGRAPH_END = re.compile(r"\n\s*\n")
 _LINE_END = re.compile(r"(?<=[.?。？])[ \t]*\n|\n(?=[ \t]*[A-Z][a-z])")
 
 
 def section_of(heading: str) -> str | None:
-    """Name the section that a heading opens, if it is a known one."""
-    return _SECTION_OF.get(_key(heading))
+    """Name the section that a heading opens, if it is a known one or joins known ones, as "History/Indication" does."""
+    if section := _SECTION_OF.get(_key(heading)):
+        return section
+    joins = [_SECTION_OF.get(_key(part)) for part in _CONJUNCTION.split(heading)]
+    if set(joins) == set(SECTIONS):
+        return "impression"
+    return joins[0] if len(set(joins)) == 1 or set(joins) <= set(_CONTEXT) else None
 
 
 class _Heading(NamedTuple):
@@ -97,9 +118,9 @@ def _headings(text: str) -> Iterator[_Heading]:
         for word in _WORD_START.finditer(text, max(line, end.start() - _LONGEST), end.start()):
             name, before = text[word.end() : end.start()], text[line : word.start()]
             if section := section_of(name):
-                if _LINE_OPENING.fullmatch(before):
+                if _LINE_OPENING.fullmatch(before) and not (end["dash"] and name[0].islower()):
                     yield _Heading(line, end.end(), section, True)
-                elif not name[0].islower():
+                elif not name[-1 if end["dash"] else 0].islower():
                     opens = before.endswith(("  ", "\t")) or before.rstrip().endswith(tuple(".!?。！？；"))
                     yield _Heading(word.start(), end.end(), section, opens or word[0] == "【")
                 break
@@ -110,17 +131,21 @@ def _parts(text: str) -> list[tuple[str | None, str]]:
     if not (headings := list(_headings(text))):
         return [(None, text)]
     headings += [_Heading(each.start(), each.start(), _SIGNATURE, True) for each in _SIGNED.finditer(text)]
+    concluded = max((each.end for each in headings if each.section == "impression"), default=len(text))
+    if (ending := _SIGN_OFF.search(text, concluded)) and text[concluded : ending.start()].strip():
+        headings.append(_Heading(ending.start(), ending.start(), _SIGNATURE, True))
     parts: list[tuple[str | None, str]] = []
     section, start = None, 0
     for heading in sorted(headings):
         # Within a sentence, "OTHER FINDINGS:" is a subheading. But findings may lack their last full stop.
         concludes = (section, heading.section) == SECTIONS and text[heading.start - 1].isspace()
-        inside = not heading.opens_sentence and section in SECTIONS and not concludes
+        nested = text[heading.start : heading.end].isupper() and not text[start : heading.start].strip()
+        inside = section in SECTIONS and not (heading.opens_sentence or concludes or nested)
         amends = section == _ADDENDUM and any(name in SECTIONS for name, _ in parts)
         if heading.start >= start and not inside and not amends:
-            parts.append((section, text[start : heading.start].strip()))
+            parts.append((section, _RULES.sub("", text[start : heading.start]).strip()))
             section, start = heading.section, heading.end
-    return [*parts, (section, text[start:].strip())]
+    return [*parts, (section, _RULES.sub("", text[start:]).strip())]
 
 
 def _first_paragraph(text: str) -> tuple[str, str]:
@@ -134,6 +159,7 @@ def split_report(report: str) -> dict[str, str]:
 
     Findings without a heading are what stands directly above the impression, after any other section's first paragraph.
     """
+    report = _FORMATTING.sub("", _LINE_BREAK.sub("\n", report)).replace("\r\n", "\n")
     parts = _parts(report)
     headed = any(section == "findings" and text for section, text in parts)
     texts: dict[str, list[str]] = defaultdict(list)

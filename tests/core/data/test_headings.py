@@ -38,6 +38,16 @@ COLUMNS = {"study_id": "Accession Number", "report": "Report Text"}
         "HISTORY: Cough.\nFINDINGS:\nComparison: None.\nClear.\nIMPRESSION: Normal.\nADDENDUM:\nIMPRESSION: Called.",
         "临床诊断：Cough.\n检查方法：胸部正位\n影像表现：Clear.\n诊断意见：Normal.\n报告医师：李明 审核医师：王芳",
         "【临床病史】Cough.【检查所见】Clear.【印象】Normal.",
+        "Clinical History/Indication: Cough.\nFindings: Clear.\nImpression and Recommendation: Normal.",
+        "INDICATION FOR EXAM: Cough.\nFindings - Clear.\nImpression - Normal.\n__________\nWorkstation ID: R12",
+        "1. INDICATION: Cough.\n2. FINDINGS: Clear.\n3. IMPRESSION: Normal.\nFinalized by Ann Lee on 1/2/24",
+        "IMPRESSION: Normal.\nNARRATIVE: HISTORY: Cough.\nFINDINGS: Clear.",
+        "HISTORY: Cough.\r\nFINDINGS: Clear.\r\nIMPRESSION: Normal.\r\n\r\nAnn B. Lee, M.D.\r\nStaff radiologist",
+        "History: Cough. Findings: Clear. Impression: Normal. Dr. Ann Lee, MD",
+        r"HISTORY: Cough.\.br\FINDINGS: Clear.\.br\IMPRESSION: Normal.\.br\/es/ ANN LEE",
+        "HISTORY: Cough._x000D_\nFINDINGS: Clear._x000D_\nIMPRESSION: Normal._x000D_\nRead by: Ann Lee",
+        '<p class="a"><b>HISTORY:</b> Cough.</p><p><b>FINDINGS:</b> Clear.<br><b>IMPRESSION:</b> Normal.</p>',
+        "病史：Cough.\n超声所见：Clear.\n超声印象及建议：Normal.\n本报告仅供临床参考\n记录员：王芳",
     ],
 )
 def test_the_usual_forms_give_the_same_sections(report):
@@ -52,11 +62,24 @@ def test_the_usual_forms_give_the_same_sections(report):
         "Additional findings: a nodule. In comparison: larger. On Lateral Views: none.",
         "No change since the\nprevious\nstudy as\nreported by the patient.",
         "The nodule is larger than on the\nprior study\nand the heart is normal.",
+        "A nodule <5 mm, and one >1 cm. Compared with the\nprior study - unchanged. Its Summary - none.",
         "肝内见低回声，提示：囊肿。大小比较：同前。",
     ],
 )
 def test_what_only_looks_like_a_heading_stays_in_the_findings(findings):
     assert split_report(f"FINDINGS: {findings}\nIMPRESSION: Normal.") == {"findings": findings, "impression": "Normal."}
+
+
+@pytest.mark.parametrize(
+    "impression",
+    [
+        "Pneumothorax. Discussed with\nDr. Lee\nat noon.",
+        "Pneumothorax.\nDr. Lee was told at noon.\nNo effusion.",
+        "1. Pneumothorax.\n2. Right Lower Lobe Pneumonia",
+    ],
+)
+def test_what_only_looks_like_a_signature_stays_in_the_impression(impression):
+    assert split_report(f"FINDINGS: Clear.\nIMPRESSION: {impression}")["impression"] == impression
 
 
 def test_chinese_in_one_line_and_a_recommendation():
