@@ -33,6 +33,17 @@ def test_a_resnet_gives_its_last_feature_map(tmp_path):
     assert encode(weights=str(tmp_path / "w.safetensors"), drop_blocks=1)[0].output == Shape(256, ("patch",), 16)
 
 
+@torch.no_grad()
+def test_blocks_joins_the_means_and_maxima_of_the_last_blocks(tmp_path):
+    network = models.resnet18().eval()
+    save_file(network.state_dict(), tmp_path / "w.safetensors")
+    encoder, patches = encode(weights=str(tmp_path / "w.safetensors"), drop_blocks=1, blocks=2, grid=1)
+    second = torch.nn.Sequential(*list(network.children())[:6])(PIXELS)
+    pooled = [pool(each, (2, 3)) for each in (second, network.layer3(second)) for pool in (torch.mean, torch.amax)]
+    assert encoder.output == Shape(768, ("patch",), 1)
+    assert_close(patches[:, 0], torch.cat(pooled, 1), atol=1e-4, rtol=1e-4)
+
+
 def test_a_checkpoint_in_chexnets_form_is_read(tmp_path):
     network = models.densenet121().eval()
     old = {re.sub(r"(layer\d+\.(norm|conv))(\d)", r"\1.\3", key): value for key, value in network.state_dict().items()}
