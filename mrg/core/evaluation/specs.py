@@ -14,8 +14,8 @@ MetricSpec = str | Mapping[str, Any] | Metric
 """A name, a mapping of `use` and options or its YAML text, or a metric itself."""
 
 
-def make_plugin(kind: Literal["metric", "labeler"], spec: str | Mapping[str, Any]) -> Any:
-    """Make an installed metric or labeler, for a plugin that builds on another. The caller must `fit` it."""
+def make_plugin(kind: Literal["metric", "labeler", "protocol"], spec: str | Mapping[str, Any]) -> Any:
+    """Make an installed plugin, for another that builds on it. The caller must `fit` a metric or a labeler."""
     options = dict(spec) if isinstance(spec, Mapping) else {"use": spec}
     if not isinstance(name := options.pop("use", None), str):
         raise MrgError(f"Give a {kind} as NAME or as '{{use: NAME, OPTION: VALUE}}', not as {spec!r}.")

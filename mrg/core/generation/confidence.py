@@ -133,7 +133,7 @@ class Confidence:
         ]
         of_drafts, of_sentences = zip(*(each.features(np.array(own)) for each in readings), strict=True)
         right = (np.stack([each.stated for each in readings]) == truth).all(1)
-        borne_out = [each.borne_out(*pair) for each, *pair in zip(readings, references, truth, strict=True)]
+        borne_out = list(map(_Reading.borne_out, readings, references, truth))
         # Independent findings are the prior, and stand if no validation draft has them all right.
         independent, drafts = np.array([0.0, 1.0]), np.stack(of_drafts)
         at_chance = _at_chance(np.stack([each.beliefs for each in evidence]), truth)
