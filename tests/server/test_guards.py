@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from mrg.server import drafter
 from mrg.server.settings import Settings
 
 TOKEN = "a-token-for-these-tests"
@@ -80,9 +81,9 @@ def test_a_body_that_never_comes_is_not_waited_for(serve, length, status):
         assert connection.recv(1000).split()[1] == status
 
 
-def test_a_full_server_says_so_and_recovers(serve, opened, upload, monkeypatch):
-    started, go, explain = threading.Event(), threading.Event(), opened.explain_given
-    monkeypatch.setattr(opened, "explain_given", lambda batch: started.set() or (go.wait(30) and explain(batch)))
+def test_a_full_server_says_so_and_recovers(serve, upload, monkeypatch):
+    started, go, explain = threading.Event(), threading.Event(), drafter.explain_batch
+    monkeypatch.setattr(drafter, "explain_batch", lambda *given: started.set() or (go.wait(30) and explain(*given)))
     client = serve(open_requests=1)
     with ThreadPoolExecutor(1) as pool:
         first = pool.submit(client.post, "/api/draft", files=upload)
