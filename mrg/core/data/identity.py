@@ -91,6 +91,11 @@ class Identity:
         decoded = attributes.get("SpecificCharacterSet") != ""
         return cls(patient_id, issuer, name, _day(born), study_uid, _day(day), accession, decoded)
 
+    @property
+    def has_id(self) -> bool:
+        """Whether the patient id is more than a blank or a placeholder."""
+        return not _PLACEHOLDER.fullmatch(_folded(self.patient_id))
+
     def as_json(self) -> dict[str, str | None]:
         """Return what a page or an export shows, each on one line, and None for what is unknown."""
         spellings = (" ".join(group.replace("^", " ").split()) for group in self.name.split("="))
@@ -133,7 +138,7 @@ class Identity:
             return "IssuerOfPatientID"
         if _differ(self.birth_date, other.birth_date):
             return "PatientBirthDate"
-        identified = not (_PLACEHOLDER.fullmatch(mine) or _PLACEHOLDER.fullmatch(theirs))
+        identified = self.has_id and other.has_id
         return "PatientName" if same_name is False and (one_visit or not identified) else None
 
     def study_difference(self, other: "Identity") -> str | None:

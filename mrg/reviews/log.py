@@ -1,0 +1,204 @@
+"""The review log: a folder that only its owner can read, with a subfolder for each draft.
+
+    held/KEY/       A draft that is not exported yet: its images, and `input.json`.
+    reviewed/KEY/   The same once it is exported, with `review.json`.
+    expired/KEY     An empty file, which counts a draft that was never exported.
+
+KEY is a hash of the draft's handover, by which an export finds the images again.
+"""
+
+import hashlib
+import re
+import shutil
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from pydantic import AwareDatetime, BaseModel, ValidationError
+
+from mrg.core.data.selection import image_files
+from mrg.core.errors import MrgError
+from mrg.core.files import make_private_folder, replacing, write_text
+from mrg.core.io.text import read_bytes
+from mrg.core.runs.study_input import StudyInput
+from mrg.export.document import Document, Handover
+from mrg.export.sources import Source, read_source
+
+HOLD_SECONDS = 24 * 3600
+_HELD, _REVIEWED, _EXPIRED = "held", "reviewed", "expired"
+_INPUT, _REVIEW = "input.json", "review.json"
+
+Record = TypeVar("Record", bound=BaseModel)
+
+
+class Prior(BaseModel):
+    files: list[str]
+    source: Source
+    report: str
+
+
+class Input(BaseModel):
+    """What the server knew when it drafted. Files are named relative to the record's folder."""
+
+    run: str
+    confidence: float | None
+    withheld: bool
+    files: list[str]
+    views: list[str]
+    columns: dict[str, str]
+    priors: list[Prior]
+
+
+class Review(BaseModel):
+    """A draft, and the text that was last exported for it."""
+
+    format: Literal[1] = 1
+    time: AwareDatetime
+    handover: Handover
+    report: str
+    sections: dict[str, str] = {}
+    edited: bool
+
+
+def _key(handover: Handover) -> str:
+    return hashlib.sha256(ascii(handover.model_dump()).encode()).hexdigest()[:32]
+
+
+def _copied(paths: Sequence[Path], folder: Path, stem: str) -> list[str]:
+    """Copy images under numbers, as their own names may hold a patient's, or what a manifest cannot."""
+    names = []
+    for number, path in enumerate(image_files(paths), 1):
+        suffix = path.suffix if re.fullmatch(r"\.[A-Za-z]{3,4}", path.suffix) else ""
+        names.append(f"{stem}-{number}{suffix}")
+        with replacing(folder / names[-1]) as scratch:
+            shutil.copyfile(path, scratch)
+    return names
+
+
+class ReviewLog:
+    """Writes the log for one run. Any thread may call it."""
+
+    def __init__(self, folder: Path, run: str) -> None:
+        self._folder, self._run, self._lock = folder, run, threading.Lock()
+        with self._writing():
+            for each in (folder, folder / _HELD, folder / _REVIEWED, folder / _EXPIRED):
+                make_private_folder(each)
+            self._expire()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            with self._lock:
+                yield
+        except OSError as error:
+            raise MrgError(f"Cannot write the review log {self._folder}: {error.strerror or error}.") from error
+
+    def _expire(self) -> None:
+        for held in (self._folder / _HELD).iterdir():
+            if held.is_dir() and held.stat().st_mtime < time.time() - HOLD_SECONDS:
+                (self._folder / _EXPIRED / held.name).touch(0o600)
+                shutil.rmtree(held)
+
+    def hold(self, handover: Handover, given: StudyInput, confidence: float | None, withheld: bool) -> None:
+        """Keep a draft's input until it is exported, or `HOLD_SECONDS` have passed."""
+        folder = self._folder / _HELD / _key(handover)
+        with self._writing():
+            self._expire()
+            if (self._folder / _REVIEWED / folder.name / _INPUT).exists():
+                return
+            make_private_folder(folder)
+            files = _copied(given.images, folder, "image")
+            earlier = [
+                Prior(files=_copied(paths, folder, f"prior{n}"), source=read_source(image_files(paths)[0]), report=text)
+                for n, (paths, text) in enumerate(given.priors, 1)
+            ]
+            held = Input(
+                run=self._run,
+                confidence=confidence,
+                withheld=withheld,
+                files=files,
+                views=list(given.views) if len(given.views) == len(files) else [],
+                columns=dict(given.columns),
+                priors=earlier,
+            )
+            write_text(folder / _INPUT, held.model_dump_json(indent=2))
+
+    def record(self, exported: Document) -> None:
+        """Log an exported text. A draft that has expired, or is another server's, is logged without its input."""
+        handover, now = exported.handover, datetime.now().astimezone()
+        review = Review(
+            time=now, handover=handover, report=exported.report, sections=exported.sections, edited=exported.edited
+        )
+        held, folder = (self._folder / state / _key(handover) for state in (_HELD, _REVIEWED))
+        with self._writing():
+            make_private_folder(folder)
+            if held.is_dir():
+                for file in held.iterdir():
+                    file.replace(folder / file.name)
+                held.rmdir()
+            write_text(folder / _REVIEW, review.model_dump_json(indent=2))
+
+
+def study_names(sources: Sequence[Source]) -> list[str]:
+    """Return what identifies these images' study: its UID, or else their digests."""
+    return list(dict.fromkeys(source["StudyInstanceUID"] or source.digest for source in sources))
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    """One study of the log."""
+
+    folder: Path
+    review: Review
+    input: Input | None
+
+    @property
+    def id(self) -> str:
+        return study_names(self.review.handover.images)[0]
+
+    @property
+    def patient(self) -> str:
+        """The patient's id as the DICOM import writes it. A study that names nobody is its own patient."""
+        identity = self.review.handover.identity
+        return "/".join(filter(None, [identity.issuer, identity.patient_id])) if identity.has_id else self.id
+
+
+@dataclass(frozen=True)
+class Log:
+    studies: list[Reviewed]
+    """The latest review of each study, oldest first."""
+    superseded: int
+    """The count of reviews of a study that was drafted and exported again."""
+    never_exported: int
+
+
+def _read(path: Path, kind: type[Record]) -> Record:
+    try:
+        return kind.model_validate_json(read_bytes(path))
+    except ValidationError as error:
+        fault = error.errors()[0]  # Its own text would quote the report.
+        cause = ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]]))
+        raise MrgError(f"{path} is damaged, or of a newer mrg ({cause}). Restore it, or delete its folder.") from None
+
+
+def read_log(folder: Path) -> Log:
+    if not (folder / _REVIEWED).is_dir():
+        raise MrgError(f"{folder} is not a review log. `mrg serve RUN --review-log FOLDER` writes one.")
+    places = sorted(each for each in (folder / _REVIEWED).iterdir() if (each / _REVIEW).exists())
+    reviews = [
+        Reviewed(each, _read(each / _REVIEW, Review), _read(each / _INPUT, Input) if (each / _INPUT).exists() else None)
+        for each in places
+    ]
+    latest, seen = [], set[str]()
+    for each in sorted(reviews, key=lambda each: each.review.time, reverse=True):
+        names = study_names(each.review.handover.images)
+        if seen.isdisjoint(names):
+            latest.append(each)
+            seen.update(names)
+    drafted = {each.name for state in (_HELD, _EXPIRED) for each in (folder / state).glob("[0-9a-f]*")}
+    return Log(latest[::-1], len(reviews) - len(latest), len(drafted - {each.name for each in places}))
