@@ -24,6 +24,9 @@ from mrg.core.errors import MrgError, install_extra
     "--max-upload-mb", type=click.IntRange(1), default=100, show_default=True, help="The limit for one request."
 )
 @pacs_option
+@click.option(
+    "--review-log", type=Path, metavar="FOLDER", help="Keep each exported study, with its images, for `mrg reviews`."
+)
 @hide_similar_flag
 @device_option
 def serve(
@@ -34,6 +37,7 @@ def serve(
     token_file: Path | None,
     max_upload_mb: int,
     pacs: str | None,
+    review_log: Path | None,
     hide_similar: bool,
     device: str,
 ) -> None:
@@ -47,7 +51,14 @@ def serve(
 
     token = read_text(token_file).strip() if token_file else os.environ.get("MRG_TOKEN")
     settings = Settings(
-        host, port, names, token, hide_similar, upload_bytes=max_upload_mb * 10**6, pacs=configured_pacs(pacs)
+        host,
+        port,
+        names,
+        token,
+        hide_similar,
+        upload_bytes=max_upload_mb * 10**6,
+        pacs=configured_pacs(pacs),
+        review_log=review_log,
     )
 
     from mrg import load

@@ -7,6 +7,7 @@ from fastapi import Depends, FastAPI, File, Form, Request, UploadFile
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, Response
 from fastapi.security import HTTPBearer
+from pydantic import PositiveInt
 
 from mrg import pages
 from mrg.core.data.mismatch import MismatchError
@@ -53,7 +54,7 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
     app.add_middleware(Guard, settings=settings)
     app.add_exception_handler(MrgError, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse)
-    drafter = Drafter(predictor, settings.hide_similar)
+    drafter = Drafter(predictor, settings.hide_similar, settings.review_log)
     most_images = MOST_SLICES if predictor.recipe.data.max_images else MOST_IMAGES
 
     @app.get("/", include_in_schema=False)
@@ -73,6 +74,7 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
             most_priors=MOST_PRIORS,
             pacs=settings.pacs is not None,
             upload_bytes=settings.upload_bytes,
+            review_log=settings.review_log is not None,
         )
 
     @app.post("/api/draft", operation_id="draft", response_model=Drafted)
@@ -81,7 +83,10 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
         views: Annotated[list[str], Form(default_factory=list, description="Else DICOM's, or frontal first.")],
         prior_images: Annotated[list[UploadFile], File(default_factory=list, description="Latest first.")],
         prior_reports: Annotated[
-            list[UploadFile | str], Form(default_factory=list, description="A text or text file for each prior image.")
+            list[UploadFile | str], Form(default_factory=list, description="A text or text file for each prior.")
+        ],
+        prior_counts: Annotated[
+            list[PositiveInt], Form(default_factory=list, description="How many images each prior has. Else one.")
         ],
         columns: Annotated[list[str], Form(default_factory=list, description="Text columns, each as NAME=TEXT.")],
         indication: Annotated[str, Form()] = "",
@@ -90,8 +95,10 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
             bool, Form(description="Draft, with a mark, from files of different patients or studies.")
         ] = False,
     ) -> dict[str, Any]:
-        """Draft and explain one study. The uploads are not kept."""
-        upload = Upload(images, views, indication, prior_images, prior_reports, columns, allow_mismatch, most_images)
+        """Draft and explain one study. Only a review log keeps the uploads."""
+        upload = Upload(
+            images, views, indication, prior_images, prior_reports, columns, allow_mismatch, most_images, prior_counts
+        )
         return await drafter.draft(upload, page)
 
     files_of_forms: dict[str, Any] = {form.media_type: {} for form in FORMATS.values()}
@@ -104,7 +111,9 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
         handover = without_identifiers(wanted.handover, wanted.edited, predictor.redactor)
         form = FORMATS[wanted.form]
         headers = {"Content-Disposition": f'attachment; filename="{wanted.handover.file_stem}{form.suffix}"'}
-        return Response(export(handover, wanted.form, wanted.edited), 200, headers, form.media_type)
+        content = export(handover, wanted.form, wanted.edited)
+        drafter.reviewed(handover, wanted.edited)
+        return Response(content, 200, headers, form.media_type)
 
     if settings.pacs:
         from mrg.server.pacs import pacs_routes  # It needs an extra.

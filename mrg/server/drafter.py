@@ -4,13 +4,16 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from mrg.core.runs.predictor import Predictor
 from mrg.core.runs.study_input import StudyInput
 from mrg.explain.explaining import explain_batch
 from mrg.explain.explanation import Explanation
+from mrg.export.document import Edited, Handover, document
 from mrg.export.drafts import hand_over
+from mrg.reviews.log import ReviewLog
 from mrg.server.batching import Batcher
 from mrg.server.uploads import Upload, scratch_folder
 
@@ -19,8 +22,9 @@ _READERS = 4
 
 
 class Drafter:
-    def __init__(self, predictor: Predictor, hide_similar: bool) -> None:
+    def __init__(self, predictor: Predictor, hide_similar: bool, review_log: Path | None = None) -> None:
         self._predictor, self._hide_similar = predictor, hide_similar
+        self._log = review_log and ReviewLog(review_log, str(predictor.folder.path.resolve()))
         self._readers = ThreadPoolExecutor(_READERS, "mrg-reader")
         self._batcher = Batcher(partial(explain_batch, predictor), predictor.recipe.search.batch_size)
 
@@ -42,4 +46,11 @@ class Drafter:
         given = replace(given, indication=answer["explanation"]["indication"])  # As the model read it.
         handover = hand_over(given, explanation.draft, warnings.get("unread"))
         page = explanation.html(hide_similar=self._hide_similar) if with_page else None
+        if self._log:
+            self._log.hold(handover, given, answer.get("confidence"), answer.get("withheld", False))
         return answer | {"handover": handover, "page": page}
+
+    def reviewed(self, handover: Handover, report: Edited) -> None:
+        """Log a draft that has been exported or stored, if the server keeps a review log."""
+        if self._log:
+            self._log.record(document(handover, report))

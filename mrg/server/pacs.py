@@ -82,6 +82,7 @@ def pacs_routes(
         handover = without_identifiers(wanted.handover, wanted.edited, predictor.redactor)
         with connected() as archive:
             stored = Stored(**store_draft(archive, handover, wanted.edited))
+        drafter.reviewed(handover, wanted.edited)
         return stored
 
     return router

@@ -3,6 +3,7 @@
 import socket
 from dataclasses import dataclass, field
 from ipaddress import IPv4Address, IPv6Address, ip_address
+from pathlib import Path
 
 from mrg.core.errors import MrgError
 from mrg.pacs.settings import PacsSettings
@@ -39,6 +40,7 @@ class Settings:
     """With `upload_bytes`, this bounds the temporary files."""
     stall_seconds: float = 60
     pacs: PacsSettings | None = None
+    review_log: Path | None = None
 
     def __post_init__(self) -> None:
         if self.token is None:

@@ -18,6 +18,7 @@ class About(BaseModel):
     most_priors: int
     pacs: bool = Field(description="Whether the routes under /api/pacs exist.")
     upload_bytes: int = Field(description="The limit for one whole request.")
+    review_log: bool = Field(description="Whether exported studies are logged, with their images.")
 
 
 class Drafted(BaseModel):

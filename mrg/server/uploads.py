@@ -46,6 +46,16 @@ def _name(upload: UploadFile) -> str:
     return name if name.strip(". ") else "unnamed"
 
 
+def save(upload: UploadFile, folder: Path) -> Path:
+    # Pictures in one folder are one series. A file goes to a further folder if its name is taken.
+    places = (folder / str(number) / _name(upload) for number in itertools.count())
+    path = next(place for place in places if not place.exists())
+    path.parent.mkdir(exist_ok=True)
+    with path.open("wb") as file:
+        shutil.copyfileobj(upload.file, file)
+    return path
+
+
 def _text(value: str | UploadFile, what: str) -> str:
     too_long = MrgError(f"{what} is longer than {limits.REPORT_CHARACTERS:,} characters.")
     if not isinstance(value, str):
@@ -69,9 +79,17 @@ class Upload:
     columns: Sequence[str] = ()
     allow_mismatch: bool = False
     most_images: int = MOST_IMAGES
+    prior_counts: Sequence[int] = ()
+    """How many of `prior_images` belong to each prior. Without it, each is a prior."""
+
+    @property
+    def _counts(self) -> Sequence[int]:
+        return self.prior_counts or [1] * len(self.prior_images)
 
     def __post_init__(self) -> None:
-        images, priors, reports = len(self.images), len(self.prior_images), len(self.prior_reports)
+        if (counted := sum(self._counts)) != len(self.prior_images):
+            raise MrgError(f"prior_counts add up to {counted}, but there are {len(self.prior_images)} prior_images.")
+        images, priors, reports = max([len(self.images), *self._counts]), len(self._counts), len(self.prior_reports)
         if images > self.most_images or priors > MOST_PRIORS:
             raise MrgError(
                 f"Send at most {self.most_images} images and {MOST_PRIORS} priors: got {images} and {priors}."
@@ -84,17 +102,8 @@ class Upload:
     def saved(self, folder: Path) -> StudyInput:
         indication = _text(self.indication, "The indication")
         reports = [_text(report, f"The report of prior-{n}") for n, report in enumerate(self.prior_reports, 1)]
-        paths = []
-        for upload in (*self.images, *self.prior_images):
-            # Pictures in one folder are one series. A file goes to a further folder if its name is taken.
-            places = (folder / str(number) / _name(upload) for number in itertools.count())
-            paths.append(path := next(place for place in places if not place.exists()))
-            path.parent.mkdir(exist_ok=True)
-            with path.open("wb") as file:
-                shutil.copyfileobj(upload.file, file)
-        count = len(self.images)
-        priors = [((path,), report) for path, report in zip(paths[count:], reports, strict=True)]
+        paths = (save(upload, folder) for upload in (*self.images, *self.prior_images))
+        images, *earlier = (tuple(itertools.islice(paths, count)) for count in (len(self.images), *self._counts))
+        priors = list(zip(earlier, reports, strict=True))
         columns = parse_columns([_text(pair, "A text column") for pair in self.columns])
-        return StudyInput(
-            tuple(paths[:count]), self.views, indication, priors, columns=columns, allow_mismatch=self.allow_mismatch
-        )
+        return StudyInput(images, self.views, indication, priors, columns=columns, allow_mismatch=self.allow_mismatch)

@@ -83,6 +83,14 @@ def test_a_priors_report_may_be_a_file(client, upload, films, encoding):
     assert (first["source"], first["report"]) == ("history", "左肺结节。\n心影正常。")
 
 
+def test_a_prior_may_have_several_images(client, upload, films):
+    priors = [("prior_images", (f"{n}.png", films[n].read_bytes())) for n in (1, 2, 3)]
+    data = {"prior_reports": ["Later.", "Earlier."], "prior_counts": [2, 1]}
+    facts = client.post("/api/draft", files=upload + priors, data=data).json()["explanation"]
+    assert [prior["report"] for prior in facts["priors"][:2]] == ["Later.", "Earlier."]
+    assert "no place for the image 2.png:" in facts["warnings"][-1]["text"]
+
+
 @pytest.mark.parametrize(
     ("more", "data", "message"),
     [
@@ -91,6 +99,8 @@ def test_a_priors_report_may_be_a_file(client, upload, films, encoding):
         (["prior_images"], {}, "needs an image and a report"),
         (["prior_images"], {"prior_reports": " ", "allow_mismatch": "true"}, "report of prior-1 is empty"),
         (["prior_images", "prior_reports"], {}, "film.png has NUL bytes"),
+        (["prior_images"], {"prior_reports": "Clear.", "prior_counts": "2"}, "add up to 2, but there are 1"),
+        (["prior_images"] * 9, {"prior_reports": "Clear.", "prior_counts": "9"}, "at most 8 images"),
         ([], {"indication": "a" * 20_001}, "longer than 20,000"),
         ([], {"views": ["frontal", "lateral"]}, "a view for each"),
         ([], {"views": "lateral"}, "reads the views frontal"),

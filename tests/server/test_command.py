@@ -10,6 +10,7 @@ import uvicorn
 from click.testing import CliRunner
 
 from mrg.cli import main
+from mrg.reviews.log import read_log
 
 TOKEN = "a-token-for-these-tests"
 
@@ -66,6 +67,7 @@ def test_its_options_reach_the_server(deltanet_run, upload, tmp_path, monkeypatc
 
     monkeypatch.setattr(uvicorn.Server, "run", run_and_ask)
     options = ["--port", 0, "--token-file", tmp_path / "token", "--max-upload-mb", 3, "--hide-similar"]
-    result = serve(deltanet_run.path, *options)
+    result = serve(deltanet_run.path, *options, "--review-log", tmp_path / "log")
+    assert read_log(tmp_path / "log").never_exported == 1
     assert result.exit_code == 0 and seen["url"] in result.stdout and TOKEN not in result.output
     assert seen.pop("url").startswith("http://127.0.0.1:") and seen == {"without": 401, "limit": 3e6, "priors": []}
