@@ -2,7 +2,7 @@
 
 /** The sentences of `explanation.changes`, one to a line. Where one rewords another, the words that differ are bold. */
 function changesOf(changes) {
-  const kinds = { added: ["ins", "Only in the draft"], removed: ["del", "Only in the prior report"], kept: ["span", "In both"] };
+  const kinds = { added: ["ins", "Draft only"], removed: ["del", "Prior report only"], kept: ["span", "In both"] };
   const pieces = (text) => text.trim().split(/(\p{Script=Han}|(?:(?!\p{Script=Han})[\p{L}\p{N}]|(?<=\d)[.,](?=\d))+)/u);
   const lines = changes.map(({ change, text }, n) => {
     const other = { added: changes[n - 1], removed: changes[n + 1] }[change];

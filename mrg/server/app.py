@@ -9,23 +9,17 @@ from fastapi.responses import HTMLResponse, JSONResponse, Response
 from fastapi.security import HTTPBearer
 from pydantic import PositiveInt
 
-from mrg import pages
 from mrg.core.data.mismatch import MismatchError
 from mrg.core.errors import MrgError
 from mrg.core.runs.predictor import Predictor
-from mrg.explain.explanation import PAGE_PARTS
 from mrg.export.drafts import without_identifiers
 from mrg.export.formats import FORMATS, export
 from mrg.server.drafter import Drafter
 from mrg.server.guards import Guard
+from mrg.server.page import review_page
 from mrg.server.settings import MOST_IMAGES, MOST_PRIORS, MOST_SLICES, Settings
 from mrg.server.shapes import About, Drafted, Refusal, ToExport
 from mrg.server.uploads import Upload
-
-
-def _page() -> str:
-    # The explanation's frame inherits this page's policy, which must therefore name that script too.
-    return pages.render("mrg.server/page.html", ["mrg.server/page"], frame_hash=pages.script_hash(PAGE_PARTS))
 
 
 def _refuse(_request: Request, error: Exception) -> Response:
@@ -58,8 +52,12 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
     most_images = MOST_SLICES if predictor.recipe.data.max_images else MOST_IMAGES
 
     @app.get("/", include_in_schema=False)
-    async def review_page() -> Response:
-        return HTMLResponse(_page())
+    async def front_page() -> Response:
+        return HTMLResponse(review_page())
+
+    @app.post("/page/pixels", include_in_schema=False)
+    async def pixels(image: UploadFile, frame: Annotated[int, Form(ge=0)] = 0) -> Response:
+        return Response(await drafter.pixels(image, frame), media_type="application/octet-stream")
 
     @app.get("/api/about", operation_id="about")
     async def about() -> About:

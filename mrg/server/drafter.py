@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from fastapi import UploadFile
+
 from mrg.core.runs.predictor import Predictor
 from mrg.core.runs.study_input import StudyInput
 from mrg.explain.explaining import explain_batch
@@ -15,7 +17,8 @@ from mrg.export.document import Edited, Handover, document
 from mrg.export.drafts import hand_over
 from mrg.reviews.log import ReviewLog
 from mrg.server.batching import Batcher
-from mrg.server.uploads import Upload, scratch_folder
+from mrg.server.page.pixels import viewer_pixels
+from mrg.server.uploads import Upload, save, scratch_folder
 
 _READERS = 4
 """Few, as one decoded image can take a gigabyte."""
@@ -54,3 +57,9 @@ class Drafter:
         """Log a draft that has been exported or stored, if the server keeps a review log."""
         if self._log:
             self._log.record(document(handover, report))
+
+    async def pixels(self, image: UploadFile, frame: int) -> bytes:
+        """Decode an image for the page's viewer."""
+        in_thread = asyncio.get_running_loop().run_in_executor
+        with scratch_folder() as folder:
+            return await in_thread(self._readers, lambda: viewer_pixels(save(image, folder), frame))

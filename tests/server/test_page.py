@@ -1,168 +1,440 @@
-"""The review page, in a real browser."""
+"""The review page, in a real browser.
 
+The tests share one server and one page, which is never reloaded. Each begins with "New study" and takes the next of
+three patients, so whatever a study leaves behind meets the next test.
+"""
+
+import itertools
 import json
-import shutil
+from contextlib import contextmanager
+from types import SimpleNamespace
 
 import highdicom
+import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from pydicom import dcmread
 
+from mrg.reviews.log import read_log
 from tests.export.files import TWO_PATIENTS, write_dicom
+from tests.server.conftest import serving
 
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium on PATH")
+TOKEN = "a-token-for-these-tests"
 SCRIPT = "</textarea></script><script>alert(1)</script><img src=x onerror=alert(2)>"
 NAME = "<script>alert(3)<\u2215script><img src=x onerror=alert(4)>"
+LAPTOP = {"width": 1366, "height": 700}
 expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+def log(tmp_path_factory):
+    return tmp_path_factory.mktemp("log")
+
+
+@pytest.fixture(scope="module")
+def url(opened, log):
+    with serving(opened, token=TOKEN, review_log=log, upload_bytes=5 * 10**6) as client:
+        yield str(client.base_url)
+
+
+@pytest.fixture(scope="module")
+def patients(films, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("patients")
+
+    def patient(n, name):
+        def film(kind, picture, study, day, **more):
+            tags = {"PatientName": name, "PatientID": f"ID-{name}", "StudyInstanceUID": f"2.25.{n}.{study}"}
+            path = folder / f"{name}-chest-{kind}-{day}.dcm"
+            return write_dicom(path, films[3 * n + picture], **tags, StudyDate=day, **more)
+
+        return SimpleNamespace(
+            name=name,
+            film=film("frontal", 0, 2, "20240305", ViewPosition="PA"),
+            lateral=film("lateral", 1, 2, "20240305", ViewPosition="LL"),
+            prior=film("earlier", 2, 1, "20230102"),
+        )
+
+    return [patient(n, name) for n, name in enumerate(["Abara", "Brandt", "Castellanos"])]
+
+
+@contextmanager
+def visiting(browser, url, **options):
+    """Opens the page, and fails if it then errs, alerts, opens a tab or asks another server."""
+    page, faults = browser.new_page(viewport=LAPTOP, **options), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: "Failed to load" in message.text or faults.append(message.text))
+    page.on("dialog", lambda dialog: (dialog.type == "beforeunload" or faults.append(dialog), dialog.dismiss()))
+    page.on("request", lambda request: request.url.startswith((url, "data:")) or faults.append(request.url))
+    page.context.on("page", lambda tab: faults.append(tab))
+    page.faults = faults
+    page.goto(url)
+    expect(page.locator("#token")).to_be_focused()
+    page.keyboard.type("wrong\n")
+    expect(page.locator("#start-error")).to_contain_text("not this server's token")
+    page.keyboard.type(f"{TOKEN}\n")
+    expect(page.locator("#study")).to_be_visible()
+    yield page
+    page.context.close()
+    assert faults == []
+
+
+@pytest.fixture(scope="module")
+def shared(browser, url, patients):
+    with visiting(browser, url) as page:
+        page.on("filechooser", lambda _: None)  # Interception starts a moment after the first listener.
+        yield page, itertools.cycle(patients)
 
 
 @pytest.fixture
-def visit(browser):
-    """Opens a server's page. `page.heard` gathers its dialogs, errors and requests."""
+def page(shared, patients):
+    page, _ = shared
+    page.unroute_all()
+    page.set_viewport_size(LAPTOP)
+    page.keyboard.press("Escape")
+    page.click("#clear")
+    if page.is_visible("dialog"):
+        answer(page, "Discard")
+    assert not [each.name for each in patients if each.name in everything(page)]
+    yield page
+    assert page.faults == []
 
-    def visit(client, **options):
-        page = browser.new_page(**options)
-        page.heard = {"dialog": [], "pageerror": [], "console": [], "request": []}
-        for event, heard in page.heard.items():
-            page.on(event, lambda what, heard=heard: heard.append(what))
-        page.on("dialog", lambda dialog: dialog.dismiss())
-        page.goto(str(client.base_url))
-        return page
 
-    yield visit
-    for context in browser.contexts:
-        context.close()
+@pytest.fixture
+def patient(shared):
+    return next(shared[1])
+
+
+def everything(page):
+    """The page's markup, with its frame's, and the values of its fields."""
+    return page.content() + page.evaluate("[...document.querySelectorAll('input, textarea')].map(e => e.value).join()")
+
+
+def answer(page, label):
+    page.locator("dialog").get_by_role("button", name=label, exact=True).click()
+
+
+def draft(page, *files):
+    if files:
+        page.set_input_files("#files", files)
+    with page.expect_response("**/api/draft"):
+        page.keyboard.press("Control+Enter")
+    expect(page.locator("#status")).to_be_empty()
+
+
+@contextmanager
+def slow_draft(page):
+    """Starts a draft, whose request waits until the block has ended."""
+    held = []
+    page.route("**/api/draft", lambda route: held.append(route), times=1)
+    page.keyboard.press("Control+Enter")
+    while not held:
+        page.wait_for_timeout(10)
+    yield
+    held[0].continue_()
+    expect(page.locator("#status")).to_be_empty()
+
+
+def add_prior(page, file, report):
+    page.click("#add-prior")
+    page.locator("#priors input").last.set_input_files(file)
+    page.locator("#priors textarea").last.fill(report)
+
+
+def downloaded(page, act):
+    with page.expect_download() as download:
+        act()
+    expect(page.locator("#export-status")).to_contain_text(download.value.suggested_filename)
+    return download.value
+
+
+def exported(page, act=None):
+    return json.loads(downloaded(page, act or (lambda: page.click("[data-form=json]"))).path().read_bytes())
+
+
+def drop(page, selector, file):
+    """Drops a file as the operating system does, so that the browser's own response to it is not skipped."""
+    box, session = page.locator(selector).bounding_box(), page.context.new_cdp_session(page)
+    place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+    for step in ("dragEnter", "dragOver", "dragOver", "drop"):
+        data = {"items": [], "files": [str(file)], "dragOperationsMask": 1}
+        session.send("Input.dispatchDragEvent", {"type": step, **place, "data": data})
+        page.wait_for_timeout(50)
 
 
 def payload(name, content):
     return {"name": name, "mimeType": "image/png", "buffer": content}
 
 
-def downloaded(page, act):
-    with page.expect_download() as download:
-        act()
-    return download.value
-
-
-def test_a_study_is_drafted_edited_and_exported_by_keyboard_behind_a_token(visit, serve, deltanet_run, films, tmp_path):
-    client, film = serve(token="a-token-for-these-tests"), write_dicom(tmp_path / "film.dcm", films[0])
-    page = visit(client)
-    page.on("filechooser", lambda _: None)  # Interception starts a moment after the first listener, so start it early.
+def test_a_study_is_drafted_edited_exported_and_logged_by_keyboard(page, patient, deltanet_run, log):
     keys = page.keyboard
-    expect(page.locator("#token")).to_be_focused()
-    keys.type("wrong\n")
-    expect(page.locator("#start-error")).to_contain_text("not this server's token")
-    keys.type("a-token-for-these-tests\n")
-    expect(page.locator("#files")).to_be_focused()
     assert page.is_visible("#synthetic")
     with page.expect_file_chooser() as chooser:
-        keys.press("Space")
-    chooser.value.set_files(film)
-    keys.press("Control+Enter")
+        page.press("#files", "Space")
+    chooser.value.set_files(patient.film)
+    draft(page)
     expect(page.locator("#report")).to_be_focused()
-    report = deltanet_run.generate(film).report
+    report = deltanet_run.generate(patient.film).report
     assert page.input_value("#report") == report
-    # Its own script writes the frame's text, so this shows that the inherited policy lets it run.
-    expect(page.frame_locator("iframe").locator("body")).to_contain_text(report, use_inner_text=True)
-
     keys.press("Control+a")
     keys.type("Clear lungs.")
     assert page.is_visible("#edited")
     for _ in range(4):
         keys.press("Tab")
     file = downloaded(page, lambda: keys.press("Enter"))
-    sr = highdicom.sr.srread(file.path())
-    assert file.suggested_filename.startswith("draft_P-1_2024-03-05_A-7_") and sr.StudyInstanceUID == "2.25.1"
-    assert "EDITED" in sr.SeriesDescription and b"Clear lungs." in file.path().read_bytes()
+    assert file.suggested_filename.startswith(f"draft_ID-{patient.name}_2024-03-05_A-7_")
+    assert "EDITED" in highdicom.sr.srread(file.path()).SeriesDescription
+    assert b"Clear lungs." in file.path().read_bytes() and "The server logs it" in page.inner_text("#export-note")
+    logged = read_log(log).studies[-1]
+    assert (logged.review.handover.draft, logged.review.report) == (report, "Clear lungs.")
+    assert (logged.folder / logged.input.files[0]).read_bytes() == patient.film.read_bytes()
 
-    assert [message.text for message in page.heard["console"] if "401" not in message.text] == []
-    assert page.heard["pageerror"] == []
-    assert all(request.url.startswith((str(client.base_url), "data:")) for request in page.heard["request"])
+
+def test_nothing_of_three_patients_in_a_row_reaches_the_next(page, patients):
+    for n, patient in enumerate(patients):
+        for keys in ["Control+z"] * 4 + ["Control+Shift+z"] * 4:
+            page.press("#indication", keys)
+            assert page.input_value("#indication") == ""
+        page.type("#indication", patient.name)
+        add_prior(page, patient.prior, f"{patient.name} had a nodule.")
+        draft(page, patient.film)
+        for keys in ["Control+z"] * 2 + ["Control+Shift+z"] * 2:
+            page.press("#report", keys)
+            assert [each.name for each in patients if each.name in everything(page)] == [patient.name]
+        page.type("#report", f"{patient.name}. ")
+        export = json.dumps(exported(page))
+        assert [each.name for each in patients if each.name in export] == [patient.name]
+        if n:
+            page.click("#clear")
+        else:  # The next film is simply dropped.
+            drop(page, "#current", patients[1].film)
+            answer(page, "Start a new study")
+            page.click("#images button")
+        assert patient.name not in everything(page)
 
 
-@pytest.mark.parametrize("bypass_csp", [False, True])
-def test_markup_in_an_indication_a_report_or_a_name_stays_text(visit, client, films, bypass_csp):
-    page = visit(client, bypass_csp=bypass_csp)
-    expect(page.locator("#study")).to_be_visible()
-    page.set_input_files("#files", payload(f"{NAME}.png", b"Corrupt."))
-    page.click("#submit")
-    expect(page.locator("#error")).to_contain_text(f"{NAME}.png is not a PNG")
+def test_text_that_is_typed_while_a_draft_runs_stays(page, patient):
+    page.set_input_files("#files", patient.film)
+    with slow_draft(page):
+        page.type("#indication", "Cou")
+    page.keyboard.type("gh.")
+    machine = page.input_value("#report")
+    assert page.input_value("#indication") == "Cough." and page.is_visible("#stale")
+
+    with slow_draft(page):
+        page.fill("#report", "Mine")
+    page.keyboard.type(", still.")
+    assert page.input_value("#report") == "Mine, still." and page.inner_text("#offer-text") == machine
+    page.click("#take")
+    assert page.input_value("#report") == machine and page.is_hidden("#stale")
+    page.click("#restore")
+    assert page.input_value("#report") == "Mine, still."
+
+    page.fill("#indication", "Fever.")
+    draft(page)
+    page.click("#keep")
+    export = exported(page)
+    assert (export["report"], export["indication"], export["edited"]) == ("Mine, still.", "Fever.", True)
+
+
+def test_a_change_to_the_study_never_bars_an_export_and_can_be_taken_back(page, patient):
+    draft(page, patient.film)
+    page.fill("#report", "Mine.")
+    page.press("#indication", "x")
+    assert page.is_visible("#stale") and (exported(page)["report"], exported(page)["indication"]) == ("Mine.", "")
+    page.press("#indication", "Backspace")
+    assert page.is_hidden("#stale")
+    for view, stale in (("lateral", True), ("", False)):
+        page.select_option("#images select", view)
+        assert page.is_visible("#stale") == stale
+    add_prior(page, patient.prior, "Typed at length.")
+    assert page.is_visible("#stale")
+    for label, priors in (("Cancel", 1), ("Remove", 0)):
+        page.click("#priors .remove")
+        answer(page, label)
+        assert page.locator("#priors fieldset").count() == priors
+    assert page.is_hidden("#stale") and page.input_value("#report") == "Mine."
+
+
+def test_no_edit_is_lost_unasked(page, patient):
+    page.fill("#indication", "Not drafted yet.")
+    page.click("#clear")
+    page.keyboard.press("Enter")
+    draft(page, patient.film)
+    machine = page.input_value("#report")
+    page.fill("#report", "Mine.")
+    for button in ("#revert", "#clear"):
+        page.click(button)
+        answer(page, "Cancel")
+    with page.expect_event("dialog", lambda dialog: dialog.type == "beforeunload"):
+        page.evaluate("setTimeout(() => location.reload())")
+    draft(page)
+    assert (page.input_value("#indication"), page.input_value("#report")) == ("Not drafted yet.", "Mine.")
+
+    page.click("#revert")
+    answer(page, "Undo my edits")
+    assert page.input_value("#report") == machine and page.is_hidden("#edited")
+    page.fill("#report", "Second thoughts.")
+    for text in ("Mine.", "Second thoughts."):
+        page.click("#restore")
+        assert page.input_value("#report") == text
+
+
+def test_after_a_bad_file_the_last_draft_is_marked_and_its_text_never_joins_another_patient(page, patient, shared):
+    other = next(shared[1])
+    draft(page, patient.film)
+    page.fill("#report", "Mine.")
+    page.click("#show-why")
+    # Its own script writes the frame's text, so this shows that the inherited policy lets it run.
+    expect(page.frame_locator("iframe").locator(".identity")).to_contain_text(patient.name)
     page.click("#images button")
-    page.set_input_files("#files", [payload(f"{NAME}.png", film.read_bytes()) for film in films[:2]])
-    page.fill("#indication", SCRIPT)
-    page.click("#add-prior")
-    page.set_input_files("#priors input", payload(f"{NAME}.png", films[2].read_bytes()))
-    page.fill("#priors textarea", SCRIPT)
-    page.click("#submit")
-    expect(page.locator("#warnings")).to_contain_text(f"the image {NAME}.png")
-    assert page.locator("#images .name").all_inner_texts() == [f"{NAME}.png"] * 2
+    page.set_input_files("#files", payload("bad.png", b"Corrupt."))
+    answer(page, "Add to this study")
+    draft(page)
+    for place in ("#error", "#current .message"):
+        expect(page.locator(place)).to_contain_text("bad.png is not a PNG")
+    assert page.is_hidden("iframe") and page.is_disabled("#show-why") and patient.name not in page.inner_text(".stage")
+    assert "not of the images" in page.inner_text("#stale")
+
+    page.click("#images button")
+    page.set_input_files("#files", other.film)
+    answer(page, "Add to this study")
+    draft(page)
+    assert other.name in page.inner_text("#offer") and page.is_hidden("#keep")
+    page.click("#take")
+    answer(page, "Cancel")
+    page.click("[data-form=json]")
+    assert patient.name in page.inner_text("dialog")
+    export = exported(page, lambda: answer(page, "Continue"))
+    assert (export["identity"]["patient_name"], export["report"]) == (patient.name, "Mine.")
+    page.click("#take")
+    assert patient.name not in everything(page) and "Mine." not in everything(page) and page.is_hidden("#restore")
+
+
+def test_files_and_ctrl_enter_work_anywhere_and_an_unread_lateral_names_nothing(page, patient):
+    drop(page, "#current", patient.lateral)
+    drop(page, "#indication", patient.film)
+    for name in page.locator("#images .name").all():
+        box = name.bounding_box()
+        assert box["width"] > 250 and box["height"] < 45
+    draft(page)
+    assert exported(page)["study_id"] == patient.film.stem and patient.lateral.name in page.inner_text("#warnings")
+    for place in ("#report", "[data-form=text]", "#current canvas"):
+        page.focus(place)
+        draft(page)
+    page.click("#show-why")
+    page.frame_locator("iframe").locator(".word").first.click()
+    draft(page)
+    expect(page.frame_locator("iframe").locator(".word").first).to_be_visible()
+    drop(page, "iframe", patient.prior)
+    answer(page, "Add to this study")
+    assert page.locator("#images .name").last.inner_text() == patient.prior.name
+
+
+def test_changes_against_the_prior_are_whole_sentences_with_a_legend(page, patient):
+    add_prior(page, patient.prior, "A rib is broken. Surgical clips\nare present.")
+    draft(page, patient.film)
+    page.click("#show-why")
     frame = page.frame_locator("iframe")
-    for text in (NAME, SCRIPT):
-        expect(frame.locator("body")).to_contain_text(text, use_inner_text=True)
-    page.fill("#report", SCRIPT)
-    exported = json.loads(downloaded(page, lambda: page.click("[data-form=json]")).path().read_bytes())
-    assert (exported["study_id"], exported["indication"], exported["report"]) == (NAME, SCRIPT, SCRIPT)
-    assert (page.locator("script").count(), page.locator("img").count()) == (1, 0)
-    assert (frame.locator("script").count(), frame.locator("img[src=x]").count()) == (2, 0)
-    assert frame.locator("body").evaluate("window.origin") == "null"
-    assert page.heard["dialog"] == page.heard["pageerror"] == []
+    expect(frame.locator(".prior").first).to_contain_text("Gate weight, from 0 (the model shuts this report out)")
+    for changes in (page.locator(".changes"), frame.locator(".changes")):
+        assert changes.locator("del").all_inner_texts() == ["A rib is broken.", "Surgical clips are present."]
+        assert " ".join(changes.locator("ins").all_inner_texts()) == page.input_value("#report")
+        assert changes.locator(".legend span").all_inner_texts() == ["Draft only", "Prior report only", "In both"]
 
 
-def test_another_patients_prior_is_refused_until_it_is_allowed_for_these_files(visit, client):
-    page = visit(client)
-    expect(page.locator("#study")).to_be_visible()
-    page.set_input_files("#files", TWO_PATIENTS / "b-now.dcm")
-    page.click("#add-prior")
-    page.set_input_files("#priors input", TWO_PATIENTS / "a-before.dcm")
-    page.fill("#priors textarea", "A nodule.")
+def greys(page, pane="#current"):
+    """The middle 200 pixels of the middle row, as they are on the screen."""
+    script = """async (c) => {
+        await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+        const copy = new OffscreenCanvas(200, 1).getContext("2d");  // Chromium warns of a canvas that is read twice.
+        copy.drawImage(c, 100 - (c.width >> 1), -(c.height >> 1));
+        return [...copy.getImageData(0, 0, 200, 1).data];
+    }"""
+    return np.array(page.locator(f"{pane} canvas").evaluate(script)[::4])
+
+
+def test_the_image_is_large_whole_and_beside_its_prior_with_zoom_and_window(page, patient, tmp_path):
+    file = dcmread(patient.film)
+    file.WindowCenter, file.WindowWidth = 500, 1000
+    # Lines of one pixel, both of whose values the file's own window shows as white.
+    file.set_pixel_data(np.tile(np.array([3000, 3010], "u2"), (1400, 700)), "MONOCHROME2", 12)
+    file.PixelData = np.linspace(0, 1000, 280_000).astype("<u2").tobytes() + file.PixelData[560_000:]
+    file.save_as(tmp_path / "lines.dcm")
+    page.set_input_files("#files", tmp_path / "lines.dcm")
+    drop(page, "#add-prior", patient.prior)
+    for pane, day in (("#current", "2024-03-05"), ("#prior", "2023-01-02")):
+        expect(page.locator(f"{pane} .whose")).to_contain_text(day)
+    left, right = (page.locator(f"{pane} canvas").bounding_box() for pane in ("#current", "#prior"))
+    assert left["y"] == right["y"] and right["x"] > left["x"] and min(left["width"], left["height"]) > 450
+    assert set(greys(page)) == {255} and page.input_value("#current .centre") == "500"
+
+    prior = greys(page, "#prior")
+    page.click("#current .actual")
+    for name, value in (("centre", "3005"), ("width", "10")):
+        page.fill(f"#current .{name}", value)
+        page.keyboard.press("Enter")
+    assert np.abs(np.diff(greys(page))).min() > 250 and page.inner_text("#current .zoom") == "100%"
+    assert not np.array_equal(greys(page, "#prior"), prior)
+
+    page.mouse.move(200, 400)
+    page.mouse.wheel(0, -347)
+    expect(page.locator("#current .zoom")).to_have_text("200%")
+    page.mouse.down()
+    page.mouse.move(400, 400)
+    page.mouse.up()
+    assert float(page.input_value("#current .width")) > 15 and np.ptp(greys(page)) < 200
+    page.keyboard.press("0")
+    assert set(greys(page)) == {255} and np.array_equal(greys(page, "#prior"), prior)
+
+
+def test_another_patients_prior_is_refused_until_it_is_allowed_for_these_files(page):
+    add_prior(page, TWO_PATIENTS / "a-before.dcm", "A nodule.")
     assert page.is_hidden("#allow")
-    page.click("#submit")
-    expect(page.locator("#error")).to_contain_text("b-now.dcm and a-before.dcm are of different patients")
+    draft(page, TWO_PATIENTS / "b-now.dcm")
+    assert "b-now.dcm and a-before.dcm are of different patients" in page.inner_text("#error")
     assert page.is_hidden("#result")
     page.check("#allow-mismatch")
-    page.click("#submit")
-    expect(page.locator("#mismatch")).to_contain_text("different patients")
-    expect(page.locator("#identity")).to_contain_text("Brown Bob · ID PB002")
+    draft(page)
+    assert "different patients" in page.inner_text("#mismatch")
+    assert "Brown Bob · ID PB002" in page.text_content("#identity")
     frame = page.frame_locator("iframe")
     expect(frame.locator(".identity")).to_contain_text("Study date 2022-04-20Accession ACCPB0020420")
     expect(frame.locator(".grave")).to_contain_text("different patients")
     assert b"MISMATCHED INPUT" in downloaded(page, lambda: page.click("[data-form=text]")).path().read_bytes()
-
     page.set_input_files("#priors input", TWO_PATIENTS / "b-now.dcm")
     assert page.is_hidden("#allow") and not page.is_checked("#allow-mismatch")
-    page.click("#submit")
-    page.check("#allow-mismatch")
-    page.click("#clear")
-    assert page.is_hidden("#allow") and not page.is_checked("#allow-mismatch")
-    assert "Brown" not in page.content() and page.heard["pageerror"] == []
 
 
-def test_a_dropped_study_and_what_becomes_of_its_draft(visit, serve, films):
-    page = visit(serve(upload_bytes=10**6), viewport={"width": 380, "height": 700})
+def test_a_phone_and_the_limits(page, films):
+    page.set_viewport_size({"width": 380, "height": 700})
     page.click("#submit")
     expect(page.locator("#error")).to_contain_text("Add the study's images")
-    make = (
-        "bytes => { const d = new DataTransfer(); d.items.add(new File([Uint8Array.from(bytes)], 'a.png')); return d }"
-    )
-    page.dispatch_event("#drop", "drop", {"dataTransfer": page.evaluate_handle(make, list(films[0].read_bytes()))})
-    page.click("#submit")
-    expect(page.locator("#report")).to_be_focused()
+    draft(page, films[0])
     assert page.is_disabled("[data-form=sr]") and page.is_enabled("[data-form=fhir]")
     assert page.evaluate("document.documentElement.scrollWidth") == 380
-
-    page.fill("#report", "Mine.")
-    page.click("#clear")
-    assert len(page.heard["dialog"]) == 1 and page.input_value("#report") == "Mine."
-    page.click("#revert")
-    page.set_input_files("#files", payload("large.png", bytes(10**6)))
-    assert page.is_visible("#stale") and page.is_disabled("[data-form=fhir]")
+    page.set_input_files("#files", payload("large.png", bytes(5 * 10**6)))
+    answer(page, "Add to this study")
     page.click("#submit")
-    expect(page.locator("#error")).to_contain_text("the server takes 1 MB")
-    page.click("#clear")
-    assert page.is_hidden("#result") and page.locator("iframe, #images li").count() == 0
+    expect(page.locator("#error")).to_contain_text("the server takes 5 MB")
+
+
+def test_markup_in_an_indication_a_report_or_a_name_stays_text(browser, url, films):
+    with visiting(browser, url, bypass_csp=True) as page:  # The policy would hide a failure to escape.
+        draft(page, payload(f"{NAME}.png", b"Corrupt."))
+        assert f"{NAME}.png is not a PNG" in page.inner_text("#error")
+        page.click("#images button")
+        page.fill("#indication", SCRIPT)
+        add_prior(page, payload(f"{NAME}.png", films[2].read_bytes()), SCRIPT)
+        draft(page, *(payload(f"{NAME}.png", film.read_bytes()) for film in films[:2]))
+        assert f"the image {NAME}.png" in page.inner_text("#warnings") and SCRIPT in page.inner_text(".changes")
+        assert page.locator(".name").all_inner_texts() == [f"{NAME}.png"] * 3
+        page.click("#show-why")
+        frame = page.frame_locator("iframe")
+        for text in (NAME, SCRIPT):
+            expect(frame.locator("body")).to_contain_text(text, use_inner_text=True)
+        page.fill("#report", SCRIPT)
+        export = exported(page)
+        assert (export["study_id"], export["indication"], export["report"]) == (NAME, SCRIPT, SCRIPT)
+        assert (page.locator("script").count(), page.locator("img").count()) == (1, 0)
+        assert (frame.locator("script").count(), frame.locator("img[src=x]").count()) == (2, 0)
+        assert frame.locator("body").evaluate("window.origin") == "null"

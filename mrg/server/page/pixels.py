@@ -1,0 +1,79 @@
+"""An image for the page's viewer: every pixel, with the values that the file's own window would clip."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from mrg.core.data.identity import read_identity
+from mrg.core.io.grey import Window
+from mrg.core.io.images import decode_image, read_header
+
+_TOP = 2**16 - 1
+_FITTED_PIXELS = 100_000
+
+
+class _Recorder(Window):
+    """A window that keeps the values to which a reader applies it: those after the modality LUT or the rescale."""
+
+    values: np.ndarray
+
+    def apply(self, values: np.ndarray, bits: int) -> Image.Image:
+        self.values = values
+        return Image.new("L", (1, 1))
+
+
+def _levels(path: Path, frame: int | None) -> tuple[np.ndarray, float, float]:
+    """Return a deep grey image as 16-bit levels, the value of level 0, and the step from one level to the next."""
+    decode_image(path, frame=frame, window=(recorder := _Recorder(0, 1)))
+    values = recorder.values.astype(np.float32)
+    finite = values[np.isfinite(values)]
+    low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+    step = (high - low) / _TOP or 1.0
+    return np.nan_to_num((values - low) / step).clip(0, _TOP).round().astype("<u2"), low, step
+
+
+def _ends(curve: np.ndarray, levels: np.ndarray) -> tuple[float, float]:
+    """Return the levels of black and of white in the linear window that is nearest to `curve`."""
+    some = levels.ravel()[:: max(1, levels.size // _FITTED_PIXELS)]
+    unclipped = some[(curve[some] > 0) & (curve[some] < 255)]
+    for chosen in (unclipped, np.array([levels.min(), levels.max()])):
+        if len(np.unique(curve[chosen])) > 1:
+            slope, intercept = np.polyfit(chosen.astype(float), curve[chosen].astype(float), 1)
+            return -intercept / slope, (255 - intercept) / slope
+    return 0, _TOP
+
+
+def viewer_pixels(path: Path, frame: int) -> bytes:
+    """Encode a frame as a line of JSON, the curve and the levels.
+
+    A level is one byte, or two if `deep`, and stands for the value `low + step * level`. The curve has a byte for each
+    possible level: the grey in which the file's own window or table shows it.
+    """
+    header = read_header(path)
+    number = frame if frame or len(header.planes) > 1 else None
+    shown = np.asarray(decode_image(path, frame=number))
+    levels, curve, low, step, ends = shown, np.arange(256, dtype=np.uint8), 0.0, 1.0, (0.0, 255.0)
+    if deep := header.values != "display":
+        levels, low, step = _levels(path, number)
+        curve = np.zeros(_TOP + 1, np.uint8)
+        curve[levels] = shown
+        ends = _ends(curve, levels)
+    facts = {
+        "width": shown.shape[1],
+        "height": shown.shape[0],
+        "colour": shown.ndim == 3,
+        "frames": len(header.planes),
+        "series": header.series,
+        "hounsfield": header.values == "hounsfield",
+        "deep": deep,
+        "low": low,
+        "step": step,
+        "black": low + step * ends[0],
+        "white": low + step * ends[1],
+        "identity": read_identity(path).as_json(),
+    }
+    line = json.dumps(facts)
+    # Padded, as a browser reads two-byte numbers only from even places.
+    return b"".join([f"{line}{' ' * (1 - len(line) % 2)}\n".encode(), curve.tobytes(), levels.tobytes()])

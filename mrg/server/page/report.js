@@ -1,0 +1,191 @@
+// A draft under review. Its texts are {report}, or {findings, impression}.
+const FIELD_NAMES = { report: "Report", findings: "Findings", impression: "Impression" };
+const whose = (answer) => identityLine(answer.explanation.identity) || `${answer.study_id}: the images name no patient.`;
+
+function textsOf({ report, sections }) {
+  const texts = sections ? { findings: sections.findings, impression: sections.impression } : { report };
+  return Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, text.replace(/\r\n?/g, "\n")])); // As a text area holds it.
+}
+
+function ofOneStudy(...answers) {
+  const studies = ({ handover }) => [...new Set(handover.images.map(({ dicom, digest }) => [dicom?.PatientID, dicom?.StudyInstanceUID || digest].join()))].sort();
+  return same(...answers.map(studies));
+}
+
+function ofTwoPatients(...answers) {
+  return ["patient_id", "patient_name", "birth_date"].some((key) => {
+    const [first, second] = answers.map((answer) => answer.explanation.identity[key]);
+    return first && second && first !== second;
+  });
+}
+
+/** `answer` is the server's, for the form's `state`. The user's text is never replaced, unless they ask for that. */
+class Report {
+  constructor(desk, answer, state, { texts = textsOf(answer), aside = null } = {}) {
+    Object.assign(this, { desk, answer, state, aside, original: textsOf(answer), exported: null, element: copyOf("result-parts") });
+    const { warnings, changes } = answer.explanation;
+    showFields(this.part("identity"), whose(answer));
+    this.part("mismatch").textContent = answer.warnings?.mismatch ?? "";
+    this.part("copied").hidden = !answer.handover.copied;
+    this.part("warnings").append(...warnings.filter(({ kind }) => kind !== "mismatch").map(({ text }) => make("li", {}, text)));
+    const compared = changes && !answer.withheld && [make("h3", {}, "Machine draft against the latest prior"), changesOf(changes)];
+    this.part("about-draft").append(make("div", {}, confidenceOf(answer, (sentence) => this.select(sentence)), compared));
+
+    const dicom = answer.handover.images.every((image) => image.dicom);
+    const notes = ["Every export is marked as a machine draft.", !dicom && "An SR needs DICOM images.", about.review_log && "The server logs it, with its images."];
+    this.part("export-note").textContent = notes.filter(Boolean).join(" ");
+    for (const button of this.element.querySelectorAll("[data-form]")) {
+      button.disabled = button.dataset.form === "sr" && !dicom;
+      button.onclick = () => this.send((body) => this.download(button.dataset.form, body));
+    }
+    Object.assign(this.part("store"), { hidden: !about.pacs, disabled: !dicom, onclick: () => this.send((body) => this.store(body)) });
+    this.part("editor").oninput = () => this.refresh();
+    this.part("revert").onclick = () => this.revert();
+    this.part("restore").onclick = () => this.restore();
+    this.texts = texts;
+  }
+
+  part(id) {
+    return this.element.querySelector(`#${id}`);
+  }
+
+  get fields() {
+    return [...this.part("editor").querySelectorAll("textarea")];
+  }
+
+  get texts() {
+    return Object.fromEntries(this.fields.map((field) => [field.id, field.value]));
+  }
+
+  set texts(texts) {
+    const fields = Object.entries(texts).flatMap(([id, value]) => [
+      id !== "report" && make("label", { htmlFor: id }, FIELD_NAMES[id]),
+      make("textarea", { id, value, ariaLabel: FIELD_NAMES[id], autocomplete: "off", placeholder: this.answer.withheld ? "Write the report here." : "" }),
+    ]);
+    this.part("editor").replaceChildren(...fields.filter(Boolean));
+    this.refresh();
+  }
+
+  get edited() {
+    return !same(this.texts, this.original);
+  }
+
+  /** Whether the page holds the only copy of some edits. */
+  get unsaved() {
+    return this.edited && !same(this.texts, this.exported);
+  }
+
+  get ofOtherImages() {
+    return !same(this.state.images, this.desk.form.state.images);
+  }
+
+  /** Why the draft no longer fits the form, or "". */
+  get staleness() {
+    if (this.ofOtherImages) return "This draft is not of the images that are listed now. Draft again.";
+    return same(this.state, this.desk.form.state) ? "" : "The texts, views or priors have changed since this draft. Its exports state those that it was made from.";
+  }
+
+  refresh() {
+    this.part("edited").hidden = this.part("revert").hidden = !this.edited;
+    this.part("restore").hidden = !this.aside;
+    this.part("redrafting").hidden = !this.desk.drafting;
+    this.part("stale").textContent = this.staleness;
+    this.element.classList.toggle("foreign", this.ofOtherImages);
+    if (!same(this.texts, this.exported)) this.part("export-status").textContent = "";
+    if (this.offered && !same(this.offered.images, this.desk.form.state.images)) this.withdraw();
+  }
+
+  focus() {
+    this.fields[0].focus({ preventScroll: true });
+    this.element.scrollIntoView({ block: "start" });
+  }
+
+  select(sentence) {
+    const field = this.fields.find(({ value }) => value.includes(sentence));
+    field?.focus();
+    field?.setSelectionRange(field.value.indexOf(sentence), field.value.indexOf(sentence) + sentence.length);
+  }
+
+  async revert() {
+    if (!(await ask("Undo your edits, and go back to the machine's draft? You can restore them afterwards.", "Undo my edits"))) return;
+    this.aside = this.texts;
+    this.texts = this.original;
+    this.focus();
+  }
+
+  /** Edits that were made meanwhile change places with the restored ones. */
+  restore() {
+    const restored = this.aside;
+    this.aside = this.edited ? this.texts : null;
+    this.texts = restored;
+    this.focus();
+  }
+
+  /** Takes a newer draft. If that would cost edits, it is only offered. Returns whether it is now on show. */
+  receive(answer, state) {
+    const oneStudy = ofOneStudy(this.answer, answer);
+    this.withdraw();
+    if (same(answer.handover, this.answer.handover)) {
+      this.desk.adopt(answer, state, { report: this });
+    } else if (oneStudy ? this.edited : this.unsaved) {
+      this.offer(answer, state, oneStudy);
+      return false;
+    } else {
+      this.desk.adopt(answer, state, { aside: oneStudy ? this.aside : null });
+    }
+    return true;
+  }
+
+  offer(answer, state, oneStudy) {
+    this.offered = state;
+    this.part("offer-identity").textContent = oneStudy ? "" : `It is of other images. ${whose(answer)}`;
+    this.part("offer-text").textContent = answer.report || "It is withheld, or empty.";
+    const adopt = (kept) => this.desk.adopt(answer, state, kept).focus();
+    this.part("take").onclick = async () => {
+      if (oneStudy) adopt({ aside: this.edited ? this.texts : this.aside });
+      else if (!this.unsaved || (await ask("Discard your edits to the other images' draft? They are not exported.", "Discard"))) adopt();
+    };
+    const textContent = oneStudy ? "Keep my text" : "Keep my text for these images";
+    Object.assign(this.part("keep"), { textContent, hidden: ofTwoPatients(this.answer, answer), onclick: () => adopt({ texts: this.texts }) });
+    this.part("offer").hidden = false;
+  }
+
+  withdraw() {
+    this.offered = null;
+    this.part("offer").hidden = true;
+    this.part("offer-identity").textContent = this.part("offer-text").textContent = "";
+  }
+
+  /** `deliver` takes a request's body, and resolves to what the user is told. */
+  async send(deliver) {
+    if (this.ofOtherImages && !(await ask(`This draft is not of the images that are listed now. It will be filed under: ${whose(this.answer)}`, "Continue"))) return;
+    const texts = this.texts;
+    this.part("export-status").textContent = this.part("export-error").textContent = "";
+    try {
+      this.part("export-status").textContent = await deliver({ handover: this.answer.handover, ...("report" in texts ? texts : { sections: texts }) });
+      this.exported = texts;
+      this.refresh();
+    } catch (error) {
+      this.part("export-error").textContent = error.message;
+    }
+  }
+
+  async download(form, body) {
+    const response = await postJson("api/export", { form, ...body });
+    const href = URL.createObjectURL(await response.blob());
+    const [, download] = response.headers.get("Content-Disposition").match(/filename="(.+)"/);
+    make("a", { href, download }).click();
+    URL.revokeObjectURL(href);
+    return `Exported as ${download}`;
+  }
+
+  async store(body) {
+    this.part("store").disabled = true;
+    try {
+      const { stored } = await (await postJson("api/pacs/store", body)).json();
+      return stored ? "Stored in the PACS as an unverified SR." : "The PACS already has this text.";
+    } finally {
+      this.part("store").disabled = false;
+    }
+  }
+}

@@ -1,0 +1,58 @@
+// Asking the server, and asking the user. Users' text reaches the page only as text nodes and values.
+const $ = (id) => document.getElementById(id);
+const copyOf = (id) => $(id).content.firstElementChild.cloneNode(true);
+const same = (first, second) => JSON.stringify(first) === JSON.stringify(second);
+let token = "";
+let about = null;
+
+async function call(path, options = {}) {
+  const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) };
+  const response = await fetch(path, { ...options, headers }).catch(() => {
+    throw new Error("The request did not get through. Check that the server is running, and that each file still exists and is no folder.");
+  });
+  if (response.ok) return response;
+  if (response.status === 401) $("unlock").hidden = false; // The work stays, should the server come back with another token.
+  const refusal = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
+  throw Object.assign(new Error(refusal.detail), { status: response.status, mismatch: refusal.mismatch });
+}
+
+function postJson(path, value, signal) {
+  return call(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(value), signal });
+}
+
+async function postForm(path, form, signal) {
+  const bytes = [...form.values()].reduce((sum, value) => sum + (value.size ?? 0), 0);
+  if (bytes > about.upload_bytes) {
+    throw new Error(`The files hold ${(bytes / 1e6).toFixed(1)} MB, and the server takes ${about.upload_bytes / 1e6} MB.`);
+  }
+  return call(path, { method: "POST", body: form, signal });
+}
+
+const isAsking = () => document.querySelector("dialog") !== null;
+
+/** Resolves to the chosen answer, or to "" for Cancel. Cancel has the focus, so a stray key loses nothing. */
+function ask(question, ...answers) {
+  const buttons = [make("button", { value: "" }, "Cancel"), answers.map((value) => make("button", { value }, value))];
+  const dialog = make("dialog", { ariaLabel: question }, make("p", {}, question), make("div", { className: "row" }, buttons));
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    const close = (answer) => {
+      dialog.close();
+      dialog.remove();
+      resolve(answer);
+    };
+    dialog.onclose = () => close("");
+    for (const button of dialog.querySelectorAll("button")) button.onclick = () => close(button.value);
+  });
+}
+
+function identityLine({ patient_name, patient_id, birth_date, study_date, accession }) {
+  const fields = [["", patient_name], ["ID ", patient_id], ["born ", birth_date], ["study of ", study_date], ["accession ", accession]];
+  return fields.filter(([, value]) => value).map((field) => field.join("")).join(" · ");
+}
+
+/** Puts such a line into an element, where it wraps between its fields rather than within a date. */
+function showFields(element, line) {
+  element.replaceChildren(...line.split(/( · )/).map((text, n) => (n % 2 ? text : make("span", { className: "field" }, text))));
+}
