@@ -1,6 +1,8 @@
 """The phantom as a hospital would export it: DICOM films and reports, and a table of whole reports by accession."""
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -81,8 +83,11 @@ def _signed_report(row: Row, impression: str) -> dict[str, Any]:
 def write_hospital_exports(folder: Path, visits: Sequence[tuple[Row, Row]], seed: int) -> None:
     """Write `dicom/` and `reports.csv` from each visit's row of the manifest and its truth.
 
-    The last visit has not been reported yet: it has films, but no SR and no row in the table.
+    One visit has not been reported yet: it has films, but no SR and no row in the table. It is the last of the first
+    patient who came three times or more, so that it has priors, and the same number in a phantom of any size.
     """
+    by_patient = [list(own) for _, own in groupby((row for row, _ in visits), itemgetter("patient_id"))]
+    unreported = max(by_patient, key=lambda own: min(len(own), 3))[-1]
     (folder / "dicom").mkdir()
     table = []
     for number, (row, truth) in enumerate(visits, 1):
@@ -93,7 +98,7 @@ def write_hospital_exports(folder: Path, visits: Sequence[tuple[Row, Row]], seed
             film.AdditionalPatientHistory = row["indication"]
             with Image.open(folder / image) as picture:
                 film.set_pixel_data(np.asarray(picture), "MONOCHROME2", 8, generate_instance_uid=False)
-        if number < len(visits):
+        if row is not unreported:
             files["report"] = _instance(row, accession, seed, len(files) + 1, **_signed_report(row, impression))
             report = (
                 f"INDICATION: {row['indication']}\nTECHNIQUE: PA and lateral chest.\nFINDINGS: {row['report']}\n"
