@@ -140,7 +140,7 @@ def generate(
     opened, fetched = load(run, device=device, min_confidence=min_confidence), None
     if archive and from_pacs:
         folder = Path(resources.with_resource(TemporaryDirectory(prefix="mrg-pacs-")))
-        fetched = fetch(archive, study, opened._predictor.recipe, folder)
+        fetched = fetch(archive, study, opened._predictor.recipe, folder, opened._events)
         given = fetched.as_input(indication)
         click.echo("\n".join([fetched.summary(), *fetched.notes]), err=True)
     else:

@@ -43,6 +43,10 @@ class PacsError(MrgError):
     """A failure of the archive or of the way to it, rather than of the user's request."""
 
 
+class TooLargeError(MrgError):
+    """More has been received than one job may hold."""
+
+
 def checked_uid(text: str) -> str:
     """Refuse what is not a UID, as it becomes a part of a URL."""
     if not _UID.fullmatch(text):
@@ -76,7 +80,7 @@ class _Session(requests.Session):
             for chunk in response.iter_content(1 << 20):
                 self._received += len(chunk)
                 if self._received > self._most_bytes:
-                    raise MrgError(f"The study and its priors pass the limit of {self._most_bytes / 1e6:g} MB.")
+                    raise TooLargeError(f"The files pass the limit of {self._most_bytes / 1e6:g} MB for one fetch.")
                 content += chunk
         response._content = bytes(content)
         self.has_more = "additional results" in response.headers.get("Warning", "").lower()

@@ -18,16 +18,19 @@ from mrg.core.data.views import view_rank, views_of
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import shown
 from mrg.core.recipes.recipe import Recipe
+from mrg.core.registry.events import Events
 from mrg.core.registry.options import make
 from mrg.core.runs.study_input import StudyInput
 from mrg.core.text import counted
-from mrg.pacs.client import Archive, Match, checked_uid
+from mrg.pacs.client import Archive, Match, TooLargeError, checked_uid
 from mrg.pacs.reports import REPORT_CLASSES, is_machine_draft, is_verified, narrative
 
 _NO_IMAGES = ("SR", "PR", "KO", "DOC", "SEG", "REG", "RTSTRUCT", "RTPLAN", "ECG", "AU")
 _SAME = {"DX": "CR", "RG": "CR", "THORAX": "CHEST", "LUNG": "CHEST"}
 """Modalities and body parts that are one kind."""
+_CHEST = re.compile(r"\b(?:CHEST|THORAX|CXR)\b|胸[部片]")
 _ACCESSION = re.compile(r"[^*?\\\0-\x1f]{1,64}")
+_UNSEARCHABLE = "Some archives cannot search for , & or +, or for letters outside their own character set."
 
 
 class _Unusable(Exception):
@@ -42,13 +45,17 @@ class _Kind(NamedTuple):
     @classmethod
     def of(cls, image: Dataset) -> "_Kind":
         texts = (attribute_text(image.get(key)).upper() for key in ("Modality", "BodyPartExamined", "StudyDescription"))
-        return cls(*(_SAME.get(text, text) for text in texts))
+        modality, body_part, description = (_SAME.get(text, text) for text in texts)
+        return cls(modality, body_part or ("CHEST" if _CHEST.search(description) else ""), description)
 
     def matches(self, other: "_Kind") -> bool:
-        """Compare the modalities, and the body parts or, where one is blank, the descriptions."""
+        """Compare the modalities, and the body parts. A description stands in for a body part that is blank."""
+        if self.modality != other.modality:
+            return False
         if self.body_part and other.body_part:
-            return (self.modality, self.body_part) == (other.modality, other.body_part)
-        return (self.modality, self.description) == (other.modality, other.description)
+            return self.body_part == other.body_part
+        named = self.body_part in other.description.split() or other.body_part in self.description.split()
+        return named or self.description == other.description
 
 
 def _day(study: Study) -> str | None:
@@ -62,6 +69,8 @@ class Fetched:
     study: Study
     priors: list[Study]
     notes: list[str]
+    to_view: Study | None = None
+    """The latest earlier study of the kind, if it is not among the priors: a radiologist compares with it anyway."""
 
     def as_input(self, indication: str = "") -> StudyInput:
         """Return what the predictor takes. An `indication` replaces the header's."""
@@ -89,7 +98,12 @@ class Fetched:
             }
 
         priors = [facts(prior) | {"report": prior.report} for prior in self.priors]
-        return facts(self.study) | {"indication": self.study.indication, "priors": priors, "notes": self.notes}
+        found = {"indication": self.study.indication, "priors": priors, "notes": self.notes}
+        return facts(self.study) | found | ({"to_view": facts(self.to_view)} if self.to_view else {})
+
+
+def _is_searchable(text: str) -> bool:
+    return text.isascii() and not re.search(r"[,&+]", text)
 
 
 def find_study(archive: Archive, accession: str | None, study_uid: str | None) -> Match:
@@ -103,7 +117,8 @@ def find_study(archive: Archive, accession: str | None, study_uid: str | None) -
     else:
         raise MrgError(f"{shown(number)} is not an accession number: give one whole, without * or ?.")
     if not found:
-        raise MrgError(f"The PACS has no study with {what}.")
+        advice = "" if _is_searchable(accession or "") else f" {_UNSEARCHABLE} Give the study's UID."
+        raise MrgError(f"The PACS has no study with {what}.{advice}")
     if len(found) > 1:
         listed = ", ".join(f"{each['StudyInstanceUID']} ({each['StudyDate'] or 'undated'})" for each in found[:5])
         raise MrgError(f"The PACS has {len(found)} studies with {what}. Give the UID of one: {listed}.")
@@ -131,6 +146,7 @@ class _Fetcher:
     folder: Path
     target: str
     most_images: int
+    events: Events
     notes: list[str] = field(default_factory=list)
 
     def download(self, study: Match, images: Sequence[Match], first: Dataset) -> Study:
@@ -140,7 +156,7 @@ class _Fetcher:
         folder = self.folder / str(len(list(self.folder.iterdir())))
         folder.mkdir()
         stem = re.sub(r"[^A-Za-z0-9]+", "-", study["AccessionNumber"])[:40].strip("-") or f"study-{folder.name}"
-        for number, image in enumerate(images):
+        for number, image in enumerate(self.events.track(f"Fetching {stem}", images)):
             file = self.archive.retrieve(study["StudyInstanceUID"], image) if number else first
             file.save_as(folder / f"{stem}-{number + 1}.dcm")
         data = make("dataset", "mrg-toolkit:dicom").read(folder)
@@ -170,12 +186,13 @@ class _Fetcher:
             raise _Unusable("a report that is overlong, or not in its declared character set")
         return text
 
-    def prior(self, study: Match, patient: Identity, kind: _Kind) -> Study:
+    def earlier_study(self, study: Match, patient: Identity, kind: _Kind, with_report: bool) -> Study:
+        """Download an earlier study, unless it is of another kind or patient, or lacks the report that is wanted."""
         instances = self.archive.instances(study["StudyInstanceUID"])
         alike = [x for x in _images(instances) if _SAME.get(x["Modality"], x["Modality"]) in ("", kind.modality)]
         if not alike:
             raise _Unusable("another kind of examination")
-        report = self.report(study, instances, patient)
+        report = self.report(study, instances, patient) if with_report else ""
         first = self.archive.retrieve(study["StudyInstanceUID"], alike[0])
         if patient.patient_difference(identity_of(first), one_visit=False):
             raise _Unusable("another patient's under the same id")
@@ -183,25 +200,53 @@ class _Fetcher:
             raise _Unusable("another kind of examination")
         return replace(self.download(study, alike, first), report=report)
 
-    def priors(self, study: Match, first: Dataset, count: int) -> list[Study]:
-        patient, now = identity_of(first), _time(study)
+    def history(self, study: Match, patient: Identity) -> list[Match]:
+        """List the patient's earlier studies, latest first."""
+        now = _time(study)
         if is_placeholder(patient.patient_id) or now is None:
             self.notes.append(f"No priors were sought, as the study has no {'patient id' if now else 'date'}.")
             return []
-        history = self.archive.studies("PatientID", patient.patient_id)
-        earlier = [each for each in history if is_earlier(_time(each), now)]
-        passed = Counter("no date" for each in history if _time(each) is None)
-        priors: list[Study] = []
-        for each in sorted(earlier, key=lambda each: str(_time(each)), reverse=True):
-            if len(priors) < count:
-                try:
-                    priors.append(self.prior(each, patient, _Kind.of(first)))
-                except _Unusable as reason:
-                    passed[str(reason)] += 1
-        self.notes += [f"Passed over {counted(n, 'other study', 'other studies')}: {why}." for why, n in passed.items()]
-        if not earlier:
+        found = self.archive.studies("PatientID", patient.patient_id)
+        earlier = [each for each in found if is_earlier(_time(each), now)]
+        if undated := sum(_time(each) is None for each in found):
+            self.notes.append(f"Passed over {counted(undated, 'other study', 'other studies')}: no date.")
+        if not found:
+            cause = "" if _is_searchable(patient.patient_id) else f" {_UNSEARCHABLE}"
+            self.notes.append(f"The PACS finds not even this study by its patient id, so priors may be missed.{cause}")
+        elif not earlier:
             self.notes.append("The PACS has no earlier study of this patient.")
+        return sorted(earlier, key=lambda each: str(_time(each)), reverse=True)
+
+    def priors(self, history: Sequence[Match], first: Dataset, count: int) -> list[Study]:
+        """Download the first `count` studies of `history` that can serve as priors, and note why others could not."""
+        priors: list[Study] = []
+        passed = Counter[str]()
+        for number, each in enumerate(history):
+            if len(priors) == count:
+                break
+            try:
+                priors.append(self.earlier_study(each, identity_of(first), _Kind.of(first), with_report=True))
+            except _Unusable as reason:
+                passed[str(reason)] += 1
+            except TooLargeError:
+                passed["past the size limit for one fetch"] += len(history) - number
+                break
+        self.notes += [f"Passed over {counted(n, 'other study', 'other studies')}: {why}." for why, n in passed.items()]
         return priors
+
+    def to_view(self, history: Sequence[Match], first: Dataset, priors: Sequence[Study]) -> Study | None:
+        """Download the latest study of the kind, with or without a report, unless it is the first of `priors`."""
+        for each in history:
+            if priors and each["StudyInstanceUID"] == priors[0].id:
+                break
+            try:
+                return self.earlier_study(each, identity_of(first), _Kind.of(first), with_report=False)
+            except _Unusable:
+                continue
+            except TooLargeError:
+                self.notes.append("The latest earlier study may not be shown: it is past the size limit for one fetch.")
+                break
+        return None
 
 
 def fetch(
@@ -209,14 +254,17 @@ def fetch(
     study: Match,
     recipe: Recipe,
     folder: Path,
+    events: Events,
+    *,
     most_images: int = limits.IMAGES,
     most_priors: int | None = None,
+    for_viewer: bool = False,
 ) -> Fetched:
-    """Download a study, and as many priors as the recipe reads, into an empty folder."""
+    """Download a study, and as many priors as the recipe reads, into an empty folder. `for_viewer` adds `to_view`."""
     instances = archive.instances(study["StudyInstanceUID"])
     if not (images := _images(instances)):
         raise MrgError("The PACS has this study, but none of its images. They may not have arrived yet.")
-    fetcher = _Fetcher(archive, folder, recipe.data.target, most_images)
+    fetcher = _Fetcher(archive, folder, recipe.data.target, most_images, events)
     if captures := sum("Secondary Capture" in uid.UID(x["SOPClassUID"]).name for x in instances if x not in images):
         fetcher.notes.append(f"Passed over {counted(captures, 'secondary capture')}.")
     first = archive.retrieve(study["StudyInstanceUID"], images[0])
@@ -225,5 +273,6 @@ def fetch(
     except _Unusable as reason:
         raise MrgError(f"The PACS's study cannot be drafted: {reason}.") from None
     count = recipe.retriever.make().k if recipe.retriever else 0
-    priors = fetcher.priors(study, first, min(count, most_priors or count)) if count else []
-    return Fetched(current, priors, fetcher.notes)
+    history = fetcher.history(study, identity_of(first)) if count or for_viewer else []
+    priors = fetcher.priors(history, first, min(count, most_priors or count))
+    return Fetched(current, priors, fetcher.notes, fetcher.to_view(history, first, priors) if for_viewer else None)

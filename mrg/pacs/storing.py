@@ -5,7 +5,7 @@ from typing import Any
 
 import pydicom
 
-from mrg.core.data.identity import Identity
+from mrg.core.data.identity import Identity, identity_of
 from mrg.core.data.mismatch import MISMATCH
 from mrg.core.errors import MrgError
 from mrg.export.document import Edited, Handover, document
@@ -25,9 +25,12 @@ def store_draft(archive: Archive, handover: Handover, report: Edited = None) -> 
     images = study_images(handover.images)
     # A handover comes from a client, and must neither found a study nor file a report under another patient.
     study = find_study(archive, None, images[0]["StudyInstanceUID"])
-    held = {each["SOPInstanceUID"] for each in archive.instances(study["StudyInstanceUID"])}
-    differs = handover.identity.patient_difference(Identity.of(study), one_visit=True)
-    if differs or not held.issuperset(image["SOPInstanceUID"] for image in images):
+    held = {each["SOPInstanceUID"]: each for each in archive.instances(study["StudyInstanceUID"])}
+    complete, patient = all(image["SOPInstanceUID"] in held for image in images), Identity.of(study)
+    if complete and not (handover.identity.patient_id + handover.identity.issuer).isascii():
+        # A search's answer lacks the letters that the archive's own character set does, but its files keep them.
+        patient = identity_of(archive.retrieve(study["StudyInstanceUID"], held[images[0]["SOPInstanceUID"]]))
+    if (differs := handover.identity.patient_difference(patient, one_visit=True)) or not complete:
         cause = f"has another {differs}" if differs else "lacks some of the draft's images"
         raise MrgError(f"The PACS's study {cause}, so the draft is not stored. Fetch the study again.")
     if new := file.SOPInstanceUID not in held:

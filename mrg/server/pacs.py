@@ -11,9 +11,10 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
 from mrg.core import limits
+from mrg.core.registry.events import Events
 from mrg.core.runs.predictor import Predictor
 from mrg.export.drafts import without_identifiers
-from mrg.pacs.client import Archive, PacsError
+from mrg.pacs.client import Archive, PacsError, TooLargeError
 from mrg.pacs.fetching import Fetched, fetch, find_study
 from mrg.pacs.settings import PacsSettings
 from mrg.pacs.storing import store_draft
@@ -56,17 +57,29 @@ def pacs_routes(
                 yield archive
         except PacsError as error:
             raise HTTPException(502, str(error)) from None
+        except TooLargeError as error:
+            raise HTTPException(422, f"{error} The server's --max-upload-mb sets it.") from None
 
-    def download(wanted: WantedStudy, folder: Path) -> Fetched:
+    def download(wanted: WantedStudy, folder: Path, for_viewer: bool = False) -> Fetched:
         with connected() as archive:
             study = find_study(archive, wanted.accession, wanted.study_uid)
-            return fetch(archive, study, predictor.recipe, folder, most_images, MOST_PRIORS)
+            return fetch(
+                archive,
+                study,
+                predictor.recipe,
+                folder,
+                Events(),
+                most_images=most_images,
+                most_priors=MOST_PRIORS,
+                for_viewer=for_viewer,
+            )
 
     @router.post("/study", operation_id="pacs_study")
     def study(wanted: WantedStudy) -> dict[str, Any]:
-        """A study and its priors. Each image has its DICOM file as `data`, in base64."""
+        """A study, its priors, and `to_view` if the latest earlier study is no prior. Files are `data`, in base64."""
         with scratch_folder() as folder:
-            return download(wanted, folder).as_json(lambda path: {"data": base64.b64encode(path.read_bytes()).decode()})
+            fetched = download(wanted, folder, for_viewer=True)
+            return fetched.as_json(lambda path: {"data": base64.b64encode(path.read_bytes()).decode()})
 
     @router.post("/draft", operation_id="pacs_draft", response_model=Drafted)
     async def draft(wanted: WantedDraft) -> dict[str, Any]:

@@ -56,6 +56,17 @@ def orthanc(tmp_path_factory, phantom):
         add("OLD", "20230101", [("Old.", {})], Modality="DX")
         add("ANON-1", "20230101", [("Somebody's.", {})], PatientID="ANON")
         add("ANON-2", "20230102", PatientID="ANON")
+        add(
+            "TWO-VIEWS",
+            "20230101",
+            [("Clear.", {})],
+            PatientID="D",
+            StudyDescription="XR Chest 2V",
+            BodyPartExamined="",
+        )
+        add("KNEE", "20230102", [("A knee.", {})], PatientID="D", StudyDescription="XR Knee", BodyPartExamined="")
+        add("PORTABLE", "20230103", PatientID="D", StudyDescription="CXR portable", BodyPartExamined="")
+        add("HAN", "20230101", SpecificCharacterSet="GB18030", PatientID="门诊12")
         yield client, variables
 
 
@@ -109,6 +120,10 @@ def test_the_priors_are_the_patients_earlier_studies_of_the_kind_with_a_persons_
     ("arguments", "variables", "message"),
     [
         (["--accession", "ANON-2"], {}, "0 priors.\nNo priors were sought, as the study has no patient id."),
+        (["--accession", "PORTABLE"], {}, "1 prior: TWO-VIEWS of 2023-01-01.\nPassed over 1 other study: another kind"),
+        (["--accession", "HAN"], {}, "priors may be missed. Some archives cannot search"),
+        (["--accession", "HAN", "--store"], {}, "Stored in the PACS"),
+        (["--accession", "A,B"], {}, "Give the study's UID"),
         (["--accession", "ABSENT"], {}, "no study with the accession number 'ABSENT'"),
         (["--accession", "NOW"], {"MRG_PACS_PASSWORD": "wrong"}, "status 401"),
         (["--accession", "NOW"], {"MRG_PACS_URL": ""}, "--pacs, or set MRG_PACS_URL"),
@@ -133,6 +148,18 @@ def test_the_server_fetches_drafts_and_stores_each_text_once(server, orthanc):
     (found,) = orthanc[0].post("/tools/lookup", content=answers[0]["sop_instance_uid"]).json()
     sr = pydicom.dcmread(BytesIO(orthanc[0].get(f"{found['Path']}/file").content))
     assert (sr.VerificationFlag, sr.StudyInstanceUID) == ("UNVERIFIED", fetched["study_uid"]) and texts[0] in str(sr)
+
+
+def test_the_viewer_gets_the_latest_earlier_study_even_without_a_report(server):
+    fetched = {name: server().post("/api/pacs/study", json={"accession": name}).json() for name in ("MORNING", "NOW")}
+    assert [each["accession"] for each in fetched["MORNING"]["priors"]] == ["OLD"]
+    assert fetched["MORNING"]["to_view"]["accession"] == "UNREPORTED" and "to_view" not in fetched["NOW"]
+
+
+def test_priors_past_the_size_limit_are_counted_and_the_study_is_still_drafted(server):
+    answer = server(upload_bytes=130_000).post("/api/pacs/draft", json={"accession": "NOW"}).json()
+    assert answer["report"] and answer["pacs"]["priors"] == []
+    assert answer["pacs"]["notes"][-1] == "Passed over 6 other studies: past the size limit for one fetch."
 
 
 def test_the_server_stores_nothing_that_does_not_belong_to_a_study_in_the_archive(server, orthanc):
