@@ -55,7 +55,20 @@ def test_utf_8_goes_unsaid(encoding, flags):
 @pytest.mark.parametrize(("text", "encoding"), [(RUSSIAN, "cp1251"), ("实", "gbk"), ("正常", "iso2022_jp")])
 def test_a_given_encoding_overrides_the_detection(text, encoding):
     rows, said = imported(f"study_id,report\n1,{text}".encode(encoding), "--encoding", encoding)
-    assert rows[0]["report"] == text and "is read as" in said and "garbled" not in said
+    assert rows[0]["report"] == text and "is read as" in said and "are wrong" not in said
+
+
+def test_a_guess_shows_some_of_the_characters_that_it_gives():
+    _, said = imported("study_id,report\n1,Épanchement sévère à gauche.".encode("cp1252"))
+    assert "Windows-1252 (cp1252). That gives 'É', 'à', 'è', 'é'. If these are wrong, name the encoding" in said
+
+
+def test_utf_8_with_a_stray_byte_does_not_pass_unremarked():
+    french = "study_id,report\n1,Épanchement sévère à gauche et cœur normal.\n2,38".encode() + b"\xb0C"
+    _, said = imported(french)
+    assert "'Ã'" in said and "row 2" in said and "garbled characters" in said
+    rows, said = imported("study_id,report\n1,双肺纹理清晰。\n2,38".encode() + b"\xb0C")
+    assert rows is None and "--encoding utf-8 finds the faulty line" in said
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from mrg.core.data.loading import with_target
 from mrg.core.data.manifest import write_manifest
 from mrg.core.data.messages import refusal, warn_briefly
 from mrg.core.data.settings import DataSettings
-from mrg.core.data.validators import check_ids
+from mrg.core.data.validators import check_garbling, check_ids
 from mrg.core.errors import MrgError
 from mrg.core.registry.events import Events
 from mrg.core.text import counted
@@ -27,7 +27,8 @@ def import_data(path: Path, out: Path, settings: DataSettings, events: Events) -
     if settings.target != "auto":
         read = with_target(read, settings.target, required=True)
     # What the reader could not make sense of would be written as a blank, and never be noticed again.
-    checked = Checked(read, [*read.problems, *check_ids(read.studies)])
+    garbled = [problem for study in read.studies for problem in check_garbling(study)]
+    checked = Checked(read, [*read.problems, *check_ids(read.studies), *garbled])
     if settings.skip_bad:
         checked = checked.skipping()
     if checked.errors:

@@ -107,9 +107,16 @@ def check_texts(studies: Sequence[Study], reports: bool) -> Iterator[Problem]:
             if len(text) > limits.REPORT_CHARACTERS:
                 message = f"The {name} has {len(text):,} characters; the limit is {limits.REPORT_CHARACTERS:,}."
                 yield _problem(f"overlong {name}", study, message)
-            if ("???" in text or not text.isascii()) and _GARBLED.search(text):
-                message = f"The {name} has garbled characters, as after saving in the wrong encoding."
-                yield _problem("garbled text", study, message, error=False)
+        yield from check_garbling(study)
+
+
+def check_garbling(study: Study) -> Iterator[Problem]:
+    """Find texts that show the marks of a wrong encoding."""
+    report = ("report", study.report or study.findings + study.impression)
+    for name, text in (report, ("indication", study.indication), *study.columns.items()):
+        if ("???" in text or not text.isascii()) and _GARBLED.search(text):
+            message = f"The {name} has garbled characters, as after saving in the wrong encoding."
+            yield _problem("garbled text", study, message, error=False)
 
 
 def check_splits(studies: Sequence[Study]) -> Iterator[Problem]:

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -14,16 +15,20 @@ from mrg.core.errors import MrgError
 from mrg.core.io.notices import notice
 
 _SUPERSETS = {"gb18030": "GBK", "big5hkscs": "Big5", "cp932": "Shift-JIS", "euc_jis_2004": "EUC-JP", "cp949": "EUC-KR"}
-# Among all the encodings that chardet knows, it often takes a short Western text for a DOS or Mac code page.
+# Given all the encodings that it knows, chardet often takes a short Western text for ISO-8859-2, or a DOS or Mac page.
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
-    *("cp1252", "cp1250", "cp1254", "iso8859-9"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "iso8859-9"),
     *_SUPERSETS,
 )
 _NOT_ASCII = re.compile(rb"[\0\x80-\xff]")
+_CONTROLS = re.compile(r"[\x80-\x9f]")
+"""What ISO-8859-9, which decodes any bytes, makes of those that are not its own."""
 _BLOCK_BYTES = 4096
 _CONTEXT_BYTES = 32
 _SAMPLE_BYTES = 16_384
+_SHOWN_CHARACTERS = 6
+_REMEDY = "name the encoding with --encoding. For damaged UTF-8, --encoding utf-8 finds the faulty line."
 _given: ContextVar[tuple[str | None, bool]] = ContextVar("given_encoding", default=(None, False))
 
 
@@ -87,7 +92,7 @@ def given_encoding(name: str | None, *, unless_unicode: bool = False) -> Iterato
 def encoding_of(content: bytes, path: Path) -> str:
     """Return the codec that decodes all of `content` and drops its byte-order mark. Any but UTF-8 gives a notice."""
     given, unless_unicode = _given.get()
-    encoding = given
+    encoding, sample = given, b""
     if not given or unless_unicode:
         if not (sample := _non_ascii_sample(content)):
             return "utf-8"
@@ -95,17 +100,25 @@ def encoding_of(content: bytes, path: Path) -> str:
         encoding = found if not given or str(found).startswith("utf") else given
     if content.startswith(codecs.BOM_UTF8) and encoding == "utf-8":
         encoding = "utf-8-sig"
-    if not encoding or "\0" in _decode(content, encoding, path):
-        cause = "has NUL bytes, but is not UTF-16 text" if b"\0" in content else "is not text in any known encoding"
-        raise MrgError(f"{path} {cause}. If it is meant to be text, save it as UTF-8, or name its --encoding.")
     if content.startswith(codecs.BOM_UTF8) and encoding != "utf-8-sig":
         cause = f"--encoding says {given}" if given else "is not wholly UTF-8"
         raise MrgError(f"{path} is marked as UTF-8, but {cause}. Save it as UTF-8.")
+    text = _decode(content, encoding, path) if encoding else ""
+    if b"\0" in content and (not encoding or "\0" in text):
+        raise MrgError(f"{path} has NUL bytes, but is not UTF-16 text. If it is meant to be text, save it as UTF-8.")
+    guessed = encoding != given and not str(encoding).startswith("utf")
+    if not encoding or (guessed and _CONTROLS.search(text)):
+        raise MrgError(f"{path} is not text in any one known encoding. If it is text, {_REMEDY}")
     if not encoding.startswith("utf-8"):
-        doubt = encoding != given and not encoding.startswith("utf")
-        remedy = " If its text looks garbled, name its encoding with --encoding, or save it as UTF-8." * doubt
-        notice(encoding, f"{path.name} is read as {_usual_name(encoding)}.{remedy}")
+        doubt = f" That gives {_some_characters(sample, encoding)}. If these are wrong, {_REMEDY}" if guessed else ""
+        notice(encoding, f"{path.name} is read as {_usual_name(encoding)}.{doubt}")
     return encoding
+
+
+def _some_characters(sample: bytes, encoding: str) -> str:
+    """List the commonest characters beyond ASCII, which show a wrong guess. Words are not quoted: they may be names."""
+    counts = Counter(each for each in sample.decode(encoding, errors="ignore") if not each.isascii())
+    return ", ".join(map(repr, sorted(each for each, _ in counts.most_common(_SHOWN_CHARACTERS))))
 
 
 def _detect(sample: bytes) -> str | None:
@@ -127,7 +140,7 @@ def _usual_name(encoding: str) -> str:
     return (
         f"Windows-{encoding[2:]} ({encoding})"
         if encoding.startswith("cp125")
-        else encoding.removesuffix("-sig").upper()
+        else encoding.removesuffix("-sig").upper().replace("ISO8859", "ISO-8859")
     )
 
 

@@ -12,12 +12,20 @@ from mrg.core.io.text import read_text, read_utf8
 
 WESTERN = ["38°C", "Sévère", "5 µm", "3×4 cm", "Sjögren’s", "Größe", "“clear”", "informação clínica"]
 CHINESE = ["双肺纹理清晰。", "正常", "CT未见异常"]
+OTHERS = {
+    "cp1251": "Лёгочные поля прозрачны.",
+    "cp1253": "Φυσιολογική ακτινογραφία θώρακος.",
+    "cp1255": "צילום חזה תקין ללא ממצאים",
+    "cp1256": "صورة الصدر طبيعية لا يوجد انصباب",
+    "cp1257": "Plaučiuose židininių pakitimų nematyti.",
+}
 
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [(text, "cp1252") for text in WESTERN]
     + [(text, "gbk") for text in CHINESE]
+    + [(text, encoding) for encoding, text in OTHERS.items()]
     + [("Sévère 肺炎", name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")],
 )
 def test_short_texts_are_read_in_every_encoding(tmp_path, text, encoding):
