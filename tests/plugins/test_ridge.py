@@ -35,9 +35,9 @@ def test_votes_are_those_of_a_regression_that_never_saw_the_barred_studies(studi
     retriever = fitted(Ridge(), bank)
     votes = retriever.votes([None], candidates(bank, query, barred))[0]
 
-    scaled = (torch.cat([bank, query]) - bank.mean(0)) / retriever._regression._scale
+    scaled = (torch.cat([bank, query]) - bank.mean(0)) / retriever._space._scale
     kernel, kept = (-torch.cdist(scaled, scaled).square()).exp() + 1, [n for n in range(30) if n not in barred]
-    expected = torch.linalg.solve(kernel[kept][:, kept] + 0.5 * torch.eye(28), kernel[kept, 30])
+    expected = torch.linalg.solve(kernel[kept][:, kept] + 0.3 * torch.eye(28), kernel[kept, 30])
     assert votes[kept].tolist() == pytest.approx(expected.tolist(), abs=1e-4)
     assert not votes[list(barred)].any() and votes.sum() == pytest.approx(1, abs=0.1)
 
@@ -50,6 +50,16 @@ def test_topics_bring_out_the_features_that_tell_them(studies):
         return (votes @ topics[:300] - topics[300:]).square().mean()
 
     assert error(fitted(Ridge(), embeddings[:300], topics[:300])) < 0.6 * error(fitted(Ridge(), embeddings[:300]))
+
+
+def test_the_second_regression_is_surer_of_clear_cases_than_the_first(studies):
+    embeddings, topics = studies
+    retriever, found = fitted(Ridge(), embeddings[:300], topics[:300]), candidates(embeddings[:300], embeddings[300:])
+    second = retriever.votes([None] * 100, found)
+    del retriever._state["targets"]
+    first = retriever.votes([None] * 100, found)
+    errors = [(votes @ topics[:300] - topics[300:]).square().mean() for votes in (first, second)]
+    assert errors[1] < 0.9 * errors[0]
 
 
 def test_only_a_sample_of_a_large_bank_votes(studies):

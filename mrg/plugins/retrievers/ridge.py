@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import numpy as np
 import torch
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import Tensor
 
 from mrg.plugins.metrics.ngrams import ORDERS, all_overlaps
@@ -21,65 +21,78 @@ Studies = Annotated[int, Field(ge=1, le=16_384)]
 _MOST_STUDIES = 4096
 _REPORTS_AT_ONCE = 256
 _FINDINGS_WEIGHT, _FINDINGS_THRESHOLD = 0.15, 0.3
+_RIDGE, _SECOND_RIDGE = 0.3, 0.5
+_FEATURES_SHARE, _TOPICS_SHARE = 0.25, 0.5
+"""What the two kinds of squared distance, each with a mean of 1, count in the second regression's kernel."""
 
 
 def _squared_distances(first: Tensor, second: Tensor) -> Tensor:
     return torch.addmm(first.square().sum(1, keepdim=True) + second.square().sum(1), first, second.T, alpha=-2).relu_()
 
 
-class _KernelRidge:
-    """Ridge regression with a Gaussian kernel on standardised embeddings. A constant in the kernel gives the mean."""
+def _inverse_kernel(distances: Tensor, ridge: float) -> Tensor:
+    """Fit a ridge regression with a Gaussian kernel of squared `distances`. A constant in the kernel gives the mean."""
+    kernel = (-distances).double().exp() + 1
+    kernel.diagonal().add_(ridge)
+    return torch.linalg.inv(kernel).float()
+
+
+def _weights(distances: Tensor, inverse: Tensor, eligible: Tensor) -> Tensor:
+    """[exams, rows]: each exam's weights, as if the studies that are not eligible for it had been left out."""
+    weights = ((-distances).exp() + 1) @ inverse
+    for own, barred in zip(weights, ~eligible, strict=True):
+        if barred.any():
+            # The inverse of the kernel without those rows is a Schur complement of the whole inverse.
+            own -= torch.linalg.solve(inverse[barred][:, barred], own[barred]) @ inverse[barred]
+            own[barred] = 0
+    return weights
+
+
+def _targets(topics: Tensor) -> Tensor:
+    """Centre the topics that vary, and scale them so that a rare one counts for more than its variance."""
+    spreads = topics.var(0, correction=0).sqrt() if topics.numel() else topics.new_empty(0)
+    return ((topics - topics.mean(0)) / spreads.sqrt())[:, spreads > 0]
+
+
+class _FeatureSpace:
+    """A seeded sample of the bank, standardised so that the mean squared distance between its studies is 1."""
 
     def __init__(self, state: Mapping[str, Any]) -> None:
         self.rows: Tensor = state["rows"]
-        self._mean, self._scale, self._inverse = state["mean"], state["scale"], state["inverse"]
+        self._mean, self._scale = state["mean"], state["scale"]
         self._known: Tensor | None = None
 
     @staticmethod
-    def fit(
-        embeddings: Tensor, studies: int, sharpness: float, ridge: float, topics: Tensor | None = None
-    ) -> dict[str, Any]:
-        """With `topics`, each feature counts by how much it covaries with them."""
+    def fit(embeddings: Tensor, studies: int, topics: Tensor | None = None) -> tuple[dict[str, Any], Tensor]:
+        """Return the state and the squared distances. With `topics`, a feature counts by its covariance with them."""
         chosen = sorted(random.Random(0).sample(range(len(embeddings)), min(studies, len(embeddings))))
         rows = torch.tensor(chosen, device=embeddings.device)
         mean, spread = embeddings[rows].mean(0), embeddings[rows].std(0, correction=0)
         scale = spread + 0.05 * spread.mean() + 1e-8  # The floor keeps a nearly silent channel from deciding alone.
-        if topics is not None and topics.shape[1] and (spreads := topics[rows].std(0, correction=0)).any():
-            targets = (topics[rows] - topics[rows].mean(0)) / spreads.sqrt().clamp(min=1e-8)
+        if topics is not None and (targets := _targets(topics[rows])).numel():
             relevance = (((embeddings[rows] - mean) / scale).T @ targets).norm(dim=1)
             scale = scale / (relevance + 1e-3 * relevance.mean() + 1e-8)
         known = (embeddings[rows] - mean) / scale
         distances = _squared_distances(known, known)
-        bandwidth = (distances.mean() / sharpness).clamp(min=1e-8)
-        kernel = (-distances / bandwidth).double().exp() + 1
-        kernel.diagonal().add_(ridge)
-        inverse = torch.linalg.inv(kernel).float()
-        return {"rows": rows, "mean": mean, "scale": scale * bandwidth.sqrt(), "inverse": inverse}
+        bandwidth = distances.mean().clamp(min=1e-8)
+        return {"rows": rows, "mean": mean, "scale": scale * bandwidth.sqrt()}, distances / bandwidth
 
     @torch.no_grad()
-    def weights(self, exams: Sequence[Exam], candidates: Candidates) -> Tensor:
-        """[exams, rows]: each exam's weights, as if the studies that are not eligible for it had been left out."""
+    def distances(self, exams: Sequence[Exam], candidates: Candidates) -> tuple[Tensor, Tensor]:
+        """Return each exam's squared distance to each row, and whether the row is eligible for it."""
         if self._known is None:
             self._known = (candidates.embed_bank()[self.rows] - self._mean) / self._scale
         queries = (candidates.embed(exams) - self._mean) / self._scale
-        weights = ((-_squared_distances(queries, self._known)).exp() + 1) @ self._inverse
-        for own, barred in zip(weights, ~candidates.eligible(exams)[:, self.rows], strict=True):
-            if barred.any():
-                # The inverse of the kernel without those rows is a Schur complement of the whole inverse.
-                own -= torch.linalg.solve(self._inverse[barred][:, barred], own[barred]) @ self._inverse[barred]
-                own[barred] = 0
-        return weights
+        return _squared_distances(queries, self._known), candidates.eligible(exams)[:, self.rows]
 
 
 class Ridge(HistoryThenSimilar, VotingRetriever):
     """Priors as `history-similar` finds them, and for the search the votes of a regression from image to report.
 
-    It compares the mean and the maximum of the encoder's features, over patches and then over views. In the
-    regression, a feature counts by how much it covaries with the recipe's topics.
+    It compares the mean and the maximum of the encoder's features, over patches and then over views. A first
+    regression predicts the recipe's topics. The one that votes compares studies by those predictions as well.
 
-    sharpness: the kernel falls to 1/e at the mean squared distance between studies over this.
-    ridge: the regularisation.
-    studies: the most training studies that vote, as a seeded sample. The run stores 4 bytes for each pair of them.
+    studies: the most training studies that vote, as a seeded sample. The run stores 8 bytes for each pair of them.
     """
 
     embeds_maxima = True
@@ -90,22 +103,37 @@ class Ridge(HistoryThenSimilar, VotingRetriever):
         k: PositiveInt = 3,
         standardise: bool = True,
         topic_weight: NonNegativeFloat = 0.0,
-        sharpness: PositiveFloat = 2.0,
-        ridge: PositiveFloat = 0.5,
         studies: Studies = _MOST_STUDIES,
     ) -> None:
         super().__init__(k=k, standardise=standardise, topic_weight=topic_weight)
-        self._settings = studies, sharpness, ridge
+        self._studies = studies
 
     def fit(self, bank: TrainingBank) -> dict[str, Any]:
-        return _KernelRidge.fit(bank.embeddings, *self._settings, bank.topics)
+        state, distances = _FeatureSpace.fit(bank.embeddings, self._studies, bank.topics)
+        state["inverse"] = inverse = _inverse_kernel(distances, _RIDGE)
+        if not (targets := _targets(bank.topics[state["rows"]])).numel():
+            return state
+        # Each training study is predicted without itself, so that its predictions err as a new study's will.
+        predicted = targets - inverse @ targets / inverse.diagonal().unsqueeze(1)
+        between = _squared_distances(predicted, predicted)
+        bandwidth = between.mean().clamp(min=1e-8) / _TOPICS_SHARE
+        return state | {
+            "targets": targets / bandwidth.sqrt(),
+            "predicted": predicted / bandwidth.sqrt(),
+            "second_inverse": _inverse_kernel(_FEATURES_SHARE * distances + between / bandwidth, _SECOND_RIDGE),
+        }
 
     def load_state(self, state: Mapping[str, Any]) -> None:
-        self._regression = _KernelRidge(state)
-        self.voters = self._regression.rows.tolist()
+        self._space, self._state = _FeatureSpace(state), state
+        self.voters = self._space.rows.tolist()
 
     def votes(self, exams: Sequence[Exam], candidates: Candidates) -> Tensor:
-        return self._regression.weights(exams, candidates)
+        state, (distances, eligible) = self._state, self._space.distances(exams, candidates)
+        first = _weights(distances, state["inverse"], eligible)
+        if "targets" not in state:
+            return first
+        between = _squared_distances(first @ state["targets"], state["predicted"])
+        return _weights(_FEATURES_SHARE * distances + between, state["second_inverse"], eligible)
 
 
 def _four_gram_overlaps(reports: Sequence[str]) -> Tensor:
@@ -127,7 +155,8 @@ class Probe(FittedRetriever):
     k = 1
 
     def fit(self, bank: TrainingBank) -> dict[str, Any]:
-        state = _KernelRidge.fit(bank.embeddings, _MOST_STUDIES, sharpness=1.0, ridge=0.3)
+        state, distances = _FeatureSpace.fit(bank.embeddings, _MOST_STUDIES)
+        state["inverse"] = _inverse_kernel(distances, _RIDGE)
         reports, topics = [bank.reports[row] for row in state["rows"].tolist()], bank.topics[state["rows"]]
         numbers = {report: number for number, report in enumerate(dict.fromkeys(reports))}
         which = torch.tensor([numbers[report] for report in reports])
@@ -135,12 +164,12 @@ class Probe(FittedRetriever):
         return state | {"scores": overlaps + _FINDINGS_WEIGHT * (topics - _FINDINGS_THRESHOLD) @ topics.T}
 
     def load_state(self, state: Mapping[str, Any]) -> None:
-        self._regression, self._scores = _KernelRidge(state), state["scores"]
+        self._space, self._inverse, self._scores = _FeatureSpace(state), state["inverse"], state["scores"]
 
     def retrieve(self, exams: Sequence[Exam], candidates: Candidates) -> list[list[Hit]]:
-        rows = self._regression.rows
-        scores = self._regression.weights(exams, candidates) @ self._scores
-        best, places = scores.masked_fill(~candidates.eligible(exams)[:, rows], -torch.inf).topk(min(self.k, len(rows)))
+        rows, (distances, eligible) = self._space.rows, self._space.distances(exams, candidates)
+        scores = _weights(distances, self._inverse, eligible) @ self._scores
+        best, places = scores.masked_fill(~eligible, -torch.inf).topk(min(self.k, len(rows)))
         return [
             [Hit(candidates.bank[row], score) for row, score in zip(*found, strict=True) if score > -torch.inf]
             for found in zip(rows[places].tolist(), best.tolist(), strict=True)
