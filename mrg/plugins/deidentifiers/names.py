@@ -27,7 +27,7 @@ _DONE_BY = re.compile(
 )
 _TELLING = re.compile(
     r"\b(?:discuss|call|phone|notif|spoke|told|inform|review|page|relay|convey|communicat|fax|sent|thank"
-    r"|contact|accompan"
+    r"|contact|accompan|will (?:follow|see)"
     r"|consent|aware|agree|acknowledg|read.?back|reach|message|ask|states|reports|denies|presents"
     r"|complain|confirm|is an? \d)",
     re.IGNORECASE,
@@ -35,10 +35,14 @@ _TELLING = re.compile(
 _DEGREE = re.compile(r",? +\(?((?:[A-Z][a-z]?\.){2,}|[A-Z][A-Za-z-]+)")
 _COLON = re.compile(r"\)?[ \t]*[:：][ \t]*")
 _OWNED = re.compile(r"['’]s? (\w+)")
-_PREPOSITION = re.compile(r"\b(?:with|by|to|for|per|from|and) $")
+_PREPOSITION = re.compile(r"\b(?:with|by|to|for|per|from|and) $", re.IGNORECASE)
 _PHRASE_END = re.compile(r"[.,;)\n]|$|['’]s\b| (?:at|on|in|by|from|who|and|for|of|via|was|is|has|will)\b")
 _GERMAN = {"der", "und", "kein", "keine", "mit", "ist", "nicht", "ohne"}
 _LOWER_CASE_TITLE = re.compile(rf"\b(?:(?:[Dd]r|[Mm]rs|[Pp]rof)\.? |mr\. )(?=[a-z])({WORD.pattern})")
+_LOWER_CASE_LABEL = re.compile(
+    r"\b(?i:name|dictated|transcribed|typed|signed)(?:(?<!name) by:?|:) +(?=[a-z])"
+    rf"({WORD.pattern})(?:,? ({WORD.pattern}))?"
+)
 _MOST_PARTS = 5
 
 _PEOPLE = "医师|医生|主任|教授|大夫|护士长?|技师|先生|女士|小姐|老师|阿姨|同志"
@@ -63,6 +67,9 @@ class _Words(NamedTuple):
     eponyms: set[str]
     heads: set[str]
     signing: set[str]
+    given: set[str]
+    given_or_word: set[str]
+    also_names: set[str]
     surnames: set[str]
     compound_surnames: set[str]
 
@@ -82,6 +89,8 @@ def _chinese_patterns() -> list[re.Pattern[str]]:
     end = rf"(?=[^{_HAN}]|$|[的于在已和及与等因为男女]|{_LABELS}|性别|年龄|陪同|确认|知晓|签|复述|电话)"
     return [
         re.compile(rf"(?:{_LABELS})[ \t]*[:：][ \t]*({surname} {{0,2}}{given}{{1,2}}?){end}"),
+        re.compile(rf"姓 ?名[ \t]+({surname} {{0,2}}{given}{{1,2}}?){end}"),
+        re.compile(rf"(?:{_LABELS})[ \t:：]*([{_HAN}]{{2,6}}(?:·[{_HAN}]{{2,6}})+)"),
         re.compile(rf"姓 ?名[ \t]*[:：][ \t]*([{_HAN}·]{{2,12}}?)(?=[^{_HAN}·]|$|性别|年龄)"),
         re.compile(rf"(?:{_LABELS}|{_RELATIVES})[ （(]?({surname}{given}{{1,2}}?){end}"),
         re.compile(rf"({surname}{given}{{0,2}}?)(?:副?主[任治])?(?:{_PEOPLE})"),
@@ -135,18 +144,21 @@ class NameFinder:
         return not _MEDICAL.fullmatch(lower) and not (word.isupper() and not re.search("[AEIOUYÀ-Ý]", word))
 
     def _is_name_part(self, word: str) -> bool:
-        return self._is_unusual(word) or word.lower() in self._words.particles
+        return self._is_unusual(word) or word.lower() in self._words.particles or self._is_also_name(word)
 
     def _may_be_name(self, word: str) -> bool:
         capital = word[0].isupper() or re.match(r"(?:[ae]l-|[dl]['’])[A-Z]", word) is not None
-        return capital and (len(word) == 1 or word.lower() not in self._words.never or word in ("Do", "An", "He"))
+        return capital and (len(word) == 1 or word.lower() not in self._words.never or self._is_also_name(word))
+
+    def _is_also_name(self, word: str) -> bool:
+        return word.lower() in self._words.also_names and (word.istitle() or word == "DOE")
 
     def _runs(self, text: str, words: Sequence[re.Match[str]]) -> Iterator[range]:
         """Yield each stretch of capitalised words, initials and particles, as places in `words`."""
 
         def joined(place: int) -> bool:
             gap = text[words[place - 1].end() : words[place].start()]
-            initial = len(words[place - 1][0]) == 1 or words[place - 1][0] == "St"
+            initial = len(words[place - 1][0]) == 1 or words[place - 1][0] in ("St", "Wm")
             return bool(_JOINS.fullmatch(gap)) or (initial and gap in (".", ". "))
 
         place = 0
@@ -190,6 +202,40 @@ class NameFinder:
         for titled in _LOWER_CASE_TITLE.finditer(text):
             if titled[1] not in self._words.never:
                 yield Identifier(*titled.span(1), "name")
+        for labelled in _LOWER_CASE_LABEL.finditer(text):
+            if self._may_be_surname(labelled[1]):
+                last = 2 if labelled[2] and self._may_be_surname(labelled[2]) else 1
+                yield Identifier(labelled.start(1), labelled.end(last), "name")
+        yield from self._by_given_name(text, words)
+
+    def _may_be_surname(self, word: str) -> bool:
+        lower, lists = word.lower(), self._words
+        return self._is_also_name(word) or not (
+            lower in lists.never or lower in lists.heads or _MEDICAL.fullmatch(lower)
+        )
+
+    def _by_given_name(self, text: str, words: Sequence[re.Match[str]]) -> Iterator[Identifier]:
+        """Yield each common given name with its initials and surname, which needs no capitals to show it."""
+        lists = self._words
+        for place, word in enumerate(words):
+            certain = word[0].lower() in lists.given
+            if not certain and not (word[0].istitle() and word[0].lower() in lists.given_or_word):
+                continue
+            last = word
+            for part in words[place + 1 : place + _MOST_PARTS]:
+                gap, is_initial = text[last.end() : part.start()], len(part[0]) == 1
+                alike = part[0][0].isupper() == word[0][0].isupper()
+                if not alike or gap not in ((" ", ". ") if len(last[0]) == 1 else (" ",)):
+                    break
+                if not is_initial and not self._may_be_surname(part[0]):
+                    break
+                last = part
+                if not is_initial and part[0].lower() not in lists.given | lists.particles:
+                    break
+            following = WORD.match(text, last.end() + 1) if text.startswith(" ", last.end()) else None
+            is_eponym = following is not None and following[0].lower() in lists.heads
+            if not is_eponym and (certain or (len(last[0]) > 1 and last is not word and last[0].istitle())):
+                yield Identifier(word.start(), last.end(), "name")
 
     def _cued(
         self, text: str, parts: list[re.Match[str]], before: re.Match[str] | None, listed: bool, shouting: bool

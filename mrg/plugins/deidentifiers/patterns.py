@@ -26,7 +26,7 @@ _SPELT_DAY = (
 )
 _WEEKDAY = r"(?:(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\.?,? )?"
 _CLOCK = r"\d\d?:\d\d(?::\d\d)?(?: ?(?i:[ap]\.?m\b|hours|hrs))?"
-_THEN_TIME = rf"(?:(?:T|,? (?:at |@ ?)?){_CLOCK}Z?)?"
+_THEN_TIME = rf"(?:(?:T|,? (?:at |@ ?)?){_CLOCK}(?:Z|\+\d\d:\d\d)?)?"
 _HAN = "\u3400-\u9fff"
 _HAN_NUMBER = r"[\d〇○零一二三四五六七八九十]"
 _NUMBER = r"[A-Za-z]{0,4}[-/]?\d[A-Za-z\d]*(?:(?:[-./]| (?=\d{3}))[A-Z]{0,3}\d[A-Za-z\d]*)*"
@@ -55,9 +55,13 @@ _WITH_DIGITS = {
         rf"{_NO_UNIT})){_THEN_TIME}{_END}",
         rf"{_START}(?:{_NUMBERED_MONTH}[-/.]{_YEAR}|{_YEAR}[-/.]{_NUMBERED_MONTH}){_END}{_NO_UNIT}",
         r"\b(?i:on|since|from|dated|date:?|done|performed|(?:stud(?:y|ies)|exam\w*|film|ct|mri|radiographs?"
-        r"|scan)(?: of)?)"
+        r"|scan)(?: of)?|comparisons?:?|prior|dob:?)"
         rf" +({_DAY}/\d\d?){_END}{_NO_UNIT}",
-        rf"\b(?i:in|since|from|of|dated|until) +({_YEAR}){_END}{_NO_UNIT}",
+        r"\b(?i:in|since|from|of|dated|until|born|b\.|dob:?|comparisons?:?|prior|ct|mri|cxr|study|exam)"
+        rf" +\(?({_YEAR}){_END}{_NO_UNIT}",
+        rf"{_START}{_DAY}[-/.](?i:[ivx]{{1,4}})[-/.]{_YEAR}{_END}",
+        # A lesion's position on the clock face is a whole or half hour up to twelve.
+        rf"(?<=\b(?i:at) )(?:(?:1[3-9]|2[0-3]):[0-5]\d|[01]?\d:(?![03]0)[0-5]\d|0\d[0-5]\d){_END}{_NO_UNIT}",
         rf"{_START}(?:\d\d?[:.]\d\d ?(?i:[ap]\.?m\b|hours|hrs)|(?<=at )\d{{4}} (?:hours|hrs))",
         rf"(?<!\d)(?:\d\d ?年 ?(?=\d\d? ?月)|{_YEAR} ?年 ?)(?:\d\d? ?月 ?(?:\d\d? ?[日号]?)?)?|"
         r"(?<!\d)\d\d? ?月 ?\d\d? ?[日号]",
@@ -65,8 +69,9 @@ _WITH_DIGITS = {
     "phone": [
         rf"{_START}(?:\+\d{{1,3}}[-. ]?(?:\(\d+\)[-. ]?)?\d(?:[-. ]?\d){{6,12}}|"
         rf"(?:1[-. ])?\(\d{{2,5}}\)[-. ]?\d{{3,4}}[-. ]?\d{{3,4}}"
-        rf"|(?:1[-. ])?\d{{3,5}}[-./ ]\d{{3,4}}[-. ]\d{{3,4}}|\d{{3}}-\d{{4}}|0\d{{2,4}}[- ]\d{{6,8}}|1[3-9]\d{{9}})"
-        rf"(?: ?x\d{{2,5}})?{_END}{_NO_UNIT}",
+        rf"|(?:1[-. ])?\d{{3,5}}[-./ ]\d{{3,4}}[-. ]\d{{3,4}}|\d{{3}}-\d{{4}}|0\d{{2,4}}[- ]\d{{6,8}}|1[3-9]\d{{9}}"
+        r"|0\d(?:[ .]\d\d){4})"
+        rf"(?:,? ?(?i:x|ext\.? ?)\d{{1,5}})?{_END}{_NO_UNIT}",
         r"(?:\b(?i:tel|telephone|phone|ph|fax|cell|mobile|pager|pgr|beeper|bleep|ext|extension|callback"
         r"|call ?back|call|dial)"
         rf"|电话|分机|手机|传真|内线|短号)号?码?{_LABEL_END}(\d[-.\d ]+\d){_END}{_NO_UNIT}",
@@ -75,25 +80,36 @@ _WITH_DIGITS = {
     "id": [
         r"(?:\b(?:MRN?(?= ?[#:\d]|N)|MRN|ID|PID|URN?|SSN|CSN|FIN|NPI|NHS|CHI|(?i:acc|acct|accession|account"
         r"|record|chart|case"
-        r"|order|encounter|visit|hospital|unit|job|ref|reference|requisition|policy|licen[sc]e|room|bed"
+        r"|order|encounter|visit|hospital|unit|job|ref|reference|requisition|policy|licen[sc]e|room|bed|identifier|serial"
+        r"|medicare|medicaid|insurance|member|rec"
         r"|patient(?= ?(?:#|no|num))))"
         rf"|[{_HAN}]号){_LABEL_END}(?=[-/A-Za-z]*\d[-./\w]{{2}})({_NUMBER}){_END}{_NO_UNIT}",
         rf"{_START}(?:[A-Z\d]{{1,5}}[-/])*[A-Z\d]{{0,6}}\d{{5,}}[A-Z\d]*(?:[-/][A-Z\d]+)*{_END}{_NO_UNIT}",
+        rf"(?i:\b(?:no|number|mrn)\b)[.:# ]+(\d{{2,3}}(?: \d{{2,3}}){{2,}}){_END}{_NO_UNIT}",
+        rf"{_START}\d{{1,3}}(?:\.\d+){{3,}}{_END}{_NO_UNIT}",  # A DICOM UID or an IP address.
         rf"{_START}\d{{2,4}}(?:-\d{{2,4}}){{2,}}(?<=[-\d]{{8}}){_END}{_NO_UNIT}",
     ],
     "address": [
         rf"{_START}(?:{_FLAT},? )?\d{{1,5}}[A-Za-z]?,? (?:{_CAPITALISED} ){{1,4}}(?:{_STREET}|{_STREET_IN_CAPITALS})\b"
         rf"(?:\.(?=,))?(?: [NSEW]{{1,2}}\b)?(?:\.?,? {_FLAT})?{_TOWN}?",
+        rf"{_START}\d{{1,5}} (?:[a-z]+ ){{1,2}}(?:street|avenue|road|boulevard|lane)\b(?:, [a-z]+(?=[.,;\n]|$))?",
+        rf"(?:\b[A-ZÄÖÜ][\w-]*(?:stra(?:ße|sse)|str\.|weg|platz|gasse|straat|laan) \d{{1,4}}[a-z]?"
+        rf"|{_START}\d{{1,4}},? (?i:rue|avenue|boulevard|chemin)(?: [a-z]{{2,3}}){{0,2}} [A-ZÉ][\w'’-]+)"
+        r"(?:,? \d{4,5} [A-Z][\w-]+)?",
         rf"\b(?i:p\.? ?o\.? box) \d+{_TOWN}?",
         rf"\b(?:[A-Z][A-Za-z]+ ){{0,2}}[A-Z][A-Za-z]+,? +{_POSTCODE}{_END}",
-        r"\b(?i:address)[:：] *(\d[^\n;]{4,80}?)(?=  |\. |\.?$|\.?\n)",
+        rf"\b(?i:address)[:：] *((?:\d|{_FLAT})[^\n;]{{4,80}}?)(?=  |\. |\.?$|\.?\n)",
         rf"(?:(?![住于至在址往到地])[{_HAN}]){{2,24}}(?:路|街|大道|巷|弄|村|镇|小区|花园|苑|胡同|新村)"
         r"(?:\d+[号栋幢弄组室楼座]楼?"
         rf"|\d+单元)(?:[{_HAN}]{{0,6}}\d+(?:号楼|单元|[号栋幢组室楼座层]))*",
     ],
 }
 _WITHOUT = {
-    "email": [r"(?<![\w.+'-])[\w.+'-]+@[A-Za-z\d-]+(?:\.[A-Za-z\d-]+)+"],
+    "email": [
+        r"(?<![\w.+'-])[\w.+'-]+(?:@| ?[\[(]at[\])] ?)[A-Za-z\d-]+(?:\.[A-Za-z\d-]+)+",
+        r"(?<![\w.+'-])[\w.+'-]+ at [a-z\d-]+(?: dot [a-z]+)+",
+    ],
+    "id": [r"\b(?:https?://|www\.)[!-~]*[\w/]"],
     "date": [
         rf"\b(?:{_SPELT_DAY} of (?:{_MONTH})|(?:{_MONTH}) (?:the )?{_SPELT_DAY})\b(?:,? {_YEAR})?",
         rf"\b(?i:in|since|from|of|last|early|late|mid)[ -](?=[A-Z][a-z]{{2}})({_MONTH})\b",
@@ -102,6 +118,8 @@ _WITHOUT = {
     ],
     "address": [rf"(?:[地住]址[:：为 ]+|家住|现住于?|居住[于在])([{_HAN}][{_HAN}\dA-Z-]{{3,40}})"],
 }
+_HYPHENS = str.maketrans("‐‑‒–－\N{NO-BREAK SPACE}", "----- ")
+"""What a word processor puts in numbers. One character stands for one, so places stay the same."""
 _DIGIT = re.compile(r"\d")
 _COMPILED = [
     (kind, needs_digit, re.compile(pattern, re.ASCII if kind == "email" else 0))
@@ -112,6 +130,7 @@ _COMPILED = [
 
 
 def find_patterns(text: str) -> Iterator[Identifier]:
+    text = text.translate(_HYPHENS)
     has_digit = _DIGIT.search(text) is not None
     for kind, needs_digit, pattern in _COMPILED:
         if has_digit or not needs_digit:

@@ -41,7 +41,7 @@ ordinary: >
   previous negative positive unchanged enlarged other both all some may will can should consider recommend recommended
   note noted again overall otherwise however no-show reason procedure summary assessment plan general health regional
   community memorial office group practice urgent questions copy sent called discussed notified informed paged spoke
-  reports states presents denies underwent position motion rotation effort
+  reports states presents denies underwent position motion rotation effort case med rec
 # Kept, unless a title or a label shows that a person is meant.
 eponyms: >
   swan ganz kerley hampton westermark fleischner golden luftsichel kommerell chilaiditi bochdalek morgagni zenker barrett
@@ -57,7 +57,7 @@ eponyms: >
   gastrografin gadavist lasix coumadin
 # A capitalised word before one of these is an eponym or a brand, and no person.
 heads: >
-  catheter catheters cath line lines tube tubes drain drains sign signs hump rod rods filter valve stent shunt graft
+  splint catheter catheters cath line lines tube tubes drain drains sign signs hump rod rods filter valve stent shunt graft
   device pump port pacemaker pacer lead leads wire wires screw screws plate nail clip clips coil prosthesis sheath needle
   mesh bar hernia diverticulum cyst cysts node nodes nodule lesion complex focus fracture fractures deformity disease
   syndrome lymphoma sarcoma tumor tumour anomaly malformation esophagus ring procedure repair operation fundoplication
@@ -68,6 +68,32 @@ signing: >
   electronically digitally e signed signature by on at and for dictated transcribed typed reviewed verified approved
   authenticated authorised authorized attested finalized finalised reported read interpreted cosigned co final report
   this was has been date time am pm pager ext phone tel m d o r staff reading reporting
+# Common given names. Each is a name in any case, and so is the word after it.
+given: >
+  aaron abdul abigail adam ahmad ahmed aisha alan albert alex alexander alice amanda amelia amit andrea andrew angela
+  anil anita anna anne anthony antonio arjun arthur ashley barbara benjamin beth betty beverly billy bobby brandon
+  brenda brian brittany bruce bryan carl carlos carmen carol carolyn catherine charles charlotte cheryl chloe chris
+  christina christine christopher claire colin craig cynthia daniel danielle dave david deborah debra deepa denise
+  dennis diana diane diego dmitri donald donna doris dorothy douglas dylan edward elena elijah elizabeth ellen emeka
+  emily emma eric ethan eugene evelyn fatima fiona frances francisco fred gabriel gary george gerald giovanni gloria
+  graham greg gregory hannah hans harold harry hassan heather helen henry hiroshi howard hussein ibrahim ingrid isabel
+  isabella ivan jacob jacqueline james jane janet janice jason javier jean jeff jeffrey jennifer jeremy jerry jesse
+  jessica joan john jonathan jorge jose joseph joshua josé joyce juan judith judy julia julie justin karen kate
+  katherine kathleen kathryn kayla keiko keith kelly kenji kenneth kevin khalid kimberly klaus kwame kyle larry lars
+  laura lauren lawrence leila liam linda lisa logan lori louis lucia lucy luis luke madison manuel marco margaret maria
+  marie marilyn martha martin mary maryam matthew megan melissa michael michelle miguel mike mohamed mohammed muhammad
+  nancy natalia natalie nathan neil nicholas nicole nigel noah olga oliver olivia omar pamela patricia patrick paul
+  pedro peter philip phillip pierre priya rachel rahul rajesh ralph randy ravi raymond rebecca richard robert roger
+  ronald rosa russell ruth ryan samantha samuel sandra sanjay sara sarah scott sean sergei sharon shirley simon sofia
+  sophia sophie stefan stephanie stephen steve steven stuart sunita suresh susan takashi teresa terry theresa thomas
+  timothy tony tyler victoria vikram vincent walter wayne wendy william yuki yusuf zachary
+# Given names that are also words or abbreviations. Each needs a capital, and so does the word after it.
+given-or-word: >
+  ali amber amy ana ann ben bill bob daisy dan dawn don eva eve faith frank grace grant guy holly hope hui ian iris ivy
+  jack jim jin joe joy kim leo lily ling mark max mei mia min ming pat pearl raj ray rob robin rose roy ruby sam sue tim
+  tom victor wei will yan zoe
+# Listed under `never` or as a role, yet part of a name after a title or beside another part.
+also-names: an call do doe ed english friend he house ng read senior ward
 # Chinese surnames, without those that more often begin an ordinary word.
 surnames: >
   王李张刘陈杨黄赵周吴徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦付
