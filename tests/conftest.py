@@ -76,6 +76,23 @@ def deltanet_run(phantom, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def squares(tmp_path_factory):
+    from tests.squares import write_squares
+
+    return write_squares(tmp_path_factory.mktemp("squares"))
+
+
+@pytest.fixture(scope="session")
+def squares_run(squares, tmp_path_factory):
+    """A finished run whose drafts have a confidence, and state a fall that it cannot know."""
+    import mrg
+    from tests.squares import TINY
+
+    out = tmp_path_factory.mktemp("runs") / "squares"
+    return mrg.build("recommended", squares[0], out, overrides=TINY, device="cpu", quiet=True)
+
+
+@pytest.fixture(scope="session")
 def tiny_hub(tmp_path_factory):
     """Folders with tiny untrained models in the hub's form, by family."""
     import transformers as hf
