@@ -46,8 +46,6 @@ class Input(BaseModel):
     """What the server knew when it drafted. Files are named relative to the record's folder."""
 
     run: str
-    confidence: float | None
-    withheld: bool
     files: list[str]
     views: list[str]
     columns: dict[str, str]
@@ -104,7 +102,7 @@ class ReviewLog:
                 (self._folder / _EXPIRED / held.name).touch(0o600)
                 shutil.rmtree(held)
 
-    def hold(self, handover: Handover, given: StudyInput, confidence: float | None, withheld: bool) -> None:
+    def hold(self, handover: Handover, given: StudyInput) -> None:
         """Keep a draft's input until it is exported, or `HOLD_SECONDS` have passed."""
         folder = self._folder / _HELD / _key(handover)
         with self._writing():
@@ -119,8 +117,6 @@ class ReviewLog:
             ]
             held = Input(
                 run=self._run,
-                confidence=confidence,
-                withheld=withheld,
                 files=files,
                 views=list(given.views) if len(given.views) == len(files) else [],
                 columns=dict(given.columns),

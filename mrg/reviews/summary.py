@@ -35,7 +35,7 @@ def _means(rows: NDArray[np.float64], studies: Sequence[Reviewed]) -> dict[str, 
 
 def _by_confidence(rows: NDArray[np.float64], studies: Sequence[Reviewed]) -> list[dict[str, Any]]:
     """Measure each quarter of the studies that have a confidence, lowest first. Equal confidences stay together."""
-    confidence = np.array([each.input and each.input.confidence for each in studies], float)
+    confidence = np.array([each.review.handover.confidence for each in studies], float)
     if not (known := np.flatnonzero(~np.isnan(confidence))).size:
         return []
     values = confidence[known]
@@ -71,7 +71,7 @@ def _compare(studies: Sequence[Reviewed], labelers: Sequence[tuple[str, Labeler]
 
 def summarise(log: Log, labelers: Sequence[tuple[str, Labeler]]) -> dict[str, Any]:
     """Compare each draft with its exported text. A withheld draft has no text, and is only counted."""
-    studies = [each for each in log.studies if not (each.input and each.input.withheld)]
+    studies = [each for each in log.studies if not each.review.handover.withheld]
     summary: dict[str, Any] = {"studies": 0, "by_confidence": [], "findings": {}, "warnings": []}
     if studies:
         summary = _compare(studies, labelers)

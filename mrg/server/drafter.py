@@ -50,7 +50,7 @@ class Drafter:
         handover = hand_over(given, explanation.draft, warnings.get("unread"))
         page = explanation.html(hide_similar=self._hide_similar) if with_page else None
         if self._log:
-            self._log.hold(handover, given, answer.get("confidence"), answer.get("withheld", False))
+            self._log.hold(handover, given)
         return answer | {"handover": handover, "page": page}
 
     def reviewed(self, handover: Handover, report: Edited) -> None:

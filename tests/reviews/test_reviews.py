@@ -45,8 +45,9 @@ def drafted(folder):
 
     def drafted(image, text=CLEAR, confidence=None, priors=(), warnings=None):
         given = StudyInput((image,), priors=[((prior,), report) for prior, report in priors], indication="=Cough")
-        handover = hand_over(given, Draft(study_id=image.stem, report=text, priors=[], warnings=warnings or {}), None)
-        log.hold(handover, given, confidence, withheld=not text)
+        rating = {"confidence": confidence, "withheld": not text, "warnings": warnings or {}}
+        handover = hand_over(given, Draft(study_id=image.stem, report=text, priors=[], **rating), None)
+        log.hold(handover, given)
         return lambda report=None: log.record(document(handover, report))
 
     return drafted
