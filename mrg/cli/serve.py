@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from mrg.cli.common import device_option, hide_similar_flag, pacs_option
+from mrg.cli.common import device_option, hide_similar_flag, min_confidence_option, pacs_option
 from mrg.cli.results import SYNTHETIC
 from mrg.core.errors import MrgError, install_extra
 
@@ -27,6 +27,7 @@ from mrg.core.errors import MrgError, install_extra
 @click.option(
     "--review-log", type=Path, metavar="FOLDER", help="Keep each exported study, with its images, for `mrg reviews`."
 )
+@min_confidence_option
 @hide_similar_flag
 @device_option
 def serve(
@@ -38,6 +39,7 @@ def serve(
     max_upload_mb: int,
     pacs: str | None,
     review_log: Path | None,
+    min_confidence: float,
     hide_similar: bool,
     device: str,
 ) -> None:
@@ -66,7 +68,7 @@ def serve(
 
     # The port is taken first, as loading a model takes long.
     with listen(settings) as listener:
-        predictor = load(run, device=device)._predictor
+        predictor = load(run, device=device, min_confidence=min_confidence)._predictor
         server = web_server(predictor, settings)
         click.echo(f"Serving {run} at {address(listener)}{', with a token' if token else ''}. Ctrl+C stops it.")
         if predictor.synthetic:

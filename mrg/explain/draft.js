@@ -26,7 +26,7 @@ function confidenceOf({ confidence, sentences, withheld }, choose) {
         "div",
         {},
         choose ? make("button", { type: "button", onclick: () => choose(text.trim()) }, text) : text,
-        unknowable?.length > 0 && note(`Check this yourself: the model is no better than chance at ${unknowable.join(", ")}.`),
+        unknowable?.length > 0 && note(`Check this yourself: the model is no better than chance at ${unknowable.map((name) => `"${name}"`).join(", ")}.`),
       ),
       typeof confidence === "number" && level(confidence),
     ),
@@ -34,8 +34,11 @@ function confidenceOf({ confidence, sentences, withheld }, choose) {
   return make(
     "div",
     { className: "confidence" },
-    make("p", { className: "overall" }, make("b", {}, withheld ? "Withheld for low confidence" : "Confidence in the draft"), level(confidence)),
+    make("p", { className: "overall" }, make("b", {}, withheld ? "Withheld for low confidence" : "Confidence in the machine's draft"), level(confidence)),
     make("ul", {}, lines),
-    note("From 0 to 1, as the model estimates it. A confident draft can still be wrong."),
+    note(
+      "The estimated chance that every finding which the model knows is right.",
+      lines.length > 0 && " For a sentence: that its own findings and most of its wording are. A confident draft can still be wrong.",
+    ),
   );
 }

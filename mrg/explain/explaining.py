@@ -102,6 +102,9 @@ def explain(generator: Generator, prediction: Prediction) -> Explanation:
     if len(generator.members) > 1:  # One member's states could contradict the checklist, which is the mean of all.
         shown = [entry for entry in shown if entry["about"] != "topics" or entry["per"]]
 
+    if draft.withheld:  # The classifier's findings would be the draft in other words.
+        shown = [entry for entry in shown if entry["about"] != "topics" and entry["per"] != "topic"]
+
     warnings = list(draft.warnings.items())
     if draft.truncated:
         warnings.append(("truncated", "The length limit cut this draft short."))
@@ -119,8 +122,8 @@ def explain(generator: Generator, prediction: Prediction) -> Explanation:
         ],
         "indication": sample.study.indication,
         "priors": list(_priors(sample)),
-        "changes": changes(latest.study.report, draft.report) if latest else None,
-        "topics": _topics(generator, draft),
+        "changes": changes(latest.study.report, draft.report) if latest and not draft.withheld else None,
+        "topics": [] if draft.withheld else _topics(generator, draft),
         "shown": shown,
         "distance": None if distance is None else round(distance, 3),
         "warnings": [{"kind": kind, "text": text} for kind, text in warnings],

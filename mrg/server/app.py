@@ -67,6 +67,7 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
             synthetic=predictor.synthetic,
             views=None if views == "all" else list(views),
             columns=predictor.recipe.text_columns,
+            sections=predictor.splitter is not None,
             max_images=predictor.recipe.data.max_images,
             most_images=most_images,
             most_priors=MOST_PRIORS,

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from mrg.core.errors import MrgError
+from mrg.core.generation.draft import Sentence
 from mrg.export.document import Edited, Handover, Section
 from mrg.export.formats import FormatName
 
@@ -13,6 +14,7 @@ class About(BaseModel):
     synthetic: bool = Field(description="Whether the model was trained on synthetic data.")
     views: list[str] | None = Field(description="The views that it reads, or null for all.")
     columns: list[str] = Field(description="The text columns that it reads.")
+    sections: bool = Field(description="Whether it drafts findings and impression apart.")
     max_images: int | None = Field(description="The number of images to which it samples a study, or null.")
     most_images: int
     most_priors: int
@@ -31,6 +33,10 @@ class Drafted(BaseModel):
     priors: list[str]
     truncated: bool
     synthetic: bool
+    sections: dict[Section, str] = Field(default_factory=dict, description="The report's findings and impression.")
+    confidence: float | None = Field(None, description="The probability that every mined finding is right.")
+    sentences: list[Sentence] = Field(default_factory=list, description="Each with a confidence, if the draft has one.")
+    withheld: bool = Field(False, description="Whether the report is empty because its confidence is too low.")
     explanation: dict[str, Any]
     handover: Handover = Field(description="Send it to /api/export as it is.")
     page: str | None = Field(description="The explanation as HTML, if it was asked for.")

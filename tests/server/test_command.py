@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from mrg.cli import main
 from mrg.reviews.log import read_log
+from tests.support import predictions
 
 TOKEN = "a-token-for-these-tests"
 
@@ -47,27 +48,61 @@ def test_a_port_in_use_is_named_before_the_run_is_opened():
         assert "Choose another --host or --port" in serve("no-run", "--port", taken.getsockname()[1]).stderr
 
 
-def test_its_options_reach_the_server(deltanet_run, upload, tmp_path, monkeypatch):
+@pytest.fixture
+def once_serving(monkeypatch):
+    """Registers a function that gets a client of the command's server, which is then stopped as by Ctrl+C."""
+    run = uvicorn.Server.run
+
+    def once_serving(ask):
+        def run_and_ask(server, sockets):
+            url = "http://{}:{}".format(*sockets[0].getsockname())
+            (thread := threading.Thread(target=run, args=(server, sockets))).start()
+            try:
+                with httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
+                    ask(client)
+            finally:
+                server.should_exit = True
+                thread.join()
+            raise KeyboardInterrupt
+
+        monkeypatch.setattr(uvicorn.Server, "run", run_and_ask)
+
+    return once_serving
+
+
+def test_its_options_reach_the_server(deltanet_run, upload, tmp_path, once_serving):
     (tmp_path / "token").write_text(f"{TOKEN}\r\n", encoding="utf-8-sig")
-    seen, run = {}, uvicorn.Server.run
+    seen = {}
 
-    def run_and_ask(server, sockets):
-        seen["url"] = "http://{}:{}".format(*sockets[0].getsockname())
-        (thread := threading.Thread(target=run, args=(server, sockets))).start()
-        try:
-            with httpx.Client(base_url=seen["url"], timeout=60, trust_env=False) as client:
-                seen["without"] = client.get("/api/about").status_code
-                client.headers["Authorization"] = f"Bearer {TOKEN}"
-                seen["limit"] = client.get("/api/about").json()["upload_bytes"]
-                seen["priors"] = client.post("/api/draft", files=upload).json()["priors"]
-        finally:
-            server.should_exit = True
-            thread.join()
-        raise KeyboardInterrupt
+    @once_serving
+    def ask(client):
+        seen["url"] = str(client.base_url)
+        seen["without"] = client.get("/api/about").status_code
+        client.headers["Authorization"] = f"Bearer {TOKEN}"
+        seen["limit"] = client.get("/api/about").json()["upload_bytes"]
+        seen["priors"] = client.post("/api/draft", files=upload).json()["priors"]
 
-    monkeypatch.setattr(uvicorn.Server, "run", run_and_ask)
     options = ["--port", 0, "--token-file", tmp_path / "token", "--max-upload-mb", 3, "--hide-similar"]
     result = serve(deltanet_run.path, *options, "--review-log", tmp_path / "log")
     assert read_log(tmp_path / "log").never_exported == 1
     assert result.exit_code == 0 and seen["url"] in result.stdout and TOKEN not in result.output
     assert seen.pop("url").startswith("http://127.0.0.1:") and seen == {"without": 401, "limit": 3e6, "priors": []}
+
+
+def test_the_api_gives_confidences_and_withholds_below_a_level(squares, squares_run, deltanet_run, once_serving):
+    drafts = sorted(predictions(squares_run), key=lambda each: each["confidence"])
+    low, high, answers = drafts[0], drafts[-1], []
+
+    @once_serving
+    def ask(client):
+        for each in (low, high):
+            film = squares[0].with_name(f"{each['study_id']}.png")
+            answers.append(client.post("/api/draft", files={"images": (film.name, film.read_bytes())}).json())
+
+    level = (low["confidence"] + high["confidence"]) / 2
+    assert serve(squares_run.path, "--port", 0, "--min-confidence", level).exit_code == 0
+    assert [[answer[key] for key in ("withheld", "report", "confidence", "sentences")] for answer in answers] == [
+        [True, "", low["confidence"], []],
+        [False, high["report"], high["confidence"], high["sentences"]],
+    ]
+    assert "gives no confidence" in serve(deltanet_run.path, "--port", 0, "--min-confidence", 0.5).stderr

@@ -6,6 +6,7 @@ three patients, so whatever a study leaves behind meets the next test.
 
 import itertools
 import json
+import re
 from contextlib import contextmanager
 from types import SimpleNamespace
 
@@ -15,13 +16,19 @@ import pytest
 from playwright.sync_api import expect
 from pydicom import dcmread
 
+import mrg
+from mrg.core.modeling.sections import SectionSplitter
 from mrg.reviews.log import read_log
+from mrg.sdk import Study
 from tests.export.files import TWO_PATIENTS, write_dicom
 from tests.server.conftest import serving
+from tests.squares import SIDES
+from tests.support import predictions
 
 TOKEN = "a-token-for-these-tests"
 SCRIPT = "</textarea></script><script>alert(1)</script><img src=x onerror=alert(2)>"
 NAME = "<script>alert(3)<\u2215script><img src=x onerror=alert(4)>"
+FALL = "This follows a fall."
 LAPTOP = {"width": 1366, "height": 700}
 expect.set_options(timeout=30_000)
 
@@ -438,3 +445,43 @@ def test_markup_in_an_indication_a_report_or_a_name_stays_text(browser, url, fil
         assert (page.locator("script").count(), page.locator("img").count()) == (1, 0)
         assert (frame.locator("script").count(), frame.locator("img[src=x]").count()) == (2, 0)
         assert frame.locator("body").evaluate("window.origin") == "null"
+
+
+def with_sections(run, **options):
+    """Opens the squares' run as if the sentence about a fall had been its reports' impression."""
+    predictor = mrg.load(run.path, device="cpu", **options)._predictor
+    studies = [Study(text, text, findings=text, impression=FALL) for text in SIDES.values()]
+    predictor.splitter = SectionSplitter.fit(studies)
+    return predictor
+
+
+def test_sections_are_edited_apart_beside_each_sentences_confidence(browser, serve, squares, squares_run):
+    drafted = next(each for each in predictions(squares_run) if each["report"].endswith(FALL))
+    first, last = drafted["sentences"]
+    with visiting(browser, str(serve(with_sections(squares_run), token=TOKEN).base_url)) as page:
+        draft(page, squares[0].with_name(f"{drafted['study_id']}.png"))
+        assert (page.input_value("#findings"), page.input_value("#impression")) == (first["text"], FALL)
+        for shown in (page.locator(".confidence"), page.frame_locator("iframe").locator(".confidence")):
+            expect(shown.locator(".level")).to_have_text([f"{e['confidence']:.2f}" for e in (drafted, first, last)])
+            expect(shown.locator(".unknowable")).to_have_text(re.compile(f"{FALL}.*no better than chance"))
+        page.click(".unknowable button")
+        page.keyboard.type("Mine.")
+        assert page.locator(".confidence .gone").all_inner_texts() == [FALL]
+        export = exported(page)
+    assert export["sections"] == {"findings": first["text"], "impression": "Mine."}
+    assert export["confidence"] == drafted["confidence"]
+
+
+def test_a_withheld_draft_shows_no_finding_and_leaves_the_report_to_the_user(browser, serve, squares, squares_run):
+    client = serve(with_sections(squares_run, min_confidence=0.999), token=TOKEN)
+    with visiting(browser, str(client.base_url)) as page:
+        add_prior(page, squares[0].with_name("2.png"), "A rib is broken.")
+        draft(page, squares[0].with_name("150.png"))
+        for shown in (page.locator("#result"), page.frame_locator("iframe").locator("main")):
+            expect(shown).to_contain_text("Withheld for low confidence")
+            assert shown.locator(".changes, table, .word").count() == 0
+        page.click("[data-form=json]")
+        expect(page.locator("#export-error")).to_contain_text("withheld")
+        page.fill("#findings", "Clear.")
+        page.fill("#impression", "Normal.")
+        assert exported(page)["sections"] == {"findings": "Clear.", "impression": "Normal."}

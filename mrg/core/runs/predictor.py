@@ -105,7 +105,7 @@ class Predictor:
         deidentifiers = [part.make() for part in self.recipe.deidentifiers]
         self.redactor = Redactor(deidentifiers, FittedTokenizer.load(folder.vocabulary).words())
         self._trained_redacted, self._checker = trained_redacted, DraftChecker(generator, folder, self.redactor, bank)
-        self._splitter = SectionSplitter.load(folder.sections) if folder.read_record().get("sections") else None
+        self.splitter = SectionSplitter.load(folder.sections) if folder.read_record().get("sections") else None
 
     def redacted(self, sample: Sample) -> Sample:
         """Take identifiers out of the study's texts and history, as in training; for format 1, out of similar cases."""
@@ -141,7 +141,7 @@ class Predictor:
                     draft, distance = self._checker.check(sample, written)
                     if generator.confidence and expected:
                         draft = withheld_below(generator.confidence.rate(draft, expected), self._min_confidence)
-                    sections = self._splitter.split(draft.report) if self._splitter else {}
+                    sections = self.splitter.split(draft.report) if self.splitter else {}
                     yield Prediction(sample, replace(draft, sections=sections), distance)
 
     def samples_of(self, given: StudyInput) -> list[Sample]:

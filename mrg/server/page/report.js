@@ -3,7 +3,7 @@ const FIELD_NAMES = { report: "Report", findings: "Findings", impression: "Impre
 const whose = (answer) => identityLine(answer.explanation.identity) || `${answer.study_id}: the images name no patient.`;
 
 function textsOf({ report, sections }) {
-  const texts = sections ? { findings: sections.findings, impression: sections.impression } : { report };
+  const texts = about.sections ? { findings: sections.findings ?? report, impression: sections.impression ?? "" } : { report };
   return Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, text.replace(/\r\n?/g, "\n")])); // As a text area holds it.
 }
 
@@ -28,7 +28,7 @@ class Report {
     this.part("mismatch").textContent = answer.warnings?.mismatch ?? "";
     this.part("copied").hidden = !answer.handover.copied;
     this.part("warnings").append(...warnings.filter(({ kind }) => kind !== "mismatch").map(({ text }) => make("li", {}, text)));
-    const compared = changes && !answer.withheld && [make("h3", {}, "Machine draft against the latest prior"), changesOf(changes)];
+    const compared = changes && [make("h3", {}, "Machine draft against the latest prior"), changesOf(changes)];
     this.part("about-draft").append(make("div", {}, confidenceOf(answer, (sentence) => this.select(sentence)), compared));
 
     const dicom = answer.handover.images.every((image) => image.dicom);
@@ -60,7 +60,7 @@ class Report {
   set texts(texts) {
     const fields = Object.entries(texts).flatMap(([id, value]) => [
       id !== "report" && make("label", { htmlFor: id }, FIELD_NAMES[id]),
-      make("textarea", { id, value, ariaLabel: FIELD_NAMES[id], autocomplete: "off", placeholder: this.answer.withheld ? "Write the report here." : "" }),
+      make("textarea", { id, value, ariaLabel: FIELD_NAMES[id], autocomplete: "off", placeholder: this.answer.withheld ? `Write the ${id} here.` : "" }),
     ]);
     this.part("editor").replaceChildren(...fields.filter(Boolean));
     this.refresh();
@@ -89,6 +89,10 @@ class Report {
     this.part("edited").hidden = this.part("revert").hidden = !this.edited;
     this.part("restore").hidden = !this.aside;
     this.part("redrafting").hidden = !this.desk.drafting;
+    for (const button of this.element.querySelectorAll(".confidence button")) {
+      const gone = !this.fields.some(({ value }) => value.includes(button.textContent.trim()));
+      Object.assign(button, { disabled: gone, className: gone ? "gone" : "", title: gone ? "No longer in your text" : "Select it in the text" });
+    }
     this.part("stale").textContent = this.staleness;
     this.element.classList.toggle("foreign", this.ofOtherImages);
     if (!same(this.texts, this.exported)) this.part("export-status").textContent = "";
