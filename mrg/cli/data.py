@@ -99,6 +99,11 @@ def _encoding(context: click.Context, _parameter: click.Parameter, name: str | N
     return name
 
 
+_encoding_option = click.option(
+    "--encoding", metavar="NAME", callback=_encoding, help="Of text files. By default it is detected."
+)
+
+
 def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add the options for reading data. The command gets those that were given as `data_settings`."""
 
@@ -113,7 +118,7 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
         "--target", type=click.Choice(["auto", "findings", "impression", "both"]), help="The text that is the report."
     )
     @click.option("--whole-reports", is_flag=True, help="Do not split a manifest's reports at their headings.")
-    @click.option("--encoding", metavar="NAME", callback=_encoding, help="Of text files. By default it is detected.")
+    @_encoding_option
     @click.option("--skip-bad", is_flag=True, help="Leave out studies with errors, and count them.")
     @functools.wraps(command)
     def with_settings(*arguments: Any, **options: Any) -> Any:
@@ -278,6 +283,7 @@ def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any
     "--column", "columns", metavar="OURS=THEIRS", multiple=True, callback=pairs_of, help="As in accession=ACC_NO."
 )
 @click.option("--whole-reports", is_flag=True, help="Do not split the reports at their headings.")
+@_encoding_option
 @json_flag
 def join(
     folder: Path,
@@ -287,16 +293,19 @@ def join(
     overwrite: bool,
     columns: dict[str, str],
     whole_reports: bool,
+    encoding: str | None,
     as_json: bool,
 ) -> None:
     """Join a FOLDER of DICOM files with a TABLE of reports by accession number, and write a manifest."""
     from mrg.core.data.joining import check_outputs, join_reports
     from mrg.core.data.messages import counted_studies
     from mrg.core.display import Display
+    from mrg.core.io.text import given_encoding
     from mrg.core.registry.events import Events
 
     check_outputs([out, *filter(None, [unmatched])], table, overwrite)
-    joined = join_reports(folder, table, columns, not whole_reports, Events(Display()))
+    with given_encoding(encoding):
+        joined = join_reports(folder, table, columns, not whole_reports, Events(Display()))
     joined.write(out, unmatched)
     result = joined.as_json()
     if as_json:

@@ -134,3 +134,8 @@ def test_pydicoms_warnings_stay_off_the_terminal():
     with warnings.catch_warnings(record=True, action="always") as escaped:
         result = CliRunner().invoke(main, "data preview padded.dcm --out seen.png")
     assert (result.exit_code, result.stderr, escaped) == (0, "", [])
+
+
+def test_json_that_no_layout_recognises_is_named_as_broken():
+    rows, said = imported('// A note\n{"s1": {"image_path": ["a.png"]}}', name="in.json")
+    assert rows is None and "in.json is not valid JSON" in said and "line 1" in said

@@ -1,5 +1,6 @@
 """Recognising how data lies on disk, and reading it as it is."""
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -106,8 +107,17 @@ def _recognise(path: Path, settings: DataSettings, passed_over: list[str]) -> st
     # Reading a lone file or table as a manifest says best what it lacks.
     if (path.is_file() and (path.suffix.lower() != ".json" or _is_table(path))) or len(_tables_in(path)) == 1:
         return MANIFEST
+    if path.is_file():
+        _refuse_broken_json(path)
     known = f"Give a manifest (a table with study_id, images and report), or one of: {', '.join(names) or 'none'}."
     raise MrgError(" ".join([f"{path} is in no known layout.", known, *passed_over, *installed().problems]))
+
+
+def _refuse_broken_json(path: Path) -> None:
+    try:
+        json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise MrgError(f"{path} is not valid JSON: {error}.") from error
 
 
 def _is_table(path: Path) -> bool:

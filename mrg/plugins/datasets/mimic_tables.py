@@ -38,14 +38,15 @@ class Visit:
 
 def find_table(root: Path, kind: str) -> Path | None:
     """The release's table of that kind, gzipped or not."""
-    found = (file for suffix in ("csv.gz", "csv") for file in sorted(root.glob(f"mimic-cxr-*-{kind}.{suffix}")))
+    found = (file for suffix in ("csv.gz", "csv", "CSV") for file in sorted(root.glob(f"mimic-cxr-*-{kind}.{suffix}")))
     return next((file for file in found if file.is_file()), None)
 
 
 def read_visits(file: Path, bad_records: BadRecords) -> dict[str, Visit]:
     visits: dict[str, Visit] = {}
     view_of = cache(coded_view)
-    for origin, row in rows(file, "dicom_id", "subject_id", "study_id", "viewposition", "studydate", "studytime"):
+    columns = ("dicom_id", "subject_id", "study_id", "viewposition", "studydate", "studytime")
+    for origin, row in rows(file, *columns, optional=[_VIEW_CODE]):
         try:
             key, patient = number_id(row, "study_id"), number_id(row, "subject_id")
             if not (image := row["dicom_id"].strip()):
@@ -67,7 +68,7 @@ def _time(day: str, clock: str) -> datetime | date | None:
     try:
         if not normalise_cell(clock):
             return date.fromisoformat(normalise_cell(day))
-        hours, rest = divmod(float(clock.replace(",", ".")), 10000)
+        hours, rest = divmod(float(normalise_cell(clock).replace(",", ".")), 10000)
         minutes, seconds = divmod(rest, 100)
         if not (0 <= hours < 24 and minutes < 60 and seconds < 61):
             raise ValueError(clock)

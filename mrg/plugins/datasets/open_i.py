@@ -46,7 +46,7 @@ class OpenI(Dataset):
         return is_or_holds(path, _REPORTS, *_REPORT_FOLDERS)
 
     def read(self, path: Path) -> Data:
-        files = sorted(self._reports(path).glob("*.xml"), key=lambda file: (len(file.name), file.name))
+        files = sorted(self._reports(path).glob("*.[xX][mM][lL]"), key=lambda file: (len(file.name), file.name))
         if not files:
             raise MrgError(f"{path} holds no XML reports. It needs {_REPORTS}, packed or unpacked.")
         images = self._images(path)

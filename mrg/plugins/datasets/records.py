@@ -1,6 +1,6 @@
 """What the layouts share: finding their files, reading table rows, and listing bad records instead of stopping."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -44,11 +44,11 @@ class BadRecords:
         )
 
 
-def rows(file: Path, *columns: str) -> Iterator[tuple[str, dict[str, str]]]:
-    """Yield each row of a table that must have `columns`, after its origin for messages."""
+def rows(file: Path, *columns: str, optional: Sequence[str] = ()) -> Iterator[tuple[str, dict[str, str]]]:
+    """Yield each row of a table that must have `columns` and may have `optional`, after its origin for messages."""
     if not file.is_file():
         raise MrgError(f"{file} is missing, and this layout needs it.")
-    table = read_table(file, expect=columns)
+    table = read_table(file, expect=[*columns, *optional])
     if missing := [column for column in columns if column not in table.columns]:
         raise MrgError(f"{file} has no column {', '.join(missing)}. Its columns: {', '.join(table.columns)}.")
     name = file.name

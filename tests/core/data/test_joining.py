@@ -84,3 +84,9 @@ def test_no_file_is_replaced_unasked_and_never_the_table(join, tmp_path):
     rows = [{"accession": "A1", "report": "Clear."}]
     assert "Nothing was left out" in join(["A1"], rows).output and "exists" in join(["A1"], rows).output
     assert "different files" in join(["A1"], rows, "--overwrite", "--unmatched", tmp_path / "ris.csv").output
+
+
+def test_the_tables_encoding_can_be_named(join, tmp_path):
+    result = join(["A"], [{"accession": "A", "report": "実"}], "--encoding", "cp1251")
+    assert "ris.csv is read as Windows-1251" in result.stderr
+    assert read_manifest(tmp_path / "studies.csv").studies[0].report == "実".encode().decode("cp1251")

@@ -114,12 +114,15 @@ def test_bad_cells_name_their_row(root, fault, kind, old, new, message):
     assert fault(MimicCxr().read(root)).startswith(f"{study} | {file.name} {message}")
 
 
-def test_a_blank_view_position_is_taken_from_the_view_code(root, write):
+@pytest.mark.parametrize(
+    ("column", "ending"), [("ViewCodeSequence_CodeMeaning", "csv"), ("View Code Sequence Code Meaning", "CSV")]
+)
+def test_a_blank_view_position_is_taken_from_the_view_code(root, write, column, ending):
     (root / "mimic-cxr-2.0.0-metadata.csv.gz").unlink()
     views = [",postero-anterior", ",left lateral", ",Erect", "LL,antero-posterior"]
-    rows = [f"d{number},10000001,51,21800506,0,{view}" for number, view in enumerate(views)]
-    header = "dicom_id,subject_id,study_id,StudyDate,StudyTime,ViewPosition,ViewCodeSequence_CodeMeaning"
-    write("mimic-cxr-2.0.0-metadata.csv", "\n".join([header, *rows]))
+    rows = [f"d{number},10000001,51,21800506,０．５,{view}" for number, view in enumerate(views)]
+    header = f"dicom_id,subject_id,study_id,StudyDate,StudyTime,ViewPosition,{column}"
+    write(f"mimic-cxr-2.0.0-metadata.{ending}", "\n".join([header, *rows]))
     write("files/p10/p10000001/s51.txt", " COMPARISON:  None.\n \n Clear.\n")
     (study,) = MimicCxr(last_paragraph=True).read(root).studies
     assert (study.views, study.findings) == (("frontal", "lateral", "", "lateral"), "Clear.")
