@@ -276,7 +276,11 @@ def _outputs():
     for stage in ("interpret", "write"):
         build += ("--set", f"stages.{stage}={{epochs: 1, min_epochs: 0}}")
     yield "build --dry-run", run(*build, "--dry-run")
-    yield "build", run(*build, "--out", "built")
+    yield "build", (built := run(*build, "--out", "built"))
+    # The sample is the first draft, and has `warnings` only if the weights happen to give it one.
+    first, *others = _read(Path("built", "predictions.jsonl"))
+    assert built["sample"] == first
+    yield from (("build", {"sample": draft}) for draft in others)
     for name in ("run.json", "metrics.json", "predictions.jsonl", "splits.jsonl", "log.jsonl"):
         yield name, _read(Path("built", name))
     yield "cache", run("cache")
