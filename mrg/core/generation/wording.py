@@ -7,7 +7,7 @@ import re
 import zlib
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -31,6 +31,8 @@ _GRAM, _PRIVATE_GRAMS = 4, 8
 _HAN = "\u3400-\u9fff"
 _WORD = re.compile(rf"[{_HAN}]|{BLANK}|[^\W_{_HAN}]+")
 _CLAUSE = re.compile(r"(?:[^.!?;\n。！？；，]|\.(?=\d))+[.!?;\n。！？；，]*")
+_PHRASE, _RUN_ON = re.compile(r"(?:[^,]|,(?=\d))+"), 25
+"""A clause of more words is blanked phrase by phrase. In a shorter one, a negation often reaches past a comma."""
 _ID = np.dtype(">u4")
 """Big-endian, so that runs of words compare as their bytes do."""
 
@@ -38,6 +40,14 @@ _ID = np.dtype(">u4")
 def _hashed(text: str) -> bytes:
     """Return the ids of a text's words. Zero is left for the end of a report."""
     return np.array([zlib.crc32(word.lower().encode()) or 1 for word in _WORD.findall(text)], _ID).tobytes()
+
+
+def _blankable(text: str) -> Iterator[re.Match[str]]:
+    """Yield the clauses of a text, and in place of a run-on clause its phrases."""
+    for clause in _CLAUSE.finditer(text):
+        # Blanks shorten a clause, so one that has been divided before is told by its blank.
+        divided = len(_WORD.findall(clause[0])) > _RUN_ON or BLANK in clause[0]
+        yield from _PHRASE.finditer(text, *clause.span()) if divided else [clause]
 
 
 def _suffix_array(ids: NDArray[np.uint32], longest: int) -> NDArray[np.int32]:
@@ -155,7 +165,7 @@ class WordingIndex:
     def withhold(self, text: str, own: Sequence[str] = ()) -> str:
         """Blank clauses of a text until it is no copy: those that few patients share, else the most common one."""
         while (span := self.copied(text, own)) is not None:
-            within = [each for each in _CLAUSE.finditer(text) if each.end() > span.start and each.start() < span.stop]
+            within = [each for each in _blankable(text) if each.end() > span.start and each.start() < span.stop]
             clauses = [each for each in within if set(_WORD.findall(each[0])) - {BLANK}]
             if not clauses:
                 return BLANK

@@ -43,6 +43,15 @@ def test_withholding_keeps_what_many_share_and_blanks_the_most_common_last(index
     assert index.withhold(MIXED).count("___") == 1
 
 
+def test_a_report_that_is_one_long_sentence_keeps_its_common_phrases():
+    phrases = ["The thorax was symmetrical", "the heart shadow was centered", "no enlarged lymph nodes were seen"]
+    phrases += ["the bronchi of all lobes were clear", "and no abnormal density was seen"]
+    common = [Study("", f"{n}{phrase}", report=phrase) for phrase in phrases for n in range(3)]
+    for report in (", ".join(phrases), ", ".join([*phrases[:2], "a bullet lay 1,5 cm deep", *phrases[2:]])):
+        safe = WordingIndex.fit([*common, Study("", "own", report=report)]).withhold(report)
+        assert safe.count("___") <= 2 and sum(phrase in safe for phrase in phrases) >= 4 and "cm" not in safe
+
+
 @pytest.mark.parametrize(
     "text", [NORMAL, f"{NORMAL} A bullet fragment is seen.", "A nodule is seen. The heart is normal.", ""]
 )
