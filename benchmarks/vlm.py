@@ -1,4 +1,4 @@
-"""Benches vlm/zero-shot, vlm/lora and deltanet on a part of COV-CTR that is small enough for a CPU.
+"""Benches the vlm/ recipes, llm/prompted and deltanet on a part of COV-CTR that is small enough for a CPU.
 
     python benchmarks/vlm.py COV_CTR/studies.csv --out DIR
 
@@ -12,8 +12,9 @@ from pathlib import Path
 
 from mrg.cli import main
 
-SIZES = {"train": 80, "val": 8, "test": 24}
-ONE_EPOCH = "extends: vlm/lora.yaml\nstages:\n  write: {epochs: 1, batch_size: 2}\n"
+SIZES = {"train": 48, "val": 4, "test": 16}
+SHORTENED = {"vlm/lora": 1, "llm/prompted": 2}
+"""The recipes that train for fewer epochs than as shipped."""
 
 
 def write_part(manifest: Path, path: Path) -> None:
@@ -35,6 +36,10 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
     write_part(arguments.manifest, part := arguments.out / "part.csv")
-    (lora := arguments.out / "vlm-lora.yaml").write_text(ONE_EPOCH, encoding="utf-8")
-    recipes = [str(lora), "vlm/zero-shot", "deltanet"]
+    recipes = ["vlm/zero-shot", "deltanet"]
+    for name, epochs in SHORTENED.items():
+        path = arguments.out / f"{name.replace('/', '-')}.yaml"
+        stage = f"{{epochs: {epochs}, min_epochs: {epochs}, batch_size: 2}}"
+        path.write_text(f"extends: {name}.yaml\nstages:\n  write: {stage}\n", encoding="utf-8")
+        recipes.append(str(path))
     main(["bench", *recipes, "--data", str(part), "--out", str(arguments.out / "bench"), "--seeds", "1", "--jobs", "1"])
