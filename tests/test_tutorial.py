@@ -1,12 +1,7 @@
-"""Follows docs/tutorial.md block by block, in an environment of its own and without a network.
-
-A block with a title replaces that file, an `sh` block is run, and each line of a `text` block must be among the lines
-that the last one printed, where `...` stands for anything. A comment above a block can say why it is not run.
-"""
+"""Follows docs/tutorial.md block by block, in an environment of its own and without a network."""
 
 import json
 import os
-import re
 import shlex
 import shutil
 import site
@@ -17,8 +12,7 @@ from pathlib import Path
 
 import pytest
 
-TUTORIAL = Path(__file__).parents[1] / "docs" / "tutorial.md"
-BLOCK = re.compile(r'^(<!-- not run: [^\n]+ -->\n)?```(\w*)(?: title="([^"\n]+)")?\n(.*?)^```$', re.M | re.S)
+from tests.manual import DOCS, blocks, shows
 
 pytestmark = pytest.mark.skipif(not (shutil.which("bash") and shutil.which("git")), reason="needs bash and git")
 
@@ -64,30 +58,20 @@ def run(commands, folder, env, note):
     return done.stdout, Path(note.read_text().strip())
 
 
-def shows(printed, line):
-    pattern = ".*".join(map(re.escape, " ".join(line.split()).split("...")))
-    return any(re.fullmatch(pattern, " ".join(each.split())) for each in printed.splitlines())
-
-
 def test_the_tutorial_leads_to_a_published_plugin(tmp_path):
     environment, repository, folder = tmp_path / "venv", tmp_path / "published.git", tmp_path / "empty"
     packages, env = make_environment(environment), variables(environment, repository)
     subprocess.run(["git", "init", "--quiet", "--bare", repository], env=env, check=True)
     folder.mkdir()
 
-    text, printed = TUTORIAL.read_text(encoding="utf-8"), ""
-    blocks = BLOCK.findall(text)
-    assert 2 * len(blocks) == text.count("```"), "A block is written in a way that this test does not read."
-    for skipped, language, title, body in blocks:
-        if skipped:
-            continue
+    printed = ""
+    for language, title, body in blocks((DOCS / "tutorial.md").read_text(encoding="utf-8")):
         if title:
             assert (folder / title).is_file(), f"The package has no {title} to replace."
             (folder / title).write_text(body, encoding="utf-8")
         elif language == "sh":
             printed, folder = run(body, folder, env, tmp_path / "cwd")
         else:
-            assert language == "text", f"A {language} block needs a title."
             assert [line for line in body.splitlines() if not shows(printed, line)] == [], printed
 
     origin = json.loads(next(packages.glob("mrg_laterality-*.dist-info/direct_url.json")).read_text())
