@@ -127,7 +127,7 @@ class Desk {
     const { signal } = (this.fetching = new AbortController());
     $("fetch-error").textContent = "";
     $("fetch-status").textContent = "Fetching…";
-    const key = /^\d+(\.\d+){2,}$/.test(wanted) ? "study_uid" : "accession";
+    const key = /^[012](\.\d+){2,}$/.test(wanted) ? "study_uid" : "accession";
     const study = await postJson("api/pacs/study", { [key]: wanted }, signal).then((response) => response.json()).catch((error) => error);
     if (signal.aborted) return;
     $("fetch-status").textContent = "";

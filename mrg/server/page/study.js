@@ -63,7 +63,7 @@ class StudyForm {
   }
 
   /** Fills the empty form with an answer of /api/pacs/study. */
-  fill({ images, indication, priors, notes }) {
+  fill({ images, indication, priors, to_view, notes }) {
     const file = ({ name, data }) => {
       const text = atob(data);
       const bytes = new Uint8Array(text.length);
@@ -73,6 +73,11 @@ class StudyForm {
     $("indication").value = indication;
     $("notes").append(...notes.map((text) => make("li", {}, text)));
     this.addFiles(images.map(file));
+    if (to_view && priors.length < about.most_priors) {
+      const row = this.addPrior(to_view.images.map(file));
+      row.dataset.toView = true;
+      row.querySelector("textarea").placeholder = "Shown only. The model reads this study if you paste its report.";
+    }
     for (const prior of priors) this.addPrior(prior.images.map(file), prior.report);
   }
 
@@ -106,7 +111,7 @@ class StudyForm {
     for (const view of this.state.views) form.append("views", view);
     for (const [n, row] of [...$("priors").children].entries()) {
       const [files, report] = [this.files(row), row.querySelector("textarea").value];
-      if (!files.length && !report.trim()) continue;
+      if ((!files.length || row.dataset.toView) && !report.trim()) continue;
       if (!files.length || !report.trim()) throw new Error(`Prior ${n + 1} needs ${files.length ? "its report" : "an image"}.`);
       for (const file of files) form.append("prior_images", file);
       form.append("prior_counts", files.length);

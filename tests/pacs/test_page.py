@@ -1,0 +1,89 @@
+"""The review page with a real Orthanc, in a real browser."""
+
+from io import BytesIO
+
+import pydicom
+import pytest
+from playwright.sync_api import expect
+
+from mrg.pacs.reports import narrative
+from mrg.pacs.settings import PacsSettings
+from mrg.reviews.log import read_log
+from tests.server.conftest import serving
+from tests.server.test_page import TOKEN, answer, draft, everything, visiting
+
+pytestmark = pytest.mark.pacs
+
+
+@pytest.fixture(scope="module")
+def log(tmp_path_factory):
+    return tmp_path_factory.mktemp("log")
+
+
+@pytest.fixture(scope="module")
+def page(browser, orthanc, deltanet_run, log):
+    pacs = PacsSettings(orthanc[1]["MRG_PACS_URL"], "mrg", orthanc[1]["MRG_PACS_PASSWORD"])
+    with (
+        serving(deltanet_run._predictor, token=TOKEN, pacs=pacs, review_log=log) as client,
+        visiting(browser, str(client.base_url)) as page,
+    ):
+        yield page
+
+
+def fetch(page, number, discarding=False):
+    """Returns the draft that follows."""
+    page.fill("#accession", number)
+    with page.expect_response("**/api/draft", timeout=120_000) as drafted:
+        page.press("#accession", "Enter")
+        if discarding:
+            answer(page, "Discard")
+    expect(page.locator("#identity")).to_contain_text(drafted.value.json()["explanation"]["identity"]["accession"])
+    return drafted.value.json()
+
+
+def own_priors(drafted):
+    given = zip(drafted["priors"], drafted["explanation"]["priors"], strict=True)
+    return [prior["report"] for name, prior in given if name.startswith("prior-")]
+
+
+def test_a_study_is_fetched_with_its_priors_edited_and_stored_once(page, orthanc, log):
+    drafted = fetch(page, "NOW")
+    assert own_priors(drafted) == ["Signed.", "Old."]
+    assert [each["name"] for each in drafted["handover"]["priors"]] == ["MORNING-2.dcm", "MORNING-1.dcm", "OLD-1.dcm"]
+    expect(page.locator("#indication")).to_have_value("Cough.")
+    expect(page.locator("#notes")).to_contain_text("another patient's under the same id")
+
+    page.fill("#report", "A left pneumothorax.")
+    page.route("**/api/pacs/store", lambda route: (route.fetch(), route.abort()), times=1)  # The answer is lost.
+    page.click("#store")
+    expect(page.locator("#export-error")).to_contain_text("did not get through")
+    page.click("#store")
+    expect(page.locator("#export-status")).to_contain_text("already has this text")
+    query = {"Level": "Instance", "Query": {"AccessionNumber": "NOW", "SeriesNumber": "999"}}
+    (stored,) = orthanc[0].post("/tools/find", json=query).json()
+    sr = pydicom.dcmread(BytesIO(orthanc[0].get(f"/instances/{stored}/file").content))
+    assert sr.VerificationFlag == "UNVERIFIED" and narrative(sr, "findings") == "A left pneumothorax."
+    assert [each.review.report for each in read_log(log).studies] == ["A left pneumothorax."]
+
+
+def test_a_prior_without_a_report_is_shown_and_read_only_once_it_has_one(page):
+    assert own_priors(fetch(page, "MORNING")) == ["Old."]
+    expect(page.locator("#panes .item").last.locator("option:checked")).to_have_text("1: UNREPORTED-1.dcm")
+    page.locator("#priors textarea").first.fill("Pasted.")
+    with page.expect_response("**/api/draft") as drafted:
+        draft(page)
+    assert own_priors(drafted.value.json()) == ["Pasted.", "Old."]
+
+
+def test_a_fetch_loses_no_edit_unasked_and_leaves_nothing_of_the_last_patient(page):
+    uid = fetch(page, "PORTABLE")["handover"]["images"][0]["dicom"]["StudyInstanceUID"]
+    page.fill("#report", "My own words.")
+    page.fill("#accession", "2024.01.15")
+    page.press("#accession", "Enter")
+    expect(page.locator("#fetch-error")).to_contain_text("no study with the accession number")
+    page.fill("#accession", uid)
+    page.press("#accession", "Enter")
+    answer(page, "Cancel")
+    expect(page.locator("#report")).to_have_value("My own words.")
+    fetch(page, "OTHER", discarding=True)
+    assert [text for text in ("My own words.", "PORTABLE", "TWO-VIEWS") if text in everything(page)] == []
