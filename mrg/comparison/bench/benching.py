@@ -1,6 +1,7 @@
 """`mrg bench`: check everything, build what is not finished, and compare."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -71,9 +72,13 @@ def build_all(
     return jobs
 
 
+def _failures(jobs: Sequence[Job]) -> list[Job]:
+    return [job for job in jobs if not (job.finished or job.entry.optional)]
+
+
 def raise_failures(jobs: Sequence[Job], heading: str) -> None:
-    if failed := [f"{job.label}: {job.error}" for job in jobs if not job.finished]:
-        raise together(heading, failed)
+    if failed := _failures(jobs):
+        raise together(heading, [f"{job.label}: {job.error}" for job in failed])
 
 
 def compare_all(
@@ -86,9 +91,8 @@ def compare_all(
     broken = {(job.entry.name, job.seed) for job in jobs if not job.finished}
     whole = [job for job in jobs if (job.entry.name, job.seed) not in broken]
     if not whole:
-        raise_failures(
-            jobs, "No recipe has all its folds" if any(job.finished for job in jobs) else "Every build failed"
-        )
+        heading = "No recipe has all its folds" if any(job.finished for job in jobs) else "Every build failed"
+        raise together(heading, [f"{job.label}: {job.error}" for job in jobs if not job.finished])
     with events.task("Reading the runs", 1):
         systems = [
             System(name, pool_folds([read_run(job.folder.path) for job in whole if job.entry.name == name]))
@@ -98,8 +102,11 @@ def compare_all(
         references = load_references(systems, data, {}, Events(), shared=True)
     failed = [
         {"name": job.entry.name, "seed": job.seed, "error": f"Fold {fold.number}: {job.error}" if fold else job.error}
-        for job, fold in ((job, job.entry.recipe.data.fold) for job in jobs if not job.finished)
+        for job, fold in ((job, job.entry.recipe.data.fold) for job in _failures(jobs))
     ]
+    absent = {job.entry.name: job.error for job in jobs if job.entry.optional and not job.finished}
+    said = [f"The control {name} is missing, since it could not be built: {error}" for name, error in absent.items()]
+    references = replace(references, warnings=[*references.warnings, *said])
     comparison = compare(systems, references, method, events)
     with events.task("Writing the results", 1):
         return write_results(out, comparison, failed, rate)

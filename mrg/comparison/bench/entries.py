@@ -19,6 +19,8 @@ from mrg.core.recipes.loading import load_recipe
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 
+_PROBE = "baselines/probe"
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -28,6 +30,8 @@ class Entry:
     folder: str
     recipe: Recipe
     seeds: int
+    optional: bool = False
+    """Whether the bench succeeds without it. The probe needs a download and topics, so it is, unless it was named."""
 
 
 def parse_sweep(text: str) -> tuple[str, list[Any]]:
@@ -48,8 +52,12 @@ def folder_name(*parts: str) -> str:
     return re.sub(r"[^\w.+]+", "-", "-".join(parts)).strip("-.") or "recipe"
 
 
+def _is_pattern(given: str) -> bool:
+    return bool(re.search(r"[*?\[]", given)) and not Path(given).is_file()
+
+
 def _named(given: str) -> dict[Path, str]:
-    if re.search(r"[*?\[]", given) and not Path(given).is_file():
+    if _is_pattern(given):
         if found := matching(given):
             return found
         raise MrgError(f"No shipped recipe matches '{given}'. `mrg recipes` lists them.")
@@ -82,11 +90,15 @@ def read_entries(
     uses = Counter([*overrides, *(key for key, _ in sweeps)])
     problems = [f"'{key}' is swept, and set or swept again. Keep one." for key, count in uses.items() if count > 1]
     names: dict[Path, str] = {}
+    by_name: set[Path] = set()
     for given in recipes:
         try:
-            names |= {path.resolve(): name for path, name in _named(given).items()}
+            found = {path.resolve(): name for path, name in _named(given).items()}
         except MrgError as error:
             problems.append(str(error))
+        else:
+            names |= found
+            by_name.update(() if _is_pattern(given) else found)
     entries = []
     for (path, name), point in itertools.product(names.items(), _points(sweeps)):
         shown = {key: value if isinstance(value, str) else json.dumps(value) for key, value in point.items()}
@@ -96,7 +108,8 @@ def read_entries(
         except MrgError as error:
             problems.append(f"{label}: {error}".replace("\n", "\n  "))
         else:
-            entries.append(Entry(label, folder_name(name, *shown.values()), recipe, seeds))
+            optional = name == _PROBE and path not in by_name
+            entries.append(Entry(label, folder_name(name, *shown.values()), recipe, seeds, optional))
     if problems := [*problems, *_clashes(entries)]:
         raise together("Nothing was built", problems)
     return entries
@@ -133,5 +146,6 @@ def baselines(entries: Sequence[Entry], studies: Sequence[Study], events: Events
             events.say(f"Leaving out {name}: {reason}.")
         else:
             # Without training, a seed changes nothing.
-            found.append(Entry(name, folder_name(name), recipe, entries[0].seeds if recipe.stages else 1))
+            seeds = entries[0].seeds if recipe.stages else 1
+            found.append(Entry(name, folder_name(name), recipe, seeds, optional=name == _PROBE))
     return found

@@ -1,5 +1,6 @@
 """Starting a process takes seconds, so runs that need only exist are built in this one."""
 
+import csv
 import json
 import sys
 
@@ -61,6 +62,14 @@ def test_a_finished_run_is_reused_without_its_weights_and_a_crash_is_reported(be
     assert result.exit_code == 1 and failed["seed"] == 1 and "status 3" in failed["error"]
 
 
+def test_a_probe_that_was_not_asked_for_may_fail(bench, built, crashing):
+    result = bench("baselines/constant", "baselines/p*")
+    results = json.loads(result.stdout)
+    assert result.exit_code == 0 and not results["failed"]
+    assert any("baselines/probe is missing" in text and "status 3" in text for text in results["warnings"])
+    assert bench("baselines/constant", "baselines/probe").exit_code == 1
+
+
 def test_a_run_of_another_recipe_or_other_data_is_not_reused(bench, built, data, crashing):
     assert "built with another recipe" in bench("baselines/constant", "--set", "search.beams=7").stderr
     data.write_text(data.read_text().replace("heart", "hart"))
@@ -76,7 +85,7 @@ def test_nothing_is_built_until_all_is_checked(bench, fault, tmp_path):
 
 def test_folds_hold_each_patient_out_once_and_are_pooled(build, data, tmp_path, crashing, monkeypatch):
     monkeypatch.setattr(intervals, "RESAMPLES", 50)
-    rows, out, runs = read_rows(data), tmp_path / "out", []
+    rows, out, runs = list(csv.DictReader(data.read_text("utf-8").splitlines())), tmp_path / "out", []
     patients = {row["study_id"]: row["patient_id"] for row in rows if row["split"] != "test"}
     options = {"folds": 3, "baselines": False, "metrics": "bleu", "quiet": True}
     for number in (1, 2, 3):

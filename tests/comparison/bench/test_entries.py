@@ -44,8 +44,8 @@ def test_a_sweep_that_cannot_be_compared_is_refused(sweep, message):
 @pytest.mark.parametrize(
     ("change", "expected"),
     [
-        ({}, "constant last-report nearest"),
-        ({"time": None}, "constant nearest"),
+        ({}, "constant last-report nearest probe"),
+        ({"time": None}, "constant nearest probe"),
         ({"images": (), "views": ()}, "constant last-report"),
     ],
 )
@@ -54,3 +54,8 @@ def test_the_baselines_suit_the_data(phantom, change, expected):
     added = baselines(read_entries(["deltanet"], {"data.split_seed": 4}, [], 3), studies, Events())
     assert [entry.name for entry in added] == [f"baselines/{name}" for name in expected.split()]
     assert {(entry.seeds, entry.recipe.data.split_seed) for entry in added} == {(1, 4)}
+
+
+def test_the_probe_is_optional_unless_it_is_named():
+    assert [entry.name for entry in read_entries(["baselines/*"], {}, [], 1) if entry.optional] == ["baselines/probe"]
+    assert not any(entry.optional for entry in read_entries(["baselines/probe", "baselines/*"], {}, [], 1))
