@@ -131,3 +131,11 @@ def tiny_backbones(tmp_path_factory):
 
     root = tmp_path_factory.mktemp("backbones")
     return {"timm": write_timm(root / "timm", "vit"), "open-clip": write_open_clip(root / "open-clip", BIOMEDCLIP)}
+
+
+@pytest.fixture
+def fake_radeval(tmp_path, monkeypatch):
+    from tests.fake_radeval import make_environment
+
+    monkeypatch.setenv("MRG_RADEVAL", str(folder := make_environment(tmp_path / "radeval")))
+    return folder

@@ -2,20 +2,15 @@
 
 import shutil
 import subprocess
-import tempfile
-import threading
-import weakref
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
 from pathlib import Path
-from queue import Empty, SimpleQueue
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 from pycocoevalcap.meteor import meteor as coco
 from pydantic import PositiveFloat
 
+from mrg.plugins.metrics.line_server import LineServer
 from mrg.sdk import Metric, MrgError, Scale, Study
 
 _JAR = Path(coco.__file__).with_name(coco.METEOR_JAR)
@@ -24,64 +19,6 @@ _COLUMNS, _CHUNKS = 23, 20
 # The jar's constants for English, and its weights of exact, stem, synonym and paraphrase matches.
 _ALPHA, _BETA, _GAMMA, _DELTA = 0.85, 0.2, 0.6, 0.75
 _WEIGHTS = np.array([1.0, 0.6, 0.8, 0.6])
-
-
-def _end(process: subprocess.Popen[bytes], files: ExitStack) -> None:
-    with suppress(psutil.NoSuchProcess):
-        # `java` may be a launcher script.
-        for child in psutil.Process(process.pid).children(recursive=True) if process.poll() is None else ():
-            child.kill()
-    process.kill()
-    process.wait()
-    with suppress(OSError):
-        files.close()
-
-
-class LineServer:
-    """Runs a Java program that answers each line with a line, and that can neither hang its caller nor outlive it.
-
-    It ends when closed or collected, when Python exits, and, since its input then closes, when Python is killed.
-    """
-
-    def __init__(self, command: Sequence[str], timeout: float) -> None:
-        self._timeout, files = timeout, ExitStack()
-        # A file, because a pipe that nobody reads would fill up and stop the program.
-        self._errors = files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors)
-        assert process.stdin and process.stdout
-        self._input, self._output = files.enter_context(process.stdin), files.enter_context(process.stdout)
-        self.close = weakref.finalize(self, _end, process, files)
-
-    def ask(self, lines: Sequence[str]) -> list[str]:
-        answers: SimpleQueue[bytes] = SimpleQueue()
-        source, sink = self._output, self._input
-
-        def converse() -> None:
-            with suppress(OSError, ValueError):
-                for line in lines:
-                    sink.write(f"{line}\n".encode(errors="replace"))
-                    sink.flush()
-                    answers.put(source.readline())
-            answers.put(b"")
-
-        # Writing can block as well as reading, so both happen where this thread can give up on them.
-        threading.Thread(target=converse, daemon=True).start()
-        try:
-            return [self._next(answers) for _ in lines]
-        except BaseException:
-            self.close()
-            raise
-
-    def _next(self, answers: SimpleQueue[bytes]) -> str:
-        try:
-            answer = answers.get(timeout=self._timeout)
-        except Empty:
-            raise MrgError(f"Java gave no answer in {self._timeout:g} seconds. Raise the option 'timeout'.") from None
-        if not answer:
-            self._errors.seek(0)
-            said = " ".join(self._errors.read(300).decode(errors="replace").split())
-            raise MrgError(f"Java stopped. It needs 2 GB of free memory. It said: {said or 'nothing'}")
-        return answer.decode(errors="replace").strip()
 
 
 def _field(text: str) -> str:
@@ -116,7 +53,8 @@ class Meteor(Metric):
         """The jar's own counts: lengths, function words, matches by stage, chunks and matched words."""
         # One process serves all calls, because it takes some ten seconds to load its paraphrases.
         if not (self._server and self._server.close.alive):
-            self._server = LineServer([*self._command, "-", "-", "-stdio", "-l", "en", "-norm"], self._timeout)
+            command = [*self._command, "-", "-", "-stdio", "-l", "en", "-norm"]
+            self._server = LineServer(command, "Java", "It needs 2 GB of free memory.", self._timeout)
         pairs = zip(references, reports, strict=True)
         lines = [f"SCORE ||| {_field(wanted)} ||| {_field(given)}" for wanted, given in pairs]
         distinct = list(dict.fromkeys(lines))

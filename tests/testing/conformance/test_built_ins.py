@@ -54,6 +54,10 @@ def stand_ins(key, request, tmp_path):
         fixture("monkeypatch").setattr("mrg.plugins.encoders.xrv._SIZES", {"densenet121": 64})
     if key == "metric:bertscore":
         return {"model": fixture("bert_folder"), "layer": 1}
+    if key == "metric:green":
+        fixture("fake_radeval")
+    elif ".radeval." in BUILT_IN[key].target:
+        pytest.skip("needs RadEval's weights; tests/plugins/metrics/test_radeval.py checks it against the package")
     if key == "deidentifier:hub-ner":
         pytest.skip("an untrained model finds no names; tests/plugins/test_deidentifiers.py checks the real one")
     if key == "labeler:chexbert":

@@ -1,0 +1,1 @@
+"""Metrics that RadEval computes, in a Python environment of its own."""
