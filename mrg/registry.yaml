@@ -1,6 +1,9 @@
 api: 1
 recipes: recipes
-hooks: ["mrg.plugins.listeners.tensorboard:listener"]
+hooks:
+  - mrg.plugins.listeners.tensorboard:listener
+  - mrg.plugins.listeners.mlflow:listener
+  - mrg.plugins.listeners.wandb:listener
 plugins:
   encoder:
     torchvision:
@@ -131,6 +134,21 @@ plugins:
     errors:
       target: mrg.plugins.metrics.errors:Errors
       summary: Findings missed, invented or on the wrong side, and false comparisons with a prior, per study.
+    radgraph:
+      target: mrg.plugins.metrics.radeval.metrics:RadGraph
+      summary: RadGraph F1 with RadGraph-XL, from RadEval in an environment of its own.
+    radcliq:
+      target: mrg.plugins.metrics.radeval.metrics:RadCliQ
+      summary: RadCliQ-v1 and its four parts, from RadEval in an environment of its own.
+    green:
+      target: mrg.plugins.metrics.radeval.metrics:Green
+      summary: GREEN, a language model's count of errors, from RadEval in an environment of its own.
+    ratescore:
+      target: mrg.plugins.metrics.radeval.metrics:RaTEScore
+      summary: RaTEScore, the similarity of medical entities, from RadEval in an environment of its own.
+    chexbert-similarity:
+      target: mrg.plugins.metrics.radeval.metrics:ChexbertSimilarity
+      summary: The cosine of CheXbert's embeddings, from RadEval in an environment of its own.
     diversity:
       target: mrg.plugins.metrics.diversity:Diversity
       summary: The share of distinct reports, and the share copied from training.

@@ -71,7 +71,7 @@ def test_unasked_it_imports_nothing_heavy(monkeypatch):
     code = (
         "import sys, pathlib; from mrg.core.registry.events import Events\n"
         "with Events().building(pathlib.Path('run'), {}, 0, False): pass\n"
-        "print({'mrg.plugins.listeners.tensorboard', 'tensorboard', 'torch'} & set(sys.modules))"
+        "print({'mrg.plugins.listeners.tensorboard', 'tensorboard', 'torch', 'mlflow', 'wandb'} & set(sys.modules))"
     )
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert printed.strip() == "{'mrg.plugins.listeners.tensorboard'}"
