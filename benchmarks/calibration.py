@@ -1,6 +1,6 @@
 """How often the paired test of `mrg compare` errs, and its intervals cover, on simulated reports.
 
-    python benchmarks/calibration.py [--trials 4000] [--patients 20 100] [--resamples 200]
+    python benchmarks/calibration.py [--trials 10000] [--patients 20 100] [--resamples 200]
 
 A simulated draft is its reference with words replaced at random. A patient has one or more studies, and how well a
 system does varies from patient to patient, so that a patient's studies are alike. Each trial draws a test set from a
@@ -10,13 +10,11 @@ resampling studies would give instead.
 
 import argparse
 from collections.abc import Sequence
-from unittest.mock import patch
 
 import numpy as np
 
-from mrg.comparison.paired import Rows, difference, estimate
-from mrg.core.evaluation import intervals
-from mrg.core.evaluation.significance import LEVEL
+from mrg.comparison.paired import Rows
+from mrg.core.evaluation.significance import LEVEL, paired_test
 from mrg.core.registry.options import make
 
 KEYS = ("bleu-4", "rouge-l", "cider")
@@ -44,9 +42,11 @@ class Population:
         ends = np.cumsum([block.shape[1] for block in blocks])
         self.columns = [slice(end - block.shape[1], end) for end, block in zip(ends, blocks, strict=True)]
 
-    def reduce(self, rows: Rows) -> dict[str, float]:
-        parts = zip(self.metrics, self.columns, strict=True)
-        return {key: value for metric, columns in parts for key, value in metric.reduce(rows[:, columns]).items()}
+    def scores(self, means: Rows) -> Rows:
+        """Compute the scores of many resamples at once, [resamples, score], from their mean statistics."""
+        bleu, rouge, cider = (means[:, columns] for columns in self.columns)
+        brevity = np.exp(np.minimum(0, 1 - bleu[:, 1] / bleu[:, 0]))
+        return np.column_stack([brevity * (bleu[:, 2:6] / bleu[:, 6:]).prod(axis=1) ** 0.25, rouge, cider])
 
 
 def simulate(
@@ -55,23 +55,25 @@ def simulate(
     """For each score: the share of false positives, and the share of intervals that cover a true difference."""
     random = np.random.default_rng(patients)
     one, twin, better = population.systems
-    truth = {key: population.reduce(better)[key] - population.reduce(one)[key] for key in KEYS}
+    truth = np.subtract(*population.scores(np.stack([better.mean(axis=0), one.mean(axis=0)])))
     counts = np.zeros((len(KEYS), 2))
     for _ in range(trials):
         drawn = [population.studies[each] for each in random.integers(len(population.studies), size=patients)]
         sizes, studies = [len(each) for each in drawn], np.concatenate(drawn)
-        units = np.arange(patients).repeat(sizes) if by_patient else np.arange(len(studies))
         # Exchanging the twins for some patients removes the small difference that a finite population has.
         exchanged = (random.random(patients) < 0.5).repeat(sizes)[:, None]
         twins = np.where(exchanged, twin[studies], one[studies]), np.where(exchanged, one[studies], twin[studies])
-        with patch.object(intervals, "RESAMPLES", resamples):
-            first, second, plain, best = (
-                estimate(population.reduce, [rows], list(map(str, units)))
-                for rows in (*twins, one[studies], better[studies])
-            )
-        for count, key in zip(counts, KEYS, strict=True):
-            gain = difference(best, plain, key)
-            count += [difference(first, second, key)["p"] < LEVEL, gain["low"] <= truth[key] <= gain["high"]]
+        units = np.array(sizes if by_patient else [1] * len(studies))
+        draws = random.integers(len(units), size=(resamples, len(units))) + len(units) * np.arange(resamples)[:, None]
+        # How often each resample has each unit, after a first row that is the test set itself.
+        times = np.vstack([np.ones(len(units)), np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape)])
+        first, second, plain, best = (
+            population.scores(times @ np.add.reduceat(rows, units.cumsum() - units) / (times @ units)[:, None])
+            for rows in (*twins, one[studies], better[studies])
+        )
+        for count, true, null, gains in zip(counts, truth, (first - second).T, (best - plain).T, strict=True):
+            same, gain = (paired_test(each[0], each[1:], units.tolist()) for each in (null, gains))
+            count += [same["p"] < LEVEL, gain["low"] <= true <= gain["high"]]
     return {key: (false, covered) for key, (false, covered) in zip(KEYS, (counts / trials).tolist(), strict=True)}
 
 
@@ -91,7 +93,7 @@ def main(trials: int, sizes: Sequence[int], resamples: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--trials", type=int, default=4000)
+    parser.add_argument("--trials", type=int, default=10000)
     parser.add_argument("--patients", type=int, nargs="+", default=[20, 100])
     parser.add_argument("--resamples", type=int, default=200, help="Fewer than in a comparison, to save time.")
     given = parser.parse_args()

@@ -1,6 +1,7 @@
 """What `mrg.score`, `mrg.compare` and `mrg.bench` return, and the tables that they and the commands show."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from html import escape
 from typing import Any, Literal
 
@@ -41,9 +42,17 @@ def score_table(result: Mapping[str, Any]) -> Table:
     return Table("", ["Score", "This model", *_CONTROLS.values()], rows)
 
 
+def without_near_duplicates(result: Mapping[str, Any]) -> Table:
+    """Tabulate the scores of the studies that have no near-duplicate of a training image, if some others have."""
+    if not (rest := result.get("without_near_duplicates")):
+        return Table("", [], [])
+    return replace(score_table(rest), title=f"Without near-duplicates ({rest['studies']} of {result['studies']})")
+
+
 def comparison_blocks(results: Mapping[str, Any]) -> list[Block]:
     against_first = tables.differences(results, leader_only=True)
     shown = [tables.ranking(results), against_first, tables.imported(results), tables.abnormal(results)]
+    shown.append(tables.without_near_duplicates(results))
     verdicts = [": ".join(filter(None, [each["system"], each["text"]])) for each in results["verdicts"]]
     return [*notes(results), *shown, tables.swaps(results), tables.cost(results), "", *verdicts]
 
@@ -96,7 +105,8 @@ class ScoreResult(_Result):
 
     def _blocks(self) -> list[Block]:
         said = [SYNTHETIC] * self["synthetic"] + [f"Warning: {text}" for text in self["warnings"]]
-        return [score_summary(self, heading_of(self)), score_table(self), *([""] if said else []), *said]
+        shown = score_table(self), without_near_duplicates(self)
+        return [score_summary(self, heading_of(self)), *shown, *([""] if said else []), *said]
 
     def table(self) -> Rows:
         """Return a row for each score: its `value`, `low` and `high`, and each control's value. None is unavailable."""

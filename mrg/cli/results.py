@@ -39,11 +39,16 @@ def print_scores(metrics: Mapping[str, Any], heading: str = "Test split") -> Non
     if "protocol" not in metrics:  # The recipe has no decoder.
         click.echo(f"{heading}: {counted(metrics['studies'], 'study', 'studies')}, with 95% intervals.")
         _print_aucs(metrics["classifier"])
+        if (rest := metrics.get("without_near_duplicates")) and (mean := rest["classifier"]["mean_auc"]):
+            click.echo(f"Mean without near-duplicates ({rest['studies']} of {metrics['studies']}): {_interval(mean)}")
         return
-    from mrg.results import score_summary, score_table
+    from mrg.results import score_summary, score_table, without_near_duplicates
 
     click.echo(score_summary(metrics, heading))
     print_table((table := score_table(metrics)).columns, table.rows)
+    if (table := without_near_duplicates(metrics)).rows:
+        click.echo(f"\n{table.title}:")
+        print_table(table.columns, table.rows)
     for name, findings in metrics.get("findings", {}).items():
         click.echo()
         counts = ([finding, *map(_count, numbers.values())] for finding, numbers in findings.items())

@@ -8,6 +8,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
 from mrg.comparison.abnormal import Abnormal, find_abnormal
 from mrg.comparison.measuring import Drafts, Estimates, SystemScorer, steps
 from mrg.comparison.paired import Estimate, difference, holm
@@ -26,6 +28,7 @@ from mrg.core.registry.events import Events
 
 LABELER = "chexpert"
 SWAPS = ("images", "priors")
+_NEAR_DUPLICATES = "A study is left out if a run's data check found a near-duplicate of a training image in it."
 
 
 def _mean(values: Iterable[float | None]) -> float | None:
@@ -206,10 +209,14 @@ def compare(
     """Score every system, rank them, and test their differences."""
     studies, key = references.studies, ranking_score(method.metrics, method.rank_by)
     scorer, abnormal = prepare_scoring(references, method, events)
+    subsets = {"abnormal": (abnormal.flags, abnormal.definition)}
+    if not (novel := np.array([study.id not in references.near_duplicates for study in studies])).all():
+        subsets["without_near_duplicates"] = novel, _NEAR_DUPLICATES
     with events.task("Choosing the constant report", 1):
         protocol = make_protocol(method.protocol, [study.report for study in references.train])
         constants = _constant(scorer, references, method.protocol)
-        system_scorer = SystemScorer(scorer, protocol, [study.report for study in studies], abnormal.flags, constants)
+        flags = {name: own for name, (own, _) in subsets.items()}
+        system_scorer = SystemScorer(scorer, protocol, [study.report for study in studies], flags, constants)
 
     estimates: dict[str, Estimates] = {}
     entries, first_drafts = [], {}
@@ -246,16 +253,20 @@ def compare(
         "rank_by": key,
         "headlines": [each for each in keys if each == key or each in scorer.headlines],
         "scales": {each: asdict(scale) for each, scale in scorer.scales.items()},
-        "abnormal": {
-            "definition": abnormal.definition,
-            "studies": int(abnormal.flags.sum()),
-            "constant": constant.abnormal.scores() if constant and constant.abnormal else None,
+        **{
+            name: {
+                "definition": definition,
+                "studies": int(own.sum()),
+                "constant": constant[name].scores() if name in constant else None,
+            }
+            for name, (own, definition) in subsets.items()
         },
         "swaps": list(method.swaps),
         "systems": entries,
         "differences": [
-            *_differences("all", {name: each.all for name, each in ranked.items()}, keys),
-            *_differences("abnormal", {name: each.abnormal for name, each in ranked.items() if each.abnormal}, keys),
+            each
+            for subset in ("all", *subsets)
+            for each in _differences(subset, {name: own[subset] for name, own in ranked.items() if subset in own}, keys)
         ],
     }
     return Comparison(results, studies, abnormal.flags.tolist(), {name: first_drafts[name] for name in ranked})

@@ -1,8 +1,8 @@
 """Scoring one system again from its drafts, beside its controls."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from statistics import fmean, stdev
 from typing import Any
 
@@ -19,10 +19,8 @@ Drafts = Sequence[Sequence[str]]
 """For each seed, the draft of each study."""
 
 
-@dataclass(frozen=True)
-class Estimates:
-    all: Estimate
-    abnormal: Estimate | None
+Estimates = dict[str, Estimate]
+"""By subset: `all` studies, and each other subset that has two or more patients."""
 
 
 def _measured(each: Estimate) -> verdicts.Measured:
@@ -44,34 +42,35 @@ def steps(drafts: Drafts) -> int:
 
 
 class SystemScorer:
-    """Scores one system at a time, on all studies and on the abnormal ones, beside the controls."""
+    """Scores one system at a time, on all studies and on subsets of them, beside the controls."""
 
     def __init__(
         self,
         scorer: Scorer,
         protocol: TextProtocol,
         references: Sequence[str],
-        abnormal: NDArray[np.bool_],
+        subsets: Mapping[str, NDArray[np.bool_]],
         constant: Sequence[str] | None,
     ) -> None:
         """`constant` is the constant report for each study. In a cross-validation, each fold has its own."""
         self._constant = constant
-        self._scorer, self._protocol, self._abnormal = scorer, protocol, abnormal
+        self._scorer, self._protocol, self._subsets = scorer, protocol, subsets
         self._references = [protocol.reference(text) for text in references]
-        self._abnormal_patients = [patient for patient, flag in zip(scorer.patients, abnormal, strict=True) if flag]
 
     def _estimate(self, seeds: Sequence[Rows]) -> Estimate:
         return estimate(self._scorer.reduce, seeds, self._scorer.patients)
 
     def _estimates(self, seeds: Sequence[Rows]) -> Estimates:
-        abnormal = None
-        if len(set(self._abnormal_patients)) > 1:
-            abnormal = estimate(self._scorer.reduce, [rows[self._abnormal] for rows in seeds], self._abnormal_patients)
-        return Estimates(self._estimate(seeds), abnormal)
+        estimates = {"all": self._estimate(seeds)}
+        for name, flags in self._subsets.items():
+            if len(set(patients := list(compress(self._scorer.patients, flags)))) > 1:
+                estimates[name] = estimate(self._scorer.reduce, [rows[flags] for rows in seeds], patients)
+        return estimates
 
     @cached_property
-    def constant(self) -> Estimates | None:
-        return None if self._constant is None else self._estimates([self._scorer.statistics(self._constant)])
+    def constant(self) -> Estimates:
+        """The constant report's estimates. Empty without one."""
+        return {} if self._constant is None else self._estimates([self._scorer.statistics(self._constant)])
 
     def _shuffled(self, drafts: Drafts, advance: Callable[[int], None]) -> Estimate:
         each, seeds = _shuffles_of_each(drafts), []
@@ -111,26 +110,33 @@ class SystemScorer:
         seeds = [scorer.statistics(reports, given) for reports, given in zip(drafts, imported, strict=True)]
         advance(1)
         own, shuffled = self._estimates(seeds), self._shuffled(drafts, advance)
-        controls = ({"constant": self.constant.all} if self.constant else {}) | {"shuffled": shuffled}
+        controls = {name: {"constant": self.constant[name]} if self.constant else {} for name in own}
+        controls["all"]["shuffled"] = shuffled
+        leads = {
+            subset: verdicts.against_controls(
+                _measured(each), {name: _measured(rival) for name, rival in controls[subset].items()}, each.sizes
+            )
+            for subset, each in own.items()
+        }
         prepared = [[self._protocol.report(report) for report in reports] for reports in drafts]
-        rivals = {name: _measured(control) for name, control in controls.items()}
         findings = scorer.findings(np.concatenate(seeds))
-        unavailable = scorer.unavailable(own.all.by_seed)
+        unavailable = scorer.unavailable(own["all"].by_seed)
         warnings = [
             *verdicts.of_findings(findings),
             *self._of_reports(prepared),
-            *verdicts.of_controls(_measured(own.all), rivals, scorer.headlines),
+            *verdicts.of_controls(own["all"].scores(), leads["all"], scorer.headlines),
             *dict.fromkeys(text for reports in drafts for text in scorer.warnings_for(reports)),
             *verdicts.of_unavailable(unavailable),
         ]
         return own, {
             "distinct": fmean(len(set(reports)) for reports in prepared),
-            "scores": own.all.scores(),
+            "scores": own["all"].scores(),
             "unavailable": unavailable,
-            "spread": {key: _spread(values) for key, values in own.all.by_seed.items() if len(values) > 1},
-            "abnormal": own.abnormal.scores() if own.abnormal else None,
-            "controls": {"constant": None} | {name: control.scores() for name, control in controls.items()},
-            "swapped": {swap: self._swap(own.all, drafts, swapped) for swap, swapped in swaps.items()},
+            "spread": {key: _spread(values) for key, values in own["all"].by_seed.items() if len(values) > 1},
+            **{name: own[name].scores() if name in own else None for name in self._subsets},
+            "controls": {"constant": None} | {name: control.scores() for name, control in controls["all"].items()},
+            "against_controls": leads,
+            "swapped": {swap: self._swap(own["all"], drafts, swapped) for swap, swapped in swaps.items()},
             "findings": findings,
             "warnings": warnings,
         }

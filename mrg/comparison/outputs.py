@@ -10,7 +10,7 @@ from mrg.comparison.comparing import Comparison
 from mrg.comparison.page import render
 from mrg.comparison.ratings import write_sheet
 from mrg.comparison.tables import as_latex, as_markdown
-from mrg.comparison.verdicts import SYNTHETIC, Results, notes, verdicts
+from mrg.comparison.verdicts import SYNTHETIC, Results, notes, subsets, verdicts
 from mrg.core.errors import MrgError
 from mrg.core.files import write_json, write_text
 from mrg.core.io.tables import write_table
@@ -37,7 +37,7 @@ def check_out(out: Path) -> None:
 
 def score_rows(results: Results) -> Iterator[dict[str, Any]]:
     for system in results["systems"]:
-        kinds = {"all": system["scores"], "abnormal": system["abnormal"], **system["controls"]}
+        kinds = {"all": system["scores"], **{name: system[name] for name in subsets(results)}, **system["controls"]}
         kinds |= {f"swapped {swap}": each["scores"] for swap, each in system["swapped"].items()}
         for kind, scores in kinds.items():
             for key, score in (scores or {}).items():
@@ -83,6 +83,7 @@ def write_results(out: Path, comparison: Comparison, failed: Sequence[Mapping[st
         tables.imported,
         tables.differences,
         tables.abnormal,
+        tables.without_near_duplicates,
         tables.swaps,
         tables.cost,
     )

@@ -1,7 +1,7 @@
 """The studies and references on which all systems are scored. Whatever would make them differ is refused."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,15 @@ class References:
     warnings: list[str] = field(default_factory=list)
     folds: Sequence[Data] = ()
     """In a cross-validation, the data as each fold splits it."""
+    near_duplicates: Set[str] = frozenset()
+    """The ids of the test studies in which some run's build found a near-duplicate of a training image."""
+
+
+def _near_duplicates(run: FinishedRun) -> set[str]:
+    with run.folder.splits.open("rb") as file:
+        return {
+            row["study_id"] for row in map(json.loads, file) if row.get("near_duplicate") and row["split"] == "test"
+        }
 
 
 def _own_data(sources: Sequence[Predictions]) -> Source:
@@ -166,7 +175,10 @@ def load_references(
     studies = [study for study in data.studies if study.id in common]
     fit_on, val = (data.studies, []) if folds else train_and_val(data, studies)
     warnings += training_warnings(data, studies)
-    return References(source, data, settings.target, studies, fit_on, val, len(every - common), warnings, folds)
+    repeated = {id for run in runs for id in _near_duplicates(run)}
+    return References(
+        source, data, settings.target, studies, fit_on, val, len(every - common), warnings, folds, repeated
+    )
 
 
 def add_imported(

@@ -139,12 +139,22 @@ def differences(results: Results, leader_only: bool = False) -> Table:
     return Table(f"Differences in {key}", ["First", "Second", "Difference", "p", "Holm p", "Seeds"], rows, note)
 
 
-def abnormal(results: Results) -> Table:
-    keys, subset = results["headlines"], results["abnormal"]
-    rows = [[system["name"], *_scores(system["abnormal"], keys)] for system in results["systems"]]
+def _subset(results: Results, name: str, title: str) -> Table:
+    keys, subset = results["headlines"], results[name]
+    rows = [[system["name"], *_scores(system[name], keys)] for system in results["systems"]]
     rows.append([CONSTANT, *_scores(subset["constant"], keys)])
-    title = f"Abnormal studies alone ({subset['studies']} of {results['studies']})"
-    return Table(title, ["System", *keys], rows, subset["definition"])
+    return Table(
+        f"{title} ({subset['studies']} of {results['studies']})", ["System", *keys], rows, subset["definition"]
+    )
+
+
+def abnormal(results: Results) -> Table:
+    return _subset(results, "abnormal", "Abnormal studies alone")
+
+
+def without_near_duplicates(results: Results) -> Table:
+    name = "without_near_duplicates"
+    return _subset(results, name, "Without near-duplicates") if name in results else Table("", [], [])
 
 
 def swaps(results: Results) -> Table:

@@ -48,7 +48,8 @@ def score_system(
         train, val = references.train, references.val
         scorer = Scorer([*made, *imported], protocol, studies, train=train, val=val, target=references.target)
     reports = [source.reports[study.id] for study in studies]
-    result = scorer.evaluate(reports, events, source.imported.of(studies) if source.imported else None)
+    given = source.imported.of(studies) if source.imported else None
+    result = scorer.evaluate(reports, events, given, references.near_duplicates)
     result["synthetic"] = references.data.synthetic or any(run.record["data"]["synthetic"] for run in system.runs)
     result["warnings"] = [*references.warnings, *result["warnings"]]
     return result | ({"matched_by": "order"} if matched_by(system) == "order" else {})

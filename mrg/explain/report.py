@@ -1,9 +1,10 @@
-"""A run's `report.html`: its learning curves, scores and controls, and a few explained test studies."""
+"""A run's `report.html`: a verdict, its scores, controls and learning curves, and a few explained test studies."""
 
 import random
 from collections.abc import Sequence
 
 from mrg import pages
+from mrg.core.evaluation.verdicts import outcome
 from mrg.core.files import write_text
 from mrg.core.registry.events import Events
 from mrg.core.runs.build import BuildResult
@@ -11,6 +12,7 @@ from mrg.core.runs.log import learning_curves
 from mrg.core.runs.predictor import Prediction
 from mrg.explain.explaining import explain
 from mrg.explain.explanation import PAGE_PARTS
+from mrg.explain.verdict import by_finding, inputs_in_words, verdict
 
 _STUDIES = 4
 
@@ -33,13 +35,17 @@ def _write(result: BuildResult, predictions: Sequence[Prediction], hide_similar:
             studies.append(explanation._for_page(hide_similar) | {"reference": prediction.sample.study.report})
     page = pages.render(
         f"{__package__}/report.html",
-        PAGE_PARTS,
+        [*PAGE_PARTS, f"{__package__}/report"],
         synthetic=result.record["data"]["synthetic"],
         browser=studies,
         name=folder.path.resolve().name,
         record=result.record,
         parts=recipe.components,
         metrics=result.metrics,
+        verdict=verdict(result.metrics),
+        by_finding=by_finding(result.metrics),
+        inputs=inputs_in_words(result.record),
+        outcome=outcome,
         learnt=learning_curves(folder.log, recipe, result.record),
     )
     write_text(folder.report, page)

@@ -54,3 +54,37 @@ def test_studies_can_be_browsed_and_searched(page):
 def test_it_fits_a_phone(page):
     page.set_viewport_size({"width": 380, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 380
+
+
+def test_the_verdicts_follow_the_chosen_score(page, compared):
+    assert "On bleu-4, it is clearly worse than oracle" in page.inner_text("#verdicts")
+    page.select_option("#score", "bleu-1")
+    page.select_option("#subset", "abnormal")
+    said = page.inner_text("#verdicts")
+    assert "On bleu-1, oracle is clearly ahead" in said and "bleu-4" not in said
+    assert "is clearly worse than one constant report on bleu-1" in said
+
+
+def test_the_choices_survive_back(page):
+    page.select_option("#score", "bleu-1")
+    page.check("#only-abnormal")
+    page.fill("#search", "film 2")
+    page.click("#next")
+    page.click("nav a[href='#tables']")
+    before = [page.inner_text(part) for part in ("#position", "#study", "#verdicts")]
+    page.goto("about:blank")
+    page.go_back()
+    assert before[0] == "2 of 5" and [page.inner_text(part) for part in ("#position", "#study", "#verdicts")] == before
+    assert page.input_value("#search") == "film 2" and page.is_checked("#only-abnormal")
+
+
+def test_next_stays_under_the_pointer(page):
+    page.set_viewport_size({"width": 380, "height": 700})
+    page.evaluate("studies[1].drafts[0] = 'A long draft. '.repeat(200)")
+    page.click("#next")
+    page.evaluate("scrollTo(0, 0); byId('next').scrollIntoView()")
+    box = page.locator("#next").bounding_box()
+    for _ in range(3):
+        page.mouse.click(box["x"] + 5, box["y"] + 5)
+        assert page.locator("#next").bounding_box() == box
+    assert page.inner_text("#position") == "5 of 32"

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.calibration import Population, simulate
+from benchmarks.calibration import KEYS, Population, simulate
 from mrg.comparison.paired import difference, estimate, holm
 from mrg.core.evaluation.significance import t_critical, t_tails
 
@@ -57,8 +57,11 @@ def test_equal_systems_do_not_differ_and_three_patients_prove_nothing():
 
 def test_false_positives_and_coverage_are_nominal_with_clustered_patients():
     population = Population(300)
-    false, covered = np.mean(list(simulate(population, 30, 300, resamples=60).values()), axis=0)
-    noise = 3 * (0.05 * 0.95 / 300) ** 0.5  # Three standard errors of a rate in so few trials.
+    rows, parts = population.systems[0], zip(population.metrics, population.columns, KEYS, strict=True)
+    real = [metric.reduce(rows[:, columns])[key] for metric, columns, key in parts]
+    assert population.scores(rows.mean(axis=0, keepdims=True))[0] == pytest.approx(real)
+    false, covered = np.mean(list(simulate(population, 30, 1000, resamples=60).values()), axis=0)
+    noise = 3 * (0.05 * 0.95 / 1000) ** 0.5  # Three standard errors of a rate in so few trials.
     assert (false, covered) == pytest.approx((0.05, 0.95), abs=noise)
     # The simulation can tell: a test that ignores patients fails it.
     assert simulate(population, 30, 60, by_patient=False, resamples=60)["rouge-l"][0] > 0.13

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 import torch
+from PIL import Image
 
 from mrg.core.contracts.study import Study
 from mrg.core.data.samples import ImageRef, Sample
@@ -82,3 +83,23 @@ def test_other_studies_are_compared_only_on_request(baseline, compare, phantom, 
     assert "--shared-studies" in compare(*runs, "--out", tmp_path / "out").stderr
     result = compare(*runs, "--out", tmp_path / "out", "--shared-studies", "--metric", "bleu")
     assert "not every system drafted them: 1." in result.stdout
+
+
+def test_runs_are_scored_again_without_near_duplicates(phantom, baseline, compare, mrg, tmp_path):
+    rows = [{key: value for key, value in row.items() if key != "synthetic"} for row in read_rows(phantom)]
+    train, test = ([row for row in rows if row["split"] == split] for split in ("train", "test"))
+    for row in rows:
+        row |= {"images": row["images"].split("|")[0], "views": ""}
+    Image.open(train[0]["images"]).convert("L").save(tmp_path / "copy.jpg", quality=95)
+    test[0] |= {"images": str(tmp_path / "copy.jpg"), "report": train[0]["report"]}
+    pixels = {"encoders.image.name": "resnet18", "encoders.image.weights": "none", "encoders.image.size": 32}
+    run = baseline("nearest", data=write_rows(tmp_path / "studies.csv", rows), changes=pixels)
+    flagged = [row for row in map(json.loads, (run / "splits.jsonl").open()) if row.get("near_duplicate")]
+    assert test[0]["study_id"] in [row["study_id"] for row in flagged]
+    own = json.loads((run / "metrics.json").read_bytes())["without_near_duplicates"]
+    assert own["studies"] == len(test) - sum(row["split"] == "test" for row in flagged)
+    assert 'id="without-near-duplicates"' in (run / "report.html").read_text(encoding="utf-8")
+    assert f"Without near-duplicates ({own['studies']} of {len(test)})" in mrg("score", run).stdout
+    (system,) = json.loads(compare(run, "--out", tmp_path / "out", *QUICK).stdout)["systems"]
+    assert system["without_near_duplicates"]["bleu-1"]["value"] == pytest.approx(own["scores"]["bleu-1"]["value"])
+    assert system["scores"]["bleu-1"]["value"] > own["scores"]["bleu-1"]["value"]

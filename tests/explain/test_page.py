@@ -83,8 +83,11 @@ def test_a_runs_report_has_curves_scores_controls_and_studies(opened, three_modu
         opened((three_module_run.path / "report.html").read_text(encoding="utf-8")),
         three_module_run.metrics,
     )
-    cells = page.locator("#scores tr", has_text="bleu-1").locator("td").all_inner_texts()
+    cells = page.locator("#scores tr", has_text="bleu-4").locator("td").all_inner_texts()
     columns = (metrics["scores"], metrics["controls"]["constant"], metrics["controls"]["shuffled"])
-    assert [cell[:5] for cell in cells] == [f"{column['bleu-1']['value']:.3f}" for column in columns]
+    assert [cell[:5] for cell in cells] == [f"{column['bleu-4']['value']:.3f}" for column in columns]
+    assert "depend on the study" in page.inner_text("#verdict b") and "the indication" in page.inner_text("#inputs")
+    f1 = list(map(float, page.locator(".findings").first.locator("td.number").all_inner_texts()))
+    assert len(f1) > 1 and f1 == sorted(f1)
     assert (page.locator(".curves figure").count(), page.locator(".study").count()) == (3, 4)
     assert page.heard == [page.url] and page.title().startswith("SYNTHETIC")

@@ -4,7 +4,7 @@ from mrg import pages
 from mrg.comparison import tables
 from mrg.comparison.comparing import Comparison
 from mrg.comparison.page import charts
-from mrg.comparison.verdicts import SYNTHETIC, Results, notes, pairs
+from mrg.comparison.verdicts import SYNTHETIC, Results, notes, pairs, subsets, verdicts
 from mrg.core.evaluation.significance import LEVEL
 
 
@@ -29,5 +29,7 @@ def render(results: Results, comparison: Comparison) -> str:
         tables=tables,
         charts=charts,
         pairs=pairs,
+        subsets=subsets(results),
+        verdicts=verdicts,
         level=LEVEL,
     )

@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mrg.comparison.verdicts import Results
+from mrg.comparison.verdicts import Results, ranked, scores_of
 from mrg.pages.charts import Axis
 
 
 def ranking(results: Results, key: str, subset: str) -> dict[str, Any]:
     """The systems in the order of one score, with all that is drawn on their rows."""
     whole, rows = subset == "all", []
-    for system in results["systems"]:
-        if score := (system["scores"] if whole else system["abnormal"] or {}).get(key):
-            shuffled = system["controls"]["shuffled"].get(key) if whole else None
-            seeds = system["spread"].get(key, {}).get("values", []) if whole else []
-            rows.append({"name": system["name"], "score": score, "seeds": seeds, "shuffled": shuffled})
-    rows.sort(key=lambda row: row["score"]["value"], reverse=results["scales"][key]["higher_is_better"])
-    controls = results["systems"][0]["controls"] if whole else results["abnormal"]
+    for system in ranked(results, key, subset):
+        shuffled = system["controls"]["shuffled"].get(key) if whole else None
+        seeds = system["spread"].get(key, {}).get("values", []) if whole else []
+        score = scores_of(system, subset)[key]
+        rows.append({"name": system["name"], "score": score, "seeds": seeds, "shuffled": shuffled})
+    controls = results["systems"][0]["controls"] if whole else results[subset]
     constant = (controls["constant"] or {}).get(key)
     drawn = [constant["value"]] if constant else []
     for row in rows:

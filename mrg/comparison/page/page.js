@@ -2,6 +2,7 @@
 const byId = (id) => document.getElementById(id);
 const { systems, studies } = JSON.parse(byId("data").textContent);
 const WORD = /(\p{Script=Han}|(?:(?!\p{Script=Han})[\p{L}\p{M}\p{N}])+)/u;
+const FIELDS = ["score", "subset", "search"];
 let shown = studies;
 let position = 0;
 
@@ -35,21 +36,45 @@ function showStudy() {
   byId("drafts").replaceChildren(...(study?.drafts ?? []).map(card));
 }
 
-function filter() {
+function filter(start = 0) {
   const wanted = byId("search").value.trim().toLowerCase();
   const matches = (study) => [study.id, study.reference, ...study.drafts].some((text) => text.toLowerCase().includes(wanted));
   shown = studies.filter((study) => (study.abnormal || !byId("only-abnormal").checked) && matches(study));
-  position = 0;
+  position = start < shown.length ? start : 0;
   showStudy();
 }
 
 function step(by) {
+  const section = byId("studies");
+  section.style.minHeight = `${section.offsetHeight}px`; // Never shorter, so that the page does not scroll.
   position += by;
   showStudy();
 }
 
-byId("score").onchange = byId("subset").onchange = showRanking;
-byId("search").oninput = byId("only-abnormal").onchange = filter;
-byId("previous").onclick = () => step(-1);
-byId("next").onclick = () => step(1);
-filter();
+/** Keeps the choices with the page's entry in the history, where Back and a reload find them. */
+function remember() {
+  const values = FIELDS.map((id) => byId(id).value);
+  history.replaceState({ values, abnormal: byId("only-abnormal").checked, position }, "");
+}
+
+function restore(state) {
+  state?.values.forEach((value, n) => {
+    const field = byId(FIELDS[n]);
+    // The page may have been written again since, with other scores.
+    if (!field.options || [...field.options].some((option) => option.value === value)) field.value = value;
+  });
+  byId("only-abnormal").checked = state?.abnormal ?? false;
+  showRanking();
+  filter(state?.position);
+}
+
+const remembered = (action) => () => {
+  action();
+  remember();
+};
+byId("score").onchange = byId("subset").onchange = remembered(showRanking);
+byId("search").oninput = byId("only-abnormal").onchange = remembered(filter);
+byId("previous").onclick = remembered(() => step(-1));
+byId("next").onclick = remembered(() => step(1));
+window.onhashchange = remember; // Each link of the menu makes an entry of its own.
+restore(history.state);

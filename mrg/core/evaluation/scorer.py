@@ -3,9 +3,11 @@
 import hashlib
 import json
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -167,24 +169,38 @@ class Scorer:
         """The counts that the metrics report beside their scores, for any selection of rows from `statistics`."""
         return {name: each for metric, own in self._by_metric(rows) for name, each in metric.findings(own).items()}
 
-    def _measure(self, *rounds: Rows) -> Measured:
-        """The pooled scores of one or more rounds of reports."""
-        rows = np.concatenate(rounds)
-        samples = resample(self.reduce, rows, self.patients * len(rounds))
+    def _measure(self, rows: Rows, kept: NDArray[np.bool_]) -> Measured:
+        """The pooled scores of one or more rounds of reports, on the studies that are `kept`."""
+        rounds = len(rows) // len(kept)
+        rows = rows[np.tile(kept, rounds)]
+        samples = resample(self.reduce, rows, list(compress(self.patients, kept)) * rounds)
         return Measured(intervals(self.reduce(rows), samples), samples)
+
+    def _beside_controls(self, rows: Rows, controls: Mapping[str, Rows], kept: NDArray[np.bool_]) -> dict[str, Any]:
+        """Score a system and its controls on the studies that are `kept`, and test their differences."""
+        system, rivals = self._measure(rows, kept), {name: self._measure(own, kept) for name, own in controls.items()}
+        sizes = list(Counter(compress(self.patients, kept)).values())
+        return {
+            "scores": system.scores,
+            "controls": {name: rivals[name].scores if name in rivals else None for name in verdicts.CONTROLS},
+            "against_controls": verdicts.against_controls(system, rivals, sizes),
+        }
 
     def evaluate(
         self,
         reports: Sequence[str],
         events: Events | None = None,
         imported: Mapping[str, Sequence[float]] | None = None,
+        near_duplicates: Collection[str] = (),
     ) -> dict[str, Any]:
-        """Score the reports and both controls, and return the content of `metrics.json`."""
+        """Score the reports and both controls, and return the content of `metrics.json`.
+
+        `near_duplicates` are the ids of the studies without which all is scored again.
+        """
         events, controls = events or Events(checks_only=True), {}
         with events.task("Scoring the drafts", 1):
             rows = self.statistics(reports, imported)
             prepared = self._prepare(list(map(_composed, reports)))
-            system = self._measure(rows)
         with events.task("Scoring the controls", SHUFFLES + 2) as advance:
             # First, while a metric that runs a model still remembers these texts.
             if len(reports) > 1:
@@ -192,19 +208,25 @@ class Scorer:
                 for order in shuffles(reports):
                     rounds.append(self.statistics(order))
                     advance(1)
-                controls["shuffled"] = self._measure(*rounds)
-                advance(1)
+                controls["shuffled"] = np.concatenate(rounds)
             if self.constant is not None:
-                controls["constant"] = self._measure(self.statistics([self.constant] * len(reports)))
-        unavailable = self.unavailable(system.scores)
+                controls["constant"] = self.statistics([self.constant] * len(reports))
+            advance(1)
+            whole = self._beside_controls(rows, controls, np.ones(len(reports), bool))
+            kept = np.array([id not in near_duplicates for id in self._ids])
+            rest = self._beside_controls(rows, controls, kept) if 0 < kept.sum() < len(kept) else {}
+        unavailable = self.unavailable(whole["scores"])
         findings = self.findings(rows)
         warnings = [
             *verdicts.of_findings(findings),
             *verdicts.of_reports(prepared, self._prepared, self.patients),
-            *verdicts.of_controls(system, controls, self.headlines),
+            *verdicts.of_controls(whole["scores"], whole["against_controls"], self.headlines),
             *self.warnings_for(reports),
             *verdicts.of_unavailable(unavailable),
         ]
+        if removed := int((~kept).sum()):
+            leads = whole["against_controls"], rest.get("against_controls", {})
+            warnings.append(verdicts.of_near_duplicates(removed, *leads, self.headlines))
         return {
             **self.identity,
             "protocol_plugin": self.protocol_plugin,
@@ -212,8 +234,9 @@ class Scorer:
             "split": self.split,
             "studies": len(reports),
             "distinct": len(set(prepared)),
-            "scores": system.scores,
-            "controls": {key: controls[key].scores if key in controls else None for key in ("constant", "shuffled")},
+            **whole,
+            **({"without_near_duplicates": {"studies": int(kept.sum()), **rest}} if rest else {}),
+            "headlines": list(self.headlines),
             "scales": {key: asdict(scale) for key, scale in self.scales.items()},
             **({"unavailable": unavailable} if unavailable else {}),
             **({"findings": findings} if findings else {}),

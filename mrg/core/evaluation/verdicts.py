@@ -3,22 +3,28 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mrg.core.contracts.metric import Scale
 from mrg.core.evaluation.intervals import Score
+from mrg.core.evaluation.significance import LEVEL, paired_test
 from mrg.core.labelling import OTHER_LABELER, means_normal
 from mrg.core.text import counted
 
 Findings = dict[str, dict[str, dict[str, float | None]]]
 """For each way of labelling, for each finding, named numbers."""
+Leads = Mapping[str, Mapping[str, Mapping[str, float]]]
+"""For each control, for each score, the paired test of the system minus the control."""
 
 _FEW_PATIENTS = 30
 _COLLAPSE = 5
 """A system has collapsed when the references have at least this many times its number of distinct reports."""
-_CONTROLS = {
+ABOUT_CONTROLS = ("The system is clearly worse than", "The system does not clearly beat")
+"""How the warnings of `of_leads` begin."""
+CONTROLS = {
     "constant": ("one constant report", "A system that looks at nothing could score as well."),
     "shuffled": ("its own drafts shuffled among the studies", "That does not show that a draft fits its own study."),
 }
@@ -32,28 +38,64 @@ class Measured:
     samples: dict[str, NDArray[np.float64]]
 
 
-def _beats(system: Measured, control: Measured, key: str, scale: Scale) -> bool:
-    """Whether the 95% interval of the paired difference lies wholly on the better side of zero."""
-    gains = (system.samples[key] - control.samples[key]) * (1 if scale.higher_is_better else -1)
-    # Pooled shuffles of one repeated report equal the system but for rounding.
-    return bool(np.nanpercentile(gains, 2.5) > 1e-9)
+def against_controls(system: Measured, controls: Mapping[str, Measured], sizes: Sequence[int]) -> Leads:
+    """Test the system's scores minus each control's. `sizes` are the patients' numbers of studies."""
+    return {
+        name: {
+            key: paired_test(
+                score["value"] - control.scores[key]["value"], system.samples[key] - control.samples[key], sizes
+            )
+            for key, score in system.scores.items()
+            if key in control.scores
+        }
+        for name, control in controls.items()
+    }
 
 
-def of_controls(system: Measured, controls: Mapping[str, Measured], headlines: Mapping[str, Scale]) -> Iterator[str]:
+def outcome(difference: Mapping[str, float], higher_is_better: bool) -> Literal["better", "worse", "unclear"]:
+    """Judge a paired difference by its p-value: the corrected one, if it has that."""
+    if not difference.get("p_holm", difference["p"]) < LEVEL:
+        return "unclear"
+    return "better" if (difference["value"] > 0) == higher_is_better else "worse"
+
+
+def of_leads(scores: Mapping[str, Score], leads: Leads, higher_is_better: Mapping[str, bool]) -> Iterator[str]:
+    """Warn of each control that the system does not clearly beat, on the scores that `higher_is_better` names."""
+    for name, lead in leads.items():
+        rival, meaning = CONTROLS[name]
+        for kind, opening in zip(("worse", "unclear"), ABOUT_CONTROLS, strict=True):
+            lost = [
+                f"{key} ({scores[key]['value']:.3f} against {scores[key]['value'] - lead[key]['value']:z.3f})"
+                for key, higher in higher_is_better.items()
+                if key in lead and outcome(lead[key], higher) == kind
+            ]
+            if lost:
+                yield f"{opening} {rival} on {', '.join(lost)}. {meaning}"
+
+
+def of_controls(scores: Mapping[str, Score], leads: Leads, headlines: Mapping[str, Scale]) -> Iterator[str]:
     """Warn of each control that the system does not clearly beat on a main score, or that is unavailable."""
-    for name, control in controls.items():
+    yield from of_leads(scores, leads, {key: scale.higher_is_better for key, scale in headlines.items()})
+    if "constant" not in leads:
+        yield "The constant report is unavailable: there is no training split to choose it from."
+    if "shuffled" not in leads:
+        yield "The shuffled control is unavailable: it needs two or more studies."
+
+
+def of_near_duplicates(removed: int, whole: Leads, rest: Leads, headlines: Mapping[str, Scale]) -> str:
+    """Warn of near-duplicates of training images, and name each lead over a control that is lost without them."""
+    said = f"Scored studies with a near-duplicate of a training image, which can flatter a system: {removed}."
+    for name, lead in rest.items():
         lost = [
-            f"{key} ({system.scores[key]['value']:.3f} against {control.scores[key]['value']:.3f})"
+            key
             for key, scale in headlines.items()
-            if key in system.scores and key in control.scores and not _beats(system, control, key, scale)
+            if key in lead.keys() & whole[name].keys()
+            and outcome(whole[name][key], scale.higher_is_better) == "better"
+            and outcome(lead[key], scale.higher_is_better) != "better"
         ]
         if lost:
-            rival, meaning = _CONTROLS[name]
-            yield f"The system does not clearly beat {rival} on {', '.join(lost)}. {meaning}"
-    if "constant" not in controls:
-        yield "The constant report is unavailable: there is no training split to choose it from."
-    if "shuffled" not in controls:
-        yield "The shuffled control is unavailable: it needs two or more studies."
+            said += f" Without them, it no longer clearly beats {CONTROLS[name][0]} on {', '.join(lost)}."
+    return said
 
 
 def of_unavailable(reasons: Mapping[str, str]) -> Iterator[str]:

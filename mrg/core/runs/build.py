@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from importlib.metadata import version
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -123,6 +124,7 @@ class _Build:
             self.experiment.vocabulary.save(folder.vocabulary)
             rows = (
                 {"study_id": study.id, "patient_id": study.patient, "split": study.split, "scored": study.scored}
+                | ({"near_duplicate": True} if study.id in self.experiment.splits.near_duplicates else {})
                 for study in self.experiment.splits.data.studies
             )
             write_jsonl(folder.splits, rows)
@@ -240,7 +242,9 @@ class _Build:
         if self.recipe.decoder:
             confidences = [each.confidence for each in drafts if each.confidence is not None]
             kept = confidences and by_confidence(self.scorer, [each.report for each in drafts], confidences)
-            metrics = self.scorer.evaluate([each.report for each in drafts], self.events)
+            metrics = self.scorer.evaluate(
+                [each.report for each in drafts], self.events, near_duplicates=experiment.splits.near_duplicates
+            )
             metrics |= {"by_confidence": kept} if kept else {}
         else:
             metrics = {"split": "test", "studies": len(drafts), "scores": {}, "warnings": []}
@@ -251,6 +255,12 @@ class _Build:
             scores = np.array([list(each.checklist.values()) for each in drafts])
             labels, patients = experiment.labels[-len(drafts) :], [sample.study.patient for sample in experiment.test]
             metrics["classifier"] = classifier_scores(experiment.topics, scores, labels, patients)
+            novel = np.array([each.study.id not in experiment.splits.near_duplicates for each in experiment.test])
+            if 0 < novel.sum() < len(novel):
+                rest = metrics.setdefault("without_near_duplicates", {"studies": int(novel.sum())})
+                rest["classifier"] = classifier_scores(
+                    experiment.topics, scores[novel], labels[novel], list(compress(patients, novel))
+                )
         write_json(self.folder.metrics, metrics)
         self.events.send.evaluation_end(metrics=metrics)
         return metrics

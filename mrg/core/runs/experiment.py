@@ -78,6 +78,7 @@ class Splits:
         self._columns = recipe.text_columns
         self.data = accept(checked, recipe.data, events)
         self.samples = make_samples(self.data.studies, checked.images)
+        self.near_duplicates = checked.near_duplicates
         self.image_counts = replace(checked, data=self.data).image_counts()
         self._divide()
         for split, samples in (("train", self.train), ("val", self.val)):

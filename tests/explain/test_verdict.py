@@ -1,0 +1,46 @@
+from mrg.core.evaluation.scorer import Scorer
+from mrg.core.evaluation.specs import make_metrics
+from mrg.explain.verdict import by_finding, inputs_in_words, verdict
+from mrg.sdk import Study
+
+REPORTS = [f"Film {n}. " + ("Rib fracture." if n % 4 == 0 else "Edema." if n % 2 else "Clear.") for n in range(40)]
+STUDIES = [Study(str(n), str(n), report=text) for n, text in enumerate(REPORTS)]
+
+
+def scored(drafts, **options):
+    return Scorer(make_metrics(["rouge-l", "clinical"]), "default", STUDIES, train=STUDIES).evaluate(drafts, **options)
+
+
+def test_a_missed_finding_is_named_although_the_scores_look_fine():
+    metrics = scored([text if n < 8 else text.replace("Rib fracture", "Clear") for n, text in enumerate(REPORTS)])
+    said = verdict(metrics)
+    assert said[0] == "The drafts depend on the study, and beat the controls on every main score."
+    assert said[-2:] == [
+        "It finds 22 of the references' 30 findings (73%), and states 0 that they lack.",
+        'It misses most cases of "Fracture" (finds 2 of 10).',
+    ]
+    assert [row.name for row in by_finding(metrics)["chexpert/u-pos"]] == ["Fracture", "No Finding", "Edema"]
+
+
+def test_a_model_that_loses_to_a_control_is_told_so():
+    said = verdict(scored(["Nothing to see."] * 40))
+    assert said[0] == "This test does not show that the drafts depend on the study."
+    assert said[1].startswith("It is clearly worse than one constant report on rouge-l")
+
+
+def test_a_lead_that_comes_from_near_duplicates_is_pointed_out():
+    metrics = scored(REPORTS[:20] + [REPORTS[1]] * 20, near_duplicates=set(map(str, range(20))))
+    rest = metrics["without_near_duplicates"]
+    assert rest["studies"] == 20 and rest["scores"]["rouge-l"]["high"] < metrics["scores"]["rouge-l"]["value"]
+    assert any(
+        "training image: 20. Without them, it loses a clear lead on rouge-l" in text for text in verdict(metrics)
+    )
+    assert "no longer clearly beats one constant report on rouge-l" in metrics["warnings"][-1]
+
+
+def test_the_inputs_that_are_not_read_are_named_too():
+    record = {"inputs": ["images", "column.age"], "data": {"image_counts": {"unread": 0}}}
+    assert inputs_in_words(record) == (
+        "It reads the study's images and the column age. It does not read the indication, priors' images or "
+        "priors' reports."
+    )
