@@ -53,7 +53,7 @@ def ranked(results: Results, key: str, subset: str) -> list[Results]:
 
 def _clear_leads(results: Results, key: str, subset: str) -> dict[tuple[str, str], Results]:
     """Return the clear differences, each under the names of the better and of the worse system."""
-    leads = {}
+    leads: dict[tuple[str, str], Results] = {}
     for each in pairs(results, key, subset):
         names, found = (each["first"], each["second"]), outcome(each, results["scales"][key]["higher_is_better"])
         if found != "unclear":

@@ -15,6 +15,7 @@ import requests
 from dicomweb_client import DICOMwebClient
 from pydicom import Dataset
 from pydicom.datadict import tag_for_keyword
+from requests.auth import HTTPBasicAuth
 from urllib3.exceptions import ReadTimeoutError
 
 from mrg.core import limits
@@ -61,7 +62,7 @@ class _Session(requests.Session):
         super().__init__()
         self.trust_env, self.verify = False, settings.certificates or True
         if settings.user:
-            self.auth = (settings.user.encode(), settings.password.encode())
+            self.auth = HTTPBasicAuth(settings.user.encode(), settings.password.encode())
         if settings.token:
             self.headers["Authorization"] = f"Bearer {settings.token}"
         self._most_bytes, self._received = most_bytes, 0
@@ -115,6 +116,7 @@ class Archive:
         except MrgError:
             raise
         except requests.HTTPError as error:
+            assert error.response is not None
             status = error.response.status_code
             advice = _ADVICE.get(status, "Its log may say why.")
             raise PacsError(f"{pacs} refused {job}, with status {status}. {advice}") from None

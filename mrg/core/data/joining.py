@@ -153,9 +153,9 @@ def join_reports(folder: Path, table: Path, columns: Mapping[str, str], split: b
 
     joined, padded = [], 0
     for studies, reports in _by_accession(numbered, written.studies).values():
-        if reason := _fault(studies, reports, faulty):
-            left_out += [LeftOut("studies", each.columns[_ACCESSION], reason, each.origin) for each in studies]
-            left_out += [LeftOut("reports", each.id, reason, faulty.get(each.id, each.origin)) for each in reports]
+        if fault := _fault(studies, reports, faulty):
+            left_out += [LeftOut("studies", each.columns[_ACCESSION], fault, each.origin) for each in studies]
+            left_out += [LeftOut("reports", each.id, fault, faulty.get(each.id, each.origin)) for each in reports]
             continue
         (study,), (report,) = studies, reports
         padded += _key(report.id) != _key(study.columns[_ACCESSION])

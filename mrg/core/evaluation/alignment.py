@@ -76,7 +76,8 @@ def _orders(data: Loaded, split: str | None) -> dict[str, list[str]]:
     }
     if data.row_ids and "all" in ids:
         # A row that was left out keeps its place, or every later draft would meet the wrong reference.
-        rows = [each.id for each in (*data.studies, *data.excluded) if each.id.isdecimal()]
+        every = [study.id for study in data.studies] + [left_out.id for left_out in data.excluded]
+        rows = filter(str.isdecimal, every)
         ids["all"] = [str(number) for number in range(1, max(map(int, rows)) + 1)]
     return {"the data" if name == "all" else f"the split '{name}'": each for name, each in ids.items() if each or split}
 

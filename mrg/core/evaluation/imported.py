@@ -97,7 +97,7 @@ def _study_ids(given: Sequence[str] | None, count: int, ids: Sequence[str], name
     """Return each row's study, or None if the rows are only numbered, and so follow the order of the drafts."""
     if given is not None and sorted(given) == sorted(ids):
         return given
-    if given is not None and given not in ([str(n + first) for n in range(count)] for first in (0, 1)):
+    if given is not None and list(given) not in [[str(n + first) for n in range(count)] for first in (0, 1)]:
         strays = list((Counter(given) - Counter(ids)) or (Counter(ids) - Counter(given)))
         raise MrgError(f"{name} must have one row for each draft, but differs at the study {shown(strays[0])}.")
     if count != len(ids):

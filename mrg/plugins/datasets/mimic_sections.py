@@ -124,7 +124,8 @@ def parse_sections(report: str, study: str = "", *, last_paragraph: bool = False
 
 
 def _parts(text: str) -> list[_Part]:
-    parts, section, start = [], "other", 0
+    parts: list[_Part] = []
+    section, start = "other", 0
     for mark in _MARK.finditer(text):
         if following := _section_after(mark, section, first_line=bool(parts) and mark.start() == start):
             parts.append(_Part(section, text[start : mark.start()]))

@@ -26,7 +26,8 @@ def _impression(truth: Row) -> str:
 
 def _dataset(**attributes: Any) -> Dataset:
     dataset = Dataset()
-    dataset.update(attributes)
+    for keyword, value in attributes.items():
+        setattr(dataset, keyword, value)
     return dataset
 
 

@@ -46,7 +46,7 @@ def radcliq(device: str) -> Score:
     scorer = _radeval("RadCliQv1.radcliq").CompositeMetric()
     _remember_graphs(scorer._radgraph)
     _remember_embeddings(scorer._chexbert)
-    compute_parts, parts, known = scorer._compute_sub_metrics, {}, []
+    compute_parts, parts, known = scorer._compute_sub_metrics, dict[str, Any](), list[Any]()
 
     def keep_parts(references: list[str], reports: list[str]) -> dict[str, Any]:
         parts.update(compute_parts(references, reports))
