@@ -170,6 +170,16 @@ class FeatureProvider:
     def _stacked(self, prepared: Sequence[Tensor]) -> tuple[Tensor, Tensor | None]:
         return (torch.stack(list(prepared)), None) if isinstance(self.encoder, ImageEncoder) else padded(prepared)
 
+    def _run(self, prepared: Sequence[Tensor]) -> Memory:
+        # Runs of any precision share the store.
+        with torch.no_grad(), computing_in("fp32", self._device), without_tf32():
+            return self._encode(*to_device(self._stacked(prepared), self._device))
+
+    def encode(self, image: Image.Image) -> Tensor:
+        """Return the features of a picture that is in no file, [positions, width]. They are not kept."""
+        memory = self._run([self.encoder.prepare(converted(image, self.encoder.wants_colour, self.encoder.wants_bits))])
+        return memory.values[0][memory.mask[0]].float().cpu()
+
     def _compute(self, items: Sequence[Item]) -> Iterator[Tensor]:
         if get_worker_info():
             raise NotStoredError
@@ -178,9 +188,7 @@ class FeatureProvider:
             prepared = [next(waiting) for _ in items[begin : begin + size]]
             # Kernels round differently at other batch sizes, and a run must not depend on who filled the store.
             filler = prepared[:1] * (size - len(prepared)) if self.store else []
-            # Runs of any precision share the store.
-            with torch.no_grad(), computing_in("fp32", self._device), without_tf32():
-                memory = self._encode(*to_device(self._stacked(prepared + filler), self._device))
+            memory = self._run(prepared + filler)
             values, masks = memory.values[: len(prepared)].float().cpu(), memory.mask[: len(prepared)].cpu()
             yield from (_compact(row[mask]) for row, mask in zip(values, masks, strict=True))
 

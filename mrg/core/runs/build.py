@@ -14,6 +14,7 @@ import torch
 
 from mrg.core.contracts.components import Corpus, TextDecoder
 from mrg.core.data.dataset import StudyDataset
+from mrg.core.data.features import FeatureProvider
 from mrg.core.data.headings import SECTIONS
 from mrg.core.data.samples import Sample
 from mrg.core.device import check_precision, memory_advice
@@ -216,9 +217,19 @@ class _Build:
         for name, component in generator.model.parts.items():
             component.save(folder.components / name)
         if self.recipe.image_encoders:
-            provider = generator.collator.providers[self.recipe.image_encoders[0]]
-            if detector := OodDetector.fit(provider, self.experiment.train):
-                detector.save(folder.familiarity)
+            self._save_detector(generator.collator.providers[self.recipe.image_encoders[0]])
+
+    def _save_detector(self, provider: FeatureProvider) -> None:
+        """Fit the detector of unfamiliar images, and warn if it fails its check."""
+        if not (detector := OodDetector.fit(provider, self.experiment.train)):
+            return
+        detector.save(self.folder.familiarity)
+        self.record["unfamiliar"] = check = detector.check(provider, self.experiment.val)
+        if missed := check["patterns"] - check["caught"]:
+            self.events.warn(
+                f"The warning of an unfamiliar image let {missed} of {check['patterns']} test patterns pass, such as "
+                "noise. Do not rely on it in this run: its training images are too few or too varied."
+            )
 
     def _test(self, generator: Generator, bank: Bank | None) -> BuildResult:
         experiment, synthetic = self.experiment, self.experiment.splits.data.synthetic
