@@ -98,7 +98,7 @@ class Run:
     ) -> Explanation:
         """Draft as `generate` does, and add where the model looked, its priors, its checklist and warnings."""
         with self._predicting(_study_input(images, views, indication, priors, columns, allow_mismatch)) as prediction:
-            return explain(self._predictor.generator, prediction)
+            return explain(self._predictor, prediction)
 
     def generate_many(
         self,

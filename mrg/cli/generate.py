@@ -149,7 +149,7 @@ def generate(
     with opened._predicting(given) as prediction:
         draft = (prediction.without_similar() if hide_similar else prediction.draft).as_json()
         if page or as_json:
-            explanation = explain(opened._predictor.generator, prediction)
+            explanation = explain(opened._predictor, prediction)
             draft = explanation.as_json(hide_similar=hide_similar)
     draft |= {"pacs": fetched.as_json()} if fetched else {}
     if page:

@@ -16,6 +16,7 @@ from mrg.core.generation.generator import Generator
 from mrg.core.modeling.model import ModelOutput
 from mrg.core.runs.predictor import Prediction, Predictor
 from mrg.core.text import sentence_numbers, split
+from mrg.explain.evidence import CAPTION, evidence
 from mrg.explain.explanation import Explanation
 from mrg.explain.images import image_url
 from mrg.explain.shown import Layout, rounded
@@ -90,15 +91,18 @@ def _images(generator: Generator, layout: Layout, shown: Sequence[dict[str, Any]
 
 
 @torch.no_grad()
-def explain(generator: Generator, prediction: Prediction) -> Explanation:
+def explain(predictor: Predictor, prediction: Prediction) -> Explanation:
     """Run the model again on a finished draft, and gather what its components show."""
-    model, (sample, draft, distance, unread) = generator.model, prediction
+    generator, (sample, draft, distance, unread) = predictor.generator, prediction
+    model = generator.model
     output = generator.forward([sample])[0]
     words, parts, probabilities, attended = _read_again(generator, output, draft.report)
     layout = Layout(model, sample, parts)
     shown = [
         entry for name, memory in (*attended.items(), *output.shown.items()) for entry in layout.entries(name, memory)
     ]
+    if (found := evidence(predictor, sample)) is not None:
+        shown += [entry | {"caption": CAPTION} for entry in layout.entries("retriever.evidence", found)]
     if len(generator.members) > 1:  # One member's states could contradict the checklist, which is the mean of all.
         shown = [entry for entry in shown if entry["about"] != "topics" or entry["per"]]
 
@@ -134,4 +138,4 @@ def explain(generator: Generator, prediction: Prediction) -> Explanation:
 def explain_batch(predictor: Predictor, batch: Sequence[Sequence[Sample]]) -> list[Explanation]:
     """Draft and explain a batch of results of `Predictor.samples_of`."""
     with predictor.predicting(batch) as predictions:
-        return [explain(predictor.generator, each) for each in predictions]
+        return [explain(predictor, each) for each in predictions]

@@ -210,7 +210,7 @@ class Study {
         {},
         films && [make("h3", {}, "This study, as the model was given it"), films],
         facts.shown.some((entry) => entry.about === "image") &&
-          note(make("label", {}, toggle, " Heat maps"), ": the deeper the orange, the more attention.", colour && " They start off, as an image has colours of its own."),
+          note(make("label", {}, toggle, " Heat maps"), ": the deeper the orange, the more attention or evidence.", colour && " They start off, as an image has colours of its own."),
         films && facts.distance === null && note("This run cannot tell whether the image is like its training images."),
         this.numbers(null),
         this.priors(),

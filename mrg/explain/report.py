@@ -30,7 +30,7 @@ def write_report(result: BuildResult, events: Events, hide_similar: bool = False
 def _write(result: BuildResult, predictions: Sequence[Prediction], hide_similar: bool) -> None:
     folder, recipe, studies = result.predictor.folder, result.predictor.recipe, []
     for prediction in predictions:
-        explanation = explain(result.predictor.generator, prediction)
+        explanation = explain(result.predictor, prediction)
         if not (hide_similar and "copied" in prediction.draft.warnings):
             studies.append(explanation._for_page(hide_similar) | {"reference": prediction.sample.study.report})
     page = pages.render(

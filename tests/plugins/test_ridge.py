@@ -77,3 +77,18 @@ def test_the_probe_follows_the_many_where_the_nearest_study_is_wrong():
     found = probe.retrieve([None] * 2, candidates(embeddings, embeddings[[35, 5]]))
     assert [reports[hits[0].exam] for hits in found] == [NODULE, NORMAL]
     assert probe.retrieve([None], candidates(embeddings, embeddings[:1], barred=range(41))) == [[]]
+
+
+def test_gradients_are_the_slopes_of_the_first_regressions_topics(studies):
+    bank, topics, query = studies[0][:60, :5], studies[1][:60], studies[0][60:61, :5]
+    retriever = fitted(Ridge(), bank, topics)
+
+    def predicted(embeddings):
+        distances = retriever._space.distances([None] * len(embeddings), candidates(bank, embeddings))[0]
+        return (-distances).exp() @ retriever._state["inverse"] @ topics
+
+    found = candidates(bank, query)
+    found.bank_topics = lambda: topics
+    slopes = (predicted(query + 0.01 * torch.eye(5)) - predicted(query - 0.01 * torch.eye(5))).flatten() / 0.02
+    assert retriever.gradients(None, found)[0].tolist() == pytest.approx(slopes.tolist(), abs=1e-3)
+    assert fitted(Ridge(), bank).gradients(None, found) is None

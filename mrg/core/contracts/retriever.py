@@ -106,3 +106,7 @@ class VotingRetriever(FittedRetriever):
     @abstractmethod
     def votes(self, exams: Sequence[Exam], candidates: Candidates) -> Tensor:
         """[exams, voters]: weights that sum to about 1. They may be negative, and must be 0 where not eligible."""
+
+    def gradients(self, exam: Exam, candidates: Candidates) -> Tensor | None:
+        """[topic, width]: how each topic's estimate changes with the exam's embedding. They become heat maps."""
+        return None

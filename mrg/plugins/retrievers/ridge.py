@@ -77,13 +77,23 @@ class _FeatureSpace:
         bandwidth = distances.mean().clamp(min=1e-8)
         return {"rows": rows, "mean": mean, "scale": scale * bandwidth.sqrt()}, distances / bandwidth
 
+    def _placed(self, exams: Sequence[Exam], candidates: Candidates) -> tuple[Tensor, Tensor]:
+        """Return the exams and the rows as points of this space."""
+        if self._known is None:
+            self._known = (candidates.embed_bank()[self.rows] - self._mean) / self._scale
+        return (candidates.embed(exams) - self._mean) / self._scale, self._known
+
     @torch.no_grad()
     def distances(self, exams: Sequence[Exam], candidates: Candidates) -> tuple[Tensor, Tensor]:
         """Return each exam's squared distance to each row, and whether the row is eligible for it."""
-        if self._known is None:
-            self._known = (candidates.embed_bank()[self.rows] - self._mean) / self._scale
-        queries = (candidates.embed(exams) - self._mean) / self._scale
-        return _squared_distances(queries, self._known), candidates.eligible(exams)[:, self.rows]
+        return _squared_distances(*self._placed(exams, candidates)), candidates.eligible(exams)[:, self.rows]
+
+    @torch.no_grad()
+    def gradients(self, exam: Exam, candidates: Candidates, coefficients: Tensor) -> Tensor:
+        """Differentiate sums of the rows' Gaussian kernels, with `coefficients` [rows, sums], by the embedding."""
+        query, known = self._placed([exam], candidates)
+        pulls = coefficients.T * (-_squared_distances(query, known)).exp()
+        return 2 * (pulls @ known - pulls.sum(1, keepdim=True) * query) / self._scale
 
 
 class Ridge(HistoryThenSimilar, VotingRetriever):
@@ -134,6 +144,12 @@ class Ridge(HistoryThenSimilar, VotingRetriever):
             return first
         between = _squared_distances(first @ state["targets"], state["predicted"])
         return _weights(_FEATURES_SHARE * distances + between, state["second_inverse"], eligible)
+
+    def gradients(self, exam: Exam, candidates: Candidates) -> Tensor | None:
+        if "targets" not in self._state:
+            return None
+        topics = candidates.bank_topics()[self._space.rows]
+        return self._space.gradients(exam, candidates, self._state["inverse"] @ topics)
 
 
 def _four_gram_overlaps(reports: Sequence[str]) -> Tensor:
