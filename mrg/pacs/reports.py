@@ -66,12 +66,14 @@ def narrative(report: Dataset, target: str) -> str:
     """Return an SR's findings and impression, or the one that is the run's `target`. "" if it has no narrative."""
     if _code(report)[0] in _NO_NARRATIVE:
         return ""
-    found: dict[str | None, list[str]] = defaultdict(list)
+    named: dict[str | None, list[str]] = defaultdict(list)
+    loose: dict[str | None, list[str]] = defaultdict(list)
     for section, text in _texts(report):
         # Many systems put the whole report, with its headings, in one item.
         parts = split_report(text) if section in (None, "findings") else {}
         for name, part in parts.items() or [(section, text)]:
-            found[name].append(part)
-    found["findings"] = found["findings"] or found[None]
-    sections = {name: "\n".join(found[name]) for name in SECTIONS}
+            (named if section else loose)[name].append(part)
+    # An item outside the sections, such as a comment, may repeat them.
+    sections = {name: "\n".join(named[name] or loose[name]) for name in SECTIONS}
+    sections["findings"] = sections["findings"] or "\n".join(loose[None])
     return sections.get(target) or joined(sections)
