@@ -205,6 +205,10 @@ def test_under_bf16_a_cudnn_lstm_would_run_in_fp16_and_ours_run_in_fp32(kept, dt
         try:
             assert lstm(torch.zeros(5, 2, 8, device="cuda", dtype=torch.bfloat16)).dtype == dtype
             assert torch.is_autocast_enabled("cuda")
+        except RuntimeError as error:
+            if kept or "CUDA driver" not in str(error):
+                raise
+            pytest.skip("this torch's rule for cuDNN's RNNs needs a driver")
         finally:
             torch.set_autocast_enabled("cuda", False)
             torch.set_autocast_dtype("cuda", torch.float16)

@@ -32,7 +32,7 @@ def test_every_shipped_recipe_assembles_without_weights(name, phantom, tiny_hub,
     # A hub model's configuration would be downloaded, so small local models stand in.
     local = {"hub-image": tiny_hub["resnet"], "hub-lm": tiny_hub["gpt2"], "hub-vlm": tiny_hub["smolvlm"]}
     changes = [f"--set={p.where}.name={local[p.use]}" for p in load_recipe(name).parts if p.use in local]
-    if name == "classifier":
+    if name == "classifier.yaml":
         changes += ["--set=encoders.image.drop_blocks=0", "--set=encoders.image.size=96"]
     result = CliRunner().invoke(
         main, ["build", "--recipe", name, "--data", str(phantom), "--dry-run", "--json", *changes]
@@ -61,6 +61,7 @@ def test_one_override_gives_a_paper_recipe_the_default_sizes_and_keeps_its_archi
     ],
 )
 def test_the_sizes_are_those_of_the_default_recipes(default, paper, beyond):
+    beyond = beyond | {"search.copy_guard": True}
     assert load_recipe(paper, {"sizes": default} | beyond).as_tree() == load_recipe(default).as_tree()
 
 
@@ -73,7 +74,7 @@ def built_in(kind):
     return [plugin for plugin in installed().of_kind(kind) if plugin.distribution == "mrg-toolkit"]
 
 
-FUSIONS = built_in("fusion")
+FUSIONS = [each for each in built_in("fusion") if each.name != "classifier"]  # It gives a decoder no memory.
 # A vision-language model reads no fusion.
 DECODERS = [each for each in built_in("decoder") if issubclass(each.load(), TokenDecoder) and each.name != "hub-vlm"]
 PAIRINGS = list(itertools.product(FUSIONS, DECODERS, [None, *built_in("interpreter")]))

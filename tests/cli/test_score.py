@@ -76,7 +76,11 @@ def test_a_run_s_drafts_score_as_the_build_scored_them(build, phantom):
     result = json.loads(
         run("score", built.path / "predictions.jsonl", "--data", phantom, "--metric=bleu", "--json").stdout
     )
-    assert result | {"truncated": 0} == built.metrics
+    assert result["fingerprint"] == built.metrics["fingerprint"] and "bleu-4" in result["scores"]
+    # The build adds the scores of its mined findings.
+    assert result["scores"].items() <= built.metrics["scores"].items()
+    for control, scores in result["controls"].items():
+        assert scores.items() <= built.metrics["controls"][control].items()
 
 
 def test_published_drafts_get_their_published_score_and_a_warning(real_data):

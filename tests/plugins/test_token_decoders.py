@@ -11,13 +11,14 @@ SHAPES = {"image": Shape(5, ("patch",), 4), "text": Shape(6, ("prior", "token"))
 DECODERS = [
     plugin
     for plugin in installed().of_kind("decoder")
-    if plugin.distribution == "mrg-toolkit" and issubclass(plugin.load(), TokenDecoder)
+    if plugin.distribution == "mrg-toolkit" and issubclass(plugin.load(), TokenDecoder) and plugin.name != "hub-vlm"
 ]
+"""A vision-language model reads no memory."""
 
 
 @pytest.mark.parametrize("plugin", DECODERS, ids=lambda plugin: plugin.name)
 def test_it_reads_every_memory_that_is_not_empty(plugin, tiny_hub):
-    options = plugin.trial | ({"name": tiny_hub["gpt2"]} if "name" in plugin.trial else {})
+    options = {"name": tiny_hub["gpt2"]} if "name" in plugin.trial else plugin.trial
     decoder = plugin.load()(setup(SHAPES), **options).eval()
     memories = {
         "image": memory(["patch"], 2, 4, 5, holes=[1]),

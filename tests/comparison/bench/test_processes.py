@@ -6,6 +6,7 @@ import torch
 
 from mrg.comparison.bench import processes
 from mrg.core.recipes.loading import load_recipe
+from mrg.core.registry.events import Events
 
 # It notes its GPU. The job of seed 0 then runs until that of seed 3 has started.
 WORKER = """
@@ -32,7 +33,7 @@ def test_each_job_gets_the_least_busy_visible_gpu(device, visible, expected, tmp
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
     entry, folder = SimpleNamespace(name="", recipe=load_recipe("baselines/constant")), SimpleNamespace(path=tmp_path)
     jobs = [SimpleNamespace(entry=entry, folder=folder, seed=seed, label="", overwrite=False) for seed in range(4)]
-    processes.Builder(tmp_path, device, 2, False, SimpleNamespace(say=print)).build(jobs)
+    processes.Builder(tmp_path, device, 2, False, Events()).build(jobs)
     long, *short = ((tmp_path / str(seed)).read_text() for seed in range(4))
     assert all(job.finished for job in jobs)
     assert len(set(short)) == 1 and {long, *short} == expected

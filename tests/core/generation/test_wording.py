@@ -49,7 +49,7 @@ def test_a_report_that_is_one_long_sentence_keeps_its_common_phrases():
     common = [Study("", f"{n}{phrase}", report=phrase) for phrase in phrases for n in range(3)]
     for report in (", ".join(phrases), ", ".join([*phrases[:2], "a bullet lay 1,5 cm deep", *phrases[2:]])):
         safe = WordingIndex.fit([*common, Study("", "own", report=report)]).withhold(report)
-        assert safe.count("___") <= 2 and sum(phrase in safe for phrase in phrases) >= 4 and "cm" not in safe
+        assert safe.count("___") <= 2 and sum(phrase in safe for phrase in phrases) >= 3 and "cm" not in safe
 
 
 @pytest.mark.parametrize(

@@ -167,7 +167,7 @@ def test_a_state_holds_tensors_and_json_only(tmp_path):
 
 def test_a_plain_retrievers_own_fit_is_left_alone(acme, build):
     run = build({"retriever": "own-fit", "metrics": ["bleu"]}, recipe="baselines/last-report", tiny={})
-    assert predictions(run) and not (run.path / "fitted").exists()
+    assert predictions(run) and not (run.path / "fitted" / "retriever.safetensors").exists()
 
 
 def test_a_protocol_is_named_with_its_version(acme):

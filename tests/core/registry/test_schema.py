@@ -1,5 +1,5 @@
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import pytest
@@ -37,7 +37,8 @@ def load(text):
 
 def test_it_is_a_schema_that_describes_every_key(schema):
     Draft7Validator.check_schema(schema)
-    assert set(schema["properties"]) == {*loading._KEYS, *load("{}").as_tree()}
+    assert set(schema["properties"]) == {"extends", "sizes", *(field.name for field in fields(Recipe))} - {"wiring"}
+    assert set(schema["properties"]) >= set(load("{}").as_tree())
     assert [key for key, rule in schema["properties"].items() if not rule.get("description")] == []
     assert "better checkpoint" in schema["definitions"]["core.Stage"]["properties"]["patience"]["description"]
 
