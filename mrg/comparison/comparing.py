@@ -165,7 +165,7 @@ def _constant(scorer: Scorer, references: References, protocol: str) -> list[str
     """Return the constant report for each study. In a cross-validation, it is chosen without the study's fold."""
     if not references.folds:
         return None if scorer.constant is None else [scorer.constant] * len(references.studies)
-    reports: dict[str, str] = {}
+    reports: dict[str, str | None] = {}
     for fold in references.folds:
         held_out = [study for study in fold.studies if study.split == "test"]
         train, val = train_and_val(fold, held_out)
