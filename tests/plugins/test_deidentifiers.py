@@ -24,6 +24,10 @@ def cleaned(*texts, known=(), plugin=None):
         ("Signed by Carla Espinoza, MD. Addendum: small effusion.", "Signed by ___, MD. Addendum: small effusion."),
         ("O'BRIEN, SIOBHAN  MRN: 123-45-67  Acc# CR24001", "___  MRN: ___  Acc# ___"),
         ("DISCUSSED WITH DR. OKAFOR BY PHONE. LUNGS ARE CLEAR.", "DISCUSSED WITH DR. ___ BY PHONE. LUNGS ARE CLEAR."),
+        ("Pt: MWANGI,VIKRAM (5305-6095)\nClear.", "Pt: ___ (___)\nClear."),
+        ("Mr. White (48 15 16) and Mrs. Okafor #4815 have a cough.", "Mr. ___ (___) and Mrs. ___ #___ have a cough."),
+        ("Clear. 1074-2296. Drained 1000-1500 mL.", "Clear. ___. Drained 1000-1500 mL."),
+        ("Given by Dr. Okafor, 1000 mL in all.", "Given by Dr. ___, 1000 mL in all."),
         ("discussed with dr. nakamura today", "discussed with dr. ___ today"),
         ("Seen by Dr Ng, Dr. Ward and Mark Green. It was small.", "Seen by Dr ___, Dr. ___ and ___. It was small."),
         (

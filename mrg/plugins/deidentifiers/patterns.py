@@ -4,7 +4,7 @@ Where a pattern has a group, that group is the identifier and the rest its conte
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from mrg.sdk import Identifier
 
@@ -87,6 +87,7 @@ _WITH_DIGITS = {
         rf"{_START}(?:[A-Z\d]{{1,5}}[-/])*[A-Z\d]{{0,6}}\d{{5,}}[A-Z\d]*(?:[-/][A-Z\d]+)*{_END}{_NO_UNIT}",
         rf"(?i:\b(?:no|number|mrn)\b)[.:# ]+(\d{{2,3}}(?: \d{{2,3}}){{2,}}){_END}{_NO_UNIT}",
         rf"{_START}\d{{1,3}}(?:\.\d+){{3,}}{_END}{_NO_UNIT}",  # A DICOM UID or an IP address.
+        rf"{_START}\d{{4}}-\d{{3,4}}{_END}{_NO_UNIT}",
         rf"{_START}\d{{2,4}}(?:-\d{{2,4}}){{2,}}(?<=[-\d]{{8}}){_END}{_NO_UNIT}",
     ],
     "address": [
@@ -121,6 +122,7 @@ _WITHOUT = {
 _HYPHENS = str.maketrans("‐‑‒–－\N{NO-BREAK SPACE}", "----- ")
 """What a word processor puts in numbers. One character stands for one, so places stay the same."""
 _DIGIT = re.compile(r"\d")
+_AFTER_NAME = re.compile(rf"[ \t,]*[(（\[#]? ?([A-Z]{{0,4}}\d(?:[-/ ]?\d){{3,}}+){_END}{_NO_UNIT}")
 _COMPILED = [
     (kind, needs_digit, re.compile(pattern, re.ASCII if kind == "email" else 0))
     for needs_digit, table in ((True, _WITH_DIGITS), (False, _WITHOUT))
@@ -135,3 +137,11 @@ def find_patterns(text: str) -> Iterator[Identifier]:
     for kind, needs_digit, pattern in _COMPILED:
         if has_digit or not needs_digit:
             yield from (Identifier(*found.span(pattern.groups), kind) for found in pattern.finditer(text))
+
+
+def numbers_after(text: str, names: Iterable[Identifier]) -> Iterator[Identifier]:
+    """Yield each number of four digits or more that follows a name, as a record number does without a label."""
+    text = text.translate(_HYPHENS)
+    for name in names:
+        if number := _AFTER_NAME.match(text, name.end):
+            yield Identifier(*number.span(1), "id")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from mrg.plugins.deidentifiers.names import WORD, NameFinder, word_lists
-from mrg.plugins.deidentifiers.patterns import find_patterns
+from mrg.plugins.deidentifiers.patterns import find_patterns, numbers_after
 from mrg.sdk import Deidentifier, Identifier
 
 _CHINESE_SIGNER = r"(?:报告|审核|检查|诊断|复核|记录|录入)(?:医[师生]|[者人员]|日期|时间)|医[师生]签[名字]|签名"
@@ -15,6 +15,10 @@ _SIGNATURE = re.compile(
     re.IGNORECASE,
 )
 _CODE = re.compile(r"[A-Za-z\d][A-Za-z\d-]{4,}")
+
+
+def _covers(outer: Identifier, inner: Identifier) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end
 
 
 def _signatures(text: str, found: Sequence[Identifier]) -> Iterator[Identifier]:
@@ -43,7 +47,9 @@ class Rules(Deidentifier):
         numbers = {value for value in known if _CODE.fullmatch(value) and sum(map(str.isdigit, value)) > 3}
         results = []
         for text in texts:
-            found = [*find_patterns(text), *names.find(text)]
+            people = list(names.find(text))
+            found = [*find_patterns(text), *people]
+            found += [new for new in numbers_after(text, people) if not any(_covers(each, new) for each in found)]
             found += [Identifier(*code.span(), "id") for code in _CODE.finditer(text) if code[0] in numbers]
             results.append([*_signatures(text, found), *found])
         return results
