@@ -17,10 +17,6 @@ _SIGNATURE = re.compile(
 _CODE = re.compile(r"[A-Za-z\d][A-Za-z\d-]{4,}")
 
 
-def _covers(outer: Identifier, inner: Identifier) -> bool:
-    return outer.start <= inner.start and inner.end <= outer.end
-
-
 def _signatures(text: str, found: Sequence[Identifier]) -> Iterator[Identifier]:
     """Yield the rest of each line that holds nothing but a signature. One that holds more keeps its other words."""
     lists = word_lists()
@@ -48,8 +44,7 @@ class Rules(Deidentifier):
         results = []
         for text in texts:
             people = list(names.find(text))
-            found = [*find_patterns(text), *people]
-            found += [new for new in numbers_after(text, people) if not any(_covers(each, new) for each in found)]
+            found = [*find_patterns(text), *people, *numbers_after(text, people)]
             found += [Identifier(*code.span(), "id") for code in _CODE.finditer(text) if code[0] in numbers]
             results.append([*_signatures(text, found), *found])
         return results
