@@ -12,7 +12,7 @@ data: {views: [frontal, lateral]}
 labelers: [columns, {use: phrases, count: 24}]
 retriever: {use: ridge, k: 3, standardise: true}
 encoders:
-  image: {blocks: 2}
+  image: {size: 256, blocks: 2}
   history: {use: transformer, width: 32, heads: 4, feed_forward: 64, reads: [indication]}
 fusions:
   disease: {use: disease, width: 32, grid: 2, norm: true, dropout: 0.5}
