@@ -14,19 +14,19 @@ from speedup_cases import Case, Side, Turn, real_data, run_mrg, timed
 
 MIX = {"bleu-4": 1, "cider": 0.05}
 SAMPLES, NEIGHBOURS, STUDIES = 32, 400, 20
-FIGURES = ("fingerprint", "studies", "distinct", "scores", "controls")
-"""What both sides of `mrg score` compute. A later release may add keys and reword warnings."""
+NOT_COMPARED = ("protocol_plugin", "against_controls", "headlines", "warnings")
+"""The keys of `mrg score --json` that release 1 lacks, and the warnings, which it words differently."""
 
 
 def score(side: Side, *, options: tuple[str, ...]) -> Iterator[Turn]:
-    """The whole command, on published drafts of Open-I's test split. The output is its figures, to nine decimals."""
+    """The whole command, on published drafts of Open-I's test split. The output is its result, to nine decimals."""
     drafts, data = real_data("scored/cvt2distilgpt2-predictions.csv"), real_data("open-i/r2gen")
     while True:
         seconds, printed = timed(
             lambda: run_mrg("score", drafts, "--data", data, "--protocol=r2gen", "--json", *options)
         )
         result = json.loads(printed, parse_float=lambda number: round(float(number), 9))
-        yield Turn(seconds, {key: result[key] for key in FIGURES})
+        yield Turn(seconds, {key: value for key, value in result.items() if key not in NOT_COMPARED})
 
 
 def _spliced(reports: list[str], generator: random.Random) -> str:
