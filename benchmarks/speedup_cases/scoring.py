@@ -26,6 +26,7 @@ def score(side: Side, *, options: tuple[str, ...]) -> Iterator[Turn]:
             lambda: run_mrg("score", drafts, "--data", data, "--protocol=r2gen", "--json", *options)
         )
         result = json.loads(printed, parse_float=lambda number: round(float(number), 9))
+        del result["controls"]["constant"]  # Release 1 seeks it among fewer reports, and finds a weaker one.
         yield Turn(seconds, {key: value for key, value in result.items() if key not in NOT_COMPARED})
 
 

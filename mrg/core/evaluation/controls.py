@@ -10,8 +10,9 @@ from mrg.core.defaults import DEFAULTS
 from mrg.core.evaluation.protocol import DEFAULT
 from mrg.core.registry.options import make
 
-_CANDIDATES, _REFERENCES = 1000, 200
-_BLOCK = 32
+_CANDIDATES, _REFERENCES = 5000, 500
+"""The best constant is often a report that occurs once, so a sample that misses it makes the control too easy."""
+_BLOCK = 128
 SHUFFLES = 10
 
 

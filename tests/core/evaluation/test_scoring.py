@@ -49,6 +49,13 @@ def test_the_constant_report_is_the_training_report_that_suits_validation_best()
     assert constant_report(train, ["There is a small right effusion.", "There is a small nodule."]) == train[1]
 
 
+@pytest.mark.parametrize("place", [0, 1234, 4998])
+def test_the_constant_report_is_found_among_thousands(place):
+    train = [f"The heart measures {number} units." for number in range(4999)]
+    train.insert(place, "There is a small left effusion.")
+    assert constant_report(train, ["There is a small right effusion."]) == train[place]
+
+
 @pytest.mark.parametrize(("words", "longest"), [("ab", 9), ("abcdefgh", 7), ("abcdefghijklmnop", 4), ("a", 3)])
 def test_the_constant_report_is_the_first_of_the_best_even_if_long_ngrams_never_match(words, longest):
     generator = random.Random(0)
