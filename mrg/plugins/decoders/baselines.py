@@ -11,7 +11,7 @@ _FILE = "report.txt"
 class Constant(TextDecoder):
     """Gives every study the training report with the best validation BLEU-4.
 
-    On large data, it is chosen from seeded samples of 1,000 training and 200 validation reports.
+    On large data, it is chosen from seeded samples of 5,000 training and 500 validation reports.
     """
 
     def __init__(self, setup: Setup) -> None:
