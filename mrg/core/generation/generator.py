@@ -59,6 +59,15 @@ def _texts(sample: Sample) -> Texts:
     return Texts(sample.study.indication, tuple(prior.study.report for prior in sample.priors), sample.study.columns)
 
 
+def _lendable(reports: Sequence[tuple[str, float]], wording: WordingIndex) -> list[tuple[str, float]]:
+    """Cut weighted reports down to their shared clauses, and leave out those of which under half remains.
+
+    The cache has its whole share of each token however little it holds, so a remnant would make drafts as short.
+    """
+    parts = ((wording.shared_part(text), text, weight) for text, weight in reports)
+    return [(part, weight) for part, text, weight in parts if part and 2 * len(part) >= len(text)]
+
+
 def _drawing(search: SearchSettings) -> str:
     """Return the settings that decide the hypotheses, without those that only choose among them."""
     choosing = {"neighbour_share", "word_cost", "reuse", *([] if search.borrow else ["neighbour_temperature"])}
@@ -242,9 +251,7 @@ class Generator:
         if search.borrow:
             nearest = [neighbour_reports(each, search.neighbour_temperature)[:_BORROWED_FROM] for each in samples]
             if wording := self.wording:
-                nearest = [
-                    [(part, weight) for text, weight in own if (part := wording.shared_part(text))] for own in nearest
-                ]
+                nearest = [_lendable(own, wording) for own in nearest]
             mixed.append((NgramCache(self.model.vocabulary, nearest, self.device), {}, search.borrow))
         return Mixture(mixed) if len(mixed) > 1 else mixed[0][0]
 

@@ -9,6 +9,7 @@ import torch
 from mrg.core.data.samples import Sample
 from mrg.core.generation.generator import Generator
 from mrg.core.generation.utility import Utility
+from mrg.core.generation.wording import WordingIndex
 from mrg.core.recipes.settings import SearchSettings
 from mrg.sdk import MrgError, Study, TokenDecoder, make_plugin
 from tests.support import vocabulary
@@ -34,13 +35,13 @@ class Reciter(TokenDecoder):
         return torch.tensor([[[own.get(token, 0.0) for token in range(WORDS.size)]] for own in following]).log()
 
 
-def draft(*members, neighbours=(), **search):
+def draft(*members, neighbours=(), wording=None, **search):
     search = SearchSettings(length_penalty=0.0, **search)
     models = [
         SimpleNamespace(parts={"decoder": Reciter(each)}, vocabulary=WORDS, read_by=lambda *_: {}) for each in members
     ]
     utility = Utility([SimpleNamespace(make=lambda: make_plugin("metric", "rouge-l"))], [])
-    generator = Generator(models, None, torch.device("cpu"), search, 6, utility)
+    generator = Generator(models, None, torch.device("cpu"), search, 6, utility, wording=wording)
     others = tuple((Sample(Study(text, text, report=text), ()), score) for text, score in dict(neighbours).items())
     (((text, *_),),) = generator._write([Sample(Study("a", "a"), (), neighbours=others)], members, [search])
     return text
@@ -86,3 +87,12 @@ def test_borrowing_takes_a_similar_cases_wording_by_its_share():
     chances, near = {LEFT: 0.8, RIGHT: 0.2}, {RIGHT: 0.9}
     assert [draft(chances, neighbours=near, borrow=share) for share in (0.2, 0.6)] == [LEFT, RIGHT]
     assert draft(chances, borrow=0.6) == LEFT
+
+
+def test_a_report_of_which_little_may_be_borrowed_lends_nothing():
+    mostly_private, mostly_shared = f"{ODD}\nold fracture of the rib", f"{RIGHT}\nold rib"
+    reports = [mostly_private, mostly_shared, ODD, ODD, RIGHT, RIGHT]
+    wording = WordingIndex.fit(Study(str(n), str(n), report=text) for n, text in enumerate(reports))
+    assert list(map(wording.shared_part, reports[:2])) == [ODD, RIGHT]
+    chances, search = {LEFT: 0.8, RIGHT: 0.1, ODD: 0.1}, {"wording": wording, "borrow": 0.6}
+    assert [draft(chances, neighbours={text: 0.9}, **search) for text in reports[:2]] == [LEFT, RIGHT]
