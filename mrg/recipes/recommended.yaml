@@ -15,7 +15,10 @@ encoders:
   image: {size: 256, blocks: 2}
   history: {use: transformer, width: 32, heads: 4, feed_forward: 64, reads: [indication]}
 fusions:
-  disease: {use: disease, width: 32, grid: 2, norm: true, dropout: 0.5}
+  # Features this wide let the networks learn the training images by heart, and overlook the indication. So both drop
+  # half of them, and the classifier averages each view whole.
+  delta: {dropout: 0.5}
+  disease: {use: disease, width: 32, norm: true, dropout: 0.5}
 decoder: {reads: [delta.current, delta.change, delta.text, disease]}
 interpreter: {use: transformer, width: 64, heads: 4, feed_forward: 128}
 stages:
