@@ -290,8 +290,10 @@ def _outputs():
     for name in ("run", "ensemble"):
         yield "generate", run("generate", STORED / name, *study, "--export", f"{name}.json")
         yield "generate --export", _read(f"{name}.json")
-    yield "generate --data", run("generate", "built", "--data", STORED / "studies.csv", "--out", "drafts.jsonl", *cpu)
-    yield "drafts.jsonl", _read("drafts.jsonl")
+    # A fresh run's drafts may have no `warnings`. One of the stored ensemble's always has.
+    for source, out in (("built", "drafts.jsonl"), (STORED / "ensemble", "stored.jsonl")):
+        yield "generate --data", run("generate", source, "--data", STORED / "studies.csv", "--out", out, *cpu)
+        yield "drafts.jsonl", _read(out)
 
     yield "score", run("score", "built/predictions.jsonl", "--data", data)
     systems = ("built", STORED / "run" / "predictions.jsonl")
