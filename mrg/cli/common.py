@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+overwrite_flag = click.option("--overwrite", is_flag=True, help="Replace output files that exist.")
 hide_similar_flag = click.option(
     "--hide-similar", is_flag=True, help="Keep similar cases, which are other patients', out of pages and their JSON."
 )

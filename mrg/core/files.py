@@ -43,6 +43,22 @@ def writing_in(folder: Path) -> Iterator[None]:
         raise cannot_write(folder, error) from error
 
 
+def refuse_existing(paths: Iterable[Path | None], overwrite: bool) -> None:
+    """Refuse outputs that would replace a file, unless `overwrite` allows that. Call it before any work.
+
+    A folder is never replaced, and neither is one output by another. An output that was not asked for is None.
+    """
+    seen = set()
+    for path in filter(None, paths):
+        if os.path.isdir(path):  # noqa: PTH112
+            raise MrgError(f"{path} is a folder. Give the name of a file.")
+        if os.path.lexists(path) and not overwrite:
+            raise MrgError(f"{path} exists. Choose another name, or replace it with --overwrite.")
+        if (place := os.path.realpath(path)) in seen:
+            raise MrgError(f"{path} is named for two outputs. Give each a name of its own.")
+        seen.add(place)
+
+
 def make_private_folder(path: Path) -> None:
     """Create a folder that only its owner may enter. One that exists keeps its permissions."""
     with writing_in(path):
