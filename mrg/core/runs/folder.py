@@ -13,8 +13,8 @@ from mrg.core.errors import MrgError
 from mrg.core.files import cannot_write, make_private_folder, write_json
 from mrg.core.runs.shared import SHARED
 
-FORMAT = 2
-"""From format 2 on, frozen encoders' features are rounded to half precision."""
+FORMAT = 3
+"""From format 2 on, frozen features have half precision. From format 3 on, a run keeps the wording that it inherits."""
 _LOCK = ".lock"
 _RECORD_KEYS = ("finished", "seed", "data", "topics", "max_tokens", "plugins")
 
