@@ -5,7 +5,15 @@ from difflib import get_close_matches
 
 
 class MrgError(Exception):
-    """A failure whose message names the cause and the remedy. The command line shows it without a traceback."""
+    """A failure whose message names the cause and the remedy. The command line shows it without a traceback.
+
+    `finding` is the message as the review page shows it. Give it where the message names a flag, a command, a
+    variable or a recipe's key, none of which a radiologist can use.
+    """
+
+    def __init__(self, message: str = "", finding: str = "") -> None:
+        super().__init__(message)
+        self.finding = finding or message
 
 
 def together(heading: str, problems: Sequence[str], most: int = 50) -> MrgError:
