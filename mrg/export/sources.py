@@ -24,6 +24,7 @@ REQUIRED = (
 )
 """The Patient and General Study modules want these in every instance, even if empty (PS3.3 C.7.1.1, C.7.2.1)."""
 OPTIONAL = ("IssuerOfPatientID", "PatientAge", "StudyDescription", "TimezoneOffsetFromUTC")
+_OF_PATIENT = ("IssuerOfPatientID", "PatientBirthDate", "PatientSex")
 UIDS = ("StudyInstanceUID", "SeriesInstanceUID", "SOPClassUID", "SOPInstanceUID")
 
 
@@ -72,4 +73,9 @@ def filed_with(images: Sequence[Source]) -> list[Source]:
                 f"{source.name}: {garbled[0]} is not in the character set that the file declares, so it cannot be "
                 "copied. Correct the file's SpecificCharacterSet, or export text or JSON."
             )
-    return sorted(own, key=lambda image: image.identity != identity)
+    own.sort(key=lambda image: (not image["PatientID"], not image["PatientName"]))
+    if own:
+        # The first speaks for all, so it gets what only the others say of the patient.
+        known = {key: text for image in reversed(own) for key in _OF_PATIENT if (text := image[key])}
+        own[0] = own[0].model_copy(update={"dicom": (own[0].dicom or {}) | known})
+    return own

@@ -45,7 +45,10 @@ def study_images(images: Sequence[Source]) -> list[Source]:
             raise MrgError(f"A DICOM SR joins its images' study, and {image.name} is not DICOM. Choose another format.")
         if missing := [key for key in UIDS if not image[key]]:
             raise MrgError(f"{image.name} has no {missing[0]}, so a DICOM SR cannot cite it. Choose another format.")
-    return list({image["SOPInstanceUID"]: image for image in filed_with(images)}.values())
+    cited: dict[str, Source] = {}
+    for image in filed_with(images):
+        cited.setdefault(image["SOPInstanceUID"], image)
+    return list(cited.values())
 
 
 def _unvalidated(**attributes: Any) -> Dataset:

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, MutableSequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from pydicom import Dataset
 
 UNDECODED = "\ufffd"
-_KEYWORDS = (
+IDENTITY_KEYWORDS = (
     "PatientID",
     "IssuerOfPatientID",
     "PatientName",
@@ -22,9 +23,15 @@ _KEYWORDS = (
     "StudyInstanceUID",
     "StudyDate",
     "AccessionNumber",
+    "PatientSex",
 )
+_QUALIFIERS = "IssuerOfPatientIDQualifiersSequence"
 # What anonymisers and emergency admissions write for everybody. Two files that share it may be anybody's.
-_PLACEHOLDER = re.compile(r"0*|anon|anonymous|anonymi[sz]ed|unknown|none|n/?a")
+_PLACEHOLDER = re.compile(
+    r"[0x\W_]*|(?:(?:anon|anonymous|anonymi[sz]ed|de-?identified|removed|unknown|unk|none|null|no[ _]?(?:id|name)"
+    r"|patient)[ _-]?){1,3}|n/?a"
+)
+_LATIN = re.compile(r"[a-z]")
 
 
 def attribute_text(value: object) -> str:
@@ -35,17 +42,21 @@ def attribute_text(value: object) -> str:
     return str(value or "").replace("\x1b$)A", "").replace("\x1b", UNDECODED).strip(" \0")
 
 
+def _header(path: Path, keywords: Iterable[str]) -> "Dataset | None":
+    with path.open("rb") as file:
+        if not is_dicom(file.read(132)):
+            return None
+    import pydicom  # It is slow to import.
+
+    return pydicom.dcmread(path, force=True, stop_before_pixels=True, defer_size="1 MB", specific_tags=[*keywords])
+
+
 def read_attributes(path: Path, keywords: Iterable[str]) -> dict[str, str] | None:
     """Return attributes as text without padding, and SpecificCharacterSet too. None if the file is not DICOM."""
+    tags = [*keywords, "SpecificCharacterSet"]
     try:
-        with path.open("rb") as file:
-            if not is_dicom(file.read(132)):
-                return None
-        import pydicom  # It is slow to import.
-
-        tags = [*keywords, "SpecificCharacterSet"]
-        header = pydicom.dcmread(path, force=True, stop_before_pixels=True, defer_size="1 MB", specific_tags=[*tags])
-        return {key: attribute_text(header.get(key)) for key in tags}
+        header = _header(path, tags)
+        return None if header is None else {key: attribute_text(header.get(key)) for key in tags}
     except Exception as error:  # pydicom raises nearly anything on a damaged file.
         raise unreadable(path, error) from error
 
@@ -71,6 +82,21 @@ def _day(text: str) -> str:
         return ""
 
 
+def _same_words(first: list[str], second: list[str]) -> bool:
+    """Compare two names, either of which may lack its last words."""
+    return first[: len(second)] == second[: len(first)]
+
+
+def _respelled(first: list[str], second: list[str]) -> bool:
+    """Tell whether two names may be one, written in another order or spacing, or with initials."""
+    mine, theirs = "".join(first), "".join(second)
+    return (
+        re.sub("(?<=[aou])e", "", mine) == re.sub("(?<=[aou])e", "", theirs)  # Mueller is Müller.
+        or (min(len(first), len(second)) > 1 and (set(first) <= set(second) or set(second) <= set(first)))
+        or (first[0] == second[0] and all(a in (b, b[0]) or b == a[0] for a, b in zip(first, second, strict=False)))
+    )
+
+
 @dataclass(frozen=True, slots=True)
 class Identity:
     """What a header says of its patient and study. What it does not say is ""."""
@@ -84,17 +110,25 @@ class Identity:
     accession: str = ""
     decoded: bool = True
     """False if the file declares no character set, so that only its ASCII letters are known."""
+    sex: str = ""
+    """`F` or `M`. DICOM's `O` is also written for a sex that is not known."""
+    issuer_uid: str = ""
+    """The issuer's UniversalEntityID."""
 
     @classmethod
     def of(cls, attributes: Mapping[str, str]) -> "Identity":
-        patient_id, issuer, name, born, study_uid, day, accession = (attributes.get(key, "") for key in _KEYWORDS)
+        """Make an identity of attributes by keyword."""
+        patient_id, issuer, name, born, study_uid, day, accession, sex = (
+            attributes.get(key, "") for key in IDENTITY_KEYWORDS
+        )
         decoded = attributes.get("SpecificCharacterSet") != ""
-        return cls(patient_id, issuer, name, _day(born), study_uid, _day(day), accession, decoded)
+        sex = {"F": "F", "FEMALE": "F", "M": "M", "MALE": "M"}.get(sex.upper(), "")
+        return cls(patient_id, issuer, name, _day(born), study_uid, _day(day), accession, decoded, sex)
 
     @property
     def has_id(self) -> bool:
         """Whether the patient id is more than a blank or a placeholder."""
-        return not _PLACEHOLDER.fullmatch(_folded(self.patient_id))
+        return not is_placeholder(self.patient_id)
 
     def as_json(self) -> dict[str, str | None]:
         """Return what a page or an export shows, each on one line, and None for what is unknown."""
@@ -110,36 +144,51 @@ class Identity:
         legible = {key: text if self.decoded else ascii_only(text) for key, text in fields.items()}
         return {key: "".join(c if c.isprintable() else " " for c in text) or None for key, text in legible.items()}
 
-    def _spellings(self) -> list[list[str]]:
-        """Return the words of the name in each of its scripts, without case or accents."""
+    def _spellings(self, part: slice = slice(None)) -> list[list[str]]:
+        """Return the words of the name, or of a `part` of its components, in each script, without case or accents."""
         text = self.name
         if self.decoded:
             text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
-        groups = [re.findall(r"[^\s^,.'-]+", group) for group in text.casefold().split("=")]
-        return [words for words in groups if not _PLACEHOLDER.fullmatch("".join(words))]
+        groups = ("^".join(group.split("^")[part]) for group in text.casefold().split("="))
+        spellings = [re.findall(r"[^\s^,.'-]+", group) for group in groups]
+        return [words for words in spellings if not _PLACEHOLDER.fullmatch("".join(words))]
 
     def _same_name(self, other: "Identity") -> bool | None:
-        """Compare the names, either of which may lack its last words. None if one is unknown."""
-        pairs = [(mine, theirs) for mine in self._spellings() for theirs in other._spellings()]
-        return any(mine[: len(theirs)] == theirs[: len(mine)] for mine, theirs in pairs) if pairs else None
+        """Compare the names. None if one is unknown. Under one real id, a name may be spelled otherwise."""
+        pairs = list(product(self._spellings(), other._spellings()))
+        if any(_same_words(*pair) for pair in pairs):
+            return True
+        if self.has_id and other.has_id:
+            # Two spellings in one script say more than a pair that cannot be compared.
+            comparable = [pair for pair in pairs if len({bool(_LATIN.search("".join(words))) for words in pair}) == 1]
+            if any(_respelled(*pair) for pair in comparable):
+                return True
+            pairs = comparable
+        return False if pairs else None
 
     def patient_difference(self, other: "Identity", *, one_visit: bool) -> str | None:
         """Return the attribute which shows that `other` is another patient's, if there is one.
 
-        Between visits, a patient with an id may have taken another name.
+        A blank contradicts nothing. Between visits, a patient with an id may have taken another name, if the sex is
+        the same and the birth date or the given name confirms it. Another sex needs both the name and the birth date.
         """
         mine, theirs, same_name = _folded(self.patient_id), _folded(other.patient_id), self._same_name(other)
-        if _differ(mine, theirs):
-            # Some systems pad an id with zeros. Others do not, so the name and the birth date must confirm it.
-            confirmed = same_name and self.birth_date and self.birth_date == other.birth_date
-            if not (confirmed and mine.lstrip("0") == theirs.lstrip("0")):
-                return "PatientID"
-        if _differ(_folded(self.issuer), _folded(other.issuer)):
+        same_birth = bool(self.birth_date) and self.birth_date == other.birth_date
+        # Some systems pad an id with zeros. Others do not, so the name and the birth date must confirm it.
+        if _differ(mine, theirs) and not (same_name and same_birth and mine.lstrip("0") == theirs.lstrip("0")):
+            return "PatientID"
+        issuers = [_folded(each.issuer) for each in (self, other) if not is_placeholder(each.issuer)]
+        if len(set(issuers)) > 1 or _differ(self.issuer_uid, other.issuer_uid):
             return "IssuerOfPatientID"
         if _differ(self.birth_date, other.birth_date):
             return "PatientBirthDate"
-        identified = self.has_id and other.has_id
-        return "PatientName" if same_name is False and (one_visit or not identified) else None
+        other_sex = _differ(self.sex, other.sex)
+        if same_name is False:
+            given = product(self._spellings(slice(1, 2)), other._spellings(slice(1, 2)))
+            confirmed = same_birth or any(_same_words(*pair) for pair in given)
+            if one_visit or other_sex or not (self.has_id and other.has_id and confirmed):
+                return "PatientName"
+        return "PatientSex" if other_sex and not (same_name and same_birth) else None
 
     def study_difference(self, other: "Identity") -> str | None:
         """Return the attribute which shows that `other` is of another study, if there is one."""
@@ -152,12 +201,18 @@ class Identity:
 
 def read_identity(path: Path) -> Identity:
     """Read a file's identity. That of any format but DICOM is empty."""
-    return Identity.of(read_attributes(path, _KEYWORDS) or {})
+    try:
+        header = _header(path, (*IDENTITY_KEYWORDS, "SpecificCharacterSet", _QUALIFIERS))
+        return Identity() if header is None else identity_of(header)
+    except Exception as error:  # pydicom raises nearly anything on a damaged file.
+        raise unreadable(path, error) from error
 
 
 def identity_of(header: "Dataset") -> Identity:
     """Read the identity of a DICOM file that is in memory."""
-    return Identity.of({key: attribute_text(header.get(key)) for key in (*_KEYWORDS, "SpecificCharacterSet")})
+    texts = {key: attribute_text(header.get(key)) for key in (*IDENTITY_KEYWORDS, "SpecificCharacterSet")}
+    issuers = (attribute_text(each.get("UniversalEntityID")) for each in header.get(_QUALIFIERS) or ())
+    return replace(Identity.of(texts), issuer_uid=next(issuers, ""))
 
 
 def is_placeholder(patient_id: str) -> bool:
@@ -166,7 +221,21 @@ def is_placeholder(patient_id: str) -> bool:
 
 
 def principal(identities: Iterable[Identity]) -> Identity:
-    """Choose the identity under which a study is shown and filed: the first with a patient id, else with anything."""
-    return min(
-        identities, key=lambda each: (not each.patient_id, not each.name, each == Identity()), default=Identity()
+    """Choose the identity under which a study is shown and filed: the first with a patient id, else with anything.
+
+    What it leaves blank of the patient, such as the issuer, is taken from the other files of that patient and study.
+    """
+    distinct = list(dict.fromkeys(identities))
+    chosen = min(
+        distinct, key=lambda each: (not each.patient_id, not each.name, each == Identity()), default=Identity()
     )
+    for other in distinct:
+        if not (chosen.patient_difference(other, one_visit=True) or chosen.study_difference(other)):
+            chosen = replace(
+                chosen,
+                issuer=chosen.issuer or other.issuer,
+                issuer_uid=chosen.issuer_uid or other.issuer_uid,
+                birth_date=chosen.birth_date or other.birth_date,
+                sex=chosen.sex or other.sex,
+            )
+    return chosen

@@ -1,5 +1,6 @@
 """Finding files that do not belong together: those of two patients or two studies, and a study as its own prior."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
@@ -14,6 +15,17 @@ MISMATCH = "mismatch"
 """The kind of the warning on a draft that was made of such files all the same."""
 _REMEDY = "Check the files. To draft from them with a mark, use --allow-mismatch, or allow_mismatch in the API."
 
+_PLAIN_WORDS = {
+    "PatientID": "patient ID",
+    "IssuerOfPatientID": "patient ID's issuer",
+    "PatientBirthDate": "date of birth",
+    "PatientName": "name",
+    "PatientSex": "sex",
+    "StudyInstanceUID": "study UID",
+    "AccessionNumber": "accession number",
+    "StudyDate": "study date",
+}
+
 _THUMBNAIL = (64, 64)
 _SAME_PICTURE = 0.9997
 """Thumbnails of a picture and its JPEG or halved copy correlate above this, and those of two exposures below."""
@@ -23,7 +35,7 @@ Headers = Sequence[tuple[str, Identity]]
 
 
 class MismatchError(MrgError):
-    """A refusal that `allow_mismatch` would lift."""
+    """A refusal that `allow_mismatch` would lift. `finding` is its cause in a radiologist's words, with no remedy."""
 
 
 class Mismatch(NamedTuple):
@@ -34,6 +46,12 @@ class Mismatch(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.files[0]} and {self.files[1]} {self.fault}."
+
+    @property
+    def finding(self) -> str:
+        """The same sentence without DICOM's keywords."""
+        fault = re.sub(r"\w+", lambda word: _PLAIN_WORDS.get(word[0], word[0]), self.fault)
+        return str(self._replace(fault=fault))
 
 
 def _distinct(headers: Headers) -> Headers:
@@ -106,6 +124,6 @@ def refuse_or_mark(mismatches: Iterable[Mismatch], allow: bool) -> dict[str, str
     sentences: dict[str, None] = {}
     for mismatch in mismatches:
         if not allow:
-            raise MismatchError(f"{mismatch} {_REMEDY}")
+            raise MismatchError(f"{mismatch} {_REMEDY}", mismatch.finding)
         sentences[f"{mismatch.roles} {mismatch.fault}."] = None
     return {MISMATCH: " ".join([*sentences, "A user allowed this."])} if sentences else {}
