@@ -41,11 +41,15 @@ if TYPE_CHECKING:
     from mrg.core.contracts.states import presence, state_classes, state_loss
     from mrg.core.contracts.study import State, Study
     from mrg.core.contracts.vocabulary import Vocabulary
+    from mrg.core.data.identity import Identity, identity_of
+    from mrg.core.data.patients import patient_keys, study_patient
+    from mrg.core.data.rejections import rejected_by
     from mrg.core.data.views import view_name
     from mrg.core.errors import MrgError
     from mrg.core.evaluation.specs import make_plugin
     from mrg.core.evaluation.topics import auc
     from mrg.core.io.cells import normalise_cell, parse_split, parse_state
+    from mrg.core.io.images import is_dicom
     from mrg.core.io.tables import read_table
     from mrg.core.io.text import read_text
     from mrg.core.registry.discovery import API_VERSION
@@ -72,6 +76,10 @@ _HOMES = {
     "core.io.cells": "normalise_cell parse_split parse_state",
     "core.io.text": "read_text",
     "core.io.tables": "read_table",
+    "core.io.images": "is_dicom",
+    "core.data.identity": "Identity identity_of",
+    "core.data.patients": "patient_keys study_patient",
+    "core.data.rejections": "rejected_by",
     "core.data.views": "view_name",
     "core.errors": "MrgError",
     "core.runs.loading": "load_interpreter",
@@ -98,6 +106,7 @@ __all__ = [
     "Fusion",
     "Hit",
     "Identifier",
+    "Identity",
     "ImageEncoder",
     "Interpreter",
     "Labeler",
@@ -127,17 +136,22 @@ __all__ = [
     "VotingRetriever",
     "auc",
     "conformance_cases",
+    "identity_of",
+    "is_dicom",
     "listens",
     "load_interpreter",
     "make_plugin",
     "normalise_cell",
     "parse_split",
     "parse_state",
+    "patient_keys",
     "presence",
     "read_table",
     "read_text",
+    "rejected_by",
     "state_classes",
     "state_loss",
+    "study_patient",
     "view_name",
 ]
 

@@ -3,13 +3,14 @@
 import os
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
 
 import pydicom
+from pydicom.filereader import read_partial
 from pydicom.valuerep import DA, TM
 
 from mrg.plugins.datasets.cov_ctr import CovCtr
@@ -18,11 +19,27 @@ from mrg.plugins.datasets.mimic_cxr import MimicCxr
 from mrg.plugins.datasets.open_i import OpenI
 from mrg.plugins.datasets.open_i_kaggle import OpenIKaggle
 from mrg.plugins.datasets.r2gen import R2Gen
-from mrg.sdk import Data, Dataset, Excluded, MrgError, Problem, Study, read_table, view_name
+from mrg.sdk import (
+    Data,
+    Dataset,
+    Excluded,
+    Identity,
+    MrgError,
+    Problem,
+    Study,
+    identity_of,
+    is_dicom,
+    patient_keys,
+    read_table,
+    rejected_by,
+    study_patient,
+    view_name,
+)
 
 _OTHER_LAYOUTS = (OpenI, OpenIKaggle, R2Gen, MimicCxr, CovCtr, CovidCxr)
 """These know the reports too, so a folder of theirs is theirs even if its images are DICOM."""
 _FILES_SAMPLED = 1000
+_INSTANCE_UID = 0x00080018
 _INDICATION_TAGS = (
     "AdditionalPatientHistory",
     "ReasonForStudy",
@@ -39,7 +56,7 @@ class Tags:
     is_image: bool
     instance: str
     study: str
-    patient: str
+    identity: Identity
     accession: str
     day: str
     clock: str
@@ -48,6 +65,8 @@ class Tags:
     order: tuple[int, int]
     raw: bool
     """The detector's unprocessed values, which are not meant to be looked at."""
+    rejects: Mapping[str, str]
+    """If the file is a rejection note, its reason by the UID of each instance that it rejects."""
 
     def time(self) -> datetime | date | None:
         """Parse the study's date and time. Raises ValueError if the tags are malformed."""
@@ -59,20 +78,19 @@ class Tags:
 
 
 def read_tags(file: Path) -> Tags:
+    """Read the header of a DICOM file, with or without a preamble."""
     with warnings.catch_warnings():
         # pydicom warns of every value that bends the standard. Those that matter here are checked by their users.
         warnings.filterwarnings("ignore", "Invalid value for VR|The value length")
-        header = pydicom.dcmread(file, stop_before_pixels=True)
+        header = pydicom.dcmread(file, force=True, stop_before_pixels=True)
         holders = [header, *(header.get("RequestAttributesSequence") or ())]
         coded_views = [_text(code, "CodeMeaning") for code in header.get("ViewCodeSequence") or ()]
-        patient, issuer = _text(header, "PatientID"), _text(header, "IssuerOfPatientID")
         return Tags(
             file=file,
             is_image="Rows" in header and "PhotometricInterpretation" in header,
             instance=_text(header, "SOPInstanceUID"),
             study=_text(header, "StudyInstanceUID"),
-            # Two hospitals may give one number to different people.
-            patient=f"{issuer}/{patient}" if issuer and patient else patient,
+            identity=identity_of(header),
             accession=_text(header, "AccessionNumber"),
             day=_text(header, "StudyDate"),
             clock=_text(header, "StudyTime"),
@@ -80,6 +98,7 @@ def read_tags(file: Path) -> Tags:
             indications=tuple(text for tag in _INDICATION_TAGS for holder in holders if (text := _text(holder, tag))),
             order=(_number(header, "SeriesNumber"), _number(header, "InstanceNumber")),
             raw=_text(header, "PresentationIntentType") == "FOR PROCESSING",
+            rejects=rejected_by(header),
         )
 
 
@@ -101,7 +120,7 @@ class DicomFolder(Dataset):
     The study is StudyInstanceUID, the patient PatientID, the time StudyDate and StudyTime, and the view ViewPosition
     or ViewCodeSequence. The indication joins the patient history, the reasons for the study and the admitting
     diagnosis. There are no reports: `mrg data join` adds them by the column `accession`, which is AccessionNumber.
-    Files that are not DICOM images are counted as excluded.
+    Files that are not DICOM images, or that a rejection note rejects, are counted as excluded.
     """
 
     @classmethod
@@ -115,33 +134,47 @@ class DicomFolder(Dataset):
         if not path.is_dir():
             raise MrgError(f"{path} is not a folder. This layout is a folder of DICOM files.")
         data = Data([])
-        copies: dict[tuple[str, str | Path], list[Tags]] = defaultdict(list)
-        for file in _files(path, data.problems):
-            name = file.relative_to(path).as_posix()
-            try:
-                tags = read_tags(file) if _is_dicom(file) else None
-            except Exception as error:  # A damaged header makes pydicom raise nearly any built-in error.
-                data.excluded.append(Excluded(name, "unreadable file"))
-                data.problems.append(Problem(f"The DICOM header cannot be read: {error}", name, name))
-                continue
-            if tags is None:
-                data.excluded.append(Excluded(name, "not a DICOM file"))
-            elif not tags.is_image:
-                data.excluded.append(Excluded(name, "a DICOM file without an image"))
-            elif not tags.study:
-                data.excluded.append(Excluded(name, "a DICOM image without a StudyInstanceUID"))
-            else:
-                copies[tags.study, tags.instance or file].append(tags)
-        studies: dict[str, list[Tags]] = defaultdict(list)
-        for same in copies.values():
-            # A copy that was cut short still has a sound header.
-            kept, *others = sorted(same, key=lambda tags: -tags.file.stat().st_size)
-            studies[kept.study].append(kept)
-            names = (tags.file.relative_to(path).as_posix() for tags in others)
-            data.excluded += [Excluded(name, "a second copy of a DICOM image") for name in names]
-        for images in studies.values():
-            _add_study(data, sorted(images, key=lambda tags: tags.order), path)
+        found = [_study(data, images, path) for images in _images_by_study(data, path)]
+        studies = [each for each in found if each]
+        patients = patient_keys([identity for _, identity in studies])
+        data.studies += [
+            replace(study, patient=key or study.id) for (study, _), key in zip(studies, patients, strict=True)
+        ]
         return data
+
+
+def _images_by_study(data: Data, root: Path) -> list[list[Tags]]:
+    """Return each study's images in order, and record every other file in `data`."""
+    copies: dict[tuple[str, str | Path], list[Tags]] = defaultdict(list)
+    rejected: dict[str, str] = {}
+    for file in _files(root, data.problems):
+        name = file.relative_to(root).as_posix()
+        try:
+            tags = read_tags(file) if _is_dicom(file) else None
+        except Exception as error:  # A damaged header makes pydicom raise nearly any built-in error.
+            data.excluded.append(Excluded(name, "unreadable file"))
+            data.problems.append(Problem(f"The DICOM header cannot be read: {error}", name, name))
+            continue
+        if tags is None:
+            data.excluded.append(Excluded(name, "not a DICOM file"))
+        elif not tags.is_image:
+            rejected |= tags.rejects
+            data.excluded.append(
+                Excluded(name, "a rejection note" if tags.rejects else "a DICOM file without an image")
+            )
+        elif not tags.study:
+            data.excluded.append(Excluded(name, "a DICOM image without a StudyInstanceUID"))
+        else:
+            copies[tags.study, tags.instance or file].append(tags)
+    studies: dict[str, list[Tags]] = defaultdict(list)
+    for same in copies.values():
+        # A copy that was cut short still has a sound header.
+        left = sorted(same, key=lambda tags: -tags.file.stat().st_size)
+        if not (withdrawn := rejected.get(left[0].instance)):
+            studies[left[0].study].append(left.pop(0))
+        names = (tags.file.relative_to(root).as_posix() for tags in left)
+        data.excluded += [Excluded(name, withdrawn or "a second copy of a DICOM image") for name in names]
+    return [sorted(images, key=lambda tags: tags.order) for images in studies.values()]
 
 
 def _files(folder: Path, problems: list[Problem] | None = None) -> Iterator[Path]:
@@ -158,7 +191,17 @@ def _is_dicom(file: Path) -> bool:
     if not file.is_file():
         return False
     with file.open("rb") as content:
-        return content.read(132)[128:] == b"DICM"
+        start = content.read(132)
+        if start[128:] == b"DICM" or not is_dicom(start):
+            return is_dicom(start)
+        # Other formats begin with the same two bytes, so a file without a preamble must show an instance's UID.
+        content.seek(0)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                header = read_partial(content, lambda tag, *_: tag > _INSTANCE_UID, defer_size=1024, force=True)
+                return "SOPInstanceUID" in header
+        except Exception:  # pydicom raises nearly anything on what is not DICOM.
+            return False
 
 
 def _is_manifest(file: Path) -> bool:
@@ -170,15 +213,15 @@ def _is_manifest(file: Path) -> bool:
         return False  # It is then counted among the files that are not DICOM.
 
 
-def _add_study(data: Data, images: list[Tags], root: Path) -> None:
+def _study(data: Data, images: list[Tags], root: Path) -> tuple[Study, Identity] | None:
+    """Make a study of its images, and say whose it is. What is left out or wrong is recorded in `data`."""
     key, origin = images[0].study, images[0].file.relative_to(root).as_posix()
-    patients = sorted({tags.patient for tags in images if tags.patient})
-    if len(patients) > 1:
+    try:
+        identity = study_patient(tags.identity for tags in images)
+    except MrgError as error:
         data.excluded.append(Excluded(key, "its images name different patients"))
-        data.problems.append(
-            Problem(f"The study's images name different patients: {', '.join(patients)}.", key, origin)
-        )
-        return
+        data.problems.append(Problem(str(error), key, origin))
+        return None
     if processed := [tags for tags in images if not tags.raw]:
         raw = (tags.file.relative_to(root).as_posix() for tags in images if tags.raw)
         data.excluded += [Excluded(name, "the unprocessed twin of a DICOM image") for name in raw]
@@ -192,7 +235,7 @@ def _add_study(data: Data, images: list[Tags], root: Path) -> None:
         data.problems.append(Problem(message, key, origin, error=False))
     study = Study(
         id=key,
-        patient=patients[0] if patients else key,
+        patient=key,
         images=tuple(tags.file for tags in images),
         views=tuple(tags.view for tags in images) if any(tags.view for tags in images) else (),
         indication=" ".join(dict.fromkeys(text for tags in images for text in tags.indications)),
@@ -200,4 +243,4 @@ def _add_study(data: Data, images: list[Tags], root: Path) -> None:
         origin=origin,
         columns={"accession": "|".join(dict.fromkeys(tags.accession for tags in images if tags.accession))},
     )
-    data.studies.append(study)
+    return study, identity

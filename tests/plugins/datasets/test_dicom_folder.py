@@ -5,6 +5,7 @@ import pydicom
 import pytest
 from pydicom.uid import ComputedRadiographyImageStorage, ExplicitVRLittleEndian, generate_uid
 
+from mrg.core.data.rejections import KEY_OBJECT_CLASS, withdrawn_files
 from mrg.plugins.datasets.dicom_folder import DicomFolder
 
 
@@ -119,3 +120,52 @@ def test_of_two_copies_the_whole_one_is_kept(save, tmp_path, name):
     data = DicomFolder().read(tmp_path)
     assert [study.images for study in data.studies] == [(whole,)]
     assert [(each.id, each.reason) for each in data.excluded] == [(name, "a second copy of a DICOM image")]
+
+
+def test_one_patient_is_not_split_by_an_issuer_nor_two_joined_by_an_id(save, tmp_path):
+    save("a", "1.1", PatientID="1", PatientName="Doe^Jane")
+    save("b", "1.2", PatientID="1", PatientName="Doe^Jane")
+    save("c", "1.2", PatientID="1", IssuerOfPatientID="North")
+    save("d", "1.3", PatientID="1", PatientName="Roe^Richard", IssuerOfPatientID="South")
+    save("e", "1.4", PatientID="ANON")
+    save("f", "1.5", PatientID="ANON")
+    data = DicomFolder().read(tmp_path)
+    assert [study.patient for study in data.studies] == ["North/1", "North/1", "South/1", "1.4", "1.5"]
+
+
+@pytest.mark.parametrize(
+    ("title", "reason"),
+    [("113037", "rejected for patient safety reasons"), ("113001", "rejected for quality reasons"), ("113000", None)],
+)
+@pytest.mark.parametrize("as_evidence", [False, True])
+def test_a_rejected_image_is_left_out_before_it_can_spoil_its_study(save, tmp_path, title, reason, as_evidence):
+    bad, retake = save("bad", "1.1", PatientID="2" if reason else "1"), save("retake", "1.1", PatientID="1")
+    cited = [item(ReferencedSOPSequence=[item(ReferencedSOPInstanceUID=pydicom.dcmread(bad).SOPInstanceUID)])]
+    evidence = {"CurrentRequestedProcedureEvidenceSequence": [item(ReferencedSeriesSequence=cited)]}
+    note = save(
+        "notes/note",
+        "1.1",
+        image=False,
+        SOPClassUID=KEY_OBJECT_CLASS,
+        ConceptNameCodeSequence=[item(CodeValue=title, CodingSchemeDesignator="DCM")],
+        **evidence if as_evidence else {"ContentSequence": cited},
+    )
+    data = DicomFolder().read(tmp_path)
+    assert [study.images for study in data.studies] == [(retake,) if reason else (bad, retake)]
+    assert {each.id: each.reason for each in data.excluded}.get("bad") == reason
+    assert withdrawn_files([bad, retake, note]) == ({bad: reason, note: "a rejection note"} if reason else {})
+
+
+@pytest.mark.parametrize(("implicit", "meta"), [(True, False), (False, False), (False, True)])
+def test_a_file_without_a_preamble_is_found_and_other_bytes_are_not_taken_for_one(save, tmp_path, implicit, meta):
+    path = save("IM1", "1.1")
+    if meta:
+        path.write_bytes(path.read_bytes()[132:])
+    else:
+        pydicom.dcmwrite(path, pydicom.Dataset(pydicom.dcmread(path)), implicit_vr=implicit, little_endian=True)
+    assert b"DICM" not in path.read_bytes()
+    (tmp_path / "index.db").write_bytes(b"\x08\0" + bytes(range(256)))
+    (tmp_path / "viewer.bin").write_bytes(b"\x02\0\0\0" + b"\xff" * 300)
+    data = DicomFolder().read(tmp_path)
+    assert DicomFolder.recognises(tmp_path) and [study.images for study in data.studies] == [(path,)]
+    assert [each.reason for each in data.excluded] == ["not a DICOM file"] * 2 and not data.problems
