@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,12 +15,17 @@ from mrg.core.errors import MrgError, install_extra
 
 @click.command()
 @click.argument("run", type=Path)
-@click.option("--host", default="127.0.0.1", show_default=True, help="Any address but loopback needs a token.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one.")
 @click.option(
     "--allow-host", "names", multiple=True, metavar="NAME", help="Another name for the server, such as a proxy's."
 )
-@click.option("--token-file", type=Path, metavar="FILE", help="Require this file's token. Default: MRG_TOKEN, if set.")
+@click.option(
+    "--token-file",
+    type=Path,
+    metavar="FILE",
+    help="Require this file's token. Default: MRG_TOKEN, or else a new token, which is printed in the link.",
+)
 @click.option(
     "--max-upload-mb", type=click.IntRange(1), default=100, show_default=True, help="The limit for one request."
 )
@@ -56,12 +62,13 @@ def serve(
         host,
         port,
         names,
-        token,
-        hide_similar,
+        hide_similar=hide_similar,
         upload_bytes=max_upload_mb * 10**6,
         pacs=configured_pacs(pacs),
         review_log=review_log,
     )
+    if token is not None:
+        settings = replace(settings, token=token)
 
     from mrg import load
     from mrg.server.running import address, listen, web_server
@@ -70,7 +77,9 @@ def serve(
     with listen(settings) as listener:
         predictor = load(run, device=device, min_confidence=min_confidence)._predictor
         server = web_server(predictor, settings)
-        click.echo(f"Serving {run} at {address(listener)}{', with a token' if token else ''}. Ctrl+C stops it.")
+        # The link ends its line, so that a terminal or a script takes no full stop for a part of the token.
+        link = f"{address(listener)}/{'' if token else f'?token={settings.token}'}"
+        click.echo(f"Serving {run}{', with the token that you gave' if token else ''}. Ctrl+C stops it. Open\n{link}")
         if predictor.synthetic:
             click.echo(SYNTHETIC, err=True)
         with suppress(KeyboardInterrupt):

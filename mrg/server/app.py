@@ -3,13 +3,12 @@
 from importlib.metadata import version
 from typing import Annotated, Any
 
-from fastapi import Depends, FastAPI, File, Form, Request, UploadFile
+from fastapi import Depends, FastAPI, File, Form, UploadFile
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, JSONResponse, Response
+from fastapi.responses import HTMLResponse, Response
 from fastapi.security import HTTPBearer
 from pydantic import PositiveInt
 
-from mrg.core.data.mismatch import MismatchError
 from mrg.core.errors import MrgError
 from mrg.core.runs.predictor import Predictor
 from mrg.export.drafts import without_identifiers
@@ -17,21 +16,14 @@ from mrg.export.formats import FORMATS, export
 from mrg.server.drafter import Drafter
 from mrg.server.guards import Guard
 from mrg.server.page import review_page
+from mrg.server.refusals import Refused, refuse
 from mrg.server.settings import MOST_IMAGES, MOST_PRIORS, MOST_SLICES, Settings
 from mrg.server.shapes import About, Drafted, Refusal, ToExport
 from mrg.server.uploads import Upload
 
 
-def _refuse(_request: Request, error: Exception) -> Response:
-    if isinstance(error, RequestValidationError):  # FastAPI's own answer is a list, and repeats the input.
-        faults = (f"{'.'.join(map(str, each['loc'][1:])) or 'body'}: {each['msg']}" for each in error.errors())
-        return JSONResponse({"detail": f"The request is not valid. {'; '.join(faults)}."}, 422)
-    if isinstance(error, MismatchError):
-        return JSONResponse({"detail": str(error), "mismatch": True}, 422)
-    return JSONResponse({"detail": str(error)}, 422)
-
-
 def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
+    """Make the review page and the API of one run."""
     app = FastAPI(
         title="mrg",
         version=version("mrg-toolkit"),
@@ -43,11 +35,11 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         responses={"4XX": {"model": Refusal}, "5XX": {"model": Refusal}},
         # This only describes the token. The guard checks it, before the body is read.
-        dependencies=[Depends(HTTPBearer(auto_error=False))] if settings.token else [],
+        dependencies=[Depends(HTTPBearer(auto_error=False))],
     )
     app.add_middleware(Guard, settings=settings)
-    app.add_exception_handler(MrgError, _refuse)
-    app.add_exception_handler(RequestValidationError, _refuse)
+    for kind in (MrgError, Refused, RequestValidationError):
+        app.add_exception_handler(kind, refuse)
     drafter = Drafter(predictor, settings.hide_similar, settings.review_log)
     most_images = MOST_SLICES if predictor.recipe.data.max_images else MOST_IMAGES
 

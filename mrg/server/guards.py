@@ -12,6 +12,7 @@ from fastapi import HTTPException
 from fastapi.datastructures import Headers
 from fastapi.responses import JSONResponse
 
+from mrg.server.refusals import Refused, refusal
 from mrg.server.settings import Settings
 
 Message = MutableMapping[str, Any]
@@ -35,7 +36,8 @@ class Guard:
 
     def _too_large(self) -> HTTPException:
         limit = f"{self._settings.upload_bytes / 1e6:g} MB"
-        return HTTPException(413, f"The request is larger than {limit}, the server's --max-upload-mb.")
+        finding = f"The request is larger than {limit}"
+        return Refused(413, f"{finding}, the server's --max-upload-mb.", f"{finding}, the server's limit.")
 
     def _check(self, path: str, headers: Headers) -> None:
         settings, host = self._settings, headers.get("host", "").lower()
@@ -46,14 +48,13 @@ class Guard:
             f"https://{host}",
         ):
             raise HTTPException(403, "The Origin header is not this server's: other sites' pages may not call it.")
-        if path == "/":  # The page holds nothing of the run, and is where a person enters the token.
+        if path == "/":  # The page holds nothing of the run. It takes the token from its link, or asks for it.
             return
         scheme, _, token = headers.get("authorization", "").partition(" ")
-        if settings.token and not (
-            scheme.lower() == "bearer" and hmac.compare_digest(token.strip().encode(), settings.token.encode())
-        ):
+        if scheme.lower() != "bearer" or not hmac.compare_digest(token.strip().encode(), settings.token.encode()):
             message = "The token is missing or wrong. Send it as 'Authorization: Bearer TOKEN'."
-            raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
+            finding = "The server does not accept this page's token. Enter its token at the top of the page."
+            raise Refused(401, message, finding, {"WWW-Authenticate": "Bearer"})
         if int(headers.get("content-length", 0)) > settings.upload_bytes:
             raise self._too_large()
         if self._open >= settings.open_requests:
@@ -84,8 +85,8 @@ class Guard:
 
         try:
             self._check(scope["path"], Headers(scope=scope))
-        except HTTPException as refusal:
-            await JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)(scope, receive, answer)
+        except HTTPException as error:
+            await refusal(error)(scope, receive, answer)
             return
         self._open += 1
         try:

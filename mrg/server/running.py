@@ -3,6 +3,7 @@
 import logging
 import socket
 import warnings
+from ipaddress import ip_address
 
 import uvicorn
 
@@ -22,7 +23,10 @@ def listen(settings: Settings) -> socket.socket:
 
 
 def address(listener: socket.socket) -> str:
+    """Return the address at which a browser finds the server."""
     host, port, *_ = listener.getsockname()
+    if ip_address(host).is_unspecified:
+        host = socket.gethostname()
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 

@@ -1,5 +1,6 @@
 """Who may reach the server, and how much they may send."""
 
+import secrets
 import socket
 from dataclasses import dataclass, field
 from ipaddress import IPv4Address, IPv6Address, ip_address
@@ -29,12 +30,15 @@ def _is_loopback(host: str) -> bool:
 
 @dataclass(frozen=True)
 class Settings:
+    """Where the server listens, what it shows, and its limits."""
+
     host: str = "127.0.0.1"
     port: int = 8000
     names: tuple[str, ...] = ()
     """Further names by which clients reach it, such as a proxy's."""
-    token: str | None = field(default=None, repr=False)
-    hide_similar: bool = False
+    token: str = field(default_factory=secrets.token_urlsafe, repr=False)
+    """Required of every client, even on loopback, which the machine's other users can reach."""
+    hide_similar: bool = True
     upload_bytes: int = 100_000_000
     open_requests: int = 64
     """With `upload_bytes`, this bounds the temporary files."""
@@ -43,18 +47,7 @@ class Settings:
     review_log: Path | None = None
 
     def __post_init__(self) -> None:
-        if self.token is None:
-            if self.names or not _is_loopback(self.host):
-                raise MrgError(
-                    f"Other machines could reach a server on '{', '.join(self.names) or self.host}', so it needs a "
-                    f"token. Set MRG_TOKEN or give --token-file. To make one: {_MAKE_ONE}"
-                )
-            if self.pacs and self.pacs.has_credentials:
-                raise MrgError(
-                    "The server would lend its PACS account to every user of this machine, so it needs a token. "
-                    f"Set MRG_TOKEN or give --token-file. To make one: {_MAKE_ONE}"
-                )
-        elif len(self.token) < _SHORTEST_TOKEN or not all("!" <= letter <= "~" for letter in self.token):
+        if len(self.token) < _SHORTEST_TOKEN or not all("!" <= letter <= "~" for letter in self.token):
             raise MrgError(
                 f"The token must be {_SHORTEST_TOKEN} or more ASCII characters, with no spaces. "
                 f"To make one: {_MAKE_ONE}"

@@ -62,4 +62,5 @@ class ToExport(Reviewed):
 
 class Refusal(BaseModel):
     detail: str = Field(description="The cause and the remedy.")
+    finding: str | None = Field(None, description="The cause for a radiologist, where `detail` names an option.")
     mismatch: bool = Field(False, description="Whether `allow_mismatch` would lift this refusal.")

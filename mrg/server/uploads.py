@@ -13,7 +13,6 @@ from tempfile import TemporaryDirectory
 from fastapi import UploadFile
 
 from mrg.core import limits
-from mrg.core.data.mismatch import MismatchError
 from mrg.core.data.views import view_name
 from mrg.core.errors import MrgError
 from mrg.core.io.text import encoding_of
@@ -33,8 +32,9 @@ def scratch_folder() -> Iterator[Path]:
             try:
                 yield Path(folder)
             except MrgError as error:
-                kind = MismatchError if isinstance(error, MismatchError) else MrgError
-                raise kind(re.sub(re.escape(folder) + r"[/\\]+\d+[/\\]+", "", str(error))) from None
+                place = re.compile(re.escape(folder) + r"[/\\]+\d+[/\\]+")
+                error.args, error.finding = (place.sub("", str(error)),), place.sub("", error.finding)
+                raise
     finally:
         view_name.cache_clear()  # A view's name is free text.
 

@@ -4,11 +4,20 @@ from pathlib import Path
 
 import httpx
 import pytest
+from fastapi.testclient import TestClient
 
 import mrg
+from mrg.server.app import make_app
 from mrg.server.running import address, listen, web_server
 from mrg.server.settings import Settings
 from tests.support import read_rows
+
+
+def client_of(run, **settings):
+    """A client of a run's app, with its token and without a socket."""
+    settings = Settings(**settings)
+    headers = {"Authorization": f"Bearer {settings.token}"}
+    return TestClient(make_app(run._predictor, settings), "http://127.0.0.1:8000", headers=headers)
 
 
 @contextmanager
@@ -20,7 +29,8 @@ def serving(opened, **settings):
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
-            with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
+            headers = {"Authorization": f"Bearer {settings.token}"}
+            with httpx.Client(base_url=url, headers=headers, timeout=120, trust_env=False) as client:
                 yield client
         finally:
             server.should_exit = True

@@ -21,7 +21,7 @@ def test_fifty_at_once_each_get_the_command_lines_draft_or_their_own_error(
 ):
     sizes, predicting = [], opened.predicting
     monkeypatch.setattr(opened, "predicting", lambda batch: sizes.append(len(batch)) or predicting(batch))
-    client, reports = serve(), [row["report"] for row in read_rows(phantom)]
+    client, reports = serve(hide_similar=False), [row["report"] for row in read_rows(phantom)]
     whole = write_dicom(tmp_path / "whole.dcm", films[0]).read_bytes()
     corrupt = [b"", b"Not an image.", films[0].read_bytes()[:200], whole[:-999], whole[:300]]
 
@@ -61,7 +61,6 @@ def test_a_dicom_study_is_exported_by_a_server_that_never_saw_it(client, serve, 
     film = write_dicom(tmp_path / "胸片.dcm", films[0], SpecificCharacterSet="GB18030", PatientName="体^模")
     drafted = client.post("/api/draft", files={"images": (film.name, film.read_bytes())}).json()
     assert drafted["study_id"] == "胸片" and drafted["page"] is None and drafted["explanation"]["words"]
-    assert drafted["priors"] and not any(id in json.dumps(drafted["handover"]) for id in drafted["priors"])
     answer = serve().post("/api/export", json={"form": "sr", "handover": drafted["handover"], "report": "肺野清晰。"})
     sr = highdicom.sr.srread(BytesIO(answer.content))
     assert (sr.PatientName, sr.StudyInstanceUID, answer.headers["content-type"]) == (
@@ -120,19 +119,23 @@ def test_a_files_name_is_never_a_path(client, films, sent, named):
     assert client.post("/api/draft", files={"images": (sent, films[0].read_bytes())}).json()["study_id"] == named
 
 
-def test_hide_similar_hides_them_from_the_json_and_the_page(client, serve, upload):
-    shown = client.post("/api/draft", files=upload, data={"page": "true"}).json()
-    hidden = serve(hide_similar=True).post("/api/draft", files=upload, data={"page": "true"})
+def test_similar_cases_are_hidden_from_the_json_and_the_page_unless_asked_for(client, serve, upload):
+    shown = serve(hide_similar=False).post("/api/draft", files=upload, data={"page": "true"}).json()
+    hidden = client.post("/api/draft", files=upload, data={"page": "true"})
     assert shown["priors"] and hidden.json()["report"] == shown["report"]
     assert all(id in shown["page"] and id not in hidden.text for id in shown["priors"])
+    assert not any(id in json.dumps(shown["handover"]) for id in shown["priors"])
+    reports = [prior["report"] for prior in shown["explanation"]["priors"]]
+    assert not any(report in hidden.text for report in reports)
+    assert hidden.text.count("data:image") < shown["page"].count("data:image")
 
 
-def test_a_copied_report_is_not_exported_and_with_hide_similar_not_shown(build, serve, upload):
+def test_a_copied_report_is_not_exported_and_by_default_not_shown(build, serve, upload):
     model = build(recipe="baselines/nearest", tiny={"encoders.image": IMAGE})._predictor
-    client = serve(model)
+    client = serve(model, hide_similar=False)
     drafted = client.post("/api/draft", files=upload).json()
     refused = client.post("/api/export", json={"form": "text", "handover": drafted["handover"]})
-    withheld = serve(model, hide_similar=True).post("/api/draft", files=upload)
+    withheld = serve(model).post("/api/draft", files=upload)
     for answer in (refused, withheld):
         assert answer.status_code == 422 and "another patient's report" in answer.json()["detail"]
 

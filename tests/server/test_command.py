@@ -1,5 +1,6 @@
 """`mrg serve`."""
 
+import re
 import socket
 import sys
 import threading
@@ -23,16 +24,13 @@ def serve(*words, token=None):
 @pytest.mark.parametrize(
     ("words", "token", "message"),
     [
-        (["--host", "0.0.0.0"], None, "needs a token"),
-        (["--host", ""], None, "needs a token"),
-        (["--allow-host", "reports.example"], None, "needs a token"),
         ([], "", "16 or more"),
         ([], "short", "16 or more"),
         ([], "a token with spaces in it", "no spaces"),
         (["--token-file", "absent"], TOKEN, "Cannot read absent"),
     ],
 )
-def test_it_does_not_listen_without_the_token_that_it_needs(words, token, message, monkeypatch):
+def test_it_does_not_listen_with_a_bad_token(words, token, message, monkeypatch):
     monkeypatch.setattr(socket, "create_server", lambda *_, **__: pytest.fail("It listened."))
     result = serve("run", *words, token=token)
     assert result.exit_code == 1 and message in result.stderr
@@ -80,13 +78,28 @@ def test_its_options_reach_the_server(deltanet_run, upload, tmp_path, once_servi
         seen["without"] = client.get("/api/about").status_code
         client.headers["Authorization"] = f"Bearer {TOKEN}"
         seen["limit"] = client.get("/api/about").json()["upload_bytes"]
-        seen["priors"] = client.post("/api/draft", files=upload).json()["priors"]
+        seen["similar"] = bool(client.post("/api/draft", files=upload).json()["priors"])
 
-    options = ["--port", 0, "--token-file", tmp_path / "token", "--max-upload-mb", 3, "--hide-similar"]
+    options = ["--port", 0, "--token-file", tmp_path / "token", "--max-upload-mb", 3]
     result = serve(deltanet_run.path, *options, "--review-log", tmp_path / "log")
     assert read_log(tmp_path / "log").never_exported == 1
     assert result.exit_code == 0 and seen["url"] in result.stdout and TOKEN not in result.output
-    assert seen.pop("url").startswith("http://127.0.0.1:") and seen == {"without": 401, "limit": 3e6, "priors": []}
+    assert seen.pop("url").startswith("http://127.0.0.1:") and seen == {"without": 401, "limit": 3e6, "similar": True}
+
+
+def test_by_default_it_prints_a_new_token_in_its_link_and_hides_similar_cases(deltanet_run, upload, once_serving):
+    tokens, seen = [], []
+
+    @once_serving
+    def ask(client):
+        link = sys.stdout.buffer.getvalue().decode().split()[-1]
+        tokens.append(re.fullmatch(rf"{client.base_url}/\?token=([\w-]{{32,}})", link)[1])
+        seen.append(client.post("/api/draft", files=upload).status_code)
+        client.headers["Authorization"] = f"Bearer {tokens[-1]}"
+        seen.append(client.post("/api/draft", files=upload).json()["priors"])
+
+    assert [serve(deltanet_run.path, "--port", 0, "--hide-similar").exit_code for _ in range(2)] == [0, 0]
+    assert seen == [401, []] * 2 and tokens[0] != tokens[1]
 
 
 def test_the_api_gives_confidences_and_withholds_below_a_level(squares, squares_run, deltanet_run, once_serving):
@@ -95,12 +108,13 @@ def test_the_api_gives_confidences_and_withholds_below_a_level(squares, squares_
 
     @once_serving
     def ask(client):
+        client.headers["Authorization"] = f"Bearer {TOKEN}"
         for each in (low, high):
             film = squares[0].with_name(f"{each['study_id']}.png")
             answers.append(client.post("/api/draft", files={"images": (film.name, film.read_bytes())}).json())
 
     level = (low["confidence"] + high["confidence"]) / 2
-    assert serve(squares_run.path, "--port", 0, "--min-confidence", level).exit_code == 0
+    assert serve(squares_run.path, "--port", 0, "--min-confidence", level, token=TOKEN).exit_code == 0
     assert [[answer[key] for key in ("withheld", "report", "confidence", "sentences")] for answer in answers] == [
         [True, "", low["confidence"], []],
         [False, high["report"], high["confidence"], high["sentences"]],

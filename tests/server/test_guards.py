@@ -40,12 +40,13 @@ def test_a_foreign_origin_is_refused(client, upload):
         assert client.post("/api/draft", files=upload, headers={"Origin": origin}).status_code == status
 
 
-def test_with_a_token_only_the_empty_page_is_open(serve, upload):
+def test_without_the_token_only_the_empty_page_is_open(serve, upload):
     client = serve(token=TOKEN, names=("reports.example",))
+    del client.headers["Authorization"]
     assert client.get("/").status_code == 200 and TOKEN not in client.get("/").text
     for wrong in (b"", b"Bearer", f"Bearer {TOKEN[:-1]}", f"Bearer {TOKEN}x", f"Basic {TOKEN}", "Bearer é".encode()):
         assert client.post("/api/draft", files=upload, headers={"Authorization": wrong}).status_code == 401
-    assert {client.get(path).status_code for path in ("/api/about", "/openapi.json", "/api/export")} == {401}
+    assert {client.get(path).status_code for path in ("/api/about", "/openapi.json", "/page/pixels")} == {401}
     proxied = {"Authorization": f"Bearer {TOKEN}", "Host": "reports.example", "Origin": "https://reports.example"}
     assert client.post("/api/draft", files=upload, headers=proxied).status_code == 200
     assert client.get("/openapi.json", headers=proxied).json()["paths"]["/api/draft"]["post"]["security"]
@@ -71,13 +72,15 @@ def test_the_size_limit_holds_with_or_without_a_length(serve, client, upload, de
     assert send(len(body)).status_code == 200
     for answer in (send(len(body) - 1), send(len(body) - 1, "/api/export", {"Content-Type": "application/json"})):
         assert answer.status_code == 413 and "--max-upload-mb" in answer.json()["detail"]
+        assert "--" not in answer.json()["finding"]
 
 
 @pytest.mark.parametrize(("length", "status"), [(10**9, b"413"), (10, b"408")])
 def test_a_body_that_never_comes_is_not_waited_for(serve, length, status):
-    url = serve(stall_seconds=0.1).base_url
+    url = serve(stall_seconds=0.1, token=TOKEN).base_url
     with socket.create_connection((url.host, url.port), timeout=30) as connection:
-        connection.sendall(f"POST /api/export HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length}\r\n\r\n".encode())
+        headers = f"Host: localhost\r\nAuthorization: Bearer {TOKEN}\r\nContent-Length: {length}"
+        connection.sendall(f"POST /api/export HTTP/1.1\r\n{headers}\r\n\r\n".encode())
         assert connection.recv(1000).split()[1] == status
 
 

@@ -162,7 +162,7 @@ const isReady = () => desk && !isAsking();
 
 $("unlock").onsubmit = (event) => {
   event.preventDefault();
-  token = $("token").value.trim();
+  keepToken($("token").value.trim().replace(/^https?:\S+\?token=/, ""));
   $("token").value = "";
   start();
 };
@@ -195,4 +195,5 @@ window.onmessage = ({ source, data }) => {
 window.onbeforeunload = (event) => {
   if (desk?.unsaved) event.preventDefault();
 };
+findToken();
 start();

@@ -2,8 +2,26 @@
 const $ = (id) => document.getElementById(id);
 const copyOf = (id) => $(id).content.firstElementChild.cloneNode(true);
 const same = (first, second) => JSON.stringify(first) === JSON.stringify(second);
-let token = "";
 let about = null;
+
+// The token lasts as long as the tab. A cookie would also be sent to other users' servers on this machine's other ports.
+let token = "";
+function keepToken(text) {
+  token = text;
+  try {
+    sessionStorage.token = text;
+  } catch {} // A browser that blocks storage asks again after a reload.
+}
+
+/** Takes the token from the page's link, and out of the address bar, or else from before a reload. */
+function findToken() {
+  const linked = new URLSearchParams(location.search).get("token");
+  history.replaceState(null, "", location.pathname);
+  try {
+    token = sessionStorage.token ?? "";
+  } catch {}
+  if (linked) keepToken(linked);
+}
 
 async function call(path, options = {}) {
   const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) };
@@ -13,7 +31,7 @@ async function call(path, options = {}) {
   if (response.ok) return response;
   if (response.status === 401) $("unlock").hidden = false; // The work stays, should the server come back with another token.
   const refusal = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
-  throw Object.assign(new Error(refusal.detail), { status: response.status, mismatch: refusal.mismatch });
+  throw Object.assign(new Error(refusal.finding ?? refusal.detail), { status: response.status, mismatch: refusal.mismatch });
 }
 
 function postJson(path, value, signal) {

@@ -9,7 +9,6 @@ import pydicom
 import pytest
 import torch
 from click.testing import CliRunner
-from fastapi.testclient import TestClient
 from PIL import Image
 from pydicom import uid
 
@@ -26,8 +25,7 @@ from mrg.core.io.grey import Window
 from mrg.core.io.images import read_image
 from mrg.core.registry.events import Events
 from mrg.core.runs.bank import BankFolder
-from mrg.server.app import make_app
-from mrg.server.settings import Settings
+from tests.server.conftest import client_of
 from tests.support import TEXTS, TINY_DELTANET, experiment, predictions, write_rows
 
 AXIAL, CORONAL = [1, 0, 0, 0, 1, 0], [1, 0, 0, 0, 0, -1]
@@ -239,7 +237,7 @@ def test_every_way_of_drafting_reads_a_series_alike_and_counts_what_is_unread(ru
     result = CliRunner().invoke(main, ["generate", str(run.path), str(folder), "--export", str(tmp_path / "sr.dcm")])
     assert result.exit_code == 0 and "1 of the 5 images" in result.stderr
 
-    client = TestClient(make_app(run._predictor, Settings()), base_url="http://127.0.0.1")
+    client = client_of(run, hide_similar=False)
     files = [("images", (path.name, path.read_bytes())) for path in write_series(tmp_path / "long", 12)]
     answer = client.post("/api/draft", files=files).json()
     assert (answer["unread_images"], answer["priors"]) == (8, run.generate(tmp_path / "long").priors)

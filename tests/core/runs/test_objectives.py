@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 import torch
 from click.testing import CliRunner
-from fastapi.testclient import TestClient
 
 import mrg
 from mrg import MrgError
@@ -16,8 +15,7 @@ from mrg.cli import main
 from mrg.core.registry.discovery import Plugin, installed
 from mrg.plugins.decoders.lstm import LstmDecoder
 from mrg.sdk import Fused, Fusion, Memory, PromptedDecoder, Shape
-from mrg.server.app import make_app
-from mrg.server.settings import Settings
+from tests.server.conftest import client_of
 from tests.support import IMAGE, Workbench, experiment, predictions, read_jsonl, read_rows, write_rows
 
 
@@ -115,7 +113,7 @@ def test_a_text_column_is_read_in_training_and_at_every_entrance(build, table):
         main, ["generate", str(run.path), image, "--text", "Study Technique=Portable.", "--json"]
     )
     assert json.loads(result.stdout) == told
-    client = TestClient(make_app(run._predictor, Settings("127.0.0.1", 8000)), "http://127.0.0.1:8000")
+    client = client_of(run)
     with open(image, "rb") as file:  # noqa: PTH123
         answer = client.post("/api/draft", files={"images": file}, data={"columns": "study_technique=Portable."}).json()
     assert answer["explanation"]["words"] == told["explanation"]["words"]

@@ -7,7 +7,6 @@ import shutil
 
 import pytest
 from click.testing import CliRunner
-from fastapi.testclient import TestClient
 from PIL import Image
 
 import mrg
@@ -17,8 +16,7 @@ from mrg.core.evaluation.scorer import Scorer
 from mrg.core.generation.generator import Generator
 from mrg.core.generation.wording import WordingIndex
 from mrg.sdk import Study
-from mrg.server.app import make_app
-from mrg.server.settings import Settings
+from tests.server.conftest import client_of
 from tests.support import TINY_DELTANET, forget_checksums, predictions, read_rows, write_rows
 
 TINY = TINY_DELTANET | {
@@ -67,7 +65,7 @@ def test_no_file_draft_page_export_or_answer_has_a_planted_identifier(run, plant
     row = next(row for row in read_rows(data) if row["split"] == "test")
     image, client = (
         row["images"].split("|")[0],
-        TestClient(make_app(run._predictor, Settings()), "http://127.0.0.1:8000"),
+        client_of(run),
     )
     outputs = [
         "--explain",

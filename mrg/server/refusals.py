@@ -1,0 +1,39 @@
+"""The answers to requests that fail: `detail` for a program's author, and `finding` for the review page."""
+
+from collections.abc import Mapping
+
+from fastapi import HTTPException, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, Response
+
+from mrg.core.data.mismatch import MismatchError
+from mrg.core.errors import MrgError
+
+
+class Refused(HTTPException):
+    """An HTTP error whose `detail` names a flag or a header, with a `finding` that names none."""
+
+    def __init__(self, status: int, detail: str, finding: str, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(status, detail, headers)
+        self.finding = finding
+
+
+def refusal(error: Exception) -> Response:
+    """Return the answer to a request that raised `error`."""
+    if isinstance(error, RequestValidationError):  # FastAPI's own answer is a list, and repeats the input.
+        faults = (f"{'.'.join(map(str, each['loc'][1:])) or 'body'}: {each['msg']}" for each in error.errors())
+        return JSONResponse({"detail": f"The request is not valid. {'; '.join(faults)}."}, 422)
+    status, detail, headers = 422, str(error), None
+    if isinstance(error, HTTPException):
+        status, detail, headers = error.status_code, error.detail, error.headers
+    content: dict[str, str | bool] = {"detail": detail}
+    if isinstance(error, MrgError | Refused) and error.finding != detail:
+        content["finding"] = error.finding
+    if isinstance(error, MismatchError):
+        content["mismatch"] = True
+    return JSONResponse(content, status, headers)
+
+
+def refuse(_request: Request, error: Exception) -> Response:
+    """Handle an exception for FastAPI."""
+    return refusal(error)
