@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from mrg.comparison.abnormal import Abnormal, find_abnormal
+from mrg.comparison.conditions import condition_warnings, conditions_of, differing_conditions
 from mrg.comparison.measuring import Drafts, Estimates, SystemScorer, steps
 from mrg.comparison.paired import Estimate, difference, holm
 from mrg.comparison.references import References
@@ -229,15 +230,15 @@ def compare(
         if reason := measured["unavailable"].get(key):
             raise MrgError(f"The score '{key}' is undefined for {system.name}. {reason} Choose another with --rank-by.")
         paths = [str(source.path) for source in system.sources]
-        entries.append(
-            {"name": system.name, "paths": paths, "matched_by": matched_by(system), **measured, **_run_summary(system)}
-        )
+        entry = {"name": system.name, "paths": paths, "matched_by": matched_by(system), **measured}
+        entries.append(entry | _run_summary(system) | {"conditions": conditions_of(system)})
         first_drafts[system.name] = drafts[0]
     entries.sort(key=lambda entry: entry["scores"][key]["value"], reverse=scorer.scales[key].higher_is_better)
     ranked = {entry["name"]: estimates[entry["name"]] for entry in entries}
 
     constant, keys = system_scorer.constant, list(scorer.scales)
     trained_on = [run.record["data"]["synthetic"] for system in systems for run in system.runs]
+    differing = differing_conditions(entries)
     results = {
         "mrg": version("mrg-toolkit"),
         "synthetic": references.data.synthetic or any(trained_on),
@@ -249,7 +250,8 @@ def compare(
         "studies": len(studies),
         "patients": len(set(scorer.patients)),
         "left_out": references.left_out,
-        "warnings": [*references.warnings, *abnormal.warnings],
+        "warnings": [*references.warnings, *abnormal.warnings, *condition_warnings(differing)],
+        "differing_conditions": differing,
         "rank_by": key,
         "headlines": [each for each in keys if each == key or each in scorer.headlines],
         "scales": {each: asdict(scale) for each, scale in scorer.scales.items()},

@@ -12,6 +12,15 @@ SYNTHETIC = "SYNTHETIC: these results come from invented data, and say nothing a
 _SUBSETS = {"abnormal": "abnormal", "without_near_duplicates": "without near-duplicates"}
 
 
+def _of_guards(results: Results) -> list[str]:
+    """Say how many of each run's drafts a guard changed, with a count for each seed."""
+    known = {system["name"]: system["conditions"] for system in results["systems"] if system["conditions"]}
+    if not any(any(each["changed"]) for each in known.values()):
+        return ["No guard changed a run's drafts."] if known else []
+    counts = (f"{name} {', '.join(map(str, each['changed']))} of {each['drafts']}" for name, each in known.items())
+    return [f"Drafts that a guard changed: {'; '.join(counts)}."]
+
+
 def notes(results: Results) -> list[str]:
     """The notes that go with every table: the data, the protocol, and what is missing."""
     said = [SYNTHETIC] * results["synthetic"]
@@ -24,6 +33,7 @@ def notes(results: Results) -> list[str]:
     if rules := results.get("rules"):
         said[-1] += f" Rules: {', '.join(f'{name} version {version}' for name, version in rules.items())}."
     said += [f"Warning: {text}" for text in results["warnings"]]
+    said += _of_guards(results)
     if results["left_out"]:
         said.append(f"Further studies left out, because not every system drafted them: {results['left_out']}.")
     if failed := [f"{each['name']}, seed {each['seed']}" for each in results["failed"]]:

@@ -9,10 +9,11 @@ from PIL import Image
 
 from mrg.core.contracts.study import Study
 from mrg.core.data.samples import ImageRef, Sample
+from mrg.core.files import write_jsonl
 from mrg.core.registry.events import Events
 from mrg.core.runs import ablation as swapping
 from mrg.core.runs.folder import RunFolder
-from tests.support import predictions, read_rows, write_rows
+from tests.support import predictions, read_jsonl, read_rows, write_rows
 
 QUICK = ("--metric", "bleu", "--json")
 
@@ -62,6 +63,34 @@ def test_without_a_swap_drafting_again_gives_the_run_s_drafts(deltanet_run, phan
         RunFolder(deltanet_run.path), phantom, ids, ["images"], torch.device("cpu"), Events()
     )
     assert again == {"images": list(reports)}
+
+
+def test_runs_under_different_guards_are_said_to_be_so(baseline, compare, tmp_path):
+    guarded, bare = baseline(), baseline(changes={"search.copy_guard": False, "deidentifiers": []})
+    rows = read_jsonl(guarded / "predictions.jsonl")
+    kinds = [{"blanked": "", "identifier": ""}, {"identifier": ""}, {"no-prior": ""}, *[{}] * len(rows)]
+    write_jsonl(guarded / "predictions.jsonl", [row | {"warnings": own} for row, own in zip(rows, kinds, strict=False)])
+    out = tmp_path / "out"
+    results = json.loads(
+        compare(f"a={guarded}", f"b={bare}", f"c={bare}/predictions.jsonl", "--out", out, *QUICK).stdout
+    )
+    assert list(results["differing_conditions"]) == ["search.copy_guard", "deidentifiers"]
+    assert results["differing_conditions"]["search.copy_guard"] == {"on": ["a"], "off": ["b"]}
+    assert [each["conditions"] and each["conditions"]["changed"] for each in results["systems"]] == [[2], [0], None]
+    for name in ("results.md", "results.tex", "index.html"):
+        text = (out / name).read_text("utf-8")
+        assert "guard: on for a; off for b" in text and f"a guard changed: a 2 of {len(rows)}; b 0 of" in text
+    alike = compare(f"a={bare}", f"b={bare}", "--out", tmp_path / "alike", "--metric", "bleu").stdout
+    assert "different conditions" not in alike and "No guard changed" in alike
+
+
+def test_no_file_of_a_comparison_names_a_training_study(deltanet_run, compare, phantom, tmp_path):
+    run = shutil.copytree(deltanet_run.path, tmp_path / "run")
+    trained = [row["study_id"] for row in read_rows(phantom) if row["split"] == "train"]
+    write_jsonl(run / "predictions.jsonl", [row | {"priors": trained[:2]} for row in predictions(deltanet_run)])
+    printed = compare(run, "--out", tmp_path / "out", *QUICK).stdout
+    texts = [printed, *(file.read_text("utf-8") for file in (tmp_path / "out").rglob("*") if file.is_file())]
+    assert len(texts) == 9 and not [id for id in trained for text in texts if id in text]
 
 
 def test_runs_with_other_references_are_refused(baseline, compare, phantom, tmp_path):
