@@ -8,7 +8,6 @@ from typing import Any
 
 from mrg.arguments import as_arguments, naming_arguments
 from mrg.comparison.comparing import comparison_settings
-from mrg.comparison.outputs import check_out
 from mrg.comparison.tasks import compare_systems, score_system
 from mrg.core.data.sources import Source, is_file, is_folder
 from mrg.core.display import Display
@@ -129,6 +128,7 @@ def compare(
     lower_is_better: Names = (),
     settings: Mapping[str, Any] | None = None,
     rate: int = 100,
+    overwrite: bool = False,
     device: str = "auto",
     quiet: bool = False,
 ) -> ComparisonResult:
@@ -138,6 +138,7 @@ def compare(
       under one name holds that system's seeds.
     out: the folder for the page, the tables and the rating sheet. Without it nothing is written.
     scores: a table of per-study scores for each system that has some, by its name.
+    overwrite: replace the results that `out` holds.
     """
     _check_counts(rate=(rate, 0))
     if not isinstance(scores, Mapping | None):
@@ -166,6 +167,7 @@ def compare(
         lower_is_better=_listed(lower_is_better),
         settings=settings or {},
         rate=rate,
+        overwrite=overwrite,
     )
     return ComparisonResult(_reworded(results))
 
@@ -199,11 +201,13 @@ def bench(
     data: a manifest, a data set, or a data frame with a manifest's columns, which is saved in `out`.
     folds: cross-validate by patient, and leave the test split unused.
     overrides, sweeps: a value, or a list of values, for each dotted key of the recipes.
+    overwrite: replace other results in `out`, and runs of another recipe or other data.
 
     If a build fails, the others' results are written, and then the failures are raised.
     """
     from mrg.comparison.bench.benching import build_all, compare_all, raise_failures, save_manifest
     from mrg.comparison.bench.entries import read_entries
+    from mrg.comparison.bench.record import BenchRecord
 
     _check_counts(seeds=(seeds, 1), folds=(2 if folds is None else folds, 2), jobs=(jobs, 1), rate=(rate, 0))
     if not (names := list(map(str, _listed(recipes)))):
@@ -213,8 +217,7 @@ def bench(
     ]
     if empty := [key for key, values in swept if not values]:
         raise MrgError(f"`sweeps` has no value for '{empty[0]}'.")
-    events = _events(quiet)
-    check_out(out := Path(out))
+    events, out = _events(quiet), Path(out)
     method = comparison_settings(
         events,
         metrics=_listed(metrics),
@@ -227,6 +230,8 @@ def bench(
     )
     changes = {f"data.{key}": value for key, value in (settings or {}).items()} | dict(overrides or {})
     entries = read_entries(names, changes, swept, seeds)
+    record = BenchRecord.of(out, entries, method, folds=folds, baselines=baselines, overwrite=overwrite)
+    record.check([data])
     path = (
         Path(data)
         if isinstance(data, str | PathLike)
@@ -244,6 +249,6 @@ def bench(
         overwrite=overwrite,
         debug=False,
     )
-    results = compare_all(built, path, out, method, rate, events)
+    results = compare_all(built, path, record, method, rate, events)
     raise_failures(built, f"The results in {out} lack these builds, which failed")
     return ComparisonResult(_reworded(results))

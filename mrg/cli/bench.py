@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @click.option("--sweep", "sweeps", multiple=True, metavar="KEY=V1,V2", help="Build every recipe with each value.")
 @click.option("--no-baselines", is_flag=True, help="Do not add the shipped baselines.")
 @click.option("--jobs", type=click.IntRange(1), default=1, metavar="N", help="Build N runs at once.")
-@click.option("--overwrite", is_flag=True, help="Replace runs in DIR that were built with another recipe or data.")
+@click.option("--overwrite", is_flag=True, help="Replace other results in DIR, and runs of another recipe or data.")
 @method_options
 @data_options
 @json_flag
@@ -50,19 +50,20 @@ def bench(
     R is a YAML file, a name from `mrg recipes`, or a quoted pattern of such names: 'paper/deltanet-*'.
     Repeat the command to continue after an interruption.
     """
-    from mrg.comparison.outputs import check_out
     from mrg.core.display import Display
     from mrg.core.registry.events import Events
 
-    check_out(out)
     events = Events(Display())
     with events.task("Checking the recipes", 1):  # With torch's import, which takes seconds.
         from mrg.comparison.bench.benching import build_all, compare_all, raise_failures
         from mrg.comparison.bench.entries import parse_sweep, read_entries
+        from mrg.comparison.bench.record import BenchRecord
         from mrg.core.recipes.layers import parse_overrides
 
         overrides = {f"data.{key}": value for key, value in data_settings.items()} | parse_overrides(changes)
         entries = read_entries(recipes, overrides, [parse_sweep(text) for text in sweeps], seeds)
+    record = BenchRecord.of(out, entries, method, folds=folds, baselines=not no_baselines, overwrite=overwrite)
+    record.check([data])
     built = build_all(
         entries,
         data,
@@ -75,7 +76,7 @@ def bench(
         overwrite=overwrite,
         debug=click.get_current_context().meta.get("debug", False),
     )
-    results = compare_all(built, data, out, method, rate, events)
+    results = compare_all(built, data, record, method, rate, events)
     if as_json:
         print_json(results)
     else:

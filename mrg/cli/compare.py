@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mrg.cli.common import device_option, json_flag, print_json, print_table
+from mrg.cli.common import device_option, json_flag, overwrite_flag, print_json, print_table
 from mrg.cli.data import data_options
 from mrg.cli.score import columns_option, data_option, lower_option, metric_option, protocol_option, train_option
 
@@ -78,12 +78,13 @@ def _by_name(given: Sequence[str]) -> tuple[list[Path], dict[str, list[Path]]]:
     return unnamed, named
 
 
-def _summarise(sheets: Sequence[Path], out: Path, as_json: bool) -> None:
+def _summarise(sheets: Sequence[Path], out: Path, overwrite: bool, as_json: bool) -> None:
     from mrg.comparison import tables
-    from mrg.comparison.outputs import write_ratings
+    from mrg.comparison.outputs import RATING_FILES, check_out, write_ratings
     from mrg.comparison.ratings import summarise_ratings
     from mrg.comparison.verdicts import SYNTHETIC
 
+    check_out(out, overwrite, sheets, RATING_FILES)
     summary = summarise_ratings(sheets, out)
     write_ratings(out, summary)
     if as_json:
@@ -108,6 +109,7 @@ def _summarise(sheets: Sequence[Path], out: Path, as_json: bool) -> None:
     "--scores", multiple=True, metavar="NAME=FILE", help="A system's per-study scores, computed elsewhere. Repeatable."
 )
 @lower_option
+@overwrite_flag
 @method_options
 @data_options
 @json_flag
@@ -130,7 +132,7 @@ def compare(
     if bool(sources) == bool(ratings):
         raise click.UsageError("Give either runs and predictions to compare, or --ratings to summarise.")
     if ratings:
-        _summarise(ratings, out, as_json)
+        _summarise(ratings, out, options["overwrite"], as_json)
         return
 
     from mrg.comparison.tasks import compare_systems

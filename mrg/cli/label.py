@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from mrg.cli.common import json_flag, print_json, print_table
+from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table
 from mrg.cli.data import data_options
 from mrg.core.errors import MrgError
 
@@ -19,7 +19,7 @@ from mrg.core.errors import MrgError
     "--set", "overrides", metavar="KEY=VALUE", multiple=True, help="A labeler's option: OPTION or LABELER.OPTION."
 )
 @click.option("--out", required=True, type=click.Path(path_type=Path, dir_okay=False), help="A .csv, .tsv or .jsonl.")
-@click.option("--overwrite", is_flag=True, help="Replace the file even if it holds more than labels.")
+@overwrite_flag
 @data_options
 @json_flag
 def label(
@@ -39,16 +39,17 @@ def label(
     from mrg.core.data.reports import load_reports
     from mrg.core.data.settings import DataSettings
     from mrg.core.display import Display
-    from mrg.core.io.tables import write_table
-    from mrg.core.labelling import is_labels_file, label_studies, make_labelers
+    from mrg.core.files import refuse_existing
+    from mrg.core.io.tables import check_ending, write_table
+    from mrg.core.labelling import label_studies, make_labelers
     from mrg.core.recipes.layers import parse_overrides
     from mrg.core.registry.events import Events
     from mrg.core.text import counted
 
     if out.exists() and path.exists() and out.samefile(path):
         raise MrgError(f"--out would replace the data, {path}, with its labels alone. Name another file.")
-    if out.exists() and not (overwrite or is_labels_file(out)):
-        raise MrgError(f"{out} exists, and is not a file of labels alone. Choose another --out, or pass --overwrite.")
+    refuse_existing([out], overwrite)
+    check_ending(out)
     labelers = make_labelers(names, parse_overrides(overrides))
     events = Events(Display())
     data = load_reports(path, DataSettings(**data_settings), events)

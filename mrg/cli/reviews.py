@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from mrg.cli.common import json_flag, print_json, print_table
+from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table
 from mrg.cli.results import SYNTHETIC
 from mrg.core.errors import MrgError
 from mrg.core.text import counted
@@ -57,7 +57,7 @@ def _print(summary: dict[str, Any]) -> None:
     "--set", "overrides", metavar="KEY=VALUE", multiple=True, help="A labeler's option: OPTION or LABELER.OPTION."
 )
 @click.option("--out", type=click.Path(path_type=Path, dir_okay=False), help="Write the studies as a manifest.")
-@click.option("--overwrite", is_flag=True, help="Replace the manifest if it exists.")
+@overwrite_flag
 @json_flag
 def reviews(
     folder: Path, names: tuple[str, ...], overrides: tuple[str, ...], out: Path | None, overwrite: bool, as_json: bool
@@ -68,14 +68,14 @@ def reviews(
     """
     from mrg.core.data.manifest import write_manifest
     from mrg.core.data.splits import excluded_counts
+    from mrg.core.files import refuse_existing
     from mrg.core.labelling import make_labelers
     from mrg.core.recipes.layers import parse_overrides
     from mrg.reviews.log import read_log
     from mrg.reviews.manifest import training_data
     from mrg.reviews.summary import summarise
 
-    if out and out.exists() and not overwrite:
-        raise MrgError(f"{out} exists. Choose another --out, or pass --overwrite.")
+    refuse_existing([out], overwrite)
     log = read_log(folder)
     summary = summarise(log, make_labelers(names, parse_overrides(overrides)))
     if out:

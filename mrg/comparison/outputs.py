@@ -1,7 +1,6 @@
 """The files of a comparison."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,28 +10,24 @@ from mrg.comparison.page import render
 from mrg.comparison.ratings import write_sheet
 from mrg.comparison.tables import as_latex, as_markdown
 from mrg.comparison.verdicts import SYNTHETIC, Results, notes, subsets, verdicts
+from mrg.core.data.sources import is_same_file
 from mrg.core.errors import MrgError
-from mrg.core.files import write_json, write_text
+from mrg.core.files import refuse_existing, write_json, write_text
 from mrg.core.io.tables import write_table
 from mrg.core.runs.folder import RunFolder
 
-_FILES = ("results.json", "results.csv", "differences.csv", "results.md", "results.tex", "index.html")
+RESULT_FILES = ("results.json", "results.csv", "differences.csv", "results.md", "results.tex", "index.html")
+RATING_FILES = ("rating-summary.json", "rating-summary.md", "rating-summary.tex")
 _IDENTITY = ("split", "protocol", "target", "fingerprint", "synthetic")
 
 
-def _holds_results(out: Path) -> bool:
-    try:
-        return {"mrg", "systems"} <= json.loads((out / "results.json").read_bytes()).keys()
-    except (OSError, ValueError, AttributeError):
-        return False
-
-
-def check_out(out: Path) -> None:
-    """Refuse an output folder in which anything but an earlier comparison would be overwritten."""
+def check_out(out: Path, overwrite: bool, inputs: Iterable[object], names: Sequence[str] = RESULT_FILES) -> None:
+    """Refuse a folder that has one of the files to write, unless `overwrite`. One of the `inputs` is never replaced."""
     if out.is_file() or RunFolder(out).record.exists():
         raise MrgError(f"{out} is a {'file' if out.is_file() else 'run'}. Give --out a folder for the results.")
-    if not _holds_results(out) and (taken := [name for name in _FILES if (out / name).exists()]):
-        raise MrgError(f"{out / taken[0]} is not from a comparison, and would be replaced. Choose another --out.")
+    if read := [out / name for source in inputs for name in names if is_same_file(source, out / name)]:
+        raise MrgError(f"{read[0]} is an input, which the results would replace. Choose another --out.")
+    refuse_existing([out / name for name in names], overwrite)
 
 
 def score_rows(results: Results) -> Iterator[dict[str, Any]]:
@@ -96,7 +91,9 @@ def write_results(out: Path, comparison: Comparison, failed: Sequence[Mapping[st
 
 
 def write_ratings(out: Path, summary: Results) -> None:
+    """Write the summary of filled-in rating sheets in every format."""
     said, shown = [SYNTHETIC] * summary["synthetic"], [tables.ratings(summary)]
-    write_json(out / "rating-summary.json", summary)
-    write_text(out / "rating-summary.md", as_markdown(said, shown))
-    write_text(out / "rating-summary.tex", as_latex(said, shown))
+    as_json, markdown, latex = (out / name for name in RATING_FILES)
+    write_json(as_json, summary)
+    write_text(markdown, as_markdown(said, shown))
+    write_text(latex, as_latex(said, shown))

@@ -70,10 +70,12 @@ def compare_systems(
     lower_is_better: Sequence[str],
     settings: Mapping[str, Any],
     rate: int,
+    overwrite: bool,
 ) -> dict[str, Any]:
     """Compare systems, and return the content of `results.json`. Without `out`, nothing is written."""
     if out:
-        check_out(out)
+        tables = [source for sources in (unnamed, *named.values(), *scores.values()) for source in sources]
+        check_out(out, overwrite, [*tables, data, train])
     with events.task("Reading the systems", 1):
         systems = read_systems(unnamed, named, columns)
     references = load_references(systems, data, settings, events, shared=shared_studies, train=train)

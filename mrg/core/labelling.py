@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,6 @@ from mrg.core.contracts.study import State, Study
 from mrg.core.errors import MrgError, suggest
 from mrg.core.io.cells import LABEL_CELLS
 from mrg.core.io.header import LABEL
-from mrg.core.io.tables import read_table
 from mrg.core.registry.discovery import installed
 from mrg.core.registry.events import Events
 from mrg.core.registry.options import make, options_of
@@ -136,12 +134,3 @@ def label_studies(
             advance(len(blocks[-1]))
     states = np.concatenate(blocks)
     return Labels(tuple(study.id for study in studies), topics.names, states, tuple(topics.warnings(states)))
-
-
-def is_labels_file(path: Path) -> bool:
-    """Whether `path` is a table of `study_id` and `label:` columns, with nothing else to lose."""
-    try:
-        columns = read_table(path, ["study_id"]).columns
-    except MrgError:
-        return False
-    return len(columns) > 1 and [name for name in columns if not name.startswith(LABEL)] == ["study_id"]

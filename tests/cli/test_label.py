@@ -91,12 +91,11 @@ def test_the_manifest_of_a_folder_is_not_overwritten(manifest):
     assert manifest.read_text(encoding="utf-8") == MANIFEST
 
 
-@pytest.mark.parametrize("other", ["study_id,label:a,note\n1,1,mine\n", "study_id\n1\n", ""])
-def test_only_labels_are_replaced_unasked(manifest, other):
+@pytest.mark.parametrize("other", ["study_id,label:a,note\n1,1,mine\n", "study_id,label:a\n1,1\n", ""])
+def test_no_file_is_replaced_unasked(manifest, other):
     manifest.with_name("out.csv").write_text(other)
     assert label(manifest).exit_code == 1 and manifest.with_name("out.csv").read_text() == other
-    assert label(manifest, "--overwrite").exit_code == 0
-    assert label(manifest, "--labeler", "columns").exit_code == 0
+    assert label(manifest, "--labeler", "columns", "--overwrite").exit_code == 0
     assert list(written(manifest)) == ["study_id", "label:urgent"]
 
 
@@ -104,7 +103,7 @@ def test_only_labels_are_replaced_unasked(manifest, other):
 def test_a_labeler_that_finds_no_mention_says_so(manifest, report):
     assert "no mention" not in label(manifest).stderr
     manifest.write_text(f"study_id,split,report,label:a\n1,train,{report},1\n", encoding="utf-8")
-    result = label(manifest, "--labeler", "columns", "--labeler", "chexpert", "--json")
+    result = label(manifest, "--labeler", "columns", "--labeler", "chexpert", "--json", "--overwrite")
     (warning,) = json.loads(result.stdout)["warnings"]
     assert "'chexpert' finds no mention" in warning and "no mention" in result.stderr
 

@@ -71,7 +71,10 @@ def test_missing_studies_and_missing_data_are_refused(compared, compare, tmp_pat
 def test_a_file_of_somebody_else_is_not_replaced(compared, compare, tmp_path):
     (tmp_path / "results.csv").write_text("mine")
     result = compare(compared.files["lazy"], "--data", compared.data, "--out", tmp_path)
-    assert "would be replaced" in result.stderr and (tmp_path / "results.csv").read_text() == "mine"
+    assert "--overwrite" in result.stderr and (tmp_path / "results.csv").read_text() == "mine"
+    assert "--overwrite" in compare("absent.csv", "--data", compared.data, "--out", compared.out).stderr
+    result = compare(tmp_path / "results.csv", "--data", compared.data, "--out", tmp_path, "--overwrite")
+    assert "is an input" in result.stderr and (tmp_path / "results.csv").read_text() == "mine"
 
 
 @pytest.mark.parametrize(

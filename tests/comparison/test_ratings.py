@@ -48,9 +48,13 @@ def test_ratings_go_to_the_systems_that_wrote_the_drafts(compare, out, sheet):
 def test_a_filled_in_sheet_outlives_later_comparisons(compared, compare, out, sheet):
     filled = write_rows(sheet, [row | {"rating": "6"} for row in rows_of(sheet)]).read_bytes()
     for files in (compared.files.values(), [compared.files["lazy"]]):
-        assert compare(*files, "--data", compared.data, "--out", out, "--metric", "rouge-l").exit_code == 0
+        assert compare(*files, "--data", compared.data, "--out", out, "--metric=rouge-l", "--overwrite").exit_code == 0
     assert sheet.read_bytes() == filled and len(list(sheet.parent.iterdir())) == 2
     assert compare("--ratings", sheet, "--out", out).stdout.count("6.000") == 3
+    (out / "rating-summary.md").write_text("Mine.")
+    assert "--overwrite" in compare("--ratings", sheet, "--out", out).stderr
+    assert (out / "rating-summary.md").read_text() == "Mine."
+    assert compare("--ratings", sheet, "--out", out, "--overwrite").exit_code == 0
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """`mrg bench`: check everything, build what is not finished, and compare."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from mrg.comparison.bench.entries import Entry, baselines
 from mrg.comparison.bench.jobs import Job, in_folds, plan_jobs
 from mrg.comparison.bench.processes import Builder
+from mrg.comparison.bench.record import BenchRecord
 from mrg.comparison.comparing import ComparisonSettings, compare, prepare_scoring
 from mrg.comparison.outputs import write_results
 from mrg.comparison.references import References, load_references
@@ -19,7 +21,7 @@ from mrg.core.data.sources import Source, open_source
 from mrg.core.device import choose_device
 from mrg.core.errors import MrgError, together
 from mrg.core.evaluation.alignment import train_and_val
-from mrg.core.files import write_jsonl
+from mrg.core.files import refuse_existing, write_jsonl
 from mrg.core.io.cells import is_missing
 from mrg.core.io.tables import read_table
 from mrg.core.registry.events import Events
@@ -33,8 +35,10 @@ def save_manifest(source: Source, out: Path, columns: Mapping[str, str], overwri
         for row in rows:
             files = [part.strip() for part in row[images].split("|")]
             row[images] = "|".join(file if is_missing(file) else str(Path(file).absolute()) for file in files)
-    if path.exists() and not overwrite and [row for _, row in read_table(path)] != rows:
-        raise MrgError(f"{path} holds other studies. Choose another --out, or replace it with --overwrite.")
+    with suppress(MrgError):
+        if [row for _, row in read_table(path)] == rows:
+            return path
+    refuse_existing([path], overwrite)
     write_jsonl(path, rows)
     return path
 
@@ -82,7 +86,7 @@ def raise_failures(jobs: Sequence[Job], heading: str) -> None:
 
 
 def compare_all(
-    jobs: Sequence[Job], data: Path, out: Path, method: ComparisonSettings, rate: int, events: Events
+    jobs: Sequence[Job], data: Path, record: BenchRecord, method: ComparisonSettings, rate: int, events: Events
 ) -> dict[str, Any]:
     """Write the comparison of the finished jobs, and return the content of its `results.json`.
 
@@ -109,4 +113,7 @@ def compare_all(
     references = replace(references, warnings=[*references.warnings, *said])
     comparison = compare(systems, references, method, events)
     with events.task("Writing the results", 1):
-        return write_results(out, comparison, failed, rate)
+        record.check()  # Again, as the builds may have taken hours.
+        results = write_results(record.out, comparison, failed, rate)
+        record.save()
+    return results

@@ -73,6 +73,11 @@ def is_file(source: Source) -> bool:
     return False
 
 
+def is_same_file(first: Source, second: Source) -> bool:
+    """Whether both sources are one file, by whatever paths or links."""
+    return is_file(first) and is_file(second) and Path(first).samefile(second)
+
+
 def is_folder(source: Source) -> bool:
     with suppress(OSError, ValueError):
         return isinstance(source, str | PathLike) and Path(source).is_dir()

@@ -172,13 +172,17 @@ class Delimited:
         )
 
 
+def check_ending(path: Path) -> str:
+    """Return the ending of a table's file, in lower case. One that `write_table` has no format for is an error."""
+    if (ending := path.suffix.lower()) not in (".csv", ".tsv", ".jsonl"):
+        raise MrgError(f"Cannot write {path}: give it the ending .csv, .tsv or .jsonl.")
+    return ending
+
+
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object] | Mapping[str, object]]) -> None:
     """Write CSV, TSV or JSON Lines, by the ending of `path`. A row is its cells in order, or by column name."""
     texts = (_cells(row, columns) for row in rows)
-    ending = path.suffix.lower()
-    if ending not in (".csv", ".tsv", ".jsonl"):
-        raise MrgError(f"Cannot write {path}: give it the ending .csv, .tsv or .jsonl.")
-    if ending == ".jsonl":
+    if (ending := check_ending(path)) == ".jsonl":
         write_jsonl(path, (dict(zip(columns, cells, strict=True)) for cells in texts))
         return
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:

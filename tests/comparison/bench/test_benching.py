@@ -67,7 +67,8 @@ def test_a_probe_that_was_not_asked_for_may_fail(bench, built, crashing):
     results = json.loads(result.stdout)
     assert result.exit_code == 0 and not results["failed"]
     assert any("baselines/probe is missing" in text and "status 3" in text for text in results["warnings"])
-    assert bench("baselines/constant", "baselines/probe").exit_code == 1
+    named = bench("baselines/constant", "baselines/probe")
+    assert named.exit_code == 1 and "lack these builds" in named.stderr
 
 
 def test_a_run_of_another_recipe_or_other_data_is_not_reused(bench, built, data, crashing):
@@ -75,6 +76,18 @@ def test_a_run_of_another_recipe_or_other_data_is_not_reused(bench, built, data,
     data.write_text(data.read_text().replace("heart", "hart"))
     assert "built with other data" in bench("baselines/constant").stderr
     assert "Every build failed" in bench("baselines/constant", "--overwrite").stderr
+
+
+def test_only_its_own_untouched_results_are_replaced_unasked(bench, built, crashing, tmp_path):
+    table = tmp_path / "out" / "results.md"
+    assert bench("baselines/constant", "--seeds", 2).exit_code == 1
+    for other in (["--seeds", 1], ["--seeds", 2, "--protocol", "as-is"]):
+        assert "--overwrite" in bench("baselines/constant", *other).stderr
+    assert "lack these builds" in bench("baselines/constant", "--seeds", 2).stderr
+    table.write_text("Mine.")
+    refused = bench("baselines/constant", "--seeds", 2).stderr
+    assert "--overwrite" in refused and "to build" not in refused and table.read_text() == "Mine."
+    assert bench("baselines/constant", "--overwrite").exit_code == 0 and "Ranking" in table.read_text("utf-8")
 
 
 @pytest.mark.parametrize("fault", [["absent"], ["--rank-by", "cider"], ["--abnormal", "absent"]])

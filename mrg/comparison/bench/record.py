@@ -1,0 +1,79 @@
+"""`bench.json`: what a bench was asked for and which results it wrote, so that repeating it can complete them."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mrg.comparison.bench.entries import Entry
+from mrg.comparison.comparing import ComparisonSettings
+from mrg.comparison.outputs import RESULT_FILES, check_out
+from mrg.core.files import refuse_existing, write_json
+
+_RECORD = "bench.json"
+
+
+@dataclass(frozen=True)
+class BenchRecord:
+    """One bench's request, and the folder for its results.
+
+    Results that exist are replaced unasked only by the bench that wrote them, with the same or more recipes and seeds,
+    and only while nobody has changed them.
+    """
+
+    out: Path
+    seeds: dict[str, int]
+    """The number of seeds of each recipe."""
+    settings: dict[str, Any]
+    overwrite: bool
+
+    @classmethod
+    def of(
+        cls,
+        out: Path,
+        entries: Sequence[Entry],
+        method: ComparisonSettings,
+        *,
+        folds: int | None,
+        baselines: bool,
+        overwrite: bool,
+    ) -> "BenchRecord":
+        """Describe a bench from its checked options."""
+        settings = {
+            "folds": folds,
+            "baselines": baselines,
+            "protocol": method.protocol,
+            "scores": [key for metric in method.metrics for key in metric.scores],
+            "rank_by": method.rank_by,
+            "labeler": method.labeler if method.prefer_labeler else None,
+            "abnormal": list(method.abnormal),
+            "swaps": list(method.swaps),
+        }
+        return cls(out, {entry.name: entry.seeds for entry in entries}, settings, overwrite)
+
+    def _checksums(self) -> dict[str, str]:
+        files = [self.out / name for name in RESULT_FILES]
+        return {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files if file.exists()}
+
+    def _continues(self) -> bool:
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):  # Any other file is not a record.
+            earlier = json.loads((self.out / _RECORD).read_bytes())
+            return (
+                earlier["settings"] == self.settings
+                and all(self.seeds.get(name, 0) >= count for name, count in earlier["seeds"].items())
+                and self._checksums().items() <= earlier["checksums"].items()
+            )
+        return False
+
+    def check(self, inputs: Sequence[object] = ()) -> None:
+        """Refuse a folder in which the results would replace anything but their own earlier state."""
+        may_replace = self.overwrite or self._continues()
+        check_out(self.out, may_replace, inputs)
+        refuse_existing([self.out / _RECORD], may_replace)
+
+    def save(self) -> None:
+        """Record the results that have just been written."""
+        write_json(self.out / _RECORD, {"seeds": self.seeds, "settings": self.settings, "checksums": self._checksums()})
