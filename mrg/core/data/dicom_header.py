@@ -1,18 +1,14 @@
-"""Reading an image's view and date from its DICOM header. Other image formats give neither."""
+"""Reading what a file's DICOM header says of its content, its date and its people. Other formats say nothing."""
 
-from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 from mrg.core.contracts.study import Study
-from mrg.core.data.identity import attribute_text
-from mrg.core.data.views import view_name, views_of
-from mrg.core.errors import MrgError
-from mrg.core.io.images import is_dicom, unreadable
+from mrg.core.data.description import Description, describe_file
+from mrg.core.data.identity import attribute_text, read_attributes
+from mrg.core.io.images import is_dicom
 
-_TAGS = ["ViewPosition", "ViewCodeSequence", "StudyDate"]
 _IDENTIFYING = (
     *("PatientName", "OtherPatientNames", "PatientID", "OtherPatientIDs", "AccessionNumber", "ReferringPhysicianName"),
     *("RequestingPhysician", "PerformingPhysicianName", "NameOfPhysiciansReadingStudy", "OperatorsName"),
@@ -26,46 +22,22 @@ def may_be_dicom(path: Path) -> bool:
     return not path.name.lower().endswith(_PICTURES)
 
 
-def _read_header(path: Path) -> tuple[str, str]:
-    """Return the view and the study date as written, or two blanks if the file is not DICOM."""
-    try:
-        with path.open("rb") as file:
-            if not is_dicom(file.read(132)):
-                return "", ""
-        import pydicom  # It is slow to import.
+def read_description(path: Path) -> Description | None:
+    """Describe a DICOM file. Returns None for another format, and for a file that cannot be read."""
+    with suppress(Exception), path.open("rb") as file:  # pydicom raises nearly anything on a damaged file.
+        if is_dicom(file.read(132)):
+            import pydicom  # It is slow to import.
 
-        header = pydicom.dcmread(path, force=True, stop_before_pixels=True, defer_size="1 MB", specific_tags=[*_TAGS])
-        coded = [code.get("CodeMeaning") for code in header.get("ViewCodeSequence") or ()]
-        return str(next(filter(None, [header.get("ViewPosition"), *coded]), "")), str(header.get("StudyDate"))
-    except Exception as error:  # pydicom raises nearly anything on a damaged file.
-        raise unreadable(path, error) from error
+            return describe_file(pydicom.dcmread(path, force=True, stop_before_pixels=True, defer_size="1 MB"))
+    return None
 
 
 def header_date(path: Path) -> date | None:
     """Return a DICOM file's StudyDate, or None if it has no valid one."""
     try:
-        return date.fromisoformat(_read_header(path)[1])
+        return date.fromisoformat((read_attributes(path, ["StudyDate"]) or {}).get("StudyDate", ""))
     except ValueError:
         return None
-
-
-def header_views(files: Sequence[Path], named: Sequence[str] = ()) -> tuple[str, ...]:
-    """Return each file's view: the one in `named`, or else its header's. Empty if none is known."""
-    pairs = zip(files, named or [""] * len(files), strict=True)
-    views = tuple(view_name(name) or view_name(_read_header(path)[0]) for path, name in pairs)
-    return views if any(views) else ()
-
-
-def with_header_views(study: Study) -> Study:
-    """Fill the views that the data leaves blank. A file that cannot be read is left for the check to name."""
-    if study.views and all(study.views):
-        return study
-    views = list(views_of(study))
-    for index, path in enumerate(study.images):
-        if not views[index] and may_be_dicom(path):
-            with suppress(MrgError):
-                views[index] = view_name(_read_header(path)[0])
-    return replace(study, views=tuple(views)) if any(views) and tuple(views) != study.views else study
 
 
 def header_identifiers(study: Study) -> list[str]:

@@ -18,6 +18,7 @@ from mrg.core.cores import usable_cpus
 from mrg.core.data.near_duplicates import signature
 from mrg.core.data.selection import Frame, select_frames, windowed
 from mrg.core.data.settings import DataSettings
+from mrg.core.data.views import side_warning
 from mrg.core.errors import MrgError
 from mrg.core.files import cache_folder
 from mrg.core.io.grey import is_blank, is_colour
@@ -64,6 +65,8 @@ class StudyImages:
     """The count of those read to which the settings' window does not apply."""
     mismatch: str | None = None
     """A message, if the headers that were read name different patients."""
+    sides: str | None = None
+    """A warning, if one side of the body is left unread, or an image's side is taken on trust."""
 
     def digests(self, study: Study) -> dict[Path, list[str]]:
         """Return each of the study's files with its digest, or with none if it was not decoded."""
@@ -152,8 +155,9 @@ def _examine(
         total = sum(len(headers[p].planes) for p in study.images) if settings.max_images and read else len(study.images)
         unwindowed = 0 if settings.window == "file" else sum(frame.window is None for frame in read)
         mismatch = _mismatch(study, headers) if settings.max_images and read else None
+        sides = side_warning(study, settings.views)
         examined.append(
-            StudyImages(slots, inspected, list(dict.fromkeys(errors)), total - len(read), unwindowed, mismatch)
+            StudyImages(slots, inspected, list(dict.fromkeys(errors)), total - len(read), unwindowed, mismatch, sides)
         )
     return examined
 

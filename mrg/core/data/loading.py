@@ -1,17 +1,18 @@
 """From a path to the studies that a recipe asks for."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from mrg.core.contracts.dataset import Problem
 from mrg.core.contracts.study import Study
-from mrg.core.data.dicom_header import with_header_views
+from mrg.core.data.dicom_header import may_be_dicom
 from mrg.core.data.layouts import MANIFEST, Loaded, read_layout
-from mrg.core.data.messages import other_files
 from mrg.core.data.selection import with_folders_listed
 from mrg.core.data.settings import DataSettings
 from mrg.core.data.splits import hold_out, split_by_patient, without
+from mrg.core.data.study_files import needs_headers, passed_over_message, with_images_found
 from mrg.core.data.views import arrange, views_of
 from mrg.core.errors import MrgError
 from mrg.core.io.tables import Table
@@ -67,11 +68,20 @@ def with_target(data: Loaded, target: str, *, required: bool) -> Loaded:
     return without(replace(data, studies=studies), reasons)
 
 
-def _with_folders_listed(data: Loaded) -> Loaded:
-    listed = [with_folders_listed(study) for study in data.studies]
-    others = sum(count for _, count in listed)
-    warnings = [Problem(other_files(others), error=False)] if others else []
-    return replace(data, studies=[study for study, _ in listed], problems=[*data.problems, *warnings])
+def _with_images_found(data: Loaded, settings: DataSettings) -> Loaded:
+    """List the studies' folders, fill in their views, and pass over the files that do not show the patient."""
+    studies, problems, passed_over = [], list(data.problems), Counter[str]()
+    for study in data.studies:
+        try:
+            if any(map(may_be_dicom, study.images)) if settings.max_images else needs_headers(study):
+                study, reasons = with_folders_listed(study) if settings.max_images else with_images_found(study)
+                passed_over += reasons
+        except MrgError as error:
+            problems.append(Problem(str(error), study.id, study.origin))
+        studies.append(study)
+    if passed_over:
+        problems.append(Problem(passed_over_message(passed_over), error=False))
+    return replace(data, studies=studies, problems=problems)
 
 
 def _with_views(data: Loaded, settings: DataSettings, any_view: bool) -> Loaded:
@@ -84,9 +94,7 @@ def _with_views(data: Loaded, settings: DataSettings, any_view: bool) -> Loaded:
 
     if not any(study.images for study in data.studies):  # A missing column, for the check to report.
         return data
-    if settings.max_images:
-        data = _with_folders_listed(data)
-    data = replace(data, studies=[with_header_views(study) for study in data.studies])
+    data = _with_images_found(data, settings)
     if any_view and (others := {study.id for study in data.studies if study.images and lack(study)}):
         message = (
             f"Drafted from another view: {counted(len(others), 'study', 'studies')} without a "

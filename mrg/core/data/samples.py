@@ -152,4 +152,5 @@ def make_sample(study: Study, images: StudyImages | None) -> Sample:
 
     references = tuple(reference(frame) if frame else None for frame in images.slots)
     display = next((found.warning for found in images.read if found.warning), None)
-    return Sample(study, references, unread_images=images.unread, warnings={"display": display} if display else {})
+    warnings = {kind: text for kind, text in (("display", display), ("side", images.sides)) if text}
+    return Sample(study, references, unread_images=images.unread, warnings=warnings)

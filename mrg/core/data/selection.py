@@ -1,20 +1,17 @@
 """Choosing the images that a model reads of a study: by view, or by sampling its series evenly."""
 
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from mrg.core import limits
 from mrg.core.contracts.study import Study
 from mrg.core.data.settings import DataSettings
-from mrg.core.data.views import arrange, view_rank, views_of
-from mrg.core.errors import MrgError
+from mrg.core.data.study_files import image_files as image_files
+from mrg.core.data.study_files import with_images_found
+from mrg.core.data.views import arrange, view_order, view_rank, views_of
 from mrg.core.io.grey import Window
 from mrg.core.io.image_header import ImageHeader, Plane
-from mrg.core.io.images import holds_image
 
 
 class Frame(NamedTuple):
@@ -36,40 +33,9 @@ class _Slice(NamedTuple):
     instance_number: int
 
 
-def _natural(path: Path) -> list[str | int]:
-    """Return a sort key by which `2.png` comes before `10.png`."""
-    return [int(part) if n % 2 else part for n, part in enumerate(re.split(r"([0-9]+)", path.as_posix()))]
-
-
-def _files_in(path: Path) -> tuple[list[Path], int]:
-    """Return a folder's image files at any depth, and the count of its other files. A file stands for itself."""
-    try:
-        if not path.is_dir():
-            return [path], 0
-    except OSError:  # The image's reader names the cause.
-        return [path], 0
-    files = []
-    for file in filter(Path.is_file, path.rglob("*")):
-        files.append(file)
-        if len(files) > limits.IMAGES:
-            raise MrgError(f"{path} holds more than {limits.IMAGES:,} files. Name the folder of one study or series.")
-    images = sorted(filter(holds_image, files), key=_natural)
-    return images or [path], len(files) - len(images)
-
-
-def image_files(paths: Sequence[Path]) -> list[Path]:
-    return [file for path in paths for file in _files_in(path)[0]]
-
-
-def with_folders_listed(study: Study) -> tuple[Study, int]:
-    """Replace each folder among a study's images by its image files. Also return the count of other files."""
-    views: dict[Path, str] = {}
-    others = 0
-    for path, view in zip(study.images, views_of(study), strict=True):
-        files, count = _files_in(path)
-        views |= dict.fromkeys(files, view)
-        others += count
-    return replace(study, images=tuple(views), views=tuple(views.values()) if study.views else ()), others
+def with_folders_listed(study: Study) -> tuple[Study, Counter[str]]:
+    """Replace each folder among a study's images by its images. Also count the files passed over, by reason."""
+    return with_images_found(study, folders=True)
 
 
 def _series(study: Study, headers: Mapping[Path, ImageHeader]) -> list[list[Frame]]:
@@ -88,7 +54,7 @@ def _series(study: Study, headers: Mapping[Path, ImageHeader]) -> list[list[Fram
             key = (view, owner, axis)
             groups[key].append(_Slice(Frame(path, number if several else None), plane, header.instance_number))
             instance = header.instance_number if several else 0
-            places[key] = (view_rank(view), header.series_number, header.series or "", instance, axis)
+            places[key] = (view_order(view), header.series_number, header.series or "", instance, axis)
 
     def order(each: _Slice) -> tuple[float, int]:
         return each.plane.position if each.plane else 0, each.instance_number

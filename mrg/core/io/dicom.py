@@ -11,6 +11,7 @@ from pydicom.pixels import get_decoder, pixel_array
 from pydicom.uid import ExplicitVRLittleEndian, ImplicitVRLittleEndian
 
 from mrg.core.errors import MrgError, install_extra
+from mrg.core.io.dicom_attributes import functional_group, is_image
 from mrg.core.io.dicom_display import grey_image, has_rescale, palette_image
 from mrg.core.io.grey import Warn, Window, refuse_frame, refuse_oversized, scaled
 from mrg.core.io.image_header import ImageHeader, Plane
@@ -28,21 +29,14 @@ def _frames(file: pydicom.Dataset) -> int:
     return max(1, int(file.get("NumberOfFrames") or 1))
 
 
-def has_rows(path: Path) -> bool:
-    """Tell whether a DICOM file's header describes an image."""
-    return "Rows" in pydicom.dcmread(path, force=True, stop_before_pixels=True, specific_tags=["Rows"])
-
-
-def _functional_group(file: pydicom.Dataset, frame: int, keyword: str) -> pydicom.Dataset | None:
-    """Return what an enhanced file states for one frame, or else for all its frames (PS3.3 C.7.6.16)."""
-    own = (file.get("PerFrameFunctionalGroupsSequence") or [])[frame : frame + 1]
-    holders = [*own, *(file.get("SharedFunctionalGroupsSequence") or ())]
-    return next((holder.get(keyword)[0] for holder in holders if holder.get(keyword)), None)
+def holds_dicom_image(path: Path) -> bool:
+    """Tell whether a DICOM file is meant as an image."""
+    return is_image(pydicom.dcmread(path, force=True, stop_before_pixels=True, specific_tags=["SOPClassUID", "Rows"]))
 
 
 def _plane(file: pydicom.Dataset, frame: int) -> Plane | None:
-    position = _functional_group(file, frame, "PlanePositionSequence") or file
-    orientation = _functional_group(file, frame, "PlaneOrientationSequence") or file
+    position = functional_group(file, frame, "PlanePositionSequence") or file
+    orientation = functional_group(file, frame, "PlaneOrientationSequence") or file
     try:
         corner = np.array(position.ImagePositionPatient, float).reshape(3)
         normal = np.cross(*np.array(orientation.ImageOrientationPatient, float).reshape(2, 3))
@@ -70,7 +64,7 @@ def read_dicom_header(path: Path) -> ImageHeader:
     values: Literal["hounsfield", "raw", "display"] = "display"
     if file.PhotometricInterpretation in ("MONOCHROME1", "MONOCHROME2"):
         # A CT scanner's screenshots and dose reports have its modality too, but no rescale.
-        rescale = _functional_group(file, 0, "PixelValueTransformationSequence") or file
+        rescale = functional_group(file, 0, "PixelValueTransformationSequence") or file
         values = "hounsfield" if file.get("Modality") == "CT" and has_rescale(rescale) else "raw"
     return ImageHeader(
         [_plane(file, frame) for frame in range(_frames(file))],
@@ -97,7 +91,7 @@ def read_dicom(path: Path, bits: int, frame: int | None, window: Window | None, 
     # Stored runs were trained on enhanced files of one frame without their functional groups.
     if frame is not None or window:
         for keyword in ("PixelValueTransformationSequence", "FrameVOILUTSequence"):
-            file.update(_functional_group(file, frame or 0, keyword) or {})
+            file.update(functional_group(file, frame or 0, keyword) or {})
     return grey_image(values, file, bits, window, warn)
 
 

@@ -40,7 +40,9 @@ def refuse_frame(path: Path, frames: int, frame: int | None) -> None:
     if frame is None and frames > 1:
         raise MrgError(
             f"{path} holds {frames} frames. Export the one to be read as an image of its own, or have them sampled: "
-            "set data.max_images in the recipe (for `mrg data check`: --max-images)."
+            "set data.max_images in the recipe (for `mrg data check`: --max-images).",
+            f"{path} holds {frames} frames, and this model reads single images. Export the one to be read as an image "
+            "of its own.",
         )
     if frame and frame >= frames:
         raise MrgError(f"{path} has no frame {frame + 1}: it holds {frames}.")

@@ -104,9 +104,9 @@ def holds_image(path: Path) -> bool:
         with path.open("rb") as file:
             start = file.read(132)
         if is_dicom(start):
-            from mrg.core.io.dicom import has_rows
+            from mrg.core.io.dicom import holds_dicom_image
 
-            return has_rows(path)
+            return holds_dicom_image(path)
     except Exception:  # Reading it as an image will name the cause.
         return True
     return any(map(start.startswith, _FORMATS))

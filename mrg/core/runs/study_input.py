@@ -1,6 +1,7 @@
 """One study that is given as files and texts, rather than found in a data set."""
 
 import uuid
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
@@ -11,13 +12,13 @@ import numpy as np
 from mrg.core import limits
 from mrg.core.contracts.components import TextDecoder
 from mrg.core.contracts.study import Study, Time
-from mrg.core.data.dicom_header import header_date, header_views
+from mrg.core.data.dicom_header import header_date
 from mrg.core.data.headings import target_text
 from mrg.core.data.identity import Identity, principal, read_identity
 from mrg.core.data.image_check import StudyImages, examine_given
 from mrg.core.data.mismatch import among, refuse_or_mark, repeated_pictures, thumbnail
 from mrg.core.data.samples import GIVEN, Sample, make_sample
-from mrg.core.data.selection import with_folders_listed
+from mrg.core.data.study_files import passed_over_message, with_images_found
 from mrg.core.errors import MrgError
 from mrg.core.generation.generator import Generator
 from mrg.core.io.header import column_name
@@ -96,19 +97,21 @@ class StudyInput:
         given = self._studies()
         if recipe.data.split_reports:
             given = [replace(study, report=target_text(study.report, recipe.data.target)) for study in given]
-        listed = [with_folders_listed(study) if recipe.data.max_images else (study, 0) for study in given]
-        studies = [replace(study, views=header_views(study.images, study.views)) for study, _ in listed]
+        listed = [with_images_found(study, folders=recipe.data.max_images is not None) for study in given]
+        studies = [study for study, _ in listed]
         examined = examine_given(studies, recipe.data)
         identity, warnings = self._identify(studies, examined)
         drafted, *priors = [
-            replace(make_sample(replace(study, time=time), images if recipe.reads_images else None), other_files=others)
-            for study, time, images, (_, others) in zip(studies, self._times(studies), examined, listed, strict=True)
+            make_sample(replace(study, time=time), images if recipe.reads_images else None)
+            for study, time, images in zip(studies, self._times(studies), examined, strict=True)
         ]
         read = [image.path for image in drafted.images_read if image.path in self.images]
         if read and read[0] and not self.name and self.images[0] not in read:  # An unread image must not name it.
             drafted = replace(drafted, study=replace(drafted.study, id=read[0].stem))
         if recipe.reads("prior.images") and (of_prior := next((p.warnings for p in priors if p.warnings), None)):
             warnings |= {kind: f"In a prior: {text}" for kind, text in of_prior.items()}
+        if passed_over := sum((reasons for _, reasons in listed), Counter[str]()):
+            warnings["other-files"] = passed_over_message(passed_over)
         return [replace(drafted, identity=identity, warnings={**warnings, **drafted.warnings}), *priors]
 
 
