@@ -3,14 +3,14 @@
 import functools
 import json
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
-from mrg.cli.common import json_flag, print_json, print_table
+from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table
 from mrg.core.errors import MrgError
 
 
@@ -168,6 +168,7 @@ _window_option = click.option(
 @_window_option
 @click.option("--no-images", is_flag=True, help="Check for work on text alone.")
 @click.option("--no-reports", is_flag=True, help="Check for drafting, which needs no reports.")
+@click.option("--show-split", metavar="STUDY", help="The report whose split to show. Default: the one that loses most.")
 @json_flag
 def check(
     path: Path,
@@ -177,6 +178,7 @@ def check(
     window: Any,
     no_images: bool,
     no_reports: bool,
+    show_split: str | None,
     as_json: bool,
 ) -> None:
     """Describe DATA and list all its problems. Errors give a non-zero exit; warnings do not."""
@@ -185,6 +187,7 @@ def check(
     from mrg.core.data.loading import load_data
     from mrg.core.data.messages import describe, remedy
     from mrg.core.data.settings import DataSettings
+    from mrg.core.data.split_summary import section_shares, split_example
     from mrg.core.display import Display
     from mrg.core.registry.events import Events
     from mrg.core.text import counted
@@ -203,18 +206,35 @@ def check(
         result = {"layout": loaded.layout, "split_seed": loaded.split_seed} | checked.as_json()
     studies = checked.data.studies
     with events.task("Finding identifiers", 1):
-        result["identifiers"] = count_by_kind(studies, default_redactor().find_in(studies))
+        redactor = default_redactor()
+        result["identifiers"] = count_by_kind(studies, redactor.find_in(studies))
+    result["sections"] = section_shares(loaded.sections, studies)
+    result["split_example"] = split_example(loaded.sections, studies, redactor, show_split)
     if as_json:
         print_json(result)
     else:
         print_table(["Layout", loaded.layout], _description(result))
         click.echo()
+        _print_sections(result["sections"], result["split_example"])
         for problem in checked.problems:
             click.echo(f"{'Error' if problem.error else 'Warning'}: {describe(problem)}")
         if not checked.errors:
             click.echo(f"No errors, {counted(len(checked.problems), 'warning')}.")
     if checked.errors:
         raise click.ClickException(f"The data has {counted(len(checked.errors), 'error')}. {remedy(checked.errors)}")
+
+
+def _print_sections(shares: Mapping[str, Mapping[str, Any]], example: Mapping[str, Any] | None) -> None:
+    if shares:
+        rows = [
+            (name, "kept" if each["in_report"] else "taken out", f"{each['reports']:,}", f"{each['share']:.1%}")
+            for name, each in shares.items()
+        ]
+        print_table(["Section", "Of the report", "Reports", "Share of the text"], rows)
+        click.echo()
+    if example:
+        print_table(["The split of", example["origin"]], example["sections"].items())
+        click.echo()
 
 
 def _counts(counts: Mapping[str, int]) -> str:
@@ -248,10 +268,22 @@ def _description(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         yield f"label:{topic}", f"{states['positive'] / (studies or 1):.1%}: {_counts(states)}"
 
 
+def _refuse_outputs(tables: Sequence[Path | None], source: Path, overwrite: bool) -> None:
+    """Refuse, before any work, a table that could not be written or would replace a file unasked, or the input."""
+    from mrg.core.files import refuse_existing
+
+    refuse_existing(tables, overwrite)
+    for table in filter(None, tables):
+        if table.exists() and source.exists() and table.samefile(source):
+            raise MrgError(f"{table} is the table that is read. The input and the outputs must be different files.")
+        if table.suffix.lower() not in (".csv", ".tsv", ".jsonl"):
+            raise MrgError(f"Cannot write {table}: give it the ending .csv, .tsv or .jsonl.")
+
+
 @data.command("import")
 @click.argument("path", metavar="DATA", type=_PATH)
 @click.option("--out", required=True, type=_OUT, help="The manifest to write: .csv, .tsv or .jsonl.")
-@click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
+@overwrite_flag
 @data_options
 @json_flag
 def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any], as_json: bool) -> None:
@@ -263,8 +295,7 @@ def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any
     from mrg.core.display import Display
     from mrg.core.registry.events import Events
 
-    if out.exists() and not overwrite:
-        raise MrgError(f"{out} exists. Choose another --out, or pass --overwrite.")
+    _refuse_outputs([out], path, overwrite)
     written, absent = import_data(path, out, DataSettings(**data_settings), Events(Display()))
     if as_json:
         counts = {"studies": len(written.studies), "excluded": excluded_counts(written), "absent_images": absent}
@@ -278,7 +309,7 @@ def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any
 @click.argument("table", type=_PATH)
 @click.option("--out", required=True, type=_OUT, help="The manifest to write: .csv, .tsv or .jsonl.")
 @click.option("--unmatched", type=_OUT, help="A table to write of all that was left out, with the reasons.")
-@click.option("--overwrite", is_flag=True, help="Replace these files if they exist.")
+@overwrite_flag
 @click.option(
     "--column", "columns", metavar="OURS=THEIRS", multiple=True, callback=pairs_of, help="As in accession=ACC_NO."
 )
@@ -297,13 +328,13 @@ def join(
     as_json: bool,
 ) -> None:
     """Join a FOLDER of DICOM files with a TABLE of reports by accession number, and write a manifest."""
-    from mrg.core.data.joining import check_outputs, join_reports
+    from mrg.core.data.joining import join_reports
     from mrg.core.data.messages import counted_studies
     from mrg.core.display import Display
     from mrg.core.io.text import given_encoding
     from mrg.core.registry.events import Events
 
-    check_outputs([out, *filter(None, [unmatched])], table, overwrite)
+    _refuse_outputs([out, unmatched], table, overwrite)
     with given_encoding(encoding):
         joined = join_reports(folder, table, columns, not whole_reports, Events(Display()))
     joined.write(out, unmatched)
@@ -322,7 +353,7 @@ def join(
 @data.command()
 @click.argument("image", type=_PATH)
 @click.option("--out", required=True, type=_OUT, help="The PNG file to write.")
-@click.option("--overwrite", is_flag=True, help="Replace the file even if it is not an earlier preview.")
+@overwrite_flag
 @click.option("--frame", type=click.IntRange(1), metavar="N", help="Which frame of a multi-frame file, from 1.")
 @_window_option
 @json_flag
@@ -331,12 +362,15 @@ def preview(image: Path, out: Path, overwrite: bool, frame: int | None, window: 
     from mrg.core.data.messages import WINDOW_RULE
     from mrg.core.data.selection import Frame, windowed
     from mrg.core.data.settings import DataSettings
+    from mrg.core.files import refuse_existing, replacing
     from mrg.core.io.grey import is_colour
     from mrg.core.io.images import read_header, read_image
-    from mrg.core.io.preview import is_preview, write_preview
 
     if out.suffix.lower() != ".png":
         raise MrgError(f"A preview is a PNG file: give {out} the ending .png.")
+    if out.exists() and image.exists() and out.samefile(image):
+        raise MrgError(f"The preview would replace {image} itself. Choose another --out.")
+    refuse_existing([out], overwrite)
     header = read_header(image)
     if frame is None and len(header.planes) > 1:
         raise MrgError(f"{image} holds {len(header.planes):,} frames. Choose one with --frame.")
@@ -347,11 +381,8 @@ def preview(image: Path, out: Path, overwrite: bool, frame: int | None, window: 
     warnings: list[str] = []
     picture = read_image(image, colour=True, frame=number, window=chosen, warn=warnings.append)
     picture = picture if is_colour(picture) else picture.convert("L")
-    if out.exists() and out.samefile(image):
-        raise MrgError(f"The preview would replace {image} itself. Choose another --out.")
-    if out.exists() and not (overwrite or is_preview(out)):
-        raise MrgError(f"{out} exists, and is not an earlier preview. Choose another --out, or pass --overwrite.")
-    write_preview(out, picture)
+    with replacing(out) as scratch:
+        picture.save(scratch, "PNG")
     for warning in warnings:
         click.echo(f"Warning: {warning}", err=True)
     if as_json:

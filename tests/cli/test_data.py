@@ -96,13 +96,13 @@ def test_data_options_pass_only_what_was_given():
     assert "OURS=THEIRS" in CliRunner().invoke(command, "--column report").stderr
 
 
-def test_a_preview_replaces_only_a_preview_unasked(folder):
+def test_a_preview_replaces_no_file_unasked(folder):
     original = (folder / "2.png").read_bytes()
     (folder / "notes.png").write_text("No picture.")
     for name in ("2.png", "notes.png"):
-        assert "not an earlier preview" in mrg(f"preview 1.png --out {name}").stderr
+        assert "--overwrite" in mrg(f"preview 1.png --out {name}").stderr
     assert (folder / "2.png").read_bytes() == original
-    assert [mrg(f"preview {name} --out seen.png").exit_code for name in ("1.png", "2.png")] == [0, 0]
+    assert [mrg(f"preview {name} --out seen.png").exit_code for name in ("1.png", "2.png")] == [0, 1]
     assert mrg("preview 1.png --out 2.png --overwrite").exit_code == 0
     assert (folder / "2.png").read_bytes() != original
 

@@ -1,229 +1,188 @@
-"""Splitting whole reports at their English or Chinese headings, so that a model learns only what it should write."""
+"""Splitting a whole report at its known headings, so that a model learns only what it should write.
+
+No finding is dropped: a section outside the target takes only what is certainly its own, and the rest stays.
+"""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-from mrg.core.contracts.dataset import Problem
-from mrg.core.contracts.study import Study
-from mrg.core.data.splits import D
-from mrg.core.text import counted
+from mrg.core.data.heading_search import ADDENDUM, CONTEXT, HEADER, SIGNATURE, Heading, find_headings, meaning_of
+from mrg.core.data.heading_search import SECTIONS as SECTIONS
+from mrg.core.data.markup import plain_text
+from mrg.core.data.section_text import Setting, describes_images, divide
+from mrg.core.text import STOPS
 
-SECTIONS = ("findings", "impression")
-"""What a model writes, in this order."""
-_CONTEXT = ("indication", "comparison", "technique")
-_SIGNATURE, _ADDENDUM, _OTHER = "signature", "addendum", "other text"
-_HEADINGS = {
-    "indication": """indication, indications, clinical indication, clinical indications, history, clinical history,
-        patient history, relevant history, clinical information, clinical info, clinical details, clinical data,
-        clinical findings, clinical question, clinical diagnosis, clinical impression, reason for exam,
-        reason for study, reason for examination, reason for the examination, reason for request,
-        reason for referral, reason, hx, clinical statement, clinical notes, clinical context, indication for exam,
-        indication for study, indication for examination, symptoms, signs and symptoms, chief complaint,
-        admitting diagnosis,
-        临床诊断, 临床病史, 病史, 简要病史, 病史摘要, 主诉, 检查目的, 检查原因, 临床资料, 临床信息, 临床表现,
-        临床印象, 臨床診斷, 主訴, 檢查目的""",
-    "comparison": """comparison, comparisons, comparison study, comparison studies, comparison exam,
-        comparison exams, comparison film, prior, priors, prior study, prior studies, prior exam, previous study,
-        previous exam, reference exam,
-        对比, 比较, 对比检查, 对照, 既往检查, 前片, 對比, 比較""",
-    "technique": """technique, techniques, exam, examination, type of examination, procedure, study, protocol,
-        views,
-        检查方法, 检查技术, 扫描方法, 扫描技术, 技术, 检查项目, 检查名称, 检查部位, 檢查方法, 檢查項目, 檢查部位""",
-    "findings": """findings, finding, imaging findings, radiographic findings, observations, description, report,
-        narrative, result, results,
-        检查所见, 影像所见, 影像学所见, 影像表现, 影像学表现, 影像描述, 检查描述, 超声所见, 超声描述, 放射学表现,
-        x线所见, x线表现, ct所见, ct表现, mr所见, mr表现, mri所见, mri表现, 所见, 描述, 檢查所見, 影像所見,
-        影像表現, 所見""",
-    "impression": """impression, impressions, conclusion, conclusions, opinion, summary, interpretation, assessment,
-        diagnosis, final impression, overall impression, recommendation, recommendations,
-        诊断意见, 影像诊断, 影像学诊断, 放射学诊断, 诊断印象, 诊断结论, 诊断提示, 检查结论, 检查提示, 检查诊断,
-        超声提示, 超声诊断, x线诊断, ct诊断, mr诊断, mri诊断, 印象, 结论, 诊断, 意见, 提示, 建议, 診斷意見,
-        影像印象, 影像学印象, 影像意见, 影像学意见, 影像结论, 影像提示, 超声印象, 超声结论, 检查意见, 检查印象,
-        影像診斷, 結論, 診斷, 建議""",
-    _SIGNATURE: """signed, signature, radiologist, reporting radiologist, attending, attending radiologist,
-        resident, dictated, transcribed, workstation, workstation id,
-        医师, 医生, 记录员, 记录者, 录入员, 报告人, 审核人,
-        报告医师, 报告医生, 审核医师, 审核医生, 诊断医师, 诊断医生, 检查医师, 检查医生, 医师签名, 医生签名, 报告者,
-        审核者, 签名, 报告日期, 报告时间, 审核日期, 审核时间, 報告醫師, 審核醫師""",
-    _ADDENDUM: "addendum, final addendum, 补充报告, 補充報告",
-    _OTHER: """notification, communication, attestation, wet read, final report, end of report, end of impression,
-        patient, patient name, name, mrn, dob, accession, accession number, date, exam date, date of exam,
-        referring physician,
-        姓名, 性别, 年龄, 科室, 住院号, 门诊号, 检查号, 检查日期, 申请医师, 申请医生""",
-}
-
-
-def _key(heading: str) -> str:
-    return "".join(heading.lower().replace("(s)", "").replace("&", "and").split()).strip("*_#=-")
-
-
-_SECTION_OF = {_key(heading): section for section, headings in _HEADINGS.items() for heading in headings.split(",")}
-_LONGEST = 40
-"""The most characters of a heading."""
-_HEADING_END = re.compile(r"(?:[:：]\*{0,2}|[】\]][:：]?|(?P<dash> [-–] ))|(?P<line>$)", re.MULTILINE)
-_WORD_START = re.compile(r"(?:[【\[]|\*\*|(?<![\w/]))(?=\w)")
-_LINE_OPENING = re.compile(r"[\s#*_=-]*(?:[一二三四五六]、|(?:\d|[IV]{1,3})[.)、] *)?")
-_CONJUNCTION = re.compile(r"[/&及与和]|\band\b", re.IGNORECASE)
-_LINE_BREAK = re.compile(r"\\\.br\\|_x000D_\n?|<br ?/?>|</(?:p|div)>", re.IGNORECASE)
-"""As HL7, Excel and HTML write it."""
-_FORMATTING = re.compile(r"</?(?:p|div|span|b|strong|i|em|u)(?: \w+=[^<>]*)?>", re.IGNORECASE)
-_SIGNED = re.compile(
-    r"(?:^|(?<=\. ))[ \t*]*(?:(?:This report (?:was|has been)|Report) )?(?:(?i:(?:electronically|digitally) (?:signed"
-    r"|verified|approved)|(?:signed|dictated|reported|interpreted|transcribed|approved|verified|authori[sz]ed"
-    r"|finali[sz]ed) by(?=:| +(?-i:[A-Z_])))|I(?:, [^,\n]+,)? have personally reviewed|/es/ )",
-    re.MULTILINE,
-)
-_NAME = r"[A-Z](?:[\w'-]+|\.)?(?: [A-Z](?:[\w'-]+|\.)?){0,3}"
-_SIGN_OFF = re.compile(
-    r"(?:(?<=[.。\n]\n)|(?<=[a-z]{2}\. )(?<!Drs\. )(?<!Prof\. ))[ \t]*"
-    rf"(?:(?:Dr\.? {_NAME}|{_NAME},? (?:M\.?D\.?|D\.O\.|FRCR|MBBS))"
-    r"(?:,? (?:M\.?D\.?|Ph\.?D\.?|FRCR))*[ \t]*$|(?:Read|Reviewed) by:)|^[本此]报告仅供",
-    re.MULTILINE,
-)
-"""A doctor's name alone, or a disclaimer. It ends a report only below the impression's heading."""
-_RULES = re.compile(r"^[ \t]*[_=*-]{5,}[ \t]*$", re.MULTILINE)
-_PARAGRAPH_END = re.compile(r"\n\s*\n")
-_LINE_END = re.compile(r"(?<=[.?。？])[ \t]*\n|\n(?=[ \t]*[A-Z][a-z])")
+IN_TARGET = (*SECTIONS, ADDENDUM)
+_FINDINGS, _IMPRESSION = SECTIONS
+_RULE = re.compile(r"^[ \t]*+[_=*-]{5,}+[ \t]*+$\n?", re.MULTILINE)
+_COMMA_FOR_BREAK = re.compile(r"(?<=[.:]),(?=[ \t]*+[A-Z\d])[ \t]*+")
+_SEPARATORS = " \t\n\u3000,;|，"
 
 
 def section_of(heading: str) -> str | None:
     """Name the section that a heading opens, if it is a known one or joins known ones, as "History/Indication" does."""
-    if section := _SECTION_OF.get(_key(heading)):
-        return section
-    joins = [_SECTION_OF.get(_key(part)) for part in _CONJUNCTION.split(heading)]
-    if set(joins) == set(SECTIONS):
-        return "impression"
-    return joins[0] if len(set(joins)) == 1 or set(joins) <= set(_CONTEXT) else None
+    meaning = meaning_of(heading)
+    return meaning.section if meaning else None
 
 
-class _Heading(NamedTuple):
-    start: int
-    end: int
-    section: str
-    opens_sentence: bool
+def _trimmed(text: str) -> str:
+    return _RULE.sub("", text).strip(_SEPARATORS)
 
 
-def _headings(text: str) -> Iterator[_Heading]:
-    """Yield the known headings, alone on a line or before a colon. Lower case needs both a colon and a new line."""
-    for end in _HEADING_END.finditer(text):
-        line = text.rfind("\n", 0, end.start()) + 1
-        if end["line"] is not None:
-            name = text[line : end.start()].strip()
-            if len(name) <= _LONGEST and not name[:1].islower() and (section := section_of(name)):
-                yield _Heading(line, end.end(), section, True)
-            continue
-        for word in _WORD_START.finditer(text, max(line, end.start() - _LONGEST), end.start()):
-            name, before = text[word.end() : end.start()], text[line : word.start()]
-            if section := section_of(name):
-                if _LINE_OPENING.fullmatch(before) and not (end["dash"] and name[0].islower()):
-                    yield _Heading(line, end.end(), section, True)
-                elif not name[-1 if end["dash"] else 0].islower():
-                    opens = before.endswith(("  ", "\t")) or before.rstrip().endswith(tuple(".!?。！？；"))
-                    yield _Heading(word.start(), end.end(), section, opens or word[0] == "【")
-                break
+def _opening_sections(text: str, headings: Sequence[Heading]) -> list[Heading]:
+    """Keep the headings that open a section where they stand. The others are labels within a section's text."""
+    last = {each.meaning.section: each.start for each in headings if each.meaning.firm}
+    counts = Counter(each.meaning.section for each in headings)
+    kept: list[Heading] = []
+    body, concluded = None, False  # The section of the target that was opened last.
+    for each in headings:
+        section, firm, _ = each.meaning
+        current = kept[-1].meaning.section if kept else None
+        within = current in IN_TARGET and bool(text[kept[-1].end : each.start].strip())
+        if section == ADDENDUM:
+            opens = each.opens_sentence or text[each.start : each.end].isupper()
+        elif section not in SECTIONS:
+            # Where a report covers several examinations, their names say what each finding is about.
+            several = section == "technique" and not firm and counts[section] > 1 and counts[_FINDINGS] > 1
+            capitals = text[each.start : each.end].isupper()
+            opens = not several and (each.opens_line or not within or (each.opens_sentence and (firm or capitals)))
+        elif firm:
+            # Findings may lack their last full stop. Elsewhere in a sentence of the target, it is a subheading.
+            opens = each.opens_sentence or not within or (current, section) == SECTIONS
+        elif section == _IMPRESSION:
+            opens = each.opens_sentence and not (body == _FINDINGS and last.get(section, -1) > each.start)
+        else:
+            opens = each.opens_sentence and not (within and (current == _FINDINGS or not each.opens_line))
+            opens = opens and not (concluded and _FINDINGS in {body, *(h.meaning.section for h in kept[:20])})
+        if opens:
+            kept.append(each)
+            body = section if section in SECTIONS else body
+            concluded |= section == _IMPRESSION
+    return kept
 
 
-def _parts(text: str) -> list[tuple[str | None, str]]:
-    """Cut a report into texts with their sections. The first is what stands above all headings."""
-    if not (headings := list(_headings(text))):
-        return [(None, text)]
-    headings += [_Heading(each.start(), each.start(), _SIGNATURE, True) for each in _SIGNED.finditer(text)]
-    concluded = max((each.end for each in headings if each.section == "impression"), default=len(text))
-    if (ending := _SIGN_OFF.search(text, concluded)) and text[concluded : ending.start()].strip():
-        headings.append(_Heading(ending.start(), ending.start(), _SIGNATURE, True))
-    parts: list[tuple[str | None, str]] = []
-    section, start = None, 0
-    for heading in sorted(headings):
-        # Within a sentence, "OTHER FINDINGS:" is a subheading. But findings may lack their last full stop.
-        concludes = (section, heading.section) == SECTIONS and text[heading.start - 1].isspace()
-        nested = text[heading.start : heading.end].isupper() and not text[start : heading.start].strip()
-        inside = section in SECTIONS and not (heading.opens_sentence or concludes or nested)
-        amends = section == _ADDENDUM and any(name in SECTIONS for name, _ in parts)
-        if heading.start >= start and not inside and not amends:
-            parts.append((section, _RULES.sub("", text[start : heading.start]).strip()))
-            section, start = heading.section, heading.end
-    return [*parts, (section, _RULES.sub("", text[start:]).strip())]
+class _Splitter:
+    """Goes through a report from the top, and gives each text to a section."""
 
+    def __init__(self, text: str, headings: Sequence[Heading]) -> None:
+        self.texts: dict[str, list[str]] = defaultdict(list)
+        self._text = text
+        self._parts = list(zip(headings, [*(each.start for each in headings[1:]), len(text)], strict=True))
+        self._last = {each.meaning.section: each.start for each in headings}
+        filled = (each for each, end in self._parts if _trimmed(text[each.end : end]))
+        self._findings_at = max((each.start for each in filled if self._heads_findings(each)), default=-1)
+        self._combined = any(each.meaning.combined for each in headings) and _FINDINGS not in self._last
+        self._opened: set[str] = set()
+        self._begun = self._amending = self._signed = False
+        self._above(text[: headings[0].start])
+        for heading, end in self._parts:
+            self._read(heading, end)
 
-def _first_paragraph(text: str) -> tuple[str, str]:
-    """Split off a text's first paragraph or, if there is only one, its first line that is not merely wrapped."""
-    found = _PARAGRAPH_END.search(text) or _LINE_END.search(text)
-    return (text[: found.start()], text[found.end() :].strip()) if found else (text, "")
+    @staticmethod
+    def _heads_findings(heading: Heading) -> bool:
+        return heading.meaning.section == _FINDINGS or heading.meaning.combined
+
+    def _add(self, section: str, text: str) -> None:
+        if text := _trimmed(text):
+            self.texts[section].append(text)
+            self._begun |= section == _FINDINGS and (section in self._opened or describes_images(text))
+
+    def _keep(self, text: str) -> None:
+        """Keep in the target a text that has no heading of its own."""
+        concluded = _IMPRESSION in self.texts
+        if self._amending or (concluded and (self._signed or self._begun)):
+            self._add(ADDENDUM, text)
+        else:
+            self._add(_IMPRESSION if self._combined else _FINDINGS, text)
+
+    def _above(self, text: str) -> None:
+        if text.strip():
+            taken, left = divide(text, 0, Setting(HEADER, bounded=self._findings_at >= 0, certain=False, headed=False))
+            self._add(HEADER, taken)
+            self._keep(left)
+
+    def _read(self, heading: Heading, end: int) -> None:
+        section = heading.meaning.section
+        if section == ADDENDUM:
+            self._amending = True
+        elif section in SECTIONS:
+            # An addendum may have findings and an impression of its own, beside the report's.
+            repeated = section in self._opened or self._last[section] > heading.start
+            self._amending &= repeated or _IMPRESSION in self._opened
+            if not self._amending:
+                self._opened.add(section)
+        else:
+            self._read_other(heading, end)
+            return
+        self._add(ADDENDUM if self._amending else section, self._text[heading.end : end])
+
+    def _read_other(self, heading: Heading, end: int) -> None:
+        (section, firm, _), text = heading.meaning, self._text[heading.start : end]
+        if section in (*CONTEXT, HEADER) and firm and not self.texts.keys() & SECTIONS:
+            self._amending = False  # The report begins, below its addendum.
+        within = self._begun or self._amending
+        bounded = self._findings_at > heading.start and not within
+        if section == "indication" and self._amending:
+            self._keep(text)
+            return
+        if section in (SIGNATURE, HEADER):
+            certain = firm or not (within or self._opened)
+        elif section == "indication":
+            certain = (firm and (heading.opens_line or not within)) or bounded
+        else:
+            certain = not within and (firm or bounded or heading.opens_line)
+        inline = end < len(self._text) and "\n" not in text.lstrip()
+        taken, left = divide(text, heading.end - heading.start, Setting(section, bounded, certain, inline))
+        self._add(section, taken)
+        self._signed |= section == SIGNATURE
+        self._keep(left)
 
 
 def split_report(report: str) -> dict[str, str]:
-    """Return a whole report's texts by section, or nothing if it has no headings that set findings or impression apart.
+    """Return a whole report's texts by section, or nothing if no known heading divides it.
 
-    Findings without a heading are what stands directly above the impression, after any other section's first paragraph.
+    Text that no section can be shown to own goes to the findings or, below a complete report, to the addendum.
     """
-    report = _FORMATTING.sub("", _LINE_BREAK.sub("\n", report)).replace("\r\n", "\n")
-    parts = _parts(report)
-    headed = any(section == "findings" and text for section, text in parts)
-    texts: dict[str, list[str]] = defaultdict(list)
-    last = _OTHER
-    for (section, text), following in zip(parts, [*(name for name, _ in parts[1:]), None], strict=True):
-        opens_body = not headed and "impression" not in texts and following in ("impression", _SIGNATURE, None)
-        if section is None:
-            section = "findings" if opens_body and following == "impression" else _OTHER
-        elif section in (*_CONTEXT, _OTHER) and (opens_body or last == "findings"):
-            text, rest = _first_paragraph(text)
-            texts["findings"].append(rest)
-        texts[section].append(text)
-        last = section if section in SECTIONS else last
-    sections = {name: text for name, each in texts.items() if (text := "\n".join(dict.fromkeys(filter(None, each))))}
-    if "findings" not in sections and "\n" not in report and "indication" in sections:
-        # In one line nothing shows where an indication ends, and findings in it would give the model its answer.
-        sections[_OTHER] = "\n".join(filter(None, [sections.get(_OTHER), sections.pop("indication")]))
-    return sections if any(name in sections for name in SECTIONS) else {}
+    text = plain_text(report).replace("\r\n", "\n").replace("\r", "\n")
+    if "\n" not in text and re.search(r":,|\.,[A-Z]{4}", text):
+        text = _COMMA_FOR_BREAK.sub("\n", text)
+    if not (headings := _opening_sections(text, find_headings(text))):
+        return {}
+    texts = _Splitter(text, headings).texts
+    if _IMPRESSION in texts:  # Some systems print it both above and below the findings.
+        texts[_IMPRESSION] = list(dict.fromkeys(texts[_IMPRESSION]))
+    headed = any(each.meaning.section in SECTIONS for each in headings)
+    introduced = texts.keys() & CONTEXT and any(
+        each.meaning.firm and each.meaning.section in CONTEXT for each in headings
+    )
+    if not (texts.keys() & IN_TARGET and (headed or introduced)):
+        return {}
+    return {section: "\n".join(parts) for section, parts in texts.items()}
+
+
+def run_together(texts: Iterable[str | None]) -> str:
+    """Join texts with a space or, after one without a full stop, a line break, so that no "No" reaches the next."""
+    whole = ""
+    for text in filter(None, texts):
+        whole += (" " if whole.endswith(STOPS) else "\n") * bool(whole) + text
+    return whole
 
 
 def joined(sections: Mapping[Any, str]) -> str:
-    """Join findings and impression as a draft's `report` does."""
-    return " ".join(filter(None, (sections.get(name) for name in SECTIONS)))
+    """Join findings, impression and any addendum into a report."""
+    return run_together(sections.get(name) for name in IN_TARGET)
+
+
+def target_of(sections: Mapping[Any, str], target: str) -> str:
+    """Return the section that `data.target` names, with any addendum. Without such a section, return them all."""
+    if target in SECTIONS and sections.get(target):
+        return run_together([sections[target], sections.get(ADDENDUM)])
+    return joined(sections)
 
 
 def target_text(report: str, target: str) -> str:
-    """Reduce a prior's whole report to what a model with this `data.target` was given in training."""
-    sections = split_report(report)
-    return sections.get(target) or joined(sections) or report
-
-
-def with_reports_split(data: D, *, columns: bool = False) -> D:
-    """Split the reports of the studies that have no sections of their own, and count what was done in a warning.
-
-    A report becomes its findings and impression. With `columns`, comparison and technique become text columns.
-    """
-    studies: list[Study] = []
-    found, whole = Counter[str](), 0
-    for study in data.studies:
-        if study.report and not (study.findings or study.impression):
-            if sections := split_report(study.report):
-                found.update([*sections, "split"])
-                kept = {name: sections[name] for name in _CONTEXT[1:] if columns and name in sections}
-                study = replace(
-                    study,
-                    report=joined(sections),
-                    findings=sections.get("findings", ""),
-                    impression=sections.get("impression", ""),
-                    indication=study.indication or sections.get("indication", ""),
-                    columns={**kept, **study.columns},
-                )
-            else:
-                whole += 1
-        studies.append(study)
-    if not found:
-        return data
-
-    def listed(names: tuple[str, ...]) -> str:
-        return ", ".join(f"{name} ({found[name]:,})" for name in names if found[name]) or "nothing"
-
-    message = (
-        f"Split {counted(found['split'], 'report')} at the headings"
-        + (f", and left {whole:,} whole, as no heading sets findings or impression apart" if whole else "")
-        + f". In the target: {listed(SECTIONS)}. Not in it: {listed((*_CONTEXT, _SIGNATURE, _ADDENDUM, _OTHER))}. "
-        "--whole-reports keeps them as written."
-    )
-    return replace(data, studies=studies, problems=[Problem(message, error=False), *data.problems])
+    """Reduce a whole report, in any markup, to what a model with this `data.target` is given in training."""
+    text = plain_text(report)
+    return target_of(split_report(text), target) or text

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from mrg.core.contracts.dataset import Data
 from mrg.core.data.check import Checked
-from mrg.core.data.headings import with_reports_split
-from mrg.core.data.layouts import MANIFEST, read_layout
+from mrg.core.data.layouts import read_layout
 from mrg.core.data.loading import with_target
 from mrg.core.data.manifest import write_manifest
 from mrg.core.data.messages import refusal, warn_briefly
@@ -21,9 +20,7 @@ def import_data(path: Path, out: Path, settings: DataSettings, events: Events) -
 
     No image is opened, and no split is made.
     """
-    read = read_layout(path, settings.model_copy(update={"split_reports": False}))
-    if settings.split_reports and read.layout == MANIFEST:
-        read = with_reports_split(read, columns=True)
+    read = read_layout(path, settings, columns=True)
     if settings.target != "auto":
         read = with_target(read, settings.target, required=True)
     # What the reader could not make sense of would be written as a blank, and never be noticed again.

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.contracts.study import Study
-from mrg.core.data.headings import with_reports_split
 from mrg.core.data.manifest import ALIASES, read_manifest
+from mrg.core.data.report_sections import Sections, split_reports, with_addenda, with_plain_texts, with_sections
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError, suggest, together
 from mrg.core.io.header import column_name
@@ -36,6 +36,8 @@ class Loaded(Data):
     """Whether the studies have no ids but the numbers of their rows."""
     training: list[Study] = field(default_factory=list)
     """Training and validation studies that were given apart from the data, for scoring it."""
+    sections: Sections = field(default_factory=dict, repr=False)
+    """How the whole reports were split."""
 
 
 class _Manifest:
@@ -49,12 +51,24 @@ def _read_manifest(source: Path | Table, settings: DataSettings, texts: Sequence
     options = check_options(_Manifest, settings.options, MANIFEST, faults)
     if faults:
         raise together("A manifest cannot take these options", faults)
-    data = read_manifest(source, settings.columns, texts=texts, **options)
-    return with_reports_split(data) if settings.split_reports else data
+    return read_manifest(source, settings.columns, texts=texts, **options)
 
 
-def read_layout(path: Path | Table, settings: DataSettings, texts: Sequence[str] = ()) -> Loaded:
-    """Read the studies of a manifest or a data set's folder, without choosing a target or making a split."""
+def read_layout(
+    path: Path | Table, settings: DataSettings, texts: Sequence[str] = (), *, columns: bool = False
+) -> Loaded:
+    """Read the studies of a manifest or a data set's folder, without choosing a target or making a split.
+
+    With `columns`, a report's comparison, technique and addendum are kept as columns, for writing a manifest.
+    """
+    data = with_plain_texts(_read(path, settings, texts))
+    if settings.split_reports and data.layout == MANIFEST:
+        sections = split_reports(data)
+        data = replace(with_sections(data, sections, columns=columns), sections=sections)
+    return with_addenda(data, settings.target, columns=columns)
+
+
+def _read(path: Path | Table, settings: DataSettings, texts: Sequence[str]) -> Loaded:
     if isinstance(path, Table):
         return Loaded(**vars(_read_manifest(path, settings, texts)))
     if not path.exists():

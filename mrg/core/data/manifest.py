@@ -29,18 +29,26 @@ from mrg.core.io.tables import Table, read_table, write_table
 from mrg.core.io.times import Ambiguous, DateOrder, TimeColumn
 
 TEXTS = ("report", "findings", "impression", "indication")
-COLUMNS = ("study_id", "patient_id", "time", "split", "images", "views", *TEXTS, "scored", "synthetic")
-ALIASES = {"image": "images", "view": "views", "finding": "findings", "impressions": "impression"}
+COLUMNS = ("study_id", "patient_id", "time", "split", "images", "views", *TEXTS, "addendum", "scored", "synthetic")
+ALIASES = {
+    "image": "images",
+    "view": "views",
+    "finding": "findings",
+    "impressions": "impression",
+    "addenda": "addendum",
+}
 _TEXT, _IDENTIFYING = "column ", "identifying "
 _NAMES_SOMEONE = re.compile(
     r"(patient|pat|pt|first|last|given|family|full|sur)?name|.*(physician|doctor|radiologist|referrer|signedby|author).*"
     r"|mrn|accession.*|.*(姓名|医生|医师|住院号|门诊号|检查号).*"
 )
 """Matches the `letters` of the name of a column that holds names or record numbers."""
+_YES_OR_NO = re.compile(r"(y|n|yes|no|true|false|\d(\.0)?|no addend(um|a)|无)[.。]?", re.IGNORECASE)
 _LOOKALIKES = {
     "patient_id": r"(patient|pat|pt|subject|subj)(id|no|nr|num|number|#)?|pid|mrn",
     "time": r"(study|exam|acquisition|visit)?(date|datetime)|timestamp",
     "split": r"set|subset|partition",
+    "addendum": r"(report)?addend(um|a)(text|body|\d)",
 }
 """Patterns for the `letters` of a column's name."""
 
@@ -92,11 +100,16 @@ def _text_columns(table: Table, names: Sequence[str], matched: Mapping[str, str]
 
 
 def _is_target(column: str) -> bool:
-    return column in ("report", "findings", "impression") or column.startswith(LABEL)
+    return column in ("report", "findings", "impression", "addendum") or column.startswith(LABEL)
+
+
+def parse_addendum(text: str) -> str | None:
+    """Read an addendum's cell, or None for one that only says whether there is any."""
+    return None if is_missing(text.rstrip(".")) or _YES_OR_NO.fullmatch(text) else text
 
 
 def overlooked(table: Table, matched: Mapping[str, str]) -> list[str]:
-    """Warn of unread columns that look like a patient id, time or split, whose loss would change the results."""
+    """Warn of unread columns that look like ones whose loss would change the results, such as a patient id."""
     return [
         f"The column '{name}' is not read. If it is the {ours}, pass --column {ours}={name}."
         for ours, pattern in _LOOKALIKES.items()
@@ -167,6 +180,7 @@ class _Reader:
         self._ambiguous = self._synthetic = False
         self._labels = {name: name.removeprefix(LABEL) for name in names if name.startswith(LABEL)}
         self._texts = {name: name.removeprefix(_TEXT) for name in names if name.startswith(_TEXT)}
+        self._texts |= {name: name for name in names if name == "addendum"}
         self._identifying = [name for name in names if name.startswith(_IDENTIFYING)]
         parsers: dict[str, Callable[[str], Any]] = {
             "patient_id": self._patient,
@@ -175,6 +189,7 @@ class _Reader:
             "scored": parse_flag,
             "synthetic": parse_flag,
             **dict.fromkeys([*TEXTS, *self._texts], parse_text),
+            "addendum": parse_addendum,
             **dict.fromkeys(self._labels, parse_state),
         }
         self._parsers = {name: parse for name, parse in parsers.items() if name in names}

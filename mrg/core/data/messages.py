@@ -42,9 +42,9 @@ def _share(count: int, total: int) -> str:
 
 def unread_images(count: int, total: int, settings: DataSettings) -> str:
     if settings.max_images or settings.views == "all":
-        why = f"the recipe reads at most {settings.max_images} of a study (data.max_images)."
+        why = f"the recipe reads at most {settings.max_images} of a study."
     else:
-        why = f"the recipe reads one for each of data.views ({', '.join(settings.views)})."
+        why = f"the recipe reads one for each of its views ({', '.join(settings.views)})."
     return f"Left unread: {_share(count, total)}, as {why}"
 
 
@@ -54,7 +54,7 @@ def made_grey(count: int, total: int, encoders: Sequence[str]) -> str:
 
 
 def unwindowed(count: int, total: int) -> str:
-    return f"Read without data.window: {_share(count, total)}. {WINDOW_RULE}"
+    return f"Read without the run's window: {_share(count, total)}. {WINDOW_RULE}"
 
 
 def other_files(count: int) -> str:

@@ -133,5 +133,6 @@ class SectionSplitter:
 
 def has_sections(studies: Sequence[Study]) -> bool:
     """Tell whether most of these studies' targets are their findings and then their impression."""
-    both = sum(bool(s.findings and s.impression) and s.report == f"{s.findings} {s.impression}" for s in studies)
+    divided = (study for study in studies if study.findings and study.impression)
+    both = sum(study.report.split() == f"{study.findings} {study.impression}".split() for study in divided)
     return both > len(studies) / 2

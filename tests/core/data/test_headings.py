@@ -93,8 +93,12 @@ def test_chinese_in_one_line_and_a_recommendation():
 
 
 def test_findings_never_pass_for_the_indication():
-    assert "indication" not in split_report("INDICATION: Cough. The lungs are clear. IMPRESSION: Normal.")
-    assert split_report("History: cough. The lungs are clear.") == split_report("Clear.\nSigned by Ann Lee") == {}
+    for report in (
+        "INDICATION: Cough. The lungs are clear. IMPRESSION: Normal.",
+        "History: Cough. The lungs are clear.",
+    ):
+        assert [split_report(report)[name] for name in ("indication", "findings")] == ["Cough.", "The lungs are clear."]
+    assert split_report("Clear.\nSigned by Ann Lee") == {}
 
 
 @given(

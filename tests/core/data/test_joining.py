@@ -70,7 +70,7 @@ def test_sections_in_columns_of_their_own(join, tmp_path):
     ("row", "flags", "message"),
     [
         ({"Nummer": "A1", "report": "x"}, [], "--column accession=NAME"),
-        ({"Nummer": "A1", "Befund": "x"}, ["--column", "accession=Nummer"], "--column report=NAME"),
+        ({"Nummer": "A1", "Inhalt": "x"}, ["--column", "accession=Nummer"], "--column report=NAME"),
         ({"Nummer": "A1", "Befund": "x"}, ["--column", "accession=Nummer", "--column", "report=Befund"], "Wrote 1"),
         ({"acc": "A1", "Accession No": "A1", "report": "x"}, [], "several columns that may be the accession"),
         ({"accession": "H-A1", "report": "x"}, [], "numbers like 'A1', and the table like 'H-A1'"),
