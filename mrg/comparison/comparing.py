@@ -117,7 +117,7 @@ class Comparison:
     studies: Sequence[Study]
     abnormal: Sequence[bool]
     drafts: dict[str, Sequence[str]]
-    """Each system's drafts, from its first seed."""
+    """Each system's drafts, from its first seed, as they were scored."""
 
     def redacted(self) -> "Comparison":
         """Return a copy for showing, whose texts are without identifiers. They were scored as they are."""
@@ -198,9 +198,7 @@ def prepare_scoring(references: References, method: ComparisonSettings, events: 
     with events.task("Finding the abnormal studies", 1):
         abnormal = find_abnormal(studies, train, own_labels, method.labeler, method.abnormal)
     with events.task("Loading the metrics", 1):
-        scorer = Scorer(
-            method.metrics, method.protocol, studies, train=train, val=references.val, target=references.target
-        )
+        scorer = references.scorer(method.metrics, method.protocol)
     return scorer, abnormal
 
 
@@ -232,7 +230,7 @@ def compare(
         paths = [str(source.path) for source in system.sources]
         entry = {"name": system.name, "paths": paths, "matched_by": matched_by(system), **measured}
         entries.append(entry | _run_summary(system) | {"conditions": conditions_of(system)})
-        first_drafts[system.name] = drafts[0]
+        first_drafts[system.name] = list(map(scorer.target.text, drafts[0]))
     entries.sort(key=lambda entry: entry["scores"][key]["value"], reverse=scorer.scales[key].higher_is_better)
     ranked = {entry["name"]: estimates[entry["name"]] for entry in entries}
 
@@ -271,4 +269,5 @@ def compare(
             for each in _differences(subset, {name: own[subset] for name, own in ranked.items() if subset in own}, keys)
         ],
     }
-    return Comparison(results, studies, abnormal.flags.tolist(), {name: first_drafts[name] for name in ranked})
+    scored = [replace(study, report=scorer.target.text(study.report)) for study in studies]
+    return Comparison(results, scored, abnormal.flags.tolist(), {name: first_drafts[name] for name in ranked})

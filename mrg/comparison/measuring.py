@@ -55,7 +55,7 @@ class SystemScorer:
         """`constant` is the constant report for each study. In a cross-validation, each fold has its own."""
         self._constant = constant
         self._scorer, self._protocol, self._subsets = scorer, protocol, subsets
-        self._references = [protocol.reference(text) for text in references]
+        self._references = [protocol.reference(scorer.target.text(text)) for text in references]
 
     def _estimate(self, seeds: Sequence[Rows]) -> Estimate:
         return estimate(self._scorer.reduce, seeds, self._scorer.patients)
@@ -118,7 +118,7 @@ class SystemScorer:
             )
             for subset, each in own.items()
         }
-        prepared = [[self._protocol.report(report) for report in reports] for reports in drafts]
+        prepared = [[self._protocol.report(scorer.target.text(report)) for report in reports] for reports in drafts]
         findings = scorer.findings(np.concatenate(seeds))
         unavailable = scorer.unavailable(own["all"].by_seed)
         warnings = [

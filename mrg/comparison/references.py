@@ -10,15 +10,19 @@ from pydantic import ValidationError
 
 from mrg.comparison.systems import FinishedRun, Predictions, System
 from mrg.core.contracts.dataset import Data
+from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.study import Study
 from mrg.core.data.layouts import Loaded
 from mrg.core.data.reports import load_reports
 from mrg.core.data.settings import DataSettings
-from mrg.core.data.sources import Source
+from mrg.core.data.sources import Source, is_same_file
 from mrg.core.errors import MrgError, suggest, together
-from mrg.core.evaluation.alignment import align, by_study, train_and_val, training_warnings
+from mrg.core.evaluation.alignment import align, train_and_val, training_warnings
 from mrg.core.evaluation.imported import Imported, import_scores
+from mrg.core.evaluation.matching import Match, match_drafts
 from mrg.core.evaluation.scorer import Scorer
+from mrg.core.evaluation.self_scoring import check_sides
+from mrg.core.evaluation.targets import Target
 from mrg.core.io.cells import shown
 from mrg.core.registry.events import Events
 from mrg.core.text import counted
@@ -30,7 +34,7 @@ class References:
 
     source: Source
     data: Data
-    target: str
+    target: Target
     studies: list[Study]
     train: list[Study]
     """What the protocol and the metrics are fitted on: in a cross-validation, the studies of all folds."""
@@ -42,6 +46,13 @@ class References:
     """In a cross-validation, the data as each fold splits it."""
     near_duplicates: Set[str] = frozenset()
     """The ids of the test studies in which some run's build found a near-duplicate of a training image."""
+
+    def scorer(self, metrics: Sequence[Metric], protocol: str) -> Scorer:
+        """Make a scorer of drafts for these studies."""
+        section, split = self.target.section, self.target.split_reports
+        return Scorer(
+            metrics, protocol, self.studies, train=self.train, val=self.val, target=section, split_reports=split
+        )
 
 
 def _near_duplicates(run: FinishedRun) -> set[str]:
@@ -77,8 +88,10 @@ def _check_run(run: FinishedRun, data: Data, path: str, target: str) -> None:
     with run.folder.splits.open("rb") as file:
         trained = {row["study_id"] for row in map(json.loads, file) if row["split"] == "train"}
     train = [study for study in data.studies if study.id in trained]
+    # Before format 3, a build scored against the data's references even where they still had headings.
+    split = run.recipe.data.split_reports and run.record["format"] >= 3
     try:
-        now = Scorer([], run.recipe.protocol, studies, train=train, target=target).identity
+        now = Scorer([], run.recipe.protocol, studies, train=train, target=target, split_reports=split).identity
     except MrgError as error:
         raise MrgError(
             f"The references of {run.folder.path} cannot be checked without its protocol. {error} "
@@ -113,22 +126,24 @@ def _load_folds(source: Source, settings: DataSettings, events: Events) -> list[
     return [load_reports(source, own, Events()) for own in events.track("Reading the folds", each)]
 
 
-def _match(sources: Sequence[Predictions], data: Loaded, split: str | None, can_choose: bool) -> list[str]:
-    """Fill in each source's `reports`, and return the warnings."""
-    warnings = []
-    for source in sources:
-        source.reports, said = (source.given.reports, []) if source.runs else by_study(source.given, data, split)
-        warnings += said
-    ordered = [each.given for each in sources if each.given.keyed and each.reports is not each.given.reports]
+def _match(
+    sources: Sequence[Predictions], data: Loaded, target: Target, split: str | None, can_choose: bool
+) -> list[Match]:
+    """Match each source's drafts with the data, and check that they cover a split."""
+    matches = [
+        Match.by_id(each.given) if each.runs else match_drafts(each.given, data, target, split) for each in sources
+    ]
+    ordered = [match.given for match in matches if match.given.keyed and match.by_order]
     if unlike := [given for given in ordered if list(given.reports) != list(ordered[0].reports)]:
         raise MrgError(
             f"The data has no study ids, so drafts are matched by order, but {ordered[0].name} and {unlike[0].name} "
             "list their studies differently. Give the references with their ids."
         )
-    for source in sources:
-        if not any(other.runs and other.reports.keys() == source.reports.keys() for other in sources):
-            align(source.reports, data, split, f"The drafts in {source.path}", can_choose=can_choose)
-    return warnings
+    of_runs = [each.given.reports.keys() for each in sources if each.runs]
+    for source, match in zip(sources, matches, strict=True):
+        if match.keys.keys() not in of_runs:
+            align(match.keys, data, split, f"The drafts in {source.path}", can_choose=can_choose)
+    return matches
 
 
 def load_references(
@@ -159,26 +174,34 @@ def load_references(
     if folds := _load_folds(source, settings, events) if counts - {1} else []:
         data = replace(folds[0], studies=[study for fold in folds for study in fold.studies if study.split == "test"])
     else:
-        data = load_reports(source, settings, events, keyed=any(each.given.keyed for each in sources), train=train)
+        # A run's data is read as its build read it.
+        drafts = [] if runs else [each.given for each in sources]
+        data = load_reports(source, settings, events, drafts=drafts, train=train)
     for run in runs:
         own = folds[run.recipe.data.fold.number - 1] if folds and run.recipe.data.fold else data
         _check_run(run, own, str(source) if isinstance(source, str | Path) else "the data", settings.target)
-    warnings = _match(sources, data, split, can_choose)
+    matches = _match(sources, data, Target.of(data.studies, settings.target, settings.split_reports), split, can_choose)
 
-    drafted = [set(each.reports) for each in sources]
+    drafted = [set(match.keys) for match in matches]
     common, every = set.intersection(*drafted), set.union(*drafted)
     if common != every and not shared:
         raise together(
             f"The systems drafted different studies. Add --shared-studies to compare the {len(common)} that all have",
-            [f"{system.name}: {len(system.sources[0].reports)} studies" for system in systems],
+            [f"{system.name}: {len(system.sources[0].given.reports)} studies" for system in systems],
         )
     studies = [study for study in data.studies if study.id in common]
+    target, warnings = Target.of(studies, settings.target, settings.split_reports), list[str]()
+    for each, match in zip(sources, matches, strict=True):
+        each.match, each.reports = match, match.reports(target.section)
+        warnings += match.warnings
+        if studies and not each.runs:
+            # Beside other systems, the references' own file is an upper bound that was asked for.
+            alone = len(sources) == 1 and is_same_file(each.origin, source)
+            warnings += check_sides(match, studies, target, same_file=alone)
     fit_on, val = (data.studies, []) if folds else train_and_val(data, studies)
     warnings += training_warnings(data, studies)
     repeated = {id for run in runs for id in _near_duplicates(run)}
-    return References(
-        source, data, settings.target, studies, fit_on, val, len(every - common), warnings, folds, repeated
-    )
+    return References(source, data, target, studies, fit_on, val, len(every - common), warnings, folds, repeated)
 
 
 def add_imported(
@@ -197,7 +220,8 @@ def add_imported(
                 f"--scores: '{name}' has {counted(len(sources), 'seed')}. Give one table for each, in order."
             )
         for source, table in zip(sources, tables, strict=True):
-            source.imported = import_scores(table, source.reports, references.data.studies, "scores")
+            assert source.match
+            source.imported = import_scores(table, source.match, references.data, references.target)
             found.append(source.imported)
     metrics = [Imported(found, lower_is_better)] if found or lower_is_better else []
     return metrics, replace(references, warnings=[*references.warnings, *(each.note for each in found)])

@@ -10,6 +10,7 @@ from mrg.core.data.predictions import GivenDrafts, load_predictions, named_colum
 from mrg.core.data.sources import Source, is_folder
 from mrg.core.errors import MrgError, suggest
 from mrg.core.evaluation.imported import ImportedScores
+from mrg.core.evaluation.matching import Match
 from mrg.core.runs.folder import RunFolder
 
 if TYPE_CHECKING:  # It imports torch, which drafts alone do not need.
@@ -39,8 +40,9 @@ class Predictions:
     given: GivenDrafts
     runs: Sequence[FinishedRun] = ()
     origin: Source = None
+    match: Match | None = None
+    """`load_references` fills it in, and `reports`, which are by study id."""
     reports: dict[str, str] = field(default_factory=dict)
-    """By study id. `load_references` fills it in."""
     imported: ImportedScores | None = None
 
 
@@ -57,7 +59,7 @@ class System:
 
 def matched_by(system: System) -> str:
     """Say how the system's drafts were matched with the studies: by `id` or by `order`."""
-    return "id" if all(source.reports is source.given.reports for source in system.sources) else "order"
+    return "order" if any(source.match and source.match.by_order for source in system.sources) else "id"
 
 
 def read_run(path: Path) -> Predictions:

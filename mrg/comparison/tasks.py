@@ -13,7 +13,6 @@ from mrg.core.data.sources import Source
 from mrg.core.errors import MrgError, suggest
 from mrg.core.evaluation.alignment import SPLITS
 from mrg.core.evaluation.protocol import versioned
-from mrg.core.evaluation.scorer import Scorer
 from mrg.core.evaluation.specs import MetricSpec, metrics_for
 from mrg.core.registry.events import Events
 
@@ -45,8 +44,7 @@ def score_system(
     imported, references = add_imported([system], tables, lower_is_better, references)
     (source,), studies = system.sources, references.studies
     with events.task("Loading the metrics", 1):
-        train, val = references.train, references.val
-        scorer = Scorer([*made, *imported], protocol, studies, train=train, val=val, target=references.target)
+        scorer = references.scorer([*made, *imported], protocol)
     reports = [source.reports[study.id] for study in studies]
     given = source.imported.of(studies) if source.imported else None
     result = scorer.evaluate(reports, events, given, references.near_duplicates)

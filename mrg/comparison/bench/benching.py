@@ -21,6 +21,7 @@ from mrg.core.data.sources import Source, open_source
 from mrg.core.device import choose_device
 from mrg.core.errors import MrgError, together
 from mrg.core.evaluation.alignment import train_and_val
+from mrg.core.evaluation.targets import Target
 from mrg.core.files import refuse_existing, write_jsonl
 from mrg.core.io.cells import is_missing
 from mrg.core.io.tables import read_table
@@ -64,7 +65,8 @@ def build_all(
     if len({study.patient for study in test}) < 2:
         raise MrgError(f"A comparison needs the test studies of two or more patients, which {data} does not have.")
     # A metric that cannot run, or a labeler that cannot read the references, should say so before the training.
-    references = References(data, loaded, settings.target, test, *train_and_val(loaded, test))
+    target = Target.of(test, settings.target, settings.split_reports)
+    references = References(data, loaded, target, test, *train_and_val(loaded, test))
     for warning in prepare_scoring(references, method, events)[1].warnings:
         events.warn(warning)
     if add_baselines:

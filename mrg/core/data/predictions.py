@@ -1,18 +1,23 @@
 """Reading any system's drafts: by study id, or in order."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mrg.core import limits
-from mrg.core.data.sources import COCO, ID, REPORT, Source, open_source, unread_ids
+from mrg.core.data.columns import Columns, cells_of, is_prose, looks_like_id, names_drafts
+from mrg.core.data.headings import joined
+from mrg.core.data.sources import COCO, ID, REPORT, Source, open_source
 from mrg.core.errors import MrgError, suggest, together
 from mrg.core.io.cells import parse_id, parse_text, shown, whole_ids
 from mrg.core.io.header import column_name
 from mrg.core.io.tables import Table
 
 _REXRANK = "model_prediction"
-_DRAFT_NAMES = (_REXRANK, "prediction", "predictions", "pred", "generated", "generated_report", "hypothesis", "draft")
+_SECTION_COLUMNS = {
+    "findings": ("findings", "finding", "sections.findings"),
+    "impression": ("impression", "impressions", "sections.impression"),
+}
 
 
 @dataclass(frozen=True)
@@ -24,12 +29,33 @@ class GivenDrafts:
     """By study id or, unless `keyed`, by position from 1."""
     keyed: bool = True
     columns: tuple[str, ...] = ()
-    warnings: list[str] = field(default_factory=list)
+    column: str = REPORT
+    """The column that the drafts were read from."""
+    named: bool = False
+    """Whether the user chose that column."""
+    sections: Columns = field(default_factory=dict)
+    """The drafts' findings and impressions, where the source has them apart, in the order of `reports`."""
+    unread: Columns = field(default_factory=dict)
+    """The source's other columns, in that order."""
+    rows: Sequence[int] = ()
+    """Each draft's row, for messages."""
 
     @property
     def has_references(self) -> bool:
         """Whether the source also holds the references, as a ReXrank submission does."""
         return {_REXRANK, "section_findings"} <= set(self.columns)
+
+    def keyed_by(self, column: str) -> "GivenDrafts":
+        """Return the drafts under the ids of one of the unread columns."""
+        rows = list(zip(self.rows, self.unread[column], self.reports.values(), strict=True))
+        unread = {name: cells for name, cells in self.unread.items() if name != column}
+        return replace(self, reports=_by_id(rows, self.name, column), keyed=True, unread=unread)
+
+    def texts(self, section: str) -> dict[str, str]:
+        """Return what is scored against references of this section: its own column if there is one, else the drafts."""
+        return (
+            dict(zip(self.reports, self.sections[section], strict=True)) if section in self.sections else self.reports
+        )
 
 
 def named_columns(columns: Mapping[str, str] | None) -> dict[str, str]:
@@ -39,16 +65,18 @@ def named_columns(columns: Mapping[str, str] | None) -> dict[str, str]:
     return named
 
 
-def _lacks(table: Table, missing: list[str]) -> MrgError:
-    """Make the error for missing columns, with the options that would most likely name them."""
-    likely = {ID: unread_ids(table), REPORT: [name for name in table.columns if name in _DRAFT_NAMES]}
-    options = " ".join(f"--prediction-column {ours}={next(iter(likely[ours]), 'NAME')}" for ours in missing)
+def _lacks_drafts(table: Table, has_ids: bool) -> MrgError:
+    """Make the error for a missing column of drafts, with the options that would most likely name the columns."""
+    ids = [] if has_ids else list(filter(looks_like_id, table.columns))
+    likely = {ID: ids[0]} if ids else {}
+    likely[REPORT] = next(filter(names_drafts, table.columns), "NAME")
+    options = " ".join(f"--prediction-column {ours}={theirs}" for ours, theirs in likely.items())
     found = ", ".join(map(shown, table.columns[:20]))
-    return MrgError(f"{table.path} needs the column {' and '.join(missing)}. Its columns are {found}. Pass {options}.")
+    return MrgError(f"{table.path} needs the column {' and '.join(likely)}. Its columns are {found}. Pass {options}.")
 
 
 def _choose_columns(table: Table, named: Mapping[str, str]) -> dict[str, str]:
-    """Find the table's columns of drafts and, if it has one, of study ids."""
+    """Find the table's columns of drafts and of study ids, as far as their names tell."""
     has = set(table.columns)
     chosen = {ours: theirs for ours, theirs in COCO.items() if theirs in has and COCO[REPORT] in has}
     chosen |= {name: name for name in (ID, REPORT) if name in has}
@@ -57,17 +85,28 @@ def _choose_columns(table: Table, named: Mapping[str, str]) -> dict[str, str]:
         chosen[REPORT] = _REXRANK
     elif {"image_path", "section_findings"} <= has and REPORT not in named:
         raise MrgError(f"{table.path} is in ReXrank's form, but has no {_REXRANK}. It holds references, not drafts.")
-    chosen |= named
-    if missing := [ID] * (ID not in chosen and bool(unread_ids(table))) + [REPORT] * (REPORT not in chosen):
-        raise _lacks(table, missing)
-    return chosen
+    return chosen | dict(named)
 
 
-def _in_order(table: Table, column: str) -> list[tuple[int, str, str]]:
-    """Number the drafts. In a table of one column, an empty row is an empty draft."""
-    texts = {number: row[column] for number, row in table}
-    numbers = range(table.header_row + 1, max(texts, default=0) + 1) if len(table.columns) == 1 else texts
-    return [(number, str(position), texts.get(number, "")) for position, number in enumerate(numbers, 1)]
+def _section_columns(cells: Columns, column: str | None) -> dict[str, str]:
+    """Name the columns that hold the drafts' own sections. Those whose texts are not in the drafts are another's."""
+    found = {section: name for section, names in _SECTION_COLUMNS.items() for name in names if name in cells}
+    if column is None:
+        return found
+    drafts = ["".join(text.split()) for text in cells[column]] if found and column == REPORT else []
+    pairs = (pair for name in found.values() for pair in zip(cells[name], drafts, strict=False))
+    within = all("".join((parse_text(part) or "").split()) in draft for part, draft in pairs)
+    return {section: name for section, name in found.items() if drafts and within and name != column}
+
+
+def _rows(table: Table) -> tuple[list[int], dict[str, list[str]]]:
+    """Return the rows' numbers and the columns. In a table of one column, an empty row is an empty draft."""
+    numbers, cells = [number for number, _ in table], cells_of(table)
+    if len(table.columns) > 1:
+        return numbers, cells
+    texts = dict(zip(numbers, cells[table.columns[0]], strict=True))
+    numbers = list(range(table.header_row + 1, max(numbers, default=0) + 1))
+    return numbers, {table.columns[0]: [texts.get(number, "") for number in numbers]}
 
 
 def load_predictions(
@@ -84,21 +123,31 @@ def load_predictions(
     if not shared and (absent := [theirs for theirs in named.values() if theirs not in table.columns]):
         raise MrgError(f"{table.path} has no column '{absent[0]}'. {suggest(absent[0], table.columns)}")
     named = {ours: theirs for ours, theirs in named.items() if theirs in table.columns}
-    chosen = _choose_columns(table, named)
-    if ID in chosen:
-        rows = [(number, row[chosen[ID]], row[chosen[REPORT]]) for number, row in table]
+    chosen, (numbers, cells) = _choose_columns(table, named), _rows(table)
+    parts = _section_columns(cells, chosen.get(REPORT))
+    if REPORT not in chosen and (not parts or any(map(names_drafts, table.columns))):
+        raise _lacks_drafts(table, ID in chosen)
+    sections = {section: [parse_text(text) or "" for text in cells[name]] for section, name in parts.items()}
+    column = chosen.get(REPORT) or " and ".join(parts.values())
+    if REPORT in chosen:
+        drafts = cells[column]
     else:
-        rows = _in_order(table, chosen[REPORT])
-    warnings = [
-        f"The drafts of {table.path.name} are read from its column '{chosen[REPORT]}', not from '{name}'. "
-        f"If that is wrong, pass --prediction-column report={name}."
-        for name in table.columns
-        if name in _DRAFT_NAMES and name != chosen[REPORT] and REPORT not in named
-    ]
-    return GivenDrafts(str(table.path), _by_id(rows, table.path), ID in chosen, table.columns, warnings)
+        drafts = [joined(dict(zip(sections, row, strict=True))) for row in zip(*sections.values(), strict=True)]
+    unread = {name: own for name, own in cells.items() if name not in (*chosen.values(), *parts.values())}
+    rivals = [name for name, own in unread.items() if names_drafts(name) and own != drafts and is_prose(own)]
+    if rivals and REPORT not in named and not names_drafts(column):
+        raise MrgError(
+            f"The drafts of {table.path} may be its column '{rivals[0]}' or its column '{column}'. Say which, as with "
+            f"--prediction-column report={rivals[0]}."
+        )
+    ids = cells[chosen[ID]] if ID in chosen else [str(position + 1) for position in range(len(numbers))]
+    reports = _by_id(list(zip(numbers, ids, drafts, strict=True)), table.path, chosen.get(ID, ID))
+    return GivenDrafts(
+        str(table.path), reports, ID in chosen, table.columns, column, REPORT in named, sections, unread, numbers
+    )
 
 
-def _by_id(rows: list[tuple[int, str, str]], path: Path) -> dict[str, str]:
+def _by_id(rows: list[tuple[int, str, str]], path: Path | str, column: str) -> dict[str, str]:
     whole = whole_ids([study for _, study, _ in rows])
     reports: dict[str, str] = {}
     first_row: dict[str, int] = {}
@@ -107,9 +156,9 @@ def _by_id(rows: list[tuple[int, str, str]], path: Path) -> dict[str, str]:
         try:
             study = parse_id(whole.get(study, study))
         except ValueError as error:
-            problems.append(f"row {number}: study_id {error}")
+            problems.append(f"row {number}: {column} {error}")
         if not study:
-            problems.append(f"row {number}: study_id is empty.")
+            problems.append(f"row {number}: {column} is empty.")
         elif first_row.setdefault(study, number) != number:
             problems.append(f"row {number}: the study {shown(study)} is also in row {first_row[study]}. Keep one.")
         if len(report) > limits.REPORT_CHARACTERS:

@@ -1,5 +1,6 @@
 """Loading data for work on text alone, which takes plain lists of reports as well as manifests and data sets."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
@@ -8,11 +9,26 @@ from typing import cast
 
 from mrg.core.contracts.dataset import Problem
 from mrg.core.data.check import accept, check_data
+from mrg.core.data.columns import (
+    FRAME_INDEX,
+    Columns,
+    cells_of,
+    find_ids,
+    is_row_number,
+    looks_like_id,
+    may_be_ids,
+    names_drafts,
+    names_positions,
+    names_references,
+    report_columns,
+    seems_ids,
+)
 from mrg.core.data.layouts import MANIFEST, Loaded
 from mrg.core.data.loading import load_data
 from mrg.core.data.manifest import ALIASES, COLUMNS
+from mrg.core.data.predictions import GivenDrafts
 from mrg.core.data.settings import DataSettings
-from mrg.core.data.sources import COCO, ID, REPORT, Source, is_file, is_folder, numbered, open_source, unread_ids
+from mrg.core.data.sources import COCO, ID, REPORT, Source, is_file, is_folder, numbered, open_source
 from mrg.core.errors import MrgError
 from mrg.core.io.header import column_name
 from mrg.core.io.tables import Table
@@ -59,23 +75,81 @@ def _without_blank_end(table: Table) -> Table:
     return Table(table.path, table.columns, rows.__iter__, table.header_row)
 
 
-def _load(source: Source, settings: DataSettings, argument: str, keyed: bool | None) -> Loaded:
+def _id_columns(given: GivenDrafts) -> Columns:
+    """Return the columns by which these drafts might name their studies."""
+    if given.keyed:
+        return {ID: list(given.reports)}
+    return {name: cells for name, cells in given.unread.items() if may_be_ids(name, cells)}
+
+
+def _shared_ids(table: Table, unread: Columns, drafts: Sequence[GivenDrafts]) -> str | None:
+    """Find the column that holds the drafts' ids, in references without a `study_id`. Other ids are an error."""
+    own = {name: cells for name, cells in unread.items() if not is_row_number(name, cells)}
+    theirs = [_id_columns(given) for given in drafts]
+
+    def is_shared(name: str, columns: Columns) -> bool:
+        if name == FRAME_INDEX:  # A part of it is positions.
+            columns = {other: cells for other, cells in columns.items() if sorted(cells) == sorted(own[name])}
+        return any(find_ids({other: cells}, [own[name]], table.path) for other, cells in columns.items())
+
+    shared = [name for name in own if any(is_shared(name, columns) for columns in theirs)]
+    if shared:
+        return max(shared, key=lambda name: (len(set(own[name])), looks_like_id(name), not names_positions(name)))
+    # Where both sides may have ids, their order must not stand in for them.
+    for given, ids in zip(drafts, theirs, strict=True):
+        could_be = may_be_ids if given.keyed else seems_ids
+        others = [name for name, cells in own.items() if name != FRAME_INDEX and could_be(name, cells)]
+        if others and any(seems_ids(name, cells) for name, cells in ids.items()):
+            raise MrgError(
+                f"{table.path} has no column study_id, and neither '{others[0]}' nor another column holds the ids of "
+                f"{given.name}. Give both sides the same ids, and name their column with --column study_id=NAME."
+            )
+    return None
+
+
+def _other_references(table: Table, unread: Columns, drafts: Sequence[GivenDrafts]) -> list[str]:
+    """Refuse a table in which another column than `report` is named as the references, and warn of other texts."""
+    read = [set(given.reports.values()) for given in drafts]
+    reports = cells_of(table, set(table.columns) - {REPORT}).get(REPORT)
+    others = [name for name in report_columns(unread) if unread[name] != reports and set(unread[name]) not in read]
+    if rivals := list(filter(names_references, others)):
+        raise MrgError(
+            f"The references of {table.path} may be its column '{rivals[0]}' or its column 'report'. Say which, as "
+            f"with --column report={rivals[0]}."
+        )
+    return [
+        f"The column '{name}' is not read. If it holds the references, pass --column report={name}."
+        for name in others
+        if not names_drafts(name)
+    ]
+
+
+def _read(table: Table, columns: Mapping[str, str], settings: DataSettings, drafts: Sequence[GivenDrafts]) -> Loaded:
+    """Read a table of reports under its ids, or under those of the `drafts`, or else with its rows numbered."""
+    has_ids, said = ID in (*table.columns, *columns), []
+    texts = {*_TEXTS, *(column_name(theirs) for ours, theirs in columns.items() if ours in _TEXTS)}
+    unread = cells_of(table, {ID, *texts, *ALIASES}) if drafts else {}
+    if REPORT in table.columns and not columns.keys() & set(_TEXTS) and drafts:
+        said += _other_references(table, unread, drafts)[:1]
+    if not has_ids and (shared := _shared_ids(table, unread, drafts)):
+        has_ids, columns = True, {**columns, ID: shared}
+        said.append(f"The column '{shared}' is read as the study_id, as the drafts have its ids.")
+    if not has_ids and (name := next(filter(looks_like_id, table.columns), None)):
+        said.append(f"The rows are numbered, as there is no study_id. To use '{name}', pass --column study_id={name}.")
+    settings = settings.model_copy(update={"columns": dict(columns)})
+    data = load_data(table if has_ids else numbered(_without_blank_end(table)), settings, images=False)
+    return replace(data, row_ids=not has_ids, problems=[*data.problems, *(Problem(text, error=False) for text in said)])
+
+
+def _load(source: Source, settings: DataSettings, argument: str, drafts: Sequence[GivenDrafts]) -> Loaded:
     if _is_data_set(source, settings):
         return load_data(Path(source), settings, images=False)
     if settings.layout not in (None, MANIFEST):
         raise MrgError(f"The layout '{settings.layout}' reads a file or a folder. Give {argument} as a path.")
     table, columns = _open(source, settings, argument)
-    settings = settings.model_copy(update={"columns": columns})
-    ids = unread_ids(table)
-    # Where both sides may have ids, their order must not stand in for them.
-    if ID in (*table.columns, *columns) or (keyed is not None and ids) or (keyed and len(table.columns) > 1):
-        return load_data(table, settings, images=False)
-    data = load_data(numbered(_without_blank_end(table)), settings, images=False)
-    said = [
-        f"The rows are numbered, as there is no study_id. To use '{name}', pass --column study_id={name}."
-        for name in ids
-    ]
-    return replace(data, row_ids=True, problems=[*data.problems, *(Problem(text, error=False) for text in said[:1])])
+    if argument == "train":  # The names were given for the data, and apply where this table has them too.
+        columns = {ours: theirs for ours, theirs in columns.items() if column_name(theirs) in table.columns}
+    return _read(table, columns, settings, drafts)
 
 
 def _with_training(data: Loaded, train: Loaded) -> Loaded:
@@ -87,11 +161,11 @@ def _with_training(data: Loaded, train: Loaded) -> Loaded:
 
 
 def load_reports(
-    source: Source, settings: DataSettings, events: Events, *, keyed: bool | None = None, train: Source = None
+    source: Source, settings: DataSettings, events: Events, *, drafts: Sequence[GivenDrafts] = (), train: Source = None
 ) -> Loaded:
     """Read and check data without its images. A table without ids has its rows numbered from 1.
 
-    keyed: whether the drafts that it will be matched with name their studies. None if there are no drafts.
+    drafts: those that it will be matched with. They show which column holds its ids, if none is called `study_id`.
     train: training reports, for data that has none.
     """
 
@@ -102,8 +176,9 @@ def load_reports(
         return cast(Loaded, accept(found, settings, events, reports=splits))
 
     with events.task("Reading the data", 1):
-        data = checked(_load(source, settings, "data", keyed), settings)
+        data = checked(_load(source, settings, "data", drafts), settings)
         if train is None:
             return data
-        plain = DataSettings(target=settings.target, skip_bad=settings.skip_bad)
-        return _with_training(data, checked(_load(train, plain, "train", None), plain))
+        kept = {"target", "split_reports", "skip_bad", *(() if is_folder(train) else ["columns"])}
+        plain = DataSettings(**settings.model_dump(include=kept))
+        return _with_training(data, checked(_load(train, plain, "train", ()), plain))

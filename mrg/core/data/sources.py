@@ -11,6 +11,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from mrg.core.data.columns import FRAME_INDEX
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import shown, tidy
 from mrg.core.io.header import column_name, letters, name_columns
@@ -23,21 +24,11 @@ Source: TypeAlias = Any
 ID, REPORT = "study_id", "report"
 COCO = {ID: "image_id", REPORT: "caption"}
 
-_ID_NAME = re.compile(r"(.*_)?u?ids?|(study|image|case|exam|dicom)(u?id)?|accession.*|key|file_?name")
 _HEADER_WORDS = re.compile(
     r"(u?id|study|image|report|prediction|pred|caption|reference|ref|text|hypothesis|hyp|candidate|output|generated"
     r"|generation|draft|finding|impression|section|model|ground|truth|gt|res|target|answer|response|s|0|报告)+"
 )
 _ID_THEN_TEXT = re.compile(r'"?[^\s,;|]*\d[^\s,;|]*[,;|\t](?!\d)')
-
-
-def looks_like_id(column: str) -> bool:
-    return bool(_ID_NAME.fullmatch(column))
-
-
-def unread_ids(table: Table) -> list[str]:
-    """List the columns that look like study ids, in a table that has none by that name."""
-    return [name for name in table.columns if looks_like_id(name) and not name.startswith(("patient", "subject"))]
 
 
 def numbered(table: Table) -> Table:
@@ -93,6 +84,31 @@ def _is_list(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
+def _unnamed_index(keys: list[Any], whole_numbers: bool) -> dict[Any, list[Any]]:
+    """Make a column of an index without a name. Whole numbers may be ids or positions, and 0, 1, 2... are positions."""
+    if not whole_numbers:
+        return {ID: keys}
+    return {} if list(map(str, keys)) == list(map(str, range(len(keys)))) else {FRAME_INDEX: keys}
+
+
+def _index(frame: Any, call: str | None = None) -> dict[Any, list[Any]]:
+    """Return the index of a pandas object as columns. `call` is the column for a named index of one level."""
+    index: Any = getattr(frame, "index", None)
+    if not hasattr(index, "dtype"):
+        return {}
+    if index.nlevels > 1:
+        return {name or f"level_{n}": list(index.get_level_values(n)) for n, name in enumerate(index.names)}
+    if index.name is None:
+        return _unnamed_index(list(index), index.dtype.kind in "iu")
+    return {call or index.name: list(index)}
+
+
+def _beside(columns: dict[Any, Any], index: Mapping[Any, Any]) -> dict[Any, Any]:
+    """Add an index to the columns, unless one of them has its name in any spelling."""
+    taken = {letters(str(name)) for name in columns}
+    return columns | {name: cells for name, cells in index.items() if letters(str(name)) not in taken}
+
+
 def _is_header(cells: Iterable[str]) -> bool:
     """Whether a row names columns: a cell has only such words as `prediction`, and none ends as a sentence does."""
     cells = [cell.strip(' "') for cell in cells]
@@ -143,9 +159,9 @@ class _Reader:
         return table
 
     def _read_table(self, path: Path) -> Table:
-        table = read_table(path, self._expected)
+        table = read_table(path, self._expected, unnamed=True)
         present = [name for name in self._expected if name in table.columns]
-        return read_table(path, present, strict=True) if self._strict and present else table
+        return read_table(path, present, strict=True, unnamed=True) if self._strict and present else table
 
     def _other_form(self, path: Path, table: Table | None) -> Table | None:
         """Read a file that is JSON, or has one report a line. None if it is a table after all."""
@@ -171,29 +187,21 @@ class _Reader:
         if (columns := getattr(value, "column_names", getattr(value, "columns", None))) is not None:
             return self._of_columns(self._frame_columns(value, list(columns), name), name)
         if hasattr(value, "items") and hasattr(value, "index"):  # A column of pandas.
-            keys = self._index(value)
-            return self._of_records(list(map(self._record, value)), name, keys)
+            index = _index(value, ID)
+            records = [
+                {**self._record(item), **{key: own[n] for key, own in index.items()}} for n, item in enumerate(value)
+            ]
+            return self._of_records(records, name)
         if isinstance(value, Mapping):
             return self._of_mapping(value, name)
         if not _is_list(value) or isinstance(value, set | frozenset):
             raise MrgError(f"{name} must be a path, a list, a mapping or a data frame, not {type(value).__name__}.")
         return self._of_records(list(map(self._record, value)), name)
 
-    @staticmethod
-    def _index(frame: Any) -> list[object] | None:
-        """Return the index of a pandas object if it holds ids. Unnamed whole numbers are only positions."""
-        index: Any = getattr(frame, "index", None)
-        if not hasattr(index, "dtype") or (index.name is None and index.dtype.kind in "iu"):
-            return None
-        return list(index)
-
     def _frame_columns(self, frame: Any, names: list[Any], name: Path) -> dict[Any, Any]:
         if len(set(names)) < len(names):
             raise MrgError(f"{name} has two columns called '{Counter(names).most_common(1)[0][0]}'. Keep one.")
-        columns = {column: frame[column] for column in names}
-        if (keys := self._index(frame)) is not None:
-            columns.setdefault(frame.index.name or ID, keys)
-        return columns
+        return _beside({column: frame[column] for column in names}, _index(frame))
 
     def _of_mapping(self, value: Mapping[Any, Any], name: Path) -> Table:
         if isinstance(value.get("annotations"), list):  # COCO's references.
@@ -202,7 +210,12 @@ class _Reader:
             return self._of_records(list(map(self._record, value.values())), name, list(value))
         if not all(_is_list(each) or isinstance(each, Mapping) for each in value.values()):
             return self._of_records([value], name)
-        return self._of_columns({k: v.values() if isinstance(v, Mapping) else v for k, v in value.items()}, name)
+        if not all(isinstance(each, Mapping) for each in value.values()):
+            return self._of_columns({k: v.values() if isinstance(v, Mapping) else v for k, v in value.items()}, name)
+        # As pandas' `to_dict` and `to_json` write a frame: each column's cells by index.
+        keys = list({key: None for column in value.values() for key in column})
+        columns = {column: [cells.get(key) for key in keys] for column, cells in value.items()}
+        return self._of_columns(_beside(columns, _unnamed_index(keys, all(str(key).isdecimal() for key in keys))), name)
 
     def _of_columns(self, columns: Mapping[Any, Iterable[object]], name: Path) -> Table:
         cells = {key: list(column) for key, column in columns.items()}
@@ -215,8 +228,12 @@ class _Reader:
         if isinstance(item, list | tuple) and len(item) == 1:  # As pycocoevalcap takes each report.
             item = item[0]
         if hasattr(item, ID) and hasattr(item, REPORT):  # A `Draft`.
-            return {ID: item.study_id, REPORT: item.report}
-        return item if isinstance(item, Mapping) else {REPORT: item}
+            item = {ID: item.study_id, REPORT: item.report, "sections": getattr(item, "sections", {})}
+        if not isinstance(item, Mapping):
+            return {REPORT: item}
+        # As in a JSON Lines file, a nested field is the column `outer.inner`.
+        nested = {outer: fields for outer, fields in item.items() if isinstance(fields, Mapping)}
+        return {**item, **{f"{outer}.{key}": value for outer in nested for key, value in nested[outer].items()}}
 
     def _of_records(
         self, records: Sequence[Mapping[Any, object]], name: Path, keys: Sequence[object] | None = None

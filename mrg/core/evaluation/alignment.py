@@ -1,17 +1,13 @@
-"""Matches a system's reports with the data's studies, one to one, so that it cannot skip the hard ones."""
+"""Checks that a system has one report for each study of a split, so that it cannot skip the hard ones."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
 
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import Study
 from mrg.core.data.layouts import Loaded
-from mrg.core.data.predictions import GivenDrafts
-from mrg.core.data.sources import is_file
 from mrg.core.errors import MrgError, together
 from mrg.core.io.cells import shown
-from mrg.core.text import counted
 
 SPLITS = ("test", "val", "train", "all")
 
@@ -65,45 +61,6 @@ def align(
         wanted = "the data" if split == "all" else f"the split '{split}'"
         raise together(f"{source} and the {len(studies)} studies of {wanted} do not match", [*problems, remedy])
     return studies
-
-
-def _orders(data: Loaded, split: str | None) -> dict[str, list[str]]:
-    """List the runs of studies that drafts in order may be for, each under its description."""
-    own_split = data.split_seed is None
-    splits = [split] if split else ["test", "all"] if own_split else ["all"]
-    ids = {
-        name: [study.id for study in data.studies if study.scored and name in (study.split, "all")] for name in splits
-    }
-    if data.row_ids and "all" in ids:
-        # A row that was left out keeps its place, or every later draft would meet the wrong reference.
-        every = [study.id for study in data.studies] + [left_out.id for left_out in data.excluded]
-        rows = filter(str.isdecimal, every)
-        ids["all"] = [str(number) for number in range(1, max(map(int, rows)) + 1)]
-    return {"the data" if name == "all" else f"the split '{name}'": each for name, each in ids.items() if each or split}
-
-
-def by_study(given: GivenDrafts, data: Loaded, split: str | None = None) -> tuple[dict[str, str], list[str]]:
-    """Return the drafts by study id, and warnings. Where either side has no ids, they are matched by order."""
-    if given.keyed and (not data.row_ids or given.reports.keys() == {study.id for study in data.studies}):
-        return given.reports, given.warnings
-    texts, orders = list(given.reports.values()), _orders(data, split)
-    # Blank lines at the end of a file are empty drafts only as far as the studies reach.
-    fewest = len(texts)
-    while is_file(given.name) and not given.keyed and fewest and not texts[fewest - 1]:
-        fewest -= 1
-    for wanted, ids in orders.items():
-        if fewest <= len(ids) <= len(texts):
-            kept = {study.id for study in data.studies if study.scored}
-            reports = {id: text for id, text in zip(ids, texts, strict=False) if id in kept}
-            said = f"The drafts in {Path(given.name).name} were matched with {wanted} by order, not by study id."
-            if skipped := len(ids) - len(reports):
-                said += f" Left out, as their rows have no reference to score: {skipped}."
-            return reports, [*given.warnings, said]
-    lengths = " and ".join(f"{wanted} has {counted(len(ids), 'study', 'studies')}" for wanted, ids in orders.items())
-    raise MrgError(
-        f"{given.name} has {counted(len(texts), 'draft')}, but {lengths or 'the data has no study to score'}. "
-        "Without study ids on both sides they are matched by order, which needs equal lengths."
-    )
 
 
 def _split_is_ours(data: Data) -> bool:

@@ -21,8 +21,10 @@ from mrg.core.evaluation.controls import SHUFFLES, constant_report, shuffles
 from mrg.core.evaluation.imported import Imported
 from mrg.core.evaluation.intervals import intervals, resample
 from mrg.core.evaluation.protocol import find_protocol, make_protocol, with_version
+from mrg.core.evaluation.targets import Target
 from mrg.core.evaluation.verdicts import Findings, Measured
 from mrg.core.registry.events import Events
+from mrg.core.text import counted
 
 Rows = NDArray[np.float64]
 
@@ -32,20 +34,13 @@ def _composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def _section(studies: Sequence[Study], target: str) -> str:
-    """Name the section that is scored. `auto` is resolved, so that it gives the same identity as that section."""
-    if target != "auto":
-        return target
-    sections = (name for name in ("findings", "impression") if all(s.report == getattr(s, name) for s in studies))
-    return next(sections, "report")
-
-
 class Scorer:
     """Scores a system's reports against those of `studies`, with bootstrap intervals and controls.
 
-    Reports are given as they were written, in the order of `studies`. The constructor fits the metrics, so that one
-    that cannot work fails before training. The references are prepared when they are first needed. `fit_on` is `train`
-    without its identifiers, for metrics that might name what they learn.
+    Reports are given as they were written, in the order of `studies`. They and the references lose their markup and,
+    with `split_reports`, what their headings put outside the `target`. The constructor fits the metrics, so that one
+    that cannot work fails before training. `fit_on` is `train` without its identifiers, for metrics that might name
+    what they learn.
     """
 
     def __init__(
@@ -57,15 +52,18 @@ class Scorer:
         train: Sequence[Study] = (),
         val: Sequence[Study] = (),
         target: str = "auto",
+        split_reports: bool = True,
         fit_on: Sequence[Study] | None = None,
     ) -> None:
         self._metrics = list(metrics)
-        self._train, self._val, self._raw = ([_composed(s.report) for s in split] for split in (train, val, studies))
+        self.target = Target.of(studies, target, split_reports)
+        self._train, self._val = ([_composed(study.report) for study in split] for split in (train, val))
+        self._raw = self._scored([study.report for study in studies])
         self._protocol = make_protocol(protocol, self._train)
         plugin = find_protocol(protocol)
         self._protocol_name = with_version(plugin.name, plugin)
         self.protocol_plugin = {"name": plugin.full_name, "version": plugin.version}
-        self._ids, self._target = [study.id for study in studies], _section(studies, target)
+        self._ids = [study.id for study in studies]
         self._latest: dict[str, str] = {}
         self._widths: list[int] = []
         self.patients = [study.patient for study in studies]
@@ -90,7 +88,10 @@ class Scorer:
         """The protocol, the target section and a hash of the references. Comparable results agree on all three."""
         facts = sorted(zip(self._ids, self._raw, self._prepared, strict=True))
         fingerprint = hashlib.sha256(json.dumps(facts).encode()).hexdigest()
-        return {"protocol": self._protocol_name, "target": self._target, "fingerprint": fingerprint}
+        return {"protocol": self._protocol_name, "target": self.target.section, "fingerprint": fingerprint}
+
+    def _scored(self, reports: Sequence[str]) -> list[str]:
+        return [_composed(self.target.text(report)) for report in reports]
 
     def _prepare(self, reports: Sequence[str]) -> list[str]:
         """Apply the protocol to each distinct report once. The latest are kept, for the shuffled control."""
@@ -121,11 +122,17 @@ class Scorer:
         return {key: reasons.get(key, unexplained) for key in self.scales if key not in defined}
 
     def warnings_for(self, reports: Sequence[str]) -> list[str]:
-        """Collect what the metrics have to say of these reports and the references."""
-        raw = list(map(_composed, reports))
+        """Collect what the metrics have to say of these reports and the references, and say how many were reduced."""
+        raw = self._scored(reports)
         prepared = self._prepare(raw)
         said = (each.warnings_for(raw if each.raw else prepared, self._references_of(each)) for each in self._metrics)
-        return [text for texts in said for text in texts]
+        warnings = [text for texts in said for text in texts]
+        if reduced := sum(self.target.text(report) != report for report in reports):
+            warnings.append(
+                f"Headings or markup were found in {counted(reduced, 'draft')}. Like the references, drafts are scored "
+                f"on their target ({self.target.section}) as plain text."
+            )
+        return warnings
 
     def statistics(self, reports: Sequence[str], imported: Mapping[str, Sequence[float]] | None = None) -> Rows:
         """Each study's statistics, [studies, columns], with all metrics side by side.
@@ -134,7 +141,7 @@ class Scorer:
         """
         if len(reports) != len(self._raw) or not reports:
             raise MrgError(f"There are {len(reports)} reports to score, for {len(self._raw)} studies.")
-        reports = list(map(_composed, reports))
+        reports = self._scored(reports)
         prepared = self._prepare(reports)
         blocks = [np.empty((len(reports), 0))]
         for metric in self._metrics:
@@ -200,7 +207,7 @@ class Scorer:
         events, controls = events or Events(checks_only=True), {}
         with events.task("Scoring the drafts", 1):
             rows = self.statistics(reports, imported)
-            prepared = self._prepare(list(map(_composed, reports)))
+            prepared = self._prepare(self._scored(reports))
         with events.task("Scoring the controls", SHUFFLES + 2) as advance:
             # First, while a metric that runs a model still remembers these texts.
             if len(reports) > 1:

@@ -41,11 +41,12 @@ class Table:
         return self._rows()
 
 
-def read_table(path: Path, expect: Iterable[str] = (), *, strict: bool = False) -> Table:
+def read_table(path: Path, expect: Iterable[str] = (), *, strict: bool = False, unnamed: bool = False) -> Table:
     """Open a CSV, TSV, JSON Lines or xlsx table, or a JSON list. A nested JSON field is the column `outer.inner`.
 
     `expect` names columns that the table may have, which helps to find its header below a title.
     With `strict`, a JSON line that lacks one of them is an error rather than an empty cell.
+    With `unnamed`, a filled column without a name, as pandas writes its index, is `unnamed_N` rather than left out.
     """
     expected = [column_name(name) for name in expect]
     content = read_bytes(path)
@@ -55,7 +56,7 @@ def read_table(path: Path, expect: Iterable[str] = (), *, strict: bool = False) 
         from mrg.core.io.workbook import Workbook  # openpyxl is slow to import.
 
         book = Workbook(path, content, expected)
-        return _named(path, name_columns(book.header.cells, expected, path), book)
+        return _named(path, name_columns(book.header.cells, expected, path), book, unnamed)
 
     encoding = encoding_of(content, path)
 
@@ -68,12 +69,15 @@ def read_table(path: Path, expect: Iterable[str] = (), *, strict: bool = False) 
             raise MrgError(f"{path} holds no table: it is empty.")
         return Table(path, lines.columns, lines.__iter__)
     delimited = Delimited(path, open_text, expected)
-    return _named(path, name_columns(delimited.header.cells, expected, path), delimited)
+    return _named(path, name_columns(delimited.header.cells, expected, path), delimited, unnamed)
 
 
-def _named(path: Path, names: list[str], source: "Delimited | Workbook") -> Table:
+def _named(path: Path, names: list[str], source: "Delimited | Workbook", unnamed: bool) -> Table:
     padding = [""] * len(names)
     header = [(name, letters(name)) for name in names if name]
+    if blank := [place for place, name in enumerate(names) if unnamed and not name]:
+        filled = {place for _, cells in source for place in blank if any(cells[place : place + 1])}
+        names = [f"unnamed_{place + 1}" if place in filled else name for place, name in enumerate(names)]
 
     def is_header(row: dict[str, str]) -> bool:
         """Whether a row repeats the header, as in files that were joined end to end."""

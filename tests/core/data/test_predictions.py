@@ -9,7 +9,8 @@ from mrg import MrgError
 from mrg.core.data.predictions import load_predictions
 from mrg.core.data.reports import load_reports
 from mrg.core.data.settings import DataSettings
-from mrg.core.evaluation.alignment import by_study
+from mrg.core.evaluation.matching import match_drafts
+from mrg.core.evaluation.targets import Target
 from mrg.core.registry.events import Events
 
 CASES = Path(__file__).parent / "predictions"
@@ -28,8 +29,9 @@ def file(tmp_path):
 def pairs(predictions, data, columns=None, **settings):
     """Each reference with its draft, and the warnings."""
     given = load_predictions(predictions, columns)
-    loaded = load_reports(data, DataSettings(**settings), Events(), keyed=given.keyed)
-    reports, said = by_study(given, loaded)
+    loaded = load_reports(data, DataSettings(**settings), Events(), drafts=[given])
+    match = match_drafts(given, loaded, Target("report"))
+    reports, said = match.reports("report"), match.warnings
     return [(study.report, reports[study.id]) for study in loaded.studies if study.id in reports], said
 
 
@@ -120,15 +122,8 @@ def test_what_could_be_misread_is_refused(file, name, content, cause):
 
 
 def test_references_never_stand_in_for_a_misnamed_column_of_drafts(file):
-    both = file("p.csv", "study_id,report,prediction\ns1,True.,a\ns2,True.,b\n")
+    both = file("p.csv", "study_id,report,prediction\ns1,True.,Clear.\ns2,True.,Dull.\n")
     with pytest.raises(MrgError, match=r"no column 'predicton'. Did you mean 'prediction'"):
         load_predictions(both, {"report": "predicton"})
-    assert "not from 'prediction'" in load_predictions(both).warnings[0]
-
-
-def test_order_does_not_stand_in_for_ids_under_another_name(file):
-    data = file("gts.csv", "case,report\ns2,Two.\ns1,One.\n")
-    with pytest.raises(MrgError, match="--column study_id="):
-        pairs(DRAFTS, data)
-    named = load_reports(data, DataSettings(columns={"study_id": "case"}), Events(), keyed=True)
-    assert [study.id for study in named.studies] == ["s2", "s1"] and not named.row_ids
+    with pytest.raises(MrgError, match="--prediction-column report=prediction"):
+        load_predictions(both)
