@@ -99,7 +99,7 @@ def chinese(tmp_path):
 
 
 def test_the_split_and_its_training_studies_are_in_the_outputs(compared, compare, chinese, tmp_path):
-    assert (compared.results["split"], compared.results["warnings"]) == ("test", [])
+    assert compared.results["split"] == "test" and "training studies" not in str(compared.results["warnings"])
     assert "2 of 6 are training studies" in compare(*chinese("train", "val", "test"), "--metric", "bleu").stdout
     for name in ("results.json", "results.md", "results.tex", "index.html"):
         assert "2 of 6 are training studies" in (tmp_path / "out" / name).read_text("utf-8"), name

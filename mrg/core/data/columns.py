@@ -1,7 +1,7 @@
 """Telling what a table's columns hold, by their names and by their cells: study ids, row numbers or reports."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from mrg.core.data.headings import SECTIONS, section_of
 from mrg.core.errors import MrgError
@@ -35,18 +35,21 @@ _CODE = re.compile(
 """What is neither a word, nor a measurement, nor a time: `s12`, a path, a UID or a long whole number."""
 _ROUNDED = re.compile(r"\d([.,]\d+)?e\+(0?[5-9]|[1-9]\d)")
 _SMALL_NUMBER = re.compile(r"\d{0,4}")
-_DECIMAL = re.compile(r"-?\d*[.,]\d+")
+_FRACTION = re.compile(r"-?\d*[.,]\d+")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff]{5}")
 _LONGEST_ID = 300
+_NO_CHANCE = 30
+"""The number of rows from which counts and categories are sure to repeat."""
 
 
-def cells_of(table: Table, without: Collection[str] = ()) -> dict[str, list[str]]:
-    """Read a table's columns, but for those named in `without`."""
-    columns: dict[str, list[str]] = {name: [] for name in table.columns if name not in without}
-    for _, row in table if columns else ():
+def read_columns(table: Table) -> tuple[list[int], dict[str, list[str]]]:
+    """Return the numbers of a table's rows, and its columns."""
+    numbers, columns = [], {name: list[str]() for name in table.columns}
+    for number, row in table:
+        numbers.append(number)
         for name, cells in columns.items():
             cells.append(row[name])
-    return columns
+    return numbers, columns
 
 
 def looks_like_id(name: str) -> bool:
@@ -99,14 +102,22 @@ def _key(cell: str) -> str:
 
 def counts_rows(cells: Sequence[str], *, in_order: bool = True) -> bool:
     """Whether the cells are the numbers of their rows, from 0 or from 1."""
-    arranged = list if in_order else sorted
-    numbers = arranged(map(_key, cells))
-    return any(numbers == arranged(str(first + n) for n in range(len(cells))) for first in (0, 1))
+    if not all(_key(cell).isdecimal() for cell in cells):
+        return False
+    numbers = [int(_key(cell)) for cell in cells]
+    return (numbers if in_order else sorted(numbers)) in [list(range(first, first + len(cells))) for first in (0, 1)]
 
 
 def is_row_number(name: str, cells: Sequence[str]) -> bool:
     """Whether a column only numbers the rows, and so says nothing of their studies."""
     return names_positions(name) and counts_rows(cells)
+
+
+def _tells_apart(cells: Sequence[str]) -> bool:
+    """Whether every row has a value of its own, which is neither a sentence nor a fraction."""
+    if len(set(cells) - {""}) < len(cells) or is_prose(cells):
+        return False
+    return not any(_FRACTION.fullmatch(normalise_cell(cell[:_LONGEST_ID])) for cell in cells)
 
 
 def seems_ids(name: str, cells: Sequence[str]) -> bool:
@@ -116,17 +127,18 @@ def seems_ids(name: str, cells: Sequence[str]) -> bool:
     distinct = {cell[:_LONGEST_ID].lower() for cell in cells} - {""}
     if distinct and all(map(_ROUNDED.fullmatch, distinct)):
         return True
-    codes = len(distinct) if looks_like_id(name) else sum(bool(_CODE.fullmatch(normalise_cell(c))) for c in distinct)
-    return 2 * codes > len(cells) and (looks_like_id(name) or len(distinct) == len(cells) > 1)
+    if looks_like_id(name):
+        return 2 * len(distinct) > len(cells)
+    if len(cells) < 2 or not _tells_apart(cells) or counts_rows(cells, in_order=False):
+        return False
+    if len(cells) >= _NO_CHANCE and all(map(str.isalnum, distinct)) and not names_positions(name):
+        return True
+    return 2 * sum(bool(_CODE.fullmatch(normalise_cell(cell))) for cell in distinct) > len(cells)
 
 
 def may_be_ids(name: str, cells: Sequence[str]) -> bool:
-    """Whether a column could tell its rows apart by ids, as sentences, fractions and repeated values cannot."""
-    return seems_ids(name, cells) or (
-        len(set(cells) - {""}) == len(cells)
-        and not is_prose(cells)
-        and not any(_DECIMAL.fullmatch(normalise_cell(cell)) for cell in cells)
-    )
+    """Whether a column could hold ids, should another table turn out to have the same."""
+    return _tells_apart(cells) or seems_ids(name, cells)
 
 
 def _fit(name: str, cells: Sequence[str], id_sets: Sequence[set[str]], known: set[str]) -> int:
@@ -152,7 +164,7 @@ def find_ids(columns: Columns, id_lists: Iterable[Iterable[str]], source: object
     ranks = {
         name: (fit, looks_like_id(name), not names_positions(name))
         for name, cells in columns.items()
-        if (fit := _fit(name, cells, id_sets, known))
+        if not is_prose(cells) and (fit := _fit(name, cells, id_sets, known))
     }
     if not ranks:
         return None

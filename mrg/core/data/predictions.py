@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mrg.core import limits
-from mrg.core.data.columns import Columns, cells_of, is_prose, looks_like_id, names_drafts
+from mrg.core.data.columns import Columns, is_prose, looks_like_id, names_drafts, read_columns
 from mrg.core.data.headings import joined
 from mrg.core.data.sources import COCO, ID, REPORT, Source, open_source
 from mrg.core.errors import MrgError, suggest, together
@@ -101,7 +101,7 @@ def _section_columns(cells: Columns, column: str | None) -> dict[str, str]:
 
 def _rows(table: Table) -> tuple[list[int], dict[str, list[str]]]:
     """Return the rows' numbers and the columns. In a table of one column, an empty row is an empty draft."""
-    numbers, cells = [number for number, _ in table], cells_of(table)
+    numbers, cells = read_columns(table)
     if len(table.columns) > 1:
         return numbers, cells
     texts = dict(zip(numbers, cells[table.columns[0]], strict=True))

@@ -12,14 +12,15 @@ from mrg.core.data.check import accept, check_data
 from mrg.core.data.columns import (
     FRAME_INDEX,
     Columns,
-    cells_of,
     find_ids,
+    is_prose,
     is_row_number,
     looks_like_id,
     may_be_ids,
     names_drafts,
     names_positions,
     names_references,
+    read_columns,
     report_columns,
     seems_ids,
 )
@@ -84,7 +85,7 @@ def _id_columns(given: GivenDrafts) -> Columns:
 
 def _shared_ids(table: Table, unread: Columns, drafts: Sequence[GivenDrafts]) -> str | None:
     """Find the column that holds the drafts' ids, in references without a `study_id`. Other ids are an error."""
-    own = {name: cells for name, cells in unread.items() if not is_row_number(name, cells)}
+    own = {name: cells for name, cells in unread.items() if not (is_row_number(name, cells) or is_prose(cells))}
     theirs = [_id_columns(given) for given in drafts]
 
     def is_shared(name: str, columns: Columns) -> bool:
@@ -107,11 +108,12 @@ def _shared_ids(table: Table, unread: Columns, drafts: Sequence[GivenDrafts]) ->
     return None
 
 
-def _other_references(table: Table, unread: Columns, drafts: Sequence[GivenDrafts]) -> list[str]:
+def _other_references(
+    table: Table, reports: Sequence[str], unread: Columns, drafts: Sequence[GivenDrafts]
+) -> list[str]:
     """Refuse a table in which another column than `report` is named as the references, and warn of other texts."""
-    read = [set(given.reports.values()) for given in drafts]
-    reports = cells_of(table, set(table.columns) - {REPORT}).get(REPORT)
-    others = [name for name in report_columns(unread) if unread[name] != reports and set(unread[name]) not in read]
+    read = {given.column for given in drafts}
+    others = [name for name in report_columns(unread) if unread[name] != reports and name not in read]
     if rivals := list(filter(names_references, others)):
         raise MrgError(
             f"The references of {table.path} may be its column '{rivals[0]}' or its column 'report'. Say which, as "
@@ -128,9 +130,10 @@ def _read(table: Table, columns: Mapping[str, str], settings: DataSettings, draf
     """Read a table of reports under its ids, or under those of the `drafts`, or else with its rows numbered."""
     has_ids, said = ID in (*table.columns, *columns), []
     texts = {*_TEXTS, *(column_name(theirs) for ours, theirs in columns.items() if ours in _TEXTS)}
-    unread = cells_of(table, {ID, *texts, *ALIASES}) if drafts else {}
-    if REPORT in table.columns and not columns.keys() & set(_TEXTS) and drafts:
-        said += _other_references(table, unread, drafts)[:1]
+    cells = read_columns(table)[1] if drafts else {}
+    unread = {name: own for name, own in cells.items() if name not in texts and ALIASES.get(name) not in _TEXTS}
+    if REPORT in cells and not columns.keys() & set(_TEXTS):
+        said += _other_references(table, cells[REPORT], unread, drafts)[:1]
     if not has_ids and (shared := _shared_ids(table, unread, drafts)):
         has_ids, columns = True, {**columns, ID: shared}
         said.append(f"The column '{shared}' is read as the study_id, as the drafts have its ids.")

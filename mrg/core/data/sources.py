@@ -206,7 +206,9 @@ class _Reader:
     def _of_mapping(self, value: Mapping[Any, Any], name: Path) -> Table:
         if isinstance(value.get("annotations"), list):  # COCO's references.
             return self.of_value(value["annotations"], name)
-        if not {letters(str(key)) for key in value} & set(map(letters, self._expected)):
+        # Where no texts are read, a list cannot be one study's value, so it is a column.
+        lists = not self._texts and all(map(_is_list, value.values()))
+        if not (lists or {letters(str(key)) for key in value} & set(map(letters, self._expected))):
             return self._of_records(list(map(self._record, value.values())), name, list(value))
         if not all(_is_list(each) or isinstance(each, Mapping) for each in value.values()):
             return self._of_records([value], name)

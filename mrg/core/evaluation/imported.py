@@ -15,13 +15,13 @@ from mrg.core.contracts.study import Study
 from mrg.core.data.columns import (
     FRAME_INDEX,
     Columns,
-    cells_of,
     counts_rows,
     find_ids,
     is_prose,
     is_row_number,
     looks_like_id,
     names_positions,
+    read_columns,
     seems_ids,
 )
 from mrg.core.data.layouts import Loaded
@@ -160,7 +160,7 @@ def _check_reports(rows: Iterable[tuple[int, str, str]], match: Match, data: Dat
 def import_scores(source: Source, match: Match, data: Data, target: Target) -> ImportedScores:
     """Read the per-study scores of a system's drafts: by an id column of any name, or else in the drafts' order."""
     table = open_source(source, "scores")
-    rows, columns, name = [number for number, _ in table], cells_of(table), str(table.path)
+    (rows, columns), name = read_columns(table), str(table.path)
     if not rows:
         raise MrgError(f"{name} has no scores.")
     if REPORT in columns and all(map(is_number, filter(None, columns[REPORT]))):  # Bare numbers, in a list or by id.
@@ -169,7 +169,8 @@ def import_scores(source: Source, match: Match, data: Data, target: Target) -> I
     study_of = {key if match.given.keyed else id: id for id, key in match.keys.items()}
     row_ids = isinstance(data, Loaded) and data.row_ids and not match.given.keyed
     if column := _id_column(columns, list(study_of), name, row_ids=row_ids):
-        ids, how = _row_studies(columns.pop(column), column, study_of, name), f"by the ids in its column '{column}'"
+        ids = _row_studies(columns.pop(column), column, study_of, name)
+        how = "by id" if column == ID else f"by id (its column '{column}')"
     elif len(rows) == len(study_of):
         ids, how = list(match.keys), "by order"
     else:
@@ -180,10 +181,11 @@ def import_scores(source: Source, match: Match, data: Data, target: Target) -> I
         _check_reports(zip(rows, ids, columns[REPORT], strict=True), match, data, target, f"{name} was matched {how}")
         how += ", and its reports agree"
     by_id, drafts = {study.id: study for study in data.studies}, list(match.reports(target.section).values())
-    if not column and (reason := out_of_order(columns, [by_id[id] for id in ids], target, drafts)):
-        raise MrgError(f"The rows of {name} cannot be matched with the drafts by order: {reason}. Add a study_id.")
     scores = _score_columns(columns, rows, name)
+    rest = {other: cells for other, cells in columns.items() if other not in scores}
+    if not column and (reason := out_of_order(rest, [by_id[id] for id in ids], target, drafts)):
+        raise MrgError(f"The rows of {name} cannot be matched with the drafts by order: {reason}. Add a study_id.")
     note = f"Scores were imported from {table.path.name}, matched with the drafts {how}."
-    if unread := [other for other in columns if other not in (*scores, REPORT, FRAME_INDEX)]:
+    if unread := [other for other in rest if other not in (REPORT, FRAME_INDEX)]:
         note += f" Not read as scores: {', '.join(map(shown, unread[:20]))}{' and more' * (len(unread) > 20)}."
     return ImportedScores({PREFIX + key: dict(zip(ids, own, strict=True)) for key, own in scores.items()}, note)

@@ -15,7 +15,6 @@ from mrg.core.data.columns import (
     is_prose,
     is_row_number,
     looks_like_id,
-    names_positions,
     seems_ids,
 )
 from mrg.core.data.layouts import Loaded
@@ -70,7 +69,7 @@ def out_of_order(columns: Columns, studies: Sequence[Study], target: Target, dra
     known["patients"] = [study.patient for study in studies]
     for name, cells in columns.items():
         if counts_rows(cells, in_order=False):
-            if name != FRAME_INDEX and (names_positions(name) or looks_like_id(name)) and not counts_rows(cells):
+            if name != FRAME_INDEX and not counts_rows(cells):
                 return f"its column '{name}' numbers them in another order"
             continue
         own = texts.get(name, list(cells))
@@ -170,7 +169,7 @@ def match_drafts(given: GivenDrafts, data: Loaded, target: Target, split: str | 
     said = []
     if not given.keyed and (column := _id_column(given, data)):
         given = given.keyed_by(column)
-        said.append(f"The drafts in {Path(given.name).name} were matched by the ids in its column '{column}'.")
+        said.append(f"The drafts in {Path(given.name).name} were matched by id (its column '{column}').")
     if given.keyed and (not data.row_ids or given.reports.keys() == {study.id for study in data.studies}):
         return Match.by_id(given, said)
     _refuse_ids_in_texts(given, data)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from mrg.core.contracts.study import Study
 from mrg.core.data.columns import names_drafts, names_references, report_columns
+from mrg.core.data.heading_search import ADDENDUM
+from mrg.core.data.headings import run_together
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.matching import Match
 from mrg.core.evaluation.targets import Target
@@ -36,7 +38,10 @@ def check_sides(match: Match, studies: Sequence[Study], target: Target, *, same_
     rows = [row_of[match.keys[study.id]] for study in studies]
     twins = [name for name in others if target.same((given.unread[name][row] for row in rows), references)]
     name = Path(given.name).name
-    if not target.same((drafts[study.id] for study in studies), references):
+    texts, addenda = [drafts[study.id] for study in studies], given.unread.get(ADDENDUM, [""] * len(row_of))
+    # As references, a table's reports are read with its column of addenda.
+    with_addenda = (run_together([text, addenda[row]]) for text, row in zip(texts, rows, strict=True))
+    if not (target.same(texts, references) or target.same(with_addenda, references)):
         unread = [other for other in prose if other not in twins and not names_references(other)]
         return [
             f"The drafts of {name} are read from its column '{given.column}', not from '{other}'. "

@@ -113,6 +113,9 @@ def test_a_perfect_system_is_told_from_a_file_that_was_given_twice(tmp_path):
     with pytest.raises(mrg.MrgError, match="against itself"):
         score(data, tmp_path / ".." / tmp_path.name / "data.csv")
     assert "are the references, word for word" in repr(score(shutil.copy(data, tmp_path / "copy.csv"), data))
+    amended = saved(frame(report=FINDINGS, addendum=["", "", *IMPRESSIONS[2:]]), tmp_path / "amended.csv")
+    with pytest.raises(mrg.MrgError, match="against itself"):
+        score(amended, amended)
     both = saved(frame(report=FINDINGS, gt=FINDINGS, baseline=WRONG), tmp_path / "both.csv")
     assert rouge(both, both, settings={"columns": {"report": "gt"}}) == 1
 
@@ -150,6 +153,7 @@ def test_ids_are_found_by_their_values_on_either_side(tmp_path, ids, ours, their
         ({"Fall": ["1.2E+15"] * 4}, "seems to hold ids"),
         ({"a": IDS, "b": IDS[::-1]}, "both 'a' and 'b'"),
         ({"Unnamed: 0": SHUFFLE}, "numbers them in another order"),
+        ({"Fall": SHUFFLE}, "numbers them in another order"),
         ({"patient": ["b", "a", "b", "a"]}, "the patients in another order"),
         ({"gt": WRONG}, "the references in another order"),
         ({"report": [f"{id}: Clear lungs." for id in IDS]}, "begin with study ids"),
@@ -163,6 +167,8 @@ def test_order_never_stands_in_for_ids_or_against_the_evidence(columns, cause):
 def test_unlike_ids_under_other_names_are_refused():
     with pytest.raises(mrg.MrgError, match="neither 'fall' nor another column holds the ids"):
         score(frame(Nummer=["A1", "A2", "A3", "A4"], report=WRONG), frame(Fall=IDS, report=FINDINGS))
+    with pytest.raises(mrg.MrgError, match="seems to hold ids, such as '100'"):
+        score(frame(Fall=range(100, 140), report=WRONG * 10), frame(study_id=range(40), report=FINDINGS * 10))
 
 
 def test_row_numbers_and_counts_are_not_taken_for_ids(tmp_path):
@@ -178,7 +184,7 @@ def test_row_numbers_and_counts_are_not_taken_for_ids(tmp_path):
 @pytest.mark.parametrize("references", [dict(zip(IDS, FINDINGS, strict=True)), FINDINGS], ids=["ids", "list"])
 def test_scores_under_any_id_column_are_paired_by_study(references):
     drafts, values = dict(zip(IDS, WRONG, strict=True)), frame(Accession=IDS, x=[0.9, 0.1, 0.2, 0.4])
-    scores = {"a": values.iloc[SHUFFLE], "b": values[["x"]]}
+    scores = {"a": values.iloc[SHUFFLE], "b": {"x": list(values["x"])}}
     result = mrg.compare({"a": drafts, "b": drafts}, references, scores=scores, rank_by="imported/x", quiet=True)
     paired = next(row for row in result["differences"] if row["score"] == "imported/x")
     assert paired["low"] == paired["high"] == 0
