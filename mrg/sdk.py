@@ -41,10 +41,11 @@ if TYPE_CHECKING:
     from mrg.core.contracts.states import presence, state_classes, state_loss
     from mrg.core.contracts.study import State, Study
     from mrg.core.contracts.vocabulary import Vocabulary
+    from mrg.core.data.description import Content, Description, describe_file, reasons_to_pass_over
     from mrg.core.data.identity import Identity, identity_of
     from mrg.core.data.patients import patient_keys, study_patient
     from mrg.core.data.rejections import rejected_by
-    from mrg.core.data.views import view_name
+    from mrg.core.data.views import view_name, view_order
     from mrg.core.errors import MrgError
     from mrg.core.evaluation.specs import make_plugin
     from mrg.core.evaluation.topics import auc
@@ -77,10 +78,11 @@ _HOMES = {
     "core.io.text": "read_text",
     "core.io.tables": "read_table",
     "core.io.images": "is_dicom",
+    "core.data.description": "Content Description describe_file reasons_to_pass_over",
     "core.data.identity": "Identity identity_of",
     "core.data.patients": "patient_keys study_patient",
     "core.data.rejections": "rejected_by",
-    "core.data.views": "view_name",
+    "core.data.views": "view_name view_order",
     "core.errors": "MrgError",
     "core.runs.loading": "load_interpreter",
     "core.evaluation.specs": "make_plugin",
@@ -94,10 +96,12 @@ __all__ = [
     "API_VERSION",
     "Archive",
     "Candidates",
+    "Content",
     "Corpus",
     "Data",
     "Dataset",
     "Deidentifier",
+    "Description",
     "Download",
     "Exam",
     "Excluded",
@@ -136,6 +140,7 @@ __all__ = [
     "VotingRetriever",
     "auc",
     "conformance_cases",
+    "describe_file",
     "identity_of",
     "is_dicom",
     "listens",
@@ -148,11 +153,13 @@ __all__ = [
     "presence",
     "read_table",
     "read_text",
+    "reasons_to_pass_over",
     "rejected_by",
     "state_classes",
     "state_loss",
     "study_patient",
     "view_name",
+    "view_order",
 ]
 
 if not TYPE_CHECKING:

@@ -20,20 +20,24 @@ from mrg.plugins.datasets.open_i import OpenI
 from mrg.plugins.datasets.open_i_kaggle import OpenIKaggle
 from mrg.plugins.datasets.r2gen import R2Gen
 from mrg.sdk import (
+    Content,
     Data,
     Dataset,
+    Description,
     Excluded,
     Identity,
     MrgError,
     Problem,
     Study,
+    describe_file,
     identity_of,
     is_dicom,
     patient_keys,
     read_table,
+    reasons_to_pass_over,
     rejected_by,
     study_patient,
-    view_name,
+    view_order,
 )
 
 _OTHER_LAYOUTS = (OpenI, OpenIKaggle, R2Gen, MimicCxr, CovCtr, CovidCxr)
@@ -53,14 +57,13 @@ class Tags:
     """What the header of one DICOM file says about its study."""
 
     file: Path
-    is_image: bool
+    description: Description
     instance: str
     study: str
     identity: Identity
     accession: str
     day: str
     clock: str
-    view: str
     indications: tuple[str, ...]
     order: tuple[int, int]
     raw: bool
@@ -84,17 +87,15 @@ def read_tags(file: Path) -> Tags:
         warnings.filterwarnings("ignore", "Invalid value for VR|The value length")
         header = pydicom.dcmread(file, force=True, stop_before_pixels=True)
         holders = [header, *(header.get("RequestAttributesSequence") or ())]
-        coded_views = [_text(code, "CodeMeaning") for code in header.get("ViewCodeSequence") or ()]
         return Tags(
             file=file,
-            is_image="Rows" in header and "PhotometricInterpretation" in header,
+            description=describe_file(header),
             instance=_text(header, "SOPInstanceUID"),
             study=_text(header, "StudyInstanceUID"),
             identity=identity_of(header),
             accession=_text(header, "AccessionNumber"),
             day=_text(header, "StudyDate"),
             clock=_text(header, "StudyTime"),
-            view=view_name(next(filter(None, [_text(header, "ViewPosition"), *coded_views]), "")),
             indications=tuple(text for tag in _INDICATION_TAGS for holder in holders if (text := _text(holder, tag))),
             order=(_number(header, "SeriesNumber"), _number(header, "InstanceNumber")),
             raw=_text(header, "PresentationIntentType") == "FOR PROCESSING",
@@ -120,7 +121,7 @@ class DicomFolder(Dataset):
     The study is StudyInstanceUID, the patient PatientID, the time StudyDate and StudyTime, and the view ViewPosition
     or ViewCodeSequence. The indication joins the patient history, the reasons for the study and the admitting
     diagnosis. There are no reports: `mrg data join` adds them by the column `accession`, which is AccessionNumber.
-    Files that are not DICOM images, or that a rejection note rejects, are counted as excluded.
+    Files that are not DICOM images, rejected images, scouts and pages of text are counted as excluded.
     """
 
     @classmethod
@@ -157,11 +158,9 @@ def _images_by_study(data: Data, root: Path) -> list[list[Tags]]:
             continue
         if tags is None:
             data.excluded.append(Excluded(name, "not a DICOM file"))
-        elif not tags.is_image:
+        elif tags.description.content is Content.NO_IMAGE:
             rejected |= tags.rejects
-            data.excluded.append(
-                Excluded(name, "a rejection note" if tags.rejects else "a DICOM file without an image")
-            )
+            data.excluded.append(Excluded(name, "a rejection note" if tags.rejects else Content.NO_IMAGE.value))
         elif not tags.study:
             data.excluded.append(Excluded(name, "a DICOM image without a StudyInstanceUID"))
         else:
@@ -174,7 +173,9 @@ def _images_by_study(data: Data, root: Path) -> list[list[Tags]]:
             studies[left[0].study].append(left.pop(0))
         names = (tags.file.relative_to(root).as_posix() for tags in left)
         data.excluded += [Excluded(name, withdrawn or "a second copy of a DICOM image") for name in names]
-    return [sorted(images, key=lambda tags: tags.order) for images in studies.values()]
+    return [
+        sorted(images, key=lambda tags: (view_order(tags.description.view), tags.order)) for images in studies.values()
+    ]
 
 
 def _files(folder: Path, problems: list[Problem] | None = None) -> Iterator[Path]:
@@ -215,6 +216,10 @@ def _is_manifest(file: Path) -> bool:
 
 def _study(data: Data, images: list[Tags], root: Path) -> tuple[Study, Identity] | None:
     """Make a study of its images, and say whose it is. What is left out or wrong is recorded in `data`."""
+    reasons = list(zip(images, reasons_to_pass_over([tags.description for tags in images]), strict=True))
+    data.excluded += [Excluded(tags.file.relative_to(root).as_posix(), reason) for tags, reason in reasons if reason]
+    if not (images := [tags for tags, reason in reasons if not reason]):
+        return None
     key, origin = images[0].study, images[0].file.relative_to(root).as_posix()
     try:
         identity = study_patient(tags.identity for tags in images)
@@ -233,11 +238,12 @@ def _study(data: Data, images: list[Tags], root: Path) -> tuple[Study, Identity]
         time = None
         message = f"StudyDate '{dated.day}' and StudyTime '{dated.clock}' are no date and time, so the study has none."
         data.problems.append(Problem(message, key, origin, error=False))
+    views = tuple(tags.description.view for tags in images)
     study = Study(
         id=key,
         patient=key,
         images=tuple(tags.file for tags in images),
-        views=tuple(tags.view for tags in images) if any(tags.view for tags in images) else (),
+        views=views if any(views) else (),
         indication=" ".join(dict.fromkeys(text for tags in images for text in tags.indications)),
         time=time,
         origin=origin,

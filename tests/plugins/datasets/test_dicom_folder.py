@@ -51,7 +51,8 @@ def test_files_become_studies_by_their_tags(save, tmp_path):
 def test_everything_else_is_counted(save, write, tmp_path, reasons):
     shutil.copy(save("image", "1.1"), tmp_path / "image copy")
     save("raw", "1.1", PresentationIntentType="FOR PROCESSING")
-    save("dose report", "1.1", image=False)
+    save("dose report", "1.1", image=False, SOPClassUID=pydicom.uid.XRayRadiationDoseSRStorage)
+    save("scout", "1.1", ImageType=["ORIGINAL", "PRIMARY", "LOCALIZER"])
     save("orphan", "")
     write("readme.dcm", "Not what its name says.")
     data = DicomFolder().read(tmp_path)
@@ -62,8 +63,9 @@ def test_everything_else_is_counted(save, write, tmp_path, reasons):
         "orphan",
         "raw",
         "readme.dcm",
+        "scout",
     ]
-    assert len(reasons(data)) == 5
+    assert len(reasons(data)) == 6
 
 
 def test_a_study_of_two_patients_is_an_error(save, tmp_path):
