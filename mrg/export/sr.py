@@ -5,8 +5,9 @@ It has the headings of TID 2000, but does not claim that template, which needs t
 """
 
 import uuid
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +35,7 @@ _SECTIONS = {
 """The names of each section's container and of its text."""
 _PROCEDURE = ("55111-9", "LN", "Current Procedure Descriptions")
 _DEVICE = ("121007", "DCM", "Device")
+_REPLACED = ("121360", "DCM", "Replaced report")
 _LONG_STRING = 64
 """The most characters of the value representation LO."""
 
@@ -113,8 +115,8 @@ def _description(document: Document) -> str:
         shown -= 1
 
 
-def _content_uid(document: Document, images: Sequence[Source], role: str) -> str:
-    """Derive a UID from what the SR says and cites, but not from when it was written."""
+def _content_uid(document: Document, images: Sequence[Source], role: str, replaced: Iterable[str]) -> str:
+    """Derive a UID from what the SR says, cites and replaces, but not from when it was written."""
     cited = sorted([image[key] for key in UIDS] for image in images)
     content = [
         role,
@@ -124,23 +126,53 @@ def _content_uid(document: Document, images: Sequence[Source], role: str) -> str
         document.report,
         document.sections,
         document.original,
+        *sorted(replaced),
     ]
     return f"2.25.{uuid.uuid5(uuid.NAMESPACE_OID, ascii(content)).int}"
 
 
-def _report(document: Document, images: Sequence[Source], repeatable: bool) -> Dataset:
+def repeatable_uid(document: Document, replaced: Iterable[str]) -> str:
+    """Return the SOPInstanceUID of a repeatable SR that replaces the SRs with these UIDs."""
+    return _content_uid(document, study_images(document.handover.images), "instance", replaced)
+
+
+def _after(moment: datetime, predecessors: Sequence[Dataset]) -> datetime:
+    """Move a time past that of each predecessor, as viewers take the latest SR for the one that stands."""
+    for each in predecessors:
+        with suppress(ValueError):
+            written = datetime.strptime(f"{each.get('ContentDate')}{each.get('ContentTime')}"[:14], "%Y%m%d%H%M%S")
+            moment = max(moment, written.replace(tzinfo=moment.tzinfo) + timedelta(seconds=1))
+    return moment
+
+
+def _predecessor(report: Dataset) -> Dataset:
+    """Make an item of the Predecessor Documents Sequence (PS3.3 C.17.2)."""
+    value, scheme, meaning = _REPLACED
+    instance = _unvalidated(
+        ReferencedSOPClassUID=report.SOPClassUID,
+        ReferencedSOPInstanceUID=report.SOPInstanceUID,
+        PurposeOfReferenceCodeSequence=[
+            _unvalidated(CodeValue=value, CodingSchemeDesignator=scheme, CodeMeaning=meaning)
+        ],
+    )
+    series = _unvalidated(SeriesInstanceUID=report.SeriesInstanceUID, ReferencedSOPSequence=[instance])
+    return _unvalidated(StudyInstanceUID=report.StudyInstanceUID, ReferencedSeriesSequence=[series])
+
+
+def _report(document: Document, images: Sequence[Source], repeatable: bool, predecessors: Sequence[Dataset]) -> Dataset:
     from highdicom.sr import EnhancedSR  # Slow to import, and no other format needs it.
 
-    first, created = images[0], _in_zone(document.created, images[0])
+    first, created = images[0], _after(_in_zone(document.created, images[0]), predecessors)
+    replaced = [str(each.SOPInstanceUID) for each in predecessors]
     # highdicom refuses values that real files hold, such as the sex U, so it sees UIDs alone, and the rest is copied.
     evidence = [_unvalidated(**dict.fromkeys(REQUIRED) | {key: image[key] for key in UIDS}) for image in images]
     report = EnhancedSR(
         evidence,
         _content(document, images),
-        series_instance_uid=_content_uid(document, images, "series") if repeatable else generate_uid(None),
+        series_instance_uid=_content_uid(document, images, "series", replaced) if repeatable else generate_uid(None),
         series_number=999,
-        sop_instance_uid=_content_uid(document, images, "instance") if repeatable else generate_uid(None),
-        instance_number=1,
+        sop_instance_uid=_content_uid(document, images, "instance", replaced) if repeatable else generate_uid(None),
+        instance_number=1 + max((int(each.get("InstanceNumber") or 1) for each in predecessors), default=0),
         manufacturer_model_name=SOFTWARE,
         software_versions=document.version,
         specific_character_set="ISO_IR 192",  # UTF-8, whatever the images use: the report may be in another script.
@@ -153,18 +185,23 @@ def _report(document: Document, images: Sequence[Source], repeatable: bool) -> D
             SeriesDescription=_description(document),
         )
     )
+    if predecessors:
+        report.PredecessorDocumentsSequence = list(map(_predecessor, predecessors))
     report.ContributingEquipmentSequence[-1].ContributionDateTime = DT(created)
     for cited in report.ContentSequence[-1].ContentSequence:
         del cited.ConceptNameCodeSequence  # highdicom needs a name for each item, which DICOM spares an image.
     return report
 
 
-def structured_report(document: Document, repeatable: bool = False) -> bytes:
-    """Encode a draft as an unverified, preliminary Enhanced SR. If `repeatable`, equal content gets equal UIDs."""
+def structured_report(document: Document, repeatable: bool = False, predecessors: Sequence[Dataset] = ()) -> bytes:
+    """Encode a draft as an unverified, preliminary Enhanced SR that replaces the SRs `predecessors`.
+
+    If `repeatable`, equal content with equal predecessors gets equal UIDs.
+    """
     images = study_images(document.handover.images)
     file = BytesIO()
     try:
-        _report(document, images, repeatable).save_as(file, enforce_file_format=True)
+        _report(document, images, repeatable, predecessors).save_as(file, enforce_file_format=True)
     except (ValueError, TypeError) as error:
         raise MrgError(f"{images[0].name} has a header value that DICOM cannot hold. Choose another format.") from error
     return file.getvalue()

@@ -1,51 +1,68 @@
 """Searching, retrieving and storing over DICOMweb (PS3.18), with a clear message for each way in which that fails.
 
-Every URL is the configured root and UIDs. No redirect, RetrieveURL or BulkDataURI is followed, and no proxy is taken
-from the environment, so credentials go to the archive alone.
+Every URL is the configured root and UIDs. No RetrieveURL or BulkDataURI is followed.
 """
 
 import logging
 import re
+import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any
+from io import BytesIO
+from typing import Any, Literal, NamedTuple
+from xml.etree import ElementTree
 
 import requests
 from dicomweb_client import DICOMwebClient
 from pydicom import Dataset
 from pydicom.datadict import tag_for_keyword
-from requests.auth import HTTPBasicAuth
 from urllib3.exceptions import ReadTimeoutError
 
 from mrg.core import limits
+from mrg.core.data.identity import IDENTITY_KEYWORDS
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import shown
+from mrg.pacs.session import BUSY, PacsError, Session, retry_after
 from mrg.pacs.settings import PacsSettings
 
 Match = dict[str, str]
 """One result of a search: its attributes by keyword, "" where it has none."""
 
+GONE = (404, 410)
 _PAGE = 200
 _UID = re.compile(r"(?=.{1,64}$)[0-9]+(\.[0-9]+)+")
-_STUDY_FIELDS = ("StudyInstanceUID", "AccessionNumber", "StudyDate", "StudyTime", "PatientID", "IssuerOfPatientID")
+_COUNT = "NumberOfStudyRelatedInstances"
+_STUDY_FIELDS = tuple(dict.fromkeys(("StudyInstanceUID", *IDENTITY_KEYWORDS, "StudyTime", _COUNT)))
 _INSTANCE_FIELDS = ("SOPInstanceUID", "SeriesInstanceUID", "SOPClassUID", "Modality")
-_ADVICE = {
-    401: "Check MRG_PACS_USER and MRG_PACS_PASSWORD, or MRG_PACS_TOKEN.",
-    403: "The account may not do this. Ask the archive's administrator.",
-    404: "Check that the address is the DICOMweb root, such as https://pacs.example/dicom-web.",
-    **dict.fromkeys((429, 502, 503, 504), "It is busy or down. Try again."),
+_ROOT = "Check that the address is the DICOMweb root, such as https://pacs.example/dicom-web."
+_ADMINISTRATOR = "Tell your administrator."
+_FAILURE_REASONS = {
+    "0110": "it failed while processing it",
+    "0111": "it has another file under the same UID",
+    "0122": "it does not accept Enhanced SR",
+    "0124": "the account may not store",
+    "A7": "it is out of space or other resources",
+    "A9": "it finds that the file does not match its SOP class",
+    "C122": "it does not accept the transfer syntax",
+    "C": "it cannot understand the file",
 }
+"""By the first digits of FailureReason (PS3.18 I.2.2, PS3.7 C)."""
 
 logging.getLogger("dicomweb_client").addHandler(logging.NullHandler())  # Its warnings become errors here.
 
 
-class PacsError(MrgError):
-    """A failure of the archive or of the way to it, rather than of the user's request."""
+class IncompleteError(PacsError):
+    """The archive holds more results than it lists. `found` has those that it does."""
+
+    def __init__(self, message: str, found: list[Match]) -> None:
+        super().__init__(message)
+        self.found = found
 
 
-class TooLargeError(MrgError):
-    """More has been received than one job may hold."""
+class _Results(NamedTuple):
+    found: list[Match]
+    extent: Literal["all", "unknown", "cut"]
 
 
 def checked_uid(text: str) -> str:
@@ -55,51 +72,64 @@ def checked_uid(text: str) -> str:
     return text
 
 
-class _Session(requests.Session):
-    """Follows no redirect, and reads at most `most_bytes` in all."""
-
-    def __init__(self, settings: PacsSettings, most_bytes: int) -> None:
-        super().__init__()
-        self.trust_env, self.verify = False, settings.certificates or True
-        if settings.user:
-            self.auth = HTTPBasicAuth(settings.user.encode(), settings.password.encode())
-        if settings.token:
-            self.headers["Authorization"] = f"Bearer {settings.token}"
-        self._most_bytes, self._received = most_bytes, 0
-        self.has_more = False
-        """Whether the last answer said that it is not complete."""
-
-    def get_redirect_target(self, resp: requests.Response) -> None:
-        return None
-
-    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
-        request.headers.pop("Host", None)  # dicomweb-client leaves the port out of it.
-        with super().send(request, **options | {"stream": True}) as response:
-            if 300 <= response.status_code < 400:
-                raise PacsError("The PACS redirects elsewhere, which is not followed. Configure its final address.")
-            content = bytearray()
-            for chunk in response.iter_content(1 << 20):
-                self._received += len(chunk)
-                if self._received > self._most_bytes:
-                    raise TooLargeError(f"The files pass the limit of {self._most_bytes / 1e6:g} MB for one fetch.")
-                content += chunk
-        response._content = bytes(content)
-        self.has_more = "additional results" in response.headers.get("Warning", "").lower()
-        return response
+def _text(value: object) -> str:
+    if isinstance(value, Mapping):  # A person's name.
+        value = "=".join(value.get(script) or "" for script in ("Alphabetic", "Ideographic", "Phonetic")).rstrip("=")
+    return str(value or "").strip(" \0")
 
 
-def _match(result: Mapping[str, Any], fields: tuple[str, ...]) -> Match:
-    values = (result.get(f"{tag_for_keyword(keyword):08X}", {}).get("Value") or [""] for keyword in fields)
-    return {keyword: str(value[0] or "").strip(" \0") for keyword, value in zip(fields, values, strict=True)}
+def _matches(results: list[Mapping[str, Any]], fields: tuple[str, ...]) -> list[Match]:
+    """Read results in DICOM JSON. The first of `fields` is their UID."""
+    tags = {keyword: f"{tag_for_keyword(keyword):08X}" for keyword in fields}
+    matches = [
+        {key: _text((each.get(tag, {}).get("Value") or [""])[0]) for key, tag in tags.items()} for each in results
+    ]
+    if not all(_UID.fullmatch(match[fields[0]]) for match in matches):
+        raise ValueError("A result has no UID.")
+    if len(matches) > limits.IMAGES:
+        raise _too_many()
+    return matches
+
+
+def _too_many() -> PacsError:
+    return PacsError(f"The PACS answered a search with more than {limits.IMAGES:,} results.")
+
+
+def _may_be_cap(count: int) -> bool:
+    """Tell whether a count is one that an administrator would set as a limit, such as 25, 100 or 256."""
+    return count >= 10 and (count % 5 == 0 or count.bit_count() == 1)
+
+
+def _failure_reason(response: requests.Response) -> str:
+    """Word the FailureReason of a store's answer, in JSON or XML. "" if it gives none."""
+    try:
+        if "xml" in response.headers.get("Content-Type", ""):
+            values = ElementTree.fromstring(response.content).iterfind(".//*[@tag='00081197']/*")
+            reasons = [int(value.text or "") for value in values]
+        else:
+            answer = response.json()
+            answer = answer[0] if isinstance(answer, list) else answer
+            failures = [each for tag in ("00081198", "0008119A") for each in answer.get(tag, {}).get("Value") or ()]
+            reasons = [int(each["00081197"]["Value"][0]) for each in failures]
+        code = f"{reasons[0]:04X}"
+    except (ValueError, LookupError, TypeError, AttributeError, ElementTree.ParseError):
+        return ""
+    meaning = next((text for start, text in _FAILURE_REASONS.items() if code.startswith(start)), "its log may say more")
+    return f"for the reason {code}: {meaning}"
 
 
 class Archive:
     """A connection to a PACS, for one job in one thread. Use it in a `with` block."""
 
     def __init__(self, settings: PacsSettings, most_bytes: int = limits.PACS_BYTES) -> None:
-        self._settings, self._session = settings, _Session(settings, most_bytes)
+        self._settings, self._session = settings, Session(settings, most_bytes)
         self._client = DICOMwebClient(settings.url, self._session, permissive_uid=True, timeout=settings.timeout)
         self._client.set_http_retry_params(retry=False)
+        self._answered = False
+        """Whether a search has succeeded, so that the address is right."""
+        self._counts: dict[str, int] = {}
+        self.unconfirmed: set[str] = set()
+        """The studies whose lists of instances look whole, though the archive gives no way to be sure."""
 
     def __enter__(self) -> "Archive":
         return self
@@ -107,59 +137,123 @@ class Archive:
     def __exit__(self, *_: object) -> None:
         self._session.close()
 
+    def _failure(self, cause: str, advice: str, plain_advice: str = "") -> PacsError:
+        """Make an error whose `finding`, for the review page, names neither the address nor a setting."""
+        return PacsError(
+            f"The PACS at {self._settings.url} {cause}. {advice}", f"The PACS {cause}. {plain_advice or advice}"
+        )
+
+    def _refusal(self, job: str, response: requests.Response) -> PacsError:
+        status, plain_advice = response.status_code, ""
+        if status == 401:
+            advice, plain_advice = "Check MRG_PACS_USER and MRG_PACS_PASSWORD, or MRG_PACS_TOKEN.", _ADMINISTRATOR
+        elif status == 403:
+            advice = "The account may not do this. Ask the archive's administrator."
+        elif status in GONE and self._answered:
+            advice = "What it lists may have been deleted, or moved to offline storage."
+        elif status == 404:
+            advice, plain_advice = _ROOT, _ADMINISTRATOR
+        elif status in BUSY:
+            seconds = retry_after(response.headers)
+            advice = f"It is busy or down. Try again{f' in {seconds:,.0f} s' if seconds >= 1 else ''}."
+        else:
+            advice = "Its log may say why."
+        error = self._failure(f"refused {job}, with status {status}", advice, plain_advice)
+        error.status = status
+        return error
+
     @contextmanager
     def _explained(self, job: str) -> Iterator[None]:
         """Turn a failure into a message. The library's own quote the URL, which may hold a patient's id."""
-        pacs, timeout = f"The PACS at {self._settings.url}", self._settings.timeout
         try:
             yield
         except MrgError:
             raise
         except requests.HTTPError as error:
             assert error.response is not None
-            status = error.response.status_code
-            advice = _ADVICE.get(status, "Its log may say why.")
-            raise PacsError(f"{pacs} refused {job}, with status {status}. {advice}") from None
+            raise self._refusal(job, error.response) from None
         except requests.exceptions.SSLError:
             advice = "If the hospital signs its own certificates, set MRG_PACS_CA to the authority's file."
-            raise PacsError(f"{pacs} could not be reached securely. {advice}") from None
+            raise self._failure("could not be reached securely", advice, _ADMINISTRATOR) from None
         except (requests.Timeout, requests.ConnectionError, requests.exceptions.ChunkedEncodingError) as error:
             if isinstance(error, requests.Timeout) or isinstance(error.__context__, ReadTimeoutError):
-                advice = "Try again, or raise MRG_PACS_TIMEOUT."
-                raise PacsError(f"{pacs} was silent for {timeout:g} s during {job}. {advice}") from None
-            raise PacsError(f"{pacs} cannot be reached, or broke off {job}. Check the address, or try again.") from None
+                cause = f"was silent for {self._settings.timeout:g} s during {job}"
+                raise self._failure(cause, "Try again, or raise MRG_PACS_TIMEOUT.", "Try again.") from None
+            cause = f"cannot be reached, or broke off {job}"
+            raise self._failure(cause, "Check the address, or try again.", "Try again.") from None
         except Exception as error:  # The parsers raise nearly anything.
-            raise PacsError(f"{pacs} answered {job} with something that is not DICOMweb. {_ADVICE[404]}") from error
+            advice = "Its log may say why." if self._answered else _ROOT
+            raise self._failure(
+                f"answered {job} with something that is not DICOMweb", advice, _ADMINISTRATOR
+            ) from error
 
-    def _search(self, search: Callable[..., list[Any]], fields: tuple[str, ...]) -> list[Match]:
-        """Read every page of a search. The first of `fields` tells the results apart."""
+    def _search(self, search: Callable[..., list[Any]], fields: tuple[str, ...]) -> _Results:
+        """Read every page of a search, and say whether that is all. The first of `fields` tells the results apart."""
         found: dict[str, Match] = {}
-        offset = 0
+        offset, limit, promised = 0, _PAGE, False
         while True:
-            with self._explained("a search"):
-                page = [_match(each, fields) for each in search(limit=_PAGE, offset=offset, fields=fields)]
-                if not all(_UID.fullmatch(each[fields[0]]) for each in page):
-                    raise ValueError("A result has no UID.")
-            new = {each[fields[0]]: each for each in page if each[fields[0]] not in found}
-            if not new:
-                # An archive that ignores the offset repeats its first page, which may or may not be all.
-                if self._session.has_more or len(page) == _PAGE:
-                    raise PacsError(f"The PACS has over {len(found):,} results, but does not send the further pages.")
-                return list(found.values())
-            found |= new
-            offset += len(page)
-            if len(found) > limits.IMAGES:
-                raise PacsError(f"The PACS answered a search with more than {limits.IMAGES:,} results.")
+            try:
+                with self._explained("a search"):
+                    page = _matches(search(limit=limit, offset=offset, fields=fields), fields)
+            except PacsError as error:
+                if not (offset and error.status in (404, 416)):  # Some archives answer so past the last page.
+                    raise
+                page = []
+            self._answered = True
+            if new := {each[fields[0]]: each for each in page if each[fields[0]] not in found}:
+                found |= new
+                offset, promised = offset + len(page), self._session.has_more
+                if len(found) > limits.IMAGES:
+                    raise _too_many()
+            elif len(page) == limit == _PAGE:  # It ignores the offset, but may heed the limit.
+                offset, limit = 0, limits.IMAGES + 1
+            elif promised or self._session.has_more or _may_be_cap(len(page)):
+                return _Results(list(found.values()), "cut")
+            else:  # An archive that ignores the offset repeats its first page, which may or may not be all.
+                return _Results(list(found.values()), "unknown" if page else "all")
 
     def studies(self, keyword: str, value: str) -> list[Match]:
         """List the studies that have exactly this value. An archive may match wildcards, or ignore a filter."""
-        search = partial(self._client.search_for_studies, search_filters={keyword: value})
-        return [each for each in self._search(search, _STUDY_FIELDS) if each[keyword].casefold() == value.casefold()]
+        listed, extent = self._search(
+            partial(self._client.search_for_studies, search_filters={keyword: value}), _STUDY_FIELDS
+        )
+        found = [each for each in listed if each[keyword].casefold() == value.casefold()]
+        self._counts |= {each["StudyInstanceUID"]: int(each[_COUNT]) for each in found if each[_COUNT].isdecimal()}
+        if extent == "cut":
+            raise IncompleteError(
+                f"The PACS lists {len(listed):,} studies, but does not send the further pages. {_ADMINISTRATOR}", found
+            )
+        return found
+
+    def _from_metadata(self, study: str) -> list[Match]:
+        """List a study's instances by its metadata, to which no limit of a search applies. Empty if that fails."""
+        with suppress(PacsError), self._explained("the request for a study's headers"):
+            return _matches(self._client.retrieve_study_metadata(study), _INSTANCE_FIELDS)  # type: ignore[arg-type]
+        return []
 
     def instances(self, study: str) -> list[Match]:
-        return self._search(partial(self._client.search_for_instances, checked_uid(study)), _INSTANCE_FIELDS)
+        """List all of a study's instances. Raises IncompleteError if the archive withholds some."""
+        found, extent = self._search(partial(self._client.search_for_instances, checked_uid(study)), _INSTANCE_FIELDS)
+        count = self._counts.get(study)
+        if (len(found) >= count and (extent != "cut" or len(found) == count)) if count else extent == "all":
+            return found
+        described = self._from_metadata(study)
+        whole = list({each["SOPInstanceUID"]: each for each in (*described, *found)}.values())
+        # A count may include what the archive hides, such as rejected images.
+        if len(whole) > len(found) or (described and extent != "cut" and not _may_be_cap(len(found))):
+            return whole
+        if count or extent == "cut":
+            share = f"{len(found):,} of the study's {count:,} files" if count else f"{len(found):,} files of the study"
+            raise IncompleteError(
+                f"The PACS lists {share}, but does not send the further pages. Ask its administrator to raise its "
+                "limit on the results of a search.",
+                found,
+            )
+        self.unconfirmed.add(study)
+        return found
 
     def retrieve(self, study: str, instance: Match) -> Dataset:
+        """Download one instance of a study."""
         uids = [checked_uid(uid) for uid in (study, instance["SeriesInstanceUID"], instance["SOPInstanceUID"])]
         with self._explained("the request for a file"):
             file = self._client.retrieve_instance(uids[0], uids[1], uids[2])
@@ -169,11 +263,29 @@ class Archive:
 
     def store(self, file: Dataset) -> None:
         """Store a file, and make sure that the archive has it."""
+        study, boundary, content = checked_uid(file.StudyInstanceUID), uuid.uuid4().hex, BytesIO()
+        file.save_as(content)
+        # dicomweb-client accepts any type of answer, and drops the body of a refusal, which holds the reason.
         with self._explained("the report to store"):
-            answer = self._client.store_instances([file], checked_uid(file.StudyInstanceUID))
-        if answer.get("ReferencedSOPSequence") and not answer.get("FailedSOPSequence"):
+            response = self._session.post(
+                f"{self._settings.url}/studies/{study}",
+                b"--%b\r\nContent-Type: application/dicom\r\n\r\n%b\r\n--%b--"
+                % (boundary.encode(), content.getvalue(), boundary.encode()),
+                headers={
+                    "Content-Type": f'multipart/related; type="application/dicom"; boundary={boundary}',
+                    "Accept": "application/dicom+json",
+                },
+                timeout=self._settings.timeout,
+            )
+        reason = _failure_reason(response)
+        if response.status_code == 200 and not reason and file.SOPInstanceUID.encode() in response.content:
             return
-        if not any(each["SOPInstanceUID"] == file.SOPInstanceUID for each in self.instances(file.StudyInstanceUID)):
-            codes = [f"{each.get('FailureReason') or 0:04X}" for each in answer.get("FailedSOPSequence") or ()]
-            reason = f", for the reason {codes[0]} (PS3.18 I.2.2)" if codes else ""
-            raise PacsError(f"The PACS did not store the report{reason}. Check that it accepts Enhanced SR.")
+        if response.ok or response.status_code == 409:  # It may have the file already, from an answer that was lost.
+            with suppress(PacsError):
+                if any(each["SOPInstanceUID"] == file.SOPInstanceUID for each in self.instances(study)):
+                    return
+        if reason:
+            raise PacsError(f"The PACS did not store the report, {reason} (status {response.status_code}).")
+        if not response.ok:
+            raise self._refusal("the report to store", response)
+        raise PacsError("The PACS did not store the report, and gives no reason. Check that it accepts Enhanced SR.")

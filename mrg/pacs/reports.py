@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,13 +10,14 @@ import pydicom
 from pydicom import Dataset, uid
 
 from mrg.core import limits
-from mrg.core.data.headings import SECTIONS, joined
+from mrg.core.data.heading_search import ADDENDUM
+from mrg.core.data.headings import joined, run_together, target_of
 from mrg.core.data.identity import UNDECODED, attribute_text, identity_of, read_attributes, read_identity
 from mrg.core.data.rejections import KEY_OBJECT_CLASS, cited_instances, rejected_by
 from mrg.core.errors import MrgError
 from mrg.export.document import MARK, SOFTWARE
 from mrg.pacs.sr_items import Item, concept, content_tree, terms
-from mrg.pacs.sr_text import ADDENDUM, sections_of, sentences
+from mrg.pacs.sr_text import sections_of, sentences
 
 REPORT_CLASSES = (
     uid.BasicTextSRStorage,
@@ -66,12 +67,12 @@ def predecessors(report: Dataset) -> set[str]:
 
 
 def written(report: Dataset) -> str:
-    """Return when an SR was written, as digits that sort by time."""
+    """Return when an SR was written, as digits that sort by time. One that does not say sorts last."""
     moments = [
         *((attribute_text(report.get(f"{kind}Date")), attribute_text(report.get(f"{kind}Time"))) for kind in _CLOCKS),
         *((attribute_text(each.get("VerificationDateTime")), "") for each in report.get(_VERIFIERS) or ()),
     ]
-    day, clock = next((moment for moment in moments if moment[0]), ("", ""))
+    day, clock = next((moment for moment in moments if moment[0]), ("9" * 8, ""))
     return re.sub(r"\D", "", day + clock).ljust(20, "0")
 
 
@@ -98,15 +99,9 @@ def _sections(report: Dataset) -> dict[str, str]:
     return sections_of(root)
 
 
-def text_of(sections: Mapping[str, str], target: str) -> str:
-    """Return the findings and impression, or the one that is the run's `target`, and then any addendum."""
-    body = sections.get(target) or joined({name: sections.get(name) for name in SECTIONS})
-    return " ".join(filter(None, [body, sections.get(ADDENDUM)]))
-
-
 def narrative(report: Dataset, target: str) -> str:
     """Return the text of one SR for a run's `target`. "" if it has no narrative."""
-    return text_of(_sections(report), target)
+    return target_of(_sections(report), target)
 
 
 @dataclass(frozen=True)
@@ -132,7 +127,7 @@ class _Document:
             set(self.sections) == {ADDENDUM}
             or any("addend" in label.casefold() for label in labels)
             or _ADDENDED in purposes
-            or bool(_AMENDS.match(text_of(self.sections, "auto")))
+            or bool(_AMENDS.match(joined(self.sections)))
         )
 
     @property
@@ -176,7 +171,7 @@ def report_among(files: Sequence[Dataset]) -> Report:
     human = sorted((file for file in files if not is_machine_draft(file)), key=written)
     try:
         documents = [_Document(file, sections) for file in human if (sections := _sections(file))]
-    except (AttributeError, IndexError, TypeError, ValueError):
+    except (AttributeError, IndexError, TypeError, ValueError, RecursionError, MrgError):
         raise NoReportError("a damaged SR") from None
     amending = [each for each in documents if each.announced_as_addendum]
     whole = [each for each in documents if not each.announced_as_addendum]
@@ -196,14 +191,13 @@ def report_among(files: Sequence[Dataset]) -> Report:
             earlier = sections.get(ADDENDUM, "")
             sections = dict(addendum.sections)
             if not sentences(earlier) <= addendum.statements:
-                sections[ADDENDUM] = f"{earlier}\n{sections[ADDENDUM]}".strip()
+                sections[ADDENDUM] = run_together([earlier, sections[ADDENDUM]])
         elif not addendum.statements <= report.statements:
-            text = text_of(addendum.sections, "auto")
-            sections[ADDENDUM] = f"{sections.get(ADDENDUM, '')}\n{text}".strip()
+            sections[ADDENDUM] = run_together([sections.get(ADDENDUM), joined(addendum.sections)])
         read.append(addendum)
     if not all(map(_legible, read)):
         raise NoReportError("a report that is not in its declared character set")
-    if len(text_of(sections, "auto")) > limits.REPORT_CHARACTERS:
+    if len(joined(sections)) > limits.REPORT_CHARACTERS:
         raise NoReportError(f"a report of more than {limits.REPORT_CHARACTERS:,} characters")
     others = {
         "a machine's draft": len(files) - len(human),
@@ -267,7 +261,7 @@ def report_of_files(paths: Sequence[Path], images: Sequence[Path] = ()) -> str:
         names = " and ".join(path.name for path in paths)
         raise MrgError(f"{names} {'holds' if len(paths) == 1 else 'hold'} {cause}. Give the report as text.") from None
     if len(sections) == 1:
-        return text_of(sections, "auto")
+        return joined(sections)
     return "\n\n".join(f"{name.upper()}:\n{text}" for name, text in sections.items())
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pydicom import Dataset
 
 from mrg.core.data.identity import attribute_text
+from mrg.core.data.markup import plain_text
 from mrg.core.io.yaml import parse
 
 
@@ -81,7 +82,7 @@ def _value(item: Dataset) -> Concept:
         return Concept(meaning=_measurement(item))
     if day := attribute_text(item.get("Date") or item.get("DateTime")):
         return Concept(meaning="-".join(filter(None, [day[:4], day[4:6], day[6:8]])))
-    return Concept(meaning="\n".join(attribute_text(item.get("TextValue")).splitlines()).strip())
+    return Concept(meaning="\n".join(plain_text(attribute_text(item.get("TextValue"))).splitlines()).strip())
 
 
 def content_tree(document: Dataset) -> Item:

@@ -6,13 +6,11 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from mrg.core.data.headings import SECTIONS, section_of, split_report
+from mrg.core.data.heading_search import ADDENDUM
+from mrg.core.data.headings import IN_TARGET, SECTIONS, joined, section_of, split_report
 from mrg.pacs.sr_items import Item, terms
 
-ADDENDUM = "addendum"
-READ = (*SECTIONS, ADDENDUM)
-"""The sections of a prior's report that a model reads."""
-_CODED_SECTIONS = (*READ, "indication", "technique", "comparison", "omitted")
+_CODED_SECTIONS = (*IN_TARGET, "indication", "technique", "comparison", "omitted")
 _CONTEXT = ("HAS OBS CONTEXT", "HAS ACQ CONTEXT")
 _MODIFIERS = ("HAS CONCEPT MOD", "HAS PROPERTIES")
 _STATES = ("absent", "unlikely", "possible", "probable", "present")
@@ -104,7 +102,7 @@ def _regrouped(parent: Item) -> Item:
     findings = [
         child
         for child in contained
-        if child.kind in ("TEXT", "CODE") and not _is_qualifier(child) and _section(child, None) in (None, *READ)
+        if child.kind in ("TEXT", "CODE") and not _is_qualifier(child) and _section(child, None) in (None, *IN_TARGET)
     ]
     owners, moved = {id(finding) for finding in findings}, set()
     # Qualifiers follow their finding, unless the container opens with one and ends in a finding.
@@ -121,6 +119,11 @@ def _regrouped(parent: Item) -> Item:
     return replace(parent, children=[child for child in children if id(child) not in moved])
 
 
+def _stands_alone(item: Item) -> bool:
+    """Tell whether a property is a finding of its own, rather than a measure or a quality."""
+    return bool(_state(item) or not _label(item) or any(map(_certainty, item.children)))
+
+
 def _modifiers(item: Item) -> tuple[str | None, list[Item], list[Item]]:
     """Divide an item's children into its state, the modifiers that describe it, and statements of their own."""
     state, details, statements = None, [], []
@@ -131,15 +134,11 @@ def _modifiers(item: Item) -> tuple[str | None, list[Item], list[Item]]:
             continue
         elif child.relation not in _MODIFIERS or not child.value.meaning:
             statements.append(child)
-        elif child.relation == "HAS PROPERTIES" and (_state(child) or _modifiers_state(child) or not _label(child)):
+        elif child.relation == "HAS PROPERTIES" and _stands_alone(child):
             statements.append(child)  # "Calcification: absent" must not be read as denying its nodule.
         else:
             details.append(child)
     return state, details, statements
-
-
-def _modifiers_state(item: Item) -> bool:
-    return any(_certainty(child) for child in item.children)
 
 
 def _described(text: str, details: Sequence[Item]) -> str:
@@ -169,7 +168,7 @@ def _section(item: Item, outer: str | None) -> str | None:
     if outer not in SECTIONS or own == "findings":
         return outer
     # A word such as "Name" or "Comparison" may label a part of the findings.
-    return own if coded or heads or own in (*READ, "indication", "signature") else outer
+    return own if coded or heads or own in (*IN_TARGET, "indication", "signature") else outer
 
 
 def _statement(item: Item, section: str | None, state: str | None, details: Sequence[Item], continuous: bool) -> _Piece:
@@ -204,7 +203,7 @@ def _container(item: Item, section: str | None, state: str | None) -> Iterator[_
         label, details, state = "", [], None
     pieces = list(_pieces(statements, section, state, item.continuous))
     if heading := _capitalised(_described(label, details)):
-        if pieces and pieces[0].section in (section, *READ):
+        if pieces and pieces[0].section in (section, *IN_TARGET):
             text = f"{heading}: {pieces[0].text}"
             pieces[0] = pieces[0]._replace(text=text, inline=pieces[0].inline and text)
         elif details:
@@ -279,14 +278,14 @@ def sections_of(root: Item) -> dict[str, str]:
         text = _prose(list(run))
         # Many systems put the whole report, with its headings, in one item.
         if section == ADDENDUM:
-            parts.append((section, text, True))
+            parts.append((section, joined(split_report(text)) or text, True))
         elif section is None or section in SECTIONS:
             split = split_report(f"{section.upper()}:\n{text}" if section else text) or {section or "findings": text}
-            parts += [(name, part, bool(section)) for name, part in split.items() if name in READ]
+            parts += [(name, part, bool(section)) for name, part in split.items() if name in IN_TARGET]
         elif section in ("indication", "technique"):
-            misfiled = split_report(text) or misfiled
+            misfiled |= {name: part for name, part in split_report(text).items() if name in IN_TARGET}
     # An item outside the sections, such as a comment, may repeat them.
     stated = sentences("\n".join(part for _, part, in_section in parts if in_section))
     kept = [(name, part) for name, part, in_section in parts if in_section or not sentences(part) <= stated]
-    texts = {name: "\n".join(part for own, part in kept or misfiled.items() if own == name) for name in READ}
+    texts = {name: "\n".join(part for own, part in kept or misfiled.items() if own == name) for name in IN_TARGET}
     return {name: text for name, text in texts.items() if text}

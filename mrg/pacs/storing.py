@@ -1,38 +1,73 @@
-"""Storing a draft in the PACS as an unverified SR, once."""
+"""Storing a draft in the PACS as an unverified SR, which replaces the draft that was stored before it."""
 
 from io import BytesIO
 from typing import Any
 
 import pydicom
+from pydicom import Dataset, uid
 
-from mrg.core.data.identity import Identity, identity_of
-from mrg.core.data.mismatch import MISMATCH
+from mrg.core.data.identity import identity_of
+from mrg.core.data.mismatch import MISMATCH, in_plain_words
 from mrg.core.errors import MrgError
-from mrg.export.document import Edited, Handover, document
-from mrg.export.sr import structured_report, study_images
-from mrg.pacs.client import Archive
-from mrg.pacs.fetching import find_study
+from mrg.export.document import SOFTWARE, Edited, Handover, document
+from mrg.export.sr import repeatable_uid, structured_report, study_images
+from mrg.pacs.client import GONE, Archive
+from mrg.pacs.reports import is_verified, predecessors
+from mrg.pacs.session import PacsError
+from mrg.pacs.studies import HeldStudy, find_study, listed_identity
+
+
+def _obstacle(held: HeldStudy, handover: Handover) -> str | None:
+    """Say why a draft does not belong to the study as the archive holds it."""
+    listed = {each["SOPInstanceUID"]: each for each in held.instances}
+    cited = [image["SOPInstanceUID"] for image in study_images(handover.images)]
+    if not all(each in listed for each in cited):
+        return "lacks some of the draft's images"
+    if reason := next((held.rejected[each] for each in cited if each in held.rejected), None):
+        return f"has had one of the draft's images {reason}"
+    ours = handover.identity
+    # A search's answer lacks the letters that the archive's own character set does, but its files keep them.
+    is_ascii = (ours.patient_id + ours.issuer + ours.name).isascii()
+    theirs = listed_identity(held.match) if is_ascii else identity_of(held.file(listed[cited[0]]))
+    return f"has another {keyword}" if (keyword := ours.patient_difference(theirs, one_visit=False)) else None
+
+
+def _latest_drafts(held: HeldStudy) -> list[Dataset]:
+    """Return mrg's unverified SRs in a study that no other replaces: one, unless they were stored side by side."""
+    drafts = []
+    for instance in held.instances:
+        if (instance["SOPClassUID"] or instance["Modality"]) in (uid.EnhancedSRStorage, "SR"):
+            try:
+                file = held.file(instance)
+            except PacsError as error:
+                if error.status in GONE:
+                    continue
+                raise
+            if file.get("ManufacturerModelName") == SOFTWARE and not is_verified(file):
+                drafts.append(file)
+    replaced = set[str]().union(*map(predecessors, drafts))
+    return [draft for draft in drafts if draft.SOPInstanceUID not in replaced]
 
 
 def store_draft(archive: Archive, handover: Handover, report: Edited = None) -> dict[str, Any]:
-    """Store a draft, or the user's edited `report`, beside its images. `stored` is false if it was there already.
+    """Store a draft, or the user's edited `report`, beside its images. `stored` is false if it is the latest already.
 
-    The SR's UIDs follow from its content, so a retry adds nothing, even after a lost answer or from another process.
+    The SR's UIDs follow from its content and its predecessors, so a retry adds nothing, even after a lost answer or
+    from another process, while a return to an earlier text is a new SR.
     """
     if MISMATCH in handover.warnings:
         raise MrgError("This draft was made from mismatched files, so it is not stored in a patient's record.")
-    file = pydicom.dcmread(BytesIO(structured_report(document(handover, report), repeatable=True)))
-    images = study_images(handover.images)
+    content = document(handover, report)
     # A handover comes from a client, and must neither found a study nor file a report under another patient.
-    study = find_study(archive, None, images[0]["StudyInstanceUID"])
-    held = {each["SOPInstanceUID"]: each for each in archive.instances(study["StudyInstanceUID"])}
-    complete, patient = all(image["SOPInstanceUID"] in held for image in images), Identity.of(study)
-    if complete and not (handover.identity.patient_id + handover.identity.issuer).isascii():
-        # A search's answer lacks the letters that the archive's own character set does, but its files keep them.
-        patient = identity_of(archive.retrieve(study["StudyInstanceUID"], held[images[0]["SOPInstanceUID"]]))
-    if (differs := handover.identity.patient_difference(patient, one_visit=True)) or not complete:
-        cause = f"has another {differs}" if differs else "lacks some of the draft's images"
-        raise MrgError(f"The PACS's study {cause}, so the draft is not stored. Fetch the study again.")
-    if new := file.SOPInstanceUID not in held:
-        archive.store(file)
-    return {"stored": new, "sop_instance_uid": str(file.SOPInstanceUID), "study_uid": study["StudyInstanceUID"]}
+    held = HeldStudy(archive, find_study(archive, None, study_images(handover.images)[0]["StudyInstanceUID"]))
+    if obstacle := _obstacle(held, handover):
+        message = f"The PACS's study {obstacle}, so the draft is not stored. Fetch the study again."
+        raise MrgError(message, in_plain_words(message))
+    latest = _latest_drafts(held)
+    if len(latest) == 1:
+        last = str(latest[0].SOPInstanceUID)
+        if last == repeatable_uid(content, predecessors(latest[0])) and last not in held.rejected:
+            return {"stored": False, "sop_instance_uid": last, "study_uid": held.uid}
+    file = pydicom.dcmread(BytesIO(structured_report(content, repeatable=True, predecessors=latest)))
+    archive.store(file)
+    return {"stored": True, "sop_instance_uid": str(file.SOPInstanceUID), "study_uid": held.uid}

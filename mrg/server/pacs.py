@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -14,11 +14,13 @@ from mrg.core import limits
 from mrg.core.registry.events import Events
 from mrg.core.runs.predictor import Predictor
 from mrg.export.drafts import without_identifiers
-from mrg.pacs.client import Archive, PacsError, TooLargeError
+from mrg.pacs.client import Archive
 from mrg.pacs.fetching import Fetched, fetch, find_study
+from mrg.pacs.session import PacsError, TooLargeError
 from mrg.pacs.settings import PacsSettings
 from mrg.pacs.storing import store_draft
 from mrg.server.drafter import Drafter
+from mrg.server.refusals import Refused
 from mrg.server.settings import MOST_PRIORS
 from mrg.server.shapes import Drafted, Reviewed
 from mrg.server.uploads import scratch_folder
@@ -39,7 +41,7 @@ class WantedDraft(WantedStudy):
 
 
 class Stored(BaseModel):
-    stored: bool = Field(description="False if the archive had this very report already.")
+    stored: bool = Field(description="False if this very report was the archive's latest draft already.")
     sop_instance_uid: str
     study_uid: str
 
@@ -56,9 +58,9 @@ def pacs_routes(
             with Archive(pacs, most_bytes) as archive:
                 yield archive
         except PacsError as error:
-            raise HTTPException(502, str(error)) from None
+            raise Refused(502, str(error), error.finding) from None
         except TooLargeError as error:
-            raise HTTPException(422, f"{error} The server's --max-upload-mb sets it.") from None
+            raise Refused(422, f"{error} The server's limit for uploads applies to it.", error.finding) from None
 
     def download(wanted: WantedStudy, folder: Path, for_viewer: bool = False) -> Fetched:
         with connected() as archive:
@@ -91,7 +93,7 @@ def pacs_routes(
 
     @router.post("/store", operation_id="pacs_store")
     def store(wanted: Reviewed) -> Stored:
-        """Store a draft, edited or not, as an unverified SR. Repeating the request stores nothing more."""
+        """Store a draft, edited or not, as an unverified SR. It replaces the last, unless it is the same."""
         handover = without_identifiers(wanted.handover, wanted.edited, predictor.redactor)
         with connected() as archive:
             stored = Stored(**store_draft(archive, handover, wanted.edited))

@@ -1,4 +1,5 @@
 import itertools
+from types import SimpleNamespace
 
 import pydicom
 import pytest
@@ -9,6 +10,14 @@ from tests.pacs.orthanc import running_orthanc
 from tests.support import read_rows
 
 CAPTURE = {"SOPClassUID": pydicom.uid.SecondaryCaptureImageStorage, "Modality": "OT"}
+
+
+@pytest.fixture(autouse=True)
+def pauses(monkeypatch):
+    """The seconds that were to be waited for a busy archive."""
+    waited = []
+    monkeypatch.setattr("mrg.pacs.session.time", SimpleNamespace(sleep=waited.append))
+    return waited
 
 
 @pytest.fixture(scope="module")
@@ -27,8 +36,8 @@ def orthanc(tmp_path_factory, phantom):
             file = pydicom.dcmread(path, stop_before_pixels=True)
             uids = {key: f"2.25.{next(numbers)}" for key in ("SeriesInstanceUID", "SOPInstanceUID")}
             file.update(report(item("121071", "Finding", text), **uids, **attributes))
-            file.save_as(folder / "a.dcm", enforce_file_format=True)
-            client.post("/instances", content=(folder / "a.dcm").read_bytes()).raise_for_status()
+            file.save_as(folder / "sr.dcm", enforce_file_format=True)
+            client.post("/instances", content=(folder / "sr.dcm").read_bytes()).raise_for_status()
 
     with running_orthanc(folder) as (client, variables):
         views = [{"ViewPosition": "LL"}, {"ViewPosition": "PA"}]

@@ -22,7 +22,7 @@ def free_port():
 
 
 @contextmanager
-def running_orthanc(folder):
+def running_orthanc(folder, **options):
     """Yields a client of its REST API, and the environment that points mrg at it. It answers loopback only."""
     program = shutil.which("Orthanc", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
     if not (program and PLUGIN.exists()):
@@ -39,7 +39,7 @@ def running_orthanc(folder):
         "SyncStorageArea": False,
         "Plugins": [str(PLUGIN)],
     }
-    (folder / "orthanc.json").write_text(json.dumps(settings))
+    (folder / "orthanc.json").write_text(json.dumps(settings | options))
     url, log = f"http://127.0.0.1:{port}", folder / "orthanc.log"
     with (
         subprocess.Popen([program, f"--logfile={log}", folder / "orthanc.json"]) as process,

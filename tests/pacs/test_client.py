@@ -2,20 +2,23 @@
 
 import json
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
 from mrg import MrgError
-from mrg.pacs.client import Archive, PacsError
+from mrg.pacs.client import Archive
 from mrg.pacs.fetching import find_study
+from mrg.pacs.session import PacsError, retry_after
 from mrg.pacs.settings import PacsSettings, configured_pacs
-from mrg.server.settings import Settings
 from tests.export.files import write_dicom
 from tests.pacs.files import report
 
+XML_FAILURE = b"""<NativeDicomModel xmlns="urn:dicom"><DicomAttribute tag="00081198"><Item number="1">
+<DicomAttribute tag="00081197"><Value number="1">272</Value></DicomAttribute>
+</Item></DicomAttribute></NativeDicomModel>"""
 JSON = {"Content-Type": "application/dicom+json"}
 
 
@@ -103,6 +106,33 @@ def test_a_failure_names_its_cause_but_no_patient_or_credential(archive, answer,
     with pytest.raises(PacsError, match=message) as raised:
         archive(lambda *_: answer, timeout=0.2 if "silent" in message else 30).studies("PatientID", "P-77")
     assert "P-77" not in str(raised.value) and "secret" not in str(raised.value)
+    assert "MRG_" not in raised.value.finding and "127.0.0.1" not in raised.value.finding
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "failures", "waited", "message"),
+    [
+        (503, {}, 2, [0.25, 0.5], None),
+        (429, {"Retry-After": "3"}, 2, [3, 3], None),
+        (429, {"Retry-After": "soon"}, 1, [0.25], None),
+        (503, {"Retry-After": "Sun, 06 Nov 1994 08:49:37 GMT"}, 1, [0.25], None),
+        (503, {}, 99, [0.25, 0.5, 1, 2, 4], r"status 503\. It is busy or down\. Try again\."),
+        (429, {"Retry-After": "20"}, 99, [20], "Try again in 20 s"),
+        (429, {"Retry-After": "3600"}, 1, [], "Try again in 3,600 s"),
+        (500, {}, 1, [], "status 500"),
+    ],
+)
+def test_a_busy_archive_is_asked_again_within_bounds(archive, pauses, status, headers, failures, waited, message):
+    answers = iter([(status, headers, b"")] * failures)
+    connection = archive(lambda _, offset: next(answers, (200, JSON, studies(2)[offset:])))
+    with pytest.raises(PacsError, match=message) if message else nullcontext():
+        assert len(connection.studies("PatientID", "P")) == 2
+    assert pauses == waited
+
+
+def test_a_date_to_retry_at_is_read_by_the_archives_clock():
+    headers = {"Date": "Sun, 06 Nov 1994 08:49:30 GMT", "Retry-After": "Sunday, 06-Nov-94 08:49:37 GMT"}
+    assert retry_after(headers) == 7
 
 
 def test_credentials_go_to_the_archive_alone(archive, monkeypatch):
@@ -136,6 +166,9 @@ def test_another_file_or_too_much_is_refused(archive, tmp_path):
     ("status", "body", "message"),
     [
         (202, {"00081198": {"vr": "SQ", "Value": [{"00081197": {"vr": "US", "Value": [290]}}]}}, "reason 0122"),
+        (409, {"00081198": {"Value": [{"00081197": {"Value": [0xA710]}}]}}, "reason A710: it is out of space"),
+        (400, [{"0008119A": {"Value": [{"00081197": {"Value": [0xC122]}}]}}], "C122: .* transfer syntax"),
+        (409, XML_FAILURE, "reason 0110"),
         (200, b"", "did not store"),
         (409, b"", "status 409"),
     ],
@@ -144,8 +177,11 @@ def test_a_store_that_did_not_happen_is_no_success(archive, status, body, messag
     file = report(StudyInstanceUID="2.25.1", SOPInstanceUID="2.25.2")
     file.ensure_file_meta()
     file.file_meta.TransferSyntaxUID = "1.2.840.10008.1.2.1"
+    kind = {"Content-Type": f"application/dicom+{'xml' if body is XML_FAILURE else 'json'}; charset=utf-8"}
+    connection = archive(lambda path, _: (200, JSON, []) if "instances" in path else (status, kind, body))
     with pytest.raises(PacsError, match=message):
-        archive(lambda path, _: (200, JSON, []) if "instances" in path else (status, JSON, body)).store(file)
+        connection.store(file)
+    assert connection.requests[0][1]["Accept"] == "application/dicom+json"
 
 
 @pytest.mark.parametrize(
@@ -173,12 +209,11 @@ def test_one_study_must_be_meant(archive, accession, uid, message):
         ("http://pacs.invalid", {"TOKEN": "secret\nX: y"}, "no spaces"),
         ("http://pacs.invalid", {"TIMEOUT": "soon"}, "number of seconds"),
         ("http://pacs.invalid", {"CA": "absent.pem"}, "does not exist"),
-        ("http://pacs.invalid", {"TOKEN": "secret"}, "lend its PACS account"),
     ],
 )
 def test_bad_settings_are_refused_before_any_connection(monkeypatch, url, variables, message):
     for name, value in variables.items():
         monkeypatch.setenv(f"MRG_PACS_{name}", value)
     with pytest.raises(MrgError, match=message) as raised:
-        Settings(pacs=configured_pacs(url))
-    assert "secret" not in str(raised.value).replace("secrets", "")
+        configured_pacs(url)
+    assert "secret" not in str(raised.value)

@@ -54,7 +54,8 @@ def test_the_priors_are_the_patients_earlier_studies_of_the_kind_with_a_persons_
     ]
     assert [each["view"] for each in fetched["images"]] == ["frontal", "lateral"]
     assert fetched["notes"] == [
-        "Passed over 1 secondary capture.",
+        "Passed over 1 file (a secondary capture).",
+        "Of the earlier study MORNING: Passed over 1 file (another version of the report).",
         "Passed over 1 other study: only a machine's draft as its report.",
         "Passed over 2 other studies: another kind of examination.",
         "Passed over 1 other study: another patient's under the same id.",
@@ -125,12 +126,13 @@ def test_the_server_stores_nothing_that_does_not_belong_to_a_study_in_the_archiv
 
 
 def test_a_request_cannot_name_an_archive_and_the_archives_faults_are_told_apart(server, orthanc, deltanet_run):
-    wanted = {"accession": "NOW"}
+    wanted, app = {"accession": "NOW"}, make_app(deltanet_run._predictor, Settings(token=TOKEN))
+    without_pacs = TestClient(app, "http://127.0.0.1", headers={"Authorization": f"Bearer {TOKEN}"})
     for client, body, status in [
         (server(), wanted | {"url": orthanc[1]["MRG_PACS_URL"]}, 422),
         (server(upload_bytes=60_000), wanted, 422),
         (server(password="wrong"), wanted, 502),
-        (TestClient(make_app(deltanet_run._predictor, Settings()), "http://127.0.0.1"), wanted, 404),
+        (without_pacs, wanted, 404),
     ]:
         assert [client.post(f"/api/pacs/{route}", json=body).status_code for route in ("study", "draft")] == [
             status

@@ -1,6 +1,7 @@
 import pytest
 
 from mrg import MrgError
+from mrg.core.data.headings import target_of
 from mrg.pacs.reports import (
     NoReportError,
     is_machine_draft,
@@ -9,7 +10,6 @@ from mrg.pacs.reports import (
     report_among,
     report_of_file,
     report_of_files,
-    text_of,
 )
 from tests.export.files import PATIENT, write_dicom
 from tests.pacs.files import citing, code, dataset, item, rejection, report
@@ -167,7 +167,7 @@ LOG = {"name": ("121106", "Comment"), "signed": False}
         ),
         ([version(1, "Clear."), version(2, "Mass.", title=("55107-7", "Nachtrag"))], "Clear. Mass.", []),
         ([version(1, "Clear."), version(2, "Mass.", SeriesDescription="Addendum 1")], "Clear. Mass.", []),
-        ([version(1, "Clear."), version(2, "Correction: a mass.")], "Clear. Correction: a mass.", []),
+        ([version(1, "Clear."), version(2, "Correction: A mass.")], "Clear. A mass.", []),
         ([version(1, "Clear.", signed=False), version(2, "Mass.", **ADDENDUM)], "Clear. Mass.", []),
         (
             [
@@ -212,7 +212,7 @@ LOG = {"name": ("121106", "Comment"), "signed": False}
 def test_the_report_is_the_one_that_stands_with_its_addenda(files, text, passed_over):
     for order in (files, files[::-1]):
         chosen = report_among(order)
-        assert [" ".join(text_of(chosen.sections, target).split()) for target in ("auto", "findings")] == [text] * 2
+        assert [" ".join(target_of(chosen.sections, target).split()) for target in ("auto", "findings")] == [text] * 2
         assert [
             reason[: len(start)] for reason, start in zip(chosen.passed_over, passed_over, strict=True)
         ] == passed_over

@@ -38,6 +38,11 @@ class MismatchError(MrgError):
     """A refusal that `allow_mismatch` would lift. `finding` is its cause in a radiologist's words, with no remedy."""
 
 
+def in_plain_words(text: str) -> str:
+    """Replace DICOM's keywords for a patient and a study by a radiologist's words."""
+    return re.sub(r"\w+", lambda word: _PLAIN_WORDS.get(word[0], word[0]), text)
+
+
 class Mismatch(NamedTuple):
     files: tuple[str, str]
     roles: str
@@ -50,8 +55,7 @@ class Mismatch(NamedTuple):
     @property
     def finding(self) -> str:
         """The same sentence without DICOM's keywords."""
-        fault = re.sub(r"\w+", lambda word: _PLAIN_WORDS.get(word[0], word[0]), self.fault)
-        return str(self._replace(fault=fault))
+        return str(self._replace(fault=in_plain_words(self.fault)))
 
 
 def _distinct(headers: Headers) -> Headers:
