@@ -38,14 +38,14 @@ def build(
     device: str = "auto",
     resume: bool = False,
     overwrite: bool = False,
-    hide_similar: bool = False,
+    hide_similar: bool = True,
     quiet: bool = False,
 ) -> Run:
     """Check, assemble, train, test and save a recipe.
 
     Without `data` it trains on the synthetic phantom, and without `out` it writes `runs/` plus the recipe's name.
     `overrides` maps dotted keys to values, as `--set` does. `quiet` shows warnings only.
-    `hide_similar` keeps similar cases, which are other patients', out of `report.html`.
+    `hide_similar` keeps similar cases, which are other patients', out of `report.html` and the test drafts.
     Under `torchrun`, every process calls this, and they share the work.
     """
     if resume and overwrite:
@@ -67,9 +67,10 @@ def build(
             device=chosen,
             resume=resume,
             overwrite=overwrite,
+            hide_similar=hide_similar,
             distributed=distributed,
         )
-    if hide_similar and not built:
+    if hide_similar and not built and folder.read_record().get("similar_shown", True):
         events.warn(f"{folder.report} is left as it was written, and may show similar cases.")
     return Run(folder.path, chosen, events)
 

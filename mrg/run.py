@@ -77,14 +77,16 @@ class Run:
         priors: Priors = (),
         columns: Mapping[str, str] | None = None,
         allow_mismatch: bool = False,
+        hide_similar: bool = True,
     ) -> Draft:
         """Draft one study. `priors` are the patient's earlier images and report texts, latest first.
 
         `columns` gives the text columns that the recipe reads, by name. Files of different patients or studies, and a
         study as its own prior, are refused; with `allow_mismatch` they are drafted, with the warning `mismatch`.
+        With `hide_similar=False`, the draft's `priors` also name the similar cases, which are other patients'.
         """
         with self._predicting(_study_input(images, views, indication, priors, columns, allow_mismatch)) as prediction:
-            return prediction.draft
+            return prediction.shown(hide_similar)
 
     def explain(
         self,
@@ -107,18 +109,19 @@ class Run:
         split: str | None = None,
         settings: Mapping[str, Any] | None = None,
         allow_mismatch: bool = False,
+        hide_similar: bool = True,
     ) -> Iterator[Draft]:
         """Draft every study of a manifest or data set, or one split. `settings` are keys of a recipe's `data`.
 
         Studies with errors, such as a bad image or a mismatch that is not allowed, are raised after the others'
-        drafts, unless `skip_bad` is set.
+        drafts, unless `skip_bad` is set. `hide_similar` is as in `generate`.
         """
         path, recipe = Path(data), self._predictor.recipe
         reading = settings_for(self._folder, recipe, path, settings or {})
         selection = select(self._folder, recipe, path, split, reading, self._events, allow_mismatch)
-        return self._draft_all(selection, reading.skip_bad)
+        return self._draft_all(selection, reading.skip_bad, hide_similar)
 
-    def _draft_all(self, selection: SelectedStudies, skip_bad: bool) -> Iterator[Draft]:
-        yield from selection.drafts(self._predictor, self._events)
+    def _draft_all(self, selection: SelectedStudies, skip_bad: bool, hide_similar: bool) -> Iterator[Draft]:
+        yield from selection.drafts(self._predictor, self._events, hide_similar)
         if selection.failed and not skip_bad:
             raise together("These studies have errors, and were not drafted", selection.failed)

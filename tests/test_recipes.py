@@ -61,7 +61,6 @@ def test_one_override_gives_a_paper_recipe_the_default_sizes_and_keeps_its_archi
     ],
 )
 def test_the_sizes_are_those_of_the_default_recipes(default, paper, beyond):
-    beyond = beyond | {"search.copy_guard": True}
     assert load_recipe(paper, {"sizes": default} | beyond).as_tree() == load_recipe(default).as_tree()
 
 

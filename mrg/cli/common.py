@@ -10,7 +10,10 @@ from rich.table import Table
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 overwrite_flag = click.option("--overwrite", is_flag=True, help="Replace output files that exist.")
 hide_similar_flag = click.option(
-    "--hide-similar", is_flag=True, help="Keep similar cases, which are other patients', out of pages and their JSON."
+    "--hide-similar/--show-similar",
+    default=True,
+    show_default=True,
+    help="Whether to leave out the ids, reports and images of similar cases, which are other patients'.",
 )
 pacs_option = click.option("--pacs", metavar="URL", help="The archive's DICOMweb root. Default: MRG_PACS_URL.")
 min_confidence_option = click.option(

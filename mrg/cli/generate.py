@@ -1,15 +1,26 @@
 """`mrg generate`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from mrg.cli.common import device_option, hide_similar_flag, json_flag, min_confidence_option, pacs_option, print_json
+from mrg.cli.common import (
+    device_option,
+    hide_similar_flag,
+    json_flag,
+    min_confidence_option,
+    overwrite_flag,
+    pacs_option,
+    print_json,
+)
 from mrg.cli.data import data_options
 from mrg.cli.results import SYNTHETIC, draft_notes, print_draft
+from mrg.core.errors import MrgError
 from mrg.core.text import counted
 
 if TYPE_CHECKING:
@@ -30,7 +41,7 @@ _REVIEW = "A machine draft for a radiologist to review. For research use."
     multiple=True,
     type=(Path, Path),
     metavar="IMAGE REPORT",
-    help="An earlier image of the patient, and a text file with its report. Give the latest first.",
+    help="An earlier image of the patient, and its report as text or a DICOM SR. Give the latest first.",
 )
 @click.option(
     "--allow-mismatch",
@@ -55,6 +66,7 @@ _REVIEW = "A machine draft for a radiologist to review. For research use."
 @click.option("--split", type=click.Choice(["train", "val", "test"]), help="Draft only this split of D.")
 @click.option("--out", type=Path, metavar="FILE", help="The drafts of D: FILE.jsonl, or FILE.json in D's own form.")
 @click.option("--resume", is_flag=True, help="Keep the drafts that FILE has, and add the rest.")
+@overwrite_flag
 @min_confidence_option
 @device_option
 @data_options
@@ -78,6 +90,7 @@ def generate(
     split: str | None,
     out: Path | None,
     resume: bool,
+    overwrite: bool,
     min_confidence: float,
     device: str,
     data_settings: dict[str, Any],
@@ -97,34 +110,33 @@ def generate(
         raise click.UsageError("The PACS is for one study: give --accession or --study-uid, or images with --store.")
     if page and (data is not None or page.suffix not in (".html", ".htm")):
         raise click.UsageError("--explain writes one study's page: give its images, and a name that ends in .html.")
-    if page and page.resolve() == (run / "report.html").resolve():
-        raise click.UsageError(f"{page} is a file of the run. Choose another name for --explain.")
-    if (exports or hide_similar) and data is not None:
-        raise click.UsageError(
-            "--export and --hide-similar are for one study: give its images. With --data, use --out."
-        )
+    if exports and data is not None:
+        raise click.UsageError("Exports are for one study: give its images. With --data, use --out.")
     if data is not None and out is not None:
         from mrg import load
-        from mrg.core.runs.batch_inference import write_drafts
+        from mrg.core.runs.batch_inference import check_output, write_drafts
 
+        check_output(out, data, run, resume, overwrite)
         opened = load(run, device=device, min_confidence=min_confidence)
         events = opened._events
-        summary = write_drafts(opened._predictor, data, out, split, data_settings, resume, events, allow_mismatch)
+        summary = write_drafts(
+            opened._predictor, data, out, split, data_settings, resume, events, allow_mismatch, overwrite, hide_similar
+        )
         _print_summary(summary, as_json)
         return
 
     # All that can be refused without the model comes first, as loading it takes long.
+    _check_outputs([*filter(None, [page]), *exports], [*images, *chain(*priors)], run, overwrite)
     resources = click.get_current_context()
     archive = resources.with_resource(_archive(pacs)) if from_pacs or store else None
     if exports:
         from mrg.export.formats import check_exports
 
-        check_exports(exports, images, priors, run, allow_mismatch)
+        check_exports(exports, images, [image for image, _ in priors], allow_mismatch)
 
-    from mrg.core.io.text import read_text
     from mrg.core.limits import refuse_overlong
 
-    earlier = [((image,), read_text(report)) for image, report in priors]
+    earlier = [((image,), _prior_report(report, image)) for image, report in priors]
     refuse_overlong(indication, [report for _, report in earlier], {})  # Before the model is loaded.
     if archive and from_pacs:
         from mrg.pacs.fetching import fetch, find_study
@@ -133,6 +145,7 @@ def generate(
 
     from mrg import load
     from mrg.core.files import write_text
+    from mrg.core.runs.draft_checks import refuse_copy
     from mrg.core.runs.study_input import StudyInput, parse_columns
     from mrg.explain.explaining import explain
     from mrg.export.drafts import hand_over
@@ -147,7 +160,9 @@ def generate(
         given = StudyInput(images, views, indication, earlier)
     given = replace(given, columns=parse_columns(texts), allow_mismatch=allow_mismatch)
     with opened._predicting(given) as prediction:
-        draft = (prediction.without_similar() if hide_similar else prediction.draft).as_json()
+        if hide_similar:
+            refuse_copy(prediction.draft)
+        draft = prediction.shown(hide_similar).as_json()
         if page or as_json:
             explanation = explain(opened._predictor, prediction)
             draft = explanation.as_json(hide_similar=hide_similar)
@@ -168,6 +183,33 @@ def generate(
             draft["store"] = store_draft(archive, handover)
     finally:  # The draft is shown even if it cannot be exported or stored.
         _print_one(draft, as_json)
+
+
+def _check_outputs(outputs: Sequence[Path], inputs: Sequence[Path], run: Path, overwrite: bool) -> None:
+    """Refuse to replace a file without leave, and an input or a file of the run even with it."""
+    from mrg.core.files import refuse_existing
+
+    for output in filter(Path.exists, outputs):
+        if any(path.exists() and output.samefile(path) for path in inputs):
+            raise MrgError(f"{output} is an input of this draft. Choose another name.")
+        if output.resolve().is_relative_to(run.resolve()):
+            raise MrgError(f"{output} is a file of the run. Choose another name.")
+        if output.suffix.lower() == ".dcm" and any(output.resolve().is_relative_to(path.resolve()) for path in inputs):
+            raise MrgError(f"{output} is in a folder of this draft's inputs. Choose another name.")
+    refuse_existing(outputs, overwrite)
+
+
+def _prior_report(report: Path, image: Path) -> str:
+    """Read a prior's report from a text file, or from an SR, which must be of the same patient and study as `image`."""
+    from mrg.core.data.dicom_header import read_description
+    from mrg.core.io.text import read_text
+
+    if not report.is_file() or read_description(report) is None:
+        return read_text(report)
+    from mrg.core.data.study_files import image_files
+    from mrg.pacs.reports import report_of_file
+
+    return report_of_file(report, image_files([image]))
 
 
 def _archive(url: str | None) -> "Archive":

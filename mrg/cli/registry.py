@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from mrg.cli.common import json_flag, print_json, print_table
+from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table
 from mrg.core.errors import MrgError
 
 
@@ -196,15 +196,17 @@ def check(
     "--out", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Write it here, not to the output."
 )
 @click.option("--json", is_flag=True, expose_value=False, hidden=True)  # Every command with results takes it.
-def schema(out: Path | None) -> None:
+@overwrite_flag
+def schema(out: Path | None, overwrite: bool) -> None:
     """Print a JSON Schema of recipes with the installed plugins, for completion in editors."""
     import sys
     from contextlib import redirect_stdout
 
-    from mrg.core.files import write_json
+    from mrg.core.files import refuse_existing, write_json
     from mrg.core.recipes.schema import recipe_schema
     from mrg.core.registry.discovery import installed
 
+    refuse_existing([out], overwrite)
     problems = list(installed().problems)
     with redirect_stdout(sys.stderr):  # A plugin may print when it is imported.
         result = recipe_schema(installed(), problems.append)

@@ -128,4 +128,5 @@ def memory_advice(advice: str) -> Iterator[None]:
         on_gpu = isinstance(error, torch.OutOfMemoryError)
         if not (on_gpu or isinstance(error, MemoryError) or "can't allocate memory" in str(error)):
             raise
-        raise MrgError(f"The {'GPU' if on_gpu else 'machine'} ran out of memory. {advice}") from error
+        said = f"The {'GPU' if on_gpu else 'machine'} ran out of memory."
+        raise MrgError(f"{said} {advice}", f"{said} Try again, or with fewer images.") from error

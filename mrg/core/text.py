@@ -7,6 +7,7 @@ from operator import itemgetter
 
 BLANK = "___"
 """What stands in a text where something was taken out."""
+_ANY_BLANK = re.compile(r"_{3}|(?<!\S)_ ?_|\b[Xx]{4}\b|\[\*\*")
 
 _HAN = "\u3400-\u9fff"
 _LETTER = rf"(?:(?![{_HAN}])[^\s!-/:-@\[-`{{-~\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f])"
@@ -18,6 +19,11 @@ NUMBERING = re.compile(r"\s*\d{1,2}\.(?!\d)")
 def collapse_spaces(text: str) -> str:
     """Collapse white space, so that texts which differ only in spacing compare equal."""
     return " ".join(text.split())
+
+
+def has_blank(text: str) -> bool:
+    """Tell whether a text has a blank: ours, or one that a model learnt from a de-identified data set."""
+    return _ANY_BLANK.search(text) is not None
 
 
 def counted(count: int, one: str, many: str = "") -> str:

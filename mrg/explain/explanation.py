@@ -20,7 +20,7 @@ class Explanation:
     def _hidden(self, hide_similar: bool) -> set[int]:
         return {n for n, prior in enumerate(self._facts["priors"]) if hide_similar and prior["source"] == "similar"}
 
-    def as_json(self, *, hide_similar: bool = False) -> dict[str, Any]:
+    def as_json(self, *, hide_similar: bool = True) -> dict[str, Any]:
         """Return the draft's fields, and the facts under `explanation`.
 
         `hide_similar` leaves out the ids and reports of similar cases, which are other patients'.
@@ -31,14 +31,14 @@ class Explanation:
         for number in hidden:
             facts["priors"][number] |= {"study_id": None, "report": None}
         facts["shown"] = [entry for entry in facts["shown"] if entry["prior"] not in hidden]
-        ids = [id for number, id in enumerate(self.draft.priors) if number not in hidden]
+        ids = [prior["study_id"] for number, prior in enumerate(facts["priors"]) if number not in hidden]
         return self.draft.as_json() | {"priors": ids, "explanation": facts}
 
     def _for_page(self, hide_similar: bool) -> dict[str, Any]:
         images = [image for image in self._images if image["prior"] not in self._hidden(hide_similar)]
         return self.as_json(hide_similar=hide_similar) | {"images": images}
 
-    def html(self, *, hide_similar: bool = False) -> str:
+    def html(self, *, hide_similar: bool = True) -> str:
         """Render one page that needs no network. `hide_similar` leaves out similar cases' images too."""
         return pages.render(
             f"{__package__}/page.html",

@@ -17,7 +17,7 @@ from mrg.explain.verdict import by_finding, inputs_in_words, verdict
 _STUDIES = 4
 
 
-def write_report(result: BuildResult, events: Events, hide_similar: bool = False) -> None:
+def write_report(result: BuildResult, events: Events, hide_similar: bool = True) -> None:
     """Write the page. Its studies are drawn at random, so that it does not flatter."""
     drawn = random.Random(0).sample(list(result.predictions), min(_STUDIES, len(result.predictions)))
     try:

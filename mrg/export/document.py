@@ -15,6 +15,7 @@ from mrg.core.data.headings import SECTIONS, joined
 from mrg.core.data.identity import Identity, principal
 from mrg.core.data.mismatch import MISMATCH
 from mrg.core.errors import MrgError
+from mrg.core.generation.draft import blank_warning
 from mrg.core.text import collapse_spaces
 from mrg.export.sources import Source, refuse_mismatch
 
@@ -60,6 +61,9 @@ class Handover(BaseModel):
     confidence: float | None = Field(default=None, ge=0, le=1, description="The draft's, if the run gives one.")
     withheld: bool = Field(default=False, description="If true, only a text that a user wrote is exported.")
     warnings: dict[str, str] = Field(default_factory=dict, description="All the draft's warnings, by kind.")
+    inputs: str = Field(
+        default="", description="A digest of the views, text columns and priors' reports that the draft was made from."
+    )
     images: list[Source] = Field(min_length=1)
     priors: list[Source] = Field(description="The patient's own earlier images.")
 
@@ -156,6 +160,7 @@ def _warnings(handover: Handover) -> dict[str, str]:
         "borrowed": "similar cases lent wording to the machine's text." if handover.borrowed else "",
     }
     warnings = {kind: text for kind, text in flagged.items() if text} | handover.warnings
+    warnings |= {} if handover.withheld else blank_warning(handover.draft)
     # A warning may quote a file's name, and must not stop the export by an odd character in it.
     return {
         _checked(kind, "warning's kind"): _checked(collapse_spaces(_NOT_TEXT.sub(" ", warnings[kind])), "warning")
@@ -185,14 +190,16 @@ def document(handover: Handover, report: Edited = None) -> Document:
     if handover.withheld and collapse_spaces(text) in ("", collapse_spaces(handover.draft)):
         raise MrgError(
             "The draft is withheld for its low confidence, so nothing is exported or stored. Write the report on the "
-            "review page of `mrg serve`, or lower --min-confidence."
+            "review page of `mrg serve`, or lower --min-confidence.",
+            "The draft is withheld for its low confidence. Write the report to export it.",
         )
     if not text:
         raise MrgError("The report is empty, so there is nothing to export.")
     if handover.copied and "".join(handover.draft.split()) in "".join(text.split()):
         raise MrgError(
             "This draft is another patient's report, which the run's decoder copied word for word, so it is not "
-            "exported. Rewrite it on the review page of `mrg serve`, or use a run that writes its own drafts."
+            "exported. Rewrite it on the review page of `mrg serve`, or use a run that writes its own drafts.",
+            "This draft is another patient's report, word for word. Rewrite it to export it.",
         )
     if MISMATCH not in handover.warnings:
         refuse_mismatch(handover.images, handover.priors)

@@ -4,7 +4,7 @@ from typing import cast
 
 from mrg.core import limits
 from mrg.core.data.identifiers import Redactor, redacted
-from mrg.core.data.selection import image_files
+from mrg.core.data.study_files import image_files
 from mrg.core.errors import MrgError
 from mrg.core.generation.draft import Draft
 from mrg.core.runs.study_input import StudyInput

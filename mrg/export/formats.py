@@ -3,14 +3,13 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import Literal
 
-from mrg.core.data.selection import image_files
+from mrg.core.data.study_files import image_files
 from mrg.core.errors import MrgError
 from mrg.core.files import replacing
-from mrg.export.document import MARK, SOFTWARE, Document, Edited, Handover, document
+from mrg.export.document import SOFTWARE, Document, Edited, Handover, document
 from mrg.export.fhir import diagnostic_report
 from mrg.export.sources import filed_with, read_source, refuse_mismatch
 from mrg.export.sr import structured_report, study_images
@@ -73,32 +72,12 @@ def format_of(path: Path) -> FormatName:
     return max(fitting, key=lambda name: len(FORMATS[name].suffix))
 
 
-def _is_export(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return MARK.encode() in file.read(4096)
-
-
 def check_exports(
-    targets: Sequence[Path],
-    images: Sequence[Path],
-    priors: Sequence[tuple[Path, Path]],
-    run: Path,
-    allow_mismatch: bool,
+    targets: Sequence[Path], images: Sequence[Path], earlier: Sequence[Path], allow_mismatch: bool
 ) -> None:
-    """Refuse what can be refused without a draft, as loading a model takes long. `priors` are images and reports."""
+    """Refuse formats that cannot be made of a study's `images` and its priors', as loading a model takes long."""
     formats = set(map(format_of, targets))
-    images, earlier = image_files(images), image_files([path for path, _ in priors])
-    inputs = [path for path in (*images, *earlier, *chain(*priors)) if path.exists()]
-    for target in filter(Path.exists, targets):
-        if any(map(target.samefile, inputs)):
-            raise MrgError(f"{target} is an input of this draft. Export to another file.")
-        if target.resolve().is_relative_to(run.resolve()):
-            raise MrgError(f"{target} is a file of the run. Export to another file.")
-        # A shell turns `--export *.dcm` into an export over the first image, and a draft of the others.
-        if not _is_export(target):
-            raise MrgError(f"{target} exists, and is not an earlier export. Export to another file.")
+    images, earlier = image_files(images), [file for prior in earlier for file in image_files([prior])]
     if formats & {"sr", "fhir"}:
         sources = [read_source(path) for path in images]
         if not allow_mismatch:

@@ -51,7 +51,13 @@ class Validation:
             # Without `val`, the constant report is chosen on the training split, and not on these references.
             metrics, train = [part.make() for part in recipe.metrics], [sample.study for sample in splits.train]
             self._scorer = Scorer(
-                metrics, recipe.protocol, self.studies, train=train, target=recipe.data.target, fit_on=fit_on
+                metrics,
+                recipe.protocol,
+                self.studies,
+                train=train,
+                target=recipe.data.target,
+                split_reports=recipe.data.split_reports,
+                fit_on=fit_on,
             )
 
     def drafts(self, predictor: Predictor, task: str, samples: Sequence[Sample] | None = None) -> list[Draft]:

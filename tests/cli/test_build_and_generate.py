@@ -116,15 +116,16 @@ def test_generate_answers_rexrank_in_its_own_form(deltanet_run, phantom, tmp_pat
     frontal, lateral = read_rows(phantom)[0]["images"].split("|")
     studies = {"s1": {"image_path": [frontal], "frontal_lateral": ["PA"], "section_findings": "Secret."}}
 
-    def answer():
+    def answer(*more):
         (tmp_path / "in.json").write_text(json.dumps(studies))
-        return run("generate", deltanet_run.path, "--data", tmp_path / "in.json", "--out", tmp_path / "out.json")
+        return run("generate", deltanet_run.path, "--data", tmp_path / "in.json", "--out", tmp_path / "out.json", *more)
 
-    assert answer().exit_code == 0
+    (mine := tmp_path / "out.json.jsonl").write_text("Mine.")
+    assert answer().exit_code == 0 and mine.read_text() == "Mine." and "--overwrite" in answer().stderr
     expected = studies["s1"] | {"model_prediction": deltanet_run.generate(frontal).report}
     assert json.loads((tmp_path / "out.json").read_text()) == {"s1": expected}
     studies["s2"] = {"image_path": [lateral], "frontal_lateral": ["LATERAL"]}
-    assert "Drafted from another view: 1 study" in answer().stderr
+    assert "Drafted from another view: 1 study" in answer("--overwrite").stderr
     assert json.loads((tmp_path / "out.json").read_text())["s2"]["model_prediction"]
 
 

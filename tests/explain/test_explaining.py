@@ -20,7 +20,7 @@ from tests.support import TINY_THREE_MODULE, forget_checksums, read_rows, write_
 
 
 def facts_of(run, *images, **given):
-    return run.explain(list(images), **given).as_json()["explanation"]
+    return run.explain(list(images), **given).as_json(hide_similar=False)["explanation"]
 
 
 def kinds(facts):
@@ -97,7 +97,7 @@ def test_a_decoder_that_shows_nothing_still_has_an_explanation(deltanet_run, vis
 def test_a_baseline_is_explained_by_its_prior(build, visit):
     run = build(recipe="baselines/last-report", tiny={})
     with pytest.raises(mrg.MrgError, match="another patient's report"):
-        run.explain(visit.images[0]).html(hide_similar=True)
+        run.explain(visit.images[0]).html()
     facts = facts_of(run, visit.images[0], priors=visit.priors)
     assert "".join(each["text"] for each in facts["changes"]) == visit.report and facts["shown"] == []
     assert {each["change"] for each in facts["changes"]} == {"kept"}
@@ -135,18 +135,20 @@ def test_a_run_without_that_record_says_nothing_of_it(deltanet_run, visit, tmp_p
 def test_hiding_leaves_no_trace_of_similar_cases(deltanet_run, visit):
     explanation = deltanet_run.explain(visit.images[0], priors=visit.priors)
     secrets = [
-        prior[key] for prior in explanation.as_json()["explanation"]["priors"][1:] for key in ("study_id", "report")
+        prior[key]
+        for prior in explanation.as_json(hide_similar=False)["explanation"]["priors"][1:]
+        for key in ("study_id", "report")
     ]
-    hidden = explanation.html(hide_similar=True)
-    assert all(secret in explanation.html() and secret not in hidden for secret in secrets) and visit.report in hidden
-    assert (hidden.count("data:image/jpeg"), explanation.html().count("data:image/jpeg")) == (2, 4)
-    assert {entry["prior"] for entry in explanation.as_json(hide_similar=True)["explanation"]["shown"]} == {None, 0}
+    hidden, shown = explanation.html(), explanation.html(hide_similar=False)
+    assert all(secret in shown and secret not in hidden for secret in secrets) and visit.report in hidden
+    assert (hidden.count("data:image/jpeg"), shown.count("data:image/jpeg")) == (2, 4)
+    assert {entry["prior"] for entry in explanation.as_json()["explanation"]["shown"]} == {None, 0}
 
 
-def test_a_builds_page_can_hide_them_too(build, deltanet_run):
-    assert '"study_id": null' not in (deltanet_run.path / "report.html").read_text(encoding="utf-8")
-    page = (build({"stages.write.epochs": 1}, hide_similar=True).path / "report.html").read_text(encoding="utf-8")
-    assert '"study_id": null' in page
+def test_a_builds_page_can_show_them(build, deltanet_run):
+    assert '"study_id": null' in (deltanet_run.path / "report.html").read_text(encoding="utf-8")
+    page = (build({"stages.write.epochs": 1}, hide_similar=False).path / "report.html").read_text(encoding="utf-8")
+    assert '"study_id": null' not in page
 
 
 def test_a_run_that_learnt_no_indication_ignores_one_and_says_so(build, phantom, visit, tmp_path):
@@ -201,5 +203,5 @@ def test_the_command_writes_the_page_and_prints_the_same_facts(deltanet_run, vis
     explanation = mrg.load(deltanet_run.path).explain(visit.images[0])
     assert json.loads(result.stdout) == explanation.as_json()
     assert (tmp_path / "page.html").read_text(encoding="utf-8") == explanation.html()
-    for refused in (visit.images[0], deltanet_run.path / "report.html"):
-        assert CliRunner().invoke(main, [*command, str(refused)]).exit_code == 2
+    for refused, why in ((visit.images[0], "ends in .html"), (deltanet_run.path / "report.html", "a file of the run")):
+        assert why in CliRunner().invoke(main, [*command, str(refused), "--overwrite"]).stderr

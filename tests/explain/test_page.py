@@ -34,7 +34,7 @@ def alphas(page):
 
 def test_choosing_a_word_or_a_sentence_draws_its_attention(opened, deltanet_run, visit):
     explanation = deltanet_run.explain(visit.images[0], priors=visit.priors)
-    facts, page = explanation.as_json()["explanation"], opened(explanation.html())
+    facts, page = explanation.as_json()["explanation"], opened(explanation.html(hide_similar=False))
     assert page.heard == [page.url] and "Attention is not proof" in page.inner_text("main")
     assert page.inner_text(".draft") == explanation.draft.report
     whole = alphas(page)

@@ -26,9 +26,8 @@ def film(phantom, tmp_path, monkeypatch):
 
 def test_every_form_holds_the_draft_and_nothing_of_the_similar_cases(deltanet_run, film, tmp_path):
     names = ["out/a.txt", "out/a.json", "out/A.FHIR.json", "out/a.dcm"]
-    for _ in range(2):  # An earlier export may be replaced.
-        result = generate(deltanet_run.path, film, "--json", *(f"--export={name}" for name in names))
-        assert result.exit_code == 0, result.output
+    result = generate(deltanet_run.path, film, "--json", "--show-similar", *(f"--export={name}" for name in names))
+    assert result.exit_code == 0, result.output
     draft = json.loads(result.stdout)
     bank = {row["study_id"]: row["report"] for row in read_jsonl(deltanet_run.path / "bank" / "studies.jsonl")}
     others = [*draft["priors"], *(bank[id] for id in draft["priors"] if bank[id] not in draft["report"])]
@@ -44,10 +43,10 @@ def test_every_form_holds_the_draft_and_nothing_of_the_similar_cases(deltanet_ru
     ("words", "message"),
     [
         ("film.dcm --export a.pdf", ".txt, .json, .fhir.json, .dcm"),
-        ("film.dcm --export film.dcm", "is an input"),
+        ("film.dcm --export film.dcm --overwrite", "is an input"),
         ("film.dcm --export link.dcm", "is an input"),
         ("film.png --prior film.png before.txt --export before.txt", "is an input"),
-        ("film.png --export film.dcm", "not an earlier export"),
+        ("film.png --export film.dcm", "--overwrite"),
         ("film.dcm --export run/run.json", "a file of the run"),
         ("film.png --export a.dcm", "film.png is not DICOM"),
         ("film.dcm other.dcm --export a.dcm", "different patients"),
@@ -71,13 +70,13 @@ def test_a_similar_cases_report_is_not_exported(build, film, tmp_path):
     run = build(recipe="baselines/nearest", tiny={"encoders.image": IMAGE})
     (run.path / "components" / "decoder" / "report.txt").write_text("Not the similar case's report.")
     forget_checksums(run.path)
-    result = generate(run.path, film, "--export", "a.txt")
+    result = generate(run.path, film, "--export", "a.txt", "--show-similar")
     assert result.exit_code == 1 and "another patient's report" in result.stderr and not (tmp_path / "a.txt").exists()
 
 
 def test_the_patients_own_report_is_exported_but_not_the_stand_in_for_a_first_visit(build, film, tmp_path):
     run = build(recipe="baselines/last-report", tiny={})
-    assert "another patient's report" in generate(run.path, film, "--export", "a.txt").stderr
+    assert "another patient's report" in generate(run.path, film, "--export", "a.txt", "--show-similar").stderr
     write_dicom(tmp_path / "before.dcm", StudyInstanceUID="2.25.2", StudyDate="20230101")
     assert generate(run.path, film, "--prior", "before.dcm", "before.txt", "--export", "a.txt").exit_code == 0
     assert (tmp_path / "a.txt").read_text().endswith("An earlier report of this patient.\n")

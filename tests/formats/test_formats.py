@@ -16,7 +16,7 @@ def test_a_run_of_every_format_drafts_what_it_drafted(version, name):
     folder = Path(__file__).parent / str(version)
     run = mrg.load(folder / name, device="cpu")
     then = {row["study_id"]: row for row in predictions(run)}
-    drafts = list(run.generate_many(folder / "studies.csv"))
+    drafts = list(run.generate_many(folder / "studies.csv", hide_similar=False))
     assert len(drafts) == 2 and run.metrics["studies"] == len(then)
     for draft in drafts:
         row = then[draft.study_id]

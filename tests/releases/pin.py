@@ -209,10 +209,13 @@ def extras():
 
 def _client():
     """A client of the app that `mrg serve` would run."""
+    env = {"MRG_TOKEN": (token := "a-token-of-enough-characters")}
     with mock.patch("uvicorn.Server.run", autospec=True) as serve:
-        result = CliRunner().invoke(MAIN, ["serve", str(STORED / "run"), "--port", "0", "--device", "cpu"])
+        result = CliRunner().invoke(MAIN, ["serve", str(STORED / "run"), "--port", "0", "--device", "cpu"], env=env)
     assert result.exit_code == 0, result.output
-    return TestClient(serve.call_args.args[0].config.app, base_url="http://127.0.0.1")
+    return TestClient(
+        serve.call_args.args[0].config.app, "http://127.0.0.1", headers={"Authorization": f"Bearer {token}"}
+    )
 
 
 def server():

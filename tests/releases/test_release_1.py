@@ -14,10 +14,13 @@ from tests.testing.scaffold.packages import check_build, check_own_tests, instal
 
 FOLDER = Path(__file__).parent / "1"
 PINNED = json.loads((FOLDER / "interface.json").read_text(encoding="utf-8"))
+CHANGED = {f"mrg.{name}(hide_similar) default": "True" for name in ("build", "Explanation.as_json", "Explanation.html")}
+"""What was changed on purpose, with its present value. `CHANGELOG.md` has the upgrade step."""
 
 
 def breaks(section):
-    return pin.breaks(PINNED[section], dict(pin.SECTIONS[section]()))
+    pinned = {key: CHANGED.get(key, then) for key, then in PINNED[section].items()}
+    return pin.breaks(pinned, dict(pin.SECTIONS[section]()))
 
 
 @pytest.mark.parametrize("section", PINNED)

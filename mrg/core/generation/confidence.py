@@ -28,7 +28,7 @@ _BORNE_OUT = 0.5
 """The share of a sentence's n-grams that the reference must have."""
 _EDGE = 0.03
 """Shares are kept this far from 0 and 1, so that their log odds are finite."""
-_ABOUT_TEXT = ("no-prior", "no-view", "blanked", "copied", "borrowed", "identifier", "unknowable")
+_ABOUT_TEXT = ("no-prior", "no-view", "blank", "blanked", "copied", "borrowed", "identifier", "unknowable")
 """The kinds of warning that go with a draft's text."""
 
 

@@ -3,6 +3,14 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from mrg.core.text import has_blank
+
+
+def blank_warning(report: str) -> dict[str, str]:
+    """Return the warning, by its kind, for a text that has a blank, whether the model learnt it or a guard made it."""
+    said = "The draft has a blank, where words were left out. Fill it in or remove it."
+    return {"blank": said} if has_blank(report) else {}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Sentence:
@@ -21,7 +29,7 @@ class Draft:
     study_id: str
     report: str
     priors: list[str]
-    """The ids of the studies that the model was given."""
+    """The ids of the patient's own studies that the model was given; of similar cases too, if those were asked for."""
     truncated: bool = False
     """Whether the length limit cut it short."""
     synthetic: bool = False

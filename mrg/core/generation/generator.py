@@ -86,7 +86,7 @@ class Generator:
     utility: Utility
     reranker: Reranker | None = None
     wording: WordingIndex | None = None
-    """The training reports' wording, for the copy guard and for borrowing. A run of format 1 has none."""
+    """The training reports' wording, of which only shared clauses are borrowed. A run of format 1 has none."""
     findings: Findings | None = None
     voters: Voters | None = None
     confidence: Confidence | None = None
@@ -129,7 +129,7 @@ class Generator:
             if advance:
                 advance(len(batch))
             for sample, (report, cut, expected), checked in zip(batch, written, checklists, strict=True):
-                priors = [prior.study.id for prior in sample.priors]
+                priors = [prior.study.id for prior in sample.priors if sample.owns(prior)]
                 draft = Draft(
                     study_id=sample.study.id,
                     report=report,
@@ -219,15 +219,7 @@ class Generator:
                 ranked = rank(shortlist)
             else:
                 ranked = rerank(self.reranker, self._n_best(sample, row, outputs, found, shortlist))
-            report = self._first_allowed(ranked, sample, search)
-            yield _Written(report, truncated.get(report, False), self._expected(consensus, search))
-
-    def _first_allowed(self, ranked: Sequence[str], sample: Sample, search: SearchSettings) -> str:
-        """Return the best text that the copy guard passes. If there is none, the predictor blanks part of the best."""
-        if self.wording is None or not search.copy_guard:
-            return ranked[0]
-        own = sample.own_reports()
-        return next((text for text in ranked if self.wording.copied(text, own) is None), ranked[0])
+            yield _Written(ranked[0], truncated.get(ranked[0], False), self._expected(consensus, search))
 
     def _n_best(
         self, sample: Sample, row: int, outputs: Sequence[ModelOutput], found: Hypotheses, shortlist: Shortlist
@@ -266,12 +258,13 @@ class Generator:
             found = sample_hypotheses(decoder, memories[0], noise, processor, **settings)
         else:
             settings = search.model_dump(include={"beams", "length_penalty"})
-            keep = search.beams if search.chooses or reranked or (search.copy_guard and self.wording) else 1
+            keep = search.beams if search.chooses or reranked else 1
             found = beam_search(decoder, memories[0], len(samples), processor, keep=keep, **settings)
         if not all(found):
             raise MrgError(
                 "The search found no draft. Either search.no_repeat and search.min_tokens allow none, or the "
-                "decoder's scores are not numbers, as its weights are damaged or have diverged."
+                "decoder's scores are not numbers, as its weights are damaged or have diverged.",
+                "The model gave no draft for this study.",
             )
         ranked = (sorted(own, key=lambda hypothesis: -hypothesis.score) for own in found)
         return [

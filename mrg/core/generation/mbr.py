@@ -15,16 +15,9 @@ from mrg.core.generation.findings import Findings
 from mrg.core.generation.utility import Utility
 from mrg.core.generation.voters import Voters
 from mrg.core.recipes.settings import SearchSettings
-from mrg.core.text import collapse_spaces
 
 Shortlist = tuple[tuple[str, ...], tuple[float, ...] | None]
 """The distinct texts that may become the draft, and their expected utilities if the search has a utility."""
-
-
-def private_reports(sample: Sample) -> set[str]:
-    """Return the neighbours' reports that just one patient among them has, with white space collapsed."""
-    pairs = {(collapse_spaces(other.study.report), other.study.patient) for other, _ in sample.neighbours}
-    return {text for text, patients in Counter(text for text, _ in pairs).items() if patients == 1}
 
 
 def neighbour_reports(sample: Sample, temperature: float) -> list[tuple[str, float]]:
@@ -111,10 +104,7 @@ class Consensus:
         """Return the texts that may become the draft, each with its linear utility."""
         linear = bool(search.overlap or search.findings)
         values = self._linear_utilities(self._own, search).tolist() if linear else [0.0] * len(self._counts)
-        own = dict(zip(self._counts, values, strict=True))
-        # Borrowing can spell out another patient's whole report, which is taken only if there is nothing else.
-        private = private_reports(self._sample) if search.borrow else set()
-        allowed = {text: value for text, value in own.items() if collapse_spaces(text) not in private}
+        allowed = dict(zip(self._counts, values, strict=True))
         if search.reuse and self._voters and self._weighing(search)[0]:
             reusable = self._voters.reusable
             scores = self._linear_utilities(reusable, search) if linear else np.zeros(len(reusable.texts))
@@ -122,7 +112,7 @@ class Consensus:
             likeliest = _highest(self._voters.reusable_weights(self._votes), search.reuse)
             for row in likeliest + (_highest(scores, search.reuse) if linear else []):
                 allowed.setdefault(reusable.texts[row], float(scores[row]))
-        return allowed or {self._hypotheses[0]: values[0]}
+        return allowed
 
     def _expected_scores(self, texts: Sequence[str], search: SearchSettings) -> dict[str, float]:
         if not search.consensus:

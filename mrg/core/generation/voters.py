@@ -31,7 +31,7 @@ class Voters:
         for report in distinct:
             parts.append(part := wording.shared_sentences(report))
             if part not in allowed:
-                allowed[part] = wording.copied(part) is None
+                allowed[part] = not wording.is_copy(part)
             advance(1)
         numbers = {part: number for number, part in enumerate(filter(allowed.get, allowed))}
         state = {

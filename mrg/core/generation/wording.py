@@ -7,7 +7,7 @@ import re
 import zlib
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -29,25 +29,15 @@ _GRAM, _PRIVATE_GRAMS = 4, 8
 """So is a text with so many runs of four words that only one and the same patient has, wherever they stand."""
 
 _HAN = "\u3400-\u9fff"
-_WORD = re.compile(rf"[{_HAN}]|{BLANK}|[^\W_{_HAN}]+")
+WORD = re.compile(rf"[{_HAN}]|{BLANK}|[^\W_{_HAN}]+")
 _CLAUSE = re.compile(r"(?:[^.!?;\n。！？；，]|\.(?=\d))+[.!?;\n。！？；，]*")
-_PHRASE, _RUN_ON = re.compile(r"(?:[^,]|,(?=\d))+"), 25
-"""A clause of more words is blanked phrase by phrase. In a shorter one, a negation often reaches past a comma."""
 _ID = np.dtype(">u4")
 """Big-endian, so that runs of words compare as their bytes do."""
 
 
 def _hashed(text: str) -> bytes:
     """Return the ids of a text's words. Zero is left for the end of a report."""
-    return np.array([zlib.crc32(word.lower().encode()) or 1 for word in _WORD.findall(text)], _ID).tobytes()
-
-
-def _blankable(text: str) -> Iterator[re.Match[str]]:
-    """Yield the clauses of a text, and in place of a run-on clause its phrases."""
-    for clause in _CLAUSE.finditer(text):
-        # Blanks shorten a clause, so one that has been divided before is told by its blank.
-        divided = len(_WORD.findall(clause[0])) > _RUN_ON or BLANK in clause[0]
-        yield from _PHRASE.finditer(text, *clause.span()) if divided else [clause]
+    return np.array([zlib.crc32(word.lower().encode()) or 1 for word in WORD.findall(text)], _ID).tobytes()
 
 
 def _suffix_array(ids: NDArray[np.uint32], longest: int) -> NDArray[np.int32]:
@@ -67,6 +57,8 @@ class _Match(NamedTuple):
 
 
 class WordingIndex:
+    """Counts the training patients who have a run of words."""
+
     def __init__(
         self, ids: NDArray[np.uint32], order: NDArray[np.int32], starts: NDArray[np.int64], patients: NDArray[np.int64]
     ) -> None:
@@ -138,47 +130,22 @@ class WordingIndex:
         """List the clauses that some training patients have, but too few for borrowing."""
         return [clause.strip() for clause in _CLAUSE.findall(text) if 0 < self.patients_with(clause) < SHARED_BY]
 
-    def copied(self, text: str, own: Sequence[str] = ()) -> range | None:
-        """Return the characters of a text that repeat what one training patient alone has, if there are too many.
-
-        Wording that is also in `own`, the earlier reports of the text's own patient, does not count.
-        """
-        words, query, known = list(_WORD.finditer(text)), _hashed(text), list(map(_hashed, own))
-        weights = [0.5 if "\u3400" <= word[0] <= "\u9fff" else 1 for word in words]
-        private: dict[int, list[int]] = defaultdict(list)
+    def is_copy(self, text: str) -> bool:
+        """Tell whether a text repeats much of a report that one training patient alone has."""
+        words, query = WORD.findall(text), _hashed(text)
+        weights = [0.5 if "\u3400" <= word <= "\u9fff" else 1 for word in words]
+        private: dict[int, float] = defaultdict(float)
         for first in range(len(words)):
-            rest = query[_ID.itemsize * first :]
-            report, (length, also_anothers) = self._match(rest, 2)
-            if length == also_anothers or any(rest[: _ID.itemsize * length] in each for each in known):
+            report, (length, also_anothers) = self._match(query[_ID.itemsize * first :], 2)
+            if length == also_anothers:
                 continue
             weight, whole = sum(weights[first : first + length]), self._starts[report + 1] - self._starts[report] - 1
             long = weight >= _LONG_RUN or (weight >= _SHORTEST and length >= _LARGE_PART * whole)
             # Common wording that goes on for a word or two as one report does is not yet that report.
             if long and (length == whole or length - also_anothers > 2):
-                return range(words[first].start(), words[first + length - 1].end())
+                return True
             if also_anothers < _GRAM <= length:
-                (places := private[self._patients[report]]).append(first)
-                if sum(weights[place] for place in places) >= _PRIVATE_GRAMS:
-                    return range(words[places[0]].start(), words[first + length - 1].end())
-        return None
-
-    def withhold(self, text: str, own: Sequence[str] = ()) -> str:
-        """Blank clauses of a text until it is no copy: those that few patients share, else the most common one."""
-        while (span := self.copied(text, own)) is not None:
-            within = [each for each in _blankable(text) if each.end() > span.start and each.start() < span.stop]
-            clauses = [each for each in within if set(_WORD.findall(each[0])) - {BLANK}]
-            if not clauses:
-                return BLANK
-            rare = [each for each in clauses if self.patients_with(each[0]) < SHARED_BY]
-            for clause in reversed(rare or [max(clauses, key=lambda each: self._occurrences(each[0]))]):
-                words = list(_WORD.finditer(text, clause.start(), clause.end()))
-                text = text[: words[0].start()] + BLANK + text[words[-1].end() :]
-        return text
-
-    def _occurrences(self, text: str) -> int:
-        query = _hashed(text)
-        first, last = (
-            find(self._order, query, key=lambda at: self._run_at(at, len(query)))
-            for find in (bisect_left, bisect_right)
-        )
-        return last - first
+                private[self._patients[report]] += weights[first]
+                if private[self._patients[report]] >= _PRIVATE_GRAMS:
+                    return True
+        return False

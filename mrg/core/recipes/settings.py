@@ -74,7 +74,7 @@ class SearchSettings(_Section):
     reuse: NonNegativeInt = 0
     """With a voting retriever, about twice this many training reports' shared sentences join the hypotheses."""
     copy_guard: bool = True
-    """Keep what one training patient alone has out of drafts. If false, such a draft is only marked."""
+    """Take what is particular to one training patient out of drafts. Findings stay. If false, it is only marked."""
     tune: dict[str, Annotated[list[int | float], Field(min_length=1)]] = {}
     """Keys of this section and values for each. After training, the best combination on validation is kept."""
     batch_size: PositiveInt = 64
@@ -88,7 +88,7 @@ class SearchSettings(_Section):
     def plain(self) -> "SearchSettings":
         """Return the settings of the beam search alone, with which checkpoints are validated."""
         off = {"samples": 0, "consensus": {}, "overlap": 0.0, "findings": 0.0, "borrow": 0.0, "reuse": 0}
-        return self.model_copy(update=off | {"copy_guard": False})
+        return self.model_copy(update=off)
 
 
 class Stage(_Section):

@@ -19,7 +19,7 @@ from mrg.core.data.messages import describe, refusal, unread_images, warn_briefl
 from mrg.core.data.samples import Sample, make_samples
 from mrg.core.data.settings import IMAGE_KEYS, DataSettings
 from mrg.core.errors import MrgError
-from mrg.core.files import cannot_write, open_private, write_json
+from mrg.core.files import cannot_write, open_private, refuse_existing, replacing, write_json, writing_in
 from mrg.core.generation.draft import Draft
 from mrg.core.recipes.loading import read_section
 from mrg.core.recipes.recipe import Recipe
@@ -42,8 +42,9 @@ class SelectedStudies:
     excluded: list[str]
     """The ids of the studies that reading the data left out."""
 
-    def drafts(self, predictor: Predictor, events: Events) -> Iterator[Draft]:
-        return (each.draft for each in predictor.predict(self.wanted, self.history, events, synthetic=self.synthetic))
+    def drafts(self, predictor: Predictor, events: Events, hide_similar: bool = True) -> Iterator[Draft]:
+        predictions = predictor.predict(self.wanted, self.history, events, synthetic=self.synthetic)
+        return (each.shown(hide_similar) for each in predictions)
 
 
 def settings_for(folder: RunFolder, recipe: Recipe, path: Path, given: Mapping[str, Any]) -> DataSettings:
@@ -127,13 +128,28 @@ def _own_form(data: Path, settings: DataSettings) -> Dataset:
     return dataset
 
 
-def _check_output(out: Path, data: Path, run: Path) -> None:
+def check_output(out: Path, data: Path, run: Path, resume: bool, overwrite: bool) -> Path:
+    """Refuse an output that would destroy something, and return the file to which each draft goes as it is made.
+
+    That is `out` itself, unless it is to be replaced or to have the layout's own form.
+    """
     if out.suffix not in (".jsonl", ".json") or out.is_dir():
         raise MrgError(f"Drafts are written as JSON Lines: name the output FILE.jsonl, not {out}.")
     if out.exists() and data.exists() and out.samefile(data):
         raise MrgError(f"{out} is the data itself. Choose another --out.")
     if out.exists() and out.resolve().is_relative_to(run.resolve()):
         raise MrgError(f"{out} is a file of the run. Choose another --out.")
+    staged = out.with_name(f"{out.name}.unfinished.jsonl")
+    if out.suffix == ".jsonl" and not staged.exists() and (resume or not os.path.lexists(out)):
+        return out
+    refuse_existing([out], overwrite)
+    if staged.exists() and not (resume or overwrite):
+        raise MrgError(f"{staged} holds unfinished drafts. Continue with --resume, or replace it with --overwrite.")
+    return staged
+
+
+def _note_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.unfinished")
 
 
 class _Stream:
@@ -141,15 +157,17 @@ class _Stream:
 
     def __init__(self, path: Path, job: dict[str, Any], resume: bool) -> None:
         self.path, self._job = path, job
-        self.note = path.with_name(f"{path.name}.unfinished")
+        self.note = _note_of(path)
         self.rows: list[dict[str, Any]] = []
-        self._kept = 0
+        self._kept, self._open_line = 0, False
         if resume and path.exists():
             self._read()
 
     def _read(self) -> None:
         content = self.path.read_bytes()
-        self._kept = content.rfind(b"\n") + 1  # A killed process may have left half a line.
+        # A killed process may have left half a line. In any other file, that line is the user's.
+        self._kept = content.rfind(b"\n") + 1 if self.note.exists() else len(content)
+        self._open_line = not content[: self._kept].endswith(b"\n") and self._kept > 0
         try:
             if self.note.exists() and json.loads(self.note.read_bytes()) != self._job:
                 raise MrgError(f"{self.path} was begun with another run, data or split. Choose another --out.")
@@ -160,11 +178,17 @@ class _Stream:
             raise MrgError(f"{self.path} cannot be resumed: {error}. Choose another --out.") from error
 
     def extend(self, drafts: Iterable[Draft]) -> None:
-        self._append(b"")
+        self._append(b"\n" if self._open_line else b"")
         write_json(self.note, self._job)
         for draft in drafts:
             self._append(json.dumps(row := draft.as_json(), ensure_ascii=False).encode() + b"\n")
             self.rows.append(row)
+
+    def move(self, path: Path) -> None:
+        """Let the file, with its note, take the place of `path`."""
+        with writing_in(path.parent):
+            self.path = self.path.replace(path)
+            self.note = self.note.replace(_note_of(path))
 
     def _append(self, line: bytes) -> None:
         """Write `line` after the lines that are kept. One that a full disk cuts short is taken off again."""
@@ -190,34 +214,35 @@ def write_drafts(
     resume: bool,
     events: Events,
     allow_mismatch: bool = False,
+    overwrite: bool = False,
+    hide_similar: bool = True,
 ) -> dict[str, Any]:
     """Write the drafts as JSON Lines, or for a `.json` name in the layout's own form. Returns a summary."""
-    _check_output(out, data, run.folder.path)
+    streamed = check_output(out, data, run.folder.path, resume, overwrite)
     settings = settings_for(run.folder, run.recipe, data, given)
     dataset = _own_form(data, settings) if out.suffix == ".json" else None
     job = {"run": str(run.folder.path.resolve()), "data": str(data.resolve()), "split": split}
-    stream = _Stream(out.with_name(f"{out.name}.jsonl") if dataset else out, job, resume)
+    stream = _Stream(streamed, job, resume)
     selection = select(
         run.folder, run.recipe, data, split, settings, events, allow_mismatch, any_view=dataset is not None
     )
 
     done = {row["study_id"] for row in stream.rows}
     rest = replace(selection, wanted=[each for each in selection.wanted if each.study.id not in done])
-    stream.extend(rest.drafts(run, events))
+    stream.extend(rest.drafts(run, events, hide_similar))
     if dataset:
-        drafts, existed = {row["study_id"]: row["report"] for row in stream.rows}, out.exists()
+        drafts = {row["study_id"]: row["report"] for row in stream.rows}
         if settings.skip_bad and (bad := {*selection.failed, *selection.excluded} - drafts.keys()):
             events.warn(f"{out} gets an empty draft for {counted(len(bad), 'skipped study', 'skipped studies')}.")
             drafts |= dict.fromkeys(bad, "")
         try:
-            out.touch(0o600)  # A plugin writes it, and would create it for all to read.
-            dataset.write_drafts(data, drafts, out)
-        except (MrgError, OSError) as error:
-            if not existed:
-                out.unlink(missing_ok=True)
-            cause = cannot_write(out, error) if isinstance(error, OSError) else error
-            raise MrgError(f"{cause} The {len(stream.rows)} drafts that were made are in {stream.path}.") from error
+            with replacing(out) as scratch:
+                dataset.write_drafts(data, drafts, scratch)
+        except MrgError as error:
+            raise MrgError(f"{error} The {len(stream.rows)} drafts that were made are in {stream.path}.") from error
         stream.path.unlink()
+    elif stream.path != out:
+        stream.move(out)
     failed = [study for study in selection.failed if study not in done]
     if settings.skip_bad or not failed or dataset:
         stream.note.unlink()

@@ -39,6 +39,7 @@ from mrg.core.runs.experiment import Experiment
 from mrg.core.runs.findings_file import save_findings, voters_reports
 from mrg.core.runs.fitted import fit_once, reranker_examples, with_reranker
 from mrg.core.runs.folder import FORMAT, RunFolder
+from mrg.core.runs.guard_files import guard_record, save_guard
 from mrg.core.runs.log import Log
 from mrg.core.runs.ood import OodDetector
 from mrg.core.runs.predictor import Prediction, Predictor
@@ -71,7 +72,9 @@ class _Build:
         device: torch.device,
         events: Events,
         distributed: DistributedContext,
+        hide_similar: bool,
     ) -> None:
+        self.hide_similar = hide_similar
         self.experiment, self.recipe, self.folder = experiment, experiment.recipe, folder
         self.seed, self.device, self.events, self.distributed = seed, device, events, distributed
         parameters = [parameter for member in experiment.members for parameter in member.parameters()]
@@ -93,6 +96,7 @@ class _Build:
                 "trainable": sum(p.numel() for p in parameters if p.requires_grad),
             },
             "timings": self.timings,
+            "similar_shown": not hide_similar,
         }
         if origins := {name: dict(o) for name, part in experiment.model.parts.items() if (o := part.weights_origin())}:
             self.record["pretrained"] = origins
@@ -178,7 +182,7 @@ class _Build:
             for number in range(len(generator.members))
         ]
         if findings:
-            wording = WordingIndex.fit(sample.study for sample in train.samples)
+            wording = self.experiment.guard.indexes[0]
             generator = replace(
                 generator, wording=wording, findings=findings, voters=self._voters(bank, findings, wording)
             )
@@ -205,8 +209,8 @@ class _Build:
         folder = self.folder
         for number, member in enumerate(generator.members):
             save_weights(member, folder.of_member(folder.weights, number))
-        if generator.wording:
-            generator.wording.save(folder.wording)
+        save_guard(self.experiment.guard, folder)
+        self.record |= guard_record(self.experiment.guard)
         if "sections" in self.record:
             SectionSplitter.fit([sample.study for sample in self.experiment.train]).save(folder.sections)
         if generator.findings:
@@ -233,7 +237,7 @@ class _Build:
 
     def _test(self, generator: Generator, bank: Bank | None) -> BuildResult:
         experiment, synthetic = self.experiment, self.experiment.splits.data.synthetic
-        predictor = Predictor(self.folder, generator, experiment.retriever, bank, synthetic)
+        predictor = Predictor(self.folder, generator, experiment.guard, experiment.retriever, bank, synthetic)
         if not experiment.test:
             self.events.warn("The data has no test study, so the run has no scores.")
             return BuildResult(predictor, self.record, None, [])
@@ -248,7 +252,7 @@ class _Build:
         )
 
     def _score(self, predictions: Sequence[Prediction]) -> dict[str, Any]:
-        experiment, drafts = self.experiment, [each.draft for each in predictions]
+        experiment, drafts = self.experiment, [each.shown(self.hide_similar) for each in predictions]
         write_jsonl(self.folder.predictions, (each.as_json() for each in drafts))
         if self.recipe.decoder:
             confidences = [each.confidence for each in drafts if each.confidence is not None]
@@ -295,6 +299,7 @@ def build_run(
     device: torch.device,
     resume: bool,
     overwrite: bool,
+    hide_similar: bool = True,
     distributed: DistributedContext = SINGLE_PROCESS,
 ) -> bool:
     """Build `recipe` in `folder`. Returns False if the run there was finished already."""
@@ -304,7 +309,7 @@ def build_run(
     began, log = time.monotonic(), Log()
     with events.heard_by(log):
         experiment = Experiment(recipe, data, seed, events, resumed=folder if resume else None, distributed=distributed)
-    build = _Build(experiment, folder, seed, device, events, distributed)
+    build = _Build(experiment, folder, seed, device, events, distributed, hide_similar)
     build.timings["check"] = round(time.monotonic() - began, 1)
     with folder.locked() if distributed.is_main else nullcontext(), memory_advice(_ADVICE):
         if not distributed.run_on_main(lambda: build.claim(resume, overwrite)):

@@ -3,25 +3,24 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 
 from mrg.core.contracts.components import ImageEncoder, TextDecoder
-from mrg.core.contracts.study import Study
 from mrg.core.data.identifiers import Redactor, redacted
-from mrg.core.data.messages import made_grey, other_files, unwindowed
+from mrg.core.data.messages import made_grey, unwindowed
 from mrg.core.data.samples import Sample
 from mrg.core.data.text_limit import CutTexts, cut_warning
-from mrg.core.data.views import view_name, views_of
+from mrg.core.data.views import projection, view_name, views_of
+from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError
-from mrg.core.generation.draft import Draft
+from mrg.core.generation.copy_guard import CopyGuard
+from mrg.core.generation.draft import Draft, blank_warning
 from mrg.core.generation.generator import Generator
-from mrg.core.generation.wording import WordingIndex
 from mrg.core.modeling.model import Model
-from mrg.core.modeling.retrieval import Bank
+from mrg.core.recipes.recipe import Recipe
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.ood import OodDetector
-from mrg.core.text import BLANK, collapse_spaces
+from mrg.core.text import collapse_spaces
 
 _COMPARES = re.compile(
     r"\b(?:unchanged|stable|interval|compared (?:to|with)|in comparison|again (?:seen|noted|demonstrated)"
@@ -40,9 +39,9 @@ _VIEWS = {
 def _views_read(sample: Sample, slots: object) -> set[str]:
     """Return the views that the model saw. An unknown one counts as its slot's, else as frontal, then lateral."""
     named = dict(zip(sample.study.images, views_of(sample.study), strict=True))
-    assumed = list(map(view_name, slots)) if isinstance(slots, list) else ["frontal", "lateral"]
+    assumed = [projection(view_name(slot)) for slot in slots] if isinstance(slots, list) else ["frontal", "lateral"]
     return {
-        named[image.path] or (assumed[slot] if slot < len(assumed) else "")
+        projection(named[image.path]) or (assumed[slot] if slot < len(assumed) else "")
         for slot, image in enumerate(sample.images)
         if image and image.path
     }
@@ -73,19 +72,28 @@ def _image_warnings(model: Model, sample: Sample) -> Iterator[tuple[str, str]]:
         yield "grey", made_grey(count, len(images), encoders)
     if model.recipe.data.window != "file" and (count := sum(image.window is None for image in images)):
         yield "window", unwindowed(count, len(images))
-    if count := sum(each.other_files for each in own):
-        yield "other-files", other_files(count)
+
+
+def mines_topics(recipe: Recipe) -> bool:
+    """Tell whether some of a recipe's topics are phrases of the training reports."""
+    return any(part.plugin and part.plugin.full_name == DEFAULTS["findings"]["labeler"] for part in recipe.labelers)
 
 
 def refuse_copy(draft: Draft) -> None:
     """Raise an error for a draft that cannot be shown while similar cases are hidden."""
     if "copied" in draft.warnings:
-        raise MrgError("This run's draft is a copy of another patient's report, which --hide-similar withholds.")
+        raise MrgError(
+            "This run's draft is a copy of another patient's report, and those are hidden. To see it, use "
+            "--show-similar, or hide_similar=False in Python.",
+            "This model's draft is a copy of another patient's report, so it is not shown.",
+        )
 
 
 class DraftChecker:
-    def __init__(self, generator: Generator, folder: RunFolder, redactor: Redactor, bank: Bank | None) -> None:
-        self._folder, self._redactor, self._bank = folder, redactor, bank
+    """Gives drafts their warnings, and takes out of them what they may not say."""
+
+    def __init__(self, generator: Generator, folder: RunFolder, redactor: Redactor, guard: CopyGuard) -> None:
+        self._redactor, self._guard = redactor, guard
         self._generator, self._recipe = generator, generator.model.recipe
         self._cut_texts = CutTexts(generator.model.parts, self._recipe.readers)
         self._detector = OodDetector.load(folder.familiarity)
@@ -114,41 +122,31 @@ class DraftChecker:
             unread_images=sample.unread_images,
         ), distance
 
-    @cached_property
-    def _wording(self) -> WordingIndex | None:
-        """The generator's, or else one made from the reports that a run of format 1 keeps."""
-        if self._generator.wording or not self._recipe.decoder:
-            return self._generator.wording
-        if self._bank:
-            return WordingIndex.fit(sample.study for sample in self._bank.samples)
-        reports = self._generator.utility.reports
-        return (
-            WordingIndex.fit(Study(str(n), str(n), report=text) for n, text in enumerate(reports)) if reports else None
-        )
-
     def _safe_text(self, sample: Sample, report: str) -> tuple[str, dict[str, str]]:
-        """Blank copied wording and identifiers, and warn of what was done or could not be."""
-        generator, wording, own, warnings = self._generator, self._wording, sample.own_reports(), {}
-        is_text = self._recipe.decoder_is(TextDecoder)
-        if wording and wording.copied(report, own) is not None:
-            if generator.wording and generator.search.copy_guard and not is_text:
-                report = wording.withhold(report, own)
-                warnings["blanked"] = (
-                    f"The model repeated one training patient's report. Write what {BLANK} leaves out."
-                )
-            else:
-                warnings["copied"] = "This draft is another patient's report, word for word or in large part."
-        if is_text and self._is_copied(sample, report):
+        """Blank identifiers and what is particular to another patient, and warn of what was done or could not be."""
+        generator, study, warnings = self._generator, sample.study, {}
+        if self._recipe.decoder_is(TextDecoder) and self._is_copied(sample, report):
             warnings["copied"] = "This draft is another patient's report, word for word."
-        if wording and generator.search.borrow and not generator.wording and "copied" not in warnings:
-            rare = wording.rare_clauses(report)
-            if any(clause in other.study.report for clause in rare for other, _ in sample.neighbours):
-                warnings["borrowed"] = "This draft takes wording that few patients share from a similar case."
+        elif generator.search.borrow and not generator.wording and self._borrows_rare_wording(sample, report):
+            warnings["borrowed"] = "This draft takes wording that few patients share from a similar case."
         if found := self._redactor.find([report]):
             kinds = ", ".join(dict.fromkeys(each.kind for each in found[0]))
             warnings["identifier"] = f"The model wrote what may identify somebody ({kinds}). It was taken out."
             report = redacted(report, found[0])
-        return report, warnings
+        guarded = self._guard.guard(report, [*sample.own_reports(), study.indication, *study.columns.values()])
+        if guarded.unread:
+            warnings["borrowed"] = "This draft has words that only one other patient's report has. Check them."
+        if guarded.text != report and generator.search.copy_guard:
+            warnings["blanked"] = "The model repeated details of another patient. They were taken out."
+            report = guarded.text
+        elif guarded.text != report:
+            warnings.setdefault("copied", "This draft repeats details of another patient.")
+        return report, warnings | blank_warning(report)
+
+    def _borrows_rare_wording(self, sample: Sample, report: str) -> bool:
+        """Tell whether a run of format 1, which borrows any wording, took a clause that few patients share."""
+        rare = [clause for index in self._guard.indexes for clause in index.rare_clauses(report)]
+        return any(clause in other.study.report for clause in rare for other, _ in sample.neighbours)
 
     def _is_copied(self, sample: Sample, report: str) -> bool:
         """Tell whether a text decoder's draft is another patient's report, however many patients have it."""

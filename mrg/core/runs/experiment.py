@@ -31,16 +31,18 @@ from mrg.core.errors import MrgError
 from mrg.core.evaluation.protocol import find_protocol
 from mrg.core.evaluation.scorer import Scorer
 from mrg.core.evaluation.sections import section_scores
+from mrg.core.generation.copy_guard import CopyGuard
 from mrg.core.generation.findings import Findings
 from mrg.core.generation.generator import Generator
 from mrg.core.generation.utility import sample_reports
+from mrg.core.generation.wording import WordingIndex
 from mrg.core.labelling import Topics
 from mrg.core.modeling.model import make_ensemble
 from mrg.core.modeling.tokenizer import FittedTokenizer, length_limit
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.registry.options import noting_made
-from mrg.core.runs.draft_checks import grey_encoders
+from mrg.core.runs.draft_checks import grey_encoders, mines_topics
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.predictor import make_generator
 from mrg.core.runs.prepared import Prepared
@@ -160,12 +162,12 @@ class Experiment:
                 f"The texts hold likely identifiers: {describe_counts(self._identifier_counts)}. Signatures are "
                 f"removed and the rest become {BLANK}, except in the references that drafts are scored against."
             )
-        self.topics = self.prepared.topics if self.prepared else self._fitted_labelers.names
+        start = self._start = WarmStart(Path(recipe.init_from), recipe) if recipe.init_from else None
+        self.topics = self.prepared.topics if self.prepared else self._guarded_topics()
         self.reads_indications = recipe.init_from is not None or any(each.study.indication for each in self.train)
         if recipe.reads("indication") and not self.reads_indications:
             events.warn("The recipe reads indications, but no training study has one, so the run will ignore them.")
 
-        start = WarmStart(Path(recipe.init_from), recipe) if recipe.init_from else None
         self.vocabulary = distributed.run_on_main(lambda: self._tokenizer(resumed))
         if start:
             self.vocabulary = start.vocabulary.extended(self.vocabulary)
@@ -225,6 +227,18 @@ class Experiment:
     def _fitted_labelers(self) -> Topics:
         with self._events.task("Fitting the labelers", 1):
             return Topics(self._labelers, [sample.study for sample in self.train])
+
+    @cached_property
+    def guard(self) -> CopyGuard:
+        """The copy guard. Its first index is of this run's own training reports, unless they are all empty."""
+        studies = [sample.study for sample in self.train]
+        own = [WordingIndex.fit(studies)] if self.recipe.decoder or any(each.report for each in studies) else []
+        inherited = self._start.guard if self._start else CopyGuard([])
+        return CopyGuard([*own, *inherited.indexes], inherited.complete)
+
+    def _guarded_topics(self) -> tuple[str, ...]:
+        names = self._fitted_labelers.names
+        return self.guard.topics(names) if mines_topics(self.recipe) else names
 
     def _tokenizer(self, resumed: RunFolder | None) -> FittedTokenizer:
         if resumed and resumed.vocabulary.exists():
@@ -299,7 +313,16 @@ class Experiment:
         )
         protocol, target = self.recipe.protocol, self.recipe.data.target
         with self._events.task("Loading the metrics", 1):
-            return Scorer(self._scored_by(), protocol, test, train=train, val=val, target=target, fit_on=fit_on)
+            return Scorer(
+                self._scored_by(),
+                protocol,
+                test,
+                train=train,
+                val=val,
+                target=target,
+                split_reports=self.recipe.data.split_reports,
+                fit_on=fit_on,
+            )
 
     def section_scores(self, drafts: Sequence[dict[str, str]]) -> dict[str, dict[str, Any]]:
         """Score the sections of the test split's drafts apart, each with metrics of its own."""

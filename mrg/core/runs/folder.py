@@ -46,7 +46,7 @@ class RunFolder:
 
     @staticmethod
     def of_member(file: Path, number: int) -> Path:
-        """Return the weights or the checkpoint of an ensemble's member, counted from 0."""
+        """Return one of several files of a kind, such as the weights of an ensemble's members, counted from 0."""
         return file.with_stem(f"{file.stem}-{number + 1}") if number else file
 
     def read_record(self) -> dict[str, Any]:
@@ -124,7 +124,8 @@ class RunFolder:
             if folder.exists():
                 shutil.rmtree(folder)
         files = (self.weights, self.checkpoint, self.predictions, self.metrics, self.splits, self.log, self.vocabulary)
-        members = [*self.path.glob("weights-[0-9]*.safetensors"), *self.path.glob("checkpoint-[0-9]*.safetensors")]
+        numbered = (self.weights, self.checkpoint, self.wording)
+        members = [path for file in numbered for path in self.path.glob(f"{file.stem}-[0-9]*.safetensors")]
         for file in (
             self.prepared,
             self.wording,

@@ -17,7 +17,6 @@ from mrg.core.contracts.retriever import FittedRetriever
 from mrg.core.data.identifiers import Redactor
 from mrg.core.device import check_precision
 from mrg.core.errors import MrgError
-from mrg.core.generation.wording import WordingIndex
 from mrg.core.io.tensors import load_weights
 from mrg.core.modeling.model import make_ensemble
 from mrg.core.modeling.tokenizer import FittedTokenizer
@@ -26,9 +25,11 @@ from mrg.core.recipes.settings import SearchSettings
 from mrg.core.runs.bank import BankFolder
 from mrg.core.runs.checksums import verify_checksums
 from mrg.core.runs.download import locate_run
+from mrg.core.runs.draft_checks import mines_topics
 from mrg.core.runs.findings_file import voters_reports, with_findings
 from mrg.core.runs.fitted import read_state, with_reranker
 from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.guard_files import load_guard
 from mrg.core.runs.predictor import Predictor, make_generator
 from mrg.core.runs.saved_recipe import saved_recipe
 from mrg.core.runs.shared import SHARED
@@ -67,7 +68,12 @@ def load_predictor(
     retriever = recipe.retriever.make() if recipe.retriever else None
     try:
         vocabulary, priors = FittedTokenizer.load(folder.vocabulary), retriever.k if retriever else 0
-        setup = Setup(vocabulary, topics=_topics(folder, record, recipe, vocabulary), priors=priors, pretrained=False)
+        guard, topics = load_guard(folder, record, recipe), _topics(folder, record, recipe, vocabulary)
+        if record["format"] < 3:
+            # These had the guard off wherever it would have cost scores, and mined their topics without it.
+            recipe.search = recipe.search.model_copy(update={"copy_guard": True})
+            topics = guard.topics(topics) if mines_topics(recipe) else topics
+        setup = Setup(vocabulary, topics=topics, priors=priors, pretrained=False)
         saved = {name: folder.components / name for name in recipe.components}
         members = make_ensemble(recipe, setup, saved, half_features=record["format"] > 1)
         for number, member in enumerate(members):
@@ -79,7 +85,7 @@ def load_predictor(
         generator = make_generator(members, device, search, record["max_tokens"], reports, blanked, banked=bank.pixels)
         generator = with_reranker(generator, folder.reranker)
         if record["format"] > 1 and recipe.decoder and SHARED not in record:
-            generator = replace(generator, wording=WordingIndex.load(folder.wording))
+            generator = replace(generator, wording=guard.indexes[0])
         if isinstance(retriever, FittedRetriever):
             retriever.load_state(read_state(folder.retriever, device))
         finder = recipe.wiring.finder
@@ -87,9 +93,8 @@ def load_predictor(
         similar = bank.read(generator.collator.providers[finder], device, maxima) if finder else None
         if "findings" in record:
             generator = with_findings(generator, folder.findings, voters_reports(retriever, similar))
-        return Predictor(
-            folder, generator, retriever, similar, record["data"]["synthetic"], record["format"] > 1, min_confidence
-        )
+        synthetic = record["data"]["synthetic"]
+        return Predictor(folder, generator, guard, retriever, similar, synthetic, record["format"] > 1, min_confidence)
     except torch.OutOfMemoryError as error:
         raise MrgError(f"The run {folder.path} does not fit in the GPU's memory. Use --device cpu.") from error
     except (OSError, SafetensorError, RuntimeError, ValueError, KeyError, TypeError) as error:

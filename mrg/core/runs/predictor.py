@@ -18,6 +18,7 @@ from mrg.core.data.samples import Sample
 from mrg.core.device import memory_advice
 from mrg.core.errors import MrgError, suggest
 from mrg.core.generation.confidence import LEAST_STUDIES, withheld_below
+from mrg.core.generation.copy_guard import CopyGuard
 from mrg.core.generation.draft import Draft
 from mrg.core.generation.generator import Generator
 from mrg.core.generation.utility import Utility
@@ -27,7 +28,7 @@ from mrg.core.modeling.sections import SectionSplitter
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.settings import SearchSettings
 from mrg.core.registry.events import Events
-from mrg.core.runs.draft_checks import DraftChecker, refuse_copy
+from mrg.core.runs.draft_checks import DraftChecker
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.study_input import StudyInput, unread_inputs
 
@@ -76,10 +77,11 @@ class Prediction(NamedTuple):
     unread: str | None = None
     """For a study given as files, a warning that names the inputs for which the model has no place."""
 
-    def without_similar(self) -> Draft:
-        """Return the draft without the ids of similar cases, which are other patients'."""
-        refuse_copy(self.draft)
-        return replace(self.draft, priors=[prior.study.id for prior in self.sample.priors if self.sample.owns(prior)])
+    def shown(self, hide_similar: bool) -> Draft:
+        """Return the draft, which names the similar cases that the model was given only if they are not hidden."""
+        return (
+            self.draft if hide_similar else replace(self.draft, priors=[each.study.id for each in self.sample.priors])
+        )
 
 
 class Predictor:
@@ -87,6 +89,7 @@ class Predictor:
         self,
         folder: RunFolder,
         generator: Generator,
+        guard: CopyGuard,
         retriever: Retriever | None,
         bank: Bank | None,
         synthetic: bool,
@@ -104,7 +107,7 @@ class Predictor:
         self.recipe, self.synthetic = generator.model.recipe, synthetic
         deidentifiers = [part.make() for part in self.recipe.deidentifiers]
         self.redactor = Redactor(deidentifiers, FittedTokenizer.load(folder.vocabulary).words())
-        self._trained_redacted, self._checker = trained_redacted, DraftChecker(generator, folder, self.redactor, bank)
+        self._trained_redacted, self._checker = trained_redacted, DraftChecker(generator, folder, self.redactor, guard)
         self.splitter = SectionSplitter.load(folder.sections) if folder.read_record().get("sections") else None
 
     def redacted(self, sample: Sample) -> Sample:

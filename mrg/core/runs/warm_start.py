@@ -21,6 +21,7 @@ from mrg.core.registry.events import Events
 from mrg.core.runs.checksums import verify_checksums
 from mrg.core.runs.download import locate_run
 from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.guard_files import load_guard
 from mrg.core.runs.saved_recipe import saved_recipe
 
 
@@ -57,6 +58,11 @@ class WarmStart:
         verify_checksums(self._folder, self._record)
         self.vocabulary = FittedTokenizer.load(self._folder.vocabulary)
         self._earlier = saved_recipe(self._folder)
+        try:
+            self.guard = load_guard(self._folder, self._record, self._earlier)
+            """That run's copy guard. Weights can repeat what they were trained on, so it is inherited with them."""
+        except (OSError, SafetensorError, ValueError, KeyError) as error:
+            raise MrgError(f"init_from: the run {path} is incomplete or damaged: {error}") from error
         theirs = self._earlier.components
         self._names = _sources(recipe, self._earlier, path)
         self.saved = {

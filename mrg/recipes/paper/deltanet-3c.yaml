@@ -27,5 +27,5 @@ stages:
     patience: 20  # The paper stops early, but does not say when.
     clip: 5
     label_smoothing: 0.1
-search: {beams: 3, max_tokens: 80, copy_guard: false}  # As in the paper, a prior may be copied. It is marked.
+search: {beams: 3, max_tokens: 80}
 metrics: [bleu, rouge-l, cider]

@@ -32,5 +32,5 @@ stages:
     <<: *optimizer
     lr: 3e-5
     epochs: 20  # The paper does not say.
-search: {beams: 1, copy_guard: false}  # As in the paper, a training report may be repeated. It is marked.
+search: {beams: 1}
 metrics: [bleu, rouge-l, cider]

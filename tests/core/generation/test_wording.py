@@ -32,35 +32,15 @@ def index(tmp_path_factory):
     ],
     ids=["whole", "contained", "cut", "edited", "common sentences", "chinese"],
 )
-def test_one_patients_report_is_a_copy_and_is_withheld(index, text):
-    assert index.copied(text) is not None
-    safe = index.withhold(text)
-    assert index.copied(safe) is None and "___" in safe and "bullet" not in safe.lower() and "弹片" not in safe
-
-
-def test_withholding_keeps_what_many_share_and_blanks_the_most_common_last(index):
-    assert index.withhold(f"The heart is normal. {RARE}") == "The heart is normal. ___."
-    assert index.withhold(MIXED).count("___") == 1
-
-
-def test_a_report_that_is_one_long_sentence_keeps_its_common_phrases():
-    phrases = ["The thorax was symmetrical", "the heart shadow was centered", "no enlarged lymph nodes were seen"]
-    phrases += ["the bronchi of all lobes were clear", "and no abnormal density was seen"]
-    common = [Study("", f"{n}{phrase}", report=phrase) for phrase in phrases for n in range(3)]
-    for report in (", ".join(phrases), ", ".join([*phrases[:2], "a bullet lay 1,5 cm deep", *phrases[2:]])):
-        safe = WordingIndex.fit([*common, Study("", "own", report=report)]).withhold(report)
-        assert safe.count("___") <= 2 and sum(phrase in safe for phrase in phrases) >= 3 and "cm" not in safe
+def test_one_patients_report_is_a_copy(index, text):
+    assert index.is_copy(text)
 
 
 @pytest.mark.parametrize(
     "text", [NORMAL, f"{NORMAL} A bullet fragment is seen.", "A nodule is seen. The heart is normal.", ""]
 )
 def test_shared_wording_and_short_phrases_are_no_copy(index, text):
-    assert index.copied(text) is None
-
-
-def test_a_patients_own_earlier_report_is_no_copy(index):
-    assert index.copied(RARE, own=[f"Clear. {RARE}"]) is None
+    assert not index.is_copy(text)
 
 
 def test_only_clauses_of_three_patients_are_lent(index):

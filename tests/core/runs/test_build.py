@@ -28,7 +28,7 @@ def same_weights(first, second):
 
 def test_the_folder_holds_what_users_rely_on(deltanet_run, phantom):
     record, metrics = json.loads((deltanet_run.path / "run.json").read_text()), deltanet_run.metrics
-    assert (record["format"], record["seed"], record["device"]) == (2, 0, "cpu")
+    assert (record["format"], record["seed"], record["device"]) == (3, 0, "cpu")
     assert record["plugins"]["mrg-toolkit:delta"] == record["versions"]["mrg-toolkit"]
     tested = [row["study_id"] for row in read_rows(phantom) if row["split"] == "test"]
     assert [row["study_id"] for row in predictions(deltanet_run)] == tested
@@ -143,7 +143,9 @@ def test_the_baselines_copy_the_right_reports(build, phantom):
     for draft in last.generate_many(phantom):
         patient, visit = draft.study_id.rsplit("-", 1)
         assert draft.report == rows.get(f"{patient}-{int(visit) - 1}", predictions(constant)[0])["report"]
-    nearest = build(recipe="baselines/nearest", tiny={"encoders.image": {"weights": "none", "size": 32}})
+    nearest = build(
+        recipe="baselines/nearest", tiny={"encoders.image": {"weights": "none", "size": 32}}, hide_similar=False
+    )
     assert all(row["report"] == rows[row["priors"][0]]["report"] for row in predictions(nearest))
 
 

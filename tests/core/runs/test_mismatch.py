@@ -137,6 +137,6 @@ def test_a_manifests_mismatched_studies_are_named_and_passed_over(deltanet_run, 
     assert "first" in drafts["last"]["priors"] and "stranger" not in drafts["last"]["priors"]
     assert stat.S_IMODE(out.stat().st_mode) == 0o600
 
-    assert generate(*words, "--allow-mismatch").exit_code == 0
+    assert generate(*words, "--allow-mismatch", "--overwrite").exit_code == 0
     marked = {row["study_id"] for row in read_jsonl(out) if "mismatch" in row.get("warnings", ())}
     assert marked == {"again", "mixed", "stranger", "last"}

@@ -13,8 +13,6 @@ import mrg
 from benchmarks.identifiers import plant
 from mrg.cli import main
 from mrg.core.evaluation.scorer import Scorer
-from mrg.core.generation.generator import Generator
-from mrg.core.generation.wording import WordingIndex
 from mrg.sdk import Study
 from tests.server.conftest import client_of
 from tests.support import TINY_DELTANET, forget_checksums, predictions, read_rows, write_rows
@@ -133,9 +131,7 @@ def test_a_stored_run_that_learnt_identifiers_gives_none_out(build, phantom, tmp
     assert not leaked({"lindqvist", "nakamura"}, *(path.read_bytes() for path in (tmp_path / "shared").iterdir()))
 
 
-def test_one_patients_report_stays_out_of_the_draft_of_a_near_copy_of_their_image(
-    build, phantom, tmp_path, monkeypatch
-):
+def test_one_patients_report_stays_out_of_the_draft_of_a_near_copy_of_their_image(build, phantom, tmp_path):
     rows = read_rows(phantom)
     (row := next(row for row in rows if row["split"] == "train"))["report"] = UNIQUE
     near = [tmp_path / "frontal.png", tmp_path / "lateral.png"]
@@ -144,21 +140,8 @@ def test_one_patients_report_stays_out_of_the_draft_of_a_near_copy_of_their_imag
         image.save(path)
     changes = {"search.neighbour_temperature": 0.001, "search.neighbour_share": 1}
     run = build(changes, recipe="recommended", tiny=TINY, data=write_rows(tmp_path / "unique.csv", rows))
-    draft = run.generate(near)
+    draft = run.generate(near, hide_similar=False)
     assert draft.priors[0] == row["study_id"] and "sternal" not in draft.report and "borrowed" not in draft.warnings
-
-    # Were it lent all the same, or learnt by heart, the guard would still keep it out.
-    monkeypatch.setattr(WordingIndex, "_shared_part", lambda _, report: report)
-    assert (
-        "left ventricle beside three broken sternal wires and a retained"
-        not in mrg.load(run.path).generate(near).report
-    )
-    monkeypatch.setattr(Generator, "_first_allowed", lambda *_: f"The heart is normal. {UNIQUE}")
-    forced = run.generate(near)
-    assert forced.report == "The heart is normal. ___." and "blanked" in forced.warnings
-    recipe = run.path / "recipe.yaml"
-    recipe.write_text(recipe.read_text().replace("copy_guard: true", "copy_guard: false"))
-    assert "copied" in mrg.load(run.path).generate(near).warnings
 
 
 def test_names_in_the_datas_own_columns_are_known(phantom, tmp_path):

@@ -114,6 +114,6 @@ def test_a_draft_that_nobody_asked_to_explain_runs_the_model_once(deltanet_run, 
     passes, forward = [], Model.forward
     monkeypatch.setattr(Model, "forward", lambda *given: passes.append(None) or forward(*given))
     command = ["generate", str(deltanet_run.path), follow_up(phantom)[0]["images"].split("|")[0]]
-    shown, hidden = (CliRunner().invoke(main, [*command, *flags]) for flags in ([], ["--hide-similar"]))
+    shown, hidden = (CliRunner().invoke(main, [*command, *flags]) for flags in (["--show-similar"], []))
     assert len(passes) == 2 and shown.stdout == hidden.stdout
     assert "Priors: synthetic" in shown.stderr and "Priors" not in hidden.stderr
