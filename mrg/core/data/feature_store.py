@@ -22,7 +22,7 @@ from xxhash import xxh3_64_intdigest, xxh3_128, xxh3_128_digest
 from mrg.core.files import cache_folder, make_private_folder, replacing
 from mrg.core.io.tensors import tensor_bytes
 
-_READER_VERSION = 2
+_READER_VERSION = 3
 """Raise it when the same image file comes to be read as other pixels, or to be augmented or rounded otherwise."""
 _SHARD_BYTES, _SHARD_SECONDS = 1 << 30, 60
 """A shard is closed at either limit, so a killed build loses a minute's work at most."""

@@ -15,22 +15,24 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mrg.core import limits
 from mrg.core.contracts.study import Study
 from mrg.core.cores import usable_cpus
+from mrg.core.data.description import Content
 from mrg.core.data.near_duplicates import signature
-from mrg.core.data.selection import Frame, select_frames, windowed
+from mrg.core.data.selection import Frame, localizer_frames, select_frames, windowed
 from mrg.core.data.settings import DataSettings
 from mrg.core.data.views import side_warning
 from mrg.core.errors import MrgError
 from mrg.core.files import cache_folder
 from mrg.core.io.grey import is_blank, is_colour
-from mrg.core.io.image_header import ImageHeader, Plane
-from mrg.core.io.images import blank, decode_image, image_digest, read_header, unreadable
+from mrg.core.io.image_header import ImageHeader
+from mrg.core.io.images import REVISED, blank, decode_image, image_digest, read_header, unreadable
 from mrg.core.registry.events import Events
+from mrg.core.text import counted
 
 if TYPE_CHECKING:  # It imports torch, which checking data does not need.
     from mrg.core.distributed import DistributedContext
 
 # Count this up when the reader comes to see pictures differently, or to refuse more of them.
-_FILE = "checked-images-5.sqlite"
+_FILE = "checked-images-6.sqlite"
 _BATCH = 512
 _MOST_THREADS = 32
 
@@ -47,9 +49,11 @@ class Inspection(NamedTuple):
     """A hash of the picture in grey, which is the same in any file format. None if the picture is blank."""
     colour: bool
     warning: str
-    """Says which of a DICOM file's display tags could not be used. Usually empty."""
+    """Says which of a file's display tags could not be used. Usually empty."""
     signature: str
     """What near-duplicates are found by."""
+    revised: bool
+    """Whether runs before format 3 were given another picture for it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +71,8 @@ class StudyImages:
     """A message, if the headers that were read name different patients."""
     sides: str | None = None
     """A warning, if one side of the body is left unread, or an image's side is taken on trust."""
+    localizers: str | None = None
+    """A warning that counts the frames which are passed over as localizers. They are not among the unread."""
 
     def digests(self, study: Study) -> dict[Path, list[str]]:
         """Return each of the study's files with its digest, or with none if it was not decoded."""
@@ -87,7 +93,9 @@ def _inspect(frames: _Frames, least_side: int | None = None) -> list[Inspection]
             image = decode_image(path, frame=number, window=window)
         grey = image.convert("L")
         pixels = None if is_blank(grey) else hashlib.sha256(repr(grey.size).encode() + grey.tobytes()).hexdigest()
-        found.append(Inspection(digest, pixels, is_colour(image), " ".join(warnings), signature(grey)))
+        found.append(
+            Inspection(digest, pixels, is_colour(image), " ".join(warnings), signature(grey), REVISED in image.info)
+        )
     return found
 
 
@@ -125,7 +133,7 @@ def _examine(
     if needs_headers:
         paths = list(dict.fromkeys(path for study in studies for path in study.images))
         for path, row in zip(paths, run("Reading headers", _header, [(Frame(path),) for path in paths]), strict=True):
-            headers[path] = row if isinstance(row, str) else ImageHeader([p and Plane(*p) for p in row[0]], *row[1:])
+            headers[path] = row if isinstance(row, str) else ImageHeader.from_row(row)
 
     plans: list[tuple[list[Frame | None], list[_Frames], list[str]]] = []
     for study in studies:
@@ -155,9 +163,11 @@ def _examine(
         total = sum(len(headers[p].planes) for p in study.images) if settings.max_images and read else len(study.images)
         unwindowed = 0 if settings.window == "file" else sum(frame.window is None for frame in read)
         mismatch = _mismatch(study, headers) if settings.max_images and read else None
-        sides = side_warning(study, settings.views)
+        passed = sum(len(localizer_frames(headers[p])) for p in study.images) if settings.max_images and read else 0
+        unread, sides = total - passed - len(read), side_warning(study, settings.views)
+        localizers = f"Passed over {counted(passed, 'frame')} ({Content.LOCALIZER})." if passed else None
         examined.append(
-            StudyImages(slots, inspected, list(dict.fromkeys(errors)), total - len(read), unwindowed, mismatch, sides)
+            StudyImages(slots, inspected, list(dict.fromkeys(errors)), unread, unwindowed, mismatch, sides, localizers)
         )
     return examined
 

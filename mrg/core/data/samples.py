@@ -44,13 +44,15 @@ class ImageRef:
     window: Window | None = None
     """None for the file's own."""
     colour: bool = field(default=False, compare=False)
+    revised: bool = False
+    """Whether runs before format 3 read another picture from it, so that what they stored has another key."""
 
     @property
     def key(self) -> str:
         """The name of these pixels in the feature store and the bank. A whole file's is its digest."""
         frame = "" if self.frame is None else f"#{self.frame}"
         window = f"@{float(self.window.centre)},{float(self.window.width)}" if self.window else ""
-        return f"{self.digest}{frame}{window}" + (f"-{self.copy}" if self.copy else "")
+        return f"{self.digest}{'+' * self.revised}{frame}{window}" + (f"-{self.copy}" if self.copy else "")
 
     @classmethod
     def from_key(cls, key: str) -> "ImageRef":
@@ -58,7 +60,7 @@ class ImageRef:
         rest, _, window = key.partition("@")
         digest, _, frame = rest.partition("#")
         values = Window(*map(float, window.split(","))) if window else None
-        return cls(digest, frame=int(frame) if frame else None, window=values)
+        return cls(digest.rstrip("+"), frame=int(frame) if frame else None, window=values, revised=digest.endswith("+"))
 
 
 Item = ImageRef | str
@@ -148,9 +150,17 @@ def make_sample(study: Study, images: StudyImages | None) -> Sample:
 
     def reference(frame: Frame) -> ImageRef:
         found = images.inspected[frame]
-        return ImageRef(found.digest, frame.path, frame=frame.number, window=frame.window, colour=found.colour)
+        return ImageRef(
+            found.digest,
+            frame.path,
+            frame=frame.number,
+            window=frame.window,
+            colour=found.colour,
+            revised=found.revised,
+        )
 
     references = tuple(reference(frame) if frame else None for frame in images.slots)
     display = next((found.warning for found in images.read if found.warning), None)
-    warnings = {kind: text for kind, text in (("display", display), ("side", images.sides)) if text}
+    texts = {"display": display, "side": images.sides, "other-frames": images.localizers}
+    warnings = {kind: text for kind, text in texts.items() if text}
     return Sample(study, references, unread_images=images.unread, warnings=warnings)

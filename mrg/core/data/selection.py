@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mrg.core.contracts.study import Study
+from mrg.core.data.phases import Slice, phases_of
 from mrg.core.data.settings import DataSettings
 from mrg.core.data.study_files import image_files as image_files
 from mrg.core.data.study_files import with_images_found
 from mrg.core.data.views import arrange, view_order, view_rank, views_of
 from mrg.core.io.grey import Window
-from mrg.core.io.image_header import ImageHeader, Plane
+from mrg.core.io.image_header import Acquisition, ImageHeader
 
 
 class Frame(NamedTuple):
@@ -27,50 +28,80 @@ class Frame(NamedTuple):
         return self.path.name if self.number is None else f"{self.path.name} (frame {self.number + 1})"
 
 
-class _Slice(NamedTuple):
-    frame: Frame
-    plane: Plane | None
-    instance_number: int
-
-
 def with_folders_listed(study: Study) -> tuple[Study, Counter[str]]:
     """Replace each folder among a study's images by its images. Also count the files passed over, by reason."""
     return with_images_found(study, folders=True)
 
 
-def _series(study: Study, headers: Mapping[Path, ImageHeader]) -> list[list[Frame]]:
+class _Series(NamedTuple):
+    frames: list[Frame]
+    rank: int
+    """Its view's."""
+    lateness: float
+    """From 0 to 1: where places are few, the phases of one DICOM series get theirs in this order."""
+
+
+def _spread(number: int) -> float:
+    """Return the van der Corput sequence 0, 1/2, 1/4, 3/4, ..., whose lowest members lie evenly among the others."""
+    return sum(0.5**place for place, bit in enumerate(reversed(f"{number:b}"), 1) if bit == "1")
+
+
+def localizer_frames(header: ImageHeader) -> set[int]:
+    """Return the frames of an enhanced file that are localizers, unless it has no others."""
+    frames = {number for number, acquisition in enumerate(header.acquisitions) if acquisition.localizer}
+    return frames if len(frames) < len(header.planes) else set()
+
+
+def _phases(frames: Sequence[Frame], headers: Mapping[Path, ImageHeader]) -> list[list[Frame]]:
+    """Divide frames of one series and orientation into phases, each in order."""
+    slices, orders = [], []
+    for index, (path, number, _) in enumerate(frames):
+        header = headers[path]
+        plane = header.planes[number or 0]
+        acquisition = header.acquisitions[number or 0] if header.acquisitions else Acquisition()
+        slices.append(
+            Slice(index, plane.position if plane else acquisition.location, acquisition, header.instance_number)
+        )
+        orders.append((plane.position if plane else 0, header.instance_number, index))
+    phases = phases_of(slices, headers[frames[0].path].modality)
+    return [[frames[n] for *_, n in sorted(orders[each.index_in_series] for each in phase)] for phase in phases]
+
+
+def _series(study: Study, headers: Mapping[Path, ImageHeader]) -> list[_Series]:
     """Divide a study's frames into series, each in order. Frontal and lateral ones come first.
 
-    A series has one view and one orientation, and is one multi-frame file, one DICOM series or one folder's pictures.
+    A series has one view, orientation and phase, and is of one multi-frame file, DICOM series or folder's pictures.
     """
-    groups: dict[tuple[str, Path | str, int], list[_Slice]] = defaultdict(list)
+    groups: dict[tuple[str, Path | str, int], list[Frame]] = defaultdict(list)
     places = {}
     for path, view in zip(study.images, views_of(study), strict=True):
         header = headers[path]
-        several = len(header.planes) > 1
+        several, localizers = len(header.planes) > 1, localizer_frames(header)
         owner = path if several else header.series or path.parent
         for number, plane in enumerate(header.planes):
+            if number in localizers:
+                continue
             axis = plane.axis if plane else -1
             key = (view, owner, axis)
-            groups[key].append(_Slice(Frame(path, number if several else None), plane, header.instance_number))
+            groups[key].append(Frame(path, number if several else None))
             instance = header.instance_number if several else 0
             places[key] = (view_order(view), header.series_number, header.series or "", instance, axis)
+    return [
+        _Series(frames, view_rank(key[0]), _spread(number))
+        for key in sorted(groups, key=places.__getitem__)
+        for number, frames in enumerate(_phases(groups[key], headers))
+    ]
 
-    def order(each: _Slice) -> tuple[float, int]:
-        return each.plane.position if each.plane else 0, each.instance_number
 
-    return [[each.frame for each in sorted(groups[key], key=order)] for key in sorted(groups, key=places.__getitem__)]
-
-
-def _shares(lengths: Sequence[int], ranks: Sequence[int], most: int) -> list[int]:
+def _shares(series: Sequence[_Series], most: int) -> list[int]:
     """Deal `most` places to the series in turn, by rank and then longest first, until each is read whole."""
     turns = sorted(
-        (turn, ranks[series], -length, series) for series, length in enumerate(lengths) for turn in range(length)[:most]
+        (turn, rank, lateness, -len(frames), number)
+        for number, (frames, rank, lateness) in enumerate(series)
+        for turn in range(len(frames))[:most]
     )
-    shares = [0] * len(lengths)
-    for *_, series in turns[:most]:
-        shares[series] += 1
-    return shares
+    shares = Counter(number for *_, number in turns[:most])
+    return [shares[number] for number in range(len(series))]
 
 
 def _evenly(frames: Sequence[Frame], count: int) -> list[Frame]:
@@ -85,10 +116,9 @@ def select_frames(study: Study, settings: DataSettings, headers: Mapping[Path, I
     """
     if settings.max_images is None:
         return [windowed(Frame(path), settings, headers) if path else None for path in arrange(study, settings.views)]
-    series, views = _series(study, headers), dict(zip(study.images, views_of(study), strict=True))
-    ranks = [view_rank(views[frames[0].path]) for frames in series]
-    shares = _shares(list(map(len, series)), ranks, settings.max_images)
-    chosen = (frame for frames, share in zip(series, shares, strict=True) for frame in _evenly(frames, share))
+    series = _series(study, headers)
+    shares = _shares(series, settings.max_images)
+    chosen = (frame for each, share in zip(series, shares, strict=True) for frame in _evenly(each.frames, share))
     return [windowed(frame, settings, headers) for frame in chosen]
 
 

@@ -149,6 +149,8 @@ def check_images(studies: Sequence[Study], examined: Sequence[StudyImages], trai
             yield _problem("missing or unreadable image", study, message)
         if images.mismatch:
             yield _problem("mixed patients", study, images.mismatch, error=training)
+        if images.localizers:
+            yield _problem("localizer frames", study, images.localizers, error=False)
         if images.sides:
             remedy = "State each image's side, and name the sides in data.views, as in `left cc`."
             yield _problem("side", study, f"{images.sides} {remedy}", error=False)

@@ -1,27 +1,56 @@
 """Reading a DICOM image's header, and decoding its pixels."""
 
 import hashlib
+import math
+import re
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 import pydicom
-from PIL import Image
+from pydicom.datadict import dictionary_description
 from pydicom.pixels import get_decoder, pixel_array
 from pydicom.uid import ExplicitVRLittleEndian, ImplicitVRLittleEndian
 
 from mrg.core.errors import MrgError, install_extra
-from mrg.core.io.dicom_attributes import functional_group, is_image
+from mrg.core.io.dicom_attributes import frame_type, functional_group, is_image, storage_class
 from mrg.core.io.dicom_display import grey_image, has_rescale, palette_image
-from mrg.core.io.grey import Warn, Window, refuse_frame, refuse_oversized, scaled
-from mrg.core.io.image_header import ImageHeader, Plane
+from mrg.core.io.grey import Decoded, Warn, Window, refuse_frame, refuse_oversized, scaled, stretched
+from mrg.core.io.image_header import Acquisition, ImageHeader, Plane
+from mrg.core.io.pixel_shape import dicom_aspect
+
+_PIXEL_DATA = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
+_AGAIN = "Export the image again."
+_PHASE_MARKS = {
+    "temporal_position": ("FrameContentSequence", "TemporalPositionIndex", "TemporalPositionIdentifier"),
+    "stack": ("FrameContentSequence", "StackID"),
+    "echo": ("MREchoSequence", "EffectiveEchoTime", "EchoNumbers", "EchoTime"),
+    "b_value": ("MRDiffusionSequence", "DiffusionBValue"),
+    "number": ("FrameContentSequence", "FrameAcquisitionNumber", "AcquisitionNumber"),
+    "trigger_time": ("CardiacSynchronizationSequence", "NominalCardiacTriggerDelayTime", "TriggerTime"),
+    "location": ("FrameContentSequence", "InStackPositionNumber", "SliceLocation"),
+}
+"""For each field of `Acquisition`, an enhanced file's functional group, and the attributes that may state it."""
 
 
 def _opened(path: Path) -> pydicom.FileDataset:
     """Read a file that has an image, and leave large pixel data on the disk."""
     file = pydicom.dcmread(path, force=True, defer_size="1 MB")
-    if not any(name in file for name in ("PixelData", "FloatPixelData", "DoubleFloatPixelData")):
-        raise MrgError(f"{path} is a DICOM file without an image: a report or an index, or a file that was cut short.")
+    stored = [file.get_item(keyword, keep_deferred=True) for keyword in _PIXEL_DATA if keyword in file]
+    if not stored and not is_image(file):
+        kind = storage_class(file).removesuffix(" Storage") or "a report or an index"
+        raise MrgError(f"{path} is a DICOM file without an image ({kind}).")
+    if not stored:
+        raise MrgError(
+            f"{path} is a DICOM file without an image: its pixel data is missing, or was cut short. {_AGAIN}"
+        )
+    if not (getattr(stored[0], "length", None) or stored[0].value):
+        raise MrgError(f"{path} has no pixels: its pixel data is empty. {_AGAIN}")
+    integers = ("BitsStored", "PixelRepresentation") if "PixelData" in file else ()
+    for keyword in ("Rows", "Columns", "SamplesPerPixel", "PhotometricInterpretation", "BitsAllocated", *integers):
+        if not file.get(keyword) and (keyword != "PixelRepresentation" or file.get(keyword) is None):
+            name = dictionary_description(keyword).lower()
+            raise MrgError(f"{path} does not state its {name} ({keyword}), so its pixels cannot be read. {_AGAIN}")
     return file
 
 
@@ -45,6 +74,36 @@ def _plane(file: pydicom.Dataset, frame: int) -> Plane | None:
     # Rounded, so that the last digit of an orientation cannot reorder slices that lie in one place.
     along = round(float(corner @ normal), 2)
     return Plane(int(np.abs(normal).argmax()), along) if np.isfinite(along) and normal.any() else None
+
+
+def _number(holder: pydicom.Dataset, keyword: str) -> float | None:
+    try:
+        number = float(holder.get(keyword))
+    except (TypeError, ValueError, OverflowError):  # It is absent, empty or malformed.
+        return None
+    return number if math.isfinite(number) else None
+
+
+def _time_of_day(file: pydicom.Dataset, frame: int) -> float | None:
+    content = functional_group(file, frame, "FrameContentSequence") or {}
+    moments = (
+        content.get("FrameAcquisitionDateTime"),
+        content.get("FrameReferenceDateTime"),
+        file.get("AcquisitionDateTime"),
+    )
+    for clock in (*(str(each or "")[8:] for each in moments), file.get("AcquisitionTime"), file.get("ContentTime")):
+        if found := re.match(r"(\d\d):?(\d\d):?(\d\d(?:\.\d+)?)?", str(clock or "")):
+            return 3600 * int(found[1]) + 60 * int(found[2]) + float(found[3] or 0)
+    return None
+
+
+def _acquisition(file: pydicom.Dataset, frame: int) -> Acquisition:
+    marks: dict[str, Any] = {}
+    for mark, (group, *keywords) in _PHASE_MARKS.items():
+        holders = filter(None, (functional_group(file, frame, group), file))
+        numbers = (_number(holder, keyword) for holder in holders for keyword in keywords if keyword in holder)
+        marks[mark] = next((number for number in numbers if number is not None), None)
+    return Acquisition(**marks, time=_time_of_day(file, frame), localizer="LOCALIZER" in frame_type(file, frame))
 
 
 def _whole_number(file: pydicom.Dataset, keyword: str) -> int:
@@ -73,10 +132,12 @@ def read_dicom_header(path: Path) -> ImageHeader:
         _whole_number(file, "SeriesNumber"),
         _whole_number(file, "InstanceNumber"),
         _hashed(file.get("PatientID")),
+        str(file.get("Modality") or ""),
+        [_acquisition(file, frame) for frame in range(_frames(file))],
     )
 
 
-def read_dicom(path: Path, bits: int, frame: int | None, window: Window | None, warn: Warn) -> Image.Image:
+def read_dicom(path: Path, bits: int, frame: int | None, window: Window | None, warn: Warn) -> Decoded:
     """Return a colour image in mode `RGB`, and a grey one with up to `bits` bits."""
     file = _opened(path)
     refuse_oversized(path, file.Columns, file.Rows)
@@ -84,15 +145,19 @@ def read_dicom(path: Path, bits: int, frame: int | None, window: Window | None, 
     values = _decoded(file, path, frame)
     if values.ndim > (2 if file.SamplesPerPixel == 1 else 3):  # pydicom takes bytes to spare for further frames.
         raise MrgError(f"{path} has pixels for {len(values)} images, but its header describes one. Export it again.")
+    aspect = dicom_aspect(file, frame or 0, warn)
     if file.PhotometricInterpretation == "PALETTE COLOR":
-        return palette_image(values, file)
+        return Decoded(palette_image(values, file), aspect)
+    if values.ndim == 3 and file.BitsStored == 16:  # It may fill 12 of them.
+        return Decoded(stretched(values), aspect, revised=True)
     if values.ndim == 3:
-        return scaled(values, 0, 2**file.BitsStored - 1)
-    # Stored runs were trained on enhanced files of one frame without their functional groups.
-    if frame is not None or window:
-        for keyword in ("PixelValueTransformationSequence", "FrameVOILUTSequence"):
-            file.update(functional_group(file, frame or 0, keyword) or {})
-    return grey_image(values, file, bits, window, warn)
+        return Decoded(scaled(values, 0, 2**file.BitsStored - 1), aspect)
+    groups = [
+        functional_group(file, frame or 0, name) for name in ("PixelValueTransformationSequence", "FrameVOILUTSequence")
+    ]
+    for group in filter(None, groups):
+        file.update(group)
+    return Decoded(grey_image(values, file, bits, window, warn), aspect, any(groups) and frame is None and not window)
 
 
 def _decoded(file: pydicom.FileDataset, path: Path, frame: int | None) -> np.ndarray:

@@ -27,6 +27,16 @@ class Window(NamedTuple):
         return scaled(values, black, black + self.width - 1, bits)
 
 
+class Decoded(NamedTuple):
+    """A picture with the file's own grid of pixels."""
+
+    image: Image.Image
+    aspect: float
+    """A pixel's height over its width."""
+    revised: bool = False
+    """Whether runs before format 3 were given other values for it."""
+
+
 def refuse_oversized(path: Path, width: int, height: int) -> None:
     """Judge a file by its header, before any pixel is decoded."""
     if width * height > limits.PIXELS:

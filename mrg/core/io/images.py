@@ -6,22 +6,36 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageFile, ImageOps
+from PIL import ExifTags, Image, ImageFile, ImageOps
 from PIL.BmpImagePlugin import BmpImageFile
 from PIL.JpegImagePlugin import JpegImageFile
 from PIL.PngImagePlugin import PngImageFile
 from PIL.TiffImagePlugin import PHOTOMETRIC_INTERPRETATION, TiffImageFile
 
 from mrg.core.errors import MrgError
-from mrg.core.io.grey import Warn, Window, converted, inverted, is_blank, refuse_frame, refuse_oversized, stretched
+from mrg.core.io.deep_samples import Samples, TiffFile, has_deep_samples, read_samples, upright
+from mrg.core.io.grey import (
+    Decoded,
+    Warn,
+    Window,
+    converted,
+    inverted,
+    is_blank,
+    refuse_frame,
+    refuse_oversized,
+    stretched,
+)
 from mrg.core.io.image_header import ImageHeader
+from mrg.core.io.pixel_shape import resolution_aspect, with_square_pixels
 
 _FORMATS: dict[tuple[bytes, ...], type[ImageFile.ImageFile]] = {
     (b"\x89PNG",): PngImageFile,
     (b"\xff\xd8\xff",): JpegImageFile,
-    (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"): TiffImageFile,
+    (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"): TiffFile,
     (b"BM",): BmpImageFile,
 }
+REVISED = "revised"
+"""Is in the `info` of a decoded picture if runs before format 3 were given another for the same file."""
 
 
 def _unheard(_warning: str) -> None:
@@ -39,7 +53,7 @@ def read_image(
     may_be_blank: bool = False,
     warn: Warn = _unheard,
 ) -> Image.Image:
-    """Return the picture upright, in mode `L`; with `colour` in `RGB`; with 16 `bits` in `I;16`.
+    """Return the picture upright and with square pixels, in mode `L`; with `colour` in `RGB`; with 16 `bits` in `I;16`.
 
     The format is told from the content, never from the name.
     With `least_side`, a JPEG may come back smaller by a power of two, though with no side below that.
@@ -66,11 +80,27 @@ def decode_image(
     warn: Warn = _unheard,
 ) -> Image.Image:
     """Read a picture as `read_image` does, but in the mode that the file calls for: `L`, `I;16` or `RGB`."""
+    decoded = decode_stored(path, least_side, bits=bits, frame=frame, window=window, warn=warn)
+    image = with_square_pixels(decoded.image, decoded.aspect)
+    image.info = {REVISED: True} if decoded.revised or image.size != decoded.image.size else {}
+    return image
+
+
+def decode_stored(
+    path: Path,
+    least_side: int | None = None,
+    *,
+    bits: int = 8,
+    frame: int | None = None,
+    window: Window | None = None,
+    warn: Warn = _unheard,
+) -> Decoded:
+    """Read a picture as `decode_image` does, but leave its pixels in the shape that they have."""
     with _opened(path) as file:
         if file is None:
             from mrg.core.io.dicom import read_dicom  # pydicom is slow to import.
 
-            image = read_dicom(path, bits, frame, window, warn)
+            decoded = read_dicom(path, bits, frame, window, warn)
         else:
             refuse_frame(path, getattr(file, "n_frames", 1), frame)
             if frame:
@@ -79,12 +109,11 @@ def decode_image(
             refuse_oversized(path, *file.size)
             if least_side:
                 file.draft(None, (least_side, least_side))
-            image = _displayed(file, bits, window)
-        if image.mode not in ("L", "I;16", "RGB"):
-            image = image.convert("RGB")
+            decoded = _displayed(file, bits, window, warn)
+        image = decoded.image if decoded.image.mode in ("L", "I;16", "RGB") else decoded.image.convert("RGB")
     # Profiles and comments may name the patient, and would follow the picture into a preview or a page.
     image.info = {}
-    return image
+    return decoded._replace(image=image)
 
 
 def read_header(path: Path) -> ImageHeader:
@@ -95,7 +124,7 @@ def read_header(path: Path) -> ImageHeader:
 
             return read_dicom_header(path)
         refuse_frame(path, frames := getattr(file, "n_frames", 1), 0)
-        return ImageHeader([None] * frames, "raw" if _is_deep(file) else "display")
+        return ImageHeader([None] * frames, "raw" if _is_deep(file) or has_deep_samples(file) else "display")
 
 
 def holds_image(path: Path) -> bool:
@@ -167,15 +196,41 @@ def _is_deep(image: Image.Image) -> bool:
     return image.mode == "F" or image.mode.startswith("I")
 
 
-def _displayed(file: Image.Image, bits: int, window: Window | None) -> Image.Image:
-    """Turn the picture upright, bring deep grey to `bits` bits, and lay what is transparent on black."""
+def _deep_picture(samples: Samples, orientation: int, bits: int, window: Window | None, inverse: bool) -> Image.Image:
+    """Scale samples of more than 8 bits. Equal channels are grey, and keep up to `bits` bits."""
+    values, counted = upright(samples.values, orientation), None
+    if values.shape[2] == 1 or (values == values[..., :1]).all():
+        values = values[..., 0]
+    else:
+        bits = 8
+    if samples.alpha is not None:
+        alpha = upright(samples.alpha, orientation)
+        counted = alpha == (most := alpha.max())
+        # Alpha too may fill 8 or 12 of its 16 bits.
+        opacity = alpha.astype(np.float32) / max(1, 2 ** int(most).bit_length() - 1)
+        if not (samples.premultiplied or (most and counted.all())):
+            black = np.float32(2**16 - 1 if inverse else 0)
+            blended = black + (values - black) * (opacity if values.ndim == 2 else opacity[..., None])
+            values = blended.round().astype(np.uint16)
+    picture = window.apply(values, bits) if window else stretched(values, counted, bits)
+    return inverted(picture) if inverse else picture
+
+
+def _displayed(file: ImageFile.ImageFile, bits: int, window: Window | None, warn: Warn) -> Decoded:
+    """Turn the picture upright, bring deep values to `bits` bits, and lay what is transparent on black."""
+    samples = read_samples(file) if has_deep_samples(file) else None
+    # Before Pillow decodes a TIFF file, which turns it and drops the tag.
+    orientation, aspect = file.getexif().get(ExifTags.Base.Orientation, 1), resolution_aspect(file, warn)
+    aspect = 1 / aspect if orientation in (5, 6, 7, 8) else aspect
+    # Pillow applies a TIFF's "zero is white" only up to 8 bits.
+    inverse = isinstance(file, TiffImageFile) and file.tag_v2.get(PHOTOMETRIC_INTERPRETATION) == 0
+    if samples:
+        return Decoded(_deep_picture(samples, orientation, bits, window, inverse), aspect, revised=True)
     image = ImageOps.exif_transpose(file)
     if _is_deep(image):
-        values = np.asarray(image)
-        grey = window.apply(values, bits) if window else stretched(values, bits=bits)
-        # Pillow applies a TIFF's "zero is white" only up to 8 bits.
-        inverse = isinstance(file, TiffImageFile) and file.tag_v2.get(PHOTOMETRIC_INTERPRETATION) == 0
-        return inverted(grey) if inverse else grey
+        values, key = np.asarray(image), file.info.get("transparency")
+        grey = Samples(values[..., None], None if key is None else values != key)
+        return Decoded(_deep_picture(grey, 1, bits, window, inverse), aspect, revised=key is not None)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
-    return image
+    return Decoded(image, aspect)

@@ -1,4 +1,4 @@
-"""An image for the page's viewer: every pixel, with the values that the file's own window would clip."""
+"""An image for the page's viewer: every pixel, made square, with the values that the file's own window would clip."""
 
 import json
 from pathlib import Path
@@ -8,7 +8,8 @@ from PIL import Image
 
 from mrg.core.data.identity import read_identity
 from mrg.core.io.grey import Window
-from mrg.core.io.images import decode_image, read_header
+from mrg.core.io.images import decode_stored, read_header
+from mrg.core.io.pixel_shape import with_square_pixels
 
 _TOP = 2**16 - 1
 _FITTED_PIXELS = 100_000
@@ -26,7 +27,7 @@ class _Recorder(Window):
 
 def _levels(path: Path, frame: int | None) -> tuple[np.ndarray, float, float]:
     """Return a deep grey image as 16-bit levels, the value of level 0, and the step from one level to the next."""
-    decode_image(path, frame=frame, window=(recorder := _Recorder(0, 1)))
+    decode_stored(path, frame=frame, window=(recorder := _Recorder(0, 1)))
     values = recorder.values.astype(np.float32)
     finite = values[np.isfinite(values)]
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
@@ -45,6 +46,20 @@ def _ends(curve: np.ndarray, levels: np.ndarray) -> tuple[float, float]:
     return 0, _TOP
 
 
+def _curve(levels: np.ndarray, shown: np.ndarray) -> np.ndarray:
+    """Return the grey of every level. Resampling makes levels between those that the file has."""
+    greys = np.full(_TOP + 1, -1, np.int16)
+    greys[levels] = shown
+    known = np.flatnonzero(greys >= 0)
+    return np.interp(np.arange(_TOP + 1), known, greys[known]).round().astype(np.uint8)
+
+
+def _squared(levels: np.ndarray, aspect: float) -> np.ndarray:
+    """Resample the levels so that their pixels are square."""
+    channels = np.moveaxis(np.atleast_3d(levels), -1, 0)
+    return np.dstack([with_square_pixels(Image.fromarray(channel), aspect) for channel in channels])
+
+
 def viewer_pixels(path: Path, frame: int) -> bytes:
     """Encode a frame as a line of JSON, the curve and the levels.
 
@@ -53,16 +68,17 @@ def viewer_pixels(path: Path, frame: int) -> bytes:
     """
     header = read_header(path)
     number = frame if frame or len(header.planes) > 1 else None
-    shown = np.asarray(decode_image(path, frame=number))
+    picture, aspect, _ = decode_stored(path, frame=number)
+    shown = np.asarray(picture)
     levels, curve, low, step, ends = shown, np.arange(256, dtype=np.uint8), 0.0, 1.0, (0.0, 255.0)
     if deep := header.values != "display":
         levels, low, step = _levels(path, number)
-        curve = np.zeros(_TOP + 1, np.uint8)
-        curve[levels] = shown
+        curve = _curve(levels, shown)
         ends = _ends(curve, levels)
+    levels = _squared(levels, aspect)
     facts = {
-        "width": shown.shape[1],
-        "height": shown.shape[0],
+        "width": levels.shape[1],
+        "height": levels.shape[0],
         "colour": shown.ndim == 3,
         "frames": len(header.planes),
         "series": header.series,

@@ -5,12 +5,10 @@ import random
 import shutil
 
 import numpy as np
-import pydicom
 import pytest
 import torch
 from click.testing import CliRunner
 from PIL import Image
-from pydicom import uid
 
 import mrg
 from mrg.cli import main
@@ -25,31 +23,9 @@ from mrg.core.io.grey import Window
 from mrg.core.io.images import read_image
 from mrg.core.registry.events import Events
 from mrg.core.runs.bank import BankFolder
+from tests.dicom_files import AXIAL, CORONAL, item, noise, write_dicom
 from tests.server.conftest import client_of
 from tests.support import TEXTS, TINY_DELTANET, experiment, predictions, write_rows
-
-AXIAL, CORONAL = [1, 0, 0, 0, 1, 0], [1, 0, 0, 0, 0, -1]
-
-
-def noise(seed, shape=(16, 16), top=2000, dtype=np.uint16):
-    return np.random.default_rng(list(str(seed).encode())).integers(top, size=shape, dtype=dtype)
-
-
-def item(**tags):
-    holder = pydicom.Dataset()
-    holder.update(tags)
-    return [holder]
-
-
-def write_dicom(path, values=None, photometric="MONOCHROME2", **tags):
-    values = noise(path) if values is None else values
-    file = pydicom.Dataset()
-    file.SOPClassUID = uid.CTImageStorage
-    file.set_pixel_data(values, photometric, 8 * values.itemsize)
-    file.update({"Modality": "CT", "PatientID": "p", "StudyInstanceUID": "1.2", "SeriesInstanceUID": "1.2.1"} | tags)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    file.save_as(path, enforce_file_format=True)
-    return path
 
 
 def write_series(folder, count, prefix="", orientation=AXIAL, **tags):

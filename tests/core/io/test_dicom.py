@@ -14,7 +14,8 @@ from pydicom.tag import Tag
 
 from mrg.cli import main
 from mrg.core.errors import MrgError
-from mrg.core.io.images import read_image
+from mrg.core.io.images import read_header, read_image
+from tests.dicom_files import item
 
 RAMP = np.arange(32 * 32).reshape(32, 32) // 4
 STORED = (RAMP * 16).astype(np.uint16)
@@ -292,3 +293,31 @@ def test_real_bone_is_bright(real_data):
 def test_real_luts_give_one_pattern(real_data):
     voi, modality = (np.asarray(read_image(real_data / "dicom" / name)) for name in ("vlut_04.dcm", "mlut_18.dcm"))
     assert np.abs(voi.astype(int) - modality).max() <= 1
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_an_enhanced_file_of_one_frame_has_its_rescale_and_window(seen, shared):
+    rescale, window = {"RescaleSlope": 1, "RescaleIntercept": -1024}, {"WindowCenter": 40, "WindowWidth": 400}
+    groups = item(PixelValueTransformationSequence=item(**rescale), FrameVOILUTSequence=item(**window))
+    empty = item(FrameVOILUTSequence=item())
+    file = dicom(NumberOfFrames=1)
+    file.SharedFunctionalGroupsSequence, file.PerFrameFunctionalGroupsSequence = (groups, empty)[:: 1 if shared else -1]
+    assert (seen(file) == seen(dicom(**rescale, **window))).all()
+
+
+@pytest.mark.parametrize("empty", [False, True])
+@pytest.mark.parametrize(
+    ("keyword", "cause"),
+    [
+        ("PixelData", "pixel data is (missing|empty)"),
+        ("PhotometricInterpretation", "does not state its photometric interpretation"),
+        *[(keyword, f"does not state its .*{keyword}") for keyword in ("Rows", "BitsAllocated", "SamplesPerPixel")],
+    ],
+)
+def test_what_an_image_lacks_is_named(tmp_path, keyword, cause, empty):
+    file = dicom()
+    setattr(file, keyword, None) if empty else delattr(file, keyword)
+    file.save_as(tmp_path / "image", enforce_file_format=True)
+    for read in (read_image, read_header):
+        with pytest.raises(MrgError, match=cause):
+            read(tmp_path / "image")
