@@ -17,12 +17,11 @@ TIMM = {
     ),
 }
 BIOMEDCLIP = {
-    "timm_model_name": "vit_tiny_patch16_224",
+    "timm_model_name": "test_vit",  # open_clip 3 cannot pass sizes on to timm.
     "timm_model_pretrained": False,
-    "timm_model_kwargs": VIT,
     "timm_pool": "",
     "timm_proj": "linear",
-    "image_size": 32,
+    "image_size": 160,
 }
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 from torch.testing import assert_close
 
 import mrg
@@ -84,13 +85,34 @@ def test_open_clip_features_are_those_that_the_library_pools(tmp_path, vision, p
         assert_close(ours, theirs, **CLOSE)
 
 
+@pytest.mark.parametrize("zero_is_absent", [False, True], ids=["this version", "before 4.3"])
+def test_open_clips_network_is_given_the_normalised_pixels(tiny_backbones, monkeypatch, zero_is_absent):
+    import open_clip
+
+    if zero_is_absent:
+        make = open_clip.image_transform
+        monkeypatch.setattr(
+            open_clip,
+            "image_transform",
+            lambda size, train, mean, std, **more: make(size, train, mean or None, std, **more),
+        )
+    encoder, given = OpenClipEncoder(setup(), name=tiny_backbones["open-clip"]), []
+    monkeypatch.setattr(encoder, "feature_map", lambda inputs: given.append(inputs) or inputs)
+    for grey in (0, 1, 128, 255):
+        pixels = encoder.prepare(Image.new("L", (40, 40), grey))
+        assert pixels.unique().tolist() == [grey]
+        encoder(pixels[None])
+        expected = (grey / 255 - torch.tensor([0.4, 0.5, 0.6])) / torch.tensor([0.2, 0.3, 0.4])
+        assert_close(given[-1][0, :, 5, 5], expected, **CLOSE)
+
+
 def test_open_clips_text_tower_is_never_fetched(tiny_backbones, tmp_path, monkeypatch):
     path = shutil.copytree(tiny_backbones["open-clip"], tmp_path / "model") / "open_clip_config.json"
     config = json.loads(path.read_text())
     config["model_cfg"]["text_cfg"] = {"hf_model_name": "microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract"}
     path.write_text(json.dumps(config))
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("the network was used"))
-    assert OpenClipEncoder(setup(), name=str(path.parent)).output.positions == 4
+    assert OpenClipEncoder(setup(), name=str(path.parent)).output.positions == 100
 
 
 def test_what_cannot_be_loaded_is_named(tiny_backbones, tmp_path, monkeypatch):

@@ -177,7 +177,12 @@ class FeatureProvider:
 
     def encode(self, image: Image.Image) -> Tensor:
         """Return the features of a picture that is in no file, [positions, width]. They are not kept."""
-        memory = self._run([self.encoder.prepare(converted(image, self.encoder.wants_colour, self.encoder.wants_bits))])
+        encoder = self.encoder
+        return self.encode_prepared(encoder.prepare(converted(image, encoder.wants_colour, encoder.wants_bits)))
+
+    def encode_prepared(self, pixels: Tensor) -> Tensor:
+        """Return the features of one result of the encoder's `prepare`, [positions, width]. They are not kept."""
+        memory = self._run([pixels])
         return memory.values[0][memory.mask[0]].float().cpu()
 
     def _compute(self, items: Sequence[Item]) -> Iterator[Tensor]:

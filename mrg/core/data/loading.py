@@ -8,6 +8,7 @@ from pathlib import Path
 from mrg.core.contracts.dataset import Problem
 from mrg.core.contracts.study import Study
 from mrg.core.data.dicom_header import may_be_dicom
+from mrg.core.data.headings import run_together
 from mrg.core.data.layouts import MANIFEST, Loaded, read_layout
 from mrg.core.data.selection import with_folders_listed
 from mrg.core.data.settings import DataSettings
@@ -63,7 +64,7 @@ def with_target(data: Loaded, target: str, *, required: bool) -> Loaded:
             texts = {name: getattr(study, name) for name in sections}
             if required and not for_the_check and (lacking := [name for name, text in texts.items() if not text]):
                 reasons[study.id] = "no report" if target == "auto" and "report" in has else f"no {lacking[0]} section"
-            study = replace(study, report=" ".join(filter(None, texts.values())) or study.report)
+            study = replace(study, report=run_together(texts.values()) or study.report)
         studies.append(study)
     return without(replace(data, studies=studies), reasons)
 

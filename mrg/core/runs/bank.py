@@ -101,6 +101,11 @@ class BankFolder:
             raise MrgError(f"The images in {self.path} are damaged ({error}). Copy the run again.") from error
         return {(path.parent.name, key): shard for path, shard in shards.items() for key in shard.keys()}  # noqa: SIM118
 
+    def some_pixels(self, encoder: str, count: int) -> list[Tensor]:
+        """Return up to `count` of the images that the bank holds for this encoder."""
+        keys = [key.removesuffix(_GREY) for name, key in self._shards if name == encoder]
+        return [self.pixels(encoder, key) for key in keys[:count]]
+
     def pixels(self, encoder: str, key: str) -> Tensor:
         """Return one image as the encoder prepared it."""
         if shard := self._shards.get((encoder, key)):

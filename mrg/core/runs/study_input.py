@@ -16,6 +16,7 @@ from mrg.core.data.dicom_header import header_date
 from mrg.core.data.headings import target_text
 from mrg.core.data.identity import Identity, principal, read_identity
 from mrg.core.data.image_check import StudyImages, examine_given
+from mrg.core.data.markup import plain_text
 from mrg.core.data.mismatch import among, refuse_or_mark, repeated_pictures, thumbnail
 from mrg.core.data.samples import GIVEN, Sample, make_sample
 from mrg.core.data.study_files import passed_over_message, with_images_found
@@ -97,6 +98,7 @@ class StudyInput:
         given = self._studies()
         if recipe.data.split_reports:
             given = [replace(study, report=target_text(study.report, recipe.data.target)) for study in given]
+        given = [replace(s, report=plain_text(s.report), indication=plain_text(s.indication)) for s in given]
         listed = [with_images_found(study, folders=recipe.data.max_images is not None) for study in given]
         studies = [study for study, _ in listed]
         examined = examine_given(studies, recipe.data)

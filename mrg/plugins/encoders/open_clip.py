@@ -46,7 +46,9 @@ class OpenClipEncoder(PretrainedComponent, Backbone):
                 state = read_weights(str(self.base.files[0]))
                 self.visual.load_state_dict(fit_names(state, self.visual.state_dict(), name, f"its {_CONFIG}"))
             geometry = {key: given[key] for key in ("resize_mode", "interpolation", "fill_color") if key in given}
-            self._transform = open_clip.image_transform(self.visual.image_size, False, 0.0, 1 / 255, **geometry)
+            # It is to give values from 0 to 255. Versions before 4.3 take a mean of plain 0.0 for "not given".
+            unscaled = {"mean": (0.0,) * 3, "std": (1 / 255,) * 3}
+            self._transform = open_clip.image_transform(self.visual.image_size, False, **unscaled, **geometry)
             mean, std = given.get("mean"), given.get("std")
             self.set_normalisation(mean or open_clip.OPENAI_DATASET_MEAN, std or open_clip.OPENAI_DATASET_STD)
             self.measure(name, setup)
