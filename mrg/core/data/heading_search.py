@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from mrg.core.data.section_text import describes_images, ends_with, evidence, folded
+from mrg.core.data.section_words import describes_images, ends_with, folded, kinds_of
 from mrg.core.io.yaml import parse
 
 SECTIONS = ("findings", "impression")
@@ -19,6 +19,7 @@ _LONGEST = 40
 _HEADING_END = re.compile(r"[:：](?:\*\*|__(?!_))?|[】\]][:：]?|(?P<dash> [-–—] |\.-|\t)|(?P<line>$)", re.MULTILINE)
 _WORD_START = re.compile(r"(?:[【\[]|\*\*|(?<![\w/'’]))(?=\w)")
 _LINE_OPENING = re.compile(r"[\s#*_=•|-]*(?:[一二三四五六]、|(?:\d|[IV]{1,3}|[A-F])[.)、] *)?")
+_FEW_WORDS = re.compile(r"\s*+(?:[^\W\d]++ ){1,3}")
 _CONJUNCTION = re.compile(r"[/&及与和]|\b(?:and|et|y|e|und)\b", re.IGNORECASE)
 _DECORATION = "*_#=-<>"
 _STAMP = re.compile(
@@ -39,7 +40,7 @@ _SIGNED = re.compile(
 _SIGN_OFF = re.compile(
     r"(?:(?<=[.。\n]\n)[ \t]*+|(?<=[a-z]{2}\. )(?<!Drs\. )(?<!Prof\. ))"
     rf"(?:Dr\.? {_NAME}|{_NAME},? (?:M\.?D\.?|D\.O\.|FRCR|MBBS))"
-    r"(?:,? (?:M\.?D\.?|Ph\.?D\.?|FRCR)){0,3}[ \t]*+$|^[本此]报告仅供",
+    r"(?:,? (?:M\.?D\.?|Ph\.?D\.?|FRCR)){0,3}[ \t]*+$(?!\n[ \t]*+[a-z])|^[本此]报告仅供",
     re.MULTILINE,
 )
 """A doctor's name alone, or a disclaimer. It is a signature only below the impression's heading."""
@@ -106,8 +107,12 @@ def _before(text: str, end: re.Match[str]) -> Heading | None:
         opening = _LINE_OPENING.match(text, line, end.start())
         name = text[opening.end() if opening else line : end.start()].strip()
         # Wrapping can leave "study" alone on a line, but a lower-case report's "findings" is followed by no stop.
-        wrapped = name[:1].islower() and not (name in SECTIONS and text[: line - 1][-1:] in ("", ".", "\n"))
+        wrapped = name[:1].islower() and not (
+            name in SECTIONS and text[max(0, line - 2) : max(0, line - 1)] in ("", ".", "\n")
+        )
         meaning = meaning_of(name) if whole and len(name) <= _LONGEST and not wrapped else None
+        if meaning and ends_with(above := text[max(0, line - _LONGEST) : line], "qualifier", "filler"):
+            meaning = None if above.isupper() and not above.endswith("\n\n") else meaning  # "NO ACUTE", "FINDINGS".
         return meaning and Heading(line, end.end(), meaning)
     for word in _WORD_START.finditer(text, max(line, end.start() - _LONGEST), end.start()):
         name, before = text[word.end() : end.start()].rstrip(), text[line : word.start()]
@@ -119,11 +124,11 @@ def _before(text: str, end: re.Match[str]) -> Heading | None:
         opens = stopped or before.endswith(("  ", "\t", "|")) or word[0] == "【"
         if name[-1 if end["dash"] else 0].islower() and not (stopped and meaning.firm and not end["dash"]):
             return None
-        if not opens and ends_with(before, "qualifier", "filler") and not before.rstrip().endswith(("PA", "A")):
-            return None
-        # "LUNG FINDINGS:" is one label.
-        if not opens and whole and meaning.section == "findings" and re.fullmatch(r"\s*(?:[^\W\d]+ ){1,3}", before):
-            return None
+        # "Other findings:" and "LUNG FINDINGS:" are each one label, unless capitals set the last word apart.
+        if not (opens or (name.isupper() and before.rstrip()[-1:].islower())):
+            labelled = whole and meaning.section == "findings" and _FEW_WORDS.fullmatch(before)
+            if labelled or ends_with(before, "qualifier", "filler"):
+                return None
         return Heading(word.start(), end.end(), meaning, False, opens)
     return None
 
@@ -142,7 +147,7 @@ def _signatures(text: str, concluded: int) -> Iterator[Heading]:
     signature = Meaning(SIGNATURE, True)
     for found in _SIGNED.finditer(text):
         # "Verified by CT" names no one.
-        if not any("examination" in lists for lists in evidence(found["name"] or "")):
+        if not kinds_of(found["name"] or "") & {"examination", "part"}:
             yield Heading(found.start(), found.start(), signature)
     for found in _SIGN_OFF.finditer(text, concluded):
         if text[concluded : found.start()].strip() and not describes_images(found[0]):

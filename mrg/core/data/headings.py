@@ -8,10 +8,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from mrg.core import limits
 from mrg.core.data.heading_search import ADDENDUM, CONTEXT, HEADER, SIGNATURE, Heading, find_headings, meaning_of
 from mrg.core.data.heading_search import SECTIONS as SECTIONS
 from mrg.core.data.markup import plain_text
-from mrg.core.data.section_text import Setting, describes_images, divide
+from mrg.core.data.section_text import Setting, divide
+from mrg.core.data.section_words import describes_images
 from mrg.core.text import STOPS
 
 IN_TARGET = (*SECTIONS, ADDENDUM)
@@ -70,10 +72,12 @@ class _Splitter:
         self.texts: dict[str, list[str]] = defaultdict(list)
         self._text = text
         self._parts = list(zip(headings, [*(each.start for each in headings[1:]), len(text)], strict=True))
+        self._section_at = {each.start: each.meaning.section for each in headings}
         self._last = {each.meaning.section: each.start for each in headings}
         filled = (each for each, end in self._parts if _trimmed(text[each.end : end]))
         self._findings_at = max((each.start for each in filled if self._heads_findings(each)), default=-1)
         self._combined = any(each.meaning.combined for each in headings) and _FINDINGS not in self._last
+        self._cased = not (text.isupper() or text.islower())
         self._opened: set[str] = set()
         self._begun = self._amending = self._signed = False
         self._above(text[: headings[0].start])
@@ -98,7 +102,9 @@ class _Splitter:
             self._add(_IMPRESSION if self._combined else _FINDINGS, text)
 
     def _above(self, text: str) -> None:
-        if text.strip():
+        if sum(heading.meaning.section == _FINDINGS for heading, _ in self._parts) > 1:
+            self._keep(text)  # It may name the first of several examinations.
+        elif text.strip():
             taken, left = divide(text, 0, Setting(HEADER, bounded=self._findings_at >= 0, certain=False, headed=False))
             self._add(HEADER, taken)
             self._keep(left)
@@ -133,8 +139,10 @@ class _Splitter:
             certain = (firm and (heading.opens_line or not within)) or bounded
         else:
             certain = not within and (firm or bounded or heading.opens_line)
-        inline = end < len(self._text) and "\n" not in text.lstrip()
-        taken, left = divide(text, heading.end - heading.start, Setting(section, bounded, certain, inline))
+        inline = "\n" not in text.lstrip() and (end < len(self._text) or "\n" not in self._text)
+        last = not bounded and self._section_at.get(end) not in CONTEXT
+        setting = Setting(section, bounded, certain, inline, last, self._cased)
+        taken, left = divide(text, heading.end - heading.start, setting)
         self._add(section, taken)
         self._signed |= section == SIGNATURE
         self._keep(left)
@@ -146,10 +154,14 @@ def split_report(report: str) -> dict[str, str]:
     Text that no section can be shown to own goes to the findings or, below a complete report, to the addendum.
     """
     text = plain_text(report).replace("\r\n", "\n").replace("\r", "\n")
+    if len(text) > 2 * limits.REPORT_CHARACTERS:
+        return {}  # No split would bring it below the limit, so it is refused the sooner.
     if "\n" not in text and re.search(r":,|\.,[A-Z]{4}", text):
         text = _COMMA_FOR_BREAK.sub("\n", text)
     if not (headings := _opening_sections(text, find_headings(text))):
         return {}
+    if text[: headings[0].start].strip() and not any(each.meaning.firm for each in headings):
+        return {}  # "Summary:" within a text is a label.
     texts = _Splitter(text, headings).texts
     if _IMPRESSION in texts:  # Some systems print it both above and below the findings.
         texts[_IMPRESSION] = list(dict.fromkeys(texts[_IMPRESSION]))

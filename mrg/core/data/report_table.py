@@ -15,7 +15,7 @@ from mrg.core.data.manifest import COLUMNS, parse_addendum, read_manifest
 from mrg.core.data.markup import plain_text
 from mrg.core.data.messages import warn_briefly
 from mrg.core.data.report_sections import split_reports, with_addenda, with_plain_texts, with_sections
-from mrg.core.data.section_text import describes_images, names_examination
+from mrg.core.data.section_words import describes_images, names_examination
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import is_missing, shown
 from mrg.core.io.header import column_name, letters

@@ -9,7 +9,7 @@ statement: >-
   now_smaller is_stable are_stable is_enlarged are_enlarged has_enlarged has_grown has_resolved have_resolved
   has_developed in_size unchanged unremarkable within_normal_limits is_normal are_normal is_clear are_clear shows
   demonstrates demonstrate reveals reveal measures appears appear projects terminates no_evidence cannot_rule_out
-  cannot_exclude cannot_be_excluded not_excluded on_review
+  cannot_exclude cannot_be_excluded not_excluded on_review is_limited are_limited limited_by within_normal show have_developed
   il_existe il_y_a on_note on_observe on_retrouve mise_en_evidence se_observa se_observan se_identifica se_identifican
   se_aprecia se_aprecian se_visualiza se_evidencia observa_se nota_se si_osserva si_rileva si_apprezza zeigt_sich
   zeigen_sich findet_sich finden_sich es_besteht kein_nachweis unauffallig* regelrecht* определяется определяются
@@ -25,7 +25,7 @@ sign: >-
   collaps* congest* emphysem* scar scarring thicken* enlarg* dilat* disten* widen* narrow* elevat* blunt* hyperinfl*
   hyperexp* tortuous deformit* degenerat* densit* lucen* cavit* fluid air gas ascites collection* shift deviat*
   displac* malposition* extravasat* enhancing metasta* tumor* tumour* polyp* volvulus intussusception ileus torsion
-  situs foreign_body ground_glass volumes tip normal clear intact abnormalit* occlu* compression erosion* osteophyt*
+  situs foreign_body ground_glass volumes tip tube tubes catheter* pacemaker* sternotomy wires clips normal clear intact abnormalit* occlu* compression erosion* osteophyt*
   epanchement* condensa* foyer* masse oedeme derrame* opacidad* masa lesao versamento addensamento frattura erguss
   verschattung* rundherd* raumforderung* odem stauung пневмоторакс* выпот* перелом* инфильтра* очаг*
   气胸 氣胸 积液 积气 结节 結節 肿块 占位 骨折 影 灶 回声 钙化 增大 增厚 增多 增粗 扩张 囊肿 结石 实变 肺炎 出血 梗死 水肿
@@ -45,10 +45,13 @@ request: >-
 # It marks a sign as known or suspected beforehand.
 background: >-
   known status_post s/p post suspected suspect suspicion concern concerning there_is_concern there_is_clinical
-  there_is_a_history there_is_suspicion follow_up followup f/u surveillance screening staging restaging outside
-  on_prior on_previous on_recent prior previous previously recent recently diagnosed treated history hx protocol ?
+  there_is_a_history there_is_suspicion outside
+  on_prior on_previous on_recent prior previous previously recent recently diagnosed treated history hx ?
   connu* suivi antecedent* conocid* sospecha seguimiento bekannt* verdacht v.a. z.n. zustand_nach kontrolle
   复查 病史 疑 术后 随访
+
+# It says what the examination is for.
+purpose: follow_up followup f/u surveillance screening staging restaging protocol line_placement tube_placement
 
 indication: >-
   man woman male female boy girl child infant patient pt gentleman lady old age aged m f pain* ache* *algia cough* fever*
@@ -61,8 +64,11 @@ indication: >-
   chemo* radiotherapy therapy treatment antibiotic* anticoag* transplant pregnan* immuno* travel* exposure contact*
   symptom* onset sudden acute chronic persistent worsening progressive intermittent severe increasing night exertion
   rales crackles sounds pleuritic tightness pressure discomfort complaint* denies reports positive ppd test
+  he she wife husband mother father family occupation* work* drug* medication* warfarin *parin *cillin *mycin steroid*
+  dialysis renal_failure fibrillation afib arrhythmi* angina stroke dementia tuberculosis tb covid influenza anemia
+  anaemia obesity allerg* hematuria haematuria jaundice tingling rash gunshot wound arrest intubat* resection
   hour* day* week* month* year* yesterday today ago last past x one two three four five six several
-  chest abdominal abdomen back flank left right sided upper lower lung breast heart failure disease clinical
+  back flank sided side anterior posterior mid few decreased increased exam upper lower lung breast heart failure disease clinical
   toux fievre douleur* chute fumeur tabagisme ans homme femme jour* depuis thoracique tos fiebre dolor* disnea caida
   fumador* anos varon mujer dias toracico tosse febre febbre dor husten fieber *schmerz *schmerzen sturz atemnot raucher*
   seit tagen jahre* 咳 嗽 痰 发热 發熱 痛 胸 腹 闷 气促 外伤 体检 天 日 周 月 年 余 岁 男 女 患者 乏力 吸烟
@@ -70,9 +76,9 @@ indication: >-
 comparison: >-
   none no not nil available unavailable comparison* compared compare comparative correlat* made prior* previous* earlier
   recent most outside dated dating date same day today yesterday ago year* month* week* hour* relevant multiple
-  back reference review* na
+  back reference review* na there_are_no_prior there_is_no_prior there_are_no_previous there_is_no_comparison
   january february march april may june july august september october november december jan feb mar apr jun jul aug sep
-  sept oct nov dec am pm aucun* anterieur* ningun* previo* disponible* keine voraufnahme* voruntersuchung* 无 年 月 日
+  sept oct nov dec aucun* anterieur* ningun* previo* disponible* keine voraufnahme* voruntersuchung* 无 年 月 日
 
 # It names an examination, as a technique, a comparison or a title does.
 examination: >-
@@ -80,10 +86,13 @@ examination: >-
   mammogra* tomogra* tomosynthesis computed magnetic resonance angiogra* fluoroscop* scan* study studies exam*
   imag* view* v projection* pa ap lat lateral frontal oblique posteroanterior anteroposterior portable mobile bedside
   upright erect semi supine prone decubitus single one two three four series contrast iv wo routine
-  chest thorax thoracic abdomen abdominal pelvis head brain neck spine cervical lumbar rib ribs breast thyroid knee hip
-  shoulder hand wrist foot ankle elbow left right bilateral
   cliche* face profil thoracique scanner tdm irm echographie radiografia* rx torax tc tac rm ecografia proyeccion*
   rontgen* ebenen 胸部 胸片 腹部 头颅 正位 侧位 正侧位 平扫 增强 扫描 超声 检查 线
+
+# It names a part of the body that is examined.
+part: >-
+  chest thorax thoracic abdomen abdominal pelvis head brain neck spine cervical lumbar rib ribs breast thyroid knee hip
+  shoulder hand wrist foot ankle elbow arm leg extremity left right bilateral
 
 technique: >-
   technique* obtain* acquir* acquisition* perform* submitted provided taken done generated created reviewed used use
@@ -93,24 +102,25 @@ technique: >-
   intravenous* oral rectal noncontrast non unenhanced enhanced material medium agent iodinated nonionic omnipaque
   isovue iohexol iopamidol optiray visipaque ultravist gadolinium gadavist gadobutrol dotarem ml cc mg mm bolus
   uneventful arterial venous portal delayed phase* sequence* weighted t flair stir diffusion dwi fat suppression tesla
-  grayscale gray grey scale color colour spectral real time transducer probe mhz digital inspirat* expirat* position*
+  grayscale gray grey scale color colour spectral real time transducer probe mhz digital inspirat* expirat* lordotic apical consists position*
   dose dlp ctdi* mgy* msv gy total radiation reduc* automat* exposure control adjust* modulation ma kv kvp according
   patient size iterative low high resolution more alara through level lung_apices lung_bases apices bases thoracic_inlet
   diaphragm adrenal* skull base vertex pubic symphysis upper workstation independent also additional data
-  acquisition coupe* sans avec produit contraste cortes sin kontrastmittel nativ stehen 层厚 层距 重建 螺旋 常规 对比剂 注射
+  normal_inspiration normal_saline tube_current tube_voltage tolerated procedure well complication* shield* breath hold
+  coupe* sans avec produit contraste cortes sin kontrastmittel nativ stehen 层厚 层距 重建 螺旋 常规 对比剂 注射
 
 signature: >-
   signed signature electronically digitally dictated transcribed verified approved finalized finalised authorized
   authorised interpreted reported read reviewed personally agree edited report final preliminary findings interpretation
   i me my dr doctor md do phd frcr mbbs prof radiolog* attending resident fellow staff consultant registrar physician
-  department hospital clinic centre center medical university imaging date time am pm page phone tel fax id workstation
-  images above voice speech recognition software using errors may contain thank you referral referring patient
+  department hospital clinic centre center medical university imaging date time page phone tel fax id workstation
+  images above voice speech recognition software generated created using errors may contain thank you referral referring patient
   本报告 此报告 仅供 临床 医师 医生 参考 不作 证明 医院 放射科 报告单
 
 notification: >-
   findings finding result* above these critical discussed communicated notified called relayed conveyed reported informed
   acknowledged telephone phone person page* read back minutes after discovery time dictation interpretation dr doctor md
-  nurse rn physician referring ordering team emergency department am pm hours
+  nurse rn physician referring ordering team emergency department
 
 header: >-
   hospital clinic centre center medical university general department radiolog* imaging diagnostic report final
@@ -121,6 +131,9 @@ filler: >-
   a an the of for to in on at by from with and or as is are was were be been has have had this that which who his her
   not than via since w s de du des la le les et en un une pour sur el los las y con por para del da e di il der die das
   und mit im von vom bei nach 及 和 与 伴 的
+
+# A time, or a data set's mark for what it took out.
+neutral: am pm a.m. p.m. hours hrs xx xxx* th nd rd
 
 # Before a heading's word, one of these makes a subheading, as in "Other findings:".
 qualifier: >-

@@ -24,7 +24,7 @@ _Lookup = Callable[[str], str | None]
 class MimicCxr(Dataset):
     """MIMIC-CXR-JPG 2.x: its tables and files/, with the official split, times, views and labels.
 
-    The indication is the clinical history, reason for examination and indication, joined.
+    The indication is the clinical history, reason for examination and indication, joined. An addendum joins the target.
 
     reports: the folder that holds the reports' files/, or mimic-cxr-reports.zip; absolute or relative to the data.
       By default they are looked for among the images, in mimic-cxr-reports/ and in that zip file.
@@ -96,6 +96,7 @@ class MimicCxr(Dataset):
                 split=splits[key],
                 labels=labels.get(key, {}),
                 origin=visit.origin,
+                columns={"addendum": sections.addendum} if sections.addendum else {},
             )
             data.studies.append(study)
         data.excluded += [Excluded(key, "not in the metadata table") for key in splits if key not in visits]

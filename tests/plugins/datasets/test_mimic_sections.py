@@ -34,6 +34,10 @@ from mrg.plugins.datasets.mimic_sections import Sections, parse_sections
         (" FINDINGS:\n \n FINDINGS/ IMPRESSION:  Edema.\n Note: mild.", Sections("", "Edema. Note: mild.")),
         (" IMPRESSION:\n AP CHEST: Edema.", Sections("", "AP CHEST: Edema.")),
         (" PFI: Edema.\n \n IDICATION: Pain.", Sections(history="Pain.")),
+        (" FINDINGS: Clear.\n \n ABDOMEN:  Free air.", Sections("Clear. ABDOMEN: Free air.")),
+        (" FINDINGS: Mass.\n IMPRESSION: New.\n FINDINGS: Clear.", Sections("Mass. Clear.", "New.")),
+        (" FINDINGS:\n COMPARISON: None.\n \n Mass.", Sections("Mass.")),
+        (" FINDINGS: Clear.\n ADDENDUM: Mass.\n IMPRESSION: Normal.", Sections("Clear.", "Normal.", "", "Mass.")),
     ],
 )
 def test_examples(report, expected):
@@ -56,6 +60,24 @@ def test_examples(report, expected):
 def test_the_last_paragraph_and_the_exceptions_stand_in_only_when_asked(report, study, expected):
     assert parse_sections(report, study, last_paragraph=True) == expected
     assert not parse_sections(report, study).findings
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{}\n ADDENDUM: Mass.",
+        "{}\n Addendum: Mass.",
+        "{}\n ADDENDUM:\n IMPRESSION: Mass.",
+        "{}\n ADDENDUM IMPRESSION: Mass.",
+        "{}\n ______________\n   FINAL ADDENDUM\n COMPARISON: CT.\n \n FINDINGS: Mass.",
+        "{}\n ADDENDUM\n COMPARISON: CT.\n \n Mass.",
+        "   FINAL ADDENDUM\n ADDENDUM: Mass.\n ______________\n WET READ: x\n IMPRESSION: y\n   FINAL REPORT\n{}",
+        " ADDENDUM:\n IMPRESSION: Mass.\n{}",
+    ],
+)
+def test_an_addendum_is_kept_and_replaces_nothing(layout):
+    report = layout.format(" HISTORY: Pain.\n FINDINGS: Clear.\n IMPRESSION: Normal.")
+    assert parse_sections(report) == Sections("Clear.", "Normal.", "Pain.", "Mass.")
 
 
 @pytest.mark.parametrize("between", ["\n \n ", "\n PA AND LATERAL CHEST: ", " FINDINGS: ", "\n Impression: "])
