@@ -11,7 +11,7 @@ from pydicom import Dataset, uid
 
 from mrg.core import limits
 from mrg.core.data.heading_search import ADDENDUM
-from mrg.core.data.headings import joined, run_together, target_of
+from mrg.core.data.headings import IN_TARGET, joined, run_together, section_of, target_of
 from mrg.core.data.identity import UNDECODED, attribute_text, identity_of, read_attributes, read_identity
 from mrg.core.data.rejections import KEY_OBJECT_CLASS, cited_instances, rejected_by
 from mrg.core.errors import MrgError
@@ -78,16 +78,18 @@ def written(report: Dataset) -> str:
 
 def _is_narrative(root: Item, description: str) -> bool:
     """Tell a report from a log, a dose report, a device's measurements or a technologist's note."""
-    if root.name.among("not reports"):
-        return False
-    # Some systems give every document the title of a report, and say what it is in the series' description.
+    title, series = (set(re.findall(r"\w+", text.casefold())) for text in (root.name.meaning, description))
     titled = root.name.among("reports", ADDENDUM)
-    words = set(re.findall(r"\w+", description.casefold() if titled else root.name.meaning.casefold()))
-    said = {child.name.code for child in root.children if child.relation == "CONTAINS" and child.kind != "IMAGE"}
-    if titled:
-        return not (words & terms("words of other documents") and said <= {_COMMENT})
-    kinds = {child.kind for child in root.children if child.relation == "CONTAINS"}
-    return not (words & terms("words of other documents") or said <= {_COMMENT} or kinds <= {"NUM", "IMAGE"})
+    if root.name.among("not reports") or (title & terms("other documents") and not titled):
+        return False
+    content = [child for child in root.children if child.relation == "CONTAINS" and child.kind != "IMAGE"]
+    if any(child.name.among(*IN_TARGET) or section_of(child.name.meaning) in IN_TARGET for child in content):
+        return True
+    # Some systems give every document the title of a report, and say what it is in the series' description.
+    if series & terms("other documents"):
+        return False
+    says_more = any(child.name.code != _COMMENT and child.kind != "NUM" for child in content)
+    return titled or (says_more and not title & terms("doubtful titles"))
 
 
 def _sections(report: Dataset) -> dict[str, str]:

@@ -35,6 +35,11 @@ class Concept(NamedTuple):
         meaning = self.meaning.casefold().strip(" .:。")
         return any(self.code.casefold() in terms(name) or meaning in terms(name) for name in lists)
 
+    def made_of(self, main: str, *others: str) -> bool:
+        """Tell whether it is among the list `main`, or joins words of that list and of the `others`."""
+        words = set(re.findall(r"[^\W\d_]+", self.meaning.casefold()))
+        return self.among(main) or (bool(words & terms(main)) and not words.difference(*map(terms, (main, *others))))
+
 
 def concept(holder: Dataset, sequence: str = "ConceptNameCodeSequence") -> Concept:
     """Read the concept in a code sequence, without SNOMED's tag, such as "(finding)"."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mrg.core.data.heading_search import ADDENDUM
 from mrg.core.data.headings import IN_TARGET, SECTIONS, joined, section_of, split_report
-from mrg.pacs.sr_items import Item, terms
+from mrg.pacs.sr_items import Concept, Item, terms
 
 _CODED_SECTIONS = (*IN_TARGET, "indication", "technique", "comparison", "omitted")
 _CONTEXT = ("HAS OBS CONTEXT", "HAS ACQ CONTEXT")
@@ -52,7 +52,12 @@ def _capitalised(text: str) -> str:
 def _label(item: Item) -> str:
     """Return an item's name if it says something of the patient, unlike "Finding"."""
     name = item.name
-    return "" if name.among("generic", *_CODED_SECTIONS) or section_of(name.meaning) else name.meaning.rstrip(" :")
+    generic = name.made_of("generic") or name.among(*_CODED_SECTIONS) or section_of(name.meaning)
+    return "" if generic and not name.among("complications") else name.meaning.rstrip(" :")
+
+
+def _names_certainty(item: Item) -> bool:
+    return item.name.made_of("certainty", "about certainty") or item.name.among("negation")
 
 
 def _state(item: Item) -> str | None:
@@ -66,8 +71,11 @@ def _certainty(modifier: Item) -> str | None:
     if modifier.name.among("negation"):
         denied = modifier.value.meaning.casefold() in ("no", "false") or modifier.value.code == "373067005"
         return "present" if denied else "absent" if state in ("present", "absent") else state
-    if not modifier.name.among("certainty") and (_label(modifier) or modifier.relation not in _MODIFIERS):
+    unnamed = modifier.kind == "CODE" and modifier.relation in _MODIFIERS and not _label(modifier)
+    if not (unnamed or _names_certainty(modifier)):
         return None
+    if modifier.value.meaning.casefold() == "none" and "presen" not in modifier.name.meaning.casefold():
+        return None  # "Qualifier: none" denies the qualifier.
     if percent := re.fullmatch(r"(\d+(?:\.\d*)?) %", modifier.value.meaning):
         chance = float(percent[1])
         return "absent" if chance == 0 else "possible" if chance <= 50 else "probable" if chance < 90 else "present"
@@ -80,7 +88,7 @@ def _stated(text: str, state: str | None) -> str:
         return text
     worded = []
     for sentence in _SENTENCE_END.split(text):
-        if not _NEGATED.search(sentence):
+        if not (_NEGATED.search if state in ("absent", "unlikely") else _NEGATED.match)(sentence):
             words = _lowered(_OPENING.sub("", sentence).rstrip(".。"))
             form = 2 if _HAN.match(words) else 1 if _CLAUSE.search(words) else 0
             sentence = _capitalised(_WORDINGS[state][form].format(words)) + sentence[len(sentence.rstrip(".。")) :]
@@ -90,7 +98,7 @@ def _stated(text: str, state: str | None) -> str:
 
 def _is_qualifier(item: Item) -> bool:
     """Tell whether an item that stands beside a finding belongs to it."""
-    if item.name.among("certainty", "negation"):
+    if _names_certainty(item):
         return _certainty(item) is not None
     return item.kind == "CODE" and item.name.among("laterality", "site")
 
@@ -134,7 +142,7 @@ def _modifiers(item: Item) -> tuple[str | None, list[Item], list[Item]]:
             continue
         elif child.relation not in _MODIFIERS or not child.value.meaning:
             statements.append(child)
-        elif child.relation == "HAS PROPERTIES" and _stands_alone(child):
+        elif (child.relation == "HAS PROPERTIES" or child.name.among("features")) and _stands_alone(child):
             statements.append(child)  # "Calcification: absent" must not be read as denying its nodule.
         else:
             details.append(child)
@@ -152,9 +160,11 @@ def _described(text: str, details: Sequence[Item]) -> str:
             if value.casefold() not in text.casefold():
                 text = f"{_capitalised(value)} {_lowered(_OPENING.sub('', text))}"
         elif value:
-            notes.append(f"{_lowered(label)}: {value}" if (label := _label(detail)) else value)
+            notes.append(f"{' '.join(map(_lowered, label.split()))}: {value}" if (label := _label(detail)) else value)
     body = text.rstrip(".")
-    return f"{body} ({'; '.join(notes)}){text[len(body) :]}".strip() if notes else text
+    if not (notes and body):
+        return text or "; ".join(notes)
+    return f"{body} ({'; '.join(notes)}){text[len(body) :]}"
 
 
 def _section(item: Item, outer: str | None) -> str | None:
@@ -176,13 +186,15 @@ def _statement(item: Item, section: str | None, state: str | None, details: Sequ
     label, value = _label(item), item.value.meaning
     if label and item.kind != "NUM" and _state(item):  # The name is the finding.
         label, value, state = "", label, _state(item)
+    if item.kind == "CODE" and item.name.among("recommendations"):
+        value = f"{value} is recommended"
     labelled = f"{label}: {value}" if label and label.casefold() not in value.casefold() else value
     if state in _WORDINGS and item.kind == "NUM":
         state = None
     text = _stated(_described(value if state in _WORDINGS else labelled, details), state)
     if label and state in _WORDINGS:
         text = f"{label}: {_lowered(text)}"
-    typed = item.kind == "TEXT" and text == item.value.meaning
+    typed = item.kind == "TEXT" and text == labelled and value == item.value.meaning
     inline = (
         text if typed else _lowered(text.replace(f"{label}: ", f"{label} " if item.kind == "NUM" else "", bool(label)))
     )
@@ -212,8 +224,10 @@ def _container(item: Item, section: str | None, state: str | None) -> Iterator[_
 
 
 def _pieces(items: Sequence[Item], outer: str | None, inherited: str | None, continuous: bool) -> Iterator[_Piece]:
-    for item in items:
+    for before, item in zip([None, *items], items, strict=False):
         section = _section(item, outer)
+        if before and before.name == item.name and before.kind == item.kind == "TEXT" and not _state(item):
+            item = replace(item, name=Concept())  # The lines of one text have its name once.
         if item.kind == "CONTAINER":
             yield from _container(item, section, inherited)
             continue
@@ -223,12 +237,19 @@ def _pieces(items: Sequence[Item], outer: str | None, inherited: str | None, con
         yield from _pieces(statements, section, None, continuous=False)
 
 
+def _is_open(text: str) -> bool:
+    """Tell whether a text ends where no sentence can, as in "There is no acute"."""
+    words = re.findall(r"\w+", text[-80:].casefold())
+    last = next((word for word in reversed(words) if word not in terms("adjectives")), "")
+    return text[-1].isalpha() and (last in terms("open words") or words[-1] in terms("open last words"))
+
+
 def _goes_on(first: _Piece, second: _Piece, third: _Piece | None) -> bool:
     """Tell whether the `second` piece is a part of the sentence that the `first` leaves open."""
     if first.text.endswith(_ENDED):
         return False
-    words = re.findall(r"\w+", first.text[-40:].casefold())
-    if first.text.endswith((",", ":", "(", "，", "：")) or (words and words[-1] in terms("open words") and first.typed):
+    is_open = _is_open(first.text)
+    if first.text.endswith((",", ":", "(", "，", "：")) or (is_open and first.typed):
         return True
     if second.typed:
         flows = first.typed or bool(first.inline)
@@ -238,7 +259,7 @@ def _goes_on(first: _Piece, second: _Piece, third: _Piece | None) -> bool:
     # "No pneumothorax" must not swallow the coded finding that follows it, unless the sentence plainly goes on.
     closed = first.typed and _NEGATED.search(_SENTENCE_END.split(first.text)[-1]) and not _HAN.search(first.text)
     resumes = third is not None and third.typed and third.text[0].islower()
-    opens = first.typed or bool(words and words[-1] in terms("open words"))
+    opens = first.typed or is_open or first.text.casefold() in terms("adjectives")
     return opens and not _NEGATED.match(second.text) and (resumes or not closed)
 
 
@@ -251,7 +272,7 @@ def _prose(pieces: Sequence[_Piece]) -> str:
             if first.text.casefold().split()[-1] == "no":
                 words = words.removeprefix("no ")
             tight = words[0] in ".,;)，。" or bool(_HAN.match(first.text[-1]))
-            parts += ["" if tight else " " if second.inline else "\n", words]
+            parts += ["" if tight else " " if second.inline or _is_open(first.text) else "\n", words]
         else:
             parts += ["" if first.text.endswith(_ENDED) else _stop(first.text), "\n", second.text]
     last = pieces[-1]
