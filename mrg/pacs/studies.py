@@ -145,7 +145,8 @@ class HeldStudy:
         if len(needed) > most:
             raise UnusableError(f"more than the limit of {most:,} images")
         for image in events.track(f"Fetching {name}", needed):
-            yield self._files.pop(image["SOPInstanceUID"], None) or self._archive.retrieve(self.uid, image)
+            yield self.file(image)
+            del self._files[image["SOPInstanceUID"]]  # It is on the disk by now.
         with suppress(PacsError, TooLargeError):
             for image in [] if needed is captures else captures[: min(most - len(needed), _FILMS)]:
                 yield self.file(image)
