@@ -32,7 +32,8 @@ def test_the_folder_holds_what_users_rely_on(deltanet_run, phantom):
     assert record["plugins"]["mrg-toolkit:delta"] == record["versions"]["mrg-toolkit"]
     tested = [row["study_id"] for row in read_rows(phantom) if row["split"] == "test"]
     assert [row["study_id"] for row in predictions(deltanet_run)] == tested
-    assert all(len(row["priors"]) == 3 and row["synthetic"] for row in predictions(deltanet_run))
+    for row in predictions(deltanet_run):
+        assert row["synthetic"] and all(prior[:-1] == row["study_id"][:-1] for prior in row["priors"])
     assert metrics["studies"] == len(tested) and metrics["synthetic"]
     for scores in (metrics["scores"], metrics["controls"]["constant"], metrics["controls"]["shuffled"]):
         wording = {name for name in scores if not name.startswith("mined/")}
