@@ -27,6 +27,7 @@ from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.loading import load_predictor
 from mrg.core.runs.saved_recipe import saved_recipe
 from mrg.core.runs.shared import SHARED
+from mrg.core.runs.wrapped_pixels import with_right_pixels
 from mrg.core.text import counted
 from mrg.sharing.card import model_card, original_test
 from mrg.sharing.files import (
@@ -135,7 +136,7 @@ def share_run(
 
     tree = shared_tree(recipe, {name for name, each in record.get("pretrained", {}).items() if each.get("folder")})
     files = [path for path in files if path.parent.name in (*tree["encoders"], *tree["fusions"], *tree)]
-    choices, kept = searches(recipe, tuned), _shared_record(record, tree, topics.names)
+    choices, kept = searches(recipe, tuned), _shared_record(with_right_pixels(recipe, record), tree, topics.names)
     with staging(out) as path:
         target = RunFolder(path)
         write_json(target.record, kept)

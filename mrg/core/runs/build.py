@@ -45,6 +45,7 @@ from mrg.core.runs.ood import OodDetector
 from mrg.core.runs.predictor import Prediction, Predictor
 from mrg.core.runs.preparation import Preparation
 from mrg.core.runs.saved_recipe import saved_recipe
+from mrg.core.runs.wrapped_pixels import suspect_encoders
 from mrg.core.training.trainer import Trainer
 from mrg.core.training.validation import Validator
 
@@ -146,6 +147,11 @@ class _Build:
             ),
             "another recipe": folder.recipe.exists() and saved_recipe(folder).essence() != self.recipe.essence(),
         }
+        if not saved["finished"] and suspect_encoders(self.recipe, saved):
+            raise MrgError(
+                f"{folder.path} was begun by a release that could give an open-clip encoder wrong pixel values, so it "
+                "cannot be resumed. Build it again with --overwrite."
+            )
         if other := [name for name, differs in differences.items() if differs]:
             raise MrgError(
                 f"{folder.path} was begun with {' and '.join(other)}. Resume it with the same command, "

@@ -33,6 +33,7 @@ from mrg.core.runs.guard_files import load_guard
 from mrg.core.runs.predictor import Predictor, make_generator
 from mrg.core.runs.saved_recipe import saved_recipe
 from mrg.core.runs.shared import SHARED
+from mrg.core.runs.wrapped_pixels import refuse_wrapped_pixels
 from mrg.core.text import BLANK
 
 _BATCH, _REPORTS_SEARCHED, _LONG_REPORT = 32, 500, 2000
@@ -83,6 +84,7 @@ def load_predictor(
         search = SearchSettings.model_validate(recipe.search.model_dump() | tuned)
         blanked = () if "indication" in record.get("inputs", ["indication"]) else ("indication",)
         generator = make_generator(members, device, search, record["max_tokens"], reports, blanked, banked=bank.pixels)
+        refuse_wrapped_pixels(folder, record, recipe, generator.collator.providers)
         generator = with_reranker(generator, folder.reranker)
         if record["format"] > 1 and recipe.decoder and SHARED not in record:
             generator = replace(generator, wording=guard.indexes[0])

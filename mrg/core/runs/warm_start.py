@@ -23,6 +23,7 @@ from mrg.core.runs.download import locate_run
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.guard_files import load_guard
 from mrg.core.runs.saved_recipe import saved_recipe
+from mrg.core.runs.wrapped_pixels import suspect_encoders
 
 
 def _sources(recipe: Recipe, earlier: Recipe, path: Path) -> dict[str, str]:
@@ -63,6 +64,10 @@ class WarmStart:
             """That run's copy guard. Weights can repeat what they were trained on, so it is inherited with them."""
         except (OSError, SafetensorError, ValueError, KeyError) as error:
             raise MrgError(f"init_from: the run {path} is incomplete or damaged: {error}") from error
+        if suspect_encoders(self._earlier, self._record):
+            from mrg.core.runs.loading import load_predictor  # It imports this module.
+
+            load_predictor(self._folder, self._record, torch.device("cpu"))  # It refuses a run of wrapped pixels.
         theirs = self._earlier.components
         self._names = _sources(recipe, self._earlier, path)
         self.saved = {
