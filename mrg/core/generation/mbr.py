@@ -112,7 +112,23 @@ class Consensus:
             likeliest = _highest(self._voters.reusable_weights(self._votes), search.reuse)
             for row in likeliest + (_highest(scores, search.reuse) if linear else []):
                 allowed.setdefault(reusable.texts[row], float(scores[row]))
+            if whole := self._for_unworded_findings(list(allowed), search):
+                values = self._linear_utilities(self._matrix(whole), search).tolist() if linear else [0.0] * len(whole)
+                allowed.update(zip(whole, values, strict=True))
         return allowed
+
+    def _for_unworded_findings(self, candidates: Sequence[str], search: SearchSettings) -> list[str]:
+        """Return, for each likely finding that no shared wording states, the likeliest training report that does.
+
+        Without it, a finding that few patients had could not be drafted, however plainly the image showed it.
+        """
+        assert self._voters
+        reports, likely = self._voters.reports, self.expectation(search).findings > 0.5
+        unworded = likely & reports.stated.any(0) & ~self._voters.reusable.stated.any(0)
+        if unworded.any():
+            unworded &= ~self._required_findings.stated(candidates).any(0)
+        rows = (np.where(stating, self._votes, -np.inf).argmax() for stating in reports.stated.T[unworded])
+        return list(dict.fromkeys(reports.texts[row] for row in rows))
 
     def _expected_scores(self, texts: Sequence[str], search: SearchSettings) -> dict[str, float]:
         if not search.consensus:

@@ -3,12 +3,16 @@
 from collections import Counter
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import torch
 
 from mrg.core.data.samples import Sample
+from mrg.core.generation.findings import Findings
 from mrg.core.generation.generator import Generator
+from mrg.core.generation.mbr import Consensus, rank
 from mrg.core.generation.utility import Utility
+from mrg.core.generation.voters import Voters
 from mrg.core.generation.wording import WordingIndex
 from mrg.core.recipes.settings import SearchSettings
 from mrg.sdk import MrgError, Study, TokenDecoder, make_plugin
@@ -96,3 +100,15 @@ def test_a_report_of_which_little_may_be_borrowed_lends_nothing():
     assert list(map(wording.shared_part, reports[:2])) == [ODD, RIGHT]
     chances, search = {LEFT: 0.8, RIGHT: 0.1, ODD: 0.1}, {"wording": wording, "borrow": 0.6}
     assert [draft(chances, neighbours={text: 0.9}, **search) for text in reports[:2]] == [LEFT, RIGHT]
+
+
+@pytest.mark.parametrize(("votes", "expected"), [(0.9, "Large right pneumothorax."), (0.3, "No pneumothorax.")])
+def test_a_likely_finding_of_one_patient_can_be_drafted_though_no_shared_wording_has_it(votes, expected):
+    reports = ["Large right pneumothorax.", *["No pneumothorax."] * 3]
+    findings = Findings(["right pneumothorax"], [0.25], 3.0)
+    wording = WordingIndex.fit(Study(str(n), str(n), report=text) for n, text in enumerate(reports))
+    voters = Voters.fit(reports, findings, wording, lambda _: None)
+    sample = Sample(Study("a", "a"), (), votes=np.array([votes, *[(1 - votes) / 3] * 3]))
+    search = SearchSettings(overlap=1.0, findings=1.0, neighbours=4, neighbour_share=1.0, reuse=4)
+    (shortlist,) = Consensus(["No pneumothorax."], sample, None, findings, voters).shortlists([search])
+    assert voters.reusable.texts == ["No pneumothorax."] and rank(shortlist)[0] == expected
