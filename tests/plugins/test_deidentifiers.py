@@ -1,11 +1,15 @@
+import re
+import unicodedata
+from pathlib import Path
+
 import pytest
 
 from benchmarks.identifiers import plant
-from mrg.core.data.identifiers import Redactor, redacted
+from mrg.core.data.identifiers import Redactor, redacted, redacted_studies
 from mrg.core.registry.discovery import installed
 from mrg.plugins.deidentifiers.ner import HubNer
 from mrg.plugins.deidentifiers.rules import Rules
-from mrg.sdk import MrgError
+from mrg.sdk import MrgError, Study
 from mrg.testing.conformance.cases import outcomes, verdict
 from tests.support import TEXTS
 
@@ -15,58 +19,64 @@ def cleaned(*texts, known=(), plugin=None):
     return [redacted(text, found.get(place, ())) for place, text in enumerate(texts)]
 
 
+def cases(name):
+    """Model-written sentences, one a line, with each identifier in square brackets."""
+    lines = (Path(__file__).with_name("identifier_cases") / name).read_text(encoding="utf-8").splitlines()
+    return [line.replace("\\n", "\n") for line in lines]
+
+
+def title_case(text):
+    return re.sub(r"(?<![\w'])\w", lambda letter: letter[0].upper(), text.lower())
+
+
+def decomposed(text):
+    return unicodedata.normalize("NFD", text)
+
+
+@pytest.mark.parametrize("written", [str, str.lower, str.upper, title_case, decomposed])
+@pytest.mark.parametrize("name", ["medicine.txt", "identifiers.txt"])
+def test_medicine_stays_and_exactly_the_identifiers_go_however_they_are_written(name, written):
+    marked = list(map(written, cases(name)))
+    results = {line: cleaned(re.sub(r"[\[\]]", "", line))[0] for line in marked}
+    assert len(results) > 300
+    assert results == {line: re.sub(r"\[[^\]]*\]", "___", line) for line in marked}
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("Discussed with Dr. Lindqvist at 555-014-2231 on 02/22/2024.", "Discussed with Dr. ___ at ___ on ___."),
-        ("Mr. White has a cough. Stable since 3 March 2021 at 14:05.", "Mr. ___ has a cough. Stable since ___."),
-        ("Clear.\nElectronically signed by Carla de la Cruz, M.D. on 2024-02-22 16:40", "Clear."),
-        ("Signed by Carla Espinoza, MD. Addendum: small effusion.", "Signed by ___, MD. Addendum: small effusion."),
-        ("O'BRIEN, SIOBHAN  MRN: 123-45-67  Acc# CR24001", "___  MRN: ___  Acc# ___"),
-        ("DISCUSSED WITH DR. OKAFOR BY PHONE. LUNGS ARE CLEAR.", "DISCUSSED WITH DR. ___ BY PHONE. LUNGS ARE CLEAR."),
-        ("Pt: MWANGI,VIKRAM (5305-6095)\nClear.", "Pt: ___ (___)\nClear."),
-        ("Mr. White (48 15 16) and Mrs. Okafor #4815 have a cough.", "Mr. ___ (___) and Mrs. ___ #___ have a cough."),
-        ("Clear. 1074-2296. Drained 1000-1500 mL.", "Clear. ___. Drained 1000-1500 mL."),
-        ("Given by Dr. Okafor, 1000 mL in all.", "Given by Dr. ___, 1000 mL in all."),
-        ("discussed with dr. nakamura today", "discussed with dr. ___ today"),
-        ("Seen by Dr Ng, Dr. Ward and Mark Green. It was small.", "Seen by Dr ___, Dr. ___ and ___. It was small."),
-        (
-            "JANE DOE AND JOHN SMITH WERE TOLD THAT THE LUNGS ARE CLEAR.",
-            "___ AND ___ WERE TOLD THAT THE LUNGS ARE CLEAR.",
-        ),
-        ("name: zorander quill, told mary a. long at 14:32", "name: ___, told ___ at ___"),
-        ("Comparison: 3/19. Prior CT 2019. Call 317–555–0142 ext. 22.", "Comparison: ___. Prior CT ___. Call ___."),
-        ("See https://pacs.example.org/a?acc=12, UID 1.2.840.9.3 or a.b [at] example.org.", "See ___, UID ___ or ___."),
-        ("Home: Hauptstraße 12, 10115 Berlin; 14 elm street, springfield.", "Home: ___; ___."),
-        ("报告人：买买提·艾力；姓名 赵 敏 性别 女", "报告人：___；姓名 ___ 性别 女"),
-        ("Lives at 12 Oak Hill Road, Eastbrook, IN 46001. Mail a.b@example.org.", "Lives at ___. Mail ___."),
-        (
-            "患者王建国，住院号：0048151。与2023年5月6日比较。报告医师：李敏 审核医师：欧阳静",
-            "患者___，住院号：___。与___比较。",
-        ),
+        ("Transferred from Bellevue to White Plains Hospital.", "Transferred from ___ to ___."),
+        ("Seen in May. Patient's name: Rose Stone", "Seen in ___. Patient's name: ___"),
+        ("Discussed with Tunde\nOkonkwo today.", "Discussed with ___ today."),
+        ("Mail a.b [at] example.org.", "Mail ___."),
+        ("Dr.\N{NO-BREAK SPACE}Okon\N{SOFT HYPHEN}kwo, ½ the lung.", "Dr.\N{NO-BREAK SPACE}___, ½ the lung."),
     ],
 )
-def test_identifiers_are_blanked_and_signatures_removed(text, expected):
+def test_capitals_and_spacing_settle_a_cue(text, expected):
     assert cleaned(text) == [expected]
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "expected"),
     [
-        "A Swan-Ganz catheter, Kerley B lines and Hampton's hump. Westermark sign is absent. No Rigler sign.",
-        "Seen with a Mahurkar catheter and a Tenckhoff catheter, per Fleischner Society criteria. MR is advised.",
-        "A 12.5 x 10.2 x 11.0 mm mass, 1.2-1.5 cm, 500-1000 mL, 120-140 HU, DLP 12345 mGy. Series 3, image 124.",
-        "Fractures of the 10/11/12 ribs, T10-11-12 and L4-5, in the distal 1/3. Mass at 10:00, 3 cm from the nipple.",
-        "Frank blood. Will repeat. Mark the site. A Thomas splint, a Douglas pouch, at 2:30, 3 cm deep. ANA positive.",
-        "The NG tube is in place. Seen in the ED for DOE. Read as normal. Call us. Ward 5. Signed by the resident.",
-        "PA and Lateral Chest. Findings: Mild Cardiomegaly. Left Lower Lobe Atelectasis. This may be COPD, CHF.",
-        "THE LUNGS ARE CLEAR WITHOUT FOCAL CONSOLIDATION, EFFUSION, OR PNEUMOTHORAX. PATIENT ROTATION LIMITS IT.",
-        "Kein Nachweis von Infiltraten. Der Herzschatten ist nicht verbreitert, mit Aortensklerose und ohne Erguss.",
-        "患者高血压病史3年，左肺上叶见1.2×0.8cm结节，3月后复查。请临床医生结合病史，右乳10点钟方向见低回声。",
+        ("Clear.\nElectronically signed by Carla de la Cruz, M.D. on 2024-02-22 16:40", "Clear."),
+        ("Clear.\r\nSigned by Mr. Okafor\r\nAddendum: small effusion.", "Clear.\r\n\nAddendum: small effusion."),
+        ("Clear. Dictated by: Okafor, Ada\nSmall effusion.", "Clear. \nSmall effusion."),
+        ("肝囊肿。报告医师：李敏 审核医师：欧阳静", "肝囊肿。"),
+        ("肝囊肿。报告医师：李敏 补充：肾结石", "肝囊肿。报告医师：___ 补充：肾结石"),
     ],
 )
-def test_measurements_anatomy_and_eponyms_stay(text):
-    assert cleaned(text) == [text]
+def test_a_line_that_is_only_a_signature_is_removed(text, expected):
+    assert cleaned(text) == [expected]
+
+
+@pytest.mark.parametrize("signature", ["Signed by Dr. Okafor", "Dictated by: Ada Okafor, MD", "read by dr okafor"])
+@pytest.mark.parametrize("joint", [" ", ". ", ", ", ": ", " - ", "\n"])
+def test_no_finding_is_lost_after_a_signature(signature, joint):
+    findings = cases("medicine.txt")[::4]
+    results = [cleaned(f"Clear.\n{signature}{joint}{finding}")[0] for finding in findings]
+    assert [finding for finding, result in zip(findings, results, strict=True) if not result.endswith(finding)] == []
+    assert not any("okafor" in result.lower() for result in results)
 
 
 def test_a_name_is_found_wherever_it_stands_once_a_title_or_the_data_gives_it():
@@ -75,7 +85,48 @@ def test_a_name_is_found_wherever_it_stands_once_a_title_or_the_data_gives_it():
     assert (
         cleaned(bare, "Seen by Dr. Lindqvist.", known=["张^伟明", "Q7731"])[0] == "___ is away. ___来院复查。See ___."
     )
-    assert cleaned("Small effusion. Baker cyst.", known=["Small^Ann", "Baker^Tom"]) == ["Small effusion. Baker cyst."]
+
+
+@pytest.mark.parametrize(
+    ("value", "text", "expected"),
+    [
+        ("Okonkwo^Tunde", "okonkwo fell. T. OKONKWO's catheter is in.", "___ fell. ___'s catheter is in."),
+        ("Müller^Jürgen", decomposed("Müller, Jürgen: Erguss. MULLER fell."), "___: Erguss. ___ fell."),
+        ("Mass^John", "John Mass has a mass. MASS, JOHN. Mass is stable.", "___ has a mass. ___. Mass is stable."),
+        ("Long^Mary", "Long denies pain. Long segment stenosis.", "___ denies pain. Long segment stenosis."),
+        ("Bell^Anna", "Bell fell. Bell palsy, bell-shaped chest.", "___ fell. Bell palsy, bell-shaped chest."),
+        ("Baker^Tom", "Baker is in pain. Baker's cyst.", "___ is in pain. Baker's cyst."),
+        ("Mass^Frank", "No frank mass. Frank Mass was told.", "No frank mass. ___ was told."),
+        ("7654321", "Film 7654321. Platelets 7654321.", "Film ___. Platelets 7654321."),
+        ("高峰", "高峰，男。强化高峰延迟。", "___，男。强化高峰延迟。"),
+    ],
+)
+def test_a_value_of_the_record_is_blanked_only_where_it_is_no_medicine(value, text, expected):
+    assert cleaned(text, known=[value]) == [expected]
+
+
+def test_no_value_of_the_record_blanks_medicine():
+    names = "Mass Long Bell Small White Stone Baker Douglas Murphy Smith Jones Hill Crohn Boerhaave Marfan Bazo Herz"
+    known = [*(f"{name}^Frank" for name in names.split()), "12", "1985", "15230", "T12", "large_effusion", "CA-125"]
+    medicine = cases("medicine.txt")
+    assert cleaned(*medicine, known=known) == medicine
+
+
+def test_another_patients_record_counts_only_where_it_is_quoted_whole():
+    def study(number, report, *identifiers):
+        return Study(f"s{number}", f"p{number}", report=report, identifiers=identifiers)
+
+    studies = [
+        study(1, "Zorander fell. Seen by Dr. Quillon.", "Zorander^Tunde", "4455667"),
+        study(2, "Zorander is suspected. Quillon is not."),
+        study(3, "Misfiled under Tunde Zorander and 4455667."),
+    ]
+    results = redacted_studies(studies, Redactor([Rules()]).find_in(studies))
+    assert [each.report for each in results] == [
+        "___ fell. Seen by Dr. ___.",
+        studies[1].report,
+        "Misfiled under ___ and ___.",
+    ]
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
@@ -87,7 +138,7 @@ def test_nearly_all_planted_identifiers_are_found(language):
         for number, each in enumerate(planted)
         for span in each.spans
     ]
-    assert len(found) > 500 and sum(found) > 0.97 * len(found)
+    assert len(found) > 500 and sum(found) > 0.99 * len(found)
 
 
 @pytest.mark.downloads
@@ -95,6 +146,8 @@ def test_a_named_entity_model_finds_a_name_without_a_cue_and_keeps_eponyms():
     ner, long = HubNer(), "The lungs are clear. " * 110
     texts = f"{long}Lindqvist took the film to Mary.", "A Swan-Ganz catheter and Kerley lines."
     assert cleaned(*texts, plugin=ner) == [f"{long}___ took the film to ___.", texts[1]]
+    eponyms = cases("medicine.txt")[:40]
+    assert cleaned(*eponyms, plugin=ner) == eponyms
     with pytest.raises(MrgError, match="no entity type 'PERSON'"):
         cleaned("Text.", plugin=HubNer(labels=("PERSON",)))
 

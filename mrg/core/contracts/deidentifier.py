@@ -12,7 +12,7 @@ class Identifier:
     start: int
     end: int
     kind: str
-    """Such as `name`, `date`, `phone`, `id`, `address` or `email`. A `signature` is removed; any other is blanked."""
+    """Such as `name`, `date`, `age`, `phone`, `id`, `address` or `hospital`. A `signature` is removed, not blanked."""
 
 
 class Deidentifier(ABC):
@@ -20,8 +20,11 @@ class Deidentifier(ABC):
 
     @abstractmethod
     def find(self, texts: Sequence[str], known: Collection[str], words: Collection[str]) -> list[list[Identifier]]:
-        """Return each text's identifiers, which may overlap. `texts` are all of a data set's, or one study's.
+        """Return each text's identifiers, which may overlap. `texts` are one patient's, or drafts.
 
-        known: the names and numbers that the data itself gives, in DICOM headers and columns.
+        A span must hold no word of a finding, since the model neither learns nor writes what is blanked. This is
+        called once for each patient of a data set, so load a model only once.
+
+        known: the names and numbers that the data itself gives for these texts, in DICOM headers and columns.
         words: further ordinary words, in lower case. When drafting, they are those of the run's vocabulary.
         """

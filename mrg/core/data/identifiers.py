@@ -1,8 +1,10 @@
 """Replacing the identifiers that de-identifiers find in studies' texts and in drafts."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
 from mrg.core.contracts.deidentifier import Deidentifier, Identifier
 from mrg.core.contracts.study import Study
@@ -14,12 +16,15 @@ from mrg.core.text import BLANK
 
 _SIGNATURE = "signature"
 _FIELDS = ("report", "indication", "findings", "impression")
+_TOKEN = re.compile(r"[^\W_]+")
+_LONG_NUMBER = re.compile(r"\d{6}")
 
 Found = dict[int, list[Identifier]]
 """The identifiers of some studies, by the place of their text in `texts_of`."""
 
 
 def texts_of(studies: Iterable[Study]) -> list[str]:
+    """Return each study's report, indication, findings, impression and other columns, in that order."""
     return [
         text for study in studies for text in (*(getattr(study, name) for name in _FIELDS), *study.columns.values())
     ]
@@ -30,6 +35,13 @@ def known_identifiers(studies: Iterable[Study]) -> set[str]:
     return {
         each for study in studies for each in (study.id, study.patient, *study.identifiers, *header_identifiers(study))
     }
+
+
+def _marks(text: str) -> list[frozenset[str]]:
+    """Return what shows that a text quotes a record: each pair of neighbouring words, and each long number."""
+    tokens = _TOKEN.findall(text.lower())
+    pairs = (pair for pair in pairwise(tokens) if all(len(token) > 1 and token.isalpha() for token in pair))
+    return [*map(frozenset, pairs), *(frozenset([token]) for token in tokens if _LONG_NUMBER.search(token))]
 
 
 def _merged(found: Iterable[Identifier]) -> list[Identifier]:
@@ -45,12 +57,15 @@ def _merged(found: Iterable[Identifier]) -> list[Identifier]:
 
 def redacted(text: str, found: Sequence[Identifier]) -> str:
     """Remove the signatures among `found`, which are in order and apart, and leave a blank for each of the others."""
-    for each in reversed(found):
-        text = text[: each.start] + ("" if each.kind == _SIGNATURE else BLANK) + text[each.end :]
-    return (text.strip() or BLANK) if found else text
+    pieces, end = [], 0
+    for each in found:
+        pieces += [text[end : each.start], "" if each.kind == _SIGNATURE else BLANK]
+        end = each.end
+    return (("".join(pieces) + text[end:]).strip() or BLANK) if found else text
 
 
 def redacted_studies(studies: Sequence[Study], found: Found) -> Iterator[Study]:
+    """Yield the studies with the identifiers in `found` taken out of their texts."""
     first = 0
     for study in studies:
         places = range(first, first := first + len(_FIELDS) + len(study.columns))
@@ -78,6 +93,7 @@ def count_by_kind(studies: Sequence[Study], found: Found) -> dict[str, int]:
 
 
 def describe_counts(counts: Mapping[str, int]) -> str:
+    """Word the counts of `count_by_kind` for a message."""
     return ", ".join(f"{kind} ({count:,})" for kind, count in counts.items())
 
 
@@ -105,9 +121,30 @@ class Redactor:
         return {place: merged[text] for place, text in enumerate(texts) if text in merged}
 
     def find_in(self, studies: Sequence[Study]) -> Found:
-        return self.find(texts_of(studies), known_identifiers(studies)) if self.deidentifiers else {}
+        """Return the identifiers of the studies' texts, searching one patient's at a time.
+
+        Among many patients, somebody's name is also a word of somebody else's report. So a value of another
+        patient's record is known only where the texts quote a whole name or a long number.
+        """
+        if not self.deidentifiers:
+            return {}
+        texts = [texts_of([study]) for study in studies]
+        firsts = list(accumulate(map(len, texts), initial=0))
+        patients: dict[str, list[int]] = defaultdict(list)
+        for number, study in enumerate(studies):
+            patients[study.patient or study.id].append(number)
+        records = [known_identifiers(studies[number] for number in numbers) for numbers in patients.values()]
+        quoted = {mark: value for value in sorted(set().union(*records)) for mark in _marks(value)}
+        found: Found = {}
+        for numbers, record in zip(patients.values(), records, strict=True):
+            own = [text for number in numbers for text in texts[number]]
+            places = [place for number in numbers for place in range(firsts[number], firsts[number + 1])]
+            others = {quoted[mark] for text in set(own) for mark in _marks(text) if mark in quoted} if quoted else set()
+            found |= {places[place]: spans for place, spans in self.find(own, record | others).items()}
+        return dict(sorted(found.items()))
 
     def texts(self, texts: Sequence[str]) -> list[str]:
+        """Return the texts with their identifiers taken out."""
         found = self.find(texts)
         return [redacted(text, found.get(place, ())) for place, text in enumerate(texts)]
 

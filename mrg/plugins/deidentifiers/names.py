@@ -1,303 +1,342 @@
-"""Finding people's names by their titles, labels and shape, and wherever else a name so found occurs."""
+"""Finding people's names by a title, a label, a cue or the patient's record. Capitals alone show nothing."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cache
-from importlib.resources import files
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from itertools import combinations
 
-from ruamel.yaml import YAML
-
-from mrg.sdk import Identifier
-
-_HAN = "\u3400-\u9fff"
-_LETTERS = rf"[^\W\d_{_HAN}]+"
-WORD = re.compile(rf"(?<![^\W{_HAN}]){_LETTERS}(?:(?:-|['’](?!s\b)){_LETTERS})*(?![^\W{_HAN}])")
-_JOINS = re.compile(r" {1,2}|\^|, ?")
-_MEDICAL = re.compile(
-    r".{3,}(?:itis|osis|asis|omy|pathy|graphy?|gram|scopy|plasty|megaly|emia|oma|tion|sion|ity|ities|ical|ular|eal|ial"
-    r"|ary|ous|ive|ized|ated|ened|ment|ness|ally|thorax|genic|static|nal|ral|tic|ance|ence)s?"
+from mrg.plugins.deidentifiers.extent import (
+    acts,
+    before_medicine,
+    has_degree,
+    has_record_label,
+    has_verb,
+    is_closed,
+    is_link,
+    name_end,
 )
-_SENTENCE_START = re.compile(r"(?:^|[.!?:;\n*•)-])[\s\"'(]*$")
-_DONE_BY = re.compile(
-    r"\b(?:(?:signed|dictated|transcribed|read|reported|reviewed|verified|approved|interpreted|ordered|requested"
-    r"|referred|authori[sz]ed|authenticated|finali[sz]ed|acknowledged|received|accompanied|performed|typed) by"
-    r"|(?:discussed|spoke|reviewed) (?:with|to)|d/w|(?:called|phoned|relayed|conveyed|communicated|faxed) to)[ :]+$",
-    re.IGNORECASE,
-)
-_TELLING = re.compile(
-    r"\b(?:discuss|call|phone|notif|spoke|told|inform|review|page|relay|convey|communicat|fax|sent|thank"
-    r"|contact|accompan|will (?:follow|see)"
-    r"|consent|aware|agree|acknowledg|read.?back|reach|message|ask|states|reports|denies|presents"
-    r"|complain|confirm|is an? \d)",
-    re.IGNORECASE,
-)
-_DEGREE = re.compile(r",? +\(?((?:[A-Z][a-z]?\.){2,}|[A-Z][A-Za-z-]+)")
-_COLON = re.compile(r"\)?[ \t]*[:：][ \t]*")
-_OWNED = re.compile(r"['’]s? (\w+)")
-_PREPOSITION = re.compile(r"\b(?:with|by|to|for|per|from|and) $", re.IGNORECASE)
-_PHRASE_END = re.compile(r"[.,;)\n]|$|['’]s\b| (?:at|on|in|by|from|who|and|for|of|via|was|is|has|will)\b")
-_GERMAN = {"der", "und", "kein", "keine", "mit", "ist", "nicht", "ohne"}
-_LOWER_CASE_TITLE = re.compile(rf"\b(?:(?:[Dd]r|[Mm]rs|[Pp]rof)\.? |mr\. )(?=[a-z])({WORD.pattern})")
-_LOWER_CASE_LABEL = re.compile(
-    r"\b(?i:name|dictated|transcribed|typed|signed)(?:(?<!name) by:?|:) +(?=[a-z])"
-    rf"({WORD.pattern})(?:,? ({WORD.pattern}))?"
-)
-_MOST_PARTS = 5
+from mrg.plugins.deidentifiers.lexicon import listed
+from mrg.plugins.deidentifiers.passage import Passage
 
-_PEOPLE = "医师|医生|主任|教授|大夫|护士长?|技师|先生|女士|小姐|老师|阿姨|同志"
-_LABELS = (
-    rf"{_PEOPLE}|姓 ?名|患者|患儿|病人|家属|联系人|监护人|签 ?名|签字|(?:记录|录入|报告|审核|检查|操作"
-    r"|申请|送检|复核|接收|接听|受检|打印)[者人员]?"
-)
-_RELATIVES = "其[子女夫妻父母兄弟姐妹]|儿子|女儿|丈夫|妻子|配偶|父亲|母亲|通知|告知|[与由请经]"
-_NOT_NAMES = re.compile(
-    "高血|高热|高龄|高度|高回|高密|高年|高级|黄疸|黄体|周围|周边|周身|左[侧肺乳肾叶上下心右腋肝前]|白细|白带|石灰|方向|方可|常规|连续|余[未无肺肝]"
-    "|于[左右外我本今昨门]|曾[行于有在经患]|曲张|包[块膜]|任何|严重|舒张|康复|安静|程度|范围|钟方|毛[糙刺]|冷|麻[醉木]|查[体见]|古|房|路"
-)
+_SPACE = r"(?:[ \t]*\r?\n)?[ \t]*"
+_AFTER_TITLE = re.compile(rf"\.?{_SPACE}")
+_AFTER_LABEL = re.compile(rf"(?:\(s\)|[.)])?[ \t]*[:=]{_SPACE}[\"'*\[]*")
+_AFTER_CUE = re.compile(rf"(?:,| -| \(|/)?{_SPACE}")
+_LINE_START = re.compile(r"(?:^|\n)[ \t]*$")
+_LINE_END = re.compile(r"\.?[ \t]*(?:\r?\n|$)")
+_HEADER_NUMBER = re.compile(r"[ \t,|(#]{1,12}[A-Za-z]{0,4}-?\d(?:[-/]?\d){5}")
+_AGE = re.compile(r"(?:,| is| was)(?: an?)? \d{1,3}[- ]?(?:y|[mf]\b)", re.IGNORECASE)
+_WHEN = re.compile(r" (?:at|on) \d", re.IGNORECASE)
+_STAFF = ("pa", "np", "md", "fellow", "tech")
+_MOST_KNOWN_PARTS = 8
+
+Span = tuple[int, int]
+"""The first and last word of a name."""
 
 
-class _Words(NamedTuple):
-    titles: set[str]
-    roles: set[str]
-    degrees: set[str]
-    particles: set[str]
-    never: set[str]
-    ordinary: set[str]
-    eponyms: set[str]
-    heads: set[str]
-    signing: set[str]
-    given: set[str]
-    given_or_word: set[str]
-    also_names: set[str]
-    surnames: set[str]
-    compound_surnames: set[str]
+class _Cue(IntEnum):
+    """How surely the words before a place announce a name."""
+
+    NONE = 0
+    WEAK = 1
+    SURE = 2
+    LABEL = 3
+    NAME_LABEL = 4
+    TITLE = 5
 
 
-@cache
-def word_lists() -> _Words:
-    lists = YAML(typ="safe").load((files(__package__) / "words.yaml").read_text(encoding="utf-8"))
-    words = _Words(*(set(text.split()) for text in lists.values()))
-    return words._replace(never=words.never | words.titles | words.roles | words.degrees)
+def _title(passage: Passage, index: int) -> _Cue:
+    """Weigh the title before a word, if there is one."""
+    place = index - 1
+    while passage.key(place) in listed("title-extensions") and place > index - 4:
+        place -= 1
+    title, gap = passage.key(place), passage.gap(index)
+    if title not in listed("titles", "spelt-titles", "doubtful-titles") or not _AFTER_TITLE.fullmatch(gap):
+        return _Cue.NONE
+    if title in listed("doubtful-titles"):
+        return _doubtful_title(passage, index)
+    after_article = passage.joined(place) and passage.key(place - 1) in listed("articles")
+    if title in listed("spelt-titles"):
+        if "." in gap or "\n" in gap:
+            return _Cue.NONE
+        written_as_name = passage.stands_out(place) and passage.stands_out(index) and not after_article
+        return _Cue.TITLE if written_as_name else _Cue.SURE
+    # "The Dr.", "portable DR." and "DR chest".
+    is_noun = after_article or (_is_qualified(passage, place) and not passage.stands_out(place))
+    return _Cue.SURE if is_noun or "\n" in gap or (_is_abbreviation(passage, place) and "." not in gap) else _Cue.TITLE
 
 
-@cache
-def _chinese_patterns() -> list[re.Pattern[str]]:
-    words = word_lists()
-    surname = f"(?:{'|'.join(sorted(words.compound_surnames))}|[{''.join(sorted(words.surnames))}])"
-    given = rf"(?:(?![的于在已和及与等因为主医])[{_HAN}])"
-    end = rf"(?=[^{_HAN}]|$|[的于在已和及与等因为男女]|{_LABELS}|性别|年龄|陪同|确认|知晓|签|复述|电话)"
-    return [
-        re.compile(rf"(?:{_LABELS})[ \t]*[:：][ \t]*({surname} {{0,2}}{given}{{1,2}}?){end}"),
-        re.compile(rf"姓 ?名[ \t]+({surname} {{0,2}}{given}{{1,2}}?){end}"),
-        re.compile(rf"(?:{_LABELS})[ \t:：]*([{_HAN}]{{2,6}}(?:·[{_HAN}]{{2,6}})+)"),
-        re.compile(rf"姓 ?名[ \t]*[:：][ \t]*([{_HAN}·]{{2,12}}?)(?=[^{_HAN}·]|$|性别|年龄)"),
-        re.compile(rf"(?:{_LABELS}|{_RELATIVES})[ （(]?({surname}{given}{{1,2}}?){end}"),
-        re.compile(rf"({surname}{given}{{0,2}}?)(?:副?主[任治])?(?:{_PEOPLE})"),
-        re.compile(rf"(?<![{_HAN}])({surname}{given}{{1,2}})(?=[ ，,/]+(?:[男女][^{_HAN}]|\d+岁|[A-Z]{{0,3}}\d{{4}}))"),
-        re.compile(rf"(?:{_LABELS})[:：][{_HAN}]{{2,4}}[、/ ]({surname}{given}{{1,2}})(?![{_HAN}:：])"),
-    ]
+def _doubtful_title(passage: Passage, index: int) -> _Cue:
+    """Tell "mr okonkwo" from "severe MR.", "known MS." and "200 ms."."""
+    place, entry = index - 1, passage.words[index].entry
+    if passage.gap(place)[-2:].strip().isdigit() and not (passage.stands_out(place) and passage.key(place)[0] == "m"):
+        return _Cue.NONE
+    if passage.key(place) not in ("mr", "ms", "sr"):
+        return _Cue.WEAK
+    is_noun = _is_qualified(passage, place)
+    if passage.stands_out(place) and not is_noun:
+        return _Cue.TITLE
+    if _phrase(passage, place) >= _Cue.SURE:
+        return _Cue.SURE if entry.medical or passage.is_eponym(index, index) else _Cue.TITLE
+    if is_noun or _is_abbreviation(passage, place):
+        return _Cue.WEAK
+    if entry.function or not (entry.name or entry.eponym):
+        return _Cue.SURE
+    if has_verb(passage, index, "patient-verbs"):
+        return _Cue.TITLE
+    is_surname = entry.name and not entry.medical and (is_closed(passage, index) or not entry.ordinary)
+    return _Cue.TITLE if is_surname and not passage.is_eponym(index, index) else _Cue.SURE
 
 
-def _chinese_names(text: str) -> Iterator[re.Match[str]]:
-    for pattern in () if text.isascii() else _chinese_patterns():
-        yield from (found for found in pattern.finditer(text) if not _NOT_NAMES.match(text, found.start(1)))
+def _is_qualified(passage: Passage, index: int) -> bool:
+    """Tell whether the word before this one makes it a medical noun."""
+    return passage.joined(index) and (
+        passage.words[index - 1].entry.medical
+        or passage.key(index - 1) in listed("articles", "before-modalities")
+        or passage.phrase_ending(index - 1, "diagnosis-leads") > 0
+    )
 
 
-class NameFinder:
-    """Finds the names in `texts`. A word that occurs in lower case among them, or in `words`, is an ordinary one."""
+def _is_abbreviation(passage: Passage, index: int) -> bool:
+    return passage.words[index].text.isupper() and passage.near_lower_case(index)
 
-    def __init__(self, texts: Sequence[str], known: Collection[str], words: Collection[str]) -> None:
-        self._words = word_lists()
-        # An e-mail address has a name in lower case.
-        pieces = {piece for text in texts for piece in text.split() if "@" not in piece}
-        lower = {word for piece in pieces for word in WORD.findall(piece) if word.islower()}
-        self._ordinary = {*lower, *words, *self._words.ordinary} - self._words.particles
-        self._capitals_tell = len(self._ordinary & _GERMAN) < 3  # German gives every noun one.
-        self._names: set[str] = set()
-        self._chinese: set[str] = set()
-        self._learn(known)
-        for text in texts:
-            self._learn(text[each.start : each.end] for each in self._by_context(text, by_shape=False))
 
-    def _learn(self, names: Iterable[str]) -> None:
-        for name in names:
-            self._names.update(word.lower() for word in WORD.findall(name) if len(word) > 2 and self._is_unusual(word))
-            self._chinese.update(re.findall(rf"[{_HAN}]{{3,4}}", name.replace("^", "")))
+def _label(passage: Passage, last: int) -> _Cue:
+    """Weigh the label that ends with word `last` and a colon."""
+    if passage.key(last) in listed("name-labels"):
+        is_thing = passage.joined(last) and passage.key(last - 1) in listed("named-things")
+        return _Cue.NONE if is_thing else _Cue.NAME_LABEL
+    if passage.phrase_ending(last, "signed-by"):
+        return _Cue.NAME_LABEL
+    if passage.phrase_ending(last, "roles", "doubtful-roles", "titles", "spelt-titles", "told"):
+        return _Cue.LABEL
+    if passage.phrase_ending(last, "perhaps-told") > 1:
+        return _Cue.LABEL
+    return _Cue.WEAK if passage.key(last) in listed("doubtful-labels") else _Cue.NONE
 
-    def find(self, text: str) -> Iterator[Identifier]:
-        yield from self._by_context(text, by_shape=True)
-        for size in (3, 4) if self._chinese and not text.isascii() else ():
-            yield from (
-                Identifier(n, n + size, "name")
-                for n in range(len(text) - size + 1)
-                if text[n : n + size] in self._chinese
-            )
 
-    def _is_unusual(self, word: str) -> bool:
-        """Tell whether a word is neither an ordinary one, nor an eponym, an initial or an abbreviation."""
-        lower, lists = word.lower(), self._words
-        if "-" in word and lower not in lists.never and lower not in lists.eponyms and lower not in self._ordinary:
-            return any(self._is_unusual(part) for part in word.split("-") if not part.islower())
-        if len(word) < 2 or lower in self._ordinary or lower in lists.never or lower in lists.eponyms:
-            return False
-        return not _MEDICAL.fullmatch(lower) and not (word.isupper() and not re.search("[AEIOUYÀ-Ý]", word))
+def _phrase(passage: Passage, index: int) -> _Cue:
+    """Weigh the label or phrase before a word."""
+    key, gap = passage.key(index - 1), passage.gap(index)
+    if _AFTER_LABEL.fullmatch(gap):
+        return _label(passage, index - 1)
+    if not key or not _AFTER_CUE.fullmatch(gap):
+        return _Cue.NONE
+    if key in listed("roles") or (key == "w" and passage.key(index - 2) in listed("telling")):
+        return _Cue.SURE
+    if key == "s":  # A typed signature: "/s/".
+        return _Cue.NAME_LABEL if passage.gap(index - 1).endswith("/") and gap == "/ " else _Cue.NONE
+    if gap.strip():
+        return _Cue.WEAK if key in ("patient", "pt", "regards", "sincerely", "thanks") else _Cue.NONE
+    if passage.phrase_ending(index - 1, "signed-by") or (key == "name" and passage.key(index - 2) in ("patient", "pt")):
+        return _Cue.LABEL
+    if passage.phrase_ending(index - 1, "told") or (key in _STAFF and passage.phrase_ending(index - 2, "told")):
+        return _Cue.SURE
+    if passage.phrase_ending(index - 1, "perhaps-told", "doubtful-roles") or key == "name":
+        return _Cue.WEAK
+    sentence = passage.before(passage.words[index].start).split() if key in ("with", "to", "by") else ()
+    return _Cue.NONE if listed("telling").isdisjoint(sentence) else _Cue.WEAK
 
-    def _is_name_part(self, word: str) -> bool:
-        return self._is_unusual(word) or word.lower() in self._words.particles or self._is_also_name(word)
 
-    def _may_be_name(self, word: str) -> bool:
-        capital = word[0].isupper() or re.match(r"(?:[ae]l-|[dl]['’])[A-Z]", word) is not None
-        return capital and (len(word) == 1 or word.lower() not in self._words.never or self._is_also_name(word))
+def _after_name(passage: Passage, index: int, previous: Span | None) -> _Cue:
+    """Weigh what joins the previous name to a word: "and", "by" or a mark."""
+    if previous is None or previous[1] < index - 2:
+        return _Cue.NONE
+    link = passage.text[passage.words[previous[1]].end : passage.words[index].start].strip().lower()
+    plural = passage.key(previous[0] - 1) in ("drs", "doctors", "dres")
+    if link in ("by", "/") or (plural and link in ("and", ", and", "&", ",")):
+        return _Cue.SURE
+    return _Cue.WEAK if link in ("and", ", and", "&") else _Cue.NONE
 
-    def _is_also_name(self, word: str) -> bool:
-        return word.lower() in self._words.also_names and (word.istitle() or word == "DOE")
 
-    def _runs(self, text: str, words: Sequence[re.Match[str]]) -> Iterator[range]:
-        """Yield each stretch of capitalised words, initials and particles, as places in `words`."""
+def _parts(passage: Passage, first: int, last: int) -> list[int]:
+    """Return the words of a name without its initials and particles."""
+    return [index for index in range(first, last + 1) if index == last or not is_link(passage, index)]
 
-        def joined(place: int) -> bool:
-            gap = text[words[place - 1].end() : words[place].start()]
-            initial = len(words[place - 1][0]) == 1 or words[place - 1][0] in ("St", "Wm")
-            return bool(_JOINS.fullmatch(gap)) or (initial and gap in (".", ". "))
 
-        place = 0
-        while place < len(words):
-            first = end = place
-            while place < len(words) and (place == first or joined(place)):
-                word = words[place][0]
-                if self._may_be_name(word) and not self._is_label_or_degree(text, words[place], place > first):
-                    end = place + 1
-                elif word not in self._words.particles:
-                    break
-                place += 1
-            if end > first:
-                yield range(first, end)
-            place = max(place, first + 1)
+def _is_titled(passage: Passage, first: int, last: int) -> bool:
+    """Tell whether the words after a title are a name. They are, unless they begin a finding or a clause."""
+    index = _parts(passage, first, last)[0]
+    entry, acting = passage.words[index].entry, acts(passage, last)
+    if entry.function:
+        return entry.name and (last > first or acting or passage.stands_out(index) or is_closed(passage, index))
+    if not entry.ordinary or entry.name or acting:
+        return True
+    return (entry.derived or not entry.medical) and passage.stands_out(index) and not before_medicine(passage, last)
 
-    def _is_label_or_degree(self, text: str, word: re.Match[str], within: bool) -> bool:
-        if text.startswith((":", "："), word.end()):
-            return not self._is_unusual(word[0]) or not within
-        return len(word[0]) == 1 and self._degree_at(text, word.start() - 1)
 
-    def _degree_at(self, text: str, place: int) -> bool:
-        found = _DEGREE.match(text, max(place, 0))
-        return found is not None and found[1].replace(".", "").lower() in self._words.degrees
+def _is_announced(passage: Passage, first: int, last: int, cue: _Cue) -> bool:
+    """Tell whether the words are a name, given the cue before them. A weaker cue needs words more like a name."""
+    if cue == _Cue.TITLE:
+        return _is_titled(passage, first, last)
+    parts, several, acting = _parts(passage, first, last), last > first, acts(passage, last)
+    word, entries = passage.words[parts[0]], [passage.words[index].entry for index in parts]
+    plain = [entry for entry in entries if not (entry.ordinary or entry.eponym or entry.wordlike)]
+    is_whole = several and (cue >= _Cue.LABEL or any(entry.name for entry in plain))
+    if passage.is_full_eponym(first, last) and cue < _Cue.LABEL and not acting:
+        return False
+    if passage.is_eponym(first, last, cued=cue >= _Cue.SURE) and not is_whole:
+        return False
+    if word.entry.ordinary:
+        return _is_word_announced(passage, first, last, cue)
+    if cue == _Cue.NAME_LABEL or acting or any(entry.name for entry in plain):
+        return True
+    if word.entry.eponym and not plain:
+        return is_whole or (word.entry.name and (several or (cue >= _Cue.SURE and not before_medicine(passage, last))))
+    if not several and (len(word.key) < 3 or (len(word.key) < 6 and _is_abbreviation(passage, last))):
+        return False
+    if cue >= _Cue.SURE and (several or not word.entry.wordlike):
+        return True
+    if before_medicine(passage, last):
+        return False
+    speaks = has_verb(passage, last, "verbs") and passage.key(last + 1) != "and" and not word.entry.wordlike
+    return (several and bool(plain)) or speaks or (passage.stands_out(parts[0]) and cue != _Cue.LABEL)
 
-    def _by_context(self, text: str, by_shape: bool) -> Iterator[Identifier]:
-        yield from (Identifier(*found.span(1), "name") for found in _chinese_names(text))
-        words, after_name = list(WORD.finditer(text)), -2
-        shouting = sum(word[0].isupper() for word in words) > 0.8 * len(words) > 8
-        for run in self._runs(text, words):
-            parts = [words[place] for place in run]
-            before = words[run[0] - 1] if run[0] else None
-            after = words[run[-1] + 1] if run[-1] + 1 < len(words) else None
-            listed = run[0] == after_name + 2 and before is not None and before[0].lower() == "and"
-            found = self._cued(text, parts, before, listed, shouting)
-            if not found and by_shape:
-                found = self._by_shape(text, parts, after, shouting)
-            if found:
-                after_name = run[-1]
-                yield Identifier(found[0].start(), found[-1].end(), "name")
-        for titled in _LOWER_CASE_TITLE.finditer(text):
-            if titled[1] not in self._words.never:
-                yield Identifier(*titled.span(1), "name")
-        for labelled in _LOWER_CASE_LABEL.finditer(text):
-            if self._may_be_surname(labelled[1]):
-                last = 2 if labelled[2] and self._may_be_surname(labelled[2]) else 1
-                yield Identifier(labelled.start(1), labelled.end(last), "name")
-        yield from self._by_given_name(text, words)
 
-    def _may_be_surname(self, word: str) -> bool:
-        lower, lists = word.lower(), self._words
-        return self._is_also_name(word) or not (
-            lower in lists.never or lower in lists.heads or _MEDICAL.fullmatch(lower)
-        )
+def _is_word_announced(passage: Passage, first: int, last: int, cue: _Cue) -> bool:
+    """Tell whether words that begin with an ordinary one, such as "Long" or "Frank", are a name after a cue."""
+    index = _parts(passage, first, last)[0]
+    entry, acting, runs_on = passage.words[index].entry, acts(passage, last), before_medicine(passage, last)
+    if not entry.name:
+        return cue == _Cue.NAME_LABEL and last > first and not entry.function and not runs_on
+    if last > first:
+        return entry.given or cue >= _Cue.LABEL or acting or not runs_on
+    if acting or entry.function:
+        return acting and not entry.function
+    if cue == _Cue.NAME_LABEL:
+        return not runs_on
+    alone = passage.stands_out(index) or (entry.given and is_closed(passage, last))
+    return cue >= _Cue.SURE and alone and (entry.given or not entry.medical) and not runs_on
 
-    def _by_given_name(self, text: str, words: Sequence[re.Match[str]]) -> Iterator[Identifier]:
-        """Yield each common given name with its initials and surname, which needs no capitals to show it."""
-        lists = self._words
-        for place, word in enumerate(words):
-            certain = word[0].lower() in lists.given
-            if not certain and not (word[0].istitle() and word[0].lower() in lists.given_or_word):
+
+def _is_followed(passage: Passage, first: int, last: int) -> bool:
+    """Tell whether the words are a name by what follows them: a credential, a person's verb or a record's number."""
+    words = passage.words[first : last + 1]
+    parts = [passage.words[index].entry for index in _parts(passage, first, last)]
+    opening, several, end = parts[0], last > first, words[-1].end
+    plain = any(not (part.ordinary or part.eponym or part.wordlike) for part in parts)
+    named = any(part.name and not part.function for part in parts)
+    is_surname = len(words[0].key) == 1 or passage.gap(first + 1) in (",", ", ", "^")
+    if opening.ordinary and not (opening.given or (opening.name and is_surname)):
+        return False
+    if (opening.eponym and not opening.name) or not (plain or named) or passage.is_eponym(first, last):
+        return False
+    if has_degree(passage, last):
+        return several or (not opening.ordinary and (passage.text[end] == "," or (opening.name and plain)))
+    if has_verb(passage, last, "person-verbs") or has_record_label(passage, last) or _AGE.match(passage.text, end):
+        return several or (not opening.ordinary and (opening.name or len(words[0].key) > 4))
+    if not several:
+        return False
+    if passage.gap(last + 1) in (", ", " (") and passage.key(last + 1) in listed("roles"):
+        return True
+    opens_line = _LINE_START.search(passage.gap(first)[-40:]) is not None and (first == 0 or "\n" in passage.gap(first))
+    if opens_line and _HEADER_NUMBER.match(passage.text, end):
+        return True
+    is_subject = has_verb(passage, last, "verbs") or (opens_line and _LINE_END.match(passage.text, end) is not None)
+    has_surname = len(parts) > 1 and (not opening.ordinary or (parts[-1].name and not parts[-1].ordinary))
+    return is_subject and opening.given and has_surname
+
+
+def _name_at(passage: Passage, first: int, cue: _Cue) -> int | None:
+    """Return the last word of the name that starts at `first`, or None if there is no evidence of one."""
+    word = passage.words[first]
+    if word.key in ("a", "i", "y") and not passage.text.startswith(".", word.end):
+        return None
+    last, inverted = name_end(passage, first, inverted=False), name_end(passage, first, inverted=True)
+    if inverted is None:  # "Dr. K."
+        return first if cue == _Cue.TITLE and len(word.key) == 1 and not before_medicine(passage, first) else None
+    is_timed = cue == _Cue.SURE and _WHEN.match(passage.text, passage.words[inverted].end) is not None
+    announced = inverted if cue in (_Cue.LABEL, _Cue.NAME_LABEL) or is_timed else last
+    if cue and announced is not None and _is_announced(passage, first, announced, cue):
+        return announced
+    opens = first == 0 or passage.gap(first).rstrip(" \t").endswith(("\n", "."))
+    ends = (inverted, last) if cue or opens else (last,)
+    return next((end for end in ends if end is not None and _is_followed(passage, first, end)), None)
+
+
+def cued_names(passage: Passage) -> Iterator[Span]:
+    """Yield each name that a title, a label or a cue before or after it shows."""
+    previous: Span | None = None
+    cues = listed("titles", "spelt-titles", "doubtful-titles", "name-labels", "title-extensions")
+    for index, word in enumerate(passage.words):
+        may_start = not word.entry.ordinary or word.entry.name or is_link(passage, index)
+        if word.key in cues or not (may_start or passage.key(index - 1) in cues) or (previous and index <= previous[1]):
+            continue
+        # The "MD" of the previous name announces no other.
+        after_degree = previous is not None and previous[1] == index - 2 and has_degree(passage, previous[1])
+        phrase = _Cue.NONE if after_degree else _phrase(passage, index)
+        cue = max(_title(passage, index), phrase, _after_name(passage, index, previous))
+        if (last := _name_at(passage, index, cue)) is not None:
+            previous = (index, last)
+            yield previous
+
+
+class KnownNames:
+    """Finds the names of a patient's record, and names that a cue showed elsewhere, wherever they stand.
+
+    A part that is also a word or an eponym counts only beside another part, or before a person's verb.
+    """
+
+    def __init__(self, names: Iterable[str], ordinary: Iterable[str]) -> None:
+        self._parts: set[str] = set()
+        self._pairs: set[frozenset[str]] = set()
+        for name in set(names):
+            words = Passage(name).words[:_MOST_KNOWN_PARTS]
+            parts = [word.key for word in words if len(word.key) > 1 and (word.entry.name or not word.entry.function)]
+            parts = [part for part in parts if part not in listed("titles", "doubtful-titles", "degrees", "particles")]
+            self._parts.update(parts)
+            self._pairs.update(map(frozenset, combinations(parts, 2)))
+        self._ordinary = {word for word in self._parts if word in ordinary}
+
+    def find(self, passage: Passage) -> Iterator[Span]:
+        """Yield the known names of a passage."""
+        last = -1
+        for index, word in enumerate(passage.words if self._parts else ()):
+            if index <= last or word.key not in self._parts:
                 continue
-            last = word
-            for part in words[place + 1 : place + _MOST_PARTS]:
-                gap, is_initial = text[last.end() : part.start()], len(part[0]) == 1
-                alike = part[0][0].isupper() == word[0][0].isupper()
-                if not alike or gap not in ((" ", ". ") if len(last[0]) == 1 else (" ",)):
-                    break
-                if not is_initial and not self._may_be_surname(part[0]):
-                    break
-                last = part
-                if not is_initial and part[0].lower() not in lists.given | lists.particles:
-                    break
-            following = WORD.match(text, last.end() + 1) if text.startswith(" ", last.end()) else None
-            is_eponym = following is not None and following[0].lower() in lists.heads
-            if not is_eponym and (certain or (len(last[0]) > 1 and last is not word and last[0].istitle())):
-                yield Identifier(word.start(), last.end(), "name")
+            if (paired := self._pair_end(passage, index)) is not None:
+                last = paired
+            elif self._is_name_alone(passage, index):
+                last = index
+            else:
+                continue
+            first = index - (len(passage.key(index - 1)) == 1 and passage.gap(index) in (".", ". "))
+            has_given = passage.gap(index) == " " and index > 0 and passage.words[index - 1].entry.given
+            yield first - (has_given and not passage.words[index - 1].entry.ordinary), last
 
-    def _cued(
-        self, text: str, parts: list[re.Match[str]], before: re.Match[str] | None, listed: bool, shouting: bool
-    ) -> list[re.Match[str]]:
-        """Return the words of a run that a title, a label or a degree shows to be a name."""
-        lists, start, first = self._words, parts[0].start(), parts[0][0]
-        cue, gap = (before[0], text[before.end() : start]) if before else ("", "")
-        is_role = cue.lower() in lists.roles
-        if cue.lower() in lists.titles and gap in (" ", ". ", "."):
-            is_abbreviation = cue in ("MR", "MS", "mr", "ms") and not ("." in gap and first.isupper())
-            sure = self._is_unusual(first) or not is_abbreviation
-        elif (is_role and _COLON.fullmatch(gap)) or _DONE_BY.search(text, max(0, start - 30), start):
-            sure = len(parts) > 1 or first.lower() not in self._ordinary
-        elif listed or (is_role and gap in (" ", ", ", " (", " - ")):
-            uncommon = any(part[0][1:].islower() and part[0].lower() not in lists.ordinary for part in parts)
-            sure = uncommon or (self._is_unusual(first) and (len(parts) > 1 or len(first) > 3))
-        else:
-            has_degree = self._degree_at(text, parts[-1].end()) and any(len(part[0]) > 1 for part in parts)
-            return parts[-_MOST_PARTS:] if has_degree and (not shouting or text[parts[-1].end()] == ",") else []
-        if sure and shouting:  # In capitals, nothing but the words themselves shows where a name ends.
-            for place in range(1, len(parts)):
-                if (
-                    len(parts[place - 1][0]) > 1
-                    and len(parts[place][0]) > 1
-                    and not self._is_name_part(parts[place][0])
-                ):
-                    return parts[:place]
-        return parts[:_MOST_PARTS] if sure else []
+    def _pair_end(self, passage: Passage, first: int) -> int | None:
+        """Return the last word of a run of parts of one name, if there are two or more."""
+        last = None
+        for index in range(first + 1, min(first + _MOST_KNOWN_PARTS, len(passage.words))):
+            if passage.gap(index) not in (" ", ",", ", ", "^", "-", "_") and not (
+                len(passage.key(index - 1)) == 1 and passage.gap(index) == ". "
+            ):
+                break
+            if frozenset((passage.key(first), passage.key(index))) in self._pairs:
+                last = index
+            elif not is_link(passage, index):
+                break
+        if last is None:
+            return None
+        entries = [word.entry for word in passage.words[first : last + 1]]
+        if all(entry.ordinary for entry in entries):
+            written_as_name = passage.stands_out(first) and passage.stands_out(last) and is_closed(passage, last)
+            is_name = written_as_name or has_verb(passage, last, "person-verbs") or has_record_label(passage, last)
+            return last if is_name and any(entry.name for entry in entries) else None
+        is_term = all(entry.ordinary or entry.eponym for entry in entries) and passage.is_eponym(first, last)
+        return None if is_term else last
 
-    def _by_shape(
-        self, text: str, parts: list[re.Match[str]], after: re.Match[str] | None, shouting: bool
-    ) -> list[re.Match[str]]:
-        """Return the words of a run that is a name by its look, or that holds a name which is known."""
-        heads, end = self._words.heads, parts[-1].end()
-        if parts[-1][0].lower() in heads or (after and after[0].lower() in heads and text[end : after.start()] == " "):
-            return []
-        if (owned := _OWNED.match(text, end)) and owned[1].lower() in heads:
-            return []
-        known = [part for part in parts if not self._names.isdisjoint([part[0].lower(), *part[0].lower().split("-")])]
-        if shouting or not self._capitals_tell:
-            return known[:1] + known[1:][-1:]
-        start, first = parts[0].start(), parts[0][0]
-        begins = not start or _SENTENCE_START.search(text, max(0, start - 6), start) is not None
-        if (
-            begins
-            and len(parts) > 1
-            and len(first) > 1
-            and first.lower() in self._ordinary
-            and text[parts[0].end()] == " "
-        ):
-            parts, begins = parts[1:], False
-        unusual = [part[0] for part in parts if self._is_unusual(part[0])]
-        if known or not unusual:
-            return parts if known else []
-        if any(word.isupper() for word in unusual):  # As a list gives it: SMITH, JOHN.
-            enough = len(unusual) > 1 or text[parts[0].end() : parts[0].end() + 1] in (",", "^")
-            return parts if len(parts) > 1 and enough and max(map(len, unusual)) > 4 else []
-        if len(parts) > 1:
-            return (
-                parts if all(part[0].lower() not in self._words.ordinary for part in parts) or len(unusual) > 1 else []
-            )
-        preceding = re.split(r"[.;\n]", text[max(0, parts[0].start() - 60) : parts[0].start()])[-1]
-        if _TELLING.search(text[end : end + 18].partition(".")[0]) or (not begins and _TELLING.search(preceding)):
-            return parts
-        return parts if _PREPOSITION.search(preceding) and _PHRASE_END.match(text, end) else []
+    def _is_name_alone(self, passage: Passage, index: int) -> bool:
+        word = passage.words[index]
+        if has_verb(passage, index, "person-verbs") or _AGE.match(passage.text, word.end):
+            return not word.entry.function and (word.entry.name or not word.entry.ordinary)
+        if word.entry.ordinary or len(word.key) < 3 or word.key in self._ordinary:
+            return False
+        after_article = passage.joined(index) and passage.key(index - 1) in listed("articles")
+        if after_article or passage.is_eponym(index, index, cued=True):
+            return False
+        if word.entry.eponym:
+            return word.entry.name and not before_medicine(passage, index)
+        if word.entry.wordlike:
+            return not word.text.islower() and not before_medicine(passage, index)
+        return not (len(word.key) < 5 and word.text.isupper() and passage.near_lower_case(index))

@@ -1,12 +1,13 @@
 """A named-entity model from the Hugging Face hub as a de-identifier."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from mrg.plugins.deidentifiers.names import WORD, word_lists
+from mrg.plugins.deidentifiers.extent import before_medicine, is_link
+from mrg.plugins.deidentifiers.passage import Passage
 from mrg.sdk import Deidentifier, Identifier, MrgError
 
 _BATCH, _OVERLAP = 16, 32
@@ -46,22 +47,41 @@ class HubNer(Deidentifier):
         return transformers.pipeline("token-classification", model, tokenizer=tokenizer, **settings)
 
     def find(self, texts: Sequence[str], known: Collection[str], words: Collection[str]) -> list[list[Identifier]]:
-        filled = [text for text in texts if text.strip()]
+        """Return the people that the model finds, without the eponyms and medical words among them."""
+        passages = [Passage(text) for text in texts]
+        filled = [passage.text for passage in passages if passage.text.strip()]
         entities = dict(zip(filled, self._pipeline(filled) if filled else (), strict=True))
         return [
             [
-                Identifier(entity["start"], entity["end"], "name")
-                for entity in entities.get(text, ())
-                if entity["entity_group"] in self._labels and not _is_medical(text, entity["start"], entity["end"])
+                passage.original(name)
+                for entity in entities.get(passage.text, ())
+                if entity["entity_group"] in self._labels
+                for name in _names(passage, entity["start"], entity["end"])
             ]
-            for text in texts
+            for passage in passages
         ]
 
 
-def _is_medical(text: str, start: int, end: int) -> bool:
-    """Tell whether an entity is an eponym or a word that is never a name, or stands before a word such as `sign`."""
-    lists, following = word_lists(), WORD.match(text, end + 1)
-    parts = {part.lower() for word in WORD.findall(text[start:end]) for part in word.split("-")}
-    return (bool(parts) and parts <= lists.eponyms | lists.never) or (
-        following is not None and following[0].lower() in lists.heads
+def _names(passage: Passage, start: int, end: int) -> Iterator[Identifier]:
+    """Yield the part of an entity that is a person's name, if any is."""
+    first, last = passage.index(start), passage.index(end) - 1
+    if first > last:  # Chinese has no words to look up.
+        if not passage.text[start:end].isascii():
+            yield Identifier(start, end, "name")
+        return
+    if any(passage.is_eponym(index, last) for index in range(first, last + 1)):
+        return
+    parts = [index for index in range(first, last + 1) if not _is_word(passage, index)]
+    entries = [passage.words[index].entry for index in parts if not is_link(passage, index)]
+    is_whole_name = len(entries) > 1 and entries[0].given
+    if is_whole_name or any(not (entry.ordinary or entry.eponym) for entry in entries):
+        yield Identifier(passage.words[parts[0]].start, passage.words[parts[-1]].end, "name")
+
+
+def _is_word(passage: Passage, index: int) -> bool:
+    entry = passage.words[index].entry
+    if is_link(passage, index):
+        return False
+    return (entry.ordinary and not entry.name) or (
+        (entry.ordinary or entry.wordlike) and before_medicine(passage, index)
     )

@@ -3,48 +3,67 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from mrg.plugins.deidentifiers.names import WORD, NameFinder, word_lists
-from mrg.plugins.deidentifiers.patterns import find_patterns, numbers_after
+from mrg.plugins.deidentifiers.chinese import SIGNER, KnownChineseNames, find_chinese
+from mrg.plugins.deidentifiers.dates import find_ages, find_dates
+from mrg.plugins.deidentifiers.lexicon import listed
+from mrg.plugins.deidentifiers.names import KnownNames, Span, cued_names
+from mrg.plugins.deidentifiers.numbers import find_numbers, record_numbers
+from mrg.plugins.deidentifiers.passage import Passage
+from mrg.plugins.deidentifiers.places import find_addresses, find_hospitals
 from mrg.sdk import Deidentifier, Identifier
 
-_CHINESE_SIGNER = r"(?:报告|审核|检查|诊断|复核|记录|录入)(?:医[师生]|[者人员]|日期|时间)|医[师生]签[名字]|签名"
 _SIGNATURE = re.compile(
-    r"(?:(?<=\n)|(?<=[.。] )|(?<=。)|^)[ \t]*(?:(?:this report (?:was|has been) )?(?:electronically |digitally |e-)?"
+    r"(?:(?<=\n)|(?<=[.。] )|(?<=。)|^)[ \t]*+(?:(?:this report (?:was|has been) )?(?:electronically |digitally |e-)?"
     r"(?:signed|dictated|transcribed|verified|approved|authenticated|finali[sz]ed|reported|interpreted|read)\b"
-    rf"|radiologist:|{_CHINESE_SIGNER}).*",
+    rf"|radiologist:|{SIGNER}).*",
     re.IGNORECASE,
 )
-_CODE = re.compile(r"[A-Za-z\d][A-Za-z\d-]{4,}")
+_FOUND = "\0"
+_PART_OF_SIGNATURE = re.compile(
+    rf"{SIGNER}|\b(?:m[rs]\.? (?={_FOUND})|m\.d\b|d\.o\b|pa-c\b)|(?<={_FOUND}), (?:do|pa|np)\b"
+)
 
 
 def _signatures(text: str, found: Sequence[Identifier]) -> Iterator[Identifier]:
-    """Yield the rest of each line that holds nothing but a signature. One that holds more keeps its other words."""
-    lists = word_lists()
-    for line in _SIGNATURE.finditer(text) if found else ():
-        rest = list(line[0])
-        for each in found:
-            for place in range(max(each.start, line.start()), min(each.end, line.end())):
-                rest[place - line.start()] = " "
-        left = re.sub(_CHINESE_SIGNER, " ", "".join(rest))
-        allowed = lists.signing | lists.roles | lists.degrees | lists.titles
-        words = {part.lower() for word in WORD.findall(left) for part in word.split("-")}
-        if rest != list(line[0]) and words <= allowed and not re.search("[\u3400-\u9fff]", left):
+    """Yield the rest of each line that holds nothing but a signature. Any other word or number keeps the line."""
+    if not found:
+        return
+    characters = list(text)
+    for each in found:
+        characters[each.start : each.end] = _FOUND * (each.end - each.start)
+    masked, allowed = "".join(characters), listed("signing", "roles", "degrees", "titles")
+    for line in _SIGNATURE.finditer(text):
+        rest = masked[line.start() : line.end()].lower()
+        if _FOUND in rest and allowed.issuperset(re.findall(r"\w+|[+?]", _PART_OF_SIGNATURE.sub(" ", rest))):
             yield Identifier(*line.span(), "signature")
 
 
-class Rules(Deidentifier):
-    """Finds names, dates, phone and record numbers, addresses, e-mail and signature lines, in English and Chinese.
+def _name(passage: Passage, span: Span) -> Identifier:
+    return Identifier(passage.words[span[0]].start, passage.words[span[1]].end, "name")
 
-    It goes by patterns, titles and labels, and by the names and numbers that the data itself gives.
+
+def _cued(passage: Passage) -> list[Identifier]:
+    return [*(_name(passage, span) for span in cued_names(passage)), *find_chinese(passage.text)]
+
+
+class Rules(Deidentifier):
+    """Finds names, dates, ages over 89, phone and record numbers, addresses, hospitals, e-mail and signature lines.
+
+    A name needs a title, a label, a cue such as "discussed with", or a value from the patient's record.
     """
 
     def find(self, texts: Sequence[str], known: Collection[str], words: Collection[str]) -> list[list[Identifier]]:
-        names = NameFinder(texts, known, words)
-        numbers = {value for value in known if _CODE.fullmatch(value) and sum(map(str.isdigit, value)) > 3}
-        results = []
-        for text in texts:
-            people = list(names.find(text))
-            found = [*find_patterns(text), *people, *numbers_after(text, people)]
-            found += [Identifier(*code.span(), "id") for code in _CODE.finditer(text) if code[0] in numbers]
-            results.append([*_signatures(text, found), *found])
-        return results
+        """Return each text's identifiers. A name that a cue shows in one text is also found in the others."""
+        passages = [Passage(text) for text in texts]
+        cued = list(map(_cued, passages))
+        names = [*known]
+        for passage, found in zip(passages, cued, strict=True):
+            names += [passage.text[each.start : each.end] for each in found if each.kind == "name"]
+        known_names, known_chinese, numbers = KnownNames(names, words), KnownChineseNames(names), record_numbers(known)
+        for passage, found in zip(passages, cued, strict=True):
+            found += [*(_name(passage, span) for span in known_names.find(passage)), *known_chinese.find(passage.text)]
+            name_ends = {each.end for each in found if each.kind == "name"}
+            found += [*find_dates(passage, name_ends), *find_ages(passage, name_ends), *find_addresses(passage)]
+            found += [*find_hospitals(passage), *find_numbers(passage, name_ends, numbers)]
+            found[:] = map(passage.original, [*_signatures(passage.text, found), *found])
+        return cued
