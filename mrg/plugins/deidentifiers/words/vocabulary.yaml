@@ -30,70 +30,71 @@ everyday: >
   able absolute accept access accession accompany accord account accurate achieve acknowledge acquire act action
   activity actual add addendum addition additional address adjust admin administer admission admit adopt adult advice
   advise affiliate african afternoon afterward age agency agent ago agree ai aid aim alarm alert allege allow alone
-  alternate alternative ambulance american amount anaesthesia analysis anesthesia annual anonymous answer answering
-  anticipate anyone anything apparent appear appearance apply appointment appreciate approach appropriate approve approx
-  approximately april archive argue arrange arrival arrive art article asian aside ask assess assessment assign assist
-  associate assume assurance attach attack attempt attend attention attest attribute audit august authenticate author
-  authorise authorize automatic available average avoid await aware baby background bad base basis became become bed
-  bedside beeper began begin begun believe benefit best better birth bit black bleep blue board book born bottom box boy
-  brief bring british brought brown build busy cad call callback came cancel cancer candidate capture cardiology care
-  carer carry case casualty category caucasian cease cell center centre cerner certain certify challenge chance
-  character characterise characteristic characterize charge chart chat check chief child children chinese choice choose
-  circumstance city claim clarify class classic classify clerk clinic clinician code coincide colleague college combine
-  come commence comment commit communicate community company compare comparison complain complete computer concept
-  concern conclude conclusion concur condition conduct conference configure confirm connect consensus consent
-  consequence consider consist constant constitute consult contact context continue contribute control convention
-  conventional convey convince copy correct correlate correspond cosign count country county couple courier courtesy
-  cover create criteria critical current cycle daily data date day dear december decide decision decline deem definite
-  deliver demonstrate deny department depend depict dept derive describe design designated desire desk despite detail
-  determine dictate die died differ difference different difficult difficulty digital direct directly director disagree
-  disappear discard discharge discontinue discover discrepancy discuss display dispose distinguish distribute district
-  divide dob document door draft dramatic drink drive duty earlier early easy eat edit effective electronic
-  electronically element else email emerge emergency employ employee enable encounter encourage end energy english
-  enough enrol enroll ensure enter entrance epic equipment equivalent error especially essential establish estimate
-  european evaluate evening event eventual exact exam examine example exceed excellent exchange exhibit exist expect
-  experience experiment explain exposure express ext facility fact factor family far favor favorable favour favourable
-  fax february feel fell fellow felt female fifth fig figure file final finalise finalize find finish first floor focus
-  follow food form former forward found fourth french frequent friday friend fully future gain gave gender general
-  generate gentleman german get girl give given glove go goal good got gown gradual gray green grey group guardian guess
-  guidance gyn gynae handle happen health hear held help helpful heme highlight hispanic hold home hope hospice hospital
-  hour house household human id idea ideal identify ignore illustrate immediate imply important inability inadvertent
-  inbox include incorporate indeed independent indian indicate individual infant inform information initial inpatient
-  input insist institute institution instruct intend intensive intent interest interim intermittent interpret introduce
-  investigate issue item january job july june junior keep kick kin kind kit knew know known lab lack lady language last
-  late later latter learn leave led let letter life like likelihood likely likewise line link list live local locum look
-  lot made mail main maintain maintenance make male man manage manager manifest manner many march market maybe meaning
-  meantime meanwhile medic medical medicine meet meeting member men mention merit message method midnight midwife mind
-  minute mode model modify moment monday month morning move mrn n/a name national nature nearby nearly necessary need
-  neither network neuro night nil noon norm notable note notice notify novel november null number nursing obgyn object
-  observe obtain occasion occasional occur october offer office officer offset often okay old omit onc oncology ongoing
-  online operator opinion oppose option oral order organise organize original ortho orthopaedics orthopedics outcome
-  outline outpatient overnight own pacs paeds page pager pair panel paper paramedic parameter parent particular party
-  past pay peds pending people percent percentage perform perhaps period peripheral permit person personal personally
-  personnel pgy pharmacy phone physician picture piece plan plus point police policy pool portal possible powerscribe
-  practice preclude predict prefer prelim preliminary prepare prescribe present presume prevent previous primary
-  principal prior priority privacy private problem proceed produce program prompt proper propose protocol prove provide
-  public purpose put qualify quantify query question quick quite rad radiology rads rather reach read readback ready
-  real realise realize reason receipt receive receiving recent recheck recognise recognize recommend record recover red
+  alternate alternative amber ambulance american amount anaesthesia analysis anesthesia annual anonymous answer
+  answering anticipate anyone anything apparent appear appearance apply appointment appreciate approach appropriate
+  approve approx approximately april archive argue arrange arrival arrive art article asian aside ask assess assessment
+  assign assist associate assume assurance attach attack attempt attend attention attest attribute audit august
+  authenticate author authorise authorize automatic autumn available average avoid await aware baby background bad base
+  basis became become bed bedside beeper began begin begun believe benefit berry best better birth bit black bleep blue
+  board bond book born bottom box boy brief bring british brought brown build busy cad call callback came cancel cancer
+  candidate cannon capture cardiology care carer carry case casualty category caucasian cease cell center centre cerner
+  certain certify challenge chance character characterise characteristic characterize charge chart chat check chief
+  child children chinese choice choose circumstance city claim clarify class classic classify clerk clinic clinician
+  code coincide colleague college combine come commence comment commit communicate community company compare comparison
+  complain complete computer concept concern conclude conclusion concur condition conduct conference configure confirm
+  connect consensus consent consequence consider consist constant constitute consult contact context continue contribute
+  control convention conventional convey convince copy correct correlate correspond cosign count country county couple
+  courier courtesy cover create criteria critical cross current cycle daily data date day dear december decide decision
+  decline deem definite deliver demonstrate deny department depend depict dept derive describe design designated desire
+  desk despite detail determine dictate die died differ difference different difficult difficulty digital direct
+  directly director disagree disappear discard discharge discontinue discover discrepancy discuss display dispose
+  distinguish distribute district divide dob document door draft dramatic drink drive duty earlier early easy eat edit
+  effective electronic electronically element else email emerge emergency employ employee enable encounter encourage end
+  energy english enough enrol enroll ensure enter entrance epic equipment equivalent error especially essential
+  establish estimate european evaluate evening event eventual exact exam examine example exceed excellent exchange
+  exhibit exist expect experience experiment explain exposure express ext facility fact factor family far favor
+  favorable favour favourable fax february feel fell fellow felt female fifth fig figure file final finalise finalize
+  find finish first flood floor focus follow food form former forward found fourth french frequent friday friend frost
+  fully future gain gave gender general generate gentleman german get girl give given glove go goal gold good got gown
+  gradual gray green grey group guardian guess guidance gyn gynae handle happen health hear held help helpful heme
+  highlight hispanic hold home hood hope hospice hospital hour house household human id idea ideal identify ignore
+  illustrate immediate imply important inability inadvertent inbox include incorporate indeed independent indian
+  indicate individual infant inform information initial inpatient input insist institute institution instruct intend
+  intensive intent interest interim intermittent interpret introduce investigate issue item january job judge july june
+  junior keep key kick kin kind kit knew know known lab lack lady lake language last late later latter learn leave led
+  let letter life like likelihood likely likewise line link list live local locum look lot made mail main maintain
+  maintenance make male man manage manager manifest manner many march market maybe meaning meantime meanwhile medic
+  medical medicine meet meeting member men mention merit message method midnight midwife mind minute mode model modify
+  moment monday money month morning move mrn n/a name national nature nearby nearly necessary need neither network neuro
+  night nil noon norm notable note notice notify novel november null number nursing obgyn object observe obtain occasion
+  occasional occur october offer office officer offset often okay old omit onc oncology ongoing online operator opinion
+  oppose option oral order organise organize original ortho orthopaedics orthopedics outcome outline outpatient
+  overnight own pacs paeds page pager pair panel paper paramedic parameter parent particular party past pay pearl peds
+  pending people percent percentage perform perhaps period peripheral permit person personal personally personnel pgy
+  pharmacy phone physician picture piece plan plus point police policy pool portal possible powerscribe practice
+  preclude predict prefer prelim preliminary prepare prescribe present presume prevent previous price primary principal
+  prior priority privacy private problem proceed produce program prompt proper propose protocol prove provide public
+  purpose put qualify quantify query question quick quite rad radiology rads rather reach read readback ready real
+  realise realize reason receipt receive receiving recent recheck recognise recognize recommend record recover red
   redacted refer reference referral refuse regard regardless regimen regional register rehab reject relate relay release
   relevant reliable rely remain remainder remark remarkable remind remote render repeat reply report represent request
   require requirement research resemble reserve reside resident respect respond response responsible result resume resus
-  retire retrieve retry return review ris room routine rule run rural rx said same satisfy saturday saw say scenario
-  schedule search seat second secondary secure see seek seem seen select self send senior sense sent september serve
-  service session set setting seventh sex shall share she show shown sign signature significance site situation sixth
-  society software solve someone sometimes somewhat soon sort source spanish speak special specialist specialty specify
-  spoke spoken ssn staff start stat state status stay stress student study subject submit subsequent substantial succeed
-  success successful suffice sufficient suggest suit suitable summary sunday supervise supplement support suppose sure
-  surgery survey sustain switch switchboard system table take taken talk task teach team technical tel telephone tell
-  temperature tend tertiary test text thank thanks theater theatre theory therapy thing think third thorough thought
-  threshold thursday time told tolerate took tool topic town train trainee transcribe transfer transmit transport travel
-  treat treatment trend triage trial trigger trip trouble trust try tuesday twice type ultimate unable unavailable
-  undergo undergone understand undertake underwent unfortunate unidentified unit university unknown unlikely unnamed
-  unspecified unusual update upgrade upload urban urgent uro use useful usual utilise utilize valid value various vary
-  vehicle verbal verbally verify veriphy version visit visitor voice voicemail wait walk want ward warn warrant wash
-  watch way wean wednesday week weekend welcome well went whenever wherever white wife wish witness woman women wonder
-  word work worker worklist workstation workup worry worth write written wrong wrote xxxx xxxxx xxxxxx year yellow yield
-  young
+  retire retrieve retry return review rice ris room rose routine rule run rural rx said same satisfy saturday saw say
+  scenario schedule search seat second secondary secure see seek seem seen select self send senior sense sent september
+  serve service session set setting seventh sex shall share she show shown sign signature significance site situation
+  sixth smart snow society software solve someone sometimes somewhat soon sort source spanish speak special specialist
+  specialty specify spoke spoken spring ssn staff start stat state status stay steel storm stress student study subject
+  submit subsequent substantial succeed success successful suffice sufficient suggest suit suitable summary summer sun
+  sunday supervise supplement support suppose sure surgery survey sustain sweet swift switch switchboard system table
+  take taken talk task teach team technical tel telephone tell temperature tend tertiary test text thank thanks theater
+  theatre theory therapy thing think third thorough thought threshold thursday time told tolerate took tool topic town
+  train trainee transcribe transfer transmit transport travel treat treatment trend triage trial trigger trip trouble
+  trust try tuesday twice type ultimate unable unavailable undergo undergone understand undertake underwent unfortunate
+  unidentified unit university unknown unlikely unnamed unspecified unusual update upgrade upload urban urgent uro use
+  useful usual utilise utilize valid value various vary vehicle verbal verbally verify veriphy version visit visitor
+  voice voicemail wait walk want ward warn warrant wash watch way wean wednesday week weekend welcome well went whenever
+  wherever white wife winter wish witness woman women wonder wood word work worker worklist workstation workup worry
+  worth write written wrong wrote xxxx xxxxx xxxxxx year yellow yield young
 
 medical: >
   aaa abd abdo abdomen abdominal abdominis aberrant ablate abnormal abnormality abrupt abscess absence absent abszess
