@@ -37,6 +37,8 @@ _STUDY_FIELDS = tuple(dict.fromkeys(("StudyInstanceUID", *IDENTITY_KEYWORDS, "St
 _INSTANCE_FIELDS = ("SOPInstanceUID", "SeriesInstanceUID", "SOPClassUID", "Modality")
 _ROOT = "Check that the address is the DICOMweb root, such as https://pacs.example/dicom-web."
 _ADMINISTRATOR = "Tell your administrator."
+_STORED, _FAILED, _REASON = "00081199", ("00081198", "0008119A"), "00081197"
+"""The tags of ReferencedSOPSequence, of FailedSOPSequence and OtherFailuresSequence, and of FailureReason."""
 _FAILURE_REASONS = {
     "0110": "it failed while processing it",
     "0111": "it has another file under the same UID",
@@ -100,20 +102,27 @@ def _may_be_cap(count: int) -> bool:
     return count >= 10 and (count % 5 == 0 or count.bit_count() == 1)
 
 
-def _failure_reason(response: requests.Response) -> str:
-    """Word the FailureReason of a store's answer, in JSON or XML. "" if it gives none."""
+def _store_outcomes(response: requests.Response) -> tuple[int, list[int | None]]:
+    """Read a store's answer, in JSON or XML: how many files were stored, and the FailureReason of each other one."""
+    stored: list[Any]
+    failed: list[list[Any]]
     try:
         if "xml" in response.headers.get("Content-Type", ""):
-            values = ElementTree.fromstring(response.content).iterfind(".//*[@tag='00081197']/*")
-            reasons = [int(value.text or "") for value in values]
+            tree = ElementTree.fromstring(response.content)
+            stored, *failed = (tree.findall(f"*[@tag='{tag}']/*") for tag in (_STORED, *_FAILED))
+            reasons = [item.findtext(f"*[@tag='{_REASON}']/*") for items in failed for item in items]
         else:
             answer = response.json()
             answer = answer[0] if isinstance(answer, list) else answer
-            failures = [each for tag in ("00081198", "0008119A") for each in answer.get(tag, {}).get("Value") or ()]
-            reasons = [int(each["00081197"]["Value"][0]) for each in failures]
-        code = f"{reasons[0]:04X}"
+            stored, *failed = (answer.get(tag, {}).get("Value") or [] for tag in (_STORED, *_FAILED))
+            reasons = [(item.get(_REASON, {}).get("Value") or [None])[0] for items in failed for item in items]
+        return len(stored), [int(reason) if reason else None for reason in reasons]
     except (ValueError, LookupError, TypeError, AttributeError, ElementTree.ParseError):
-        return ""
+        return 0, []
+
+
+def _worded(reason: int) -> str:
+    code = f"{reason:04X}"
     meaning = next((text for start, text in _FAILURE_REASONS.items() if code.startswith(start)), "its log may say more")
     return f"for the reason {code}: {meaning}"
 
@@ -277,15 +286,15 @@ class Archive:
                 },
                 timeout=self._settings.timeout,
             )
-        reason = _failure_reason(response)
-        if response.status_code == 200 and not reason and file.SOPInstanceUID.encode() in response.content:
+        stored, failures = _store_outcomes(response)
+        if response.ok and stored and not failures:
             return
         if response.ok or response.status_code == 409:  # It may have the file already, from an answer that was lost.
             with suppress(PacsError):
                 if any(each["SOPInstanceUID"] == file.SOPInstanceUID for each in self.instances(study)):
                     return
-        if reason:
-            raise PacsError(f"The PACS did not store the report, {reason} (status {response.status_code}).")
+        if reason := next(filter(None, failures), None):
+            raise PacsError(f"The PACS did not store the report, {_worded(reason)} (status {response.status_code}).")
         if not response.ok:
             raise self._refusal("the report to store", response)
         raise PacsError("The PACS did not store the report, and gives no reason. Check that it accepts Enhanced SR.")

@@ -170,6 +170,7 @@ def test_another_file_or_too_much_is_refused(archive, tmp_path):
         (400, [{"0008119A": {"Value": [{"00081197": {"Value": [0xC122]}}]}}], "C122: .* transfer syntax"),
         (409, XML_FAILURE, "reason 0110"),
         (200, b"", "did not store"),
+        (200, {"00081198": {"Value": [{"00081155": {"Value": ["2.25.2"]}}]}}, "gives no reason"),
         (409, b"", "status 409"),
     ],
 )
