@@ -180,7 +180,7 @@ def generate(
         if archive and store:
             from mrg.pacs.storing import store_draft
 
-            draft["store"] = store_draft(archive, handover)
+            draft["store"] = store_draft(archive, handover, reviewed=False)
     finally:  # The draft is shown even if it cannot be exported or stored.
         _print_one(draft, as_json)
 

@@ -21,6 +21,7 @@ from mrg.export.sources import Source, refuse_mismatch
 
 SOFTWARE = "mrg-toolkit"
 MARK = "MACHINE DRAFT"
+EDITED, WRITTEN = "EDITED", "WRITTEN BY A USER"
 ORIGINAL = "SUPERSEDED, the machine's text before it was edited"
 _NOT_TEXT = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _TITLES = {
@@ -116,8 +117,8 @@ class Document:
         about = " The warnings are about the machine's text." if warnings else ""
         withheld = self.handover.withheld
         marks = {
-            f"EDITED: a user changed the machine's text.{about}": self.edited and not withheld,
-            "WRITTEN BY A USER: the machine's text was withheld.": withheld,
+            f"{EDITED}: a user changed the machine's text.{about}": self.edited and not withheld,
+            f"{WRITTEN}: the machine's text was withheld.": withheld,
             "SYNTHETIC: the model or the study comes from drawn images and invented reports.": self.handover.synthetic,
             "CUT SHORT: the length limit ended the machine's text early.": self.handover.truncated,
         }

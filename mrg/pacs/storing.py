@@ -9,7 +9,7 @@ from pydicom import Dataset, uid
 from mrg.core.data.identity import identity_of
 from mrg.core.data.mismatch import MISMATCH, in_plain_words
 from mrg.core.errors import MrgError
-from mrg.export.document import SOFTWARE, Edited, Handover, document
+from mrg.export.document import EDITED, SOFTWARE, WRITTEN, Edited, Handover, document
 from mrg.export.sr import repeatable_uid, structured_report, study_images
 from mrg.pacs.client import GONE, Archive
 from mrg.pacs.reports import is_verified, predecessors
@@ -49,11 +49,19 @@ def _latest_drafts(held: HeldStudy) -> list[Dataset]:
     return [draft for draft in drafts if draft.SOPInstanceUID not in replaced]
 
 
-def store_draft(archive: Archive, handover: Handover, report: Edited = None) -> dict[str, Any]:
+def _is_users(draft: Dataset) -> bool:
+    """Tell by its marks whether one of mrg's SRs holds a text that a user edited or wrote."""
+    return any(str(item.get("TextValue")).startswith((EDITED, WRITTEN)) for item in draft.get("ContentSequence", ()))
+
+
+def store_draft(
+    archive: Archive, handover: Handover, report: Edited = None, *, reviewed: bool = True
+) -> dict[str, Any]:
     """Store a draft, or the user's edited `report`, beside its images. `stored` is false if it is the latest already.
 
     The SR's UIDs follow from its content and its predecessors, so a retry adds nothing, even after a lost answer or
-    from another process, while a return to an earlier text is a new SR.
+    from another process, while a return to an earlier text is a new SR. A draft that nobody has `reviewed` does not
+    replace a user's text.
     """
     if MISMATCH in handover.warnings:
         raise MrgError("This draft was made from mismatched files, so it is not stored in a patient's record.")
@@ -64,6 +72,11 @@ def store_draft(archive: Archive, handover: Handover, report: Edited = None) -> 
         message = f"The PACS's study {obstacle}, so the draft is not stored. Fetch the study again."
         raise MrgError(message, in_plain_words(message))
     latest = _latest_drafts(held)
+    if not reviewed and any(map(_is_users, latest)):
+        raise MrgError(
+            "The study's latest draft in the PACS was edited by a user, so the machine's text is not stored over it. "
+            "To replace it, store from the review page."
+        )
     if len(latest) == 1:
         last = str(latest[0].SOPInstanceUID)
         if last == repeatable_uid(content, predecessors(latest[0])) and last not in held.rejected:

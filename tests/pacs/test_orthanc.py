@@ -99,6 +99,14 @@ def test_the_server_fetches_drafts_and_stores_each_text_once(server, orthanc):
     assert (sr.VerificationFlag, sr.StudyInstanceUID) == ("UNVERIFIED", fetched["study_uid"]) and texts[0] in str(sr)
 
 
+def test_the_command_stores_nothing_over_a_users_edit(server, generate, orthanc):
+    client = server()
+    handover = client.post("/api/pacs/draft", json={"accession": "MORNING"}).json()["handover"]
+    assert client.post("/api/pacs/store", json={"handover": handover, "report": "A reader's text."}).json()["stored"]
+    before, result = count(orthanc), generate("--accession", "MORNING", "--store")
+    assert result.exit_code == 1 and "edited by a user" in result.stderr and count(orthanc) == before
+
+
 def test_the_viewer_gets_the_latest_earlier_study_even_without_a_report(server):
     fetched = {name: server().post("/api/pacs/study", json={"accession": name}).json() for name in ("MORNING", "NOW")}
     assert [each["accession"] for each in fetched["MORNING"]["priors"]] == ["OLD"]
