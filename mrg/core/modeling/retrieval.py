@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from mrg.core.contracts.retriever import Exam, Hit, Retriever, TrainingBank, VotingRetriever
-from mrg.core.contracts.study import Time, is_earlier
+from mrg.core.contracts.study import Study, Time, is_earlier
 from mrg.core.data.features import FeatureProvider
 from mrg.core.data.samples import Sample
+from mrg.core.data.view_names import View
 from mrg.core.errors import MrgError
 
 BLOCK = 256
@@ -45,14 +46,21 @@ def _moment(time: Time | None) -> tuple[float, str]:
     return time or 0.0, ""
 
 
+def shows_other_side(prior: Study, study: Study) -> bool:
+    """Tell whether every image of one study is of the left side, and every image of the other is of the right."""
+    theirs, ours = ({View.parse(view).side for view in each.views} for each in (prior, study))
+    return len(theirs) == len(ours) == 1 and theirs | ours == {"left", "right"}
+
+
 def is_history(prior: Sample, sample: Sample) -> bool:
-    """Tell whether `prior` is the patient's strictly earlier study, has a report, and is not more held out."""
+    """Tell whether `prior` is the patient's earlier study, with a report, not more held out or of the other side."""
     before, now = prior.study, sample.study
     return (
         before.patient == now.patient
         and is_earlier(before.time, now.time)
         and bool(before.report.strip())
         and _SPLIT_ORDER.get(before.split or "", 2) <= _SPLIT_ORDER.get(now.split or "", 2)
+        and not shows_other_side(before, now)
     )
 
 

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from mrg.core.data.samples import ImageRef, Sample
-from mrg.core.modeling.retrieval import Bank, RetrievalIndex, embed
+from mrg.core.modeling.retrieval import Bank, RetrievalIndex, embed, is_history
 from mrg.core.registry.options import make
 from mrg.sdk import Hit, MrgError, Retriever, Study
 
@@ -94,3 +94,19 @@ def test_the_core_refuses_an_ineligible_prior_from_any_plugin(name):
 def test_the_core_refuses_repeated_or_surplus_priors(names):
     with pytest.raises(MrgError, match="twice, or more than 2"):
         priors(Fixed(*names), "a2")
+
+
+@pytest.mark.parametrize(
+    ("views", "serves"),
+    [
+        (["left-side frontal"], False),
+        (["left cc", "left mlo"], False),
+        (["left cc", "right cc"], True),
+        (["left lateral"], True),
+    ],
+)
+def test_the_other_side_is_no_history(views, serves):
+    def sample(time, views):
+        return Sample(Study(str(time), "a", tuple(views), tuple(views), report="Text.", time=time), ())
+
+    assert is_history(sample(1.0, views), sample(2.0, ["right-side frontal"])) == serves
