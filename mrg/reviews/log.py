@@ -14,14 +14,16 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from mrg.core.data.selection import image_files
+from mrg.core.contracts.study import Study
+from mrg.core.data.patients import patient_keys
+from mrg.core.data.study_files import image_files, with_images_found
 from mrg.core.errors import MrgError
 from mrg.core.files import make_private_folder, replacing, write_text
 from mrg.core.io.text import read_bytes
@@ -110,7 +112,8 @@ class ReviewLog:
             if (self._folder / _REVIEWED / folder.name / _INPUT).exists():
                 return
             make_private_folder(folder)
-            files = _copied(given.images, folder, "image")
+            study, _ = with_images_found(Study("", "", given.images, tuple(given.views)), folders=True)
+            files = _copied(study.images, folder, "image")
             earlier = [
                 Prior(files=_copied(paths, folder, f"prior{n}"), source=read_source(image_files(paths)[0]), report=text)
                 for n, (paths, text) in enumerate(given.priors, 1)
@@ -118,7 +121,7 @@ class ReviewLog:
             held = Input(
                 run=self._run,
                 files=files,
-                views=list(given.views) if len(given.views) == len(files) else [],
+                views=list(study.views) if any(given.views) else [],
                 columns=dict(given.columns),
                 priors=earlier,
             )
@@ -152,16 +155,12 @@ class Reviewed:
     folder: Path
     review: Review
     input: Input | None
+    patient: str = ""
+    """The patient's id as the DICOM import writes it. A study that names nobody is its own patient."""
 
     @property
     def id(self) -> str:
         return study_names(self.review.handover.images)[0]
-
-    @property
-    def patient(self) -> str:
-        """The patient's id as the DICOM import writes it. A study that names nobody is its own patient."""
-        identity = self.review.handover.identity
-        return "/".join(filter(None, [identity.issuer, identity.patient_id])) if identity.has_id else self.id
 
 
 @dataclass(frozen=True)
@@ -196,5 +195,7 @@ def read_log(folder: Path) -> Log:
         if seen.isdisjoint(names):
             latest.append(each)
             seen.update(names)
+    patients = patient_keys([each.review.handover.identity for each in latest])
+    latest = [replace(each, patient=patient or each.id) for each, patient in zip(latest, patients, strict=True)]
     drafted = {each.name for state in (_HELD, _EXPIRED) for each in (folder / state).glob("[0-9a-f]*")}
     return Log(latest[::-1], len(reviews) - len(latest), len(drafted - {each.name for each in places}))

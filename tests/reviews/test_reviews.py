@@ -31,9 +31,9 @@ def folder(tmp_path):
 
 @pytest.fixture
 def film(tmp_path):
-    def film(study, patient="P-1", day="20240305"):
+    def film(study, patient="P-1", day="20240305", **tags):
         path = tmp_path / f"{patient}|{study}.dcm"
-        return write_dicom(path, StudyInstanceUID=f"2.25.{study}", PatientID=patient, StudyDate=day)
+        return write_dicom(path, StudyInstanceUID=f"2.25.{study}", PatientID=patient, StudyDate=day, **tags)
 
     return film
 
@@ -115,6 +115,15 @@ def test_the_manifest_has_the_exported_texts_with_their_history(folder, drafted,
     assert studies["1"].time < studies["2"].time < studies["3"].time
     assert "--overwrite" in reviews(folder, "--out", out).stderr
     assert {stat.S_IMODE(path.stat().st_mode) for path in (folder, out, *folder.rglob("*"))} == {0o600, 0o700}
+
+
+def test_patients_of_the_log_are_told_apart_and_kept_whole_by_the_one_rule(folder, drafted, film):
+    drafted(film(1, IssuerOfPatientID="North"))()
+    drafted(film(2))()
+    drafted(film(3, "P-2"))()
+    drafted(film(4, "P-2", PatientName="Other^Person", PatientBirthDate="19990909"))()
+    first, second, third, fourth = (each.patient for each in sorted(read_log(folder).studies, key=lambda s: s.id))
+    assert first == second == "North/P-1" and len({first, third, fourth}) == 3
 
 
 def test_a_draft_that_is_not_exported_in_time_loses_its_images(folder, drafted, film, tmp_path):
