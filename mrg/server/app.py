@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import Depends, FastAPI, File, Form, UploadFile
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, Response
+from fastapi.responses import Response
 from fastapi.security import HTTPBearer
 from pydantic import PositiveInt
 
@@ -15,7 +15,7 @@ from mrg.export.drafts import without_identifiers
 from mrg.export.formats import FORMATS, export
 from mrg.server.drafter import Drafter
 from mrg.server.guards import Guard
-from mrg.server.page import review_page
+from mrg.server.page.routes import page_routes
 from mrg.server.refusals import Refused, refuse
 from mrg.server.settings import MOST_IMAGES, MOST_PRIORS, MOST_SLICES, Settings
 from mrg.server.shapes import About, Drafted, Refusal, ToExport
@@ -43,13 +43,7 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
     drafter = Drafter(predictor, settings.hide_similar, settings.review_log)
     most_images = MOST_SLICES if predictor.recipe.data.max_images else MOST_IMAGES
 
-    @app.get("/", include_in_schema=False)
-    async def front_page() -> Response:
-        return HTMLResponse(review_page())
-
-    @app.post("/page/pixels", include_in_schema=False)
-    async def pixels(image: UploadFile, frame: Annotated[int, Form(ge=0)] = 0) -> Response:
-        return Response(await drafter.pixels(image, frame), media_type="application/octet-stream")
+    app.include_router(page_routes(drafter))
 
     @app.get("/api/about", operation_id="about")
     async def about() -> About:
@@ -74,7 +68,7 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
         views: Annotated[list[str], Form(default_factory=list, description="Else DICOM's, or frontal first.")],
         prior_images: Annotated[list[UploadFile], File(default_factory=list, description="Latest first.")],
         prior_reports: Annotated[
-            list[UploadFile | str], Form(default_factory=list, description="A text or text file for each prior.")
+            list[UploadFile | str], Form(default_factory=list, description="A text, text file or SR for each.")
         ],
         prior_counts: Annotated[
             list[PositiveInt], Form(default_factory=list, description="How many images each prior has. Else one.")

@@ -1,6 +1,7 @@
 """The way of one upload through the model."""
 
 import asyncio
+import hashlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -25,6 +26,8 @@ _READERS = 4
 
 
 class Drafter:
+    """Reads, drafts and explains uploads, and keeps the review log if there is one."""
+
     def __init__(self, predictor: Predictor, hide_similar: bool, review_log: Path | None = None) -> None:
         self._predictor, self._hide_similar = predictor, hide_similar
         self._log = review_log and ReviewLog(review_log, str(predictor.folder.path.resolve()))
@@ -48,6 +51,9 @@ class Drafter:
         warnings = {warning["kind"]: warning["text"] for warning in answer["explanation"]["warnings"]}
         given = replace(given, indication=answer["explanation"]["indication"])  # As the model read it.
         handover = hand_over(given, explanation.draft, warnings.get("unread"))
+        # The review log finds a draft's input by its handover, which must therefore differ where the input does.
+        texts = [list(given.views), dict(given.columns), [(len(files), report) for files, report in given.priors]]
+        handover.inputs = hashlib.sha256(ascii(texts).encode()).hexdigest()[:16]
         page = explanation.html(hide_similar=self._hide_similar) if with_page else None
         if self._log:
             self._log.hold(handover, given)

@@ -13,10 +13,15 @@ from tempfile import TemporaryDirectory
 from fastapi import UploadFile
 
 from mrg.core import limits
+from mrg.core.data.identity import read_identity
+from mrg.core.data.mismatch import against_prior
+from mrg.core.data.study_files import image_files
 from mrg.core.data.views import view_name
 from mrg.core.errors import MrgError
+from mrg.core.io.images import is_dicom
 from mrg.core.io.text import encoding_of
 from mrg.core.runs.study_input import StudyInput, parse_columns
+from mrg.pacs.reports import report_of_file
 from mrg.server.settings import MOST_IMAGES, MOST_PRIORS
 
 _UNFIT = re.compile(r'[\0-\x1f\x7f<>:"|?*]' if os.name == "nt" else r"[\0-\x1f\x7f]")
@@ -69,8 +74,27 @@ def _text(value: str | UploadFile, what: str) -> str:
     return text
 
 
+def _report(report: str | UploadFile, own: Sequence[Path], study: Sequence[Path], folder: Path) -> str | UploadFile:
+    """Read a prior's report if it is a DICOM file, which must agree with the prior's `own` images and the `study`."""
+    if isinstance(report, str):
+        return report
+    start = report.file.read(132)
+    report.file.seek(0)
+    if not is_dicom(start):
+        return report
+    path = save(report, folder)
+    text = report_of_file(path, image_files(own))
+    # The prior's images may name nobody. No consent lifts this refusal, as the draft would carry no mark of it.
+    headers = [(file.name, read_identity(file)) for file in image_files(study)]
+    if mismatch := next(against_prior(headers, [(path.name, read_identity(path))]), None):
+        raise MrgError(f"{mismatch} Check the files.")
+    return text
+
+
 @dataclass(frozen=True)
 class Upload:
+    """The fields of a request for a draft."""
+
     images: Sequence[UploadFile]
     views: Sequence[str]
     indication: str
@@ -101,9 +125,11 @@ class Upload:
 
     def saved(self, folder: Path) -> StudyInput:
         indication = _text(self.indication, "The indication")
-        reports = [_text(report, f"The report of prior-{n}") for n, report in enumerate(self.prior_reports, 1)]
         paths = (save(upload, folder) for upload in (*self.images, *self.prior_images))
         images, *earlier = (tuple(itertools.islice(paths, count)) for count in (len(self.images), *self._counts))
-        priors = list(zip(earlier, reports, strict=True))
+        priors = [
+            (files, _text(_report(report, files, images, folder), f"The report of prior-{number}"))
+            for number, (files, report) in enumerate(zip(earlier, self.prior_reports, strict=True), 1)
+        ]
         columns = parse_columns([_text(pair, "A text column") for pair in self.columns])
         return StudyInput(images, self.views, indication, priors, columns=columns, allow_mismatch=self.allow_mismatch)

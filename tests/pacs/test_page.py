@@ -9,8 +9,9 @@ from playwright.sync_api import expect
 from mrg.pacs.reports import narrative
 from mrg.pacs.settings import PacsSettings
 from mrg.reviews.log import read_log
+from tests.export.files import TWO_PATIENTS
+from tests.server.browsing import TOKEN, answer, choose, draft, drop, everything, slow, visiting
 from tests.server.conftest import serving
-from tests.server.test_page import TOKEN, answer, draft, everything, visiting
 
 pytestmark = pytest.mark.pacs
 
@@ -42,8 +43,7 @@ def fetch(page, number, discarding=False):
 
 
 def own_priors(drafted):
-    given = zip(drafted["priors"], drafted["explanation"]["priors"], strict=True)
-    return [prior["report"] for name, prior in given if name.startswith("prior-")]
+    return [prior["report"] for prior in drafted["explanation"]["priors"] if prior["source"] == "history"]
 
 
 def test_a_study_is_fetched_with_its_priors_edited_and_stored_once(page, orthanc, log):
@@ -75,6 +75,20 @@ def test_a_prior_without_a_report_is_shown_and_read_only_once_it_has_one(page):
     assert own_priors(drafted.value.json()) == ["Pasted.", "Old."]
 
 
+def test_a_fetched_study_knows_its_patient_and_a_late_one_replaces_no_files_unasked(page):
+    name = fetch(page, "OTHER", discarding=True)["explanation"]["identity"]["patient_name"]
+    drop(page, "#current", TWO_PATIENTS / "b-now.dcm")
+    assert name in page.inner_text("dialog") and "Brown Bob" in page.inner_text("dialog")
+    answer(page, "Cancel")
+    page.click("#clear")
+    page.fill("#accession", "OTHER")
+    with slow(page, "api/pacs/study", lambda: page.press("#accession", "Enter")):
+        choose(page, TWO_PATIENTS / "b-now.dcm")
+    expect(page.locator("dialog")).to_contain_text("the files that you added meanwhile")
+    answer(page, "Cancel")
+    assert name not in everything(page)
+
+
 def test_a_fetch_loses_no_edit_unasked_and_leaves_nothing_of_the_last_patient(page):
     uid = fetch(page, "PORTABLE")["handover"]["images"][0]["dicom"]["StudyInstanceUID"]
     page.fill("#report", "My own words.")
@@ -83,6 +97,7 @@ def test_a_fetch_loses_no_edit_unasked_and_leaves_nothing_of_the_last_patient(pa
     expect(page.locator("#fetch-error")).to_contain_text("no study with the accession number")
     page.fill("#accession", uid)
     page.press("#accession", "Enter")
+    expect(page.locator("dialog dt")).to_have_text(["On the page", "Fetched"])
     answer(page, "Cancel")
     expect(page.locator("#report")).to_have_value("My own words.")
     fetch(page, "OTHER", discarding=True)

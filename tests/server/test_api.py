@@ -12,6 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from mrg.cli import main
+from mrg.reviews.log import read_log
 from tests.export.files import write_dicom
 from tests.support import IMAGE, read_rows
 
@@ -37,7 +38,7 @@ def test_fifty_at_once_each_get_the_command_lines_draft_or_their_own_error(
 
     def command_line(n):
         film, priors = study(n)
-        words = ["generate", deltanet_run.path, film, "--json", "--device", "cpu"]
+        words = ["generate", deltanet_run.path, film, "--json", "--show-similar", "--device", "cpu"]
         for image, report in priors:
             (tmp_path / "prior.txt").write_text(report)
             words += ["--prior", image, tmp_path / "prior.txt"]
@@ -80,6 +81,38 @@ def test_a_priors_report_may_be_a_file(client, upload, films, encoding):
     prior += [("prior_reports", ("a.txt", "左肺结节。\r\n心影正常。".encode(encoding)))]
     first = client.post("/api/draft", files=upload + prior).json()["explanation"]["priors"][0]
     assert (first["source"], first["report"]) == ("history", "左肺结节。\n心影正常。")
+
+
+def sent(field, *paths):
+    return [(field, (path.name, path.read_bytes())) for path in paths]
+
+
+def test_a_priors_report_may_be_an_sr_of_that_patient_and_one_among_the_images_is_passed_over(client, patients, films):
+    patient, other, _ = patients
+
+    def ask(prior, sr):
+        files = sent("images", patient.sr, patient.film) + sent("prior_images", prior) + sent("prior_reports", sr)
+        return client.post("/api/draft", files=files, data={"allow_mismatch": "true"}).json()
+
+    drafted = ask(patient.prior, patient.sr)
+    assert drafted["explanation"]["priors"][0]["report"].endswith(" had a nodule.")
+    assert "Passed over 1 file" in drafted["warnings"]["other-files"]
+    for prior in (patient.prior, films[20]):
+        assert "are of different patients" in ask(prior, other.sr)["detail"]
+
+
+def test_the_log_has_the_priors_report_that_the_exported_draft_was_made_from(serve, patients, tmp_path):
+    client, patient = serve(review_log=tmp_path / "log"), patients[0]
+    files = sent("images", patient.sr, patient.film) + sent("prior_images", patient.prior)
+    # The model knows neither word, so both reports give one draft.
+    reports = ["Mispasted.", "Corrected."]
+    data = [{"prior_reports": report, "views": ["", "frontal"]} for report in reports]
+    handovers = [client.post("/api/draft", files=files, data=each).json()["handover"] for each in data]
+    assert handovers[0]["draft"] == handovers[1]["draft"]
+    for handover, report in zip(handovers, reports, strict=True):
+        assert client.post("/api/export", json={"form": "text", "handover": handover}).status_code == 200
+        (logged,) = read_log(tmp_path / "log").studies
+        assert (logged.input.priors[0].report, logged.input.views) == (report, ["frontal"])
 
 
 def test_a_prior_may_have_several_images(client, upload, films):

@@ -80,7 +80,7 @@ def test_its_options_reach_the_server(deltanet_run, upload, tmp_path, once_servi
         seen["limit"] = client.get("/api/about").json()["upload_bytes"]
         seen["similar"] = bool(client.post("/api/draft", files=upload).json()["priors"])
 
-    options = ["--port", 0, "--token-file", tmp_path / "token", "--max-upload-mb", 3]
+    options = ["--port", 0, "--token-file", tmp_path / "token", "--max-upload-mb", 3, "--show-similar"]
     result = serve(deltanet_run.path, *options, "--review-log", tmp_path / "log")
     assert read_log(tmp_path / "log").never_exported == 1
     assert result.exit_code == 0 and seen["url"] in result.stdout and TOKEN not in result.output
@@ -98,7 +98,7 @@ def test_by_default_it_prints_a_new_token_in_its_link_and_hides_similar_cases(de
         client.headers["Authorization"] = f"Bearer {tokens[-1]}"
         seen.append(client.post("/api/draft", files=upload).json()["priors"])
 
-    assert [serve(deltanet_run.path, "--port", 0, "--hide-similar").exit_code for _ in range(2)] == [0, 0]
+    assert [serve(deltanet_run.path, "--port", 0).exit_code for _ in range(2)] == [0, 0]
     assert seen == [401, []] * 2 and tokens[0] != tokens[1]
 
 

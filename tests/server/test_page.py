@@ -4,172 +4,41 @@ The tests share one server and one page, which is never reloaded. Each begins wi
 three patients, so whatever a study leaves behind meets the next test.
 """
 
-import itertools
 import json
 import re
-from contextlib import contextmanager
-from types import SimpleNamespace
+from dataclasses import replace
 
 import highdicom
 import numpy as np
-import pytest
 from playwright.sync_api import expect
 from pydicom import dcmread
 
 import mrg
 from mrg.core.modeling.sections import SectionSplitter
+from mrg.explain.explaining import explain
 from mrg.reviews.log import read_log
 from mrg.sdk import Study
-from tests.export.files import TWO_PATIENTS, write_dicom
-from tests.server.conftest import serving
+from tests.export.files import TWO_PATIENTS
+from tests.server.browsing import (
+    TOKEN,
+    add_prior,
+    answer,
+    choose,
+    downloaded,
+    draft,
+    drop,
+    everything,
+    exported,
+    payload,
+    slow_draft,
+    visiting,
+)
 from tests.squares import SIDES
 from tests.support import predictions
 
-TOKEN = "a-token-for-these-tests"
 SCRIPT = "</textarea></script><script>alert(1)</script><img src=x onerror=alert(2)>"
 NAME = "<script>alert(3)<\u2215script><img src=x onerror=alert(4)>"
 FALL = "This follows a fall."
-LAPTOP = {"width": 1366, "height": 700}
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def log(tmp_path_factory):
-    return tmp_path_factory.mktemp("log")
-
-
-@pytest.fixture(scope="module")
-def url(opened, log):
-    with serving(opened, token=TOKEN, review_log=log, upload_bytes=5 * 10**6) as client:
-        yield str(client.base_url)
-
-
-@pytest.fixture(scope="module")
-def patients(films, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("patients")
-
-    def patient(n, name):
-        def film(kind, picture, study, day, **more):
-            tags = {"PatientName": name, "PatientID": f"ID-{name}", "StudyInstanceUID": f"2.25.{n}.{study}"}
-            path = folder / f"{name}-chest-{kind}-{day}.dcm"
-            return write_dicom(path, films[3 * n + picture], **tags, StudyDate=day, **more)
-
-        return SimpleNamespace(
-            name=name,
-            film=film("frontal", 0, 2, "20240305", ViewPosition="PA"),
-            lateral=film("lateral", 1, 2, "20240305", ViewPosition="LL"),
-            prior=film("earlier", 2, 1, "20230102"),
-        )
-
-    return [patient(n, name) for n, name in enumerate(["Abara", "Brandt", "Castellanos"])]
-
-
-@contextmanager
-def visiting(browser, url, **options):
-    """Opens the page, and fails if it then errs, alerts, opens a tab or asks another server."""
-    page, faults = browser.new_page(viewport=LAPTOP, **options), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda message: "Failed to load" in message.text or faults.append(message.text))
-    page.on("dialog", lambda dialog: (dialog.type == "beforeunload" or faults.append(dialog), dialog.dismiss()))
-    page.on("request", lambda request: request.url.startswith((url, "data:")) or faults.append(request.url))
-    page.context.on("page", lambda tab: faults.append(tab))
-    page.faults = faults
-    page.goto(url)
-    expect(page.locator("#token")).to_be_focused()
-    page.keyboard.type("wrong\n")
-    expect(page.locator("#start-error")).to_contain_text("not this server's token")
-    page.keyboard.type(f"{TOKEN}\n")
-    expect(page.locator("#study")).to_be_visible()
-    yield page
-    page.context.close()
-    assert faults == []
-
-
-@pytest.fixture(scope="module")
-def shared(browser, url, patients):
-    with visiting(browser, url) as page:
-        page.on("filechooser", lambda _: None)  # Interception starts a moment after the first listener.
-        yield page, itertools.cycle(patients)
-
-
-@pytest.fixture
-def page(shared, patients):
-    page, _ = shared
-    page.unroute_all()
-    page.set_viewport_size(LAPTOP)
-    page.keyboard.press("Escape")
-    page.click("#clear")
-    if page.is_visible("dialog"):
-        answer(page, "Discard")
-    assert not [each.name for each in patients if each.name in everything(page)]
-    yield page
-    assert page.faults == []
-
-
-@pytest.fixture
-def patient(shared):
-    return next(shared[1])
-
-
-def everything(page):
-    """The page's markup, with its frame's, and the values of its fields."""
-    return page.content() + page.evaluate("[...document.querySelectorAll('input, textarea')].map(e => e.value).join()")
-
-
-def answer(page, label):
-    page.locator("dialog").get_by_role("button", name=label, exact=True).click()
-
-
-def draft(page, *files):
-    if files:
-        page.set_input_files("#files", files)
-    with page.expect_response("**/api/draft"):
-        page.keyboard.press("Control+Enter")
-    expect(page.locator("#status")).to_be_empty()
-
-
-@contextmanager
-def slow_draft(page):
-    """Starts a draft, whose request waits until the block has ended."""
-    held = []
-    page.route("**/api/draft", lambda route: held.append(route), times=1)
-    page.keyboard.press("Control+Enter")
-    while not held:
-        page.wait_for_timeout(10)
-    yield
-    held[0].continue_()
-    expect(page.locator("#status")).to_be_empty()
-
-
-def add_prior(page, file, report):
-    page.click("#add-prior")
-    page.locator("#priors input").last.set_input_files(file)
-    page.locator("#priors textarea").last.fill(report)
-
-
-def downloaded(page, act):
-    with page.expect_download() as download:
-        act()
-    expect(page.locator("#export-status")).to_contain_text(download.value.suggested_filename)
-    return download.value
-
-
-def exported(page, act=None):
-    return json.loads(downloaded(page, act or (lambda: page.click("[data-form=json]"))).path().read_bytes())
-
-
-def drop(page, selector, file):
-    """Drops a file as the operating system does, so that the browser's own response to it is not skipped."""
-    box, session = page.locator(selector).bounding_box(), page.context.new_cdp_session(page)
-    place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
-    for step in ("dragEnter", "dragOver", "dragOver", "drop"):
-        data = {"items": [], "files": [str(file)], "dragOperationsMask": 1}
-        session.send("Input.dispatchDragEvent", {"type": step, **place, "data": data})
-        page.wait_for_timeout(50)
-
-
-def payload(name, content):
-    return {"name": name, "mimeType": "image/png", "buffer": content}
 
 
 def test_a_study_is_drafted_edited_exported_and_logged_by_keyboard(page, patient, deltanet_run, log):
@@ -220,7 +89,7 @@ def test_nothing_of_three_patients_in_a_row_reaches_the_next(page, patients):
 
 
 def test_text_that_is_typed_while_a_draft_runs_stays(page, patient):
-    page.set_input_files("#files", patient.film)
+    choose(page, patient.film)
     with slow_draft(page):
         page.type("#indication", "Cou")
     page.keyboard.type("gh.")
@@ -281,7 +150,13 @@ def test_no_edit_is_lost_unasked(page, patient):
     answer(page, "Undo my edits")
     assert page.input_value("#report") == machine and page.is_hidden("#edited")
     page.fill("#report", "Second thoughts.")
-    for text in ("Mine.", "Second thoughts."):
+    page.click("#revert")
+    answer(page, "Undo my edits")
+    exported(page)
+    page.click("#clear")
+    assert page.inner_text("dialog p").endswith("exported: the edits that you could restore?")
+    answer(page, "Cancel")
+    for text in ("Second thoughts.", "Mine.", "Second thoughts."):
         page.click("#restore")
         assert page.input_value("#report") == text
 
@@ -302,19 +177,16 @@ def test_after_a_bad_file_the_last_draft_is_marked_and_its_text_never_joins_anot
     assert page.is_hidden("iframe") and page.is_disabled("#show-why") and patient.name not in page.inner_text(".stage")
     assert "not of the images" in page.inner_text("#stale")
 
-    page.click("#images button")
-    page.set_input_files("#files", other.film)
-    answer(page, "Add to this study")
-    draft(page)
-    assert other.name in page.inner_text("#offer") and page.is_hidden("#keep")
-    page.click("#take")
-    answer(page, "Cancel")
     page.click("[data-form=json]")
     assert patient.name in page.inner_text("dialog")
     export = exported(page, lambda: answer(page, "Continue"))
     assert (export["identity"]["patient_name"], export["report"]) == (patient.name, "Mine.")
-    page.click("#take")
-    assert patient.name not in everything(page) and "Mine." not in everything(page) and page.is_hidden("#restore")
+
+    page.click("#images button")
+    choose(page, other.film)
+    assert page.locator("dialog button").all_inner_texts() == ["Cancel", "Start a new study"]
+    answer(page, "Start a new study")
+    assert patient.name not in everything(page) and "Mine." not in everything(page)
 
 
 def test_files_and_ctrl_enter_work_anywhere_and_an_unread_lateral_names_nothing(page, patient):
@@ -395,11 +267,14 @@ def test_the_image_is_large_whole_and_beside_its_prior_with_zoom_and_window(page
 
 
 def test_another_patients_prior_is_refused_until_it_is_allowed_for_these_files(page):
-    add_prior(page, TWO_PATIENTS / "a-before.dcm", "A nodule.")
+    choose(page, TWO_PATIENTS / "b-now.dcm")
+    drop(page, "#add-prior", TWO_PATIENTS / "a-before.dcm")
+    answer(page, "Use as a prior all the same")
+    page.fill("#priors textarea", "A nodule.")
     assert page.is_hidden("#allow")
-    draft(page, TWO_PATIENTS / "b-now.dcm")
+    draft(page)
     assert "b-now.dcm and a-before.dcm are of different patients" in page.inner_text("#error")
-    assert page.is_hidden("#result")
+    assert page.is_hidden("#result") and "allow" not in page.inner_text("#error")
     page.check("#allow-mismatch")
     draft(page)
     assert "different patients" in page.inner_text("#mismatch")
@@ -408,8 +283,29 @@ def test_another_patients_prior_is_refused_until_it_is_allowed_for_these_files(p
     expect(frame.locator(".identity")).to_contain_text("Study date 2022-04-20Accession ACCPB0020420")
     expect(frame.locator(".grave")).to_contain_text("different patients")
     assert b"MISMATCHED INPUT" in downloaded(page, lambda: page.click("[data-form=text]")).path().read_bytes()
-    page.set_input_files("#priors input", TWO_PATIENTS / "b-now.dcm")
+    page.fill("#report", "The other patient's nodule has gone.")
+    page.click("#priors .remove")
+    answer(page, "Remove")
     assert page.is_hidden("#allow") and not page.is_checked("#allow-mismatch")
+    draft(page)
+    assert page.is_visible("#take") and page.is_hidden("#keep")
+    page.click("#take")
+    answer(page, "Discard")
+    assert page.is_hidden("#restore") and page.is_hidden("#mismatch")
+
+
+def test_every_warning_stands_in_view_above_the_draft(page, patient, monkeypatch):
+    warnings = {"blank": "The draft has a blank.", "blanked": "Something was taken out.", "novel": "Of a later kind."}
+
+    def warned(predictor, prediction):
+        return explain(predictor, prediction._replace(draft=replace(prediction.draft, warnings=warnings)))
+
+    monkeypatch.setattr("mrg.explain.explaining.explain", warned)
+    add_prior(page, patient.prior, "A long report.\n" * 9)
+    draft(page, patient.film)
+    assert page.locator("#warnings li").all_inner_texts()[:3] == list(warnings.values())
+    expect(page.locator("#warnings")).to_be_in_viewport(ratio=1)
+    assert page.locator("#warnings").bounding_box()["y"] < page.locator("#report").bounding_box()["y"]
 
 
 def test_a_phone_and_the_limits(page, films):
@@ -419,10 +315,8 @@ def test_a_phone_and_the_limits(page, films):
     draft(page, films[0])
     assert page.is_disabled("[data-form=sr]") and page.is_enabled("[data-form=fhir]")
     assert page.evaluate("document.documentElement.scrollWidth") == 380
-    page.set_input_files("#files", payload("large.png", bytes(5 * 10**6)))
-    answer(page, "Add to this study")
-    page.click("#submit")
-    expect(page.locator("#error")).to_contain_text("the server takes 5 MB")
+    page.set_input_files("#files", payload("large.png", bytes(6 * 10**6)))
+    expect(page.locator("#intake")).to_contain_text("the server takes 5 MB")
 
 
 def test_markup_in_an_indication_a_report_or_a_name_stays_text(browser, url, films):
@@ -431,8 +325,11 @@ def test_markup_in_an_indication_a_report_or_a_name_stays_text(browser, url, fil
         assert f"{NAME}.png is not a PNG" in page.inner_text("#error")
         page.click("#images button")
         page.fill("#indication", SCRIPT)
-        add_prior(page, payload(f"{NAME}.png", films[2].read_bytes()), SCRIPT)
-        draft(page, *(payload(f"{NAME}.png", film.read_bytes()) for film in films[:2]))
+        choose(page, *(payload(f"{NAME}.png", film.read_bytes()) for film in films[:2]))
+        assert f"{NAME}.png" in page.inner_text("dialog")
+        answer(page, "Add to this study")
+        add_prior(page, payload(f"{NAME}.png", films[2].read_bytes()), SCRIPT, "Use as a prior")
+        draft(page)
         assert f"the image {NAME}.png" in page.inner_text("#warnings") and SCRIPT in page.inner_text(".changes")
         assert page.locator(".name").all_inner_texts() == [f"{NAME}.png"] * 3
         page.click("#show-why")
@@ -475,13 +372,16 @@ def test_sections_are_edited_apart_beside_each_sentences_confidence(browser, ser
 def test_a_withheld_draft_shows_no_finding_and_leaves_the_report_to_the_user(browser, serve, squares, squares_run):
     client = serve(with_sections(squares_run, min_confidence=0.999), token=TOKEN)
     with visiting(browser, str(client.base_url)) as page:
-        add_prior(page, squares[0].with_name("2.png"), "A rib is broken.")
-        draft(page, squares[0].with_name("150.png"))
+        choose(page, squares[0].with_name("150.png"))
+        add_prior(page, squares[0].with_name("2.png"), "A rib is broken.", "Use as a prior")
+        draft(page)
         for shown in (page.locator("#result"), page.frame_locator("iframe").locator("main")):
             expect(shown).to_contain_text("Withheld for low confidence")
             assert shown.locator(".changes, table, .word").count() == 0
         page.click("[data-form=json]")
         expect(page.locator("#export-error")).to_contain_text("withheld")
+        assert not re.search("--|mrg", page.inner_text("#export-error"))
         page.fill("#findings", "Clear.")
+        assert page.is_hidden("#export-error")
         page.fill("#impression", "Normal.")
         assert exported(page)["sections"] == {"findings": "Clear.", "impression": "Normal."}

@@ -4,10 +4,11 @@ from mrg import pages
 from mrg.core.data.settings import WINDOWS
 from mrg.explain.explanation import PAGE_PARTS
 
-_OWN_PARTS = ("requests", "viewer", "study", "report", "page")
+_OWN_PARTS = ("requests", "questions", "viewer", "intake", "study", "report", "desk", "page")
 
 
 def review_page() -> str:
+    """Render the page, which is the same for every run and every user."""
     return pages.render(
         f"{__name__}/page.html",
         ["mrg.pages/dom", "mrg.explain/draft", *(f"{__name__}/{part}" for part in _OWN_PARTS)],

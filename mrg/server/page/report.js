@@ -7,21 +7,21 @@ function textsOf({ report, sections }) {
   return Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, text.replace(/\r\n?/g, "\n")])); // As a text area holds it.
 }
 
-function ofOneStudy(...answers) {
-  const studies = ({ handover }) => [...new Set(handover.images.map(({ dicom, digest }) => [dicom?.PatientID, dicom?.StudyInstanceUID || digest].join()))].sort();
-  return same(...answers.map(studies));
+/** Whether edits of one draft may go on with another. They may not if they could hold another patient's words unmarked. */
+const editsCarry = (from, to) => !from.handover.copied && (!from.warnings?.mismatch || Boolean(to.warnings?.mismatch));
+
+/** Tells of a failure whose draft has gone from the page, above the desk, until the user dismisses it. */
+function showLateFailure(text) {
+  const line = make("p", { className: "error" }, text, " ", make("button", { className: "quiet", onclick: () => line.remove() }, "Dismiss"));
+  $("late").append(line);
 }
 
-function ofTwoPatients(...answers) {
-  return ["patient_id", "patient_name", "birth_date"].some((key) => {
-    const [first, second] = answers.map((answer) => answer.explanation.identity[key]);
-    return first && second && first !== second;
-  });
-}
-
-/** `answer` is the server's, for the form's `state`. The user's text is never replaced, unless they ask for that. */
+/**
+ * `answer` is the server's, for the form's `state`. The user's text is never replaced, unless they ask for that.
+ * `aside` lists the edits that they can restore, latest first.
+ */
 class Report {
-  constructor(desk, answer, state, { texts = textsOf(answer), aside = null } = {}) {
+  constructor(desk, answer, state, { texts = textsOf(answer), aside = [] } = {}) {
     Object.assign(this, { desk, answer, state, aside, original: textsOf(answer), exported: null, element: copyOf("result-parts") });
     const { warnings, changes } = answer.explanation;
     showFields(this.part("identity"), whose(answer));
@@ -39,7 +39,7 @@ class Report {
       button.onclick = () => this.send((body) => this.download(button.dataset.form, body));
     }
     Object.assign(this.part("store"), { hidden: !about.pacs, disabled: !dicom, onclick: () => this.send((body) => this.store(body)) });
-    this.part("editor").oninput = () => this.refresh();
+    this.part("editor").oninput = () => this.changed();
     this.part("revert").onclick = () => this.revert();
     this.part("restore").onclick = () => this.restore();
     this.texts = texts;
@@ -63,6 +63,11 @@ class Report {
       make("textarea", { id, value, ariaLabel: FIELD_NAMES[id], autocomplete: "off", placeholder: this.answer.withheld ? `Write the ${id} here.` : "" }),
     ]);
     this.part("editor").replaceChildren(...fields.filter(Boolean));
+    this.changed();
+  }
+
+  changed() {
+    this.part("export-error").textContent = "";
     this.refresh();
   }
 
@@ -72,7 +77,12 @@ class Report {
 
   /** Whether the page holds the only copy of some edits. */
   get unsaved() {
-    return this.edited && !same(this.texts, this.exported);
+    return this.edited && !this.desk.exported.has(JSON.stringify(this.texts));
+  }
+
+  /** The edits on show, if there are any, and then those that were set aside. */
+  get edits() {
+    return this.edited ? [this.texts, ...this.aside.filter((texts) => !same(texts, this.texts))] : this.aside;
   }
 
   get ofOtherImages() {
@@ -87,7 +97,7 @@ class Report {
 
   refresh() {
     this.part("edited").hidden = this.part("revert").hidden = !this.edited;
-    this.part("restore").hidden = !this.aside;
+    this.part("restore").hidden = !this.aside.length;
     this.part("redrafting").hidden = !this.desk.drafting;
     for (const button of this.element.querySelectorAll(".confidence button")) {
       const gone = !this.fields.some(({ value }) => value.includes(button.textContent.trim()));
@@ -111,46 +121,45 @@ class Report {
   }
 
   async revert() {
-    if (!(await ask("Undo your edits, and go back to the machine's draft? You can restore them afterwards.", "Undo my edits"))) return;
-    this.aside = this.texts;
+    if (!(await ask("Undo your edits, and go back to the machine's draft? You can restore them afterwards.", ["Undo my edits"]))) return;
+    this.aside = this.edits;
     this.texts = this.original;
     this.focus();
   }
 
-  /** Edits that were made meanwhile change places with the restored ones. */
+  /** Edits that were made meanwhile go last in line, so that pressing again comes round to each. */
   restore() {
-    const restored = this.aside;
-    this.aside = this.edited ? this.texts : null;
+    const [restored, ...others] = this.aside;
+    this.aside = this.edited && !same(this.texts, restored) ? [...others, this.texts] : others;
     this.texts = restored;
     this.focus();
   }
 
   /** Takes a newer draft. If that would cost edits, it is only offered. Returns whether it is now on show. */
   receive(answer, state) {
-    const oneStudy = ofOneStudy(this.answer, answer);
+    const carry = editsCarry(this.answer, answer);
     this.withdraw();
     if (same(answer.handover, this.answer.handover)) {
       this.desk.adopt(answer, state, { report: this });
-    } else if (oneStudy ? this.edited : this.unsaved) {
-      this.offer(answer, state, oneStudy);
+    } else if (carry ? this.edited : this.edits.length) {
+      this.offer(answer, state, carry);
       return false;
     } else {
-      this.desk.adopt(answer, state, { aside: oneStudy ? this.aside : null });
+      this.desk.adopt(answer, state, { aside: this.aside });
     }
     return true;
   }
 
-  offer(answer, state, oneStudy) {
+  offer(answer, state, carry) {
     this.offered = state;
-    this.part("offer-identity").textContent = oneStudy ? "" : `It is of other images. ${whose(answer)}`;
+    this.part("offer-identity").textContent = whose(answer) === whose(this.answer) ? "" : `It is of other images. ${whose(answer)}`;
     this.part("offer-text").textContent = answer.report || "It is withheld, or empty.";
     const adopt = (kept) => this.desk.adopt(answer, state, kept).focus();
     this.part("take").onclick = async () => {
-      if (oneStudy) adopt({ aside: this.edited ? this.texts : this.aside });
-      else if (!this.unsaved || (await ask("Discard your edits to the other images' draft? They are not exported.", "Discard"))) adopt();
+      if (carry) adopt({ aside: this.edits });
+      else if (await ask("Discard your edits? They are of a draft that may hold another patient's words, so they cannot be kept.", ["Discard"])) adopt();
     };
-    const textContent = oneStudy ? "Keep my text" : "Keep my text for these images";
-    Object.assign(this.part("keep"), { textContent, hidden: ofTwoPatients(this.answer, answer), onclick: () => adopt({ texts: this.texts }) });
+    Object.assign(this.part("keep"), { hidden: !carry, onclick: () => adopt({ texts: this.texts, aside: this.aside }) });
     this.part("offer").hidden = false;
   }
 
@@ -162,15 +171,17 @@ class Report {
 
   /** `deliver` takes a request's body, and resolves to what the user is told. */
   async send(deliver) {
-    if (this.ofOtherImages && !(await ask(`This draft is not of the images that are listed now. It will be filed under: ${whose(this.answer)}`, "Continue"))) return;
-    const texts = this.texts;
+    if (this.ofOtherImages && !(await ask(`This draft is not of the images that are listed now. It will be filed under: ${whose(this.answer)}`, ["Continue"]))) return;
+    const { texts, state, desk } = this;
     this.part("export-status").textContent = this.part("export-error").textContent = "";
     try {
       this.part("export-status").textContent = await deliver({ handover: this.answer.handover, ...("report" in texts ? texts : { sections: texts }) });
       this.exported = texts;
+      for (const text of [JSON.stringify(texts), ...state.texts]) desk.exported.add(text);
       this.refresh();
     } catch (error) {
-      this.part("export-error").textContent = error.message;
+      if (this.element.isConnected) this.part("export-error").textContent = error.message;
+      else showLateFailure(`The draft that you exported last did not go out. ${error.message}`);
     }
   }
 

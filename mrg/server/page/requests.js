@@ -1,4 +1,4 @@
-// Asking the server, and asking the user. Users' text reaches the page only as text nodes and values.
+// Asking the server. Users' text reaches the page only as text nodes and values.
 const $ = (id) => document.getElementById(id);
 const copyOf = (id) => $(id).content.firstElementChild.cloneNode(true);
 const same = (first, second) => JSON.stringify(first) === JSON.stringify(second);
@@ -38,31 +38,18 @@ function postJson(path, value, signal) {
   return call(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(value), signal });
 }
 
+function formOf(name, files) {
+  const form = new FormData();
+  for (const file of files) form.append(name, file);
+  return form;
+}
+
 async function postForm(path, form, signal) {
   const bytes = [...form.values()].reduce((sum, value) => sum + (value.size ?? 0), 0);
   if (bytes > about.upload_bytes) {
     throw new Error(`The files hold ${(bytes / 1e6).toFixed(1)} MB, and the server takes ${about.upload_bytes / 1e6} MB.`);
   }
   return call(path, { method: "POST", body: form, signal });
-}
-
-const isAsking = () => document.querySelector("dialog") !== null;
-
-/** Resolves to the chosen answer, or to "" for Cancel. Cancel has the focus, so a stray key loses nothing. */
-function ask(question, ...answers) {
-  const buttons = [make("button", { value: "" }, "Cancel"), answers.map((value) => make("button", { value }, value))];
-  const dialog = make("dialog", { ariaLabel: question }, make("p", {}, question), make("div", { className: "row" }, buttons));
-  document.body.append(dialog);
-  dialog.showModal();
-  return new Promise((resolve) => {
-    const close = (answer) => {
-      dialog.close();
-      dialog.remove();
-      resolve(answer);
-    };
-    dialog.onclose = () => close("");
-    for (const button of dialog.querySelectorAll("button")) button.onclick = () => close(button.value);
-  });
 }
 
 function identityLine({ patient_name, patient_id, birth_date, study_date, accession }) {

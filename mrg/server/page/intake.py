@@ -1,0 +1,103 @@
+"""What the page asks before it takes files in: what each one is, and whether it is of the patient on the page."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import product
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from mrg.core.data.identity import Identity, read_attributes, read_identity
+from mrg.core.data.mismatch import within_study
+from mrg.core.data.rejections import KEY_OBJECT_CLASS, rejected_by
+from mrg.core.errors import MrgError
+from mrg.core.io.images import holds_image, unreadable
+from mrg.pacs.reports import is_report_file
+
+_MOST_IDENTITIES = 200
+"""Of distinct ones on either side of a comparison, which takes every pair."""
+
+
+class Named(BaseModel):
+    """A file's name and identity."""
+
+    name: str
+    identity: Identity = Identity()
+
+
+class Described(Named):
+    """A file as the page needs to know it. One that cannot be read is an `image`, whose viewer names the fault."""
+
+    kind: Literal["image", "report", "other"] = "image"
+    shown: dict[str, str | None] = {}
+    instance_uid: str = ""
+    rejects: dict[str, str] = Field({}, description="If it is a rejection note: the reason for each instance's UID.")
+
+
+def describe(path: Path) -> Described:
+    """Read what a file is, and whose."""
+    described, attributes = Described(name=path.name), None
+    with suppress(MrgError):
+        described.identity = read_identity(path)
+        attributes = read_attributes(path, ("SOPClassUID", "SOPInstanceUID"))
+    if attributes is None:
+        return described
+    described.shown, described.instance_uid = described.identity.as_json(), attributes["SOPInstanceUID"]
+    if not holds_image(path):
+        described.kind = "report" if is_report_file(path) else "other"
+    if attributes["SOPClassUID"] == KEY_OBJECT_CLASS:
+        import pydicom
+
+        try:
+            described.rejects = rejected_by(pydicom.dcmread(path, force=True))
+        except Exception as error:  # pydicom raises nearly anything on a damaged file.
+            raise unreadable(path, error) from error
+    return described
+
+
+class Comparison(BaseModel):
+    """The files that the page has held, and those that are being added."""
+
+    held: list[Named] = Field(min_length=1, max_length=_MOST_IDENTITIES)
+    added: list[Named] = Field(min_length=1, max_length=_MOST_IDENTITIES)
+    one_visit: bool = Field(description="Whether they are meant as one study, rather than a study and its prior.")
+
+
+class Relation(BaseModel):
+    """How the added files stand to the held ones, and the numbers of a pair that shows it."""
+
+    kind: Literal["other patient", "unknown", "other study", "same study"]
+    held: int = 0
+    added: int = 0
+    finding: str = ""
+
+
+def _same_study(first: Identity, second: Identity) -> bool:
+    """Tell whether two headers name one study. That they do not differ is not enough, as blanks differ from nothing."""
+    named = (first.study_uid and second.study_uid) or (first.accession and second.accession and first.has_id)
+    return bool(named) and not first.study_difference(second)
+
+
+def _unconfirmed(added: Sequence[Identity], held: Sequence[Identity]) -> int | None:
+    """Return the number of an added file that neither a real id nor its study ties to any held one."""
+    for number, mine in enumerate(added):
+        if not any((mine.has_id and theirs.has_id) or _same_study(mine, theirs) for theirs in held):
+            return number
+    return None
+
+
+def relate(files: Comparison) -> Relation:
+    """Compare the added files with the held ones, by the rule that also refuses a draft."""
+    held, added = ([file.identity for file in side] for side in (files.held, files.added))
+    for first, second in product(range(len(held)), range(len(added))):
+        if held[first].patient_difference(added[second], one_visit=files.one_visit):
+            pair = [(file.name, file.identity) for file in (files.held[first], files.added[second])]
+            return Relation(kind="other patient", held=first, added=second, finding=next(within_study(pair)).finding)
+    best_named = max(range(len(held)), key=lambda number: (held[number].has_id, bool(held[number].name)))
+    if (unconfirmed := _unconfirmed(added, held)) is not None:
+        return Relation(kind="unknown", held=best_named, added=unconfirmed)
+    for number, mine in enumerate(added):
+        if not any(_same_study(mine, theirs) for theirs in held):
+            return Relation(kind="other study", held=best_named, added=number)
+    return Relation(kind="same study", held=best_named)
