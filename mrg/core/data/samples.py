@@ -81,8 +81,6 @@ class Sample:
     """A voting retriever's weight for each of its voters."""
     unread_images: int = field(default=0, kw_only=True)
     """The count of the study's images and frames that are not among `images`."""
-    other_files: int = field(default=0, kw_only=True)
-    """For a study that is given as folders, the count of their files that hold no image."""
     exam: Exam = field(init=False, repr=False)
     """What a retriever is shown of the study."""
     warnings: Mapping[str, str] = field(default_factory=dict, kw_only=True)

@@ -10,7 +10,7 @@ import numpy as np
 import pydicom
 from pydicom.datadict import dictionary_description
 from pydicom.pixels import get_decoder, pixel_array
-from pydicom.uid import ExplicitVRLittleEndian, ImplicitVRLittleEndian
+from pydicom.uid import ExplicitVRBigEndian, ExplicitVRLittleEndian, ImplicitVRLittleEndian
 
 from mrg.core.errors import MrgError, install_extra
 from mrg.core.io.dicom_attributes import frame_type, functional_group, is_image, storage_class
@@ -46,6 +46,8 @@ def _opened(path: Path) -> pydicom.FileDataset:
         )
     if not (getattr(stored[0], "length", None) or stored[0].value):
         raise MrgError(f"{path} has no pixels: its pixel data is empty. {_AGAIN}")
+    if not re.fullmatch(r"[-+]?[0-9]*(\.0*)?", str(file.get("NumberOfFrames") or "").strip()):
+        raise MrgError(f"{path} does not state how many frames it has: NumberOfFrames is no whole number. {_AGAIN}")
     integers = ("BitsStored", "PixelRepresentation") if "PixelData" in file else ()
     for keyword in ("Rows", "Columns", "SamplesPerPixel", "PhotometricInterpretation", "BitsAllocated", *integers):
         if not file.get(keyword) and (keyword != "PixelRepresentation" or file.get(keyword) is None):
@@ -162,8 +164,9 @@ def read_dicom(path: Path, bits: int, frame: int | None, window: Window | None, 
 
 def _decoded(file: pydicom.FileDataset, path: Path, frame: int | None) -> np.ndarray:
     if bare := "TransferSyntaxUID" not in file.file_meta:  # Old archives store the data set bare.
-        implicit = file.original_encoding[0]
-        file.file_meta.TransferSyntaxUID = ImplicitVRLittleEndian if implicit else ExplicitVRLittleEndian
+        implicit, little_endian = file.original_encoding
+        explicit = ExplicitVRLittleEndian if little_endian else ExplicitVRBigEndian
+        file.file_meta.TransferSyntaxUID = ImplicitVRLittleEndian if implicit else explicit
     syntax = file.file_meta.TransferSyntaxUID
     decoder = get_decoder(syntax)
     try:

@@ -156,8 +156,8 @@ def image_digest(path: Path) -> str:
 
 
 def is_dicom(start: bytes) -> bool:
-    """Judged by a file's first 132 bytes. Without a preamble, it starts with group 2 or 8."""
-    return start[128:132] == b"DICM" or start.startswith((b"\x02\0", b"\x08\0"))
+    """Judged by a file's first 132 bytes. Without a preamble, it starts with group 2, or 8 in either byte order."""
+    return start[128:132] == b"DICM" or start.startswith((b"\x02\0", b"\x08\0", b"\0\x08"))
 
 
 def unreadable(path: Path, error: Exception) -> MrgError:
