@@ -29,6 +29,7 @@ class Content(StrEnum):
     """What a file holds. Each value is the reason that is given when such a file is passed over."""
 
     IMAGE = "an image"
+    UNPROCESSED = "the unprocessed twin of a DICOM image"
     CAPTURE = "a secondary capture"
     LOCALIZER = "a scout or localizer"
     LIKELY_TEXT = "a scanned or captured page"
@@ -37,7 +38,7 @@ class Content(StrEnum):
     NO_IMAGE = "a DICOM file without an image"
 
 
-_READABLE = (Content.IMAGE, Content.CAPTURE, Content.LOCALIZER, Content.LIKELY_TEXT)
+_READABLE = (Content.IMAGE, Content.UNPROCESSED, Content.CAPTURE, Content.LOCALIZER, Content.LIKELY_TEXT)
 """Of these, a study is read from the first that it has."""
 
 
@@ -83,7 +84,9 @@ def _content(header: "Dataset") -> Content:
     placed = header.get("ImageOrientationPatient") or functional_group(header, 0, "PlaneOrientationSequence")
     unplaced = modality in ("ct", "mr") and {"derived", "secondary"} <= types and not placed
     if not ("Secondary Capture" in storage or types.intersection(_MARKS["capture_types"]) or unplaced):
-        return Content.IMAGE
+        return (
+            Content.UNPROCESSED if _phrase(header.get("PresentationIntentType")) == "for processing" else Content.IMAGE
+        )
     is_page = header.get("ConversionType") == "SD" or _mentions(description, "likely_text_series")
     return Content.LIKELY_TEXT if is_page else Content.CAPTURE
 

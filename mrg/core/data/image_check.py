@@ -15,7 +15,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mrg.core import limits
 from mrg.core.contracts.study import Study
 from mrg.core.cores import usable_cpus
-from mrg.core.data.description import Content
+from mrg.core.data.description import Content, Description
+from mrg.core.data.dicom_header import read_description
 from mrg.core.data.near_duplicates import signature
 from mrg.core.data.selection import Frame, localizer_frames, select_frames, windowed
 from mrg.core.data.settings import DataSettings
@@ -32,9 +33,10 @@ if TYPE_CHECKING:  # It imports torch, which checking data does not need.
     from mrg.core.distributed import DistributedContext
 
 # Count this up when the reader comes to see pictures differently, or to refuse more of them.
-_FILE = "checked-images-6.sqlite"
+_FILE = "checked-images-7.sqlite"
 _BATCH = 512
 _MOST_THREADS = 32
+_DOUBTFUL = (Content.LOCALIZER, Content.LIKELY_TEXT, Content.TEXT)
 
 _Frames = tuple[Frame, ...]
 """Frames of one file."""
@@ -54,6 +56,8 @@ class Inspection(NamedTuple):
     """What near-duplicates are found by."""
     revised: bool
     """Whether runs before format 3 were given another picture for it."""
+    doubt: str
+    """A warning, if the file is a localizer or a page, which is read only for want of anything better."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +90,8 @@ class StudyImages:
 
 def _inspect(frames: _Frames, least_side: int | None = None) -> list[Inspection]:
     found, digest = [], image_digest(frames[0].path)
+    content = (read_description(frames[0].path) or Description()).content
+    doubt = f"What was read is {content}, not a diagnostic image." if content in _DOUBTFUL else ""
     for path, number, window in frames:
         warnings: list[str] = []
         image = decode_image(path, least_side, frame=number, window=window, warn=warnings.append)
@@ -94,7 +100,9 @@ def _inspect(frames: _Frames, least_side: int | None = None) -> list[Inspection]
         grey = image.convert("L")
         pixels = None if is_blank(grey) else hashlib.sha256(repr(grey.size).encode() + grey.tobytes()).hexdigest()
         found.append(
-            Inspection(digest, pixels, is_colour(image), " ".join(warnings), signature(grey), REVISED in image.info)
+            Inspection(
+                digest, pixels, is_colour(image), " ".join(warnings), signature(grey), REVISED in image.info, doubt
+            )
         )
     return found
 

@@ -159,6 +159,7 @@ def make_sample(study: Study, images: StudyImages | None) -> Sample:
 
     references = tuple(reference(frame) if frame else None for frame in images.slots)
     display = next((found.warning for found in images.read if found.warning), None)
-    texts = {"display": display, "side": images.sides, "other-frames": images.localizers}
+    doubt = next((found.doubt for found in images.read if found.doubt), None)
+    texts = {"display": display, "not-diagnostic": doubt, "side": images.sides, "other-frames": images.localizers}
     warnings = {kind: text for kind, text in texts.items() if text}
     return Sample(study, references, unread_images=images.unread, warnings=warnings)

@@ -61,23 +61,27 @@ def with_images_found(study: Study, *, folders: bool = False) -> tuple[Study, Co
 
     With `folders`, each folder stands for its files. A file that cannot be read is kept, for its reader to name.
     """
-    listed: list[tuple[Path, str]] = []
-    described: dict[Path, Description] = {}
+    listed: dict[Path, str] = {}
+    in_folders: set[Path] = set()
     for path, view in zip(study.images, views_of(study), strict=True):
         files = _files_in(path) if folders else []
-        for file in files or [path]:
-            if folders and file in described:
-                continue
-            listed.append((file, view))
-            # A folder may hold anything, but a file that is named is meant as an image.
-            described[file] = read_description(file) or Description(
-                Content.NO_IMAGE if files and not holds_image(file) else Content.IMAGE
-            )
-    reasons = withdrawn_files(list(described))
-    present = {path: description for path, description in described.items() if path not in reasons}
-    reasons |= {path: why for path, why in zip(present, reasons_to_pass_over([*present.values()]), strict=True) if why}
+        listed |= dict.fromkeys(files or [path], view)
+        in_folders.update(files)
+    reasons = withdrawn_files(list(listed))
+    described = {path: found for path in listed if path not in reasons and (found := read_description(path))}
+    described = {path: found._replace(view=_completed(listed[path], found.view)) for path, found in described.items()}
+    reasons |= {
+        path: why for path, why in zip(described, reasons_to_pass_over([*described.values()]), strict=True) if why
+    }
+    # A folder may hold anything, but a file that is named is meant as an image.
+    reasons |= {
+        path: Content.NO_IMAGE.value for path in in_folders.difference(described, reasons) if not holds_image(path)
+    }
     passed_over = Counter(reasons.values())
-    kept = [(path, _completed(view, described[path].view)) for path, view in listed if path not in reasons]
+    pairs = listed.items() if folders else zip(study.images, views_of(study), strict=True)
+    kept = [
+        (path, _completed(view, described.get(path, Description()).view)) for path, view in pairs if path not in reasons
+    ]
     if listed and not kept:
         what = f"{study.images[0]}{' and the other files' * (len(study.images) > 1)}"
         raise NothingToReadError(f"There is no image to read in {what}. {passed_over_message(passed_over)}")

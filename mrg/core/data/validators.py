@@ -149,6 +149,8 @@ def check_images(studies: Sequence[Study], examined: Sequence[StudyImages], trai
             yield _problem("missing or unreadable image", study, message)
         if images.mismatch:
             yield _problem("mixed patients", study, images.mismatch, error=training)
+        if doubt := next((found.doubt for found in images.read if found.doubt), None):
+            yield _problem("not diagnostic", study, doubt, error=False)
         if images.localizers:
             yield _problem("localizer frames", study, images.localizers, error=False)
         if images.sides:

@@ -5,17 +5,21 @@ from collections import Counter
 
 import pydicom
 import pytest
+from PIL import Image
 from pydicom import uid
 
 import mrg
 from mrg.core.contracts.study import Study
 from mrg.core.data.check import check_data
 from mrg.core.data.description import describe_file
+from mrg.core.data.image_check import examine_images
 from mrg.core.data.loading import load_data
+from mrg.core.data.samples import ImageRef, make_sample
 from mrg.core.data.settings import DataSettings
 from mrg.core.data.study_files import image_files, with_images_found
 from mrg.core.data.views import arrange
 from mrg.core.errors import MrgError
+from mrg.core.io.images import read_image
 from mrg.core.registry.events import Events
 from tests.dicom_files import AXIAL, item, write_dicom
 from tests.support import write_rows
@@ -61,6 +65,8 @@ def found(*paths, views=()):
         ({"ImageType": ["DERIVED", "SECONDARY"]}, "a secondary capture"),
         ({"Modality": "SEG", "SOPClassUID": uid.SegmentationStorage}, "a segmentation or a dose map"),
         ({"ImageType": ["DERIVED", "SECONDARY", "REFORMATTED"], "ImageOrientationPatient": AXIAL}, None),
+        ({"PresentationIntentType": "FOR PROCESSING"}, "the unprocessed twin of a DICOM image"),
+        ({"SeriesDescription": "Lung low dose screen"}, None),
         ({"SeriesDescription": "Skeletal survey, low dose"}, None),
         ({"SeriesDescription": "Planned on scout", "ImageType": ["ORIGINAL", "PRIMARY", "AXIAL"]}, None),
         ({"Modality": "DX", "SeriesDescription": "Scout KUB"}, None),
@@ -82,6 +88,13 @@ def test_captures_and_scouts_are_read_where_there_is_nothing_better_and_text_nev
         found(page)
 
 
+def test_a_capture_yields_neither_to_a_plain_picture_nor_where_its_view_is_named(tmp_path):
+    capture, film = write_dicom(tmp_path / "capture", **CAPTURE), write_dicom(tmp_path / "film")
+    Image.new("L", (4, 4)).save(tmp_path / "logo.png")
+    assert found(capture, tmp_path / "logo.png") == (["capture", "logo.png"], {})
+    assert found(capture, film, views=("LL", "PA")) == (["capture", "film"], {})
+
+
 def test_documents_are_passed_over_and_a_damaged_image_is_not(tmp_path):
     kinds = (uid.BasicTextSRStorage, uid.GrayscaleSoftcopyPresentationStateStorage, uid.EncapsulatedPDFStorage)
     documents = [write_document(tmp_path / f"document{n}", kind) for n, kind in enumerate(kinds)]
@@ -90,10 +103,13 @@ def test_documents_are_passed_over_and_a_damaged_image_is_not(tmp_path):
     assert image_files([*documents, cut]) == [cut]
 
 
-def test_a_folder_has_its_file_without_a_preamble_read_and_its_litter_counted(tmp_path):
-    file = pydicom.dcmread(write_dicom(tmp_path / "bare"))
-    file.preamble, file.file_meta = None, pydicom.dataset.FileMetaDataset()
-    file.save_as(tmp_path / "bare", implicit_vr=True)
+@pytest.mark.parametrize("order", "<>")
+def test_a_folder_has_its_file_without_a_preamble_read_and_its_litter_counted(tmp_path, order):
+    whole, expected = pydicom.dcmread(write_dicom(tmp_path / "bare")), read_image(tmp_path / "bare").tobytes()
+    (file,) = item(**{element.keyword: element.value for element in whole})
+    file.add_new("PixelData", "OW", whole.pixel_array.astype(f"{order}u2").tobytes())
+    file.save_as(tmp_path / "bare", implicit_vr=order == "<", little_endian=order == "<")
+    assert read_image(tmp_path / "bare").tobytes() == expected
     (tmp_path / "notes.txt").write_text("A note.")
     (tmp_path / "viewer.dat").write_bytes(b"\x02\0" + bytes(200))
     assert found(tmp_path) == (["bare"], {"a DICOM file without an image": 2})
@@ -109,6 +125,16 @@ def test_a_rejection_note_in_one_folder_withdraws_an_image_in_another(tmp_path):
     assert found(good.parent, note) == (["good"], Counter(["a rejection note", "rejected for patient safety reasons"]))
     with pytest.raises(MrgError, match="rejected for patient safety reasons"):
         found(wrong, note)
+
+
+def test_a_picture_that_is_read_otherwise_than_by_earlier_formats_has_another_key(tmp_path):
+    groups = item(FrameVOILUTSequence=item(WindowCenter=900, WindowWidth=800))
+    kinds = ({}, {"PixelSpacing": [2, 1]}, {"SharedFunctionalGroupsSequence": groups})
+    study = Study("s", "p", tuple(write_dicom(tmp_path / str(n), **tags) for n, tags in enumerate(kinds)))
+    for _ in ("decoded", "remembered"):
+        images = make_sample(study, *examine_images([study], DataSettings(), Events())).images
+        assert [image.key == image.digest for image in images] == [True, False, False]
+        assert tuple(ImageRef.from_key(image.key) for image in images) == images
 
 
 def test_a_data_set_counts_what_it_passes_over_and_a_page_fills_no_slot(tmp_path):
@@ -132,6 +158,8 @@ def test_a_draft_counts_what_it_passes_over(tmp_path, request):
     assert draft.warnings["other-files"] == "Passed over 1 file without an image."
     with pytest.raises(MrgError, match=r"no image to read.*1 file without an image"):
         run.generate(report)
+    scout = write_dicom(tmp_path / "scout", ImageType=["ORIGINAL", "PRIMARY", "LOCALIZER"])
+    assert SCOUT in run.generate(scout).warnings["not-diagnostic"]
 
 
 BREAST = {"Modality": "MG", "ViewPosition": "MLO"}
