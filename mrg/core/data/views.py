@@ -48,13 +48,14 @@ def _filled(study: Study, views: Sequence[str]) -> list[tuple[View, Path | None,
     wanted = {slot.projection for slot in slots}
     covered = Counter(side for side, name in {(view.side, view.projection) for _, view in waiting} if name in wanted)
     waiting.sort(key=lambda pair: (-covered[pair[1].side], pair[1].side) if pair[1].side else (1, ""))
-    taken: dict[int, tuple[Path, View]] = {}
+    taken: dict[int, tuple[Path | None, View]] = {}
     for fits in _FITS:
         for number in sorted(range(len(slots)), key=lambda number: not slots[number].side):
             fitting = (index for index, (_, view) in enumerate(waiting) if fits(slots[number], view))
             if number not in taken and (index := next(fitting, None)) is not None:
                 taken[number] = waiting.pop(index)
-    return [(slot, *taken.get(number, (None, View("")))) for number, slot in enumerate(slots)]
+    filled = [taken.get(number, (None, View(""))) for number in range(len(slots))]
+    return [(slot, image, view) for slot, (image, view) in zip(slots, filled, strict=True)]
 
 
 def arrange(study: Study, views: Literal["all"] | Sequence[str]) -> tuple[Path | None, ...]:

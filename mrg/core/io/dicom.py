@@ -87,7 +87,7 @@ def _number(holder: pydicom.Dataset, keyword: str) -> float | None:
 
 
 def _time_of_day(file: pydicom.Dataset, frame: int) -> float | None:
-    content = functional_group(file, frame, "FrameContentSequence") or {}
+    content = functional_group(file, frame, "FrameContentSequence") or pydicom.Dataset()
     moments = (
         content.get("FrameAcquisitionDateTime"),
         content.get("FrameReferenceDateTime"),

@@ -57,7 +57,7 @@ def _curve(levels: np.ndarray, shown: np.ndarray) -> np.ndarray:
 def _squared(levels: np.ndarray, aspect: float) -> np.ndarray:
     """Resample the levels so that their pixels are square."""
     channels = np.moveaxis(np.atleast_3d(levels), -1, 0)
-    return np.dstack([with_square_pixels(Image.fromarray(channel), aspect) for channel in channels])
+    return np.dstack([np.asarray(with_square_pixels(Image.fromarray(channel), aspect)) for channel in channels])
 
 
 def viewer_pixels(path: Path, frame: int) -> bytes:

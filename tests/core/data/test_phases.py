@@ -77,6 +77,18 @@ def test_without_positions_a_stated_phase_counts():
     assert divided(*scan("a", [None] * 3, number=1), *scan("b", [None] * 3, number=2)) == ["aaa", "bbb"]
 
 
+def test_every_slice_is_in_one_phase_whatever_the_marks():
+    generator = random.Random(0)
+    for _ in range(500):
+        marks = generator.sample(["number", "time", "stack", "temporal_position"], generator.randint(0, 3))
+        made = [
+            (chr(65 + n), generator.randint(0, 6), {mark: generator.randint(0, 2) for mark in marks})
+            for n in range(generator.randint(1, 20))
+        ]
+        phases = divided(*made)
+        assert all(phases) and sorted("".join(phases)) == [name for name, *_ in made]
+
+
 def chosen(files, most):
     headers = {path: read_header(path) for path in files}
     return select_frames(Study("s", "p", tuple(files)), DataSettings(max_images=most), headers)

@@ -172,7 +172,7 @@ def test_the_commands_take_a_maximum_a_view_a_window_and_a_frame(tmp_path):
     cine, out = noise("cine", (2, 8, 8, 3), 256, np.uint8), tmp_path / "out.png"
     run("preview", write_dicom(tmp_path / "cine", cine, "RGB"), "--frame", 2, "--out", out)
     assert (np.asarray(Image.open(out)) == cine[1]).all()
-    run("preview", files[0], "--window", "brain", "--out", out)
+    run("preview", files[0], "--window", "brain", "--out", out, "--overwrite")
     assert Image.open(out).tobytes() == read_image(files[0], window=Window(40, 80)).tobytes()
 
 
@@ -216,7 +216,10 @@ def test_every_way_of_drafting_reads_a_series_alike_and_counts_what_is_unread(ru
     client = client_of(run, hide_similar=False)
     files = [("images", (path.name, path.read_bytes())) for path in write_series(tmp_path / "long", 12)]
     answer = client.post("/api/draft", files=files).json()
-    assert (answer["unread_images"], answer["priors"]) == (8, run.generate(tmp_path / "long").priors)
+    assert (answer["unread_images"], answer["priors"]) == (
+        8,
+        run.generate(tmp_path / "long", hide_similar=False).priors,
+    )
 
 
 def test_the_bank_keeps_colour_and_one_channel_of_grey(run, manifest):
