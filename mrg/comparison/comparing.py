@@ -1,6 +1,6 @@
 """`mrg compare`: from systems to the content of `results.json`."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from itertools import combinations
@@ -18,7 +18,7 @@ from mrg.comparison.references import References
 from mrg.comparison.systems import System, matched_by
 from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.study import Study
-from mrg.core.data.identifiers import default_redactor, redacted_studies
+from mrg.core.data.identifiers import default_redactor, redacted, redacted_studies
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, suggest
 from mrg.core.evaluation.alignment import train_and_val
@@ -118,12 +118,18 @@ class Comparison:
     abnormal: Sequence[bool]
     drafts: dict[str, Sequence[str]]
     """Each system's drafts, from its first seed, as they were scored."""
+    known: Collection[str]
+    """The names and numbers of all the data's patients, since a draft may repeat a training report."""
 
     def redacted(self) -> "Comparison":
         """Return a copy for showing, whose texts are without identifiers. They were scored as they are."""
         redactor = default_redactor()
         studies = list(redacted_studies(self.studies, redactor.find_in(self.studies)))
-        return replace(self, studies=studies, drafts={name: redactor.texts(own) for name, own in self.drafts.items()})
+        drafts: dict[str, Sequence[str]] = {}
+        for name, texts in self.drafts.items():
+            found = redactor.find(texts, self.known)
+            drafts[name] = [redacted(text, found.get(place, ())) for place, text in enumerate(texts)]
+        return replace(self, studies=studies, drafts=drafts)
 
 
 def ranking_score(metrics: Sequence[Metric], asked: str | None) -> str:
@@ -218,7 +224,7 @@ def compare(
         system_scorer = SystemScorer(scorer, protocol, [study.report for study in studies], flags, constants)
 
     estimates: dict[str, Estimates] = {}
-    entries, first_drafts = [], {}
+    entries, first_drafts = list[dict[str, Any]](), {}
     for number, system in enumerate(systems, 1):
         drafts: Drafts = [[source.reports[study.id] for study in studies] for source in system.sources]
         swaps = _swaps(system, references, method, events)
@@ -269,5 +275,7 @@ def compare(
             for each in _differences(subset, {name: own[subset] for name, own in ranked.items() if subset in own}, keys)
         ],
     }
+    everyone = [*references.train, *references.data.studies]  # Their DICOM headers would take too long to read.
+    known = {each for study in everyone for each in (study.id, study.patient, *study.identifiers)}
     scored = [replace(study, report=scorer.target.text(study.report)) for study in studies]
-    return Comparison(results, scored, abnormal.flags.tolist(), {name: first_drafts[name] for name in ranked})
+    return Comparison(results, scored, abnormal.flags.tolist(), {name: first_drafts[name] for name in ranked}, known)

@@ -116,3 +116,16 @@ def test_references_that_the_labeler_cannot_read_give_warnings(compare, chinese)
 def test_no_option_is_recommended_that_compare_lacks(compare, chinese):
     message = compare(*chinese("val")).stderr
     assert "match the split 'val'" in message and "--split" not in message
+
+
+def test_a_training_patient_s_name_in_a_draft_is_in_no_file(compare, tmp_path):
+    rows = [
+        {"study_id": f"s{n}", "split": "test" if n else "train", "patient_name": name, "report": f"Film {n} is clear."}
+        for n, name in enumerate(["Tunde Okonkwo", "Mara Velt", "Ivo Brandl"])
+    ]
+    drafts = write_rows(
+        tmp_path / "drafts.csv", [{"study_id": id, "report": "Okonkwo has edema."} for id in ("s1", "s2")]
+    )
+    assert compare(drafts, "--data", write_rows(tmp_path / "data.csv", rows), "--out", tmp_path / "out").exit_code == 0
+    written = "".join(file.read_text("utf-8") for file in (tmp_path / "out").rglob("*") if file.is_file())
+    assert "has edema" in written and "okonkwo" not in written.lower()
