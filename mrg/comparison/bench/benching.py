@@ -15,6 +15,7 @@ from mrg.comparison.outputs import write_results
 from mrg.comparison.references import References, load_references
 from mrg.comparison.systems import System, pool_folds, read_run
 from mrg.core.data.check import usable
+from mrg.core.data.columns import FRAME_INDEX
 from mrg.core.data.loading import load_data
 from mrg.core.data.manifest import ALIASES, COLUMNS, match_columns
 from mrg.core.data.sources import Source, open_source
@@ -31,7 +32,7 @@ from mrg.core.registry.events import Events
 def save_manifest(source: Source, out: Path, columns: Mapping[str, str], overwrite: bool) -> Path:
     """Write studies that are in memory to `out`, for the builds to read. Their image paths start from here."""
     table, path = open_source(source, "data", others=[*COLUMNS, *ALIASES, *columns.values()]), out / "studies.jsonl"
-    rows = [row for _, row in table]
+    rows = [{name: cell for name, cell in row.items() if name != FRAME_INDEX} for _, row in table]
     if images := match_columns(table, columns).get("images"):
         for row in rows:
             files = [part.strip() for part in row[images].split("|")]

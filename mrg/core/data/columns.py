@@ -35,7 +35,7 @@ _CODE = re.compile(
 """What is neither a word, nor a measurement, nor a time: `s12`, a path, a UID or a long whole number."""
 _ROUNDED = re.compile(r"\d([.,]\d+)?e\+(0?[5-9]|[1-9]\d)")
 _SMALL_NUMBER = re.compile(r"\d{0,4}")
-_FRACTION = re.compile(r"-?\d*[.,]\d+")
+_FRACTION = re.compile(r"-?\d*[.,]\d+|-?[\d.,]+ ?%")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff]{5}")
 _LONGEST_ID = 300
 _NO_CHANCE = 30
@@ -73,6 +73,8 @@ def names_references(name: str) -> bool:
 
 
 def _is_sentence(cell: str) -> bool:
+    if len(cell) < 30 and cell[-1].isdigit():  # "Case no 3".
+        return False
     words = [word for word in cell[:_LONGEST_ID].split() if any(map(str.isalpha, word))]
     return len(words) > 2 or bool(words and cell.endswith((".", "。"))) or bool(_UNSPACED.search(cell))
 
@@ -113,11 +115,16 @@ def is_row_number(name: str, cells: Sequence[str]) -> bool:
     return names_positions(name) and counts_rows(cells)
 
 
+def is_fraction(cell: str) -> bool:
+    """Whether a cell is a percentage or a number with decimals, as a measurement is and an id is not."""
+    return bool(_FRACTION.fullmatch(normalise_cell(cell[:_LONGEST_ID])))
+
+
 def _tells_apart(cells: Sequence[str]) -> bool:
     """Whether every row has a value of its own, which is neither a sentence nor a fraction."""
     if len(set(cells) - {""}) < len(cells) or is_prose(cells):
         return False
-    return not any(_FRACTION.fullmatch(normalise_cell(cell[:_LONGEST_ID])) for cell in cells)
+    return not any(map(is_fraction, cells))
 
 
 def seems_ids(name: str, cells: Sequence[str]) -> bool:

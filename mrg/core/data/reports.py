@@ -1,6 +1,6 @@
 """Loading data for work on text alone, which takes plain lists of reports as well as manifests and data sets."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
@@ -76,17 +76,21 @@ def _without_blank_end(table: Table) -> Table:
     return Table(table.path, table.columns, rows.__iter__, table.header_row)
 
 
-def _id_columns(given: GivenDrafts) -> Columns:
-    """Return the columns by which these drafts might name their studies."""
+def _id_columns(given: GivenDrafts, names: Collection[str]) -> Columns:
+    """Return the columns by which these drafts might name their studies, to a table with columns of these `names`."""
     if given.keyed:
         return {ID: list(given.reports)}
-    return {name: cells for name, cells in given.unread.items() if may_be_ids(name, cells)}
+    return {
+        name: cells
+        for name, cells in given.unread.items()
+        if may_be_ids(name, cells) or (name in names and len(set(cells)) == len(cells))
+    }
 
 
 def _shared_ids(table: Table, unread: Columns, drafts: Sequence[GivenDrafts]) -> str | None:
     """Find the column that holds the drafts' ids, in references without a `study_id`. Other ids are an error."""
     own = {name: cells for name, cells in unread.items() if not (is_row_number(name, cells) or is_prose(cells))}
-    theirs = [_id_columns(given) for given in drafts]
+    theirs = [_id_columns(given, own) for given in drafts]
 
     def is_shared(name: str, columns: Columns) -> bool:
         if name == FRAME_INDEX:  # A part of it is positions.
@@ -106,6 +110,22 @@ def _shared_ids(table: Table, unread: Columns, drafts: Sequence[GivenDrafts]) ->
                 f"{given.name}. Give both sides the same ids, and name their column with --column study_id=NAME."
             )
     return None
+
+
+def _refuse_other_ids(table: Table, ids: Sequence[str], unread: Columns, drafts: Sequence[GivenDrafts]) -> None:
+    """Refuse drafts that name their studies by another column of the table than its `ids`, in another order."""
+    for given in drafts:
+        if given.keyed or find_ids(given.unread, [ids], given.name):
+            continue
+        for theirs, cells in _id_columns(given, unread).items():
+            wanted = set() if theirs == FRAME_INDEX or is_row_number(theirs, cells) else set(cells)
+            for name, own in unread.items():
+                found = [cell for cell in own if cell in wanted]
+                if len(found) == len(set(found)) == len(cells) and found != cells and not is_row_number(name, own):
+                    raise MrgError(
+                        f"The column '{theirs}' of {given.name} has the values of the column '{name}' of {table.path}, "
+                        f"in another order. To match by them, pass --column study_id={name}."
+                    )
 
 
 def _other_references(
@@ -134,6 +154,8 @@ def _read(table: Table, columns: Mapping[str, str], settings: DataSettings, draf
     unread = {name: own for name, own in cells.items() if name not in texts and ALIASES.get(name) not in _TEXTS}
     if REPORT in cells and not columns.keys() & set(_TEXTS):
         said += _other_references(table, cells[REPORT], unread, drafts)[:1]
+    if has_ids and (ids := cells.get(column_name(columns.get(ID, ID)))):
+        _refuse_other_ids(table, ids, {name: own for name, own in unread.items() if own is not ids}, drafts)
     if not has_ids and (shared := _shared_ids(table, unread, drafts)):
         has_ids, columns = True, {**columns, ID: shared}
         said.append(f"The column '{shared}' is read as the study_id, as the drafts have its ids.")

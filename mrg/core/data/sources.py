@@ -29,6 +29,7 @@ _HEADER_WORDS = re.compile(
     r"|generation|draft|finding|impression|section|model|ground|truth|gt|res|target|answer|response|s|0|报告)+"
 )
 _ID_THEN_TEXT = re.compile(r'"?[^\s,;|]*\d[^\s,;|]*[,;|\t](?!\d)')
+_CODE_THEN_SPACE = re.compile(r"(?=\S{0,99}\d)[!-~]{1,100} ")
 
 
 def numbered(table: Table) -> Table:
@@ -133,7 +134,9 @@ def _lines(text: str, path: Path) -> list[str]:
             if not any(any(row[1:]) for row in rows):
                 return [row[0] if row else "" for row in rows]
     lines = text.removesuffix("\n").split("\n")
-    if len(filled := list(filter(None, lines))) > 1 and all(map(_ID_THEN_TEXT.match, filled)):
+    filled = list(filter(None, lines))
+    codes = {found[0] for line in filled if (found := _CODE_THEN_SPACE.match(line))}
+    if (len(filled) > 1 and all(map(_ID_THEN_TEXT.match, filled))) or len(codes) == len(filled) > 2:
         raise MrgError(f"Each line of {path} seems to begin with an id. Add a header that names study_id and report.")
     return lines
 

@@ -17,6 +17,7 @@ from mrg.core.data.columns import (
     Columns,
     counts_rows,
     find_ids,
+    is_fraction,
     is_prose,
     is_row_number,
     looks_like_id,
@@ -35,7 +36,8 @@ from mrg.core.io.header import column_name
 from mrg.core.io.numbers import decimal_marks, is_number, read_numbers
 
 PREFIX = "imported/"
-_NO_SCORE = re.compile(r"fold|seed|time|scored|synthetic|label:.*|(patient|subject).*|mrn")
+_NO_SCORE = re.compile(r"fold|seed|time|scored|synthetic|label:.*")
+_PATIENT = re.compile(r"(patient|subject).?(id|no|number)?|mrn")
 _FAILED = re.compile(r"#.{2,12}[!?]|[-+]?inf(inity)?", re.IGNORECASE)
 """What a spreadsheet or a program leaves where it could not compute a number."""
 _FIGURE = re.compile(r"(?!.*\d[-/.:]\d+[-/.:]\d|\d+:\d)(?:[\w.]{1,12}\(|[^\w\s]{0,2} ?)-?\d.{0,30}")
@@ -88,7 +90,8 @@ class Imported(Metric):
 
 def _is_score(name: str, cells: Sequence[str]) -> bool:
     """Whether a column is meant as numbers, even if some of its cells cannot be read."""
-    if looks_like_id(name) or names_positions(name) or _NO_SCORE.fullmatch(name):
+    names_rows = looks_like_id(name) or names_positions(name) or _PATIENT.fullmatch(name)
+    if _NO_SCORE.fullmatch(name) or (names_rows and not any(map(is_fraction, cells))):
         return False
     filled = [cell for cell in cells if not (is_missing(cell) or _FAILED.fullmatch(cell))]
     codes = seems_ids(name, cells) or is_prose(cells)
@@ -163,6 +166,10 @@ def import_scores(source: Source, match: Match, data: Data, target: Target) -> I
     (rows, columns), name = read_columns(table), str(table.path)
     if not rows:
         raise MrgError(f"{name} has no scores.")
+    if numbers := [column for column in columns if is_number(column) and column != "0"]:  # pandas' name for no name.
+        raise MrgError(
+            f"{name} has the number {numbers[0]} as a column's name. Give it a header that names each score."
+        )
     if REPORT in columns and all(map(is_number, filter(None, columns[REPORT]))):  # Bare numbers, in a list or by id.
         columns["score"] = columns.pop(REPORT)
     # Drafts with ids of their own are known by those, even where the references have none.

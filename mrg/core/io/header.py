@@ -50,7 +50,12 @@ def find_header(rows: Sequence[Row], expect: Iterable[str]) -> Header | None:
     most = max((len(names) for *_, names in filled), default=0)
     if not most:
         return None
-    number, cells, names = max(filled, key=lambda row: (len(wanted & row[2]), 2 * len(row[2]) > most))
+
+    def is_full(cells: list[str], names: set[str]) -> bool:
+        # pandas and R leave the name of a table's index blank.
+        return 2 * len(names) > most or (len(cells) == most == 2 and not cells[0] and bool(names))
+
+    number, cells, names = max(filled, key=lambda row: (len(wanted & row[2]), is_full(row[1], row[2])))
     agreeing = sum(len(other) == len(cells) for _, other in rows) if len(cells) > 1 else 0
     return Header(number, cells, len(wanted & names), agreeing)
 

@@ -171,6 +171,26 @@ def test_unlike_ids_under_other_names_are_refused():
         score(frame(Fall=range(100, 140), report=WRONG * 10), frame(study_id=range(40), report=FINDINGS * 10))
 
 
+@pytest.mark.parametrize("others", [[*"abcd"], [11, 12, 13, 14], ["1.1", "1.2", "1.3", "1.4"]])
+def test_drafts_that_go_by_another_column_of_the_data_are_told_so(others):
+    data = frame(study_id=IDS, acc=others, report=FINDINGS)
+    drafts = data[["acc", "report"]].iloc[SHUFFLE].reset_index(drop=True)
+    with pytest.raises(mrg.MrgError, match="'study_id': 'acc'"):
+        score(drafts, data)
+    assert rouge(drafts, data, settings={"columns": {"study_id": "acc"}}) == rouge(drafts, data[["acc", "report"]]) == 1
+
+
+def test_files_without_a_full_header(tmp_path):
+    (lines := tmp_path / "lines.txt").write_text("".join(f"{IDS[n]} {FINDINGS[n]}\n" for n in SHUFFLE))
+    with pytest.raises(mrg.MrgError, match="seems to begin with an id"):
+        score(FINDINGS, lines)
+    data, scores = frame(study_id=IDS, report=FINDINGS), pd.Series([0.25] * 4, IDS[::-1], name="x")
+    assert "by id" in repr(score(WRONG, data, scores=saved(scores, tmp_path / "x.csv", index=True)))
+    scores.to_csv(tmp_path / "x.csv", header=False)
+    with pytest.raises(mrg.MrgError, match="Give it a header"):
+        score(WRONG, data, scores=tmp_path / "x.csv")
+
+
 def test_row_numbers_and_counts_are_not_taken_for_ids(tmp_path):
     drafts = frame(report=FINDINGS, tokens=[4, 4, 2, 1], model=["v2"] * 4, day=[f"2024-01-0{n}" for n in range(1, 5)])
     data = frame(study_id=[3, 1, 4, 2], report=FINDINGS)
