@@ -8,7 +8,6 @@ from typing import NamedTuple
 from mrg.core.contracts.study import Study
 from mrg.core.data.phases import Slice, phases_of
 from mrg.core.data.settings import DataSettings
-from mrg.core.data.study_files import image_files as image_files
 from mrg.core.data.study_files import with_images_found
 from mrg.core.data.views import arrange, view_order, view_rank, views_of
 from mrg.core.io.grey import Window

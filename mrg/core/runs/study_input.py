@@ -24,6 +24,7 @@ from mrg.core.errors import MrgError
 from mrg.core.generation.generator import Generator
 from mrg.core.io.header import column_name
 from mrg.core.io.images import read_image
+from mrg.core.modeling.retrieval import shows_other_side
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.text import counted
 
@@ -132,7 +133,8 @@ def unread_inputs(generator: Generator, sample: Sample, earlier: Sequence[Sample
     given = {prior.study.id for prior in sample.priors if sample.owns(prior)}
     seen = [sample, *(prior for prior in earlier if prior.study.id in given and recipe.reads("prior.images"))]
     left = [name for each in seen for name in _unread_images(each, recipe.data.max_images is not None)]
-    left += [prior.study.id for prior in earlier if prior.study.id not in given]
+    unused = (prior.study for prior in earlier if prior.study.id not in given)
+    left += [prior.id + " (of the other side)" * shows_other_side(prior, sample.study) for prior in unused]
     reads_indication = recipe.reads("indication") and "indication" not in generator.collator.blanked
     if sample.study.indication and not reads_indication and not recipe.decoder_is(TextDecoder):
         left.append("the indication")

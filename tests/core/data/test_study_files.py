@@ -162,6 +162,16 @@ def test_a_draft_counts_what_it_passes_over(tmp_path, request):
     assert SCOUT in run.generate(scout).warnings["not-diagnostic"]
 
 
+def test_a_prior_of_the_other_side_is_named_as_such(tmp_path, request, capsys):
+    run = mrg.load(request.config.rootpath / "tests/formats/2/run", device="cpu")
+    left, right = (
+        write_dicom(tmp_path / side, ViewPosition="AP", ImageLaterality=side, StudyInstanceUID=f"1.{n}", **KNEE)
+        for n, side in enumerate("LR")
+    )
+    assert not run.generate(left, priors=[(right, "The joint is normal.")]).priors
+    assert "prior-1 (of the other side)" in " ".join(capsys.readouterr().err.split())
+
+
 BREAST = {"Modality": "MG", "ViewPosition": "MLO"}
 KNEE = {"Modality": "DX", "BodyPartExamined": "KNEE"}
 
