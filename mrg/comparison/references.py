@@ -100,6 +100,8 @@ def _check_run(run: FinishedRun, data: Data, path: str, target: str) -> None:
     then = json.loads(run.folder.metrics.read_bytes())
     if then.get("fingerprint", now["fingerprint"]) != now["fingerprint"]:
         cause = "The reports differ, or have changed since."
+        if run.recipe.data.split_reports and run.record["format"] < 3:
+            cause += " Runs of its format also split reports at their headings by other rules."
         if then["target"] != now["target"]:
             cause = f"Its target is '{then['target']}', and this comparison's is '{now['target']}'."
         raise MrgError(

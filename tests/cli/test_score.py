@@ -83,6 +83,20 @@ def test_a_run_s_drafts_score_as_the_build_scored_them(build, phantom):
         assert scores.items() <= built.metrics["controls"][control].items()
 
 
+def test_a_build_scores_headed_drafts_as_it_does_references(build, tmp_path):
+    sections = {"findings": "The lungs are clear.", "impression": "No acute disease."}
+    report = "INDICATION: Cough {}.\nFINDINGS: {findings}\nIMPRESSION: {impression}"
+    rows = [
+        {"study_id": f"s{n}", "split": split, "report": report.format(split, **sections), **sections}
+        for n, split in enumerate(["train", "train", "val", "test", "test"])
+    ]
+    built = build(
+        {"metrics": ["rouge-l"]}, recipe="baselines/constant", tiny={}, data=write_rows(tmp_path / "d.csv", rows)
+    )
+    scored = json.loads(run("score", built.path, "--metric=rouge-l", "--json").stdout)
+    assert built.metrics["scores"]["rouge-l"]["value"] == scored["scores"]["rouge-l"]["value"] == 1
+
+
 def test_published_drafts_get_their_published_score_and_a_warning(real_data):
     drafts, data = real_data / "scored" / "cvt2distilgpt2-predictions.csv", real_data / "open-i" / "r2gen"
     printed = run("score", drafts, "--data", data, "--protocol", "r2gen", "--metric", "bleu").stdout
