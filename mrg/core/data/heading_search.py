@@ -27,9 +27,9 @@ _STAMP = re.compile(
     re.MULTILINE,
 )
 """An addendum's number or date, as in "Addendum #2 (01/02/2024):"."""
-_OPENING_WORD = re.compile(r"(?:^[ \t*#=_\[(-]*+|(?<=[.!?。] )|(?<=\.  ))([^\W\d_]{6,12})\b", re.MULTILINE)
+_OPENING_WORD = re.compile(r"(?:^[ \t*#=_\[(-]*+|(?<=[.!?,] )|(?<=[.,。])|(?<=  ))([^\W\d_]{6,12})\b", re.MULTILINE)
 _NAME = r"[A-ZÀ-Þ](?:[\w'-]{1,30}|\.)?(?: [A-ZÀ-Þ](?:[\w'-]{1,30}|\.)?){0,3}"
-_SENTENCE_START = r"(?:^[ \t*]*+|(?<=\. )|(?<=\.  )|(?<=\.,))"
+_SENTENCE_START = r"(?:^[ \t*]*+|(?<=\. )|(?<=\.  )|(?<=\.,)|(?<=\., )|(?=Electronically signed))"
 _SIGNED = re.compile(
     rf"{_SENTENCE_START}(?:(?:This report (?:was|has been)|Report) )?(?:(?i:(?:electronically|digitally) (?:signed"
     r"|verified|approved)|(?:(?:signed|dictated|reported|interpreted|transcribed|approved|verified|authori[sz]ed"
@@ -121,12 +121,12 @@ def _before(text: str, end: re.Match[str]) -> Heading | None:
         if whole and _LINE_OPENING.fullmatch(before):
             return None if end["dash"] and name[0].islower() else Heading(line, end.end(), meaning)
         stopped = before.rstrip(" ,").endswith(tuple(".!?。！？；:"))
-        opens = stopped or before.endswith(("  ", "\t", "|")) or word[0] == "【"
+        opens = stopped or before.endswith(("  ", "\t", "|", "| ", ",")) or word[0] == "【"
         if name[-1 if end["dash"] else 0].islower() and not (stopped and meaning.firm and not end["dash"]):
             return None
         # "Other findings:" and "LUNG FINDINGS:" are each one label, unless capitals set the last word apart.
         if not (opens or (name.isupper() and before.rstrip()[-1:].islower())):
-            labelled = whole and meaning.section == "findings" and _FEW_WORDS.fullmatch(before)
+            labelled = whole and _key(name) in ("findings", "finding") and _FEW_WORDS.fullmatch(before)
             if labelled or ends_with(before, "qualifier", "filler"):
                 return None
         return Heading(word.start(), end.end(), meaning, False, opens)

@@ -38,7 +38,8 @@ def _opening_sections(text: str, headings: Sequence[Heading]) -> list[Heading]:
     last = {each.meaning.section: each.start for each in headings if each.meaning.firm}
     counts = Counter(each.meaning.section for each in headings)
     kept: list[Heading] = []
-    body, concluded = None, False  # The section of the target that was opened last.
+    opened: set[str] = set()
+    body = None  # The section of the target that was opened last.
     for each in headings:
         section, firm, _ = each.meaning
         current = kept[-1].meaning.section if kept else None
@@ -57,11 +58,11 @@ def _opening_sections(text: str, headings: Sequence[Heading]) -> list[Heading]:
             opens = each.opens_sentence and not (body == _FINDINGS and last.get(section, -1) > each.start)
         else:
             opens = each.opens_sentence and not (within and (current == _FINDINGS or not each.opens_line))
-            opens = opens and not (concluded and _FINDINGS in {body, *(h.meaning.section for h in kept[:20])})
+            opens = opens and not opened >= {*SECTIONS}
         if opens:
             kept.append(each)
             body = section if section in SECTIONS else body
-            concluded |= section == _IMPRESSION
+            opened.add(section)
     return kept
 
 
@@ -130,7 +131,8 @@ class _Splitter:
             self._amending = False  # The report begins, below its addendum.
         within = self._begun or self._amending
         bounded = self._findings_at > heading.start and not within
-        if section == "indication" and self._amending:
+        label = self._begun and not firm and section in CONTEXT and _IMPRESSION not in self._opened
+        if (label and _FINDINGS in self._opened) or (section == "indication" and self._amending):
             self._keep(text)
             return
         if section in (SIGNATURE, HEADER):
@@ -160,16 +162,15 @@ def split_report(report: str) -> dict[str, str]:
         text = _COMMA_FOR_BREAK.sub("\n", text)
     if not (headings := _opening_sections(text, find_headings(text))):
         return {}
-    if text[: headings[0].start].strip() and not any(each.meaning.firm for each in headings):
-        return {}  # "Summary:" within a text is a label.
+    firm = {each.meaning.section for each in headings if each.meaning.firm}
+    above = text[: headings[0].start].strip()
+    if not firm & {*SECTIONS} and above and (not firm or above.endswith(STOPS) or describes_images(above)):
+        return {}  # It opens with its findings, so "Summary:" or "History:" further down is a label within them.
     texts = _Splitter(text, headings).texts
     if _IMPRESSION in texts:  # Some systems print it both above and below the findings.
         texts[_IMPRESSION] = list(dict.fromkeys(texts[_IMPRESSION]))
     headed = any(each.meaning.section in SECTIONS for each in headings)
-    introduced = texts.keys() & CONTEXT and any(
-        each.meaning.firm and each.meaning.section in CONTEXT for each in headings
-    )
-    if not (texts.keys() & IN_TARGET and (headed or introduced)):
+    if not (texts.keys() & IN_TARGET and (headed or texts.keys() & firm & {*CONTEXT})):
         return {}
     return {section: "\n".join(parts) for section, parts in texts.items()}
 

@@ -56,7 +56,8 @@ def with_addenda(data: D, target: str, *, columns: bool = False) -> D:
     """
 
     def with_addendum(study: Study) -> Study:
-        addendum, changes = _own_words(study.columns[ADDENDUM]), dict[str, Any]()
+        addendum, changes = study.columns[ADDENDUM], dict[str, Any]()
+        addendum = addendum if study.report.endswith(addendum) else _own_words(addendum)
         findings_alone = target == "findings" or (target == "auto" and study.findings and not study.report)
         for name in ("report", "findings" if findings_alone or not study.impression else "impression"):
             if text := getattr(study, name):

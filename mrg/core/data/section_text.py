@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import takewhile
 from typing import NamedTuple
 
 from mrg.core.data.section_words import (
@@ -21,6 +22,7 @@ from mrg.core.data.section_words import (
     kinds_of,
     known_share,
     names_examination,
+    opening,
 )
 
 _BEFOREHAND = {"request", "background", "purpose"}
@@ -38,8 +40,9 @@ _BREAK = re.compile(
 """A line break, a full stop, or the start of a word, before which a line break may have been lost."""
 _MAY_OPEN = re.compile(rf"[A-ZÀ-Þ](?:[^\WA-Z\d]|[A-Z]{{0,4}} [a-z\d])|\d[\d.]{{0,4}} ?(?i:[cm]m)\b|[{UNSPACED}]")
 _SET_APART = re.compile(r"(?:[;|\t，] ?|\S,|  )$")
-_SENTENCE_CASE = re.compile(r"(?:[A-ZÀ-Þ][a-zß-ÿ][\w'/-]*|A)(?:,? (?![A-ZÀ-Þ][a-z])|$)")
+_SENTENCE_CASE = re.compile(rf"(?:[A-ZÀ-Þ][a-zß-ÿ][\w'/-]*|A)(?:,? (?![A-ZÀ-Þ][a-z])|$)|[{UNSPACED}]")
 _SENTENCE_END = re.compile(r"\.(?!\d)|[\n。]")
+_NAME = re.compile(r"[A-ZÀ-Þ][\w'’-]*+[,.]? ++[A-ZÀ-Þ]")
 _TITLE = re.compile(r"\b(?:Drs?|Mrs?|Ms|Prof|St|DR|vs)\.$")
 _ABBREVIATED = re.compile(r"(?:\b(?:pt|approx|eval|hx|[a-z])|(?:^|[\n:])\s*\d\d?)\.$", re.I)
 _LIST_MARK = re.compile(r"(?:[-*•·]|\d\d?[.)])\s")
@@ -165,6 +168,9 @@ class _Passage:
         if ends_with(before, "filler", "request"):
             return capital and ("descriptor" in kinds or sentence.startswith("The "))
         if setting.section in _HOLD_NAMES:
+            first, _ = opening(sentence)
+            if setting.cased and (first & OWN_WORDS[setting.section] or (not first and _NAME.match(sentence))):
+                return False
             unknown = sum(not lists for lists in evidence(_CAPITALISED.sub("", sentence)))
             return (bool(kinds & OF_IMAGES) and not describes_images(before)) or (capital and unknown > 1)
         if setting.bounded and (ends_with(before, "background") or self._is_title(before + sentence)):
@@ -222,7 +228,10 @@ class _Passage:
     def _is_history(self, sentence: str, share: float, distance: _Distance) -> bool:
         words = [lists for lists in evidence(sentence) if not lists & EMPTY]
         kinds = set[str]().union(*words)
-        asked, beforehand = bool(words) and "request" in words[0], bool(kinds & _BEFOREHAND)
+        asked = bool(words) and "request" in words[0]
+        # "Concern for pneumonia" is a history, and "Opacity concerning for pneumonia" a finding.
+        leading = takewhile(lambda lists: "sign" not in lists, words)
+        beforehand = "purpose" in kinds or "?" in sentence or any(lists & _BEFOREHAND for lists in leading)
         excused = beforehand or "sign" not in kinds
         if distance == _Distance.FIRST:
             if not self._setting.certain:
@@ -236,10 +245,11 @@ class _Passage:
         if self._setting.bounded:
             if distance == _Distance.SAME_LINE:
                 return excused or "descriptor" not in kinds
-            return beforehand or (excused and (share >= 1 / 3 or "indication" in kinds))
+            return beforehand or (excused and (share >= 1 / 3 or bool(kinds & {"indication", "diagnosis"})))
         if distance == _Distance.NEW_PARAGRAPH:
             return False
-        return asked or ("sign" not in kinds and (share == 1 or ("request" in kinds and share >= 0.6)))
+        usual = share == 1 or ("request" in kinds and share >= 0.6)
+        return asked or (usual and not kinds & {"sign", "diagnosis"})
 
     def _is_formality(self, text: str, share: float, distance: _Distance) -> bool:
         """Tell whether a sentence holds nothing but names, numbers and its section's usual words."""
@@ -259,7 +269,7 @@ class _Passage:
 
 def _cites_earlier_study(sentence: str) -> bool:
     """Tell whether a sentence opens as "Outside CT shows" does, so that what it states is not of these images."""
-    first, second, *_ = [*evidence(sentence[:_WRAPPED_WIDTH]), frozenset[str](), frozenset[str]()]
+    first, second = opening(sentence)
     return "background" in first and "examination" in second
 
 

@@ -12,7 +12,7 @@ UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{UNSPACED}?]|[^\W\d_{UNSPACED}]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 OWN_WORDS = {
-    "indication": {"indication", "request", "background", "purpose", "part"},
+    "indication": {"indication", "diagnosis", "request", "background", "purpose", "part"},
     "comparison": {"comparison", "examination", "part"},
     "technique": {"technique", "examination", "part", "comparison"},
     "signature": {"signature"},
@@ -94,11 +94,16 @@ def names_examination(text: str) -> bool:
     """Tell whether a text is no more than an examination's name or a status, as "XR CHEST 2 VIEWS" and "Final" are."""
     if not 2 < len(text) <= _LONGEST_NAME:
         return False
-    kinds, (first, *_) = kinds_of(text), [*evidence(text), frozenset[str]()]
+    kinds, (first, _) = kinds_of(text), opening(text)
     if "statement" in kinds or kinds >= {"sign", "descriptor"}:
         return False
     titled = "examination" in first and not text.endswith((".", "。"))
     return titled or ("sign" not in kinds and max(known_share(text, "header"), known_share(text, "technique")) > 0.6)
+
+
+def opening(text: str) -> list[frozenset[str]]:
+    """Name the lists of a text's first two words. A word that it lacks has none."""
+    return [*evidence(text[:_LONGEST_NAME]), frozenset(), frozenset()][:2]
 
 
 def ends_with(text: str, *kinds: str) -> bool:

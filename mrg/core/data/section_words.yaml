@@ -54,28 +54,32 @@ background: >-
 purpose: follow_up followup f/u surveillance screening staging restaging protocol line_placement tube_placement
 
 indication: >-
-  man woman male female boy girl child infant patient pt gentleman lady old age aged m f pain* ache* *algia cough* fever*
-  febrile chills sweats dyspn* sob breath* shortness short wheez* hypox* desaturation* hemoptysis haemoptysis sputum
-  productive nausea vomiting diarrh* constipation dysphagia headache* dizz* vertigo syncop* seizure* weak* numb*
-  fatigue malaise confusion altered mental status weight loss swelling tender* palpitation* tachy* brady* hypertens*
-  hypotens* htn diabet* dm copd asthma chf cad hiv cancer lymphoma leukemia melanoma myeloma sepsis infection
-  leukocytosis wbc crp d_dimer elevated_d_dimer elevated_wbc elevated_troponin troponin smok* nonsmoker tobacco pack
-  alcohol trauma fall fell injur* accident collision mvc mva assault* preop* pre_op* postop* operative surgery
-  chemo* radiotherapy therapy treatment antibiotic* anticoag* transplant pregnan* immuno* travel* exposure contact*
-  symptom* onset sudden acute chronic persistent worsening progressive intermittent severe increasing night exertion
-  rales crackles sounds pleuritic tightness pressure discomfort complaint* denies reports positive ppd test
-  he she wife husband mother father family occupation* work* drug* medication* warfarin *parin *cillin *mycin steroid*
-  dialysis renal_failure fibrillation afib arrhythmi* angina stroke dementia tuberculosis tb covid influenza anemia
-  anaemia obesity allerg* hematuria haematuria jaundice tingling rash gunshot wound arrest intubat* resection
-  hour* day* week* month* year* yesterday today ago last past x one two three four five six several
-  back flank sided side anterior posterior mid few decreased increased exam upper lower lung breast heart failure disease clinical
-  toux fievre douleur* chute fumeur tabagisme ans homme femme jour* depuis thoracique tos fiebre dolor* disnea caida
-  fumador* anos varon mujer dias toracico tosse febre febbre dor husten fieber *schmerz *schmerzen sturz atemnot raucher*
-  seit tagen jahre* 咳 嗽 痰 发热 發熱 痛 胸 腹 闷 气促 外伤 体检 天 日 周 月 年 余 岁 男 女 患者 乏力 吸烟
+  man woman male female boy girl child infant patient pt gentleman lady old age aged m f pain* ache* *algia cough*
+  fever* febrile chills sweats dyspn* sob breath* shortness short wheez* hypox* desaturation* hemoptysis haemoptysis
+  sputum productive nausea vomiting diarrh* constipation dysphagia headache* dizz* vertigo syncop* seizure* weak* numb*
+  fatigue malaise confusion altered mental status weight loss tender* palpitation* tachy* brady* hypertens* hypotens*
+  htn diabet* dm asthma cad hiv sepsis leukocytosis wbc crp d_dimer elevated_d_dimer elevated_wbc elevated_troponin
+  troponin smok* nonsmoker tobacco pack alcohol fall fell accident collision mvc mva assault* preop* pre_op* operative
+  chemo* radiotherapy therapy treatment antibiotic* anticoag* immuno* travel* exposure contact* symptom* onset sudden
+  acute chronic persistent worsening progressive intermittent severe increasing night exertion rales crackles sounds
+  pleuritic tightness pressure discomfort complaint* denies reports positive ppd test he she wife husband mother father
+  family occupation* work* drug* medication* warfarin *parin *cillin *mycin steroid* dialysis renal_failure fibrillation
+  afib arrhythmi* angina dementia influenza anemia anaemia obesity allerg* hematuria haematuria jaundice tingling rash
+  arrest hour* day* week* month* year* yesterday today ago last past x one two three four five six several back flank
+  sided side anterior posterior mid few decreased increased exam upper lower lung breast heart clinical toux fievre
+  douleur* chute fumeur tabagisme ans homme femme jour* depuis thoracique tos fiebre dolor* disnea caida fumador* anos
+  varon mujer dias toracico tosse febre febbre dor husten fieber *schmerz *schmerzen sturz atemnot raucher* seit tagen
+  jahre*
+  咳 嗽 痰 发热 發熱 痛 胸 腹 闷 气促 外伤 体检 天 日 周 月 年 余 岁 男 女 患者 乏力 吸烟
+
+# It is usual in a history, but images can show it too.
+diagnosis: >-
+  cancer lymphoma leukemia melanoma myeloma infection failure disease injur* stroke tuberculosis tb covid chf copd
+  swelling wound resection intubat* trauma surgery transplant pregnan* gunshot postop*
 
 comparison: >-
   none no not nil available unavailable comparison* compared compare comparative correlat* made prior* previous* earlier
-  recent most outside dated dating date same day today yesterday ago year* month* week* hour* relevant multiple
+  recent most outside dated dating date same_day day today yesterday ago year* month* week* hour* relevant multiple
   back reference review* na there_are_no_prior there_is_no_prior there_are_no_previous there_is_no_comparison
   january february march april may june july august september october november december jan feb mar apr jun jul aug sep
   sept oct nov dec aucun* anterieur* ningun* previo* disponible* keine voraufnahme* voruntersuchung* 无 年 月 日

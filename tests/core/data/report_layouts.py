@@ -128,6 +128,7 @@ FINDINGS = [
     "2.2 cm nodule in the right lung.",
     "ET tube in the right main bronchus.",
     "Known lymphoma has grown.",
+    "Opacity concerning for pneumonia.",
     "Azygos lobe and bifid fourth rib.",  # No word list knows it.
     "Épanchement pleural droit.",
     "右侧气胸。",

@@ -63,6 +63,7 @@ def test_the_usual_forms_give_the_same_sections(report):
         "No change since the\nprevious\nstudy as\nreported by the patient.",
         "The nodule is larger than on the\nprior study\nand the heart is normal.",
         "A nodule <5 mm, and one >1 cm. Compared with the\nprior study - unchanged. Its Summary - none.",
+        "Effusion: small.\nPrevious: None.\nContrast: None.",
         "肝内见低回声，提示：囊肿。大小比较：同前。",
     ],
 )
@@ -82,6 +83,97 @@ def test_what_only_looks_like_a_signature_stays_in_the_impression(impression):
     assert split_report(f"FINDINGS: Clear.\nIMPRESSION: {impression}")["impression"] == impression
 
 
+@pytest.mark.parametrize(
+    "history",
+    [
+        "74-year-old woman with cancer and a left pleural effusion after\nthoracentesis. Evaluate for pneumothorax.",
+        "Fall from a ladder. Rib fracture. Known large hiatal hernia. Works in a quarry.",
+        "Cough for two weeks\nFever\nOn warfarin for atrial fibrillation\n?pneumonia",
+        "1. Cough.\n2. Fever for 3 days.\n3. Rule out pneumonia.",
+        "Shortness of\nbreath and chest\npain since Monday.",
+        "Mr. Abbott is a 60 y.o. man seen by Dr. Lee. Outside CT shows a liver lesion.",
+        "Patient de 65 ans, toux fébrile depuis trois jours.\nRecherche de foyer.",
+        "咳嗽3天，发热1天。既往肺结核病史。",
+    ],
+)
+def test_a_well_formed_report_gives_a_clean_target_and_indication(history):
+    report = f"""Mercy General Hospital
+Department of Radiology
+Patient Name: DOE, JANE   MRN: 1234567   DOB: 01/02/1950
+
+EXAM: CT Chest Pulmonary Embolism
+
+CLINICAL HISTORY: {history}
+
+TECHNIQUE: Helical CT of the chest was performed from the thoracic inlet through
+the adrenal glands after 80 mL of Omnipaque 350. Coronal and sagittal reformats
+were generated.
+
+Automated exposure control was used for dose reduction.
+
+COMPARISON: There are no prior studies available.
+
+FINDINGS: Clear.
+
+IMPRESSION: Normal.
+
+NOTIFICATION: The findings were discussed with Dr. Ray by telephone at 10:21 AM.
+
+Dictated by: Ann Lee, MD on 3/4/2024 11:00 AM
+I have personally reviewed the images and agree with the above report.
+Electronically signed by: Bob Stone, MD
+Attending Radiologist
+This report was generated using voice recognition software."""
+    assert (target_text(report, "auto"), split_report(report)["indication"]) == ("Clear. Normal.", history)
+
+
+def test_a_wrapped_history_and_technique_stay_apart_from_findings_without_a_heading():
+    history = "67-year-old man with cough and fever for three days, who was\ntreated. Evaluate for pneumonia."
+    technique = "Axial images of the chest were obtained without\nintravenous contrast. Coronal reformats were made."
+    found = split_report(f"INDICATION: {history}\nTECHNIQUE: {technique}\nAzygos lobe.\nIMPRESSION: Normal.")
+    assert found == {"indication": history, "technique": technique, "findings": "Azygos lobe.", "impression": "Normal."}
+
+
+def test_findings_without_a_full_stop_do_not_run_into_the_impression():
+    assert target_text("FINDINGS: no effusion IMPRESSION: pneumothorax", "both") == "no effusion\npneumothorax"
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [("auto", "Clear. Normal."), ("both", "Clear. Normal."), ("findings", "Clear."), ("impression", "Normal.")],
+)
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"report": "FINDINGS: Clear.\nIMPRESSION: Normal.\nADDENDUM: Nodule.\nSigned by Ann Lee"},
+        {"report": "FINDINGS: Clear.\nIMPRESSION: Normal.", "addendum": "<p>Addendum: Nodule.</p>"},
+        {"report": "Clear. Normal.", "findings": "Clear.", "impression": "Normal.", "addendum": "Nodule."},
+    ],
+)
+def test_an_addendum_is_in_every_target_once_and_in_no_input(tmp_path, row, target, expected):
+    source, imported = write_rows(tmp_path / "m.csv", [{"study_id": "a", **row}]), tmp_path / "imported.csv"
+    CliRunner().invoke(main, ["data", "import", str(source), "--out", str(imported)])
+    for path in (source, imported):
+        (study,) = load_data(path, DataSettings(target=target), images=False).studies
+        assert (study.report, study.columns) == (f"{expected} Nodule.", {})
+    with pytest.raises(mrg.MrgError, match="holds the target"):
+        load_data(imported, DataSettings(), images=False, texts=["addendum"])
+
+
+def test_the_check_measures_the_sections_and_shows_a_split_without_identifiers(tmp_path):
+    report = "MRN: 7654321\nHISTORY: {}\nFINDINGS: Clear.\nIMPRESSION: Normal.\nRadiologist: Oyelaran"
+    histories = {"ACC-1": "Cough.", "ACC-2": "Mr. Abbott has a fever."}
+    rows = [{"study_id": name, "report": report.format(history)} for name, history in histories.items()]
+    arguments = ["data", "check", str(write_rows(tmp_path / "m.csv", rows)), "--no-images"]
+    output = CliRunner().invoke(main, arguments).stdout
+    assert "m.csv row 3" in output and "___ has a fever." in output
+    assert not re.search("Abbott|Oyelaran|7654321|ACC-", output)
+    result = json.loads(CliRunner().invoke(main, [*arguments, "--json", "--show-split", "ACC-1"]).stdout)
+    assert result["split_example"]["sections"]["indication"] == "Cough."
+    assert result["sections"]["indication"] == {"reports": 2, "characters": 29, "share": 29 / 85, "in_report": False}
+    assert "No study 'ACC-3'" in CliRunner().invoke(main, [*arguments, "--show-split", "ACC-3"]).stderr
+
+
 def test_chinese_in_one_line_and_a_recommendation():
     found = split_report("病史：咳嗽。检查所见：双肺纹理清晰。诊断意见：未见异常。建议：随访。报告医师：李明")
     assert found == {
@@ -98,6 +190,7 @@ def test_findings_never_pass_for_the_indication():
         "History: Cough. The lungs are clear.",
     ):
         assert [split_report(report)[name] for name in ("indication", "findings")] == ["Cough.", "The lungs are clear."]
+    assert split_report("HISTORY: Cough.\nSevere lung disease.\nIMPRESSION: As above.")["indication"] == "Cough."
     assert split_report("Clear.\nSigned by Ann Lee") == {}
 
 

@@ -5,7 +5,9 @@ import pytest
 from click.testing import CliRunner
 
 from mrg.cli import main
+from mrg.core.data.loading import load_data
 from mrg.core.data.manifest import read_manifest
+from mrg.core.data.settings import DataSettings
 from tests.export.files import write_dicom
 from tests.support import write_rows
 
@@ -78,6 +80,42 @@ def test_sections_in_columns_of_their_own(join, tmp_path):
 )
 def test_columns_can_be_named_and_a_failure_says_how(join, row, flags, message):
     assert message in join(["A1"], [row], *flags).output
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ([{"Description": "XR CHEST 2 VIEWS", "Impression": "Mass."}], "Mass."),
+        ([{"Description": "CT CHEST PULMONARY EMBOLISM", "Impression": "Mass."}], "Mass."),
+        ([{"Description": "Babygram", "Result": "Final", "Conclusion": "Mass."}], "Mass."),
+        ([{"Report": "Chest X-ray", "Impression": "Mass."}], "Mass."),
+        ([{"Description": "XR CHEST 2 VIEWS", "Diagnosis": "Pneumonia", "Report Text": REPORT}], "Clear. Normal."),
+        ([{"Description": "A mass in the chest.", "Impression": "As above."}], "A mass in the chest. As above."),
+        ([{"Findings": "<p>Clear.</p>", "Impression": "Mass.", "Recommendation": "Biopsy."}], "Clear. Mass. Biopsy."),
+        ([{"Narrative": "HISTORY: Cough.\nFINDINGS: Clear.", "Impression": "Mass."}], "Clear. Mass."),
+        ([{"Report Text": "No Mass.", "Impression": "Mass."}], "No Mass. Mass."),
+        ([{"Report Text": REPORT, "Impression": "Normal."}], "Clear. Normal."),
+        ([{"Report Text": "Clear.", "Addendum": "Mass."}], "Clear. Mass."),
+        ([{"Report Text": "Clear.", "Addendum": "N"}], "Clear."),
+        (
+            [{"Text": "Clear.", "Addendum 1": "Mass.", "AddendumText2": "New.", "Addendum By": "Lee"}],
+            "Clear. Mass. New.",
+        ),
+        ([{"Report Text": "ADDENDUM: Mass.\nSigned by Bo Ray"}, {"Report Text": REPORT}], "Clear. Normal. Mass."),
+        ([{"Report Text": REPORT}, {"Report Text": f"{REPORT}\nAddendum: Mass."}], "Clear. Normal. Mass."),
+        ([{"Text": "Mass.", "Status": "Addendum"}, {"Text": REPORT, "Status": "Final"}], "Clear. Normal. Mass."),
+        ([{"Text": "Clear.", "Addendum": "Mass."}, {"Text": "", "Addendum": "New."}], "Clear. Mass.\nNew."),
+    ],
+)
+def test_the_target_is_all_of_a_report_and_never_the_examinations_name(join, tmp_path, rows, expected):
+    join(["A1"], [{"Accession": "A1", **row} for row in rows])
+    (study,) = load_data(tmp_path / "studies.csv", DataSettings(), images=False).studies
+    assert study.report == expected
+
+
+def test_a_table_of_examinations_names_is_refused(join):
+    result = join(["A1"], [{"Accession": "A1", "Description": "XR CHEST 2 VIEWS"}])
+    assert "'description' is not read" in result.stderr and "has no column for the report" in result.stderr
 
 
 def test_no_file_is_replaced_unasked_and_never_the_table(join, tmp_path):

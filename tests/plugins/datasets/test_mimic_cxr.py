@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from mrg.core.data.loading import load_data
+from mrg.core.data.settings import DataSettings
 from mrg.plugins.datasets.mimic_cxr import MimicCxr
 from mrg.plugins.datasets.mimic_tables import FINDINGS
 from mrg.sdk import MrgError, State
@@ -51,6 +53,13 @@ def test_a_study(root):
     assert study.labels == dict(zip(FINDINGS[1:4], (State.UNCERTAIN, State.POSITIVE, State.NEGATIVE), strict=True))
     assert studies["55"].time == datetime(2180, 5, 6, 8, 5, 56, 875000)
     assert studies["52"].time == datetime(2180, 5, 6, 0, 0, 3, 500000)
+
+
+@pytest.mark.parametrize(("target", "expected"), [("auto", "Clear lungs."), ("impression", "Normal.")])
+def test_an_addendum_joins_the_target(root, write, target, expected):
+    write("files/p10/p10000001/s51.txt", f"{REPORT} \n ADDENDUM:\n IMPRESSION:  Small <b>nodule</b>.\n")
+    studies = {study.id: study for study in load_data(root, DataSettings(target=target), images=False).studies}
+    assert (studies["51"].report, studies["52"].report) == (f"{expected} Small nodule.", expected)
 
 
 @pytest.mark.parametrize(
