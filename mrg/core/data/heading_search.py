@@ -19,7 +19,7 @@ _LONGEST = 40
 _HEADING_END = re.compile(r"[:：](?:\*\*|__(?!_))?|[】\]][:：]?|(?P<dash> [-–—] |\.-|\t)|(?P<line>$)", re.MULTILINE)
 _WORD_START = re.compile(r"(?:[【\[]|\*\*|(?<![\w/'’]))(?=\w)")
 _LINE_OPENING = re.compile(r"[\s#*_=•|-]*(?:[一二三四五六]、|(?:\d|[IV]{1,3}|[A-F])[.)、] *)?")
-_FEW_WORDS = re.compile(r"\s*+(?:[^\W\d]++ ){1,3}")
+_FEW_WORDS = re.compile(r"\s*+(?:[A-ZÀ-Þ][^\W\d]*+ ){1,3}")
 _CONJUNCTION = re.compile(r"[/&及与和]|\b(?:and|et|y|e|und)\b", re.IGNORECASE)
 _DECORATION = "*_#=-<>"
 _STAMP = re.compile(
@@ -121,7 +121,7 @@ def _before(text: str, end: re.Match[str]) -> Heading | None:
         if whole and _LINE_OPENING.fullmatch(before):
             return None if end["dash"] and name[0].islower() else Heading(line, end.end(), meaning)
         stopped = before.rstrip(" ,").endswith(tuple(".!?。！？；:"))
-        opens = stopped or before.endswith(("  ", "\t", "|", "| ", ",")) or word[0] == "【"
+        opens = stopped or before.endswith(("  ", "\t", "|", "| ", ",", ", ")) or word[0] == "【"
         if name[-1 if end["dash"] else 0].islower() and not (stopped and meaning.firm and not end["dash"]):
             return None
         # "Other findings:" and "LUNG FINDINGS:" are each one label, unless capitals set the last word apart.

@@ -20,6 +20,7 @@ IN_TARGET = (*SECTIONS, ADDENDUM)
 _FINDINGS, _IMPRESSION = SECTIONS
 _RULE = re.compile(r"^[ \t]*+[_=*-]{5,}+[ \t]*+$\n?", re.MULTILINE)
 _COMMA_FOR_BREAK = re.compile(r"(?<=[.:]),(?=[ \t]*+[A-Z\d])[ \t]*+")
+_TAG = re.compile(r"<(?P<closes>/?)(?P<name>\w{2,40})>")
 _SEPARATORS = " \t\n\u3000,;|，"
 
 
@@ -33,6 +34,14 @@ def _trimmed(text: str) -> str:
     return _RULE.sub("", text).strip(_SEPARATORS)
 
 
+def _as_heading(tag: re.Match[str]) -> str:
+    """Turn a tag that names a section, as in "<findings>Clear.</findings>", into its heading."""
+    name = tag["name"].replace("_", " ")
+    if not meaning_of(name):
+        return tag[0]
+    return "\n\n" if tag["closes"] else f"\n{name.upper()}: "
+
+
 def _opening_sections(text: str, headings: Sequence[Heading]) -> list[Heading]:
     """Keep the headings that open a section where they stand. The others are labels within a section's text."""
     last = {each.meaning.section: each.start for each in headings if each.meaning.firm}
@@ -44,6 +53,7 @@ def _opening_sections(text: str, headings: Sequence[Heading]) -> list[Heading]:
         section, firm, _ = each.meaning
         current = kept[-1].meaning.section if kept else None
         within = current in IN_TARGET and bool(text[kept[-1].end : each.start].strip())
+        apart = each.opens_sentence or current in CONTEXT
         if section == ADDENDUM:
             opens = each.opens_sentence or text[each.start : each.end].isupper()
         elif section not in SECTIONS:
@@ -55,9 +65,9 @@ def _opening_sections(text: str, headings: Sequence[Heading]) -> list[Heading]:
             # Findings may lack their last full stop. Elsewhere in a sentence of the target, it is a subheading.
             opens = each.opens_sentence or not within or (current, section) == SECTIONS
         elif section == _IMPRESSION:
-            opens = each.opens_sentence and not (body == _FINDINGS and last.get(section, -1) > each.start)
+            opens = apart and not (body == _FINDINGS and last.get(section, -1) > each.start)
         else:
-            opens = each.opens_sentence and not (within and (current == _FINDINGS or not each.opens_line))
+            opens = apart and not (within and (current == _FINDINGS or not each.opens_line))
             opens = opens and not opened >= {*SECTIONS}
         if opens:
             kept.append(each)
@@ -158,6 +168,7 @@ def split_report(report: str) -> dict[str, str]:
     text = plain_text(report).replace("\r\n", "\n").replace("\r", "\n")
     if len(text) > 2 * limits.REPORT_CHARACTERS:
         return {}  # No split would bring it below the limit, so it is refused the sooner.
+    text = _TAG.sub(_as_heading, text)
     if "\n" not in text and re.search(r":,|\.,[A-Z]{4}", text):
         text = _COMMA_FOR_BREAK.sub("\n", text)
     if not (headings := _opening_sections(text, find_headings(text))):
@@ -195,7 +206,14 @@ def target_of(sections: Mapping[Any, str], target: str) -> str:
     return joined(sections)
 
 
+def _settled(target: str) -> str:
+    """Reduce a target until no split changes it. Rarely, a label that stayed in a report reads as a heading there."""
+    while (reduced := joined(split_report(target))) and len(reduced) < len(target):
+        target = reduced
+    return target
+
+
 def target_text(report: str, target: str) -> str:
     """Reduce a whole report, in any markup, to what a model with this `data.target` is given in training."""
     text = plain_text(report)
-    return target_of(split_report(text), target) or text
+    return _settled(target_of(split_report(text), target)) or text

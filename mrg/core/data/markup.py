@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 _ESCAPED_BREAK = re.compile(r"\\\.(?:br|sp\d?)\\|(?:\\X0D\\)?\\X0A\\|\\X0D(?:0A)?\\|_x000D_(?:\r?\n|_x000A_)?|_x000A_")
 """A line break as HL7 and Excel write it."""
+_WRITTEN_BREAK = re.compile(r"\\n(?=[A-Z][A-Za-z ]{2,30}:)|[a-z]\.(?:\\r)?\\n[A-Z\d]")
+"""A backslash and an n for a line break, before a heading or between sentences."""
 _RTF_START = re.compile(r"(?=\{\\rtf)")
 _BLOCKS = "p|br|hr|div|h[1-6]|ul|ol|li|dl|dt|dd|table|tr|td|th|pre|blockquote|center|section|article|header|footer"
 _INLINE = "a|b|i|u|em|strong|span|font|sub|sup|small|big|mark|code|tt|ins|del|strike|label"
@@ -50,6 +52,8 @@ def _unwrapped(text: str) -> str:
     if "{\\rtf" in text:
         before, *documents = _RTF_START.split(text)
         return "\n".join([before, *map(_from_rtf, documents)])
+    if "\n" not in text and _WRITTEN_BREAK.search(text):
+        return text.replace("\\r\\n", "\n").replace("\\n", "\n")
     if "<" in text and _HTML.search(text):
         return _from_html(text)
     return _ENTITY.sub(_character, text) if "&" in text else text

@@ -57,10 +57,6 @@ def unwindowed(count: int, total: int) -> str:
     return f"Read without the run's window: {_share(count, total)}. {WINDOW_RULE}"
 
 
-def other_files(count: int) -> str:
-    return f"Passed over in the folders of series: {counted(count, 'file')} without an image."
-
-
 def describe(problem: Problem) -> str:
     """Word a problem, with where it was found."""
     where = problem.origin or (f"Study {problem.study}" if problem.study else "")

@@ -42,6 +42,7 @@ _MAY_OPEN = re.compile(rf"[A-ZÀ-Þ](?:[^\WA-Z\d]|[A-Z]{{0,4}} [a-z\d])|\d[\d.]{
 _SET_APART = re.compile(r"(?:[;|\t，] ?|\S,|  )$")
 _SENTENCE_CASE = re.compile(rf"(?:[A-ZÀ-Þ][a-zß-ÿ][\w'/-]*|A)(?:,? (?![A-ZÀ-Þ][a-z])|$)|[{UNSPACED}]")
 _SENTENCE_END = re.compile(r"\.(?!\d)|[\n。]")
+_ACRONYM = re.compile(r"[A-Z]{2,4} [a-z]")
 _NAME = re.compile(r"[A-ZÀ-Þ][\w'’-]*+[,.]? ++[A-ZÀ-Þ]")
 _TITLE = re.compile(r"\b(?:Drs?|Mrs?|Ms|Prof|St|DR|vs)\.$")
 _ABBREVIATED = re.compile(r"(?:\b(?:pt|approx|eval|hx|[a-z])|(?:^|[\n:])\s*\d\d?)\.$", re.I)
@@ -177,6 +178,8 @@ class _Passage:
             return capital and "descriptor" in kinds
         if "statement" in kinds or (capital and not setting.bounded):
             return True
+        if setting.inline and setting.last and _ACRONYM.match(sentence) and "examination" in opening(sentence)[0]:
+            return True  # "PA and lateral views ..." opens findings.
         if setting.section != "indication":
             return "sign" in kinds and not describes_images(before)
         if (

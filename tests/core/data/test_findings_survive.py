@@ -103,7 +103,8 @@ def test_a_finding_survives_import_redaction_and_the_target(tmp_path):
     source, imported = write_rows(tmp_path / "export.csv", rows), tmp_path / "studies.csv"
     assert CliRunner().invoke(main, ["data", "import", str(source), "--out", str(imported)]).exit_code == 0
     studies = load_data(imported, DataSettings(), images=False).studies
-    assert [each.report.split() for each in studies] == [target_text(report, "auto").split() for report, _ in cases]
+    for study, (report, _) in zip(studies, cases, strict=True):  # The whole report scores as a perfect draft.
+        assert target_text(study.report, "auto").split() == target_text(report, "auto").split(), report
     redacted = redacted_studies(studies, default_redactor().find_in(studies))
     for study, (report, finding) in zip(redacted, cases, strict=True):
         assert finding in collapse_spaces(study.report), report

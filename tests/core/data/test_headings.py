@@ -37,6 +37,7 @@ COLUMNS = {"study_id": "Accession Number", "report": "Report Text"}
         "Clear.\nIMPRESSION: Normal.\nHISTORY: Cough.",
         "HISTORY: Cough.\nFINDINGS:\nComparison: None.\nClear.\nIMPRESSION: Normal.\nADDENDUM:\nIMPRESSION: Called.",
         "临床诊断：Cough.\n检查方法：胸部正位\n影像表现：Clear.\n诊断意见：Normal.\n报告医师：李明 审核医师：王芳",
+        "<clinical_history>Cough.</clinical_history><FINDINGS>Clear.</FINDINGS><impression>Normal.</impression>",
         "【临床病史】Cough.【检查所见】Clear.【印象】Normal.",
         "Clinical History/Indication: Cough.\nFindings: Clear.\nImpression and Recommendation: Normal.",
         "INDICATION FOR EXAM: Cough.\nFindings - Clear.\nImpression - Normal.\n__________\nWorkstation ID: R12",

@@ -13,7 +13,7 @@ from tests.support import write_rows
         "A nodule <5 mm,  and one >1 cm. ",
         "a < b > c, a<b and c>d, a<b>c, <p 0.05>",
         "<s> the <unk> is clear </s> <pad>",
-        "R&D; A&E, T1&T2 &notch; {see above} C:\\reports",
+        "R&D; A&E, T1&T2 &notch; {see above} C:\\new\\notes",
     ],
 )
 def test_plain_text_stays_as_it_is(text):
@@ -43,6 +43,7 @@ def test_plain_text_stays_as_it_is(text):
         (r"{\rtf1 {\b Clear.}} Mass.\par}", "Clear. Mass."),
         (r"{\rtf1 {\b Clear.}\par Cut sho", "Clear.\nCut sho"),
         (r"{\E\rtf1 Clear.\E\par Mass.}", "Clear.\nMass."),
+        (r"Clear.\nMass.\r\nIMPRESSION: Cyst.", "Clear.\nMass.\nIMPRESSION: Cyst."),
         ("Clear.\\.br\\Mass._x000D_\nCyst.", "Clear.\nMass.\nCyst."),
     ],
 )
