@@ -66,8 +66,6 @@ class Tags:
     clock: str
     indications: tuple[str, ...]
     order: tuple[int, int]
-    raw: bool
-    """The detector's unprocessed values, which are not meant to be looked at."""
     rejects: Mapping[str, str]
     """If the file is a rejection note, its reason by the UID of each instance that it rejects."""
 
@@ -98,7 +96,6 @@ def read_tags(file: Path) -> Tags:
             clock=_text(header, "StudyTime"),
             indications=tuple(text for tag in _INDICATION_TAGS for holder in holders if (text := _text(holder, tag))),
             order=(_number(header, "SeriesNumber"), _number(header, "InstanceNumber")),
-            raw=_text(header, "PresentationIntentType") == "FOR PROCESSING",
             rejects=rejected_by(header),
         )
 
@@ -227,10 +224,6 @@ def _study(data: Data, images: list[Tags], root: Path) -> tuple[Study, Identity]
         data.excluded.append(Excluded(key, "its images name different patients"))
         data.problems.append(Problem(str(error), key, origin))
         return None
-    if processed := [tags for tags in images if not tags.raw]:
-        raw = (tags.file.relative_to(root).as_posix() for tags in images if tags.raw)
-        data.excluded += [Excluded(name, "the unprocessed twin of a DICOM image") for name in raw]
-        images = processed
     dated = next((tags for tags in images if tags.day), images[0])
     try:
         time = dated.time()
