@@ -127,7 +127,7 @@ class Consensus:
         unworded = likely & reports.stated.any(0) & ~self._voters.reusable.stated.any(0)
         if unworded.any():
             unworded &= ~self._required_findings.stated(candidates).any(0)
-        rows = (np.where(stating, self._votes, -np.inf).argmax() for stating in reports.stated.T[unworded])
+        rows = (int(np.where(stating, self._votes, -np.inf).argmax()) for stating in reports.stated.T[unworded])
         return list(dict.fromkeys(reports.texts[row] for row in rows))
 
     def _expected_scores(self, texts: Sequence[str], search: SearchSettings) -> dict[str, float]:
