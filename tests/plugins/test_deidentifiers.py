@@ -42,6 +42,12 @@ def test_medicine_stays_and_exactly_the_identifiers_go_however_they_are_written(
     assert results == {line: re.sub(r"\[[^\]]*\]", "___", line) for line in marked}
 
 
+def test_a_second_pass_changes_nothing():
+    """A draft repeats redacted reports, and is searched again."""
+    blanked = [re.sub(r"\[[^\]]*\]", "___", line) for line in cases("identifiers.txt")]
+    assert Redactor([Rules()]).texts(blanked) == blanked
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -73,7 +79,7 @@ def test_a_line_that_is_only_a_signature_is_removed(text, expected):
 @pytest.mark.parametrize("signature", ["Signed by Dr. Okafor", "Dictated by: Ada Okafor, MD", "read by dr okafor"])
 @pytest.mark.parametrize("joint", [" ", ". ", ", ", ": ", " - ", "\n"])
 def test_no_finding_is_lost_after_a_signature(signature, joint):
-    findings = cases("medicine.txt")[::4]
+    findings = cases("medicine.txt")[:30] + cases("medicine.txt")[100:150]
     results = [cleaned(f"Clear.\n{signature}{joint}{finding}")[0] for finding in findings]
     assert [finding for finding, result in zip(findings, results, strict=True) if not result.endswith(finding)] == []
     assert not any("okafor" in result.lower() for result in results)

@@ -65,7 +65,7 @@ def find_chinese(text: str) -> Iterator[Identifier]:
 
 
 class KnownChineseNames:
-    """Finds the given names wherever they stand. One of two characters, often a word too, must begin a clause."""
+    """Finds known Chinese names wherever they stand. One of two characters, often a word too, must begin a clause."""
 
     def __init__(self, names: Iterable[str]) -> None:
         runs = (run for name in names for run in _HAN_RUN.findall(re.sub(r"[\^ ]", "", name)))

@@ -1,4 +1,4 @@
-"""Where a name ends. It stops before the first word that may belong to a finding."""
+"""Where a name ends, and what follows it. It stops before the first word that may belong to a finding."""
 
 import re
 from functools import cache
@@ -10,12 +10,14 @@ _MOST_PARTS = 7
 _DEGREE = re.compile(r"(,?) ?\(?\b((?:[a-z]{1,2}\.){1,2}[a-z]\b\.?|[a-z]+(?:-c)?\b)", re.IGNORECASE)
 _MARK = re.compile(r"[ \t]?(?:$|[\r\n.,;:()\[\]<|/]|- )|'|[ \t]{2}|\t")
 _CLOSES = re.compile(rf"{_MARK.pattern}| #?\d{{4}}| \d+/| (?:at|on) \d", re.IGNORECASE)
+_WHEN = re.compile(r" (?:at \d\d?[:.]?\d\d|on \d\d?[-/.]\d\d?[-/.]\d)", re.IGNORECASE)
+_AGE = re.compile(r"(?:,| is| was)(?: an?)? \d{1,3}[- ]?(?:y|[mf]\b)", re.IGNORECASE)
 _WRAP = re.compile(r" ?\r?\n[ \t]*")
 
 
 @cache
 def _record_label() -> re.Pattern[str]:
-    return re.compile(rf"[ \t,(\[|-]{{1,12}}{any_of('record-labels')}\b", re.IGNORECASE)
+    return re.compile(rf"(?:(?<=\b[a-z])\.)?[ \t,(\[|-]{{1,12}}{any_of('record-labels')}\b", re.IGNORECASE)
 
 
 def has_degree(passage: Passage, last: int) -> bool:
@@ -37,6 +39,11 @@ def has_record_label(passage: Passage, last: int) -> bool:
     return _record_label().match(passage.text, passage.words[last].end) is not None
 
 
+def has_age(passage: Passage, last: int) -> bool:
+    """Tell whether an age follows a word: "is a 54-year-old"."""
+    return _AGE.match(passage.text, passage.words[last].end) is not None
+
+
 def has_verb(passage: Passage, last: int, *lists: str) -> bool:
     """Tell whether a verb of the named lists follows a word."""
     return passage.joined(last + 1) and passage.phrase_starts(last + 1, *lists)
@@ -45,6 +52,12 @@ def has_verb(passage: Passage, last: int, *lists: str) -> bool:
 def acts(passage: Passage, last: int) -> bool:
     """Tell whether what follows a word is said only of a person: "was notified", "MD", "DOB"."""
     return has_verb(passage, last, "person-verbs") or has_degree(passage, last) or has_record_label(passage, last)
+
+
+def is_timed(passage: Passage, last: int) -> bool:
+    """Tell whether the time or date of a call follows a word. "Mass at 10:15" has a place on the clock face."""
+    end = passage.words[last].end
+    return _WHEN.match(passage.text, end) is not None and not passage.sentence_has(end, "clock-face")
 
 
 def is_closed(passage: Passage, last: int) -> bool:
@@ -115,27 +128,38 @@ def _continues(passage: Passage, first: int, index: int) -> bool:
     is_side = index > first + 1 and (entry.medical or entry.eponym) and (previous.key in ("l", "r") or "." not in gap)
     due = gap in (",", ", ", "^") or (previous.entry.given and not previous.entry.surname)
     due = due or (is_link(passage, index - 1) and not is_side)
-    complete = not due and gap != "-" and previous.entry.surname and not previous.entry.given
+    # After a title, a surname is a whole name. Without one, the first word is more likely a given name.
+    is_second = index == first + 1 and passage.key(first - 1) not in listed("titles", "doubtful-titles")
+    complete = not (due or is_second) and gap != "-" and previous.entry.surname and not previous.entry.given
     if entry.ordinary:
         if not entry.name:
             is_surname = due and (entry.derived or not (entry.function or entry.medical))
             return is_surname and (has_degree(passage, index) or (entry.derived and acts(passage, index)))
-        needs_given = complete or "," in gap
+        needs_given = "," in gap or (previous.entry.surname and not (previous.entry.given or due or gap == "-"))
         return (entry.given or not needs_given) and _is_name_here(passage, index, due)
-    if passage.is_eponym(index, index) and not (entry.name and (due or not entry.eponym)):
+    if passage.phrase_starts(index, "full-eponyms") and not due:
         return False
-    if entry.name:
+    if passage.is_eponym(index, index, cued=due) and not (entry.name and (due or not entry.eponym)):
+        return False
+    if entry.name or is_timed(passage, index) or (acts(passage, index) and not (complete and entry.eponym)):
         return True
     if entry.eponym:
-        return (due or previous.entry.given) and not complete and not before_medicine(passage, index)
+        return (
+            (due or previous.entry.given or (is_second and passage.stands_out(index)))
+            and not complete
+            and not before_medicine(passage, index)
+        )
     if entry.wordlike:
         is_noun = passage.stands_out(index) or due or gap == "-" or previous.entry.given
+        is_noun = is_noun or (is_second and ":" in passage.gap(first))
         return is_noun and not complete and not before_medicine(passage, index)
     if len(word.key) <= 4 and word.text.isupper() and not opening.isupper() and not due:
         return False
     if complete:
-        return acts(passage, index) or (passage.stands_out(index) and _ends_phrase(passage, index))
-    return due or gap == "-" or index == first + 1 or not before_medicine(passage, index)
+        return passage.stands_out(index) and _ends_phrase(passage, index)
+    return (
+        due or gap == "-" or (index == first + 1 and not previous.entry.surname) or not before_medicine(passage, index)
+    )
 
 
 def _ends_phrase(passage: Passage, index: int) -> bool:

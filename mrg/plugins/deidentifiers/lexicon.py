@@ -87,15 +87,16 @@ def _is_wordlike(word: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def look_up(word: str) -> Entry:
-    """Classify a word, given in lower case and without accents."""
+def look_up(word: str, english: bool) -> Entry:
+    """Classify a word, given in lower case and without accents. In `english` text, foreign words can be names."""
     given = word in listed("given")
-    surname = word in listed("surnames") or (word.startswith(("mc", "o'")) and len(word) > 4)
+    surname = word in listed("surnames") or (word.startswith(("mc", "o'", "al-", "el-")) and len(word) > 4)
     if word.startswith(("l'", "d'")):
         word = word[2:]
     stems = set(_stems(word))
     function, eponym = word in listed("function"), not listed("eponyms").isdisjoint({word, word.removesuffix("s")})
-    medical = not listed(*_MEDICAL).isdisjoint(stems)
+    medical = not listed(*_MEDICAL).isdisjoint(stems) and len(word) > 1
+    medical = medical or not (english or listed("foreign").isdisjoint(stems))
     everyday = not listed("everyday", *_ROLES).isdisjoint(stems)
     unlisted = not (given or surname or eponym or function or medical or everyday)
     derived = unlisted and _is_derived(word)

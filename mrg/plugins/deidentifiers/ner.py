@@ -69,7 +69,8 @@ def _names(passage: Passage, start: int, end: int) -> Iterator[Identifier]:
         if not passage.text[start:end].isascii():
             yield Identifier(start, end, "name")
         return
-    if any(passage.is_eponym(index, last) for index in range(first, last + 1)):
+    has_given_name = first < last and passage.words[first].entry.given
+    if any(passage.is_eponym(index, last, cued=has_given_name) for index in range(first, last + 1)):
         return
     parts = [index for index in range(first, last + 1) if not _is_word(passage, index)]
     entries = [passage.words[index].entry for index in parts if not is_link(passage, index)]

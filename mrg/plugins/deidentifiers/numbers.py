@@ -12,8 +12,9 @@ from mrg.sdk import Identifier
 _MARK = r"\.? ?(?:#|(?:no|nr|num|number|id|n°)\b\.?)"
 _LABEL_END = r"\.?(?: is)?[ \t:#=-]{0,12}"
 _VALUE = (
-    r"(\d{2,4}(?: \d{2,4}(?![\d.,]?\d| ?[-x×%]| ?(?:[cm]m|ml|cc|y))){1,4}"
-    r"|(?:[a-z]{1,5}[-/]?|(?-i:[A-Z]{1,2}) (?=\d{5}))?\d[a-z\d]{0,24}(?:[-./][a-z]{0,3}\d[a-z\d]{0,24}){0,12})"
+    r"(\d{2,4}(?: \d{2,5}(?![\d.,]?\d| ?[-x×%]| ?(?:[cm]m|ml|cc|y))){1,4}"
+    r"|(?:(?:[a-z]{2}\d|(?-i:[A-Z]{1,2})) (?=\d{5})|[a-z]{1,5}[-/]?)?"
+    r"\d[a-z\d]{0,24}(?:[-./][a-z]{0,3}\d[a-z\d]{0,24}){0,12})"
 )
 _RECORD_LABEL = re.compile(
     rf"(?:(?<![a-z])(?:mrn|m\.r\.n|ssn|nhs|npi|csn|urn|nhc|dni|accession|medical record|social security"
@@ -28,7 +29,9 @@ _DOUBTFUL_LABEL = re.compile(
     rf"|member|patient|pt|study|file|filed under|dossier)(?![a-z])({_MARK})?|编号){_LABEL_END}{_VALUE}{NUMBER_END}",
     re.IGNORECASE,
 )
-_AFTER_NAME = re.compile(rf"[ \t,|]{{0,12}}[(\[#]? ?([A-Za-z]{{0,4}}-?\d(?:[-/ ]?\d){{3,24}}+){NUMBER_END}")
+_AFTER_NAME = re.compile(
+    rf"(?:(?<=\b[A-Za-z])\.)?[ \t,|]{{0,12}}[(\[#]? ?([A-Za-z]{{0,4}}-?\d(?:[-/ ]?\d){{3,24}}+){NUMBER_END}"
+)
 _CODE = re.compile(rf"{NUMBER_START}[A-Za-z\d]++(?:[-_/.][A-Za-z\d]++)*+")
 _NO_MEASUREMENT = re.compile(
     r"(?!rs\d|nct\d)(?:[a-z\d]{1,5}[-/])*(?:\d{8,}x?|0\d{5,}|\d{0,4}[a-z]{1,6}-?\d{6,}[a-z]?)"
@@ -101,7 +104,7 @@ def _records(passage: Passage, name_ends: Set[int], known: Set[str]) -> Iterator
         number = _AFTER_NAME.match(text, end)
         if (
             number
-            and (_digits(number[1]) > 4 or number[0].lstrip(" ,")[0] in "([#")
+            and (_digits(number[1]) > 4 or number[0].lstrip(" ,.")[0] in "([#")
             and not passage.has_unit(number.end())
         ):
             yield number.span(1)

@@ -15,7 +15,7 @@ NUMBER_START, NUMBER_END = r"(?<![A-Za-z\d])(?<!\d[.,])", r"(?![A-Za-z\d]|[.,]\d
 """The edges of a number or code that is no part of a longer one."""
 
 _LETTERS = rf"[^\W\d_{HAN}]++"
-_WORD = re.compile(rf"(?<![^\W_{HAN}])({_LETTERS}(?:'(?![sS]\b){_LETTERS})*+)(?!\d)(?:'[sS]\b)?")
+_WORD = re.compile(rf"(?<![^\W_{HAN}])((?i:[ae]l-)?{_LETTERS}(?:'(?![sS]\b){_LETTERS})*+)(?!\d)(?:'[sS]\b)?")
 _PLAIN = dict(zip("‐‑‒–−’‘ʼ´", "-----''''", strict=True))
 _SENTENCE_END = re.compile(r"(?<!\b[A-Za-z])(?<!\b(?i:dr|mr|ms|st))(?<!\b(?i:mrs|drs))[.!?](?:\s|$)|[;。]|\n\s*\n")
 _JOINS_WORDS = re.compile(r"[ \t]*\r?\n[ \t]*|[ \t]+|[-/]")
@@ -64,9 +64,9 @@ class Passage:
             pieces = list(map(_plain, text))
             self.text = "".join(pieces)
             self._places = [place for place, piece in enumerate(pieces) for _ in piece] + [len(text)]
-        self.words = [
-            Word(*found.span(1), found[1], key := found[1].lower(), look_up(key)) for found in _WORD.finditer(self.text)
-        ]
+        words = [(*found.span(1), found[1], found[1].lower()) for found in _WORD.finditer(self.text)]
+        english = sum(word[-1] in listed("english") for word in words) > 1
+        self.words = [Word(*word, look_up(word[-1], english)) for word in words]
         self._starts = [word.start for word in self.words]
 
     def original(self, found: Identifier) -> Identifier:
@@ -165,6 +165,9 @@ class Passage:
             and not self.words[last + 1].entry.name
         ):
             return True  # "Hill Sachs".
+        joined_to = self.words[first - 1].entry if first > 0 and self.gap(first) == "-" else None
+        if joined_to and joined_to.eponym and not joined_to.name:
+            return True  # "Pancoast-Tobias".
         if not cued and self.joined(last + 1) and self.phrase_starts(last + 1, "diagnosis-tails"):
             return True
         heads = listed("terms") if cued and not self.words[last].entry.eponym else listed("terms", "heads")

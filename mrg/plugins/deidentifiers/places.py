@@ -64,11 +64,13 @@ def _town_end(passage: Passage, end: int) -> int:
             break
         if (code := _postcode().match(text, word.end)) and not passage.has_unit(code.end()):
             has_number = code[0][-1].isdigit() or code[0][-3:-2].isdigit()
-            if _is_part(passage, index) or (has_number and not word.entry.medical):
+            has_state = code[0].startswith(",") and code[0].lstrip(", ")[:2].isalpha()
+            if _is_part(passage, index) or (has_state and (has_number or index > first)):
                 return code.end()
-        if not _is_part(passage, index):
+        if word.entry.function or (word.entry.medical and not _is_part(passage, index)):
             break
         is_set_off = "," in text[end : word.start] or text[end - 1].isdigit()
+        is_set_off = is_set_off and all(_is_part(passage, part) for part in range(first, index))
         if is_set_off and _is_proper(passage, index) and not word.entry.eponym and is_closed(passage, index):
             first, end = index + 1, word.end
     return end
@@ -78,8 +80,9 @@ def _street_start(passage: Passage, last: int) -> int | None:
     """Return where the house's number starts, for the street whose last word is `last`."""
     for first in range(last, max(last - _MOST_WORDS, -1), -1):
         word = passage.words[first]
-        is_word = word.entry.function or (word.entry.medical and not passage.stands_out(last))
-        if first < last and ((is_word and not _is_part(passage, first)) or word.key in listed("streets")):
+        if first < last and (
+            word.entry.function or word.key in listed("streets", "heads", "terms", "units") - listed("place-words")
+        ):
             return None
         house = _HOUSE.search(passage.text, max(0, word.start - 30), word.start)
         if house and (first < last or house[0][-3:-1].isalpha()):
@@ -87,6 +90,18 @@ def _street_start(passage: Passage, last: int) -> int | None:
         if passage.gap(first) not in (*_IN_NAME, ". " if len(passage.key(first - 1)) <= 2 else " "):
             return None
     return None
+
+
+def _is_street(passage: Passage, start: int, last: int, has_town: bool) -> bool:
+    """Tell "12 Oak Street" from "2 car road accident" and "1 small bowel loop"."""
+    name, key = range(passage.index(start), last), passage.key(last)
+    is_named = any(_is_proper(passage, index) and not passage.words[index].entry.eponym for index in name)
+    is_plain = all(_is_part(passage, index) for index in name)
+    if key in listed("streets"):
+        return is_named or is_plain or has_town or passage.stands_out(last)
+    if has_town or _ADDRESSED.search(passage.before(start)):
+        return is_named or is_plain
+    return is_named and is_plain and key in ("st", "drive", "court")
 
 
 def find_addresses(passage: Passage) -> Iterator[Identifier]:
@@ -101,12 +116,7 @@ def find_addresses(passage: Passage) -> Iterator[Identifier]:
             flat = _AFTER_STREET.match(text, word.end)
             street_end = flat.end() if flat else word.end
             end = _town_end(passage, street_end)
-            named = _is_proper(passage, index - 1) and not passage.words[index - 1].entry.eponym
-            is_named_street = _is_part(passage, index - 1) or passage.stands_out(index) or passage.gap(index) != " "
-            sure = (word.key in listed("streets") and is_named_street) or (
-                named and word.key in ("st", "drive", "court")
-            )
-            if sure or end > word.end + 1 or _ADDRESSED.search(passage.before(start)):
+            if _is_street(passage, start, index, has_town=end > word.end + 1):
                 yield Identifier(start, end, "address")
         elif text.startswith(",", word.end) and _is_proper(passage, index):
             code = _postcode().match(text, word.end)

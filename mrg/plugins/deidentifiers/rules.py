@@ -4,9 +4,11 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from mrg.plugins.deidentifiers.chinese import SIGNER, KnownChineseNames, find_chinese
+from mrg.plugins.deidentifiers.cues import Span
 from mrg.plugins.deidentifiers.dates import find_ages, find_dates
+from mrg.plugins.deidentifiers.known_names import KnownNames
 from mrg.plugins.deidentifiers.lexicon import listed
-from mrg.plugins.deidentifiers.names import KnownNames, Span, cued_names
+from mrg.plugins.deidentifiers.names import cued_names
 from mrg.plugins.deidentifiers.numbers import find_numbers, record_numbers
 from mrg.plugins.deidentifiers.passage import Passage
 from mrg.plugins.deidentifiers.places import find_addresses, find_hospitals

@@ -54,7 +54,7 @@ perhaps-told: >
 telling: discussed communicated relayed conveyed called phoned telephoned reported spoke faxed notified
 
 # Each follows a name.
-degrees: md rn phd pa-c mbbs mbchb frcr frcpc franzcr facr rdms aprn arnp crnp crna fnp dnp lpn bsn msn mph jr
+degrees: md rn phd pa-c mbbs mbchb frcr frcpc franzcr facr rdms aprn arnp crnp crna fnp dnp lpn bsn msn mph jr pgy
 # Each follows a name and a comma, and is also a word or a medical abbreviation.
 doubtful-degrees: do pa np rt mrcp ms
 # Only a person does these.
@@ -123,14 +123,14 @@ quantities: >
   measures measure measuring measured size sized diameter diameters dimensions length area count counts load titer titre
   platelets platelet plt wbc leukocytes hcg bhcg afp psa cea ca ferritin dimer bnp probnp lipase amylase ck ldh troponin
   level levels value values ratio index velocity velocities pressure pressures bp gradient density attenuation adc suv
-  output drained removed aspirated range total tr te ti b matrix window series image images img im ima se slice slices
+  output drained removed aspirated range total tr te ti matrix window series image images img im ima se slice slices
   frame frames sequence rib ribs segment segments station stations zone zones vertebra vertebrae grade gleason gcs apgar
-  apgars model lot pmid isbn doi icd cpt snomed loinc volumen gewicht peso poids costillas cotes rippen rippe angle
-  angles version thickness widths width lengths psv edv indices
+  apgars model lot pmid isbn doi icd cpt snomed loinc volumen gewicht peso poids costillas rippen rippe angle angles
+  version thickness widths width lengths psv edv indices
 # In a sentence with one of these, rising numbers such as 9/10/11 count bones or segments.
 counted: >
-  rib ribs costal fracture fractures fractured fx vertebra vertebrae vertebral thoracic dorsal level levels segment segments
-  station stations interspace interspaces intercostal teeth tooth disc discs costilla costillas costales cote cotes rippe
+  rib ribs costal fracture fractures fractured fx vertebra vertebrae vertebral thoracic dorsal level levels segment
+  segments station stations interspace interspaces intercostal teeth tooth disc discs costilla costillas costales rippe
   rippen bwk left right bilateral posterior anterior lateral
 # In a sentence with one of these, 10:15 is a place on the clock face.
 clock-face: breast breasts nipple areola axis clock o'clock position quadrant mass lesion nodule cyst tear labral labrum fistula

@@ -51,7 +51,7 @@ everyday: >
   distinguish distribute district divide dob document door draft dramatic drink drive duty earlier early easy eat edit
   effective electronic electronically element else email emerge emergency employ employee enable encounter encourage end
   energy english enough enrol enroll ensure enter entrance epic equipment equivalent error especially essential
-  establish estimate european evaluate evening event eventual exact exam examine example exceed excellent exchange
+  establish estimate european eval evaluate evening event eventual exact exam examine example exceed excellent exchange
   exhibit exist expect experience experiment explain exposure express ext facility fact factor family far favor
   favorable favour favourable fax february feel fell fellow felt female fifth fig figure file final finalise finalize
   find finish first flood floor focus follow food form former forward found fourth french frequent friday friend frost
@@ -60,22 +60,22 @@ everyday: >
   highlight hispanic hold home hood hope hospice hospital hour house household human id idea ideal identify ignore
   illustrate immediate imply important inability inadvertent inbox include incorporate indeed independent indian
   indicate individual infant inform information initial inpatient input insist institute institution instruct intend
-  intensive intent interest interim intermittent interpret introduce investigate issue item january job judge july june
-  junior keep key kick kin kind kit knew know known lab lack lady lake language last late later latter learn leave led
-  let letter life like likelihood likely likewise line link list live local locum look lot made mail main maintain
-  maintenance make male man manage manager manifest manner many march market maybe meaning meantime meanwhile medic
-  medical medicine meet meeting member men mention merit message method midnight midwife mind minute mode model modify
-  moment monday money month morning move mrn n/a name national nature nearby nearly necessary need neither network neuro
-  night nil noon norm notable note notice notify novel november null number nursing obgyn object observe obtain occasion
-  occasional occur october offer office officer offset often okay old omit onc oncology ongoing online operator opinion
-  oppose option oral order organise organize original ortho orthopaedics orthopedics outcome outline outpatient
-  overnight own pacs paeds page pager pair panel paper paramedic parameter parent particular party past pay pearl peds
-  pending people percent percentage perform perhaps period peripheral permit person personal personally personnel pgy
-  pharmacy phone physician picture piece plan plus point police policy pool portal possible powerscribe practice
-  preclude predict prefer prelim preliminary prepare prescribe present presume prevent previous price primary principal
-  prior priority privacy private problem proceed produce program prompt proper propose protocol prove provide public
-  purpose put qualify quantify query question quick quite rad radiology rads rather reach read readback ready real
-  realise realize reason receipt receive receiving recent recheck recognise recognize recommend record recover red
+  intensive intent interest interim intermittent interpret introduce investigate issue item january jehovah job judge
+  july june junior keep key kick kin kind kit knew know known lab lack lady lake language last late later latter learn
+  leave led let letter life like likelihood likely likewise line link list live local locum look lot made mail main
+  maintain maintenance make male man manage manager manifest manner many march market maybe meaning meantime meanwhile
+  medic medical medicine meet meeting member men mention merit message method midnight midwife mind minute mode model
+  modify moment monday money month morning move mrn n/a name national nature nearby nearly necessary need neither
+  network neuro night nil noon norm notable note notice notify novel november null number nursing obgyn object observe
+  obtain occasion occasional occur october offer office officer offset often okay old omit onc oncology ongoing online
+  operator opinion oppose option oral order organise organize original ortho orthopaedics orthopedics outcome outline
+  outpatient overnight own pacs paeds page pager pair panel paper paramedic parameter parent particular party past pay
+  pearl peds pending people percent percentage perform perhaps period peripheral permit person personal personally
+  personnel pgy pharmacy phone physician picture piece plan plus point police policy pool portal possible powerscribe
+  practice preclude predict prefer prelim preliminary prepare prescribe present presume prevent previous price primary
+  principal prior priority privacy private problem proceed produce program prompt proper propose protocol prove provide
+  public purpose put qualify quantify query question quick quite rad radiology rads rather reach read readback ready
+  real realise realize reason receipt receive receiving recent recheck recognise recognize recommend record recover red
   redacted refer reference referral refuse regard regardless regimen regional register rehab reject relate relay release
   relevant reliable rely remain remainder remark remarkable remind remote render repeat reply report represent request
   require requirement research resemble reserve reside resident respect respond response responsible result resume resus
@@ -86,217 +86,226 @@ everyday: >
   specialty specify spoke spoken spring ssn staff start stat state status stay steel storm stress student study subject
   submit subsequent substantial succeed success successful suffice sufficient suggest suit suitable summary summer sun
   sunday supervise supplement support suppose sure surgery survey sustain sweet swift switch switchboard system table
-  take taken talk task teach team technical tel telephone tell temperature tend tertiary test text thank thanks theater
-  theatre theory therapy thing think third thorough thought threshold thursday time told tolerate took tool topic town
-  train trainee transcribe transfer transmit transport travel treat treatment trend triage trial trigger trip trouble
-  trust try tuesday twice type ultimate unable unavailable undergo undergone understand undertake underwent unfortunate
-  unidentified unit university unknown unlikely unnamed unspecified unusual update upgrade upload urban urgent uro use
-  useful usual utilise utilize valid value various vary vehicle verbal verbally verify veriphy version visit visitor
-  voice voicemail wait walk want ward warn warrant wash watch way wean wednesday week weekend welcome well went whenever
-  wherever white wife winter wish witness woman women wonder wood word work worker worklist workstation workup worry
-  worth write written wrong wrote xxxx xxxxx xxxxxx year yellow yield young
+  take taken talk task teach team technical tel telephone tell temp temperature tend tertiary test text thank thanks
+  theater theatre theory therapy thing think third thorough thought threshold thursday time told tolerate took tool
+  topic town train trainee transcribe transfer transmit transport travel treat treatment trend triage trial trigger trip
+  trouble trust try tuesday twice type ultimate unable unavailable undergo undergone understand undertake underwent
+  unfortunate unidentified unit university unknown unlikely unnamed unspecified unusual update upgrade upload urban
+  urgent uro use useful usual utilise utilize valid value various vary vehicle verbal verbally verify veriphy version
+  visit visitor voice voicemail wait walk want ward warn warrant wash watch way wean wednesday week weekend welcome well
+  went whenever wherever white wife winter wish witness woman women wonder wood word work worker worklist workstation
+  workup worry worth write written wrong wrote xxxx xxxxx xxxxxx year yellow yield young
 
 medical: >
-  aaa abd abdo abdomen abdominal abdominis aberrant ablate abnormal abnormality abrupt abscess absence absent abszess
+  aaa abd abdo abdomen abdominal abdominis aberrant ablate abnormal abnormality abortion abrupt abscess absence absent
   abuse abut abutment accessory accident accumulate acdf acetabulum achalasia ache acid acinar acinus acl acom acoustic
-  acr acromion active acude acute adc adenoid adenoma adequate adhesion adhesive adipos adipose adjacent adnexa adnexe
-  adrenal advance aerate aeruginosa af afebrile affect afferent afib agenesis agger agitate agonal aguda agudo aicd aids
-  aigu aigue aine air airspace airtrapping airway aki ala alar alcohol alcoholic align alite alive allergic allergy
-  allonge als alter alto alveolar alveoli alveolus amas ambos ambulatory amniotic amorphous amplitude ampulla amputee
-  ams amyloid amyloidoma ana anal anasarca anatomy anchor anconeus anechoic anemia aneurysm angina angio angle ankle
-  annular annulus anomaly anorexia anorexic anosmia anse antalgic anterior anti antibiotic antigen antiviral antrolith
-  antrum anus anxiety anxious aorta aorte aorto ap apd aperture apex aphasia apical apices apnea apneic apnoea apophysis
-  appendage appendix appetite aqueduct arachnoid arc arcade arch arcuate ards area areola arm arrest arrhythmia artefact
-  arteria artery artifact arvc asbestos ascend ascites asd asleep aspect aspirate aspirin assault assay assis assise
-  asthenia asthma asthmatic asymmetric asymmetry asymptomatic ataxia atheroma athlete atlas atresia atria atrial atrium
-  atrophy attenuate atypical auffallig aufnahme augment aumento aura aureus auricle ausschluss autistic avascular avid
-  avium avm avn avr avulse awake axial axilla axis axr azygos azygous back baco bacteria bacterial bajo bal balloon band
-  bariatric barium barrel basal base baseline basilar basilic basivertebral bassin bauch bazo beak beam beat beatmet
-  becken bedbound bedridden befund beide beidseits bein belastung belly bend benign berichtet beurteilung bezoar bi
-  bibasal bibasilar biceps bicipital bicornuate bicuspid bifid bifida bifurcate big bilan bilat bilateral bile biliary
-  bilious bilobed biloma biopsy bipap bipartite bipedestacion birads bite bka bladder blando blase blast bleb bleed
-  blind bloat block blood bloody blowout blunt blur blurry blush blut blutung bmi bnp boca body bolus bombe bone bony
-  border borderline boundary bow bowel bowing bpd bph brace brachial brachium brady brain brainstem branch bras brazo
-  brca break breast breath breathe breathless breech bregma brevis bridge bright brisk broad broke broken bronchi
-  bronchus bruch bruise bruit brust bso bubble buccal buckle bud bulb bulge bulk bulky bulla bullae bullet bullous bump
-  bundle burden burn burr bursa bursal burst butterfly buttock buttress bypass cabeza cabg cachectic cachexia cadera
-  caecum cage calcaneal calcaneus calcar calcific calcify calcium calculi calculo calculus calf caliber calibre
-  caliectasis callosum callus calvarium calyceal calyces calyx canal canaliculus cancellous cancer cannula cap capillary
-  capitate capitellum capsule car cara carbuncle carcinoid cardia cardiac carina carinatum carotid carpal carpus
-  cartilage caseous cast catamenial cataract catheter cauda caudad caudal caudate cause cava caval cavern cavernoma
-  cavitary cavitate cavity cavoatrial cavum cavus cayado cbd cca ccu cdc cdfi cea cecal cect cecum celiac cellulitis
-  cement central centrilobular cephalad cephalic cerclage cerebri cerumen cerveau cervical cervix chain chamber change
-  channel cheek chemo chemotherapy chest cheville chf chiasm chill chin choke chondral chord chordoma choroid chronic
-  chylous cicatricial cigarette ciliary cingulate circle circumferential circumflex circumscribe cirrhotic cistern
-  cisterna ckd claustrophobic claustrum clavian clavicle clean clear cleft clinical clip clivus cll clonus close clot
-  cloud club clubfoot cluster cmf cmv cns co coalescent coalition coapt coaptation coarctation coarse coarsen
-  cobblestone cocaine coccyx cochlea cochlear codo coeliac coeur coil col cold coli colic collagen collapse collar
-  collateral collect colliculus collision colloid colon colonic colonne color colour column columna coma comatose
-  combative comet comfortable comminute commissure common compartment compatible complex component compress concave
-  concha concussion conducto condyle confluence confluens confluent confuse congest congestive conglomerate conjoined
-  conjunctiva consciente conscious consistent consolidate conspicuous constrict consulta contain content contiguous
-  continuous contour contra contract contrast contuse conus convex cooperative copd cor coracoid corazon cord core
-  cornea corner cornu corona coronal coronary corps corpus cortex cortical costa costal costilla cote cou couche coude
-  cough course cov covid coxa cpa cpap cpr crack crackle cramp crane craneo cranial cranium crash crazy creatinine
+  acr acromion active acute adc adenoid adenoma adequate adhesion adhesive adipose adjacent adnexa adrenal advance
+  aerate aeruginosa af afebrile affect afferent afib agenesis agger agitate agonal aicd aids air airspace airtrapping
+  airway aki ala alar alcohol alcoholic align alive allergic allergy alpha als alter alveolar alveoli alveolus
+  ambulatory amniotic amorphous amplitude ampulla amputee ams amyloid amyloidoma ana anal anasarca anatomy anchor
+  anconeus anechoic anemia aneurysm angina angio angle ankle annular annulus anomaly anorexia anorexic anosmia antalgic
+  anterior anti antibiotic antigen antiviral antrolith antrum anus anxiety anxious aorta aorto ap apd aperture apex
+  aphasia apical apices apnea apneic apnoea apophysis appendage appendix appetite aqueduct arachnoid arc arcade arch
+  arcuate ards area areola arm arrest arrhythmia artefact arteria artery artifact arvc asbestos ascend ascites asd
+  asleep aspect aspirate aspirin assault assay asthenia asthma asthmatic asymmetric asymmetry asymptomatic ataxia
+  atheroma athlete atlas atresia atria atrial atrium atrophy attenuate atypical augment aura aureus auricle autistic
+  avascular avid avium avm avn avr avulse awake axial axilla axis axr azygos azygous back bacteria bacterial bal balloon
+  band bariatric barium barrel basal base baseline basilar basilic basivertebral beak beam beat bedbound bedridden belly
+  bend benign beta bezoar bi bibasal bibasilar biceps bicipital bicornuate bicuspid bifid bifida bifurcate big bilat
+  bilateral bile biliary bilious bilobed biloma biopsy bipap bipartite birads bite bka bladder blast bleb bleed blind
+  bloat block blood bloody blowout blunt blur blurry blush bmi bnp body bolus bombe bone bony border borderline boundary
+  bow bowel bowing bpd bph brace brachial brachium brady brain brainstem branch brca break breast breath breathe
+  breathless breech bregma brevis bridge bright brisk broad broke broken bronchi bronchus bruise bruit bso bubble buccal
+  buckle bud bulb bulge bulk bulky bulla bullae bullet bullous bump bundle burden burn burr bursa bursal burst butterfly
+  buttock buttress bypass cabg cachectic cachexia caecum cage calcaneal calcaneus calcar calcific calcify calcium
+  calculi calculus calf caliber calibre caliectasis callosum callus calvarium calyceal calyces calyx canal canaliculus
+  cancellous cancer cannula cap capillary capitate capitellum capsule car carbuncle carcinoid cardia cardiac carina
+  carinatum carotid carpal carpus cartilage caseous cast catamenial cataract catheter cauda caudad caudal caudate cause
+  cava caval cavern cavernoma cavitary cavitate cavity cavoatrial cavum cavus cbd cca ccu cdc cdfi cea cecal cect cecum
+  celiac cellulitis cement central centrilobular cephalad cephalic cerclage cerebri cerumen cervical cervix chain
+  chamber change channel cheek chemo chemotherapy chest chf chiasm chill chin choke chondral chord chordoma choroid
+  chromatid chronic chylous cicatricial cigarette ciliary cingulate circle circumferential circumflex circumscribe
+  cirrhotic cistern cisterna ckd claustrophobic claustrum clavian clavicle clean clear cleft clinical clip clivus cll
+  clonus close clot cloud club clubfoot cluster cmf cmv cns co coalescent coalition coapt coaptation coarctation coarse
+  coarsen cobblestone cocaine coccyx cochlea cochlear coeliac coil cold coli colic collagen collapse collar collateral
+  collect colliculus collision colloid colon colonic color colour column coma comatose combative comet comfortable
+  comminute commissure common compartment compatible complex component compress concave concha concussion condyle
+  confluence confluens confluent confuse congest congestive conglomerate conjoined conjunctiva conscious consistent
+  consolidate conspicuous constrict contain content contiguous continuous contour contra contract contrast contuse conus
+  convex cooperative copd cor coracoid cord core cornea corner cornu corona coronal coronary corpus cortex cortical
+  costa costal cough course cov covid coxa cpa cpap cpr crack crackle cramp cranial cranium crash crazy creatinine
   crepitus crescent crest cribriform cricoid crossover croup crowd crp crt cruciate crura crus crush crypt csf cspine ct
-  cta ctpa cuboid cuello cuerpo cuff cuisse cul culture cuneiform cuore cupola curvature curve curvilinear cusp cut
-  cutaneous cva cvc cvl cxr cyanosis cyanotic cylindrical cyst cystic cytokine damage dark darm dato dcis ddd de dead
-  deaf death debout debride debris decease decompress decrease decub decubito decubitus dedo deep defect defibrillator
-  deficit define deform degenerate degenerative degree dehisce delay delgado delirium deltoid demarcate demented
-  dementia dengue dens dense density dental dentate denude dependent deposit depress depth derecha derecho dermoid
-  derrame descend desmoid destroy destructive detach detect deutlich develop deviate device dexa dexter dextro diabetes
-  diabetic diagnose diagnostic dialysis diameter diaphoresis diaphragm diarrhea diarrhoea diastole dic dicht
-  differential difficile diffuse digit digitorum dilatation dilate dimer diminish dip diploic dirty disc discogenic
-  discoid discomfort discrete disease dish disk dislocate dislodge disorder displace disrupt dissect distal distant
-  distend distinct distort distress diurese diuresis diverticula diverticular diverticulum dizziness dizzy djd dka dlp
-  doe doigt dolichoectasia dolor dome dominant donor doppler dorsal dorsi dorsum dos dose dot double doubt douleur drain
-  drainage drift dringend drip droit droite droop drop drowsy druck drug drunk dry dsa dual duct ductus dull duodenum
-  duplex dura dural dvt dwarf dwi dxa dye dynamic dys dysfunction dysplastic dyspneic dyspnoeic ear ebus eca eccentric
-  ecchymosis ecg echo eclampsia ecmo ectasia ectatic ecto ectopic ed edad edema edge eeg ef efface effect efferent
-  effluent effort effusion egd egg ekg elastography elbow elderly electrode electrolyte elevate elongate emaciated embed
-  emboli embolism embolus embryo emesis emissary empty empyema ems encase endo endoleak endplate enema eng engorge
-  engrosamiento enhance enlarge ent enteric enterolith enthesophyte entire entry enzyme epanchement epaule epi
-  epicardial epidermoid epididymis epidural epiglottis epilepsy epileptic epilepticus episode epistaxis equal equina
-  equivocal er ercp erect erfolgt erguss erhoht erode eschar espacio espalda esrd estable estomac estomago ethmoid etoh
-  ett eus evar evd eventration evidence evident eviscerate evolve exacerbate excavatum excess excise exclude exert
-  exertion exit exophytic exostosis expand expansile expiratory expire expose extend extensive extensor extent external
-  extra extravasate extremity extrude extubate exuberant exudate eye fabella face facet facial faecal faeces fail
-  failure faint fair falciform fall false falx fap fascia fascicle fast fasting fat fatal fatigue fatty fda fdg feature
-  febrile fecal fecalith fecaloma feces feed feet fegato femenino femme femoral femoris femur fenestrate ferritin fetal
-  fett fetus fever fiber fibre fibrillation fibrin fibroid fibula fieber fiebre field fiesta fievre figado fill film
-  filter filum fimbria finding fine finger fino firm fissural fissure fistula fit fix flach flail flair flank flap flare
-  flash flat flatten flavum fleck flex flexor flexure float flocculent florid flow flu fluid fluoro flush flussigkeit
-  flutter fna foam focal foci focus foetal foetus foie fold follicle follicular followup fondo fontanelle foot foramen
-  foramina foraminal force forceps forearm forefoot forehead foreign fornices fornix fosa fossa fovea foyer fraction
-  fractura fracture fraglich fragment frail frailty frank free frei fresh friable frisch front frontal frosted frozen
-  full fulminant fumador fumadora fumeur fumigatus function functional fundus fungal fungi fungus fuo fuse fusiform
-  fusion fuss fuzzy fuß gadolinium gait galeal gall gallbladder galle gallstone ganglia ganglio ganglion gangrene gap
-  gas gaseous gastric gastrocnemius gauche gauze gb gbm gcs gefass gefaß gelenk generator geniculate genou genu geode
-  geographic gerd geriatric gering germ gestation ggn ggo gi giant gibbus girdle gist gland glass glassy glatt
-  glenohumeral glenoid glioma gliosis global globe globus glomus glottis glucose gluteal gluteus goiter goitre gonad
-  gord gossypiboma gout gracilis grade gradient graft graisse grande granular grasa grave gravid gravida gre great
-  greenstick groin groove gros gross grosse grosser grosses ground groundglass grow growth groß große großer grueso gsw
-  gu guard guide guidewire gum gunshot gurney gut gutter gynecomastia gyri gyrus habitus hair half hallazgo hallux halo
-  hals hamartoma hamate hamstring hanche hand hard hardware harn hasta haste haustra haustral haut haze haziness hazy
-  hcap hcc hcm head headache heal healthy heart heartburn heavy heel height helical hemi hemiplegic hep hepatis herd
-  hernia herniate hernie herpes herz heterogeneous heterogenous hiatal hiatus hiccough hiccup hida higado high hila
-  hilar hili hilum hilus hip hippocampal hippocampus hirn history hiv hoarse hocm hole hollow hombre hombro homeless
-  homme homogeneous homogenous honeycomb hook horizontal horn horseshoe hot hrct htn hu hueso hufte huge humeral humerus
-  hump hurt husten hyaline hydatid hydro hydrocele hydrops hygroma hymen hyoid hyper hypo hypoxia hypoxic iabp iac ibd
-  ibs ica icd ich ictal icterus icu idc idiopathic ihd ii iii ij ild ileal ileo ileocolic ileum ileus iliac ilium ill
-  illness im image immobile immobilize immune impact impaction impair impinge implant impression improve incarcerate
-  incident incidental incisor incomplete incontinence increase incus indeterminate index indication indistinct indolent
-  induce indwelling infantile infarct infect inferior infiltrate inflame inflate inflow influenza informiert infra
-  infundibulum ingresa inguinal inhale inhomogeneous inject injure injury inlet inner innominate innumerable insert
-  inspiratory inspire inspissate insufficiency insula insulin intact intense intensity inter interface internal
-  interstice interval intestine intima intoxicate intra intubado intubate intubiert intussusception invade invaginate
-  invasive inversus invert involute involve iodine ipf ipmn iris iron irregular ischial ischium island iso isodense
-  isolate isthmus itch iucd iud iugr iv ivc ivf ivh ivp ivu izquierda izquierdo jambe jaundice jaw jejunum jet jirovecii
-  joint jugular junction junge juxta kansasii keloid kernicterus kidney kink klagt klein knee knie knob knochen knot
-  knoten knuckle kommt kontrolle kopf krebs kub kurz kyste la label labia labial labor labour labral labrum lacerate
-  lack lacrimal lactate lacuna lacunar lacune lad lage lam lambdoid lamella lamellae lamellar lamellate lamina laminae
-  lang lao lappen large larynx lat latent lateral latissimus lattice lava lax layer lbbb lcis lcx lead leaf leaflet leak
-  lean leber left leftward leg leger leicht leiomyoma length lengthy lens lenticular lentiform leptomeningeal lesion
-  lesser lethargic lethargy levator leve level levo libre lie liegend ligament ligamentum light lightheaded lij lima
-  limb limbic limbus limit limp line linear lingual lingula lingular linke linker linkes links lip lipid lipo lipoma
-  lipomatous liquid liquide liquido liver ll lle lll llq lmp load lobar lobe lobule lobulo lobus loc localise localize
-  locate lock loculate locule loe long longus loop loose lordosis loss lost low lower lpo lspine lucency lucent lue luft
-  lul lumbar lumen lump lunate lung lunge lupus luq luxation lv lvad lvef lvh lying lymph lymphoma lysis lytic mac
-  macerate macro macula macular magen magna magnum mai major mal malacia malaise malaria malignant malleolus malleus
-  malrotation malunion mama mammary mammo mandible mandibular mann mannlich mano mantle manubrium margin marginal
-  marinum mark marker marking marklager marrow masa masculino mask mass masse masseter massig massive mastoid material
-  matrix matted matter mature max maxilla maxillary maximal maximum maximus maßig mca mci mcl mcp mdt mean measles
-  measure meatus media medial median medio medium medius medulla medullary mega melanoma melena mellitus membrane memory
-  meninges meniscal menisci meniscus menopausal mental mesh mesial meso mesothelioma met meta metabolic metacarpal metal
-  metallic metatarsal mets mi mibg mibi micro micu mid midbrain middle midfoot midgut midline midlung midpole midshaft
-  midzone migraine migrate mild miliary milk milz milza mimic min mineral mini minimal minimum minimus minor mip miss
-  mitral mittel mix mlo mobile moderate modest moelle moist molar mole monitor mono montre morbid moribund mortise
-  mosaic motion motor motorcycle mottle mouth moyamoya mpa mpr mra mrcp mri mrsa mrv mtp mucinous mucocele mucoid mucosa
-  mucous mucus muga mujer multi multicystic multigravida multiparous multiple mumps muneca mural murmur muscle musculus
-  mute mva mvc mvr mycetoma mycotic myeloma myom myoma myometrium myxoma nabothian nachweis nad nadir nafld nail nares
-  narrow nasal nash nasopharynx nativ native natural nausea nauseous navel navicular ncov nec neck necrosis needle
-  negative neo neonatal neonate neoplasm nerve nervus neu neural neutral neutrophil new newborn ng ngt nhl nichtraucher
-  nick nicu nidus niere nih nipple nj nodal node nodular nodule nodulo noise non nonsmoker nonspecific nonunion
-  nonverbal normal nose notch notochord npo nsclc nsip nstemi nuchal nuclear nucleus nulliparous numb numerous
-  nutcracker oa oben oberlappen obese obesity oblique oblong obscure obstruct obstructive obtund obturator obvious
-  occiput occlude occult oct ocular odem odontoid oedema og ogt oif ojo olecranon oligemia omental omentum oncall
+  cta ctpa cuboid cuff cul culture cuneiform cupola curvature curve curvilinear cusp cut cutaneous cva cvc cvl cxr
+  cyanosis cyanotic cylindrical cyst cystic cytokine damage dark dcis ddd de dead deaf death debride debris decease
+  decompress decrease decub decubitus deep defect defibrillator deficit define deform degenerate degenerative degree
+  dehisce delay delirium delta deltoid demarcate demented dementia dengue dens dense density dental dentate denude
+  dependent deposit depress depth dermoid descend desmoid destroy destructive detach detect develop deviate device dexa
+  dexter dextro diabetes diabetic diagnose diagnostic dialysis diameter diaphoresis diaphragm diarrhea diarrhoea
+  diastole dic differential difficile diffuse digit digitorum dilatation dilate dimer diminish dip diploic dirty disc
+  discogenic discoid discomfort discrete disease dish disk dislocate dislodge disorder displace disrupt dissect distal
+  distant distend distinct distort distress diurese diuresis diverticula diverticular diverticulum dizziness dizzy djd
+  dka dlp doe dolichoectasia dome dominant donor doppler dorsal dorsi dorsum dos dose dot double doubt drain drainage
+  drift drip droop drop drowsy drug drunk dry dsa dual duct ductus dull duodenum duplex dura dural dvt dwarf dwi dxa dye
+  dynamic dys dysfunction dysplastic dyspneic dyspnoeic ear ebus eca eccentric ecchymosis ecg echo eclampsia ecmo
+  ectasia ectatic ecto ectopic ed edema edge eeg ef efface effect efferent effluent effort effusion egd egg ekg
+  elastography elbow elderly electrode electrolyte elevate elongate emaciated embed emboli embolism embolus embryo
+  emesis emissary empty empyema ems encase endo endoleak endplate enema engorge enhance enlarge ent enteric enterolith
+  enthesophyte entire entry enzyme epi epicardial epidermoid epididymis epidural epiglottis epilepsy epileptic
+  epilepticus episode epistaxis equal equina equivocal er ercp erect erode eschar esrd ethmoid etoh ett eus evar evd
+  eventration evidence evident eviscerate evolve exacerbate excavatum excess excise exclude exert exertion exit
+  exophytic exostosis expand expansile expiratory expire expose extend extensive extensor extent external extra
+  extravasate extremity extrude extubate exuberant exudate eye fabella face facet facial faecal faeces fail failure
+  faint fair falciform fall false falx fap fascia fascicle fast fasting fat fatal fatigue fatty fda fdg feature febrile
+  fecal fecalith fecaloma feces feed feet femoral femoris femur fenestrate ferritin fetal fetus fever fiber fibre
+  fibrillation fibrin fibroid fibula field fiesta fill film filter filum fimbria finding fine finger firm fissural
+  fissure fistula fit fix flail flair flank flap flare flash flat flatten flavum fleck flex flexor flexure float
+  flocculent florid flow flu fluid fluoro flush flutter fna foam focal foci focus foetal foetus fold follicle follicular
+  followup fontanelle foot foramen foramina foraminal force forceps forearm forefoot forehead foreign fornices fornix
+  fossa fovea fraction fracture fragment frail frailty frank free fresh friable front frontal frosted frozen full
+  fulminant fumigatus function functional fundus fungal fungi fungus fuo fuse fusiform fusion fuzzy gadolinium gait
+  galeal gall gallbladder gallstone gamma ganglia ganglion gangrene gap gas gaseous gastric gastrocnemius gauze gb gbm
+  gcs generator geniculate genu geode geographic gerd geriatric germ gestation ggn ggo gi giant gibbus girdle gist gland
+  glass glassy glenohumeral glenoid glioma gliosis global globe globus glomus glottis glucose gluteal gluteus goiter
+  goitre gonad gord gossypiboma gout gracilis grade gradient graft granular grave gravid gravida gre great greenstick
+  groin groove gross ground groundglass grow growth gsw gu guard guide guidewire gum gunshot gurney gut gutter
+  gynecomastia gyri gyrus habitus hair half hallux halo hamartoma hamate hamstring hand hard hardware hasta haste
+  haustra haustral haze haziness hazy hcap hcc hcm head headache heal healthy heart heartburn heavy heel height helical
+  hemi hemiplegic hep hepatis hernia herniate herpes heterogeneous heterogenous hiatal hiatus hiccough hiccup hida high
+  hila hilar hilum hilus hip hippocampal hippocampus history hiv hoarse hocm hole hollow homeless homogeneous homogenous
+  honeycomb hook horizontal horn horseshoe hot hrct htn hu huge humeral humerus hump hurt hyaline hydatid hydro
+  hydrocele hydrops hygroma hymen hyoid hyper hypo hypoxia hypoxic iabp iac ibd ibs ica icd ich ictal icterus icu idc
+  idiopathic ihd ii iii ij ild ileal ileo ileocolic ileum ileus iliac ilium ill illness im image immobile immobilize
+  immune impact impaction impair impinge implant impression improve incarcerate incident incidental incisor incomplete
+  incontinence increase incus indeterminate index indication indistinct indolent induce indwelling infantile infarct
+  infect inferior infiltrate inflame inflate inflow influenza infra infundibulum inguinal inhale inhomogeneous inject
+  injure injury inlet inner innominate innumerable insert inspiratory inspire inspissate insufficiency insula insulin
+  intact intense intensity inter interface internal interstice interval interventional intestine intima intoxicate intra
+  intubate intussusception invade invaginate invasive inversus invert involute involve iodine ipf ipmn iris iron
+  irregular ischial ischium island iso isodense isolate isthmus itch iucd iud iugr iv ivc ivf ivh ivp ivu jaundice jaw
+  jejunum jet jirovecii joint jugular junction juxta kansasii keloid kernicterus kidney kink knee knob knot knuckle kub
+  la label labia labial labor labour labral labrum lacerate lack lacrimal lactate lacuna lacunar lacune lad lam lambdoid
+  lamella lamellae lamellar lamellate lamina laminae lao large larynx lat latent lateral latissimus lattice lava lax
+  layer lbbb lcis lcx lead leaf leaflet leak lean left leftward leg leiomyoma length lengthy lens lenticular lentiform
+  leptomeningeal lesion lesser lethargic lethargy levator level levo lie ligament ligamentum light lightheaded lij lima
+  limb limbic limbus limit limp line linear lingual lingula lingular lip lipid lipo lipoma lipomatous liquid liver ll
+  lle lll llq lmp load lobar lobe lobule lobus loc localise localize locate lock loculate locule loe long longus loop
+  loose lordosis loss lost low lower lpo lspine lucency lucent lue lul lumbar lumen lump lunate lung lupus luq luxation
+  lv lvad lvef lvh lying lymph lymphoma lysis lytic mac macerate macro macrophage macula macular magna magnum mai major
+  mal malacia malaise malaria malignant malleolus malleus malrotation malunion mammary mammo mandible mandibular mantle
+  manubrium margin marginal marinum mark marker marking marrow mask mass masseter massive mastoid material matrix matted
+  matter mature max maxilla maxillary maximal maximum maximus mca mci mcl mcp mdt mean measles measure meatus meconium
+  media medial median medium medius medulla medullary mega melanoma melena mellitus membrane memory meninges meniscal
+  menisci meniscus menopausal mental mesh mesial meso mesothelioma met meta metabolic metacarpal metal metallic
+  metatarsal mets mi mibg mibi micro micu mid midbrain middle midfoot midgut midline midlung midpole midshaft midzone
+  migraine migrate mild miliary milk mimic min mineral mini minimal minimum minimus minor mip miscarriage miss mitral
+  mix mlo mobile moderate modest moist molar mole monitor mono morbid moribund mortise mosaic motion motor motorcycle
+  mottle mouth moyamoya mpa mpr mra mrcp mri mrsa mrv mtp mucinous mucocele mucoid mucosa mucous mucus muga multi
+  multicystic multigravida multiparous multiple mumps mural murmur muscle musculus mute mva mvc mvr mycetoma mycotic
+  myeloma myoma myometrium myxoma nabothian nad nadir nafld nail nares narrow nasal nash nasopharynx native natural
+  nausea nauseous navel navicular ncov nec neck necrosis needle negative neo neonatal neonate neoplasm nerve nervus
+  neural neutral neutrophil new newborn ng ngt nhl nick nicu nidus nih nipple nj nodal node nodular nodule noise non
+  nonsmoker nonspecific nonunion nonverbal normal nose notch notochord npo nsclc nsip nstemi nuchal nuclear nucleus
+  nulliparous numb numerous nutcracker oa obese obesity oblique oblong obscure obstruct obstructive obtund obturator
+  obvious occiput occlude occult oct ocular odontoid oedema og ogt oif olecranon oligemia omental omentum oncall
   oncocytoma onset ooze op opacify opacity opaque open operate operative operculum opll opportunistic optic optimal or
   orbit orchitis organ organism orient orif orifice origin os osa osh ossa osseous ossicle ossify osteophyte ostia
-  ostium ostomy otolith outer outflow outlet outline output ova oval ovale ovarian ovario ovary overall overdose overlap
+  ostium ostomy otolith outer outflow outlet outline output ova oval ovale ovarian ovary overall overdose overlap
   overlay overlie overload overlying overt overweight ovoid oxygen pa pace pacemaker pacer pack pacu pad paediatric pah
   pain painful palate palatine pale palliative pallor palm palmar palpable palsy pan pancreas pannus papilla papillary
-  papilloma para paraganglioma paralyse paralysis paralyze paraplegic pared parietal paroi parotid pars part partial
-  particle parturient pass passive patch patchy patella patency patent pathogen pattern patulous pauci paving pca pcl
-  pcom pcp pcr pda pe pea peak peau pecho pectus pedal pedestrian pediatric pedicle peduncle pedunculate peel peep peg
-  pellucidum pelvic pelvico pelvis penetrate penis penumbra pequeno percutaneous perforate perfuse peri perineum
-  periphery permanent peroneal peroneus persist persistent pertussis pes pessary pet petit petite petrous pfo phalanges
-  phalanx pharynx phase pheochromocytoma phlegm phlegmon phrenic phrygian physeal physis pial pica picc picu pid pie
-  pied piel pierce pierna pigtail pillar pilon pin pineal pink pip piriformis pisiform pit pituitary pivot pjp place
-  placenta plafond plaie plain planar plane plantar planum planus plaque plasma plasmacytoma plate plateau platelet
-  platelike platysma pleomorphic plethora pleura plevre plexus plica plug plump pna pocket pod poignet polar pole
-  polmone poly polyp polypoid pons pontine pool poor popcorn popliteal porcelain port porta portable portador portadora
-  portal porteur portion position positive post posterior postop postpartum posture potential pouch poumon power ppd ppm
-  pre predominant pregnancy pregnant preop pres presacral presence presenta presente preserve pressure preterm previa
-  priapism primigravida probable probe procedure process prodrome product productive profile profound profunda progress
-  progressive project prolapse proliferative prolong prominence prominent prone prono prophylaxis proptosis prostate
+  papilloma para paraganglioma paralyse paralysis paralyze paraplegic parietal parotid pars part partial particle
+  parturient pass passive patch patchy patella patency patent pathogen pattern patulous pauci paving pca pcl pcom pcp
+  pcr pda pe pea peak pectus pedal pedestrian pediatric pedicle peduncle pedunculate peel peep peg pellucidum pelvic
+  pelvis penetrate penis penumbra percutaneous perforate perfuse peri perineum periphery permanent peroneal peroneus
+  persist persistent pertussis pes pessary pet petrous pfo phalanges phalanx pharynx phase pheochromocytoma phlegm
+  phlegmon phrenic phrygian physeal physis pial pica picc picu pid pierce pigtail pillar pilon pin pineal pink pip
+  piriformis pisiform pit pituitary pivot pjp place placenta plafond plain planar plane plantar planum planus plaque
+  plasma plasmacytoma plate plateau platelet platelike platysma pleomorphic plethora pleura plexus plica plug plump pna
+  pocket pod polar pole poly polyp polypoid pons pontine pool poor popcorn popliteal porcelain port porta portable
+  portal portion position positive post posterior postop postpartum posture potential pouch power ppd ppm pre
+  predominant preeclampsia pregnancy pregnant preop pres presacral presence preserve pressure preterm previa priapism
+  primigravida probable probe procedure process prodrome product productive profile profound profunda progress
+  progressive project prolapse proliferative prolong prominence prominent prone prophylaxis proptosis prostate
   prostheses prosthesis prosthetic protein protrude proximal pruning pruritic psa psc pseudo psoas psych psychiatric pta
-  pterygoid ptosis ptx pubic pubis pudendal pulmao pulmo pulmon pulsatile pulse pump punctate puncture pupil pure
-  purulent pus putamen pvd pylori pyloric pylorus pyogenic pyramid pyrexia quad quadrant quadriceps quadriplegic quality
-  quiet quiste ra racemose rachis radial radiate radical radii radius raise rales rami ramus random range ranula rao
-  rapid rare rash rate ratio raucher raum raw ray rbbb rca rcc rds react reactive recanalize recess rechte rechter
-  rechtes rechts rectal recti rectum rectus recumbent recur recurrent reduce redundant refiere reflect reflex reflux
-  reformat region regress regular rein relapse relative relax relief remnant remodel remove renal rene repair replace
-  resect residual residue resolve rest restless restrain restrict retain rete reticular reticulate retina retinaculum
-  retract retro retrouve reveal reverse revise rheum rheumatoid rhomboid rhonchi rhythm rib rickets ridge right
-  rightward rigid rigor rij rim rind ring rinon rinones rippe rise risk riss rle rll rlq rml rod rodilla roi roll roof
-  root rostral rotate rotator rough round rpo rsv rta rub rubella rucken ruckenlage rue rugae rugal rul rule rundherd
-  rupture ruq rv sac saccular saco sacral sacrum saddle safe sag sagittal sah sain saline salivary sample sang sangre
-  saphenous sarcoid sarcoma sars sartorius satellite satisfactory sats sbo sca scab scale scalene scallop scalp scan
-  scanner scant scaphoid scapula scar scatter scc schadel scharf schatten schmerz schulter schwannoma schwer sciatic
-  sciatica scimitar sclc sclera score scout screen screw scrotal scrotum scurvy sdh seal sebaceous section sedado sedate
-  sediment seed segment segmental sein seizure sella semi seminal seminoma senescent seno sensitive sentado sentinel
-  separate sepsis septa septal septate septi septic septicemic septum sequela sequelae sequence sequestrum serial series
-  serious seroma serosa serous serpiginous serrate serratus serum sesamoid sessile severe shadow shaft shaggy shallow
-  shape sharp shear sheath sheet shell shield shift shin shock short shorten shortness shot shotty shoulder shrapnel
-  shrink shunt shunting si sialolith sick sickle sicu side sigmoid signal signe significant signo silent silhouette
-  silicone silla similar simple single sinister sinus sinusoid siphon sirs sit sitting situ situs sitzend size skeletal
-  skeleton skin skip skull slab sle sleep sleeve slice slide slight slim sling slip slit slope slow sludge slur sma
-  small smallpox smear smoke smoker smooth smv snore sob soboe socket soft soil sole soleus solid solitary sombra sommet
-  somnolent sore sound space spare sparse spasm spastic specific specimen speck spect spectrum speech spermatic sphenoid
-  sphere spherical sphincter spicule spigelian spike spill spina spinal spine spinous spiral spitze splay spleen splenic
-  splenium splenule splint split sponge spot sprain spread spur sputum squamous square stab stable stage staghorn stain
-  stalk stand standard stapes staple stasis static station stauung steady steal steatosis stehend stein stellate stem
-  stemi stent step stepdown sterile sternal sternum steroid stiff stigmata stimulator stipple stippled stir stoma
-  stomach stone stool stop straight straighten strain strand strangulate streak streaky stress stretch stretcher striae
-  striate stricture stridor string strip stripe stroke stroma strong structure strut stump stuporous sturz styloid sub
-  subacute sublux subluxation subluxe subtle suction sudden suffer sulcal sulci sulcus sunburst super superficial
-  superimpose superior supinator supine supino supple supply supra surface surgical surround surveillance suspect
+  pterygoid ptosis ptx pubic pubis pudendal pulsatile pulse pump punctate puncture pupil pure purulent pus putamen pvd
+  pylori pyloric pylorus pyogenic pyramid pyrexia quad quadrant quadriceps quadriplegic quality quiet ra racemose radial
+  radiate radical radii radius raise rales rami ramus random range ranula rao rapid rare rash rate ratio raw ray rbbb
+  rca rcc rds react reactive recanalize recess rectal recti rectum rectus recumbent recur recurrent reduce redundant
+  reflect reflex reflux reformat region regress regular relapse relative relax relief remnant remodel remove renal
+  repair replace resect residual residue resolve rest restless restrain restrict retain rete reticular reticulate retina
+  retinaculum retract retro reveal reverse revise rheum rheumatoid rhomboid rhonchi rhythm rib rickets ridge right
+  rightward rigid rigor rij rim rind ring rise risk rle rll rlq rml rod roi roll roof root rostral rotate rotator rough
+  round rpo rsv rta rub rubella rue rugae rugal rul rule rupture ruq rv sac saccular sacral sacrum saddle safe sag
+  sagittal sah saline salivary sample saphenous sarcoid sarcoma sars sartorius satellite satisfactory sats sbo sca scab
+  scale scalene scallop scalp scan scanner scant scaphoid scapula scar scatter scc schwannoma sciatic sciatica scimitar
+  sclc sclera score scout screen screw scrotal scrotum scurvy sdh seal sebaceous section sedate sediment seed segment
+  segmental seizure sella semi seminal seminoma senescent sensitive sentinel separate sepsis septa septal septate septi
+  septic septicemic septum sequela sequelae sequence sequestrum serial series serious seroma serosa serous serpiginous
+  serrate serratus serum sesamoid sessile severe shadow shaft shaggy shallow shape sharp shear sheath sheet shell shield
+  shift shin shock short shorten shortness shot shotty shoulder shrapnel shrink shunt shunting si sialolith sick sickle
+  sicu side sigmoid signal significant silent silhouette silicone similar simple single sinister sinus sinusoid siphon
+  sirs sit sitting situ situs size skeletal skeleton skin skip skull slab sle sleep sleeve slice slide slight slim sling
+  slip slit slope slow sludge slur sma small smallpox smear smoke smoker smooth smv snore sob soboe socket soft soil
+  sole soleus solid solitary somnolent sore sound space spare sparse spasm spastic specific specimen speck spect
+  spectrum speech spermatic sphenoid sphere spherical sphincter spicule spigelian spike spill spina spinal spine spinous
+  spiral splay spleen splenic splenium splenule splint split sponge spot sprain spread spur sputum squamous square stab
+  stable stage staghorn stain stalk stand standard stapes staple stasis static station steady steal steatosis stellate
+  stem stemi stent step stepdown sterile sternal sternum steroid stiff stigmata stillbirth stimulator stipple stippled
+  stir stoma stomach stone stool stop straight straighten strain strand strangulate streak streaky stress stretch
+  stretcher striae striate stricture stridor string strip stripe stroke stroma strong structure strut stump stuporous
+  styloid sub subacute sublux subluxation subluxe subtle suction sudden suffer sulcal sulci sulcus sunburst super
+  superficial superimpose superior supinator supine supple supply supra surface surgical surround surveillance suspect
   suspicion suspicious suture suv svc svt swab swallow sweat swell swelling swi swirl swollen symmetric symmetry
   symphysis symptom symptomatic synchondrosis syncope syndesmosis syndrome syphilis syrinx systole tablet tachy
-  tachypneic tag tah tail taille talar tall talla talus tamano tamponade tangle tap taper target tarsal tavi tavr tb tbi
-  tear technique tectum tee teeth tegmen tejido telemetry temple temporal tender tendinous tendon tense tension tent
-  tentorial tentorium teratoma teres term terminal terminate testes testicle testis tete tether tetralogy tevar texture
-  tfcc tha thalami thalamus thecal thenar thick thicken thigh thin thorn thr throat thrombi thrombus thumb thymic
-  thymoma thymus thyroid tia tibia tibial tight tilt tinge tingle tinnitus tiny tip tips tirads tire tissue tka tkr tmj
-  tobacco tobillo toe tof tone tongue tonsil tooth top tophi tophus torax torn torsion torso tortuous torus tos total
-  touch toux toxic tpn trabecula trabecular trace tracer trach trachea tracheal track tract traction traffic trans
-  transient transit translucent transplant transverse trap trapezium trapezius trapezoid trauma tree tremor tri triangle
-  triceps trigeminal trigone triple trivial trochanter trochlea troponin truck true truncus trunk tspine tte tubal tube
-  tuber tubercle tuberous tubing tubular tuft tumeur tumor tumour tunica tunnel turbid turbinate turca turn turp twig
-  twin twist tympanic typhoid typical uac uc uip ulcer ulna ulnar ultra ultrasound umbilicus unauffallig uncal uncertain
-  unchanged uncinate unclear unconscious uncooperative uncovertebral uncus underlying undulate uneven unfold uni uniform
-  unilateral union unremarkable unresponsive unstable unsteady unten unterlappen unwell upj upper upright upset uptake
-  urachus urate ureter urethra urge urgency uri urinary urine urinoma urti us usg uss uteri uterine utero uterus uti
-  utricle uvc uvj uvula vacuum vagal vagina vaginal vague valgus valle vallecula valve vanishing variable variant
-  varicella varices varicocele varicose varix varon varus vasa vascular vaso vasogenic vastus vats vault vegan
-  vegetation veil vein veine vejiga vena venous vent ventilate ventilator ventral ventre ventricle vera verdacht vermian
-  vermiform vermis versamento vertebra vertebrae vertex vertical vertigo vesical vesicle vesicula vesicule vessel vessie
-  vestibular vestibule via viable vibe view vigorous villous viral virus viscera visceral viscous viscus visible vision
-  visual visualise visualize vital vitreous vocal void voie volar volume volvulus vomer vomit vp vsd vte vulva vur wach
-  waist wall wand washout waste water watershed wave wbc weak wear web wedge weiblich weich weight weit wet wheelchair
-  wheeze whiplash whirl whiteout whole whorl wide widen widespread width window wing wirbel wire withdraw wnl womb
-  worrisome worse worsen worst wound wrap wrist xanthoma xiphoid xr xray yolk zeichen zeigt zone zoster zustand
-  zwerchfell zygoma zygomatic zyste
+  tachypneic tag tah tail talar tall talus tamponade tangle tap taper target tarsal tavi tavr tb tbi tear technique
+  tectum tee teeth tegmen telemetry temple temporal tender tendinous tendon tense tension tent tentorial tentorium
+  teratoma teres term terminal terminate testes testicle testis tether tetralogy tevar texture tfcc tha thalami thalamus
+  thecal thenar thick thicken thigh thin thorn thr throat thrombi thrombus thumb thymic thymoma thymus thyroid tia tibia
+  tibial tight tilt tinge tingle tinnitus tiny tip tips tirads tire tissue tka tkr tmj tobacco toe tof tone tongue
+  tonsil tooth top tophi tophus torn torsion torso tortuous torus total touch toxic tpn trabecula trabecular trace
+  tracer trach trachea tracheal track tract traction traffic trans transient transit translucent transplant transverse
+  trap trapezium trapezius trapezoid trauma tree tremor tri triangle triceps trigeminal trigone triple trivial
+  trochanter trochlea troponin truck true truncus trunk tspine tte tubal tube tuber tubercle tuberous tubing tubular
+  tuft tumor tumour tunica tunnel turbid turbinate turn turp twig twin twist tympanic typhoid typical uac uc uip ulcer
+  ulna ulnar ultra ultrasound umbilicus uncal uncertain unchanged uncinate unclear unconscious uncooperative
+  uncovertebral uncus underlying undulate uneven unfold uni uniform unilateral union unremarkable unresponsive unstable
+  unsteady unwell upj upper upright upset uptake urachus urate ureter urethra urge urgency uri urinary urine urinoma
+  urti us usg uss uteri uterine uterus uti utricle uvc uvj uvula vacuum vagal vagina vaginal vague valgus vallecula
+  valve vanishing variable variant varicella varices varicocele varicose varix varus vasa vascular vasogenic vastus vats
+  vault vegan vegetation veil vein vena venous vent ventilate ventilator ventral ventricle vera vermian vermiform vermis
+  vertebra vertebrae vertex vertical vertigo vesical vesicle vessel vestibular vestibule via viable vibe view vigorous
+  villous viral virus viscera visceral viscous viscus visible vision visual visualise visualize vital vitreous vocal
+  void volar volume volvulus vomer vomit vp vsd vte vulva vur waist wall washout waste water watershed wave wbc weak
+  wear web wedge weight wet wheelchair wheeze whiplash whirl whiteout whole whorl wide widen widespread width window
+  wing wire withdraw wnl womb worrisome worse worsen worst wound wrap wrist xanthoma xiphoid xr xray yolk zone zoster
+  zygoma zygomatic
+
+# Medical words in German, French, Spanish, Portuguese and Italian. In English text they can be names.
+foreign: >
+  abszess acude adipos adnexe aguda agudo aigu aigue aine alite allonge alto amas ambos anse aorte assis assise aszites
+  auffallig aufnahme aumento ausgedehnt ausgedehnte ausschluss baco bajo bassin bauch bazo beatmet becken befund beide
+  beidseits bein belastung berichtet beurteilung bilan bipedestacion blando blase blut blutung boca bras brazo bruch
+  brust cabeza cadera calculo cara cayado cerveau cheville codo coeur col colonne columna conducto consciente consulta
+  corazon corps costilla cote cou couche coude crane craneo cuello cuerpo cuisse cuore darm dato debout decubito dedo
+  delgado derecha derecho derrame deutlich dicht doigt dolor douleur dringend droit droite druck edad enceinte eng
+  engrosamiento epanchement epaule erfolgt erguss erhoht espacio espalda estable estomac estomago fegato femenino femme
+  fett fieber fiebre fievre figado fino flach flussigkeit foie fondo fosa foyer fractura fraglich frei frisch fumador
+  fumadora fumeur fuss fuß galle ganglio gauche gefass gefaß gelenk genou gering glatt graisse grande grasa gros grosse
+  grosser grosses groß große großer grueso hallazgo hals hanche harn haut herd hernie herz higado hili hirn hombre
+  hombro homme hueso hufte husten informiert ingresa intubado intubiert izquierda izquierdo jambe joven junge klagt
+  klein knie knochen knoten kommt kontrolle kopf krebs kurz kyste lage lang lappen leber leger leicht leve libre liegend
+  linke linker linkes links liquide liquido lobulo luft lunge lungen lymphknoten magen mama mann mannlich mano marklager
+  masa masculino masse massig maßig medio milchglas milz milza mittel moelle montre mujer muneca myom nachweis nativ neu
+  nichtraucher niere nieren nodulo nuchtern oben oberlappen odem ojo ovario pared paroi peau pecho pelvico pequeno petit
+  petite pie pied piel pierna plaie plevre poignet polmone portador portadora porteur poumon presenta presente prono
+  pulmao pulmo pulmon quiste rachis raucher raum rechte rechter rechtes rechts refiere rein rene retrouve rinon rinones
+  rippe rippen riss rodilla rucken ruckenlage rundherd saco sain sang sangre schadel scharf schatten schmerz schulter
+  schwer sedado sein seno sentado signe signo silla sitzend sombra sommet spitze stauung stehend stein sturz supino
+  taille talla tamano tejido tete tobillo torax tos toux tumeur turca unauffallig unten unterlappen utero valle varon
+  vaso veine vejiga ventre verdacht versamento vesicula vesicule vessie voie wach wand weiblich weich weit wirbel
+  zeichen zeigt zustand zwerchfell zyste
+
+# A text with two of these is English.
+english: and are chest is lungs of the there with
 
 # Any word of six letters or more that holds one of these is medical.
 roots: >
@@ -314,10 +323,11 @@ roots: >
 
 # Any word of seven letters or more with one of these endings is medical.
 endings: >
-  aemia algia ally ated ating avist azole cele centesis cillin cion desis ectic emia grafia gram graph graphie graphy
-  heit iasis ical ierung iform imab ised ities itis ity ively ized izing keit lich mycin ness oidal ologic ological
-  ologist ology olol olytic opril osis ostomy otic otomy ously ovist oxacin paque paresis parin pathy penia pexy phagia
-  plasty plegia pnea pnoea ptysis rrhage rrhea scopy sion static statin tinib tion tisch trophy ular umab uria ysis
+  aemia algia ally ated ating avist azole blast cele centesis cillin cion cyte desis ectic emia grafia gram graph
+  graphie graphy heit iasis ical ierung iform imab ised ities itis ity ively ized izing keit lich mycin ness oidal
+  ologic ological ologist ology olol olytic opril osis ostomy otic otomy ously ovist oxacin paque paresis parin pathy
+  penia pexy phage phagia plasty plegia pnea pnoea ptysis rrhage rrhea scopy sion static statin tinib tion tisch trophy
+  ular umab uria ysis
 
 # A medical word stays one with any of these before it.
 prefixes: >
@@ -334,7 +344,7 @@ likely-endings: >
 eponyms: >
   abbott achilles actinomyces adamkiewicz addison agatston aicardi alagille alajouanine albers albright alcock aldrich
   alpers alport alvarado alzheimer amplatz amplatzer amyand anderson angelman angiojet apert apgar aquiles arantius
-  arbor arlet arnold arrow asherman askin aspects aspergillus atoll auerbach austin baastrup babinski bado baker
+  arbor arlet arnold arrow asherman askin aspects aspergillus atoll auerbach austin baastrup babinski bado baker balo
   balthazar bamberger banff bankart banti barcelona bard bardet barlow barr barre barrett bartholin barton bartter
   batson batten bazin bechterew beck becker beckwith behcet bell bence bennett bentall berger bertin bertini biedl
   bigelow bignami billroth binswanger biotronik birt bismuth bivona blackfan blake blakemore blalock bloom blount
@@ -345,13 +355,13 @@ eponyms: >
   chagas chamberlain chance charcot charnley chediak chester chiari chiladiti chilaiditi child chopart churg chvostek
   clagett clark cloquet coats cobb coccidioides cockayne codman cogan cognard colles conn cook cooper cordis corevalve
   cormack cottle couinaud coumadin courvoisier cowden cowper crawford creutzfeldt crohn cronkhite crouzon cruveilhier
-  cryptococcus cullen curling cushing dacron dandy danis danlos darier dartos davidoff dawson deauville debakey definity
-  degos dejerine denali denis denonvilliers dercum devic dieker dietz dieulafoy digeorge dixon dobbhoff dobhoff doege
-  dorello dorfman dotarem douglas down dressler dual dube duchenne duclos duhamel duke dukes dunbar dupuytren duret dyke
-  eagle eaton ebstein echinococcus edwards ehlers eisenmenger eliquis ellison eloesser engelmann eovist epstein erb
-  erdheim erlenmeyer escherichia essex essure eustachian eustachio evans ewing fabry fahr fairbank fallopian fallot
-  falopio fanconi farber fazekas feil felson felty ferguson ficat fisher fitz fleischer fleischner flint fogarty foix
-  foley fontaine fontan forestier forrest fort fothergill fournier fowler freiberg friedreich frykman fuhrman fuji
+  cryptococcus cullen curling curtis cushing dacron dandy danis danlos darier dartos davidoff dawson deauville debakey
+  definity degos dejerine denali denis denonvilliers dercum devic dieker dietz dieulafoy digeorge dixon dobbhoff dobhoff
+  doege dorello dorfman dotarem douglas down dressler dual dube duchenne duclos duhamel duke dukes dunbar dupuytren
+  duret dyke eagle eaton ebstein echinococcus edwards ehlers eisenmenger eliquis ellison eloesser engelmann eovist
+  epstein erb erdheim erlenmeyer escherichia essex essure eustachian eustachio evans ewing fabry fahr fairbank fallopian
+  fallot falopio fanconi farber fazekas feil felson felty ferguson ficat fisher fitz fleischer fleischner flint fogarty
+  foix foley fontaine fontan forestier forrest fort fothergill fournier fowler freiberg friedreich frykman fuhrman fuji
   galeazzi galen ganz garden gardner garland garre garrington gartner gastrografin gaucher gehan gehrig gelfoam geneva
   gerota gerstmann ghent ghon gilbert glasgow gleason glenn glisson golden goldenhar goodpasture gore gorham gorlin
   goutallier gradenigo graf grashey graves grawitz greenfield grisel groshong grynfeltt guerin guidant guillain gunn
@@ -360,40 +370,40 @@ eponyms: >
   hermansky heschl hesselbach heubner heyde hickman higashi hilgenreiner hill hinchey hippel hirayama hirschsprung
   histoplasma hodgkin hoehn hoffa hogg hologic holstein holt homans horner hounsfield houston hughes hughston humphrey
   hunt hunter huntington hurler hurthle hutch hutchinson hutchison ikeda ilizarov impella infusaport insall inspire
-  isovue ivor jaccoud jackson jakob james jansen jarcho jefferson jeghers jeune johansson jones joubert jude judet kager
-  kallmann kaposi kartagener kasai kawasaki kayser kearns kehr kellgren kerckring kerley kernig kernohan keros keytruda
-  kienbock kikuchi killian kimmelstiel kimura kirschner klatskin klebsiella klinefelter klippel klumpke kocher koenig
-  kohler kohn kommerell korsakoff krabbe krukenberg kuhn kummell kussmaul kuster labbe lachman ladd lady laennec lambert
-  landau langer langerhans larsen lasegue lasix latarjet lauge lauren lavallee lawrence lefort legg legionella leigh
-  lemierre lenk lenke leri leriche letterer levin lewis lewy leydig lhermitte lichtenstein liddle lieberkuhn lindau linq
-  lipiodol lisfranc lissauer littre loeffler loeys lofgren lopresti louis luc ludwig luftsichel lugano lumason luque
-  luschka lutembacher luys lyme lynch mach macklin macleod madelung maffucci magendie mahurkar maisonneuve malecot
-  malgaigne mallory malpighi mantoux marchiafava marfan marie marjolin mason masson mauriac may mayer mazabraud mcardle
-  mcburney mcconnell mccune mcmurray meckel mediport medtronic meigs meissner menetrier meniere menkes merkel merzbacher
-  meyerding meynert micra mikulicz milan miller milroy mirena mirizzi mitraclip modic moebius monckeberg mondini mondor
-  monod monro monteggia montgomery moore morand morel morgagni morison morquio morrison morton mounier mucor mueller
-  mullerian multihance murphy mustard mycobacterium mycoplasma myerson naclerio neer nelson niemann nissen nocardia
-  noonan norwood nottingham nuck nuss ocrevus oddi ogilvie okuda ollier olmsted ommaya onodi onyx optiray ormond ortner
-  osborne osgood osler outerbridge paget pancoast panner paragard parinaud paris parkinson parry parsonage patau patte
-  pauwels pelizaeus pellegrini pendred penrose percheron perlman permacath permcath perthes petersen petit peutz peyer
-  peyronie pfirrmann phalen philips pick pickwickian pipkin pleurx plummer poland portacath portex pott potter pouteau
-  powerport prader prague pratt preiser prohance proteus pseudomonas pudlak puestow pugh quantiferon quervain quinton
-  ramsay ranke ranson rapunzel rasmussen rastelli rathke ravitch raynaud recklinghausen refsum reil reiter rendu retzius
-  rex reye rich richter riedel rigler riley riolan risser robin rockwood rokitansky rolando romberg rosai rosenberg
-  rosenmuller rosenthal ross rotter rouviere roux rovsing rutherford ryle ryles sachs salem salter salvati sanders
-  sandifer sanfilippo santorini sapien sayre scarpa schatzker schatzki scheie scheuermann schilder schistosoma schlatter
-  schmorl schonlein schroetter schuller schwann segond seldinger sengstaken senning sertoli sever sezary sharpey sheehan
-  shenton shiley shone shwachman siemens silvio simmonds simpson sinding sipple siwe sjogren skene smith sonovue sotos
-  spatz spence spetzler spigel spigelian sprengel spurling stafne stanford staphylococcus stargardt steell steinberg
-  steinert steinmann stener stensen stickler stieda still stovin strauss streptococcus stryker sturge sudeck susac
-  suzuki swan swyer sydenham sylvian sylvius synthes takayasu takeuchi takotsubo tanner tarlov taussig tay teflon
-  tenckhoff terson tesio thal thebesian thiemann thompson thurner tietze tillaux tinel todd tolosa tonnis tornwaldt
-  toshiba tourette towne toxoplasma treacher treitz trenaunay trendelenburg trevor trolard trousseau turner tysabri
-  ullrich unna usher valsalva vascath vater verneuil vinson virchow volkmann waldenstrom waldeyer walker wallenberg
-  wallerian wallstent wartenberg warthin watchman waters wayne weber wegener weiss wells werner wernicke westermark
-  wharton whipple whitmore wiberg wiedemann wilkins willi williams willis wilms wilson windermere winslow wirsung
-  wiskott wolff wolffian wolman wrisberg wunderlich xarelto yamaguchi zahn zellweger zenker zephyr zimmer zinner
-  zollinger zuckerkandl zuska
+  isovue ivor jaccoud jackson jakob james jamieson jansen jarcho jefferson jeghers jeune johansson jones joubert jude
+  judet kager kallmann kaposi kartagener kasai kawasaki kayser kearns kehr kellgren kerckring kerley kernig kernohan
+  keros keytruda kienbock kikuchi killian kimmelstiel kimura kirschner klatskin klebsiella klinefelter klippel klumpke
+  kocher koenig kohler kohn kommerell korsakoff krabbe krukenberg kuhn kummell kussmaul kuster labbe lachman ladd lady
+  laennec lambert landau langer langerhans larsen lasegue lasix latarjet lauge lauren lavallee lawrence lefort legg
+  legionella leigh lemierre lenk lenke leri leriche letterer levin lewis lewy leydig lhermitte lichtenstein liddle
+  lieberkuhn lindau linq lipiodol lisfranc lissauer littre loeffler loeys lofgren lopresti louis luc ludwig luftsichel
+  lugano lumason luque luschka lutembacher luys lyme lynch mach macklin macleod madelung maffucci magendie mahurkar
+  maisonneuve malecot malgaigne mallory malpighi mantoux marchiafava marfan marie marjolin mason masson mauriac may
+  mayer mazabraud mcardle mcburney mcconnell mccune mcmurray meckel mediport medtronic meigs meissner menetrier meniere
+  menkes merkel merzbacher meyenburg meyerding meynert micra mikulicz milan miller milroy mirena mirizzi mitraclip modic
+  moebius monckeberg mondini mondor monod monro monteggia montgomery moore morand morel morgagni morison morquio
+  morrison morton mounier mucor mueller mullerian multihance murphy mustard mycobacterium mycoplasma myerson naclerio
+  neer nelson nevro niemann nissen nocardia noonan norwood nottingham nuck nuss ocrevus oddi ogilvie okuda ollier
+  olmsted ommaya onodi onyx optiray ormond ortner osborne osgood osler outerbridge paget pancoast panner paragard
+  parinaud paris parkinson parry parsonage patau patte pauwels pelizaeus pellegrini pendred penrose percheron perlman
+  permacath permcath perthes petersen petit peutz peyer peyronie pfirrmann phalen philips pick pickwickian pipkin pleurx
+  plummer poland portacath portex pott potter pouteau powerport prader prague pratt preiser prohance proteus pseudomonas
+  pudlak puestow pugh quantiferon quervain quinton ramsay ranke ranson rapunzel rasmussen rastelli rathke ravitch
+  raynaud recklinghausen refsum reil reiter rendu retzius rex reye rich richter riedel rigler riley riolan risser robin
+  rockwood rokitansky rolando romberg rosai rosenberg rosenmuller rosenthal ross rotter rouviere roux rovsing rutherford
+  ryle ryles sachs salem salter salvati sanders sandifer sanfilippo santorini sapien sayre scarpa schatzker schatzki
+  scheie scheuermann schilder schistosoma schlatter schmorl schonlein schroetter schuller schwann segond seldinger
+  sengstaken senning senza sertoli sever sezary sharpey sheehan shenton shiley shone shwachman siemens silvio simmonds
+  simpson sinding sipple siwe sjogren skene smith sonovue sotos spatz spence spetzler spiegel spigel spigelian sprengel
+  spurling stafne stanford staphylococcus stargardt steell steinberg steinert steinmann stener stensen stickler stieda
+  still stovin strauss streptococcus stryker sturge sudeck susac suzuki swan swyer sydenham sylvian sylvius synthes
+  takayasu takeuchi takotsubo tanner tarlov taussig tay teflon tenckhoff terson tesio thal thebesian thiemann thompson
+  thurner tietze tillaux tinel todd tolosa tonnis tornwaldt toshiba tourette towne toxoplasma treacher treitz trenaunay
+  trendelenburg trevor trolard trousseau turner tysabri ullrich unna usher valsalva vascath vater verneuil vinson
+  virchow volkmann waldenstrom waldeyer walker wallenberg wallerian wallstent wartenberg warthin watchman waters wayne
+  weber wegener weiss wells werner wernicke westermark wharton whipple whitmore wiberg wiedemann wilkins willi williams
+  willis wilms wilson windermere winslow wirsung wiskott wolff wolffian wolman wrisberg wunderlich xarelto yamaguchi
+  zahn zellweger zenker zephyr zimmer zinner zollinger zuckerkandl zuska
 
 # Eponyms that read like a person's whole name.
 full-eponyms: >
@@ -441,5 +451,7 @@ diagnosis-leads: >
 
 # What stands before one of these is a diagnosis.
 diagnosis-tails: >
-  is favoured, is favored, is suspected, is likely, is unlikely, is possible, is excluded, is considered, is less likely,
-  is not excluded, cannot be excluded, was excluded, was diagnosed, suspected, likely, is suggested, is in place, in situ
+  are noted, are seen, cannot be excluded, in situ, is considered, is demonstrated, is excluded, is favored,
+  is favoured, is identified, is in place, is less likely, is likely, is not excluded, is noted, is observed,
+  is possible, is seen, is stable, is suggested, is suspected, is unchanged, is unlikely, likely, persists, suspected,
+  was diagnosed, was excluded
