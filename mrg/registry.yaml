@@ -188,7 +188,7 @@ plugins:
   deidentifier:
     rules:
       target: mrg.plugins.deidentifiers.rules:Rules
-      summary: Names, dates, numbers, addresses and signatures, by patterns, titles and the data's own names.
+      summary: Names, dates, ages, numbers, places and signatures, by titles, labels, cues and the patient's record.
     hub-ner:
       target: mrg.plugins.deidentifiers.ner:HubNer
       summary: People's names, by a named-entity model from the Hugging Face hub.

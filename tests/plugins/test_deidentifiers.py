@@ -118,6 +118,11 @@ def test_no_value_of_the_record_blanks_medicine():
     assert cleaned(*medicine, known=known) == medicine
 
 
+@pytest.mark.parametrize("name", ["zorander follow up", "zorander_2", "<img src=zorander onerror=1>"])
+def test_the_words_of_a_files_name_are_no_names(name):
+    assert Redactor([Rules()]).find_in([Study(name, name, indication="Zorander follow up, img src.")]) == {}
+
+
 def test_another_patients_record_counts_only_where_it_is_quoted_whole():
     def study(number, report, *identifiers):
         return Study(f"s{number}", f"p{number}", report=report, identifiers=identifiers)

@@ -31,10 +31,15 @@ def texts_of(studies: Iterable[Study]) -> list[str]:
 
 
 def known_identifiers(studies: Iterable[Study]) -> set[str]:
-    """Return the names and numbers that the data gives for these studies: ids, columns and DICOM headers."""
-    return {
-        each for study in studies for each in (study.id, study.patient, *study.identifiers, *header_identifiers(study))
-    }
+    """Return the names and numbers that the data gives for these studies: ids, columns and DICOM headers.
+
+    A study's id can be a file's name, such as "sarcoid follow up", so it counts only if it has a digit.
+    """
+    known = set[str]()
+    for study in studies:
+        ids = {study.id, study.patient} - (set() if any(map(str.isdigit, study.id)) else {study.id})
+        known.update(ids, study.identifiers, header_identifiers(study))
+    return known
 
 
 def _marks(text: str) -> list[frozenset[str]]:

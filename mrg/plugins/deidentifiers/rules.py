@@ -58,7 +58,8 @@ class Rules(Deidentifier):
         """Return each text's identifiers. A name that a cue shows in one text is also found in the others."""
         passages = [Passage(text) for text in texts]
         cued = list(map(_cued, passages))
-        names = [*known]
+        # A value with a digit is a code, whose words name nobody. DICOM writes a name with carets.
+        names = [value for value in known if "^" in value or not any(map(str.isdigit, value))]
         for passage, found in zip(passages, cued, strict=True):
             names += [passage.text[each.start : each.end] for each in found if each.kind == "name"]
         known_names, known_chinese, numbers = KnownNames(names, words), KnownChineseNames(names), record_numbers(known)
