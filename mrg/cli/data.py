@@ -203,7 +203,7 @@ def check(
     if settings.skip_bad:
         checked = checked.skipping()
     with events.task("Describing the data", 1):
-        result = {"layout": loaded.layout, "split_seed": loaded.split_seed} | checked.as_json()
+        result: dict[str, Any] = {"layout": loaded.layout, "split_seed": loaded.split_seed} | checked.as_json()
     studies = checked.data.studies
     with events.task("Finding identifiers", 1):
         redactor = default_redactor()

@@ -87,6 +87,8 @@ class _Splitter:
         self._last = {each.meaning.section: each.start for each in headings}
         filled = (each for each, end in self._parts if _trimmed(text[each.end : end]))
         self._findings_at = max((each.start for each in filled if self._heads_findings(each)), default=-1)
+        below = (each for each, end in self._parts if each.meaning.section in CONTEXT and self._describes(each, end))
+        self._described_at = max((each.start for each in below), default=-1) if self._findings_at < 0 else -1
         self._combined = any(each.meaning.combined for each in headings) and _FINDINGS not in self._last
         self._cased = not (text.isupper() or text.islower())
         self._opened: set[str] = set()
@@ -98,6 +100,10 @@ class _Splitter:
     @staticmethod
     def _heads_findings(heading: Heading) -> bool:
         return heading.meaning.section == _FINDINGS or heading.meaning.combined
+
+    def _describes(self, heading: Heading, end: int) -> bool:
+        """Tell whether the lines below a heading's first describe the images."""
+        return describes_images(self._text[heading.end : end].lstrip().partition("\n")[2])
 
     def _add(self, section: str, text: str) -> None:
         if text := _trimmed(text):
@@ -153,7 +159,8 @@ class _Splitter:
             certain = not within and (firm or bounded or heading.opens_line)
         inline = "\n" not in text.lstrip() and (end < len(self._text) or "\n" not in self._text)
         last = not bounded and self._section_at.get(end) not in CONTEXT
-        setting = Setting(section, bounded, certain, inline, last, self._cased)
+        enclosed = self._described_at > heading.start and not (last or inline)
+        setting = Setting(section, bounded, certain, inline, last, self._cased, enclosed)
         taken, left = divide(text, heading.end - heading.start, setting)
         self._add(section, taken)
         self._signed |= section == SIGNATURE

@@ -83,6 +83,8 @@ class Setting:
     """The findings have no heading, and only the impression or the report's end follows, so they would begin here."""
     cased: bool = True
     """The report has both cases, so a capital may show where a sentence starts."""
+    enclosed: bool = False
+    """The findings have no heading, but they stand below a later one."""
     headed: bool = True
     """False for the text above all headings."""
 
@@ -96,6 +98,12 @@ class _Passage:
         self.below = "\n" in text[start : self._start]
         """Whether the heading's own line holds no text."""
         self._last_paragraph = text.rstrip().rfind("\n\n")
+        self._enclosed = setting.enclosed or (
+            not setting.bounded
+            and self._last_paragraph > self._start
+            and describes_images(text[self._last_paragraph :])
+        )
+        """Whether unheaded findings stand further down, so that the heading's own paragraph is unlikely to hold any."""
 
     def sentences(self) -> Iterator[_Sentence]:
         """Yield where each sentence starts. A line break, or a lost one, may end a sentence that has no full stop."""
@@ -176,7 +184,9 @@ class _Passage:
             return (bool(kinds & OF_IMAGES) and not describes_images(before)) or (capital and unknown > 1)
         if setting.bounded and (ends_with(before, "background") or self._is_title(before + sentence)):
             return capital and "descriptor" in kinds
-        if "statement" in kinds or (capital and not setting.bounded):
+        if "statement" in kinds or (
+            capital and not setting.bounded and (setting.inline or "sign" in kinds or not self._enclosed)
+        ):
             return True
         if setting.inline and setting.last and _ACRONYM.match(sentence) and "examination" in opening(sentence)[0]:
             return True  # "PA and lateral views ..." opens findings.
@@ -215,7 +225,7 @@ class _Passage:
             return self._is_formality(sentence.strip(), share, distance)
         if setting.bounded and setting.certain:
             return share >= (0.5 if distance == _Distance.SAME_LINE else 0.7)
-        return share == 1
+        return share >= (0.5 if distance == _Distance.SAME_LINE and self._enclosed and setting.certain else 1)
 
     def _is_title(self, sentence: str) -> bool:
         """Tell whether a sentence is an examination's name, which may name what it seeks: "CT Chest Embolism"."""
@@ -251,6 +261,8 @@ class _Passage:
             return beforehand or (excused and (share >= 1 / 3 or bool(kinds & {"indication", "diagnosis"})))
         if distance == _Distance.NEW_PARAGRAPH:
             return False
+        if distance == _Distance.SAME_LINE and self._enclosed:
+            return excused and "descriptor" not in kinds
         usual = share == 1 or ("request" in kinds and share >= 0.6)
         return asked or (usual and not kinds & {"sign", "diagnosis"})
 

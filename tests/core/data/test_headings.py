@@ -135,6 +135,12 @@ def test_a_wrapped_history_and_technique_stay_apart_from_findings_without_a_head
     assert found == {"indication": history, "technique": technique, "findings": "Azygos lobe.", "impression": "Normal."}
 
 
+@pytest.mark.parametrize("below", ["\nCOMPARISON: None.\n", "\n\n"])
+def test_a_historys_own_line_is_trusted_where_unheaded_findings_stand_further_down(below):
+    found = split_report(f"HISTORY: Cough. Keeps pigeons.{below}The lungs are clear.\nIMPRESSION: Normal.")
+    assert (found["indication"], found["findings"]) == ("Cough. Keeps pigeons.", "The lungs are clear.")
+
+
 def test_findings_without_a_full_stop_do_not_run_into_the_impression():
     assert target_text("FINDINGS: no effusion IMPRESSION: pneumothorax", "both") == "no effusion\npneumothorax"
 
