@@ -168,7 +168,8 @@ def _dates(passage: Passage) -> Iterator[re.Match[str]]:
         before, after = passage.before(found.start()), passage.after(found.end())
         # "On CT 4/12" and "(4/12)" give a series and an image.
         locates = re.search(rf"\($|\bin $|\bon (?:\w+ )?{_STUDY} $", before) is not None
-        if _DATED.search(before) and not (locates or passage.has_unit(found.end()) or _SHARE.match(after)):
+        cued = _DATED.search(before) or (found[0].startswith("0") and _ON.search(before))
+        if cued and not (locates or passage.has_unit(found.end()) or _SHARE.match(after)):
             yield found
     for found in _LONE_YEAR.finditer(text):
         cued = _is_dated(passage, found) or re.search(r"\bin $", passage.before(found.start()))
