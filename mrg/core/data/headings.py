@@ -21,7 +21,7 @@ _FINDINGS, _IMPRESSION = SECTIONS
 _RULE = re.compile(r"^[ \t]*+[_=*-]{5,}+[ \t]*+$\n?", re.MULTILINE)
 _COMMA_FOR_BREAK = re.compile(r"(?<=[.:]),(?=[ \t]*+[A-Z\d])[ \t]*+")
 _TAG = re.compile(r"<(?P<closes>/?)(?P<name>\w{2,40})>")
-_SEPARATORS = " \t\n\u3000,;|，"
+_SEPARATORS = " \t\n\u3000,;|~^，"
 
 
 def section_of(heading: str) -> str | None:
@@ -154,7 +154,7 @@ class _Splitter:
         if section in (SIGNATURE, HEADER):
             certain = firm or not (within or self._opened)
         elif section == "indication":
-            certain = (firm and (heading.opens_line or not within)) or bounded
+            certain = bounded or (firm and (not within or (heading.opens_line and _IMPRESSION in self._opened)))
         else:
             certain = not within and (firm or bounded or heading.opens_line)
         inline = "\n" not in text.lstrip() and (end < len(self._text) or "\n" not in self._text)

@@ -35,11 +35,11 @@ _LABEL = r"[A-ZÀ-Þ][^\W\d_]{2,20}(?:[ /][A-ZÀ-Þ]{2,20}){0,2} ?:(?!\d)"
 _LABELLED = re.compile(rf"{_LABEL}|(?:[^\W\d_]{{2,20}} ){{0,2}}[^\W\d_]{{2,20}} ?[:：]")
 _BREAK = re.compile(
     r"(?P<line>\n\s*+)|(?P<stop>(?<=[.!?])(?:[ \t,]++(?!\n)|(?=[A-Z][a-z]))|(?<=[。！？；])(?!\s*\n))"
-    r"|(?<=[\s,;|，])(?=\w)"
+    r"|(?<=[\s,;|~^，])(?=\w)"
 )
 """A line break, a full stop, or the start of a word, before which a line break may have been lost."""
 _MAY_OPEN = re.compile(rf"[A-ZÀ-Þ](?:[^\WA-Z\d]|[A-Z]{{0,4}} [a-z\d])|\d[\d.]{{0,4}} ?(?i:[cm]m)\b|[{UNSPACED}]")
-_SET_APART = re.compile(r"(?:[;|\t，] ?|\S,|  )$")
+_SET_APART = re.compile(r"(?:[;|~^\t，] ?|- |\S,|  )$")
 _SENTENCE_CASE = re.compile(rf"(?:[A-ZÀ-Þ][a-zß-ÿ][\w'/-]*|A)(?:,? (?![A-ZÀ-Þ][a-z])|$)|[{UNSPACED}]")
 _SENTENCE_END = re.compile(r"\.(?!\d)|[\n。]")
 _ACRONYM = re.compile(r"[A-Z]{2,4} [a-z]")
@@ -145,12 +145,13 @@ class _Passage:
         if _TITLE.search(line[-8:]):
             return None
         if line.endswith((".", "?", "!", "。")):
-            return apart
+            return _Distance.NEW_LINE if describes_images(following.partition(".")[0]) else apart
         if not divisible and (following[:1].islower() or ends_with(line, "descriptor")):
             return None
         unfinished = line.endswith((",", "-", "/", "，", "、")) or ends_with(line, "filler", "request")
         if self._setting.cased and following[:1].islower():
-            return None if unfinished or width >= _WRAPPED_WIDTH else apart
+            wrapped = unfinished or (width >= _WRAPPED_WIDTH and not self._opens_findings(following))
+            return None if wrapped else apart
         if unfinished:
             return None if bounded or (width >= _WRAPPED_WIDTH and not self._lost_break(line, after)) else apart
         in_capitals = (
@@ -159,6 +160,10 @@ class _Passage:
             and (bounded or not divisible or found.end() < self._last_paragraph)
         )
         return None if in_capitals else apart
+
+    def _opens_findings(self, text: str) -> bool:
+        """Tell whether a text opens as "large effusion" does, in the place where unheaded findings would."""
+        return self._setting.last and "descriptor" in opening(text)[0] and "sign" in kinds_of(text)
 
     def _may_open(self, before: str, after: str) -> bool:
         """Tell whether a word in mid-line looks like a sentence's first: by its case, its sense or a gap."""
@@ -182,6 +187,8 @@ class _Passage:
                 return False
             unknown = sum(not lists for lists in evidence(_CAPITALISED.sub("", sentence)))
             return (bool(kinds & OF_IMAGES) and not describes_images(before)) or (capital and unknown > 1)
+        if before.endswith(("; ", " - ")) and self._opens_findings(sentence):
+            return True
         if setting.bounded and (ends_with(before, "background") or self._is_title(before + sentence)):
             return capital and "descriptor" in kinds
         if "statement" in kinds or (
@@ -257,7 +264,7 @@ class _Passage:
             return excused or len(words) < 4 or not (self._setting.inline and self._setting.last)
         if self._setting.bounded:
             if distance == _Distance.SAME_LINE:
-                return excused or "descriptor" not in kinds
+                return excused or not kinds & {"descriptor", "side"}
             return beforehand or (excused and (share >= 1 / 3 or bool(kinds & {"indication", "diagnosis"})))
         if distance == _Distance.NEW_PARAGRAPH:
             return False

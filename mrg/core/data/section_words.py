@@ -12,7 +12,7 @@ UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{UNSPACED}?]|[^\W\d_{UNSPACED}]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 OWN_WORDS = {
-    "indication": {"indication", "diagnosis", "request", "background", "purpose", "part"},
+    "indication": {"indication", "diagnosis", "side", "request", "background", "purpose", "part"},
     "comparison": {"comparison", "examination", "part"},
     "technique": {"technique", "examination", "part", "comparison"},
     "signature": {"signature"},

@@ -36,6 +36,8 @@ descriptor: >-
   large small moderate mild mildly tiny trace minimal massive extensive subtle patchy focal diffuse new free tension
   no cm mm grand grande petit petite volumineux abondant gran pequeno pequena pas_de gross* klein* kein* 大量 少量 多发
 
+side: left right bilateral gauche droit* izquierd* derech* links rechts 左 右
+
 # It opens a question to the radiologist.
 request: >-
   evaluate eval evaluation_for evaluation_of assess assessment_for assessment_of rule_out r/o exclude please query

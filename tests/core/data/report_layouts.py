@@ -61,6 +61,8 @@ IN_FINDINGS = [
     "EXAM: , Chest.,HISTORY:,  Cough.,FINDINGS:,  @,The heart is normal.,IMPRESSION:,1.  As above.",
     "HISTORY: Cough,COMPARISON: None,@,IMPRESSION: As above",
     "HISTORY: Cough | @ | IMPRESSION: As above",
+    "HISTORY: Cough~@~IMPRESSION: As above",
+    "FINDINGS: The heart is normal.\nHistory: @\nIMPRESSION: As above.",
     "HISTORY: Cough.@IMPRESSION: As above",
     "HISTORY:\tCough\t@\tIMPRESSION:\tAs above",
     # Other languages, known and unknown.

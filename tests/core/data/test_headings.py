@@ -198,6 +198,8 @@ def test_findings_never_pass_for_the_indication():
     ):
         assert [split_report(report)[name] for name in ("indication", "findings")] == ["Cough.", "The lungs are clear."]
     assert split_report("HISTORY: Cough.\nSevere lung disease.\nIMPRESSION: As above.")["indication"] == "Cough."
+    for report in ("HISTORY: Cough; large mass.\nIMPRESSION: New.", "HISTORY: Cough. Left mass.\nFINDINGS: New."):
+        assert "mass" in target_text(report, "auto") and "mass" not in split_report(report)["indication"]
     assert split_report("Clear.\nSigned by Ann Lee") == {}
 
 
