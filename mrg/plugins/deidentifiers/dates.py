@@ -172,8 +172,8 @@ def _dates(passage: Passage) -> Iterator[re.Match[str]]:
         if cued and not (locates or passage.has_unit(found.end()) or _SHARE.match(after)):
             yield found
     for found in _LONE_YEAR.finditer(text):
-        cued = _is_dated(passage, found) or re.search(r"\bin $", passage.before(found.start()))
-        if cued and not passage.has_unit(found.end()):
+        is_year = _is_dated(passage, found) or re.search(r"\bin $", passage.before(found.start()))
+        if is_year and not passage.has_unit(found.end()):
             yield found
 
 
