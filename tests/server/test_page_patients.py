@@ -166,12 +166,19 @@ def test_a_question_that_interrupts_typing_is_answered_by_no_key(page, patient, 
     assert page.input_value("#indication") == "Still"
 
 
-def test_a_drafted_indication_is_warned_of_until_it_is_exported(page, patient):
+def test_typed_text_is_warned_of_until_it_is_the_last_export(page, patient):
     page.fill("#indication", "Cough.")
     add_prior(page, patient.prior, "A nodule.")
     draft(page, patient.film)
     page.click("#clear")
     assert "the indication and the prior's report" in page.inner_text("dialog")
+    answer(page, "Cancel")
+    for side in ("Left.", "Right."):
+        page.fill("#report", side)
+        exported(page)
+    page.fill("#report", "Left.")
+    page.click("#clear")
+    assert page.inner_text("dialog p").endswith("exported: your edits to the draft?")
     answer(page, "Cancel")
     exported(page)
     page.click("#clear")

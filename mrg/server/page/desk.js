@@ -11,7 +11,7 @@ class Desk {
     desk = this;
     this.element = make("main", { id: "desk" }, $("desk-parts").content.cloneNode(true));
     $("desk").replaceWith(this.element);
-    Object.assign(this, { report: null, drafting: null, fetching: null, viewer: new Viewer(), keys: 0, exported: new Set() });
+    Object.assign(this, { report: null, drafting: null, fetching: null, viewer: new Viewer(), keys: 0, exported: new Set(), lastExport: null });
     this.form = new StudyForm(this.part("study"), () => this.changed(), (files, prior) => this.intake.add(files, { prior }));
     this.intake = new Intake(this);
     this.element.oninput = ({ target }) => target.type !== "file" && this.keys++;
@@ -83,7 +83,7 @@ class Desk {
     const { report } = this;
     report?.refresh();
     showFields(this.part("patient"), this.named && !this.isBlank ? identityLine(this.named.shown) : "");
-    this.part("status").textContent = this.intake.working ? "Reading the files…" : this.drafting ? "Drafting…" : "";
+    this.part("status").textContent = this.intake.working ? "Reading…" : this.drafting ? "Drafting…" : "";
     this.part("why-stale").textContent = report?.staleness ?? "";
     this.part("show-why").disabled = !report || report.ofOtherImages;
     if (this.part("show-why").disabled) this.explain(false);

@@ -50,7 +50,7 @@ class Intake {
 
   async work() {
     await null; // So that `working` is set before it is cleared.
-    this.form.tell([]);
+    this.form.forgetRefusals();
     while (this.waiting.length && this.desk.isOpen) {
       const arrival = this.waiting.shift();
       // Nothing would be lost, and the browser's undo could bring deleted text back.

@@ -75,9 +75,9 @@ class Report {
     return !same(this.texts, this.original);
   }
 
-  /** Whether the page holds the only copy of some edits. */
+  /** Whether the edits on show are not the last text that went out, which an archive would go on showing. */
   get unsaved() {
-    return this.edited && !this.desk.exported.has(JSON.stringify(this.texts));
+    return this.edited && !same(this.texts, this.desk.lastExport);
   }
 
   /** The edits on show, if there are any, and then those that were set aside. */
@@ -176,7 +176,7 @@ class Report {
     this.part("export-status").textContent = this.part("export-error").textContent = "";
     try {
       this.part("export-status").textContent = await deliver({ handover: this.answer.handover, ...("report" in texts ? texts : { sections: texts }) });
-      this.exported = texts;
+      this.exported = desk.lastExport = texts;
       for (const text of [JSON.stringify(texts), ...state.texts]) desk.exported.add(text);
       this.refresh();
     } catch (error) {

@@ -147,11 +147,15 @@ class StudyForm extends ImageList {
     return [...super.withdraw(test), ...this.priors.flatMap((prior) => prior.withdraw(test))];
   }
 
-  /** Says what became of the latest files, in lines of the class `error` or `caution`. No class clears them. */
+  /** Says why files were refused, in lines of the class `error`, or passed over, in lines of the class `caution`. */
   tell(lines, className) {
-    if (!className) this.part("intake").replaceChildren();
     this.part("intake").append(...lines.map((line) => make("p", { className }, line)));
     if (lines.length) this.part("intake").scrollIntoView({ block: "nearest" });
+  }
+
+  /** A refusal is about the latest files. What was passed over stays true of the study. */
+  forgetRefusals() {
+    for (const line of this.part("intake").querySelectorAll(".error")) line.remove();
   }
 
   /** Fills the empty form with an answer of /api/pacs/study, whose images are described files. */
