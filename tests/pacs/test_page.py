@@ -89,6 +89,17 @@ def test_a_fetched_study_knows_its_patient_and_a_late_one_replaces_no_files_unas
     assert name not in everything(page)
 
 
+def test_text_that_was_typed_for_a_study_that_was_not_found_is_asked_about(page):
+    page.click("#clear")
+    page.fill("#accession", "ABSENT")
+    page.press("#accession", "Enter")
+    expect(page.locator("#fetch-error")).to_contain_text("no study")
+    page.fill("#indication", "For the absent study.")
+    choose(page, TWO_PATIENTS / "b-now.dcm")
+    answer(page, "Start a new study")
+    assert page.input_value("#indication") == ""
+
+
 def test_a_fetch_loses_no_edit_unasked_and_leaves_nothing_of_the_last_patient(page):
     uid = fetch(page, "PORTABLE")["handover"]["images"][0]["dicom"]["StudyInstanceUID"]
     page.fill("#report", "My own words.")

@@ -83,14 +83,15 @@ class Reader:
         """Does one of the things that the page offers, and checks the page."""
         choices = [
             (self.add, 4, None),
-            (self.next_patient, 2, None),
+            (self.next_patient, 15 if self.late else 2, None),
+            (self.replace_images, 1.5, "#images li"),
             (self.type_indication, 2, None),
             (self.type_prior, 3, "#priors textarea"),
             (self.remove_image, 1, "#images li"),
             (self.remove_prior_image, 1, "#priors li"),
             (self.remove_prior, 1, "#priors textarea"),
             (self.draft, 7, "#images li"),
-            (self.draft_slowly, 2, "#images li"),
+            (self.draft_slowly, 3, "#images li"),
             (self.edit, 6, "#report"),
             (self.undo, 4, "#revert"),
             (self.take_new_draft, 20, "#take"),
@@ -145,6 +146,7 @@ class Reader:
         files = [file for kind in self.random.choice(kinds).split() if (file := getattr(patient, kind))]
         self.steps.append(f"({' '.join(file.name for file in files)} on {place})")
         self.page.evaluate(_DROP, [place, [[f.name, base64.b64encode(f.read_bytes()).decode()] for f in files]])
+        return files
 
     def add(self):
         if self.random.random() < (0.4 if "#images li" in self.seen.shown else 0.9):
@@ -160,9 +162,19 @@ class Reader:
             return self.add()
         patient = self.random.choice([each for each in self.people if each is not self.patient])
         places = ["#current", "#current", "#prior", "#add-prior", "#priors textarea"]
-        self.drop(patient, ["film", "film", "film lateral", "prior", "bad"], places)
+        files = self.drop(patient, ["film", "film", "film lateral", "prior", "bad"], places)
+        if self.question() and files[0].suffix == ".dcm" and ".dcm" in self.seen.files:
+            question = self.page.inner_text("dialog")
+            assert "another patient" in question and set(NAMES.findall(question)) == {self.patient.name, patient.name}
         if self.reply("Start a new study") != "Cancel":
             self.patient = patient
+
+    def replace_images(self):
+        """Removes every image but no text, and takes up the next patient."""
+        for _ in range(self.page.locator(".files li").count()):
+            self.click(".files button")
+        self.look()
+        self.next_patient()
 
     def type(self, place):
         text = f"of{self.patient.name}-{len(self.steps)}."

@@ -148,15 +148,16 @@ class Desk {
     this.fetching?.abort();
     const { signal } = (this.fetching = new AbortController());
     const { keys, intake } = this;
-    const patient = intake.patient;
+    const [patient, wanted] = [intake.patient, this.part("accession").value.trim()];
     this.part("fetch-error").textContent = "";
     this.part("fetch-status").textContent = "Fetching…";
-    const study = await fetchFromArchive(this.part("accession").value.trim(), signal).catch((error) => error);
+    const study = await fetchFromArchive(wanted, signal).catch((error) => error);
     await questionsAnswered();
     if (signal.aborted) return;
     this.part("fetch-status").textContent = "";
     if (study instanceof Error) {
       this.part("fetch-error").textContent = study.message;
+      intake.claim({ files: [{ name: wanted }] });
       return;
     }
     if (this.unsaved || intake.working || intake.patient !== patient) {

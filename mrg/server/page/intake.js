@@ -66,7 +66,7 @@ class Intake {
     if (this.desk.isOpen) this.desk.refresh();
   }
 
-  /** What is typed where files were refused may be meant for those files, so they count as seen there. */
+  /** What is typed where files were refused, or a study was not found, may be meant for those, so they count as seen there. */
   claim({ files, prior }) {
     const offered = distinct(files.map((file) => descriptions.get(file) ?? undescribed(file)));
     if (prior instanceof Prior && !prior.seen.length) prior.seen = offered;
