@@ -54,6 +54,7 @@ def test_a_second_pass_changes_nothing():
         ("Transferred from Bellevue to White Plains Hospital.", "Transferred from ___ to ___."),
         ("Seen in May. Patient's name: Rose Stone", "Seen in ___. Patient's name: ___"),
         ("Discussed with Tunde\nOkonkwo today.", "Discussed with ___ today."),
+        ("F/93, fell. Remitida desde Clínica Teknon.", "F/___, fell. Remitida desde ___."),
         ("Mail a.b [at] example.org.", "Mail ___."),
         ("Dr.\N{NO-BREAK SPACE}Okon\N{SOFT HYPHEN}kwo, ½ the lung.", "Dr.\N{NO-BREAK SPACE}___, ½ the lung."),
     ],

@@ -16,6 +16,11 @@ _ESCAPED_BREAK = re.compile(r"\\\.(?:br|sp\d?)\\|(?:\\X0D\\)?\\X0A\\|\\X0D(?:0A)
 _WRITTEN_BREAK = re.compile(r"\\n(?=[A-Z][A-Za-z ]{2,30}:)|[a-z]\.(?:\\r)?\\n[A-Z\d]")
 """A backslash and an n for a line break, before a heading or between sentences."""
 _RTF_START = re.compile(r"(?=\{\\rtf)")
+_RTF_STRUCK = re.compile(
+    r"\\(?:striked?|deleted)1?(?![a-z\d])"
+    r"(?:[^{}\\]|\\(?!(?:striked?|deleted)0|plain)(?s:.)|\{(?:[^{}\\]|\\(?s:.))*+\})*+"
+)
+"""Struck-out text, up to where the strike or its group ends. The converter would keep a retracted "No"."""
 _BLOCKS = "p|br|hr|div|h[1-6]|ul|ol|li|dl|dt|dd|table|tr|td|th|pre|blockquote|center|section|article|header|footer"
 _INLINE = "a|b|i|u|em|strong|span|font|sub|sup|small|big|mark|code|tt|ins|del|strike|label"
 _OTHERS = r"s|head|title|meta|link|style|script|xml|img|thead|tbody|tfoot|caption|col|colgroup|main|nav|wbr|\w+:\w+"
@@ -27,6 +32,7 @@ _FRAME = re.compile(rf"</?(?:html|body){_ATTRIBUTES}|<(?:\?xml|!doctype)[^<>]*>"
 """Tags that are taken off, since a parser discards what follows a document's end, such as an addendum."""
 _LESS_THAN = re.compile(rf"<(?!!--|!\[(?:if|endif)|/?(?:{_BLOCKS}|{_INLINE}|{_OTHERS}){_ATTRIBUTES})", re.IGNORECASE)
 """A sign that opens no tag, as in "<a centimetre". A parser would discard the text up to the next ">"."""
+_PREFORMATTED = "//*[ancestor::*[self::pre or contains(translate(@style, ' ', ''), 'white-space:pre')][1]]"
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}\d{0,2}|#\d{2,6}|#x[\da-fA-F]{1,5});")
 _INVISIBLE = str.maketrans({"\xa0": " ", "\u2011": "-", "\xad": None, "\u200b": None, "\0": None, "\r": "\n"})
 _LAYERS = 4
@@ -70,6 +76,7 @@ def _from_rtf(text: str) -> str:
 
     end = text.rfind("}") + 1
     document, after = (text[:end], text[end:]) if end and "\\" not in text[end:] else (text, "")
+    document = _RTF_STRUCK.sub(lambda struck: "\\par " * ("\\par" in struck[0]), document)
     try:
         # The converter stops where the outermost group closes, which a stray brace would bring forward.
         converted = rtf_to_text("{" * (1 + document.count("}")) + document, errors="replace")
@@ -91,6 +98,13 @@ def _from_html(text: str) -> str:
     tree = document_fromstring(f"<html><body>{body}</body></html>", HTMLParser(huge_tree=True))
     for paragraph in tree.xpath("(//td|//th)[count(*)=1]/*[self::p or self::div]"):
         paragraph.tag = "span"  # "Pneumothorax" and "No", as cells of a row, stay on one line.
+    for element in tree.xpath(_PREFORMATTED):  # The converter would join the lines within a tag there.
+        element.set("style", f"white-space:pre;{element.get('style', '')}")
+    for element in tree.xpath("//body//*[contains(translate(@style, 'LINETHROUG', 'linethroug'), 'line-through')]"):
+        element.tag = "del"
+        del element.attrib["style"]
+    for element in tree.xpath("//s[normalize-space(.) != normalize-space(//body)]"):
+        element.tag = "del"  # Around a whole text, it is a language model's mark for the start.
     try:
         return Inscriptis(tree, _layout()).get_text()
     except RecursionError as error:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from mrg.core.data.section_words import (
@@ -211,8 +211,14 @@ class _Passage:
         """Tell whether a sentence is certainly the section's."""
         setting, kinds = self._setting, kinds_of(sentence)
         near = setting.bounded and distance <= _Distance.SAME_LINE
-        if near and (_cites_earlier_study(sentence) or (distance == _Distance.FIRST and self._is_title(sentence))):
+        if near and (
+            _cites_earlier_study(sentence, setting.section)
+            or _states_own_matter(sentence, setting.section)
+            or (distance == _Distance.FIRST and self._is_title(sentence))
+        ):
             return True
+        if setting.section == "comparison" and "change" in kinds:
+            return False
         if "statement" in kinds or not (sentence or setting.certain):
             return False
         share = known_share(sentence, setting.section)
@@ -289,10 +295,24 @@ class _Passage:
         return cued or distance == _Distance.FIRST or (words > 1 and (section == "signature" or self._setting.bounded))
 
 
-def _cites_earlier_study(sentence: str) -> bool:
-    """Tell whether a sentence opens as "Outside CT shows" does, so that what it states is not of these images."""
+def _cites_earlier_study(sentence: str, section: str) -> bool:
+    """Tell whether what a sentence states is of other images, as in "Outside CT shows" and "was seen on prior CT"."""
     first, second = opening(sentence)
-    return "background" in first and "examination" in second
+    if "background" in first and "examination" in second:
+        return True
+    kinds = kinds_of(sentence)
+    if kinds & {"statement", "change"}:
+        return False
+    cited = any(one & {"sign", "past"} and "citation" in other for one, other in pairwise(evidence(sentence)))
+    return cited or (section == "comparison" and "examination" in first and "past" in kinds)
+
+
+def _states_own_matter(sentence: str, section: str) -> bool:
+    """Tell whether all that follows a sentence's "There is" is usual in its section, as a pain or two views are."""
+    first, _ = opening(sentence)
+    rest = [lists for lists in evidence(sentence)[1:] if not lists & EMPTY]
+    shown = {*OF_IMAGES, "diagnosis", "descriptor", "change"}
+    return "presence" in first and bool(rest) and all(each & OWN_WORDS[section] and not each & shown for each in rest)
 
 
 def _is_subheading(sentence: str) -> bool:

@@ -15,6 +15,18 @@ statement: >-
   zeigen_sich findet_sich finden_sich es_besteht kein_nachweis unauffallig* regelrecht* определяется определяются
   izlendi izlenmektedir 可见 未见 见 显示 探及 可見 未見 認め
 
+# A statement that says only that something exists, which may be a symptom or a view.
+presence: there_is there_are there_has_been
+
+# It says what was seen, which beside an earlier study's name is no finding of these images.
+past: showed demonstrated revealed was_seen were_seen was_noted were_noted was_found were_found
+
+# It places what stands before it in an earlier study.
+citation: on_prior on_previous on_recent on_outside on_the_prior on_the_previous on_a_prior on_a_recent on_an_outside
+
+# It tells of a change since an earlier study, which is a finding.
+change: now new worse worsened better improved improvement progressed progression increased decreased resolved stable
+
 # It names something that images show. A history may name it too, as what is known or sought.
 sign: >-
   *thorax *thoraces *torax *megaly *megalie *megalia *ectasis *ectasia *ectasie *peritoneum *mediastinum *cephalus
@@ -135,7 +147,7 @@ header: >-
 # A line that ends with one of these goes on in the next. They are evidence of no section.
 filler: >-
   a an the of for to in on at by from with and or as is are was were be been has have had this that which who his her
-  not than via since w s de du des la le les et en un une pour sur el los las y con por para del da e di il der die das
+  not than via since over w s de du des la le les et en un une pour sur el los las y con por para del da e di il der die das
   und mit im von vom bei nach 及 和 与 伴 的
 
 # A time, or a data set's mark for what it took out.

@@ -16,6 +16,7 @@ _SPACE = r"(?:[ \t]*\r?\n)?[ \t]*"
 _AFTER_TITLE = re.compile(rf"(?: ?\.)?{_SPACE}")
 _AFTER_LABEL = re.compile(rf"(?:\(s\)|[.)]|\*\*)?[ \t]*[:=]\**{_SPACE}[\"'*\[]*")
 _AFTER_CUE = re.compile(rf"(?:,| -| \(|/)?{_SPACE}")
+_DASH = re.compile(r" ?--? ")
 _STAFF = ("pa", "np", "md", "fellow", "tech")
 
 Span = tuple[int, int]
@@ -114,7 +115,7 @@ def _label(passage: Passage, last: int) -> Cue:
 def _phrase(passage: Passage, index: int) -> Cue:
     """Weigh the label or phrase before a word."""
     key, gap = passage.key(index - 1), passage.gap(index)
-    if _AFTER_LABEL.fullmatch(gap):
+    if _AFTER_LABEL.fullmatch(gap) or (key in listed("name-labels") and _DASH.fullmatch(gap)):
         return _label(passage, index - 1)
     if not key or not _AFTER_CUE.fullmatch(gap):
         return Cue.NONE

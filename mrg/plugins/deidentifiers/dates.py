@@ -92,6 +92,7 @@ _AGES = [
         rf"(?:^|(?<=[.:\n])|(?<=\ba)|(?<=\bthis))[ \t]?(?<!temp: )(?<!temperature: )(?<!\bt: )(?<!fever. )"
         rf"(?<!\d\.){_OVER_89}(?: ?/? ?[mf](?:,| (?:with|who|w|s/p|p/w|h/o|hx|present\w+|post|fell|found|after)\b)"
         r"| (?:fe)?male\b)",
+        rf"\b(?<!/)(?-i:[MF]) ?/ ?{_OVER_89}(?![\d/%]|\.\d)",
         r"\bin (?:his|her|their) (?:(?:early|mid|late)[- ])?(90'?s|nineties)\b",
         r"\b(nonagenarian|centenarian)\b",
         r"(九十[一二三四五六七八九]?|一百零?[一二三四五六七八九]?)(?:余|多|周)?岁",

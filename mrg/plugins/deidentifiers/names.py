@@ -107,6 +107,8 @@ def _is_followed(passage: Passage, first: int, last: int) -> bool:
         return several or (not opening.ordinary and (opening.name or len(words[0].key) > 4))
     if not several:
         return False
+    if passage.gap(first + 1) == "^" and all(part.name or not (part.ordinary or part.wordlike) for part in parts):
+        return True  # As DICOM and HL7 write a name.
     if passage.gap(last + 1) in (", ", " (") and passage.key(last + 1) in listed("roles"):
         return True
     opens_line = _LINE_START.search(passage.gap(first)[-40:]) is not None and (first == 0 or "\n" in passage.gap(first))

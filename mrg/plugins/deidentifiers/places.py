@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from mrg.plugins.deidentifiers.cues import is_qualified
 from mrg.plugins.deidentifiers.extent import before_medicine, is_closed
 from mrg.plugins.deidentifiers.lexicon import any_of, listed
 from mrg.plugins.deidentifiers.passage import NUMBER_END, NUMBER_START, Passage
@@ -175,6 +176,10 @@ def _facility(passage: Passage, index: int, size: int) -> tuple[int, int] | None
     key, opening = passage.key(index), index - size + 1
     first, last = _name_start(passage, opening), index
     names = [passage.words[part] for part in range(first, opening) if _is_proper(passage, part)]
+    if key in ("clinica", "clinique"):  # Its name follows it. After a noun it is an adjective: "Sospecha Clínica".
+        if is_qualified(passage, index):
+            return None
+        first, names = opening, []
     if key in ("clinic", "general", "memorial"):  # "Marfan clinic" treats a disease, and "general" is a word.
         names = [word for word in names if word.entry.name or not word.entry.eponym]
         if key != "clinic" and not (is_closed(passage, index) and passage.key(first - 1) in ("at", "from", "to")):

@@ -93,6 +93,8 @@ def test_what_only_looks_like_a_signature_stays_in_the_impression(impression):
         "1. Cough.\n2. Fever for 3 days.\n3. Rule out pneumonia.",
         "Shortness of\nbreath and chest\npain since Monday.",
         "Mr. Abbott is a 60 y.o. man seen by Dr. Lee. Outside CT shows a liver lesion.",
+        "Follow-up. A 6 mm nodule was noted on prior CT. Right pleural effusion on an outside film.",
+        "Fell from a ladder. There is pain over the left ribs. He is on warfarin.",
         "Patient de 65 ans, toux fébrile depuis trois jours.\nRecherche de foyer.",
         "咳嗽3天，发热1天。既往肺结核病史。",
     ],
@@ -126,6 +128,34 @@ Electronically signed by: Bob Stone, MD
 Attending Radiologist
 This report was generated using voice recognition software."""
     assert (target_text(report, "auto"), split_report(report)["indication"]) == ("Clear. Normal.", history)
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "UNDERLYING MEDICAL CONDITION:\n 70 year old man with pulmonary edema\nREASON FOR THIS EXAMINATION:\n eval",
+        "INDICATION: Found down.\n\nPMH: HIV, cirrhosis.\n",
+        "COMPARISON: CT chest 3/4/20, which showed a pneumothorax.",
+        "Technique: There are 2 views of the chest.",
+    ],
+)
+def test_what_was_known_beforehand_is_no_finding(above):
+    assert target_text(f"{above}\nFINDINGS: Clear.", "auto") == "Clear."
+
+
+@pytest.mark.parametrize(
+    ("above", "finding"),
+    [
+        ("COMPARISON: ", "Worse than yesterday."),
+        ("COMPARISON: ", "CT showed a small pneumothorax, now large."),
+        ("TECHNIQUE: ", "CT chest showed a pneumothorax."),
+        ("HISTORY: Pain. ", "Right pneumothorax, absent on prior CT."),
+        ("HISTORY: Pain. ", "There is a left rib fracture."),
+        ("HISTORY: Pain. ", "There is left breast swelling."),
+    ],
+)
+def test_a_change_or_a_present_finding_above_the_findings_stays(above, finding):
+    assert finding in target_text(f"{above}{finding}\nFINDINGS: Clear.", "auto")
 
 
 def test_a_wrapped_history_and_technique_stay_apart_from_findings_without_a_heading():

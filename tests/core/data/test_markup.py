@@ -32,6 +32,13 @@ def test_plain_text_stays_as_it_is(text):
         ("<table><tr><td>No<br>mass</td><td>Large<br>heart</td></tr></table>", "No\nmass\tLarge\nheart"),
         ("<table><tr><td><p>Mass</p></td><td><p>No</p></td><tr><td>Cyst<td>Yes</table>", "Mass\tNo\nCyst\tYes"),
         ("<p><del>No </del>mass<!-- draft --></p>", "mass"),
+        ("<p><s>No </s>mass, <span style='text-decoration: LINE-THROUGH'>no </span>cyst</p>", "mass, cyst"),
+        ("<font face=Arial>Effusion: No<br>Mass.</font>", "Effusion: No\nMass."),
+        ("<pre><b><u>Effusion: No\nMass.</u></b></pre>", "Effusion: No\nMass."),
+        ('<div style="white-space: pre-wrap"><span>Effusion: No\nMass.</span></div>', "Effusion: No\nMass."),
+        ("<s>Mass.<br>Cyst.</s>", "Mass.\nCyst."),
+        (r"{\rtf1 {\strike No {\b new }}mass, \strike no \strike0 cyst, \deleted\b no \plain gas}", "mass, cyst, gas"),
+        (r"{\rtf1{\stylesheet{\s1\strike Old;}}\strike0 Mass\striked1  gone\par\striked0 Cyst}", "Mass\nCyst"),
         ("<font size=2>" * 300 + "Mass.<br>", "Mass."),
         ("&lt;p&gt;Mass &amp;lt; 5 mm.&lt;/p&gt;", "Mass < 5 mm."),
         (

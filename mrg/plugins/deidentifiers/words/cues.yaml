@@ -99,7 +99,7 @@ proper-place-words: >
   memorial royal municipal presbyterian methodist baptist catholic imperial providence sacred mayo cleveland deaconess
 # With one of these after it, no hospital is meant: "Mayo Clinic classification", "hospital day 3".
 after-facility-in-term: >
-  classification criteria score scale staging stage grade grading system model protocol index acquired stay course day
+  class classification criteria score scale staging stage grade grading system model protocol index acquired stay course day
   admission bed visit
 # The last word of a street's name.
 streets: street avenue ave road rd boulevard blvd lane parkway pkwy highway hwy terrace plaza mews gardens
