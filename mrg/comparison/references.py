@@ -12,7 +12,7 @@ from mrg.comparison.systems import FinishedRun, Predictions, System
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.study import Study
-from mrg.core.data.layouts import Loaded
+from mrg.core.data.layouts import MANIFEST, Loaded
 from mrg.core.data.reports import load_reports
 from mrg.core.data.settings import DataSettings
 from mrg.core.data.sources import Source, is_same_file
@@ -75,8 +75,8 @@ def _own_data(sources: Sequence[Predictions]) -> Source:
     raise MrgError(f"The runs' data is no longer at {paths[0]}. Say where it is with --data.")
 
 
-def _check_run(run: FinishedRun, data: Data, path: str, target: str) -> None:
-    """Check that the data still has the test studies and references that the run was built with."""
+def _check_run(run: FinishedRun, data: Loaded, path: str, target: str) -> list[str]:
+    """Check that the data still has the test studies and references that the run was built with. Returns warnings."""
     studies = [study for study in data.studies if study.id in run.reports and study.split == "test"]
     if lost := sorted(run.reports.keys() - {study.id for study in studies}):
         raise MrgError(
@@ -98,16 +98,20 @@ def _check_run(run: FinishedRun, data: Data, path: str, target: str) -> None:
             f"Or give {run.folder.predictions} in its place."
         ) from error
     then = json.loads(run.folder.metrics.read_bytes())
-    if then.get("fingerprint", now["fingerprint"]) != now["fingerprint"]:
-        cause = "The reports differ, or have changed since."
-        if run.recipe.data.split_reports and run.record["format"] < 3:
-            cause += " Runs of its format also split reports at their headings by other rules."
-        if then["target"] != now["target"]:
-            cause = f"Its target is '{then['target']}', and this comparison's is '{now['target']}'."
-        raise MrgError(
-            f"{run.folder.path} was built with other references than those of {path}. {cause} Build it again, "
-            f"or give {run.folder.predictions} in its place to score its drafts against these."
-        )
+    if then.get("fingerprint", now["fingerprint"]) == now["fingerprint"]:
+        return []
+    cause = "The reports differ, or have changed since."
+    if then["target"] != now["target"]:
+        cause = f"Its target is '{then['target']}', and this comparison's is '{now['target']}'."
+    elif run.record["format"] < 3 and (any(data.sections.values()) or data.layout != MANIFEST):
+        return [
+            f"{run.folder.path} was built with other references, as runs of its format took reports apart by other "
+            f"rules. Its drafts are scored against those of {path}, so the scores differ from those that it holds."
+        ]
+    raise MrgError(
+        f"{run.folder.path} was built with other references than those of {path}. {cause} Build it again, "
+        f"or give {run.folder.predictions} in its place to score its drafts against these."
+    )
 
 
 def _settings(runs: Sequence[FinishedRun], given: Mapping[str, Any]) -> DataSettings:
@@ -179,9 +183,10 @@ def load_references(
         # A run's data is read as its build read it.
         drafts = [] if runs else [each.given for each in sources]
         data = load_reports(source, settings, events, drafts=drafts, train=train)
+    warnings = list[str]()
     for run in runs:
         own = folds[run.recipe.data.fold.number - 1] if folds and run.recipe.data.fold else data
-        _check_run(run, own, str(source) if isinstance(source, str | Path) else "the data", settings.target)
+        warnings += _check_run(run, own, str(source) if isinstance(source, str | Path) else "the data", settings.target)
     matches = _match(sources, data, Target.of(data.studies, settings.target, settings.split_reports), split, can_choose)
 
     drafted = [set(match.keys) for match in matches]
@@ -192,7 +197,7 @@ def load_references(
             [f"{system.name}: {len(system.sources[0].given.reports)} studies" for system in systems],
         )
     studies = [study for study in data.studies if study.id in common]
-    target, warnings = Target.of(studies, settings.target, settings.split_reports), list[str]()
+    target = Target.of(studies, settings.target, settings.split_reports)
     for each, match in zip(sources, matches, strict=True):
         each.match, each.reports = match, match.reports(target.section)
         warnings += match.warnings

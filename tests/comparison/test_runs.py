@@ -132,3 +132,19 @@ def test_runs_are_scored_again_without_near_duplicates(phantom, baseline, compar
     (system,) = json.loads(compare(run, "--out", tmp_path / "out", *QUICK).stdout)["systems"]
     assert system["without_near_duplicates"]["bleu-1"]["value"] == pytest.approx(own["scores"]["bleu-1"]["value"])
     assert system["scores"]["bleu-1"]["value"] > own["scores"]["bleu-1"]["value"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "version", "is_scored"), [("FINDINGS: ", 2, True), ("FINDINGS: ", 3, False), ("", 2, False)]
+)
+def test_other_references_are_allowed_only_where_a_stored_run_split_reports_by_other_rules(
+    baseline, compare, tmp_path, heading, version, is_scored
+):
+    splits = enumerate(["train", "train", "val", "test", "test"])
+    rows = [{"study_id": f"s{n}", "split": split, "report": f"{heading}The lungs are clear."} for n, split in splits]
+    folder = RunFolder(baseline(data=write_rows(tmp_path / "d.csv", rows)))
+    for path, change in ((folder.record, {"format": version}), (folder.metrics, {"fingerprint": "other"})):
+        path.write_text(json.dumps(json.loads(path.read_bytes()) | change))
+    result = compare(folder.path, "--out", tmp_path / "out", *QUICK)
+    assert (result.exit_code == 0) == is_scored
+    assert ("by other rules" if is_scored else "have changed since") in result.output
