@@ -17,7 +17,7 @@ omitted: >-
 
 # Names that label a statement without being part of it. A name may join several of these words.
 generic: >-
-  121106, 125007, 126010, C0034375, 404684003, 64572001, 282291009, 29308-4, 111059, 112022, text, report, free, full,
+  121106, 125007, 126010, C0034375, 404684003, 64572001, 282291009, 29308-4, 111059, text, report, free, full,
   comment, comments, note, notes, item, section, paragraph, line, body, content, observation, group, value, term,
   narrative, finding, clinical, imaging, coded, abnormality, disease, problem, unbekannt, befund, beurteilung
 # Names of sections without which their content would mean something else.
@@ -26,7 +26,7 @@ recommendations: 18783-1, 121074, 121075, recommendation, recommendations
 
 # Names of a modifier that says whether its finding is there. A name may join these words with those of the next list.
 certainty: >-
-  246103008, 408729009, 111011, 111012, 111013, 121052, RID29, certainty, finding context, presence, present, existence,
+  246103008, 408729009, 111011, 111012, 111013, 121052, certainty, finding context, presence, present, existence,
   occurrence, likelihood, probability, confidence, assertion, polarity, status, qualifier, modifier, sicherheit,
   diagnosesicherheit, gewissheit, certitude, certeza, 确定性
 about certainty: of, the, finding, observation, diagnosis, diagnostic, clinical, degree, level, descriptor, verification
@@ -43,7 +43,7 @@ site: 363698007, G-C0E3, finding site, site, location
 
 # Values.
 absent: >-
-  2667000, 272519000, R-4089B, G-A204, 121054, 410516002, 410594000, 373067005, R-00339, 260413007, R-40775,
+  2667000, 272519000, R-4089B, 121054, 410516002, 410594000, 373067005, R-00339, 260413007, R-40775,
   260415000, RID28473, absent, known absent, definitely absent, definitely not present, not present, not seen,
   not detected, not identified, not visible, no evidence, no evidence of, no, none, ruled out, excluded, refuted,
   definitely not, not evident, not found, not demonstrated, not observed, nicht vorhanden, ausgeschlossen, 无, 未见
