@@ -248,9 +248,13 @@ class Archive:
             return found
         described = self._from_metadata(study)
         whole = list({each["SOPInstanceUID"]: each for each in (*described, *found)}.values())
-        # A count may include what the archive hides, such as rejected images.
-        if len(whole) > len(found) or (described and extent != "cut" and not _may_be_cap(len(found))):
+        if len(whole) > len(found):
             return whole
+        # A count may include what the archive hides, such as rejected images, and a round number may be all.
+        if described and not (count and extent == "cut"):
+            if extent == "cut" or _may_be_cap(len(found)):
+                self.unconfirmed.add(study)
+            return found
         if count or extent == "cut":
             share = f"{len(found):,} of the study's {count:,} files" if count else f"{len(found):,} files of the study"
             raise IncompleteError(

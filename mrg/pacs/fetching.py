@@ -95,5 +95,5 @@ def fetch(
     to_view = search.to_view(history, priors) if for_viewer else None
     notes = [passed_over_message(passed_over)] if (passed_over := rejected + current.passed_over) else []
     if archive.unconfirmed.intersection(each.id for each in (current.study, *priors)):
-        notes.append("The PACS neither counts a study's files nor lists them by pages, so some may be missing.")
+        notes.append("The PACS does not confirm that it lists all of a study's files, so some may be missing.")
     return Fetched(current.study, priors, notes + search.notes, to_view)

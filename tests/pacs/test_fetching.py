@@ -169,6 +169,12 @@ def test_a_study_is_listed_whole_or_refused(held, habits, outcome):
                 archive.instances(study)
 
 
+@pytest.mark.parametrize("habits", [{"offsets": False}, {"listed": {"2.25.9": {"NumberOfStudyRelatedInstances": 11}}}])
+def test_a_study_of_a_round_size_is_fetched_if_its_metadata_lists_no_more(fetch, habits):
+    result = fetch(*(image(9) for _ in range(10)), metadata=True, **habits)
+    assert len(result.study.images) == 10 and "some may be missing" in result.notes[0]
+
+
 def test_a_list_that_may_be_cut_is_not_taken_in_silence(fetch):
     assert "some may be missing" in fetch(*(image(9) for _ in range(4)), cap=3, offsets=False).notes[0]
     history = [file for year in range(12) for file in prior(year)]
