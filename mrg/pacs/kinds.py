@@ -1,5 +1,6 @@
 """What an image is of: its modality, body part and side. An earlier image is a prior only for one of its own kind."""
 
+import re
 import tomllib
 from importlib.resources import files
 from typing import NamedTuple
@@ -12,10 +13,12 @@ from mrg.core.data.view_names import VOCABULARY, by_spelling, named_side, words_
 from mrg.pacs.sr_items import concept
 
 _TABLES = tomllib.loads(files(__package__).joinpath("body_parts.toml").read_text(encoding="utf-8"))
-_PARTS = by_spelling(dict.fromkeys(VOCABULARY["paired"], ()) | _TABLES["paired"] | _TABLES["midline"])
+_PAIRED = dict.fromkeys(VOCABULARY["paired"], ()) | _TABLES["paired"]
+_PARTS = by_spelling(_PAIRED | _TABLES["midline"])
 _REGIONS: dict[str, list[str]] = {word: [part] for word, part in _PARTS.items()} | _TABLES["combined"]
 _SIDES = by_spelling(VOCABULARY["sides"])
-_BOTH = {"b", "both", "bilateral", "bilat"}
+_BOTH = re.compile(r"(?<![^\W_])(?:(?<!/)b|both|bilateral|bilat)(?![^\W_])|双", re.IGNORECASE)
+_LEFT_AS_VERB = re.compile(r"\bleft in (?:place|situ)\b", re.IGNORECASE)
 
 
 def modality_family(modality: str) -> str:
@@ -31,7 +34,7 @@ def _regions(text: str) -> frozenset[str]:
 
 def _side(text: str) -> str:
     chinese = " ".join(letter for letter in "左右" if letter in text)
-    return "both" if _BOTH.intersection(words_of(text)) or "双" in text else named_side(f"{text} {chinese}")
+    return "both" if _BOTH.search(text) else named_side(f"{text} {chinese}")
 
 
 class Kind(NamedTuple):
@@ -67,5 +70,10 @@ class Kind(NamedTuple):
         return bool(named) or self.description == other.description
 
     def serves_for(self, other: "Kind", report: str = "") -> bool:
-        """Tell whether this earlier image can be compared with `other`. Its `report` may name a side that it lacks."""
-        return self.same_part(other) and {self.side or _side(report), other.side} != {"left", "right"}
+        """Tell whether this earlier image can be compared with `other`.
+
+        Of a paired part, its `report` may name the side that it lacks. Elsewhere a report's sides are its findings'.
+        """
+        paired = not self.regions.union(other.regions).isdisjoint(_PAIRED)
+        side = self.side or (_side(_LEFT_AS_VERB.sub("", report)) if paired else "")
+        return self.same_part(other) and {side, other.side} != {"left", "right"}

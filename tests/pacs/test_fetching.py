@@ -73,6 +73,10 @@ KNEE, BLANK = {"BodyPartExamined": "KNEE"}, {"BodyPartExamined": ""}
             False,
         ),
         (KNEE | {"ImageLaterality": "R"}, {"BodyPartExamined": "LEFT KNEE"}, False),
+        (KNEE | {"ImageLaterality": "R"}, KNEE | {"StudyDescription": "XR KNEE LT W/B"}, False),
+        (KNEE | {"ImageLaterality": "R"}, KNEE | {"SeriesDescription": "LT KNEE R/O FX"}, False),
+        (KNEE | {"ImageLaterality": "L"}, KNEE | {"StudyDescription": "XR KNEE R/O FX"}, True),
+        (KNEE | {"ImageLaterality": "R"}, KNEE | {"SeriesDescription": "KNEE B/L"}, True),
         (KNEE | {"ImageLaterality": "R"}, KNEE, False),
         (KNEE | {"ImageLaterality": "L"}, KNEE, True),
         (KNEE | {"ImageLaterality": "R"}, KNEE | {"ImageLaterality": "B"}, True),
@@ -86,6 +90,14 @@ KNEE, BLANK = {"BodyPartExamined": "KNEE"}, {"BodyPartExamined": ""}
 def test_a_prior_is_of_the_same_part_and_side(fetch, now, then, serves):
     result = fetch(image(9, **now), image(8, **then), written(8, "Left knee: fracture."))
     assert len(result.priors) == serves and len(result.notes) != serves
+
+
+@pytest.mark.parametrize(
+    ("part", "text"), [("", "Left effusion."), ("THYROID", "Left lobe nodule."), ("KNEE", "Screws are left in place.")]
+)
+def test_a_reports_other_words_give_its_study_no_side(fetch, part, text):
+    files = image(9, BodyPartExamined=part, Laterality="R"), image(8, BodyPartExamined=part), written(8, text)
+    assert [each.report for each in fetch(*files).priors] == [text]
 
 
 @pytest.mark.parametrize("order", [1, -1])

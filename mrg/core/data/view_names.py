@@ -69,7 +69,7 @@ def words_of(text: str) -> list[str]:
 
 def named_side(text: str) -> str:
     """Return `left` or `right` if the words of a text name that side alone, else ""."""
-    words = words_of(re.sub(r"\b[lL]['\u2019]", "", text))  # The French article.
+    words = words_of(re.sub(r"\b[lL]['\u2019]|\b\w/\w\b", "", text))  # The French article; R/O and B/L.
     sides = {_SIDES[word] for word in words if word in _SIDES}
     return sides.pop() if len(sides) == 1 else ""
 
