@@ -76,12 +76,21 @@ def written(report: Dataset) -> str:
     return re.sub(r"\D", "", day + clock).ljust(20, "0")
 
 
-def _is_narrative(root: Item, description: str) -> bool:
+def _has_typed_findings(item: Item, in_target: bool = False) -> bool:
+    in_target = in_target or item.name.among(*IN_TARGET)
+    if item.kind == "TEXT":
+        return in_target and item.relation == "CONTAINS"
+    return any(_has_typed_findings(child, in_target) for child in item.children)
+
+
+def _is_narrative(root: Item, description: str, verified: bool) -> bool:
     """Tell a report from a log, a dose report, a device's measurements or a technologist's note."""
     title, series = (set(re.findall(r"\w+", text.casefold())) for text in (root.name.meaning, description))
     titled = root.name.among("reports", ADDENDUM)
     if root.name.among("not reports") or (title & terms("other documents") and not titled):
         return False
+    if root.name.among("measurement reports"):
+        return verified and _has_typed_findings(root)
     content = [child for child in root.children if child.relation == "CONTAINS" and child.kind != "IMAGE"]
     if any(child.name.among(*IN_TARGET) or section_of(child.name.meaning) in IN_TARGET for child in content):
         return True
@@ -94,7 +103,7 @@ def _is_narrative(root: Item, description: str) -> bool:
 
 def _sections(report: Dataset) -> dict[str, str]:
     root = content_tree(report)
-    if not _is_narrative(root, attribute_text(report.get("SeriesDescription"))):
+    if not _is_narrative(root, attribute_text(report.get("SeriesDescription")), is_verified(report)):
         return {}
     if report.get("ManufacturerModelName") == SOFTWARE:  # Its comments are notices and the text before an edit.
         root = replace(root, children=[child for child in root.children if child.name.code != _COMMENT])

@@ -65,8 +65,9 @@ reports: >-
   49118-3, 44136-0, 49512-7, 47048-4, 68604-8, diagnostic imaging report, radiology report, imaging report, report,
   final report
 not reports: >-
-  121120, 113701, 113500, 128401, 126000, 126001, 126002, 126003, 111036, 112000, 112220, 130226, 130227, 111511,
-  111517, 125000, 125100, 125200, 125203, 121181
+  121120, 113701, 113500, 128401, 111036, 112000, 112220, 130226, 130227, 111511, 111517, 125203, 121181
+# Devices write these, but a person may add findings to one, and sign it as the report.
+measurement reports: 126000, 126001, 126002, 126003, 125000, 125100, 125200
 # Words in a title or a series description that are not a report's.
 other documents: >-
   log, worksheet, technologist, technician, tech, radiographer, sonographer, nursing, consent, questionnaire,

@@ -202,6 +202,10 @@ LOG = {"name": ("121106", "Comment"), "signed": False}
         ),
         ([version(1, "Clear."), version(2, "Mass.", signed=False, **ADDENDUM)], "Clear.", ["an unverified addendum"]),
         ([version(1, "Mass.", title=("9", "Low dose CT report"))], "Mass.", []),
+        ([version(1, "Twins.", title="125000")], "Twins.", []),
+        ([version(1, "Twins."), version(2, "Two.", title="125000")], "Twins.", ["another version"]),
+        ([version(1, "Twins.", signed=False), version(2, "Two.", title="125000", signed=False)], "Twins.", ["not a"]),
+        ([version(1, "Twins.", signed=False), version(2, "A", title="125000", name=LOG["name"])], "Twins.", ["not a"]),
         ([version(1, "Clear."), version(2, "Mass.")], "Mass.", ["another version"]),
         (
             [version(1, "Mass.", **ADDENDUM), version(2, "Clear.", PredecessorDocumentsSequence=citing("2.25.1"))],
