@@ -31,6 +31,8 @@ _PLACEHOLDER = re.compile(
     r"[0x\W_]*|(?:(?:anon|anonymous|anonymi[sz]ed|de-?identified|removed|unknown|unk|none|null|no[ _]?(?:id|name)"
     r"|patient)[ _-]?){1,3}|n/?a"
 )
+_LAST_UNKNOWN_BIRTH = "1901-01-01"
+"""Systems that must have a birth date write this day or an earlier one, such as 1900-01-01, if they know none."""
 _LATIN = re.compile(r"[a-z]")
 
 
@@ -123,7 +125,8 @@ class Identity:
         )
         decoded = attributes.get("SpecificCharacterSet") != ""
         sex = {"F": "F", "FEMALE": "F", "M": "M", "MALE": "M"}.get(sex.upper(), "")
-        return cls(patient_id, issuer, name, _day(born), study_uid, _day(day), accession, decoded, sex)
+        born = _day(born) if _day(born) > _LAST_UNKNOWN_BIRTH else ""
+        return cls(patient_id, issuer, name, born, study_uid, _day(day), accession, decoded, sex)
 
     @property
     def has_id(self) -> bool:

@@ -9,6 +9,7 @@ from mrg.core.data.mismatch import MismatchError, refuse_or_mark, within_study
 from mrg.core.data.patients import patient_keys
 
 BORN = {"birth_date": "1950-01-02"}
+UNKNOWN_BIRTH = {"PatientID": "123", "PatientName": "Doe^Jane", "PatientBirthDate": "19000101"}
 
 
 def jane(**changes):
@@ -39,6 +40,8 @@ def jane(**changes):
         (jane(), jane(name="", sex="M"), "PatientSex", "PatientSex"),
         (jane(), jane(sex="M"), "PatientSex", "PatientSex"),
         (jane(**BORN), jane(sex="M", **BORN), None, None),
+        (jane(**BORN), Identity.of(UNKNOWN_BIRTH), None, None),
+        (Identity.of(UNKNOWN_BIRTH), Identity.of(UNKNOWN_BIRTH | {"PatientName": "Roe^Mary"}), *["PatientName"] * 2),
         (jane(), Identity.of({"PatientID": "123", "PatientSex": "O"}), None, None),
     ],
 )
