@@ -1,6 +1,7 @@
 """A folder of DICOM files, as a PACS or a patient's disc exports it."""
 
 import os
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -44,6 +45,10 @@ _OTHER_LAYOUTS = (OpenI, OpenIKaggle, R2Gen, MimicCxr, CovCtr, CovidCxr)
 """These know the reports too, so a folder of theirs is theirs even if its images are DICOM."""
 _FILES_SAMPLED = 1000
 _INSTANCE_UID = 0x00080018
+_SHARED_ID = (
+    "Another study has this patient id with another name, birth date or sex, and is taken for another patient's. "
+    "If they are one patient, give them one patient_id in a manifest, lest they fall into different splits."
+)
 _INDICATION_TAGS = (
     "AdditionalPatientHistory",
     "ReasonForStudy",
@@ -135,9 +140,10 @@ class DicomFolder(Dataset):
         found = [_study(data, images, path) for images in _images_by_study(data, path)]
         studies = [each for each in found if each]
         patients = patient_keys([identity for _, identity in studies])
-        data.studies += [
-            replace(study, patient=key or study.id) for (study, _), key in zip(studies, patients, strict=True)
-        ]
+        for (study, _), key in zip(studies, patients, strict=True):
+            data.studies.append(replace(study, patient=key or study.id))
+            if re.search(r"#\d+/", key):
+                data.problems.append(Problem(_SHARED_ID, study.id, study.origin, error=False))
         return data
 
 

@@ -133,6 +133,15 @@ def test_one_patient_is_not_split_by_an_issuer_nor_two_joined_by_an_id(save, tmp
     save("f", "1.5", PatientID="ANON")
     data = DicomFolder().read(tmp_path)
     assert [study.patient for study in data.studies] == ["North/1", "North/1", "South/1", "1.4", "1.5"]
+    assert not data.problems
+
+
+def test_an_id_that_is_divided_between_patients_is_warned_of(save, tmp_path):
+    save("a", "1.1", PatientID="1", PatientName="First visit")
+    save("b", "1.2", PatientID="1", PatientName="Second visit")
+    data = DicomFolder().read(tmp_path)
+    assert [study.patient for study in data.studies] == ["#1/1", "#2/1"]
+    assert [(problem.study, problem.error) for problem in data.problems] == [("1.1", False), ("1.2", False)]
 
 
 @pytest.mark.parametrize(
