@@ -11,7 +11,7 @@ from pathlib import Path
 from pydicom import Dataset, uid
 
 from mrg.core.contracts.study import Study
-from mrg.core.data.description import Content
+from mrg.core.data.description import Content, describe_file
 from mrg.core.data.identity import Identity, identity_of
 from mrg.core.data.patients import study_patient
 from mrg.core.data.rejections import KEY_OBJECT_CLASS, rejected_by
@@ -139,17 +139,21 @@ class HeldStudy:
         return [(self.file(group[len(group) // 2]), group) for group in groups]
 
     def _files_of(self, images: Sequence[Match], most: int, events: Events, name: str) -> Iterator[Dataset]:
-        """Download acquired images, and then secondary captures, which are seldom read, as far as they can be had."""
+        """Download acquired images, and then secondary captures: all if they are the study's pictures, else a few."""
         captures = [each for each in images if _is_capture(each)]
-        needed = [each for each in images if not _is_capture(each)] or captures
-        if len(needed) > most:
-            raise UnusableError(f"more than the limit of {most:,} images")
-        for image in events.track(f"Fetching {name}", needed):
-            yield self.file(image)
-            del self._files[image["SOPInstanceUID"]]  # It is on the disk by now.
-        with suppress(PacsError, TooLargeError):
-            for image in [] if needed is captures else captures[: min(most - len(needed), _FILMS)]:
-                yield self.file(image)
+        acquired = [each for each in images if not _is_capture(each)]
+        has_pictures = False
+        for needed in filter(None, (acquired, captures)):
+            if has_pictures:
+                with suppress(PacsError, TooLargeError):
+                    yield from map(self.file, captures[: min(most - len(acquired), _FILMS)])
+                return
+            if len(needed) > most:
+                raise UnusableError(f"more than the limit of {most:,} images")
+            for image in events.track(f"Fetching {name}", needed):
+                yield (file := self.file(image))
+                has_pictures |= describe_file(file).content in (Content.IMAGE, Content.UNPROCESSED)
+                del self._files[image["SOPInstanceUID"]]  # It is on the disk by now.
 
     def download(self, images: Sequence[Match], root: Path, most: int, events: Events) -> Downloaded:
         """Save images in a new folder under `root`, and read them as a DICOM folder is read."""

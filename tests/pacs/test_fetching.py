@@ -126,6 +126,12 @@ def test_a_scout_neither_gives_a_study_its_kind_nor_is_read(fetch):
     assert (len(result.study.images), result.notes[0]) == (9, "Passed over 1 file (a scout or localizer).")
 
 
+def test_captured_slices_beside_a_scout_are_all_fetched(fetch):
+    slices = [image(9, SOPClassUID=uid.SecondaryCaptureImageStorage) for _ in range(11)]
+    result = fetch(image(9, ImageType=["ORIGINAL", "PRIMARY", "LOCALIZER"]), *slices)
+    assert len(result.study.images) == 11 and result.notes[0] == "Passed over 1 file (a scout or localizer)."
+
+
 def test_rejected_priors_and_reports_are_passed_over(fetch):
     film, withdrawn = image(8), written(7, "Wrong patient.", ContentDate="20070102", **RICHARD)
     notes = filed(rejection(film.SOPInstanceUID, title="113001"), 8), filed(rejection(withdrawn.SOPInstanceUID), 7)
