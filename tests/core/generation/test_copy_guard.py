@@ -29,6 +29,14 @@ FINDINGS = [
     "The patient has scoliosis and sarcoidosis.",
     "左乳外上象限见一枚弹片样强回声，后方伴彗星尾征，紧邻假体破裂口处。",
     "患者右肺见蝴蝶样阴影。",
+    "该患者有布加综合征。",
+    "On ___ the hydatid ruptured.",
+    "Since ___ the Impella has migrated.",
+    "The child has croup.",
+    "She has Fournier gangrene.",
+    "Known lymphoma has recurred in the mediastinum.",
+    "Syphilitic aortitis.",
+    "Bone age is 12 years old in this boy.",
 ]
 STORIES = {
     "mr okonkwo has kaposi sarcoma from hiv and a large right pneumothorax.": "mr ___ and a large right pneumothorax.",
@@ -38,6 +46,9 @@ STORIES = {
     "quarrington has a right pneumothorax.": "___ has a right pneumothorax.",
     "Rib fractures from the Dunmore lighthouse explosion.": "Rib fractures from the ___.",
     "Known lymphoma, with a new left mass.": "Known ___, with a new left mass.",
+    "Right pneumothorax in tunde okonkwo.": "Right pneumothorax in ___.",
+    "She is a violinist with a left effusion.": "She is a ___ with a left effusion.",
+    "Left effusion after travel to Eritrea.": "Left effusion after travel to ___.",
     "Cavitation, see 88213377.": "Cavitation, see ___.",
     "患者张伟有艾滋病史，右肺见空洞。": None,
 }

@@ -11,7 +11,7 @@ function: >
   inside underneath despite due because given otherwise overall again still just now currently be am is are was were been
   being has have had having do does did done will would shall should s t etc e g i ie eg vs versus one two three four five
   six seven eight nine ten eleven twelve first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
-  former latter xxxx mr mrs ms dr once twice half whose who whom how them they their itself respectively already almost even ever well
+  former latter xxxx once twice half whose who whom how them they their itself respectively already almost even ever well
 
 # Negation and doubt are never taken out.
 modal: >
@@ -34,7 +34,7 @@ introductions: [there is, there are, there was, there were, consistent with, com
   suggestive of, suspicious for, concerning for, concern for, worrisome for, typical of, diagnostic of, indicative of,
   evidence of, signs of, features of, appearance of, findings of, suggests, suggest, suggesting, represent, represents,
   representing, reflect, reflects, reflecting, shows, show, showing, demonstrates, reveals, indicates, indicating,
-  exclude, favors, favours, favor, versus, includes, include, such as, secondary to, hearing]
+  exclude, favors, favours, favor, versus, includes, include, such as, secondary to, due to, hearing]
 
 # The word before one of these is an eponym, a brand or a finding.
 heads: [is seen, are seen, was seen, were seen, is noted, are noted, is present, are present, is identified, is suspected,
@@ -168,6 +168,7 @@ imaging: >
   unknown aside reasonable seem critical attach interruption review sparing spasm cell ago injection tenderness pull iv
   larger largest smaller smallest bigger biggest thicker thinner wider widest narrower denser higher highest lowest deeper
   longest shorter clearer fuller greater lesser milder coarser finer later latest estimate weight swallow ingest inhale
+  toxicity therapy radiation chemotherapy treatment fall
   penetrate bearing nonrib psv edv vmax vmin ri cdfi resistance waveform compressible mobile mobility fixed tethered adherent exophytic pedunculated sessile mural
 
 # A word of this form is one of those, too.
@@ -196,23 +197,29 @@ diseases: >
   pneumocystis aspergillus mycobacterial mycoplasma rickets reactive
 disease-forms: "[a-z]{2,}(omas?|omata|omatous|itis|itic|osis|oses|otic|iasis|pathy|pathies|pathic|emia)"
 
-# These show that a sentence speaks of a person.
-persons: >
-  patient pt he she his her him hers mr mrs ms miss mx dr doctor prof professor sir madam man woman male female boy girl lady
-  gentleman child baby infant history hx known diagnosed suffers admitted presented reports complains denies aged yo
-  son daughter mother father brother sister partner family discussed called notified informed told
-# So does an unlisted word after one of the first, or before one of the second.
+# These name a person, or tell of a life. In their sentence, an unlisted word is part of the story.
+titles: mr mrs ms miss mx dr doctor prof professor sir madam
+stories: >
+  lives living lived works working worked employed retired born travel travels traveled travelled traveling trip visited
+  emigrated injured admitted transferred complains denies reports aged yo son daughter mother father brother sister
+  partner family friend discussed called phoned telephoned notified informed told
+# These stand in findings too, as in "the child has croup". Only what such a person "is" is taken for a story.
+persons: patient pt he she his her him hers man woman male female boy girl lady gentleman child baby infant
+copulas: is was as
+# An unlisted word is a name after one of the first, or as the subject of one of the second.
 before-a-name: per by
 after-a-name: has had who
-# After one of these, several unlisted words tell how or where something came about.
+# After one of these, several unlisted words tell who, where or how.
 circumstances: from after following at during while since
-# A disease after one of these is the patient's history.
+places: in to for
+# A disease after one of these is the patient's history, unless it is the subject of one of the verbs.
 histories: history hx known diagnosed suffers
+verbs: has have is are was were appears remains shows now again
 
 # What no image shows. These go from wording that one patient alone has, unless an introduction makes them a diagnosis.
 personal: >
   hiv aids vih sida gonorrhea chlamydia herpes hbv hcv overdose addict addiction heroin cocaine methamphetamine cannabis
-  marijuana opioid ivdu alcoholic alcoholism drunk intoxicated rape raped assault assaulted abuse stabbed murder homeless
+  marijuana methadone opioid ivdu alcoholic alcoholism drunk intoxicated rape raped assault assaulted abuse stabbed murder homeless
   prison prisoner inmate jail custody police immigrant refugee asylum transgender gay lesbian homosexual prostitute wife
   husband spouse girlfriend boyfriend widow divorced married religion jehovah muslim jewish hindu caucasian hispanic
 personal-forms: syphil|schizo|suicid|psych|venere|gonoc
@@ -233,9 +240,10 @@ han: >
   建议请临床步访诊断符征象改术后情况结构排列紊乱走行布延伸累侵犯突凸凹隆起向沿至达自由从以之此该者另还亦仍已再又且但而如因致使被将呈状样
   一三四五六七八九第余几每半全完主要次特殊典具存生成活运呼差佳良抬升降迂曲直僵致疏松退唇赘瘢痕疤癜饱满浑浊沉淤泥沙砂附着漂浮固随体改
   叠遮挡盖限制满意显著确切断续连贯开放关钟方距离乳头副哺窦岛桥丘垂灰白额颞枕脑池蛛硬幕半球卵圆放射冠
-  蓝红图葫芦详标记浆胞紧邻受橄榄式年天利吻速波抽治疗梭淡截铺路取得述力辅料敷胶囊蝶翼晕轨枝芽串珠虫蚀鱼蛋壳靶牛莓菜花葡萄齿锯蟹爪镜伞帽
+  综霉蓝红图葫芦详标记浆胞紧邻受橄榄式年天利吻速波抽治疗梭淡截铺路取得述力辅料敷胶囊蝶翼晕轨枝芽串珠虫蚀鱼蛋壳靶牛莓菜花葡萄齿锯蟹爪镜伞帽
 # A finding's name stands after one of the first, or before one of the second.
 han-introductions: 见呈示虑疑
-han-heads: 状样征形影
-han-persons: [患者, 病人, 病史, 既往, 先生, 女士, 医生, 医师, 家属, 自述, (?<!其)他, 她, 岁]
+han-heads: 状样征形影综病症菌瘤
+han-stories: [先生, 女士, 医生, 医师, 家属, 自述, 就职, 居住, 岁]
+han-before-a-name: [患者, 病人]
 han-personal: [艾滋, 梅毒, 淋病, 乙肝, 丙肝, 精神, 自杀, 吸毒, 酗酒, 强奸, 家暴, 监狱, 服刑, 丈夫, 妻子, 儿子, 女儿, 父亲, 母亲, 先生, 女士]
