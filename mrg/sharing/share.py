@@ -45,14 +45,29 @@ from mrg.sharing.recipe import searches, shared_tree
 _RECORD_KEYS = ("format", "finished", "versions", "seed", "max_tokens", "inputs", "sections")
 
 
-def _read_data(recipe: Recipe, record: Mapping[str, Any], given: Path | None, events: Events) -> Splits:
+def _has_the_same_studies(splits: Splits, source: RunFolder) -> bool:
+    """Tell whether data has the run's studies, with their patients and splits, whatever is read of them."""
+    rows = map(json.loads, source.splits.read_bytes().splitlines()) if source.splits.exists() else ()
+    then = {(row["study_id"], row["patient_id"], row["split"]) for row in rows}
+    return then == {(study.id, study.patient, study.split) for study in splits.data.studies}
+
+
+def _read_data(
+    source: RunFolder, recipe: Recipe, record: Mapping[str, Any], given: Path | None, events: Events
+) -> Splits:
     path = given or Path(record["data"]["path"])
     why = "Sharing needs the run's own data, to count the patients who use each word and to validate the copy"
     if not path.exists():
         raise MrgError(f"{why}, and {path} does not exist. Give its present place with --data.")
     splits = Splits(recipe, path, events)
-    if splits.fingerprint != record["data"]["fingerprint"]:
+    if splits.fingerprint == record["data"]["fingerprint"]:
+        return splits
+    if record["format"] >= 3 or not _has_the_same_studies(splits, source):
         raise MrgError(f"{why}, and the studies of {path} differ from those. Give the unchanged data with --data.")
+    events.warn(
+        f"{path} has the run's studies, but some texts or images differ from what it was built on: they were changed, "
+        "or this release reads them otherwise. Words are counted, and the copy is validated, on them as they are now."
+    )
     return splits
 
 
@@ -120,7 +135,7 @@ def share_run(
     check_destination(out, run)
     recipe = saved_recipe(source)
     files = component_files(source, recipe)
-    splits = _read_data(recipe, record, data, events)
+    splits = _read_data(source, recipe, record, data, events)
     # Words and topics are counted without identifiers, so that a name is left out however many reports have it.
     redacted = splits.redacted(Redactor([part.make() for part in recipe.deidentifiers]).find_in(splits.data.studies))
     train = [sample.study for sample in redacted.train]

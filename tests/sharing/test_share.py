@@ -218,3 +218,14 @@ def test_a_draft_repeats_a_report_if_it_has_most_of_it_in_one_piece():
 def test_paths_are_told_from_names():
     assert all(map(is_path, ["/data/x", "~/x", "../x", "C:\\x", "nets/chexnet.pth", "a/b/c", "https://a.test/b"]))
     assert not any(map(is_path, ["resnet18", "timm/resnet50.a1_in1k", "Write findings and/or an impression/plan."]))
+
+
+def test_a_stored_run_is_shared_though_its_reports_are_now_read_otherwise(sharing, command, tmp_path):
+    run = shutil.copytree(sharing.run, tmp_path / "run")
+    record = json.loads((run / "run.json").read_text())
+    record["data"]["fingerprint"] = "as another release read it"
+    (run / "run.json").write_text(json.dumps(record))
+    assert "differ from those" in command("share", run, "--out", tmp_path / "out").stderr
+    (run / "run.json").write_text(json.dumps(record | {"format": 2}))
+    result = command("share", run, "--out", tmp_path / "out")
+    assert result.exit_code == 0 and "reads them otherwise" in result.stderr

@@ -153,6 +153,11 @@ class _Build:
                 "cannot be resumed. Build it again with --overwrite."
             )
         if other := [name for name, differs in differences.items() if differs]:
+            if other == ["other data"] and saved["format"] < FORMAT:
+                raise MrgError(
+                    f"{folder.path} was begun with other data, or by a release that read its reports or images "
+                    "otherwise. Build it again with --overwrite, or choose another --out."
+                )
             raise MrgError(
                 f"{folder.path} was begun with {' and '.join(other)}. Resume it with the same command, "
                 "or choose another --out."
