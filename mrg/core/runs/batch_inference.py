@@ -141,6 +141,7 @@ def check_output(out: Path, data: Path, run: Path, resume: bool, overwrite: bool
         raise MrgError(f"{out} is a file of the run. Choose another --out.")
     staged = out.with_name(f"{out.name}.unfinished.jsonl")
     if out.suffix == ".jsonl" and not staged.exists() and (resume or not os.path.lexists(out)):
+        refuse_existing([] if resume else [_note_of(out)], overwrite)
         return out
     refuse_existing([out], overwrite)
     if staged.exists() and not (resume or overwrite):
