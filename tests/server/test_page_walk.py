@@ -15,7 +15,7 @@ import pytest
 from mrg.reviews.log import read_log
 from tests.server.browsing import settle, visiting
 
-SEED, STEPS = 3, 100
+SEED, STEPS = 5, 140
 NAMES = re.compile("Abara|Brandt|Castellanos|Duarte|Eze")
 TYPED = re.compile(rf"of(?:{NAMES.pattern})-\d+\.")
 """The name is part of a longer word, as the de-identifier would blank it alone."""
@@ -97,7 +97,7 @@ class Reader:
             (self.take_new_draft, 20, "#take"),
             (self.restore, 2, "#restore"),
             (self.export, 5, "#report"),
-            (self.new_study, 0.4, None),
+            (self.new_study, 40 if self.unsaved and self.unsaved <= self.aside else 0.4, None),  # Nothing typed shows.
             (self.reload, 0.4, None),
         ]
         acts, weights, _ = zip(*(each for each in choices if each[2] in (None, *self.seen.shown)), strict=True)

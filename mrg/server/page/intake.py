@@ -32,7 +32,7 @@ class Described(Named):
     kind: Literal["image", "report", "other"] = "image"
     shown: dict[str, str | None] = {}
     instance_uid: str = ""
-    rejects: dict[str, str] = Field({}, description="If it is a rejection note: the reason for each instance's UID.")
+    rejects: dict[str, str] = Field(default_factory=dict, description="The reason for each UID that it rejects.")
 
 
 def describe(path: Path) -> Described:
