@@ -57,7 +57,8 @@ def test_its_trained_encoder_is_another_recipes_frozen_retrieval_network(classif
 
     encoder = TorchvisionEncoder(setup(), weights="none", size=32, drop_blocks=3)
     encoder.load_state_dict(trained)
-    rows, draft = {row["study_id"]: row for row in read_rows(phantom)}, predictions(run)[0]
+    rows = {row["study_id"]: row for row in read_rows(phantom)}
+    draft = next(run.generate_many(phantom, split="test", hide_similar=False)).as_json()
 
     def embedding(row):
         return encoder(encoder.prepare(read_image(Path(row["images"].split("|")[0])))[None]).values.mean(1)

@@ -104,7 +104,7 @@ def test_both_are_fitted_once_on_the_training_split_and_open_with_the_run(acme, 
         patch.setattr(building._Build, "_test", Mock(side_effect=KeyboardInterrupt))
         build(FITTED, out=tmp_path / "run")
     (tmp_path / "run" / "prepared.safetensors").unlink()
-    run, seen = build(FITTED, out=tmp_path / "run", resume=True), sys.modules["acme"].SEEN
+    run, seen = build(FITTED, out=tmp_path / "run", resume=True, hide_similar=False), sys.modules["acme"].SEEN
     splits = Splits(load_recipe(run.path / "recipe.yaml"), phantom, Events())
     (bank,), (examples,), reports = seen["bank"], seen["train"], [each.study.report for each in splits.train]
     assert bank.reports == reports and len(bank.exams) == len(bank.embeddings) == len(bank.topics) == len(reports)
@@ -120,7 +120,9 @@ def test_both_are_fitted_once_on_the_training_split_and_open_with_the_run(acme, 
     # Opened anew, and without the targets.
     blind = [replace(each, study=replace(each.study, report="", labels={})) for each in splits.test]
     again = mrg.load(run.path, device="cpu")._predictor.predict(blind, blind, Events())
-    assert [(each.draft.report, each.draft.priors) for each in again] == [(r["report"], r["priors"]) for r in drafted]
+    assert [(each.draft.report, each.shown(False).priors) for each in again] == [
+        (r["report"], r["priors"]) for r in drafted
+    ]
     assert len(seen["bank"]) == len(seen["train"]) == 1
 
     (run.path / "fitted" / "reranker.safetensors").write_bytes(b"damaged")
@@ -128,16 +130,18 @@ def test_both_are_fitted_once_on_the_training_split_and_open_with_the_run(acme, 
         mrg.load(run.path, device="cpu")._predictor  # noqa: B018
 
 
-def test_a_reranker_gets_every_beam_but_no_copy_of_a_neighbours_report(acme, phantom, monkeypatch):
+def test_a_reranker_gets_every_beam_and_its_choice_stands_though_a_neighbour_has_that_report(
+    acme, phantom, monkeypatch
+):
     bench = Workbench(experiment(phantom, {"retriever": "history", "reranker": "unlikeliest", "search.max_tokens": 4}))
     (reranker := bench.recipe.reranker.make()).load_state({"sign": -1})
     generator, other = replace(bench.generator, reranker=reranker), bench.train.samples[0]
     sample = replace(bench.test[0], neighbours=((other, 1.0),))
     assert len(next(generator.n_best([sample])).hypotheses) > 1
-    found = [_Decoded("First.", False, -1), _Decoded("Second.", True, -2), _Decoded(other.study.report, False, -3)]
+    found = [_Decoded("First.", False, -1), _Decoded("Second.", False, -2), _Decoded(other.study.report, True, -3)]
     monkeypatch.setattr(Generator, "_hypotheses", lambda *_, reranked: [found] if reranked else [])
     (draft,) = replace(generator, search=generator.search.model_copy(update={"borrow": 0.5})).generate([sample])
-    assert (draft.report, draft.truncated) == ("Second.", True)
+    assert (draft.report, draft.truncated) == (other.study.report, True)
 
 
 @pytest.mark.parametrize(
