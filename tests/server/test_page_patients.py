@@ -166,6 +166,54 @@ def test_a_question_that_interrupts_typing_is_answered_by_no_key(page, patient, 
     assert page.input_value("#indication") == "Still"
 
 
+def test_a_question_is_not_answered_by_typing_on_and_says_that_it_takes_no_files(page, patient, other):
+    choose(page, patient.film)
+    page.fill("#indication", "Not exported.")
+    choose(page, other.film)
+    page.keyboard.type("Chest pain.\n")
+    assert page.is_visible("dialog")
+    drop(page, "dialog", other.lateral)
+    assert "dropped last are not added" in page.inner_text("dialog")
+    answer(page, "Cancel")
+    assert (names(page), page.input_value("#indication")) == ([patient.film.name], "Not exported.")
+
+
+@pytest.mark.parametrize("ending", ["cancelled", "refused"])
+def test_a_draft_that_waits_for_files_is_not_made_without_them(page, patient, other, ending):
+    choose(page, patient.film)
+    files = [other.film] if ending == "cancelled" else [other.film, patient.lateral]
+    with slow(page, "page/files", lambda: page.set_input_files("#files", files)):
+        page.fill("#indication", "The next patient's cough.")
+        page.keyboard.press("Control+Enter")
+    settle(page)
+    if ending == "cancelled":
+        answer(page, "Cancel")
+    expect(page.locator("#status")).to_be_empty()
+    assert page.is_hidden("#result")
+
+
+def test_a_prior_that_was_first_put_among_the_studys_images_still_takes_its_sr(page, patient):
+    choose(page, patient.film, patient.prior)
+    page.locator("#images button").last.click()
+    page.click("#add-prior")
+    choose(page, patient.prior, patient.sr, into="#priors input")
+    assert page.input_value("#priors textarea") == f"{patient.name} had a nodule."
+
+
+def test_this_study_or_a_later_one_on_the_prior_pane_is_no_prior(page, patient, tmp_path, films):
+    choose(page, patient.film)
+    add_prior(page, patient.prior, "A nodule.")
+    drop(page, "#prior", patient.lateral)
+    assert names(page) == [patient.film.name, patient.lateral.name]
+    tags = {"PatientName": patient.name, "PatientID": f"ID-{patient.name}"}
+    drop(page, "#prior", older := write_dicom(tmp_path / "older.dcm", films[10], **tags, StudyDate="20200101"))
+    assert names(page, "#priors") == [patient.prior.name, older.name]
+    drop(page, "#prior", later := write_dicom(tmp_path / "later.dcm", films[11], **tags, StudyDate="20250101"))
+    assert "another study of this patient" in page.inner_text("dialog")
+    answer(page, "Start a new study")
+    assert names(page, "#study") == [later.name]
+
+
 def test_typed_text_is_warned_of_until_it_is_the_last_export(page, patient):
     page.fill("#indication", "Cough.")
     add_prior(page, patient.prior, "A nodule.")

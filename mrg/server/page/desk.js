@@ -108,7 +108,8 @@ class Desk {
   }
 
   async draft() {
-    while (this.intake.working && this.isOpen) await this.intake.working;
+    // A draft that was asked for with files on their way is meant for those, and not for the study that was here before.
+    while (this.intake.working && this.isOpen) if (!(await this.intake.working)) return;
     const state = this.form.state;
     if (!this.isOpen || same(this.drafting?.state, state)) return;
     this.stopDrafting();

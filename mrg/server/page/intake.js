@@ -48,22 +48,26 @@ class Intake {
     this.desk.refresh();
   }
 
+  /** Resolves to whether this desk took every arrival. */
   async work() {
     await null; // So that `working` is set before it is cleared.
     this.form.forgetRefusals();
+    let tookAll = true;
     while (this.waiting.length && this.desk.isOpen) {
       const arrival = this.waiting.shift();
       // Nothing would be lost, and the browser's undo could bring deleted text back.
       if (this.patient.length && this.desk.isBlank) return this.startAfresh(arrival.files, Boolean(arrival.prior));
       try {
-        await this.receive(arrival);
+        if (!(await this.receive(arrival))) tookAll = false;
       } catch (error) {
+        tookAll = false;
         if (this.desk.isOpen) this.form.tell([`Not added. ${error.message}`], "error");
       }
       if (this.desk.isOpen) this.claim(arrival);
     }
     this.working = null;
     if (this.desk.isOpen) this.desk.refresh();
+    return tookAll;
   }
 
   /** What is typed where files were refused, or a study was not found, may be meant for those, so they count as seen there. */
@@ -81,8 +85,19 @@ class Intake {
     for (const { files, prior, aimed } of this.waiting) intake.add(files, { prior: Boolean(prior), aimed });
   }
 
+  /** Resolves to how described files stand to the study's images that are listed now. */
+  relateToListed(files) {
+    return relate(this.form.images.map((file) => descriptions.get(file)), files, true);
+  }
+
+  /** Resolves to whether the files were taken or passed over. */
   async receive(arrival) {
     const all = await describe(arrival.files);
+    if (!arrival.aimed) {
+      // Images of this study, or of a later one, can be no prior.
+      const { kind, later } = await this.relateToListed(all.filter((file) => file.kind === "image"));
+      if (kind === "same study" || later) arrival.prior = null;
+    }
     for (const { rejects } of all) Object.entries(rejects).forEach(([uid, reason]) => this.rejected.set(uid, reason));
     const reasons = { report: !arrival.prior && "a report, not an image", other: "no image or report" };
     const reason = (file) => this.rejected.get(file.instance_uid) ?? (Object.keys(file.rejects).length ? "a rejection note" : reasons[file.kind]);
@@ -92,12 +107,13 @@ class Intake {
       const names = [mixed.held, mixed.added].map(({ shown }) => identityLine(shown)).join("\n");
       throw new Error(`${mixed.finding} Add one patient's files at a time.\n${names}`);
     }
-    if (wanted.length && !(await (arrival.prior ? this.toPrior(wanted, arrival) : this.toStudy(wanted, arrival)))) return;
-    if (!this.desk.isOpen) return;
+    if (wanted.length && !(await (arrival.prior ? this.toPrior(wanted, arrival) : this.toStudy(wanted, arrival)))) return false;
+    if (!this.desk.isOpen) return false;
     const withdrawn = this.form.withdraw((file) => this.rejected.has(descriptions.get(file).instance_uid));
     const passed = Map.groupBy([...all.filter(reason), ...withdrawn.map((file) => descriptions.get(file))], reason);
     const named = (files) => (files.length > 3 ? `${files.length} files` : files.map(({ name }) => name).join(", "));
     this.form.tell([...passed].map(([why, files]) => `Passed over ${named(files)}: ${why}.`), "caution");
+    return true;
   }
 
   /** Resolves to whether the files were taken. */
@@ -173,7 +189,7 @@ class Intake {
 
   /** Makes SRs a prior's report. Those that it has already are read with them, as one may be another's addendum. */
   async readReports(prior, reports, images) {
-    const [toStudy, toRead] = await Promise.all([this.form.seen, prior.reports].map((held) => relate(held, reports, true)));
+    const [toStudy, toRead] = await Promise.all([this.relateToListed(reports), relate(prior.reports, reports, true)]);
     if (toStudy.kind === "same study") throw new Error(`${toStudy.added.name} is not read: it is the report of this very study, not of an earlier one.`);
     const earlier = toRead.kind === "same study" ? prior.reports.filter((read) => !reports.some(({ instance_uid }) => instance_uid === read.instance_uid)) : [];
     const all = [...earlier, ...reports];

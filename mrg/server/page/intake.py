@@ -71,6 +71,7 @@ class Relation(BaseModel):
     held: int = 0
     added: int = 0
     finding: str = ""
+    later: bool = Field(default=False, description="Whether the added file's other study is of a later day.")
 
 
 def _same_study(first: Identity, second: Identity) -> bool:
@@ -99,5 +100,7 @@ def relate(files: Comparison) -> Relation:
         return Relation(kind="unknown", held=best_named, added=unconfirmed)
     for number, mine in enumerate(added):
         if not any(_same_study(mine, theirs) for theirs in held):
-            return Relation(kind="other study", held=best_named, added=number)
+            day, held_day = mine.study_date, held[best_named].study_date
+            later = bool(day and held_day and day > held_day)
+            return Relation(kind="other study", held=best_named, added=number, later=later)
     return Relation(kind="same study", held=best_named)

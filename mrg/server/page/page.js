@@ -42,7 +42,9 @@ document.ondrop = (event) => {
   document.body.classList.remove("dragging");
   if (isTextForField(event)) return;
   event.preventDefault();
-  if (isReady() && event.dataTransfer.files.length) desk.drop([...event.dataTransfer.files], event.target);
+  if (!event.dataTransfer.files.length) return;
+  if (isAsking()) refuseDrop();
+  else desk?.drop([...event.dataTransfer.files], event.target);
 };
 window.onmessage = ({ source, data }) => {
   if (!isReady() || !source || source !== $("why").querySelector("iframe")?.contentWindow) return;

@@ -24,9 +24,18 @@ function ask(question, answers, { preferred = "", interrupts = false } = {}) {
       dialog.remove();
       resolve(answer);
     };
+    // One who types without looking up must not press a button with the space after a word.
+    dialog.addEventListener("keydown", ({ key }) => /^\S$/u.test(key) && text.focus());
     dialog.onclose = () => close("");
     for (const button of buttons) button.onclick = () => close(button.value);
   });
+}
+
+/** Says in the open question that files were dropped on it, as its answer is not about those. */
+function refuseDrop() {
+  const dialog = document.querySelector("dialog");
+  dialog.querySelector(".error")?.remove();
+  dialog.firstChild.append(make("p", { className: "error", role: "alert" }, "The files that you dropped last are not added. Answer this first, then drop them again."));
 }
 
 /** A list for a question, which names the patient of each of some described files under a title. */
