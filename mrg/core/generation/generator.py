@@ -199,7 +199,7 @@ class Generator:
         return results
 
     def _consensus(self, sample: Sample, found: Hypotheses) -> Consensus:
-        return Consensus([each.text for each in found], sample, self.utility, self.findings, self.voters)
+        return Consensus([each.text for each in found], sample, self.utility, self.findings, self.voters, self.wording)
 
     def _expected(self, consensus: Consensus, search: SearchSettings) -> Expectation | None:
         return consensus.expectation(search) if self.findings else None

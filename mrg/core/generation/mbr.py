@@ -14,6 +14,7 @@ from mrg.core.generation.expectation import Expectation, Floats, TextMatrix, mix
 from mrg.core.generation.findings import Findings
 from mrg.core.generation.utility import Utility
 from mrg.core.generation.voters import Voters
+from mrg.core.generation.wording import SHARED_BY, WordingIndex
 from mrg.core.recipes.settings import SearchSettings
 
 Shortlist = tuple[tuple[str, ...], tuple[float, ...] | None]
@@ -43,9 +44,10 @@ class Consensus:
         utility: Utility,
         findings: Findings | None,
         voters: Voters | None,
+        wording: WordingIndex | None,
     ) -> None:
         self._hypotheses, self._counts, self._sample = hypotheses, Counter(hypotheses), sample
-        self._utility, self._findings = utility, findings
+        self._utility, self._findings, self._wording = utility, findings, wording
         self._voters = None if sample.votes is None else voters
         self._expectations: dict[tuple[float, float], Expectation] = {}
 
@@ -112,22 +114,23 @@ class Consensus:
             likeliest = _highest(self._voters.reusable_weights(self._votes), search.reuse)
             for row in likeliest + (_highest(scores, search.reuse) if linear else []):
                 allowed.setdefault(reusable.texts[row], float(scores[row]))
-            if whole := self._for_unworded_findings(list(allowed), search):
+            if whole := self._for_rare_findings(list(allowed), search):
                 values = self._linear_utilities(self._matrix(whole), search).tolist() if linear else [0.0] * len(whole)
                 allowed.update(zip(whole, values, strict=True))
         return allowed
 
-    def _for_unworded_findings(self, candidates: Sequence[str], search: SearchSettings) -> list[str]:
-        """Return, for each likely finding that no shared wording states, the likeliest training report that does.
+    def _for_rare_findings(self, candidates: Sequence[str], search: SearchSettings) -> list[str]:
+        """Return the likeliest training report with each likely finding that too few patients had to share its wording.
 
-        Without it, a finding that few patients had could not be drafted, however plainly the image showed it.
+        Without it, such a finding could not be drafted, however plainly the image showed it. A common finding gets
+        none, or a near copy of a training image would draw that patient's whole report.
         """
         assert self._voters
-        reports, likely = self._voters.reports, self.expectation(search).findings > 0.5
-        unworded = likely & reports.stated.any(0) & ~self._voters.reusable.stated.any(0)
-        if unworded.any():
-            unworded &= ~self._required_findings.stated(candidates).any(0)
-        rows = (int(np.where(stating, self._votes, -np.inf).argmax()) for stating in reports.stated.T[unworded])
+        findings, reports = self._required_findings, self._voters.reports
+        likely = np.flatnonzero((self.expectation(search).findings > 0.5) & reports.stated.any(0))
+        rare = [n for n in likely if self._wording and self._wording.patients_with(findings.topics[n]) < SHARED_BY]
+        unstated = [n for n in rare if not findings.stated(candidates)[:, n].any()]
+        rows = (int(np.where(reports.stated[:, n], self._votes, -np.inf).argmax()) for n in unstated)
         return list(dict.fromkeys(reports.texts[row] for row in rows))
 
     def _expected_scores(self, texts: Sequence[str], search: SearchSettings) -> dict[str, float]:

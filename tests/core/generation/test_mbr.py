@@ -110,5 +110,17 @@ def test_a_likely_finding_of_one_patient_can_be_drafted_though_no_shared_wording
     voters = Voters.fit(reports, findings, wording, lambda _: None)
     sample = Sample(Study("a", "a"), (), votes=np.array([votes, *[(1 - votes) / 3] * 3]))
     search = SearchSettings(overlap=1.0, findings=1.0, neighbours=4, neighbour_share=1.0, reuse=4)
-    (shortlist,) = Consensus(["No pneumothorax."], sample, None, findings, voters).shortlists([search])
+    (shortlist,) = Consensus(["No pneumothorax."], sample, None, findings, voters, wording).shortlists([search])
     assert voters.reusable.texts == ["No pneumothorax."] and rank(shortlist)[0] == expected
+
+
+def test_a_common_finding_draws_no_patients_whole_report():
+    reports = [f"A {size} right pneumothorax." for size in ("tiny", "small", "large")] + ["No pneumothorax."] * 3
+    findings = Findings(["right pneumothorax"], [0.5], 3.0)
+    wording = WordingIndex.fit(Study(str(n), str(n), report=text) for n, text in enumerate(reports))
+    voters = Voters.fit(reports, findings, wording, lambda _: None)
+    sample = Sample(Study("a", "a"), (), votes=np.array([0.95, *[0.01] * 5]))
+    search = SearchSettings(overlap=1.0, findings=1.0, neighbours=4, neighbour_share=1.0, reuse=4)
+    ((texts, _),) = Consensus(["Right pneumothorax."], sample, None, findings, voters, wording).shortlists([search])
+    ((without, _),) = Consensus(["Clear."], sample, None, findings, voters, wording).shortlists([search])
+    assert reports[0] not in {*texts, *without}
