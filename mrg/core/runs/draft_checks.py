@@ -129,6 +129,8 @@ class DraftChecker:
             warnings["copied"] = "This draft is another patient's report, word for word."
         elif generator.search.borrow and not generator.wording and self._borrows_rare_wording(sample, report):
             warnings["borrowed"] = "This draft takes wording that few patients share from a similar case."
+        elif self._repeats_a_similar_case(sample, report):
+            warnings["borrowed"] = "This draft repeats the report of a similar case. Check that each finding applies."
         if found := self._redactor.find([report]):
             kinds = ", ".join(dict.fromkeys(each.kind for each in found[0]))
             warnings["identifier"] = f"The model wrote what may identify somebody ({kinds}). It was taken out."
@@ -142,6 +144,15 @@ class DraftChecker:
         elif guarded.text != report:
             warnings.setdefault("copied", "This draft repeats details of another patient.")
         return report, warnings | blank_warning(report)
+
+    def _repeats_a_similar_case(self, sample: Sample, report: str) -> bool:
+        """Tell whether a draft holds the whole report of a similar case, which no other patient has."""
+        text = collapse_spaces(report)
+        others = {collapse_spaces(prior.study.report) for prior in sample.priors if not sample.owns(prior)}
+        others -= set(map(collapse_spaces, sample.own_reports()))
+        return any(
+            index.patients_with(each) == 1 for each in others if each in text for index in self._guard.indexes[:1]
+        )
 
     def _borrows_rare_wording(self, sample: Sample, report: str) -> bool:
         """Tell whether a run of format 1, which borrows any wording, took a clause that few patients share."""

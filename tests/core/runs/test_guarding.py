@@ -9,6 +9,7 @@ from click.testing import CliRunner
 import mrg
 from mrg.cli import main
 from mrg.core.generation import generator
+from mrg.core.generation.wording import WordingIndex
 from tests.support import TINY_DELTANET, forget_checksums, predictions, read_jsonl, read_rows, write_rows
 
 STORY = "A lighthouse keeper with hiv has a large right tension pneumothorax."
@@ -121,3 +122,11 @@ def test_nothing_names_a_similar_case_unless_it_is_asked_for(first, phantom, fil
         assert not [id for id in trained if id in str(output)]
     for output in outputs("shown", ["--show-similar"], hide_similar=False):
         assert [id for id in trained if id in str(output)]
+
+
+def test_a_similar_cases_own_report_is_kept_and_warned_of(first, film, writes):
+    reports = [prior["report"] for prior in first.explain(film).as_json(hide_similar=False)["explanation"]["priors"]]
+    index = WordingIndex.load(first.path / "wording.safetensors")
+    writes(unique := next(report for report in reports if index.patients_with(report) == 1), NORMAL)
+    draft = first.generate(film)
+    assert draft.report == unique and "borrowed" in draft.warnings
