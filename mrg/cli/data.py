@@ -270,14 +270,15 @@ def _description(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 
 def _refuse_outputs(tables: Sequence[Path | None], source: Path, overwrite: bool) -> None:
     """Refuse, before any work, a table that could not be written or would replace a file unasked, or the input."""
+    from mrg.core.data.sources import is_same_file
     from mrg.core.files import refuse_existing
+    from mrg.core.io.tables import check_ending
 
     refuse_existing(tables, overwrite)
     for table in filter(None, tables):
-        if table.exists() and source.exists() and table.samefile(source):
+        if is_same_file(table, source):
             raise MrgError(f"{table} is the table that is read. The input and the outputs must be different files.")
-        if table.suffix.lower() not in (".csv", ".tsv", ".jsonl"):
-            raise MrgError(f"Cannot write {table}: give it the ending .csv, .tsv or .jsonl.")
+        check_ending(table)
 
 
 @data.command("import")
@@ -362,13 +363,14 @@ def preview(image: Path, out: Path, overwrite: bool, frame: int | None, window: 
     from mrg.core.data.messages import WINDOW_RULE
     from mrg.core.data.selection import Frame, windowed
     from mrg.core.data.settings import DataSettings
+    from mrg.core.data.sources import is_same_file
     from mrg.core.files import refuse_existing, replacing
     from mrg.core.io.grey import is_colour
     from mrg.core.io.images import read_header, read_image
 
     if out.suffix.lower() != ".png":
         raise MrgError(f"A preview is a PNG file: give {out} the ending .png.")
-    if out.exists() and image.exists() and out.samefile(image):
+    if is_same_file(out, image):
         raise MrgError(f"The preview would replace {image} itself. Choose another --out.")
     refuse_existing([out], overwrite)
     header = read_header(image)

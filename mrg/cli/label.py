@@ -38,6 +38,7 @@ def label(
     """
     from mrg.core.data.reports import load_reports
     from mrg.core.data.settings import DataSettings
+    from mrg.core.data.sources import is_same_file
     from mrg.core.display import Display
     from mrg.core.files import refuse_existing
     from mrg.core.io.tables import check_ending, write_table
@@ -46,7 +47,7 @@ def label(
     from mrg.core.registry.events import Events
     from mrg.core.text import counted
 
-    if out.exists() and path.exists() and out.samefile(path):
+    if is_same_file(out, path):
         raise MrgError(f"--out would replace the data, {path}, with its labels alone. Name another file.")
     refuse_existing([out], overwrite)
     check_ending(out)

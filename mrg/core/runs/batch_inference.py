@@ -18,6 +18,7 @@ from mrg.core.data.loading import load_data
 from mrg.core.data.messages import describe, refusal, unread_images, warn_briefly, what_was_excluded
 from mrg.core.data.samples import Sample, make_samples
 from mrg.core.data.settings import IMAGE_KEYS, DataSettings
+from mrg.core.data.sources import is_same_file
 from mrg.core.errors import MrgError
 from mrg.core.files import cannot_write, open_private, refuse_existing, replacing, write_json, writing_in
 from mrg.core.generation.draft import Draft
@@ -135,7 +136,7 @@ def check_output(out: Path, data: Path, run: Path, resume: bool, overwrite: bool
     """
     if out.suffix not in (".jsonl", ".json") or out.is_dir():
         raise MrgError(f"Drafts are written as JSON Lines: name the output FILE.jsonl, not {out}.")
-    if out.exists() and data.exists() and out.samefile(data):
+    if is_same_file(out, data):
         raise MrgError(f"{out} is the data itself. Choose another --out.")
     if out.exists() and out.resolve().is_relative_to(run.resolve()):
         raise MrgError(f"{out} is a file of the run. Choose another --out.")
