@@ -18,7 +18,7 @@ from mrg.comparison.references import References
 from mrg.comparison.systems import System, matched_by
 from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.study import Study
-from mrg.core.data.identifiers import default_redactor, redacted, redacted_studies
+from mrg.core.data.identifiers import default_redactor, redacted_studies
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, suggest
 from mrg.core.evaluation.alignment import train_and_val
@@ -116,7 +116,7 @@ class Comparison:
     """The content of `results.json`. It names no study and quotes no report."""
     studies: Sequence[Study]
     abnormal: Sequence[bool]
-    drafts: dict[str, Sequence[str]]
+    drafts: Mapping[str, Sequence[str]]
     """Each system's drafts, from its first seed, as they were scored."""
     known: Collection[str]
     """The names and numbers of all the data's patients, since a draft may repeat a training report."""
@@ -125,10 +125,7 @@ class Comparison:
         """Return a copy for showing, whose texts are without identifiers. They were scored as they are."""
         redactor = default_redactor()
         studies = list(redacted_studies(self.studies, redactor.find_in(self.studies)))
-        drafts: dict[str, Sequence[str]] = {}
-        for name, texts in self.drafts.items():
-            found = redactor.find(texts, self.known)
-            drafts[name] = [redacted(text, found.get(place, ())) for place, text in enumerate(texts)]
+        drafts = {name: redactor.texts(texts, self.known) for name, texts in self.drafts.items()}
         return replace(self, studies=studies, drafts=drafts)
 
 

@@ -148,9 +148,9 @@ class Redactor:
             found |= {places[place]: spans for place, spans in self.find(own, record | others).items()}
         return dict(sorted(found.items()))
 
-    def texts(self, texts: Sequence[str]) -> list[str]:
+    def texts(self, texts: Sequence[str], known: Collection[str] = ()) -> list[str]:
         """Return the texts with their identifiers taken out."""
-        found = self.find(texts)
+        found = self.find(texts, known)
         return [redacted(text, found.get(place, ())) for place, text in enumerate(texts)]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from mrg.core.contracts.study import Study
 from mrg.core.data.headings import IN_TARGET
-from mrg.core.data.identifiers import Redactor, known_identifiers, redacted
+from mrg.core.data.identifiers import Redactor, known_identifiers
 from mrg.core.data.report_sections import IDENTIFYING, LEFT_OUT, Sections
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import shown
@@ -51,12 +51,10 @@ def split_example(
         return None
     study = max(divided, key=lambda each: sum(len(split[each.id].get(name, "")) for name in LEFT_OUT))
     sections = split[study.id]
-    found = redactor.find(list(sections.values()), known_identifiers([study]))
+    cleaned = redactor.texts(list(sections.values()), known_identifiers([study]))
     texts = {
-        name: f"({counted(len(text), 'character')}, not shown)"
-        if name in IDENTIFYING
-        else _shortened(redacted(text, found.get(place, ())))
-        for place, (name, text) in enumerate(sections.items())
+        name: f"({counted(len(sections[name]), 'character')}, not shown)" if name in IDENTIFYING else _shortened(text)
+        for name, text in zip(sections, cleaned, strict=True)
     }
     return {"origin": study.origin, "sections": texts}
 
