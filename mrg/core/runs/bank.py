@@ -34,9 +34,12 @@ def _stored(image: ImageRef, pixels: Tensor) -> tuple[str, Tensor]:
     return image.key, pixels
 
 
+def _study(row: Mapping[str, Any]) -> Study:
+    return Study(row["study_id"], row["patient_id"], report=row["report"], indication=row["indication"], split="train")
+
+
 def _sample(row: Mapping[str, Any]) -> Sample:
-    study = Study(row["study_id"], row["patient_id"], report=row["report"], indication=row["indication"], split="train")
-    return Sample(study, tuple(ImageRef.from_key(key) if key else None for key in row["images"]))
+    return Sample(_study(row), tuple(ImageRef.from_key(key) if key else None for key in row["images"]))
 
 
 class BankFolder:
@@ -72,10 +75,10 @@ class BankFolder:
             raise ValueError(f"its bank lists {len(samples)} of {len(tensors['embeddings'])} studies")
         return Bank(samples, tensors["embeddings"].to(device), tensors.get("topics"), provider, maxima)
 
-    def reports(self) -> list[str]:
-        """Read the reports alone. A run without a bank has none."""
+    def studies(self) -> list[Study]:
+        """Read the studies without their images. A run without a bank has none."""
         lines = self._studies.read_bytes().splitlines() if self._studies.exists() else []
-        return [json.loads(line)["report"] for line in lines]
+        return [_study(json.loads(line)) for line in lines]
 
     def image_shards(self, encoder: str, samples: Sequence[Sample]) -> dict[Path, list[ImageRef]]:
         """Return the files that are to hold the samples' images for this encoder, each with its images."""

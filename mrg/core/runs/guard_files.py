@@ -8,6 +8,7 @@ from mrg.core.contracts.study import Study
 from mrg.core.generation.copy_guard import CopyGuard
 from mrg.core.generation.wording import WordingIndex
 from mrg.core.recipes.recipe import Recipe
+from mrg.core.runs.bank import BankFolder
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.shared import SHARED
 
@@ -26,9 +27,8 @@ def guard_record(guard: CopyGuard) -> dict[str, Any]:
 
 def _kept_reports(folder: RunFolder) -> list[Study]:
     """Return the training reports that a run of format 1 keeps, in its bank or for its consensus."""
-    if (listed := folder.bank / "studies.jsonl").exists():
-        rows = map(json.loads, listed.read_bytes().splitlines())
-        return [Study(row["study_id"], row["patient_id"], report=row["report"]) for row in rows]
+    if studies := BankFolder(folder.bank).studies():
+        return studies
     reports = json.loads(folder.reports.read_bytes()) if folder.reports.exists() else []
     return [Study(str(number), str(number), report=report) for number, report in enumerate(reports)]
 

@@ -47,7 +47,10 @@ def _topics(
     doubtful = [topic for topic in topics if not ordinary.issuperset(topic.split())]
     if record["format"] > 1 or SHARED in record or not doubtful or not recipe.labelers:
         return topics
-    reports = json.loads(folder.reports.read_bytes()) if folder.reports.exists() else BankFolder(folder.bank).reports()
+    if folder.reports.exists():
+        reports = json.loads(folder.reports.read_bytes())
+    else:
+        reports = [study.report for study in BankFolder(folder.bank).studies()]
     texts = [*reports[:_REPORTS_SEARCHED], *topics]
     found = Redactor([part.make() for part in recipe.deidentifiers], ordinary).find(texts)
     spans = (texts[n][each.start : each.end] for n, own in found.items() for each in own)
