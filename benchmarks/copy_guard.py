@@ -8,11 +8,11 @@ That is the guard's worst case. On reports that describe only images, each chang
 import argparse
 from pathlib import Path
 
-from mrg.core.data.reports import load_reports
 from mrg.core.data.settings import DataSettings
 from mrg.core.generation.copy_guard import CopyGuard
 from mrg.core.generation.wording import WordingIndex
 from mrg.core.registry.events import Events
+from mrg.scoring.report_data import load_reports
 
 
 def main() -> None:

@@ -24,15 +24,15 @@ import psutil
 import torch
 
 import mrg
-from mrg.core.data.dataset import StepLoader, worker_count
+from mrg.core.batching.loader import StepLoader, worker_count
+from mrg.core.building.experiment import Experiment
+from mrg.core.building.precomputing import Preparation
 from mrg.core.device import check_precision, choose_device
 from mrg.core.distributed import SINGLE_PROCESS
 from mrg.core.io.tensors import save_tensors
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.registry.events import Events
-from mrg.core.runs.experiment import Experiment
 from mrg.core.runs.folder import RunFolder
-from mrg.core.runs.preparation import Preparation
 from mrg.core.training.losses import StageLosses
 from mrg.core.training.step import TrainingStep, only_training, set_modes
 from mrg.testing.phantom import write_phantom

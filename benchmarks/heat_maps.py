@@ -19,8 +19,8 @@ import mrg
 from mrg.cli.common import print_json, print_table
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
-from mrg.core.display import Display
 from mrg.core.registry.events import Events
+from mrg.progress import Display
 from mrg.testing.phantom import default_phantom
 from mrg.testing.phantom.wording import read_statements
 

@@ -13,8 +13,8 @@ from typing import Any
 
 import mrg
 from mrg.cli.common import print_json, print_table
-from mrg.core.display import Display
 from mrg.core.registry.events import Events
+from mrg.progress import Display
 from mrg.testing.phantom import default_phantom
 from mrg.testing.phantom.truth import INDICATION_ONLY, LATERAL_ONLY, SIZES
 from mrg.testing.phantom.wording import Statements, read_statements

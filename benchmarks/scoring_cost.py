@@ -11,13 +11,13 @@ from pycocoevalcap.cider.cider import Cider
 from pycocoevalcap.rouge.rouge import Rouge
 
 from mrg.core.data.loading import load_data
-from mrg.core.data.predictions import read_predictions
 from mrg.core.data.settings import DataSettings
-from mrg.core.evaluation.alignment import align, train_and_val
 from mrg.core.evaluation.intervals import RESAMPLES, with_intervals
 from mrg.core.evaluation.protocol import make_protocol
 from mrg.core.evaluation.scorer import Scorer
 from mrg.core.evaluation.specs import make_metrics
+from mrg.scoring.alignment import align, train_and_val
+from mrg.scoring.predictions import read_predictions
 
 JOBS = ("Plain pycocoevalcap", f"Preparation, scores and {RESAMPLES:,} resamples", "The same, with both controls")
 

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 from mrg.core.errors import MrgError
 
 if TYPE_CHECKING:
-    from mrg.api import build, load
+    from mrg.api.building import build, load
+    from mrg.api.results import ComparisonResult, ScoreResult
+    from mrg.api.run import Run
+    from mrg.api.scoring import bench, compare, score
     from mrg.core.generation.draft import Draft
-    from mrg.evaluate import bench, compare, score
     from mrg.explain.explanation import Explanation
-    from mrg.results import ComparisonResult, ScoreResult
-    from mrg.run import Run
 
 # By default torch's idle OpenMP threads spin for milliseconds, on cores that another busy process needs, and both
 # crawl. A short spin still bridges the gap between two operations. OpenMP reads this once, when torch is imported.
@@ -37,16 +37,16 @@ __all__ = [
 ]
 
 _HOMES = {
-    "build": "mrg.api",
-    "load": "mrg.api",
-    "score": "mrg.evaluate",
-    "compare": "mrg.evaluate",
-    "bench": "mrg.evaluate",
-    "ScoreResult": "mrg.results",
-    "ComparisonResult": "mrg.results",
+    "build": "mrg.api.building",
+    "load": "mrg.api.building",
+    "score": "mrg.api.scoring",
+    "compare": "mrg.api.scoring",
+    "bench": "mrg.api.scoring",
+    "ScoreResult": "mrg.api.results",
+    "ComparisonResult": "mrg.api.results",
     "Draft": "mrg.core.generation.draft",
     "Explanation": "mrg.explain.explanation",
-    "Run": "mrg.run",
+    "Run": "mrg.api.run",
 }
 
 if not TYPE_CHECKING:

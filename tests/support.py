@@ -5,13 +5,13 @@ import json
 
 import torch
 
+from mrg.core.building.experiment import Experiment
 from mrg.core.device import to_device
 from mrg.core.modeling.retrieval import RetrievalIndex
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.recipes.settings import VocabularySettings
 from mrg.core.registry.events import Events
-from mrg.core.runs.experiment import Experiment
 from mrg.core.training.losses import StageLosses
 from mrg.sdk import Memory, Setup
 

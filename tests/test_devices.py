@@ -9,12 +9,12 @@ from torch.testing import assert_close
 
 import mrg
 from mrg import MrgError
+from mrg.core.building.experiment import Experiment
 from mrg.core.device import check_precision, computing_in, keep_rnns_in_fp32
 from mrg.core.recipes.loading import check_recipe
 from mrg.core.recipes.settings import Stage
 from mrg.core.registry.discovery import installed
 from mrg.core.registry.events import Events
-from mrg.core.runs.experiment import Experiment
 from mrg.core.training.losses import StageLosses
 from mrg.core.training.step import only_training, set_modes
 from mrg.sdk import TextDecoder

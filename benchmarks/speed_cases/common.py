@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from mrg.core.runs.cost import peak_memory
+from mrg.core.building.peak_memory import peak_memory
 
 BATCH, PRIORS, TOKENS, WORDS = 32, 3, 40, 760
 

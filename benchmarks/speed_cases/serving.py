@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 
 import mrg
+from mrg.core.batching.samples import ImageRef, Sample
 from mrg.core.contracts.study import Study
-from mrg.core.data.samples import ImageRef, Sample
 from mrg.core.modeling.retrieval import Bank, RetrievalIndex
 from mrg.core.registry.events import Events
 from mrg.plugins.retrievers.priors import Similar

@@ -15,16 +15,16 @@ from PIL import Image
 from torch import nn
 from torch.utils.flop_counter import FlopCounterMode
 
+from mrg.core.batching.batches import Collator
+from mrg.core.batching.feature_store import FeatureStore
+from mrg.core.batching.features import FeatureProvider
+from mrg.core.batching.loader import StepLoader, StudyDataset, worker_count
+from mrg.core.batching.samples import ImageRef, Sample
+from mrg.core.building.peak_memory import peak_memory
 from mrg.core.contracts.components import Setup
 from mrg.core.contracts.study import Study
-from mrg.core.data.batches import Collator
-from mrg.core.data.dataset import StepLoader, StudyDataset, worker_count
-from mrg.core.data.feature_store import FeatureStore
-from mrg.core.data.features import FeatureProvider
-from mrg.core.data.samples import ImageRef, Sample
 from mrg.core.modeling.model import Model
 from mrg.core.recipes.loading import load_recipe
-from mrg.core.runs.cost import peak_memory
 from mrg.core.runs.predictor import make_generator
 from mrg.core.training.losses import StageLosses
 from mrg.core.training.step import TrainingStep, set_modes

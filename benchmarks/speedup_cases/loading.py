@@ -42,8 +42,8 @@ def _working_tree(side: Side) -> Steps:
     import numpy as np
     import torch
 
-    from mrg.core.data.dataset import StepLoader, StudyDataset, worker_count
-    from mrg.core.data.samples import ImageRef, Sample
+    from mrg.core.batching.loader import StepLoader, StudyDataset, worker_count
+    from mrg.core.batching.samples import ImageRef, Sample
     from mrg.core.modeling.model import Model
     from mrg.core.modeling.tokenizer import FittedTokenizer
     from mrg.core.recipes.loading import load_recipe

@@ -50,8 +50,8 @@ def bench(
     R is a YAML file, a name from `mrg recipes`, or a quoted pattern of such names: 'paper/deltanet-*'.
     Repeat the command to continue after an interruption.
     """
-    from mrg.core.display import Display
     from mrg.core.registry.events import Events
+    from mrg.progress import Display
 
     events = Events(Display())
     with events.task("Checking the recipes", 1):  # With torch's import, which takes seconds.

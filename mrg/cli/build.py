@@ -42,14 +42,14 @@ def build(
     overrides = {f"data.{key}": value for key, value in data_settings.items()} | parse_overrides(changes)
     check_early(recipe, overrides)
 
-    from mrg import api
+    from mrg.api import building
     from mrg.core.distributed import DistributedContext
 
     if dry_run:
-        (print_json if as_json else print_model)(api.dry_run(recipe, data, overrides, options["device"]))
+        (print_json if as_json else print_model)(building.dry_run(recipe, data, overrides, options["device"]))
         return
 
-    run = api.build(recipe, data, out, overrides=overrides, **options)
+    run = building.build(recipe, data, out, overrides=overrides, **options)
     if not DistributedContext.of_process().is_main:
         return
     folder, metrics, sample = RunFolder(run.path), run.metrics, None

@@ -12,7 +12,7 @@ from mrg.core.files import cache_folder
 
 
 def _entries() -> list[dict[str, Any]]:
-    from mrg.core.data.feature_store import count_items
+    from mrg.core.batching.feature_store import count_items
 
     entries = []
     for folder in sorted(cache_folder().glob("features/*/")):

@@ -39,8 +39,8 @@ def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(command)
     def with_method(*arguments: Any, **options: Any) -> Any:
         from mrg.comparison.comparing import comparison_settings
-        from mrg.core.display import Display
         from mrg.core.registry.events import Events
+        from mrg.progress import Display
 
         given = {name: options.pop(name) for name in ("protocol", "rank_by", "labeler", "abnormal", "swap", "device")}
         method = comparison_settings(Events(Display()), metrics=options.pop("metric_specs"), **given)
@@ -60,7 +60,7 @@ def _print_blocks(blocks: Sequence["str | Table"]) -> None:
 
 
 def print_results(results: Mapping[str, Any], out: Path) -> None:
-    from mrg.results import comparison_blocks
+    from mrg.api.results import comparison_blocks
 
     _print_blocks(comparison_blocks(results))
     click.echo(f"\nThe results are in {out}. Open {out / 'index.html'}.")
@@ -136,8 +136,8 @@ def compare(
         return
 
     from mrg.comparison.tasks import compare_systems
-    from mrg.core.display import Display
     from mrg.core.registry.events import Events
+    from mrg.progress import Display
 
     stray, imported = _by_name(scores)
     if stray:

@@ -25,9 +25,9 @@ def fetch(name: str, out: Path | None, accept_terms: bool, mirror: str | None, a
 
     Run it again to continue an interrupted download.
     """
-    from mrg.core.data import fetching
-    from mrg.core.display import Display
     from mrg.core.registry.events import Events
+    from mrg.importing import fetching
+    from mrg.progress import Display
 
     offer = fetching.download_of(name)
     out = out or Path("data", name.rpartition(":")[2])
@@ -52,8 +52,8 @@ def fetch(name: str, out: Path | None, accept_terms: bool, mirror: str | None, a
 @json_flag
 def phantom(out: Path, patients: int, seed: int, dicom: bool, as_json: bool) -> None:
     """Draw synthetic chest films, with reports and known truth."""
-    from mrg.core.display import Display
     from mrg.core.registry.events import Events
+    from mrg.progress import Display
     from mrg.testing.phantom import write_phantom
 
     studies = write_phantom(out, Events(Display()), patients, seed, dicom)
@@ -187,10 +187,10 @@ def check(
     from mrg.core.data.loading import load_data
     from mrg.core.data.messages import describe, remedy
     from mrg.core.data.settings import DataSettings
-    from mrg.core.data.split_summary import section_shares, split_example
-    from mrg.core.display import Display
     from mrg.core.registry.events import Events
     from mrg.core.text import counted
+    from mrg.importing.section_summary import section_shares, split_example
+    from mrg.progress import Display
 
     if views and max_images:
         raise click.UsageError("--max-images samples all of a study's images. Leave out --view.")
@@ -270,9 +270,9 @@ def _description(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 
 def _refuse_outputs(tables: Sequence[Path | None], source: Path, overwrite: bool) -> None:
     """Refuse, before any work, a table that could not be written or would replace a file unasked, or the input."""
-    from mrg.core.data.sources import is_same_file
     from mrg.core.files import refuse_existing
     from mrg.core.io.tables import check_ending
+    from mrg.scoring.sources import is_same_file
 
     refuse_existing(tables, overwrite)
     for table in filter(None, tables):
@@ -289,12 +289,12 @@ def _refuse_outputs(tables: Sequence[Path | None], source: Path, overwrite: bool
 @json_flag
 def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any], as_json: bool) -> None:
     """Write DATA, in any layout, as a manifest. No image is opened."""
-    from mrg.core.data.importing import import_data
     from mrg.core.data.messages import counted_studies, what_was_excluded
     from mrg.core.data.settings import DataSettings
     from mrg.core.data.splits import excluded_counts
-    from mrg.core.display import Display
     from mrg.core.registry.events import Events
+    from mrg.importing.to_manifest import import_data
+    from mrg.progress import Display
 
     _refuse_outputs([out], path, overwrite)
     written, absent = import_data(path, out, DataSettings(**data_settings), Events(Display()))
@@ -329,11 +329,11 @@ def join(
     as_json: bool,
 ) -> None:
     """Join a FOLDER of DICOM files with a TABLE of reports by accession number, and write a manifest."""
-    from mrg.core.data.joining import join_reports
     from mrg.core.data.messages import counted_studies
-    from mrg.core.display import Display
     from mrg.core.io.text import given_encoding
     from mrg.core.registry.events import Events
+    from mrg.importing.joining import join_reports
+    from mrg.progress import Display
 
     _refuse_outputs([out, unmatched], table, overwrite)
     with given_encoding(encoding):
@@ -363,10 +363,10 @@ def preview(image: Path, out: Path, overwrite: bool, frame: int | None, window: 
     from mrg.core.data.messages import WINDOW_RULE
     from mrg.core.data.selection import Frame, windowed
     from mrg.core.data.settings import DataSettings
-    from mrg.core.data.sources import is_same_file
     from mrg.core.files import refuse_existing, replacing
     from mrg.core.io.grey import is_colour
     from mrg.core.io.images import read_header, read_image
+    from mrg.scoring.sources import is_same_file
 
     if out.suffix.lower() != ".png":
         raise MrgError(f"A preview is a PNG file: give {out} the ending .png.")

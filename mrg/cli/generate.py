@@ -114,7 +114,7 @@ def generate(
         raise click.UsageError("Exports are for one study: give its images. With --data, use --out.")
     if data is not None and out is not None:
         from mrg import load
-        from mrg.core.runs.batch_inference import check_output, write_drafts
+        from mrg.inference.many_studies import check_output, write_drafts
 
         check_output(out, data, run, resume, overwrite)
         opened = load(run, device=device, min_confidence=min_confidence)
@@ -146,9 +146,9 @@ def generate(
     from mrg import load
     from mrg.core.files import write_text
     from mrg.core.runs.draft_checks import refuse_copy
-    from mrg.core.runs.study_input import StudyInput, parse_columns
     from mrg.explain.explaining import explain
     from mrg.export.drafts import hand_over
+    from mrg.inference.one_study import StudyInput, parse_columns
 
     opened, fetched = load(run, device=device, min_confidence=min_confidence), None
     if archive and from_pacs:

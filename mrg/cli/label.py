@@ -36,16 +36,16 @@ def label(
     A cell is 1 (positive), 0 (negative), -1 (uncertain) or blank (unmentioned). Labelers are fitted on the training
     split. No images are needed, nor ids: without a study_id, the rows are numbered from 1.
     """
-    from mrg.core.data.reports import load_reports
     from mrg.core.data.settings import DataSettings
-    from mrg.core.data.sources import is_same_file
-    from mrg.core.display import Display
     from mrg.core.files import refuse_existing
     from mrg.core.io.tables import check_ending, write_table
     from mrg.core.labelling import label_studies, make_labelers
     from mrg.core.recipes.layers import parse_overrides
     from mrg.core.registry.events import Events
     from mrg.core.text import counted
+    from mrg.progress import Display
+    from mrg.scoring.report_data import load_reports
+    from mrg.scoring.sources import is_same_file
 
     if is_same_file(out, path):
         raise MrgError(f"--out would replace the data, {path}, with its labels alone. Name another file.")

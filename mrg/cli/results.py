@@ -42,7 +42,7 @@ def print_scores(metrics: Mapping[str, Any], heading: str = "Test split") -> Non
         if (rest := metrics.get("without_near_duplicates")) and (mean := rest["classifier"]["mean_auc"]):
             click.echo(f"Mean without near-duplicates ({rest['studies']} of {metrics['studies']}): {_interval(mean)}")
         return
-    from mrg.results import score_summary, score_table, without_near_duplicates
+    from mrg.api.results import score_summary, score_table, without_near_duplicates
 
     click.echo(score_summary(metrics, heading))
     print_table((table := score_table(metrics)).columns, table.rows)

@@ -75,10 +75,10 @@ def score(
     PREDICTIONS is a run, a table of study_id and report, JSON by study id or in COCO's or ReXrank's form, or one
     report a line. No images are needed.
     """
+    from mrg.api.results import heading_of
     from mrg.comparison.tasks import score_system
-    from mrg.core.display import Display
     from mrg.core.registry.events import Events
-    from mrg.results import heading_of
+    from mrg.progress import Display
 
     result = score_system(
         predictions, data, Events(Display()), protocol=protocol, metrics=metric_specs, settings=data_settings, **options

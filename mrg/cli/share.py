@@ -24,8 +24,8 @@ from mrg.cli.results import SYNTHETIC
 def share(run: Path, out: Path, data: Path | None, min_patients: int, device: str, as_json: bool) -> None:
     """Copy RUN without its reports, images, ids and rare words, and write a model card."""
     from mrg.core.device import choose_device
-    from mrg.core.display import Display
     from mrg.core.registry.events import Events
+    from mrg.progress import Display
     from mrg.sharing.card import memorisation_note, validation_table
     from mrg.sharing.share import share_run
 

@@ -21,11 +21,11 @@ from mrg.core.contracts.study import Study
 from mrg.core.data.identifiers import default_redactor, redacted_studies
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, suggest
-from mrg.core.evaluation.alignment import train_and_val
 from mrg.core.evaluation.protocol import make_protocol, versioned
 from mrg.core.evaluation.scorer import Scorer
 from mrg.core.evaluation.specs import MetricSpec, metrics_for
 from mrg.core.registry.events import Events
+from mrg.scoring.alignment import train_and_val
 
 LABELER = "chexpert"
 SWAPS = ("images", "priors")
@@ -141,8 +141,8 @@ def ranking_score(metrics: Sequence[Metric], asked: str | None) -> str:
 def _swaps(system: System, references: References, method: ComparisonSettings, events: Events) -> Mapping[str, Drafts]:
     if not (method.swaps and system.runs):
         return {}
+    from mrg.comparison.ablation import can_swap, draft_swapped
     from mrg.core.device import choose_device
-    from mrg.core.runs.ablation import can_swap, draft_swapped
 
     if not isinstance(references.source, str | Path):
         raise MrgError("--swap reads the studies' images. Give the data as a path.")

@@ -10,11 +10,11 @@ from mrg.comparison.page import render
 from mrg.comparison.ratings import write_sheet
 from mrg.comparison.tables import as_latex, as_markdown
 from mrg.comparison.verdicts import SYNTHETIC, Results, notes, subsets, verdicts
-from mrg.core.data.sources import is_same_file
 from mrg.core.errors import MrgError
 from mrg.core.files import refuse_existing, write_json, write_text
 from mrg.core.io.tables import write_table
 from mrg.core.runs.folder import RunFolder
+from mrg.scoring.sources import is_same_file
 
 RESULT_FILES = ("results.json", "results.csv", "differences.csv", "results.md", "results.tex", "index.html")
 RATING_FILES = ("rating-summary.json", "rating-summary.md", "rating-summary.tex")

@@ -13,19 +13,20 @@ from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.study import Study
 from mrg.core.data.layouts import MANIFEST, Loaded
-from mrg.core.data.reports import load_reports
 from mrg.core.data.settings import DataSettings
-from mrg.core.data.sources import Source, is_same_file
 from mrg.core.errors import MrgError, suggest, together
-from mrg.core.evaluation.alignment import align, train_and_val, training_warnings
-from mrg.core.evaluation.imported import Imported, import_scores
-from mrg.core.evaluation.matching import Match, match_drafts
+from mrg.core.evaluation.imported import Imported
 from mrg.core.evaluation.scorer import Scorer
-from mrg.core.evaluation.self_scoring import check_sides
 from mrg.core.evaluation.targets import Target
 from mrg.core.io.cells import shown
 from mrg.core.registry.events import Events
 from mrg.core.text import counted
+from mrg.scoring.alignment import align, train_and_val, training_warnings
+from mrg.scoring.imported import import_scores
+from mrg.scoring.matching import Match, match_drafts
+from mrg.scoring.report_data import load_reports
+from mrg.scoring.self_scoring import check_sides
+from mrg.scoring.sources import Source, is_same_file
 
 
 @dataclass(frozen=True)

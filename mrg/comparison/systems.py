@@ -6,12 +6,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mrg.core.data.predictions import GivenDrafts, load_predictions, named_columns, read_predictions
-from mrg.core.data.sources import Source, is_folder
 from mrg.core.errors import MrgError, suggest
 from mrg.core.evaluation.imported import ImportedScores
-from mrg.core.evaluation.matching import Match
 from mrg.core.runs.folder import RunFolder
+from mrg.scoring.matching import Match
+from mrg.scoring.predictions import GivenDrafts, load_predictions, named_columns, read_predictions
+from mrg.scoring.sources import Source, is_folder
 
 if TYPE_CHECKING:  # It imports torch, which drafts alone do not need.
     from mrg.core.recipes.recipe import Recipe

@@ -9,12 +9,12 @@ from mrg.comparison.comparing import ComparisonSettings, compare
 from mrg.comparison.outputs import check_out, final_results, write_results
 from mrg.comparison.references import add_imported, load_references
 from mrg.comparison.systems import matched_by, read_system, read_systems
-from mrg.core.data.sources import Source
 from mrg.core.errors import MrgError, suggest
-from mrg.core.evaluation.alignment import SPLITS
 from mrg.core.evaluation.protocol import versioned
 from mrg.core.evaluation.specs import MetricSpec, metrics_for
 from mrg.core.registry.events import Events
+from mrg.scoring.alignment import SPLITS
+from mrg.scoring.sources import Source
 
 
 def score_system(

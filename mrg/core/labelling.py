@@ -11,7 +11,7 @@ from mrg.core.contracts.labeler import Labeler
 from mrg.core.contracts.study import State, Study
 from mrg.core.errors import MrgError, suggest
 from mrg.core.io.cells import LABEL_CELLS
-from mrg.core.io.header import LABEL
+from mrg.core.io.table_header import LABEL
 from mrg.core.registry.discovery import installed
 from mrg.core.registry.events import Events
 from mrg.core.registry.options import make, options_of

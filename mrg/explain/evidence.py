@@ -2,9 +2,9 @@
 
 import torch
 
+from mrg.core.batching.samples import Sample
 from mrg.core.contracts.memory import Memory
 from mrg.core.contracts.retriever import VotingRetriever
-from mrg.core.data.samples import Sample
 from mrg.core.modeling.retrieval import RetrievalIndex
 from mrg.core.runs.predictor import Predictor
 

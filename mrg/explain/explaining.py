@@ -7,10 +7,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from mrg.core.batching.samples import GIVEN, Sample
 from mrg.core.contracts.components import TokenDecoder
 from mrg.core.contracts.memory import Memory
 from mrg.core.data.messages import unread_images
-from mrg.core.data.samples import GIVEN, Sample
 from mrg.core.generation.draft import Draft
 from mrg.core.generation.generator import Generator
 from mrg.core.modeling.model import ModelOutput
@@ -21,6 +21,7 @@ from mrg.explain.explanation import Explanation
 from mrg.explain.images import image_url
 from mrg.explain.shown import Layout, rounded
 from mrg.explain.words import align, changes
+from mrg.inference.one_study import predicting
 
 UNSURE = 0.4
 """A word of a lower probability is marked."""
@@ -136,6 +137,6 @@ def explain(predictor: Predictor, prediction: Prediction) -> Explanation:
 
 
 def explain_batch(predictor: Predictor, batch: Sequence[Sequence[Sample]]) -> list[Explanation]:
-    """Draft and explain a batch of results of `Predictor.samples_of`."""
-    with predictor.predicting(batch) as predictions:
+    """Draft and explain a batch of results of `StudyInput.samples`."""
+    with predicting(predictor, batch) as predictions:
         return [explain(predictor, each) for each in predictions]

@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 from torch import Tensor
 
-from mrg.core.data.features import FeatureProvider, open_image
-from mrg.core.data.samples import ImageRef
+from mrg.core.batching.features import FeatureProvider, open_image
+from mrg.core.batching.samples import ImageRef
 from mrg.core.io.grey import scaled, stretched
 
 _SIDE = 640

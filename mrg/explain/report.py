@@ -4,10 +4,10 @@ import random
 from collections.abc import Sequence
 
 from mrg import pages
+from mrg.core.building.build import BuildResult
 from mrg.core.evaluation.verdicts import outcome
 from mrg.core.files import write_text
 from mrg.core.registry.events import Events
-from mrg.core.runs.build import BuildResult
 from mrg.core.runs.log import learning_curves
 from mrg.core.runs.predictor import Prediction
 from mrg.explain.explaining import explain

@@ -9,10 +9,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from mrg.core.batching.samples import Sample
+from mrg.core.batching.text_limit import limited_ids
 from mrg.core.contracts.memory import Memory
 from mrg.core.contracts.study import State
-from mrg.core.data.samples import Sample
-from mrg.core.data.text_limit import limited_ids
 from mrg.core.modeling.model import Model
 from mrg.core.recipes.wiring import owner
 from mrg.explain.words import align

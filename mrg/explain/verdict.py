@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from mrg.core.data.samples import COLUMN
+from mrg.core.batching.samples import COLUMN
 from mrg.core.evaluation.verdicts import CONTROLS, outcome
 from mrg.core.labelling import means_normal
 

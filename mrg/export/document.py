@@ -13,11 +13,11 @@ from pydantic import BaseModel, Field
 from mrg.core import limits
 from mrg.core.data.headings import SECTIONS, joined
 from mrg.core.data.identity import Identity, principal
-from mrg.core.data.mismatch import MISMATCH
 from mrg.core.errors import MrgError
 from mrg.core.generation.draft import blank_warning
 from mrg.core.text import collapse_spaces
 from mrg.export.sources import Source, refuse_mismatch
+from mrg.inference.mismatch import MISMATCH
 
 SOFTWARE = "mrg-toolkit"
 MARK = "MACHINE DRAFT"

@@ -7,9 +7,9 @@ from mrg.core.data.identifiers import Redactor, redacted
 from mrg.core.data.study_files import image_files
 from mrg.core.errors import MrgError
 from mrg.core.generation.draft import Draft
-from mrg.core.runs.study_input import StudyInput
 from mrg.export.document import Edited, Handover, Section, report_text
 from mrg.export.sources import read_source
+from mrg.inference.one_study import StudyInput
 
 
 def hand_over(given: StudyInput, draft: Draft, unread: str | None) -> Handover:

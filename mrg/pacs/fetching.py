@@ -13,8 +13,8 @@ from mrg.core.data.views import views_of
 from mrg.core.errors import MrgError
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
-from mrg.core.runs.study_input import StudyInput
 from mrg.core.text import counted
+from mrg.inference.one_study import StudyInput
 from mrg.pacs.client import Archive, Match
 from mrg.pacs.priors import PriorSearch
 from mrg.pacs.studies import HeldStudy, UnusableError, find_study

@@ -7,10 +7,10 @@ import pydicom
 from pydicom import Dataset, uid
 
 from mrg.core.data.identity import identity_of
-from mrg.core.data.mismatch import MISMATCH, in_plain_words
 from mrg.core.errors import MrgError
 from mrg.export.document import EDITED, SOFTWARE, WRITTEN, Edited, Handover, document
 from mrg.export.sr import repeatable_uid, structured_report, study_images
+from mrg.inference.mismatch import MISMATCH, in_plain_words
 from mrg.pacs.client import GONE, Archive
 from mrg.pacs.reports import is_verified, predecessors
 from mrg.pacs.session import PacsError

@@ -27,9 +27,9 @@ from mrg.core.data.study_files import image_files, with_images_found
 from mrg.core.errors import MrgError
 from mrg.core.files import make_private_folder, replacing, write_text
 from mrg.core.io.text import read_bytes
-from mrg.core.runs.study_input import StudyInput
 from mrg.export.document import Document, Handover
 from mrg.export.sources import Source, read_source
+from mrg.inference.one_study import StudyInput
 
 HOLD_SECONDS = 24 * 3600
 _HELD, _REVIEWED, _EXPIRED = "held", "reviewed", "expired"

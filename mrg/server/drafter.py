@@ -11,11 +11,11 @@ from typing import Any
 from fastapi import UploadFile
 
 from mrg.core.runs.predictor import Predictor
-from mrg.core.runs.study_input import StudyInput
 from mrg.explain.explaining import explain_batch
 from mrg.explain.explanation import Explanation
 from mrg.export.document import Edited, Handover, document
 from mrg.export.drafts import hand_over
+from mrg.inference.one_study import StudyInput
 from mrg.reviews.log import ReviewLog
 from mrg.server.batching import Batcher
 from mrg.server.page.pixels import viewer_pixels
@@ -42,7 +42,7 @@ class Drafter:
 
     async def draft_files(self, given: StudyInput, with_page: bool) -> dict[str, Any]:
         in_thread = asyncio.get_running_loop().run_in_executor
-        samples = await in_thread(self._readers, self._predictor.samples_of, given)
+        samples = await in_thread(self._readers, given.samples, self._predictor.recipe)
         explanation = await asyncio.wrap_future(self._batcher.submit(samples))
         return await in_thread(self._readers, self._answer, given, explanation, with_page)
 

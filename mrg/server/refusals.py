@@ -6,8 +6,8 @@ from fastapi import HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 
-from mrg.core.data.mismatch import MismatchError
 from mrg.core.errors import MrgError
+from mrg.inference.mismatch import MismatchError
 
 
 class Refused(HTTPException):

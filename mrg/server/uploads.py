@@ -14,13 +14,13 @@ from fastapi import UploadFile
 
 from mrg.core import limits
 from mrg.core.data.identity import read_identity
-from mrg.core.data.mismatch import against_prior
 from mrg.core.data.study_files import image_files
 from mrg.core.data.views import view_name
 from mrg.core.errors import MrgError
 from mrg.core.io.images import is_dicom
 from mrg.core.io.text import encoding_of
-from mrg.core.runs.study_input import StudyInput, parse_columns
+from mrg.inference.mismatch import against_prior
+from mrg.inference.one_study import StudyInput, parse_columns
 from mrg.pacs.reports import report_of_file
 from mrg.server.settings import MOST_IMAGES, MOST_PRIORS
 

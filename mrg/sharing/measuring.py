@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mrg.core.batching.samples import Sample
+from mrg.core.building.experiment import Splits
 from mrg.core.contracts.study import Study
-from mrg.core.data.samples import Sample
 from mrg.core.defaults import DEFAULTS
 from mrg.core.evaluation.intervals import Reduce, intervals, resample
 from mrg.core.evaluation.protocol import prepare
@@ -19,7 +20,6 @@ from mrg.core.evaluation.topics import mean_auc
 from mrg.core.generation.draft import Draft
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
-from mrg.core.runs.experiment import Splits
 from mrg.core.runs.predictor import Predictor
 
 MEAN_AUC = "mean AUC"

@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 
+from mrg.core.building.experiment import Splits
 from mrg.core.contracts.components import Setup
 from mrg.core.data.identifiers import Redactor
 from mrg.core.defaults import DEFAULTS
@@ -22,7 +23,6 @@ from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.settings import SearchSettings
 from mrg.core.registry.events import Events
 from mrg.core.runs.checksums import with_checksums
-from mrg.core.runs.experiment import Splits
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.loading import load_predictor
 from mrg.core.runs.saved_recipe import saved_recipe

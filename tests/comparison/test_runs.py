@@ -7,11 +7,11 @@ import pytest
 import torch
 from PIL import Image
 
+from mrg.comparison import ablation as swapping
+from mrg.core.batching.samples import ImageRef, Sample
 from mrg.core.contracts.study import Study
-from mrg.core.data.samples import ImageRef, Sample
 from mrg.core.files import write_jsonl
 from mrg.core.registry.events import Events
-from mrg.core.runs import ablation as swapping
 from mrg.core.runs.folder import RunFolder
 from tests.support import predictions, read_jsonl, read_rows, write_rows
 

@@ -4,7 +4,7 @@ import stat
 import pytest
 import torch
 
-from mrg.core.data.feature_store import FeatureStore
+from mrg.core.batching.feature_store import FeatureStore
 from mrg.core.files import replacing, write_json
 from mrg.core.io.tensors import save_tensors
 from mrg.core.runs.folder import RunFolder

@@ -12,8 +12,8 @@ from pydicom import dcmread, examples
 import mrg
 from mrg.cli import main
 from mrg.core.runs.ood import OodDetector
-from mrg.core.runs.study_input import StudyInput
 from mrg.explain.shown import Layout
+from mrg.inference.one_study import StudyInput
 from mrg.plugins.decoders.lstm import LstmDecoder
 from mrg.sdk import Memory, TokenDecoder
 from tests.support import TINY_THREE_MODULE, forget_checksums, read_rows, write_rows
@@ -75,7 +75,7 @@ def test_the_three_module_model_shows_its_checklist_and_no_heat_map(three_module
 
 def test_any_memory_is_placed_by_its_axes(deltanet_run, visit):
     opened = deltanet_run._predictor
-    cases = opened.samples_of(StudyInput((Path(visit.images[0]),)))
+    cases = StudyInput((Path(visit.images[0]),)).samples(opened.recipe)
     layout = Layout(opened.generator.model, cases[0], torch.tensor([[1.0, 1, 0], [0, 0, 1]]))
     by_token = Memory.full(torch.arange(12.0).reshape(1, 3, 1, 4, 1), ("word", "view", "patch"))
     (entry,) = layout.entries("other.saliency", by_token)
@@ -160,7 +160,7 @@ def test_a_run_that_learnt_no_indication_ignores_one_and_says_so(build, phantom,
 
 def test_a_given_study_leaves_no_features_behind(deltanet_run, visit):
     run = mrg.load(deltanet_run.path)
-    (digest,) = run._predictor.samples_of(StudyInput((Path(visit.images[0]),)))[0].digests
+    (digest,) = StudyInput((Path(visit.images[0]),)).samples(run._predictor.recipe)[0].digests
     run.explain(visit.images[0])
     held = run._predictor.generator.collator.providers["image"]._recent._tensors
     assert held and digest not in held

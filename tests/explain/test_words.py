@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mrg.core.batching.samples import ImageRef, Sample
 from mrg.core.contracts.study import Study
-from mrg.core.data.samples import ImageRef, Sample
 from mrg.core.runs.draft_checks import unsupported_statements
 from mrg.core.text import sentence_numbers, split
 from mrg.explain.words import align, changes

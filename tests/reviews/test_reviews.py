@@ -14,9 +14,9 @@ from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError
 from mrg.core.generation.draft import Draft
-from mrg.core.runs.study_input import StudyInput
 from mrg.export.document import document
 from mrg.export.drafts import hand_over
+from mrg.inference.one_study import StudyInput
 from mrg.reviews.log import HOLD_SECONDS, ReviewLog, read_log
 from mrg.reviews.summary import edit_distance
 from tests.export.files import write_dicom

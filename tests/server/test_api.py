@@ -12,6 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from mrg.cli import main
+from mrg.inference.one_study import StudyInput
 from mrg.reviews.log import read_log
 from tests.export.files import write_dicom
 from tests.support import IMAGE, read_rows
@@ -192,9 +193,11 @@ def _live_strings(pattern):
 def test_nothing_is_kept_on_disk_in_memory_or_in_the_log(serve, opened, films, tmp_path, monkeypatch, capfd, recwarn):
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
-    start, end, used, samples_of = "secret", uuid.uuid4().hex, [], opened.samples_of
+    start, end, used, samples_of = "secret", uuid.uuid4().hex, [], StudyInput.samples
     monkeypatch.setattr(
-        opened, "samples_of", lambda given: used.append(given.images[0].parents[2]) or samples_of(given)
+        StudyInput,
+        "samples",
+        lambda given, recipe: used.append(given.images[0].parents[2]) or samples_of(given, recipe),
     )
     # pydicom warns of an invalid UID, and quotes it. It goes in as bytes, so that only the server's reading can warn.
     film = write_dicom(tmp_path / "a.dcm", films[0], PatientID=start + end, StudyInstanceUID="9" * 38)

@@ -15,18 +15,18 @@ from mrg.comparison.outputs import write_results
 from mrg.comparison.references import References, load_references
 from mrg.comparison.systems import System, pool_folds, read_run
 from mrg.core.data.check import usable
-from mrg.core.data.columns import FRAME_INDEX
 from mrg.core.data.loading import load_data
 from mrg.core.data.manifest import ALIASES, COLUMNS, match_columns
-from mrg.core.data.sources import Source, open_source
 from mrg.core.device import choose_device
 from mrg.core.errors import MrgError, together
-from mrg.core.evaluation.alignment import train_and_val
 from mrg.core.evaluation.targets import Target
 from mrg.core.files import refuse_existing, write_jsonl
 from mrg.core.io.cells import is_missing
 from mrg.core.io.tables import read_table
 from mrg.core.registry.events import Events
+from mrg.scoring.alignment import train_and_val
+from mrg.scoring.columns import FRAME_INDEX
+from mrg.scoring.sources import Source, open_source
 
 
 def save_manifest(source: Source, out: Path, columns: Mapping[str, str], overwrite: bool) -> Path:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mrg.comparison.bench.entries import Entry
+from mrg.core.building.experiment import Splits
 from mrg.core.data.settings import FoldSettings
 from mrg.core.errors import MrgError, together
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
-from mrg.core.runs.experiment import Splits
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.saved_recipe import saved_recipe
 

@@ -8,15 +8,15 @@ import traceback
 from functools import partial
 from pathlib import Path
 
+from mrg.core.building.build import build_run
 from mrg.core.device import choose_device
-from mrg.core.display import Display
 from mrg.core.errors import MrgError
 from mrg.core.io.yaml import parse
 from mrg.core.recipes.loading import check_recipe
 from mrg.core.registry.events import Events
-from mrg.core.runs.build import build_run
 from mrg.core.runs.folder import RunFolder
 from mrg.explain.report import write_report
+from mrg.progress import Display
 
 
 def _end_with_parent() -> None:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mrg.core import limits
 from mrg.core.contracts.study import Study
-from mrg.core.cores import usable_cpus
+from mrg.core.cpus import usable_cpus
 from mrg.core.data.description import Content, Description
 from mrg.core.data.dicom_header import read_description
 from mrg.core.data.near_duplicates import signature

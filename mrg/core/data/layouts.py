@@ -13,8 +13,8 @@ from mrg.core.data.manifest import ALIASES, read_manifest
 from mrg.core.data.report_sections import Sections, split_reports, with_addenda, with_plain_texts, with_sections
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError, suggest, together
-from mrg.core.io.header import column_name
 from mrg.core.io.notices import noticing
+from mrg.core.io.table_header import column_name
 from mrg.core.io.tables import Table, read_table
 from mrg.core.io.text import given_encoding, read_text
 from mrg.core.io.times import DateOrder

@@ -24,7 +24,7 @@ from mrg.core.io.cells import (
     shown,
     whole_ids,
 )
-from mrg.core.io.header import LABEL, column_name, letters
+from mrg.core.io.table_header import LABEL, column_name, letters
 from mrg.core.io.tables import Table, read_table, write_table
 from mrg.core.io.times import Ambiguous, DateOrder, TimeColumn
 

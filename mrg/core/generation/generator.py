@@ -10,12 +10,12 @@ from typing import Any, NamedTuple, cast
 import torch
 from torch import Tensor
 
+from mrg.core.batching.batches import Collator
+from mrg.core.batching.features import padded
+from mrg.core.batching.samples import Sample
 from mrg.core.contracts.components import Memories, TextDecoder, Texts, TokenDecoder
 from mrg.core.contracts.reranker import NBest, Reranker
 from mrg.core.contracts.states import presence
-from mrg.core.data.batches import Collator
-from mrg.core.data.features import padded
-from mrg.core.data.samples import Sample
 from mrg.core.device import computing_in, to_device, without_tf32
 from mrg.core.errors import MrgError
 from mrg.core.generation.beam_search import beam_search

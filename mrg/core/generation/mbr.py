@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import torch
 
+from mrg.core.batching.samples import Sample
 from mrg.core.contracts.reranker import NBest, Reranker
-from mrg.core.data.samples import Sample
 from mrg.core.errors import MrgError
 from mrg.core.generation.expectation import Expectation, Floats, TextMatrix, mixed
 from mrg.core.generation.findings import Findings

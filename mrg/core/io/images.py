@@ -98,7 +98,7 @@ def decode_stored(
     """Read a picture as `decode_image` does, but leave its pixels in the shape that they have."""
     with _opened(path) as file:
         if file is None:
-            from mrg.core.io.dicom import read_dicom  # pydicom is slow to import.
+            from mrg.core.io.dicom_pixels import read_dicom  # pydicom is slow to import.
 
             decoded = read_dicom(path, bits, frame, window, warn)
         else:
@@ -120,7 +120,7 @@ def read_header(path: Path) -> ImageHeader:
     """Read what is needed to choose among a study's images. No pixel is decoded."""
     with _opened(path) as file:
         if file is None:
-            from mrg.core.io.dicom import read_dicom_header
+            from mrg.core.io.dicom_pixels import read_dicom_header
 
             return read_dicom_header(path)
         refuse_frame(path, frames := getattr(file, "n_frames", 1), 0)
@@ -133,7 +133,7 @@ def holds_image(path: Path) -> bool:
         with path.open("rb") as file:
             start = file.read(132)
         if is_dicom(start):
-            from mrg.core.io.dicom import holds_dicom_image
+            from mrg.core.io.dicom_pixels import holds_dicom_image
 
             return holds_dicom_image(path)
     except Exception:  # Reading it as an image will name the cause.

@@ -9,7 +9,7 @@ from typing import Any
 
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import tidy
-from mrg.core.io.header import name_columns
+from mrg.core.io.table_header import name_columns
 
 _DEEPEST = 8
 """The most levels of nested objects whose fields become columns."""

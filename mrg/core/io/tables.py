@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 from mrg.core.errors import MrgError, together
 from mrg.core.files import replacing, write_jsonl
 from mrg.core.io.cells import is_total, shown, tidy
-from mrg.core.io.header import SEARCHED_ROWS, Header, Row, column_name, find_header, letters, name_columns
 from mrg.core.io.json_rows import JsonRows
 from mrg.core.io.notices import notice
+from mrg.core.io.table_header import SEARCHED_ROWS, Header, Row, column_name, find_header, letters, name_columns
 from mrg.core.io.text import encoding_of, read_bytes
 from mrg.core.text import counted
 

@@ -16,7 +16,7 @@ from openpyxl.utils.escape import unescape
 from mrg.core import limits
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import tidy
-from mrg.core.io.header import SEARCHED_ROWS, Row, find_header
+from mrg.core.io.table_header import SEARCHED_ROWS, Row, find_header
 
 _LAST_ROW = 1_048_576
 

@@ -6,9 +6,9 @@ from math import isqrt
 from pathlib import Path
 from typing import Any
 
+from mrg.core.batching.samples import input_axes
 from mrg.core.contracts.components import PromptedDecoder, Setup, TokenDecoder
 from mrg.core.contracts.memory import Shape
-from mrg.core.data.samples import input_axes
 from mrg.core.errors import MrgError, together
 from mrg.core.recipes.parts import Part
 from mrg.core.recipes.recipe import WORDS, Recipe

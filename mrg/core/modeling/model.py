@@ -10,11 +10,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import adaptive_avg_pool2d
 
+from mrg.core.batching.batches import Batch, EncoderBatch
+from mrg.core.batching.samples import TARGET, input_axes
 from mrg.core.contracts.components import Setup, TokenDecoder
 from mrg.core.contracts.memory import Memory
 from mrg.core.contracts.vocabulary import Vocabulary
-from mrg.core.data.batches import Batch, EncoderBatch
-from mrg.core.data.samples import TARGET, input_axes
 from mrg.core.device import keep_rnns_in_fp32
 from mrg.core.modeling.assembly import assemble, encoder_shape
 from mrg.core.recipes.recipe import Recipe

@@ -12,10 +12,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from mrg.core.batching.features import FeatureProvider
+from mrg.core.batching.samples import Sample
 from mrg.core.contracts.retriever import Exam, Hit, Retriever, TrainingBank, VotingRetriever
 from mrg.core.contracts.study import Study, Time, is_earlier
-from mrg.core.data.features import FeatureProvider
-from mrg.core.data.samples import Sample
 from mrg.core.data.view_names import View
 from mrg.core.errors import MrgError
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import PositiveInt
 
+from mrg.core.batching.samples import COLUMN, TARGET
 from mrg.core.contracts.components import ImageEncoder
 from mrg.core.contracts.labeler import Labeler
-from mrg.core.data.samples import COLUMN, TARGET
 from mrg.core.data.settings import DataSettings
 from mrg.core.recipes.parts import Part
 from mrg.core.recipes.settings import SearchSettings, Stage, VocabularySettings

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 
+from mrg.core.batching.samples import COLUMN, TARGET, input_axes
 from mrg.core.contracts.components import ImageEncoder, PromptedDecoder, TextEncoder, TokenDecoder
-from mrg.core.data.samples import COLUMN, TARGET, input_axes
 from mrg.core.errors import MrgError, suggest
-from mrg.core.io.header import column_name
+from mrg.core.io.table_header import column_name
 from mrg.core.recipes.parts import Part
 
 IMAGE_INPUTS = ("images", "prior.images")

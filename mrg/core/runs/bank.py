@@ -14,9 +14,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file
 from torch import Tensor
 
+from mrg.core.batching.features import FeatureProvider
+from mrg.core.batching.samples import ImageRef, Sample
 from mrg.core.contracts.study import Study
-from mrg.core.data.features import FeatureProvider
-from mrg.core.data.samples import ImageRef, Sample
 from mrg.core.errors import MrgError
 from mrg.core.files import write_jsonl
 from mrg.core.io.tensors import save_tensors

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from mrg.core.batching.samples import Sample
+from mrg.core.batching.text_limit import CutTexts, cut_warning
 from mrg.core.contracts.components import ImageEncoder, TextDecoder
 from mrg.core.data.identifiers import Redactor, redacted
 from mrg.core.data.messages import made_grey, unwindowed
-from mrg.core.data.samples import Sample
-from mrg.core.data.text_limit import CutTexts, cut_warning
 from mrg.core.data.views import projection, view_name, views_of
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError

@@ -1,8 +1,6 @@
 """Fitting a retriever or a reranker once, and keeping its state with the run as tensors and JSON."""
 
 import json
-import random
-from collections import abc
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -12,18 +10,11 @@ import torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
-from mrg.core.contracts.reranker import NBest, Reference
 from mrg.core.distributed import DistributedContext
 from mrg.core.errors import MrgError
-from mrg.core.evaluation.topics import is_present
 from mrg.core.generation.generator import Generator
 from mrg.core.io.tensors import save_tensors
-from mrg.core.modeling.retrieval import Bank, RetrievalIndex
 from mrg.core.recipes.parts import Part
-from mrg.core.registry.events import Events
-from mrg.core.runs.experiment import Experiment
-
-_BLOCK = 64
 
 
 def save_state(state: object, path: Path) -> None:
@@ -76,19 +67,3 @@ def with_reranker(generator: Generator, path: Path) -> Generator:
     reranker = part.make()
     reranker.load_state(read_state(path, generator.device))
     return replace(generator, reranker=reranker)
-
-
-def reranker_examples(
-    experiment: Experiment, generator: Generator, bank: Bank | None, events: Events
-) -> abc.Generator[tuple[NBest, Reference], None, None]:
-    """Draft the training studies in a random order, and only as far as they are asked for."""
-    train, index = experiment.train, RetrievalIndex(experiment.splits.samples, bank)
-    order = random.Random(experiment.seed).sample(range(len(train)), len(train))
-    with events.task("Drafting for the reranker", len(order)) as advance:
-        for begin in range(0, len(order), _BLOCK):
-            rows = order[begin : begin + _BLOCK]
-            samples = index.with_priors(experiment.retriever, [train[row] for row in rows], generator.search.neighbours)
-            for row, n_best in zip(rows, generator.n_best(samples), strict=True):
-                topics = dict(zip(experiment.topics, is_present(experiment.labels[row]).tolist(), strict=True))
-                advance(1)
-                yield n_best, Reference(report=train[row].study.report, topics=topics)

@@ -15,8 +15,8 @@ from PIL import Image
 from safetensors.torch import load_file
 from torch import Tensor
 
-from mrg.core.data.features import FeatureProvider, open_image
-from mrg.core.data.samples import ImageRef, Sample
+from mrg.core.batching.features import FeatureProvider, open_image
+from mrg.core.batching.samples import ImageRef, Sample
 from mrg.core.io.tensors import save_tensors
 
 _MOST_IMAGES, _BLOCK = 2000, 256

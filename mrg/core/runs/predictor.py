@@ -1,7 +1,6 @@
 """The predictor: retrieval, generation and the drafts' checks. Every way of drafting goes through it."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,14 +8,14 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from mrg.core.batching.batches import Collator
+from mrg.core.batching.feature_store import FeatureStore, folder_for
+from mrg.core.batching.features import FeatureProvider, prepared_probe
+from mrg.core.batching.samples import Sample
 from mrg.core.contracts.retriever import Retriever
-from mrg.core.data.batches import Collator
-from mrg.core.data.feature_store import FeatureStore, folder_for
-from mrg.core.data.features import FeatureProvider, prepared_probe
 from mrg.core.data.identifiers import Redactor, redacted_studies
-from mrg.core.data.samples import Sample
 from mrg.core.device import memory_advice
-from mrg.core.errors import MrgError, suggest
+from mrg.core.errors import MrgError
 from mrg.core.generation.confidence import LEAST_STUDIES, withheld_below
 from mrg.core.generation.copy_guard import CopyGuard
 from mrg.core.generation.draft import Draft
@@ -30,7 +29,6 @@ from mrg.core.recipes.settings import SearchSettings
 from mrg.core.registry.events import Events
 from mrg.core.runs.draft_checks import DraftChecker
 from mrg.core.runs.folder import RunFolder
-from mrg.core.runs.study_input import StudyInput, unread_inputs
 
 
 def make_generator(
@@ -146,33 +144,3 @@ class Predictor:
                         draft = withheld_below(generator.confidence.rate(draft, expected), self._min_confidence)
                     sections = self.splitter.split(draft.report) if self.splitter else {}
                     yield Prediction(sample, replace(draft, sections=sections), distance)
-
-    def samples_of(self, given: StudyInput) -> list[Sample]:
-        """Read a study that is given as files, and then its priors. It may run in any thread."""
-        if unknown := [name for name in given.columns if name not in self.recipe.text_columns]:
-            raise MrgError(
-                f"This run reads no text column '{unknown[0]}'. {suggest(unknown[0], self.recipe.text_columns)}"
-            )
-        samples = given.samples(self.recipe)
-        if self.recipe.reads_images and not samples[0].digests:
-            views = ", ".join(self.recipe.data.views)
-            raise MrgError(f"This run reads the views {views}, and the study has none of them.")
-        return samples
-
-    @contextmanager
-    def predicting(self, batch: Sequence[Sequence[Sample]]) -> Iterator[list[Prediction]]:
-        """Draft a batch of results of `samples_of`. After the block, no provider holds anything of those studies."""
-        every = [sample for samples in batch for sample in samples]
-        try:
-            predictions = list(self.predict([samples[0] for samples in batch], every, Events()))
-            every += [
-                read for each in predictions for read in (each.sample, *filter(each.sample.owns, each.sample.priors))
-            ]
-            yield [
-                each._replace(unread=unread_inputs(self.generator, each.sample, samples[1:]))
-                for each, samples in zip(predictions, batch, strict=True)
-            ]
-        finally:
-            items = [item for sample in every for item in sample.own_items()]
-            for provider in self.generator.collator.providers.values():
-                provider.forget(items)

@@ -14,10 +14,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from mrg.core.data.features import FeatureProvider
+from mrg.core.batching.features import FeatureProvider
+from mrg.core.batching.samples import ImageRef, make_sample
 from mrg.core.data.image_check import examine_given
 from mrg.core.data.loading import load_data
-from mrg.core.data.samples import ImageRef, make_sample
 from mrg.core.errors import MrgError
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.runs.bank import BankFolder

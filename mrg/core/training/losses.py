@@ -7,12 +7,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
+from mrg.core.batching.batches import Batch
+from mrg.core.batching.features import padded
+from mrg.core.batching.loader import StepCollator, TrainingBatch
 from mrg.core.contracts.components import Targets
 from mrg.core.contracts.memory import Memory
 from mrg.core.contracts.states import state_loss
-from mrg.core.data.batches import Batch
-from mrg.core.data.dataset import StepCollator, TrainingBatch
-from mrg.core.data.features import padded
 from mrg.core.device import to_device
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError

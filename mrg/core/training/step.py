@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from mrg.core.data.dataset import TrainingBatch
+from mrg.core.batching.loader import TrainingBatch
 from mrg.core.device import computing_in, to_device
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.modeling.model import Model

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from mrg.core.data.dataset import StepLoader, StudyDataset, worker_count
+from mrg.core.batching.loader import StepLoader, StudyDataset, worker_count
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
 from mrg.core.generation.generator import Generator

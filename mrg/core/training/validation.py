@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from mrg.core.batching.loader import Key, StepLoader, StudyDataset
+from mrg.core.batching.samples import Sample
 from mrg.core.contracts.components import Fusion
 from mrg.core.contracts.metric import Metric
-from mrg.core.data.dataset import Key, StepLoader, StudyDataset
-from mrg.core.data.samples import Sample
 from mrg.core.defaults import DEFAULTS
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError

@@ -9,10 +9,10 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from mrg.core.data.identity import Identity, read_attributes, read_identity
-from mrg.core.data.mismatch import within_study
 from mrg.core.data.rejections import KEY_OBJECT_CLASS, rejected_by
 from mrg.core.errors import MrgError
 from mrg.core.io.images import holds_image, unreadable
+from mrg.inference.mismatch import within_study
 from mrg.pacs.reports import is_report_file
 
 _MOST_IDENTITIES = 200

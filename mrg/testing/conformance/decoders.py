@@ -10,10 +10,10 @@ import torch
 from PIL import Image
 from torch import Tensor
 
+from mrg.core.batching.features import padded
+from mrg.core.batching.samples import COLUMN, TARGET
 from mrg.core.contracts.components import Corpus, Memories, PromptedDecoder, Targets, TextDecoder, Texts, TokenDecoder
 from mrg.core.contracts.memory import Memory
-from mrg.core.data.features import padded
-from mrg.core.data.samples import COLUMN, TARGET
 from mrg.core.errors import MrgError
 from mrg.core.registry.discovery import Plugin
 from mrg.testing.conformance.checks import require, trying

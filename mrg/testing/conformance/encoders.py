@@ -7,9 +7,9 @@ import torch
 from PIL import Image
 from torch import Tensor
 
+from mrg.core.batching.features import padded
 from mrg.core.contracts.components import ImageEncoder, Memories, TextEncoder
 from mrg.core.contracts.memory import Memory, Shape
-from mrg.core.data.features import padded
 from mrg.core.io.grey import converted
 from mrg.testing.conformance.checks import require
 from mrg.testing.conformance.components import ComponentChecks, require_shape

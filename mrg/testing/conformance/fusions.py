@@ -8,9 +8,9 @@ from unittest import SkipTest
 
 from torch import Tensor
 
+from mrg.core.batching.samples import TARGET
 from mrg.core.contracts.components import Fused, Fusion, Memories
 from mrg.core.contracts.memory import Memory
-from mrg.core.data.samples import TARGET
 from mrg.core.errors import MrgError
 from mrg.core.recipes.wiring import OWN
 from mrg.testing.conformance.checks import Fault, require, trying

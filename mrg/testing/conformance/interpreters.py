@@ -6,9 +6,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
 
+from mrg.core.batching.features import padded
 from mrg.core.contracts.components import Interpreter, Memories
 from mrg.core.contracts.memory import Memory
-from mrg.core.data.features import padded
 from mrg.testing.conformance.checks import require, trying
 from mrg.testing.conformance.components import ComponentChecks, require_same
 from mrg.testing.conformance.memories import of_ids

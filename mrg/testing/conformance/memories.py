@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor
 
+from mrg.core.batching.samples import COLUMN, INPUT_AXES, TARGET
 from mrg.core.contracts.components import Memories
 from mrg.core.contracts.memory import Memory, Shape
 from mrg.core.contracts.study import State
-from mrg.core.data.samples import COLUMN, INPUT_AXES, TARGET
 from mrg.core.recipes.wiring import OWN
 from mrg.testing.conformance.checks import Incomplete
 from mrg.testing.conformance.reports import TOPICS

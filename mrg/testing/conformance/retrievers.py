@@ -11,11 +11,11 @@ import torch
 from PIL.Image import Image
 from torch import Tensor
 
+from mrg.core.batching.features import FeatureProvider
+from mrg.core.batching.samples import ImageRef, Sample
 from mrg.core.contracts.components import ImageEncoder
 from mrg.core.contracts.memory import Memory
 from mrg.core.contracts.retriever import Exam, FittedRetriever, Hit, Retriever, VotingRetriever
-from mrg.core.data.features import FeatureProvider
-from mrg.core.data.samples import ImageRef, Sample
 from mrg.core.errors import MrgError
 from mrg.core.modeling.retrieval import Bank, RetrievalIndex, embed
 from mrg.testing.conformance.checks import Checks, Fault, Incomplete, require, trying

@@ -13,10 +13,10 @@ from PIL import Image
 import mrg
 from mrg.cli import main
 from mrg.core import limits
+from mrg.core.batching.samples import ImageRef, make_samples
 from mrg.core.data import image_check
 from mrg.core.data.check import check_data
 from mrg.core.data.loading import load_data
-from mrg.core.data.samples import ImageRef, make_samples
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError
 from mrg.core.io.grey import Window

@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from mrg.core.data.loading import load_data
-from mrg.core.data.predictions import read_predictions
 from mrg.core.data.settings import DataSettings
 from mrg.core.evaluation.protocol import make_protocol, versioned
+from mrg.scoring.predictions import read_predictions
 from mrg.sdk import MrgError
 
 

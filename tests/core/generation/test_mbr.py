@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from mrg.core.data.samples import Sample
+from mrg.core.batching.samples import Sample
 from mrg.core.generation.findings import Findings
 from mrg.core.generation.generator import Generator
 from mrg.core.generation.mbr import Consensus, rank

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mrg.core import limits
-from mrg.core.data.predictions import read_predictions
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import tidy
 from mrg.core.io.tables import read_table, write_table
+from mrg.scoring.predictions import read_predictions
 
 EXPECT = ["study_id", "report"]
 ROWS = [{"study_id": "007", "report": "Clear; no mass, none."}, {"study_id": "8", "report": "One.\nTwo."}]

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from mrg.core.data.samples import ImageRef, Sample
+from mrg.core.batching.samples import ImageRef, Sample
 from mrg.core.modeling.retrieval import Bank, RetrievalIndex, embed, is_history
 from mrg.core.registry.options import make
 from mrg.sdk import Hit, MrgError, Retriever, Study

@@ -10,13 +10,13 @@ import torch
 
 import mrg
 from mrg import MrgError
+from mrg.core.building import build as building
+from mrg.core.building.experiment import Splits
 from mrg.core.evaluation.protocol import make_protocol, versioned
 from mrg.core.generation.generator import Generator, _Decoded
 from mrg.core.io.yaml import dump
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.registry.events import Events
-from mrg.core.runs import build as building
-from mrg.core.runs.experiment import Splits
 from mrg.core.runs.fitted import read_state, save_state
 from tests.support import Workbench, experiment, predictions
 

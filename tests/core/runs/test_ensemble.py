@@ -10,10 +10,10 @@ from safetensors.torch import load_file
 
 import mrg
 from mrg import MrgError
+from mrg.core.building.experiment import Splits
 from mrg.core.generation.generator import Generator
 from mrg.core.modeling.retrieval import RetrievalIndex
 from mrg.core.registry.events import Events
-from mrg.core.runs.experiment import Splits
 from mrg.core.training.checkpoint import Checkpoint
 from tests.support import ENSEMBLE, TINY_DELTANET, experiment, predictions, read_rows, write_rows
 

@@ -7,8 +7,8 @@ import torch
 from PIL import Image
 from safetensors.torch import load_file, save_file
 
+from mrg.core.batching.samples import ImageRef, Sample
 from mrg.core.contracts.study import Study
-from mrg.core.data.samples import ImageRef, Sample
 from mrg.core.runs.ood import OodDetector
 from tests.support import read_rows
 

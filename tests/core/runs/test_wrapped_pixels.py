@@ -8,8 +8,8 @@ import torch
 from PIL import Image
 
 import mrg
-from mrg.core.data.feature_store import folder_for
-from mrg.core.data.features import prepared_probe
+from mrg.core.batching.feature_store import folder_for
+from mrg.core.batching.features import prepared_probe
 from mrg.core.errors import MrgError
 from mrg.core.runs.wrapped_pixels import _bank_wrapped
 from mrg.plugins.encoders.open_clip import OpenClipEncoder

@@ -6,13 +6,13 @@ from dataclasses import replace
 import pytest
 import torch
 
-from mrg.core.display import Display
 from mrg.core.recipes.settings import Stage
 from mrg.core.registry.events import Events
 from mrg.core.training.losses import StageLosses
 from mrg.core.training.step import TrainingStep, learning_rate
 from mrg.core.training.trainer import Trainer
 from mrg.core.training.validation import Validator
+from mrg.progress import Display
 from tests.support import IMAGE, Workbench, experiment
 
 BARE = {

@@ -5,7 +5,7 @@ import torch
 from safetensors.torch import load_file
 
 from mrg import MrgError
-from mrg.core.data import features
+from mrg.core.batching import features
 from mrg.core.training.checkpoint import Checkpoint
 from mrg.core.training.step import TrainingStep, only_training, set_modes
 from mrg.core.training.validation import Validator

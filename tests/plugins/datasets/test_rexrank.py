@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from mrg.core.registry.events import Events
-from mrg.core.runs.batch_inference import write_drafts
+from mrg.inference.many_studies import write_drafts
 from mrg.plugins.datasets.r2gen import R2Gen
 from mrg.plugins.datasets.rexrank import Rexrank
 from mrg.sdk import MrgError

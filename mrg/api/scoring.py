@@ -1,0 +1,254 @@
+"""`mrg score`, `mrg compare` and `mrg bench`, for programs. Import them from `mrg`. Only runs need torch."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from mrg.api.arguments import as_arguments, naming_arguments
+from mrg.api.results import ComparisonResult, ScoreResult
+from mrg.comparison.comparing import comparison_settings
+from mrg.comparison.tasks import compare_systems, score_system
+from mrg.core.errors import MrgError
+from mrg.core.evaluation.specs import MetricSpec
+from mrg.core.registry.events import Events
+from mrg.progress import Display
+from mrg.scoring.sources import Source, is_file, is_folder
+
+File = str | PathLike[str]
+Names = str | Sequence[str]
+Metrics = MetricSpec | Sequence[MetricSpec]
+
+
+def _events(quiet: bool) -> Events:
+    return Events(Display(warnings_only=quiet, reword=as_arguments))
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+def _check_counts(**counts: tuple[object, int]) -> None:
+    for name, (value, least) in counts.items():
+        if isinstance(value, bool) or not isinstance(value, int) or value < least:
+            raise MrgError(f"`{name}` must be a whole number of at least {least}, not {value!r}.")
+
+
+def _located(source: Source) -> Source:
+    """Replace a `Run` by its folder. If its module is not loaded, there can be none."""
+    run = sys.modules.get("mrg.api.run")
+    return source.path if run and isinstance(source, run.Run) else source
+
+
+def _is_path(source: Source) -> bool:
+    return isinstance(source, PathLike) or (source != "" and source != "." and (is_file(source) or is_folder(source)))
+
+
+def _seeds(source: Source) -> list[Source]:
+    """List a system's sources. A list of paths or runs has one for each seed; any other list is one set of reports."""
+    each = list(map(_located, _listed(source)))
+    return each if each and all(isinstance(one, str | PathLike) and _is_path(one) for one in each) else [source]
+
+
+def _reworded(result: dict[str, Any]) -> dict[str, Any]:
+    return result | {"warnings": list(map(as_arguments, result["warnings"]))}
+
+
+@naming_arguments()
+def score(
+    predictions: Source,
+    data: Source = None,
+    *,
+    protocol: str = "default",
+    metrics: Metrics = (),
+    split: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    train: Source = None,
+    scores: Source = None,
+    lower_is_better: Names = (),
+    settings: Mapping[str, Any] | None = None,
+    quiet: bool = False,
+) -> ScoreResult:
+    """Score one system's drafts, with intervals and controls, as `mrg score` does.
+
+    predictions: a list of texts or drafts, a mapping by study id, a data frame, a file or a run.
+    data: the references, in the same forms, or a manifest or data set. A run or a ReXrank file has its own.
+    metrics: names, mappings of `use` and options, or `mrg.sdk.Metric` objects.
+    columns: what `predictions` calls `study_id` and `report`.
+    train: training reports, for the constant report, where `data` has no training split.
+    scores: a table of per-study scores that were computed elsewhere. `lower_is_better` names its counts of errors.
+    settings: keys of a recipe's `data`, such as `target`, `columns` and `skip_bad`.
+    """
+    result = score_system(
+        _located(predictions),
+        data,
+        _events(quiet),
+        protocol=protocol,
+        metrics=_listed(metrics),
+        split=split,
+        columns=columns or {},
+        train=train,
+        scores=scores,
+        lower_is_better=_listed(lower_is_better),
+        settings=settings or {},
+    )
+    return ScoreResult(_reworded(result))
+
+
+def _systems(systems: Source) -> tuple[list[Source], dict[str, list[Source]]]:
+    """Divide the argument into paths, which name themselves, and named systems."""
+    if isinstance(systems, Mapping):
+        unnamed, named = [], {str(name): _seeds(source) for name, source in systems.items()}
+    else:
+        given = list(map(_located, _listed(systems)))
+        unnamed = [source for source in given if isinstance(source, str | PathLike)]
+        named = {f"system {n}": _seeds(each) for n, each in enumerate(given, 1) if not isinstance(each, str | PathLike)}
+    if not (unnamed or named):
+        raise MrgError("`systems` is empty. Give a list of runs and files, or a mapping from names to drafts.")
+    return unnamed, named
+
+
+@naming_arguments()
+def compare(
+    systems: Mapping[str, Source] | Sequence[Source] | File,
+    data: Source = None,
+    out: File | None = None,
+    *,
+    protocol: str = "default",
+    metrics: Metrics = (),
+    rank_by: str | None = None,
+    abnormal: Names = (),
+    labeler: str | None = None,
+    swap: Names = (),
+    shared_studies: bool = False,
+    columns: Mapping[str, str] | None = None,
+    train: Source = None,
+    scores: Mapping[str, Source] | None = None,
+    lower_is_better: Names = (),
+    settings: Mapping[str, Any] | None = None,
+    rate: int = 100,
+    overwrite: bool = False,
+    device: str = "auto",
+    quiet: bool = False,
+) -> ComparisonResult:
+    """Compare systems on the same studies, with paired tests and controls, as `mrg compare` does.
+
+    systems: a mapping from names to anything that `score` takes, or a list of runs and files. A list of runs or files
+      under one name holds that system's seeds.
+    out: the folder for the page, the tables and the rating sheet. Without it nothing is written.
+    scores: a table of per-study scores for each system that has some, by its name.
+    overwrite: replace the results that `out` holds.
+    """
+    _check_counts(rate=(rate, 0))
+    if not isinstance(scores, Mapping | None):
+        raise MrgError("`scores` must map a system's name to its table of scores.")
+    events = _events(quiet)
+    method = comparison_settings(
+        events,
+        metrics=_listed(metrics),
+        protocol=protocol,
+        rank_by=rank_by,
+        labeler=labeler,
+        abnormal=_listed(abnormal),
+        swap=_listed(swap),
+        device=device,
+    )
+    results = compare_systems(
+        *_systems(systems),
+        data,
+        None if out is None else Path(out),
+        method,
+        events,
+        shared_studies=shared_studies,
+        columns=columns or {},
+        train=train,
+        scores={str(name): _seeds(source) for name, source in (scores or {}).items()},
+        lower_is_better=_listed(lower_is_better),
+        settings=settings or {},
+        rate=rate,
+        overwrite=overwrite,
+    )
+    return ComparisonResult(_reworded(results))
+
+
+@naming_arguments()
+def bench(
+    recipes: File | Sequence[File],
+    data: Source,
+    out: File,
+    *,
+    seeds: int = 1,
+    folds: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    sweeps: Mapping[str, Sequence[Any]] | None = None,
+    baselines: bool = True,
+    jobs: int = 1,
+    overwrite: bool = False,
+    protocol: str = "default",
+    metrics: Metrics = (),
+    rank_by: str | None = None,
+    abnormal: Names = (),
+    labeler: str | None = None,
+    swap: Names = (),
+    settings: Mapping[str, Any] | None = None,
+    rate: int = 100,
+    device: str = "auto",
+    quiet: bool = False,
+) -> ComparisonResult:
+    """Build several recipes on one data set and compare them, as `mrg bench` does. Call it again to continue.
+
+    data: a manifest, a data set, or a data frame with a manifest's columns, which is saved in `out`.
+    folds: cross-validate by patient, and leave the test split unused.
+    overrides, sweeps: a value, or a list of values, for each dotted key of the recipes.
+    overwrite: replace other results in `out`, and runs of another recipe or other data.
+
+    If a build fails, the others' results are written, and then the failures are raised.
+    """
+    from mrg.comparison.bench.benching import build_all, compare_all, raise_failures, save_manifest
+    from mrg.comparison.bench.entries import read_entries
+    from mrg.comparison.bench.record import BenchRecord
+
+    _check_counts(seeds=(seeds, 1), folds=(2 if folds is None else folds, 2), jobs=(jobs, 1), rate=(rate, 0))
+    if not (names := list(map(str, _listed(recipes)))):
+        raise MrgError("`recipes` is empty. Give a file, a shipped recipe's name, or a list of them.")
+    swept = [
+        (key, _listed(list(values) if isinstance(values, range) else values)) for key, values in (sweeps or {}).items()
+    ]
+    if empty := [key for key, values in swept if not values]:
+        raise MrgError(f"`sweeps` has no value for '{empty[0]}'.")
+    events, out = _events(quiet), Path(out)
+    method = comparison_settings(
+        events,
+        metrics=_listed(metrics),
+        protocol=protocol,
+        rank_by=rank_by,
+        labeler=labeler,
+        abnormal=_listed(abnormal),
+        swap=_listed(swap),
+        device=device,
+    )
+    changes = {f"data.{key}": value for key, value in (settings or {}).items()} | dict(overrides or {})
+    entries = read_entries(names, changes, swept, seeds)
+    record = BenchRecord.of(out, entries, method, folds=folds, baselines=baselines, overwrite=overwrite)
+    record.check([data])
+    path = (
+        Path(data)
+        if isinstance(data, str | PathLike)
+        else save_manifest(data, out, entries[0].recipe.data.columns, overwrite)
+    )
+    built = build_all(
+        entries,
+        path,
+        out,
+        method,
+        events,
+        folds=folds,
+        add_baselines=baselines,
+        at_once=jobs,
+        overwrite=overwrite,
+        debug=False,
+    )
+    results = compare_all(built, path, record, method, rate, events)
+    raise_failures(built, f"The results in {out} lack these builds, which failed")
+    return ComparisonResult(_reworded(results))

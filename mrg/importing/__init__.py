@@ -1,0 +1,1 @@
+"""The work of `mrg data`: fetching data sets, and writing exports as manifests."""

@@ -1,0 +1,1 @@
+"""Drafting for users' own studies: reading them, and refusing files that do not belong together."""

@@ -1,0 +1,1 @@
+"""Reading any system's drafts and scores from files, and matching them with their references."""
