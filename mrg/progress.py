@@ -11,6 +11,7 @@ from rich.progress import BarColumn, Progress, ProgressColumn, TaskID, TaskProgr
 from rich.progress import Task as Bar
 from rich.text import Text
 
+from mrg.core.messages import Setting, as_flag, worded
 from mrg.core.registry.events import listens
 from mrg.core.text import counted
 
@@ -54,11 +55,16 @@ def _figures(values: Mapping[str, float]) -> str:
 class Display:
     """A listener that draws bars in a terminal, and writes an occasional line elsewhere.
 
-    `reword` is applied to each message.
+    `word_setting` words the settings that messages mention.
     """
 
-    def __init__(self, warnings_only: bool = False, reword: Callable[[str], str] = str) -> None:
-        self._warnings_only, self._reword = warnings_only, reword
+    def __init__(
+        self,
+        warnings_only: bool = False,
+        word_setting: Callable[[Setting], str] = as_flag,
+        reword: Callable[[str], str] = str,
+    ) -> None:
+        self._warnings_only, self._word_setting, self._reword = warnings_only, word_setting, reword
         self._console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
         self._bars = Progress(
             TextColumn("{task.description}", markup=False),
@@ -81,7 +87,7 @@ class Display:
 
     @listens
     def message(self, text: str, warning: bool) -> None:
-        text = self._reword(text)
+        text = self._reword(worded(text, self._word_setting))
         self._line(f"Warning: {text}" if warning else text, _WARNING if warning else None)
 
     @listens
