@@ -1,7 +1,6 @@
 """BLEU, ROUGE-L and CIDEr, with the same results as pycocoevalcap, whose scores the papers report."""
 
 import math
-from array import array
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -9,7 +8,16 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cdist
 
-from mrg.plugins.metrics.ngrams import ORDERS, Floats, all_overlaps, cached_by_hash, lengths, ngrams_of, paired_overlaps
+from mrg.plugins.ngrams import (
+    ORDERS,
+    Floats,
+    all_overlaps,
+    cached_by_hash,
+    lengths,
+    ngrams_of,
+    paired_overlaps,
+    word_ids,
+)
 from mrg.sdk import Metric, Scale, Study
 
 _BETA, _SIGMA = 1.2, 6.0
@@ -43,12 +51,6 @@ class Bleu(Metric):
         return np.array([self.reduce(row[None])[key] for row in rows])
 
 
-@cached_by_hash
-def _word_hashes(text: str) -> "array[int]":
-    """Hash each word. As in pycocoevalcap's ROUGE-L, words end at single spaces, so an empty text has one."""
-    return array("q", map(hash, text.split(" ")))
-
-
 class RougeL(Metric):
     """The mean F-score of the longest common subsequence, with β = 1.2."""
 
@@ -60,13 +62,13 @@ class RougeL(Metric):
         return (1 + _BETA**2) * precision * recall / (recall + _BETA**2 * precision).clip(1e-300)
 
     def statistics(self, reports: Sequence[str], references: Sequence[str]) -> Floats:
-        pairs = zip(map(_word_hashes, reports), map(_word_hashes, references), strict=True)
+        pairs = zip(map(word_ids, reports), map(word_ids, references), strict=True)
         sizes = np.array([(LCSseq.similarity(own, theirs), len(own), len(theirs)) for own, theirs in pairs])
         common, own, theirs = np.hsplit(sizes.reshape(-1, 3), 3)
         return self._f_scores(common / own, common / theirs)
 
     def expected(self, key: str, reports: Sequence[str], references: Sequence[str], weights: Floats) -> Floats:
-        own, theirs = list(map(_word_hashes, reports)), list(map(_word_hashes, references))
+        own, theirs = list(map(word_ids, reports)), list(map(word_ids, references))
         common = cdist(own, theirs, scorer=LCSseq.similarity)
         return self._f_scores(common / [[len(each)] for each in own], common / [len(each) for each in theirs]) @ weights
 

@@ -1,15 +1,12 @@
 """BLEU, ROUGE-L and CIDEr against pycocoevalcap itself."""
 
 import random
-import sys
 
-import numpy as np
 import pytest
 from pycocoevalcap.bleu.bleu import Bleu
 from pycocoevalcap.cider.cider import Cider
 from pycocoevalcap.rouge.rouge import Rouge
 
-from mrg.plugins.metrics import ngrams
 from mrg.sdk import make_plugin
 
 
@@ -33,19 +30,3 @@ def test_each_metric_equals_pycocoevalcap_as_the_references_change(count):
             assert ours.statistics(reports, references)[:, 0] == pytest.approx(
                 theirs.compute_score(*keyed)[1], abs=1e-9
             )
-
-
-def test_keys_that_share_a_slot_of_the_hash_table_are_told_apart():
-    keys = np.array([3, 1, -2]) << 40
-    assert ngrams._find(np.array([1 << 40, 5 << 40, -2 << 40, 7, 3 << 40, 0]), keys).tolist() == [1, -1, 2, -1, 0, -1]
-
-
-def test_the_cache_is_bounded_and_keeps_no_text(monkeypatch):
-    monkeypatch.setattr(ngrams, "CACHED_TEXTS", 2)
-    calls = []
-    cached, text = ngrams.cached_by_hash(lambda text: calls.append(len(text))), " ".join("xyz")
-    held = sys.getrefcount(text)
-    for each in (text, text, "a", "bb", text):
-        cached(each)
-    del each
-    assert calls == [5, 1, 2, 5] and sys.getrefcount(text) == held
