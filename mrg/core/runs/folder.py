@@ -15,6 +15,8 @@ from mrg.core.runs.shared import SHARED
 
 FORMAT = 3
 """From format 2 on, frozen features have half precision. From format 3 on, a run keeps the wording that it inherits."""
+RULES = {"reading": 2, "guards": 2}
+"""The versions of the rules by which a build reads its data, and guards its drafts. Scores depend on both."""
 _LOCK = ".lock"
 _RECORD_KEYS = ("finished", "seed", "data", "topics", "max_tokens", "plugins")
 
@@ -60,7 +62,7 @@ class RunFolder:
                 raise KeyError(missing[0])
         except (ValueError, KeyError, TypeError) as error:
             raise MrgError(f"{self.record} is damaged ({error!r}). Restore it, or build the run again.") from error
-        return dict(record)
+        return {"rules": RULES if record["format"] >= 3 else dict.fromkeys(RULES, 1), **record}
 
     def finished_record(self) -> dict[str, Any]:
         if not (record := self.read_record())["finished"]:

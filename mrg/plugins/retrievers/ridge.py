@@ -13,7 +13,7 @@ import torch
 from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import Tensor
 
-from mrg.plugins.metrics.ngrams import ORDERS, all_overlaps
+from mrg.plugins.ngrams import ORDERS, all_overlaps
 from mrg.plugins.retrievers.priors import HistoryThenSimilar
 from mrg.sdk import Candidates, Exam, FittedRetriever, Hit, TrainingBank, VotingRetriever, make_plugin
 
