@@ -7,16 +7,16 @@ import torch
 from rapidfuzz.distance import Indel
 from torch import Tensor
 
-from mrg.core.text import NUMBERING, STOPS, sentences, split
+from mrg.core.segmenter import NUMBERING, STOPS, split_sentences, split_tokens
 
 _REWORDED = 0.5
 """The share of their words, in order, that two sentences have in common if one rewords the other."""
 
 
 def align(ids: Sequence[int], spell: Callable[[Sequence[int]], str | None]) -> tuple[list[str], Tensor]:
-    """The words that `ids` spell, and [words, tokens], which is 1 where a token is part of a word."""
+    """Return the words that `ids` spell, and a matrix [words, tokens] that is 1 where a token is part of a word."""
     text = spell(ids) or ""
-    words = split(text)
+    words = split_tokens(text)
     starts = torch.tensor([0, *map(len, words)]).cumsum(0).tolist()[:-1]
     parts, before = torch.zeros(len(words), len(ids)), 0
     for token in range(len(ids) if words else 0):
@@ -33,7 +33,7 @@ def align(ids: Sequence[int], spell: Callable[[Sequence[int]], str | None]) -> t
 def _wording(sentence: str) -> list[str]:
     """Return a sentence's words without case, spacing, its number in a list and its stop."""
     numbered = NUMBERING.match(sentence)
-    words = (word.strip().casefold() for word in split(sentence[numbered.end() if numbered else 0 :]))
+    words = (word.strip().casefold() for word in split_tokens(sentence[numbered.end() if numbered else 0 :]))
     return [word for word in words if word not in STOPS]
 
 
@@ -42,7 +42,7 @@ def changes(before: str, after: str) -> list[dict[str, str]]:
 
     A removed sentence comes just before the added one that rewords it. The other removed ones come last.
     """
-    old, new = sentences(before), sentences(after)
+    old, new = split_sentences(before), split_sentences(after)
     old_words, new_words = list(map(_wording, old)), list(map(_wording, new))
     removed = [n for n, words in enumerate(old_words) if words not in new_words]
     added = [n for n, words in enumerate(new_words) if words not in old_words]

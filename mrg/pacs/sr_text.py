@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mrg.core.data.heading_search import ADDENDUM
 from mrg.core.data.headings import IN_TARGET, SECTIONS, joined, section_of, split_report
+from mrg.core.segmenter import STOPS, is_han, sentence_end, split_after
 from mrg.pacs.sr_items import Concept, Item, terms
 
 _CODED_SECTIONS = (*IN_TARGET, "indication", "technique", "comparison", "omitted")
@@ -24,9 +25,7 @@ _WORDINGS = {
 _NEGATED = re.compile(r"\b(?:no|not|absent|absence|none|negative|keine?)\b|^without\b|未见|^无", re.IGNORECASE)
 _OPENING = re.compile(r"^(?:there (?:is|are) )?(?:an? )?", re.IGNORECASE)
 _CLAUSE = re.compile(r"\b(?:is|are|has|have|shows?)\b", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=。)(?=.)")
-_HAN = re.compile("[\u4e00-\u9fff]")
-_ENDED = tuple(".!?。！？；;")
+_SENTENCE_END = sentence_end(".!?。", spaced=True)
 
 
 class _Piece(NamedTuple):
@@ -38,6 +37,10 @@ class _Piece(NamedTuple):
     """Whether it is a TEXT item as its author typed it, and so may be a line or a part of a sentence."""
     inline: str = ""
     """Its words within a sentence of a CONTINUOUS container. Blank outside one."""
+
+
+def _split(text: str) -> list[str]:
+    return [sentence.strip() for sentence in split_after(text.strip(), _SENTENCE_END)]
 
 
 def _lowered(text: str) -> str:
@@ -87,10 +90,10 @@ def _stated(text: str, state: str | None) -> str:
     if state not in _WORDINGS:
         return text
     worded = []
-    for sentence in _SENTENCE_END.split(text):
+    for sentence in _split(text):
         if not (_NEGATED.search if state in ("absent", "unlikely") else _NEGATED.match)(sentence):
             words = _lowered(_OPENING.sub("", sentence).rstrip(".。"))
-            form = 2 if _HAN.match(words) else 1 if _CLAUSE.search(words) else 0
+            form = 2 if is_han(words) else 1 if _CLAUSE.search(words) else 0
             sentence = _capitalised(_WORDINGS[state][form].format(words)) + sentence[len(sentence.rstrip(".。")) :]
         worded.append(sentence)
     return " ".join(worded)
@@ -246,7 +249,7 @@ def _is_open(text: str) -> bool:
 
 def _goes_on(first: _Piece, second: _Piece, third: _Piece | None) -> bool:
     """Tell whether the `second` piece is a part of the sentence that the `first` leaves open."""
-    if first.text.endswith(_ENDED):
+    if first.text.endswith(STOPS):
         return False
     is_open = _is_open(first.text)
     if first.text.endswith((",", ":", "(", "，", "：")) or (is_open and first.typed):
@@ -257,7 +260,7 @@ def _goes_on(first: _Piece, second: _Piece, third: _Piece | None) -> bool:
     if not (first.inline and second.inline):
         return False
     # "No pneumothorax" must not swallow the coded finding that follows it, unless the sentence plainly goes on.
-    closed = first.typed and _NEGATED.search(_SENTENCE_END.split(first.text)[-1]) and not _HAN.search(first.text)
+    closed = first.typed and _NEGATED.search(_split(first.text)[-1]) and not any(map(is_han, first.text))
     resumes = third is not None and third.typed and third.text[0].islower()
     opens = first.typed or is_open or first.text.casefold() in terms("adjectives")
     return opens and not _NEGATED.match(second.text) and (resumes or not closed)
@@ -271,22 +274,22 @@ def _prose(pieces: Sequence[_Piece]) -> str:
             words = second.inline or second.text
             if first.text.casefold().split()[-1] == "no":
                 words = words.removeprefix("no ")
-            tight = words[0] in ".,;)，。" or bool(_HAN.match(first.text[-1]))
+            tight = words[0] in ".,;)，。" or is_han(first.text[-1])
             parts += ["" if tight else " " if second.inline or _is_open(first.text) else "\n", words]
         else:
-            parts += ["" if first.text.endswith(_ENDED) else _stop(first.text), "\n", second.text]
+            parts += ["" if first.text.endswith(STOPS) else _stop(first.text), "\n", second.text]
     last = pieces[-1]
-    return "".join(parts) + ("" if last.typed or last.text.endswith(_ENDED) else _stop(last.text))
+    return "".join(parts) + ("" if last.typed or last.text.endswith(STOPS) else _stop(last.text))
 
 
 def _stop(text: str) -> str:
     """Return the full stop that ends a text. A heading on a line of its own has none."""
-    return "" if section_of(text.rpartition("\n")[2][-80:]) else "。" if _HAN.match(text[-1]) else "."
+    return "" if section_of(text.rpartition("\n")[2][-80:]) else "。" if is_han(text[-1]) else "."
 
 
 def sentences(text: str) -> set[str]:
     """Return a text's sentences, without their case, spacing and full stops."""
-    return {" ".join(each.casefold().split()).rstrip(".") for each in _SENTENCE_END.split(text) if each.strip()}
+    return {" ".join(sentence.casefold().split()).rstrip(".") for sentence in _split(text)}
 
 
 def sections_of(root: Item) -> dict[str, str]:

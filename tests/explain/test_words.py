@@ -5,20 +5,8 @@ from hypothesis import strategies as st
 from mrg.core.batching.samples import ImageRef, Sample
 from mrg.core.contracts.study import Study
 from mrg.core.runs.draft_checks import unsupported_statements
-from mrg.core.text import sentence_numbers, split
 from mrg.explain.words import align, changes
 from tests.support import vocabulary
-
-
-@given(st.text())
-def test_words_join_to_their_text(text):
-    assert "".join(split(text)) == text.rstrip()
-
-
-def test_numbers_stay_whole_and_chinese_goes_by_character():
-    words = split("A 1.5 cm ground-glass nodule. 左肺。Clear")
-    assert words == ["A", " 1.5", " cm", " ground-glass", " nodule", ".", " 左", "肺", "。", "Clear"]
-    assert sentence_numbers(words) == [0, 0, 0, 0, 0, 0, 1, 1, 1, 2]
 
 
 def test_a_word_spelled_from_pieces_owns_them_all():

@@ -14,7 +14,7 @@ from mrg.core.data.heading_search import SECTIONS as SECTIONS
 from mrg.core.data.markup import plain_text
 from mrg.core.data.section_text import Setting, divide
 from mrg.core.data.section_words import describes_images
-from mrg.core.text import STOPS
+from mrg.core.segmenter import STOPS
 
 IN_TARGET = (*SECTIONS, ADDENDUM)
 _FINDINGS, _IMPRESSION = SECTIONS

@@ -21,11 +21,10 @@ from safetensors.numpy import load_file
 
 from mrg.core.contracts.study import Study
 from mrg.core.io.tensors import save_tensors
+from mrg.core.segmenter import HAN, STOPS, WIDE_STOPS
 from mrg.core.text import collapse_spaces
 
-_HAN = "\u3400-\u9fff"
-_TOKEN = re.compile(rf"[{_HAN}]|[^\W{_HAN}]+|\S")
-_STOPS = frozenset(".!?;。！？；")
+_TOKEN = re.compile(rf"[{HAN}]|[^\W{HAN}]+|\S")
 _FEATURES = 1 << 17
 _MOST_REPORTS, _EPOCHS, _RATE = 3000, 4, 0.1
 _LAST_WORDS = 5
@@ -57,12 +56,12 @@ class _Candidates(NamedTuple):
         def words(first: int, last: int) -> str:
             return " ".join(padded[first + _LAST_WORDS : last + _LAST_WORDS])
 
-        stops = np.cumsum([0, *(each[0] in _STOPS for each in found)]).tolist()
-        inner = (n for n in range(1, count) if text[starts[n] - 1].isspace() or found[n - 1][0] in "。！？；")
+        stops = np.cumsum([0, *(each[0] in STOPS for each in found)]).tolist()
+        inner = (n for n in range(1, count) if text[starts[n] - 1].isspace() or found[n - 1][0] in WIDE_STOPS)
         places = [0, *inner, count]
         around = []
         for n in places:
-            shape = f"{words(n - 1, n) in _STOPS} {words(n, n + 1)[0].isupper()} {text[starts[n] - 1].isspace()}"
+            shape = f"{words(n - 1, n) in STOPS} {words(n, n + 1)[0].isupper()} {text[starts[n] - 1].isspace()}"
             left = f"{shape} {min(stops[-1] - stops[n], 6)}", f"{shape} {(count - n).bit_length()}"
             near = [words(n - size, n) for size in (1, 2, 3, 5)] + [words(n, n + size) for size in (1, 2, 3, 5)]
             around.append([shape, f"{shape} {min(stops[n], 6)}", *left, *near, words(n - 2, n + 2)])
