@@ -31,6 +31,9 @@ class Metric(ABC):
     raw: bool = False
     """Whether to get the texts as they were written, rather than as the protocol prepares them."""
 
+    counts_findings: bool = False
+    """Whether `findings` gives counts. If none of a recipe's metrics does, a build adds one of mined findings."""
+
     @property
     def headline(self) -> str | None:
         """The score on which a system should beat the controls: by default the last. None if there is none."""
@@ -46,34 +49,37 @@ class Metric(ABC):
 
     @abstractmethod
     def statistics(self, reports: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
-        """A row of numbers for each study. Unless `raw` is set, the protocol has prepared both texts."""
+        """Return a row of numbers for each study. Unless `raw` is set, the protocol has prepared both texts."""
 
     def reduce(self, statistics: NDArray[np.float64]) -> dict[str, float]:
-        """The scores of these rows. By default, each column's mean is a score. An undefined score is NaN."""
+        """Compute the scores of these rows. By default, each column's mean is a score. An undefined score is NaN."""
         return dict(zip(self.scores, statistics.mean(axis=0).tolist(), strict=True))
 
     def expected(
         self, key: str, reports: Sequence[str], references: Sequence[str], weights: NDArray[np.float64]
     ) -> NDArray[np.float64]:
-        """Each report's score `key`, were it written for studies that have `references` in the shares `weights`.
+        """Compute each report's expected score `key`, if its reference is drawn from `references` by `weights`.
 
-        Consensus decoding and self-critical training use it. Override it for speed, or if rows depend on each other.
+        Minimum Bayes risk decoding and self-critical training use it. Override it for speed, or if rows depend on each
+        other.
         """
         pairs = self.statistics([report for report in reports for _ in references], [*references] * len(reports))
-        if type(self).reduce is Metric.reduce:
+        pooled = self.reduce(pairs)
+        # Scores that are their columns' means have an exact expectation. Others are estimated from draws.
+        if np.array_equal([pooled[name] for name in self.scores], pairs.mean(axis=0), equal_nan=True):
             return pairs[:, list(self.scores).index(key)].reshape(len(reports), -1) @ weights
         draws = 1 if len(references) == 1 else 4 * len(references)
         drawn = np.searchsorted(weights.cumsum(), (np.arange(draws) + 0.5) / draws)
         return np.array([self.reduce(rows[drawn])[key] for rows in np.split(pairs, len(reports))])
 
     def undefined_scores(self, references: Sequence[str]) -> Mapping[str, str]:
-        """The scores that mean nothing against these references, each with the reason. They get no value."""
+        """Name the scores that mean nothing against these references, each with the reason. They get no value."""
         return {}
 
     def warnings_for(self, reports: Sequence[str], references: Sequence[str]) -> Sequence[str]:
-        """What a reader of these texts' scores should know, such as that some were cut. Quote no text."""
+        """Say what a reader of these texts' scores should know, such as that some were cut. Quote no text."""
         return ()
 
     def findings(self, statistics: NDArray[np.float64]) -> dict[str, dict[str, dict[str, float | None]]]:
-        """Counts to report beside the scores: for each way of labelling, for each finding, named numbers."""
+        """Return counts to report beside the scores: for each way of labelling, for each finding, named numbers."""
         return {}

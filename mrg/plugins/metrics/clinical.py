@@ -69,6 +69,7 @@ class Clinical(Metric):
     """
 
     raw = True
+    counts_findings = True
 
     def __init__(
         self,

@@ -105,6 +105,7 @@ class Errors(Metric):
     """
 
     raw = True
+    counts_findings = True
 
     def __init__(
         self,

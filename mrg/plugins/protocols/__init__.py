@@ -1,1 +1,1 @@
-"""Built-in text protocols. The default one is in the core, which needs it to choose checkpoints."""
+"""Built-in text protocols."""

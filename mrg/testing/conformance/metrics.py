@@ -69,6 +69,11 @@ class MetricChecks(Checks):
             "several calls are joined, so their number must be fixed.",
         )
         self._scores(rows, "ordinary drafts")
+        require(
+            bool(self._metric.findings(rows)) == self._metric.counts_findings,
+            f"Its `counts_findings` is {self._metric.counts_findings}. Make it True if, and only if, `findings` gives "
+            "counts: otherwise a build scores the mined findings as well, or no findings at all.",
+        )
         with trying("Given a resample of its rows", "`reduce` must use nothing but the rows that it is given."):
             self._scores(rows[[0, 0, 3, 5]], "a resample")
             self._scores(single, "one study")

@@ -51,6 +51,8 @@ def test_the_default_gives_the_weighted_mean_of_a_mean_score():
     reports, references, metric = texts(0, 3), texts(1, 4), make_plugin("metric", "rouge-l")
     pairs = np.array([metric.statistics([report] * 4, references)[:, 0] for report in reports])
     assert metric.expected("rouge-l", reports, references, WEIGHTS) == pytest.approx(pairs @ WEIGHTS)
+    uneven = np.array([0.61, 0.3, 0.1, -0.01])  # No number of draws gives these.
+    assert Metric.expected(metric, "rouge-l", reports, references, uneven) == pytest.approx(pairs @ uneven)
     assert metric.expected("rouge-l", reports, references[:1], np.ones(1)) == pytest.approx(pairs[:, 0])
 
 
