@@ -1,24 +1,19 @@
-"""Reading and writing YAML 1.2 as plain data, within limits on size."""
+"""Reading and writing YAML as plain data, with the scalars of YAML 1.2 and within limits on size."""
 
-import io
 import re
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.composer import Composer
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.events import AliasEvent
-from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
-from ruamel.yaml.representer import SafeRepresenter
-from ruamel.yaml.resolver import VersionedResolver
-from ruamel.yaml.tag import Tag
+import yaml
+from yaml.composer import Composer
+from yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from yaml.resolver import BaseResolver
 
 from mrg.core.errors import MrgError
 
 MAX_CHARACTERS = 200_000
 MAX_DEPTH = 20
 MAX_VALUES = 20_000
-"""Counted with aliases expanded."""
+"""The most values that a document may have, with its aliases expanded."""
 
 _TAG = "tag:yaml.org,2002:"
 _SCALARS = re.compile(
@@ -28,55 +23,56 @@ _SCALARS = re.compile(
     r"|(?P<float>[-+]?(?:(?:\.[0-9]+|[0-9]+\.[0-9]*)(?:[eE][-+]?[0-9]{1,2})?|[0-9]+[eE][-+]?[0-9]{1,2}))"
     r"|(?P<merge><<)"
 )
+"""The unquoted scalars that are not text. `010`, `1_000` and `2020-01-01` may be names, and stay text."""
 
 
-class _Resolver(VersionedResolver):
-    """Types only plain decimals, booleans and null. `010`, `1_000` and `2020-01-01` may be names, and stay text."""
-
-    processing_version = (1, 2)
-
-    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
-        if kind is not ScalarNode or not implicit[0]:
-            return super().resolve(kind, value, implicit)
-        found = _SCALARS.fullmatch(value)
-        return Tag(suffix=f"{_TAG}{found.lastgroup if found else 'str'}")
+def _plain_tag(kind: type[Node], value: str, implicit: tuple[bool, bool]) -> str | None:
+    """Return the tag of an unquoted scalar that is not text."""
+    match = _SCALARS.fullmatch(value) if kind is ScalarNode and implicit[0] else None
+    return f"{_TAG}{match.lastgroup}" if match else None
 
 
-class _QuotingResolver(_Resolver):
-    """Makes `dump` also quote the text that a reader of YAML 1.1 would take for something else, such as `no`."""
+class _Loader(Composer, yaml.CSafeLoader):
+    """Parses with libyaml, but composes in Python, to refuse tags, repeated anchors and deep nesting as they come."""
 
-    processing_version = (1, 1)
+    def __init__(self, text: str) -> None:
+        yaml.CSafeLoader.__init__(self, text)
+        Composer.__init__(self)
+        self._depth = 0
 
     def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
-        tag = super().resolve(kind, value, implicit)
-        return VersionedResolver.resolve(self, kind, value, implicit) if tag == _TAG + "str" else tag
-
-
-class _Composer(Composer):
-    """Refuses tags, repeated anchors and deep nesting while the document is read."""
+        return _plain_tag(kind, value, implicit) or BaseResolver().resolve(kind, value, implicit)
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        event = self.parser.peek_event()
+        event: Any = self.peek_event()
         if getattr(event, "tag", None):
             raise _refusal(f"a recipe is plain data, and takes no tags such as {event.tag}", event.start_mark)
-        if event.anchor in self.anchors and not isinstance(event, AliasEvent):
+        if event.anchor in self.anchors and not isinstance(event, yaml.AliasEvent):
             raise _refusal(f"the anchor '{event.anchor}' is repeated", event.start_mark)
-        if self.depth > MAX_DEPTH:
+        if self._depth > MAX_DEPTH:
             raise _refusal(f"values are nested more than {MAX_DEPTH} deep", event.start_mark)
-        return super().compose_node(parent, index)
+        self._depth += 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
 
 
-class _Representer(SafeRepresenter):
+class _Dumper(yaml.SafeDumper):
+    """Writes no aliases, and quotes the text that `parse` or a reader of YAML 1.1 would take for something else."""
+
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
-    def represent_scalar(self, tag: Any, value: Any, style: Any = None, anchor: Any = None) -> ScalarNode:
-        # Within brackets, a bare leading colon would be read as a mapping, and YAML 1.1 stops at a question mark.
-        return super().represent_scalar(tag, value, "'" if value.startswith(":") or "?" in value else style, anchor)
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        return _plain_tag(kind, value, implicit) or super().resolve(kind, value, implicit)
+
+    def choose_scalar_style(self) -> str:
+        # Outside double quotes, a line break such as U+0085 would read back as a space.
+        return '"' if self.analyze_scalar(self.event.value).multiline else super().choose_scalar_style()
 
 
-def _refusal(problem: str, mark: Any) -> MarkedYAMLError:
-    return MarkedYAMLError(problem=problem, problem_mark=mark)
+def _refusal(problem: str, mark: Any) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
 
 
 def _check(root: Node) -> None:
@@ -104,28 +100,22 @@ def parse(text: str, source: str) -> Any:
     """Read one YAML document. `source` names it in messages."""
     if len(text) > MAX_CHARACTERS:
         raise MrgError(f"{source} has more than {MAX_CHARACTERS:,} characters. Is it a recipe?")
-    yaml = YAML(typ="safe", pure=True)
-    yaml.Resolver, yaml.Composer = _Resolver, _Composer
     try:
         # Web pages and word processors hand out no-break spaces, which YAML would take for part of a name.
-        if (root := yaml.compose(text.replace("\xa0", " "))) is None:
+        loader = _Loader(text.replace("\xa0", " "))
+        if (root := loader.get_single_node()) is None:
             return None
         _check(root)
-        return yaml.constructor.construct_document(root)
-    except MarkedYAMLError as error:
-        line = f" line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        hint = " Use spaces, not tabs." if "'\\t'" in str(error.problem) else ""
-        raise MrgError(f"{source}{line}: {error.problem}.{hint}") from error
-    except (YAMLError, AssertionError) as error:  # ruamel.yaml asserts that it knows a %YAML line's version.
+        return loader.construct_document(root)
+    except yaml.MarkedYAMLError as error:
+        mark: Any = error.problem_mark
+        hint = " Use spaces, not tabs." if text.removeprefix("\ufeff").startswith("\t", mark.index) else ""
+        problem = ", ".join(filter(None, (error.context, error.problem)))
+        raise MrgError(f"{source} line {mark.line + 1}: {problem}.{hint}") from error
+    except (yaml.YAMLError, UnicodeError) as error:
         raise MrgError(f"{source} is not YAML: {str(error).splitlines()[0]}") from error
 
 
 def dump(value: object) -> str:
     """Write plain data as YAML, with keys in their own order and without aliases."""
-    yaml = YAML(typ="safe", pure=True)
-    yaml.Resolver, yaml.Representer = _QuotingResolver, _Representer
-    yaml.representer.sort_base_mapping_type_on_output = False
-    yaml.width = 1 << 30  # Its line folding can add a space to a long word.
-    text = io.StringIO()
-    yaml.dump(value, text)
-    return text.getvalue()
+    return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None, width=1 << 30)

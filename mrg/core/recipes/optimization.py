@@ -1,7 +1,7 @@
 """Checking a stage's optimiser and schedule, and turning its keys into their arguments."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
@@ -10,7 +10,7 @@ from torch import nn
 
 from mrg.core.errors import suggest
 from mrg.core.optim.optimizers import OPTIMIZERS, REFUSED, STAGE_KEYS, arguments_of, make_optimizer
-from mrg.core.optim.schedules import SCHEDULES
+from mrg.core.optim.schedules import SCHEDULES, Position
 from mrg.core.recipes.settings import Stage
 from mrg.core.registry.options import check_options
 
@@ -25,6 +25,13 @@ def optimizer_arguments(stage: Stage) -> dict[str, Any]:
     own = {"lr": stage.lr, "betas": tuple(stage.betas), "weight_decay": stage.weight_decay}
     taken = {key: value for key, value in own.items() if key not in stage.ignored}
     return taken | {key: _option(stage, key) for key, value in stage.optimizer_options.items() if value is not None}
+
+
+def learning_rate(stage: Stage, progress: float, epoch: int = 0, scores: Sequence[float] = ()) -> float:
+    """Return the rate at `progress` through the stage, strictly between 0 and 1, after `epoch` epochs' `scores`."""
+    schedule = SCHEDULES[stage.schedule](**{k: v for k, v in stage.schedule_options.items() if v is not None})
+    warmup = schedule.warmup if stage.warmup is None else stage.warmup
+    return schedule.rate(stage.lr, warmup, Position(progress, epoch, scores))
 
 
 def _option_problems(stage: Stage, where: str) -> Iterator[str]:

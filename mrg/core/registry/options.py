@@ -12,8 +12,10 @@ from mrg.core.errors import suggest, together
 from mrg.core.registry.discovery import Kind, Plugin, installed
 from mrg.core.registry.signatures import Option, options_of
 
-__all__ = ["Option", "check_options", "explain", "make", "noting_made", "options_of"]
+__all__ = ["Option", "built_on", "check_options", "explain", "make", "noting_made", "options_of"]
 
+_ORIGIN = "_mrg_plugin"
+"""The attribute of an instance from `make` that holds its `Plugin`."""
 _made: ContextVar[list[Plugin]] = ContextVar("made")
 
 
@@ -56,7 +58,7 @@ def noting_made() -> Iterator[list[Plugin]]:
 
 
 def make(kind: Kind, name: str, options: Mapping[str, Any] | None = None) -> Any:
-    """An instance of a plugin that takes no `Setup`, such as a metric."""
+    """Instantiate an installed plugin that takes no `Setup`, such as a metric."""
     plugin = installed().find(kind, name)
     _made.get([]).append(plugin)
     plugin_class = plugin.load()
@@ -64,4 +66,23 @@ def make(kind: Kind, name: str, options: Mapping[str, Any] | None = None) -> Any
     values = check_options(plugin_class, options or {}, name, problems)
     if problems:
         raise together(f"The {kind} '{name}' cannot take these options", problems)
-    return plugin_class(**values)
+    instance = plugin_class(**values)
+    vars(instance)[_ORIGIN] = plugin
+    return instance
+
+
+def built_on(*instances: object) -> list[Plugin]:
+    """List the plugins that these instances build on, for a run to record and pin.
+
+    They are those made by `make` that an instance keeps as an attribute, or in a list, tuple or dict that is one, as
+    torch finds a module's children; and in turn those that they build on.
+    """
+    waiting, children = list(instances), {}
+    while waiting:
+        for value in vars(waiting.pop(0)).values():
+            kept = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else [value]
+            for child in kept:
+                if id(child) not in children and (plugin := getattr(child, "__dict__", {}).get(_ORIGIN)):
+                    children[id(child)] = plugin
+                    waiting.append(child)
+    return list(children.values())
