@@ -35,7 +35,7 @@ Headers = Sequence[tuple[str, Identity]]
 
 
 class MismatchError(MrgError):
-    """A refusal that `allow_mismatch` would lift. `finding` is its cause in a radiologist's words, with no remedy."""
+    """A refusal that `allow_mismatch` would lift. `on_page` is its cause in a radiologist's words, with no remedy."""
 
 
 def in_plain_words(text: str) -> str:
@@ -53,7 +53,7 @@ class Mismatch(NamedTuple):
         return f"{self.files[0]} and {self.files[1]} {self.fault}."
 
     @property
-    def finding(self) -> str:
+    def on_page(self) -> str:
         """The same sentence without DICOM's keywords."""
         return str(self._replace(fault=in_plain_words(self.fault)))
 
@@ -128,6 +128,6 @@ def refuse_or_mark(mismatches: Iterable[Mismatch], allow: bool) -> dict[str, str
     sentences: dict[str, None] = {}
     for mismatch in mismatches:
         if not allow:
-            raise MismatchError(f"{mismatch} {_REMEDY}", mismatch.finding)
+            raise MismatchError(f"{mismatch} {_REMEDY}", mismatch.on_page)
         sentences[f"{mismatch.roles} {mismatch.fault}."] = None
     return {MISMATCH: " ".join([*sentences, "A user allowed this."])} if sentences else {}

@@ -58,9 +58,9 @@ def pacs_routes(
             with Archive(pacs, most_bytes) as archive:
                 yield archive
         except PacsError as error:
-            raise Refused(502, str(error), error.finding) from None
+            raise Refused(502, str(error), error.on_page) from None
         except TooLargeError as error:
-            raise Refused(422, f"{error} The server's limit for uploads applies to it.", error.finding) from None
+            raise Refused(422, f"{error} The server's limit for uploads applies to it.", error.on_page) from None
 
     def download(wanted: WantedStudy, folder: Path, for_viewer: bool = False) -> Fetched:
         with connected() as archive:

@@ -11,11 +11,11 @@ from mrg.inference.mismatch import MismatchError
 
 
 class Refused(HTTPException):
-    """An HTTP error whose `detail` names a flag or a header, with a `finding` that names none."""
+    """An HTTP error whose `detail` names a flag or a header, with words for the review page, `on_page`, that name none."""
 
-    def __init__(self, status: int, detail: str, finding: str, headers: Mapping[str, str] | None = None) -> None:
+    def __init__(self, status: int, detail: str, on_page: str, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(status, detail, headers)
-        self.finding = finding
+        self.on_page = on_page
 
 
 def refusal(error: Exception) -> Response:
@@ -27,8 +27,8 @@ def refusal(error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, detail, headers = error.status_code, error.detail, error.headers
     content: dict[str, str | bool] = {"detail": detail}
-    if isinstance(error, MrgError | Refused) and error.finding != detail:
-        content["finding"] = error.finding
+    if isinstance(error, MrgError | Refused) and error.on_page != detail:
+        content["finding"] = error.on_page
     if isinstance(error, MismatchError):
         content["mismatch"] = True
     return JSONResponse(content, status, headers)

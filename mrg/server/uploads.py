@@ -38,7 +38,7 @@ def scratch_folder() -> Iterator[Path]:
                 yield Path(folder)
             except MrgError as error:
                 place = re.compile(re.escape(folder) + r"[/\\]+\d+[/\\]+")
-                error.args, error.finding = (place.sub("", str(error)),), place.sub("", error.finding)
+                error.args, error.on_page = (place.sub("", str(error)),), place.sub("", error.on_page)
                 raise
     finally:
         view_name.cache_clear()  # A view's name is free text.

@@ -106,7 +106,7 @@ def test_a_failure_names_its_cause_but_no_patient_or_credential(archive, answer,
     with pytest.raises(PacsError, match=message) as raised:
         archive(lambda *_: answer, timeout=0.2 if "silent" in message else 30).studies("PatientID", "P-77")
     assert "P-77" not in str(raised.value) and "secret" not in str(raised.value)
-    assert "MRG_" not in raised.value.finding and "127.0.0.1" not in raised.value.finding
+    assert "MRG_" not in raised.value.on_page and "127.0.0.1" not in raised.value.on_page
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ def relate(files: Comparison) -> Relation:
     for first, second in product(range(len(held)), range(len(added))):
         if held[first].patient_difference(added[second], one_visit=files.one_visit):
             pair = [(file.name, file.identity) for file in (files.held[first], files.added[second])]
-            return Relation(kind="other patient", held=first, added=second, finding=next(within_study(pair)).finding)
+            return Relation(kind="other patient", held=first, added=second, finding=next(within_study(pair)).on_page)
     best_named = max(range(len(held)), key=lambda number: (held[number].has_id, bool(held[number].name)))
     if (unconfirmed := _unconfirmed(added, held)) is not None:
         return Relation(kind="unknown", held=best_named, added=unconfirmed)

@@ -80,4 +80,4 @@ def test_a_study_has_what_any_of_its_patients_files_says():
 def test_a_refusal_has_a_finding_without_flag_or_keyword():
     with pytest.raises(MismatchError, match="--allow-mismatch") as raised:
         refuse_or_mark(within_study([("a.dcm", jane()), ("b.dcm", jane(patient_id="7"))]), allow=False)
-    assert raised.value.finding == "a.dcm and b.dcm are of different patients: their patient ID differs."
+    assert raised.value.on_page == "a.dcm and b.dcm are of different patients: their patient ID differs."
