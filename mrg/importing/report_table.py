@@ -21,7 +21,8 @@ from mrg.core.io.cells import is_missing, shown
 from mrg.core.io.table_header import column_name, letters
 from mrg.core.io.tables import Table, read_table
 from mrg.core.registry.events import Events
-from mrg.core.text import STOPS, collapse_spaces
+from mrg.core.segmenter import STOPS
+from mrg.core.text import collapse_spaces
 
 ACCESSION = "accession"
 _SPELLINGS = {

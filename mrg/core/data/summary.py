@@ -1,6 +1,5 @@
 """The figures that describe a data set."""
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,8 +12,8 @@ from mrg.core.contracts.study import State, Study
 from mrg.core.data.splits import excluded_counts
 from mrg.core.data.views import views_of
 from mrg.core.io.cells import SPLITS
-
-_WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
+from mrg.core.segmenter import split_words
+from mrg.core.text import BLANK
 
 
 def split_counts(data: Data) -> dict[str, int]:
@@ -44,7 +43,7 @@ def summarise(data: Data) -> dict[str, Any]:
 
 def _words(report: str) -> list[str]:
     """Split a report into lower-case words, without punctuation. A Chinese character counts as a word."""
-    return _WORD.findall(report.lower())
+    return [word for word in split_words(report.lower()) if word != BLANK]
 
 
 def _spread(lengths: Sequence[int]) -> dict[str, float] | None:
