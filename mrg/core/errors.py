@@ -16,7 +16,7 @@ class MrgError(Exception):
     def __init__(self, message: str = "", on_page: str = "") -> None:
         super().__init__(message)
         self.message = Message(message)
-        self.on_page = self.finding = on_page or message
+        self.on_page = on_page or message
 
 
 def together(heading: str, problems: Sequence[str], most: int = 50) -> MrgError:

@@ -87,7 +87,7 @@ class Heard:
 @pytest.fixture
 def heard():
     heard = Heard()
-    with heard.events.heard_by(heard):
+    with heard.events.with_listener(heard):
         yield heard
 
 

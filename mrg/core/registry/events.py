@@ -19,7 +19,7 @@ _event = pluggy.HookspecMarker("mrg")
 
 
 class Specification:
-    """A listener marks functions of these names with `listens`, and may leave out parameters."""
+    """Declares the events. A listener marks functions of these names with `listens`, and may leave out parameters."""
 
     @_event
     def message(self, text: str, warning: bool) -> None:
@@ -83,15 +83,19 @@ class Events:
                 self._manager.register(hook)
 
     @contextmanager
-    def heard_by(self, listener: object) -> Iterator[None]:
+    def with_listener(self, listener: object) -> Iterator[None]:
+        """Send the block's events to one more listener."""
         self._manager.register(listener)
         try:
             yield
         finally:
             self._manager.unregister(listener)
 
+    heard_by = with_listener
+
     @contextmanager
     def building(self, run: Path, recipe: Mapping[str, Any], seed: int, resumed: bool) -> Iterator[None]:
+        """Send `build_start` before the block, and `build_end` after it, however it ends."""
         finished = False
         try:
             self.send.build_start(run=run, recipe=recipe, seed=seed, resumed=resumed)
@@ -101,9 +105,11 @@ class Events:
             self.send.build_end(run=run, finished=finished)
 
     def say(self, text: str) -> None:
+        """Send a message."""
         self.send.message(text=text, warning=False)
 
     def warn(self, text: str) -> None:
+        """Send a warning."""
         self.send.message(text=text, warning=True)
 
     @contextmanager
@@ -122,6 +128,7 @@ class Events:
             self.send.progress(task=task, done=done, total=total, finished=True)
 
     def track(self, task: str, items: Sequence[T]) -> Iterator[T]:
+        """Yield the items, and report the progress through them as a task."""
         with self.task(task, len(items)) as advance:
             for item in items:
                 yield item
