@@ -1,6 +1,8 @@
 # What a recipe gets when it is silent. It is data so that the core knows no plugin by name.
 metrics: [bleu, rouge-l, cider]
 deidentifiers: ["mrg-toolkit:rules"]
+# The protocol that chooses checkpoints and recognises reports, and its name in recipes and results.
+protocol: {plugin: "mrg-toolkit:default", name: default-v1}
 # The score that picks the best checkpoint.
 monitor: bleu-4
 # The metric and the score that pick the constant report.

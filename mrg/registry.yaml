@@ -154,7 +154,7 @@ plugins:
       summary: The share of distinct reports, and the share copied from training.
   protocol:
     default:
-      target: mrg.core.evaluation.protocol:Default
+      target: mrg.plugins.protocols.default:Default
       summary: Lower case, spaces for punctuation, and Chinese by character.
     r2gen:
       target: mrg.plugins.protocols.r2gen:R2GenProtocol

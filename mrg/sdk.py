@@ -51,18 +51,33 @@ if TYPE_CHECKING:
     from mrg.core.evaluation.topics import auc
     from mrg.core.io.cells import normalise_cell, parse_split, parse_state
     from mrg.core.io.images import is_dicom
+    from mrg.core.io.package_data import package_yaml
     from mrg.core.io.tables import read_table
     from mrg.core.io.text import read_text
     from mrg.core.registry.discovery import API_VERSION
     from mrg.core.registry.events import listens
     from mrg.core.runs.loading import load_interpreter
+    from mrg.core.segmenter import (
+        FULL_STOPS,
+        HAN,
+        KANA,
+        RARE_HAN,
+        STOPS,
+        UNSPACED,
+        is_han,
+        is_unspaced,
+        sentence_end,
+        split_clauses,
+        split_sentences,
+        split_words,
+        word_spans,
+    )
+    from mrg.core.text import BLANK, counted
     from mrg.testing.conformance.cases import conformance_cases
 
 _HOMES = {
-    "testing.conformance.cases": "conformance_cases",
-    "core.contracts.components": "Corpus Fused Fusion ImageEncoder Interpreter Memories "
-    "PromptedDecoder Setup Targets TextDecoder "
-    "TextEncoder Texts TokenDecoder",
+    "core.contracts.components": "Corpus Fused Fusion ImageEncoder Interpreter Memories PromptedDecoder Setup "
+    "Targets TextDecoder TextEncoder Texts TokenDecoder",
     "core.contracts.dataset": "Archive Data Dataset Download Excluded Problem",
     "core.contracts.deidentifier": "Deidentifier Identifier",
     "core.contracts.labeler": "Labeler",
@@ -74,26 +89,38 @@ _HOMES = {
     "core.contracts.states": "presence state_classes state_loss",
     "core.contracts.study": "State Study",
     "core.contracts.vocabulary": "Vocabulary",
-    "core.io.cells": "normalise_cell parse_split parse_state",
-    "core.io.text": "read_text",
-    "core.io.tables": "read_table",
-    "core.io.images": "is_dicom",
     "core.data.description": "Content Description describe_file reasons_to_pass_over",
     "core.data.identity": "Identity identity_of",
     "core.data.patients": "patient_keys study_patient",
     "core.data.rejections": "rejected_by",
     "core.data.views": "view_name view_order",
     "core.errors": "MrgError",
-    "core.runs.loading": "load_interpreter",
     "core.evaluation.specs": "make_plugin",
     "core.evaluation.topics": "auc",
+    "core.io.cells": "normalise_cell parse_split parse_state",
+    "core.io.images": "is_dicom",
+    "core.io.package_data": "package_yaml",
+    "core.io.tables": "read_table",
+    "core.io.text": "read_text",
     "core.registry.discovery": "API_VERSION",
     "core.registry.events": "listens",
+    "core.runs.loading": "load_interpreter",
+    "core.segmenter": "FULL_STOPS HAN KANA RARE_HAN STOPS UNSPACED is_han is_unspaced sentence_end split_clauses "
+    "split_sentences split_words word_spans",
+    "core.text": "BLANK counted",
+    "testing.conformance.cases": "conformance_cases",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
 __all__ = [
     "API_VERSION",
+    "BLANK",
+    "FULL_STOPS",
+    "HAN",
+    "KANA",
+    "RARE_HAN",
+    "STOPS",
+    "UNSPACED",
     "Archive",
     "Candidates",
     "Content",
@@ -140,13 +167,17 @@ __all__ = [
     "VotingRetriever",
     "auc",
     "conformance_cases",
+    "counted",
     "describe_file",
     "identity_of",
     "is_dicom",
+    "is_han",
+    "is_unspaced",
     "listens",
     "load_interpreter",
     "make_plugin",
     "normalise_cell",
+    "package_yaml",
     "parse_split",
     "parse_state",
     "patient_keys",
@@ -155,11 +186,16 @@ __all__ = [
     "read_text",
     "reasons_to_pass_over",
     "rejected_by",
+    "sentence_end",
+    "split_clauses",
+    "split_sentences",
+    "split_words",
     "state_classes",
     "state_loss",
     "study_patient",
     "view_name",
     "view_order",
+    "word_spans",
 ]
 
 if not TYPE_CHECKING:

@@ -15,7 +15,7 @@ from mrg.core.generation.draft import Draft
 from mrg.core.generation.generator import Generator
 from mrg.core.modeling.model import ModelOutput
 from mrg.core.runs.predictor import Prediction, Predictor
-from mrg.core.text import sentence_numbers, split
+from mrg.core.segmenter import sentence_numbers, split_tokens
 from mrg.explain.evidence import CAPTION, evidence
 from mrg.explain.explanation import Explanation
 from mrg.explain.images import image_url
@@ -35,7 +35,7 @@ def _read_again(
     decoder, vocabulary = model.parts.get("decoder"), model.vocabulary
     ids = vocabulary.encode(report) if isinstance(decoder, TokenDecoder) else []
     if decoder is None or not ids:
-        words = split(report)
+        words = split_tokens(report)
         return words, torch.zeros(len(words), 0), [None] * len(words), {}
     words, parts = align(ids, vocabulary.decode)
     tokens = torch.tensor([[vocabulary.start, *ids]], device=generator.device)

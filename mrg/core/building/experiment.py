@@ -26,6 +26,7 @@ from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.study import Study
 from mrg.core.data.check import accept, check_data
 from mrg.core.data.identifiers import Found, Redactor, count_by_kind, describe_counts, redacted_studies
+from mrg.core.data.layouts import MANIFEST
 from mrg.core.data.loading import load_data
 from mrg.core.data.messages import made_grey, unread_images
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
@@ -42,8 +43,9 @@ from mrg.core.labelling import Topics
 from mrg.core.modeling.model import make_ensemble
 from mrg.core.modeling.tokenizer import FittedTokenizer, length_limit
 from mrg.core.recipes.recipe import Recipe
+from mrg.core.registry.discovery import installed
 from mrg.core.registry.events import Events
-from mrg.core.registry.options import noting_made
+from mrg.core.registry.options import built_on
 from mrg.core.runs.draft_checks import grey_encoders, mines_topics
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.predictor import make_generator
@@ -141,10 +143,11 @@ class Experiment:
         self.retriever = recipe.retriever.make() if recipe.retriever else None
         if recipe.reranker:
             recipe.reranker.make()  # One that refuses its options does so before training.
-        with noting_made() as made:
-            self.metrics = [part.make() for part in recipe.metrics]
-            self._labelers = [(part.use, part.make()) for part in recipe.labelers]
-            raw = self._raw = Splits(recipe, path, events, distributed)
+        self.metrics = [part.make() for part in recipe.metrics]
+        self._labelers = [(part.use, part.make()) for part in recipe.labelers]
+        raw = self._raw = Splits(recipe, path, events, distributed)
+        reader = [] if raw.data.layout == MANIFEST else [installed().find("dataset", raw.data.layout)]
+        made = [*built_on(*self.metrics, *(labeler for _, labeler in self._labelers)), *reader]
         self.plugins = [*(part.plugin for part in recipe.parts if part.plugin), find_protocol(recipe.protocol), *made]
         """The recipe's own, those that they build on, and the reader of the data."""
 
@@ -298,7 +301,7 @@ class Experiment:
 
     def _scored_by(self) -> list[Metric]:
         """Return the recipe's metrics, and one of the mined findings unless some metric counts findings already."""
-        counted = any(type(metric).findings is not Metric.findings for metric in self.metrics)
+        counted = any(metric.counts_findings for metric in self.metrics)
         return (
             [*self.metrics, self.findings.metric()]
             if self.findings and self.findings.topics and not counted

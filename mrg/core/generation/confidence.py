@@ -18,7 +18,7 @@ from mrg.core.evaluation.topics import is_present
 from mrg.core.generation.draft import Draft, Sentence
 from mrg.core.generation.expectation import Expectation, Floats, TextMatrix
 from mrg.core.generation.findings import Findings
-from mrg.core.text import sentences
+from mrg.core.segmenter import split_sentences
 
 LEAST_STUDIES = 30
 """Fewer validation studies calibrate nothing."""
@@ -43,7 +43,7 @@ class Evidence(NamedTuple):
 
 
 def _support(report: str, expected: Expectation) -> Floats:
-    parts = sentences(report)
+    parts = split_sentences(report)
     return TextMatrix(parts, np.empty((len(parts), 0), bool)).precisions(expected)
 
 
@@ -86,7 +86,7 @@ class _Reading:
     """A draft's evidence, with the findings of the draft and of each of its sentences."""
 
     def __init__(self, evidence: Evidence, findings: Findings) -> None:
-        self.sentences, self._evidence = sentences(evidence.report), evidence
+        self.sentences, self._evidence = split_sentences(evidence.report), evidence
         states = findings.states([evidence.report, *self.sentences])
         self.stated, self.by_sentence = is_present(states[0]), is_present(states[1:])
         self.mentioned = states[1:] != State.UNMENTIONED

@@ -11,9 +11,10 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from mrg.core.generation.personal_words import Kind, ReadSentence, is_han
-from mrg.core.generation.wording import SHARED_BY, WORD, WordingIndex
-from mrg.core.text import BLANK, sentences
+from mrg.core.generation.personal_words import Kind, ReadSentence
+from mrg.core.generation.wording import SHARED_BY, WordingIndex
+from mrg.core.segmenter import is_han, split_sentences, split_words
+from mrg.core.text import BLANK
 
 _CONTEXT = 4
 """A word stands in one patient's wording if a run of up to so many words through it is theirs alone."""
@@ -106,8 +107,8 @@ class CopyGuard:
         """Blank what is particular to another patient. `own` are the texts of the patient whose draft it is."""
         if not self.indexes:
             return Guarded(text, False)
-        known = "".join(f" {' '.join(WORD.findall(unicodedata.normalize('NFC', each).lower()))} " for each in own)
-        parts = list(map(ReadSentence, sentences(text)))
+        known = "".join(f" {' '.join(split_words(unicodedata.normalize('NFC', each).lower()))} " for each in own)
+        parts = list(map(ReadSentence, split_sentences(text)))
         readable = self._is_readable(parts)
         taken = [self._particular(part, known, readable) for part in parts]
         unread = not readable and any(self._private(part, known, Kind.UNLISTED) for part in parts)

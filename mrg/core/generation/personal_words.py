@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import groupby
 
-from mrg.core.generation.wording import WORD
 from mrg.core.io.yaml import parse
+from mrg.core.segmenter import is_han, word_spans
 from mrg.core.text import BLANK
 
 _LONGEST_NAME = 3
@@ -29,11 +29,6 @@ class Kind(Enum):
     PERSONAL = auto()
     NUMBER = auto()
     UNLISTED = auto()
-
-
-def is_han(word: str) -> bool:
-    """Tell whether a word is a Chinese character."""
-    return "\u3400" <= word[0] <= "\u9fff"
 
 
 def _runs(places: Sequence[int]) -> list[list[int]]:
@@ -99,7 +94,7 @@ class ReadSentence:
 
     def __init__(self, text: str) -> None:
         self.text, self._lexicon = text, (lexicon := _lexicon())
-        self.spans = [word.span() for word in WORD.finditer(text)]
+        self.spans = word_spans(text)
         self.words = [text[start:end].lower() for start, end in self.spans]
         personal = {at for found in lexicon.patterns["han-personal"].finditer(text) for at in range(*found.span())}
         self.kinds = [

@@ -3,7 +3,6 @@
 It is a suffix array over hashed words. Case and punctuation are ignored, and a Chinese character counts as half a word.
 """
 
-import re
 import zlib
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -19,7 +18,7 @@ from safetensors.numpy import load_file
 
 from mrg.core.contracts.study import Study
 from mrg.core.io.tensors import save_tensors
-from mrg.core.text import BLANK, sentences
+from mrg.core.segmenter import is_han, split_clauses, split_sentences, split_words
 
 SHARED_BY = 3
 """Wording may be borrowed if so many training patients share it."""
@@ -28,16 +27,13 @@ _LARGE_PART, _SHORTEST, _LONG_RUN = 0.75, 6, 30
 _GRAM, _PRIVATE_GRAMS = 4, 8
 """So is a text with so many runs of four words that only one and the same patient has, wherever they stand."""
 
-_HAN = "\u3400-\u9fff"
-WORD = re.compile(rf"[{_HAN}]|{BLANK}|[^\W_{_HAN}]+")
-_CLAUSE = re.compile(r"(?:[^.!?;\n。！？；，]|\.(?=\d))+[.!?;\n。！？；，]*")
 _ID = np.dtype(">u4")
 """Big-endian, so that runs of words compare as their bytes do."""
 
 
 def _hashed(text: str) -> bytes:
     """Return the ids of a text's words. Zero is left for the end of a report."""
-    return np.array([zlib.crc32(word.lower().encode()) or 1 for word in WORD.findall(text)], _ID).tobytes()
+    return np.array([zlib.crc32(word.lower().encode()) or 1 for word in split_words(text)], _ID).tobytes()
 
 
 def _suffix_array(ids: NDArray[np.uint32], longest: int) -> NDArray[np.int32]:
@@ -120,20 +116,20 @@ class WordingIndex:
 
     def _shared_part(self, report: str) -> str:
         """Return the clauses of a report that enough patients share to be borrowed."""
-        return "".join(clause for clause in _CLAUSE.findall(report) if self.patients_with(clause) == SHARED_BY).strip()
+        return "".join(clause for clause in split_clauses(report) if self.patients_with(clause) == SHARED_BY).strip()
 
     def shared_sentences(self, report: str) -> str:
         """Return the sentences of a report that have only such clauses. No clause is left without its subject."""
-        return "".join(each for each in sentences(report) if self.shared_part(each) == each.strip()).strip()
+        return "".join(each for each in split_sentences(report) if self.shared_part(each) == each.strip()).strip()
 
     def rare_clauses(self, text: str) -> list[str]:
         """List the clauses that some training patients have, but too few for borrowing."""
-        return [clause.strip() for clause in _CLAUSE.findall(text) if 0 < self.patients_with(clause) < SHARED_BY]
+        return [clause.strip() for clause in split_clauses(text) if 0 < self.patients_with(clause) < SHARED_BY]
 
     def is_copy(self, text: str) -> bool:
         """Tell whether a text repeats much of a report that one training patient alone has."""
-        words, query = WORD.findall(text), _hashed(text)
-        weights = [0.5 if "\u3400" <= word <= "\u9fff" else 1 for word in words]
+        words, query = split_words(text), _hashed(text)
+        weights = [0.5 if is_han(word) else 1 for word in words]
         private: dict[int, float] = defaultdict(float)
         for first in range(len(words)):
             report, (length, also_anothers) = self._match(query[_ID.itemsize * first :], 2)

@@ -12,7 +12,7 @@ from mrg.core.recipes.layers import Tree
 from mrg.core.recipes.loading import check_recipe
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.discovery import KINDS, Kind, Plugin, installed
-from mrg.core.registry.options import noting_made
+from mrg.core.registry.options import built_on
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.shared import METRICS, SHARED
 
@@ -131,8 +131,7 @@ def require_search_metrics(recipe: Recipe, built_with: Mapping[str, str]) -> Non
     names = {name.partition(":")[2] for name in built_with}
     for part in recipe.metrics if lacking else ():
         try:
-            with noting_made() as made:
-                scores = part.make().scores
+            scores, made = (metric := part.make()).scores, built_on(metric)
         except MrgError as error:
             problems.append(str(error))
             continue

@@ -1,4 +1,4 @@
-"""One training step: which components train, the learning rate, and the optimiser's update over micro-batches."""
+"""One training step: which components train, and the optimiser's update over micro-batches."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -12,10 +12,8 @@ from mrg.core.device import computing_in, to_device
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.modeling.model import Model
 from mrg.core.optim.optimizers import make_optimizer
-from mrg.core.optim.schedules import SCHEDULES, Position
 from mrg.core.recipes.optimization import optimizer_arguments
 from mrg.core.recipes.recipe import WORDS
-from mrg.core.recipes.settings import Stage
 from mrg.core.training.losses import StageLosses
 
 
@@ -46,13 +44,6 @@ def set_modes(model: Model, trained: Collection[str]) -> None:
     for module in model.modules():
         if isinstance(module, nn.RNNBase):
             module.train()
-
-
-def learning_rate(stage: Stage, progress: float, epoch: int = 0, scores: Sequence[float] = ()) -> float:
-    """Return the rate at `progress` through the stage, from 0 to 1, after `epoch` epochs and their `scores`."""
-    schedule = SCHEDULES[stage.schedule](**{k: v for k, v in stage.schedule_options.items() if v is not None})
-    warmup = schedule.warmup if stage.warmup is None else stage.warmup
-    return schedule.rate(stage.lr, warmup, Position(progress, epoch, scores))
 
 
 class TrainingStep:

@@ -14,11 +14,12 @@ from mrg.core.batching.loader import StepLoader, StudyDataset, worker_count
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
 from mrg.core.generation.generator import Generator
+from mrg.core.recipes.optimization import learning_rate
 from mrg.core.recipes.settings import Stage
 from mrg.core.registry.events import Events
 from mrg.core.training.checkpoint import Checkpoint, EpochProgress, StageRecord
 from mrg.core.training.losses import StageLosses
-from mrg.core.training.step import TrainingStep, learning_rate, only_training, set_modes
+from mrg.core.training.step import TrainingStep, only_training, set_modes
 from mrg.core.training.validation import Validator
 
 

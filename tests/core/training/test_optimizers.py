@@ -13,11 +13,11 @@ from mrg import MrgError
 from mrg.core.optim.optimizers import OPTIMIZERS, make_optimizer
 from mrg.core.optim.schedules import SCHEDULES
 from mrg.core.recipes.loading import check_recipe, load_recipe
-from mrg.core.recipes.optimization import optimizer_arguments
+from mrg.core.recipes.optimization import learning_rate, optimizer_arguments
 from mrg.core.recipes.settings import Stage
 from mrg.core.registry.events import Events
 from mrg.core.training.checkpoint import Checkpoint
-from mrg.core.training.step import TrainingStep, learning_rate
+from mrg.core.training.step import TrainingStep
 from mrg.core.training.trainer import Trainer
 from mrg.core.training.validation import Validator
 from tests.core.training.test_options import BARE

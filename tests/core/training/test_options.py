@@ -6,10 +6,11 @@ from dataclasses import replace
 import pytest
 import torch
 
+from mrg.core.recipes.optimization import learning_rate
 from mrg.core.recipes.settings import Stage
 from mrg.core.registry.events import Events
 from mrg.core.training.losses import StageLosses
-from mrg.core.training.step import TrainingStep, learning_rate
+from mrg.core.training.step import TrainingStep
 from mrg.core.training.trainer import Trainer
 from mrg.core.training.validation import Validator
 from mrg.progress import Display

@@ -8,9 +8,9 @@ import tomllib
 from importlib.metadata import version
 
 import pytest
+import yaml
 from click.testing import CliRunner
 from packaging.requirements import Requirement
-from ruamel.yaml import YAML
 
 from mrg.cli import main
 from mrg.core.io.yaml import parse
@@ -53,7 +53,7 @@ def test_a_name_means_the_same_in_every_file(tmp_path, name, distribution, cls):
     project = tomllib.loads(files["pyproject.toml"].decode())["project"]
     (package,) = project["entry-points"]["mrg.plugins"].values()
     assert (project["name"], package) == (distribution, facts["package"]) and package.isidentifier()
-    entry = YAML(typ="safe").load(files[f"src/{package}/registry.yaml"])["plugins"]["encoder"][name]
+    entry = yaml.safe_load(files[f"src/{package}/registry.yaml"])["plugins"]["encoder"][name]
     assert entry["target"] == f"{package}.plugin:{cls}"
     module = ast.parse(files[f"src/{package}/plugin.py"])
     assert [node.name for node in module.body if isinstance(node, ast.ClassDef)] == [cls]
