@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from mrg.core.contracts.memory import Memory, Shape
     from mrg.core.contracts.metric import Metric, Scale
     from mrg.core.contracts.protocol import TextProtocol
+    from mrg.core.contracts.reading import Reading
     from mrg.core.contracts.reranker import NBest, Reference, Reranker
     from mrg.core.contracts.retriever import (
         Candidates,
@@ -84,6 +85,7 @@ _HOMES = {
     "core.contracts.memory": "Memory Shape",
     "core.contracts.metric": "Metric Scale",
     "core.contracts.protocol": "TextProtocol",
+    "core.contracts.reading": "Reading",
     "core.contracts.reranker": "NBest Reference Reranker",
     "core.contracts.retriever": "Candidates Exam FittedRetriever Hit Retriever TrainingBank VotingRetriever",
     "core.contracts.states": "presence state_classes state_loss",
@@ -148,6 +150,7 @@ __all__ = [
     "NBest",
     "Problem",
     "PromptedDecoder",
+    "Reading",
     "Reference",
     "Reranker",
     "Retriever",

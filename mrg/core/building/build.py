@@ -319,7 +319,7 @@ def build_run(
     if recipe.init_from and Path(recipe.init_from).resolve() == folder.path.resolve():
         raise MrgError("init_from: a run cannot begin from itself. Choose another --out.")
     began, log = time.monotonic(), Log()
-    with events.heard_by(log):
+    with events.with_listener(log):
         experiment = Experiment(recipe, data, seed, events, resumed=folder if resume else None, distributed=distributed)
     build = _Build(experiment, folder, seed, device, events, distributed, hide_similar)
     build.timings["check"] = round(time.monotonic() - began, 1)
@@ -332,7 +332,7 @@ def build_run(
         if distributed.is_main:
             log.write_to(folder.log)
         with events.building(folder.path, recipe.as_tree(), seed, resumed=folder.checkpoint.exists()):
-            with events.heard_by(log), peak_memory(build.record, device):
+            with events.with_listener(log), peak_memory(build.record, device):
                 where = device.type + (f" in {distributed.size} processes" if distributed.size > 1 else "")
                 synthetic = ", from synthetic data" * experiment.splits.data.synthetic
                 events.say(f"Building {folder.path} on {where}{synthetic}.")
