@@ -17,6 +17,8 @@ class ColumnLabeler(Labeler):
         then gives no topics.
     """
 
+    needs_reports = False
+
     def __init__(self, *, names: Sequence[str] | None = None) -> None:
         if names is not None and len(set(names)) < len(names):
             raise MrgError(f"The labeler 'columns' was given a name twice: {', '.join(names)}. Give each once.")

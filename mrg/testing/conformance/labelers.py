@@ -23,6 +23,8 @@ def _require_same(found: Results, expected: Results, fault: str, advice: str) ->
 
 
 class LabelerChecks(Checks):
+    """Fits a labeler on the kit's chest reports, and labels others."""
+
     contracts = (Labeler,)
 
     def _fitted(self) -> Any:
@@ -44,16 +46,16 @@ class LabelerChecks(Checks):
         return self._fitted()
 
     def _results(self, labeler: Any, studies: Sequence[Study]) -> Results:
-        """Call each labelling method, by name. `label` may refuse only if `label_studies` is overridden."""
+        """Call each labelling method, by name. `label` may refuse only if the labeler needs no reports."""
         reports = [study.report for study in studies]
-        own = self.cls.label_studies is not Labeler.label_studies
-        results = {"label_studies": labeler.label_studies(studies)} if own else {}
+        results = {}
         try:
             results["label"] = labeler.label(reports)
-        except MrgError:
-            if not own:
-                raise
-        if self.cls.probabilities is not Labeler.probabilities:
+        except MrgError as error:
+            advice = "If it reads no report, write `label_studies` and declare `needs_reports = False`."
+            require(not labeler.needs_reports, f"`label` refuses: {error} {advice}")
+        results["label_studies"] = labeler.label_studies(studies)
+        if labeler.gives_probabilities():
             results["probabilities"] = labeler.probabilities(reports)
         wanted = (len(studies), len(labeler.topics))
         for method, values in results.items():
@@ -68,9 +70,11 @@ class LabelerChecks(Checks):
         return results
 
     def shapes(self) -> None:
+        """Check that it gives one valid value for each report and topic."""
         self._results(self._labeler, SAMPLE)
 
     def repeatable(self) -> None:
+        """Check that a second call, and a second fit, give the same labels."""
         first, other = self._results(self._labeler, SAMPLE), self._fitted()
         advice = "A resumed build fits it again, and must get the same labels. Draw no random numbers; sort any set."
         require(
@@ -80,6 +84,7 @@ class LabelerChecks(Checks):
             _require_same(self._results(again, SAMPLE), first, "gives another result the second time", advice)
 
     def batch_mates(self) -> None:
+        """Check that a report's labels do not depend on the other reports of its call."""
         together = self._results(self._labeler, SAMPLE)
         for row, study in enumerate(SAMPLE):
             _require_same(
@@ -90,6 +95,7 @@ class LabelerChecks(Checks):
             )
 
     def empty(self) -> None:
+        """Check that it accepts an empty report, and no reports."""
         labeler = self._labeler
         with trying("Given an empty report", "A model may write nothing, and its draft is labelled all the same."):
             self._results(labeler, [replace(SAMPLE[0], report="", labels={}), SAMPLE[1]])

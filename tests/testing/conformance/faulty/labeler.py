@@ -15,6 +15,15 @@ class UsesTheManifestsCodes(sound.Labeler):
         return -(super().label(reports) == sdk.State.POSITIVE).astype(np.int8)
 
 
+@fails("shapes", "declare `needs_reports = False`")
+class ReadsNoReportAndDoesNotSaySo(sound.Labeler):
+    def label(self, reports):
+        raise sdk.MrgError("It copies labels.")
+
+    def label_studies(self, studies):
+        return np.zeros((len(studies), len(self.topics)), np.int8)
+
+
 @fails("repeatable", "second `fit`.*other topics")
 class AccumulatesTopics(sound.Labeler):
     seen: ClassVar = []
