@@ -73,12 +73,14 @@ class _Candidates(NamedTuple):
         return weights[self.at_place].sum(1) + following[self.tokens]
 
 
-class SectionSplitter:
+class ImpressionBoundary:
+    """Predicts where the impression begins in a draft, which has no headings."""
+
     def __init__(self, weights: NDArray[np.float32]) -> None:
         self._weights = weights
 
     @classmethod
-    def fit(cls, train: Sequence[Study], min_patients: int = 1) -> "SectionSplitter":
+    def fit(cls, train: Sequence[Study], min_patients: int = 1) -> "ImpressionBoundary":
         """Maximise the likelihood of the studies' own boundaries, with AdaGrad.
 
         A feature that fewer than `min_patients` have keeps the weight 0, so that rare wording leaves no trace.
@@ -123,11 +125,16 @@ class SectionSplitter:
         return {"findings": text[:offset].rstrip(), "impression": text[offset:]}
 
     def save(self, path: Path) -> None:
+        """Write the weights as safetensors."""
         save_tensors({"weights": torch.from_numpy(self._weights)}, path)
 
     @classmethod
-    def load(cls, path: Path) -> "SectionSplitter":
+    def load(cls, path: Path) -> "ImpressionBoundary":
+        """Read what `save` wrote."""
         return cls(load_file(path)["weights"].astype(np.float32).reshape(_FEATURES))
+
+
+SectionSplitter = ImpressionBoundary
 
 
 def has_sections(studies: Sequence[Study]) -> bool:

@@ -1,7 +1,7 @@
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
 from mrg.core.evaluation.sections import section_scores
-from mrg.core.modeling.sections import SectionSplitter, has_sections
+from mrg.core.modeling.sections import ImpressionBoundary, has_sections
 from mrg.core.registry.options import make
 from mrg.sdk import Study
 
@@ -21,8 +21,8 @@ def study(findings, impression, name="s"):
 
 def test_the_boundary_is_found_in_texts_that_training_did_not_have(tmp_path):
     pairs = [(f"{a} {b}", c) for a in FINDINGS for b in FINDINGS if a != b for c in IMPRESSIONS]
-    SectionSplitter.fit([study(*pair) for n, pair in enumerate(pairs) if n % 7]).save(tmp_path / "saved")
-    splitter = SectionSplitter.load(tmp_path / "saved")
+    ImpressionBoundary.fit([study(*pair) for n, pair in enumerate(pairs) if n % 7]).save(tmp_path / "saved")
+    splitter = ImpressionBoundary.load(tmp_path / "saved")
     for findings, impression in [*pairs[::7], (" ".join(FINDINGS[:3]), "")]:
         assert splitter.split(f"{findings} {impression}") == {"findings": findings, "impression": impression}
     assert splitter.split(" ") == {} and b"nodule" not in (tmp_path / "saved").read_bytes()
@@ -30,8 +30,8 @@ def test_the_boundary_is_found_in_texts_that_training_did_not_have(tmp_path):
 
 def test_wording_that_few_patients_have_gets_no_weight():
     train = [study("Clear.", "Normal.", name) for name in "abc"] + [study("Clear.", "Rare sponge.", "d")] * 3
-    fitted = [SectionSplitter.fit(each, 3)._weights.nonzero()[0] for each in (train, train[:3])]
-    assert set(fitted[0]) <= set(fitted[1]) < set(SectionSplitter.fit(train)._weights.nonzero()[0])
+    fitted = [ImpressionBoundary.fit(each, 3)._weights.nonzero()[0] for each in (train, train[:3])]
+    assert set(fitted[0]) <= set(fitted[1]) < set(ImpressionBoundary.fit(train)._weights.nonzero()[0])
 
 
 def test_only_a_target_of_both_sections_has_sections():
@@ -52,6 +52,6 @@ def test_each_section_is_scored_on_the_studies_that_have_it():
 def test_the_boundary_of_real_reports(real_data):
     """The manual's figure."""
     studies = load_data(real_data / "open-i" / "kaggle", DataSettings(target="both"), images=False).studies
-    splitter = SectionSplitter.fit([each for each in studies if each.split == "train"])
+    splitter = ImpressionBoundary.fit([each for each in studies if each.split == "train"])
     right = [splitter.split(each.report)["impression"] == each.impression for each in studies if each.split == "val"]
     assert len(right) == 329 and sum(right) >= 315
