@@ -1,0 +1,1 @@
+"""Splitters, which divide a whole report into its sections."""
