@@ -13,7 +13,7 @@ from mrg.core.contracts.study import Study
 from mrg.core.evaluation.intervals import with_intervals
 from mrg.core.evaluation.topics import is_present
 from mrg.core.labelling import Topics, means_normal
-from mrg.explain.words import split
+from mrg.core.segmenter import split_tokens
 from mrg.reviews.log import Log, Reviewed
 
 MEASURES = ("unchanged", "edit_distance", "findings_added", "findings_removed")
@@ -23,7 +23,7 @@ _BANDS = 4
 
 def edit_distance(draft: str, report: str) -> float:
     """Return the Levenshtein distance in words, marks and Chinese characters, as a share of the longer text."""
-    return Levenshtein.normalized_distance(*([word.strip() for word in split(text)] for text in (draft, report)))
+    return Levenshtein.normalized_distance(*([word.strip() for word in split_tokens(text)] for text in (draft, report)))
 
 
 def _means(rows: NDArray[np.float64], studies: Sequence[Reviewed]) -> dict[str, Any]:
