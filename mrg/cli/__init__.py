@@ -1,7 +1,6 @@
 """The `mrg` command. Each subcommand is a thin call into the core, imported when it runs so that help is quick."""
 
 import errno
-import functools
 import gc
 import warnings
 from collections.abc import Iterator
@@ -25,8 +24,8 @@ from mrg.cli import (
     share,
 )
 from mrg.cli.completion import add_completion
+from mrg.core.contracts.reading import ReadingWarning, notice_kind
 from mrg.core.errors import MrgError
-from mrg.core.io.notices import noticing
 
 
 def _remember_debug(context: click.Context, _parameter: click.Parameter, value: bool) -> None:
@@ -44,14 +43,21 @@ def _add_debug(command: click.Command) -> None:
 
 @contextmanager
 def _plain_warnings() -> Iterator[None]:
-    """Show each of the readers' notices and the libraries' warnings once, as a line without its place in the code.
+    """Show each kind of Python warning once, as a line without its place in the code.
 
     pydicom's are dropped. They are about conformance, and quote the values of tags, which may name the patient.
     """
-    warn = functools.cache(lambda text: click.echo(f"Warning: {text}", err=True))
-    with warnings.catch_warnings(), noticing(lambda _kind, text: warn(text)):
+    shown: set[str] = set()
+
+    def show(warning: Warning | str, *_place: object, **_stream: object) -> None:
+        kind = notice_kind(warning.args[0]) if isinstance(warning, ReadingWarning) else str(warning)
+        if kind not in shown:
+            shown.add(kind)
+            click.echo(f"Warning: {warning}", err=True)
+
+    with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module=r"pydicom\b")
-        warnings.showwarning = lambda message, *_, **__: warn(str(message))
+        warnings.showwarning = show
         yield
 
 

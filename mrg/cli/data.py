@@ -87,16 +87,13 @@ def _option_value(text: str) -> Any:
         return text
 
 
-def _encoding(context: click.Context, _parameter: click.Parameter, name: str | None) -> str | None:
-    """Check the name, and apply it to the command's other files too, such as predictions or a prior's report."""
-    if name is not None:
-        from mrg.core.io.text import given_encoding
+def _encoding(_context: click.Context, _parameter: click.Parameter, name: str | None) -> str | None:
+    from mrg.core.io.text import codec_name
 
-        try:
-            context.with_resource(given_encoding(name, unless_unicode=True))
-        except ValueError as error:
-            raise click.BadParameter(f"{error}.") from None
-    return name
+    try:
+        return name if name is None else codec_name(name)
+    except ValueError as error:
+        raise click.BadParameter(f"{error}.") from None
 
 
 _encoding_option = click.option(
@@ -189,6 +186,7 @@ def check(
     from mrg.core.data.settings import DataSettings
     from mrg.core.registry.events import Events
     from mrg.core.text import counted
+    from mrg.importing.data_summary import summarise
     from mrg.importing.section_summary import section_shares, split_example
     from mrg.progress import Display
 
@@ -203,7 +201,7 @@ def check(
     if settings.skip_bad:
         checked = checked.skipping()
     with events.task("Describing the data", 1):
-        result: dict[str, Any] = {"layout": loaded.layout, "split_seed": loaded.split_seed} | checked.as_json()
+        result: dict[str, Any] = {"layout": loaded.layout, "split_seed": loaded.split_seed} | summarise(checked)
     studies = checked.data.studies
     with events.task("Finding identifiers", 1):
         redactor = default_redactor()
@@ -291,7 +289,6 @@ def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any
     """Write DATA, in any layout, as a manifest. No image is opened."""
     from mrg.core.data.messages import counted_studies, what_was_excluded
     from mrg.core.data.settings import DataSettings
-    from mrg.core.data.splits import excluded_counts
     from mrg.core.registry.events import Events
     from mrg.importing.to_manifest import import_data
     from mrg.progress import Display
@@ -299,7 +296,7 @@ def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any
     _refuse_outputs([out], path, overwrite)
     written, absent = import_data(path, out, DataSettings(**data_settings), Events(Display()))
     if as_json:
-        counts = {"studies": len(written.studies), "excluded": excluded_counts(written), "absent_images": absent}
+        counts = {"studies": len(written.studies), "excluded": written.excluded_counts(), "absent_images": absent}
         print_json({"out": str(out), "synthetic": written.synthetic} | counts)
     else:
         click.echo(f"Wrote {counted_studies(written)} to {out}. {what_was_excluded(written)}".strip())
@@ -330,14 +327,12 @@ def join(
 ) -> None:
     """Join a FOLDER of DICOM files with a TABLE of reports by accession number, and write a manifest."""
     from mrg.core.data.messages import counted_studies
-    from mrg.core.io.text import given_encoding
     from mrg.core.registry.events import Events
     from mrg.importing.joining import join_reports
     from mrg.progress import Display
 
     _refuse_outputs([out, unmatched], table, overwrite)
-    with given_encoding(encoding):
-        joined = join_reports(folder, table, columns, not whole_reports, Events(Display()))
+    joined = join_reports(folder, table, columns, not whole_reports, Events(Display()), encoding)
     joined.write(out, unmatched)
     result = joined.as_json()
     if as_json:

@@ -11,10 +11,11 @@ from pathlib import Path
 import platformdirs
 
 from mrg.core.errors import MrgError
+from mrg.core.messages import setting
 
 
 def cache_folder() -> Path:
-    """Where features and the phantom are kept: `MRG_CACHE`, else the user's cache folder."""
+    """Return the folder for features and the phantom: `MRG_CACHE`, else the user's cache folder."""
     return Path(os.environ.get("MRG_CACHE") or platformdirs.user_cache_dir("mrg"))
 
 
@@ -53,7 +54,9 @@ def refuse_existing(paths: Iterable[Path | None], overwrite: bool) -> None:
         if os.path.isdir(path):  # noqa: PTH112
             raise MrgError(f"{path} is a folder. Give the name of a file.")
         if os.path.lexists(path) and not overwrite:
-            raise MrgError(f"{path} exists. Choose another name, or replace it with --overwrite.")
+            raise MrgError(
+                f"{path} exists. Choose another name, or replace it with " + setting("overwrite", True) + "."
+            )
         if (place := os.path.realpath(path)) in seen:
             raise MrgError(f"{path} is named for two outputs. Give each a name of its own.")
         seen.add(place)
@@ -66,7 +69,7 @@ def make_private_folder(path: Path) -> None:
 
 
 def open_private(path: str | Path, flags: int) -> int:
-    """An `opener` for `open`, which creates a file that only its owner may read."""
+    """Open a file that, if it is new, only its owner may read. It is an `opener` for `open`."""
     return os.open(path, flags, 0o600)
 
 
@@ -92,15 +95,18 @@ def replacing(path: Path, *, private: bool = True) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str, *, private: bool = True) -> None:
+    """Write a UTF-8 text file, whole or not at all."""
     with replacing(path, private=private) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="\n")
 
 
 def write_json(path: Path, value: object, *, private: bool = True) -> None:
+    """Write a value as indented JSON, whole or not at all."""
     write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n", private=private)
 
 
 def write_jsonl(path: Path, rows: Iterable[object], *, private: bool = True) -> None:
+    """Write each row as a line of JSON, all or none."""
     with replacing(path, private=private) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
         for row in rows:
             file.write(json.dumps(row, ensure_ascii=False) + "\n")

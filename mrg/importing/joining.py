@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import Study
-from mrg.core.data.layouts import read_layout
-from mrg.core.data.manifest import write_manifest
+from mrg.core.data.loading import read_studies
 from mrg.core.data.messages import describe, refusal, warn_briefly
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError
@@ -18,6 +17,7 @@ from mrg.core.io.cells import plain, shown
 from mrg.core.io.tables import write_table
 from mrg.core.registry.events import Events
 from mrg.core.text import counted
+from mrg.importing.manifest_writer import write_manifest
 from mrg.importing.report_table import ACCESSION, read_report_table
 
 
@@ -90,13 +90,15 @@ def _fault(studies: Sequence[Study], reports: Sequence[Study], faulty: Mapping[s
     return None
 
 
-def join_reports(folder: Path, table: Path, columns: Mapping[str, str], split: bool, events: Events) -> Joined:
+def join_reports(
+    folder: Path, table: Path, columns: Mapping[str, str], split: bool, events: Events, encoding: str | None = None
+) -> Joined:
     """Give each study of `folder` its report. Whatever is doubtful is left out, lest it get another patient's."""
-    written = read_report_table(table, columns, split, events)
+    written = read_report_table(table, columns, split, events, encoding)
     if general := [problem for problem in written.problems if problem.error and problem.study is None]:
         raise refusal(general)
     with events.task("Reading DICOM headers", 1):
-        imaged = read_layout(folder, DataSettings(layout="dicom"))
+        imaged = read_studies(folder, DataSettings(layout="dicom"))
     warn_briefly(imaged.problems, events)
     if not imaged.studies:
         raise MrgError(f"{folder} holds no DICOM study.")

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from mrg.core.contracts.dataset import Data
+from mrg.core.contracts.reading import Reading
 from mrg.core.contracts.study import Study
 from mrg.core.data.heading_search import ADDENDUM, SECTIONS, find_headings, meaning_of
 from mrg.core.data.headings import joined, run_together
@@ -160,15 +161,20 @@ def _as_one_report(study: Study) -> Study:
     return replace(study, report=report, findings="", impression="")
 
 
-def read_report_table(path: Path, given: Mapping[str, str], split: bool, events: Events) -> Data:
+def read_report_table(
+    path: Path, given: Mapping[str, str], split: bool, events: Events, encoding: str | None = None
+) -> Data:
     """Read a table's reports as studies whose ids are accession numbers. A report is all its row's parts together.
 
     given: the table's name for any column that it would not be found by.
     split: whether to split whole reports at their headings.
     """
     given = {column_name(ours): column_name(theirs) for ours, theirs in given.items()}
-    table = read_table(path, [*_MEANINGS, *SECTIONS, *given.values()])
+    reading = Reading(encoding)
+    table = read_table(path, [*_MEANINGS, *SECTIONS, *given.values()], reading=reading)
     data = with_plain_texts(read_manifest(*_as_manifest(table, _columns(table, given, events))))
+    for warning in reading.warnings():
+        events.warn(warning)
     data = replace(data, studies=list(map(_as_one_report, data.studies)))
     if split:
         known = len(data.problems)

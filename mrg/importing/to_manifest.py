@@ -4,15 +4,14 @@ from pathlib import Path
 
 from mrg.core.contracts.dataset import Data
 from mrg.core.data.check import Checked
-from mrg.core.data.layouts import read_layout
-from mrg.core.data.loading import with_target
-from mrg.core.data.manifest import write_manifest
+from mrg.core.data.loading import read_studies, with_target
 from mrg.core.data.messages import refusal, warn_briefly
 from mrg.core.data.settings import DataSettings
 from mrg.core.data.validators import check_garbling, check_ids
 from mrg.core.errors import MrgError
 from mrg.core.registry.events import Events
 from mrg.core.text import counted
+from mrg.importing.manifest_writer import write_manifest
 
 
 def import_data(path: Path, out: Path, settings: DataSettings, events: Events) -> tuple[Data, int]:
@@ -20,7 +19,7 @@ def import_data(path: Path, out: Path, settings: DataSettings, events: Events) -
 
     No image is opened, and no split is made.
     """
-    read = read_layout(path, settings, columns=True)
+    read = read_studies(path, settings, columns=True)
     if settings.target != "auto":
         read = with_target(read, settings.target, required=True)
     # What the reader could not make sense of would be written as a blank, and never be noticed again.

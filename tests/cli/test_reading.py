@@ -9,11 +9,12 @@ from click.testing import CliRunner
 from pydicom import dcmread, examples
 
 from mrg.cli import main
+from mrg.core.contracts.reading import Reading
 from mrg.core.data.layouts import read_layout
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError
 from mrg.core.io.tables import read_table
-from mrg.core.io.text import given_encoding, read_text
+from mrg.core.io.text import read_text
 
 RUSSIAN = "Лёгочные поля прозрачны."
 
@@ -88,8 +89,8 @@ def test_an_encoding_that_does_not_fit_is_refused(content, encoding, cause):
 def test_beside_the_data_a_given_encoding_spares_unicode():
     Path("old.txt").write_bytes(RUSSIAN.encode("cp1251"))
     Path("new.txt").write_bytes(RUSSIAN.encode())
-    with given_encoding("cp1251", unless_unicode=True):
-        assert read_text(Path("old.txt")) == read_text(Path("new.txt")) == RUSSIAN
+    reading = Reading("cp1251", spare_unicode=True)
+    assert read_text(Path("old.txt"), reading) == read_text(Path("new.txt"), reading) == RUSSIAN
 
 
 def test_a_priors_report_takes_the_encoding_too(deltanet_run, phantom):

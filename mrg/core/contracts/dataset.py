@@ -1,12 +1,15 @@
 """The contract of a data set plugin."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from mrg.core.archives import unpack_once
+from mrg.core.contracts.reading import Reading
 from mrg.core.contracts.study import Study
 from mrg.core.errors import MrgError
 
@@ -28,6 +31,8 @@ class Problem:
     """The study to leave out when bad studies are skipped."""
     origin: str = ""
     error: bool = True
+    kind: str = ""
+    """A short name for problems like this one, by which warnings and skipped studies are counted."""
 
 
 @dataclass
@@ -40,6 +45,22 @@ class Data:
     """What the reader found wrong but could read past, so that all problems can be shown at once."""
     label_names: tuple[str, ...] = ()
     synthetic: bool = False
+
+    def without(self, reasons: Mapping[str, str]) -> Self:
+        """Exclude the studies whose ids are the keys of `reasons`, and drop their problems."""
+        # A reader has already counted a record that it could not make into a study.
+        counted = {record.id for record in self.excluded} - {study.id for study in self.studies}
+        excluded = [Excluded(study, reason) for study, reason in reasons.items() if study not in counted]
+        return replace(
+            self,
+            studies=[study for study in self.studies if study.id not in reasons],
+            excluded=[*self.excluded, *excluded],
+            problems=[problem for problem in self.problems if problem.study not in reasons],
+        )
+
+    def excluded_counts(self) -> dict[str, int]:
+        """Count the excluded studies by reason, the commonest first."""
+        return dict(Counter(record.reason for record in self.excluded).most_common())
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,11 +88,18 @@ class Dataset(ABC):
 
     download: ClassVar[Download | None] = None
     """Set it, and `mrg data fetch` offers this data set."""
+    writes_drafts: ClassVar[bool | None] = None
+    """Whether it has `write_drafts`. False refuses a .json output before any drafting; with None it is tried."""
+
+    @cached_property
+    def reading(self) -> Reading:
+        """Pass it to `read_text` and `read_table`: they then follow the user's encoding, and report their notices."""
+        return Reading()
 
     @classmethod
     @abstractmethod
     def recognises(cls, path: Path) -> bool:
-        """Whether `path`, a file or a folder, is in this layout. Must be quick."""
+        """Tell whether `path`, a file or a folder, is in this layout. Must be quick."""
 
     @abstractmethod
     def read(self, path: Path) -> Data:
@@ -83,5 +111,5 @@ class Dataset(ABC):
 
     @staticmethod
     def unpacked(archive: Path) -> Path:
-        """A folder in the cache with the files of a zip or gzipped tar file, for layouts that are read packed."""
+        """Unpack a zip or gzipped tar file into the cache, once, and return the folder."""
         return unpack_once(archive)

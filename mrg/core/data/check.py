@@ -1,17 +1,14 @@
-"""Checking data before any work is done on it."""
+"""The steps of checking loaded data before any work is done on it, and accepting or refusing it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.data import messages, validators
 from mrg.core.data.image_check import StudyImages, examine_images
 from mrg.core.data.layouts import MANIFEST, Loaded
 from mrg.core.data.settings import DataSettings
-from mrg.core.data.splits import without
-from mrg.core.data.summary import summarise
-from mrg.core.data.validators import kind_of
 from mrg.core.errors import MrgError
 from mrg.core.registry.events import Events
 
@@ -26,6 +23,8 @@ _NO_PATIENTS = (
 
 @dataclass(frozen=True)
 class Checked:
+    """Data with all its problems, errors first, and what was found in its images."""
+
     data: Data
     problems: list[Problem]
     images: Mapping[str, StudyImages] = field(default_factory=dict)
@@ -33,33 +32,27 @@ class Checked:
 
     @property
     def errors(self) -> list[Problem]:
+        """The problems that stop a job."""
         return [problem for problem in self.problems if problem.error]
 
     @property
     def near_duplicates(self) -> set[str]:
         """The ids of the validation and test studies with an image that nearly repeats a training image."""
-        return {p.study for p in self.problems if p.study and kind_of(p) == validators.NEAR_DUPLICATE}
-
-    def as_json(self) -> dict[str, Any]:
-        problems = [
-            {"level": "error" if p.error else "warning", "message": p.message, "study": p.study, "origin": p.origin}
-            for p in self.problems
-        ]
-        return summarise(self.data) | {"image_counts": self.image_counts(), "problems": problems}
+        return {p.study for p in self.problems if p.study and p.kind == validators.NEAR_DUPLICATE}
 
     def image_counts(self) -> dict[str, int]:
         """Count the images that are read, those of them in colour, and those unread. A frame counts as an image."""
         examined = [self.images.get(s.id) or StudyImages(unread=len(s.images)) for s in self.data.studies]
-        colours = [image.colour for each in examined for image in each.read]
-        return {"read": len(colours), "colour": sum(colours), "unread": sum(each.unread for each in examined)}
+        colours = [image.colour for images in examined for image in images.read]
+        return {"read": len(colours), "colour": sum(colours), "unread": sum(images.unread for images in examined)}
 
     def skipping(self) -> "Checked":
         """Leave out the studies that have errors, which become warnings. A fault of the whole data stays an error."""
         reasons: dict[str, str] = {}
         for error in self.errors:
             if error.study is not None:
-                reasons.setdefault(error.study, f"skipped, {kind_of(error) or 'faulty record'}")
-        data = without(self.data, reasons)
+                reasons.setdefault(error.study, f"skipped, {error.kind or 'faulty record'}")
+        data = self.data.without(reasons)
         if reasons and not data.studies:
             return Checked(data, [Problem("Every study is bad, so skipping leaves none."), *self.problems])
         problems = [replace(p, error=False) if p.study in reasons else p for p in self.problems]
@@ -81,49 +74,33 @@ def check_data(
     `settings` say which images are read; by default all.
     """
     splits = reports if splits is None else splits
-    studies, problems = data.studies, list(data.problems)
+    settings, studies = settings or DataSettings(), data.studies
     if not studies:
-        return Checked(data, [Problem(f"There are no studies. {messages.what_was_excluded(data)}".strip()), *problems])
-    faulty = {problem.study for problem in problems if problem.error}
-    problems += [
-        *validators.check_ids(studies),
-        *validators.check_texts(studies, reports),
-        *validators.check_times(studies),
-        *validators.check_views(studies if images else ()),
-    ]
-    if splits:
-        # A split that could not be read has been reported already.
-        problems += validators.check_splits([study for study in studies if study.split or study.id not in faulty])
-    examined: dict[str, StudyImages] = {}
+        none = Problem(f"There are no studies. {messages.what_was_excluded(data)}".strip())
+        return Checked(data, [none, *data.problems])
+    examined = examine_images(studies, settings, events, distributed) if images else []
+    problems = [*data.problems, *validators.check_studies(data, reports=reports, images=images, splits=splits)]
     if images:
-        found = examine_images(studies, settings or DataSettings(), events, distributed)
-        examined = {study.id: each for study, each in zip(studies, found, strict=True)}
-        problems += [
-            *validators.check_images(studies, found, training=splits),
-            *validators.check_duplicate_images(studies, found, splits_matter=splits),
-        ]
-        if unwindowed := sum(each.unwindowed for each in found):
-            problems.append(
-                Problem(messages.unwindowed(unwindowed, sum(len(each.read) for each in found)), error=False)
-            )
+        problems += validators.check_images(studies, examined, training=splits)
+        problems += validators.check_duplicate_images(studies, examined, splits_matter=splits)
+        problems += _unwindowed(examined)
     problems += _from_hooks(data, events)
     if isinstance(data, Loaded) and data.split_seed is not None:
         if splits and data.layout == MANIFEST and all(study.patient == study.id for study in studies):
             problems.append(Problem(_NO_PATIENTS, error=False))
         data, problems = _mend_own_split(data, problems)
+    images_by_id = {study.id: study_images for study, study_images in zip(studies, examined, strict=False)}
     if images and splits and not data.synthetic:  # Invented patients may look alike by design.
-        problems += validators.check_near_duplicates(data.studies, examined, events)
+        problems += validators.check_near_duplicates(data.studies, images_by_id, events)
     rank: dict[str | None, int] = {study.id: position for position, study in enumerate(studies)}
-    return Checked(
-        data, sorted(problems, key=lambda problem: (not problem.error, rank.get(problem.study, -1))), examined
-    )
+    problems.sort(key=lambda problem: (not problem.error, rank.get(problem.study, -1)))
+    return Checked(data, problems, images_by_id)
 
 
 def usable(data: Data, settings: DataSettings, events: Events, *, reports: bool = True, images: bool = True) -> Data:
     """Check the data, and `accept` it."""
-    return accept(
-        check_data(data, events, reports=reports, images=images, settings=settings), settings, events, reports
-    )
+    checked = check_data(data, events, reports=reports, images=images, settings=settings)
+    return accept(checked, settings, events, reports)
 
 
 def accept(checked: Checked, settings: DataSettings, events: Events, reports: bool = True) -> Data:
@@ -139,10 +116,15 @@ def accept(checked: Checked, settings: DataSettings, events: Events, reports: bo
     return checked.data
 
 
+def _unwindowed(examined: Sequence[StudyImages]) -> Iterator[Problem]:
+    if count := sum(images.unwindowed for images in examined):
+        yield Problem(messages.unwindowed(count, sum(len(images.read) for images in examined)), error=False)
+
+
 def _from_hooks(data: Data, events: Events) -> Iterator[Problem]:
     try:
-        for found in events.send.check_data(studies=data.studies):
-            for problem in found:
+        for problems in events.send.check_data(studies=data.studies):
+            for problem in problems:
                 if not isinstance(problem, Problem):
                     raise TypeError(f"it gave a {type(problem).__name__} where a Problem belongs")
                 yield problem
@@ -152,10 +134,10 @@ def _from_hooks(data: Data, events: Events) -> Iterator[Problem]:
 
 def _mend_own_split(data: Data, problems: list[Problem]) -> tuple[Data, list[Problem]]:
     """Leave out one of two copies of an image that our own split has parted: that is not the user's to correct."""
-    leaks = {p.study: validators.LEAKED_IMAGE for p in problems if p.study and kind_of(p) == validators.LEAKED_IMAGE}
+    leaks = {p.study: validators.LEAKED_IMAGE for p in problems if p.study and p.kind == validators.LEAKED_IMAGE}
     mended = [
-        replace(p, error=False, message=f"{p.message} It is left out.") if kind_of(p) == validators.LEAKED_IMAGE else p
+        replace(p, error=False, message=p.message + " It is left out.") if p.kind == validators.LEAKED_IMAGE else p
         for p in problems
     ]
     faulty = {problem.study for problem in mended if problem.error}  # Counted once, when they are skipped.
-    return without(data, {study: reason for study, reason in leaks.items() if study not in faulty}), mended
+    return data.without({study: reason for study, reason in leaks.items() if study not in faulty}), mended

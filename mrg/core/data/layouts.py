@@ -1,23 +1,23 @@
-"""Recognising how data lies on disk, and reading it as it is."""
+"""Recognising how data lies on disk, and reading it as it is: as a manifest, or with a dataset plugin."""
 
 import json
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
-from mrg.core.contracts.dataset import Data, Problem
+from mrg.core.contracts.dataset import Data, Dataset, Problem
+from mrg.core.contracts.reading import Reading
 from mrg.core.contracts.study import Study
-from mrg.core.data.manifest import ALIASES, read_manifest
-from mrg.core.data.report_sections import Sections, split_reports, with_addenda, with_plain_texts, with_sections
+from mrg.core.data.manifest import ALIASES, COLUMNS, read_manifest
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError, suggest, together
-from mrg.core.io.notices import noticing
 from mrg.core.io.table_header import column_name
 from mrg.core.io.tables import Table, read_table
-from mrg.core.io.text import given_encoding, read_text
+from mrg.core.io.text import read_text
 from mrg.core.io.times import DateOrder
+from mrg.core.messages import setting
 from mrg.core.registry.discovery import installed
 from mrg.core.registry.options import check_options, make
 
@@ -36,121 +36,137 @@ class Loaded(Data):
     """Whether the studies have no ids but the numbers of their rows."""
     training: list[Study] = field(default_factory=list)
     """Training and validation studies that were given apart from the data, for scoring it."""
-    sections: Sections = field(default_factory=dict, repr=False)
-    """How the whole reports were split."""
+    sections: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)
+    """The sections that each whole report was split into, by study id."""
 
 
-class _Manifest:
+def read_layout(source: Path | Table, settings: DataSettings, texts: Sequence[str] = ()) -> Loaded:
+    """Read the studies of a manifest or a data set, unchanged. `texts` are further columns that they must have."""
+    if isinstance(source, Table):
+        return Loaded(**vars(_read_manifest(source, settings, texts)))
+    reading = Reading(settings.encoding)
+    layout, table, warnings = _find_layout(source, settings, reading)
+    if layout == MANIFEST:
+        table = table or _open_manifest(_manifest_in(source.absolute(), settings), settings, reading)
+        data = _read_manifest(table, settings, texts)
+    else:
+        data = _read_dataset(layout, source.absolute(), settings, texts)
+    problems = [Problem(text, error=False) for text in (*reading.warnings(), *warnings)]
+    return replace(Loaded(**vars(data)), layout=layout, problems=[*problems, *data.problems])
+
+
+def drafts_writer(path: Path, settings: DataSettings) -> Dataset:
+    """Make the dataset plugin that writes drafts in this data's own form. A layout that declares none is an error."""
+    layout, _, _ = _find_layout(path, settings, Reading(settings.encoding))
+    if layout == MANIFEST or (dataset := _make_dataset(layout, settings)).writes_drafts is False:
+        raise MrgError(f"The layout '{layout}' has no .json form for drafts. Name the output FILE.jsonl.")
+    return dataset
+
+
+class _ManifestOptions:
     """Declares a manifest's options, so that they are checked as a plugin's are."""
 
     def __init__(self, *, dates: DateOrder | None = None) -> None: ...
 
 
-def _read_manifest(source: Path | Table, settings: DataSettings, texts: Sequence[str]) -> Data:
+def _read_manifest(table: Table, settings: DataSettings, texts: Sequence[str]) -> Data:
     faults: list[str] = []
-    options = check_options(_Manifest, settings.options, MANIFEST, faults)
+    options = check_options(_ManifestOptions, settings.options, MANIFEST, faults)
     if faults:
         raise together("A manifest cannot take these options", faults)
-    return read_manifest(source, settings.columns, texts=texts, **options)
+    return read_manifest(table, settings.columns, texts=texts, **options)
 
 
-def read_layout(
-    path: Path | Table, settings: DataSettings, texts: Sequence[str] = (), *, columns: bool = False
-) -> Loaded:
-    """Read the studies of a manifest or a data set's folder, without choosing a target or making a split.
-
-    With `columns`, a report's comparison, technique and addendum are kept as columns, for writing a manifest.
-    """
-    data = with_plain_texts(_read(path, settings, texts))
-    if settings.split_reports and data.layout == MANIFEST:
-        sections = split_reports(data)
-        data = replace(with_sections(data, sections, columns=columns), sections=sections)
-    return with_addenda(data, settings.target, columns=columns)
+def _make_dataset(layout: str, settings: DataSettings) -> Dataset:
+    dataset: Dataset = make("dataset", layout, settings.options)
+    dataset.reading.encoding = settings.encoding
+    return dataset
 
 
-def _read(path: Path | Table, settings: DataSettings, texts: Sequence[str]) -> Loaded:
-    if isinstance(path, Table):
-        return Loaded(**vars(_read_manifest(path, settings, texts)))
+def _read_dataset(layout: str, path: Path, settings: DataSettings, texts: Sequence[str]) -> Data:
+    if settings.columns:
+        fault = f"Column names apply to a manifest, but {path} is read as '{layout}'."
+        raise MrgError(f"{fault} Leave " + setting("column") + " out.")
+    dataset = _make_dataset(layout, settings)
+    data = dataset.read(path)
+    known = {name for study in data.studies for name in study.columns}
+    if lacking := [name for name in texts if name not in known]:
+        raise MrgError(
+            f"The recipe reads the column '{lacking[0]}', which the layout '{layout}' does not give. "
+            f"{suggest(lacking[0], sorted(known))}"
+        )
+    warnings = dataset.reading.warnings()
+    if settings.encoding and not dataset.reading.used:
+        warnings.append(f"The layout '{layout}' does not follow " + setting("encoding") + ".")
+    return replace(data, problems=[*(Problem(text, error=False) for text in warnings), *data.problems])
+
+
+def _find_layout(path: Path, settings: DataSettings, reading: Reading) -> tuple[str, Table | None, list[str]]:
+    """Return the layout's name, the manifest if that had to be opened, and a warning for each plugin that failed."""
     if not path.exists():
         raise MrgError(f"The data {path} does not exist. Give a manifest, or a data set's folder.")
     path = path.absolute()
-    installed()  # The plugins' own files are read now, as the data's encoding is not theirs.
-    notices: dict[str, dict[str, None]] = defaultdict(dict)
-    with given_encoding(settings.encoding), noticing(lambda kind, text: notices[kind].setdefault(text)):
-        data = _read_path(path, settings, texts)
-    said = [f"{first} ({len(rest):,} more like it)" if rest else first for first, *rest in notices.values()]
-    return replace(data, problems=[*(Problem(text, error=False) for text in said), *data.problems])
+    if settings.layout:
+        return settings.layout, None, []
+    if path.is_file() and path.name.lower().endswith(_ENDINGS):
+        with suppress(MrgError):  # A plugin may yet read a file that is no table.
+            if "study_id" in _our_columns(table := _open_manifest(path, settings, reading), settings):
+                return MANIFEST, table, []
+        reading.notices.clear()
+    if (path / "studies.csv").is_file() or _manifests_in(path, settings):
+        return MANIFEST, None, []
+    warnings: list[str] = []
+    return _ask_plugins(path, settings, warnings), None, warnings
 
 
-def _read_path(path: Path, settings: DataSettings, texts: Sequence[str]) -> Loaded:
-    passed_over: list[str] = []
-    with noticing(None):  # Files are opened that turn out not to be the data.
-        layout = settings.layout or _recognise(path, settings, passed_over)
-    if layout == MANIFEST:
-        data = _read_manifest(_manifest_in(path, settings) if path.is_dir() else path, settings, texts)
-    elif settings.columns:
-        raise MrgError(f"Column names apply to a manifest, but {path} is read as '{layout}'. Leave --column out.")
-    else:
-        data = make("dataset", layout, settings.options).read(path)
-        known = {name for study in data.studies for name in study.columns}
-        if lacking := [name for name in texts if name not in known]:
-            raise MrgError(
-                f"The recipe reads the column '{lacking[0]}', which the layout '{layout}' does not give. "
-                f"{suggest(lacking[0], sorted(known))}"
-            )
-    problems = [*(Problem(text, error=False) for text in passed_over), *data.problems]
-    return replace(Loaded(**vars(data)), problems=problems, layout=layout)
-
-
-def _recognise(path: Path, settings: DataSettings, passed_over: list[str]) -> str:
-    if "study_id" in _columns(path, settings) or (path / "studies.csv").is_file() or _manifests_in(path, settings):
-        return MANIFEST
+def _ask_plugins(path: Path, settings: DataSettings, warnings: list[str]) -> str:
     plugins = installed().of_kind("dataset")
     names = [plugin.name for plugin in plugins]
-    found = []
+    fitting = []
     for plugin in plugins:
         try:
             if plugin.load().recognises(path):
-                found.append(plugin.name if names.count(plugin.name) == 1 else plugin.full_name)
+                fitting.append(plugin.name if names.count(plugin.name) == 1 else plugin.full_name)
         except Exception as error:  # One broken plugin must not stop the others.
-            passed_over.append(f"The layout '{plugin.name}' was not tried: {error}")
-    if len(found) > 1:
-        raise MrgError(f"{path} fits several layouts: {', '.join(found)}. Choose one with --layout.")
-    if found:
-        return found[0]
-    # Reading a lone file or table as a manifest says best what it lacks.
-    if (path.is_file() and (path.suffix.lower() != ".json" or _is_table(path))) or len(_tables_in(path)) == 1:
-        return MANIFEST
-    if path.is_file():
-        _refuse_broken_json(path)
+            warnings.append(f"The layout '{plugin.name}' was not tried: {error}")
+    if len(fitting) > 1:
+        raise MrgError(f"{path} fits several layouts: {', '.join(fitting)}. Choose one with " + setting("layout") + ".")
+    if fitting:
+        return fitting[0]
+    if path.is_file() and path.suffix.lower() == ".json" and not _holds_rows(path, Reading(settings.encoding)):
+        _refuse_broken_json(path, Reading(settings.encoding))
+    elif path.is_file() or len(_tables_in(path)) == 1:
+        return MANIFEST  # Reading a lone file or table as a manifest says best what it lacks.
     known = f"Give a manifest (a table with study_id, images and report), or one of: {', '.join(names) or 'none'}."
-    raise MrgError(" ".join([f"{path} is in no known layout.", known, *passed_over, *installed().problems]))
+    raise MrgError(" ".join([f"{path} is in no known layout.", known, *warnings, *installed().problems]))
 
 
-def _refuse_broken_json(path: Path) -> None:
+def _refuse_broken_json(path: Path, reading: Reading) -> None:
     try:
-        json.loads(read_text(path))
+        json.loads(read_text(path, reading))
     except (ValueError, RecursionError) as error:
         raise MrgError(f"{path} is not valid JSON: {error}.") from error
 
 
-def _is_table(path: Path) -> bool:
+def _holds_rows(path: Path, reading: Reading) -> bool:
     """Tell whether a .json file holds rows, as a list or as lines, rather than one object."""
     try:
-        return read_text(path).lstrip().startswith("[") or len(list(islice(read_table(path), 2))) > 1
+        return (
+            read_text(path, reading).lstrip().startswith("[")
+            or len(list(islice(read_table(path, reading=reading), 2))) > 1
+        )
     except MrgError:
         return False
 
 
-def _columns(path: Path, settings: DataSettings) -> set[str]:
-    """Return a table's columns under our names. Empty for a file that is no table, which a plugin may yet read."""
-    if not path.is_file() or not path.name.lower().endswith(_ENDINGS):
-        return set()
+def _open_manifest(path: Path, settings: DataSettings, reading: Reading) -> Table:
+    return read_table(path, [*COLUMNS, *ALIASES, *settings.columns.values()], reading=reading)
+
+
+def _our_columns(table: Table, settings: DataSettings) -> set[str]:
+    """Return a table's columns under a manifest's names."""
     ours = ALIASES | {column_name(theirs): column_name(name) for name, theirs in settings.columns.items()}
-    try:
-        return {ours.get(name, name) for name in read_table(path, ["study_id", "images", *ours]).columns}
-    except MrgError:
-        return set()
+    return {ours.get(name, name) for name in table.columns}
 
 
 def _tables_in(folder: Path) -> list[Path]:
@@ -161,14 +177,23 @@ def _tables_in(folder: Path) -> list[Path]:
 
 def _manifests_in(folder: Path, settings: DataSettings) -> list[Path]:
     """List the tables with both study ids and images. Predictions and a data set's own tables have ids alone."""
-    return [table for table in _tables_in(folder) if {"study_id", "images"} <= _columns(table, settings)]
+    manifests = []
+    for file in _tables_in(folder):
+        with suppress(MrgError):
+            table = _open_manifest(file, settings, Reading(settings.encoding))
+            if {"study_id", "images"} <= _our_columns(table, settings):
+                manifests.append(file)
+    return manifests
 
 
 def _manifest_in(folder: Path, settings: DataSettings) -> Path:
+    """Find a folder's manifest. A file is its own."""
+    if not folder.is_dir():
+        return folder
     if (folder / "studies.csv").is_file():
         return folder / "studies.csv"
-    found = _manifests_in(folder, settings) or _tables_in(folder)
-    if len(found) != 1:
-        names = ", ".join(table.name for table in found) or "there is none"
+    tables = _manifests_in(folder, settings) or _tables_in(folder)
+    if len(tables) != 1:
+        names = ", ".join(table.name for table in tables) or "there is none"
         raise MrgError(f"Cannot tell which table in {folder} is the manifest: {names}. Give the file's own path.")
-    return found[0]
+    return tables[0]

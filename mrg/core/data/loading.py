@@ -1,4 +1,4 @@
-"""From a path to the studies that a recipe asks for."""
+"""The steps from a path to the studies that a recipe asks for, in order. `check.check_data` takes them from there."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,13 +10,15 @@ from mrg.core.contracts.study import Study
 from mrg.core.data.dicom_header import may_be_dicom
 from mrg.core.data.headings import run_together
 from mrg.core.data.layouts import MANIFEST, Loaded, read_layout
+from mrg.core.data.report_sections import split_reports, with_addenda, with_plain_texts, with_sections
 from mrg.core.data.selection import with_folders_listed
 from mrg.core.data.settings import DataSettings
-from mrg.core.data.splits import hold_out, split_by_patient, without
+from mrg.core.data.splits import hold_out, split_by_patient
 from mrg.core.data.study_files import needs_headers, passed_over_message, with_images_found
 from mrg.core.data.views import arrange, views_of
 from mrg.core.errors import MrgError
 from mrg.core.io.tables import Table
+from mrg.core.messages import setting
 from mrg.core.text import counted
 
 _SECTIONS = {"findings": ("findings",), "impression": ("impression",), "both": ("findings", "impression")}
@@ -35,15 +37,39 @@ def load_data(
 
     With `any_view`, a study that has none of the wanted views is kept, and its images take their places.
     """
-    data = read_layout(path, settings, texts)
+    data = read_studies(path, settings, texts)
     # Before anything is excluded, so that a patient's split is the same for every target, view and job.
-    if not any(study.split for study in data.studies):
-        studies = split_by_patient(data.studies, settings.split_seed)
-        data = replace(data, studies=studies, split_seed=settings.split_seed)
-    if fold := settings.fold:
-        data = replace(hold_out(data, fold.number, fold.of, settings.split_seed), split_seed=settings.split_seed)
+    data = _with_splits(data, settings)
     data = with_target(data, settings.target, required=reports)
-    return _with_views(data, settings, any_view) if images else data
+    if images and any(study.images for study in data.studies):  # Without any, the check reports a missing column.
+        data = _with_images_found(data, settings)
+        data = _with_views(data, settings, any_view)
+    return data
+
+
+def read_studies(
+    path: Path | Table, settings: DataSettings, texts: Sequence[str] = (), *, columns: bool = False
+) -> Loaded:
+    """Read the studies, and give them plain texts, sections and addenda. No target is chosen, and no split is made.
+
+    With `columns`, a report's comparison, technique and addendum are kept as columns, for writing a manifest.
+    """
+    data = read_layout(path, settings, texts)
+    data = with_plain_texts(data)
+    if settings.split_reports and data.layout == MANIFEST:
+        sections = split_reports(data)
+        data = replace(with_sections(data, sections, columns=columns), sections=sections)
+    return with_addenda(data, settings.target, columns=columns)
+
+
+def _with_splits(data: Loaded, settings: DataSettings) -> Loaded:
+    """Split by patient if the data has no split, and hold out the settings' fold."""
+    seed = settings.split_seed
+    if not any(study.split for study in data.studies):
+        data = replace(data, studies=split_by_patient(data.studies, seed), split_seed=seed)
+    if fold := settings.fold:
+        data = replace(hold_out(data, fold.number, fold.of, seed), split_seed=seed)
+    return data
 
 
 def with_target(data: Loaded, target: str, *, required: bool) -> Loaded:
@@ -53,7 +79,7 @@ def with_target(data: Loaded, target: str, *, required: bool) -> Loaded:
     if required and has and target != "auto" and (absent := [name for name in sections if name not in has]):
         raise MrgError(
             f"The target is '{target}', but no study has {' or '.join(absent)}. The data has "
-            f"{' and '.join(sorted(has))}: choose --target auto."
+            f"{' and '.join(sorted(has))}: choose " + setting("target", "auto") + "."
         )
     # An empty report in a manifest is a slip, and no text at all is a missing column: the check reports both.
     for_the_check = not has or (target == "auto" and data.layout == MANIFEST and "report" in has)
@@ -66,7 +92,7 @@ def with_target(data: Loaded, target: str, *, required: bool) -> Loaded:
                 reasons[study.id] = "no report" if target == "auto" and "report" in has else f"no {lacking[0]} section"
             study = replace(study, report=run_together(texts.values()) or study.report)
         studies.append(study)
-    return without(replace(data, studies=studies), reasons)
+    return replace(data, studies=studies).without(reasons)
 
 
 def _with_images_found(data: Loaded, settings: DataSettings) -> Loaded:
@@ -78,7 +104,7 @@ def _with_images_found(data: Loaded, settings: DataSettings) -> Loaded:
                 study, reasons = with_folders_listed(study) if settings.max_images else with_images_found(study)
                 passed_over += reasons
         except MrgError as error:
-            problems.append(Problem(str(error), study.id, study.origin))
+            problems.append(Problem(error.message, study.id, study.origin))
         studies.append(study)
     if passed_over:
         problems.append(Problem(passed_over_message(passed_over), error=False))
@@ -86,6 +112,8 @@ def _with_images_found(data: Loaded, settings: DataSettings) -> Loaded:
 
 
 def _with_views(data: Loaded, settings: DataSettings, any_view: bool) -> Loaded:
+    """Exclude the studies that have none of the wanted views."""
+
     def lack(study: Study) -> str | None:
         if not study.images:
             return None if data.layout == MANIFEST else "no image"
@@ -93,9 +121,6 @@ def _with_views(data: Loaded, settings: DataSettings, any_view: bool) -> Loaded:
             return None
         return f"no {' or '.join(settings.views)} view"
 
-    if not any(study.images for study in data.studies):  # A missing column, for the check to report.
-        return data
-    data = _with_images_found(data, settings)
     if any_view and (others := {study.id for study in data.studies if study.images and lack(study)}):
         message = (
             f"Drafted from another view: {counted(len(others), 'study', 'studies')} without a "
@@ -105,7 +130,7 @@ def _with_views(data: Loaded, settings: DataSettings, any_view: bool) -> Loaded:
             replace(study, views=("",) * len(study.images)) if study.id in others else study for study in data.studies
         ]
         data = replace(data, studies=studies, problems=[*data.problems, Problem(message, error=False)])
-    selected = without(data, {study.id: reason for study in data.studies if (reason := lack(study))})
+    selected = data.without({study.id: reason for study in data.studies if (reason := lack(study))})
     if not selected.studies:
         present = sorted({view for study in data.studies for view in views_of(study)})
         raise MrgError(f"No study has the views {', '.join(settings.views)}. The data has: {', '.join(present)}.")

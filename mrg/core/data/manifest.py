@@ -1,4 +1,4 @@
-"""Reading and writing a manifest: a table with a row for each study, or for each image."""
+"""Reading a manifest: a table with a row for each study, or for each image."""
 
 import os
 import re
@@ -27,6 +27,7 @@ from mrg.core.io.cells import (
 from mrg.core.io.table_header import LABEL, column_name, letters
 from mrg.core.io.tables import Table, read_table, write_table
 from mrg.core.io.times import Ambiguous, DateOrder, TimeColumn
+from mrg.core.messages import setting
 
 TEXTS = ("report", "findings", "impression", "indication")
 COLUMNS = ("study_id", "patient_id", "time", "split", "images", "views", *TEXTS, "addendum", "scored", "synthetic")
@@ -75,14 +76,14 @@ def match_columns(table: Table, renamed: Mapping[str, str]) -> dict[str, str]:
         if inner and any(row[theirs].startswith('{"') for _, row in table):
             raise MrgError(
                 f"In {table.path}, '{theirs}' holds the fields {', '.join(inner[:20])}. Name the one that is the "
-                f"{ours}, as in --column {ours}={inner[0]}."
+                f"{ours}, as in " + setting("column", {ours: inner[0]}) + "."
             )
     if LABEL in matched:
         raise MrgError(f"{table.path} has a column '{LABEL}' with no topic. Name it, as in 'label:effusion'.")
     if "study_id" not in matched:
         raise MrgError(
             f"{table.path} has no column study_id. Its columns are {', '.join(map(shown, table.columns[:20]))}. "
-            "Rename one, or pass --column study_id=NAME."
+            "Rename one, or pass " + setting("column", {"study_id": "NAME"}) + "."
         )
     return matched
 
@@ -111,7 +112,7 @@ def parse_addendum(text: str) -> str | None:
 def overlooked(table: Table, matched: Mapping[str, str]) -> list[str]:
     """Warn of unread columns that look like ones whose loss would change the results, such as a patient id."""
     return [
-        f"The column '{name}' is not read. If it is the {ours}, pass --column {ours}={name}."
+        f"The column '{name}' is not read. If it is the {ours}, pass " + setting("column", {ours: name}) + "."
         for ours, pattern in _LOOKALIKES.items()
         for name in table.columns
         if ours not in matched and name not in matched.values() and re.fullmatch(pattern, letters(name))
@@ -223,7 +224,7 @@ class _Reader:
                 value = parse(row[name]) if row[name] else None
             except Ambiguous as error:
                 if not self._ambiguous:
-                    self._note(number, None, f"{name} {error}")
+                    self._note(number, None, f"{name} " + error.args[0])
                 self._ambiguous = True
             except ValueError as error:
                 self._note(number, study, f"{name} {error}")

@@ -1,38 +1,42 @@
 """Telling the user, in few lines, what was read and what is wrong with it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.data.layouts import Loaded
 from mrg.core.data.settings import DataSettings
-from mrg.core.data.splits import excluded_counts
-from mrg.core.data.summary import split_counts
-from mrg.core.data.validators import kind_of
 from mrg.core.errors import MrgError, together
+from mrg.core.io.cells import SPLITS
+from mrg.core.messages import setting
 from mrg.core.registry.events import Events
 from mrg.core.text import counted
 
 _WARNINGS_SHOWN = 5
+_SKIP_BAD = setting("skip-bad", True)
 WINDOW_RULE = "A preset is for CT in DICOM, and no window applies to colour or to 8-bit pictures."
 
 
 def counted_studies(data: Data) -> str:
+    """Count the studies in words, as in '12 synthetic studies'."""
     kind = "synthetic " if data.synthetic else ""
     return counted(len(data.studies), f"{kind}study", f"{kind}studies")
 
 
 def what_was_read(data: Data, with_splits: bool) -> str:
+    """Say how many studies and patients there are, and with `with_splits` how they are split."""
     line = f"Read {counted_studies(data)} of {counted(len({study.patient for study in data.studies}), 'patient')}"
     if with_splits:
-        line += ": " + ", ".join(f"{count:,} {split}" for split, count in split_counts(data).items())
+        counts = Counter(study.split for study in data.studies)
+        line += ": " + ", ".join(f"{counts[split]:,} {split}" for split in SPLITS)
         if isinstance(data, Loaded) and data.split_seed is not None:
             line += f" (split by patient, seed {data.split_seed})"
     return f"{line}."
 
 
 def what_was_excluded(data: Data) -> str:
-    reasons = "; ".join(f"{reason} ({count:,})" for reason, count in excluded_counts(data).items())
+    """Count the excluded studies by reason. The text is empty if there are none."""
+    reasons = "; ".join(f"{reason} ({count:,})" for reason, count in data.excluded_counts().items())
     return f"Excluded {len(data.excluded):,}: {reasons}." if reasons else ""
 
 
@@ -41,6 +45,7 @@ def _share(count: int, total: int) -> str:
 
 
 def unread_images(count: int, total: int, settings: DataSettings) -> str:
+    """Say how many images the recipe has no place for, and why."""
     if settings.max_images or settings.views == "all":
         why = f"the recipe reads at most {settings.max_images} of a study."
     else:
@@ -49,39 +54,41 @@ def unread_images(count: int, total: int, settings: DataSettings) -> str:
 
 
 def made_grey(count: int, total: int, encoders: Sequence[str]) -> str:
+    """Say how many colour images these encoders read in grey."""
     names = " and ".join(f"'{name}'" for name in encoders)
     return f"Made grey: {_share(count, total)}, as the encoder {names} does not read colour."
 
 
 def unwindowed(count: int, total: int) -> str:
+    """Say how many images the run's window does not apply to."""
     return f"Read without the run's window: {_share(count, total)}. {WINDOW_RULE}"
 
 
 def describe(problem: Problem) -> str:
     """Word a problem, with where it was found."""
     where = problem.origin or (f"Study {problem.study}" if problem.study else "")
-    return f"{where}: {problem.message}" if where else problem.message
+    return f"{where}: " + problem.message if where else problem.message
 
 
 def remedy(errors: Sequence[Problem]) -> str:
     """Say how to get past these errors."""
     if any(error.study is None for error in errors):
-        return "Correct the data: --skip-bad leaves out bad studies, but cannot mend a fault of the whole."
+        return "Correct the data: " + _SKIP_BAD + " leaves out bad studies, but cannot mend a fault of the whole."
     bad = counted(len({error.study for error in errors}), "study", "studies")
-    return f"Correct the data, or pass --skip-bad to leave out {bad}."
+    return "Correct the data, or pass " + _SKIP_BAD + f" to leave out {bad}."
 
 
 def refusal(errors: Sequence[Problem]) -> MrgError:
     """Make one error that lists the data's errors and their remedy."""
     listing = together(f"The data has {counted(len(errors), 'error')}", [describe(error) for error in errors])
-    return MrgError(f"{listing}\n{remedy(errors)} `mrg data check` lists every problem.")
+    return MrgError(listing.message + "\n" + remedy(errors) + " `mrg data check` lists every problem.")
 
 
 def warn_briefly(problems: Sequence[Problem], events: Events) -> None:
     """Warn in one line for each kind of problem, and in only a few lines."""
     kinds: dict[str, list[Problem]] = defaultdict(list)
     for problem in problems:
-        kinds[kind_of(problem) or problem.message].append(problem)
+        kinds[problem.kind or problem.message].append(problem)
     groups = list(kinds.values())
     for first, *others in groups[:_WARNINGS_SHOWN]:
         events.warn(describe(first) + (f" ({len(others):,} more like it)" if others else ""))

@@ -1,12 +1,11 @@
-"""Assigning studies to the train, val and test splits, and excluding studies with a reason."""
+"""Assigning studies to the train, val and test splits."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from mrg.core.contracts.dataset import Data, Excluded
+from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import Study
 from mrg.core.errors import MrgError
 
@@ -35,7 +34,7 @@ def hold_out(data: D, number: int, folds: int, seed: int) -> D:
     The data's own test split is excluded. One in eight of the other folds' patients validates, as in a 7:1 split.
     """
     tested = {study.patient for study in data.studies if study.split == "test"}
-    data = without(data, {s.id: "test patient, left out of the folds" for s in data.studies if s.patient in tested})
+    data = data.without({s.id: "test patient, left out of the folds" for s in data.studies if s.patient in tested})
     patients = _shuffled_patients(data.studies, f"folds {seed}")
     if len(patients) < 2 * folds:
         raise MrgError(
@@ -48,21 +47,6 @@ def hold_out(data: D, number: int, folds: int, seed: int) -> D:
     return replace(data, studies=[replace(s, split=s.split and splits.get(s.patient, "train")) for s in data.studies])
 
 
-def without(data: D, reasons: Mapping[str, str]) -> D:
-    """Exclude the studies whose ids are the keys of `reasons`, and drop their problems."""
-    # A reader has already counted a record that it could not make into a study.
-    counted = {each.id for each in data.excluded} - {study.id for study in data.studies}
-    return replace(
-        data,
-        studies=[study for study in data.studies if study.id not in reasons],
-        excluded=[
-            *data.excluded,
-            *(Excluded(study, reason) for study, reason in reasons.items() if study not in counted),
-        ],
-        problems=[problem for problem in data.problems if problem.study not in reasons],
-    )
-
-
 def excluded_counts(data: Data) -> dict[str, int]:
     """Count the excluded studies by reason, the commonest first."""
-    return dict(Counter(excluded.reason for excluded in data.excluded).most_common())
+    return data.excluded_counts()

@@ -1,20 +1,21 @@
-"""The built-in checks of a list of studies."""
+"""The built-in checks, each of which yields the problems of one kind. `check.check_data` runs them."""
 
 import hashlib
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date
 from difflib import get_close_matches
 from typing import TypeVar
 
 from mrg.core import limits
-from mrg.core.contracts.dataset import Problem
+from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.contracts.study import Study
-from mrg.core.data.image_check import StudyImages, remembered_result
+from mrg.core.data.image_check import StudyImages
+from mrg.core.data.inspection_cache import cached_result
 from mrg.core.data.near_duplicates import find_near_duplicates
 from mrg.core.io.cells import SPLITS, is_missing, shown
+from mrg.core.messages import setting
 from mrg.core.registry.events import Events
 
 K = TypeVar("K", bound=Hashable)
@@ -27,19 +28,12 @@ _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}
 
 
-@dataclass(frozen=True, slots=True)
-class NamedProblem(Problem):
-    """A problem with a short name for its kind, by which warnings and skipped studies are counted."""
-
-    kind: str = ""
+def _problem(kind: str, study: Study, message: str, error: bool = True) -> Problem:
+    return Problem(message, study.id, study.origin, error, kind)
 
 
-def kind_of(problem: Problem) -> str:
-    return problem.kind if isinstance(problem, NamedProblem) else ""
-
-
-def _problem(kind: str, study: Study, message: str, error: bool = True) -> NamedProblem:
-    return NamedProblem(message, study.id, study.origin, error, kind)
+def _column(name: str) -> str:
+    return setting("column", {name: "NAME"})
 
 
 def _named(study: Study) -> str:
@@ -62,6 +56,18 @@ def _groups(pairs: Iterable[tuple[K, Study]]) -> Iterator[tuple[K, list[Study]]]
 def _most_held_out(group: Sequence[Study]) -> Study:
     """Pick the study that stays when a leak is skipped, so that skipping never changes the test set."""
     return max(group, key=lambda study: SPLITS.index(study.split) if study.split in SPLITS else -1)
+
+
+def check_studies(data: Data, *, reports: bool, images: bool, splits: bool) -> Iterator[Problem]:
+    """Run the checks that open no file. The keywords say what the job needs."""
+    yield from check_ids(data.studies)
+    yield from check_texts(data.studies, reports)
+    yield from check_times(data.studies)
+    if images:
+        yield from check_views(data.studies)
+    if splits:  # A split that could not be read has been reported already.
+        faulty = {problem.study for problem in data.problems if problem.error}
+        yield from check_splits([study for study in data.studies if study.split or study.id not in faulty])
 
 
 def check_ids(studies: Sequence[Study]) -> Iterator[Problem]:
@@ -94,7 +100,7 @@ def check_times(studies: Sequence[Study]) -> Iterator[Problem]:
 def check_texts(studies: Sequence[Study], reports: bool) -> Iterator[Problem]:
     """Find overlong and garbled texts and, if `reports` are needed, empty reports."""
     if reports and not any(study.report for study in studies):
-        yield Problem("No study has a report. If a manifest calls that column NAME, pass --column report=NAME.")
+        yield Problem("No study has a report. If a manifest calls that column NAME, pass " + _column("report") + ".")
         return
     for study in studies:
         if reports and study.report in _SPREADSHEET_ERRORS:
@@ -140,7 +146,7 @@ def check_splits(studies: Sequence[Study]) -> Iterator[Problem]:
 def check_images(studies: Sequence[Study], examined: Sequence[StudyImages], training: bool) -> Iterator[Problem]:
     """Find unreadable and blank images, unusable display tags, and mixed patients, which drafting judges itself."""
     if not any(study.images for study in studies):
-        yield Problem("No study has an image. If a manifest calls that column NAME, pass --column images=NAME.")
+        yield Problem("No study has an image. If a manifest calls that column NAME, pass " + _column("images") + ".")
         return
     for study, images in zip(studies, examined, strict=True):
         if not study.images:
@@ -149,17 +155,17 @@ def check_images(studies: Sequence[Study], examined: Sequence[StudyImages], trai
             yield _problem("missing or unreadable image", study, message)
         if images.mismatch:
             yield _problem("mixed patients", study, images.mismatch, error=training)
-        if doubt := next((found.doubt for found in images.read if found.doubt), None):
+        if doubt := next((inspection.doubt for inspection in images.read if inspection.doubt), None):
             yield _problem("not diagnostic", study, doubt, error=False)
         if images.localizers:
             yield _problem("localizer frames", study, images.localizers, error=False)
         if images.sides:
             remedy = "State each image's side, and name the sides in data.views, as in `left cc`."
             yield _problem("side", study, f"{images.sides} {remedy}", error=False)
-        for frame, found in images.inspected.items():
-            if found.warning:
-                yield _problem("unusable display tag", study, f"{frame.named()}: {found.warning}", error=False)
-        blanks = [frame for frame, found in images.inspected.items() if found.pixels is None]
+        for frame, inspection in images.inspected.items():
+            if inspection.warning:
+                yield _problem("unusable display tag", study, f"{frame.named()}: {inspection.warning}", error=False)
+        blanks = [frame for frame, inspection in images.inspected.items() if inspection.pixels is None]
         if blanks and not images.errors:
             message = f"{len(blanks)} of the study's sampled images are blank, such as {blanks[0].named()}."
             yield _problem("blank slice", study, message, error=False)
@@ -170,11 +176,18 @@ def check_duplicate_images(
 ) -> Iterator[Problem]:
     """Find studies that share an image. Across splits that inflates scores; within one it may be a filing slip."""
     inspected = {id(study): images.inspected for study, images in zip(studies, examined, strict=True)}
-    pairs = ((found.pixels, study) for study in studies for found in inspected[id(study)].values() if found.pixels)
+    pairs = (
+        (inspection.pixels, study)
+        for study in studies
+        for inspection in inspected[id(study)].values()
+        if inspection.pixels
+    )
     for pixels, group in _groups(pairs):
         kept = _most_held_out(group)
         for study in group:
-            name = next(frame.named() for frame, found in inspected[id(study)].items() if found.pixels == pixels)
+            name = next(
+                frame.named() for frame, inspection in inspected[id(study)].items() if inspection.pixels == pixels
+            )
             message = f"The image {name} is identical to one of the study {_named(kept)}"
             if splits_matter and study.split and study.split != kept.split:
                 yield _problem(LEAKED_IMAGE, study, f"{message}, but is in {study.split} and that is in {kept.split}.")
@@ -186,17 +199,22 @@ def check_near_duplicates(
     studies: Sequence[Study], examined: Mapping[str, StudyImages], events: Events
 ) -> Iterator[Problem]:
     """Warn once of each validation or test study with an image that nearly repeats a training image."""
-    images = [(s, frame, found) for s in studies for frame, found in examined[s.id].inspected.items() if found.pixels]
+    images = [
+        (s, frame, inspection)
+        for s in studies
+        for frame, inspection in examined[s.id].inspected.items()
+        if inspection.pixels
+    ]
     held_out = [image for image in images if image[0].split in ("val", "test")]
-    identical = {found.pixels for _, _, found in held_out}  # Those are errors.
+    identical = {inspection.pixels for _, _, inspection in held_out}  # Those are errors.
     train = [image for image in images if image[0].split == "train" and image[2].pixels not in identical]
     if not (held_out and train):
         return
-    sought, known = ([found.signature for _, _, found in side] for side in (held_out, train))
+    sought, known = ([inspection.signature for _, _, inspection in side] for side in (held_out, train))
     key = hashlib.sha256(f"{NEAR_DUPLICATE} {len(sought)}".encode())
-    for each in (*sought, *known):
-        key.update(each.encode())
-    pairs = remembered_result(key.digest(), lambda: find_near_duplicates(sought, known, events), events)
+    for signature in (*sought, *known):
+        key.update(signature.encode())
+    pairs = cached_result(key.digest(), lambda: find_near_duplicates(sought, known, events), events)
     for ours, theirs in {held_out[ours][0].id: (ours, theirs) for ours, theirs in pairs}.values():
         (study, frame, _), (other, match, _) = held_out[ours], train[theirs]
         message = (

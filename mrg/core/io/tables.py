@@ -10,13 +10,13 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mrg.core.contracts.reading import Reading, TotalRow
 from mrg.core.errors import MrgError, together
 from mrg.core.files import replacing, write_jsonl
 from mrg.core.io.cells import is_total, shown, tidy
 from mrg.core.io.json_rows import JsonRows
-from mrg.core.io.notices import notice
 from mrg.core.io.table_header import SEARCHED_ROWS, Header, Row, column_name, find_header, letters, name_columns
-from mrg.core.io.text import encoding_of, read_bytes
+from mrg.core.io.text import decode, note, read_bytes
 from mrg.core.text import counted
 
 if TYPE_CHECKING:
@@ -41,12 +41,20 @@ class Table:
         return self._rows()
 
 
-def read_table(path: Path, expect: Iterable[str] = (), *, strict: bool = False, unnamed: bool = False) -> Table:
+def read_table(
+    path: Path,
+    expect: Iterable[str] = (),
+    *,
+    strict: bool = False,
+    unnamed: bool = False,
+    reading: Reading | None = None,
+) -> Table:
     """Open a CSV, TSV, JSON Lines or xlsx table, or a JSON list. A nested JSON field is the column `outer.inner`.
 
     `expect` names columns that the table may have, which helps to find its header below a title.
     With `strict`, a JSON line that lacks one of them is an error rather than an empty cell.
     With `unnamed`, a filled column without a name, as pandas writes its index, is `unnamed_N` rather than left out.
+    `reading` is as for `read_text`. It is also given a notice of each row that is left out as a total.
     """
     expected = [column_name(name) for name in expect]
     content = read_bytes(path)
@@ -55,24 +63,26 @@ def read_table(path: Path, expect: Iterable[str] = (), *, strict: bool = False, 
     if content.startswith(b"PK\x03\x04"):
         from mrg.core.io.workbook import Workbook  # openpyxl is slow to import.
 
-        book = Workbook(path, content, expected)
-        return _named(path, name_columns(book.header.cells, expected, path), book, unnamed)
+        return _named(path, Workbook(path, content, expected), expected, unnamed, reading)
 
-    encoding = encoding_of(content, path)
+    content = decode(content, path, reading).encode()  # Kept as UTF-8: a string takes up to four bytes a character.
 
     def open_text() -> io.TextIOBase:
-        return io.TextIOWrapper(io.BytesIO(content), encoding)
+        return io.TextIOWrapper(io.BytesIO(content), "utf-8")
 
     if path.name.lower().endswith((".jsonl", ".jsonl.gz")) or re.match(r"\s*(\{|\[\s*\{)", open_text().read(1000)):
         lines = JsonRows(path, open_text, expected, strict)
         if not lines.columns:
             raise MrgError(f"{path} holds no table: it is empty.")
         return Table(path, lines.columns, lines.__iter__)
-    delimited = Delimited(path, open_text, expected)
-    return _named(path, name_columns(delimited.header.cells, expected, path), delimited, unnamed)
+    return _named(path, Delimited(path, open_text, expected), expected, unnamed, reading)
 
 
-def _named(path: Path, names: list[str], source: "Delimited | Workbook", unnamed: bool) -> Table:
+def _named(
+    path: Path, source: "Delimited | Workbook", expect: Sequence[str], unnamed: bool, reading: Reading | None
+) -> Table:
+    """Make a table of a source's rows, with their cells by column name."""
+    names = name_columns(source.header.cells, expect, path)
     padding = [""] * len(names)
     header = [(name, letters(name)) for name in names if name]
     if blank := [place for place, name in enumerate(names) if unnamed and not name]:
@@ -88,8 +98,7 @@ def _named(path: Path, names: list[str], source: "Delimited | Workbook", unnamed
             row = dict(zip(names, cells + padding, strict=False))
             row.pop("", None)
             if is_total(cells):
-                text = shown(" ".join(filter(None, cells)))
-                notice("total", f"{path.name} row {number} is left out, as it sums up the table: {text}.")
+                note(TotalRow(path.name, number, shown(" ".join(filter(None, cells)))), reading)
             elif any(row.values()) and not is_header(row):
                 yield number, row
 

@@ -11,10 +11,11 @@ from dateutil import parser
 
 from mrg.core.contracts.study import Time
 from mrg.core.io.cells import plain, shown
+from mrg.core.messages import setting
 
 DateOrder = Literal["day-first", "month-first", "year-first"]
 
-_REMEDY = "Write dates as 2021-03-04, or pass --layout-option dates=day-first or dates=month-first."
+_REMEDY = "Write dates as 2021-03-04, or pass " + setting("layout-option", {"dates": "day-first"}) + " or month-first."
 _WORDS = parser.parserinfo()
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d($|[T ])")
@@ -62,7 +63,7 @@ class TimeColumn:
             self._read |= {text: moment.date() for text, moment in moments.items()}
 
     def __getitem__(self, text: str) -> Time | ValueError:
-        """The meaning of one of the column's values, or what is wrong with it."""
+        """Return the meaning of one of the column's values, or what is wrong with it."""
         return self._read[text]
 
     def _parse(self, text: str) -> Time:
@@ -118,21 +119,22 @@ class TimeColumn:
         if len(found[4]) == 2 and self._year_in_doubt:
             raise Ambiguous(
                 f"is {shown(found.string)}, where the year may be first or last. Write dates as 2021-03-04, or pass "
-                "--layout-option dates=year-first, dates=day-first or dates=month-first."
+                + setting("layout-option", {"dates": "year-first"})
+                + ", day-first or month-first."
             )
         if min(first, second) > 12 or max(first, second) > 31:
             raise ValueError
         if first != second and len(self._orders) != 1:
             cause = "has dates in both orders" if self._orders else "has no date that settles it"
             raise Ambiguous(
-                f"is {shown(found.string)}, which may be day-first or month-first, and the column {cause}. {_REMEDY}"
+                f"is {shown(found.string)}, which may be day-first or month-first, and the column {cause}. " + _REMEDY
             )
         day, month = (first, second) if "day-first" in self._orders else (second, first)
         return date(year, month, day).isoformat()
 
 
 def _compact_dates(texts: Collection[str]) -> dict[str, str]:
-    """The values that are dates in digits alone, each in a spelling that the rest of the reader knows.
+    """Find the values that are dates in digits alone, each in a spelling that the rest of the reader knows.
 
     Among many serial numbers a few look like dates by chance, so half of the long numbers must. Short ones have no say.
     """
@@ -147,7 +149,7 @@ def _compact_dates(texts: Collection[str]) -> dict[str, str]:
 
 
 def _must_end_with_year(found: re.Match[str]) -> bool:
-    """Whether a date with a two-digit year is valid only with the year last."""
+    """Tell whether a date with a two-digit year is valid only with the year last."""
     first, second, third = int(found[1]), int(found[3]), int(found[4])
     may_start = len(found[1]) == 2 and 1 <= second <= 12 and 1 <= third <= 31
     return not may_start and 1 <= min(first, second) <= 12 and max(first, second) <= 31

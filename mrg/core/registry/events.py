@@ -91,8 +91,6 @@ class Events:
         finally:
             self._manager.unregister(listener)
 
-    heard_by = with_listener
-
     @contextmanager
     def building(self, run: Path, recipe: Mapping[str, Any], seed: int, resumed: bool) -> Iterator[None]:
         """Send `build_start` before the block, and `build_end` after it, however it ends."""

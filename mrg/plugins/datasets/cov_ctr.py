@@ -30,6 +30,7 @@ class CovCtr(Dataset):
     duplicates: six images have two records that differ. `first` keeps the first of each; `drop` keeps neither.
     """
 
+    writes_drafts = False
     download = Download(
         terms="COV-CTR (Li, Wang, Chang and Liang, arXiv:2006.03744), https://github.com/mlii0117/COV-CTR\n"
         "No licence is stated; the authors ask that you cite their paper. The images are from COVID-CT (UCSD), and "
@@ -54,7 +55,7 @@ class CovCtr(Dataset):
         records: dict[str, list[Study]] = {}
         bad_records = BadRecords()
         texts = ("findings", "impression") if self._chinese else ("reports_en",)
-        for origin, row in rows(file, "image_id", "covid", *texts):
+        for origin, row in rows(file, self.reading, "image_id", "covid", *texts):
             try:
                 study = self._study(row, file.parent, origin)
             except BadRecord as error:

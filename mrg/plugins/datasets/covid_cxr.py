@@ -22,6 +22,7 @@ class CovidCxr(Dataset):
     images that are absent and second copies of an image are excluded.
     """
 
+    writes_drafts = False
     download = Download(
         terms="The COVID-19 image data collection (Cohen et al.), https://github.com/ieee8023/covid-chestxray-dataset"
         "\nEach image has its own licence, given in metadata.csv: CC BY-NC-SA, CC BY-NC-ND, CC BY, Apache 2.0 or "
@@ -52,7 +53,7 @@ class CovidCxr(Dataset):
         has_images = images.is_dir() and any(images.iterdir())
         data, copies, bad_records = Data([], label_names=("covid",)), _Copies(), BadRecords()
         studies: dict[tuple[object, ...], Study] = {}
-        for origin, row in rows(file, *_COLUMNS):
+        for origin, row in rows(file, self.reading, *_COLUMNS):
             name = relative_path(row["filename"])
             if not name:
                 data.excluded.append(Excluded(origin, "the row names no image"))

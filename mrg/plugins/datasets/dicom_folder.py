@@ -29,6 +29,7 @@ from mrg.sdk import (
     Identity,
     MrgError,
     Problem,
+    Reading,
     Study,
     describe_file,
     identity_of,
@@ -126,6 +127,8 @@ class DicomFolder(Dataset):
     Files that are not DICOM images, rejected images, scouts and pages of text are counted as excluded.
     """
 
+    writes_drafts = False
+
     @classmethod
     def recognises(cls, path: Path) -> bool:
         if not path.is_dir() or any(layout.recognises(path) for layout in _OTHER_LAYOUTS):
@@ -212,7 +215,7 @@ def _is_manifest(file: Path) -> bool:
     if not file.name.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".jsonl", ".xlsx")):
         return False
     try:
-        return {"study_id", "images"} <= set(read_table(file, expect=("study_id", "images")).columns)
+        return {"study_id", "images"} <= set(read_table(file, expect=("study_id", "images"), reading=Reading()).columns)
     except MrgError:
         return False  # It is then counted among the files that are not DICOM.
 

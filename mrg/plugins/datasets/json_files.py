@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from mrg.plugins.datasets.records import BadRecord
-from mrg.sdk import MrgError, normalise_cell, read_text
+from mrg.sdk import MrgError, Reading, normalise_cell, read_text
 
 _HEAD_BYTES = 1 << 16
 
@@ -63,7 +63,9 @@ def head(file: Path) -> str:
     return start.decode(json.detect_encoding(start), errors="replace")
 
 
-def read_object(file: Path) -> dict[str, Any]:
+def read_object(file: Path, reading: Reading) -> dict[str, Any]:
+    """Read a file that holds one JSON object. A key that is repeated in any object is an error."""
+
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         value = dict(pairs)
         if len(value) < len(pairs):
@@ -74,7 +76,7 @@ def read_object(file: Path) -> dict[str, Any]:
     if not file.is_file():
         raise MrgError(f"{file} is not a file. This layout is read from a JSON file.")
     try:
-        value = json.loads(read_text(file), object_pairs_hook=unique)
+        value = json.loads(read_text(file, reading), object_pairs_hook=unique)
     except (ValueError, RecursionError) as error:
         raise MrgError(f"{file} is not valid JSON: {error}.") from error
     if not isinstance(value, dict):

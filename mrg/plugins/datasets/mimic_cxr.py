@@ -37,6 +37,8 @@ class MimicCxr(Dataset):
       the recipe's target.
     """
 
+    writes_drafts = False
+
     def __init__(
         self,
         *,
@@ -55,15 +57,12 @@ class MimicCxr(Dataset):
 
     def read(self, path: Path) -> Data:
         bad_records = BadRecords()
-        visits, splits = (
-            read_visits(_table(path, "metadata"), bad_records),
-            read_splits(_table(path, "split"), bad_records),
-        )
+        visits = read_visits(_table(path, "metadata"), self.reading, bad_records)
+        splits = read_splits(_table(path, "split"), self.reading, bad_records)
         data, labels = Data([]), {}
         if self._labels != "none":
-            labels = read_labels(
-                _table(path, self._labels, " To do without, set data.options.labels to none."), bad_records
-            )
+            table = _table(path, self._labels, " To do without, set data.options.labels to none.")
+            labels = read_labels(table, self.reading, bad_records)
             data.label_names = FINDINGS
             if unlabelled := len(visits.keys() - labels.keys()):
                 message = f"The {self._labels} table lacks {unlabelled:,} of the studies, so they have no labels."
@@ -114,7 +113,7 @@ class MimicCxr(Dataset):
         elif not (place := root / self._reports.expanduser()).exists():
             raise MrgError(f"The option 'reports' names {place}, which does not exist.")
         if place.is_dir():
-            yield lambda name: read_text(file) if (file := place / name).is_file() else None
+            yield lambda name: read_text(file, self.reading) if (file := place / name).is_file() else None
             return
         try:
             # Read in place, so that no copy of restricted text is left in a cache.

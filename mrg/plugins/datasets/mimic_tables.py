@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from mrg.plugins.datasets.records import BadRecord, BadRecords, coded_view, label_state, number_id, record_split, rows
-from mrg.sdk import State, normalise_cell
+from mrg.sdk import Reading, State, normalise_cell
 
 FINDINGS = (
     "No Finding",
@@ -42,11 +42,11 @@ def find_table(root: Path, kind: str) -> Path | None:
     return next((file for file in found if file.is_file()), None)
 
 
-def read_visits(file: Path, bad_records: BadRecords) -> dict[str, Visit]:
+def read_visits(file: Path, reading: Reading, bad_records: BadRecords) -> dict[str, Visit]:
     visits: dict[str, Visit] = {}
     view_of = cache(coded_view)
     columns = ("dicom_id", "subject_id", "study_id", "viewposition", "studydate", "studytime")
-    for origin, row in rows(file, *columns, optional=[_VIEW_CODE]):
+    for origin, row in rows(file, reading, *columns, optional=[_VIEW_CODE]):
         try:
             key, patient = number_id(row, "study_id"), number_id(row, "subject_id")
             if not (image := row["dicom_id"].strip()):
@@ -79,9 +79,9 @@ def _time(day: str, clock: str) -> datetime | date | None:
         ) from error
 
 
-def read_splits(file: Path, bad_records: BadRecords) -> dict[str, str]:
+def read_splits(file: Path, reading: Reading, bad_records: BadRecords) -> dict[str, str]:
     splits: dict[str, str] = {}
-    for origin, row in rows(file, "study_id", "split"):
+    for origin, row in rows(file, reading, "study_id", "split"):
         try:
             key, split = number_id(row, "study_id"), record_split(row["split"])
             if split is None:
@@ -93,10 +93,10 @@ def read_splits(file: Path, bad_records: BadRecords) -> dict[str, str]:
     return splits
 
 
-def read_labels(file: Path, bad_records: BadRecords) -> dict[str, dict[str, State]]:
+def read_labels(file: Path, reading: Reading, bad_records: BadRecords) -> dict[str, dict[str, State]]:
     columns = {name.lower().replace(" ", "_"): name for name in FINDINGS}
     labels: dict[str, dict[str, State]] = {}
-    for origin, row in rows(file, "study_id", *columns):
+    for origin, row in rows(file, reading, "study_id", *columns):
         try:
             labels[number_id(row, "study_id")] = {
                 name: found

@@ -28,6 +28,7 @@ class OpenI(Dataset):
     keep_without_images: keep the 104 reports that list no image, for work on text alone.
     """
 
+    writes_drafts = False
     download = Download(
         terms="Open-I, the Indiana University chest X-ray collection (Demner-Fushman et al., 2016), from the US "
         "National Library of Medicine.\nLicence: CC BY-NC-ND 4.0, https://creativecommons.org/licenses/by-nc-nd/4.0/"

@@ -20,6 +20,8 @@ class OpenIKaggle(Dataset):
     It is the only layout of Open-I that names the views. Studies get R2Gen's ids.
     """
 
+    writes_drafts = False
+
     @classmethod
     def recognises(cls, path: Path) -> bool:
         return is_or_holds(path, _REPORTS, _PROJECTIONS)
@@ -27,7 +29,7 @@ class OpenIKaggle(Dataset):
     def read(self, path: Path) -> Data:
         views: dict[str, dict[str, str]] = defaultdict(dict)
         bad_records = BadRecords()
-        for origin, row in rows(beside(path, _PROJECTIONS), "uid", "filename", "projection"):
+        for origin, row in rows(beside(path, _PROJECTIONS), self.reading, "uid", "filename", "projection"):
             if name := row["filename"].strip():
                 try:
                     views[number_id(row, "uid")][name] = view_name(row["projection"])
@@ -36,7 +38,7 @@ class OpenIKaggle(Dataset):
         folders = [beside(path, name) for name in ("images/images_normalized", "images_normalized", "images")]
         images = next((folder for folder in folders if folder.is_dir()), folders[0])
         data, reported = Data([]), set()
-        for origin, row in rows(beside(path, _REPORTS), "uid", "indication", "findings", "impression"):
+        for origin, row in rows(beside(path, _REPORTS), self.reading, "uid", "indication", "findings", "impression"):
             try:
                 uid = number_id(row, "uid")
             except BadRecord as error:

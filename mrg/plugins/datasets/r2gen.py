@@ -41,6 +41,8 @@ class R2Gen(Dataset):
     images: the folder that image paths start from, absolute or relative to the JSON file.
     """
 
+    writes_drafts = False
+
     def __init__(self, *, per: Literal["entry", "study"] = "entry", images: Path | None = None) -> None:
         self._per, self._images = per, images
 
@@ -52,7 +54,7 @@ class R2Gen(Dataset):
         file = _file(path)
         root = image_root(file, self._images)
         data, bad_records = Data([]), BadRecords()
-        for name, entries in read_object(file).items():
+        for name, entries in read_object(file, self.reading).items():
             try:
                 split = record_split(name)
             except BadRecord:

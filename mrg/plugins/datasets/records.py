@@ -9,6 +9,7 @@ from mrg.sdk import (
     Excluded,
     MrgError,
     Problem,
+    Reading,
     State,
     normalise_cell,
     parse_split,
@@ -44,11 +45,13 @@ class BadRecords:
         )
 
 
-def rows(file: Path, *columns: str, optional: Sequence[str] = ()) -> Iterator[tuple[str, dict[str, str]]]:
+def rows(
+    file: Path, reading: Reading, *columns: str, optional: Sequence[str] = ()
+) -> Iterator[tuple[str, dict[str, str]]]:
     """Yield each row of a table that must have `columns` and may have `optional`, after its origin for messages."""
     if not file.is_file():
         raise MrgError(f"{file} is missing, and this layout needs it.")
-    table = read_table(file, expect=[*columns, *optional])
+    table = read_table(file, expect=[*columns, *optional], reading=reading)
     if missing := [column for column in columns if column not in table.columns]:
         raise MrgError(f"{file} has no column {', '.join(missing)}. Its columns: {', '.join(table.columns)}.")
     name = file.name

@@ -44,6 +44,8 @@ class Rexrank(Dataset):
       report, with "None" for a missing section, and a draft that begins with neither heading gets "Findings:".
     """
 
+    writes_drafts = True
+
     def __init__(self, *, images: Path | None = None, headings: bool = False) -> None:
         self._images, self._headings = images, headings
 
@@ -53,7 +55,7 @@ class Rexrank(Dataset):
         return bool(_OBJECT_OF_OBJECTS.match(start)) and '"image_path"' in start.lower()
 
     def read(self, path: Path) -> Data:
-        entries, root = read_object(path), image_root(path, self._images)
+        entries, root = read_object(path, self.reading), image_root(path, self._images)
         data, bad_records, uneven = Data([]), BadRecords(), []
         for key, entry in entries.items():
             origin = f"{path.name} study '{key}'"
@@ -75,7 +77,7 @@ class Rexrank(Dataset):
         return bad_records.applied_to(data)
 
     def write_drafts(self, source: Path, drafts: Mapping[str, str], out: Path) -> None:
-        entries = read_object(source)
+        entries = read_object(source, self.reading)
         if missing := [key for key in entries if key not in drafts]:
             raise MrgError(
                 f"ReXrank needs a draft for every study of {source}, but there is none for {len(missing)} of them, "

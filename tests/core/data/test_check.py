@@ -9,13 +9,12 @@ from PIL import Image
 from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.contracts.study import Study, is_earlier
 from mrg.core.data import image_check
-from mrg.core.data.check import check_data, usable
+from mrg.core.data.check import Checked, check_data, usable
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
-from mrg.core.data.splits import excluded_counts
-from mrg.core.data.summary import summarise
 from mrg.core.errors import MrgError
 from mrg.core.registry.events import Events, listens
+from mrg.importing.data_summary import summarise
 
 GOOD = """study_id,patient_id,time,split,images,views,report,label:mass
 a,1,1,train,0.png|1.png,PA|LL,The lungs are clear.,0
@@ -59,7 +58,7 @@ def load(tmp_path):
 
 
 def test_the_description(load):
-    assert check_data(load(GOOD), Events()).as_json() == {
+    assert summarise(check_data(load(GOOD), Events())) == {
         "studies": 4,
         "patients": 3,
         "images": 5,
@@ -84,7 +83,7 @@ TIMES = [None, 1.0, 2.0, date(2021, 1, 1), date(2021, 1, 2), datetime(2021, 1, 2
 def test_history_depth_counts_strictly_earlier_studies(visits):
     depths = [sum(who == other and is_earlier(then, when) for other, then in visits) for who, when in visits]
     data = Data([Study(str(n), who, time=when) for n, (who, when) in enumerate(visits)])
-    assert summarise(data)["history"] == {str(depth): depths.count(depth) for depth in depths}
+    assert summarise(Checked(data, []))["history"] == {str(depth): depths.count(depth) for depth in depths}
 
 
 def test_every_error_is_listed_with_its_row(load):
@@ -134,7 +133,7 @@ def test_a_copy_within_a_split_is_a_warning(load):
 def test_copies_that_our_own_split_parts_are_left_out(load):
     data = usable(load("study_id,images,report\n1,0.png,A.\n2,0.png,B.\n3,0.png,C.\n"), DataSettings(), Events())
     assert [study.split for study in data.studies] == ["test"]
-    assert excluded_counts(data) == {"identical image in two splits": 2}
+    assert data.excluded_counts() == {"identical image in two splits": 2}
 
 
 def test_dates_and_numbers_within_a_patient(load):
@@ -174,7 +173,7 @@ def test_plugins_add_checks(load):
     [("studies", [505, 72, 143]), ("studies-zh", [505, 72, 143]), ("studies-published-split", [576, 72, 72])],
 )
 def test_real_manifests_need_no_skipping(real_data, name, splits):
-    result = check_data(load_data(real_data / f"cov-ctr/{name}.csv", DataSettings()), Events()).as_json()
+    result = summarise(check_data(load_data(real_data / f"cov-ctr/{name}.csv", DataSettings()), Events()))
     assert list(result["splits"].values()) == splits
     # Adjacent slices of one scan cross its splits.
     assert 10 <= len(result["problems"]) <= 60

@@ -7,7 +7,7 @@ from mrg.core.contracts.dataset import Data, Dataset
 from mrg.core.contracts.study import Study
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
-from mrg.core.data.splits import excluded_counts, split_by_patient
+from mrg.core.data.splits import split_by_patient
 from mrg.core.errors import MrgError
 from mrg.core.registry.discovery import Plugin, installed
 
@@ -58,7 +58,7 @@ def load(tmp_path):
 def test_targets(load, target, reports, excluded):
     data = load(SECTIONS, target=target)
     assert [study.report for study in data.studies] == reports
-    assert excluded_counts(data) == excluded
+    assert data.excluded_counts() == excluded
 
 
 def test_drafting_keeps_studies_without_text(load):
@@ -74,8 +74,8 @@ def test_an_empty_report_in_a_manifest_is_left_for_the_check(load):
 
 
 def test_views(load):
-    assert excluded_counts(load(SECTIONS, views=["frontal"]))["no frontal view"] == 1
-    assert "no frontal view" not in excluded_counts(load(SECTIONS, images=False, views=["frontal"]))
+    assert load(SECTIONS, views=["frontal"]).excluded_counts()["no frontal view"] == 1
+    assert "no frontal view" not in load(SECTIONS, images=False, views=["frontal"]).excluded_counts()
 
 
 def test_asking_for_what_no_study_has(load):
@@ -105,7 +105,7 @@ def test_a_plugin_is_recognised_past_a_broken_one(tmp_path, offer):
     offer(broken="Absent", toy="Toy")
     (tmp_path / "predictions.csv").write_text("study_id,report\n1,Clear.\n")
     data = load_data(tmp_path, DataSettings(options={"count": 4}))
-    assert (data.layout, len(data.studies), excluded_counts(data)) == ("toy", 3, {"no report": 1})
+    assert (data.layout, len(data.studies), data.excluded_counts()) == ("toy", 3, {"no report": 1})
     assert [(problem.error, "'broken'" in problem.message) for problem in data.problems] == [(False, True)]
 
 
@@ -145,4 +145,4 @@ def test_a_dicom_file_states_the_view_that_the_table_leaves_blank(tmp_path):
         "4": (),
         "5": ("", "lateral"),
     }
-    assert excluded_counts(data) == {"no frontal view": 1}
+    assert data.excluded_counts() == {"no frontal view": 1}

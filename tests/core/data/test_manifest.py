@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import State, Study
-from mrg.core.data.manifest import COLUMNS, read_manifest, write_manifest
+from mrg.core.data.manifest import COLUMNS, read_manifest
 from mrg.core.errors import MrgError
+from mrg.importing.manifest_writer import write_manifest
 
 CLEAN = """study_id,patient_id,time,split,images,views,report,label:Edema
 007,12,2021-03-04,val,x/a.png|x/b.png,PA|LL,Clear.,1

@@ -1,7 +1,7 @@
 import pytest
 
 from mrg.core.contracts.study import Study
-from mrg.core.data.validators import check_texts, kind_of
+from mrg.core.data.validators import check_texts
 
 
 @pytest.mark.parametrize(
@@ -14,4 +14,4 @@ from mrg.core.data.validators import check_texts, kind_of
     ],
 )
 def test_text_in_the_wrong_encoding_is_noticed(report, kinds):
-    assert [kind_of(problem) for problem in check_texts([Study("s", "p", report=report)], reports=True)] == kinds
+    assert [problem.kind for problem in check_texts([Study("s", "p", report=report)], reports=True)] == kinds

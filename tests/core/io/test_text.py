@@ -8,7 +8,7 @@ import pytest
 from mrg.core import limits
 from mrg.core.errors import MrgError
 from mrg.core.io.tables import read_table
-from mrg.core.io.text import read_text, read_utf8
+from mrg.core.io.text import read_text
 
 WESTERN = ["38°C", "Sévère", "5 µm", "3×4 cm", "Sjögren’s", "Größe", "“clear”", "informação clínica"]
 CHINESE = ["双肺纹理清晰。", "正常", "CT未见异常"]
@@ -63,12 +63,6 @@ def test_ascii_is_read_without_importing_chardet():
     code = f"import sys, pathlib, mrg.sdk; mrg.sdk.read_text(pathlib.Path({gzip.__file__!r})); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "mrg.core.io.text" in modules and "chardet" not in modules
-
-
-def test_a_file_of_our_own_is_never_guessed(tmp_path):
-    (tmp_path / "a").write_bytes(b"a: 1\nb: 38\xb0C")
-    with pytest.raises(MrgError, match="read as UTF-8, but line 2"):
-        read_utf8(tmp_path / "a")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The figures that describe a data set."""
+"""The figures that describe a data set, for `mrg data check`."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -9,35 +9,35 @@ from typing import Any
 
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import State, Study
-from mrg.core.data.splits import excluded_counts
+from mrg.core.data.check import Checked
 from mrg.core.data.views import views_of
 from mrg.core.io.cells import SPLITS
 from mrg.core.segmenter import split_words
 from mrg.core.text import BLANK
 
 
-def split_counts(data: Data) -> dict[str, int]:
-    counts = Counter(study.split for study in data.studies)
-    return {split: counts[split] for split in SPLITS}
-
-
-def summarise(data: Data) -> dict[str, Any]:
-    """Compute the figures that `mrg data check` prints."""
-    studies = data.studies
+def summarise(checked: Checked) -> dict[str, Any]:
+    """Compute the figures of checked data, and list its problems, as JSON."""
+    data, studies = checked.data, checked.data.studies
     views = Counter(view or "unknown" for study in studies for view in views_of(study))
     return {
         "studies": len(studies),
         "patients": len({study.patient for study in studies}),
         "images": views.total(),
         "synthetic": data.synthetic,
-        "splits": split_counts(data),
+        "splits": {split: sum(study.split == split for study in studies) for split in SPLITS},
         "unscored": sum(not study.scored for study in studies),
-        "excluded": excluded_counts(data),
+        "excluded": data.excluded_counts(),
         "views": dict(views.most_common()),
         "report_words": _spread(sorted(len(_words(study.report)) for study in studies if study.report)),
         "labels": _prevalence(data),
         "history": {str(depth): count for depth, count in sorted(Counter(_depths(studies)).items())},
         "test_reports_in_training": _copied_share(studies),
+        "image_counts": checked.image_counts(),
+        "problems": [
+            {"level": "error" if p.error else "warning", "message": p.message, "study": p.study, "origin": p.origin}
+            for p in checked.problems
+        ],
     }
 
 
@@ -63,7 +63,7 @@ def _prevalence(data: Data) -> dict[str, dict[str, int]]:
 
 
 def _depths(studies: Sequence[Study]) -> Iterable[int]:
-    """How many strictly earlier studies of its patient each study has. Sorted, as comparing all pairs is quadratic."""
+    """Count each study's strictly earlier studies of its patient, by sorting, as comparing all pairs is quadratic."""
     # Within a patient: numbers among numbers; days against all dates; and moments against the moments of their day.
     series: dict[tuple[object, ...], list[Any]] = defaultdict(list)
     places: list[list[tuple[tuple[object, ...], Any]]] = []
@@ -85,7 +85,7 @@ def _depths(studies: Sequence[Study]) -> Iterable[int]:
 
 
 def _copied_share(studies: Sequence[Study]) -> float | None:
-    """The share of test reports that a model could get right by repeating a training report."""
+    """Measure the share of test reports that a model could get right by repeating a training report."""
     tested = Counter(" ".join(_words(s.report)) for s in studies if s.split == "test" and s.scored and s.report)
     if not tested:
         return None
