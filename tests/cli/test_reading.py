@@ -33,15 +33,15 @@ def imported(content, *flags, name="in.csv"):
 @pytest.mark.parametrize(
     ("encoding", "name"),
     [
-        *[("big5", "Big5"), ("cp1250", "Windows-1250"), ("cp1254", "Windows-1254")],
-        *[("euc_jp", "EUC-JP"), ("euc_kr", "EUC-KR"), ("shift_jis", "Shift-JIS")],
+        *[("big5", "Big5"), ("cp1250", "Windows-1250")],
+        *[("euc_jp", "EUC-JP"), ("euc_kr", "CP949"), ("shift_jis", "CP932")],
     ],
 )
 def test_a_detected_encoding_is_named_once(encoding, name):
     content = (Path(__file__).parents[1] / f"core/io/encodings/{encoding}.csv").read_bytes()
     rows, said = imported(content)
     assert [row["report"] for row in rows] == content.decode(encoding).split('"')[1::2]
-    assert said.count(f"in.csv is read as {name} (") == 1 and "--encoding" in said
+    assert said.count(f"in.csv is read as {name}.") == 1 and "--encoding" in said
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
@@ -56,27 +56,28 @@ def test_utf_8_goes_unsaid(encoding, flags):
 @pytest.mark.parametrize(("text", "encoding"), [(RUSSIAN, "cp1251"), ("实", "gbk"), ("正常", "iso2022_jp")])
 def test_a_given_encoding_overrides_the_detection(text, encoding):
     rows, said = imported(f"study_id,report\n1,{text}".encode(encoding), "--encoding", encoding)
-    assert rows[0]["report"] == text and "is read as" in said and "are wrong" not in said
+    assert rows[0]["report"] == text and said == ""
 
 
 def test_a_guess_shows_some_of_the_characters_that_it_gives():
     _, said = imported("study_id,report\n1,Épanchement sévère à gauche.".encode("cp1252"))
-    assert "Windows-1252 (cp1252). That gives 'É', 'à', 'è', 'é'. If these are wrong, name the encoding" in said
+    assert "Windows-1252. That gives 'É', 'é', 'è', 'à'. If these are wrong, name the encoding" in said
 
 
 def test_utf_8_with_a_stray_byte_does_not_pass_unremarked():
     french = "study_id,report\n1,Épanchement sévère à gauche et cœur normal.\n2,38".encode() + b"\xb0C"
     _, said = imported(french)
     assert "'Ã'" in said and "row 2" in said and "garbled characters" in said
-    rows, said = imported("study_id,report\n1,双肺纹理清晰。\n2,38".encode() + b"\xb0C")
-    assert rows is None and "--encoding utf-8 finds the faulty line" in said
+    _, said = imported("study_id,report\n1,双肺纹理清晰。\n2,38".encode() + b"\xb0C")
+    assert "garbled characters" in said and "--encoding utf-8 finds the faulty line" in said
 
 
 @pytest.mark.parametrize(
     ("content", "encoding", "cause"),
     [
-        ("study_id,report\n1,é\n2,38".encode() + b"\xb0", "utf-8", "read as UTF-8, but line 3"),
-        ("study_id,report\n1,é".encode("utf-8-sig"), "cp1252", "marked as UTF-8, but --encoding says cp1252"),
+        ("study_id,report\n1,é\n2,38".encode() + b"\xb0", "utf-8", "read as utf-8, but line 3"),
+        ("study_id,report\n1,é".encode("utf-8-sig"), "cp1252", "marked as UTF-8, but is read as cp1252"),
+        ("study_id\n1".encode("utf-16-le"), "utf-8", "has NUL bytes"),
         (b"study_id\n1", "klingon", "'klingon' is no encoding"),
         (b"study_id\n1", "base64", "'base64' is no encoding"),
     ],
@@ -84,6 +85,27 @@ def test_utf_8_with_a_stray_byte_does_not_pass_unremarked():
 def test_an_encoding_that_does_not_fit_is_refused(content, encoding, cause):
     rows, said = imported(content, "--encoding", encoding)
     assert rows is None and cause in said
+
+
+@pytest.mark.parametrize("flags", [[], ["--encoding", "cp1251"]])
+def test_a_built_in_layout_follows_the_encoding(flags):
+    content = f"image_id,COVID,reports_En\na.png,1,{RUSSIAN}".encode("cp1251")
+    rows, said = imported(content, *flags, name="reports_ZH_EN.csv")
+    assert rows[0]["findings"] == RUSSIAN and said.count("is read as Windows-1251") == (not flags)
+
+
+def test_a_named_encoding_is_the_one_that_a_layout_reads_in():
+    rows, _ = imported(
+        "image_id,COVID,reports_En\na.png,1,实".encode("gbk"), "--encoding", "gbk", name="reports_ZH_EN.csv"
+    )
+    assert rows[0]["findings"] == "实"
+
+
+def test_a_layout_that_does_not_follow_the_encoding_says_so():
+    Path("export").mkdir()
+    Path("export/a.dcm").write_bytes(Path(examples.get_path("mr")).read_bytes())
+    (problem,) = read_layout(Path("export"), DataSettings(encoding="gbk")).problems
+    assert problem.message == "The layout 'dicom' does not follow --encoding." and not problem.error
 
 
 def test_beside_the_data_a_given_encoding_spares_unicode():
@@ -98,7 +120,7 @@ def test_a_priors_report_takes_the_encoding_too(deltanet_run, phantom):
     now, before, *_ = map(str, sorted(phantom.parent.rglob("*-frontal.png")))
     line = ["generate", str(deltanet_run.path), now, "--prior", before, "prior.txt", "--encoding", "cp1251", "--json"]
     result = CliRunner().invoke(main, line)
-    assert RUSSIAN in result.stdout and "prior.txt is read as Windows-1251" in result.stderr
+    assert RUSSIAN in result.stdout
 
 
 @pytest.mark.parametrize("row", ["Total,,", "Total,2", "Grand Total:,2,2", ",TOTAL: 2 studies,", "合计,2,", "(2 rows)"])

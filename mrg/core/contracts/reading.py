@@ -21,7 +21,8 @@ class GuessedEncoding:
         if not self.characters:
             return text
         text += f" That gives {', '.join(map(repr, self.characters))}. If these are wrong, name the encoding with "
-        return text + setting("encoding") + "."
+        damaged = ". For damaged UTF-8, " + setting("encoding", "utf-8") + " finds the faulty line."
+        return text + setting("encoding") + damaged
 
 
 @dataclass(frozen=True)
