@@ -3,6 +3,8 @@ metrics: [bleu, rouge-l, cider]
 deidentifiers: ["mrg-toolkit:rules"]
 # The protocol that chooses checkpoints and recognises reports, and its name in recipes and results.
 protocol: {plugin: "mrg-toolkit:default", name: default-v1}
+# What `data.split_reports: true` stands for.
+splitter: "mrg-toolkit:headings"
 # The score that picks the best checkpoint.
 monitor: bleu-4
 # The metric and the score that pick the constant report.

@@ -192,6 +192,10 @@ plugins:
     hub-ner:
       target: mrg.plugins.deidentifiers.ner:HubNer
       summary: People's names, by a named-entity model from the Hugging Face hub.
+  splitter:
+    headings:
+      target: mrg.plugins.splitters.headings:HeadingSplitter
+      summary: A whole report's sections, by known headings in twelve languages. Text in doubt stays in the report.
   dataset:
     open-i:
       target: mrg.plugins.datasets.open_i:OpenI

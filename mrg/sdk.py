@@ -39,6 +39,7 @@ if TYPE_CHECKING:
         TrainingBank,
         VotingRetriever,
     )
+    from mrg.core.contracts.splitter import Splitter
     from mrg.core.contracts.states import presence, state_classes, state_loss
     from mrg.core.contracts.study import State, Study
     from mrg.core.contracts.vocabulary import Vocabulary
@@ -88,6 +89,7 @@ _HOMES = {
     "core.contracts.reading": "Reading",
     "core.contracts.reranker": "NBest Reference Reranker",
     "core.contracts.retriever": "Candidates Exam FittedRetriever Hit Retriever TrainingBank VotingRetriever",
+    "core.contracts.splitter": "Splitter",
     "core.contracts.states": "presence state_classes state_loss",
     "core.contracts.study": "State Study",
     "core.contracts.vocabulary": "Vocabulary",
@@ -157,6 +159,7 @@ __all__ = [
     "Scale",
     "Setup",
     "Shape",
+    "Splitter",
     "State",
     "Study",
     "Targets",

@@ -15,10 +15,10 @@ from mrg.core.batching.samples import GIVEN, Sample, make_sample
 from mrg.core.contracts.components import TextDecoder
 from mrg.core.contracts.study import Study, Time
 from mrg.core.data.dicom_header import header_date
-from mrg.core.data.headings import target_text
 from mrg.core.data.identity import Identity, principal, read_identity
 from mrg.core.data.image_check import StudyImages, examine_given
 from mrg.core.data.markup import plain_text
+from mrg.core.data.report_text import target_text
 from mrg.core.data.study_files import passed_over_message, with_images_found
 from mrg.core.errors import MrgError, suggest
 from mrg.core.generation.generator import Generator
@@ -105,9 +105,11 @@ class StudyInput:
         if unknown := [name for name in self.columns if name not in recipe.text_columns]:
             raise MrgError(f"This run reads no text column '{unknown[0]}'. {suggest(unknown[0], recipe.text_columns)}")
         given = self._studies()
-        if recipe.data.split_reports:
-            given = [replace(study, report=target_text(study.report, recipe.data.target)) for study in given]
-        given = [replace(s, report=plain_text(s.report), indication=plain_text(s.indication)) for s in given]
+        target, splitter = recipe.data.target, recipe.data.split_reports
+        given = [
+            replace(study, report=target_text(study.report, target, splitter), indication=plain_text(study.indication))
+            for study in given
+        ]
         listed = [with_images_found(study, folders=recipe.data.max_images is not None) for study in given]
         studies = [study for study, _ in listed]
         examined = examine_given(studies, recipe.data)

@@ -16,7 +16,7 @@ from mrg.core.errors import MrgError
 from mrg.core.files import write_json, write_text
 from mrg.core.io.yaml import dump
 from mrg.core.modeling.model import make_ensemble
-from mrg.core.modeling.sections import SectionSplitter
+from mrg.core.modeling.sections import ImpressionBoundary
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.layers import Tree
 from mrg.core.recipes.recipe import Recipe
@@ -158,7 +158,7 @@ def share_run(
         write_text(target.recipe, dump(tree | {"search": choices[0].model_dump()}))
         vocabulary.keeping(tokens).save(target.vocabulary)
         if "sections" in record:
-            SectionSplitter.fit(train, min_patients).save(target.sections)
+            ImpressionBoundary.fit(train, min_patients).save(target.sections)
         copy_component_files(files, target)
         try:
             _write_weights(source, target, tokens, vocabulary.size)

@@ -20,7 +20,7 @@ from mrg.core.building.peak_memory import peak_memory
 from mrg.core.building.precomputing import Preparation
 from mrg.core.building.reranking import reranker_examples
 from mrg.core.contracts.components import Corpus, TextDecoder
-from mrg.core.data.headings import SECTIONS
+from mrg.core.contracts.splitter import SECTIONS
 from mrg.core.device import check_precision, memory_advice
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
@@ -34,7 +34,7 @@ from mrg.core.generation.wording import WordingIndex
 from mrg.core.io.tensors import save_weights
 from mrg.core.io.yaml import dump
 from mrg.core.modeling.retrieval import Bank
-from mrg.core.modeling.sections import SectionSplitter, has_sections
+from mrg.core.modeling.sections import ImpressionBoundary, has_sections
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.checksums import with_checksums
@@ -224,7 +224,7 @@ class _Build:
         save_guard(self.experiment.guard, folder)
         self.record |= guard_record(self.experiment.guard)
         if "sections" in self.record:
-            SectionSplitter.fit([sample.study for sample in self.experiment.train]).save(folder.sections)
+            ImpressionBoundary.fit([sample.study for sample in self.experiment.train]).save(folder.sections)
         if generator.findings:
             save_findings(generator, folder.findings)
         if self.recipe.search.consensus:

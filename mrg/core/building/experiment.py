@@ -147,6 +147,7 @@ class Experiment:
         self._labelers = [(part.use, part.make()) for part in recipe.labelers]
         raw = self._raw = Splits(recipe, path, events, distributed)
         reader = [] if raw.data.layout == MANIFEST else [installed().find("dataset", raw.data.layout)]
+        reader += [installed().find("splitter", name)] if isinstance(name := recipe.data.split_reports, str) else []
         made = [*built_on(*self.metrics, *(labeler for _, labeler in self._labelers)), *reader]
         self.plugins = [*(part.plugin for part in recipe.parts if part.plugin), find_protocol(recipe.protocol), *made]
         """The recipe's own, those that they build on, and the reader of the data."""

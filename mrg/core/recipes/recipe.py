@@ -8,7 +8,6 @@ from pydantic import PositiveInt
 
 from mrg.core.batching.samples import COLUMN, TARGET
 from mrg.core.contracts.components import ImageEncoder
-from mrg.core.contracts.labeler import Labeler
 from mrg.core.data.settings import DataSettings
 from mrg.core.recipes.parts import Part
 from mrg.core.recipes.settings import SearchSettings, Stage, VocabularySettings
@@ -102,7 +101,7 @@ class Recipe:
     @property
     def needs_reports(self) -> bool:
         """Whether training needs reports. A classifier of the data's own labels does not."""
-        reading = any(part.cls.label_studies is Labeler.label_studies for part in self.labelers)
+        reading = any(part.cls.needs_reports for part in self.labelers)
         return bool(self.decoder or self.interpreter or reading or self.reads(TARGET) or self.reads("prior.report"))
 
     def running(self, losses: Collection[str]) -> set[str]:

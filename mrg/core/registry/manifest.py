@@ -23,6 +23,7 @@ Kind = Literal[
     "labeler",
     "dataset",
     "deidentifier",
+    "splitter",
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 FILE = "registry.yaml"

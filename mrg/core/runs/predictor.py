@@ -23,7 +23,7 @@ from mrg.core.generation.generator import Generator
 from mrg.core.generation.utility import Utility
 from mrg.core.modeling.model import Model
 from mrg.core.modeling.retrieval import BLOCK, Bank, RetrievalIndex
-from mrg.core.modeling.sections import SectionSplitter
+from mrg.core.modeling.sections import ImpressionBoundary
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.settings import SearchSettings
 from mrg.core.registry.events import Events
@@ -106,7 +106,7 @@ class Predictor:
         deidentifiers = [part.make() for part in self.recipe.deidentifiers]
         self.redactor = Redactor(deidentifiers, FittedTokenizer.load(folder.vocabulary).words())
         self._trained_redacted, self._checker = trained_redacted, DraftChecker(generator, folder, self.redactor, guard)
-        self.splitter = SectionSplitter.load(folder.sections) if folder.read_record().get("sections") else None
+        self.splitter = ImpressionBoundary.load(folder.sections) if folder.read_record().get("sections") else None
 
     def redacted(self, sample: Sample) -> Sample:
         """Take identifiers out of the study's texts and history, as in training; for format 1, out of similar cases."""

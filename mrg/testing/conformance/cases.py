@@ -26,6 +26,7 @@ _CHECKS: dict[Kind, tuple[str, str]] = {
     "metric": ("metrics:MetricChecks", "shapes identity repeatable order empty"),
     "labeler": ("labelers:LabelerChecks", "shapes repeatable batch-mates empty"),
     "deidentifier": ("deidentifiers:DeidentifierChecks", "shapes finds repeatable empty"),
+    "splitter": ("splitters:SplitterChecks", "shapes keeps-findings repeatable empty"),
     "dataset": ("datasets:DatasetChecks", "foreign recognises studies repeatable"),
 }
 

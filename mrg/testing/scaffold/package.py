@@ -39,6 +39,7 @@ _SUMMARIES = {
     "retriever": "The training studies whose reports have the words that the images predict.",
     "reranker": "The hypothesis whose words best fit those that the images predict.",
     "deidentifier": "A hospital's own record numbers.",
+    "splitter": "A report's sections, by three Finnish headings.",
     "protocol": "Lower case, without punctuation, and with every number alike.",
     "metric": "The F1 of the words that a draft shares with its reference.",
     "labeler": "Findings by keyword, with simple negation.",

@@ -296,7 +296,14 @@ class Deidentifier(sdk.Deidentifier):
         return [[sdk.Identifier(*each.span(), "id") for each in re.finditer(r"\d{8}", text)] for text in texts]
 
 
+class Splitter(sdk.Splitter):
+    def split(self, report):
+        before, heading, findings = report.partition("FINDINGS:")
+        return {"indication": before, "findings": findings} if heading else {}
+
+
 SOUND = {
+    Splitter: "splitter",
     Deidentifier: "deidentifier",
     Encoder: "encoder",
     Fusion: "fusion",

@@ -14,6 +14,7 @@ from tests.testing.conformance.faulty import (
     protocol,
     reranker,
     retriever,
+    splitter,
 )
 from tests.testing.conformance.faulty.enrolment import FAULTY
 
@@ -32,4 +33,5 @@ __all__ = [
     "protocol",
     "reranker",
     "retriever",
+    "splitter",
 ]
