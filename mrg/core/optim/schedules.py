@@ -1,125 +1,109 @@
-"""Learning rate schedules. None keeps state, so a resumed run has the rates of an unbroken one."""
+"""Learning rate schedules by name, computed by `torch.optim.lr_scheduler`.
+
+A schedule is a function from a step's position to a factor of the stage's rate, and its options are its keyword-only
+parameters. Each call asks a new scheduler, so a checkpoint needs no state of one to resume with the same rates.
+"""
 
 import math
-from collections.abc import Sequence
-from typing import Annotated, ClassVar, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 Decay = Annotated[float, Field(gt=0, lt=1)]
 Divisor = Annotated[float, Field(ge=1)]
+Epochs = Annotated[list[PositiveInt], Field(min_length=1)]
 
 
 class Position(NamedTuple):
     """Where a step lies in its stage."""
 
     progress: float
-    """From 0 to 1."""
-    epoch: int = 0
-    """The epochs that are finished."""
-    scores: Sequence[float] = ()
+    """The share of the stage that is done at the middle of the step: strictly between 0 and 1."""
+    warmup: float
+    """The share of the stage over which the rate rises."""
+    epoch: int
+    """The number of epochs that are finished."""
+    scores: Sequence[float]
     """Those epochs' validation scores, for which higher is better."""
 
 
-class Schedule:
-    """A constant rate, and the base class. A schedule's options are its constructor's keyword-only parameters."""
+def _scheduler(name: str, **options: Any) -> Any:
+    """Make one of torch's schedulers for a stand-in optimiser whose rate is 1."""
+    import torch  # Reading a recipe's settings needs only the schedules' names.
 
-    warmup: ClassVar[float] = 0.0
+    optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
+    scheduler = getattr(torch.optim.lr_scheduler, name)(optimizer, **options)
+    optimizer.step()  # torch warns of a scheduler that steps first.
+    return scheduler
+
+
+def _factor(scheduler: Any, steps: Sequence[tuple[float, ...]]) -> float:
+    """Step a scheduler once with each tuple of arguments, and return its rate."""
+    for arguments in steps:
+        scheduler.step(*arguments)
+    return float(scheduler.get_last_lr()[0])
+
+
+def _cosine(at: Position) -> float:
+    # Unlike CosineAnnealingLR, this one can step to a fraction. Its first restart would follow the stage's end.
+    return _factor(_scheduler("CosineAnnealingWarmRestarts", T_0=1), [(at.progress,)])
+
+
+def _polynomial(at: Position, *, power: PositiveFloat = 2.0) -> float:
+    return _factor(_scheduler("PolynomialLR", total_iters=1 / at.progress, power=power), [()])  # One long step.
+
+
+def _inverse_sqrt(at: Position) -> float:
+    # torch has none, and the one of transformers takes seconds to import.
+    return math.sqrt(min(1, at.warmup / at.progress))
+
+
+def _step(at: Position, *, step_size: PositiveInt, gamma: Decay = 0.1) -> float:
+    return _factor(_scheduler("StepLR", step_size=step_size, gamma=gamma), [()] * at.epoch)
+
+
+def _multi_step(at: Position, *, milestones: Epochs, gamma: Decay = 0.1) -> float:
+    return _factor(_scheduler("MultiStepLR", milestones=milestones, gamma=gamma), [()] * at.epoch)
+
+
+def _exponential(at: Position, *, gamma: Decay) -> float:
+    return _factor(_scheduler("ExponentialLR", gamma=gamma), [()] * at.epoch)
+
+
+def _one_cycle(at: Position, *, div_factor: Divisor = 25.0, final_div_factor: Divisor = 1e4) -> float:
+    # A cycle of two steps runs from step 0 to step 1, as `progress` does, and peaks at 2 * pct_start - 1.
+    peak = max(at.warmup, 1e-15)  # torch divides by it.
+    cycle = {"max_lr": 1.0, "total_steps": 2, "pct_start": (1 + peak) / 2, "cycle_momentum": False}
+    scheduler = _scheduler("OneCycleLR", div_factor=div_factor, final_div_factor=final_div_factor, **cycle)
+    scheduler.last_epoch = at.progress - 1
+    return _factor(scheduler, [()])
+
+
+def _plateau(at: Position, *, factor: Decay = 0.1, patience: NonNegativeInt = 2) -> float:
+    scheduler = _scheduler("ReduceLROnPlateau", mode="max", factor=factor, patience=patience, threshold=0, eps=0)
+    return _factor(scheduler, [(score,) for score in at.scores])
+
+
+class Schedule(NamedTuple):
+    """A schedule's function, and how it warms up."""
+
+    factor: Callable[..., float]
+    warmup: float = 0.0
     """The share of the stage that warms up, unless the recipe gives one."""
-
-    def rate(self, peak: float, warmup: float, at: Position) -> float:
-        return peak * (min(1, at.progress / warmup) if warmup else 1) * self.decay(at)
-
-    def decay(self, at: Position) -> float:
-        return 1.0
+    ramps: bool = True
+    """Whether the rate also rises in a line from zero during the warm-up. False if `factor` has its own rise."""
 
 
-class Cosine(Schedule):
-    warmup = 0.05
-
-    def decay(self, at: Position) -> float:
-        return (1 + math.cos(math.pi * at.progress)) / 2
-
-
-class Linear(Schedule):
-    warmup = 0.05
-
-    def decay(self, at: Position) -> float:
-        return 1 - at.progress
-
-
-class Polynomial(Linear):
-    def __init__(self, *, power: PositiveFloat = 2.0) -> None:
-        self.power = power
-
-    def decay(self, at: Position) -> float:
-        return super().decay(at) ** self.power
-
-
-class InverseSqrt(Schedule):
-    warmup = 0.05
-
-    def rate(self, peak: float, warmup: float, at: Position) -> float:
-        return peak * min(at.progress / warmup, math.sqrt(warmup / at.progress))
-
-
-class Step(Schedule):
-    def __init__(self, *, step_size: PositiveInt, gamma: Decay = 0.1) -> None:
-        self.step_size, self.gamma = step_size, gamma
-
-    def decay(self, at: Position) -> float:
-        return self.gamma ** (at.epoch // self.step_size)
-
-
-class MultiStep(Schedule):
-    def __init__(self, *, milestones: Annotated[list[PositiveInt], Field(min_length=1)], gamma: Decay = 0.1) -> None:
-        self.milestones, self.gamma = milestones, gamma
-
-    def decay(self, at: Position) -> float:
-        return self.gamma ** sum(milestone <= at.epoch for milestone in self.milestones)
-
-
-class Exponential(Step):
-    def __init__(self, *, gamma: Decay) -> None:
-        super().__init__(step_size=1, gamma=gamma)
-
-
-class OneCycle(Schedule):
-    warmup = 0.3
-
-    def __init__(self, *, div_factor: Divisor = 25.0, final_div_factor: Divisor = 1e4) -> None:
-        self.first, self.last = 1 / div_factor, 1 / (div_factor * final_div_factor)
-
-    def rate(self, peak: float, warmup: float, at: Position) -> float:
-        if at.progress < warmup:
-            start, end, share = self.first, 1.0, at.progress / warmup
-        else:
-            start, end, share = 1.0, self.last, (at.progress - warmup) / (1 - warmup)
-        return peak * (end + (start - end) * (1 + math.cos(math.pi * share)) / 2)
-
-
-class Plateau(Schedule):
-    def __init__(self, *, factor: Decay = 0.1, patience: NonNegativeInt = 2) -> None:
-        self.factor, self.patience = factor, patience
-
-    def decay(self, at: Position) -> float:
-        best, waited, reductions = -math.inf, 0, 0
-        for score in at.scores:
-            best, waited = (score, 0) if score > best else (best, waited + 1)
-            if waited > self.patience:
-                waited, reductions = 0, reductions + 1
-        return self.factor**reductions
-
-
-SCHEDULES: dict[str, type[Schedule]] = {
-    "constant": Schedule,
-    "cosine": Cosine,
-    "linear": Linear,
-    "polynomial": Polynomial,
-    "inverse-sqrt": InverseSqrt,
-    "step": Step,
-    "multi-step": MultiStep,
-    "exponential": Exponential,
-    "one-cycle": OneCycle,
-    "plateau": Plateau,
+SCHEDULES = {
+    "constant": Schedule(lambda at: 1.0),
+    "cosine": Schedule(_cosine, 0.05),
+    "linear": Schedule(lambda at: _polynomial(at, power=1), 0.05),
+    "polynomial": Schedule(_polynomial, 0.05),
+    "inverse-sqrt": Schedule(_inverse_sqrt, 0.05),
+    "step": Schedule(_step),
+    "multi-step": Schedule(_multi_step),
+    "exponential": Schedule(_exponential),
+    "one-cycle": Schedule(_one_cycle, 0.3, ramps=False),
+    "plateau": Schedule(_plateau),
 }

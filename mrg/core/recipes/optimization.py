@@ -22,16 +22,18 @@ def _option(stage: Stage, key: str) -> Any:
 
 
 def optimizer_arguments(stage: Stage) -> dict[str, Any]:
-    own = {"lr": stage.lr, "betas": tuple(stage.betas), "weight_decay": stage.weight_decay}
-    taken = {key: value for key, value in own.items() if key not in stage.ignored}
+    of_stage = {"lr": stage.lr, "betas": tuple(stage.betas), "weight_decay": stage.weight_decay}
+    taken = {key: value for key, value in of_stage.items() if key not in stage.ignored}
     return taken | {key: _option(stage, key) for key, value in stage.optimizer_options.items() if value is not None}
 
 
 def learning_rate(stage: Stage, progress: float, epoch: int = 0, scores: Sequence[float] = ()) -> float:
     """Return the rate at `progress` through the stage, strictly between 0 and 1, after `epoch` epochs' `scores`."""
-    schedule = SCHEDULES[stage.schedule](**{k: v for k, v in stage.schedule_options.items() if v is not None})
+    schedule = SCHEDULES[stage.schedule]
     warmup = schedule.warmup if stage.warmup is None else stage.warmup
-    return schedule.rate(stage.lr, warmup, Position(progress, epoch, scores))
+    options = {name: value for name, value in stage.schedule_options.items() if value is not None}
+    ramp = min(1, progress / warmup) if warmup and schedule.ramps else 1
+    return stage.lr * ramp * schedule.factor(Position(progress, warmup, epoch, scores), **options)
 
 
 def _option_problems(stage: Stage, where: str) -> Iterator[str]:
@@ -80,7 +82,8 @@ def _schedule_problems(stage: Stage, where: str) -> list[str]:
     if stage.schedule not in SCHEDULES:
         return [f"{where}.schedule: '{stage.schedule}' is unknown. {suggest(stage.schedule, SCHEDULES)}"]
     problems: list[str] = []
-    options = check_options(SCHEDULES[stage.schedule], stage.schedule_options, f"{where}.schedule_options", problems)
+    schedule = SCHEDULES[stage.schedule].factor
+    options = check_options(schedule, stage.schedule_options, f"{where}.schedule_options", problems)
     if stage.schedule == "inverse-sqrt" and stage.warmup == 0:
         problems.append(f"{where}.warmup: 'inverse-sqrt' falls from the end of the warm-up, so it needs one.")
     if stage.schedule == "plateau" and stage.average:

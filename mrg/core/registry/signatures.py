@@ -24,7 +24,7 @@ class Option:
 
 
 def options_of(plugin_class: Any) -> dict[str, Option]:
-    constructor = plugin_class.__init__
+    constructor = plugin_class if inspect.isfunction(plugin_class) else plugin_class.__init__
     parameters = [p for p in inspect.signature(constructor).parameters.values() if p.kind is p.KEYWORD_ONLY]
     if not parameters:
         return {}

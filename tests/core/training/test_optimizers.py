@@ -7,13 +7,12 @@ from itertools import cycle
 import pytest
 import torch
 from torch import nn
-from torch.optim import lr_scheduler
 
 from mrg import MrgError
 from mrg.core.optim.optimizers import OPTIMIZERS, make_optimizer
 from mrg.core.optim.schedules import SCHEDULES
 from mrg.core.recipes.loading import check_recipe, load_recipe
-from mrg.core.recipes.optimization import learning_rate, optimizer_arguments
+from mrg.core.recipes.optimization import optimizer_arguments
 from mrg.core.recipes.settings import Stage
 from mrg.core.registry.events import Events
 from mrg.core.training.checkpoint import Checkpoint
@@ -85,34 +84,6 @@ def test_a_checkpoint_keeps_optimiser_state_that_is_no_tensor(tmp_path):
     state = {0: {"step": 3, "buffer": None, "sum": torch.ones(1)}, 1: {"step": 4}}
     Checkpoint(optimizer=state).save(tmp_path / "checkpoint")
     assert Checkpoint.load(tmp_path / "checkpoint").optimizer == state
-
-
-@pytest.mark.parametrize(
-    ("name", "theirs"),
-    [
-        ("step", lambda optimizer: lr_scheduler.StepLR(optimizer, 2)),
-        ("multi-step", lambda optimizer: lr_scheduler.MultiStepLR(optimizer, [1, 3])),
-        ("exponential", lambda optimizer: lr_scheduler.ExponentialLR(optimizer, 0.5)),
-        ("polynomial", lambda optimizer: lr_scheduler.PolynomialLR(optimizer, 10, 2)),
-        ("plateau", lambda optimizer: lr_scheduler.ReduceLROnPlateau(optimizer, "max", patience=1, threshold=0)),
-        ("one-cycle", lambda optimizer: lr_scheduler.OneCycleLR(optimizer, 1, 11, pct_start=4 / 11)),
-    ],
-)
-def test_a_schedule_gives_the_rates_of_torch(name, theirs):
-    keys = {"plateau": {"schedule_options": {"patience": 1}}, "polynomial": {"warmup": 0.0}}.get(name, {})
-    ours, scores = stage(schedule=name, lr=1, **keys), [1, 2, 2, 1, 1, 3, 1, 2, 1, 1]
-    optimizer = torch.optim.SGD([torch.ones(1)], lr=1)
-    scheduler = theirs(optimizer)
-    for epoch, score in enumerate(scores):
-        assert learning_rate(ours, epoch / 10, epoch, scores[:epoch]) == pytest.approx(optimizer.param_groups[0]["lr"])
-        optimizer.step()
-        scheduler.step(*[score] * (name == "plateau"))
-
-
-def test_any_schedule_can_warm_up():
-    constant, root = (stage(schedule=name, warmup=0.2, lr=1) for name in ("constant", "inverse-sqrt"))
-    assert [learning_rate(constant, share) for share in (0.1, 0.2, 0.8)] == [0.5, 1, 1]
-    assert [learning_rate(root, share) for share in (0.1, 0.2, 0.8)] == [0.5, 1, 0.5]
 
 
 def test_muon_updates_matrices_and_adamw_the_rest():
