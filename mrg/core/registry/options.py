@@ -1,9 +1,7 @@
 """Checking the options that a recipe or a command gives to a plugin."""
 
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import ValidationError
@@ -12,11 +10,10 @@ from mrg.core.errors import suggest, together
 from mrg.core.registry.discovery import Kind, Plugin, installed
 from mrg.core.registry.signatures import Option, options_of
 
-__all__ = ["Option", "built_on", "check_options", "explain", "make", "noting_made", "options_of"]
+__all__ = ["Option", "built_on", "check_options", "explain", "make", "options_of"]
 
 _ORIGIN = "_mrg_plugin"
 """The attribute of an instance from `make` that holds its `Plugin`."""
-_made: ContextVar[list[Plugin]] = ContextVar("made")
 
 
 def explain(error: ValidationError, value: object) -> str:
@@ -47,20 +44,9 @@ def check_options(plugin_class: Any, given: Mapping[str, Any], where: str, probl
     return values
 
 
-@contextmanager
-def noting_made() -> Iterator[list[Plugin]]:
-    """Collect the plugins that `make` instantiates within the block, such as those that another builds on."""
-    token = _made.set([])
-    try:
-        yield _made.get()
-    finally:
-        _made.reset(token)
-
-
 def make(kind: Kind, name: str, options: Mapping[str, Any] | None = None) -> Any:
     """Instantiate an installed plugin that takes no `Setup`, such as a metric."""
     plugin = installed().find(kind, name)
-    _made.get([]).append(plugin)
     plugin_class = plugin.load()
     problems: list[str] = []
     values = check_options(plugin_class, options or {}, name, problems)
