@@ -34,7 +34,6 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["
 MAIN = pkgutil.resolve_name(PROJECT["scripts"]["mrg"])
 STORED = Path(__file__).resolve().parents[1] / "formats" / "1"
 IMAGES = sorted((STORED / "images").iterdir())
-KINDS = ("encoder", "fusion", "decoder", "interpreter", "retriever", "metric", "labeler", "dataset")
 EXISTS = "exists"
 
 
@@ -334,6 +333,6 @@ if __name__ == "__main__":
     out.mkdir()
     interface = {name: dict(section()) for name, section in SECTIONS.items()}
     (out / "interface.json").write_text(json.dumps(interface, indent=0, sort_keys=True) + "\n", encoding="utf-8")
-    for kind in KINDS:
+    for kind in pkgutil.resolve_name("mrg.core.registry.discovery:KINDS"):
         run("plugins", "new", kind, f"pinned-{kind}", "--out", out / "plugins" / kind)
     print(f"Pinned the mrg of {ROOT} in {out}.")

@@ -5,4 +5,4 @@ plugins:
   retriever:
     "pinned-retriever":
       target: mrg_pinned_retriever.plugin:PinnedRetriever
-      summary: The nearest training studies, by the distance of their image features.
+      summary: The training studies whose reports have the words that the images predict.

@@ -1,4 +1,4 @@
-"""Programs written against release 1 keep working. `pin.py` wrote the folder `1` from that release: never edit it."""
+"""Programs written against release 2 (df00af4) keep working. `pin.py` wrote the folder `2` from it: never edit it."""
 
 import dataclasses
 import json
@@ -12,8 +12,9 @@ import mrg.sdk
 from tests.releases import pin
 from tests.testing.scaffold.packages import check_build, check_own_tests, install_test_and_build
 
-FOLDER = Path(__file__).parent / "1"
+FOLDER = Path(__file__).parent / "2"
 PINNED = json.loads((FOLDER / "interface.json").read_text(encoding="utf-8"))
+KINDS = sorted(package.name for package in (FOLDER / "plugins").iterdir())
 CHANGED = {f"mrg.{name}(hide_similar) default": "True" for name in ("build", "Explanation.as_json", "Explanation.html")}
 """What was changed on purpose, with its present value. `CHANGELOG.md` has the upgrade step."""
 
@@ -43,10 +44,13 @@ def test_a_removed_flag_is_noticed(monkeypatch):
 @pytest.mark.parametrize(
     ("load", "expected"),
     [
-        (lambda run, *, device="auto", quiet=False, new=None: None, []),
-        (lambda run, *, device="cpu", quiet=False: None, ["mrg.load(device) default was 'auto', and is 'cpu'"]),
+        (lambda run, *, device="auto", min_confidence=0.0, quiet=False, new=None: None, []),
         (
-            lambda run, *, new, device="auto", quiet=False: None,
+            lambda run, *, device="cpu", min_confidence=0.0, quiet=False: None,
+            ["mrg.load(device) default was 'auto', and is 'cpu'"],
+        ),
+        (
+            lambda run, *, new, device="auto", min_confidence=0.0, quiet=False: None,
             ["mrg.load requires was ['run'], and is ['run', 'new']"],
         ),
     ],
@@ -69,12 +73,12 @@ def test_a_new_abstract_method_is_noticed(monkeypatch):
 
 @pytest.fixture(scope="module")
 def packages(tmp_path_factory, phantom):
-    folder = shutil.copytree(FOLDER / "plugins", tmp_path_factory.mktemp("release-1") / "plugins")
-    install_test_and_build(folder, {kind: f"pinned-{kind}.yaml" for kind in pin.KINDS}, phantom)
+    folder = shutil.copytree(FOLDER / "plugins", tmp_path_factory.mktemp("release-2") / "plugins")
+    install_test_and_build(folder, {kind: f"pinned-{kind}.yaml" for kind in KINDS}, phantom)
     return folder
 
 
-@pytest.mark.parametrize("kind", pin.KINDS)
+@pytest.mark.parametrize("kind", KINDS)
 def test_a_scaffolded_plugin_passes_its_tests_and_builds_untouched(packages, kind):
     check_own_tests(packages, kind)
     check_build(packages, kind, f"pinned-{kind}", f"mrg-pinned-{kind}")

@@ -1,0 +1,1 @@
+"""Plugins for mrg, which finds them through registry.yaml."""
