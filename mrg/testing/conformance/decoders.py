@@ -142,11 +142,11 @@ class _TokenChecks(_DecoderChecks, ObjectiveChecks):
     def _losses(self, decoder: Any, batch: Memories, targets: Targets) -> dict[str, Memory]:
         losses = decoder.compute_losses(self.memories(batch), targets)
         advice = "Give each of `losses` for every batch, in train and in eval mode."
-        return checked_losses(losses, self.declared, "`compute_losses`", advice)
+        return checked_losses(losses, self.cls.losses, "`compute_losses`", advice)
 
     def loss_pass(self, component: Any, batch: Memories, truths: Sequence[int]) -> dict[str, Memory]:
         results = self.run(component, batch)
-        if not self.declared:
+        if not self.cls.losses:
             return results
         return results | self._losses(component, batch, _targets(component, truths, batch["tokens"].mask.device))
 

@@ -38,11 +38,6 @@ class ObjectiveChecks(ComponentChecks):
     truth: str
     """What a message calls the part of a loss pass that drafting lacks."""
 
-    @property
-    def declared(self) -> Collection[str]:
-        """The names of its losses. A decoder of API 1 may use the attribute for something else."""
-        return self.cls.losses if isinstance(self.cls.losses, tuple | list) else ()
-
     @abstractmethod
     def loss_pass(self, component: Any, batch: Memories, truths: Sequence[int]) -> dict[str, Memory]:
         """Run the component as for a loss, giving each row the truth of the made-up study at its place in `truths`."""
@@ -55,7 +50,7 @@ class ObjectiveChecks(ComponentChecks):
         return self.loss_pass(component, batch, IN_ORDER[: len(next(iter(batch.values())).mask)])
 
     def losses(self) -> None:
-        if not self.declared:
+        if not self.cls.losses:
             raise SkipTest("It declares no losses.")
         component = self.make()
         batch = self.sample(component)
@@ -66,7 +61,7 @@ class ObjectiveChecks(ComponentChecks):
             batch[name].values.requires_grad_()
         with torch.enable_grad():
             results = self.run_for_loss(component.train(), batch)
-        for name in self.declared:
+        for name in self.cls.losses:
             require(
                 results[f"loss {name}"].values.requires_grad,
                 f"The loss '{name}' has no gradient, so it would train nothing. Look for `detach`, `argmax`, `item` "
@@ -75,7 +70,7 @@ class ObjectiveChecks(ComponentChecks):
 
     def leaks(self) -> None:
         self._validation_leaves_nothing()
-        if self.declared or self.cls.needs_topics:
+        if self.cls.losses or self.cls.needs_topics:
             self._training_keeps_no_truth()
 
     def _validation_leaves_nothing(self) -> None:
