@@ -66,11 +66,10 @@ def reviews(
 
     The manifest of --out has the exported texts and the log's images. Train on it with `--set init_from=RUN`.
     """
-    from mrg.core.data.manifest import write_manifest
-    from mrg.core.data.splits import excluded_counts
     from mrg.core.files import refuse_existing
     from mrg.core.labelling import make_labelers
     from mrg.core.recipes.layers import parse_overrides
+    from mrg.importing.manifest_writer import write_manifest
     from mrg.reviews.log import read_log
     from mrg.reviews.manifest import training_data
     from mrg.reviews.summary import summarise
@@ -80,7 +79,7 @@ def reviews(
     summary = summarise(log, make_labelers(names, parse_overrides(overrides)))
     if out:
         data = training_data(log)
-        excluded = excluded_counts(data)
+        excluded = data.excluded_counts()
         if not data.studies:
             reasons = "".join(f" Left out {count:,}: {reason}." for reason, count in excluded.items())
             raise MrgError(f"{folder} has no reviewed study to train on.{reasons}")

@@ -13,12 +13,13 @@ from tempfile import TemporaryDirectory
 from fastapi import UploadFile
 
 from mrg.core import limits
+from mrg.core.contracts.reading import Reading
 from mrg.core.data.identity import read_identity
 from mrg.core.data.study_files import image_files
 from mrg.core.data.views import view_name
 from mrg.core.errors import MrgError
 from mrg.core.io.images import is_dicom
-from mrg.core.io.text import encoding_of
+from mrg.core.io.text import decode
 from mrg.inference.mismatch import against_prior
 from mrg.inference.one_study import StudyInput, parse_columns
 from mrg.pacs.reports import report_of_file
@@ -66,8 +67,7 @@ def _text(value: str | UploadFile, what: str) -> str:
     if not isinstance(value, str):
         if (value.size or 0) > 4 * (limits.REPORT_CHARACTERS + 1):
             raise too_long
-        content = value.file.read()
-        value = content.decode(encoding_of(content, Path(_name(value))))
+        value = decode(value.file.read(), Path(_name(value)), Reading())
     text = value.replace("\r\n", "\n").replace("\r", "\n")  # Browsers send a text area's lines with CR LF.
     if len(text) > limits.REPORT_CHARACTERS:
         raise too_long
