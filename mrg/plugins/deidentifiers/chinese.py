@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from mrg.plugins.deidentifiers.lexicon import any_of, listed
-from mrg.plugins.deidentifiers.passage import HAN
-from mrg.sdk import Identifier
+from mrg.sdk import HAN, Identifier
 
 SIGNER = r"(?:报告|审核|检查|诊断|复核|记录|录入)(?:医[师生]|[者人员]|日期|时间)|医[师生]签[名字]|签名"
 """The labels of a signature line."""

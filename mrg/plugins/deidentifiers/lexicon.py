@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from importlib.resources import files
 
-from ruamel.yaml import YAML
+from mrg.sdk import package_yaml
 
 _INFLECTIONS = (("s", ""), ("es", ""), ("ies", "y"), ("ied", "y"), ("ed", ""), ("ed", "e"), ("ing", ""), ("ing", "e"))
 _SUFFIX = re.compile(r"(?<=.{4})(?:ly|ments?|like|less|est|ive|able|al|ance|ence)$")
@@ -16,8 +15,8 @@ _ROLES = ("titles", "spelt-titles", "roles", "doubtful-roles", "name-labels", "d
 
 @cache
 def _lists() -> dict[str, str]:
-    paths = (path for path in (files(__package__) / "words").iterdir() if path.name.endswith(".yaml"))
-    return {name: text for path in paths for name, text in YAML(typ="safe").load(path.read_bytes()).items()}
+    documents = (package_yaml(__package__, f"words/{name}.yaml") for name in ("cues", "names", "vocabulary"))
+    return {name: text for document in documents for name, text in document.items()}
 
 
 @cache

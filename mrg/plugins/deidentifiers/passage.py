@@ -8,16 +8,14 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from mrg.plugins.deidentifiers.lexicon import Entry, any_of, listed, look_up
-from mrg.sdk import Identifier
+from mrg.sdk import HAN, Identifier, sentence_end
 
-HAN = "\u3400-\u9fff"
 NUMBER_START, NUMBER_END = r"(?<![A-Za-z\d])(?<!\d[.,])", r"(?![A-Za-z\d]|[.,]\d)"
 """The edges of a number or code that is no part of a longer one."""
 
 _LETTERS = rf"[^\W\d_{HAN}]++"
 _WORD = re.compile(rf"(?<![^\W_{HAN}])((?i:[ae]l-)?{_LETTERS}(?:'(?![sS]\b){_LETTERS})*+)(?!\d)(?:'[sS]\b)?")
 _PLAIN = dict(zip("‐‑‒–−’‘ʼ´", "-----''''", strict=True))
-_SENTENCE_END = re.compile(r"(?<!\b[A-Za-z])(?<!\b(?i:dr|mr|ms|st))(?<!\b(?i:mrs|drs))[.!?](?:\s|$)|[;。]|\n\s*\n")
 _JOINS_WORDS = re.compile(r"[ \t]*\r?\n[ \t]*|[ \t]+|[-/]")
 _LINKS = frozenset({"of", "is", "was", "are", "at", "to", "from", "and", "about", "approximately", "now", "de", "von"})
 _SENTENCE_REACH, _LONGEST_PHRASE = 120, 3
@@ -32,6 +30,11 @@ def _plain(character: str) -> str:
         return unicodedata.normalize("NFKC", character)
     letters = unicodedata.normalize("NFD", _PLAIN.get(character, character))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+@cache
+def _sentence_end() -> re.Pattern[str]:
+    return sentence_end(spaced=True, abbreviations=listed("abbreviations"), also=r"\n\s*\n")
 
 
 @cache
@@ -123,11 +126,11 @@ class Passage:
 
     def before(self, place: int) -> str:
         """Return the sentence up to a place, in lower case, and only its end if it is long."""
-        return _SENTENCE_END.split(self.text[max(0, place - _SENTENCE_REACH) : place])[-1].lower()
+        return _sentence_end().split(self.text[max(0, place - _SENTENCE_REACH) : place])[-1].lower()
 
     def after(self, place: int) -> str:
         """Return the sentence from a place on, in lower case, and only its start if it is long."""
-        return _SENTENCE_END.split(self.text[place : place + _SENTENCE_REACH], maxsplit=1)[0].lower()
+        return _sentence_end().split(self.text[place : place + _SENTENCE_REACH], maxsplit=1)[0].lower()
 
     def sentence_has(self, place: int, *lists: str) -> bool:
         """Tell whether the sentence around a place holds a listed word."""

@@ -14,6 +14,7 @@ _BATCH, _MAX_TOKENS = 16, 512
 
 
 def place(model: Any, device: Device) -> Any:
+    """Move a model to the device, in evaluation mode."""
     if device == "cuda" and not torch.cuda.is_available():
         raise MrgError("CUDA is not available. Set the option 'device' to cpu.")
     return model.to(device).eval()
@@ -21,7 +22,7 @@ def place(model: Any, device: Device) -> Any:
 
 @torch.no_grad()
 def token_states(model: Any, tokenizer: Any, texts: Sequence[str], layer: int) -> Iterator[tuple[int, Tensor, Tensor]]:
-    """For each text, shortest first: its position, its states [token, width], and which tokens are words."""
+    """Yield for each text, shortest first, its position, its states [token, width], and which tokens are words."""
     order = sorted(range(len(texts)), key=lambda position: len(texts[position]))
     for begin in range(0, len(order), _BATCH):
         positions = order[begin : begin + _BATCH]

@@ -7,6 +7,8 @@ sides decide.
 import re
 from collections.abc import Iterator
 
+from mrg.sdk import sentence_end
+
 _WRAPPED_WIDTH = 55
 """Text is seldom wrapped at fewer characters."""
 
@@ -63,7 +65,7 @@ _ABBREVIATION = re.compile(
     r"|\b(eff|fx|consol|neg)\.(?=,| (?:or|and|is|for)\b)",
     re.IGNORECASE,
 )
-_END = re.compile(r"[;!|]|(?<=\?)(?!\w)|\.(?!\d)|(?<!\d)\.(?=\d)")
+_END = sentence_end(".;!|", also=r"(?<=\?)(?!\w)|(?<!\d)\.")
 
 
 def _is_wrapped(line: str, following: str, has_full_stops: bool) -> bool:

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from mrg.plugins.labelers.phrases.runs import RULES_VERSION, Clause, clauses_of, follows_prefix, is_unspaced, spell
-from mrg.sdk import Labeler, MrgError, State
+from mrg.plugins.labelers.phrases.runs import RULES_VERSION, Clause, clauses_of, follows_prefix, spell
+from mrg.sdk import Labeler, MrgError, State, is_unspaced
 
 Terms = Annotated[list[str], Field(min_length=1)]
 

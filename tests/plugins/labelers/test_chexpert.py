@@ -1,16 +1,14 @@
 import json
 import textwrap
 import zlib
-from importlib.resources import files
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from ruamel.yaml import YAML
 
 from mrg.core.registry.options import make
-from mrg.sdk import State
+from mrg.sdk import State, package_yaml
 
 LABELER = make("labeler", "chexpert")
 SIGNS = {State.POSITIVE: "+", State.NEGATIVE: "-", State.UNCERTAIN: "?"}
@@ -261,6 +259,5 @@ def test_any_text_gets_fourteen_states(reports):
 
 
 def test_changed_rules_have_a_new_version():
-    folder = files("mrg.plugins.labelers.chexpert")
-    rules = [YAML(typ="safe").load((folder / name).read_bytes()) for name in ("findings.yaml", "cues.yaml")]
+    rules = [package_yaml("mrg.plugins.labelers.chexpert", name) for name in ("findings.yaml", "cues.yaml")]
     assert (LABELER.rules_version, f"{zlib.crc32(json.dumps(rules).encode()):08x}") == ("2", "3850ada8")

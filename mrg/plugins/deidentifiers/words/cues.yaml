@@ -2,6 +2,8 @@
 
 # Each stands before a name, with or without a full stop.
 titles: dr drs mrs mx prof dra sra srta mme mlle dott dres
+# A full stop after one of these ends no sentence.
+abbreviations: dr drs mr mrs ms st
 # Titles that are whole words, so that a full stop after one ends the sentence.
 spelt-titles: doctor doctors miss mister professor sir madam herr herrn frau monsieur madame docteur senor senora doctora signor signora reverend
 # Titles that are also medical abbreviations.

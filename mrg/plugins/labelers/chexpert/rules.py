@@ -5,13 +5,10 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML
-
 from mrg.plugins.labelers.statements import statements
-from mrg.sdk import State
+from mrg.sdk import State, package_yaml
 
 Pattern = re.Pattern[str]
 
@@ -21,6 +18,8 @@ DEVICES = "Support Devices"
 
 @dataclass(frozen=True)
 class Finding:
+    """The compiled patterns of one finding, and the state that "unchanged" gives it."""
+
     name: str
     phrases: Pattern
     structure: Pattern
@@ -30,6 +29,8 @@ class Finding:
 
 @dataclass(frozen=True)
 class Rules:
+    """The compiled contents of `findings.yaml` and `cues.yaml`."""
+
     findings: tuple[Finding, ...]
     """The 13 findings other than No Finding, then `OTHER`."""
     starts: Pattern
@@ -68,10 +69,8 @@ def _finding(name: str, entry: Mapping[str, Any]) -> Finding:
 
 @cache
 def load_rules() -> Rules:
-    names, cues = (
-        YAML(typ="safe", pure=True).load((files(__package__) / name).read_bytes())
-        for name in ("findings.yaml", "cues.yaml")
-    )
+    """Read and compile the rule files, once."""
+    names, cues = package_yaml(__package__, "findings.yaml"), package_yaml(__package__, "cues.yaml")
     findings = {**names["findings"], OTHER: {"phrases": names[OTHER]}}
     everything = [
         text for entry in findings.values() for key in ("phrases", "structure") for text in entry.get(key, ())
@@ -104,16 +103,19 @@ _OTHER_SCRIPT = re.compile(r"[^\W\d_a-zA-Z\u00aa-\u03ff\u1e00-\u1eff]|[\u0370-\u
 
 
 class Mention(NamedTuple):
+    """A finding that a sentence names, and what it says of it."""
+
     finding: str
     state: State
 
 
 def has_other_script(report: str) -> bool:
+    """Tell whether a report has words in a script other than Latin."""
     return not report.isascii() and bool(_OTHER_SCRIPT.search(unicodedata.normalize("NFKC", report)))
 
 
 def sentences(report: str) -> Iterator[str]:
-    """The sentences, as the rules expect them: lower case, single spaces, no punctuation but `,`, `:` and `/`."""
+    """Yield the sentences as the rules expect them: lower case, single spaces, no marks but `,`, `:` and `/`."""
     return filter(None, map(_plain, statements(report)))
 
 
@@ -127,6 +129,7 @@ def _plain(statement: str) -> str:
 
 
 def read(sentence: str, rules: Rules) -> Iterator[Mention]:
+    """Yield the mentions of findings in one of `sentences`, clause by clause."""
     start = 0
     for found in rules.clause_breaks.finditer(sentence):
         yield from _read_clause(sentence[start : found.start()], rules)

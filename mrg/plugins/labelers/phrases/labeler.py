@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from mrg.plugins.labelers.phrases.runs import RULES_VERSION, Phrase, Run, follows_prefix, is_unspaced, runs_of, spell
-from mrg.sdk import Labeler, MrgError, State, Study
+from mrg.plugins.labelers.phrases.runs import RULES_VERSION, Phrase, Run, follows_prefix, runs_of, spell
+from mrg.sdk import Labeler, MrgError, State, Study, is_unspaced
 
 _MOST_WORDS = 3
 _MOST_CHARACTERS = 8

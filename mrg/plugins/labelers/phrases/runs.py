@@ -12,15 +12,15 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
+from mrg.sdk import STOPS, UNSPACED, is_unspaced, sentence_end
+
 RULES_VERSION = "2"
 
 Phrase = tuple[str, ...]
 
-# Thai and Lao, Myanmar, Khmer, kana, Han.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 # `\w` leaves out the vowel signs of Arabic, Hebrew and the Indic scripts.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_HAS_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 _ENGLISH_NEGATIONS = ("no", "not", "without", "neither", "nor", "negative for", "absence of", "free of", "clear of")
 _ENGLISH_VERBS = """is are was were be been being has have had do does did can could may might should would will
@@ -58,12 +58,12 @@ _FUNCTION_WORDS = frozenset(
     f"{_ENGLISH_VERBS} {_ENGLISH_OTHERS} {_SPANISH_VERBS} {_SPANISH_OTHERS} {_CHINESE_OTHERS}".split()
 )
 
-_SENTENCE_END = re.compile(rf"[;!?。।]|\.(?!\d)|(?<=[{_UNSPACED}]) *\n")
-_SPACE_WITHOUT_MEANING = re.compile(f"(?<=[{_UNSPACED}]) | (?=[{_UNSPACED}])")
+_SENTENCE_END = sentence_end((*STOPS, "।"), also=rf"(?<=[{UNSPACED}]) *\n")
+_SPACE_WITHOUT_MEANING = re.compile(f"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
 
 
 def _any_word(words: Iterable[str]) -> str:
-    return rf"(?:{'|'.join(sorted(words, key=lambda word: (-len(word), word)))})(?![^\W_{_UNSPACED}])"
+    return rf"(?:{'|'.join(sorted(words, key=lambda word: (-len(word), word)))})(?![^\W_{UNSPACED}])"
 
 
 # A match's `lastgroup` is the token's kind.
@@ -74,13 +74,15 @@ _TOKEN = re.compile(
     # What stands for a removed measurement or position, such as _2DS_.
     r"|(?P<placeholder>(?<!_)_ ?[a-z0-9]+ ?_(?!_))"
     rf"|(?P<function>(?!一致|一侧)(?:{'|'.join(sorted(_CHINESE_OTHERS.split(), key=len, reverse=True))}))"
-    rf"|(?P<unit>[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+|[^\s-])"
+    rf"|(?P<unit>[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[{_MARKS}])+|[^\s-])"
 )
 # Numbers, punctuation, and the marks that stand for removed names and dates.
-_NO_CONTENT = re.compile(rf"[^\w{_UNSPACED}{_MARKS}]|_|\d+|x{{2,}}")
+_NO_CONTENT = re.compile(rf"[^\w{UNSPACED}{_MARKS}]|_|\d+|x{{2,}}")
 
 
 class Token(NamedTuple):
+    """A unit, cue or mark of a clause, and whether a negation reaches it."""
+
     text: str
     kind: str
     """`content`, `negation`, `turn` (it ends a negation) or `function` (anything else)."""
@@ -91,31 +93,31 @@ Clause = tuple[Token, ...]
 
 
 class Run(NamedTuple):
+    """A stretch of content units that are all affirmed or all negated."""
+
     units: Phrase
     negated: bool
 
 
-def is_unspaced(unit: str) -> bool:
-    return _HAS_UNSPACED.match(unit) is not None
-
-
 def follows_prefix(units: Sequence[str], start: int) -> bool:
-    """Whether what begins at `start` is denied by the character before it, as 均匀 is in 不均匀."""
+    """Tell whether what begins at `start` is denied by the character before it, as 均匀 is in 不均匀."""
     return start > 0 and units[start - 1] in _PREFIXES
 
 
 def spell(phrase: Iterable[str]) -> str:
-    """The phrase as it is written."""
+    """Join units into a phrase, with spaces only where their script has them."""
     return _SPACE_WITHOUT_MEANING.sub("", " ".join(phrase))
 
 
 def clauses_of(report: str) -> Iterator[Clause]:
+    """Yield a report's clauses as tokens, in lower case."""
     text = re.sub(r"n['’]t\b", " not", unicodedata.normalize("NFKC", report).lower())
     for sentence in _SENTENCE_END.split(text):
         yield from _clauses_of_sentence(spell(sentence.split()))
 
 
 def runs_of(report: str, *, negation: bool = True) -> Iterator[Run]:
+    """Yield a report's runs. Without `negation`, all count as affirmed."""
     for clause in clauses_of(report):
         yield from _runs_of_clause(clause, negation)
 

@@ -1,28 +1,14 @@
 import re
 import unicodedata
-from pathlib import Path
 
 import pytest
 
 from benchmarks.identifiers import plant
-from mrg.core.data.identifiers import Redactor, redacted, redacted_studies
-from mrg.core.registry.discovery import installed
-from mrg.plugins.deidentifiers.ner import HubNer
+from mrg.core.data.identifiers import Redactor, redacted_studies
 from mrg.plugins.deidentifiers.rules import Rules
-from mrg.sdk import MrgError, Study
-from mrg.testing.conformance.cases import outcomes, verdict
+from mrg.sdk import Study
+from tests.plugins.deidentifiers.texts import cases, cleaned
 from tests.support import TEXTS
-
-
-def cleaned(*texts, known=(), plugin=None):
-    found = Redactor([plugin or Rules()]).find(texts, known)
-    return [redacted(text, found.get(place, ())) for place, text in enumerate(texts)]
-
-
-def cases(name):
-    """Model-written sentences, one a line, with each identifier in square brackets."""
-    lines = (Path(__file__).with_name("identifier_cases") / name).read_text(encoding="utf-8").splitlines()
-    return [line.replace("\\n", "\n") for line in lines]
 
 
 def title_case(text):
@@ -151,19 +137,3 @@ def test_nearly_all_planted_identifiers_are_found(language):
         for span in each.spans
     ]
     assert len(found) > 500 and sum(found) > 0.99 * len(found)
-
-
-@pytest.mark.downloads
-def test_a_named_entity_model_finds_a_name_without_a_cue_and_keeps_eponyms():
-    ner, long = HubNer(), "The lungs are clear. " * 110
-    texts = f"{long}Lindqvist took the film to Mary.", "A Swan-Ganz catheter and Kerley lines."
-    assert cleaned(*texts, plugin=ner) == [f"{long}___ took the film to ___.", texts[1]]
-    eponyms = cases("medicine.txt")[:40]
-    assert cleaned(*eponyms, plugin=ner) == eponyms
-    with pytest.raises(MrgError, match="no entity type 'PERSON'"):
-        cleaned("Text.", plugin=HubNer(labels=("PERSON",)))
-
-
-@pytest.mark.downloads
-def test_the_named_entity_model_passes_the_kit():
-    assert verdict(list(outcomes(installed().find("deidentifier", "hub-ner"), {}, None))) == "passed"
