@@ -10,14 +10,15 @@ import pydicom
 from pydicom import Dataset, uid
 
 from mrg.core import limits
-from mrg.core.data.heading_search import ADDENDUM
-from mrg.core.data.headings import IN_TARGET, joined, run_together, section_of, target_of
+from mrg.core.contracts.splitter import ADDENDUM, IN_TARGET
 from mrg.core.data.identity import UNDECODED, attribute_text, identity_of, read_attributes, read_identity
 from mrg.core.data.rejections import KEY_OBJECT_CLASS, cited_instances, rejected_by
+from mrg.core.data.report_text import joined, run_together, target_of
 from mrg.core.errors import MrgError
 from mrg.export.document import MARK, SOFTWARE
 from mrg.pacs.sr_items import Item, concept, content_tree, terms
 from mrg.pacs.sr_text import sections_of, sentences
+from mrg.plugins.splitters.headings import section_of
 
 REPORT_CLASSES = (
     uid.BasicTextSRStorage,
@@ -36,7 +37,14 @@ _LATIN_1 = re.compile("[\x80-\xff]")
 
 
 class NoReportError(MrgError):
-    """Says why a study's SRs give no report. It completes the sentence "The study has ..."."""
+    """Says why a study's SRs give no report. It completes the sentence "The study has ...".
+
+    `of_files` completes "The files hold ...", where that needs other words.
+    """
+
+    def __init__(self, message: str, of_files: str = "") -> None:
+        super().__init__(message)
+        self.of_files = of_files or message
 
 
 def is_verified(report: Dataset) -> bool:
@@ -101,18 +109,14 @@ def _is_narrative(root: Item, description: str, verified: bool) -> bool:
     return titled or (says_more and not title & terms("doubtful titles"))
 
 
-def _sections(report: Dataset) -> dict[str, str]:
+def read_sections(report: Dataset) -> dict[str, str]:
+    """Return the findings, impression and addendum of one SR, or nothing if it is not a report."""
     root = content_tree(report)
     if not _is_narrative(root, attribute_text(report.get("SeriesDescription")), is_verified(report)):
         return {}
     if report.get("ManufacturerModelName") == SOFTWARE:  # Its comments are notices and the text before an edit.
         root = replace(root, children=[child for child in root.children if child.name.code != _COMMENT])
     return sections_of(root)
-
-
-def narrative(report: Dataset, target: str) -> str:
-    """Return the text of one SR for a run's `target`. "" if it has no narrative."""
-    return target_of(_sections(report), target)
 
 
 @dataclass(frozen=True)
@@ -181,7 +185,7 @@ def report_among(files: Sequence[Dataset]) -> Report:
     """
     human = sorted((file for file in files if not is_machine_draft(file)), key=written)
     try:
-        documents = [_Document(file, sections) for file in human if (sections := _sections(file))]
+        documents = [_Document(file, sections) for file in human if (sections := read_sections(file))]
     except (AttributeError, IndexError, TypeError, ValueError, RecursionError, MrgError):
         raise NoReportError("a damaged SR") from None
     amending = [each for each in documents if each.announced_as_addendum]
@@ -189,8 +193,11 @@ def report_among(files: Sequence[Dataset]) -> Report:
     # A report that is issued again with its addendum may be announced as one, and be the only copy.
     whole = whole or [each for each in amending if len(each.sections) > 1][:1]
     if not whole:
-        machine = "only a machine's draft as its report" if len(human) < len(files) else "no report as an SR"
-        raise NoReportError("an addendum without its report" if amending else machine)
+        if amending:
+            raise NoReportError("an addendum without its report")
+        if len(human) < len(files):
+            raise NoReportError("only a machine's draft as its report", "only a machine's draft")
+        raise NoReportError("no report as an SR", "no radiologist's report")
     signed = [each for each in whole if is_verified(each.file)]
     report = max(reversed(_standing(signed or whole)), key=_authority)
     addenda = [each for each in amending if each is not report and (is_verified(each.file) or not signed)]
@@ -267,13 +274,17 @@ def report_of_files(paths: Sequence[Path], images: Sequence[Path] = ()) -> str:
     try:
         sections = report_among(list(kept.values())).sections
     except NoReportError as error:
-        cause = f"a report that is {next(iter(rejected.values()))}" if rejected and not kept else str(error)
-        cause = cause.replace("no report as an SR", "no radiologist's report").removesuffix(" as its report")
+        cause = f"a report that is {next(iter(rejected.values()))}" if rejected and not kept else error.of_files
         names = " and ".join(path.name for path in paths)
         raise MrgError(f"{names} {'holds' if len(paths) == 1 else 'hold'} {cause}. Give the report as text.") from None
     if len(sections) == 1:
         return joined(sections)
     return "\n\n".join(f"{name.upper()}:\n{text}" for name, text in sections.items())
+
+
+def narrative(report: Dataset, target: str) -> str:
+    """Return the text of one SR for a run's `target`."""
+    return target_of(read_sections(report), target)
 
 
 def report_of_file(path: Path, images: Sequence[Path] = ()) -> str:

@@ -3,14 +3,13 @@
 import re
 from dataclasses import dataclass, field
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 from pydicom import Dataset
 
 from mrg.core.data.identity import attribute_text
 from mrg.core.data.markup import plain_text
-from mrg.core.io.yaml import parse
+from mrg.core.io.package_data import package_yaml
 
 
 @cache
@@ -21,7 +20,7 @@ def terms(name: str) -> frozenset[str]:
 
 @cache
 def _lists() -> dict[str, str]:
-    return dict(parse((files(__package__) / "sr_terms.yaml").read_text(encoding="utf-8"), "sr_terms.yaml"))
+    return dict(package_yaml(__package__, "sr_terms.yaml"))
 
 
 class Concept(NamedTuple):

@@ -6,10 +6,11 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from mrg.core.data.heading_search import ADDENDUM
-from mrg.core.data.headings import IN_TARGET, SECTIONS, joined, section_of, split_report
+from mrg.core.contracts.splitter import ADDENDUM, IN_TARGET, SECTIONS
+from mrg.core.data.report_text import joined, split_report
 from mrg.core.segmenter import STOPS, is_han, sentence_end, split_after
 from mrg.pacs.sr_items import Concept, Item, terms
+from mrg.plugins.splitters.headings import section_of
 
 _CODED_SECTIONS = (*IN_TARGET, "indication", "technique", "comparison", "omitted")
 _CONTEXT = ("HAS OBS CONTEXT", "HAS ACQ CONTEXT")

@@ -2,6 +2,13 @@
 
 from pydicom import Dataset, uid
 
+from mrg.core.data.report_text import target_of
+from mrg.pacs.reports import read_sections
+
+
+def narrative(sr, target):
+    return target_of(read_sections(sr), target)
+
 
 def dataset(**attributes):
     made = Dataset()
