@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from mrg.core.contracts.labeler import Labeler
 from mrg.core.contracts.study import State, Study
+from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, suggest
 from mrg.core.io.cells import LABEL_CELLS
 from mrg.core.io.table_header import LABEL
@@ -17,11 +18,12 @@ from mrg.core.registry.events import Events
 from mrg.core.registry.options import make, options_of
 
 _BLOCK = 256
-OTHER_LABELER = "It may not read their language or body part: choose another labeler, such as 'phrases'."
+_ANY_LANGUAGE = DEFAULTS["findings"]["labeler"].rpartition(":")[2]
+OTHER_LABELER = f"It may not read their language or body part: choose another labeler, such as '{_ANY_LANGUAGE}'."
 
 
 def means_normal(topic: str) -> bool:
-    """Whether a topic means "no finding". It can follow from silence, so it is no sign that a text was understood."""
+    """Tell whether a topic means "no finding". Silence implies it, so it is no sign that a text was understood."""
     return topic.lower() in ("no finding", "normal")
 
 
@@ -62,13 +64,13 @@ class Topics:
 
     def warnings(self, states: NDArray[np.int8]) -> list[str]:
         """Warn of each labeler that found no mention at all. `states` is from `label`."""
-        said, begin = [], 0
+        warnings, begin = [], 0
         for owner, labeler in self._labelers:
             columns = [begin + i for i, topic in enumerate(labeler.topics) if not means_normal(topic)]
             begin += len(labeler.topics)
             if columns and (states[:, columns] == State.UNMENTIONED).all():
-                said.append(f"The labeler '{owner}' finds no mention of a finding in any report. {OTHER_LABELER}")
-        return said
+                warnings.append(f"The labeler '{owner}' finds no mention of a finding in any report. {OTHER_LABELER}")
+        return warnings
 
 
 def make_labelers(names: Sequence[str], settings: Mapping[str, Any]) -> list[tuple[str, Labeler]]:
@@ -98,16 +100,17 @@ class Labels:
     warnings: tuple[str, ...] = ()
 
     def columns(self) -> list[str]:
+        """Return the header of the labels' table."""
         return ["study_id", *(LABEL + topic for topic in self.topics)]
 
     def rows(self) -> list[list[str]]:
-        """The cells under `columns`, as a manifest writes them."""
+        """Return the cells under `columns`, as a manifest writes them."""
         return [
             [id, *(LABEL_CELLS[state] for state in row)] for id, row in zip(self.ids, self.states.tolist(), strict=True)
         ]
 
     def counts(self) -> dict[str, dict[str, int]]:
-        """For each topic, the number of studies in each state."""
+        """Count the studies in each state, for each topic."""
         return {
             topic: {state.name.lower(): int((column == state).sum()) for state in LABEL_CELLS}
             for topic, column in zip(self.topics, self.states.T, strict=True)

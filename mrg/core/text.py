@@ -27,6 +27,7 @@ def has_blank(text: str) -> bool:
 
 
 def counted(count: int, one: str, many: str = "") -> str:
+    """Word a count with its noun, as in "1 study" and "1,200 studies". `many` defaults to `one` with an s."""
     return f"{count:,} {one if count == 1 else many or f'{one}s'}"
 
 

@@ -4,9 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from itertools import count, pairwise, zip_longest
 
 from mrg.core.contracts.deidentifier import Deidentifier, Identifier
+from mrg.core.contracts.splitter import SECTIONS
 from mrg.core.contracts.study import Study
 from mrg.core.data.dicom_header import header_identifiers
 from mrg.core.defaults import DEFAULTS
@@ -20,14 +21,7 @@ _TOKEN = re.compile(r"[^\W_]+")
 _LONG_NUMBER = re.compile(r"\d{6}")
 
 Found = dict[int, list[Identifier]]
-"""The identifiers of some studies, by the place of their text in `texts_of`."""
-
-
-def texts_of(studies: Iterable[Study]) -> list[str]:
-    """Return each study's report, indication, findings, impression and other columns, in that order."""
-    return [
-        text for study in studies for text in (*(getattr(study, name) for name in _FIELDS), *study.columns.values())
-    ]
+"""The identifiers of some studies, by the place of their text among all the studies' texts."""
 
 
 def known_identifiers(studies: Iterable[Study]) -> set[str]:
@@ -49,36 +43,40 @@ def _marks(text: str) -> list[frozenset[str]]:
     return [*map(frozenset, pairs), *(frozenset([token]) for token in tokens if _LONG_NUMBER.search(token))]
 
 
-def _merged(found: Iterable[Identifier]) -> list[Identifier]:
+def _merged(identifiers: Iterable[Identifier]) -> list[Identifier]:
     """Sort identifiers, and join those that overlap or touch under the first one's kind."""
     merged: list[Identifier] = []
-    for each in sorted(found, key=lambda each: (each.start, -each.end)):
-        if not merged or each.start > merged[-1].end:
-            merged.append(each)
-        elif each.end > merged[-1].end:
-            merged[-1] = replace(merged[-1], end=each.end)
+    for span in sorted(identifiers, key=lambda span: (span.start, -span.end)):
+        if not merged or span.start > merged[-1].end:
+            merged.append(span)
+        elif span.end > merged[-1].end:
+            merged[-1] = replace(merged[-1], end=span.end)
     return merged
 
 
-def redacted(text: str, found: Sequence[Identifier]) -> str:
-    """Remove the signatures among `found`, which are in order and apart, and leave a blank for each of the others."""
+def redacted(text: str, identifiers: Sequence[Identifier]) -> str:
+    """Remove the signatures among identifiers that are in order and apart, and leave a blank for each of the others."""
     pieces, end = [], 0
-    for each in found:
-        pieces += [text[end : each.start], "" if each.kind == _SIGNATURE else BLANK]
-        end = each.end
-    return (("".join(pieces) + text[end:]).strip() or BLANK) if found else text
+    for span in identifiers:
+        pieces += [text[end : span.start], "" if span.kind == _SIGNATURE else BLANK]
+        end = span.end
+    return (("".join(pieces) + text[end:]).strip() or BLANK) if identifiers else text
+
+
+def _numbered(studies: Sequence[Study]) -> Iterator[dict[int, str]]:
+    """Yield each study's report, indication, findings, impression and other columns, numbered through all studies."""
+    places = count()
+    for study in studies:
+        yield {next(places): text for text in (*(getattr(study, name) for name in _FIELDS), *study.columns.values())}
 
 
 def redacted_studies(studies: Sequence[Study], found: Found) -> Iterator[Study]:
     """Yield the studies with the identifiers in `found` taken out of their texts."""
-    first = 0
-    for study in studies:
-        places = range(first, first := first + len(_FIELDS) + len(study.columns))
-        if any(place in found for place in places):
-            texts = [
-                redacted(text, found.get(place, ())) for place, text in zip(places, texts_of([study]), strict=True)
-            ]
-            report, indication, findings, impression, *others = texts
+    for study, texts in zip(studies, _numbered(studies), strict=True):
+        if any(place in found for place in texts):
+            report, indication, findings, impression, *others = (
+                redacted(text, found.get(place, ())) for place, text in texts.items()
+            )
             columns = dict(zip(study.columns, others, strict=True))
             study = replace(
                 study, report=report, indication=indication, findings=findings, impression=impression, columns=columns
@@ -88,18 +86,17 @@ def redacted_studies(studies: Sequence[Study], found: Found) -> Iterator[Study]:
 
 def count_by_kind(studies: Sequence[Study], found: Found) -> dict[str, int]:
     """Count the identifiers, most common kind first. Those of a section are not counted again in the report."""
-    counts, first = Counter[str](), 0
-    for study in studies:
-        places = range(first, first := first + len(_FIELDS) + len(study.columns))
-        for place, text in zip(places, texts_of([study]), strict=True):
-            if place in found and not (place - places[0] in (2, 3) and text in study.report):
-                counts.update(each.kind for each in found[place])
+    counts = Counter[str]()
+    for study, texts in zip(studies, _numbered(studies), strict=True):
+        for name, (place, text) in zip_longest(_FIELDS, texts.items()):
+            if place in found and not (name in SECTIONS and text in study.report):
+                counts.update(span.kind for span in found[place])
     return dict(counts.most_common())
 
 
 def describe_counts(counts: Mapping[str, int]) -> str:
     """Word the counts of `count_by_kind` for a message."""
-    return ", ".join(f"{kind} ({count:,})" for kind, count in counts.items())
+    return ", ".join(f"{kind} ({number:,})" for kind, number in counts.items())
 
 
 @dataclass(frozen=True)
@@ -117,7 +114,7 @@ class Redactor:
             if len(results) != len(distinct):
                 raise MrgError(f"The de-identifier {type(plugin).__name__} must give one list for each text.")
             for (text, found), more in zip(distinct.items(), results, strict=True):
-                if not all(0 <= each.start < each.end <= len(text) for each in more):
+                if not all(0 <= span.start < span.end <= len(text) for span in more):
                     raise MrgError(
                         f"The de-identifier {type(plugin).__name__} gave a span that is not within its text."
                     )
@@ -133,19 +130,18 @@ class Redactor:
         """
         if not self.deidentifiers:
             return {}
-        texts = [texts_of([study]) for study in studies]
-        firsts = list(accumulate(map(len, texts), initial=0))
-        patients: dict[str, list[int]] = defaultdict(list)
-        for number, study in enumerate(studies):
-            patients[study.patient or study.id].append(number)
-        records = [known_identifiers(studies[number] for number in numbers) for numbers in patients.values()]
-        quoted = {mark: value for value in sorted(set().union(*records)) for mark in _marks(value)}
+        by_patient: dict[str, dict[int, str]] = defaultdict(dict)
+        records: dict[str, set[str]] = defaultdict(set)
+        for study, numbered in zip(studies, _numbered(studies), strict=True):
+            by_patient[study.patient or study.id] |= numbered
+            records[study.patient or study.id] |= known_identifiers([study])
+        quoted = {mark: value for value in sorted(set().union(*records.values())) for mark in _marks(value)}
         found: Found = {}
-        for numbers, record in zip(patients.values(), records, strict=True):
-            own = [text for number in numbers for text in texts[number]]
-            places = [place for number in numbers for place in range(firsts[number], firsts[number + 1])]
-            others = {quoted[mark] for text in set(own) for mark in _marks(text) if mark in quoted} if quoted else set()
-            found |= {places[place]: spans for place, spans in self.find(own, record | others).items()}
+        for patient, numbered in by_patient.items():
+            places, texts = list(numbered), list(numbered.values())
+            marks = (mark for text in set(texts) for mark in _marks(text)) if quoted else ()
+            known = records[patient] | {quoted[mark] for mark in marks if mark in quoted}
+            found |= {places[place]: spans for place, spans in self.find(texts, known).items()}
         return dict(sorted(found.items()))
 
     def texts(self, texts: Sequence[str], known: Collection[str] = ()) -> list[str]:

@@ -49,15 +49,15 @@ class _Candidates(NamedTuple):
 
     @classmethod
     def of(cls, text: str) -> "_Candidates":
-        found = list(_TOKEN.finditer(text))
-        starts, count = [*(each.start() for each in found), len(text)], len(found)
-        padded = ["<"] * _LAST_WORDS + [each[0] for each in found] + [">"] * _LAST_WORDS
+        tokens = list(_TOKEN.finditer(text))
+        starts, count = [*(token.start() for token in tokens), len(text)], len(tokens)
+        padded = ["<"] * _LAST_WORDS + [token[0] for token in tokens] + [">"] * _LAST_WORDS
 
         def words(first: int, last: int) -> str:
             return " ".join(padded[first + _LAST_WORDS : last + _LAST_WORDS])
 
-        stops = np.cumsum([0, *(each[0] in STOPS for each in found)]).tolist()
-        inner = (n for n in range(1, count) if text[starts[n] - 1].isspace() or found[n - 1][0] in WIDE_STOPS)
+        stops = np.cumsum([0, *(token[0] in STOPS for token in tokens)]).tolist()
+        inner = (n for n in range(1, count) if text[starts[n] - 1].isspace() or tokens[n - 1][0] in WIDE_STOPS)
         places = [0, *inner, count]
         around = []
         for n in places:
@@ -85,25 +85,23 @@ class ImpressionBoundary:
 
         A feature that fewer than `min_patients` have keeps the weight 0, so that rare wording leaves no trace.
         """
-        chance, studies = random.Random(0), [each for each in train if each.findings or each.impression]
-        studies = chance.sample(studies, min(len(studies), _MOST_REPORTS))
+        generator, studies = random.Random(0), [study for study in train if study.findings or study.impression]
+        studies = generator.sample(studies, min(len(studies), _MOST_REPORTS))
         # A draft may end before its impression, and must then not give its last finding away.
-        studies += [replace(each, impression="") for each in studies[::4] if each.findings]
+        studies += [replace(study, impression="") for study in studies[::4] if study.findings]
         examples, features = [], defaultdict[str, list[NDArray[np.int64]]](list)
         for study in studies:
-            text, impression = (
-                collapse_spaces(f"{study.findings} {study.impression}"),
-                collapse_spaces(study.impression),
-            )
+            text = collapse_spaces(f"{study.findings} {study.impression}")
+            impression = collapse_spaces(study.impression)
             candidates = _Candidates.of(text)
             examples.append((candidates, candidates.offsets.index(len(text) - len(impression))))
             features[study.patient] += candidates.at_place.ravel(), candidates.in_impression.ravel()
         patients = np.zeros(_FEATURES, np.int32)
-        for own in features.values():
-            patients[np.concatenate(own)] += 1  # An index that is repeated counts once.
+        for of_patient in features.values():
+            patients[np.concatenate(of_patient)] += 1  # An index that is repeated counts once.
         weights, squares = np.zeros(_FEATURES, np.float32), np.full(_FEATURES, 1e-3, np.float32)
         for _ in range(_EPOCHS):
-            for candidates, true in chance.sample(examples, len(examples)):
+            for candidates, true in generator.sample(examples, len(examples)):
                 scores = candidates.scores(weights)
                 errors = np.exp(scores - scores.max())
                 errors /= errors.sum()
@@ -111,7 +109,7 @@ class ImpressionBoundary:
                 by_token = np.bincount(candidates.tokens, errors).cumsum()[:-1]
                 groups = (candidates.at_place, errors), (candidates.in_impression, by_token)
                 used, where = np.unique(np.concatenate([ids.ravel() for ids, _ in groups]), return_inverse=True)
-                gradient = np.bincount(where, np.concatenate([each.repeat(ids.shape[1]) for ids, each in groups]))
+                gradient = np.bincount(where, np.concatenate([error.repeat(ids.shape[1]) for ids, error in groups]))
                 squares[used] += gradient**2
                 weights[used] -= _RATE * (patients[used] >= min_patients) * gradient / np.sqrt(squares[used])
         return cls(weights)

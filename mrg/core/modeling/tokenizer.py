@@ -19,7 +19,10 @@ _PIECE = r"▁?(?:\p{Han}|\d+(?:[.,]\d+)*|[\p{L}\p{M}&&[^\p{Han}]]+|.)"
 
 
 class FittedTokenizer:
-    """Keeps case and spacing. Rare words are spelled from pieces, so only an unseen character is unknown."""
+    """A tokenizer fitted on the training texts, which keeps case and spacing.
+
+    Rare words are spelled from pieces, so only an unseen character is unknown.
+    """
 
     pad, start, end = 0, 1, 2
     special: tuple[int, ...] = tuple(range(len(_SPECIAL)))
@@ -32,6 +35,7 @@ class FittedTokenizer:
 
     @classmethod
     def fit(cls, texts: Sequence[str], settings: VocabularySettings) -> "FittedTokenizer":
+        """Learn whole words or subwords from the texts, as `settings.kind` says."""
         trainer: trainers.Trainer
         common: dict[str, Any] = {"vocab_size": settings.size, "special_tokens": _SPECIAL, "show_progress": False}
         if settings.kind == "words":
@@ -54,19 +58,20 @@ class FittedTokenizer:
 
     @classmethod
     def load(cls, path: Path) -> "FittedTokenizer":
+        """Read what `save` wrote."""
         try:
             return cls(Tokenizer.from_file(str(path)))
         except Exception as error:  # The library raises nothing narrower.
             raise MrgError(f"{path} is missing or damaged: {error}") from error
 
     def __reduce__(self) -> tuple[type, tuple[Tokenizer]]:
-        """Sent to another process, a tokenizer loses the setting that the constructor makes."""
+        """Pickle through the constructor, whose setting the library would lose."""
         return FittedTokenizer, (self._tokenizer,)
 
     def extended(self, other: "FittedTokenizer") -> "FittedTokenizer":
-        """With the tokens of `other` that it lacks. Its own keep their ids."""
-        own, theirs = (dict(json.loads(each._tokenizer.to_str())["model"]["vocab"]) for each in (self, other))
-        pieces = [(name, own.get(name, score)) for name, score in (own | theirs).items() if name not in _SPECIAL]
+        """Return this tokenizer with the tokens of `other` that it lacks. Its own keep their ids."""
+        ours, theirs = dict(_scored(self._tokenizer)), dict(_scored(other._tokenizer))
+        pieces = [(name, ours.get(name, score)) for name, score in (ours | theirs).items() if name not in _SPECIAL]
         return FittedTokenizer(_with_pieces(Tokenizer.from_str(self._tokenizer.to_str()), pieces))
 
     def words(self) -> set[str]:
@@ -79,18 +84,26 @@ class FittedTokenizer:
 
     def keeping(self, tokens: Sequence[int]) -> "FittedTokenizer":
         """Return a tokenizer with only these ids, which begin with the special ones, numbered anew in their order."""
-        scored = json.loads(self._tokenizer.to_str())["model"]["vocab"]
-        pieces = [tuple(scored[token]) for token in tokens if token not in self.special]
+        scored = _scored(self._tokenizer)
+        pieces = [scored[token] for token in tokens if token not in self.special]
         return FittedTokenizer(_with_pieces(Tokenizer.from_str(self._tokenizer.to_str()), pieces))
 
     def save(self, path: Path) -> None:
+        """Write the tokenizer as JSON."""
         write_text(path, self._tokenizer.to_str())
 
     def encode(self, text: str) -> list[int]:
+        """Return a text's ids, without the start and end tokens."""
         return list(self._tokenizer.encode(text).ids)
 
     def decode(self, ids: Sequence[int]) -> str:
+        """Return the text that the ids spell, without special tokens."""
         return " ".join(self._tokenizer.decode(list(ids)).split())
+
+
+def _scored(tokenizer: Tokenizer) -> list[tuple[str, float]]:
+    """List the pieces with their scores, by id."""
+    return [(piece, score) for piece, score in json.loads(tokenizer.to_str())["model"]["vocab"]]
 
 
 def _with_pieces(tokenizer: Tokenizer, pieces: list[tuple[str, float]]) -> Tokenizer:
@@ -110,13 +123,13 @@ def _used_words(tokenizer: Tokenizer, texts: Sequence[str]) -> Tokenizer:
 
 
 def _in_fixed_order(tokenizer: Tokenizer) -> Tokenizer:
-    """The trainer's order of pieces and the last digits of its scores vary from run to run."""
-    pieces = json.loads(tokenizer.to_str())["model"]["vocab"]
+    """Sort the pieces and round their scores, both of which the trainer varies from run to run."""
+    pieces = _scored(tokenizer)
     return _with_pieces(tokenizer, sorted((name, round(score, 1)) for name, score in pieces if name not in _SPECIAL))
 
 
 def length_limit(lengths: Sequence[int]) -> int:
-    """The longest training report, unless that is an outlier."""
+    """Return the most tokens of a report: those of the longest training report, unless that is an outlier."""
     # In a small split, one report is enough to move the percentile.
     affordable = max(limits.TEXT_TOKENS, 4 * np.median(lengths))
     return int(min(max(lengths), np.ceil(1.5 * np.percentile(lengths, 99)), affordable))

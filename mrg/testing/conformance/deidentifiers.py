@@ -17,33 +17,38 @@ _KNOWN = ("Lindqvist^Maria", "00481516")
 def _found(plugin: Any, texts: Sequence[str]) -> list[list[Identifier]]:
     found = plugin.find(list(texts), _KNOWN, ("nodule",))
     require(
-        isinstance(found, list) and len(found) == len(texts) and all(isinstance(each, list) for each in found),
+        isinstance(found, list) and len(found) == len(texts) and all(isinstance(spans, list) for spans in found),
         f"`find` must give a list for each of the {len(texts)} texts, even for one that has no identifier.",
     )
-    for text, own in zip(texts, found, strict=True):
-        for each in own:
+    for text, spans in zip(texts, found, strict=True):
+        for span in spans:
             require(
-                isinstance(each, Identifier) and 0 <= each.start < each.end <= len(text),
-                f"It gives {each!r:.200} for a text of {len(text)} characters. Give an Identifier within the text.",
+                isinstance(span, Identifier) and 0 <= span.start < span.end <= len(text),
+                f"It gives {span!r:.200} for a text of {len(text)} characters. Give an Identifier within the text.",
             )
     return found
 
 
 class DeidentifierChecks(Checks):
+    """Gives a de-identifier texts with identifiers, and reports without."""
+
     contracts = (Deidentifier,)
 
     def shapes(self) -> None:
+        """Check that it gives a list of spans within each text."""
         _found(self.cls(**self.options), [*REPORTS, *_IDENTIFYING])
 
     def finds(self) -> None:
+        """Check that it finds some identifier, and leaves most of a clean report."""
         found = _found(self.cls(**self.options), [*_IDENTIFYING, *REPORTS])
         require(
             any(found[: len(_IDENTIFYING)]), f"It finds nothing in {_IDENTIFYING[0]!r}, nor in such a Chinese text."
         )
-        taken = sum(each.end - each.start for own in found[len(_IDENTIFYING) :] for each in own)
+        taken = sum(span.end - span.start for spans in found[len(_IDENTIFYING) :] for span in spans)
         require(taken < 0.1 * sum(map(len, REPORTS)), "It takes a tenth or more of reports that identify nobody.")
 
     def repeatable(self) -> None:
+        """Check that a second call, and a second instance, find the same."""
         plugin, texts = self.cls(**self.options), [*_IDENTIFYING, *REPORTS]
         first = _found(plugin, texts)
         require(
@@ -52,5 +57,6 @@ class DeidentifierChecks(Checks):
         )
 
     def empty(self) -> None:
+        """Check that it accepts texts without words."""
         with trying("Given a text without words", "A model may write nothing but marks."):
             _found(self.cls(**self.options), [" ", "...", "___"])
