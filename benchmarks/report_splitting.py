@@ -14,7 +14,7 @@ import textwrap
 from collections import Counter
 from pathlib import Path
 
-from mrg.core.data.headings import split_report, target_text
+from mrg.core.data.report_text import split_report, target_text
 
 LAYOUTS = {
     "All headings, wrapped": ("\n", 72, "FINDINGS: ", ("EXAM", "INDICATION", "COMPARISON")),

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from mrg.core.contracts.splitter import SECTIONS
 from mrg.core.contracts.study import Study
-from mrg.core.data.headings import SECTIONS, target_text
-from mrg.core.data.markup import plain_text
+from mrg.core.data.report_text import target_text
 from mrg.core.evaluation.protocol import prepare
 
 
@@ -14,12 +14,12 @@ class Target:
     """What a set of references holds: `findings`, `impression`, `both` or the `report`."""
 
     section: str
-    split_reports: bool = True
-    """Whether texts are split at their headings. Markup is removed either way."""
+    split_reports: bool | str = True
+    """Whether texts are split at their headings, or the splitter that does it. Markup is removed either way."""
     _known: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
-    def of(cls, studies: Sequence[Study], target: str, split_reports: bool = True) -> "Target":
+    def of(cls, studies: Sequence[Study], target: str, split_reports: bool | str = True) -> "Target":
         """Resolve a `data.target`. `auto` becomes the section that is every study's report, if there is one."""
         if target == "auto":
             sections = (name for name in SECTIONS if all(study.report == getattr(study, name) for study in studies))
@@ -29,7 +29,7 @@ class Target:
     def text(self, report: str) -> str:
         """Reduce a draft or a reference to this target. A plain text without headings stays as it is."""
         if report not in self._known:
-            self._known[report] = target_text(report, self.section) if self.split_reports else plain_text(report)
+            self._known[report] = target_text(report, self.section, self.split_reports)
         return self._known[report]
 
     def words(self, report: str) -> str:
@@ -37,5 +37,5 @@ class Target:
         return prepare(self.text(report))
 
     def same(self, reports: Iterable[str], others: Iterable[str]) -> bool:
-        """Whether two lists of reports have the same words, one by one."""
+        """Tell whether two lists of reports have the same words, one by one."""
         return all(a == b or self.words(a) == self.words(b) for a, b in zip(reports, others, strict=True))

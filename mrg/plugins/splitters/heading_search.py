@@ -6,8 +6,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from mrg.plugins.splitters.section_words import describes_images, ends_with, folded, kinds_of
-from mrg.plugins.word_lists import WordLists
-from mrg.sdk import STOPS
+from mrg.sdk import STOPS, package_yaml
 
 SECTIONS = ("findings", "impression")
 CONTEXT = ("indication", "comparison", "technique")
@@ -75,7 +74,7 @@ def _key(heading: str) -> str:
 def _meanings() -> dict[str, Meaning]:
     return {
         _key(heading): Meaning(section, kind == "firm")
-        for section, lists in WordLists(__package__, "headings.yaml").raw.items()
+        for section, lists in package_yaml(__package__, "headings.yaml").items()
         for kind, headings in lists.items()
         for heading in headings.split(",")
     }
@@ -160,9 +159,9 @@ def find_headings(text: str) -> list[Heading]:
     found = [heading for end in _HEADING_END.finditer(text) if (heading := _before(text, end))]
     if not (found := [*found, *_addenda(text)]):
         return []
-    concluded = max((each.end for each in found if each.meaning.section == "impression"), default=len(text))
+    concluded = max((heading.end for heading in found if heading.meaning.section == "impression"), default=len(text))
     headings: list[Heading] = []
-    for each in sorted([*found, *_signatures(text, concluded)], key=lambda h: (h.start, -h.end)):
-        if not headings or (each.start >= headings[-1].end and each.start > headings[-1].start):
-            headings.append(each)
+    for heading in sorted([*found, *_signatures(text, concluded)], key=lambda h: (h.start, -h.end)):
+        if not headings or (heading.start >= headings[-1].end and heading.start > headings[-1].start):
+            headings.append(heading)
     return headings

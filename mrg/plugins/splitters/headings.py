@@ -49,33 +49,34 @@ def _as_heading(tag: re.Match[str]) -> str:
 
 def _opening_sections(text: str, headings: Sequence[Heading]) -> list[Heading]:
     """Keep the headings that open a section where they stand. The others are labels within a section's text."""
-    last = {each.meaning.section: each.start for each in headings if each.meaning.firm}
-    counts = Counter(each.meaning.section for each in headings)
+    last = {heading.meaning.section: heading.start for heading in headings if heading.meaning.firm}
+    counts = Counter(heading.meaning.section for heading in headings)
     kept: list[Heading] = []
     opened: set[str] = set()
     body = None  # The section of the target that was opened last.
-    for each in headings:
-        section, firm, _ = each.meaning
+    for heading in headings:
+        section, firm, _ = heading.meaning
         current = kept[-1].meaning.section if kept else None
-        within = current in IN_TARGET and bool(text[kept[-1].end : each.start].strip())
-        apart = each.opens_sentence or current in CONTEXT
+        within = current in IN_TARGET and bool(text[kept[-1].end : heading.start].strip())
+        apart = heading.opens_sentence or current in CONTEXT
         if section == ADDENDUM:
-            opens = each.opens_sentence or text[each.start : each.end].isupper()
+            opens = heading.opens_sentence or text[heading.start : heading.end].isupper()
         elif section not in SECTIONS:
             # Where a report covers several examinations, their names say what each finding is about.
             several = section == "technique" and not firm and counts[section] > 1 and counts[_FINDINGS] > 1
-            capitals = text[each.start : each.end].isupper()
-            opens = not several and (each.opens_line or not within or (each.opens_sentence and (firm or capitals)))
+            capitals = text[heading.start : heading.end].isupper()
+            stands_out = heading.opens_line or (heading.opens_sentence and (firm or capitals))
+            opens = not several and (stands_out or not within)
         elif firm:
             # Findings may lack their last full stop. Elsewhere in a sentence of the target, it is a subheading.
-            opens = each.opens_sentence or not within or (current, section) == SECTIONS
+            opens = heading.opens_sentence or not within or (current, section) == SECTIONS
         elif section == _IMPRESSION:
-            opens = apart and not (body == _FINDINGS and last.get(section, -1) > each.start)
+            opens = apart and not (body == _FINDINGS and last.get(section, -1) > heading.start)
         else:
-            opens = apart and not (within and (current == _FINDINGS or not each.opens_line))
+            opens = apart and not (within and (current == _FINDINGS or not heading.opens_line))
             opens = opens and not opened >= {*SECTIONS}
         if opens:
-            kept.append(each)
+            kept.append(heading)
             body = section if section in SECTIONS else body
             opened.add(section)
     return kept
@@ -87,14 +88,14 @@ class _Reader:
     def __init__(self, text: str, headings: Sequence[Heading]) -> None:
         self.texts: dict[str, list[str]] = defaultdict(list)
         self._text = text
-        self._parts = list(zip(headings, [*(each.start for each in headings[1:]), len(text)], strict=True))
-        self._section_at = {each.start: each.meaning.section for each in headings}
-        self._last = {each.meaning.section: each.start for each in headings}
-        filled = (each for each, end in self._parts if _trimmed(text[each.end : end]))
-        self._findings_at = max((each.start for each in filled if self._heads_findings(each)), default=-1)
-        below = (each for each, end in self._parts if each.meaning.section in CONTEXT and self._describes(each, end))
-        self._described_at = max((each.start for each in below), default=-1) if self._findings_at < 0 else -1
-        self._combined = any(each.meaning.combined for each in headings) and _FINDINGS not in self._last
+        self._parts = list(zip(headings, [*(heading.start for heading in headings[1:]), len(text)], strict=True))
+        self._section_at = {heading.start: heading.meaning.section for heading in headings}
+        self._last = {heading.meaning.section: heading.start for heading in headings}
+        filled = (heading for heading, end in self._parts if _trimmed(text[heading.end : end]))
+        self._findings_at = max((heading.start for heading in filled if self._heads_findings(heading)), default=-1)
+        below = (heading for heading, end in self._parts if self._describes(heading, end))
+        self._described_at = max((heading.start for heading in below), default=-1) if self._findings_at < 0 else -1
+        self._combined = any(heading.meaning.combined for heading in headings) and _FINDINGS not in self._last
         self._cased = not (text.isupper() or text.islower())
         self._opened: set[str] = set()
         self._begun = self._amending = self._signed = False
@@ -107,8 +108,9 @@ class _Reader:
         return heading.meaning.section == _FINDINGS or heading.meaning.combined
 
     def _describes(self, heading: Heading, end: int) -> bool:
-        """Tell whether the lines below a heading's first describe the images."""
-        return describes_images(self._text[heading.end : end].lstrip().partition("\n")[2])
+        """Tell whether the lines below the first of a history, comparison or technique describe the images."""
+        below = self._text[heading.end : end].lstrip().partition("\n")[2]
+        return heading.meaning.section in CONTEXT and describes_images(below)
 
     def _add(self, section: str, text: str) -> None:
         if text := _trimmed(text):
@@ -184,14 +186,14 @@ class HeadingSplitter(Splitter):
             text = _COMMA_FOR_BREAK.sub("\n", text)
         if not (headings := _opening_sections(text, find_headings(text))):
             return {}
-        firm = {each.meaning.section for each in headings if each.meaning.firm}
+        firm = {heading.meaning.section for heading in headings if heading.meaning.firm}
         above = text[: headings[0].start].strip()
         if not firm & {*SECTIONS} and above and (not firm or above.endswith(STOPS) or describes_images(above)):
             return {}  # It opens with its findings, so "Summary:" or "History:" further down is a label within them.
         texts = _Reader(text, headings).texts
         if _IMPRESSION in texts:  # Some systems print it both above and below the findings.
             texts[_IMPRESSION] = list(dict.fromkeys(texts[_IMPRESSION]))
-        headed = any(each.meaning.section in SECTIONS for each in headings)
+        headed = any(heading.meaning.section in SECTIONS for heading in headings)
         if not (texts.keys() & IN_TARGET and (headed or texts.keys() & firm & {*CONTEXT})):
             return {}
         return {section: "\n".join(parts) for section, parts in texts.items()}

@@ -5,8 +5,7 @@ import unicodedata
 from collections import defaultdict
 from functools import cache, lru_cache
 
-from mrg.plugins.word_lists import WordLists
-from mrg.sdk import FULL_STOPS, HAN, KANA
+from mrg.sdk import FULL_STOPS, HAN, KANA, package_yaml
 
 UNSPACED = KANA + HAN
 """The scripts without spaces that the lists have words of."""
@@ -37,7 +36,7 @@ def _lists() -> tuple[dict[str, set[str]], set[str]]:
     """Return the lists that each entry is in, and all beginnings of phrases."""
     entries: dict[str, set[str]] = defaultdict(set)
     beginnings = set()
-    for name, text in WordLists(__package__, "section_words.yaml").raw.items():
+    for name, text in package_yaml(__package__, "section_words.yaml").items():
         for entry in text.split():
             words = _WORD.findall(folded(entry))
             entries["*" * entry.startswith("*") + " ".join(words) + "*" * entry.endswith("*")].add(name)

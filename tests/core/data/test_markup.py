@@ -1,8 +1,8 @@
 import pytest
 
-from mrg.core.data.headings import target_text
 from mrg.core.data.loading import load_data
 from mrg.core.data.markup import plain_text
+from mrg.core.data.report_text import target_text
 from mrg.core.data.settings import DataSettings
 from tests.support import write_rows
 

@@ -8,12 +8,12 @@ import pytest
 from click.testing import CliRunner
 
 from mrg.cli import main
-from mrg.core.data.headings import split_report, target_text
 from mrg.core.data.identifiers import default_redactor, redacted_studies
 from mrg.core.data.loading import load_data
+from mrg.core.data.report_text import split_report, target_text
 from mrg.core.data.settings import DataSettings
 from mrg.core.text import collapse_spaces
-from tests.core.data.report_layouts import FINDINGS, IN_ADDENDUM, IN_FINDINGS, IN_IMPRESSION
+from tests.plugins.splitters.report_layouts import FINDINGS, IN_ADDENDUM, IN_FINDINGS, IN_IMPRESSION
 from tests.support import write_rows
 
 
