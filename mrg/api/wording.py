@@ -22,6 +22,8 @@ _DATA_KEYS = {
 def as_argument(setting: Setting) -> str:
     """Word a setting as the argument of `mrg.score`, `mrg.compare` or `mrg.bench` that does its job."""
     value = dict(setting.value) if isinstance(setting.value, Mapping) else setting.value
+    if setting.name == "whole-reports":
+        return "settings={'split_reports': False}"
     if key := _DATA_KEYS.get(setting.name):
         return f"`settings[{key!r}]`" if value is None else f"settings={ {key: value} }"
     name = _ARGUMENTS.get(setting.name, setting.name.replace("-", "_"))

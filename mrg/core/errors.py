@@ -21,7 +21,7 @@ class MrgError(Exception):
 
 def together(heading: str, problems: Sequence[str], most: int = 50) -> MrgError:
     """Make one error that lists many problems, so that they can all be fixed in one go."""
-    lines = ["  - " + Message(problem) for problem in problems[:most]]
+    lines = ["  - " + Message(problem).indented("  ") for problem in problems[:most]]
     if len(problems) > most:
         lines.append(Message(f"  ... and {len(problems) - most} more"))
     return MrgError(Message("\n").join([heading + ":", *lines]))

@@ -47,6 +47,10 @@ class Message(str):
         """Join texts as `str.join` does, keeping their settings."""
         return Message(*[part for text in texts for part in (self, text)][1:])
 
+    def indented(self, margin: str) -> "Message":
+        """Put a margin before each line but the first."""
+        return Message(*(part.replace("\n", f"\n{margin}") if isinstance(part, str) else part for part in self.parts))
+
 
 def _parts_of(text: str | Setting) -> tuple[str | Setting, ...]:
     return text.parts if isinstance(text, Message) else (text,)

@@ -9,14 +9,12 @@ from pathlib import Path
 
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.reading import Reading
+from mrg.core.contracts.splitter import ADDENDUM, SECTIONS
 from mrg.core.contracts.study import Study
-from mrg.core.data.heading_search import ADDENDUM, SECTIONS, find_headings, meaning_of
-from mrg.core.data.headings import joined, run_together
 from mrg.core.data.manifest import COLUMNS, parse_addendum, read_manifest
 from mrg.core.data.markup import plain_text
-from mrg.core.data.messages import warn_briefly
-from mrg.core.data.report_sections import split_reports, with_addenda, with_plain_texts, with_sections
-from mrg.core.data.section_words import describes_images, names_examination
+from mrg.core.data.report_sections import describe_split, split_reports, with_addenda, with_plain_texts, with_sections
+from mrg.core.data.report_text import joined, run_together
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import is_missing, shown
 from mrg.core.io.table_header import column_name, letters
@@ -24,6 +22,8 @@ from mrg.core.io.tables import Table, read_table
 from mrg.core.registry.events import Events
 from mrg.core.segmenter import STOPS
 from mrg.core.text import collapse_spaces
+from mrg.plugins.splitters.heading_search import find_headings, meaning_of
+from mrg.plugins.splitters.section_words import describes_images, names_examination
 
 ACCESSION = "accession"
 _SPELLINGS = {
@@ -176,8 +176,7 @@ def read_report_table(
     for warning in reading.warnings():
         events.warn(warning)
     data = replace(data, studies=list(map(_as_one_report, data.studies)))
-    if split:
-        known = len(data.problems)
-        data = with_sections(data, split_reports(data), columns=True)
-        warn_briefly(data.problems[: len(data.problems) - known], events)
+    if split and any((sections := split_reports(data)).values()):
+        data = with_sections(data, sections, columns=True)
+        events.warn(describe_split(sections))
     return with_addenda(data, "auto", columns=True)

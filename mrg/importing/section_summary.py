@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from mrg.core.contracts.splitter import IDENTIFYING, IN_TARGET, LEFT_OUT
 from mrg.core.contracts.study import Study
-from mrg.core.data.headings import IN_TARGET
 from mrg.core.data.identifiers import Redactor, known_identifiers
-from mrg.core.data.report_sections import IDENTIFYING, LEFT_OUT, Sections
+from mrg.core.data.report_sections import Sections
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import shown
 from mrg.core.text import collapse_spaces, counted

@@ -51,3 +51,8 @@ def test_the_display_words_warnings(capsys):
     for display in (Display(), Display(word_setting=as_argument)):
         Events(display).warn("Give " + setting("data"))
     assert capsys.readouterr().err == "Warning: Give --data\nWarning: Give `data`\n"
+
+
+def test_a_list_within_a_list_is_indented():
+    outer = together("Recipes", [together("a", [setting("out")]).message])
+    assert worded(outer.message, as_argument) == "Recipes:\n  - a:\n    - `out`"

@@ -8,9 +8,9 @@ from pathlib import Path
 from mrg.core.contracts.dataset import Problem
 from mrg.core.contracts.study import Study
 from mrg.core.data.dicom_header import may_be_dicom
-from mrg.core.data.headings import run_together
 from mrg.core.data.layouts import MANIFEST, Loaded, read_layout
 from mrg.core.data.report_sections import split_reports, with_addenda, with_plain_texts, with_sections
+from mrg.core.data.report_text import run_together
 from mrg.core.data.selection import with_folders_listed
 from mrg.core.data.settings import DataSettings
 from mrg.core.data.splits import hold_out, split_by_patient
@@ -56,10 +56,10 @@ def read_studies(
     """
     data = read_layout(path, settings, texts)
     data = with_plain_texts(data)
-    if settings.split_reports and data.layout == MANIFEST:
-        sections = split_reports(data)
-        data = replace(with_sections(data, sections, columns=columns), sections=sections)
-    return with_addenda(data, settings.target, columns=columns)
+    if (splitter := settings.split_reports) and data.layout == MANIFEST:
+        sections = split_reports(data, splitter)
+        data = replace(with_sections(data, sections, splitter, columns=columns), sections=sections)
+    return with_addenda(data, settings.target, splitter, columns=columns)
 
 
 def _with_splits(data: Loaded, settings: DataSettings) -> Loaded:

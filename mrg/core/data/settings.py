@@ -56,8 +56,8 @@ class DataSettings(BaseModel):
     """The encoding of the data's text files, such as `cp1251`. By default each file's is detected."""
     target: Literal["auto", "findings", "impression", "both"] = "auto"
     """The text to write, where the data has sections."""
-    split_reports: bool = True
-    """Split a manifest's whole reports at their headings, and keep only findings and impression in the target."""
+    split_reports: bool | Annotated[str, Field(min_length=1)] = True
+    """Split a manifest's whole reports, and keep only the target: at their headings, or with the splitter so named."""
     views: Literal["all"] | Annotated[list[str], Field(min_length=1)] = "all"
     """The views to read, one image of each."""
     max_images: Annotated[int, Field(ge=1, le=1024)] | None = None

@@ -45,8 +45,3 @@ def hold_out(data: D, number: int, folds: int, seed: int) -> D:
     splits |= dict.fromkeys(others[::8], "val")
     # A study without a split stays so, for the check to report.
     return replace(data, studies=[replace(s, split=s.split and splits.get(s.patient, "train")) for s in data.studies])
-
-
-def excluded_counts(data: Data) -> dict[str, int]:
-    """Count the excluded studies by reason, the commonest first."""
-    return data.excluded_counts()

@@ -82,11 +82,6 @@ def decode(content: bytes, path: Path, reading: Reading | None = None) -> str:
     return text
 
 
-def encoding_of(content: bytes, _path: Path) -> str:
-    """Return the encoding that chardet finds."""
-    return _detect(content) or "utf-8"
-
-
 def _detect(content: bytes) -> str | None:
     if content.isascii() and b"\0" not in content:  # Most files are, and loading chardet would slow every command.
         return "utf-8"
