@@ -15,3 +15,5 @@ findings: {labeler: "mrg-toolkit:phrases", count: 24, metric: "mrg-toolkit:clini
 published: {r2gen-v1: [meteor]}
 # Imported scores whose names match this pattern count errors, so that lower is better. 1/RadCliQ does not.
 lower_is_better: "^(?!1/|inv).*radcliq"
+# Topics with these names, in any case, mean that nothing was found.
+normal_topics: [no finding, normal]

@@ -136,7 +136,8 @@ def generate(
 
     from mrg.core.limits import refuse_overlong
 
-    earlier = [((image,), _prior_report(report, image)) for image, report in priors]
+    encoding = data_settings.get("encoding")
+    earlier = [((image,), _prior_report(report, image, encoding)) for image, report in priors]
     refuse_overlong(indication, [report for _, report in earlier], {})  # Before the model is loaded.
     if archive and from_pacs:
         from mrg.pacs.fetching import fetch, find_study
@@ -199,17 +200,21 @@ def _check_outputs(outputs: Sequence[Path], inputs: Sequence[Path], run: Path, o
     refuse_existing(outputs, overwrite)
 
 
-def _prior_report(report: Path, image: Path) -> str:
+def _prior_report(report: Path, image: Path, encoding: str | None) -> str:
     """Read a prior's report from a text file, or from an SR, which must be of the same patient and study as `image`."""
+    from mrg.core.contracts.reading import Reading
     from mrg.core.data.dicom_header import read_description
     from mrg.core.io.text import read_text
 
     if not report.is_file() or read_description(report) is None:
-        return read_text(report)
+        text = read_text(report, reading := Reading(encoding, spare_unicode=True))
+        for warning in reading.warnings():
+            click.echo(f"Warning: {warning}", err=True)
+        return text
     from mrg.core.data.study_files import image_files
-    from mrg.pacs.reports import report_of_file
+    from mrg.pacs.reports import report_of_files
 
-    return report_of_file(report, image_files([image]))
+    return report_of_files([report], image_files([image]))
 
 
 def _archive(url: str | None) -> "Archive":

@@ -10,11 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from mrg.core.batching.samples import Sample, make_samples
-from mrg.core.contracts.dataset import Dataset
 from mrg.core.contracts.study import Study
 from mrg.core.data.check import check_data
 from mrg.core.data.image_check import StudyImages
-from mrg.core.data.layouts import MANIFEST, read_layout
+from mrg.core.data.layouts import drafts_writer
 from mrg.core.data.loading import load_data
 from mrg.core.data.messages import describe, refusal, unread_images, warn_briefly, what_was_excluded
 from mrg.core.data.settings import IMAGE_KEYS, DataSettings
@@ -24,7 +23,6 @@ from mrg.core.generation.draft import Draft
 from mrg.core.recipes.loading import read_section
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
-from mrg.core.registry.options import make
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.predictor import Predictor
 from mrg.core.text import counted
@@ -121,14 +119,6 @@ def select(
     return SelectedStudies(drafted, samples, found.synthetic, failed, [each.id for each in found.excluded])
 
 
-def _own_form(data: Path, settings: DataSettings) -> Dataset:
-    layout = read_layout(data, settings).layout
-    dataset = None if layout == MANIFEST else make("dataset", layout, settings.options)
-    if dataset is None or type(dataset).write_drafts is Dataset.write_drafts:
-        raise MrgError(f"The layout '{layout}' has no .json form for drafts. Name the output FILE.jsonl.")
-    return dataset
-
-
 def check_output(out: Path, data: Path, run: Path, resume: bool, overwrite: bool) -> Path:
     """Refuse an output that would destroy something, and return the file to which each draft goes as it is made.
 
@@ -222,7 +212,7 @@ def write_drafts(
     """Write the drafts as JSON Lines, or for a `.json` name in the layout's own form. Returns a summary."""
     streamed = check_output(out, data, run.folder.path, resume, overwrite)
     settings = settings_for(run.folder, run.recipe, data, given)
-    dataset = _own_form(data, settings) if out.suffix == ".json" else None
+    dataset = drafts_writer(data, settings) if out.suffix == ".json" else None
     job = {"run": str(run.folder.path.resolve()), "data": str(data.resolve()), "split": split}
     stream = _Stream(streamed, job, resume)
     selection = select(
@@ -241,7 +231,9 @@ def write_drafts(
             with replacing(out) as scratch:
                 dataset.write_drafts(data, drafts, scratch)
         except MrgError as error:
-            raise MrgError(f"{error} The {len(stream.rows)} drafts that were made are in {stream.path}.") from error
+            raise MrgError(
+                error.message + f" The {len(stream.rows)} drafts that were made are in {stream.path}."
+            ) from error
         stream.path.unlink()
     elif stream.path != out:
         stream.move(out)
