@@ -1,6 +1,5 @@
 """Finding files that do not belong together: those of two patients or two studies, and a study as its own prior."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
@@ -15,7 +14,7 @@ MISMATCH = "mismatch"
 """The kind of the warning on a draft that was made of such files all the same."""
 _REMEDY = "Check the files. To draft from them with a mark, use --allow-mismatch, or allow_mismatch in the API."
 
-_PLAIN_WORDS = {
+PLAIN_WORDS = {
     "PatientID": "patient ID",
     "IssuerOfPatientID": "patient ID's issuer",
     "PatientBirthDate": "date of birth",
@@ -25,6 +24,10 @@ _PLAIN_WORDS = {
     "AccessionNumber": "accession number",
     "StudyDate": "study date",
 }
+"""A radiologist's words for DICOM's keywords."""
+_OTHER_PATIENTS = "are of different patients: their {} differs"
+_OWN_PRIOR = "so the study is given as its own prior"
+_WITH_PRIOR = "The study and a prior"
 
 _THUMBNAIL = (64, 64)
 _SAME_PICTURE = 0.9997
@@ -38,24 +41,24 @@ class MismatchError(MrgError):
     """A refusal that `allow_mismatch` would lift. `on_page` is its cause in a radiologist's words, with no remedy."""
 
 
-def in_plain_words(text: str) -> str:
-    """Replace DICOM's keywords for a patient and a study by a radiologist's words."""
-    return re.sub(r"\w+", lambda word: _PLAIN_WORDS.get(word[0], word[0]), text)
-
-
 class Mismatch(NamedTuple):
+    """Two files that do not belong together, and why."""
+
     files: tuple[str, str]
     roles: str
     """What the two files are to the draft."""
     fault: str
+    """What is said of the two, with `{}` for any `keyword`."""
+    keyword: str = ""
+    """The DICOM attribute that shows it."""
 
     def __str__(self) -> str:
-        return f"{self.files[0]} and {self.files[1]} {self.fault}."
+        return f"{self.files[0]} and {self.files[1]} {self.fault.format(self.keyword)}."
 
     @property
     def on_page(self) -> str:
-        """The same sentence without DICOM's keywords."""
-        return str(self._replace(fault=in_plain_words(self.fault)))
+        """The same sentence with a radiologist's words for the attribute."""
+        return str(self._replace(keyword=PLAIN_WORDS.get(self.keyword, "")))
 
 
 def _distinct(headers: Headers) -> Headers:
@@ -68,18 +71,18 @@ def within_study(headers: Headers, roles: str = "Two images of the study") -> It
     """Yield the pairs of one study's files that are of different patients or studies."""
     for (first, mine), (second, theirs) in combinations(_distinct(headers), 2):
         if key := mine.patient_difference(theirs, one_visit=True):
-            yield Mismatch((first, second), roles, f"are of different patients: their {key} differs")
+            yield Mismatch((first, second), roles, _OTHER_PATIENTS, key)
         elif key := mine.study_difference(theirs):
-            yield Mismatch((first, second), roles, f"are of different studies: their {key} differs")
+            yield Mismatch((first, second), roles, "are of different studies: their {} differs", key)
 
 
 def against_prior(headers: Headers, prior: Headers) -> Iterator[Mismatch]:
     """Yield the pairs of a study's file and a prior's that are of different patients, or of one study."""
     for (first, mine), (second, theirs) in product(_distinct(headers), _distinct(prior)):
         if key := mine.patient_difference(theirs, one_visit=False):
-            yield Mismatch((first, second), "The study and a prior", f"are of different patients: their {key} differs")
+            yield Mismatch((first, second), _WITH_PRIOR, _OTHER_PATIENTS, key)
         elif mine.study_uid and mine.study_uid == theirs.study_uid:
-            yield _own_prior(first, second, "have the same StudyInstanceUID")
+            yield Mismatch((first, second), _WITH_PRIOR, "have the same {}, " + _OWN_PRIOR, "StudyInstanceUID")
 
 
 def among(headers: Headers, priors: Sequence[Headers]) -> Iterator[Mismatch]:
@@ -92,16 +95,12 @@ def among(headers: Headers, priors: Sequence[Headers]) -> Iterator[Mismatch]:
     for one, other in combinations(map(_distinct, priors), 2):
         for (first, mine), (second, theirs) in product(one, other):
             if key := mine.patient_difference(theirs, one_visit=False):
-                yield Mismatch((first, second), "Two priors", f"are of different patients: their {key} differs")
-
-
-def _own_prior(first: str, second: str, evidence: str) -> Mismatch:
-    return Mismatch((first, second), "The study and a prior", f"{evidence}, so the study is given as its own prior")
+                yield Mismatch((first, second), "Two priors", _OTHER_PATIENTS, key)
 
 
 def same_picture(first: str, second: str) -> Mismatch:
     """Describe a study's file and a prior's that hold one picture."""
-    return _own_prior(first, second, "show the same picture")
+    return Mismatch((first, second), _WITH_PRIOR, f"show the same picture, {_OWN_PRIOR}")
 
 
 def thumbnail(image: Image.Image) -> np.ndarray:
@@ -129,5 +128,5 @@ def refuse_or_mark(mismatches: Iterable[Mismatch], allow: bool) -> dict[str, str
     for mismatch in mismatches:
         if not allow:
             raise MismatchError(f"{mismatch} {_REMEDY}", mismatch.on_page)
-        sentences[f"{mismatch.roles} {mismatch.fault}."] = None
+        sentences[f"{mismatch.roles} {mismatch.fault.format(mismatch.keyword)}."] = None
     return {MISMATCH: " ".join([*sentences, "A user allowed this."])} if sentences else {}

@@ -147,7 +147,7 @@ class Archive:
         self._session.close()
 
     def _failure(self, cause: str, advice: str, plain_advice: str = "") -> PacsError:
-        """Make an error whose `finding`, for the review page, names neither the address nor a setting."""
+        """Make an error whose `on_page`, for the review page, names neither the address nor a setting."""
         return PacsError(
             f"The PACS at {self._settings.url} {cause}. {advice}", f"The PACS {cause}. {plain_advice or advice}"
         )

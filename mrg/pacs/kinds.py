@@ -8,8 +8,8 @@ from typing import NamedTuple
 from pydicom import Dataset
 
 from mrg.core.data.description import stated_side
-from mrg.core.data.identity import attribute_text
 from mrg.core.data.view_names import VOCABULARY, by_spelling, named_side, words_of
+from mrg.core.io.dicom_attributes import attribute_text
 from mrg.pacs.sr_items import concept
 
 _TABLES = tomllib.loads(files(__package__).joinpath("body_parts.toml").read_text(encoding="utf-8"))

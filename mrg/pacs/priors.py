@@ -58,6 +58,8 @@ class PriorSearch:
     _held: dict[str, HeldStudy] = field(default_factory=dict)
     _failed: dict[str, str] = field(default_factory=dict)
     """The reason for each study that the archive did not send, so that it is not asked for twice."""
+    _noted: set[str] = field(default_factory=set)
+    """The reasons for passing over a study that `notes` give."""
     _busy: int = 0
 
     def _obstacle(self) -> str | None:
@@ -193,6 +195,7 @@ class PriorSearch:
                 passed[str(reason)] += len(history) - number
                 break
         self.notes += [_passed_over(number, reason) for reason, number in passed.items()]
+        self._noted.update(passed)
         return priors
 
     def to_view(self, history: Sequence[Match], priors: Sequence[Study]) -> Study | None:
@@ -203,7 +206,8 @@ class PriorSearch:
             try:
                 return self._earlier_study(each, with_report=False)
             except UnusableError as reason:
-                if each["StudyInstanceUID"] in self._failed and not any(str(reason) in note for note in self.notes):
+                if each["StudyInstanceUID"] in self._failed and str(reason) not in self._noted:
+                    self._noted.add(str(reason))
                     self.notes.append(_passed_over(1, str(reason)))
             except _GivenUpError as reason:
                 self.notes.append(f"The latest earlier study may not be shown: it is {reason}.")

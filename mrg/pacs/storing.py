@@ -10,26 +10,32 @@ from mrg.core.data.identity import identity_of
 from mrg.core.errors import MrgError
 from mrg.export.document import EDITED, SOFTWARE, WRITTEN, Edited, Handover, document
 from mrg.export.sr import repeatable_uid, structured_report, study_images
-from mrg.inference.mismatch import MISMATCH, in_plain_words
+from mrg.inference.mismatch import MISMATCH, PLAIN_WORDS
 from mrg.pacs.client import GONE, Archive
 from mrg.pacs.reports import is_verified, predecessors
 from mrg.pacs.session import PacsError
 from mrg.pacs.studies import HeldStudy, find_study, listed_identity
 
 
-def _obstacle(held: HeldStudy, handover: Handover) -> str | None:
-    """Say why a draft does not belong to the study as the archive holds it."""
+def _refusal(cause: str, on_page: str = "") -> MrgError:
+    sentence = "The PACS's study {}, so the draft is not stored. Fetch the study again."
+    return MrgError(sentence.format(cause), sentence.format(on_page or cause))
+
+
+def _require_own_study(held: HeldStudy, handover: Handover) -> None:
+    """Refuse a draft that does not belong to the study as the archive holds it."""
     listed = {each["SOPInstanceUID"]: each for each in held.instances}
     cited = [image["SOPInstanceUID"] for image in study_images(handover.images)]
     if not all(each in listed for each in cited):
-        return "lacks some of the draft's images"
+        raise _refusal("lacks some of the draft's images")
     if reason := next((held.rejected[each] for each in cited if each in held.rejected), None):
-        return f"has had one of the draft's images {reason}"
+        raise _refusal(f"has had one of the draft's images {reason}")
     ours = handover.identity
     # A search's answer lacks the letters that the archive's own character set does, but its files keep them.
     is_ascii = (ours.patient_id + ours.issuer + ours.name).isascii()
     theirs = listed_identity(held.match) if is_ascii else identity_of(held.file(listed[cited[0]]))
-    return f"has another {keyword}" if (keyword := ours.patient_difference(theirs, one_visit=False)) else None
+    if keyword := ours.patient_difference(theirs, one_visit=False):
+        raise _refusal(f"has another {keyword}", f"has another {PLAIN_WORDS[keyword]}")
 
 
 def _latest_drafts(held: HeldStudy) -> list[Dataset]:
@@ -68,9 +74,7 @@ def store_draft(
     content = document(handover, report)
     # A handover comes from a client, and must neither found a study nor file a report under another patient.
     held = HeldStudy(archive, find_study(archive, None, study_images(handover.images)[0]["StudyInstanceUID"]))
-    if obstacle := _obstacle(held, handover):
-        message = f"The PACS's study {obstacle}, so the draft is not stored. Fetch the study again."
-        raise MrgError(message, in_plain_words(message))
+    _require_own_study(held, handover)
     latest = _latest_drafts(held)
     if not reviewed and any(map(_is_users, latest)):
         raise MrgError(

@@ -18,7 +18,7 @@ from mrg.core.data.identity import read_identity
 from mrg.core.data.study_files import image_files
 from mrg.core.data.views import view_name
 from mrg.core.errors import MrgError
-from mrg.core.io.images import is_dicom
+from mrg.core.io.dicom_attributes import is_dicom
 from mrg.core.io.text import decode
 from mrg.inference.mismatch import against_prior
 from mrg.inference.one_study import StudyInput, parse_columns
@@ -32,7 +32,7 @@ _VIEW_CHARACTERS = 64
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """Errors raised within it name a file as the user did."""
+    """Make a temporary folder for uploads. Errors raised within it name a file as the user did, without the folder."""
     try:
         with TemporaryDirectory(prefix="mrg-upload-") as folder:
             try:

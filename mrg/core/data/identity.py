@@ -2,19 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, MutableSequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mrg.core.io.images import is_dicom, unreadable
+from mrg.core.io.dicom_attributes import UNDECODED, attribute_text, read_dataset
+from mrg.core.io.images import unreadable
 
 if TYPE_CHECKING:
     from pydicom import Dataset
 
-UNDECODED = "\ufffd"
 IDENTITY_KEYWORDS = (
     "PatientID",
     "IssuerOfPatientID",
@@ -36,28 +36,11 @@ _LAST_UNKNOWN_BIRTH = "1901-01-01"
 _LATIN = re.compile(r"[a-z]")
 
 
-def attribute_text(value: object) -> str:
-    """Return the value of a DICOM attribute as text without padding. Several values are joined by a backslash."""
-    if isinstance(value, MutableSequence):
-        value = "\\".join(map(str, value))
-    # pydicom leaves in the escape sequence of ISO 2022 IR 58. Any other that is left was not understood.
-    return str(value or "").replace("\x1b$)A", "").replace("\x1b", UNDECODED).strip(" \0")
-
-
-def _header(path: Path, keywords: Iterable[str]) -> "Dataset | None":
-    with path.open("rb") as file:
-        if not is_dicom(file.read(132)):
-            return None
-    import pydicom  # It is slow to import.
-
-    return pydicom.dcmread(path, force=True, stop_before_pixels=True, defer_size="1 MB", specific_tags=[*keywords])
-
-
 def read_attributes(path: Path, keywords: Iterable[str]) -> dict[str, str] | None:
     """Return attributes as text without padding, and SpecificCharacterSet too. None if the file is not DICOM."""
     tags = [*keywords, "SpecificCharacterSet"]
     try:
-        header = _header(path, tags)
+        header = read_dataset(path, tags)
         return None if header is None else {key: attribute_text(header.get(key)) for key in tags}
     except Exception as error:  # pydicom raises nearly anything on a damaged file.
         raise unreadable(path, error) from error
@@ -205,7 +188,7 @@ class Identity:
 def read_identity(path: Path) -> Identity:
     """Read a file's identity. That of any format but DICOM is empty."""
     try:
-        header = _header(path, (*IDENTITY_KEYWORDS, "SpecificCharacterSet", _QUALIFIERS))
+        header = read_dataset(path, (*IDENTITY_KEYWORDS, "SpecificCharacterSet", _QUALIFIERS))
         return Identity() if header is None else identity_of(header)
     except Exception as error:  # pydicom raises nearly anything on a damaged file.
         raise unreadable(path, error) from error

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mrg.core.data.identity import attribute_text
 from mrg.core.errors import MrgError
-from mrg.core.io.images import is_dicom
+from mrg.core.io.dicom_attributes import attribute_text, read_uids
 
 if TYPE_CHECKING:
     from pydicom import Dataset
@@ -20,7 +19,6 @@ _REASONS = {
     "113039": "rejected as its retention period has expired",
 }
 """By the document's title, of PS3.16 CID 7010. Its other titles, such as Quality Issue, withdraw nothing."""
-_INSTANCE_UID = 0x00080018
 
 
 def cited_instances(item: "Dataset", *sequences: str) -> Iterator[str]:
@@ -42,35 +40,20 @@ def rejected_by(header: "Dataset") -> dict[str, str]:
     return {}
 
 
-def _class_and_instance(path: Path) -> tuple[str, str]:
-    """Read a DICOM file's first two UIDs alone. Any other file has blanks, and its own reader names any fault."""
-    try:
-        with path.open("rb") as file:
-            if not is_dicom(file.read(132)):
-                return "", ""
-            from pydicom.filereader import read_partial  # It is slow to import.
+def read_rejections(path: Path) -> dict[str, str]:
+    """Return what `rejected_by` does for a file of the key object class. A damaged one is an error."""
+    import pydicom
 
-            file.seek(0)
-            header = read_partial(file, lambda tag, *_: tag > _INSTANCE_UID, defer_size=1024, force=True)
-            return attribute_text(header.get("SOPClassUID")), attribute_text(header.get("SOPInstanceUID"))
-    except Exception:  # pydicom raises nearly anything on a damaged file.
-        return "", ""
+    try:
+        return rejected_by(pydicom.dcmread(path, force=True))
+    except Exception as error:  # pydicom raises nearly anything on a damaged file.
+        raise MrgError(f"{path} is a damaged key object note, which may reject an image. Export it again.") from error
 
 
 def withdrawn_files(files: Sequence[Path]) -> dict[Path, str]:
     """Return the rejection notes among `files`, and the files that they reject, each with the reason to omit it."""
-    uids = {path: _class_and_instance(path) for path in files}
-    notes: dict[Path, str] = {}
-    rejected: dict[str, str] = {}
-    for path in (path for path, (sop_class, _) in uids.items() if sop_class == KEY_OBJECT_CLASS):
-        import pydicom
-
-        try:
-            rejects = rejected_by(pydicom.dcmread(path, force=True))
-        except Exception as error:  # pydicom raises nearly anything on a damaged file.
-            raise MrgError(
-                f"{path} is a damaged key object note, which may reject an image. Export it again."
-            ) from error
-        rejected |= rejects
-        notes |= {path: REJECTION_NOTE} if rejects else {}
-    return {path: rejected[uid] for path, (_, uid) in uids.items() if uid in rejected} | notes
+    uids = {path: read_uids(path) for path in files}
+    notes = {path: read_rejections(path) for path, (sop_class, _) in uids.items() if sop_class == KEY_OBJECT_CLASS}
+    reasons = {uid: reason for rejected in notes.values() for uid, reason in rejected.items()}
+    withdrawn = {path: reasons[uid] for path, (_, uid) in uids.items() if uid in reasons}
+    return withdrawn | {path: REJECTION_NOTE for path, rejected in notes.items() if rejected}

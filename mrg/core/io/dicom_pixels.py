@@ -60,11 +60,6 @@ def _frames(file: pydicom.Dataset) -> int:
     return max(1, int(file.get("NumberOfFrames") or 1))
 
 
-def holds_dicom_image(path: Path) -> bool:
-    """Tell whether a DICOM file is meant as an image."""
-    return is_image(pydicom.dcmread(path, force=True, stop_before_pixels=True, specific_tags=["SOPClassUID", "Rows"]))
-
-
 def _plane(file: pydicom.Dataset, frame: int) -> Plane | None:
     position = functional_group(file, frame, "PlanePositionSequence") or file
     orientation = functional_group(file, frame, "PlaneOrientationSequence") or file

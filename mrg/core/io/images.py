@@ -14,6 +14,7 @@ from PIL.TiffImagePlugin import PHOTOMETRIC_INTERPRETATION, TiffImageFile
 
 from mrg.core.errors import MrgError
 from mrg.core.io.deep_samples import Samples, TiffFile, has_deep_samples, read_samples, upright
+from mrg.core.io.dicom_attributes import is_dicom, is_image, read_dataset
 from mrg.core.io.grey import (
     Decoded,
     Warn,
@@ -130,15 +131,12 @@ def read_header(path: Path) -> ImageHeader:
 def holds_image(path: Path) -> bool:
     """Tell whether a file is meant as an image, unlike a DICOM index or a note. A damaged image counts as one."""
     try:
+        if (header := read_dataset(path, ["SOPClassUID", "Rows"])) is not None:
+            return is_image(header)
         with path.open("rb") as file:
-            start = file.read(132)
-        if is_dicom(start):
-            from mrg.core.io.dicom_pixels import holds_dicom_image
-
-            return holds_dicom_image(path)
+            return any(map(file.read(8).startswith, _FORMATS))
     except Exception:  # Reading it as an image will name the cause.
         return True
-    return any(map(start.startswith, _FORMATS))
 
 
 def blank(path: Path, window: Window | None) -> MrgError:
@@ -153,11 +151,6 @@ def image_digest(path: Path) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except (OSError, ValueError) as error:
         raise unreadable(path, error) from error
-
-
-def is_dicom(start: bytes) -> bool:
-    """Judged by a file's first 132 bytes. Without a preamble, it starts with group 2, or 8 in either byte order."""
-    return start[128:132] == b"DICM" or start.startswith((b"\x02\0", b"\x08\0", b"\0\x08"))
 
 
 def unreadable(path: Path, error: Exception) -> MrgError:

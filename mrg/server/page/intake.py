@@ -9,9 +9,9 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from mrg.core.data.identity import Identity, read_attributes, read_identity
-from mrg.core.data.rejections import KEY_OBJECT_CLASS, rejected_by
+from mrg.core.data.rejections import KEY_OBJECT_CLASS, read_rejections
 from mrg.core.errors import MrgError
-from mrg.core.io.images import holds_image, unreadable
+from mrg.core.io.images import holds_image
 from mrg.inference.mismatch import within_study
 from mrg.pacs.reports import is_report_file
 
@@ -47,12 +47,7 @@ def describe(path: Path) -> Described:
     if not holds_image(path):
         described.kind = "report" if is_report_file(path) else "other"
     if attributes["SOPClassUID"] == KEY_OBJECT_CLASS:
-        import pydicom
-
-        try:
-            described.rejects = rejected_by(pydicom.dcmread(path, force=True))
-        except Exception as error:  # pydicom raises nearly anything on a damaged file.
-            raise unreadable(path, error) from error
+        described.rejects = read_rejections(path)
     return described
 
 
