@@ -11,8 +11,9 @@ from typing import Any, Literal, get_args
 from pydantic import BaseModel, Field
 
 from mrg.core import limits
-from mrg.core.data.headings import SECTIONS, joined
+from mrg.core.contracts.splitter import SECTIONS
 from mrg.core.data.identity import Identity, principal
+from mrg.core.data.report_text import joined
 from mrg.core.errors import MrgError
 from mrg.core.generation.draft import blank_warning
 from mrg.core.text import collapse_spaces
@@ -47,7 +48,7 @@ Edited = str | Mapping[Section, str] | None
 """A user's text: whole, or by section. None if they have not changed the draft."""
 
 
-class Handover(BaseModel):
+class ExportPayload(BaseModel):
     """A draft with the facts that its exports need, so that a server need keep none of them."""
 
     study_id: str
@@ -57,8 +58,8 @@ class Handover(BaseModel):
     truncated: bool
     synthetic: bool
     copied: bool = Field(description="Whether the draft is another patient's report, word for word.")
-    unfamiliar: bool = False
-    borrowed: bool = False
+    unfamiliar: bool = Field(default=False, description="Whether `warnings` has this kind.")
+    borrowed: bool = Field(default=False, description="Whether `warnings` has this kind.")
     confidence: float | None = Field(default=None, ge=0, le=1, description="The draft's, if the run gives one.")
     withheld: bool = Field(default=False, description="If true, only a text that a user wrote is exported.")
     warnings: dict[str, str] = Field(default_factory=dict, description="All the draft's warnings, by kind.")
@@ -89,7 +90,7 @@ class Handover(BaseModel):
 class Document:
     """The checked content that every format writes."""
 
-    handover: Handover
+    payload: ExportPayload
     study_id: str
     report: str
     sections: dict[str, str]
@@ -104,23 +105,23 @@ class Document:
 
     @property
     def notices(self) -> list[str]:
-        """The cautions, and then the confidence, each as `TITLE: text`."""
-        if (confidence := self.handover.confidence) is None or self.handover.withheld:
-            return self.cautions
+        """The marks and warnings, and then the confidence, each as `TITLE: text`."""
+        if (confidence := self.payload.confidence) is None or self.payload.withheld:
+            return self.warning_lines
         meaning = f"the estimated chance that the machine's text{' before the edit' * self.edited} has every finding"
-        return [*self.cautions, f"CONFIDENCE {confidence:.2f}: {meaning} right, of those that the model knows."]
+        return [*self.warning_lines, f"CONFIDENCE {confidence:.2f}: {meaning} right, of those that the model knows."]
 
     @property
-    def cautions(self) -> list[str]:
+    def warning_lines(self) -> list[str]:
         """The marks and warnings, each as `TITLE: text`."""
         warnings = [f"{_title(kind)}: {text}" for kind, text in self.warnings.items()]
         about = " The warnings are about the machine's text." if warnings else ""
-        withheld = self.handover.withheld
+        withheld = self.payload.withheld
         marks = {
             f"{EDITED}: a user changed the machine's text.{about}": self.edited and not withheld,
             f"{WRITTEN}: the machine's text was withheld.": withheld,
-            "SYNTHETIC: the model or the study comes from drawn images and invented reports.": self.handover.synthetic,
-            "CUT SHORT: the length limit ended the machine's text early.": self.handover.truncated,
+            "SYNTHETIC: the model or the study comes from drawn images and invented reports.": self.payload.synthetic,
+            "CUT SHORT: the length limit ended the machine's text early.": self.payload.truncated,
         }
         # A mismatch comes early, as a list of series shows only the first few titles.
         urgent = int(MISMATCH in self.warnings)
@@ -133,7 +134,7 @@ class Document:
 
     @property
     def text(self) -> str:
-        fields = {_LABELS[key]: value for key, value in self.handover.identity.as_json().items()}
+        fields = {_LABELS[key]: value for key, value in self.payload.identity.as_json().items()}
         fields |= {"Study": self.study_id, "Indication": self.indication}
         heading = [f"{label}: {value}" for label, value in fields.items() if value]
         original = ["", f"{ORIGINAL}:", self.original] if self.original else []
@@ -154,14 +155,9 @@ def _checked(text: str, what: str) -> str:
     return text
 
 
-def _warnings(handover: Handover) -> dict[str, str]:
-    """Return the warnings, each on one line, a mismatch first. A handover of release 1 has only flags."""
-    flagged = {
-        "unfamiliar": "it is far from all that the model was trained on." if handover.unfamiliar else "",
-        "borrowed": "similar cases lent wording to the machine's text." if handover.borrowed else "",
-    }
-    warnings = {kind: text for kind, text in flagged.items() if text} | handover.warnings
-    warnings |= {} if handover.withheld else blank_warning(handover.draft)
+def _warnings(payload: ExportPayload) -> dict[str, str]:
+    """Return the warnings, each on one line, a mismatch first."""
+    warnings = payload.warnings | ({} if payload.withheld else blank_warning(payload.draft))
     # A warning may quote a file's name, and must not stop the export by an odd character in it.
     return {
         _checked(kind, "warning's kind"): _checked(collapse_spaces(_NOT_TEXT.sub(" ", warnings[kind])), "warning")
@@ -173,22 +169,22 @@ def _title(kind: str) -> str:
     return _TITLES.get(kind) or re.sub(r"[^A-Z0-9]+", " ", kind.upper()).strip() or "WARNING"
 
 
-def report_text(handover: Handover, report: Edited) -> str:
+def report_text(payload: ExportPayload, report: Edited) -> str:
     """Return the whole text that is exported: the user's, with any sections joined, or else the draft."""
-    return handover.draft if report is None else report if isinstance(report, str) else joined(report)
+    return payload.draft if report is None else report if isinstance(report, str) else joined(report)
 
 
-def _sections(handover: Handover, report: Edited, text: str) -> dict[str, str]:
+def _sections(payload: ExportPayload, report: Edited, text: str) -> dict[str, str]:
     """Return the user's sections, or the draft's if they still make up `text`."""
-    given = report if isinstance(report, Mapping) else handover.sections
+    given = report if isinstance(report, Mapping) else payload.sections
     sections = {name: _checked(given.get(name, ""), name) for name in get_args(Section)}
     return sections if "".join(joined(sections).split()) == "".join(text.split()) else {}
 
 
-def document(handover: Handover, report: Edited = None) -> Document:
+def document(payload: ExportPayload, report: Edited = None) -> Document:
     """Check a draft, or the user's edited `report`, and gather the content of its exports."""
-    text = _checked(report_text(handover, report), "report")
-    if handover.withheld and collapse_spaces(text) in ("", collapse_spaces(handover.draft)):
+    text = _checked(report_text(payload, report), "report")
+    if payload.withheld and collapse_spaces(text) in ("", collapse_spaces(payload.draft)):
         raise MrgError(
             "The draft is withheld for its low confidence, so nothing is exported or stored. Write the report on the "
             "review page of `mrg serve`, or lower --min-confidence.",
@@ -196,28 +192,28 @@ def document(handover: Handover, report: Edited = None) -> Document:
         )
     if not text:
         raise MrgError("The report is empty, so there is nothing to export.")
-    if handover.copied and "".join(handover.draft.split()) in "".join(text.split()):
+    if payload.copied and "".join(payload.draft.split()) in "".join(text.split()):
         raise MrgError(
             "This draft is another patient's report, which the run's decoder copied word for word, so it is not "
             "exported. Rewrite it on the review page of `mrg serve`, or use a run that writes its own drafts.",
             "This draft is another patient's report, word for word. Rewrite it to export it.",
         )
-    if MISMATCH not in handover.warnings:
-        refuse_mismatch(handover.images, handover.priors)
-    sections = _sections(handover, report, text)
-    if sections and handover.sections:
-        edited = any(collapse_spaces(sections[name]) != collapse_spaces(was) for name, was in handover.sections.items())
+    if MISMATCH not in payload.warnings:
+        refuse_mismatch(payload.images, payload.priors)
+    sections = _sections(payload, report, text)
+    if sections and payload.sections:
+        edited = any(collapse_spaces(sections[name]) != collapse_spaces(was) for name, was in payload.sections.items())
     else:
-        edited = collapse_spaces(text) != collapse_spaces(handover.draft)
-    original = _NOT_TEXT.sub(" ", _headed(handover.sections) or handover.draft)
+        edited = collapse_spaces(text) != collapse_spaces(payload.draft)
+    original = _NOT_TEXT.sub(" ", _headed(payload.sections) or payload.draft)
     return Document(
-        handover,
-        study_id=_checked(handover.study_id, "study's name"),
-        report=text if edited or not sections else _checked(handover.draft, "report"),
+        payload,
+        study_id=_checked(payload.study_id, "study's name"),
+        report=text if edited or not sections else _checked(payload.draft, "report"),
         sections=sections,
-        original=_checked(original, "draft") if edited and not (handover.copied or handover.withheld) else None,
-        indication=_checked(handover.indication, "indication"),
-        warnings=_warnings(handover),
+        original=_checked(original, "draft") if edited and not (payload.copied or payload.withheld) else None,
+        indication=_checked(payload.indication, "indication"),
+        warnings=_warnings(payload),
         edited=edited,
         created=datetime.now().astimezone().replace(microsecond=0),
         version=version(SOFTWARE),

@@ -7,14 +7,14 @@ from mrg.core.data.identifiers import Redactor, redacted
 from mrg.core.data.study_files import image_files
 from mrg.core.errors import MrgError
 from mrg.core.generation.draft import Draft
-from mrg.export.document import Edited, Handover, Section, report_text
+from mrg.export.document import Edited, ExportPayload, Section, report_text
 from mrg.export.sources import read_source
 from mrg.inference.one_study import StudyInput
 
 
-def hand_over(given: StudyInput, draft: Draft, unread: str | None) -> Handover:
+def export_payload(given: StudyInput, draft: Draft, unread: str | None) -> ExportPayload:
     """`unread` is the warning about inputs for which the model has no place, if there is one."""
-    return Handover(
+    return ExportPayload(
         study_id=draft.study_id,
         draft=draft.report,
         sections=cast(dict[Section, str], draft.sections),
@@ -32,14 +32,17 @@ def hand_over(given: StudyInput, draft: Draft, unread: str | None) -> Handover:
     )
 
 
-def without_identifiers(handover: Handover, report: Edited, redactor: Redactor) -> Handover:
-    """Blank any identifier that the machine wrote, as in a draft from an older server, since exports keep the draft.
+def without_identifiers(payload: ExportPayload, report: Edited, redactor: Redactor) -> ExportPayload:
+    """Blank any identifier that the machine wrote, since a client supplies the payload and exports keep its draft.
 
     One that is still in the user's `report` is refused. A user may add any other.
     """
-    draft, text = handover.draft[: limits.REPORT_CHARACTERS], report_text(handover, report)
+    draft, text = payload.draft[: limits.REPORT_CHARACTERS], report_text(payload, report)
     found = redactor.find([draft]).get(0, [])
     for each in found:
         if draft[each.start : each.end] in text:
             raise MrgError(f"The machine's draft has what may be another patient's {each.kind}. Take it out to export.")
-    return handover.model_copy(update={"draft": redacted(draft, found), "sections": {}}) if found else handover
+    return payload.model_copy(update={"draft": redacted(draft, found), "sections": {}}) if found else payload
+
+
+hand_over = export_payload

@@ -52,10 +52,10 @@ def _observations(document: Document, subject: dict[str, Any]) -> list[dict[str,
 
 
 def diagnostic_report(document: Document) -> dict[str, Any]:
-    handover = document.handover
-    images, identity = filed_with(handover.images), handover.identity
+    payload = document.payload
+    images, identity = filed_with(payload.images), payload.identity
     labels = [_coding(_TERMS + "v3-ObservationValue", "AIAST", "Artificial Intelligence asserted")]
-    if handover.synthetic:
+    if payload.synthetic:
         labels.append(_coding(_TERMS + "v3-ActReason", "HTEST", "test health data"))
     paragraphs = "".join(f"<p>{escape(line)}</p>" for line in document.text.splitlines() if line)
     studies = dict.fromkeys(filter(None, (image["StudyInstanceUID"] for image in images)))

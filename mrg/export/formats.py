@@ -9,7 +9,7 @@ from typing import Literal
 from mrg.core.data.study_files import image_files
 from mrg.core.errors import MrgError
 from mrg.core.files import replacing
-from mrg.export.document import SOFTWARE, Document, Edited, Handover, document
+from mrg.export.document import SOFTWARE, Document, Edited, ExportPayload, document
 from mrg.export.fhir import diagnostic_report
 from mrg.export.sources import filed_with, read_source, refuse_mismatch
 from mrg.export.sr import structured_report, study_images
@@ -33,13 +33,13 @@ def _fields(document: Document) -> dict[str, object]:
         "status": "preliminary",
         "machine_draft": True,
         "edited": document.edited,
-        "synthetic": document.handover.synthetic,
-        "truncated": document.handover.truncated,
-        **({"withheld": True} if document.handover.withheld else {}),
-        **({} if document.handover.confidence is None else {"confidence": document.handover.confidence}),
+        "synthetic": document.payload.synthetic,
+        "truncated": document.payload.truncated,
+        **({"withheld": True} if document.payload.withheld else {}),
+        **({} if document.payload.confidence is None else {"confidence": document.payload.confidence}),
         "notices": document.notices,
         "warnings": document.warnings,
-        "identity": document.handover.identity.as_json(),
+        "identity": document.payload.identity.as_json(),
         "study_id": document.study_id,
         "indication": document.indication,
         "report": document.report,
@@ -58,9 +58,9 @@ FORMATS: dict[FormatName, Format] = {
 }
 
 
-def export(handover: Handover, name: FormatName, report: Edited = None) -> bytes:
+def export(payload: ExportPayload, name: FormatName, report: Edited = None) -> bytes:
     """Encode a draft, or the user's edited `report`, in the format `name`."""
-    return FORMATS[name].write(document(handover, report))
+    return FORMATS[name].write(document(payload, report))
 
 
 def format_of(path: Path) -> FormatName:
@@ -85,8 +85,8 @@ def check_exports(
         (study_images if "sr" in formats else filed_with)(sources)
 
 
-def write_exports(handover: Handover, targets: Sequence[Path]) -> None:
+def write_exports(payload: ExportPayload, targets: Sequence[Path]) -> None:
     """Write a draft to each of `targets`. If one format is refused, every file stays as it was."""
-    for target, content in [(target, export(handover, format_of(target))) for target in targets]:
+    for target, content in [(target, export(payload, format_of(target))) for target in targets]:
         with replacing(target) as scratch:
             scratch.write_bytes(content)

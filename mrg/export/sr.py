@@ -121,7 +121,7 @@ def _content_uid(document: Document, images: Sequence[Source], role: str, replac
     content = [
         role,
         cited,
-        document.cautions,  # Not the confidence, whose last digit can depend on the batch and the device.
+        document.warning_lines,  # Not the confidence, whose last digit can depend on the batch and the device.
         document.indication,
         document.report,
         document.sections,
@@ -133,7 +133,7 @@ def _content_uid(document: Document, images: Sequence[Source], role: str, replac
 
 def repeatable_uid(document: Document, replaced: Iterable[str]) -> str:
     """Return the SOPInstanceUID of a repeatable SR that replaces the SRs with these UIDs."""
-    return _content_uid(document, study_images(document.handover.images), "instance", replaced)
+    return _content_uid(document, study_images(document.payload.images), "instance", replaced)
 
 
 def _after(moment: datetime, predecessors: Sequence[Dataset]) -> datetime:
@@ -198,7 +198,7 @@ def structured_report(document: Document, repeatable: bool = False, predecessors
 
     If `repeatable`, equal content with equal predecessors gets equal UIDs.
     """
-    images = study_images(document.handover.images)
+    images = study_images(document.payload.images)
     file = BytesIO()
     try:
         _report(document, images, repeatable, predecessors).save_as(file, enforce_file_format=True)

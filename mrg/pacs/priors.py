@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mrg.core.contracts.study import Study, is_earlier
-from mrg.core.data.headings import target_of
 from mrg.core.data.identity import Identity, identity_of
 from mrg.core.data.patients import patient_keys
+from mrg.core.data.report_text import target_of
 from mrg.core.data.study_files import passed_over_message
 from mrg.core.registry.events import Events
 from mrg.core.text import counted

@@ -8,7 +8,7 @@ from pydicom import Dataset, uid
 
 from mrg.core.data.identity import identity_of
 from mrg.core.errors import MrgError
-from mrg.export.document import EDITED, SOFTWARE, WRITTEN, Edited, Handover, document
+from mrg.export.document import EDITED, SOFTWARE, WRITTEN, Edited, ExportPayload, document
 from mrg.export.sr import repeatable_uid, structured_report, study_images
 from mrg.inference.mismatch import MISMATCH, PLAIN_WORDS
 from mrg.pacs.client import GONE, Archive
@@ -22,15 +22,15 @@ def _refusal(cause: str, on_page: str = "") -> MrgError:
     return MrgError(sentence.format(cause), sentence.format(on_page or cause))
 
 
-def _require_own_study(held: HeldStudy, handover: Handover) -> None:
+def _require_own_study(held: HeldStudy, payload: ExportPayload) -> None:
     """Refuse a draft that does not belong to the study as the archive holds it."""
     listed = {each["SOPInstanceUID"]: each for each in held.instances}
-    cited = [image["SOPInstanceUID"] for image in study_images(handover.images)]
+    cited = [image["SOPInstanceUID"] for image in study_images(payload.images)]
     if not all(each in listed for each in cited):
         raise _refusal("lacks some of the draft's images")
     if reason := next((held.rejected[each] for each in cited if each in held.rejected), None):
         raise _refusal(f"has had one of the draft's images {reason}")
-    ours = handover.identity
+    ours = payload.identity
     # A search's answer lacks the letters that the archive's own character set does, but its files keep them.
     is_ascii = (ours.patient_id + ours.issuer + ours.name).isascii()
     theirs = listed_identity(held.match) if is_ascii else identity_of(held.file(listed[cited[0]]))
@@ -61,7 +61,7 @@ def _is_users(draft: Dataset) -> bool:
 
 
 def store_draft(
-    archive: Archive, handover: Handover, report: Edited = None, *, reviewed: bool = True
+    archive: Archive, payload: ExportPayload, report: Edited = None, *, reviewed: bool = True
 ) -> dict[str, Any]:
     """Store a draft, or the user's edited `report`, beside its images. `stored` is false if it is the latest already.
 
@@ -69,12 +69,12 @@ def store_draft(
     from another process, while a return to an earlier text is a new SR. A draft that nobody has `reviewed` does not
     replace a user's text.
     """
-    if MISMATCH in handover.warnings:
+    if MISMATCH in payload.warnings:
         raise MrgError("This draft was made from mismatched files, so it is not stored in a patient's record.")
-    content = document(handover, report)
-    # A handover comes from a client, and must neither found a study nor file a report under another patient.
-    held = HeldStudy(archive, find_study(archive, None, study_images(handover.images)[0]["StudyInstanceUID"]))
-    _require_own_study(held, handover)
+    content = document(payload, report)
+    # A payload comes from a client, and must neither found a study nor file a report under another patient.
+    held = HeldStudy(archive, find_study(archive, None, study_images(payload.images)[0]["StudyInstanceUID"]))
+    _require_own_study(held, payload)
     latest = _latest_drafts(held)
     if not reviewed and any(map(_is_users, latest)):
         raise MrgError(

@@ -4,7 +4,7 @@
     reviewed/KEY/   The same once it is exported, with `review.json`.
     expired/KEY     An empty file, which counts a draft that was never exported.
 
-KEY is a hash of the draft's handover, by which an export finds the images again.
+KEY is a hash of the draft's export payload, by which an export finds the images again.
 """
 
 import hashlib
@@ -27,7 +27,7 @@ from mrg.core.data.study_files import image_files, with_images_found
 from mrg.core.errors import MrgError
 from mrg.core.files import make_private_folder, replacing, write_text
 from mrg.core.io.text import read_bytes
-from mrg.export.document import Document, Handover
+from mrg.export.document import Document, ExportPayload
 from mrg.export.sources import Source, read_source
 from mrg.inference.one_study import StudyInput
 
@@ -59,14 +59,14 @@ class Review(BaseModel):
 
     format: Literal[1] = 1
     time: AwareDatetime
-    handover: Handover
+    handover: ExportPayload
     report: str
     sections: dict[str, str] = {}
     edited: bool
 
 
-def _key(handover: Handover) -> str:
-    return hashlib.sha256(ascii(handover.model_dump()).encode()).hexdigest()[:32]
+def _key(payload: ExportPayload) -> str:
+    return hashlib.sha256(ascii(payload.model_dump()).encode()).hexdigest()[:32]
 
 
 def _copied(paths: Sequence[Path], folder: Path, stem: str) -> list[str]:
@@ -104,9 +104,9 @@ class ReviewLog:
                 (self._folder / _EXPIRED / held.name).touch(0o600)
                 shutil.rmtree(held)
 
-    def hold(self, handover: Handover, given: StudyInput) -> None:
+    def hold(self, payload: ExportPayload, given: StudyInput) -> None:
         """Keep a draft's input until it is exported, or `HOLD_SECONDS` have passed."""
-        folder = self._folder / _HELD / _key(handover)
+        folder = self._folder / _HELD / _key(payload)
         with self._writing():
             self._expire()
             if (self._folder / _REVIEWED / folder.name / _INPUT).exists():
@@ -129,11 +129,11 @@ class ReviewLog:
 
     def record(self, exported: Document) -> None:
         """Log an exported text. A draft that has expired, or is another server's, is logged without its input."""
-        handover, now = exported.handover, datetime.now().astimezone()
+        payload, now = exported.payload, datetime.now().astimezone()
         review = Review(
-            time=now, handover=handover, report=exported.report, sections=exported.sections, edited=exported.edited
+            time=now, handover=payload, report=exported.report, sections=exported.sections, edited=exported.edited
         )
-        held, folder = (self._folder / state / _key(handover) for state in (_HELD, _REVIEWED))
+        held, folder = (self._folder / state / _key(payload) for state in (_HELD, _REVIEWED))
         with self._writing():
             make_private_folder(folder)
             if held.is_dir():

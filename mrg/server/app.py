@@ -93,11 +93,11 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
     )
     def export_draft(wanted: ToExport) -> Response:
         """A draft, edited or not, as a file."""
-        handover = without_identifiers(wanted.handover, wanted.edited, predictor.redactor)
+        payload = without_identifiers(wanted.handover, wanted.edited, predictor.redactor)
         form = FORMATS[wanted.form]
         headers = {"Content-Disposition": f'attachment; filename="{wanted.handover.file_stem}{form.suffix}"'}
-        content = export(handover, wanted.form, wanted.edited)
-        drafter.reviewed(handover, wanted.edited)
+        content = export(payload, wanted.form, wanted.edited)
+        drafter.reviewed(payload, wanted.edited)
         return Response(content, 200, headers, form.media_type)
 
     if settings.pacs:

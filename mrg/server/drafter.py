@@ -13,8 +13,8 @@ from fastapi import UploadFile
 from mrg.core.runs.predictor import Predictor
 from mrg.explain.explaining import explain_batch
 from mrg.explain.explanation import Explanation
-from mrg.export.document import Edited, Handover, document
-from mrg.export.drafts import hand_over
+from mrg.export.document import Edited, ExportPayload, document
+from mrg.export.drafts import export_payload
 from mrg.inference.one_study import StudyInput
 from mrg.reviews.log import ReviewLog
 from mrg.server.batching import Batcher
@@ -50,19 +50,19 @@ class Drafter:
         answer = explanation.as_json(hide_similar=self._hide_similar)
         warnings = {warning["kind"]: warning["text"] for warning in answer["explanation"]["warnings"]}
         given = replace(given, indication=answer["explanation"]["indication"])  # As the model read it.
-        handover = hand_over(given, explanation.draft, warnings.get("unread"))
-        # The review log finds a draft's input by its handover, which must therefore differ where the input does.
+        payload = export_payload(given, explanation.draft, warnings.get("unread"))
+        # The review log finds a draft's input by its payload, which must therefore differ where the input does.
         texts = [list(given.views), dict(given.columns), [(len(files), report) for files, report in given.priors]]
-        handover.inputs = hashlib.sha256(ascii(texts).encode()).hexdigest()[:16]
+        payload.inputs = hashlib.sha256(ascii(texts).encode()).hexdigest()[:16]
         page = explanation.html(hide_similar=self._hide_similar) if with_page else None
         if self._log:
-            self._log.hold(handover, given)
-        return answer | {"handover": handover, "page": page}
+            self._log.hold(payload, given)
+        return answer | {"handover": payload, "page": page}
 
-    def reviewed(self, handover: Handover, report: Edited) -> None:
+    def reviewed(self, payload: ExportPayload, report: Edited) -> None:
         """Log a draft that has been exported or stored, if the server keeps a review log."""
         if self._log:
-            self._log.record(document(handover, report))
+            self._log.record(document(payload, report))
 
     async def pixels(self, image: UploadFile, frame: int) -> bytes:
         """Decode an image for the page's viewer."""

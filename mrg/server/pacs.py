@@ -94,10 +94,10 @@ def pacs_routes(
     @router.post("/store", operation_id="pacs_store")
     def store(wanted: Reviewed) -> Stored:
         """Store a draft, edited or not, as an unverified SR. It replaces the last, unless it is the same."""
-        handover = without_identifiers(wanted.handover, wanted.edited, predictor.redactor)
+        payload = without_identifiers(wanted.handover, wanted.edited, predictor.redactor)
         with connected() as archive:
-            stored = Stored(**store_draft(archive, handover, wanted.edited))
-        drafter.reviewed(handover, wanted.edited)
+            stored = Stored(**store_draft(archive, payload, wanted.edited))
+        drafter.reviewed(payload, wanted.edited)
         return stored
 
     return router

@@ -11,7 +11,7 @@ from mrg.inference.mismatch import MismatchError
 
 
 class Refused(HTTPException):
-    """An HTTP error whose `detail` names a flag or a header, with words for the review page, `on_page`, that name none."""
+    """An HTTP error whose `detail` names a flag or a header. `on_page` words it for the review page."""
 
     def __init__(self, status: int, detail: str, on_page: str, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(status, detail, headers)

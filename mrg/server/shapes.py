@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from mrg.core.errors import MrgError
 from mrg.core.generation.draft import Sentence
-from mrg.export.document import Edited, Handover, Section
+from mrg.export.document import Edited, ExportPayload, Section
 from mrg.export.formats import FormatName
 
 
@@ -38,14 +38,14 @@ class Drafted(BaseModel):
     sentences: list[Sentence] = Field(default_factory=list, description="Each with a confidence, if the draft has one.")
     withheld: bool = Field(False, description="Whether the report is empty because its confidence is too low.")
     explanation: dict[str, Any]
-    handover: Handover = Field(description="Send it to /api/export as it is.")
+    handover: ExportPayload = Field(description="Send it to /api/export as it is.")
     page: str | None = Field(description="The explanation as HTML, if it was asked for.")
 
 
 class Reviewed(BaseModel):
     model_config = ConfigDict(extra="forbid")  # A misspelt `report` would export the unedited draft.
 
-    handover: Handover
+    handover: ExportPayload
     report: str | None = Field(None, description="The edited text. Without it, the draft is exported.")
     sections: dict[Section, str] | None = Field(None, description="The edited text by section, in place of `report`.")
 

@@ -22,7 +22,7 @@ from mrg.core.io.dicom_attributes import is_dicom
 from mrg.core.io.text import decode
 from mrg.inference.mismatch import against_prior
 from mrg.inference.one_study import StudyInput, parse_columns
-from mrg.pacs.reports import report_of_file
+from mrg.pacs.reports import report_of_files
 from mrg.server.settings import MOST_IMAGES, MOST_PRIORS
 
 _UNFIT = re.compile(r'[\0-\x1f\x7f<>:"|?*]' if os.name == "nt" else r"[\0-\x1f\x7f]")
@@ -83,7 +83,7 @@ def _report(report: str | UploadFile, own: Sequence[Path], study: Sequence[Path]
     if not is_dicom(start):
         return report
     path = save(report, folder)
-    text = report_of_file(path, image_files(own))
+    text = report_of_files([path], image_files(own))
     # The prior's images may name nobody. No consent lifts this refusal, as the draft would carry no mark of it.
     headers = [(file.name, read_identity(file)) for file in image_files(study)]
     if mismatch := next(against_prior(headers, [(path.name, read_identity(path))]), None):

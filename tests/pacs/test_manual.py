@@ -14,8 +14,9 @@ from pathlib import Path
 import pydicom
 import pytest
 
-from mrg.pacs.reports import is_machine_draft, narrative
+from mrg.pacs.reports import is_machine_draft
 from tests.manual import DOCS, blocks, shows
+from tests.pacs.files import narrative
 from tests.pacs.orthanc import PLUGIN, free_port
 from tests.squares import TINY
 from tests.support import read_rows

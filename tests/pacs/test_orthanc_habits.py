@@ -8,15 +8,15 @@ import pydicom
 import pytest
 
 from mrg import MrgError
-from mrg.export.document import Handover, document
+from mrg.export.document import ExportPayload, document
 from mrg.export.sources import read_source
 from mrg.export.sr import structured_report
 from mrg.pacs.client import Archive
-from mrg.pacs.reports import narrative, predecessors
+from mrg.pacs.reports import predecessors
 from mrg.pacs.reports import written as time_written
 from mrg.pacs.settings import PacsSettings
 from mrg.pacs.storing import store_draft
-from tests.pacs.files import rejection
+from tests.pacs.files import narrative, rejection
 from tests.pacs.mock import encoded, fetched, filed, image, written
 from tests.pacs.orthanc import running_orthanc
 
@@ -40,16 +40,16 @@ class Pacs:
         (found,) = self.client.post("/tools/lookup", content=instance).json()
         return self.client.get(f"{found['Path']}/file").content
 
-    def store(self, handover, text):
+    def store(self, payload, text):
         with Archive(self.settings) as archive:
-            return store_draft(archive, handover, text)
+            return store_draft(archive, payload, text)
 
     def drafted(self, film, folder):
         self.add(film)
         (folder / "film").write_bytes(encoded(film))
         flags = dict.fromkeys(("truncated", "synthetic", "copied"), False)
         images = [read_source(folder / "film")]
-        return Handover(study_id="s", draft="Clear.", indication="", images=images, priors=[], **flags)
+        return ExportPayload(study_id="s", draft="Clear.", indication="", images=images, priors=[], **flags)
 
 
 @pytest.fixture(scope="module")
@@ -84,8 +84,8 @@ def test_a_study_is_fetched_whole_past_the_limit_on_searches(pacs, tmp_path):
 
 
 def test_each_edit_replaces_the_last_and_only_a_repetition_is_a_retry(pacs, tmp_path):
-    handover = pacs.drafted(image(21, PatientID="21"), tmp_path)
-    answers = [pacs.store(handover, text) for text in ("Left.", "Left.", "Right.", "Left.", "Left.", "Right.")]
+    payload = pacs.drafted(image(21, PatientID="21"), tmp_path)
+    answers = [pacs.store(payload, text) for text in ("Left.", "Left.", "Right.", "Left.", "Left.", "Right.")]
     assert [each["stored"] for each in answers] == [True, False, True, True, False, True]
     uids = list(dict.fromkeys(each["sop_instance_uid"] for each in answers))
     files = [pydicom.dcmread(BytesIO(pacs.file(each))) for each in uids]
@@ -99,15 +99,15 @@ def test_each_edit_replaces_the_last_and_only_a_repetition_is_a_retry(pacs, tmp_
 
 
 def test_drafts_that_name_no_predecessor_are_all_replaced_but_a_persons_report_is_not(pacs, tmp_path):
-    handover = pacs.drafted(image(22, PatientID="22"), tmp_path)
-    unlinked = [structured_report(document(handover, text), repeatable=True) for text in ("Left.", "Right.")]
+    payload = pacs.drafted(image(22, PatientID="22"), tmp_path)
+    unlinked = [structured_report(document(payload, text), repeatable=True) for text in ("Left.", "Right.")]
     pacs.add(*unlinked, written(22, "Signed.", PatientID="22", SOPClassUID=pydicom.uid.EnhancedSRStorage))
-    latest = pydicom.dcmread(BytesIO(pacs.file(pacs.store(handover, "Left.")["sop_instance_uid"])))
+    latest = pydicom.dcmread(BytesIO(pacs.file(pacs.store(payload, "Left.")["sop_instance_uid"])))
     assert predecessors(latest) == {pydicom.dcmread(BytesIO(each)).SOPInstanceUID for each in unlinked}
 
 
 def test_a_draft_of_an_image_that_was_rejected_meanwhile_is_not_stored(pacs, tmp_path):
-    handover = pacs.drafted(film := image(23, PatientID="23"), tmp_path)
+    payload = pacs.drafted(film := image(23, PatientID="23"), tmp_path)
     pacs.add(filed(rejection(film.SOPInstanceUID), 23, PatientID="23"))
     with pytest.raises(MrgError, match="rejected for patient safety reasons, so the draft is not stored"):
-        pacs.store(handover, "Left.")
+        pacs.store(payload, "Left.")

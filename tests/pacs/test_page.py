@@ -6,10 +6,10 @@ import pydicom
 import pytest
 from playwright.sync_api import expect
 
-from mrg.pacs.reports import narrative
 from mrg.pacs.settings import PacsSettings
 from mrg.reviews.log import read_log
 from tests.export.files import TWO_PATIENTS
+from tests.pacs.files import narrative
 from tests.server.browsing import TOKEN, answer, choose, draft, drop, everything, slow, visiting
 from tests.server.conftest import serving
 

@@ -15,7 +15,7 @@ from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError
 from mrg.core.generation.draft import Draft
 from mrg.export.document import document
-from mrg.export.drafts import hand_over
+from mrg.export.drafts import export_payload
 from mrg.inference.one_study import StudyInput
 from mrg.reviews.log import HOLD_SECONDS, ReviewLog, read_log
 from mrg.reviews.summary import edit_distance
@@ -46,9 +46,9 @@ def drafted(folder):
     def drafted(image, text=CLEAR, confidence=None, priors=(), warnings=None):
         given = StudyInput((image,), priors=[((prior,), report) for prior, report in priors], indication="=Cough")
         rating = {"confidence": confidence, "withheld": not text, "warnings": warnings or {}}
-        handover = hand_over(given, Draft(study_id=image.stem, report=text, priors=[], **rating), None)
-        log.hold(handover, given)
-        return lambda report=None: log.record(document(handover, report))
+        payload = export_payload(given, Draft(study_id=image.stem, report=text, priors=[], **rating), None)
+        log.hold(payload, given)
+        return lambda report=None: log.record(document(payload, report))
 
     return drafted
 

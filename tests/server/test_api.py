@@ -12,6 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from mrg.cli import main
+from mrg.explain import explaining
 from mrg.inference.one_study import StudyInput
 from mrg.reviews.log import read_log
 from tests.export.files import write_dicom
@@ -19,10 +20,10 @@ from tests.support import IMAGE, read_rows
 
 
 def test_fifty_at_once_each_get_the_command_lines_draft_or_their_own_error(
-    serve, opened, deltanet_run, phantom, films, tmp_path, monkeypatch
+    serve, deltanet_run, phantom, films, tmp_path, monkeypatch
 ):
-    sizes, predicting = [], opened.predicting
-    monkeypatch.setattr(opened, "predicting", lambda batch: sizes.append(len(batch)) or predicting(batch))
+    sizes, predicting = [], explaining.predicting
+    monkeypatch.setattr(explaining, "predicting", lambda run, batch: sizes.append(len(batch)) or predicting(run, batch))
     client, reports = serve(hide_similar=False), [row["report"] for row in read_rows(phantom)]
     whole = write_dicom(tmp_path / "whole.dcm", films[0]).read_bytes()
     corrupt = [b"", b"Not an image.", films[0].read_bytes()[:200], whole[:-999], whole[:300]]
@@ -131,7 +132,7 @@ def test_a_prior_may_have_several_images(client, upload, films):
         (["prior_images"] * 9, {"prior_reports": ["Clear."] * 9}, "and 8 priors"),
         (["prior_images"], {}, "needs an image and a report"),
         (["prior_images"], {"prior_reports": " ", "allow_mismatch": "true"}, "report of prior-1 is empty"),
-        (["prior_images", "prior_reports"], {}, "film.png has NUL bytes"),
+        (["prior_images", "prior_reports"], {}, "film.png is not text"),
         (["prior_images"], {"prior_reports": "Clear.", "prior_counts": "2"}, "add up to 2, but there are 1"),
         (["prior_images"] * 9, {"prior_reports": "Clear.", "prior_counts": "9"}, "at most 8 images"),
         ([], {"indication": "a" * 20_001}, "longer than 20,000"),
@@ -223,11 +224,11 @@ def test_nothing_is_kept_on_disk_in_memory_or_in_the_log(serve, opened, films, t
     assert end not in "".join([*capfd.readouterr(), *(str(warning.message) for warning in recwarn)])
 
 
-def test_an_unexpected_error_is_logged_without_its_message(serve, opened, upload, monkeypatch, caplog):
-    def fail(batch):
+def test_an_unexpected_error_is_logged_without_its_message(serve, upload, monkeypatch, caplog):
+    def fail(predictor, batch):
         raise KeyError(batch[0][0].study.indication)
 
-    monkeypatch.setattr(opened, "predicting", fail)
+    monkeypatch.setattr(explaining, "predicting", fail)
     answer = serve().post("/api/draft", files=upload, data={"indication": "Haemoptysis"})
     assert answer.status_code == 500 and "Unexpected KeyError" in answer.json()["detail"]
     assert "in fail" in caplog.text and "Haemoptysis" not in caplog.text + answer.text

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from pydicom import dcmread
 
 import mrg
-from mrg.core.modeling.sections import SectionSplitter
+from mrg.core.modeling.sections import ImpressionBoundary
 from mrg.explain.explaining import explain
 from mrg.reviews.log import read_log
 from mrg.sdk import Study
@@ -348,7 +348,7 @@ def with_sections(run, **options):
     """Opens the squares' run as if the sentence about a fall had been its reports' impression."""
     predictor = mrg.load(run.path, device="cpu", **options)._predictor
     studies = [Study(text, text, findings=text, impression=FALL) for text in SIDES.values()]
-    predictor.splitter = SectionSplitter.fit(studies)
+    predictor.splitter = ImpressionBoundary.fit(studies)
     return predictor
 
 

@@ -58,7 +58,7 @@ _LOOK = """(places) => ({
     unreported: document.querySelectorAll("#priors fieldset:has(li) textarea:placeholder-shown").length,
     edits: document.querySelector("#report")?.value ?? "",
     files: [...document.querySelectorAll(".name, #identity")].map((name) => name.textContent).join(" "),
-    errors: [...document.querySelectorAll(".error, .caution, #warnings")].map((each) => each.textContent).join(" "),
+    errors: [...document.querySelectorAll(".error, .warning, #warnings")].map((each) => each.textContent).join(" "),
 })"""
 _PLACES = ["#images li", "#priors li", "#priors textarea", "#prior", "#report", "#revert", "#restore", "#take"]
 

@@ -112,7 +112,7 @@ class Intake {
     const withdrawn = this.form.withdraw((file) => this.rejected.has(descriptions.get(file).instance_uid));
     const passed = Map.groupBy([...all.filter(reason), ...withdrawn.map((file) => descriptions.get(file))], reason);
     const named = (files) => (files.length > 3 ? `${files.length} files` : files.map(({ name }) => name).join(", "));
-    this.form.tell([...passed].map(([why, files]) => `Passed over ${named(files)}: ${why}.`), "caution");
+    this.form.tell([...passed].map(([why, files]) => `Passed over ${named(files)}: ${why}.`), "warning");
     return true;
   }
 
@@ -206,7 +206,7 @@ class Intake {
   /** Asks about files, and names both their patient and the page's. */
   ask(question, { held, added, finding }, answers, preferred, { keys }, place = "On the page") {
     const { unsaved } = this.desk;
-    const cost = answers.includes(NEW_STUDY) && unsaved && make("p", { className: "caution" }, `A new study discards ${unsaved}.`);
+    const cost = answers.includes(NEW_STUDY) && unsaved && make("p", { className: "warning" }, `A new study discards ${unsaved}.`);
     const [first, ...rest] = [question].flat();
     const parts = [first, naming({ [place]: held, "These files": added }), finding && note(finding), ...rest, cost];
     return ask(parts, answers, { preferred, interrupts: keys !== this.desk.keys });

@@ -147,7 +147,7 @@ class StudyForm extends ImageList {
     return [...super.withdraw(test), ...this.priors.flatMap((prior) => prior.withdraw(test))];
   }
 
-  /** Says why files were refused, in lines of the class `error`, or passed over, in lines of the class `caution`. */
+  /** Says why files were refused, in lines of the class `error`, or passed over, in lines of the class `warning`. */
   tell(lines, className) {
     this.part("intake").append(...lines.map((line) => make("p", { className }, line)));
     if (lines.length) this.part("intake").scrollIntoView({ block: "nearest" });

@@ -59,7 +59,7 @@ def stand_ins(key, request, tmp_path):
     elif ".radeval." in BUILT_IN[key].target:
         pytest.skip("needs RadEval's weights; tests/plugins/metrics/test_radeval.py checks it against the package")
     if key == "deidentifier:hub-ner":
-        pytest.skip("an untrained model finds no names; tests/plugins/test_deidentifiers.py checks the real one")
+        pytest.skip("an untrained model finds no names; tests/plugins/deidentifiers/test_ner.py checks the real one")
     if key == "labeler:chexbert":
         heads = torch.nn.ModuleList(torch.nn.Linear(16, classes) for classes in [4] * 13 + [2])
         bert = hf.BertModel(hf.BertConfig.from_pretrained(base := fixture("bert_folder")))
