@@ -30,6 +30,7 @@ def covered(finders: Sequence[Deidentifier], texts: Sequence[str]) -> list[set[i
 
 
 def main() -> None:
+    """Plant identifiers in reports, and print how many are found."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--language", choices=["en", "zh"], default="en")

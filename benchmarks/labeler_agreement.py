@@ -38,11 +38,15 @@ NEAR_TO_GOLD = {"Lung Lesion": ["Mass", "Nodule"], "Pleural Other": ["Pleural_Th
 
 
 class Case(NamedTuple):
+    """A report, and the findings that the other labeler calls present."""
+
     report: str
     present: frozenset[str]
 
 
 class Counts(NamedTuple):
+    """How often both labelers, only ours and only theirs call a finding present."""
+
     both: int
     only_ours: int
     only_theirs: int
@@ -53,6 +57,7 @@ class Counts(NamedTuple):
 
 
 def micro(counts: Iterable[Counts]) -> Counts:
+    """Add up the counts of several findings."""
     return Counts(*map(sum, zip(*counts, strict=True)))
 
 
@@ -75,7 +80,7 @@ def chexbert_cases(open_i: Path, part: Part) -> list[Case]:
 
 
 def gold_cases(open_i: Path, part: Part) -> list[Case]:
-    """The gold standard covers findings and impression."""
+    """Read the gold standard, which covers findings and impression."""
     labels = _rows(open_i / "labels/negbio-gold.csv", "filename")
     train = {entry["id"].partition("_")[0] for entry in _annotation(open_i, "train")}
     cases = []
@@ -95,7 +100,7 @@ def gold_cases(open_i: Path, part: Part) -> list[Case]:
 
 
 def agreement(cases: Sequence[Case]) -> dict[str, Counts]:
-    """The counts of the 13 findings other than No Finding."""
+    """Count the agreement on each of the 13 findings other than No Finding."""
     labeler = ChexpertLabeler()
     states = labeler.label([case.report for case in cases])
     counts = {}
@@ -123,6 +128,7 @@ def _speed(reports: Sequence[str]) -> str:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(data: Path) -> None:
+    """Print the agreement with each reference."""
     open_i = data / "open-i"
     # First, while the labeler remembers no sentence.
     reports = [case.report for case in gold_cases(open_i, "development")]

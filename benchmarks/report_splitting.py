@@ -28,10 +28,12 @@ COLUMNS = {"EXAM": "image", "INDICATION": "indication", "COMPARISON": "compariso
 
 
 def words(text: str) -> Counter[str]:
+    """Count a text's words, in lower case."""
     return Counter(re.findall(r"\w+", text.lower()))
 
 
 def main() -> None:
+    """Split the reports in each layout, and print what is lost and what is left in."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--development", action="store_true", help="Measure the training and validation reports.")

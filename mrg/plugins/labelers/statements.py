@@ -69,7 +69,7 @@ _END = sentence_end(".;!|", also=r"(?<=\?)(?!\w)|(?<!\d)\.")
 
 
 def _is_wrapped(line: str, following: str, has_full_stops: bool) -> bool:
-    """Whether the break between two lines lies within a statement. A report without full stops is likely a list."""
+    """Tell whether a line break lies within a statement. A report without full stops is likely a list."""
     if _BULLET.match(following) or _ENDS_ANSWERED.search(line):
         return False
     if _FIELD.match(following) and not following[0].islower():

@@ -162,7 +162,7 @@ def _read_clause(clause: str, rules: Rules) -> Iterator[Mention]:
 
 
 def _answer(found: Match, others: Sequence[Match], rules: Rules) -> State:
-    """The state that a form gives to the finding before its colon: "Pneumothorax: No"."""
+    """Return the state that a form gives to the finding before its colon: "Pneumothorax: No"."""
     clause = found.string
     colon = clause.find(":", found.end())
     # In "Effusion: no pneumothorax", the denial is of something else.
@@ -175,20 +175,20 @@ def _answer(found: Match, others: Sequence[Match], rules: Rules) -> State:
 
 
 def _reaches_back(between: str) -> bool:
-    """Whether a cue applies to a finding before it. It passes a comma only along a list, or as an aside."""
+    """Tell whether a cue applies to a finding before it. It passes a comma only along a list, or as an aside."""
     if _OWN_VERB.search(between) or between.partition(":")[2].strip():
         return False
     return "," not in between or bool(_ASIDE.fullmatch(between) or re.search(r"\b(and|or)\b", between.split(",")[-1]))
 
 
 def _reaches_forward(cue: Match, found: Match) -> bool:
-    """Whether a cue applies to a finding after it. It passes a colon only if it leads into a list."""
+    """Tell whether a cue applies to a finding after it. It passes a colon only if it leads into a list."""
     colon = found.string.find(":", cue.end(), found.start())
     return colon < 0 or cue.lastgroup == "not_observed_before" or bool(_LEADS_IN.search(found.string[:colon]))
 
 
 def _cues_of(name: str, found: Match, cues: Sequence[Match], rules: Rules) -> tuple[set[str | None], set[str | None]]:
-    """The kinds of cue that reach a mention from before it, and from after it."""
+    """Return the kinds of cue that reach a mention from before it, and from after it."""
     clause = found.string
     before: set[str | None] = set()
     after: set[str | None] = set()
@@ -224,7 +224,7 @@ def _state(name: str, found: Match, cues: Sequence[Match], rules: Rules) -> Stat
 
 
 def _gap(one: Match, other: Match) -> str:
-    """The text between two matches in one clause."""
+    """Return the text between two matches in one clause."""
     return one.string[min(one.end(), other.end()) : max(one.start(), other.start())]
 
 

@@ -43,7 +43,7 @@ def spans(units: Phrase) -> Iterator[tuple[int, int]]:
 
 
 def _whole_phrases(runs: Counter[Phrase]) -> dict[Phrase, str]:
-    """The repeated phrases that are not fragments, each with its commonest spelling."""
+    """Return the repeated phrases that are not fragments, each with its commonest spelling."""
     uses: Counter[Phrase] = Counter()
     starts: Counter[Phrase] = Counter()
     ends: Counter[Phrase] = Counter()
@@ -81,7 +81,7 @@ def _score(phrase: Phrase, share: float) -> float:
 
 
 def _are_related(phrase: Phrase, other: Phrase) -> bool:
-    """Whether two phrases share a word or, where units are characters, most of the shorter one."""
+    """Tell whether two phrases share a word or, where units are characters, most of the shorter one."""
     shared = len(set(phrase) & set(other))
     return shared > (min(len(phrase), len(other)) / 2 if is_unspaced(phrase[0]) else 0)
 
