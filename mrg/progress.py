@@ -87,11 +87,13 @@ class Display:
 
     @listens
     def message(self, text: str, warning: bool) -> None:
+        """Print a message, or a warning in colour."""
         text = self._reword(worded(text, self._word_setting))
         self._line(f"Warning: {text}" if warning else text, _WARNING if warning else None)
 
     @listens
     def progress(self, task: str, done: int, total: int, finished: bool) -> None:
+        """Draw a task's bar in a terminal. Elsewhere, note its state for the occasional line."""
         if self._warnings_only:
             return
         if self._console.is_terminal:
@@ -104,8 +106,8 @@ class Display:
             if not self._tasks:
                 self._idle = threading.Event()
                 threading.Thread(target=self._report_until, args=[self._idle], daemon=True).start()
-            own = self._tasks.setdefault(task, _Task(now := time.monotonic(), done, done, total))
-            own.done, own.advanced = done, now
+            state = self._tasks.setdefault(task, _Task(now := time.monotonic(), done, done, total))
+            state.done, state.advanced = done, now
 
     def _report_until(self, idle: threading.Event) -> None:
         """Break each silence with the innermost task. It runs in a thread, as one step of a task may take minutes."""
@@ -128,17 +130,20 @@ class Display:
 
     @listens
     def stage_start(self, stage: str, epochs: int, parameters: int) -> None:
+        """Print a stage's heading."""
         self._line(f"Stage '{stage}': {parameters:,} parameters, at most {counted(epochs, 'epoch')}", "bold")
         self._last_losses = time.monotonic()
 
     @listens
     def step_end(self, step: int, losses: Mapping[str, float]) -> None:
+        """Print the losses, at most once a minute."""
         if time.monotonic() - self._last_losses > _STEP_SECONDS:  # Short epochs speak for themselves.
             self._line(f"  step {step:>6,}  {_figures(losses)}")
             self._last_losses = time.monotonic()
 
     @listens
     def epoch_end(self, epoch: int, losses: Mapping[str, float], validation: Mapping[str, float], best: bool) -> None:
+        """Print an epoch's losses and validation figures."""
         self._last_losses = time.monotonic()
         validated = f"  | validation {_figures(validation)}" if validation else ""
         self._line(f"  epoch {epoch:>3}  {_figures(losses)}{validated}{'  (best)' if best else ''}")

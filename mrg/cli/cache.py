@@ -17,8 +17,7 @@ def _entries() -> list[dict[str, Any]]:
     entries = []
     for folder in sorted(cache_folder().glob("features/*/")):
         files = [path.stat() for path in folder.rglob("*") if path.is_file()]
-        # Before shards, each item had a file of its own in a subfolder.
-        items = count_items(folder) + len(list(folder.glob("*/[!.]*")))
+        items = count_items(folder)
         written = datetime.fromtimestamp(max((file.st_mtime for file in files), default=folder.stat().st_mtime))
         size = sum(file.st_size for file in files)
         entries.append({"path": str(folder), "items": items, "bytes": size, "written": f"{written:%Y-%m-%d %H:%M}"})

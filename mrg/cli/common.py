@@ -2,10 +2,14 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import click
 from rich.console import Console
 from rich.table import Table
+
+if TYPE_CHECKING:
+    from mrg.core.registry.events import Events
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 overwrite_flag = click.option("--overwrite", is_flag=True, help="Replace output files that exist.")
@@ -25,10 +29,12 @@ device_option = click.option(
 
 
 def print_json(value: object) -> None:
+    """Print a command's result as indented JSON."""
     click.echo(json.dumps(value, indent=2, ensure_ascii=False))
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print rows in aligned columns, without borders."""
     table = Table(box=None, pad_edge=False)
     for header in headers:
         table.add_column(header, overflow="fold")
@@ -41,3 +47,11 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     with console.capture() as captured:
         console.print(table)
     click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def terminal_events() -> "Events":
+    """Make events that show progress and messages on standard error."""
+    from mrg.core.registry.events import Events
+    from mrg.progress import Display
+
+    return Events(Display())

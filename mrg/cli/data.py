@@ -10,8 +10,9 @@ from typing import Any
 
 import click
 
-from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table
+from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table, terminal_events
 from mrg.core.errors import MrgError
+from mrg.core.files import refuse_existing, replacing
 
 
 @click.command()
@@ -25,9 +26,7 @@ def fetch(name: str, out: Path | None, accept_terms: bool, mirror: str | None, a
 
     Run it again to continue an interrupted download.
     """
-    from mrg.core.registry.events import Events
     from mrg.importing import fetching
-    from mrg.progress import Display
 
     offer = fetching.download_of(name)
     out = out or Path("data", name.rpartition(":")[2])
@@ -36,7 +35,7 @@ def fetch(name: str, out: Path | None, accept_terms: bool, mirror: str | None, a
         if not sys.stdin.isatty():
             raise MrgError("Nothing was downloaded. To accept these terms, add --accept-terms.")
         click.confirm("Do you accept these terms?", abort=True, err=True)
-    archives = fetching.fetch(offer, out, Events(Display()), mirror)
+    archives = fetching.fetch(offer, out, terminal_events(), mirror)
     complete = all(archive.complete for archive in archives)
     if as_json:
         print_json({"name": name, "folder": str(out), "complete": complete, "archives": list(map(asdict, archives))})
@@ -52,11 +51,9 @@ def fetch(name: str, out: Path | None, accept_terms: bool, mirror: str | None, a
 @json_flag
 def phantom(out: Path, patients: int, seed: int, dicom: bool, as_json: bool) -> None:
     """Draw synthetic chest films, with reports and known truth."""
-    from mrg.core.registry.events import Events
-    from mrg.progress import Display
     from mrg.testing.phantom import write_phantom
 
-    studies = write_phantom(out, Events(Display()), patients, seed, dicom)
+    studies = write_phantom(out, terminal_events(), patients, seed, dicom)
     if as_json:
         print_json({"manifest": str(out / "studies.csv"), "studies": studies, "patients": patients, "synthetic": True})
     else:
@@ -67,9 +64,10 @@ _PATH = click.Path(path_type=Path)
 _OUT = click.Path(path_type=Path, dir_okay=False)
 
 
-def pairs_of(_context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+def pairs_of(_context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    """Parse a repeated option's KEY=VALUE texts. It is a callback for click."""
     pairs = {}
-    for text in given:
+    for text in texts:
         key, equals, value = (part.strip() for part in text.partition("="))
         if not (key and equals):
             raise click.BadParameter(f"'{text}' should have the form {parameter.metavar}.")
@@ -80,7 +78,7 @@ def pairs_of(_context: click.Context, parameter: click.Parameter, given: tuple[s
 
 
 def _option_value(text: str) -> Any:
-    """Numbers, true, false, null and lists as in JSON; anything else is text."""
+    """Read numbers, true, false, null and lists as in JSON, and anything else as text."""
     try:
         return json.loads(text)
     except ValueError:
@@ -119,7 +117,7 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option("--skip-bad", is_flag=True, help="Leave out studies with errors, and count them.")
     @functools.wraps(command)
     def with_settings(*arguments: Any, **options: Any) -> Any:
-        given = {
+        settings = {
             "layout": options.pop("layout"),
             "options": {key: _option_value(text) for key, text in options.pop("layout_option").items()},
             "columns": options.pop("column"),
@@ -127,9 +125,9 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
             "target": options.pop("target"),
             "skip_bad": options.pop("skip_bad"),
         }
-        given = {key: value for key, value in given.items() if value}
-        given |= {"split_reports": False} if options.pop("whole_reports") else {}
-        return command(*arguments, data_settings=given, **options)
+        settings = {key: value for key, value in settings.items() if value}
+        settings |= {"split_reports": False} if options.pop("whole_reports") else {}
+        return command(*arguments, data_settings=settings, **options)
 
     return with_settings
 
@@ -184,16 +182,13 @@ def check(
     from mrg.core.data.loading import load_data
     from mrg.core.data.messages import describe, remedy
     from mrg.core.data.settings import DataSettings
-    from mrg.core.registry.events import Events
     from mrg.core.text import counted
-    from mrg.importing.data_summary import summarise
-    from mrg.importing.section_summary import section_shares, split_example
-    from mrg.progress import Display
+    from mrg.importing.data_summary import section_shares, split_example, summarise
 
     if views and max_images:
         raise click.UsageError("--max-images samples all of a study's images. Leave out --view.")
     settings = DataSettings(**data_settings, views=list(views) or "all", max_images=max_images, window=window)
-    events = Events(Display())
+    events = terminal_events()
     with events.task("Reading the data", 1):
         loaded = load_data(path, settings, reports=not no_reports, images=not no_images)
     with events.task("Checking the data", 1):
@@ -225,8 +220,8 @@ def check(
 def _print_sections(shares: Mapping[str, Mapping[str, Any]], example: Mapping[str, Any] | None) -> None:
     if shares:
         rows = [
-            (name, "kept" if each["in_report"] else "taken out", f"{each['reports']:,}", f"{each['share']:.1%}")
-            for name, each in shares.items()
+            (name, "kept" if share["in_report"] else "taken out", f"{share['reports']:,}", f"{share['share']:.1%}")
+            for name, share in shares.items()
         ]
         print_table(["Section", "Of the report", "Reports", "Share of the text"], rows)
         click.echo()
@@ -248,8 +243,8 @@ def _description(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         yield "Never scored", f"{result['unscored']:,}"
     for reason, count in result["excluded"].items():
         yield "Excluded", f"{count:,}: {reason}"
-    if found := result["identifiers"]:
-        yield "Likely identifiers", _counts(found)
+    if identifiers := result["identifiers"]:
+        yield "Likely identifiers", _counts(identifiers)
         yield "", "A build removes signatures and turns the rest into ___ before it fits or stores anything."
     yield "Images by view", _counts(result["views"]) or "none"
     if (images := result["image_counts"])["read"]:
@@ -268,7 +263,6 @@ def _description(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 
 def _refuse_outputs(tables: Sequence[Path | None], source: Path, overwrite: bool) -> None:
     """Refuse, before any work, a table that could not be written or would replace a file unasked, or the input."""
-    from mrg.core.files import refuse_existing
     from mrg.core.io.tables import check_ending
     from mrg.scoring.sources import is_same_file
 
@@ -289,12 +283,10 @@ def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any
     """Write DATA, in any layout, as a manifest. No image is opened."""
     from mrg.core.data.messages import counted_studies, what_was_excluded
     from mrg.core.data.settings import DataSettings
-    from mrg.core.registry.events import Events
     from mrg.importing.to_manifest import import_data
-    from mrg.progress import Display
 
     _refuse_outputs([out], path, overwrite)
-    written, absent = import_data(path, out, DataSettings(**data_settings), Events(Display()))
+    written, absent = import_data(path, out, DataSettings(**data_settings), terminal_events())
     if as_json:
         counts = {"studies": len(written.studies), "excluded": written.excluded_counts(), "absent_images": absent}
         print_json({"out": str(out), "synthetic": written.synthetic} | counts)
@@ -327,12 +319,10 @@ def join(
 ) -> None:
     """Join a FOLDER of DICOM files with a TABLE of reports by accession number, and write a manifest."""
     from mrg.core.data.messages import counted_studies
-    from mrg.core.registry.events import Events
     from mrg.importing.joining import join_reports
-    from mrg.progress import Display
 
     _refuse_outputs([out, unmatched], table, overwrite)
-    joined = join_reports(folder, table, columns, not whole_reports, Events(Display()), encoding)
+    joined = join_reports(folder, table, columns, not whole_reports, terminal_events(), encoding)
     joined.write(out, unmatched)
     result = joined.as_json()
     if as_json:
@@ -358,7 +348,6 @@ def preview(image: Path, out: Path, overwrite: bool, frame: int | None, window: 
     from mrg.core.data.messages import WINDOW_RULE
     from mrg.core.data.selection import Frame, windowed
     from mrg.core.data.settings import DataSettings
-    from mrg.core.files import refuse_existing, replacing
     from mrg.core.io.grey import is_colour
     from mrg.core.io.images import read_header, read_image
     from mrg.scoring.sources import is_same_file

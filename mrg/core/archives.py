@@ -1,4 +1,7 @@
-"""Unpacking archives that somebody else made: plain files only, inside one folder, within limits."""
+"""Unpacking archives that somebody else made: plain files only, inside one folder, within limits.
+
+pooch's `Unzip` and `Untar` have no limit on size or entries, and `Untar` makes links.
+"""
 
 import gzip
 import hashlib

@@ -1,4 +1,7 @@
-"""Fetching the archives that a dataset plugin declares: a resumable download, unpacking, and a count of the files."""
+"""Fetching the archives that a dataset plugin declares: a resumable download, unpacking, and a count of the files.
+
+pooch would start an interrupted download again from its first byte, and has no limit on its size.
+"""
 
 import hashlib
 import json
@@ -25,8 +28,6 @@ ATTEMPTS = 4
 _TIMEOUT_SECONDS = 60
 _BLOCK = 1 << 18
 _BYTES_PER_LINE = 100 * 10**6
-
-
 _RECORDS = ".mrg-fetch"
 
 

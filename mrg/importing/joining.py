@@ -22,6 +22,8 @@ from mrg.importing.report_table import ACCESSION, read_report_table
 
 
 class LeftOut(NamedTuple):
+    """A file, study or report that was not joined, and why."""
+
     side: str
     """`files`, `studies` or `reports`."""
     name: str
@@ -31,15 +33,19 @@ class LeftOut(NamedTuple):
 
 @dataclass(frozen=True)
 class Joined:
+    """The studies that got their reports, and all that was left out."""
+
     data: Data
     left_out: list[LeftOut]
 
     def write(self, manifest: Path, unmatched: Path | None) -> None:
+        """Write the manifest, and the table of what was left out if it is asked for."""
         write_manifest(manifest, self.data)
         if unmatched:
             write_table(unmatched, LeftOut._fields, map(list, self.left_out))
 
     def as_json(self) -> dict[str, Any]:
+        """Count the studies, and what was left out by side and reason."""
         counts = {
             side: dict(Counter(each.reason for each in self.left_out if each.side == side).most_common())
             for side in ("studies", "reports", "files")

@@ -47,41 +47,41 @@ def _reads_as_report(cell: str) -> bool:
     return not names_examination(cell) and (describes_images(cell) or cell.endswith(STOPS) or "\n" in cell)
 
 
-def _candidates(table: Table, given: Mapping[str, str], events: Events) -> dict[str, list[str]]:
+def _candidates(table: Table, renamed: Mapping[str, str], events: Events) -> dict[str, list[str]]:
     """List the table's columns that may be each of ours. A name with several senses counts only if its cells fit."""
     rows = [row for _, row in islice(table, _SAMPLE)]
-    found: dict[str, list[str]] = defaultdict(list)
+    fitting: dict[str, list[str]] = defaultdict(list)
     doubtful, loose = [], set()
-    for name in (name for name in table.columns if name not in given.values()):
+    for name in (name for name in table.columns if name not in renamed.values()):
         part = _PART.fullmatch(name)
         meaning = meaning_of((part[1] if part else name).replace("_", " "))
         ours = _MEANINGS.get(letters(name)) or (meaning.section if meaning else None)
-        if ours not in (ACCESSION, *COLUMNS) or (ours in given and ours != ADDENDUM):
+        if ours not in (ACCESSION, *COLUMNS) or (ours in renamed and ours != ADDENDUM):
             continue
         cells = [row[name] for row in rows if not is_missing(row[name])]
         if ours == "report" and cells and sum(map(names_examination, cells)) > len(cells) / 2:
             doubtful.append(name)
         elif ours in SECTIONS and meaning and not meaning.firm:
             if sum(map(_reads_as_report, cells)) > len(cells) / 2:
-                found[ours].append(name)
+                fitting[ours].append(name)
                 loose.add(name)
             elif cells:
                 doubtful.append(name)
         else:
-            found[ours].append(name)
-    if "report" in found or "report" in given:  # Beside a whole report, "Diagnosis" is likely the referrer's.
+            fitting[ours].append(name)
+    if "report" in fitting or "report" in renamed:  # Beside a whole report, "Diagnosis" is likely the referrer's.
         for ours in SECTIONS:
-            doubtful += [name for name in found[ours] if name in loose]
-            found[ours] = [name for name in found[ours] if name not in loose]
+            doubtful += [name for name in fitting[ours] if name in loose]
+            fitting[ours] = [name for name in fitting[ours] if name not in loose]
     for name in doubtful:
         events.warn(f"The column '{name}' is not read. If it holds findings, pass --column findings={name}.")
-    return {ours: names for ours, names in found.items() if names}
+    return {ours: names for ours, names in fitting.items() if names}
 
 
-def _columns(table: Table, given: Mapping[str, str], events: Events) -> dict[str, list[str]]:
+def _columns(table: Table, renamed: Mapping[str, str], events: Events) -> dict[str, list[str]]:
     """Map a manifest's column names to the table's. A section or an addendum may lie in several."""
-    columns = {ours: [theirs] for ours, theirs in given.items()}
-    for ours, fitting in _candidates(table, given, events).items():
+    columns = {ours: [theirs] for ours, theirs in renamed.items()}
+    for ours, fitting in _candidates(table, renamed, events).items():
         if ours in (*SECTIONS, ADDENDUM):
             columns[ours] = columns.get(ours, []) + fitting
         elif ours not in fitting and len(fitting) > 1:
@@ -162,17 +162,17 @@ def _as_one_report(study: Study) -> Study:
 
 
 def read_report_table(
-    path: Path, given: Mapping[str, str], split: bool, events: Events, encoding: str | None = None
+    path: Path, renamed: Mapping[str, str], split: bool, events: Events, encoding: str | None = None
 ) -> Data:
     """Read a table's reports as studies whose ids are accession numbers. A report is all its row's parts together.
 
-    given: the table's name for any column that it would not be found by.
+    renamed: the table's name for any column that it would not be found by.
     split: whether to split whole reports at their headings.
     """
-    given = {column_name(ours): column_name(theirs) for ours, theirs in given.items()}
+    renamed = {column_name(ours): column_name(theirs) for ours, theirs in renamed.items()}
     reading = Reading(encoding)
-    table = read_table(path, [*_MEANINGS, *SECTIONS, *given.values()], reading=reading)
-    data = with_plain_texts(read_manifest(*_as_manifest(table, _columns(table, given, events))))
+    table = read_table(path, [*_MEANINGS, *SECTIONS, *renamed.values()], reading=reading)
+    data = with_plain_texts(read_manifest(*_as_manifest(table, _columns(table, renamed, events))))
     for warning in reading.warnings():
         events.warn(warning)
     data = replace(data, studies=list(map(_as_one_report, data.studies)))

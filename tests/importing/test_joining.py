@@ -5,8 +5,8 @@ import pytest
 from click.testing import CliRunner
 
 from mrg.cli import main
+from mrg.core.data.layouts import read_layout
 from mrg.core.data.loading import load_data
-from mrg.core.data.manifest import read_manifest
 from mrg.core.data.settings import DataSettings
 from tests.export.files import write_dicom
 from tests.support import write_rows
@@ -49,7 +49,7 @@ def test_each_side_is_accounted_for_and_no_doubtful_pair_is_joined(join, tmp_pat
         "files": {},
     }
     assert "Matched 1 accession number whose leading zeros" in result.stderr
-    first, second = read_manifest(tmp_path / "studies.csv", texts=["accession"]).studies
+    first, second = read_layout(tmp_path / "studies.csv", DataSettings(), texts=["accession"]).studies
     assert (first.id, first.patient, first.report, first.indication) == ("2.25.0", "P-1", "Clear. Normal.", "Cough.")
     assert (second.columns["accession"], second.report, second.images[0].is_file()) == ("0077", "Padded.", True)
     with (tmp_path / "left.csv").open(encoding="utf-8-sig") as file:
@@ -64,7 +64,7 @@ def test_a_number_without_zeros_joins_neither_of_two_full_forms(join):
 
 def test_sections_in_columns_of_their_own(join, tmp_path):
     join(["A1"], [{"检查号": "A1", "影像表现": "清晰。", "诊断意见": "正常。", "label:nodule": "0"}])
-    (study,) = read_manifest(tmp_path / "studies.csv").studies
+    (study,) = read_layout(tmp_path / "studies.csv", DataSettings()).studies
     assert (study.findings, study.impression, dict(study.labels)) == ("清晰。", "正常。", {"nodule": 0})
 
 
@@ -127,4 +127,4 @@ def test_no_file_is_replaced_unasked_and_never_the_table(join, tmp_path):
 def test_the_tables_encoding_can_be_named(join, tmp_path):
     result = join(["A"], [{"accession": "A", "report": "実"}], "--encoding", "cp1251")
     assert result.exit_code == 0
-    assert read_manifest(tmp_path / "studies.csv").studies[0].report == "実".encode().decode("cp1251")
+    assert read_layout(tmp_path / "studies.csv", DataSettings()).studies[0].report == "実".encode().decode("cp1251")

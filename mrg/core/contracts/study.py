@@ -20,6 +20,8 @@ class State(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Study:
+    """One examination of one patient: its images, its report and what else is known of it."""
+
     id: str
     patient: str
     """The study's own id where the data names no patients."""
@@ -47,7 +49,7 @@ class Study:
 
 
 def is_earlier(first: Time | None, second: Time | None) -> bool:
-    """Whether `first` is known to be strictly before `second`. A day is not before an hour of that same day."""
+    """Tell whether `first` is known to be strictly before `second`. A day is not before an hour of that day."""
     if isinstance(first, datetime) and isinstance(second, datetime):
         return first < second
     if isinstance(first, date) and isinstance(second, date):

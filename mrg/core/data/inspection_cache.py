@@ -3,9 +3,9 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import Any
 
 from mrg.core.cpus import usable_cpus
@@ -86,35 +86,32 @@ class _Cache:
     def __init__(self, events: Events) -> None:
         self._events, self._path = events, cache_folder() / _FILE
         self._database: sqlite3.Connection | None = None
-        try:
+        with self._or_give_up():
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._path.touch(0o600)
             self._database = sqlite3.connect(self._path, timeout=30)
             self._database.execute("CREATE TABLE IF NOT EXISTS good (key BLOB PRIMARY KEY, result TEXT) WITHOUT ROWID")
-        except (OSError, sqlite3.Error) as error:
-            self._give_up(error)
 
     def find(self, keys: list[bytes]) -> dict[bytes, Any]:
-        query = f"SELECT key, result FROM good WHERE key IN ({', '.join('?' * len(keys))})"
-        try:
-            rows = self._database.execute(query, keys).fetchall() if self._database else []
-            return {key: json.loads(result) for key, result in rows}
-        except (sqlite3.Error, ValueError) as error:
-            self._give_up(error)
-            return {}
+        if self._database:
+            with self._or_give_up():
+                query = f"SELECT key, result FROM good WHERE key IN ({', '.join('?' * len(keys))})"
+                return {key: json.loads(result) for key, result in self._database.execute(query, keys)}
+        return {}
 
     def add(self, results: Mapping[bytes, Any]) -> None:
-        rows = [(key, json.dumps(result)) for key, result in results.items()]
-        try:
-            if self._database:
-                with self._database:
-                    self._database.executemany("INSERT OR REPLACE INTO good VALUES (?, ?)", rows)
-        except sqlite3.Error as error:
-            self._give_up(error)
+        if self._database:
+            rows = [(key, json.dumps(result)) for key, result in results.items()]
+            with self._or_give_up(), self._database:
+                self._database.executemany("INSERT OR REPLACE INTO good VALUES (?, ?)", rows)
 
-    def _give_up(self, error: Exception) -> None:
-        self._events.warn(f"Checked images are not remembered: {self._path}: {error}. Delete it, or set MRG_CACHE.")
-        self.close()
+    @contextmanager
+    def _or_give_up(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.Error, ValueError) as error:
+            self._events.warn(f"Checked images are not remembered: {self._path}: {error}. Delete it, or set MRG_CACHE.")
+            self.close()
 
     def close(self) -> None:
         if self._database:

@@ -133,30 +133,24 @@ def _ask_plugins(path: Path, settings: DataSettings, warnings: list[str]) -> str
         raise MrgError(f"{path} fits several layouts: {', '.join(fitting)}. Choose one with " + setting("layout") + ".")
     if fitting:
         return fitting[0]
-    if path.is_file() and path.suffix.lower() == ".json" and not _holds_rows(path, Reading(settings.encoding)):
-        _refuse_broken_json(path, Reading(settings.encoding))
-    elif path.is_file() or len(_tables_in(path)) == 1:
-        return MANIFEST  # Reading a lone file or table as a manifest says best what it lacks.
+    lone_file = path.is_file() and (path.suffix.lower() != ".json" or _holds_rows(path, Reading(settings.encoding)))
+    if lone_file or len(_tables_in(path)) == 1:
+        return MANIFEST  # Reading it as one says best what it lacks.
     known = f"Give a manifest (a table with study_id, images and report), or one of: {', '.join(names) or 'none'}."
     raise MrgError(" ".join([f"{path} is in no known layout.", known, *warnings, *installed().problems]))
 
 
-def _refuse_broken_json(path: Path, reading: Reading) -> None:
+def _holds_rows(path: Path, reading: Reading) -> bool:
+    """Tell whether a .json file holds rows, as a list or as lines, rather than one object. Broken JSON is an error."""
+    text = read_text(path, reading)
+    with suppress(MrgError):
+        if text.lstrip().startswith("[") or len(list(islice(read_table(path, reading=reading), 2))) > 1:
+            return True
     try:
-        json.loads(read_text(path, reading))
+        json.loads(text)
     except (ValueError, RecursionError) as error:
         raise MrgError(f"{path} is not valid JSON: {error}.") from error
-
-
-def _holds_rows(path: Path, reading: Reading) -> bool:
-    """Tell whether a .json file holds rows, as a list or as lines, rather than one object."""
-    try:
-        return (
-            read_text(path, reading).lstrip().startswith("[")
-            or len(list(islice(read_table(path, reading=reading), 2))) > 1
-        )
-    except MrgError:
-        return False
+    return False
 
 
 def _open_manifest(path: Path, settings: DataSettings, reading: Reading) -> Table:

@@ -21,7 +21,7 @@ from mrg.core.io.cells import (
     whole_ids,
 )
 from mrg.core.io.table_header import LABEL, column_name, letters
-from mrg.core.io.tables import Table, read_table
+from mrg.core.io.tables import Table
 from mrg.core.io.times import Ambiguous, DateOrder, TimeColumn
 from mrg.core.messages import setting
 
@@ -105,7 +105,7 @@ def parse_addendum(text: str) -> str | None:
     return None if is_missing(text.rstrip(".")) or _YES_OR_NO.fullmatch(text) else text
 
 
-def overlooked(table: Table, matched: Mapping[str, str]) -> list[str]:
+def _overlooked(table: Table, matched: Mapping[str, str]) -> list[str]:
     """Warn of unread columns that look like ones whose loss would change the results, such as a patient id."""
     return [
         f"The column '{name}' is not read. If it is the {ours}, pass " + setting("column", {ours: name}) + "."
@@ -116,22 +116,16 @@ def overlooked(table: Table, matched: Mapping[str, str]) -> list[str]:
 
 
 def read_manifest(
-    source: Path | Table,
-    columns: Mapping[str, str] | None = None,
-    *,
-    dates: DateOrder | None = None,
-    texts: Sequence[str] = (),
+    table: Table, columns: Mapping[str, str], *, dates: DateOrder | None = None, texts: Sequence[str] = ()
 ) -> Data:
     """Read a manifest's studies. A bad row becomes one of the data's problems, so that all are listed at once.
 
     `columns` gives the file's own name for each of our columns that it calls something else. `texts` are further
     columns to read.
     """
-    expected = [*COLUMNS, *ALIASES, *(columns or {}).values()]
-    table = source if isinstance(source, Table) else read_table(source, expected)
     path = table.path
-    matched = match_columns(table, columns or {})
-    warnings = overlooked(table, matched)
+    matched = match_columns(table, columns)
+    warnings = _overlooked(table, matched)
     matched |= _text_columns(table, texts, matched)
     matched |= {_IDENTIFYING + name: name for name in table.columns if _NAMES_SOMEONE.fullmatch(letters(name))}
     rows = [(number, [row[theirs] for theirs in matched.values()]) for number, row in table]

@@ -20,6 +20,8 @@ IMAGE_KEYS = ("views", "max_images", "window")
 
 
 class WindowSettings(BaseModel):
+    """A window of grey values, given by its centre and width."""
+
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
     centre: float
@@ -29,6 +31,8 @@ class WindowSettings(BaseModel):
 
 
 class FoldSettings(BaseModel):
+    """One fold of a cross-validation."""
+
     model_config = ConfigDict(extra="forbid", strict=True)
 
     number: Annotated[int, Field(ge=1)]
@@ -44,6 +48,8 @@ class FoldSettings(BaseModel):
 
 
 class DataSettings(BaseModel):
+    """How data is read, which of it is used, and how it is split."""
+
     model_config = ConfigDict(extra="forbid", strict=True)
 
     layout: str | None = None
@@ -73,6 +79,7 @@ class DataSettings(BaseModel):
 
     @property
     def window_values(self) -> Window | None:
+        """The window as numbers, or None where each file's own is used."""
         if isinstance(self.window, str):
             return WINDOWS.get(self.window)
         return Window(self.window.centre, self.window.width)

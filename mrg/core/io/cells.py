@@ -47,7 +47,7 @@ def plain(text: str) -> str:
 
 
 def is_missing(text: str) -> bool:
-    """Whether a cell is blank, or says so as R, pandas, SQL and Excel do."""
+    """Tell whether a cell is blank, or says so as R, pandas, SQL and Excel do."""
     return len(text) < 5 and text.lower() in _MISSING
 
 

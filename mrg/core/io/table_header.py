@@ -40,6 +40,7 @@ class Header:
 
     @property
     def fit(self) -> tuple[int, int, int]:
+        """A sort key, by which the likeliest header is the greatest."""
         return self.expected, self.agreeing, len(self.cells)
 
 

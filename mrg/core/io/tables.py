@@ -90,7 +90,7 @@ def _named(
         names = [f"unnamed_{place + 1}" if place in filled else name for place, name in enumerate(names)]
 
     def is_header(row: dict[str, str]) -> bool:
-        """Whether a row repeats the header, as in files that were joined end to end."""
+        """Tell whether a row repeats the header, as in files that were joined end to end."""
         return len(header) > 1 and all(letters(row[name]) == spelling for name, spelling in header)
 
     def rows() -> Iterator[tuple[int, dict[str, str]]]:
@@ -129,10 +129,10 @@ class Delimited:
         self._path, self._open_text = path, open_text
         declared = re.fullmatch(r'"?sep=([^"\n])"?[,;\t ]*\n?', open_text().readline(), re.IGNORECASE)
         self._skipped_lines = 1 if declared else 0
-        found = [(h, mark) for mark in (declared[1] if declared else ",;\t|") if (h := self._header(mark, expect))]
-        if not found:
+        marks = declared[1] if declared else ",;\t|"
+        if not (headers := [(header, mark) for mark in marks if (header := self._header(mark, expect))]):
             raise MrgError(f"{path} holds no table: it is empty, or starts with an overlong cell.")
-        self.header, self._delimiter = max(found, key=lambda pair: pair[0].fit)
+        self.header, self._delimiter = max(headers, key=lambda pair: pair[0].fit)
 
     def _split(self, delimiter: str, strict: bool) -> Iterator[Row]:
         lines = islice(self._open_text(), self._skipped_lines, None)

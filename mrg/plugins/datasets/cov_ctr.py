@@ -12,7 +12,7 @@ _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg")
 
 
 def source_of(image_name: str) -> str:
-    """The paper or figure that a slice was cut from. Its slices may show one patient, so they must share a split."""
+    """Name the paper or figure that a slice was cut from. Its slices may show one patient, so they share a split."""
     stem = Path(image_name).stem
     # `<paper>-p<page>-<object>%<panel>`, or the Lancet's `PII<number>_<figure>%<panel>`.
     if paper := re.match(r".+(?=-p\d+-\d)|PII\w+?(?=[_%]|$)", stem):

@@ -51,7 +51,8 @@ class CovidCxr(Dataset):
         images = file.parent / "images"
         # A copy without any images is for work on the text, so there a missing image excludes nothing.
         has_images = images.is_dir() and any(images.iterdir())
-        data, copies, bad_records = Data([], label_names=("covid",)), _Copies(), BadRecords()
+        data, bad_records = Data([], label_names=("covid",)), BadRecords()
+        by_size: dict[int, list[Path]] = defaultdict(list)
         studies: dict[tuple[object, ...], Study] = {}
         for origin, row in rows(file, self.reading, *_COLUMNS):
             name = relative_path(row["filename"])
@@ -63,7 +64,7 @@ class CovidCxr(Dataset):
                 data.excluded.append(Excluded(name, "no clinical notes"))
             elif has_images and not (images / name).is_file():
                 data.excluded.append(Excluded(name, "the image is absent"))
-            elif has_images and copies.seen(images / name):
+            elif has_images and _is_copy(images / name, by_size):
                 data.excluded.append(Excluded(name, "a copy of an earlier row's image"))
             else:
                 try:
@@ -79,18 +80,13 @@ class CovidCxr(Dataset):
         return bad_records.applied_to(data)
 
 
-class _Copies:
-    """Finds repeated image files: one picture is filed under two patients. Only files of equal size are opened."""
-
-    def __init__(self) -> None:
-        self._by_size: dict[int, list[Path]] = defaultdict(list)
-
-    def seen(self, image: Path) -> bool:
-        alike = self._by_size[image.stat().st_size]
-        if any(filecmp.cmp(image, other, shallow=False) for other in alike):
-            return True
-        alike.append(image)
-        return False
+def _is_copy(image: Path, by_size: dict[int, list[Path]]) -> bool:
+    """Tell whether a file repeats one in `by_size`, and else add it. One picture is filed under two patients."""
+    alike = by_size[image.stat().st_size]
+    if any(filecmp.cmp(image, other, shallow=False) for other in alike):
+        return True
+    alike.append(image)
+    return False
 
 
 def _study(row: dict[str, str], name: str, images: Path, origin: str) -> Study:

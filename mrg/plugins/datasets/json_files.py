@@ -38,6 +38,8 @@ Id = Annotated[str, BeforeValidator(_as_id)]
 
 
 class Entry(BaseModel):
+    """The base of a layout's model of one JSON record."""
+
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
 
@@ -45,6 +47,7 @@ E = TypeVar("E", bound=Entry)
 
 
 def parse_entry(kind: type[E], entry: object) -> E:
+    """Validate one JSON record, whatever the case of its keys. A fault raises BadRecord."""
     if not isinstance(entry, dict):
         raise BadRecord(f"A study must be a JSON object, not {json.dumps(entry)[:40]}.")
     try:
@@ -55,7 +58,7 @@ def parse_entry(kind: type[E], entry: object) -> E:
 
 
 def head(file: Path) -> str:
-    """The start of a .json file, enough to tell its layout without parsing it; "" for any other path."""
+    """Return the start of a .json file, which tells its layout without parsing it. Any other path gives nothing."""
     if file.suffix.lower() != ".json" or not file.is_file():
         return ""
     with file.open("rb") as content:
@@ -84,11 +87,11 @@ def read_object(file: Path, reading: Reading) -> dict[str, Any]:
     return value
 
 
-def image_root(file: Path, given: Path | None) -> Path:
-    """The folder that image paths start from: `given`, else `images/` beside the file, else the file's own."""
-    if given is None:
+def image_root(file: Path, named: Path | None) -> Path:
+    """Find the folder that image paths start from: `named`, else `images/` beside the file, else the file's own."""
+    if named is None:
         return file.parent / "images" if (file.parent / "images").is_dir() else file.parent
-    root = file.parent / given.expanduser()
+    root = file.parent / named.expanduser()
     if not root.is_dir():
         raise MrgError(f"The option 'images' names {root}, which is not a folder.")
     return root

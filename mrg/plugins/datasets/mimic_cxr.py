@@ -153,11 +153,12 @@ def keep_cohort(data: Data, priors: int, needs: Section) -> Data:
         else:
             visits[study.patient].append(study)
     studies = []
-    for own in visits.values():
-        *before, latest = sorted(own, key=lambda study: (study.time, study.id))
+    for patient_studies in visits.values():
+        *before, latest = sorted(patient_studies, key=lambda study: (study.time, study.id))
         history = [study for study in before if study.time != latest.time][-priors:]
         if len(history) < priors:
-            excluded += [Excluded(study.id, f"cohort: the patient has fewer than {priors + 1} visits") for study in own]
+            reason = f"cohort: the patient has fewer than {priors + 1} visits"
+            excluded += [Excluded(study.id, reason) for study in patient_studies]
             continue
         studies += [*(replace(study, scored=False) for study in history), latest]
         kept = {study.id for study in history}

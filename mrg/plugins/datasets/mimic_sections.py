@@ -90,6 +90,8 @@ _SPANS = {
 
 @dataclass(frozen=True, slots=True)
 class Sections:
+    """The parts of a report that a study takes."""
+
     findings: str = ""
     impression: str = ""
     history: str = ""

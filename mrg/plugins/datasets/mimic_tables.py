@@ -29,6 +29,8 @@ _VIEW_CODE = "viewcodesequence_codemeaning"
 
 @dataclass(slots=True)
 class Visit:
+    """One study, as the metadata table gives it."""
+
     patient: str
     time: datetime | date | None
     origin: str
@@ -37,12 +39,13 @@ class Visit:
 
 
 def find_table(root: Path, kind: str) -> Path | None:
-    """The release's table of that kind, gzipped or not."""
-    found = (file for suffix in ("csv.gz", "csv", "CSV") for file in sorted(root.glob(f"mimic-cxr-*-{kind}.{suffix}")))
-    return next((file for file in found if file.is_file()), None)
+    """Find the release's table of that kind, gzipped or not."""
+    files = (file for suffix in ("csv.gz", "csv", "CSV") for file in sorted(root.glob(f"mimic-cxr-*-{kind}.{suffix}")))
+    return next((file for file in files if file.is_file()), None)
 
 
 def read_visits(file: Path, reading: Reading, bad_records: BadRecords) -> dict[str, Visit]:
+    """Read the metadata table, which has a row for each image, into visits by study id."""
     visits: dict[str, Visit] = {}
     view_of = cache(coded_view)
     columns = ("dicom_id", "subject_id", "study_id", "viewposition", "studydate", "studytime")
@@ -80,6 +83,7 @@ def _time(day: str, clock: str) -> datetime | date | None:
 
 
 def read_splits(file: Path, reading: Reading, bad_records: BadRecords) -> dict[str, str]:
+    """Read each study's split."""
     splits: dict[str, str] = {}
     for origin, row in rows(file, reading, "study_id", "split"):
         try:
@@ -94,14 +98,15 @@ def read_splits(file: Path, reading: Reading, bad_records: BadRecords) -> dict[s
 
 
 def read_labels(file: Path, reading: Reading, bad_records: BadRecords) -> dict[str, dict[str, State]]:
+    """Read each study's labels, without the unmentioned ones."""
     columns = {name.lower().replace(" ", "_"): name for name in FINDINGS}
     labels: dict[str, dict[str, State]] = {}
     for origin, row in rows(file, reading, "study_id", *columns):
         try:
             labels[number_id(row, "study_id")] = {
-                name: found
+                name: state
                 for key, name in columns.items()
-                if row[key] and (found := label_state(row[key])) is not State.UNMENTIONED
+                if row[key] and (state := label_state(row[key])) is not State.UNMENTIONED
             }
         except BadRecord as error:
             bad_records.add(normalise_cell(row["study_id"]), origin, error)

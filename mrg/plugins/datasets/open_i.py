@@ -15,7 +15,7 @@ _IMAGE_FOLDERS = ("NLMCXR_png/NLMCXR_png", "NLMCXR_png")
 
 
 def study_id(image_names: Iterable[str]) -> str:
-    """R2Gen's id for the study with these images, so that its split and published predictions fit every layout."""
+    """Make R2Gen's id for the study with these images, so that its split and published drafts fit every layout."""
     return min(image_names).rsplit("-", 1)[0]
 
 

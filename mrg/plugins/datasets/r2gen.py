@@ -76,16 +76,16 @@ class R2Gen(Dataset):
             data.studies = _joined(data.studies, bad_records)
         return bad_records.applied_to(data)
 
-    def _id_of_bad(self, given: object) -> str:
+    def _id_of_bad(self, record: object) -> str:
         """Return a bad entry's study id, or "" if the id itself is bad."""
         try:
-            ids = parse_entry(_Ids, given)
+            ids = parse_entry(_Ids, record)
         except BadRecord:
             return ""
         return ids.study_id if self._per == "study" else ids.id
 
-    def _study(self, given: object, split: str, root: Path, origin: str) -> Study:
-        entry = parse_entry(_Entry, given)
+    def _study(self, record: object, split: str, root: Path, origin: str) -> Study:
+        entry = parse_entry(_Entry, record)
         key = entry.study_id if self._per == "study" else entry.id
         if not key:
             raise BadRecord("It has no study_id, which the option 'per: study' needs.")

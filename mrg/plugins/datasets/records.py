@@ -36,7 +36,7 @@ class BadRecords:
     def applied_to(self, data: Data) -> Data:
         """Return `data` with an error for each bad record, and with each such study excluded once."""
         bad = dict.fromkeys(problem.study for problem in self._problems if problem.study)
-        excluded = [each for each in data.excluded if each.id not in bad]
+        excluded = [record for record in data.excluded if record.id not in bad]
         return replace(
             data,
             studies=[study for study in data.studies if study.id not in bad],
@@ -89,14 +89,15 @@ def coded_view(meaning: str) -> str:
 
 
 def relative_path(text: str) -> str:
+    """Trim a path from a table or JSON file, and give it forward slashes."""
     return text.strip().replace("\\", "/")
 
 
 def beside(path: Path, name: str) -> Path:
-    """The file `name` of the layout that `path` stands for: its folder, or any file in that folder."""
+    """Locate the file `name` of the layout that `path` stands for: its folder, or any file in that folder."""
     return (path if path.is_dir() else path.parent) / name
 
 
 def is_or_holds(path: Path, *files: str) -> bool:
-    """Whether `path` is one of `files`, or a folder that holds one."""
+    """Tell whether `path` is one of `files`, or a folder that holds one."""
     return any((path / file).exists() for file in files) if path.is_dir() else path.name in files

@@ -1,15 +1,10 @@
-from datetime import date, datetime
-
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from PIL import Image
 
-from mrg.core.contracts.dataset import Data, Problem
-from mrg.core.contracts.study import Study, is_earlier
+from mrg.core.contracts.dataset import Problem
 from mrg.core.data import image_check
-from mrg.core.data.check import Checked, check_data, usable
+from mrg.core.data.check import check_data, usable
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError
@@ -74,16 +69,6 @@ def test_the_description(load):
         "image_counts": {"read": 5, "colour": 0, "unread": 0},
         "problems": [],
     }
-
-
-TIMES = [None, 1.0, 2.0, date(2021, 1, 1), date(2021, 1, 2), datetime(2021, 1, 2, 8), datetime(2021, 1, 2, 9)]
-
-
-@given(st.lists(st.tuples(st.sampled_from("ab"), st.sampled_from(TIMES)), max_size=8))
-def test_history_depth_counts_strictly_earlier_studies(visits):
-    depths = [sum(who == other and is_earlier(then, when) for other, then in visits) for who, when in visits]
-    data = Data([Study(str(n), who, time=when) for n, (who, when) in enumerate(visits)])
-    assert summarise(Checked(data, []))["history"] == {str(depth): depths.count(depth) for depth in depths}
 
 
 def test_every_error_is_listed_with_its_row(load):

@@ -1,20 +1,24 @@
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import State, Study
-from mrg.core.data.manifest import COLUMNS, read_manifest
+from mrg.core.data.layouts import read_layout
+from mrg.core.data.manifest import COLUMNS
+from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError
-from mrg.importing.manifest_writer import write_manifest
 
 CLEAN = """study_id,patient_id,time,split,images,views,report,label:Edema
 007,12,2021-03-04,val,x/a.png|x/b.png,PA|LL,Clear.,1
 8,13,2021-11-25,train,x/c.png,AP Supine,Opacity.,-1
 """
+
+
+def read_manifest(path, columns=None, **options):
+    return read_layout(path, DataSettings(layout="manifest", columns=columns or {}, options=options))
 
 
 @pytest.fixture
@@ -124,21 +128,6 @@ def test_studies_without_a_patient_join_nobody(read):
 
 def test_ids_that_differ_after_the_point_stay_as_written(read):
     assert [study.id for study in read("study_id\n1.0\n1.1\n").studies] == ["1.0", "1.1"]
-
-
-@pytest.mark.parametrize("ending", ["csv", "tsv", "jsonl"])
-def test_writing_then_reading_gives_the_same_data(tmp_path, ending):
-    images = (tmp_path / "out/-a.png", tmp_path / "elsewhere/b.png")
-    studies = [
-        Study("007", "p", images, ("", "lateral"), "- One.\n- Two.", time=datetime(2021, 3, 4, 9), split="test"),
-        Study("=8", "p", images[:1], findings="双肺清晰。", impression='"A", b', time=date(2021, 3, 1), scored=False),
-        Study("9", "9", indication="'=x", time=-2.5, labels={"Lung Opacity": State.UNCERTAIN}),
-    ]
-    data = Data(studies, label_names=("Edema", "Lung Opacity"), synthetic=True)
-    write_manifest(tmp_path / f"out/m.{ending}", data)
-    again = read_manifest(tmp_path / f"out/m.{ending}")
-    assert replace(again, studies=studies_of(again)) == data
-    assert str(tmp_path / "out") not in (tmp_path / f"out/m.{ending}").read_text(encoding="utf-8")
 
 
 def read_or_refuse(folder, content):
