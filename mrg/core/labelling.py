@@ -24,7 +24,7 @@ OTHER_LABELER = f"It may not read their language or body part: choose another la
 
 def means_normal(topic: str) -> bool:
     """Tell whether a topic means "no finding". Silence implies it, so it is no sign that a text was understood."""
-    return topic.lower() in ("no finding", "normal")
+    return topic.lower() in DEFAULTS["normal_topics"]
 
 
 class Topics:

@@ -40,3 +40,15 @@ def test_a_state_that_is_none_of_the_four_is_refused():
 def test_a_wrong_shape_is_refused():
     with pytest.raises(MrgError, match=r"'odd' gave states of shape \(2, 1, 2\)"):
         Topics([("odd", Fixed(a=[1, 1]))], STUDIES).label(STUDIES)
+
+
+def test_a_labeler_says_before_it_is_fitted_whether_it_gives_probabilities():
+    class Learnt(Fixed):
+        def probabilities(self, reports):
+            return self.model(reports)
+
+    class Wrapping(Fixed):
+        def probabilities(self, reports):
+            return Fixed().probabilities(reports)
+
+    assert [labeler().gives_probabilities() for labeler in (Fixed, Learnt, Wrapping)] == [False, True, False]
