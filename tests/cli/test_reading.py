@@ -116,11 +116,12 @@ def test_beside_the_data_a_given_encoding_spares_unicode():
 
 
 def test_a_priors_report_takes_the_encoding_too(deltanet_run, phantom):
-    Path("prior.txt").write_bytes(RUSSIAN.encode("cp1251"))
+    report = "Sağ akciğerde nodül."  # Too short for chardet to tell from Windows-1252.
+    Path("prior.txt").write_bytes(report.encode("cp1254"))
     now, before, *_ = map(str, sorted(phantom.parent.rglob("*-frontal.png")))
-    line = ["generate", str(deltanet_run.path), now, "--prior", before, "prior.txt", "--encoding", "cp1251", "--json"]
+    line = ["generate", str(deltanet_run.path), now, "--prior", before, "prior.txt", "--encoding", "cp1254", "--json"]
     result = CliRunner().invoke(main, line)
-    assert RUSSIAN in result.stdout
+    assert report in result.stdout
 
 
 @pytest.mark.parametrize("row", ["Total,,", "Total,2", "Grand Total:,2,2", ",TOTAL: 2 studies,", "合计,2,", "(2 rows)"])

@@ -15,7 +15,6 @@ from mrg.core.messages import setting
 
 _BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 _SHOWN_CHARACTERS = 6
-_REMEDY = "Save it as UTF-8, or name its encoding with " + setting("encoding") + "."
 
 
 def read_text(path: Path, reading: Reading | None = None) -> str:
@@ -74,7 +73,7 @@ def decode(content: bytes, path: Path, reading: Reading | None = None) -> str:
     if detected and detected.lower().startswith("utf"):
         return _decode_as(detected, content, path)
     if not (encoding := named or detected):
-        raise MrgError(f"{path} is not text in any one known encoding. " + _REMEDY)
+        raise _not_text(f"{path} is not text in any one known encoding.")
     text = _decode_as(encoding, content, path)
     if not named:
         characters = dict.fromkeys(match[0] for match in islice(_BEYOND_ASCII.finditer(text), 1000))
@@ -97,15 +96,20 @@ def _detect(content: bytes) -> str | None:
 
 def _decode_as(encoding: str, content: bytes, path: Path) -> str:
     if content.startswith(codecs.BOM_UTF8) and not codec_name(encoding).startswith("utf-8"):
-        raise MrgError(f"{path} is marked as UTF-8, but is read as {encoding}. " + _REMEDY)
+        raise _not_text(f"{path} is marked as UTF-8, but is read as {encoding}.")
     try:
         text = content.decode(encoding)
     except UnicodeDecodeError as error:
         line = error.object[: error.start].decode(encoding, errors="replace").count("\n") + 1
-        raise MrgError(
+        raise _not_text(
             f"{path} is read as {encoding}, but line {line:,} has bytes that are not "
-            f"({error.object[error.start : error.end].hex(' ')}). The file is cut short, or mixes encodings. " + _REMEDY
+            f"({error.object[error.start : error.end].hex(' ')}). The file is cut short, or mixes encodings."
         ) from error
     if "\0" in text:
-        raise MrgError(f"{path} has NUL bytes, so it is not {encoding} text. " + _REMEDY)
+        raise _not_text(f"{path} has NUL bytes, so it is not {encoding} text.")
     return text.removeprefix("\ufeff")
+
+
+def _not_text(fault: str) -> MrgError:
+    message = f"{fault} Save it as UTF-8"
+    return MrgError(f"{message}, or name its encoding with " + setting("encoding") + ".", on_page=f"{message}.")

@@ -115,8 +115,9 @@ def test_ascii_is_read_without_importing_chardet():
 )
 def test_what_is_not_text_is_refused(tmp_path, content, cause):
     (tmp_path / "a").write_bytes(content)
-    with pytest.raises(MrgError, match=cause):
+    with pytest.raises(MrgError, match=cause) as caught:
         read_text(tmp_path / "a")
+    assert "--" not in caught.value.on_page
 
 
 def test_a_missing_file_is_named(tmp_path):
