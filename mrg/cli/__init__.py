@@ -49,11 +49,11 @@ def _plain_warnings() -> Iterator[None]:
     """
     shown: set[str] = set()
 
-    def show(warning: Warning | str, *_place: object, **_stream: object) -> None:
-        kind = notice_kind(warning.args[0]) if isinstance(warning, ReadingWarning) else str(warning)
+    def show(message: Warning | str, *_place: Any, **_stream: Any) -> None:
+        kind = notice_kind(message.args[0]) if isinstance(message, ReadingWarning) else str(message)
         if kind not in shown:
             shown.add(kind)
-            click.echo(f"Warning: {warning}", err=True)
+            click.echo(f"Warning: {message}", err=True)
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module=r"pydicom\b")

@@ -140,7 +140,7 @@ class DicomFolder(Dataset):
         if not path.is_dir():
             raise MrgError(f"{path} is not a folder. This layout is a folder of DICOM files.")
         data = Data([])
-        studies = [study for images in _images_by_study(data, path) if (study := _study(data, images, path))]
+        studies = [pair for images in _images_by_study(data, path) if (pair := _study(data, images, path))]
         patients = patient_keys([identity for _, identity in studies])
         for (study, _), key in zip(studies, patients, strict=True):
             data.studies.append(replace(study, patient=key or study.id))
