@@ -6,12 +6,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from mrg.api.arguments import as_arguments, naming_arguments
 from mrg.api.results import ComparisonResult, ScoreResult
+from mrg.api.wording import as_argument, errors_for_python
 from mrg.comparison.comparing import comparison_settings
 from mrg.comparison.tasks import compare_systems, score_system
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.specs import MetricSpec
+from mrg.core.messages import worded
 from mrg.core.registry.events import Events
 from mrg.progress import Display
 from mrg.scoring.sources import Source, is_file, is_folder
@@ -22,7 +23,7 @@ Metrics = MetricSpec | Sequence[MetricSpec]
 
 
 def _events(quiet: bool) -> Events:
-    return Events(Display(warnings_only=quiet, reword=as_arguments))
+    return Events(Display(warnings_only=quiet, word_setting=as_argument))
 
 
 def _listed(value: Any) -> list[Any]:
@@ -51,11 +52,11 @@ def _seeds(source: Source) -> list[Source]:
     return each if each and all(isinstance(one, str | PathLike) and _is_path(one) for one in each) else [source]
 
 
-def _reworded(result: dict[str, Any]) -> dict[str, Any]:
-    return result | {"warnings": list(map(as_arguments, result["warnings"]))}
+def _for_python(result: dict[str, Any]) -> dict[str, Any]:
+    return result | {"warnings": [worded(text, as_argument) for text in result["warnings"]]}
 
 
-@naming_arguments()
+@errors_for_python()
 def score(
     predictions: Source,
     data: Source = None,
@@ -93,7 +94,7 @@ def score(
         lower_is_better=_listed(lower_is_better),
         settings=settings or {},
     )
-    return ScoreResult(_reworded(result))
+    return ScoreResult(_for_python(result))
 
 
 def _systems(systems: Source) -> tuple[list[Source], dict[str, list[Source]]]:
@@ -109,7 +110,7 @@ def _systems(systems: Source) -> tuple[list[Source], dict[str, list[Source]]]:
     return unnamed, named
 
 
-@naming_arguments()
+@errors_for_python()
 def compare(
     systems: Mapping[str, Source] | Sequence[Source] | File,
     data: Source = None,
@@ -169,10 +170,10 @@ def compare(
         rate=rate,
         overwrite=overwrite,
     )
-    return ComparisonResult(_reworded(results))
+    return ComparisonResult(_for_python(results))
 
 
-@naming_arguments()
+@errors_for_python()
 def bench(
     recipes: File | Sequence[File],
     data: Source,
@@ -251,4 +252,4 @@ def bench(
     )
     results = compare_all(built, path, record, method, rate, events)
     raise_failures(built, f"The results in {out} lack these builds, which failed")
-    return ComparisonResult(_reworded(results))
+    return ComparisonResult(_for_python(results))

@@ -11,6 +11,7 @@ from mrg.core.errors import MrgError, suggest
 from mrg.core.evaluation.specs import make_plugin
 from mrg.core.evaluation.topics import is_present
 from mrg.core.labelling import Topics, means_normal
+from mrg.core.messages import setting
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def find_abnormal(
         names, states, basis = topics.names, topics.label(studies), f"as the labeler {labeler} reads its reference"
         warnings = [f"No study counts as abnormal. {text}" for text in topics.warnings(states)]
     if unknown := [name for name in wanted if name not in names]:
-        raise MrgError(f"--abnormal: no topic is called '{unknown[0]}'. {suggest(unknown[0], names)}")
+        raise MrgError(setting("abnormal") + f": no topic is called '{unknown[0]}'. {suggest(unknown[0], names)}")
     if not wanted and (normal := next((name for name in names if means_normal(name)), None)):
         labelled = (states != State.UNMENTIONED).any(axis=1)
         flags = labelled & (states[:, names.index(normal)] != State.POSITIVE)

@@ -24,6 +24,7 @@ from mrg.core.errors import MrgError, suggest
 from mrg.core.evaluation.protocol import make_protocol, versioned
 from mrg.core.evaluation.scorer import Scorer
 from mrg.core.evaluation.specs import MetricSpec, metrics_for
+from mrg.core.messages import setting
 from mrg.core.registry.events import Events
 from mrg.scoring.alignment import train_and_val
 
@@ -90,7 +91,7 @@ def comparison_settings(
 ) -> ComparisonSettings:
     """Check a comparison's options, as a command or a function was given them."""
     if unknown := [name for name in swap if name not in SWAPS]:
-        raise MrgError(f"--swap cannot be '{unknown[0]}'. {suggest(unknown[0], SWAPS)}")
+        raise MrgError(setting("swap") + f" cannot be '{unknown[0]}'. {suggest(unknown[0], SWAPS)}")
     if device != "auto":
         from mrg.core.device import choose_device
 
@@ -134,7 +135,7 @@ def ranking_score(metrics: Sequence[Metric], asked: str | None) -> str:
     if asked is None:
         return str(DEFAULTS["monitor"] if DEFAULTS["monitor"] in keys else metrics[0].headline or keys[0])
     if asked not in keys:
-        raise MrgError(f"--rank-by: no metric gives '{asked}'. {suggest(asked, keys)}")
+        raise MrgError(setting("rank-by") + f": no metric gives '{asked}'. {suggest(asked, keys)}")
     return asked
 
 
@@ -145,7 +146,7 @@ def _swaps(system: System, references: References, method: ComparisonSettings, e
     from mrg.core.device import choose_device
 
     if not isinstance(references.source, str | Path):
-        raise MrgError("--swap reads the studies' images. Give the data as a path.")
+        raise MrgError(setting("swap") + " reads the studies' images. Give the data as a path.")
     swaps, device = (
         [swap for swap in method.swaps if can_swap(system.runs[0].recipe, swap)],
         choose_device(method.device),
@@ -156,7 +157,9 @@ def _swaps(system: System, references: References, method: ComparisonSettings, e
         for run in source.runs:
             own = [study for study in references.studies if study.id in run.reports]
             if len({study.patient for study in own}) < 2:
-                raise MrgError(f"--swap needs two or more test patients in each fold, which {run.folder.path} lacks.")
+                raise MrgError(
+                    setting("swap") + f" needs two or more test patients in each fold, which {run.folder.path} lacks."
+                )
             ids = [study.id for study in own]
             for swap, texts in draft_swapped(run.folder, Path(references.source), ids, swaps, device, events).items():
                 pooled[swap] |= zip(ids, texts, strict=True)
@@ -229,7 +232,11 @@ def compare(
         with events.task(f"Scoring {system.name} ({number} of {len(systems)})", steps(drafts)) as advance:
             estimates[system.name], measured = system_scorer.measure(drafts, swaps, imported, advance)
         if reason := measured["unavailable"].get(key):
-            raise MrgError(f"The score '{key}' is undefined for {system.name}. {reason} Choose another with --rank-by.")
+            raise MrgError(
+                f"The score '{key}' is undefined for {system.name}. {reason} Choose another with "
+                + setting("rank-by")
+                + "."
+            )
         paths = [str(source.path) for source in system.sources]
         entry = {"name": system.name, "paths": paths, "matched_by": matched_by(system), **measured}
         entries.append(entry | _run_summary(system) | {"conditions": conditions_of(system)})

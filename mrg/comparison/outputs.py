@@ -13,6 +13,7 @@ from mrg.comparison.verdicts import SYNTHETIC, Results, notes, subsets, verdicts
 from mrg.core.errors import MrgError
 from mrg.core.files import refuse_existing, write_json, write_text
 from mrg.core.io.tables import write_table
+from mrg.core.messages import setting
 from mrg.core.runs.folder import RunFolder
 from mrg.scoring.sources import is_same_file
 
@@ -24,9 +25,13 @@ _IDENTITY = ("split", "protocol", "target", "fingerprint", "synthetic")
 def check_out(out: Path, overwrite: bool, inputs: Iterable[object], names: Sequence[str] = RESULT_FILES) -> None:
     """Refuse a folder that has one of the files to write, unless `overwrite`. One of the `inputs` is never replaced."""
     if out.is_file() or RunFolder(out).record.exists():
-        raise MrgError(f"{out} is a {'file' if out.is_file() else 'run'}. Give --out a folder for the results.")
+        raise MrgError(
+            f"{out} is a {'file' if out.is_file() else 'run'}. Give " + setting("out") + " a folder for the results."
+        )
     if read := [out / name for source in inputs for name in names if is_same_file(source, out / name)]:
-        raise MrgError(f"{read[0]} is an input, which the results would replace. Choose another --out.")
+        raise MrgError(
+            f"{read[0]} is an input, which the results would replace. Choose another " + setting("out") + "."
+        )
     refuse_existing([out / name for name in names], overwrite)
 
 

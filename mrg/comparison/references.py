@@ -19,7 +19,9 @@ from mrg.core.evaluation.imported import Imported
 from mrg.core.evaluation.scorer import Scorer
 from mrg.core.evaluation.targets import Target
 from mrg.core.io.cells import shown
+from mrg.core.messages import setting
 from mrg.core.registry.events import Events
+from mrg.core.runs.folder import RULES
 from mrg.core.text import counted
 from mrg.scoring.alignment import align, train_and_val, training_warnings
 from mrg.scoring.imported import import_scores
@@ -69,11 +71,11 @@ def _own_data(sources: Sequence[Predictions]) -> Source:
         for source in sources:
             if source.given.has_references:
                 return source.origin
-        raise MrgError("The drafts do not say what their references are. Give --data.")
+        raise MrgError("The drafts do not say what their references are. Give " + setting("data") + ".")
     paths = [Path(run.record["data"]["path"]) for run in runs]
     if found := [path for path in paths if path.exists()]:
         return found[0]
-    raise MrgError(f"The runs' data is no longer at {paths[0]}. Say where it is with --data.")
+    raise MrgError(f"The runs' data is no longer at {paths[0]}. Say where it is with " + setting("data") + ".")
 
 
 def _check_run(run: FinishedRun, data: Loaded, path: str, target: str) -> list[str]:
@@ -89,14 +91,16 @@ def _check_run(run: FinishedRun, data: Loaded, path: str, target: str) -> list[s
     with run.folder.splits.open("rb") as file:
         trained = {row["study_id"] for row in map(json.loads, file) if row["split"] == "train"}
     train = [study for study in data.studies if study.id in trained]
-    # Before format 3, a build scored against the data's references even where they still had headings.
-    split = run.recipe.data.split_reports and run.record["format"] >= 3
+    # Under older rules, a build scored against the data's references even where they still had headings.
+    older_rules = run.record["rules"]["reading"] < RULES["reading"]
+    split = run.recipe.data.split_reports and not older_rules
     try:
         now = Scorer([], run.recipe.protocol, studies, train=train, target=target, split_reports=split).identity
     except MrgError as error:
         raise MrgError(
-            f"The references of {run.folder.path} cannot be checked without its protocol. {error} "
-            f"Or give {run.folder.predictions} in its place."
+            f"The references of {run.folder.path} cannot be checked without its protocol. "
+            + error.message
+            + f" Or give {run.folder.predictions} in its place."
         ) from error
     then = json.loads(run.folder.metrics.read_bytes())
     if then.get("fingerprint", now["fingerprint"]) == now["fingerprint"]:
@@ -104,7 +108,7 @@ def _check_run(run: FinishedRun, data: Loaded, path: str, target: str) -> list[s
     cause = "The reports differ, or have changed since."
     if then["target"] != now["target"]:
         cause = f"Its target is '{then['target']}', and this comparison's is '{now['target']}'."
-    elif run.record["format"] < 3 and (any(data.sections.values()) or data.layout != MANIFEST):
+    elif older_rules and (any(data.sections.values()) or data.layout != MANIFEST):
         return [
             f"{run.folder.path} was built with other references, as runs of its format took reports apart by other "
             f"rules. Its drafts are scored against those of {path}, so the scores differ from those that it holds."
@@ -174,7 +178,9 @@ def load_references(
     sources = [each for system in systems for each in system.sources]
     runs = [run for each in sources for run in each.runs]
     if runs and split not in (None, "test"):
-        raise MrgError(f"A run holds the drafts of its test split, not of '{split}'. Leave out --split.")
+        raise MrgError(
+            f"A run holds the drafts of its test split, not of '{split}'. Leave out " + setting("split") + "."
+        )
     source, settings = _own_data(sources) if source is None else source, _settings(runs, given)
     if len(counts := {len(each.runs) for each in sources if each.runs}) > 1:
         raise MrgError("The runs differ in their folds, or some folds are missing. Give every fold of each system.")
@@ -194,7 +200,9 @@ def load_references(
     common, every = set.intersection(*drafted), set.union(*drafted)
     if common != every and not shared:
         raise together(
-            f"The systems drafted different studies. Add --shared-studies to compare the {len(common)} that all have",
+            "The systems drafted different studies. Add "
+            + setting("shared-studies", True)
+            + f" to compare the {len(common)} that all have",
             [f"{system.name}: {len(system.sources[0].given.reports)} studies" for system in systems],
         )
     studies = [study for study in data.studies if study.id in common]
@@ -222,10 +230,11 @@ def add_imported(
     by_name, found = {system.name: system for system in systems}, []
     for name, tables in scores.items():
         if name not in by_name:
-            raise MrgError(f"--scores: no system is called '{name}'. {suggest(name, by_name)}")
+            raise MrgError(setting("scores") + f": no system is called '{name}'. {suggest(name, by_name)}")
         if len(tables) != len(sources := by_name[name].sources):
             raise MrgError(
-                f"--scores: '{name}' has {counted(len(sources), 'seed')}. Give one table for each, in order."
+                setting("scores")
+                + f": '{name}' has {counted(len(sources), 'seed')}. Give one table for each, in order."
             )
         for source, table in zip(sources, tables, strict=True):
             assert source.match

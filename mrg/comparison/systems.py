@@ -71,6 +71,11 @@ def read_run(path: Path) -> Predictions:
         raise MrgError(
             f"{path} is a shared run, without test drafts. Draft with `mrg generate --data`, and compare that file."
         )
+    if record.get("overfit"):
+        raise MrgError(
+            f"{path} was built to overfit, so its drafts are of its training studies, and it has no test drafts. "
+            f"Its scores are in {folder.metrics}."
+        )
     if not folder.predictions.exists():
         raise MrgError(
             f"The run {path} has no predictions, as its data had no test split. "

@@ -12,6 +12,7 @@ from mrg.comparison.systems import matched_by, read_system, read_systems
 from mrg.core.errors import MrgError, suggest
 from mrg.core.evaluation.protocol import versioned
 from mrg.core.evaluation.specs import MetricSpec, metrics_for
+from mrg.core.messages import setting
 from mrg.core.registry.events import Events
 from mrg.scoring.alignment import SPLITS
 from mrg.scoring.sources import Source
@@ -33,7 +34,7 @@ def score_system(
 ) -> dict[str, Any]:
     """Score one set of drafts, and return a result in the form of `metrics.json`."""
     if split not in (None, *SPLITS):
-        raise MrgError(f"--split cannot be '{split}'. {suggest(split, SPLITS)}")
+        raise MrgError(setting("split") + f" cannot be '{split}'. {suggest(split, SPLITS)}")
     with events.task("Reading the drafts", 1):
         protocol = versioned(protocol)
         made, system = metrics_for(metrics, protocol, events), read_system(predictions, columns)

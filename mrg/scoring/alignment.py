@@ -8,6 +8,7 @@ from mrg.core.contracts.study import Study
 from mrg.core.data.layouts import Loaded
 from mrg.core.errors import MrgError, together
 from mrg.core.io.cells import shown
+from mrg.core.messages import setting
 
 SPLITS = ("test", "val", "train", "all")
 
@@ -36,7 +37,7 @@ def align(
 ) -> list[Study]:
     """The studies to score, in the data's order. Without `split`: the test split, or all if all have a report.
 
-    `can_choose` says whether the command has a --split option to recommend.
+    `can_choose` says whether the command has a choice of split to recommend.
     """
     ids = {name: {s.id for s in data.studies if s.scored and name in (s.split, "all")} for name in SPLITS}
     if not ids["all"]:
@@ -45,7 +46,9 @@ def align(
     split = split or min(("test", "all"), key=lambda name: (not ids[name], len(ids[name] ^ reports.keys())))
     studies = [study for study in data.studies if study.id in ids[split]]
     if not studies:
-        raise MrgError(f"The data has no study to score in the split '{split}'. Choose another --split.")
+        raise MrgError(
+            f"The data has no study to score in the split '{split}'. Choose another " + setting("split") + "."
+        )
     problems = _extras([id for id in reports if id not in ids[split]], data)
     if missing := [study.id for study in studies if study.id not in reports]:
         problems.append(f"{len(missing)} missing: {_some(missing)}.")
@@ -55,7 +58,7 @@ def align(
         fitting = [name for name in SPLITS if name != split and ids[name] == reports.keys()]
         remedy = "Give one report for each study, and no other."
         if fitting and can_choose:
-            remedy = f"--split {fitting[0]} matches."
+            remedy = setting("split", fitting[0]) + " matches."
         elif fitting:
             remedy = f"They match the split '{fitting[0]}', which only `mrg score` takes. Give the test split's drafts."
         wanted = "the data" if split == "all" else f"the split '{split}'"

@@ -8,6 +8,7 @@ from mrg.core.errors import MrgError
 from mrg.core.io.cells import normalise_cell
 from mrg.core.io.table_header import LABEL, letters
 from mrg.core.io.tables import Table
+from mrg.core.segmenter import FULL_STOPS, UNSPACED
 
 Columns = Mapping[str, Sequence[str]]
 """Each column's cells, in the order of the rows."""
@@ -36,7 +37,7 @@ _CODE = re.compile(
 _ROUNDED = re.compile(r"\d([.,]\d+)?e\+(0?[5-9]|[1-9]\d)")
 _SMALL_NUMBER = re.compile(r"\d{0,4}")
 _FRACTION = re.compile(r"-?\d*[.,]\d+|-?[\d.,]+ ?%")
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff]{5}")
+_UNSPACED = re.compile(f"[{UNSPACED}]{{5}}")
 _LONGEST_ID = 300
 _NO_CHANCE = 30
 """The number of rows from which counts and categories are sure to repeat."""
@@ -76,7 +77,7 @@ def _is_sentence(cell: str) -> bool:
     if len(cell) < 30 and cell[-1].isdigit():  # "Case no 3".
         return False
     words = [word for word in cell[:_LONGEST_ID].split() if any(map(str.isalpha, word))]
-    return len(words) > 2 or bool(words and cell.endswith((".", "。"))) or bool(_UNSPACED.search(cell))
+    return len(words) > 2 or bool(words and cell.endswith(FULL_STOPS)) or bool(_UNSPACED.search(cell))
 
 
 def is_prose(cells: Sequence[str]) -> bool:

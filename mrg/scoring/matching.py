@@ -11,6 +11,7 @@ from mrg.core.data.layouts import Loaded
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.targets import Target
 from mrg.core.io.cells import shown
+from mrg.core.messages import setting
 from mrg.core.text import counted
 from mrg.scoring.alignment import SPLITS
 from mrg.scoring.columns import (
@@ -110,13 +111,16 @@ def _id_column(given: GivenDrafts, data: Loaded) -> str | None:
         if list(given.unread[column]) not in lists:
             raise MrgError(
                 f"The column '{column}' of {given.name} may hold study ids or only number the rows, and the data is in "
-                f"another order. If they are ids, pass --prediction-column study_id={column}. If not, remove it."
+                "another order. If they are ids, pass "
+                + setting("prediction-column", {"study_id": column})
+                + ". If not, remove it."
             )
     elif seeming and not column:
         raise MrgError(
             f"The column '{seeming[0]}' of {given.name} seems to hold ids, such as {shown(given.unread[seeming[0]][0])}"
             f", but the data's are others, such as {shown(data.studies[0].id)}. Give both sides the same ids, with "
-            "--column study_id=NAME if the data has them in another column. To match by order, remove the column."
+            + setting("column", {"study_id": "NAME"})
+            + " if the data has them in another column. To match by order, remove the column."
         )
     return column
 

@@ -10,6 +10,7 @@ from mrg.core.errors import MrgError, suggest, together
 from mrg.core.io.cells import parse_id, parse_text, shown, whole_ids
 from mrg.core.io.table_header import column_name
 from mrg.core.io.tables import Table
+from mrg.core.messages import setting
 from mrg.scoring.columns import Columns, is_prose, looks_like_id, names_drafts, read_columns
 from mrg.scoring.sources import COCO, ID, REPORT, Source, open_source
 
@@ -61,7 +62,7 @@ class GivenDrafts:
 def named_columns(columns: Mapping[str, str] | None) -> dict[str, str]:
     named = {column_name(ours): column_name(str(theirs)) for ours, theirs in (columns or {}).items()}
     if unknown := [ours for ours in named if ours not in (ID, REPORT)]:
-        raise MrgError(f"--prediction-column names the columns study_id and report, not '{unknown[0]}'.")
+        raise MrgError(setting("prediction-column") + f" names the columns study_id and report, not '{unknown[0]}'.")
     return named
 
 
@@ -70,9 +71,12 @@ def _lacks_drafts(table: Table, has_ids: bool) -> MrgError:
     ids = [] if has_ids else list(filter(looks_like_id, table.columns))
     likely = {ID: ids[0]} if ids else {}
     likely[REPORT] = next(filter(names_drafts, table.columns), "NAME")
-    options = " ".join(f"--prediction-column {ours}={theirs}" for ours, theirs in likely.items())
     found = ", ".join(map(shown, table.columns[:20]))
-    return MrgError(f"{table.path} needs the column {' and '.join(likely)}. Its columns are {found}. Pass {options}.")
+    return MrgError(
+        f"{table.path} needs the column {' and '.join(likely)}. Its columns are {found}. Pass "
+        + setting("prediction-column", likely)
+        + "."
+    )
 
 
 def _choose_columns(table: Table, named: Mapping[str, str]) -> dict[str, str]:
@@ -138,7 +142,8 @@ def load_predictions(
     if rivals and REPORT not in named and not names_drafts(column):
         raise MrgError(
             f"The drafts of {table.path} may be its column '{rivals[0]}' or its column '{column}'. Say which, as with "
-            f"--prediction-column report={rivals[0]}."
+            + setting("prediction-column", {"report": rivals[0]})
+            + "."
         )
     ids = cells[chosen[ID]] if ID in chosen else [str(position + 1) for position in range(len(numbers))]
     reports = _by_id(list(zip(numbers, ids, drafts, strict=True)), table.path, chosen.get(ID, ID))

@@ -16,6 +16,7 @@ from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError
 from mrg.core.io.table_header import column_name
 from mrg.core.io.tables import Table
+from mrg.core.messages import setting
 from mrg.core.registry.discovery import installed
 from mrg.core.registry.events import Events
 from mrg.scoring.columns import (
@@ -107,7 +108,9 @@ def _shared_ids(table: Table, unread: Columns, drafts: Sequence[GivenDrafts]) ->
         if others and any(seems_ids(name, cells) for name, cells in ids.items()):
             raise MrgError(
                 f"{table.path} has no column study_id, and neither '{others[0]}' nor another column holds the ids of "
-                f"{given.name}. Give both sides the same ids, and name their column with --column study_id=NAME."
+                f"{given.name}. Give both sides the same ids, and name their column with "
+                + setting("column", {"study_id": "NAME"})
+                + "."
             )
     return None
 
@@ -124,7 +127,7 @@ def _refuse_other_ids(table: Table, ids: Sequence[str], unread: Columns, drafts:
                 if len(found) == len(set(found)) == len(cells) and found != cells and not is_row_number(name, own):
                     raise MrgError(
                         f"The column '{theirs}' of {given.name} has the values of the column '{name}' of {table.path}, "
-                        f"in another order. To match by them, pass --column study_id={name}."
+                        "in another order. To match by them, pass " + setting("column", {"study_id": name}) + "."
                     )
 
 
@@ -137,10 +140,12 @@ def _other_references(
     if rivals := list(filter(names_references, others)):
         raise MrgError(
             f"The references of {table.path} may be its column '{rivals[0]}' or its column 'report'. Say which, as "
-            f"with --column report={rivals[0]}."
+            "with " + setting("column", {"report": rivals[0]}) + "."
         )
     return [
-        f"The column '{name}' is not read. If it holds the references, pass --column report={name}."
+        f"The column '{name}' is not read. If it holds the references, pass "
+        + setting("column", {"report": name})
+        + "."
         for name in others
         if not names_drafts(name)
     ]
@@ -160,7 +165,11 @@ def _read(table: Table, columns: Mapping[str, str], settings: DataSettings, draf
         has_ids, columns = True, {**columns, ID: shared}
         said.append(f"The column '{shared}' is read as the study_id, as the drafts have its ids.")
     if not has_ids and (name := next(filter(looks_like_id, table.columns), None)):
-        said.append(f"The rows are numbered, as there is no study_id. To use '{name}', pass --column study_id={name}.")
+        said.append(
+            f"The rows are numbered, as there is no study_id. To use '{name}', pass "
+            + setting("column", {"study_id": name})
+            + "."
+        )
     settings = settings.model_copy(update={"columns": dict(columns)})
     data = load_data(table if has_ids else numbered(_without_blank_end(table)), settings, images=False)
     return replace(data, row_ids=not has_ids, problems=[*data.problems, *(Problem(text, error=False) for text in said)])
@@ -179,7 +188,7 @@ def _load(source: Source, settings: DataSettings, argument: str, drafts: Sequenc
 
 def _with_training(data: Loaded, train: Loaded) -> Loaded:
     if data.split_seed is None and any(study.split == "train" for study in data.studies):
-        raise MrgError("The data has a training split of its own. Leave out --train.")
+        raise MrgError("The data has a training split of its own. Leave out " + setting("train") + ".")
     own = [study if data.split_seed is None else replace(study, split="test") for study in data.studies]
     added = [study if train.split_seed is None else replace(study, split="train") for study in train.studies]
     return replace(data, studies=own, split_seed=None, training=[study for study in added if study.split != "test"])

@@ -8,16 +8,17 @@ from mrg.core.data.heading_search import ADDENDUM
 from mrg.core.data.headings import run_together
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.targets import Target
+from mrg.core.messages import setting
 from mrg.scoring.columns import names_drafts, names_references, report_columns
 from mrg.scoring.matching import Match
 from mrg.scoring.numbers import is_number
 
 
 def _remedy(other: str) -> str:
-    as_references, as_drafts = f"--column report={other}", f"--prediction-column report={other}"
+    as_drafts = "holds the drafts, pass " + setting("prediction-column", {"report": other}) + "."
     if names_drafts(other):
-        return f"If '{other}' holds the drafts, pass {as_drafts}."
-    return f"If '{other}' holds the references, pass {as_references}. If it holds the drafts, pass {as_drafts}."
+        return f"If '{other}' " + as_drafts
+    return f"If '{other}' holds the references, pass " + setting("column", {"report": other}) + ". If it " + as_drafts
 
 
 def check_sides(match: Match, studies: Sequence[Study], target: Target, *, same_file: bool) -> list[str]:
@@ -45,14 +46,14 @@ def check_sides(match: Match, studies: Sequence[Study], target: Target, *, same_
         unread = [other for other in prose if other not in twins and not names_references(other)]
         return [
             f"The drafts of {name} are read from its column '{given.column}', not from '{other}'. "
-            f"If that is wrong, pass --prediction-column report={other}."
+            "If that is wrong, pass " + setting("prediction-column", {"report": other}) + "."
             for other in unread[: 0 if given.named or given.has_references else 1]
         ]
     refusal = (
         f"The column '{given.column}' of {given.name} would be scored against itself, as it is also the references."
     )
     if others and not twins:
-        raise MrgError(f"{refusal} Its other text is in {', '.join(map(repr, others))}. {_remedy(others[0])}")
+        raise MrgError(f"{refusal} Its other text is in {', '.join(map(repr, others))}. " + _remedy(others[0]))
     if same_file and not twins:
-        raise MrgError(f"{refusal} Give the drafts of a system, and the references as --data.")
+        raise MrgError(f"{refusal} Give the drafts of a system, and the references as " + setting("data") + ".")
     return [f"The drafts in {name} are the references, word for word."]

@@ -13,7 +13,6 @@ import pytest
 from click.testing import CliRunner
 
 import mrg
-from mrg.api.arguments import as_arguments
 from mrg.cli import main
 from mrg.core.evaluation import intervals
 from tests.support import write_rows
@@ -178,11 +177,6 @@ def test_errors_name_arguments(call, message):
     with pytest.raises(mrg.MrgError) as caught:
         call()
     assert message in str(caught.value) and "--" not in str(caught.value)
-
-
-def test_commands_and_quoted_text_keep_their_flags():
-    text = "The run's id '--data' is bad. Use `mrg generate --data`, or give --data."
-    assert as_arguments(text) == text.replace("give --data", "give `data`")
 
 
 def test_import_is_quick_and_text_needs_neither_torch_nor_pandas():

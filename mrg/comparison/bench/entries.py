@@ -14,6 +14,7 @@ from mrg.core.contracts.study import Study, is_earlier
 from mrg.core.data.views import arrange
 from mrg.core.errors import MrgError, together
 from mrg.core.io.yaml import parse
+from mrg.core.messages import setting
 from mrg.core.recipes.catalog import locate, shipped
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.recipes.recipe import Recipe
@@ -79,7 +80,7 @@ def _clashes(entries: Sequence[Entry]) -> Iterator[str]:
         if len(values := {str(getattr(entry.recipe.data, key)) for entry in entries}) > 1:
             yield (
                 f"The recipes differ in data.{key} ({', '.join(sorted(values))}), so their scores would not compare. "
-                f"Give them all one with --set data.{key}=VALUE."
+                f"Give them all one with " + setting("set", {f"data.{key}": "VALUE"}) + "."
             )
 
 
@@ -95,7 +96,7 @@ def read_entries(
         try:
             found = {path.resolve(): name for path, name in _named(given).items()}
         except MrgError as error:
-            problems.append(str(error))
+            problems.append(error.message)
         else:
             names |= found
             by_name.update(() if _is_pattern(given) else found)
@@ -106,7 +107,7 @@ def read_entries(
         try:
             recipe = load_recipe(path, {**overrides, **point})
         except MrgError as error:
-            problems.append(f"{label}: {error}".replace("\n", "\n  "))
+            problems.append(f"{label}: " + error.message)
         else:
             optional = name == _PROBE and path not in by_name
             entries.append(Entry(label, folder_name(name, *shown.values()), recipe, seeds, optional))

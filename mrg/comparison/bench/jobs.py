@@ -8,6 +8,7 @@ from mrg.comparison.bench.entries import Entry
 from mrg.core.building.experiment import Splits
 from mrg.core.data.settings import FoldSettings
 from mrg.core.errors import MrgError, together
+from mrg.core.messages import setting
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder
@@ -61,7 +62,7 @@ def in_folds(entry: Entry, folds: int | None) -> dict[str, Entry]:
     if not folds:
         return {"": entry}
     if entry.recipe.data.fold:
-        raise MrgError(f"{entry.name} sets data.fold itself. Remove that key, or leave out --folds.")
+        raise MrgError(f"{entry.name} sets data.fold itself. Remove that key, or leave out " + setting("folds") + ".")
     settings = [
         entry.recipe.data.model_copy(update={"fold": FoldSettings(number=n + 1, of=folds)}) for n in range(folds)
     ]
@@ -90,5 +91,11 @@ def plan_jobs(
         else:
             job.finished = job.folder.read_record()["finished"]
     if stale and not overwrite:
-        raise together("Nothing was built. Choose another --out, or replace these runs with --overwrite", stale)
+        raise together(
+            "Nothing was built. Choose another "
+            + setting("out")
+            + ", or replace these runs with "
+            + setting("overwrite", True),
+            stale,
+        )
     return jobs

@@ -7,7 +7,6 @@ import numpy as np
 
 from mrg.core.contracts.protocol import TextProtocol
 from mrg.core.defaults import DEFAULTS
-from mrg.core.evaluation.protocol import DEFAULT
 from mrg.core.registry.options import make
 
 _CANDIDATES, _REFERENCES = 5000, 500
@@ -20,8 +19,8 @@ def _sample(texts: Sequence[str], most: int) -> list[str]:
     return random.Random(0).sample(list(texts), most) if len(texts) > most else list(texts)
 
 
-def constant_report(train: Sequence[str], val: Sequence[str], protocol: TextProtocol = DEFAULT) -> str:
-    """The training report that scores best for all validation studies. On large data, both are sampled."""
+def constant_report(train: Sequence[str], val: Sequence[str], protocol: TextProtocol) -> str:
+    """Choose the training report that scores best for all validation studies. On large data, both are sampled."""
     metric, key = make("metric", DEFAULTS["constant"]["metric"]), DEFAULTS["constant"]["score"]
     references = [protocol.reference(text) for text in _sample(val, _REFERENCES)]
     candidates = list(dict.fromkeys(_sample(train, _CANDIDATES)))

@@ -13,6 +13,7 @@ from mrg.core.contracts.study import Study
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, suggest
 from mrg.core.io.table_header import column_name
+from mrg.core.messages import setting
 
 PREFIX = "imported/"
 
@@ -42,7 +43,9 @@ class Imported(Metric):
                 seen.setdefault(key, []).extend(values.values())
         lower = {PREFIX + column_name(name).removeprefix(PREFIX) for name in lower_is_better}
         if unknown := sorted(lower - seen.keys()):
-            raise MrgError(f"--lower-is-better: no imported score is '{unknown[0]}'. {suggest(unknown[0], seen)}")
+            raise MrgError(
+                setting("lower-is-better") + f": no imported score is '{unknown[0]}'. {suggest(unknown[0], seen)}"
+            )
         lower |= {key for key in seen if re.search(DEFAULTS["lower_is_better"], key.removeprefix(PREFIX))}
         # Their true range is unknown, so the scale is one that holds the values.
         self.scores = {

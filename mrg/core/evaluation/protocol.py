@@ -1,40 +1,28 @@
 """Protocols, which prepare text for scoring. One moves a score more than the model does, so each result names it."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
+from functools import cache
 
 from mrg.core.contracts.protocol import TextProtocol
+from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError
 from mrg.core.registry.discovery import Plugin, installed
 from mrg.core.registry.options import make
 
-PROTOCOL = "default-v1"
-
+PROTOCOL: str = DEFAULTS["protocol"]["name"]
 _VERSION = re.compile(r"-v\d+$")
-_HAN = re.compile("[\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af]")
-_NOT_A_WORD = re.compile(r"[^\w\s]|_")
 
 
-def _blank_unless_accent(match: re.Match[str]) -> str:
-    # `\w` leaves out combining marks, which are the vowels of many scripts.
-    return match[0] if unicodedata.category(match[0]).startswith("M") else " "
+@cache
+def _default() -> TextProtocol:
+    protocol: TextProtocol = installed().find("protocol", DEFAULTS["protocol"]["plugin"]).load()()
+    return protocol
 
 
 def prepare(text: str) -> str:
-    """Prepare a text under the default protocol: lower case, spaces for punctuation, and Chinese by character."""
-    text = _NOT_A_WORD.sub(_blank_unless_accent, unicodedata.normalize("NFC", text).lower())
-    return " ".join(_HAN.sub(r" \g<0> ", text).split())
-
-
-class Default(TextProtocol):
-    """Lower case, spaces for punctuation, and Chinese by character. Checkpoints are always chosen under it."""
-
-    def report(self, text: str) -> str:
-        return prepare(text)
-
-
-DEFAULT = Default()
+    """Prepare a text under the default protocol, as words between single spaces."""
+    return _default().report(text)
 
 
 def with_version(name: str, plugin: Plugin) -> str:

@@ -24,7 +24,8 @@ def make_plugin(kind: Literal["metric", "labeler", "protocol"], spec: str | Mapp
 
 def make_metrics(specs: Sequence[MetricSpec]) -> list[Metric]:
     """Make each metric once. No specs give the defaults."""
-    parsed = [parse(spec, "--metric") if isinstance(spec, str) else spec for spec in specs or DEFAULTS["metrics"]]
+    specs = specs or DEFAULTS["metrics"]
+    parsed = [parse(spec, f"The metric {spec!r}") if isinstance(spec, str) else spec for spec in specs]
     distinct = [spec for number, spec in enumerate(parsed) if spec not in parsed[:number]]
     return [spec if isinstance(spec, Metric) else make_plugin("metric", spec) for spec in distinct]
 
@@ -41,5 +42,5 @@ def published_metrics(protocol: str, events: Events) -> list[Metric]:
         try:
             metrics.append(make_plugin("metric", name))
         except MrgError as error:
-            events.warn(f"The metric '{name}' is left out. {error}")
+            events.warn(f"The metric '{name}' is left out. " + error.message)
     return metrics

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mrg.plugins.labelers.statements import statements
 from mrg.plugins.metrics.clinical import confusion_counts, fit_labeler
-from mrg.sdk import Labeler, Metric, Scale, State, Study, make_plugin
+from mrg.sdk import HAN, Labeler, Metric, Scale, State, Study, make_plugin
 
 _VERSION = "1"
 """Of the rules for sides and comparisons in this file."""
@@ -65,7 +65,7 @@ class _Reading(NamedTuple):
 def _sentences(report: str) -> Iterator[str]:
     for statement in statements(unicodedata.normalize("NFKC", report)):
         # Chinese may have been cut into words or characters.
-        yield from re.sub(r"(?<=[\u3400-\u9fff]) +", "", statement.lower().replace("-", " ")).split("。")
+        yield from re.sub(f"(?<=[{HAN}]) +", "", statement.lower().replace("-", " ")).split("。")
 
 
 def compares_with_prior(report: str) -> bool:

@@ -1,6 +1,5 @@
 """The metrics of sacrebleu. They tokenise for themselves, so they read the raw text under every protocol."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -8,13 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from sacrebleu.metrics import BLEU, CHRF
 
-from mrg.sdk import Metric, Scale
-
-_HAN = re.compile("[\u3400-\u4dbf\u4e00-\u9fff]")
+from mrg.sdk import Metric, Scale, is_han
 
 
 def _are_chinese(texts: Sequence[str]) -> bool:
-    return 2 * sum(bool(_HAN.search(text)) for text in texts) > len(texts)
+    return 2 * sum(any(map(is_han, text)) for text in texts) > len(texts)
 
 
 class _Sacre(Metric):
