@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mrg.comparison.paired import Rows
+from mrg.core.evaluation.intervals import Rows
 from mrg.core.evaluation.significance import LEVEL, paired_test
 from mrg.core.registry.options import make
 

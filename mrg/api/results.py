@@ -7,8 +7,7 @@ from typing import Any, Literal
 
 from mrg.comparison import tables
 from mrg.comparison.outputs import score_rows
-from mrg.comparison.tables import Table
-from mrg.comparison.verdicts import SYNTHETIC, notes
+from mrg.comparison.tables import SYNTHETIC, Table, notes
 from mrg.core.errors import MrgError, suggest
 from mrg.core.text import counted
 

@@ -82,7 +82,6 @@ def _summarise(sheets: Sequence[Path], out: Path, overwrite: bool, as_json: bool
     from mrg.comparison import tables
     from mrg.comparison.outputs import RATING_FILES, check_out, write_ratings
     from mrg.comparison.ratings import summarise_ratings
-    from mrg.comparison.verdicts import SYNTHETIC
 
     check_out(out, overwrite, sheets, RATING_FILES)
     summary = summarise_ratings(sheets, out)
@@ -91,7 +90,7 @@ def _summarise(sheets: Sequence[Path], out: Path, overwrite: bool, as_json: bool
         print_json(summary)
         return
     if summary["synthetic"]:
-        click.echo(SYNTHETIC)
+        click.echo(tables.SYNTHETIC)
     _print_blocks([tables.ratings(summary)])
 
 

@@ -3,17 +3,15 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
-from itertools import combinations
+from itertools import combinations, compress
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, stdev
 from typing import Any
 
 import numpy as np
 
 from mrg.comparison.abnormal import Abnormal, find_abnormal
 from mrg.comparison.conditions import condition_warnings, conditions_of, differing_conditions
-from mrg.comparison.measuring import Drafts, Estimates, SystemScorer, steps
-from mrg.comparison.paired import Estimate, difference, holm
 from mrg.comparison.references import References
 from mrg.comparison.systems import System, matched_by
 from mrg.core.contracts.metric import Metric
@@ -21,12 +19,14 @@ from mrg.core.contracts.study import Study
 from mrg.core.data.identifiers import default_redactor, redacted_studies
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, suggest
-from mrg.core.evaluation.protocol import make_protocol, versioned
-from mrg.core.evaluation.scorer import Scorer
+from mrg.core.evaluation.intervals import Estimate
+from mrg.core.evaluation.protocol import versioned
+from mrg.core.evaluation.scorer import Drafts, Measurement, Scorer, Standing
+from mrg.core.evaluation.significance import paired_tests
 from mrg.core.evaluation.specs import MetricSpec, metrics_for
+from mrg.core.evaluation.verdicts import Verdict
 from mrg.core.messages import setting
 from mrg.core.registry.events import Events
-from mrg.scoring.alignment import train_and_val
 
 LABELER = "chexpert"
 SWAPS = ("images", "priors")
@@ -115,6 +115,8 @@ class Comparison:
 
     results: dict[str, Any]
     """The content of `results.json`. It names no study and quotes no report."""
+    warnings: Mapping[str, Sequence[Verdict | str]]
+    """Each system's warnings, which `results` has in words."""
     studies: Sequence[Study]
     abnormal: Sequence[bool]
     drafts: Mapping[str, Sequence[str]]
@@ -130,7 +132,7 @@ class Comparison:
         return replace(self, studies=studies, drafts=drafts)
 
 
-def ranking_score(metrics: Sequence[Metric], asked: str | None) -> str:
+def _ranking_score(metrics: Sequence[Metric], asked: str | None) -> str:
     keys = [key for metric in metrics for key in metric.scores]
     if asked is None:
         return str(DEFAULTS["monitor"] if DEFAULTS["monitor"] in keys else metrics[0].headline or keys[0])
@@ -168,83 +170,104 @@ def _swaps(system: System, references: References, method: ComparisonSettings, e
     return drafts
 
 
-def _constant(scorer: Scorer, references: References, protocol: str) -> list[str] | None:
-    """Return the constant report for each study. In a cross-validation, it is chosen without the study's fold."""
-    if not references.folds:
-        return None if scorer.constant is None else [scorer.constant] * len(references.studies)
-    reports: dict[str, str | None] = {}
-    for fold in references.folds:
-        held_out = [study for study in fold.studies if study.split == "test"]
-        train, val = train_and_val(fold, held_out)
-        reports |= dict.fromkeys(
-            (s.id for s in held_out), Scorer([], protocol, held_out, train=train, val=val).constant
-        )
-    return [reports[study.id] or "" for study in references.studies]
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Correct p-values by Holm's method, so that the chance of any false positive stays at the level."""
+    corrected, highest = [1.0] * len(p_values), 0.0
+    for rank, index in enumerate(np.argsort(p_values)):
+        highest = max(highest, (len(p_values) - rank) * p_values[index])
+        corrected[index] = min(1.0, highest)
+    return corrected
 
 
 def _differences(subset: str, estimates: Mapping[str, Estimate], keys: Sequence[str]) -> Iterator[dict[str, Any]]:
     """Yield the paired difference of every two systems. Holm's correction is over all pairs of one score."""
+    by_pair = {(a, b): paired_tests(estimates[a], estimates[b]) for a, b in combinations(estimates, 2)}
     for key in keys:
-        pairs = list(combinations([name for name, each in estimates.items() if key in each.by_seed], 2))
-        found = [difference(estimates[first], estimates[second], key) for first, second in pairs]
-        for (first, second), each, corrected in zip(pairs, found, holm([each["p"] for each in found]), strict=True):
+        tests = {pair: by_score[key] for pair, by_score in by_pair.items() if key in by_score}
+        for (first, second), corrected in zip(tests, holm([test["p"] for test in tests.values()]), strict=True):
             a, b = estimates[first].by_seed[key], estimates[second].by_seed[key]
             overlap = max(min(a), min(b)) <= min(max(a), max(b)) if len(a) + len(b) > 2 else None
             names = {"subset": subset, "score": key, "first": first, "second": second}
-            yield names | each | {"p_holm": corrected, "seeds_overlap": overlap}
+            yield names | tests[first, second] | {"p_holm": corrected, "seeds_overlap": overlap}
 
 
-def prepare_scoring(references: References, method: ComparisonSettings, events: Events) -> tuple[Scorer, Abnormal]:
-    """Make the scorer and find the abnormal studies. It needs no drafts, so it can fail before any training."""
+def _swap_result(scorer: Scorer, system: Estimate, drafts: Drafts, swapped: Drafts) -> dict[str, Any]:
+    """Score the drafts that were made with another patient's input, and test them against the system's own."""
+    other = scorer.estimate(list(map(scorer.statistics, swapped)))
+    changed = float(np.mean(np.array(drafts, dtype=object) != np.array(swapped, dtype=object)))
+    return {"changed": changed, "scores": other.scores, "differences": paired_tests(other, system)}
+
+
+def _scores_entry(measured: Measurement, standings: Mapping[str, Standing], subsets: Iterable[str]) -> dict[str, Any]:
+    """Return the part of a system's entry in the results that its measurement gives."""
+    by_seed = measured.standing.system.by_seed
+    return {
+        "distinct": measured.distinct,
+        **measured.standing.as_json(),
+        "against_controls": {name: standing.leads for name, standing in standings.items()},
+        **{name: standings[name].system.scores if name in standings else None for name in subsets},
+        "unavailable": measured.unavailable,
+        "spread": {
+            key: {"values": values, "sd": stdev(values), "min": min(values), "max": max(values)}
+            for key, values in by_seed.items()
+            if len(values) > 1
+        },
+        "findings": measured.findings,
+        "warnings": list(map(str, measured.verdicts)),
+    }
+
+
+def prepare_scoring(references: References, method: ComparisonSettings, events: Events) -> tuple[Scorer, Abnormal, str]:
+    """Make the scorer, and find the abnormal studies and the ranking score. It can fail before any training."""
     studies, train = references.studies, references.train
     if len({study.patient for study in studies}) < 2:
         raise MrgError("A comparison needs the test studies of two or more patients, drafted by every system.")
-    ranking_score(method.metrics, method.rank_by)
+    key = _ranking_score([*method.metrics, *filter(None, [references.imported])], method.rank_by)
     own_labels = () if method.prefer_labeler else references.data.label_names
     with events.task("Finding the abnormal studies", 1):
         abnormal = find_abnormal(studies, train, own_labels, method.labeler, method.abnormal)
     with events.task("Loading the metrics", 1):
         scorer = references.scorer(method.metrics, method.protocol)
-    return scorer, abnormal
+    return scorer, abnormal, key
 
 
 def compare(
     systems: Sequence[System], references: References, method: ComparisonSettings, events: Events
 ) -> Comparison:
     """Score every system, rank them, and test their differences."""
-    studies, key = references.studies, ranking_score(method.metrics, method.rank_by)
-    scorer, abnormal = prepare_scoring(references, method, events)
+    studies, (scorer, abnormal, key) = references.studies, prepare_scoring(references, method, events)
     subsets = {"abnormal": (abnormal.flags, abnormal.definition)}
     if not (novel := np.array([study.id not in references.near_duplicates for study in studies])).all():
         subsets["without_near_duplicates"] = novel, _NEAR_DUPLICATES
-    with events.task("Choosing the constant report", 1):
-        protocol = make_protocol(method.protocol, [study.report for study in references.train])
-        constants = _constant(scorer, references, method.protocol)
-        flags = {name: own for name, (own, _) in subsets.items()}
-        system_scorer = SystemScorer(scorer, protocol, [study.report for study in studies], flags, constants)
+    scorable = {name: kept for name, (kept, _) in subsets.items() if len(set(compress(scorer.patients, kept))) > 1}
 
-    estimates: dict[str, Estimates] = {}
-    entries, first_drafts = list[dict[str, Any]](), {}
+    standings: dict[str, dict[str, Standing]] = {}
+    entries, warnings = list[dict[str, Any]](), {}
     for number, system in enumerate(systems, 1):
-        drafts: Drafts = [[source.reports[study.id] for study in studies] for source in system.sources]
-        swaps = _swaps(system, references, method, events)
-        imported = [source.imported.of(studies) if source.imported else None for source in system.sources]
-        with events.task(f"Scoring {system.name} ({number} of {len(systems)})", steps(drafts)) as advance:
-            estimates[system.name], measured = system_scorer.measure(drafts, swaps, imported, advance)
-        if reason := measured["unavailable"].get(key):
+        drafts, swaps = list(map(references.drafts, system.sources)), _swaps(system, references, method, events)
+        which = f"{system.name} ({number} of {len(systems)})"
+        seeds = [references.statistics(scorer, source) for source in events.track(f"Scoring {which}", system.sources)]
+        measured = scorer.measure(drafts, seeds, events, f"Scoring the controls of {which}")
+        for imported in measured.unavailable.keys() & (references.imported.scores if references.imported else ()):
+            measured.unavailable[imported] = "It was imported for another system only."
+        if reason := measured.unavailable.get(key):
             raise MrgError(
                 f"The score '{key}' is undefined for {system.name}. {reason} Choose another with "
                 + setting("rank-by")
                 + "."
             )
+        with events.task(f"Scoring subsets for {which}", 1):
+            of_subsets = {name: scorer.standing(seeds, kept=kept) for name, kept in scorable.items()}
+            swapped = {swap: _swap_result(scorer, measured.standing.system, drafts, swaps[swap]) for swap in swaps}
+        standings[system.name], warnings[system.name] = {"all": measured.standing} | of_subsets, measured.verdicts
         paths = [str(source.path) for source in system.sources]
-        entry = {"name": system.name, "paths": paths, "matched_by": matched_by(system), **measured}
+        entry = {"name": system.name, "paths": paths, "matched_by": matched_by(system), "swapped": swapped}
+        entry |= _scores_entry(measured, standings[system.name], subsets)
         entries.append(entry | _run_summary(system) | {"conditions": conditions_of(system)})
-        first_drafts[system.name] = list(map(scorer.target.text, drafts[0]))
     entries.sort(key=lambda entry: entry["scores"][key]["value"], reverse=scorer.scales[key].higher_is_better)
-    ranked = {entry["name"]: estimates[entry["name"]] for entry in entries}
+    ranked, keys = [entry["name"] for entry in entries], list(scorer.scales)
+    constant = {name: standing.as_json()["controls"]["constant"] for name, standing in standings[ranked[0]].items()}
 
-    constant, keys = system_scorer.constant, list(scorer.scales)
     trained_on = [run.record["data"]["synthetic"] for system in systems for run in system.runs]
     differing = differing_conditions(entries)
     results = {
@@ -261,25 +284,23 @@ def compare(
         "warnings": [*references.warnings, *abnormal.warnings, *condition_warnings(differing)],
         "differing_conditions": differing,
         "rank_by": key,
-        "headlines": [each for each in keys if each == key or each in scorer.headlines],
-        "scales": {each: asdict(scale) for each, scale in scorer.scales.items()},
+        "headlines": [name for name in keys if name == key or name in scorer.headlines],
+        "scales": {name: asdict(scale) for name, scale in scorer.scales.items()},
         **{
-            name: {
-                "definition": definition,
-                "studies": int(own.sum()),
-                "constant": constant[name].scores() if name in constant else None,
-            }
-            for name, (own, definition) in subsets.items()
+            name: {"definition": definition, "studies": int(kept.sum()), "constant": constant.get(name)}
+            for name, (kept, definition) in subsets.items()
         },
         "swaps": list(method.swaps),
         "systems": entries,
         "differences": [
-            each
-            for subset in ("all", *subsets)
-            for each in _differences(subset, {name: own[subset] for name, own in ranked.items() if subset in own}, keys)
+            difference
+            for subset in ("all", *scorable)
+            for difference in _differences(subset, {name: standings[name][subset].system for name in ranked}, keys)
         ],
     }
     everyone = [*references.train, *references.data.studies]  # Their DICOM headers would take too long to read.
-    known = {each for study in everyone for each in (study.id, study.patient, *study.identifiers)}
+    known = {name for study in everyone for name in (study.id, study.patient, *study.identifiers)}
     scored = [replace(study, report=scorer.target.text(study.report)) for study in studies]
-    return Comparison(results, scored, abnormal.flags.tolist(), {name: first_drafts[name] for name in ranked}, known)
+    first_seeds = {system.name: system.sources[0] for system in systems}
+    shown = {name: list(map(scorer.target.text, references.drafts(first_seeds[name]))) for name in ranked}
+    return Comparison(results, warnings, scored, abnormal.flags.tolist(), shown, known)

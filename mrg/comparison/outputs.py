@@ -7,9 +7,9 @@ from typing import Any
 from mrg.comparison import tables
 from mrg.comparison.comparing import Comparison
 from mrg.comparison.page import render
+from mrg.comparison.ranking import Results, verdicts
 from mrg.comparison.ratings import write_sheet
-from mrg.comparison.tables import as_latex, as_markdown
-from mrg.comparison.verdicts import SYNTHETIC, Results, notes, subsets, verdicts
+from mrg.comparison.tables import SYNTHETIC, as_latex, as_markdown, notes, subsets
 from mrg.core.errors import MrgError
 from mrg.core.files import refuse_existing, write_json, write_text
 from mrg.core.io.tables import write_table
@@ -36,6 +36,7 @@ def check_out(out: Path, overwrite: bool, inputs: Iterable[object], names: Seque
 
 
 def score_rows(results: Results) -> Iterator[dict[str, Any]]:
+    """Yield the rows of `results.csv`."""
     for system in results["systems"]:
         kinds = {"all": system["scores"], **{name: system[name] for name in subsets(results)}, **system["controls"]}
         kinds |= {f"swapped {swap}": each["scores"] for swap, each in system["swapped"].items()}
@@ -60,7 +61,7 @@ def _write_csv(path: Path, columns: Sequence[str], rows: Sequence[Mapping[str, A
 def final_results(comparison: Comparison, failed: Sequence[Mapping[str, Any]] = ()) -> dict[str, Any]:
     """Return the content of `results.json`, as it is without a rating sheet."""
     results: dict[str, Any] = comparison.results | {"failed": list(failed), "rating_sheet": None}
-    return results | {"verdicts": verdicts(results)}
+    return results | {"verdicts": verdicts(results, comparison.warnings)}
 
 
 def write_results(out: Path, comparison: Comparison, failed: Sequence[Mapping[str, Any]], rate: int) -> dict[str, Any]:

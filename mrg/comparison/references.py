@@ -15,7 +15,7 @@ from mrg.core.contracts.study import Study
 from mrg.core.data.layouts import MANIFEST, Loaded
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError, suggest, together
-from mrg.core.evaluation.imported import Imported
+from mrg.core.evaluation.intervals import Rows
 from mrg.core.evaluation.scorer import Scorer
 from mrg.core.evaluation.targets import Target
 from mrg.core.io.cells import shown
@@ -25,6 +25,7 @@ from mrg.core.runs.folder import RULES
 from mrg.core.text import counted
 from mrg.scoring.alignment import align, train_and_val, training_warnings
 from mrg.scoring.imported import import_scores
+from mrg.scoring.imported_metric import Imported
 from mrg.scoring.matching import Match, match_drafts
 from mrg.scoring.report_data import load_reports
 from mrg.scoring.self_scoring import check_sides
@@ -49,13 +50,42 @@ class References:
     """In a cross-validation, the data as each fold splits it."""
     near_duplicates: Set[str] = frozenset()
     """The ids of the test studies in which some run's build found a near-duplicate of a training image."""
+    imported: Imported | None = None
+    """The metric that stands for the systems' imported scores, if they have any."""
+
+    def _constants(self, protocol: str) -> list[str]:
+        """Choose the constant report of each study of a cross-validation, without the study's own fold."""
+        reports: dict[str, str] = {}
+        for fold in self.folds:
+            held_out = [study for study in fold.studies if study.split == "test"]
+            train, val = train_and_val(fold, held_out)
+            constant = Scorer([], protocol, held_out, train=train, val=val).constant or ""
+            reports |= {study.id: constant for study in held_out}
+        return [reports[study.id] for study in self.studies]
 
     def scorer(self, metrics: Sequence[Metric], protocol: str) -> Scorer:
-        """Make a scorer of drafts for these studies."""
-        section, split = self.target.section, self.target.split_reports
+        """Make a scorer of drafts for these studies, with a place for any imported scores."""
         return Scorer(
-            metrics, protocol, self.studies, train=self.train, val=self.val, target=section, split_reports=split
+            [*metrics, self.imported] if self.imported else metrics,
+            protocol,
+            self.studies,
+            train=self.train,
+            val=self.val,
+            target=self.target.section,
+            split_reports=self.target.split_reports,
+            constants=self._constants(protocol) if self.folds else None,
         )
+
+    def drafts(self, source: Predictions) -> list[str]:
+        """List a source's drafts in the order of the studies."""
+        return [source.reports[study.id] for study in self.studies]
+
+    def statistics(self, scorer: Scorer, source: Predictions) -> Rows:
+        """Compute the statistics of a source's drafts, with any scores that were imported for it."""
+        rows = scorer.statistics(self.drafts(source))
+        if self.imported and source.imported:
+            self.imported.fill(rows, source.imported, self.studies)
+        return rows
 
 
 def _near_duplicates(run: FinishedRun) -> set[str]:
@@ -225,9 +255,9 @@ def add_imported(
     scores: Mapping[str, Sequence[Source]],
     lower_is_better: Sequence[str],
     references: References,
-) -> tuple[list[Imported], References]:
-    """Give systems their imported scores, a source for each seed. Returns the metric that stands for them, if any."""
-    by_name, found = {system.name: system for system in systems}, []
+) -> References:
+    """Give systems their imported scores, a source for each seed. Returns the references that know of them."""
+    by_name, imported = {system.name: system for system in systems}, []
     for name, tables in scores.items():
         if name not in by_name:
             raise MrgError(setting("scores") + f": no system is called '{name}'. {suggest(name, by_name)}")
@@ -239,6 +269,6 @@ def add_imported(
         for source, table in zip(sources, tables, strict=True):
             assert source.match
             source.imported = import_scores(table, source.match, references.data, references.target)
-            found.append(source.imported)
-    metrics = [Imported(found, lower_is_better)] if found or lower_is_better else []
-    return metrics, replace(references, warnings=[*references.warnings, *(each.note for each in found)])
+            imported.append(source.imported)
+    metric = Imported(imported, lower_is_better) if imported or lower_is_better else None
+    return replace(references, imported=metric, warnings=[*references.warnings, *(scores.note for scores in imported)])

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mrg.core.errors import MrgError, suggest
-from mrg.core.evaluation.imported import ImportedScores
 from mrg.core.runs.folder import RunFolder
+from mrg.scoring.imported_metric import ImportedScores
 from mrg.scoring.matching import Match
 from mrg.scoring.predictions import GivenDrafts, load_predictions, named_columns, read_predictions
 from mrg.scoring.sources import Source, is_folder

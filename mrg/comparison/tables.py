@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from mrg.comparison.ranking import Results, pairs
 from mrg.comparison.ratings import FIGURES
-from mrg.comparison.verdicts import Results, pairs
-from mrg.core.evaluation.imported import PREFIX as IMPORTED
+from mrg.core.text import counted
+from mrg.scoring.imported_metric import PREFIX as IMPORTED
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ def _latex(text: str) -> str:
 
 
 def as_markdown(notes: Sequence[str], tables: Sequence[Table]) -> str:
+    """Format notes and tables as a Markdown document."""
     blocks = [_markdown(note) for note in notes]
     for table in tables:
         rows = [
@@ -67,15 +69,53 @@ def as_latex(notes: Sequence[str], tables: Sequence[Table]) -> str:
 
 CONSTANT = "(one constant report)"
 _NONE = "-"
+SYNTHETIC = "SYNTHETIC: these results come from invented data, and say nothing about patients."
+_SUBSETS = {"abnormal": "abnormal", "without_near_duplicates": "without near-duplicates"}
+
+
+def _of_guards(results: Results) -> list[str]:
+    """Say how many of each run's drafts a guard changed, with a count for each seed."""
+    known = {system["name"]: system["conditions"] for system in results["systems"] if system["conditions"]}
+    if not any(any(each["changed"]) for each in known.values()):
+        return ["No guard changed a run's drafts."] if known else []
+    counts = (f"{name} {', '.join(map(str, each['changed']))} of {each['drafts']}" for name, each in known.items())
+    return [f"Drafts that a guard changed: {'; '.join(counts)}."]
+
+
+def notes(results: Results) -> list[str]:
+    """List the notes that go with every table: the data, the protocol, and what is missing."""
+    said = [SYNTHETIC] * results["synthetic"]
+    where = f"pooled over {results['folds']} folds" if results.get("folds") else f"split {results['split']}"
+    said.append(
+        f"{counted(results['studies'], 'study', 'studies')} of {counted(results['patients'], 'patient')}, "
+        f"{where}. "
+        f"Protocol {results['protocol']}, target {results['target']}, references {results['fingerprint'][:12]}."
+    )
+    if rules := results.get("rules"):
+        said[-1] += f" Rules: {', '.join(f'{name} version {version}' for name, version in rules.items())}."
+    said += [f"Warning: {text}" for text in results["warnings"]]
+    said += _of_guards(results)
+    if results["left_out"]:
+        said.append(f"Further studies left out, because not every system drafted them: {results['left_out']}.")
+    if failed := [f"{each['name']}, seed {each['seed']}" for each in results["failed"]]:
+        said.append(f"Missing, because their builds failed: {'; '.join(failed)}.")
+    return said
+
+
+def subsets(results: Results) -> dict[str, str]:
+    """Return the subsets of the studies that were scored apart, each with the words for it."""
+    return {name: words for name, words in _SUBSETS.items() if name in results}
 
 
 def interval(score: Mapping[str, float] | None, sign: str = "") -> str:
+    """Format a score with its interval. `sign` is "+" for a difference."""
     if score is None:
         return _NONE
     return f"{score['value']:{sign}.3f} ({score['low']:{sign}.3f}, {score['high']:{sign}.3f})"
 
 
 def p_value(p: float) -> str:
+    """Format a p-value."""
     return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
@@ -84,6 +124,7 @@ def _scores(scores: Mapping[str, Any] | None, keys: Sequence[str]) -> list[str]:
 
 
 def ranking(results: Results) -> Table:
+    """Tabulate the main scores, best system first."""
     key, keys, rows = results["rank_by"], results["headlines"], []
     for system in results["systems"]:
         spread, shuffled = system["spread"].get(key), system["controls"]["shuffled"].get(key)
@@ -106,6 +147,7 @@ def ranking(results: Results) -> Table:
 
 
 def every_score(results: Results) -> Table:
+    """Tabulate every score, without intervals."""
     keys = list(results["scales"])
     rows = [
         [
@@ -118,6 +160,7 @@ def every_score(results: Results) -> Table:
 
 
 def imported(results: Results) -> Table:
+    """Tabulate the scores that were computed elsewhere."""
     keys = [key for key in results["scales"] if key.startswith(IMPORTED)]
     systems = [system for system in results["systems"] if system["scores"].keys() & keys]
     rows = [[key, *(_scores(system["scores"], [key])[0] for system in systems)] for key in keys]
@@ -125,6 +168,7 @@ def imported(results: Results) -> Table:
 
 
 def differences(results: Results, leader_only: bool = False) -> Table:
+    """Tabulate the paired differences in the ranking score: of all pairs, or of the leader's only."""
     key, leader = results["rank_by"], results["systems"][0]["name"]
     seeds = {True: "overlap", False: "apart", None: _NONE}
     rows = [
@@ -149,15 +193,18 @@ def _subset(results: Results, name: str, title: str) -> Table:
 
 
 def abnormal(results: Results) -> Table:
+    """Tabulate the main scores on the abnormal studies."""
     return _subset(results, "abnormal", "Abnormal studies alone")
 
 
 def without_near_duplicates(results: Results) -> Table:
+    """Tabulate the main scores without the near-duplicates of training images, if there are any."""
     name = "without_near_duplicates"
     return _subset(results, name, "Without near-duplicates") if name in results else Table("", [], [])
 
 
 def swaps(results: Results) -> Table:
+    """Tabulate what changed when an input came from another patient."""
     key = results["rank_by"]
     rows = [
         [system["name"], swap, f"{result['changed']:.0%}", interval(change, "+"), p_value(change["p"])]
@@ -170,6 +217,8 @@ def swaps(results: Results) -> Table:
 
 
 def cost(results: Results) -> Table:
+    """Tabulate each run's inputs, size, time and memory."""
+
     def count(value: float | None) -> str:
         return _NONE if value is None else f"{value:,.0f}"
 
@@ -187,11 +236,13 @@ def cost(results: Results) -> Table:
 
 
 def failures(results: Results) -> Table:
+    """Tabulate the builds that failed."""
     rows = [[each["name"], str(each["seed"]), each["error"]] for each in results["failed"]]
     return Table("Failed builds", ["Recipe", "Seed", "Error"], rows)
 
 
 def ratings(summary: Results) -> Table:
+    """Tabulate the summary of filled-in rating sheets."""
     rows = [
         [
             system["name"],
@@ -206,5 +257,6 @@ def ratings(summary: Results) -> Table:
 
 
 def verdict_table(results: Results) -> Table:
+    """Tabulate the verdicts."""
     rows = [[each["system"] or "(all)", each["text"]] for each in results["verdicts"]]
     return Table("Verdicts", ["System", "Verdict"], rows)

@@ -1,7 +1,6 @@
 """Scoring one system and comparing several, from the sources as a command or a function was given them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -42,13 +41,13 @@ def score_system(
         raise MrgError(f"{predictions} holds the folds of a cross-validation. Compare it, which pools them.")
     references = load_references([system], data, settings, events, train=train, split=split, can_choose=True)
     tables = {} if scores is None else {system.name: [scores]}
-    imported, references = add_imported([system], tables, lower_is_better, references)
-    (source,), studies = system.sources, references.studies
+    references = add_imported([system], tables, lower_is_better, references)
+    (source,) = system.sources
     with events.task("Loading the metrics", 1):
-        scorer = references.scorer([*made, *imported], protocol)
-    reports = [source.reports[study.id] for study in studies]
-    given = source.imported.of(studies) if source.imported else None
-    result = scorer.evaluate(reports, events, given, references.near_duplicates)
+        scorer = references.scorer(made, protocol)
+    with events.task("Scoring the drafts", 1):
+        statistics = references.statistics(scorer, source)
+    result = scorer.evaluate(references.drafts(source), events, references.near_duplicates, statistics)
     result["synthetic"] = references.data.synthetic or any(run.record["data"]["synthetic"] for run in system.runs)
     result["warnings"] = [*references.warnings, *result["warnings"]]
     return result | ({"matched_by": "order"} if matched_by(system) == "order" else {})
@@ -78,7 +77,7 @@ def compare_systems(
     with events.task("Reading the systems", 1):
         systems = read_systems(unnamed, named, columns)
     references = load_references(systems, data, settings, events, shared=shared_studies, train=train)
-    imported, references = add_imported(systems, scores, lower_is_better, references)
-    comparison = compare(systems, references, replace(method, metrics=[*method.metrics, *imported]), events)
+    references = add_imported(systems, scores, lower_is_better, references)
+    comparison = compare(systems, references, method, events)
     with events.task("Writing the results", 1):
         return write_results(out, comparison, [], rate) if out else final_results(comparison)

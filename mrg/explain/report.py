@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from mrg import pages
 from mrg.core.building.build import BuildResult
-from mrg.core.evaluation.verdicts import outcome
+from mrg.core.evaluation.significance import outcome
 from mrg.core.files import write_text
 from mrg.core.registry.events import Events
 from mrg.core.runs.log import learning_curves
 from mrg.core.runs.predictor import Prediction
+from mrg.explain.conclusions import by_finding, conclusions, inputs_in_words
 from mrg.explain.explaining import explain
 from mrg.explain.explanation import PAGE_PARTS
-from mrg.explain.verdict import by_finding, inputs_in_words, verdict
 
 _STUDIES = 4
 
@@ -42,7 +42,7 @@ def _write(result: BuildResult, predictions: Sequence[Prediction], hide_similar:
         record=result.record,
         parts=recipe.components,
         metrics=result.metrics,
-        verdict=verdict(result.metrics),
+        verdict=conclusions(result.metrics),
         by_finding=by_finding(result.metrics),
         inputs=inputs_in_words(result.record),
         outcome=outcome,

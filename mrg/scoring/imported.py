@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from mrg.core.contracts.dataset import Data
 from mrg.core.data.layouts import Loaded
 from mrg.core.errors import MrgError, together
-from mrg.core.evaluation.imported import PREFIX, ImportedScores
 from mrg.core.evaluation.targets import Target
 from mrg.core.io.cells import is_missing, plain, shown, whole_ids
 from mrg.scoring.columns import (
@@ -23,6 +22,7 @@ from mrg.scoring.columns import (
     read_columns,
     seems_ids,
 )
+from mrg.scoring.imported_metric import PREFIX, ImportedScores
 from mrg.scoring.matching import Match, out_of_order
 from mrg.scoring.numbers import decimal_marks, is_number, read_numbers
 from mrg.scoring.sources import ID, REPORT, Source, open_source

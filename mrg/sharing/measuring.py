@@ -13,7 +13,7 @@ from mrg.core.batching.samples import Sample
 from mrg.core.building.experiment import Splits
 from mrg.core.contracts.study import Study
 from mrg.core.defaults import DEFAULTS
-from mrg.core.evaluation.intervals import Reduce, intervals, resample
+from mrg.core.evaluation.intervals import Estimate, bootstrap
 from mrg.core.evaluation.protocol import prepare
 from mrg.core.evaluation.scorer import Scorer
 from mrg.core.evaluation.topics import mean_auc
@@ -33,9 +33,18 @@ def _sampled(samples: Sequence[Sample], most: int) -> list[Sample]:
 
 
 def repeats(draft: str, report: str) -> bool:
+    """Tell whether a draft has most of a report's words in one unbroken run."""
     ours, theirs = prepare(draft).split(), prepare(report).split()
     shared = SequenceMatcher(None, ours, theirs, autojunk=False).find_longest_match().size
     return bool(theirs) and shared >= REPEATED * len(theirs)
+
+
+def _changes(original: Estimate, shared: Estimate) -> dict[str, Any]:
+    """Return each score of both runs, and its change, with intervals from the same resamples of patients."""
+    return {
+        key: {"original": original.scores[key], "shared": shared.scores[key], "change": change}
+        for key, change in shared.minus(original).scores.items()
+    }
 
 
 class Validation:
@@ -61,6 +70,7 @@ class Validation:
             )
 
     def drafts(self, predictor: Predictor, task: str, samples: Sequence[Sample] | None = None) -> list[Draft]:
+        """Draft `samples`, by default the validation studies."""
         samples = self.samples if samples is None else samples
         return [each.draft for each in predictor.predict(samples, self._splits.samples, self._events, task)]
 
@@ -74,30 +84,27 @@ class Validation:
         scores = [scorer.reduce(scorer.statistics([each.report for each in drafts]))[key] for drafts in candidates]
         return int(np.argmax(scores) if scorer.scales[key].higher_is_better else np.argmin(scores))
 
-    def _paired(self, reduce: Reduce, before: NDArray[np.float64], after: NDArray[np.float64]) -> dict[str, Any]:
-        """Return each score of both runs, and its change, with intervals from the same resamples of patients."""
-        patients = [study.patient for study in self.studies]
-        old, new = ((reduce(rows), resample(reduce, rows, patients)) for rows in (before, after))
-        values = {key: new[0][key] - value for key, value in old[0].items()}
-        samples = {key: new[1][key] - value for key, value in old[1].items()}
-        columns = {"original": intervals(*old), "shared": intervals(*new), "change": intervals(values, samples)}
-        return {key: {name: column[key] for name, column in columns.items()} for key in columns["change"]}
-
     def compare(self, before: Sequence[Draft], after: Sequence[Draft], present: NDArray[np.bool_]) -> dict[str, Any]:
         """Score the original's and the shared model's drafts, and the latter's controls."""
         result: dict[str, Any] = {"studies": len(self.studies), "scores": {}, "controls": {}, "warnings": []}
         if scorer := self._scorer:
-            reports = [[each.report for each in drafts] for drafts in (before, after)]
-            result["scores"] = self._paired(scorer.reduce, *map(scorer.statistics, reports))
-            evaluated = scorer.evaluate(reports[1])
-            result |= {key: evaluated[key] for key in ("protocol", "controls", "warnings")}
+            old, new = ([draft.report for draft in drafts] for drafts in (before, after))
+            original = scorer.estimate([scorer.statistics(old)])
+            shared = scorer.measure([new], [scorer.statistics(new)], self._events, "Scoring the controls")
+            result |= {
+                "scores": _changes(original, shared.standing.system),
+                "controls": shared.standing.as_json()["controls"],
+                "warnings": list(map(str, shared.verdicts)),
+                "protocol": scorer.identity["protocol"],
+            }
         if after[0].checklist:
-            rows = (
-                np.stack([np.array([list(each.checklist.values()) for each in drafts]), present], axis=-1)
-                for drafts in (before, after)
-            )
-            result["scores"] |= self._paired(lambda some: {MEAN_AUC: mean_auc(some[..., 0], some[..., 1] > 0)}, *rows)
+            result["scores"] |= _changes(self._auc(before, present), self._auc(after, present))
         return result
+
+    def _auc(self, drafts: Sequence[Draft], present: NDArray[np.bool_]) -> Estimate:
+        rows = np.stack([np.array([list(draft.checklist.values()) for draft in drafts]), present], axis=-1)
+        patients = [study.patient for study in self.studies]
+        return bootstrap(lambda drawn: {MEAN_AUC: mean_auc(drawn[..., 0], drawn[..., 1] > 0)}, [rows], patients)
 
     def memorisation(self, predictor: Predictor, validated: Sequence[Draft]) -> dict[str, dict[str, int]]:
         """Count the drafts that repeat their own study's report, among studies whose report no other patient has.

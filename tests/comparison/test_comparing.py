@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from mrg.comparison.paired import holm
+from mrg.comparison.comparing import holm
 from tests.support import write_rows
 
 
@@ -20,6 +20,11 @@ def test_scores_and_controls_are_those_of_mrg_score(compared, mrg):
     for control in ("constant", "shuffled"):
         assert lazy["controls"][control]["bleu-4"] == pytest.approx(alone["controls"][control]["bleu-4"])
     assert compared.results["fingerprint"] == alone["fingerprint"]
+
+
+def test_holm_steps_down_and_keeps_the_order():
+    assert holm([0.04, 0.01, 0.03, 0.005, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.025, 0.6])
+    assert holm([0.7, 0.6]) == [1, 1]
 
 
 def test_systems_are_ranked_and_every_pair_is_corrected(compared):

@@ -1,14 +1,18 @@
 """One HTML page that holds a whole comparison, and asks nothing of the network."""
 
+from functools import partial
+
 from mrg import pages
 from mrg.comparison import tables
 from mrg.comparison.comparing import Comparison
 from mrg.comparison.page import charts
-from mrg.comparison.verdicts import SYNTHETIC, Results, notes, pairs, subsets, verdicts
+from mrg.comparison.ranking import Results, pairs, verdicts
+from mrg.comparison.tables import SYNTHETIC, notes, subsets
 from mrg.core.evaluation.significance import LEVEL
 
 
 def render(results: Results, comparison: Comparison) -> str:
+    """Render the page. `comparison` must be redacted, as its texts are shown."""
     studies = [
         {
             "id": study.id,
@@ -24,12 +28,12 @@ def render(results: Results, comparison: Comparison) -> str:
         [f"{__name__}/page"],
         results=results,
         synthetic=SYNTHETIC if results["synthetic"] else "",
-        notes=[note for note in notes(results) if note != SYNTHETIC],
+        notes=notes({**results, "synthetic": False}),  # The header says so.
         browser={"systems": list(comparison.drafts), "studies": studies},
         tables=tables,
         charts=charts,
         pairs=pairs,
         subsets=subsets(results),
-        verdicts=verdicts,
+        verdicts=partial(verdicts, results, comparison.warnings),
         level=LEVEL,
     )

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mrg.comparison.verdicts import Results, ranked, scores_of
+from mrg.comparison.ranking import Results, ranked, scores_of
 from mrg.pages.charts import Axis
 
 
 def ranking(results: Results, key: str, subset: str) -> dict[str, Any]:
-    """The systems in the order of one score, with all that is drawn on their rows."""
+    """List the systems in the order of one score, with all that is drawn on their rows."""
     whole, rows = subset == "all", []
     for system in ranked(results, key, subset):
         shuffled = system["controls"]["shuffled"].get(key) if whole else None
@@ -24,16 +24,16 @@ def ranking(results: Results, key: str, subset: str) -> dict[str, Any]:
 
 
 def matrix(differences: Sequence[Results]) -> dict[tuple[str, str], Results]:
-    """Each difference under its pair, in both directions."""
+    """Index each difference by its pair, in both directions."""
     cells: dict[tuple[str, str], Results] = {}
-    for each in differences:
-        cells[each["first"], each["second"]] = each
-        turned = {"value": 0 - each["value"], "low": 0 - each["high"], "high": 0 - each["low"]}
-        cells[each["second"], each["first"]] = {**each, **turned}
+    for pair in differences:
+        cells[pair["first"], pair["second"]] = pair
+        turned = {"value": 0 - pair["value"], "low": 0 - pair["high"], "high": 0 - pair["low"]}
+        cells[pair["second"], pair["first"]] = {**pair, **turned}
     return cells
 
 
 def findings(results: Results, labelling: str) -> list[str]:
-    """The findings for which some system has an F1."""
+    """List the findings for which some system has an F1."""
     tables = [system["findings"][labelling] for system in results["systems"]]
     return [name for name in tables[0] if any(table[name].get("f1") is not None for table in tables)]

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from mrg.core.evaluation.scorer import Rows, Scorer
+from mrg.core.evaluation.intervals import Rows
+from mrg.core.evaluation.scorer import Scorer
 
 _SHARES = (1.0, 0.75, 0.5, 0.25)
 
@@ -20,19 +21,18 @@ def _wrong_findings(scorer: Scorer, rows: Rows) -> float | None:
 
 def by_confidence(scorer: Scorer, reports: Sequence[str], confidences: Sequence[float]) -> list[dict[str, Any]]:
     """Score the drafts that each of a few levels of confidence keeps. Drafts of equal confidence stay together."""
-    rows, given = scorer.statistics(reports), np.array(confidences)
-    ranked = np.sort(given)[::-1]
+    rows, ranked = scorer.statistics(reports), np.sort(confidences)[::-1]
     levels = dict.fromkeys(float(ranked[max(0, round(share * len(ranked)) - 1)]) for share in _SHARES)
     kept = []
     for level in levels:
-        own = rows[given >= level]
-        scores = scorer.reduce(own)
+        confident = rows[np.array(confidences) >= level]
+        scores = scorer.reduce(confident)
         kept.append(
             {
                 "min_confidence": level,
-                "share": len(own) / len(rows),
+                "share": len(confident) / len(rows),
                 "scores": {key: scores[key] for key in scorer.headlines if not np.isnan(scores[key])},
-                "wrong_findings": _wrong_findings(scorer, own),
+                "wrong_findings": _wrong_findings(scorer, confident),
             }
         )
     return kept

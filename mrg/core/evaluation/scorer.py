@@ -3,11 +3,11 @@
 import hashlib
 import json
 import unicodedata
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import compress
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -16,17 +16,58 @@ from numpy.typing import NDArray
 from mrg.core.contracts.metric import Metric, Scale
 from mrg.core.contracts.study import Study
 from mrg.core.errors import MrgError
-from mrg.core.evaluation import verdicts
+from mrg.core.evaluation import judging
 from mrg.core.evaluation.controls import SHUFFLES, constant_report, shuffles
-from mrg.core.evaluation.imported import Imported
-from mrg.core.evaluation.intervals import intervals, resample
+from mrg.core.evaluation.intervals import Estimate, Rows, bootstrap
+from mrg.core.evaluation.judging import CONTROLS, Findings, Leads
 from mrg.core.evaluation.protocol import find_protocol, make_protocol, with_version
+from mrg.core.evaluation.significance import paired_tests
 from mrg.core.evaluation.targets import Target
-from mrg.core.evaluation.verdicts import Findings, Measured
+from mrg.core.evaluation.verdicts import Kind, Verdict
 from mrg.core.registry.events import Events
-from mrg.core.text import counted
 
-Rows = NDArray[np.float64]
+Drafts = Sequence[Sequence[str]]
+"""For each of a system's seeds, the draft of each study."""
+_NO_VALUE = "Its metric gives it no value on these studies, as for an AUC where no finding varies."
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A system's scores beside those of its controls, on all studies or some of them."""
+
+    system: Estimate
+    controls: dict[str, Estimate]
+
+    @cached_property
+    def leads(self) -> Leads:
+        """The paired tests of the system minus each control."""
+        return {name: paired_tests(self.system, control) for name, control in self.controls.items()}
+
+    def as_json(self) -> dict[str, Any]:
+        """Return the scores, the controls' scores and the tests, as `metrics.json` has them."""
+        controls = dict.fromkeys(CONTROLS) | {name: control.scores for name, control in self.controls.items()}
+        return {"scores": self.system.scores, "controls": controls, "against_controls": self.leads}
+
+
+@dataclass
+class Measurement:
+    """All that a scorer finds out about one system."""
+
+    standing: Standing
+    shuffled: list[Rows]
+    """For each seed, the statistics of its shuffled drafts. Empty for a single study."""
+    distinct: float
+    """The number of distinct drafts, as a mean over the seeds."""
+    findings: Findings
+    unavailable: dict[str, str]
+    """The reason for each score that has no value."""
+    warnings: list[Verdict | str]
+    """Those about the drafts and the controls. A text is a metric's own."""
+
+    @property
+    def verdicts(self) -> list[Verdict | str]:
+        """The `warnings`, and then why scores are unavailable."""
+        return [*self.warnings, *judging.unavailable_scores(self.unavailable)]
 
 
 def _composed(text: str) -> str:
@@ -40,7 +81,7 @@ class Scorer:
     Reports are given as they were written, in the order of `studies`. They and the references lose their markup and,
     with `split_reports`, what their headings put outside the `target`. The constructor fits the metrics, so that one
     that cannot work fails before training. `fit_on` is `train` without its identifiers, for metrics that might name
-    what they learn.
+    what they learn. `constants` has a constant report for each study, as a cross-validation needs.
     """
 
     def __init__(
@@ -54,6 +95,7 @@ class Scorer:
         target: str = "auto",
         split_reports: bool = True,
         fit_on: Sequence[Study] | None = None,
+        constants: Sequence[str] | None = None,
     ) -> None:
         self._metrics = list(metrics)
         self.target = Target.of(studies, target, split_reports)
@@ -66,6 +108,7 @@ class Scorer:
         self._ids = [study.id for study in studies]
         self._latest: dict[str, str] = {}
         self._widths: list[int] = []
+        self._constants, self._constant_estimates = constants, dict[bytes, Estimate]()
         self.patients = [study.patient for study in studies]
         splits = {study.split or "all" for study in studies}
         self.split = splits.pop() if len(splits) == 1 else "all"
@@ -75,8 +118,8 @@ class Scorer:
                 raise MrgError(f"Two metrics give the score '{repeated[0]}'. Keep one of them.")
             self.scales |= metric.scores
             metric.fit(train if fit_on is None else fit_on)
-        self.headlines = {key: self.scales[key] for metric in self._metrics if (key := metric.headline)}
-        """The main score of each metric."""
+        self.headlines = {key: self.scales[key].higher_is_better for metric in metrics if (key := metric.headline)}
+        """The main score of each metric, and whether higher is better."""
         self.rules = {name: version for metric in self._metrics for name, version in metric.rules_versions.items()}
 
     @cached_property
@@ -109,48 +152,18 @@ class Scorer:
 
     @cached_property
     def _undefined(self) -> dict[str, str]:
-        found = (metric.undefined_scores(self._references_of(metric)) for metric in self._metrics)
-        return {key: reason for reasons in found for key, reason in reasons.items()}
+        by_metric = (metric.undefined_scores(self._references_of(metric)) for metric in self._metrics)
+        return {key: reason for reasons in by_metric for key, reason in reasons.items()}
 
-    def unavailable(self, defined: Collection[str]) -> dict[str, str]:
-        """Give the reason for each score that is not among the `defined` ones."""
-        unexplained = "Its metric gives it no value on these studies, as for an AUC where no finding varies."
-        imported = (metric.scores for metric in self._metrics if isinstance(metric, Imported))
-        reasons = self._undefined | {
-            key: "It was imported for another system only." for keys in imported for key in keys
-        }
-        return {key: reasons.get(key, unexplained) for key in self.scales if key not in defined}
-
-    def warnings_for(self, reports: Sequence[str]) -> list[str]:
-        """Collect what the metrics have to say of these reports and the references, and say how many were reduced."""
-        raw = self._scored(reports)
-        prepared = self._prepare(raw)
-        said = (each.warnings_for(raw if each.raw else prepared, self._references_of(each)) for each in self._metrics)
-        warnings = [text for texts in said for text in texts]
-        if reduced := sum(self.target.text(report) != report for report in reports):
-            warnings.append(
-                f"Headings or markup were found in {counted(reduced, 'draft')}. Like the references, drafts are scored "
-                f"on their target ({self.target.section}) as plain text."
-            )
-        return warnings
-
-    def statistics(self, reports: Sequence[str], imported: Mapping[str, Sequence[float]] | None = None) -> Rows:
-        """Each study's statistics, [studies, columns], with all metrics side by side.
-
-        `imported` holds the per-study scores that were computed elsewhere for these reports.
-        """
+    def statistics(self, reports: Sequence[str]) -> Rows:
+        """Compute each study's statistics, [studies, columns], with all metrics side by side."""
         if len(reports) != len(self._raw) or not reports:
             raise MrgError(f"There are {len(reports)} reports to score, for {len(self._raw)} studies.")
-        reports = self._scored(reports)
-        prepared = self._prepare(reports)
+        raw = self._scored(reports)
+        prepared = self._prepare(raw)
         blocks = [np.empty((len(reports), 0))]
         for metric in self._metrics:
-            if imported and isinstance(metric, Imported):
-                block = metric.rows_of(imported, len(reports))
-            else:
-                block = np.asarray(
-                    metric.statistics(reports if metric.raw else prepared, self._references_of(metric)), float
-                )
+            block = np.asarray(metric.statistics(raw if metric.raw else prepared, self._references_of(metric)), float)
             if block.ndim != 2 or len(block) != len(reports):
                 raise MrgError(
                     f"The metric {type(metric).__name__} gave statistics of shape {block.shape} for {len(reports)} "
@@ -168,84 +181,109 @@ class Scorer:
         return pairs
 
     def reduce(self, rows: Rows) -> dict[str, float]:
-        """The scores of any selection of rows from `statistics`. An undefined score is NaN."""
-        scores = {key: value for metric, own in self._by_metric(rows) for key, value in metric.reduce(own).items()}
+        """Compute the scores of any selection of rows from `statistics`. An undefined score is NaN."""
+        scores = {key: value for metric, block in self._by_metric(rows) for key, value in metric.reduce(block).items()}
         return scores | dict.fromkeys(self._undefined, np.nan)
 
     def findings(self, rows: Rows) -> Findings:
-        """The counts that the metrics report beside their scores, for any selection of rows from `statistics`."""
-        return {name: each for metric, own in self._by_metric(rows) for name, each in metric.findings(own).items()}
+        """Collect the counts that the metrics report beside their scores, for any selection of rows."""
+        return {name: n for metric, block in self._by_metric(rows) for name, n in metric.findings(block).items()}
 
-    def _measure(self, rows: Rows, kept: NDArray[np.bool_]) -> Measured:
-        """The pooled scores of one or more rounds of reports, on the studies that are `kept`."""
-        rounds = len(rows) // len(kept)
-        rows = rows[np.tile(kept, rounds)]
-        samples = resample(self.reduce, rows, list(compress(self.patients, kept)) * rounds)
-        return Measured(intervals(self.reduce(rows), samples), samples)
+    def estimate(self, seeds: Sequence[Rows], kept: NDArray[np.bool_] | None = None) -> Estimate:
+        """Bootstrap the scores of a system's `statistics`, on all studies or on those that are `kept`."""
+        if kept is None:
+            return bootstrap(self.reduce, seeds, self.patients)
+        seeds = [rows[np.resize(kept, len(rows))] for rows in seeds]
+        return bootstrap(self.reduce, seeds, list(compress(self.patients, kept)))
 
-    def _beside_controls(self, rows: Rows, controls: Mapping[str, Rows], kept: NDArray[np.bool_]) -> dict[str, Any]:
-        """Score a system and its controls on the studies that are `kept`, and test their differences."""
-        system, rivals = self._measure(rows, kept), {name: self._measure(own, kept) for name, own in controls.items()}
-        sizes = list(Counter(compress(self.patients, kept)).values())
-        return {
-            "scores": system.scores,
-            "controls": {name: rivals[name].scores if name in rivals else None for name in verdicts.CONTROLS},
-            "against_controls": verdicts.against_controls(system, rivals, sizes),
-        }
+    @cached_property
+    def _constant_rows(self) -> Rows | None:
+        reports = self._constants or (self.constant is not None and [self.constant] * len(self._raw))
+        return self.statistics(reports) if reports else None
+
+    def standing(
+        self, seeds: Sequence[Rows], shuffled: Sequence[Rows] = (), kept: NDArray[np.bool_] | None = None
+    ) -> Standing:
+        """Set a system beside the constant report and any `shuffled` drafts, on all studies or those `kept`."""
+        controls, subset = {}, b"" if kept is None else kept.tobytes()
+        if self._constant_rows is not None:
+            if subset not in self._constant_estimates:  # It is the same for every system.
+                self._constant_estimates[subset] = self.estimate([self._constant_rows], kept)
+            controls["constant"] = self._constant_estimates[subset]
+        if shuffled:
+            controls["shuffled"] = self.estimate(shuffled, kept)
+        return Standing(self.estimate(seeds, kept), controls)
+
+    def _text_warnings(self, drafts: Drafts) -> list[Verdict | str]:
+        """Collect what the metrics have to say of the texts, and say how many were reduced to their target."""
+        warnings: list[Verdict | str] = []
+        for reports in drafts:
+            raw, of_seed = self._scored(reports), list[Verdict | str]()
+            for metric in self._metrics:
+                of_seed += metric.warnings_for(raw if metric.raw else self._prepare(raw), self._references_of(metric))
+            if reduced := sum(self.target.text(report) != report for report in reports):
+                of_seed.append(Kind.MARKUP(drafts=reduced, target=self.target.section))
+            warnings += (warning for warning in of_seed if warning not in warnings)
+        return warnings
+
+    def measure(self, drafts: Drafts, seeds: Sequence[Rows], events: Events, task: str) -> Measurement:
+        """Score a system and its controls, and judge it. `seeds` has the `statistics` of each seed's drafts."""
+        prepared = [self._prepare(self._scored(reports)) for reports in drafts]
+        rounds, shuffled = -(-SHUFFLES // len(drafts)), []  # The seeds divide the shuffles, so more cost no more.
+        with events.task(task, rounds * len(drafts) + 1) as advance:
+            # First, while a metric that runs a model still remembers these texts.
+            for seed, reports in enumerate(drafts if len(self._raw) > 1 else ()):
+                blocks = []
+                for order in shuffles(reports, rounds * (seed + 1))[-rounds:]:
+                    blocks.append(self.statistics(order))
+                    advance(1)
+                shuffled.append(np.concatenate(blocks))
+            standing = self.standing(seeds, shuffled)
+        findings, scores = self.findings(np.concatenate(seeds)), standing.system.scores
+        warnings = [
+            *judging.blind_labelers(findings),
+            *judging.weak_evidence(prepared, self._prepared, len(set(self.patients))),
+            *judging.unbeaten_controls(scores, standing.leads, self.headlines),
+            *judging.missing_controls(standing.leads),
+            *self._text_warnings(drafts),
+        ]
+        unavailable = {key: self._undefined.get(key, _NO_VALUE) for key in self.scales if key not in scores}
+        distinct = fmean(len(set(reports)) for reports in prepared)
+        return Measurement(standing, shuffled, distinct, findings, unavailable, warnings)
 
     def evaluate(
         self,
         reports: Sequence[str],
         events: Events | None = None,
-        imported: Mapping[str, Sequence[float]] | None = None,
         near_duplicates: Collection[str] = (),
+        statistics: Rows | None = None,
     ) -> dict[str, Any]:
-        """Score the reports and both controls, and return the content of `metrics.json`.
+        """Measure one set of reports, and return the content of `metrics.json`.
 
-        `near_duplicates` are the ids of the studies without which all is scored again.
+        near_duplicates: the ids of the studies without which all is scored again.
+        statistics: those of the reports, if the caller has them already.
         """
-        events, controls = events or Events(checks_only=True), {}
+        events = events or Events(checks_only=True)
         with events.task("Scoring the drafts", 1):
-            rows = self.statistics(reports, imported)
-            prepared = self._prepare(self._scored(reports))
-        with events.task("Scoring the controls", SHUFFLES + 2) as advance:
-            # First, while a metric that runs a model still remembers these texts.
-            if len(reports) > 1:
-                rounds = []
-                for order in shuffles(reports):
-                    rounds.append(self.statistics(order))
-                    advance(1)
-                controls["shuffled"] = np.concatenate(rounds)
-            if self.constant is not None:
-                controls["constant"] = self.statistics([self.constant] * len(reports))
-            advance(1)
-            whole = self._beside_controls(rows, controls, np.ones(len(reports), bool))
-            kept = np.array([id not in near_duplicates for id in self._ids])
-            rest = self._beside_controls(rows, controls, kept) if 0 < kept.sum() < len(kept) else {}
-        unavailable = self.unavailable(whole["scores"])
-        findings = self.findings(rows)
-        warnings = [
-            *verdicts.of_findings(findings),
-            *verdicts.of_reports(prepared, self._prepared, self.patients),
-            *verdicts.of_controls(whole["scores"], whole["against_controls"], self.headlines),
-            *self.warnings_for(reports),
-            *verdicts.of_unavailable(unavailable),
-        ]
+            seeds = [self.statistics(reports) if statistics is None else statistics]
+        measured = self.measure([reports], seeds, events, "Scoring the controls")
+        verdicts, kept, rest = measured.verdicts, np.array([id not in near_duplicates for id in self._ids]), None
         if removed := int((~kept).sum()):
-            leads = whole["against_controls"], rest.get("against_controls", {})
-            warnings.append(verdicts.of_near_duplicates(removed, *leads, self.headlines))
+            rest = self.standing(seeds, measured.shuffled, kept) if kept.any() else None
+            leads = measured.standing.leads, rest.leads if rest else {}
+            verdicts.append(judging.near_duplicates(removed, *leads, self.headlines))
         return {
             **self.identity,
             "protocol_plugin": self.protocol_plugin,
             **({"rules": self.rules} if self.rules else {}),
             "split": self.split,
             "studies": len(reports),
-            "distinct": len(set(prepared)),
-            **whole,
-            **({"without_near_duplicates": {"studies": int(kept.sum()), **rest}} if rest else {}),
+            "distinct": int(measured.distinct),
+            **measured.standing.as_json(),
+            **({"without_near_duplicates": {"studies": int(kept.sum()), **rest.as_json()}} if rest else {}),
             "headlines": list(self.headlines),
             "scales": {key: asdict(scale) for key, scale in self.scales.items()},
-            **({"unavailable": unavailable} if unavailable else {}),
-            **({"findings": findings} if findings else {}),
-            "warnings": warnings,
+            **({"unavailable": measured.unavailable} if measured.unavailable else {}),
+            **({"findings": measured.findings} if measured.findings else {}),
+            "warnings": list(map(str, verdicts)),
         }

@@ -5,11 +5,14 @@ nothing would ever be significant. The resamples therefore give a standard error
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import NormalDist
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
+
+from mrg.core.evaluation.intervals import Estimate
 
 LEVEL = 0.05
 _ROUNDING = 1e-9
@@ -49,3 +52,16 @@ def paired_test(value: float, resampled: NDArray[np.float64], sizes: Sequence[in
     margin = t_critical(freedom) * error
     # However alike their differences, n patients all favour one system by chance in 2 of 2^n cases.
     return {"value": value, "low": value - margin, "high": value + margin, "p": max(p, 0.5 ** (len(sizes) - 1))}
+
+
+def paired_tests(first: Estimate, second: Estimate) -> dict[str, dict[str, float]]:
+    """Test the first system's scores minus the second's, for each score that both have."""
+    change = first.minus(second)
+    return {key: paired_test(value, change.resampled[key], change.sizes) for key, (value,) in change.by_seed.items()}
+
+
+def outcome(difference: Mapping[str, float], higher_is_better: bool) -> Literal["better", "worse", "unclear"]:
+    """Judge a paired difference by its p-value: the corrected one, if it has that."""
+    if not difference.get("p_holm", difference["p"]) < LEVEL:
+        return "unclear"
+    return "better" if (difference["value"] > 0) == higher_is_better else "worse"

@@ -1,127 +1,120 @@
-"""The warnings of a scoring: a control that was not beaten, collapsed drafts, or a labeler that finds nothing."""
+"""The conclusions and warnings that scores lead to, as typed values, and the one place that puts them into words.
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+To add one, give `Kind` its sentence, and yield a `Verdict` where its facts are known: in `judging.py` for one system,
+in `mrg.comparison.ranking` for several, or in `mrg.explain.conclusions` for a run's page.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from enum import Enum
+from string import Formatter
+from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from mrg.core.contracts.metric import Scale
-from mrg.core.evaluation.intervals import Score
-from mrg.core.evaluation.significance import LEVEL, paired_test
-from mrg.core.labelling import OTHER_LABELER, means_normal
+from mrg.core.labelling import OTHER_LABELER
 from mrg.core.text import counted
 
-Findings = dict[str, dict[str, dict[str, float | None]]]
-"""For each way of labelling, for each finding, named numbers."""
-Leads = Mapping[str, Mapping[str, Mapping[str, float]]]
-"""For each control, for each score, the paired test of the system minus the control."""
 
-_FEW_PATIENTS = 30
-_COLLAPSE = 5
-"""A system has collapsed when the references have at least this many times its number of distinct reports."""
-ABOUT_CONTROLS = ("The system is clearly worse than", "The system does not clearly beat")
-"""How the warnings of `of_leads` begin."""
-CONTROLS = {
-    "constant": ("one constant report", "A system that looks at nothing could score as well."),
-    "shuffled": ("its own drafts shuffled among the studies", "That does not show that a draft fits its own study."),
-}
+class Kind(Enum):
+    """The kinds of verdict. Each one's value is its wording, with a field for each fact.
+
+    A list is joined by commas, and with the format `and` its last item by that word. The format `NOUN(s)` counts.
+    """
+
+    # Parts of other verdicts.
+    CONSTANT = "one constant report"
+    SHUFFLED = "its own drafts shuffled among the studies"
+    CONSTANT_MEANING = "A system that looks at nothing could score as well."
+    SHUFFLED_MEANING = "That does not show that a draft fits its own study."
+    AGAINST = "{score} ({value:.3f} against {control:z.3f})"
+    FOUND = '"{finding}" (finds {found} of {cases})'
+    MORE = "{count} more"
+    TOPIC = '"{topic}"'
+
+    # Warnings about one system.
+    WORSE_THAN_CONTROL = "The system is clearly worse than {control} on {scores}. {meaning}"
+    LEVEL_WITH_CONTROL = "The system does not clearly beat {control} on {scores}. {meaning}"
+    NO_CONSTANT = "The constant report is unavailable: there is no training split to choose it from."
+    NO_SHUFFLED = "The shuffled control is unavailable: it needs two or more studies."
+    NEAR_DUPLICATES = "Scored studies with a near-duplicate of a training image, which can flatter a system: {count}."
+    LEAD_NEEDS_DUPLICATES = "{verdict} Without them, it no longer clearly beats {control} on {scores}."
+    UNAVAILABLE = "Unavailable: {scores}. {reason}"
+    BLIND_LABELER = "The scores of {name} say nothing: its labeler sees no finding in any reference. " + OTHER_LABELER
+    COLLAPSED = (
+        "The system has collapsed to {distinct:distinct report(s)} for {studies} studies, whose references have "
+        "{references}. The commonest makes up {percent}% of its drafts."
+    )
+    EMPTY_DRAFTS = "{empty} of {studies} drafts have no words. They are scored as they are."
+    FEW_PATIENTS = "With only {patients:patient(s)}, the intervals are narrower than they should be."
+    MARKUP = (
+        "Headings or markup were found in {drafts:draft(s)}. Like the references, drafts are scored on their target "
+        "({target}) as plain text."
+    )
+    IN_ONE_SEED = "With one of its seeds: {verdict}"
+
+    # A ranking of several systems.
+    AHEAD = "On {score}, {leader} is clearly ahead of {systems}."
+    TIED = "On {score}, {leader} ranks first, but these studies cannot tell it from {systems}."
+    BEHIND = "On {score}, it is clearly worse than {systems}."
+    UNSCORED = "It has no {score} on these studies."
+    SEEDS_OVERLAP = "Its seeds' scores overlap those of {systems}, so training again could reverse that lead."
+    AHEAD_BY_DUPLICATES = "Without near-duplicates of training images, it is no longer clearly ahead of {systems}."
+    ONE_SEED = "Trained with one seed, so that the luck of training is not measured: {systems}."
+    SWAP_HARMLESS = (
+        "With other patients' {swap}, {changed:.0%} of its drafts change, and its {score} is not clearly worse. "
+        "That does not show that its {swap} help."
+    )
+
+    # The conclusions on a run's page.
+    UNTESTED = "The data has no test study, so nothing shows how good this model is."
+    OVERFITTED = "These are training studies. They show whether the model can learn, and nothing about new studies."
+    NOT_SPECIFIC = "This test does not show that the drafts depend on the study."
+    BEATS_ALL = "The drafts depend on the study, and beat the controls on every main score."
+    BEATS_SOME = "The drafts depend on the study, but do not beat the controls on every main score."
+    WORSE = "It is clearly worse than {control} on {scores:and}."
+    UNCLEAR = "It does not clearly beat {control} on {scores:and}."
+    BETTER = "It clearly beats {control} on {scores:and}."
+    DUPLICATES_HARMLESS = (
+        "Test studies with a near-duplicate of a training image: {count}. Without them, it loses no clear lead."
+    )
+    DUPLICATES_HELP = (
+        "Test studies with a near-duplicate of a training image: {count}. Without them, it loses a clear lead on "
+        "{scores:and}."
+    )
+    FINDS = (
+        "It finds {found:,} of the references' {cases:,} findings ({share:.0%}), "
+        "and states {invented:,} that they lack."
+    )
+    MISSES = "It misses most cases of {findings:and}."
+    NO_AUC = "No topic is present in some test studies and absent in others, so the classifier has no score."
+    ABOVE_CHANCE = "The classifier is better than guessing, with a mean AUC of {auc:.2f}."
+    AT_CHANCE = "The classifier is not clearly better than guessing, with a mean AUC of {auc:.2f}."
+    TOPICS_AT_CHANCE = "It is not clearly better than guessing at {topics:and}."
+
+    def __call__(self, **facts: Any) -> "Verdict":
+        """Make a verdict of this kind."""
+        return Verdict(self, facts)
 
 
 @dataclass(frozen=True)
-class Measured:
-    """Scores with their intervals, and their values in each bootstrap resample."""
+class Verdict:
+    """One conclusion or warning: its kind, and its facts by name. `str` puts it into words."""
 
-    scores: dict[str, Score]
-    samples: dict[str, NDArray[np.float64]]
+    kind: Kind
+    facts: Mapping[str, Any]
 
-
-def against_controls(system: Measured, controls: Mapping[str, Measured], sizes: Sequence[int]) -> Leads:
-    """Test the system's scores minus each control's. `sizes` are the patients' numbers of studies."""
-    return {
-        name: {
-            key: paired_test(
-                score["value"] - control.scores[key]["value"], system.samples[key] - control.samples[key], sizes
-            )
-            for key, score in system.scores.items()
-            if key in control.scores
-        }
-        for name, control in controls.items()
-    }
+    def __str__(self) -> str:
+        return _Wording().vformat(self.kind.value, (), self.facts)
 
 
-def outcome(difference: Mapping[str, float], higher_is_better: bool) -> Literal["better", "worse", "unclear"]:
-    """Judge a paired difference by its p-value: the corrected one, if it has that."""
-    if not difference.get("p_holm", difference["p"]) < LEVEL:
-        return "unclear"
-    return "better" if (difference["value"] > 0) == higher_is_better else "worse"
+def listed(items: Sequence[object], last: str = "and") -> str:
+    """Join items with commas, and the last one with a word."""
+    return f" {last} ".join(filter(None, [", ".join(map(str, items[:-1])), str(items[-1])]))
 
 
-def of_leads(scores: Mapping[str, Score], leads: Leads, higher_is_better: Mapping[str, bool]) -> Iterator[str]:
-    """Warn of each control that the system does not clearly beat, on the scores that `higher_is_better` names."""
-    for name, lead in leads.items():
-        rival, meaning = CONTROLS[name]
-        for kind, opening in zip(("worse", "unclear"), ABOUT_CONTROLS, strict=True):
-            lost = [
-                f"{key} ({scores[key]['value']:.3f} against {scores[key]['value'] - lead[key]['value']:z.3f})"
-                for key, higher in higher_is_better.items()
-                if key in lead and outcome(lead[key], higher) == kind
-            ]
-            if lost:
-                yield f"{opening} {rival} on {', '.join(lost)}. {meaning}"
-
-
-def of_controls(scores: Mapping[str, Score], leads: Leads, headlines: Mapping[str, Scale]) -> Iterator[str]:
-    """Warn of each control that the system does not clearly beat on a main score, or that is unavailable."""
-    yield from of_leads(scores, leads, {key: scale.higher_is_better for key, scale in headlines.items()})
-    if "constant" not in leads:
-        yield "The constant report is unavailable: there is no training split to choose it from."
-    if "shuffled" not in leads:
-        yield "The shuffled control is unavailable: it needs two or more studies."
-
-
-def of_near_duplicates(removed: int, whole: Leads, rest: Leads, headlines: Mapping[str, Scale]) -> str:
-    """Warn of near-duplicates of training images, and name each lead over a control that is lost without them."""
-    said = f"Scored studies with a near-duplicate of a training image, which can flatter a system: {removed}."
-    for name, lead in rest.items():
-        lost = [
-            key
-            for key, scale in headlines.items()
-            if key in lead.keys() & whole[name].keys()
-            and outcome(whole[name][key], scale.higher_is_better) == "better"
-            and outcome(lead[key], scale.higher_is_better) != "better"
-        ]
-        if lost:
-            said += f" Without them, it no longer clearly beats {CONTROLS[name][0]} on {', '.join(lost)}."
-    return said
-
-
-def of_unavailable(reasons: Mapping[str, str]) -> Iterator[str]:
-    """Say why scores are unavailable, once for each reason."""
-    for reason in dict.fromkeys(reasons.values()):
-        yield f"Unavailable: {', '.join(key for key in reasons if reasons[key] == reason)}. {reason}"
-
-
-def of_findings(findings: Findings) -> Iterator[str]:
-    """Warn of a labeler that finds nothing in the references: it agrees with any draft that it cannot read either."""
-    for name, topics in findings.items():
-        counts = [numbers for topic, numbers in topics.items() if not means_normal(topic)]
-        if counts and all(numbers.get("tp") == numbers.get("fn") == 0 for numbers in counts):
-            yield f"The scores of {name} say nothing: its labeler sees no finding in any reference. {OTHER_LABELER}"
-
-
-def of_reports(reports: Sequence[str], references: Sequence[str], patients: Sequence[str]) -> Iterator[str]:
-    """Warn of drafts that have collapsed to a few or are empty, and of too few patients."""
-    counts, expected = Counter(reports), len(set(references))
-    if len(counts) * _COLLAPSE <= expected:
-        yield (
-            f"The system has collapsed to {counted(len(counts), 'distinct report')} for {len(reports)} "
-            f"studies, whose references have {expected}. The commonest makes up "
-            f"{max(counts.values()) / len(reports):.0%} of its drafts."
-        )
-    if empty := sum(not any(map(str.isalnum, report)) for report in reports):
-        yield f"{empty} of {len(reports)} drafts have no words. They are scored as they are."
-    if (count := len(set(patients))) < _FEW_PATIENTS:
-        yield f"With only {counted(count, 'patient')}, the intervals are narrower than they should be."
+class _Wording(Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if isinstance(value, list):
+            return listed(value, format_spec) if format_spec else ", ".join(map(str, value))
+        if format_spec.endswith("(s)"):
+            return counted(value, format_spec.removesuffix("(s)"))
+        return format(value, format_spec)

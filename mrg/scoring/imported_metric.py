@@ -1,17 +1,16 @@
 """Per-study scores that were computed elsewhere, as a metric."""
 
-import math
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mrg.core.contracts.metric import Metric, Scale
 from mrg.core.contracts.study import Study
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, suggest
+from mrg.core.evaluation.intervals import Rows
 from mrg.core.io.table_header import column_name
 from mrg.core.messages import setting
 
@@ -26,12 +25,9 @@ class ImportedScores:
     note: str
     """Where they came from, and how they were matched with the studies."""
 
-    def of(self, studies: Sequence[Study]) -> dict[str, list[float]]:
-        return {key: [values[study.id] for study in studies] for key, values in self.values.items()}
-
 
 class Imported(Metric):
-    """Holds the place of imported scores in a scorer. It cannot score other texts, such as the controls."""
+    """Holds the place of imported scores, as a scorer's last metric. It scores no text, and so no control."""
 
     raw = True
     headline = None
@@ -53,11 +49,14 @@ class Imported(Metric):
             for key, values in seen.items()
         }
 
-    def statistics(self, reports: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
-        return self.rows_of({}, len(reports))
+    def statistics(self, reports: Sequence[str], references: Sequence[str]) -> Rows:
+        return np.full((len(reports), len(self.scores)), np.nan)
 
-    def rows_of(self, values: Mapping[str, Sequence[float]], studies: int) -> NDArray[np.float64]:
-        return np.column_stack([values.get(key, [math.nan] * studies) for key in self.scores])
+    def fill(self, rows: Rows, imported: ImportedScores, studies: Sequence[Study]) -> None:
+        """Write a system's imported scores into this metric's columns of a scorer's statistics."""
+        for column, key in enumerate(self.scores, -len(self.scores)):
+            if key in imported.values:
+                rows[:, column] = [imported.values[key][study.id] for study in studies]
 
     def warnings_for(self, reports: Sequence[str], references: Sequence[str]) -> list[str]:
         lower = ", ".join(key for key, scale in self.scores.items() if not scale.higher_is_better)

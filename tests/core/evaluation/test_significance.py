@@ -2,17 +2,21 @@ import numpy as np
 import pytest
 
 from benchmarks.calibration import KEYS, Population, simulate
-from mrg.comparison.paired import difference, estimate, holm
-from mrg.core.evaluation.significance import t_critical, t_tails
+from mrg.core.evaluation.intervals import bootstrap
+from mrg.core.evaluation.significance import paired_tests, t_critical, t_tails
 
 
 def mean(rows):
     return {"score": float(rows.mean())}
 
 
+def difference(first, second, key):
+    return paired_tests(first, second)[key]
+
+
 def estimated(*seeds, patients=None):
     patients = patients or [str(number) for number in range(len(seeds[0]))]
-    return estimate(mean, [np.array(values, dtype=float)[:, None] for values in seeds], patients)
+    return bootstrap(mean, [np.array(values, dtype=float)[:, None] for values in seeds], patients)
 
 
 @pytest.mark.parametrize(
@@ -23,16 +27,11 @@ def test_the_tails_are_those_of_a_t_table(t, freedom, p):
     assert t_tails(t_critical(freedom), freedom) == pytest.approx(0.05)
 
 
-def test_holm_steps_down_and_keeps_the_order():
-    assert holm([0.04, 0.01, 0.03, 0.005, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.025, 0.6])
-    assert holm([0.7, 0.6]) == [1, 1]
-
-
 def test_pairing_finds_a_small_gain_between_overlapping_intervals():
     random = np.random.default_rng(0)
     base, gain = random.random(60), random.normal(0.02, 0.02, 60)
     first, second = estimated(base + gain), estimated(base)
-    assert first.scores()["score"]["low"] < second.scores()["score"]["value"]
+    assert first.scores["score"]["low"] < second.scores["score"]["value"]
     found = difference(first, second, "score")
     assert found["p"] < 1e-6
     assert found["high"] - found["value"] == pytest.approx(2.001 * gain.std(ddof=1) / 60**0.5, rel=0.07)

@@ -1,10 +1,14 @@
 from mrg.core.evaluation.scorer import Scorer
 from mrg.core.evaluation.specs import make_metrics
-from mrg.explain.verdict import by_finding, inputs_in_words, verdict
+from mrg.explain.conclusions import by_finding, conclusions, inputs_in_words
 from mrg.sdk import Study
 
 REPORTS = [f"Film {n}. " + ("Rib fracture." if n % 4 == 0 else "Edema." if n % 2 else "Clear.") for n in range(40)]
 STUDIES = [Study(str(n), str(n), report=text) for n, text in enumerate(REPORTS)]
+
+
+def verdict(metrics):
+    return list(map(str, conclusions(metrics)))
 
 
 def scored(drafts, **options):
@@ -26,6 +30,11 @@ def test_a_model_that_loses_to_a_control_is_told_so():
     said = verdict(scored(["Nothing to see."] * 40))
     assert said[0] == "This test does not show that the drafts depend on the study."
     assert said[1].startswith("It is clearly worse than one constant report on rouge-l")
+
+
+def test_scores_on_training_studies_are_not_called_a_test():
+    said = verdict(scored(REPORTS) | {"split": "train"})
+    assert said[0].startswith("These are training studies.") and "test" not in " ".join(said).lower()
 
 
 def test_a_lead_that_comes_from_near_duplicates_is_pointed_out():
