@@ -19,10 +19,12 @@ _CONTROLS = {"constant": "One constant report", "shuffled": "Its drafts, shuffle
 
 
 def heading_of(result: Mapping[str, Any]) -> str:
+    """Name the split that a result is of."""
     return "All splits" if result["split"] == "all" else f"{result['split']} split".capitalize()
 
 
 def score_summary(result: Mapping[str, Any], heading: str) -> str:
+    """Say in one line what was scored, and under which protocol."""
     cut = f", {result['truncated']} cut short" if "truncated" in result else ""
     target = f", target {result['target']}" if "target" in result else ""
     return (
@@ -32,12 +34,17 @@ def score_summary(result: Mapping[str, Any], heading: str) -> str:
     )
 
 
-def score_table(result: Mapping[str, Any]) -> Table:
-    def cell(score: Mapping[str, float] | None) -> str:
-        return f"{score['value']:.4f} ({score['low']:.4f}-{score['high']:.4f})" if score else "unavailable"
+def score_cell(score: Mapping[str, float] | None) -> str:
+    """Format a score with its interval."""
+    return f"{score['value']:.4f} ({score['low']:.4f}-{score['high']:.4f})" if score else "unavailable"
 
+
+def score_table(result: Mapping[str, Any]) -> Table:
+    """Tabulate one system's scores beside those of its controls."""
     columns = [result["scores"], *(result["controls"][name] or {} for name in _CONTROLS)]
-    rows = [[key, *(cell(each.get(key)) for each in columns)] for key in result.get("scales", result["scores"])]
+    rows = [
+        [key, *(score_cell(scores.get(key)) for scores in columns)] for key in result.get("scales", result["scores"])
+    ]
     return Table("", ["Score", "This model", *_CONTROLS.values()], rows)
 
 
@@ -49,10 +56,11 @@ def without_near_duplicates(result: Mapping[str, Any]) -> Table:
 
 
 def comparison_blocks(results: Mapping[str, Any]) -> list[Block]:
+    """List the notes, tables and verdicts that show a comparison."""
     against_first = tables.differences(results, leader_only=True)
     shown = [tables.ranking(results), against_first, tables.imported(results), tables.abnormal(results)]
     shown.append(tables.without_near_duplicates(results))
-    verdicts = [": ".join(filter(None, [each["system"], each["text"]])) for each in results["verdicts"]]
+    verdicts = [": ".join(filter(None, [verdict["system"], verdict["text"]])) for verdict in results["verdicts"]]
     return [*notes(results), *shown, tables.swaps(results), tables.cost(results), "", *verdicts]
 
 
@@ -85,6 +93,8 @@ def _frame(rows: Rows) -> Any:
 
 
 class _Result(dict[str, Any]):
+    """A dict that shows its `_blocks` in a terminal or a notebook."""
+
     def _blocks(self) -> list[Block]:
         raise NotImplementedError
 

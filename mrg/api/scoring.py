@@ -48,8 +48,8 @@ def _is_path(source: Source) -> bool:
 
 def _seeds(source: Source) -> list[Source]:
     """List a system's sources. A list of paths or runs has one for each seed; any other list is one set of reports."""
-    each = list(map(_located, _listed(source)))
-    return each if each and all(isinstance(one, str | PathLike) and _is_path(one) for one in each) else [source]
+    seeds = list(map(_located, _listed(source)))
+    return seeds if seeds and all(isinstance(seed, str | PathLike) and _is_path(seed) for seed in seeds) else [source]
 
 
 def _for_python(result: dict[str, Any]) -> dict[str, Any]:
@@ -206,9 +206,8 @@ def bench(
 
     If a build fails, the others' results are written, and then the failures are raised.
     """
-    from mrg.comparison.bench.benching import build_all, compare_all, raise_failures, save_manifest
+    from mrg.comparison.bench.benching import raise_failures, run_bench
     from mrg.comparison.bench.entries import read_entries
-    from mrg.comparison.bench.record import BenchRecord
 
     _check_counts(seeds=(seeds, 1), folds=(2 if folds is None else folds, 2), jobs=(jobs, 1), rate=(rate, 0))
     if not (names := list(map(str, _listed(recipes)))):
@@ -231,25 +230,17 @@ def bench(
     )
     changes = {f"data.{key}": value for key, value in (settings or {}).items()} | dict(overrides or {})
     entries = read_entries(names, changes, swept, seeds)
-    record = BenchRecord.of(out, entries, method, folds=folds, baselines=baselines, overwrite=overwrite)
-    record.check([data])
-    path = (
-        Path(data)
-        if isinstance(data, str | PathLike)
-        else save_manifest(data, out, entries[0].recipe.data.columns, overwrite)
-    )
-    built = build_all(
+    results, built = run_bench(
         entries,
-        path,
+        data,
         out,
         method,
         events,
         folds=folds,
         add_baselines=baselines,
-        at_once=jobs,
+        jobs=jobs,
         overwrite=overwrite,
-        debug=False,
+        rate=rate,
     )
-    results = compare_all(built, path, record, method, rate, events)
     raise_failures(built, f"The results in {out} lack these builds, which failed")
     return ComparisonResult(_for_python(results))

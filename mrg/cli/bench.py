@@ -8,6 +8,7 @@ import click
 from mrg.cli.common import json_flag, print_json
 from mrg.cli.compare import method_options, print_results
 from mrg.cli.data import data_options
+from mrg.cli.score import terminal_events
 
 if TYPE_CHECKING:
     from mrg.comparison.comparing import ComparisonSettings
@@ -34,49 +35,32 @@ def bench(
     data: Path,
     out: Path,
     seeds: int,
-    folds: int | None,
     changes: tuple[str, ...],
     sweeps: tuple[str, ...],
     no_baselines: bool,
-    jobs: int,
-    overwrite: bool,
     method: "ComparisonSettings",
-    rate: int,
     data_settings: dict[str, Any],
     as_json: bool,
+    **options: Any,
 ) -> None:
     """Build several recipes on one data set, then compare them.
 
     R is a YAML file, a name from `mrg recipes`, or a quoted pattern of such names: 'paper/deltanet-*'.
     Repeat the command to continue after an interruption.
     """
-    from mrg.core.registry.events import Events
-    from mrg.progress import Display
 
-    events = Events(Display())
+    events = terminal_events()
     with events.task("Checking the recipes", 1):  # With torch's import, which takes seconds.
-        from mrg.comparison.bench.benching import build_all, compare_all, raise_failures
+        from mrg.comparison.bench.benching import raise_failures, run_bench
         from mrg.comparison.bench.entries import parse_sweep, read_entries
-        from mrg.comparison.bench.record import BenchRecord
         from mrg.core.recipes.layers import parse_overrides
 
         overrides = {f"data.{key}": value for key, value in data_settings.items()} | parse_overrides(changes)
         entries = read_entries(recipes, overrides, [parse_sweep(text) for text in sweeps], seeds)
-    record = BenchRecord.of(out, entries, method, folds=folds, baselines=not no_baselines, overwrite=overwrite)
-    record.check([data])
-    built = build_all(
-        entries,
-        data,
-        out,
-        method,
-        events,
-        folds=folds,
-        add_baselines=not no_baselines,
-        at_once=jobs,
-        overwrite=overwrite,
-        debug=click.get_current_context().meta.get("debug", False),
+    debug = click.get_current_context().meta.get("debug", False)
+    results, built = run_bench(
+        entries, data, out, method, events, add_baselines=not no_baselines, debug=debug, **options
     )
-    results = compare_all(built, data, record, method, rate, events)
     if as_json:
         print_json(results)
     else:

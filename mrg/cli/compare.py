@@ -9,7 +9,15 @@ import click
 
 from mrg.cli.common import device_option, json_flag, overwrite_flag, print_json, print_table
 from mrg.cli.data import data_options
-from mrg.cli.score import columns_option, data_option, lower_option, metric_option, protocol_option, train_option
+from mrg.cli.score import (
+    columns_option,
+    data_option,
+    lower_option,
+    metric_option,
+    protocol_option,
+    terminal_events,
+    train_option,
+)
 
 if TYPE_CHECKING:
     from mrg.comparison.comparing import ComparisonSettings
@@ -39,11 +47,9 @@ def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(command)
     def with_method(*arguments: Any, **options: Any) -> Any:
         from mrg.comparison.comparing import comparison_settings
-        from mrg.core.registry.events import Events
-        from mrg.progress import Display
 
         given = {name: options.pop(name) for name in ("protocol", "rank_by", "labeler", "abnormal", "swap", "device")}
-        method = comparison_settings(Events(Display()), metrics=options.pop("metric_specs"), **given)
+        method = comparison_settings(terminal_events(), metrics=options.pop("metric_specs"), **given)
         return command(*arguments, method=method, **options)
 
     return with_method
@@ -60,6 +66,7 @@ def _print_blocks(blocks: Sequence["str | Table"]) -> None:
 
 
 def print_results(results: Mapping[str, Any], out: Path) -> None:
+    """Print a comparison, and say where its files are."""
     from mrg.api.results import comparison_blocks
 
     _print_blocks(comparison_blocks(results))
@@ -78,13 +85,15 @@ def _by_name(given: Sequence[str]) -> tuple[list[Path], dict[str, list[Path]]]:
     return unnamed, named
 
 
-def _summarise(sheets: Sequence[Path], out: Path, overwrite: bool, as_json: bool) -> None:
+def _summarise(sheets: Sequence[Path], out: Path, encoding: str | None, overwrite: bool, as_json: bool) -> None:
     from mrg.comparison import tables
     from mrg.comparison.outputs import RATING_FILES, check_out, write_ratings
     from mrg.comparison.ratings import summarise_ratings
+    from mrg.scoring.sources import reading_in
 
     check_out(out, overwrite, sheets, RATING_FILES)
-    summary = summarise_ratings(sheets, out)
+    with reading_in(encoding, terminal_events()) as reading:
+        summary = summarise_ratings(sheets, out, reading)
     write_ratings(out, summary)
     if as_json:
         print_json(summary)
@@ -131,19 +140,17 @@ def compare(
     if bool(sources) == bool(ratings):
         raise click.UsageError("Give either runs and predictions to compare, or --ratings to summarise.")
     if ratings:
-        _summarise(ratings, out, options["overwrite"], as_json)
+        _summarise(ratings, out, data_settings.get("encoding"), options["overwrite"], as_json)
         return
 
     from mrg.comparison.tasks import compare_systems
-    from mrg.core.registry.events import Events
-    from mrg.progress import Display
 
     stray, imported = _by_name(scores)
     if stray:
         raise click.UsageError(f"--scores takes NAME=FILE, to say whose scores {stray[0]} holds.")
     unnamed, named = _by_name(sources)
     results = compare_systems(
-        unnamed, named, data, out, method, Events(Display()), scores=imported, settings=data_settings, **options
+        unnamed, named, data, out, method, terminal_events(), scores=imported, settings=data_settings, **options
     )
     if as_json:
         print_json(results)

@@ -7,6 +7,7 @@ import click
 
 from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table
 from mrg.cli.data import data_options
+from mrg.cli.score import terminal_events
 from mrg.core.errors import MrgError
 
 
@@ -41,9 +42,7 @@ def label(
     from mrg.core.io.tables import check_ending, write_table
     from mrg.core.labelling import label_studies, make_labelers
     from mrg.core.recipes.layers import parse_overrides
-    from mrg.core.registry.events import Events
     from mrg.core.text import counted
-    from mrg.progress import Display
     from mrg.scoring.report_data import load_reports
     from mrg.scoring.sources import is_same_file
 
@@ -52,7 +51,7 @@ def label(
     refuse_existing([out], overwrite)
     check_ending(out)
     labelers = make_labelers(names, parse_overrides(overrides))
-    events = Events(Display())
+    events = terminal_events()
     data = load_reports(path, DataSettings(**data_settings), events)
     labels = label_studies(labelers, data.studies, events)
     write_table(out, labels.columns(), labels.rows())

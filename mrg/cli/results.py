@@ -11,17 +11,15 @@ from mrg.core.text import counted
 SYNTHETIC = "SYNTHETIC: this comes from drawn images and invented reports, and says nothing about patients."
 
 
-def _interval(score: Mapping[str, float]) -> str:
-    return f"{score['value']:.4f} ({score['low']:.4f}-{score['high']:.4f})"
-
-
 def _count(value: float | None) -> str:
     return "" if value is None else f"{value:.4f}" if isinstance(value, float) else str(value)
 
 
 def _print_aucs(classifier: Mapping[str, Any]) -> None:
+    from mrg.api.results import score_cell
+
     rows = [*classifier["auc"].items(), ("Mean", classifier["mean_auc"])]
-    print_table(["Topic", "Classifier's AUC"], ([topic, _interval(score)] for topic, score in rows if score))
+    print_table(["Topic", "Classifier's AUC"], ([topic, score_cell(score)] for topic, score in rows if score))
 
 
 def print_draft(draft: Mapping[str, Any]) -> None:
@@ -35,14 +33,17 @@ def print_draft(draft: Mapping[str, Any]) -> None:
         print_table(["Topic", "Probability"], ([topic, f"{probability:.3f}"] for topic, probability in ranked))
 
 
-def print_scores(metrics: Mapping[str, Any], heading: str = "Test split") -> None:
+def print_scores(metrics: Mapping[str, Any], heading: str = "") -> None:
+    """Print the content of a `metrics.json`. The heading is its split, unless one is given."""
+    from mrg.api.results import heading_of, score_cell, score_summary, score_table, without_near_duplicates
+
+    heading = heading or heading_of(metrics)
     if "protocol" not in metrics:  # The recipe has no decoder.
         click.echo(f"{heading}: {counted(metrics['studies'], 'study', 'studies')}, with 95% intervals.")
         _print_aucs(metrics["classifier"])
         if (rest := metrics.get("without_near_duplicates")) and (mean := rest["classifier"]["mean_auc"]):
-            click.echo(f"Mean without near-duplicates ({rest['studies']} of {metrics['studies']}): {_interval(mean)}")
+            click.echo(f"Mean without near-duplicates ({rest['studies']} of {metrics['studies']}): {score_cell(mean)}")
         return
-    from mrg.api.results import score_summary, score_table, without_near_duplicates
 
     click.echo(score_summary(metrics, heading))
     print_table((table := score_table(metrics)).columns, table.rows)
@@ -64,7 +65,7 @@ def print_scores(metrics: Mapping[str, Any], heading: str = "Test split") -> Non
 
 
 def draft_notes(draft: Mapping[str, Any]) -> list[str]:
-    """What a reader of the draft should know."""
+    """List what a reader of the draft should know."""
     notes = []
     if "confidence" in draft:
         notes.append(f"Confidence that every finding is right: {draft['confidence']:.2g}")
@@ -80,6 +81,7 @@ def draft_notes(draft: Mapping[str, Any]) -> list[str]:
 
 
 def print_model(model: Mapping[str, Any]) -> None:
+    """Print a dry run's description of a model: its components, vocabulary, topics and stages."""
     rows = (
         [
             part["name"],

@@ -1,13 +1,16 @@
 """`mrg score`, and the options that the commands which score share."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from mrg.cli.common import json_flag, print_json
 from mrg.cli.data import data_options, pairs_of
 from mrg.cli.results import SYNTHETIC, print_scores
+
+if TYPE_CHECKING:
+    from mrg.core.registry.events import Events
 
 protocol_option = click.option(
     "--protocol",
@@ -49,6 +52,14 @@ data_option = click.option(
 )
 
 
+def terminal_events() -> "Events":
+    """Make the events that show a command's progress and warnings."""
+    from mrg.core.registry.events import Events
+    from mrg.progress import Display
+
+    return Events(Display())
+
+
 @click.command()
 @click.argument("predictions", type=click.Path(path_type=Path))
 @data_option
@@ -75,17 +86,14 @@ def score(
     PREDICTIONS is a run, a table of study_id and report, JSON by study id or in COCO's or ReXrank's form, or one
     report a line. No images are needed.
     """
-    from mrg.api.results import heading_of
     from mrg.comparison.tasks import score_system
-    from mrg.core.registry.events import Events
-    from mrg.progress import Display
 
     result = score_system(
-        predictions, data, Events(Display()), protocol=protocol, metrics=metric_specs, settings=data_settings, **options
+        predictions, data, terminal_events(), protocol=protocol, metrics=metric_specs, settings=data_settings, **options
     )
     if as_json:
         print_json(result)
         return
-    print_scores(result, heading_of(result))
+    print_scores(result)
     if result["synthetic"]:
         click.echo(SYNTHETIC)

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from mrg.core.contracts.reading import Reading
 from mrg.core.contracts.study import Study
 from mrg.core.errors import MrgError, together
 from mrg.core.files import replacing, write_json
@@ -69,8 +70,8 @@ def _rating(text: str) -> float | None:
     return float(number)
 
 
-def _read(path: Path) -> dict[str, float | None]:
-    table = read_table(path, (ITEM, RATING))
+def _read(path: Path, reading: Reading) -> dict[str, float | None]:
+    table = read_table(path, (ITEM, RATING), reading=reading)
     if missing := [name for name in (ITEM, RATING) if name not in table.columns]:
         raise MrgError(f"{path} is not a rating sheet: it lacks the column {' and '.join(missing)}.")
     ratings: dict[str, float | None] = {}
@@ -101,22 +102,22 @@ def _key(out: Path, names: set[str]) -> dict[str, Any]:
     return dict(json.loads(path.read_bytes()))
 
 
-def summarise_ratings(sheets: Sequence[Path], out: Path) -> dict[str, Any]:
-    """The ratings of one sheet, by one or more raters, pooled for each system."""
-    read = {path.resolve(): _read(path) for path in sheets}
+def summarise_ratings(sheets: Sequence[Path], out: Path, reading: Reading) -> dict[str, Any]:
+    """Pool the ratings of one sheet, by one or more raters, for each system."""
+    read = {path.resolve(): _read(path, reading) for path in sheets}
     key = _key(out, {item.partition("-")[0] for ratings in read.values() for item in ratings})
-    given: dict[str, list[float | None]] = {system: [] for system in key["systems"]}
+    by_system: dict[str, list[float | None]] = {system: [] for system in key["systems"]}
     for path, ratings in read.items():
         if unknown := sorted(ratings.keys() - key["items"].keys()):
             raise MrgError(f"{path} has the item {unknown[0]}, which the blank sheet had not. Correct or delete it.")
         for item, systems in key["items"].items():
             for system in systems:
-                given[system].append(ratings.get(item))
+                by_system[system].append(ratings.get(item))
     summaries = []
-    for system, all_ratings in given.items():
+    for system, all_ratings in by_system.items():
         rated = [rating for rating in all_ratings if rating is not None]
         figures = [float(np.mean(rated)), *np.percentile(rated, [0, 100, 50, 25, 75]).tolist()] if rated else [None] * 6
         counts = {"name": system, "rated": len(rated), "unrated": len(all_ratings) - len(rated)}
         summaries.append(counts | dict(zip(FIGURES, figures, strict=True)))
-    paired = len({tuple(rating is None for rating in ratings) for ratings in given.values()}) == 1
+    paired = len({tuple(rating is None for rating in ratings) for ratings in by_system.values()}) == 1
     return {"synthetic": key["synthetic"], "raters": len(read), "same_studies": paired, "systems": summaries}

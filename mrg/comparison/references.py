@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from mrg.comparison.systems import FinishedRun, Predictions, System
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.metric import Metric
+from mrg.core.contracts.reading import Reading
 from mrg.core.contracts.study import Study
 from mrg.core.data.layouts import MANIFEST, Loaded
 from mrg.core.data.settings import DataSettings
@@ -255,6 +256,7 @@ def add_imported(
     scores: Mapping[str, Sequence[Source]],
     lower_is_better: Sequence[str],
     references: References,
+    reading: Reading,
 ) -> References:
     """Give systems their imported scores, a source for each seed. Returns the references that know of them."""
     by_name, imported = {system.name: system for system in systems}, []
@@ -268,7 +270,7 @@ def add_imported(
             )
         for source, table in zip(sources, tables, strict=True):
             assert source.match
-            source.imported = import_scores(table, source.match, references.data, references.target)
+            source.imported = import_scores(table, source.match, references.data, references.target, reading)
             imported.append(source.imported)
     metric = Imported(imported, lower_is_better) if imported or lower_is_better else None
     return replace(references, imported=metric, warnings=[*references.warnings, *(scores.note for scores in imported)])

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from mrg.core.contracts.reading import Reading
 from mrg.core.errors import MrgError, suggest
 from mrg.core.runs.folder import RunFolder
 from mrg.scoring.imported_metric import ImportedScores
@@ -48,12 +49,15 @@ class Predictions:
 
 @dataclass
 class System:
+    """One row of a comparison: a name, and its drafts."""
+
     name: str
     sources: list[Predictions]
     """One for each seed."""
 
     @property
     def runs(self) -> list[FinishedRun]:
+        """The runs of all its seeds and folds."""
         return [run for source in self.sources for run in source.runs]
 
 
@@ -63,6 +67,7 @@ def matched_by(system: System) -> str:
 
 
 def read_run(path: Path) -> Predictions:
+    """Read a finished run's test drafts. A run that has none is refused with the reason."""
     from mrg.core.runs.saved_recipe import saved_recipe
 
     folder = RunFolder(path)
@@ -115,7 +120,7 @@ def _runs_within(path: Path) -> list[Path]:
 
 
 def _system_path(path: Path) -> Path:
-    """The path that names a system: for a bench's `RECIPE/seed-N`, the recipe's folder."""
+    """Return the path that names a system: for a bench's `RECIPE/seed-N`, the recipe's folder."""
     path = path.resolve()
     return path.parent if path.is_dir() and path.name.startswith("seed-") else path
 
@@ -134,7 +139,7 @@ def _is_another_seed(source: Predictions, system: System) -> bool:
 
 
 def _names(locations: Sequence[Path]) -> list[str]:
-    """The shortest end of each path that no other shares."""
+    """Name each path by its shortest end that no other shares."""
 
     def ends(path: Path) -> list[str]:
         return [path.stem if path.is_file() else path.name, *("/".join(path.parts[-n:]) for n in range(1, 99))]
@@ -146,15 +151,17 @@ def _names(locations: Sequence[Path]) -> list[str]:
     return names
 
 
-def _read(given: Sequence[Source], columns: Mapping[str, str], argument: str, shared: bool) -> list[Predictions]:
+def _read(
+    given: Sequence[Source], columns: Mapping[str, str], argument: str, shared: bool, reading: Reading
+) -> list[Predictions]:
     """Read each source once. A folder that is not a run stands for the runs within it."""
     found: dict[object, Predictions] = {}
     for number, source in enumerate(given):
         if not isinstance(source, str | PathLike):
-            drafts = load_predictions(source, columns, argument, shared=shared)
+            drafts = load_predictions(source, columns, argument, shared=shared, reading=reading)
             found[number] = Predictions(Path(argument), drafts, origin=source)
         elif not is_folder(source):
-            drafts = load_predictions(source, columns, shared=shared)
+            drafts = load_predictions(source, columns, shared=shared, reading=reading)
             found[Path(source).resolve()] = Predictions(Path(source), drafts, origin=source)
         else:
             found |= {path.resolve(): read_run(path) for path in _runs_within(Path(source))}
@@ -185,22 +192,23 @@ def _named(name: str, sources: list[Predictions]) -> System:
     return System(name, sources)
 
 
-def read_system(source: Source, columns: Mapping[str, str]) -> System:
+def read_system(source: Source, columns: Mapping[str, str], reading: Reading) -> System:
     """Read one set of drafts to score."""
-    if len(sources := _read([source], columns, "predictions", shared=False)) > 1:
+    if len(sources := _read([source], columns, "predictions", shared=False, reading=reading)) > 1:
         raise MrgError(f"{source} holds {len(sources)} runs. Score one of them, or compare them.")
     return _grouped(sources)[0]
 
 
 def read_systems(
-    unnamed: Sequence[Source], named: Mapping[str, Sequence[Source]], columns: Mapping[str, str]
+    unnamed: Sequence[Source], named: Mapping[str, Sequence[Source]], columns: Mapping[str, str], reading: Reading
 ) -> list[System]:
     """Read runs and drafts as systems. Those without a name get one from their paths; a name has a source a seed.
 
     `columns` apply to each table that has them.
     """
-    systems = _grouped(_read(unnamed, columns, "systems", shared=True))
-    systems += [_named(name, _read(own, columns, f"systems[{name!r}]", shared=True)) for name, own in named.items()]
+    systems = _grouped(_read(unnamed, columns, "systems", shared=True, reading=reading))
+    for name, seeds in named.items():
+        systems.append(_named(name, _read(seeds, columns, f"systems[{name!r}]", shared=True, reading=reading)))
     names = [system.name for system in systems]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise MrgError(f"Two systems are called '{repeated[0]}'. Give one another name.")

@@ -14,7 +14,7 @@ from mrg.core.evaluation.specs import MetricSpec, metrics_for
 from mrg.core.messages import setting
 from mrg.core.registry.events import Events
 from mrg.scoring.alignment import SPLITS
-from mrg.scoring.sources import Source
+from mrg.scoring.sources import Source, reading_in
 
 
 def score_system(
@@ -34,14 +34,15 @@ def score_system(
     """Score one set of drafts, and return a result in the form of `metrics.json`."""
     if split not in (None, *SPLITS):
         raise MrgError(setting("split") + f" cannot be '{split}'. {suggest(split, SPLITS)}")
-    with events.task("Reading the drafts", 1):
-        protocol = versioned(protocol)
-        made, system = metrics_for(metrics, protocol, events), read_system(predictions, columns)
-    if len(system.runs) > 1:
-        raise MrgError(f"{predictions} holds the folds of a cross-validation. Compare it, which pools them.")
-    references = load_references([system], data, settings, events, train=train, split=split, can_choose=True)
-    tables = {} if scores is None else {system.name: [scores]}
-    references = add_imported([system], tables, lower_is_better, references)
+    with reading_in(settings.get("encoding"), events) as reading:
+        with events.task("Reading the drafts", 1):
+            protocol = versioned(protocol)
+            made, system = metrics_for(metrics, protocol, events), read_system(predictions, columns, reading)
+        if len(system.runs) > 1:
+            raise MrgError(f"{predictions} holds the folds of a cross-validation. Compare it, which pools them.")
+        references = load_references([system], data, settings, events, train=train, split=split, can_choose=True)
+        tables = {} if scores is None else {system.name: [scores]}
+        references = add_imported([system], tables, lower_is_better, references, reading)
     (source,) = system.sources
     with events.task("Loading the metrics", 1):
         scorer = references.scorer(made, protocol)
@@ -74,10 +75,11 @@ def compare_systems(
     if out:
         tables = [source for sources in (unnamed, *named.values(), *scores.values()) for source in sources]
         check_out(out, overwrite, [*tables, data, train])
-    with events.task("Reading the systems", 1):
-        systems = read_systems(unnamed, named, columns)
-    references = load_references(systems, data, settings, events, shared=shared_studies, train=train)
-    references = add_imported(systems, scores, lower_is_better, references)
+    with reading_in(settings.get("encoding"), events) as reading:
+        with events.task("Reading the systems", 1):
+            systems = read_systems(unnamed, named, columns, reading)
+        references = load_references(systems, data, settings, events, shared=shared_studies, train=train)
+        references = add_imported(systems, scores, lower_is_better, references, reading)
     comparison = compare(systems, references, method, events)
     with events.task("Writing the results", 1):
         return write_results(out, comparison, [], rate) if out else final_results(comparison)

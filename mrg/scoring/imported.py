@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from mrg.core.contracts.dataset import Data
+from mrg.core.contracts.reading import Reading
 from mrg.core.data.layouts import Loaded
 from mrg.core.errors import MrgError, together
 from mrg.core.evaluation.targets import Target
@@ -107,9 +108,9 @@ def _check_reports(rows: Iterable[tuple[int, str, str]], match: Match, data: Dat
             )
 
 
-def import_scores(source: Source, match: Match, data: Data, target: Target) -> ImportedScores:
+def import_scores(source: Source, match: Match, data: Data, target: Target, reading: Reading) -> ImportedScores:
     """Read the per-study scores of a system's drafts: by an id column of any name, or else in the drafts' order."""
-    table = open_source(source, "scores")
+    table = open_source(source, "scores", reading=reading)
     (rows, columns), name = read_columns(table), str(table.path)
     if not rows:
         raise MrgError(f"{name} has no scores.")

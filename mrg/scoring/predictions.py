@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mrg.core import limits
+from mrg.core.contracts.reading import Reading
 from mrg.core.data.headings import joined
 from mrg.core.errors import MrgError, suggest, together
 from mrg.core.io.cells import parse_id, parse_text, shown, whole_ids
@@ -60,6 +61,7 @@ class GivenDrafts:
 
 
 def named_columns(columns: Mapping[str, str] | None) -> dict[str, str]:
+    """Check and normalise the user's names for the drafts' columns."""
     named = {column_name(ours): column_name(str(theirs)) for ours, theirs in (columns or {}).items()}
     if unknown := [ours for ours in named if ours not in (ID, REPORT)]:
         raise MrgError(setting("prediction-column") + f" names the columns study_id and report, not '{unknown[0]}'.")
@@ -114,7 +116,12 @@ def _rows(table: Table) -> tuple[list[int], dict[str, list[str]]]:
 
 
 def load_predictions(
-    source: Source, columns: Mapping[str, str] | None = None, argument: str = "predictions", *, shared: bool = False
+    source: Source,
+    columns: Mapping[str, str] | None = None,
+    argument: str = "predictions",
+    *,
+    shared: bool = False,
+    reading: Reading | None = None,
 ) -> GivenDrafts:
     """Read drafts from any source. An empty draft is kept: a system that says nothing is scored for it.
 
@@ -123,7 +130,7 @@ def load_predictions(
     """
     named = named_columns(columns)
     texts = [REPORT, COCO[REPORT], _REXRANK, named.get(REPORT, REPORT)]
-    table = open_source(source, argument, texts, [COCO[ID], *named.values()], strict=True)
+    table = open_source(source, argument, texts, [COCO[ID], *named.values()], strict=True, reading=reading)
     if not shared and (absent := [theirs for theirs in named.values() if theirs not in table.columns]):
         raise MrgError(f"{table.path} has no column '{absent[0]}'. {suggest(absent[0], table.columns)}")
     named = {ours: theirs for ours, theirs in named.items() if theirs in table.columns}

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import cast
 
 from mrg.core.contracts.dataset import Problem
+from mrg.core.contracts.reading import Reading
 from mrg.core.data.check import accept, check_data
 from mrg.core.data.layouts import MANIFEST, Loaded
 from mrg.core.data.loading import load_data
@@ -35,7 +36,7 @@ from mrg.scoring.columns import (
     seems_ids,
 )
 from mrg.scoring.predictions import GivenDrafts
-from mrg.scoring.sources import COCO, ID, REPORT, Source, is_file, is_folder, numbered, open_source
+from mrg.scoring.sources import COCO, ID, REPORT, Source, is_file, is_folder, numbered, open_source, reading_in
 
 _SECTIONS = {"findings": "section_findings", "impression": "section_impression"}
 _TEXTS = (REPORT, *_SECTIONS)
@@ -55,11 +56,11 @@ def _is_data_set(source: Source, settings: DataSettings) -> bool:
     return is_folder(source) or (not is_file(source) and " " not in str(source))
 
 
-def _open(source: Source, settings: DataSettings, argument: str) -> tuple[Table, dict[str, str]]:
+def _open(source: Source, settings: DataSettings, argument: str, reading: Reading) -> tuple[Table, dict[str, str]]:
     """Open a table of reports, and name the columns that COCO and ReXrank call otherwise."""
     named = {column_name(ours): theirs for ours, theirs in settings.columns.items()}
     texts = [*_TEXTS, COCO[REPORT], *(named[name] for name in _TEXTS if name in named)]
-    table = open_source(source, argument, texts, [*COLUMNS, *ALIASES, *named.values()])
+    table = open_source(source, argument, texts, [*COLUMNS, *ALIASES, *named.values()], reading=reading)
     has, usual = set(table.columns), {}
     if COCO[REPORT] in has and not has & {*_TEXTS}:
         usual = {ours: theirs for ours, theirs in COCO.items() if theirs in has and ours not in has}
@@ -175,12 +176,14 @@ def _read(table: Table, columns: Mapping[str, str], settings: DataSettings, draf
     return replace(data, row_ids=not has_ids, problems=[*data.problems, *(Problem(text, error=False) for text in said)])
 
 
-def _load(source: Source, settings: DataSettings, argument: str, drafts: Sequence[GivenDrafts]) -> Loaded:
+def _load(
+    source: Source, settings: DataSettings, argument: str, drafts: Sequence[GivenDrafts], reading: Reading
+) -> Loaded:
     if _is_data_set(source, settings):
         return load_data(Path(source), settings, images=False)
     if settings.layout not in (None, MANIFEST):
         raise MrgError(f"The layout '{settings.layout}' reads a file or a folder. Give {argument} as a path.")
-    table, columns = _open(source, settings, argument)
+    table, columns = _open(source, settings, argument, reading)
     if argument == "train":  # The names were given for the data, and apply where this table has them too.
         columns = {ours: theirs for ours, theirs in columns.items() if column_name(theirs) in table.columns}
     return _read(table, columns, settings, drafts)
@@ -209,10 +212,10 @@ def load_reports(
         found = check_data(data, events, images=False, splits=splits, settings=settings)
         return cast(Loaded, accept(found, settings, events, reports=splits))
 
-    with events.task("Reading the data", 1):
-        data = checked(_load(source, settings, "data", drafts), settings)
+    with events.task("Reading the data", 1), reading_in(settings.encoding, events) as reading:
+        data = checked(_load(source, settings, "data", drafts, reading), settings)
         if train is None:
             return data
         kept = {"target", "split_reports", "skip_bad", *(() if is_folder(train) else ["columns"])}
         plain = DataSettings(**settings.model_dump(include=kept))
-        return _with_training(data, checked(_load(train, plain, "train", ()), plain))
+        return _with_training(data, checked(_load(train, plain, "train", (), reading), plain))

@@ -5,17 +5,19 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from mrg.core.contracts.reading import Reading
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import shown, tidy
 from mrg.core.io.table_header import column_name, letters, name_columns
 from mrg.core.io.tables import Table, read_table
 from mrg.core.io.text import read_bytes, read_text
+from mrg.core.registry.events import Events
 from mrg.scoring.columns import FRAME_INDEX
 
 Source: TypeAlias = Any
@@ -41,8 +43,25 @@ def numbered(table: Table) -> Table:
     return Table(table.path, (ID, *table.columns), lambda: iter(rows()), table.header_row)
 
 
+@contextmanager
+def reading_in(encoding: str | None, events: Events) -> Iterator[Reading]:
+    """Read a block's files in the user's encoding, unless they are Unicode, and then warn of what was assumed."""
+    reading = Reading(encoding, spare_unicode=True)
+    try:
+        yield reading
+    finally:
+        for warning in reading.warnings():
+            events.warn(warning)
+
+
 def open_source(
-    source: Source, argument: str, texts: Collection[str] = (), others: Collection[str] = (), *, strict: bool = False
+    source: Source,
+    argument: str,
+    texts: Collection[str] = (),
+    others: Collection[str] = (),
+    *,
+    strict: bool = False,
+    reading: Reading | None = None,
 ) -> Table:
     """Open any source as a table. Bare texts become the column `report`, and a mapping's keys `study_id`.
 
@@ -50,7 +69,7 @@ def open_source(
     texts, others: the columns of reports, and the other columns, that the caller would read.
     strict: whether a record that lacks one of those, where others have it, is an error rather than an empty cell.
     """
-    reader = _Reader(texts, others, strict)
+    reader = _Reader(texts, others, strict, reading)
     if not isinstance(source, str | PathLike):
         return reader.of_value(source, Path(argument))
     if not is_file(source):
@@ -60,6 +79,7 @@ def open_source(
 
 
 def is_file(source: Source) -> bool:
+    """Whether a source is the path of a file that exists."""
     with suppress(OSError, ValueError):  # A report that is taken for a path may be too long for one.
         return isinstance(source, str | PathLike) and Path(source).exists() and not Path(source).is_dir()
     return False
@@ -71,6 +91,7 @@ def is_same_file(first: Source, second: Source) -> bool:
 
 
 def is_folder(source: Source) -> bool:
+    """Whether a source is the path of a folder that exists."""
     with suppress(OSError, ValueError):
         return isinstance(source, str | PathLike) and Path(source).is_dir()
     return False
@@ -142,10 +163,12 @@ def _lines(text: str, path: Path) -> list[str]:
 
 
 class _Reader:
-    def __init__(self, texts: Collection[str], others: Collection[str], strict: bool) -> None:
+    """Turns a file, or a value in memory, into a table. Its arguments are those of `open_source`."""
+
+    def __init__(self, texts: Collection[str], others: Collection[str], strict: bool, reading: Reading | None) -> None:
         self._texts = set(map(column_name, texts))
         self._expected = list(dict.fromkeys(map(column_name, [ID, *texts, *others])))
-        self._strict = strict
+        self._strict, self._reading = strict, reading
 
     def of_file(self, path: Path) -> Table:
         name, table, failure = path.name.lower().removesuffix(".gz"), None, None
@@ -162,15 +185,17 @@ class _Reader:
         return table
 
     def _read_table(self, path: Path) -> Table:
-        table = read_table(path, self._expected, unnamed=True)
+        table = read_table(path, self._expected, unnamed=True, reading=self._reading)
         present = [name for name in self._expected if name in table.columns]
-        return read_table(path, present, strict=True, unnamed=True) if self._strict and present else table
+        if self._strict and present:
+            return read_table(path, present, strict=True, unnamed=True, reading=self._reading)
+        return table
 
     def _other_form(self, path: Path, table: Table | None) -> Table | None:
         """Read a file that is JSON, or has one report a line. None if it is a table after all."""
         if read_bytes(path).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):  # A workbook.
             return None
-        text = read_text(path)
+        text = read_text(path, self._reading)
         if ".json" in path.name.lower() or re.match(r'\s*(\{|\[\s*[\[{"])', text):
             try:
                 return self.of_value(_parse_json(text, path), path)

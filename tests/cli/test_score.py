@@ -112,3 +112,15 @@ def test_training_studies_among_those_scored_are_counted(arguments, ids, splits,
     assert result["split"] == split
     said = [text for text in result["warnings"] if "training studies" in text]
     assert ["2 of 5 are training studies" in text for text in said] == [True] * warned
+
+
+def test_a_given_encoding_reaches_the_drafts_and_the_scores_and_spares_unicode(tmp_path):
+    files = {"data": ("report", "肺", "utf-8"), "drafts": ("report", "肺", "gbk"), "scores": ("肺", "0.5", "gbk")}
+    for name, (column, cell, encoding) in files.items():
+        (tmp_path / f"{name}.csv").write_text(f"study_id,{column}\ns1,{cell}\ns2,{cell}\n", encoding)
+    data, drafts, scores = (tmp_path / f"{name}.csv" for name in files)
+    words = ["score", drafts, "--data", data, "--scores", scores, "--metric", "rouge-l", "--json"]
+    result = run(*words, "--encoding", "gbk")
+    scored = json.loads(result.stdout)["scores"]
+    assert {key: score["value"] for key, score in scored.items()} == {"rouge-l": 1, "imported/肺": 0.5}
+    assert "drafts.csv is read as" not in result.stderr and "drafts.csv is " in run(*words).stderr

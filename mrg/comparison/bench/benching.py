@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ from mrg.scoring.columns import FRAME_INDEX
 from mrg.scoring.sources import Source, open_source
 
 
-def save_manifest(source: Source, out: Path, columns: Mapping[str, str], overwrite: bool) -> Path:
+def _save_manifest(source: Source, out: Path, columns: Mapping[str, str], overwrite: bool) -> Path:
     """Write studies that are in memory to `out`, for the builds to read. Their image paths start from here."""
     table, path = open_source(source, "data", others=[*COLUMNS, *ALIASES, *columns.values()]), out / "studies.jsonl"
     rows = [{name: cell for name, cell in row.items() if name != FRAME_INDEX} for _, row in table]
@@ -45,20 +46,17 @@ def save_manifest(source: Source, out: Path, columns: Mapping[str, str], overwri
     return path
 
 
-def build_all(
+def _build_all(
     entries: Sequence[Entry],
     data: Path,
-    out: Path,
+    record: BenchRecord,
     method: ComparisonSettings,
     events: Events,
-    *,
-    folds: int | None,
-    add_baselines: bool,
     at_once: int,
-    overwrite: bool,
     debug: bool,
 ) -> list[Job]:
     """Check the data and build the unfinished runs. Every job is returned either finished or with its error."""
+    folds = record.settings["folds"]
     settings = next(iter(in_folds(entries[0], folds).values())).recipe.data
     with events.task("Reading the data", 1):
         loaded = usable(load_data(data, settings, images=False), settings, events, images=False)
@@ -70,9 +68,9 @@ def build_all(
     references = References(data, loaded, target, test, *train_and_val(loaded, test))
     for warning in prepare_scoring(references, method, events)[1].warnings:
         events.warn(warning)
-    if add_baselines:
+    if record.settings["baselines"]:
         entries = [*entries, *baselines(entries, loaded.studies, events)]
-    jobs = plan_jobs(entries, folds, data, out, overwrite, events)
+    jobs = plan_jobs(entries, folds, data, record.out, record.overwrite, events)
     waiting = [job for job in jobs if not job.finished]
     events.say(f"Runs: {len(jobs) - len(waiting)} finished already, {len(waiting)} to build.")
     Builder(data, choose_device(method.device).type, at_once, debug, events).build(waiting)
@@ -84,11 +82,12 @@ def _failures(jobs: Sequence[Job]) -> list[Job]:
 
 
 def raise_failures(jobs: Sequence[Job], heading: str) -> None:
+    """Raise one error that lists the failed builds, if any that is needed failed."""
     if failed := _failures(jobs):
         raise together(heading, [f"{job.label}: {job.error}" for job in failed])
 
 
-def compare_all(
+def _compare_all(
     jobs: Sequence[Job], data: Path, record: BenchRecord, method: ComparisonSettings, rate: int, events: Events
 ) -> dict[str, Any]:
     """Write the comparison of the finished jobs, and return the content of its `results.json`.
@@ -120,3 +119,26 @@ def compare_all(
         results = write_results(record.out, comparison, failed, rate)
         record.save()
     return results
+
+
+def run_bench(
+    entries: Sequence[Entry],
+    data: Source,
+    out: Path,
+    method: ComparisonSettings,
+    events: Events,
+    *,
+    folds: int | None,
+    add_baselines: bool,
+    jobs: int,
+    overwrite: bool,
+    rate: int,
+    debug: bool = False,
+) -> tuple[dict[str, Any], list[Job]]:
+    """Build what is unfinished, `jobs` at a time, and compare. Returns `results.json`'s content, and every build."""
+    record = BenchRecord.of(out, entries, method, folds=folds, baselines=add_baselines, overwrite=overwrite)
+    record.check([data])
+    if not isinstance(data, str | PathLike):
+        data = _save_manifest(data, out, entries[0].recipe.data.columns, overwrite)
+    built = _build_all(entries, Path(data), record, method, events, jobs, debug)
+    return _compare_all(built, Path(data), record, method, rate, events), built

@@ -36,6 +36,7 @@ class Entry:
 
 
 def parse_sweep(text: str) -> tuple[str, list[Any]]:
+    """Read a `KEY=V1,V2` of the command line."""
     key, _, values = (part.strip() for part in text.partition("="))
     if not (key and values):
         raise MrgError(f"--sweep takes KEY=V1,V2, such as retriever.k=1,3, not '{text}'.")
@@ -44,12 +45,13 @@ def parse_sweep(text: str) -> tuple[str, list[Any]]:
 
 
 def matching(pattern: str) -> dict[Path, str]:
-    """The shipped recipes that fit a pattern, and their names."""
+    """Return the shipped recipes that fit a pattern, and their names."""
     names = {recipe.path: recipe.name.removesuffix(".yaml") for recipe in shipped()}
     return {path: name for path, name in names.items() if fnmatchcase(name, pattern.removesuffix(".yaml"))}
 
 
 def folder_name(*parts: str) -> str:
+    """Join a recipe's name and its swept values into a name that is safe for a folder."""
     return re.sub(r"[^\w.+]+", "-", "-".join(parts)).strip("-.") or "recipe"
 
 

@@ -17,6 +17,8 @@ from mrg.core.runs.saved_recipe import saved_recipe
 
 @dataclass
 class Job:
+    """One build of a bench: a recipe with one seed and one fold, and how it ended."""
+
     entry: Entry
     seed: int
     folder: RunFolder
@@ -26,6 +28,7 @@ class Job:
 
     @property
     def label(self) -> str:
+        """The build's name in messages."""
         fold = self.entry.recipe.data.fold
         return f"{self.entry.name}, seed {self.seed}" + (f", fold {fold.number}" if fold else "")
 
@@ -38,6 +41,7 @@ class _Fingerprints:
         self._known: dict[tuple[object, ...], str] = {}
 
     def of(self, recipe: Recipe) -> str:
+        """Return the fingerprint of the data as this recipe reads it."""
         key = recipe.data.model_dump_json(), recipe.reads_images, *recipe.text_columns
         if key not in self._known:
             with self._events.task("Checking the data of the existing runs", 1):
@@ -72,13 +76,16 @@ def in_folds(entry: Entry, folds: int | None) -> dict[str, Entry]:
 def plan_jobs(
     entries: Sequence[Entry], folds: int | None, data: Path, out: Path, overwrite: bool, events: Events
 ) -> list[Job]:
-    """Every entry's first seed comes first, so that an interrupted bench has one run of each to compare."""
+    """List the builds, and find which are finished. A run of another recipe, seed or data needs `overwrite`.
+
+    Every entry's first seed comes first, so that an interrupted bench has one run of each to compare.
+    """
     jobs = [
-        Job(each, seed, RunFolder(out / "runs" / entry.folder / f"seed-{seed}{ending}"))
+        Job(in_fold, seed, RunFolder(out / "runs" / entry.folder / f"seed-{seed}{ending}"))
         for seed in range(max(entry.seeds for entry in entries))
         for entry in entries
         if seed < entry.seeds
-        for ending, each in in_folds(entry, folds).items()
+        for ending, in_fold in in_folds(entry, folds).items()
     ]
     fingerprints, stale = _Fingerprints(data, events), []
     for job in jobs:

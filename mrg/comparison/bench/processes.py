@@ -28,7 +28,7 @@ def _exit_message(status: int) -> str:
 
 
 def _visible_gpus() -> list[str]:
-    """The GPUs that this process may use, as CUDA_VISIBLE_DEVICES names them."""
+    """List the GPUs that this process may use, as CUDA_VISIBLE_DEVICES names them."""
     count, listed = torch.cuda.device_count(), os.environ.get("CUDA_VISIBLE_DEVICES")
     # CUDA ignores the list from its first invalid entry on, and so does the count.
     return [name.strip() for name in listed.split(",")][:count] if listed else [str(n) for n in range(count)]

@@ -26,6 +26,7 @@ def _end_with_parent() -> None:
 
 
 def main() -> int:
+    """Build the requested run, and return the exit status. An error is printed as one line of JSON."""
     request = json.loads(sys.stdin.readline())
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:

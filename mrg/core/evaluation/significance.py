@@ -6,7 +6,6 @@ nothing would ever be significant. The resamples therefore give a standard error
 
 import math
 from collections.abc import Mapping, Sequence
-from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
@@ -18,27 +17,14 @@ LEVEL = 0.05
 _ROUNDING = 1e-9
 
 
-def _shrinkage(freedom: float) -> float:
-    return (8 * freedom + 1) / (8 * freedom + 3)
-
-
-def t_tails(t: float, freedom: float) -> float:
-    """Both tails of Student's t, through Wallace's transformation to a normal deviate."""
-    return math.erfc(_shrinkage(freedom) * math.sqrt(freedom * math.log1p(t * t / freedom) / 2))
-
-
-def t_critical(freedom: float) -> float:
-    """The t at which `t_tails` is `LEVEL`."""
-    z = NormalDist().inv_cdf(1 - LEVEL / 2) / _shrinkage(freedom)
-    return math.sqrt(freedom * math.expm1(z * z / freedom))
-
-
 def paired_test(value: float, resampled: NDArray[np.float64], sizes: Sequence[int]) -> dict[str, float]:
     """Return a difference's `value`, the `low` and `high` of its 95% interval, and its two-sided `p`.
 
     resampled: the difference in each resample.
     sizes: each patient's number of studies.
     """
+    from scipy.special import stdtr, stdtrit  # Student's t. scipy.stats takes four times as long to import.
+
     shares = np.array(sizes) / sum(sizes)
     squares, cubes = float((shares**2).sum()), float((shares**3).sum())
     # A score is drawn towards its patients, the more so the more studies they have, so resampling them understates
@@ -48,8 +34,8 @@ def paired_test(value: float, resampled: NDArray[np.float64], sizes: Sequence[in
     # Where a few patients have most of the studies, there are in effect fewer. The resamples add noise of their own.
     freedom = max(1.0, 1 / (1 / max(1.0, 1 / squares - 1) + 1 / (len(resampled) - 1)))
     value, error = (0.0 if abs(number) < _ROUNDING else number for number in (value, error))
-    p = t_tails(value / error, freedom) if error else float(value == 0)
-    margin = t_critical(freedom) * error
+    p = 2 * float(stdtr(freedom, -abs(value / error))) if error else float(value == 0)
+    margin = float(stdtrit(freedom, 1 - LEVEL / 2)) * error
     # However alike their differences, n patients all favour one system by chance in 2 of 2^n cases.
     return {"value": value, "low": value - margin, "high": value + margin, "p": max(p, 0.5 ** (len(sizes) - 1))}
 

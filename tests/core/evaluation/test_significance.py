@@ -3,7 +3,7 @@ import pytest
 
 from benchmarks.calibration import KEYS, Population, simulate
 from mrg.core.evaluation.intervals import bootstrap
-from mrg.core.evaluation.significance import paired_tests, t_critical, t_tails
+from mrg.core.evaluation.significance import paired_test, paired_tests
 
 
 def mean(rows):
@@ -19,12 +19,12 @@ def estimated(*seeds, patients=None):
     return bootstrap(mean, [np.array(values, dtype=float)[:, None] for values in seeds], patients)
 
 
-@pytest.mark.parametrize(
-    ("t", "freedom", "p"), [(2.571, 5, 0.05), (2.228, 10, 0.05), (2.75, 30, 0.01), (3.39, 100, 0.001)]
-)
-def test_the_tails_are_those_of_a_t_table(t, freedom, p):
-    assert t_tails(t, freedom) == t_tails(-t, freedom) == pytest.approx(p, rel=0.03)
-    assert t_tails(t_critical(freedom), freedom) == pytest.approx(0.05)
+@pytest.mark.parametrize(("t", "patients"), [(12.706, 2), (2.571, 6), (2.228, 11), (2.042, 31)])
+def test_the_interval_and_the_p_value_are_those_of_a_t_table(t, patients):
+    resampled = np.resize([-1.0, 1.0], 100_000) * (1 - 1 / patients) ** 0.5  # A standard error of 1.
+    tested = paired_test(-t, resampled, [1] * patients)
+    assert tested["high"] - tested["value"] == pytest.approx(t, abs=1e-3)
+    assert tested["p"] == pytest.approx(max(0.05, 2 / 2**patients), abs=1e-4)
 
 
 def test_pairing_finds_a_small_gain_between_overlapping_intervals():
