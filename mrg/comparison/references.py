@@ -124,7 +124,7 @@ def _check_run(run: FinishedRun, data: Loaded, path: str, target: str) -> list[s
     train = [study for study in data.studies if study.id in trained]
     # Under older rules, a build scored against the data's references even where they still had headings.
     older_rules = run.record["rules"]["reading"] < RULES["reading"]
-    split = run.recipe.data.split_reports and not older_rules
+    split = not older_rules and run.recipe.data.split_reports
     try:
         now = Scorer([], run.recipe.protocol, studies, train=train, target=target, split_reports=split).identity
     except MrgError as error:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from mrg.core.data.headings import SECTIONS, section_of
+from mrg.core.contracts.splitter import SECTIONS
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import normalise_cell
 from mrg.core.io.table_header import LABEL, letters
 from mrg.core.io.tables import Table
 from mrg.core.segmenter import FULL_STOPS, UNSPACED
+from mrg.plugins.splitters.headings import section_of
 
 Columns = Mapping[str, Sequence[str]]
 """Each column's cells, in the order of the rows."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mrg.core import limits
 from mrg.core.contracts.reading import Reading
-from mrg.core.data.headings import joined
+from mrg.core.data.report_text import joined
 from mrg.core.errors import MrgError, suggest, together
 from mrg.core.io.cells import parse_id, parse_text, shown, whole_ids
 from mrg.core.io.table_header import column_name

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from mrg.core.contracts.splitter import ADDENDUM
 from mrg.core.contracts.study import Study
-from mrg.core.data.heading_search import ADDENDUM
-from mrg.core.data.headings import run_together
+from mrg.core.data.report_text import run_together
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.targets import Target
 from mrg.core.messages import setting

@@ -93,7 +93,7 @@ class Scorer:
         train: Sequence[Study] = (),
         val: Sequence[Study] = (),
         target: str = "auto",
-        split_reports: bool = True,
+        split_reports: bool | str = True,
         fit_on: Sequence[Study] | None = None,
         constants: Sequence[str] | None = None,
     ) -> None:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from mrg.core.contracts.metric import Metric
+from mrg.core.contracts.splitter import SECTIONS
 from mrg.core.contracts.study import Study
-from mrg.core.data.headings import SECTIONS
 from mrg.core.evaluation.scorer import Scorer
 
 

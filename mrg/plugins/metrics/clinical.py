@@ -83,7 +83,7 @@ class Clinical(Metric):
         self._labeler_name = labeler if isinstance(labeler, str) else labeler["use"]
         self._name = f"{name or self._labeler_name}/u-{uncertain[:3]}"
         self._present = [State.POSITIVE, State.UNCERTAIN] if uncertain == "positive" else [State.POSITIVE]
-        self._ranks = type(self._labeler).probabilities is not Labeler.probabilities
+        self._ranks = self._labeler.gives_probabilities()
         if self._ranks and uncertain == "negative":
             raise MrgError("A labeler's probabilities count uncertain as positive. Leave out 'uncertain: negative'.")
         self._topics = self._labeler.topics if topics == "all" else _FOURTEEN if topics == "chexpert" else tuple(topics)
