@@ -11,10 +11,11 @@ from pydicom import Dataset, uid
 
 from mrg.core import limits
 from mrg.core.contracts.splitter import ADDENDUM, IN_TARGET
-from mrg.core.data.identity import UNDECODED, attribute_text, identity_of, read_attributes, read_identity
+from mrg.core.data.identity import identity_of, read_attributes, read_identity
 from mrg.core.data.rejections import KEY_OBJECT_CLASS, cited_instances, rejected_by
-from mrg.core.data.report_text import joined, run_together, target_of
+from mrg.core.data.report_text import joined, run_together
 from mrg.core.errors import MrgError
+from mrg.core.io.dicom_attributes import UNDECODED, attribute_text
 from mrg.export.document import MARK, SOFTWARE
 from mrg.pacs.sr_items import Item, concept, content_tree, terms
 from mrg.pacs.sr_text import sections_of, sentences
@@ -280,13 +281,3 @@ def report_of_files(paths: Sequence[Path], images: Sequence[Path] = ()) -> str:
     if len(sections) == 1:
         return joined(sections)
     return "\n\n".join(f"{name.upper()}:\n{text}" for name, text in sections.items())
-
-
-def narrative(report: Dataset, target: str) -> str:
-    """Return the text of one SR for a run's `target`."""
-    return target_of(read_sections(report), target)
-
-
-def report_of_file(path: Path, images: Sequence[Path] = ()) -> str:
-    """Read an SR file as a prior's report, as `report_of_files` does."""
-    return report_of_files([path], images)

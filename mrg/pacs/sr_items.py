@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from pydicom import Dataset
 
-from mrg.core.data.identity import attribute_text
 from mrg.core.data.markup import plain_text
+from mrg.core.io.dicom_attributes import attribute_text
 from mrg.core.io.package_data import package_yaml
 
 

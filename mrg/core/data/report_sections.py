@@ -7,7 +7,6 @@ from typing import Any
 
 from mrg.core.contracts.dataset import Problem
 from mrg.core.contracts.splitter import ADDENDUM, CONTEXT, IN_TARGET, LEFT_OUT
-from mrg.core.contracts.splitter import IDENTIFYING as IDENTIFYING
 from mrg.core.contracts.study import Study
 from mrg.core.data.manifest import TEXTS
 from mrg.core.data.markup import plain_text

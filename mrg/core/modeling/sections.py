@@ -132,9 +132,6 @@ class ImpressionBoundary:
         return cls(load_file(path)["weights"].astype(np.float32).reshape(_FEATURES))
 
 
-SectionSplitter = ImpressionBoundary
-
-
 def has_sections(studies: Sequence[Study]) -> bool:
     """Tell whether most of these studies' targets are their findings and then their impression."""
     divided = (study for study in studies if study.findings and study.impression)
