@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from mrg.core.errors import MrgError
+from mrg.core.messages import setting
 
 T = TypeVar("T")
 
@@ -18,20 +19,21 @@ _ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBac
 
 
 def choose_device(name: str) -> torch.device:
+    """Return the device for `auto`, `cpu` or `cuda`. `auto` takes a GPU if there is one."""
     if name not in ("auto", "cpu", "cuda"):
         raise MrgError(f"The device must be auto, cpu or cuda, not '{name}'.")
     if name == "cuda" and not torch.cuda.is_available():
         cause = "no GPU or driver was found" if torch.version.cuda else "this build of torch has no CUDA support"
-        raise MrgError(f"CUDA is not available: {cause}. Use --device cpu to run without a GPU.")
+        raise MrgError(f"CUDA is not available: {cause}. Use " + setting("device", "cpu") + " to run without a GPU.")
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
 def check_precision(precision: str, device: torch.device, remedy: str) -> None:
     """Refuse a precision that the device cannot compute natively."""
     if precision != "fp32" and device.type != "cuda":
-        raise MrgError(f"precision: {precision} needs a GPU. {remedy}")
+        raise MrgError(f"precision: {precision} needs a GPU. " + remedy)
     if precision == "bf16" and not torch.cuda.is_bf16_supported(including_emulation=False):
-        raise MrgError(f"precision: this GPU has no bf16, which needs Ampere or later. {remedy}")
+        raise MrgError("precision: this GPU has no bf16, which needs Ampere or later. " + remedy)
 
 
 @contextmanager
@@ -129,4 +131,4 @@ def memory_advice(advice: str) -> Iterator[None]:
         if not (on_gpu or isinstance(error, MemoryError) or "can't allocate memory" in str(error)):
             raise
         said = f"The {'GPU' if on_gpu else 'machine'} ran out of memory."
-        raise MrgError(f"{said} {advice}", f"{said} Try again, or with fewer images.") from error
+        raise MrgError(f"{said} " + advice, f"{said} Try again, or with fewer images.") from error

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, distributed
 
 from mrg.core.errors import MrgError
+from mrg.core.messages import setting
 from mrg.core.registry.events import Events
 
 T = TypeVar("T")
@@ -32,6 +33,7 @@ class DistributedContext:
 
     @classmethod
     def of_process(cls) -> "DistributedContext":
+        """Read this process's place from the variables that `torchrun` sets."""
         if "RANK" not in os.environ:
             return cls()
         return cls(int(os.environ["RANK"]), int(os.environ.get("WORLD_SIZE", 1)))
@@ -63,7 +65,9 @@ class DistributedContext:
                 raise
             raise MrgError(
                 f"Process {self.rank} lost contact with another of the build's {self.size} processes. That one has "
-                "failed, and said why, or was killed, perhaps for lack of memory. Continue with --resume."
+                "failed, and said why, or was killed, perhaps for lack of memory. Continue with "
+                + setting("resume", True)
+                + "."
             ) from error
         distributed.destroy_process_group()
 
@@ -103,9 +107,11 @@ class DistributedContext:
         return results[0]
 
     def wait(self) -> None:
+        """Block until every process has come this far."""
         self.gather(None)
 
     def broadcast(self, tensors: Iterable[Tensor]) -> None:
+        """Overwrite the tensors, in place, with the main process's values."""
         for tensor in tensors if self.size > 1 else ():
             distributed.broadcast(tensor, 0)
 

@@ -71,6 +71,7 @@ class ExportPayload(BaseModel):
 
     @property
     def identity(self) -> Identity:
+        """The patient and the study under which the draft is filed."""
         return principal(image.identity for image in self.images)
 
     @property
@@ -134,6 +135,7 @@ class Document:
 
     @property
     def text(self) -> str:
+        """The plain-text export: marks and warnings, the patient, the report, and any superseded draft."""
         fields = {_LABELS[key]: value for key, value in self.payload.identity.as_json().items()}
         fields |= {"Study": self.study_id, "Indication": self.indication}
         heading = [f"{label}: {value}" for label, value in fields.items() if value]

@@ -13,7 +13,7 @@ from mrg.inference.one_study import StudyInput
 
 
 def export_payload(given: StudyInput, draft: Draft, unread: str | None) -> ExportPayload:
-    """`unread` is the warning about inputs for which the model has no place, if there is one."""
+    """Gather what exports need. `unread` is the warning about inputs that the model has no place for, if any."""
     return ExportPayload(
         study_id=draft.study_id,
         draft=draft.report,

@@ -52,6 +52,7 @@ def _observations(document: Document, subject: dict[str, Any]) -> list[dict[str,
 
 
 def diagnostic_report(document: Document) -> dict[str, Any]:
+    """Make the preliminary DiagnosticReport of a document, as JSON data."""
     payload = document.payload
     images, identity = filed_with(payload.images), payload.identity
     labels = [_coding(_TERMS + "v3-ObservationValue", "AIAST", "Artificial Intelligence asserted")]

@@ -19,6 +19,8 @@ FormatName = Literal["text", "json", "fhir", "sr"]
 
 @dataclass(frozen=True)
 class Format:
+    """An export format: the ending of its files, its media type and its encoder."""
+
     suffix: str
     media_type: str
     write: Callable[[Document], bytes]

@@ -45,6 +45,7 @@ class Source(BaseModel):
 
 
 def read_source(path: Path) -> Source:
+    """Read the attributes of an image file that exports copy or cite."""
     dicom = read_attributes(path, (*REQUIRED, *OPTIONAL, *UIDS))
     if dicom is not None and not dicom.pop("SpecificCharacterSet"):
         dicom = {key: ascii_only(text) for key, text in dicom.items()}

@@ -43,6 +43,7 @@ class Fetched:
         return StudyInput(study.images, study.views, indication or study.indication, priors, name)
 
     def summary(self) -> str:
+        """Say in one sentence how many images and which priors were fetched."""
         priors = ", ".join(f"{each.columns['accession'] or each.id} of {_day(each)}" for each in self.priors)
         return f"Fetched {counted(len(self.study.images), 'image')} and {counted(len(self.priors), 'prior')}" + (
             f": {priors}." if priors else "."

@@ -13,6 +13,8 @@ _FORM = "Give its DICOMweb root, such as https://pacs.example/dicom-web."
 
 @dataclass(frozen=True)
 class PacsSettings:
+    """The archive's DICOMweb root and credentials, checked when they are set."""
+
     url: str
     user: str = ""
     password: str = field(default="", repr=False)

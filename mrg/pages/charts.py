@@ -17,11 +17,12 @@ class Axis:
         self.ticks = [round(step * n, 9) for n in range(first, max(math.ceil(max(finite) / step), first + 1) + 1)]
 
     def at(self, value: float) -> float:
+        """Return a value's position along the axis, from 0 to 100."""
         return round(100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 2)
 
 
 def curve(seeds: Sequence[dict[str, Any]], fields: Sequence[str]) -> dict[str, Any]:
-    """A line for each seed and field of one stage, and a mark at each seed's kept epoch."""
+    """Lay out a line for each seed and field of one stage, and a mark at each seed's kept epoch."""
     series = [
         (field, seed["kept"], [(row["epoch"], row[field]) for row in seed["epochs"] if row[field] is not None])
         for seed in seeds

@@ -35,6 +35,7 @@ class Keys(NamedTuple):
     """[batch, positions]"""
 
     def rows(self, index: Tensor) -> "Keys":
+        """Select rows of the batch."""
         return Keys(self.keys[index], self.values[index], self.mask[index])
 
 
@@ -51,22 +52,24 @@ class Attention(nn.Module):
         self.out = nn.Linear(width, width)
 
     def split(self, vectors: Tensor) -> Tensor:
-        """[batch, positions, width] to [batch, heads, positions, width / heads]."""
+        """Split [batch, positions, width] into heads: [batch, heads, positions, width / heads]."""
         return vectors.unflatten(-1, (self.heads, -1)).transpose(1, 2)
 
     def join(self, attended: Tensor) -> Tensor:
-        """The reverse of `split`, and the output projection."""
+        """Undo `split`, and apply the output projection."""
         return self.out(attended.transpose(1, 2).flatten(2))
 
     def project(self, values: Tensor, mask: Tensor) -> Keys:
+        """Project a memory [batch, positions, memory width] to keys and values."""
         keys, values = self.key_value(values).chunk(2, dim=-1)
         return Keys(self.split(keys), self.split(values), mask)
 
     def weights(self, queries: Tensor, memory: Keys) -> Tensor:
+        """Return the attention of queries [batch, queries, width] to a memory: [batch, queries, positions]."""
         return attention_weights(self.split(self.query(queries)), memory.keys, memory.mask.unsqueeze(1))
 
     def forward(self, queries: Tensor, memory: Keys) -> Tensor:
-        """Queries [batch, any number, width] to as many results."""
+        """Attend from queries [batch, queries, width] to a memory. The result has the queries' shape."""
         filled = memory.mask.any(-1, keepdim=True)
         # A softmax over nothing is NaN on some devices, so an empty memory is attended to, and then discarded.
         allowed = (memory.mask | ~filled)[:, None, None]
@@ -86,7 +89,7 @@ class MemoryConcat(nn.Module):
         self.projections = nn.ModuleList(nn.Identity() if fits else nn.Linear(s.width, width) for s in inputs.values())
 
     def forward(self, memories: Memories) -> tuple[Tensor, Tensor]:
-        """Values [batch, positions, width] and their mask."""
+        """Return the concatenated values [batch, positions, width] and their mask."""
         values, masks = zip(*(memories[name].flat() for name in self.names), strict=True)
         projected = [projection(each) for projection, each in zip(self.projections, values, strict=True)]
         return torch.cat(projected, dim=1), torch.cat(masks, dim=1)

@@ -37,7 +37,7 @@ def _digest(tensor: Tensor) -> bytes:
 
 
 def _read_origin(folder: Path) -> dict[str, Any]:
-    """Read what `BaseWeights.save` wrote. A run of release 1 has no such file, and holds all its weights."""
+    """Read what `BaseWeights.save` wrote. A run without that file holds all its weights."""
     if not (path := folder / _ORIGIN).exists():
         return {}
     try:
@@ -165,9 +165,11 @@ class BaseWeights:
         return [each for each, digest in self._tracked if not each.requires_grad and _digest(each) == digest]
 
     def origin(self) -> dict[str, Any]:
+        """Return the base's name, folder, commit and SHA-256, or nothing if no weights were fetched."""
         return self._origin
 
     def save(self, folder: Path) -> None:
+        """Write the origin into a component's folder, with whether the run holds all the weights."""
         folder.mkdir(parents=True, exist_ok=True)
         if self._origin:
             text = json.dumps(self._origin | {"packed": not self.unchanged()}, indent=2)

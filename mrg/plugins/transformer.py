@@ -17,7 +17,7 @@ class WordEmbedding(nn.Module):
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, words: Tensor, positions: Tensor) -> Tensor:
-        """`words` are ids [batch, time], or probabilities [batch, time, words], which weigh the table (Eq. 12)."""
+        """Embed ids [batch, time], or probabilities [batch, time, words], which weigh the table (Eq. 12)."""
         width = self.table.shape[1]
         vectors = words @ self.table if words.is_floating_point() else nn.functional.embedding(words, self.table)
         column = torch.arange(width, device=words.device)
@@ -38,6 +38,7 @@ class TextTransformer(nn.Module):
         )
 
     def forward(self, words: Tensor, mask: Tensor) -> Tensor:
+        """Encode words, as `WordEmbedding` takes them, with a mask [batch, time]. Returns [batch, time, width]."""
         h = self.embedding(words, torch.arange(mask.shape[1], device=mask.device))
         for layer in self.layers:
             h = layer(h, src_key_padding_mask=~mask)

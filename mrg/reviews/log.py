@@ -39,6 +39,8 @@ Record = TypeVar("Record", bound=BaseModel)
 
 
 class Prior(BaseModel):
+    """A prior that a draft was given: its copied images, the header of the first, and its report."""
+
     files: list[str]
     source: Source
     report: str
@@ -165,6 +167,8 @@ class Reviewed:
 
 @dataclass(frozen=True)
 class Log:
+    """The contents of a review log."""
+
     studies: list[Reviewed]
     """The latest review of each study, oldest first."""
     superseded: int
@@ -182,6 +186,7 @@ def _read(path: Path, kind: type[Record]) -> Record:
 
 
 def read_log(folder: Path) -> Log:
+    """Read a review log, keeping the latest review of each study."""
     if not (folder / _REVIEWED).is_dir():
         raise MrgError(f"{folder} is not a review log. `mrg serve RUN --review-log FOLDER` writes one.")
     places = sorted(each for each in (folder / _REVIEWED).iterdir() if (each / _REVIEW).exists())

@@ -10,12 +10,15 @@ Result = TypeVar("Result")
 
 
 class Batcher(Generic[Item, Result]):
+    """Runs `work` in one thread, on batches of up to `size` of the items that are waiting."""
+
     def __init__(self, work: Callable[[Sequence[Item]], Sequence[Result]], size: int) -> None:
         self._work, self._size = work, size
         self._waiting: deque[tuple[Item, Future[Result]]] = deque()
         self._thread = ThreadPoolExecutor(1, "mrg-model")
 
     def submit(self, item: Item) -> Future[Result]:
+        """Queue an item, and return the future of its result."""
         future: Future[Result] = Future()
         self._waiting.append((item, future))
         self._thread.submit(self._take)

@@ -35,12 +35,14 @@ class Drafter:
         self._batcher = Batcher(partial(explain_batch, predictor), predictor.recipe.search.batch_size)
 
     async def draft(self, upload: Upload, with_page: bool) -> dict[str, Any]:
+        """Draft and explain an upload, whose files are deleted before it returns."""
         in_thread = asyncio.get_running_loop().run_in_executor
         with scratch_folder() as folder:
             given = await in_thread(self._readers, upload.saved, folder)
             return await self.draft_files(given, with_page)
 
     async def draft_files(self, given: StudyInput, with_page: bool) -> dict[str, Any]:
+        """Draft and explain a study that is on the disk, and return the API's answer."""
         in_thread = asyncio.get_running_loop().run_in_executor
         samples = await in_thread(self._readers, given.samples, self._predictor.recipe)
         explanation = await asyncio.wrap_future(self._batcher.submit(samples))

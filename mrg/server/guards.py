@@ -61,7 +61,7 @@ class Guard:
             raise HTTPException(503, f"The server is busy with {self._open} requests. Try again.", {"Retry-After": "2"})
 
     def _metered(self, receive: Receive) -> Receive:
-        """A body need not declare its length."""
+        """Count a body's bytes as they arrive, as it need not declare its length."""
         received = 0
 
         async def metered() -> Message:

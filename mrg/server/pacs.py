@@ -27,7 +27,7 @@ from mrg.server.uploads import scratch_folder
 
 
 class WantedStudy(BaseModel):
-    """One of the two."""
+    """A study in the PACS, by its accession number or else its UID."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -36,11 +36,15 @@ class WantedStudy(BaseModel):
 
 
 class WantedDraft(WantedStudy):
+    """A request to fetch a study and draft it."""
+
     indication: str = Field("", max_length=limits.REPORT_CHARACTERS, description="Else the DICOM header's.")
     page: bool = Field(False, description="Whether to add the explanation as HTML.")
 
 
 class Stored(BaseModel):
+    """The SR that holds a report in the PACS."""
+
     stored: bool = Field(description="False if this very report was the archive's latest draft already.")
     sop_instance_uid: str
     study_uid: str

@@ -14,6 +14,7 @@ from mrg.server.settings import Settings
 
 
 def listen(settings: Settings) -> socket.socket:
+    """Open the server's socket."""
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
         return socket.create_server((settings.host, settings.port), family=family)
@@ -31,6 +32,7 @@ def address(listener: socket.socket) -> str:
 
 
 def web_server(predictor: Predictor, settings: Settings) -> uvicorn.Server:
+    """Make the web server for a run, with logs that quote nothing of a patient."""
     # pydicom's warnings quote the header values that they are about, such as a patient's id or birth date.
     warnings.filterwarnings("ignore", module=r"pydicom\b")
     logging.getLogger("pydicom").setLevel(logging.CRITICAL)

@@ -54,7 +54,10 @@ class Settings:
             )
 
     def answers_to(self, host: str) -> bool:
-        """A web page can point a name of its own at this machine, and so read the answers. An address it cannot."""
+        """Tell whether a request's host is one of the server's.
+
+        A web page can point a name of its own at this machine, and so read the answers. An address it cannot.
+        """
         if _is_loopback(host) or host in map(str.lower, self.names):
             return True
         own = (self.host.lower(), socket.gethostname().lower())

@@ -11,6 +11,8 @@ from mrg.export.formats import FormatName
 
 
 class About(BaseModel):
+    """What the served model reads and writes, and the server's limits."""
+
     synthetic: bool = Field(description="Whether the model was trained on synthetic data.")
     views: list[str] | None = Field(description="The views that it reads, or null for all.")
     columns: list[str] = Field(description="The text columns that it reads.")
@@ -43,6 +45,8 @@ class Drafted(BaseModel):
 
 
 class Reviewed(BaseModel):
+    """A draft's export payload, with the user's edited text if there is one."""
+
     model_config = ConfigDict(extra="forbid")  # A misspelt `report` would export the unedited draft.
 
     handover: ExportPayload
@@ -51,16 +55,21 @@ class Reviewed(BaseModel):
 
     @property
     def edited(self) -> Edited:
+        """The user's text, whole or by section. None if they sent neither."""
         if self.report is not None and self.sections is not None:
             raise MrgError("Send the edited text as report or as sections, not as both.")
         return self.report if self.sections is None else self.sections
 
 
 class ToExport(Reviewed):
+    """A request to export a draft in one format."""
+
     form: FormatName
 
 
 class Refusal(BaseModel):
+    """The answer to a request that failed."""
+
     detail: str = Field(description="The cause and the remedy.")
     finding: str | None = Field(None, description="The cause for a radiologist, where `detail` names an option.")
     mismatch: bool = Field(False, description="Whether `allow_mismatch` would lift this refusal.")

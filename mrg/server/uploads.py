@@ -46,13 +46,14 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def _name(upload: UploadFile) -> str:
-    """The last part of the client's name for it, as far as a file system can hold that."""
+    """Return the last part of the client's name for a file, as far as a file system can hold that."""
     name = _UNFIT.sub("_", re.split(r"[/\\]", upload.filename or "")[-1])
     name = name.encode()[:_NAME_BYTES].decode(errors="ignore")
     return name if name.strip(". ") else "unnamed"
 
 
 def save(upload: UploadFile, folder: Path) -> Path:
+    """Write an upload under `folder`, with the client's name for it, and return its path."""
     # Pictures in one folder are one series. A file goes to a further folder if its name is taken.
     places = (folder / str(number) / _name(upload) for number in itertools.count())
     path = next(place for place in places if not place.exists())
@@ -124,6 +125,7 @@ class Upload:
             raise MrgError(f"A view's name is longer than {_VIEW_CHARACTERS} characters.")
 
     def saved(self, folder: Path) -> StudyInput:
+        """Write the files under `folder`, and return the study that they and the texts make."""
         indication = _text(self.indication, "The indication")
         paths = (save(upload, folder) for upload in (*self.images, *self.prior_images))
         images, *earlier = (tuple(itertools.islice(paths, count)) for count in (len(self.images), *self._counts))

@@ -43,6 +43,8 @@ _READABLE = (Content.IMAGE, Content.UNPROCESSED, Content.CAPTURE, Content.LOCALI
 
 
 class Description(NamedTuple):
+    """What a DICOM file holds, and in which view."""
+
     content: Content = Content.IMAGE
     view: str = ""
     """As `view_name` gives it."""

@@ -13,6 +13,8 @@ _LEAST_SWEEP = 3
 
 
 class Slice(NamedTuple):
+    """One frame of a series, with what may place it in a phase."""
+
     index_in_series: int
     position: float | None
     acquisition: Acquisition

@@ -24,6 +24,7 @@ class Frame(NamedTuple):
     """None for the file's own."""
 
     def named(self) -> str:
+        """Name the frame for a message, counting from 1."""
         return self.path.name if self.number is None else f"{self.path.name} (frame {self.number + 1})"
 
 

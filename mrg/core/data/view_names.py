@@ -58,12 +58,14 @@ class View(NamedTuple):
 
     @property
     def name(self) -> str:
+        """The view as `view_name` spells it."""
         # A "left lateral" is a chest seen from the left, so the lateral view of a left knee needs another name.
         side = f"{self.side}-side" if self.side and not self.is_mammographic else self.side
         return " ".join(filter(None, (side, self.projection, self.modifier)))
 
 
 def words_of(text: str) -> list[str]:
+    """Split a text into runs of letters and digits, in lower case."""
     return _WORD.findall(text.lower())
 
 

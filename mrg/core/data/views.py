@@ -22,7 +22,7 @@ _FITS: tuple[_Fit, ...] = (
 
 
 def views_of(study: Study) -> tuple[str, ...]:
-    """One view for each image."""
+    """Return one view for each image, with "" where the study names none."""
     return study.views or ("",) * len(study.images)
 
 
@@ -32,6 +32,7 @@ def projection(view: str) -> str:
 
 
 def view_rank(view: str) -> int:
+    """Return 0 for a frontal view, 1 for a lateral one and 2 for any other."""
     return {"frontal": 0, "lateral": 1}.get(projection(view), 2)
 
 

@@ -16,6 +16,8 @@ _RGB, _PLANAR, _DIFFERENCED, _UNSPECIFIED, _PREMULTIPLIED, _LONG = 2, 2, 2, 0, 1
 
 
 class Samples(NamedTuple):
+    """The decoded samples of a picture of more than 8 bits, with any alpha channel."""
+
     values: np.ndarray
     """[rows, columns, 1 or 3], as stored."""
     alpha: np.ndarray | None = None
@@ -27,6 +29,7 @@ class TiffFile(tiff.TiffImageFile):
 
     @property
     def has_deep_samples(self) -> bool:
+        """Whether the current page has two to four unsigned 16-bit samples, of grey or RGB."""
         tags = self.tag_v2
         return (
             1 < tags.get(tiff.SAMPLESPERPIXEL, 1) <= 4

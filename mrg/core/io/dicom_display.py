@@ -118,6 +118,7 @@ def _rescale(holder: Dataset) -> tuple[float, float] | None:
 
 
 def has_rescale(holder: Dataset) -> bool:
+    """Tell whether a file, or a functional group of it, states a usable rescale."""
     try:
         return _rescale(holder) is not None
     except _UnusableError:

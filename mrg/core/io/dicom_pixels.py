@@ -115,6 +115,7 @@ def _hashed(value: Any) -> str:
 
 
 def read_dicom_header(path: Path) -> ImageHeader:
+    """Read what `read_header` returns, for a DICOM file."""
     file = _opened(path)
     refuse_frame(path, _frames(file), 0)
     values: Literal["hounsfield", "raw", "display"] = "display"

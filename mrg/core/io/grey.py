@@ -18,6 +18,8 @@ Warn = Callable[[str], None]
 
 
 class Window(NamedTuple):
+    """The range of values that is shown, from black to white."""
+
     centre: float
     width: float
 
@@ -59,6 +61,7 @@ def refuse_frame(path: Path, frames: int, frame: int | None) -> None:
 
 
 def is_blank(image: Image.Image) -> bool:
+    """Tell whether every pixel has the same value."""
     return not np.ptp(image.getextrema(), axis=-1).any()
 
 
@@ -79,6 +82,7 @@ def scaled(values: np.ndarray, black: float, white: float, bits: int = 8) -> Ima
 
 
 def inverted(image: Image.Image) -> Image.Image:
+    """Swap black and white."""
     return Image.fromarray(~np.asarray(image))
 
 
@@ -91,7 +95,7 @@ def converted(image: Image.Image, colour: bool, bits: int) -> Image.Image:
 
 
 def stretched(values: np.ndarray, counted: np.ndarray | None = None, bits: int = 8) -> Image.Image:
-    """Values that come with no window, from their darkest to their brightest. `counted` masks out padding."""
+    """Scale values that have no window, from their darkest to their brightest. `counted` masks out padding."""
     known = values[np.isfinite(values) if counted is None else counted]
     black, white = (float(known.min()), float(known.max())) if known.size else (0.0, 0.0)
     # A picture that spreads over the 16-bit range was windowed when exported, and should equal its 8-bit twin.

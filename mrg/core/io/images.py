@@ -40,7 +40,7 @@ REVISED = "revised"
 
 
 def _unheard(_warning: str) -> None:
-    """The data check gives each image's warnings once, so later reads drop them."""
+    """Drop a warning. The data check gives each image's warnings once."""
 
 
 def read_image(
@@ -140,6 +140,7 @@ def holds_image(path: Path) -> bool:
 
 
 def blank(path: Path, window: Window | None) -> MrgError:
+    """Make the error for a picture whose pixels all have one value."""
     remedy = "Choose another window." if window else "Export the image again."
     return MrgError(f"{path} is blank: every pixel has the same value. {remedy}")
 
@@ -154,6 +155,7 @@ def image_digest(path: Path) -> str:
 
 
 def unreadable(path: Path, error: Exception) -> MrgError:
+    """Make the error for a file that the system or a decoder could not read."""
     if isinstance(error, FileNotFoundError | NotADirectoryError):
         return MrgError(f"The image {path} does not exist.")
     if isinstance(error, IsADirectoryError):

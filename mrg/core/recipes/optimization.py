@@ -22,6 +22,7 @@ def _option(stage: Stage, key: str) -> Any:
 
 
 def optimizer_arguments(stage: Stage) -> dict[str, Any]:
+    """Return the keyword arguments of a stage's optimiser."""
     of_stage = {"lr": stage.lr, "betas": tuple(stage.betas), "weight_decay": stage.weight_decay}
     taken = {key: value for key, value in of_stage.items() if key not in stage.ignored}
     return taken | {key: _option(stage, key) for key, value in stage.optimizer_options.items() if value is not None}
@@ -94,4 +95,5 @@ def _schedule_problems(stage: Stage, where: str) -> list[str]:
 
 
 def optimization_problems(stage: Stage, where: str) -> list[str]:
+    """List what is wrong with a stage's optimiser and schedule. `where` is the stage's key in the recipe."""
     return [*_optimizer_problems(stage, where), *_schedule_problems(stage, where)]

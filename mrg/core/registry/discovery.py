@@ -29,6 +29,7 @@ def cause(error: BaseException) -> str:
 
 
 def either(names: Sequence[str]) -> str:
+    """Quote names and join them with "or"."""
     return " or ".join(f"'{name}'" for name in sorted(names))
 
 
@@ -78,10 +79,11 @@ class Registry:
         return [fault for faults in self.faults.values() for fault in faults]
 
     def of_kind(self, kind: Kind | None) -> list[Plugin]:
+        """List the plugins of one kind, or with None all of them."""
         return [plugin for plugin in self.plugins if kind in (None, plugin.kind)]
 
     def matching(self, kind: Kind | None, name: str) -> list[Plugin]:
-        """The plugins called `name` or `distribution:name`; at least one."""
+        """List the plugins called `name` or `distribution:name`. It is an error if there is none."""
         known = self.of_kind(kind)
         if found := [plugin for plugin in known if name in (plugin.name, plugin.full_name)]:
             return found
@@ -89,18 +91,19 @@ class Registry:
         raise MrgError(" ".join([f"No {kind or 'plugin'} is called '{name}'.", hint, *self.problems]))
 
     def find(self, kind: Kind, name: str) -> Plugin:
+        """Return the one plugin of this kind and name. It is an error if there are several."""
         found = self.matching(kind, name)
         if len(found) > 1:
             raise MrgError(_clash(found))
         return found[0]
 
     def spellings(self, plugin: Plugin) -> list[str]:
-        """The names by which a recipe can ask for it, shortest first."""
+        """List the names by which a recipe can ask for a plugin, shortest first."""
         shared = len(self.matching(plugin.kind, plugin.name)) > 1
         return [plugin.full_name] if shared else [plugin.name, plugin.full_name]
 
     def clashes(self) -> list[str]:
-        """A sentence for each name that several plugins of one kind have."""
+        """Describe each name that several plugins of one kind have."""
         namesakes = defaultdict(list)
         for plugin in self.plugins:
             namesakes[plugin.kind, plugin.name].append(plugin)
@@ -117,6 +120,7 @@ class Registry:
                 self.plugins.remove(plugin)
 
     def pass_over(self, distribution: str, what: str, why: str) -> None:
+        """Record why a distribution's plugins or recipes cannot be used."""
         self.faults.setdefault(distribution, []).append(f"The {what} of {distribution} were passed over: {why}")
 
     def add(self, distribution: str, version: str, folder: Path) -> None:
@@ -152,7 +156,7 @@ def _package_folder(package: str) -> Path:
 
 @cache
 def installed() -> Registry:
-    """The registry of this environment."""
+    """Return the registry of this environment, which is read once."""
     registry = Registry()
     packages: dict[str, str] = {}
     for point in entrypoints.get_group_all("mrg.plugins"):

@@ -9,6 +9,7 @@ from typing import Any
 
 from mrg.core.contracts.dataset import Problem
 from mrg.core.errors import MrgError, suggest
+from mrg.core.messages import setting
 from mrg.core.registry.discovery import FAULTS, cause, installed
 
 CHECK = "check_data"
@@ -57,7 +58,8 @@ def _listening(function: Callable[..., Any], event: str, who: str, warn: Callabl
             function(*facts)
         except FAULTS as error:
             if event == "build_start" and isinstance(error, MrgError):  # A refusal, before any work can be lost.
-                raise MrgError(f"{who} stopped the build: {cause(error)} Then continue with --resume.") from error
+                remedy = "Then continue with " + setting("resume", True) + "."
+                raise MrgError(f"{who} stopped the build: {cause(error)} " + remedy) from error
             if not warned:
                 warned = True  # Before the warning, which this same hook may hear and fail on.
                 warn(f"The hook '{event}' in {who} failed, and further failures will not be shown: {cause(error)}")
@@ -68,7 +70,7 @@ def _listening(function: Callable[..., Any], event: str, who: str, warn: Callabl
 def installed_hooks(
     events: Mapping[str, Sequence[str]], warn: Callable[[str], None]
 ) -> Iterator[tuple[str, SimpleNamespace]]:
-    """Each installed hook's event, and a listener with that hook alone. `events` has the events' parameters."""
+    """Yield each installed hook's event, and a listener with that hook alone. `events` has their parameters."""
     for target, distribution in installed().hooks.items():
         who = f"{target} of {distribution}"
         try:

@@ -17,7 +17,7 @@ _ORIGIN = "_mrg_plugin"
 
 
 def explain(error: ValidationError, value: object) -> str:
-    """Pydantic's complaints about one value, as a sentence."""
+    """Word pydantic's complaints about one value as a sentence."""
     wishes = dict.fromkeys(fault["msg"].removeprefix("Input should be ") for fault in error.errors())
     shown = json.dumps(value, ensure_ascii=False, default=str)[:80]
     if all(fault["msg"].startswith("Input should be ") for fault in error.errors()):
@@ -26,7 +26,7 @@ def explain(error: ValidationError, value: object) -> str:
 
 
 def check_options(plugin_class: Any, given: Mapping[str, Any], where: str, problems: list[str]) -> dict[str, Any]:
-    """The options with every default filled in. What is wrong with them is added to `problems`."""
+    """Validate options, and return them with every default filled in. What is wrong is added to `problems`."""
     options = options_of(plugin_class)
     problems += [f"{where}.{name}: unknown option. {suggest(name, options)}" for name in given if name not in options]
     values = {}

@@ -16,6 +16,8 @@ from pydantic import TypeAdapter
 
 @dataclass(frozen=True)
 class Option:
+    """One keyword-only parameter of a plugin's constructor, with the adapter that validates its values."""
+
     name: str
     type: str
     required: bool
@@ -24,6 +26,7 @@ class Option:
 
 
 def options_of(plugin_class: Any) -> dict[str, Option]:
+    """Read the options of a class, or of a function, by name."""
     constructor = plugin_class if inspect.isfunction(plugin_class) else plugin_class.__init__
     parameters = [p for p in inspect.signature(constructor).parameters.values() if p.kind is p.KEYWORD_ONLY]
     if not parameters:
@@ -62,7 +65,7 @@ def annotations_in_source(target: str, method: str | None = None) -> dict[str, s
 
 
 def attribute_docstrings(cls: type) -> dict[str, str]:
-    """For each annotated attribute of one of the core's classes, the string after it, which Python does not keep."""
+    """Read the string after each annotated attribute of one of the core's classes, which Python does not keep."""
     found = {}
     for base in reversed(cls.__mro__):
         if not base.__module__.startswith("mrg."):
@@ -77,7 +80,7 @@ def attribute_docstrings(cls: type) -> dict[str, str]:
 
 
 def split_docstring(cls: type, options: Collection[str]) -> tuple[str, dict[str, str]]:
-    """A plugin's docstring without its lines of the form `option: meaning`, and those meanings."""
+    """Split a plugin's docstring into its prose, and the meanings in its lines of the form `option: meaning`."""
     text = inspect.getdoc(cls) or ""
     meanings: dict[str, str] = {}
     for line in re.finditer(r"^(\w+(?:, \w+)*): (.+(?:\n +.+)*)\n?", text, re.MULTILINE):

@@ -32,10 +32,12 @@ class HubVocabulary:
         self.special: tuple[int, ...] = tuple(sorted(number for number in special if number < size))
 
     def encode(self, text: str) -> list[int]:
+        """Tokenize a text with single spaces. What looks like a special token is read as plain text."""
         words = self._lead + " ".join(text.split()) if text.strip() else ""
         return list(self._tokenizer.encode(words, add_special_tokens=False, split_special_tokens=True, verbose=False))
 
     def decode(self, ids: Sequence[int]) -> str:
+        """Spell token ids as a text with single spaces."""
         return " ".join(self._tokenizer.decode(list(ids), clean_up_tokenization_spaces=False).split())
 
 

@@ -55,7 +55,7 @@ class LstmDecoder(TokenDecoder):
         return self._logits(h, self.start(memories, 1))
 
     def show(self, memories: Memories, tokens: Tensor) -> Memories:
-        """The attention to each memory, averaged over heads: the paper's Figure 2."""
+        """Return the attention to each memory, averaged over heads: the paper's Figure 2."""
         h, _ = self.lstm(self.embedding(tokens))
         attending = zip(self.attended, self.attentions, self.start(memories, 1).keys, strict=True)
         return {name: memories[name].attention(mha.weights(h, keys)) for name, mha, keys in attending}

@@ -93,7 +93,7 @@ class _Layer(nn.Module):
         cross: Keys | None,
         weights: list[Tensor] | None = None,
     ) -> Tensor:
-        """`x` [batch, queries, width] attends to the keys and values `seen`, where `bias` is zero.
+        """Let `x` [batch, queries, width] attend to the keys and values `seen`, where `bias` is zero.
 
         To `weights` it adds those of the attention that reads the memories, [batch, queries, positions].
         """
@@ -168,7 +168,7 @@ class TransformerDecoder(TokenDecoder):
         return self._states(memories, tokens) @ self.embedding.table.T  # Eq. 10, before its softmax
 
     def show(self, memories: Memories, tokens: Tensor) -> Memories:
-        """The attention to each memory, averaged over layers and heads."""
+        """Return the attention to each memory, averaged over layers and heads."""
         weights: list[Tensor] = []
         self._states(memories, tokens, weights)
         return self.joiner.attention(memories, torch.stack(weights).mean(0))

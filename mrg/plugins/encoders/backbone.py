@@ -49,7 +49,7 @@ def refusing(name: str) -> Iterator[None]:
 
 
 def trial_image(mode: str, size: tuple[int, int] = (96, 64)) -> Image.Image:
-    """A fixed, smooth pattern whose channels differ."""
+    """Draw a fixed, smooth pattern whose channels differ."""
     coarse = np.random.default_rng(0).integers(256, size=(6, 6, 3), dtype=np.uint8)
     return Image.fromarray(coarse).resize(size).convert(mode)
 
@@ -83,7 +83,7 @@ class Backbone(ImageEncoder):
 
     @abstractmethod
     def feature_map(self, inputs: Tensor) -> Tensor:
-        """Scaled pixels [images, channel, height, width] to features [images, width, rows, columns]."""
+        """Encode scaled pixels [images, channel, height, width] as features [images, width, rows, columns]."""
 
     def forward(self, pixels: Tensor) -> Memory:
         return Memory.full(self.feature_map(pixels * self.scale + self.shift).flatten(2).mT.float(), ("patch",))

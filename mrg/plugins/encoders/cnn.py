@@ -20,7 +20,7 @@ _IMAGENET_MEAN, _IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 def _torchvision_trunk(name: str) -> nn.Module:
-    """torchvision's network up to its last feature map, randomly initialised, under its own tensor names."""
+    """Make torchvision's network up to its last feature map, randomly initialised, under its own tensor names."""
     from torchvision import models  # It takes seconds to import, and a saved ResNet does without it.
 
     known = models.list_models(module=models)

@@ -15,6 +15,8 @@ _LEAST_FUSED_BATCH = 4
 
 
 class Architecture(NamedTuple):
+    """The layout of one member of the ResNet family."""
+
     depths: tuple[int, int, int, int]
     """The number of residual blocks in `layer1` to `layer4`."""
     bottleneck: int | None = None

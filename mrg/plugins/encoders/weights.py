@@ -33,7 +33,7 @@ def _download(repository: str) -> Path:
 
 
 def local_file(source: str) -> Path | None:
-    """The file that `source` names, or None if it can only be a hub repository."""
+    """Return the file that `source` names, or None if it can only be a hub repository."""
     path = Path(source).expanduser()
     if path.is_file():
         return path

@@ -101,7 +101,7 @@ class Disease(Fusion):
         self.thresholds.copy_(choices[f1.argmax(0)])
 
     def _weights(self, y: Tensor) -> Tensor | None:
-        """The inverse of each state's share of the labels met so far, [topic, states]."""
+        """Return the inverse of each state's share of the labels met so far, [topic, states]."""
         if self.counts is None:
             return None
         if self.training:
@@ -109,7 +109,7 @@ class Disease(Fusion):
         return self.counts.mean(1, keepdim=True) / self.counts
 
     def _decide(self, p: Tensor, threshold: float | Tensor) -> Tensor:
-        """The likeliest state on the side of the threshold that each topic falls on, one-hot."""
+        """Choose the likeliest state on the side of the threshold that each topic falls on, one-hot."""
         states = p.shape[-1]
         means_present = presence(torch.eye(states, device=p.device)) > 0
         agrees = means_present == (presence(p) > threshold).unsqueeze(-1)

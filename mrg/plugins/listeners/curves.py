@@ -65,6 +65,7 @@ class Tracker(ABC):
 
     @listens
     def build_start(self, run: Path, recipe: Mapping[str, Any], seed: int, resumed: bool) -> None:
+        """Start or resume the tracker's run, if its variable is set."""
         if not (destination := os.environ.get(self.variable)):
             return
         try:
@@ -77,18 +78,22 @@ class Tracker(ABC):
 
     @listens
     def step_end(self, stage: str, step: int, losses: Mapping[str, float]) -> None:
+        """Log the losses of the last steps."""
         self._write({f"{stage}/step-loss": losses}, "step", step)
 
     @listens
     def epoch_end(self, stage: str, epoch: int, losses: Mapping[str, float], validation: Mapping[str, float]) -> None:
+        """Log an epoch's losses and validation scores."""
         self._write({f"{stage}/loss": losses, f"{stage}/validation": validation}, "epoch", epoch)
 
     @listens
     def evaluation_end(self, metrics: Mapping[str, Any]) -> None:
+        """Log the test scores."""
         self._write({"test": {name: score["value"] for name, score in metrics["scores"].items()}}, "test", 0)
 
     @listens
     def build_end(self, finished: bool) -> None:
+        """Close the tracker's run."""
         if self._tracking:
             self._tracking = False
             self._close(finished)

@@ -17,6 +17,8 @@ def _key(name: str) -> str:
 
 
 class MLflow(Tracker):
+    """Logs a build as a run of an MLflow experiment."""
+
     title, variable, extra = "MLflow", "MRG_MLFLOW", "mlflow"
 
     def _open(self, destination: str, name: Path, settings: Mapping[str, float | str], resumed: bool) -> None:

@@ -8,6 +8,8 @@ from mrg.sdk import MrgError
 
 
 class TensorBoard(Tracker):
+    """Writes a build's curves as TensorBoard event files."""
+
     title, variable, extra = "TensorBoard", "MRG_TENSORBOARD", "tensorboard"
 
     def _open(self, destination: str, name: Path, settings: Mapping[str, float | str], resumed: bool) -> None:

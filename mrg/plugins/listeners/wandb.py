@@ -19,6 +19,8 @@ _NUMBERS_ONLY = {
 
 
 class WeightsAndBiases(Tracker):
+    """Logs a build as a run of a Weights & Biases project."""
+
     title, variable, extra = "Weights & Biases", "MRG_WANDB", "wandb"
 
     def _open(self, destination: str, name: Path, settings: Mapping[str, float | str], resumed: bool) -> None:

@@ -24,6 +24,7 @@ class Incomplete(AssertionError):
 
 
 def require(condition: object, message: str) -> None:
+    """Raise a `Fault` unless the condition holds."""
     if not condition:
         raise Fault(message)
 
@@ -61,10 +62,12 @@ class Checks:
         self.reads = self._given.pop("reads", None) if self.wired else None
 
     def perform(self, name: str) -> None:
+        """Run the check of this name, such as `batch-mates`."""
         getattr(self, name.replace("-", "_"))()
 
     @cached_property
     def cls(self) -> Any:
+        """The plugin's class, which must be a concrete subclass of its kind's base class."""
         cls = self.plugin.load()
         names = " or ".join(f"mrg.sdk.{contract.__name__}" for contract in self.contracts)
         require(
@@ -77,6 +80,7 @@ class Checks:
 
     @cached_property
     def options(self) -> dict[str, Any]:
+        """The options that the plugin is made with: its `trial`, overridden by the user's."""
         known = options_of(self.cls)
         lacking = [name for name, option in known.items() if option.required and self._given.get(name) is None]
         problems: list[str] = []

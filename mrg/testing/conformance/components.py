@@ -37,16 +37,19 @@ def seeded(seed: int) -> Iterator[None]:
 
 
 def need_a_gpu() -> None:
+    """Skip the check if there is no GPU."""
     if not torch.cuda.is_available():
         raise SkipTest("There is no GPU.")
 
 
 def require_same(found: Memories, expected: Memories, fault: str, advice: str, tolerance: float = 1e-4) -> None:
+    """Raise a `Fault` if two results differ inside their masks."""
     if said := difference(found, expected, tolerance):
         raise Fault(f"{fault}: {said}. {advice}")
 
 
 def require_shape(memory: object, shape: Shape, batch: int, what: str, declared: str) -> None:
+    """Raise a `Fault` unless a result is a `Memory` of the declared shape, with `batch` rows."""
     if not isinstance(memory, Memory):
         raise Fault(f"{what} is a {type(memory).__name__}. It must be a Memory.")
     require(memory.mask.dtype == torch.bool, f"{what} has a mask of {memory.mask.dtype}. It must be torch.bool.")
@@ -66,6 +69,8 @@ def _nudge(tensors: Iterable[Tensor]) -> None:
 
 
 class ComponentChecks(Checks, ABC):
+    """The checks of any component that is a torch module."""
+
     @property
     def slots(self) -> dict[str, str]:
         """Map the component's name for each input memory to the kit's."""
@@ -73,13 +78,14 @@ class ComponentChecks(Checks, ABC):
 
     @abstractmethod
     def sample(self, component: Any) -> dict[str, Memory]:
-        """A batch of inputs, the same each time."""
+        """Make a batch of inputs, the same each time."""
 
     @abstractmethod
     def run(self, component: Any, batch: Memories) -> dict[str, Memory]:
         """Run the component as in drafting, and check its outputs' shapes against the contract."""
 
     def run_for_loss(self, component: Any, batch: Memories) -> dict[str, Memory]:
+        """Run the component as in training."""
         return self.run(component, batch)
 
     def perform(self, name: str) -> None:
@@ -88,6 +94,7 @@ class ComponentChecks(Checks, ABC):
 
     @cached_property
     def setup(self) -> Setup:
+        """What the component is made with: a small vocabulary, the inputs' shapes and the kit's topics."""
         texts = [*(study.report for study in TRAIN), *INDICATIONS]
         vocabulary = FittedTokenizer.fit(texts, VocabularySettings(min_count=1))
         return Setup(vocabulary, shapes_of(self.slots), TOPICS, PRIORS)
@@ -117,6 +124,7 @@ class ComponentChecks(Checks, ABC):
         return first
 
     def shapes(self) -> None:
+        """Check the results' shapes, for a batch and for one study."""
         component = self.make()
         batch = self.sample(component)
         self.run(component, batch)
@@ -124,6 +132,7 @@ class ComponentChecks(Checks, ABC):
             self.run(component, rows(batch, [1]))
 
     def repeatable(self) -> None:
+        """Check that the same input gives the same result, and is not changed in place."""
         component = self.make()
         batch = self.sample(component)
         advice = "Prepared inputs are cached and stored in the bank, so `prepare` must not augment them."
@@ -137,6 +146,7 @@ class ComponentChecks(Checks, ABC):
             )
 
     def batch_mates(self) -> None:
+        """Check that a study's result does not depend on the rest of its batch."""
         component = self.make()
         batch = self.sample(component)
         together = self.baseline(component, batch)
@@ -150,6 +160,7 @@ class ComponentChecks(Checks, ABC):
             )
 
     def padding(self) -> None:
+        """Check that neither the values nor the amount of padding change a result."""
         component = self.make()
         batch = self.sample(component)
         if all(memory.mask.all() for memory in batch.values()):
@@ -170,6 +181,7 @@ class ComponentChecks(Checks, ABC):
             require_same(self.run(component, alone), bare, f"The amount of {what} changes the result", _MASK_ADVICE)
 
     def bears_empty(self, component: Any, batch: Memories) -> None:
+        """Check that a batch with an empty memory has finite results and gradients."""
         with trying("Given an empty memory", "A first visit has no priors, and many studies have no indication."):
             self._ignores_padding(component, batch, "an empty memory")
             self.backward(component, batch)
@@ -195,10 +207,11 @@ class ComponentChecks(Checks, ABC):
         return sources, gradients
 
     def learnt_inputs(self) -> list[str]:
-        """The inputs that come from a component that may train."""
+        """List the inputs that come from a component that may train."""
         return list(self.slots)
 
     def gradients(self) -> None:
+        """Check that a finite gradient reaches each weight and input that changes the result."""
         component = self.make()
         batch = self.sample(component)
         sources, gradients = self.backward(component, batch)
@@ -224,9 +237,11 @@ class ComponentChecks(Checks, ABC):
             )
 
     def move_statistics(self, component: Any) -> None:
+        """Run a pass in train mode, so that running statistics leave their initial values."""
         self.run_for_loss(component.train(), self.sample(component))
 
     def saving(self) -> None:
+        """Check that the result is the same after saving, moving and opening the component."""
         component = self.make()
         self.move_statistics(component)
         expected = self.baseline(component.eval(), self.sample(component))
@@ -246,6 +261,7 @@ class ComponentChecks(Checks, ABC):
         require_same(found, expected, "Saved and opened again, it gives another result", advice)
 
     def cuda(self) -> None:
+        """Check that a GPU gives the CPU's result."""
         need_a_gpu()
         component = self.make()
         batch = self.sample(component)
@@ -258,4 +274,5 @@ class ComponentChecks(Checks, ABC):
             self.more_on_a_gpu(component, copied(batch, "cuda"))
 
     def more_on_a_gpu(self, component: Any, batch: Memories) -> None:
+        """Run the kind's further passes on the GPU: by default, a backward pass."""
         self.backward(component, batch)

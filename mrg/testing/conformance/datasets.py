@@ -40,6 +40,8 @@ def _faults(study: Study) -> Iterator[str]:
 
 
 class DatasetChecks(Checks):
+    """The checks of a data set plugin, on the user's sample of its layout."""
+
     contracts = (Dataset,)
 
     def _sample(self) -> Path:
@@ -59,6 +61,7 @@ class DatasetChecks(Checks):
         return data
 
     def foreign(self) -> None:
+        """Check that it recognises no unrelated file or folder."""
         cls, advice = self.cls, "Every path that a user gives is shown to every layout, so it must know its own."
         with TemporaryDirectory() as scratch:
             (empty := Path(scratch, "empty")).mkdir()
@@ -71,12 +74,14 @@ class DatasetChecks(Checks):
                     require(not cls.recognises(path), f"It recognises {what}. {advice}")
 
     def recognises(self) -> None:
+        """Check that it recognises the sample."""
         require(
             self.cls.recognises(self._sample()),
             f"It does not recognise {self.data}, so users would have to name it with --layout. Is that its layout?",
         )
 
     def studies(self) -> None:
+        """Check that it reads well-formed studies with distinct ids."""
         data = self._read(self.cls(**self.options))
         said = "".join(f" {problem.message}" for problem in data.problems[:1])
         require(data.studies, f"It reads no study from {self.data}.{said}")
@@ -87,6 +92,7 @@ class DatasetChecks(Checks):
         require(count == 1, f"{count} studies have the id '{commonest}'. Join a study's images into one Study.")
 
     def repeatable(self) -> None:
+        """Check that every reading gives the same studies in the same order."""
         dataset = self.cls(**self.options)
         first = list(self._read(dataset).studies)
         for again in (dataset, self.cls(**self.options)):

@@ -38,6 +38,7 @@ _IMAGE_SIZES = (((40, 56),), ((48, 48), (64, 36)), ((90, 70),), ((33, 47), (48, 
 
 
 def decoder_checks(plugin: Plugin, options: Mapping[str, Any], data: Path | None) -> "_DecoderChecks":
+    """Choose the checks for a decoder by the contract that it implements."""
     cls = plugin.load()
     for contract, checks in ((TextDecoder, _TextChecks), (PromptedDecoder, _PromptedChecks)):
         if isinstance(cls, type) and issubclass(cls, contract):
@@ -104,7 +105,7 @@ class _TextChecks(_DecoderChecks):
 
 
 def _tokens(decoder: TokenDecoder, *size: int) -> Tensor:
-    """Random words [*size], cut to the decoder's limit, each row beginning with `start`."""
+    """Draw random words [*size], cut to the decoder's limit, each row beginning with `start`."""
     require(hasattr(decoder, "vocabulary"), "It has no `vocabulary`. Set it to `setup.vocabulary`, or to its own.")
     words = torch.tensor(decoder.vocabulary.encode(" ".join(REPORTS)))
     tokens = words[torch.randint(len(words), size, generator=torch.Generator().manual_seed(0))]
@@ -113,7 +114,7 @@ def _tokens(decoder: TokenDecoder, *size: int) -> Tensor:
 
 
 def _targets(decoder: TokenDecoder, studies: Sequence[int], device: torch.device, spare: int = 0) -> Targets:
-    """The true reports of some studies, with `spare` more places of padding than they need."""
+    """Return the true reports of some studies, with `spare` more places of padding than they need."""
     vocabulary, reports = decoder.vocabulary, [REPORTS[study] for study in studies]
     ids = [torch.tensor([*vocabulary.encode(report), vocabulary.end][: decoder.max_tokens]) for report in reports]
     tokens, mask = padded([*ids, torch.zeros(max(map(len, ids)) + spare, dtype=torch.long)], vocabulary.pad)

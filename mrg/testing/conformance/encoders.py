@@ -50,6 +50,8 @@ def _texts(encoder: TextEncoder) -> Memory:
 
 
 class EncoderChecks(ComponentChecks):
+    """The checks of an image or text encoder."""
+
     contracts = (ImageEncoder, TextEncoder)
 
     def sample(self, component: Any) -> dict[str, Memory]:

@@ -25,6 +25,8 @@ _NEVER_EMPTY = {"images", TARGET}
 
 
 class FusionChecks(ObjectiveChecks):
+    """The checks of a fusion, on random memories and made-up labels."""
+
     contracts = (Fusion,)
     wired = True
     truth = "labels"
@@ -110,6 +112,7 @@ class FusionChecks(ObjectiveChecks):
         return {s: m if slots[s] in _NEVER_EMPTY else emptied(m, STUDIES - 1) for s, m in self.sample(fusion).items()}
 
     def empty(self) -> None:
+        """Check that it bears a study without priors or an indication."""
         if set(self.slots.values()) <= _NEVER_EMPTY:
             raise SkipTest("It reads only a study's images or its report, which are never empty.")
         fusion = self.make()
@@ -125,6 +128,7 @@ class FusionChecks(ObjectiveChecks):
         return any(difference({name: results[0][name]}, {name: results[1][name]}) for name in outputs)
 
     def labels(self) -> None:
+        """Check that it keeps no labels, and that its use of them does not depend on `self.training`."""
         fusion = self.make()
         batch = self.sample(fusion)
         with trying("Without labels", f"They are None when drafting. {_BY_LABELS}"):
@@ -144,6 +148,7 @@ class FusionChecks(ObjectiveChecks):
                 self._loss_pass(fusion, copied(batch), None)
 
     def shown(self) -> None:
+        """Check the memories that it offers to an explanation page."""
         if TARGET in self.slots.values():
             raise SkipTest("It reads the target report, so it never runs for a draft.")
         fusion = self.make()

@@ -16,6 +16,8 @@ from mrg.testing.conformance.reports import REPORTS, TOPICS
 
 
 class InterpreterChecks(ComponentChecks):
+    """The checks of an interpreter."""
+
     contracts = (Interpreter,)
 
     def sample(self, component: Any) -> dict[str, Memory]:
@@ -35,6 +37,7 @@ class InterpreterChecks(ComponentChecks):
         return {"logits": Memory.full(logits, ("topic",))}
 
     def probabilities(self) -> None:
+        """Check that one-hot probabilities give the result of their ids, and get a gradient."""
         interpreter = self.make().requires_grad_(False)
         batch = self.sample(interpreter)
         words, expected = batch["words"], self.baseline(interpreter, batch)

@@ -39,6 +39,7 @@ _FILLED = {
 
 
 def shapes_of(slots: Mapping[str, str]) -> dict[str, Shape]:
+    """Return the shape of the kit's memory for each slot."""
     slots = {slot: _ANY_COLUMN if name.startswith(COLUMN) else name for slot, name in slots.items()}
     for name in slots.values():
         if name not in SHAPES:
@@ -49,6 +50,7 @@ def shapes_of(slots: Mapping[str, str]) -> dict[str, Shape]:
 
 
 def random_memories(slots: Mapping[str, str]) -> dict[str, Memory]:
+    """Make a batch of random, padded memories for the slots, the same each time."""
     generator, memories = torch.Generator().manual_seed(0), {}
     for slot, shape in shapes_of(slots).items():
         mask = torch.ones(STUDIES, dtype=torch.bool)
@@ -60,21 +62,23 @@ def random_memories(slots: Mapping[str, str]) -> dict[str, Memory]:
 
 
 def made_up_labels(studies: Sequence[int], device: torch.device) -> Tensor:
-    """`State` values [study, topic], which differ for any two of the studies."""
+    """Make `State` values [study, topic], which differ for any two of the studies."""
     numbers = torch.tensor(studies).unsqueeze(1) * len(TOPICS) + torch.arange(len(TOPICS))
     return (numbers % len(State)).to(device, torch.int8)
 
 
 def of_ids(ids: Tensor, mask: Tensor | None = None) -> Memory:
-    """Integers [batch, token] as a memory, so that they are batched and padded as any other input is."""
+    """Wrap integers [batch, token] as a memory, so that they are batched and padded as any other input is."""
     return Memory(ids.unsqueeze(-1), torch.ones_like(ids, dtype=torch.bool) if mask is None else mask, ("token",))
 
 
 def rows(memories: Memories, studies: Sequence[int]) -> dict[str, Memory]:
+    """Select some studies of a batch."""
     return {name: memory.rows(torch.tensor(studies, device=memory.mask.device)) for name, memory in memories.items()}
 
 
 def copied(memories: Memories, device: str = "cpu") -> dict[str, Memory]:
+    """Copy a batch to a device, so that a component cannot change the original."""
     return {
         name: Memory(memory.values.to(device, copy=True), memory.mask.to(device, copy=True), memory.axes)
         for name, memory in memories.items()
@@ -104,11 +108,12 @@ def scrambled(memories: Memories) -> dict[str, Memory]:
 
 
 def emptied(memory: Memory, study: int) -> Memory:
+    """Mask out all of one study's positions."""
     return Memory(memory.values, memory.mask.index_fill(0, torch.tensor(study), False), memory.axes)
 
 
 def difference(found: Memories, expected: Memories, tolerance: float = 1e-4) -> str | None:
-    """The first difference inside the masks, in words. `tolerance` is a share of the largest value."""
+    """Describe the first difference inside the masks. `tolerance` is a share of the largest value."""
     if found.keys() != expected.keys():
         return f"it gives {', '.join(found)} in place of {', '.join(expected)}"
     for name in expected:

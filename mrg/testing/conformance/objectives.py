@@ -35,6 +35,8 @@ def checked_losses(losses: object, declared: Collection[str], occasion: str, adv
 
 
 class ObjectiveChecks(ComponentChecks):
+    """The checks of a component that is given the truth for its losses: a fusion or a decoder."""
+
     truth: str
     """What a message calls the part of a loss pass that drafting lacks."""
 
@@ -50,6 +52,7 @@ class ObjectiveChecks(ComponentChecks):
         return self.loss_pass(component, batch, IN_ORDER[: len(next(iter(batch.values())).mask)])
 
     def losses(self) -> None:
+        """Check that each declared loss is a finite scalar with a gradient."""
         if not self.cls.losses:
             raise SkipTest("It declares no losses.")
         component = self.make()
@@ -69,6 +72,7 @@ class ObjectiveChecks(ComponentChecks):
             )
 
     def leaks(self) -> None:
+        """Check that no loss pass leaves anything of the truth for a draft to read."""
         self._validation_leaves_nothing()
         if self.cls.losses or self.cls.needs_topics:
             self._training_keeps_no_truth()

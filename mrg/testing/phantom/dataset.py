@@ -89,7 +89,7 @@ def write_phantom(folder: Path, events: Events, patients: int = PATIENTS, seed: 
 
 
 def default_phantom(events: Events) -> Path:
-    """The manifest of the standard phantom, which is drawn into the cache the first time."""
+    """Return the manifest of the standard phantom, which is drawn into the cache the first time."""
     folder = cache_folder() / f"phantom-{VERSION}"
     events.say(f"No data was given, so this uses the synthetic phantom in {folder}")
     with writing_in(folder):

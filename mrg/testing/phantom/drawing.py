@@ -16,7 +16,7 @@ _LUNG_BASE = 0.56
 
 
 def _step(distance: Plane, softness: float = 0.02) -> Plane:
-    """1 where `distance` is positive, with a soft edge."""
+    """Return 1 where `distance` is positive, with a soft edge."""
     return np.clip(0.5 + distance / softness, 0, 1)
 
 
@@ -41,18 +41,22 @@ class Film:
         self.y = ((axis - self.shift[1]) / self.scale[1])[:, None]
 
     def oval(self, x: float, y: float, across: float, down: float, softness: float = 0.02) -> Plane:
+        """Draw a filled ellipse by its centre and its two radii."""
         distance = 1 - np.sqrt(((self.x - x) / across) ** 2 + ((self.y - y) / down) ** 2)
         return _step(distance * min(across, down), softness)
 
     def ribs(self, slope: Plane) -> Plane:
+        """Draw stripes that follow `slope`, at the patient's spacing of ribs."""
         anatomy = self.visit.anatomy
         return _step(np.sin(anatomy.ribs * (self.y - slope) + anatomy.rib_phase) - 0.4, 0.6)
 
     def nodule(self, x: float, y: float, lesion: Lesion) -> Plane:
+        """Draw a disc of a lesion's size, which is round whatever the patient's build."""
         radius = _NODULE_RADII[lesion.size]
         return self.oval(x, y, radius / self.scale[0], radius / self.scale[1])
 
     def develop(self, density: Plane) -> Image.Image:
+        """Turn densities into a noisy 8-bit picture that is marked as synthetic."""
         exposed = density * self.random.uniform(0.92, 1.08) + self.random.uniform(-0.03, 0.03)
         noisy = exposed + 0.015 * self.random.standard_normal((SIDE, SIDE), dtype=np.float32)
         image = Image.fromarray((255 * noisy.clip(0, 1)).astype(np.uint8))
@@ -60,7 +64,7 @@ class Film:
         return image
 
     def box(self, left: float, top: float, right: float, bottom: float) -> Box:
-        """A rectangle of the anatomy, as shares of the image's width and height."""
+        """Return a rectangle of the anatomy as shares of the image's width and height."""
         x0, x1 = sorted(round((x * self.scale[0] + self.shift[0] + 1) / 2, 3) for x in (left, right))
         y0, y1 = (round((y * self.scale[1] + self.shift[1] + 1) / 2, 3) for y in (top, bottom))
         return x0, y0, x1, y1

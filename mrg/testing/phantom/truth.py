@@ -13,6 +13,8 @@ TOPICS = (*SIZES, "cardiomegaly", *LATERAL_ONLY, *INDICATION_ONLY)
 
 @dataclass(frozen=True)
 class Lesion:
+    """A nodule or an effusion."""
+
     side: str
     size: int
     """An index into `SIZES`."""
@@ -22,6 +24,8 @@ class Lesion:
 
 @dataclass(frozen=True)
 class Anatomy:
+    """The build of a patient, which is the same at every visit."""
+
     width: float
     height: float
     heart: float
@@ -33,6 +37,8 @@ class Anatomy:
 
 @dataclass(frozen=True)
 class Visit:
+    """One study of a patient, with all that is true at its date."""
+
     id: str
     patient: str
     day: date
@@ -60,6 +66,7 @@ def _progress(lesion: Lesion | None, random: Random) -> tuple[Lesion | None, str
 
 
 def patient_visits(number: int, seed: int) -> list[Visit]:
+    """Invent the one to four visits of a patient, earliest first."""
     random, patient = Random(f"{seed}/{number}"), f"synthetic-{number:04}"
     lasting = {topic for topic in ("cardiomegaly", *LATERAL_ONLY) if random.random() < 0.25}
     anatomy = Anatomy(

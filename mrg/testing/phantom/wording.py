@@ -57,6 +57,7 @@ _CUES = {
 
 
 def indication(visit: Visit, random: Random) -> str:
+    """Write a visit's indication. It alone tells of smoking and falls."""
     remarks = [random.choice(_COMPLAINTS)]
     for topic, phrases in _TOLD.items():
         if topic in visit.facts:
@@ -77,6 +78,7 @@ def _sentence(topic: str, visit: Visit, random: Random) -> str:
 
 
 def report(visit: Visit, random: Random) -> str:
+    """Write a visit's report."""
     return " ".join(f"{sentence}." for topic in _ORDER if (sentence := _sentence(topic, visit, random)))
 
 
@@ -91,6 +93,7 @@ class Statements:
 
 
 def read_statements(text: str) -> Statements:
+    """Read the facts that a draft in the phantom's wording states."""
     found = Statements()
     sentences = re.split(r"\.(?!\d)", text.lower())
     for topic, cue in _CUES.items():
