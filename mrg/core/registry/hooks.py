@@ -74,7 +74,9 @@ def installed_hooks(
     for target, distribution in installed().hooks.items():
         who = f"{target} of {distribution}"
         try:
-            routines = inspect.getmembers(pkgutil.resolve_name(target), inspect.isroutine)
+            holder = pkgutil.resolve_name(target)
+            # A class is instantiated for each job, so that it can keep that job's state.
+            routines = inspect.getmembers(holder() if inspect.isclass(holder) else holder, inspect.isroutine)
         except FAULTS as error:
             warn(f"The hooks in {who} cannot be loaded, and will not run: {cause(error)}")
             continue

@@ -29,6 +29,15 @@ def check(events):
     return check_data(Data([Study("1", "1")]), events, reports=False, images=False)
 
 
+def test_a_class_of_hooks_has_an_instance_for_each_job(install):
+    code = "class Hooks:\n    @listens\n    def message(self, text): heard.append(self)\n"
+    install("acme", "api: 1\nhooks: ['acme:Hooks']", HEAD + code)
+    for events in (one := Events(), one, Events()):
+        events.say("Hello.")
+    first, again, other = sys.modules["acme"].heard
+    assert first is again is not other
+
+
 @pytest.mark.parametrize("failure", ["1 / 0", "exit(2)"])
 def test_a_failing_hook_is_warned_of_once_and_is_still_called(hooks, failure):
     hooks(f"from sys import exit\n@listens\ndef message(text): heard.append(text); {failure}")
