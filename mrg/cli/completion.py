@@ -44,7 +44,7 @@ def _plugins(_context: click.Context, incomplete: str) -> list[CompletionItem]:
 def _takes_paths(kind: click.ParamType) -> bool:
     """Tell whether a parameter has `type=Path`, alone or in a tuple. Click completes only its own `click.Path`."""
     if isinstance(kind, click.Tuple):
-        return any(isinstance(each, click.Path) or _takes_paths(each) for each in kind.types)
+        return any(isinstance(member, click.Path) or _takes_paths(member) for member in kind.types)
     return isinstance(kind, click.types.FuncParamType) and kind.func is Path
 
 

@@ -67,12 +67,12 @@ def reviews(
     The manifest of --out has the exported texts and the log's images. Train on it with `--set init_from=RUN`.
     """
     from mrg.core.files import refuse_existing
-    from mrg.core.labelling import make_labelers
     from mrg.core.recipes.layers import parse_overrides
     from mrg.importing.manifest_writer import write_manifest
     from mrg.reviews.log import read_log
     from mrg.reviews.manifest import training_data
     from mrg.reviews.summary import summarise
+    from mrg.scoring.labels import make_labelers
 
     refuse_existing([out], overwrite)
     log = read_log(folder)

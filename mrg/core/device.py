@@ -66,9 +66,9 @@ def map_tensors(value: Any, convert: Any) -> Any:
     if isinstance(value, Tensor):
         return convert(value)
     if isinstance(value, dict):
-        return {key: map_tensors(each, convert) for key, each in value.items()}
+        return {key: map_tensors(item, convert) for key, item in value.items()}
     if isinstance(value, tuple | list):
-        items = [map_tensors(each, convert) for each in value]
+        items = [map_tensors(item, convert) for item in value]
         return type(value)(*items) if hasattr(value, "_fields") else type(value)(items)
     return value
 

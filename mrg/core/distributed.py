@@ -85,8 +85,8 @@ class DistributedContext:
 
     def map(self, work: Callable[[Sequence[T]], Iterable[R]], items: Sequence[T]) -> list[R]:
         """Divide the items, and give every process all the results, in order."""
-        own = self.shard(items)
-        return [result for results in self.gather(list(work(own)) if own else []) for result in results]
+        shard = self.shard(items)
+        return [result for results in self.gather(list(work(shard)) if shard else []) for result in results]
 
     def map_blocks(
         self, task: str, work: Callable[[Sequence[T]], Iterable[R]], items: Sequence[T], size: int, events: Events

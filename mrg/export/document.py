@@ -150,8 +150,8 @@ def _headed(sections: Mapping[Any, str]) -> str:
 def _checked(text: str, what: str) -> str:
     """Return text with plain line feeds. Refuse it if it is overlong, or FHIR or DICOM cannot hold a character."""
     text = "\n".join(text.strip().splitlines())
-    if found := _NOT_TEXT.search(text):
-        raise MrgError(f"The {what} holds U+{ord(found[0]):04X}, which is not text. Remove that character.")
+    if match := _NOT_TEXT.search(text):
+        raise MrgError(f"The {what} holds U+{ord(match[0]):04X}, which is not text. Remove that character.")
     if len(text) > limits.REPORT_CHARACTERS:
         raise MrgError(f"The {what} has {len(text):,} characters; the limit is {limits.REPORT_CHARACTERS:,}.")
     return text
@@ -178,8 +178,8 @@ def report_text(payload: ExportPayload, report: Edited) -> str:
 
 def _sections(payload: ExportPayload, report: Edited, text: str) -> dict[str, str]:
     """Return the user's sections, or the draft's if they still make up `text`."""
-    given = report if isinstance(report, Mapping) else payload.sections
-    sections = {name: _checked(given.get(name, ""), name) for name in get_args(Section)}
+    divided = report if isinstance(report, Mapping) else payload.sections
+    sections = {name: _checked(divided.get(name, ""), name) for name in get_args(Section)}
     return sections if "".join(joined(sections).split()) == "".join(text.split()) else {}
 
 

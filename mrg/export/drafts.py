@@ -12,13 +12,13 @@ from mrg.export.sources import read_source
 from mrg.inference.one_study import StudyInput
 
 
-def export_payload(given: StudyInput, draft: Draft, unread: str | None) -> ExportPayload:
+def export_payload(study: StudyInput, draft: Draft, unread: str | None) -> ExportPayload:
     """Gather what exports need. `unread` is the warning about inputs that the model has no place for, if any."""
     return ExportPayload(
         study_id=draft.study_id,
         draft=draft.report,
         sections=cast(dict[Section, str], draft.sections),
-        indication=given.indication,
+        indication=study.indication,
         truncated=draft.truncated,
         synthetic=draft.synthetic,
         copied="copied" in draft.warnings,
@@ -27,8 +27,8 @@ def export_payload(given: StudyInput, draft: Draft, unread: str | None) -> Expor
         confidence=draft.confidence,
         withheld=draft.withheld,
         warnings=draft.warnings | ({"unread": unread} if unread else {}),
-        images=[read_source(path) for path in image_files(given.images)],
-        priors=[read_source(path) for paths, _ in given.priors for path in image_files(paths)],
+        images=[read_source(path) for path in image_files(study.images)],
+        priors=[read_source(path) for paths, _ in study.priors for path in image_files(paths)],
     )
 
 
@@ -38,11 +38,15 @@ def without_identifiers(payload: ExportPayload, report: Edited, redactor: Redact
     One that is still in the user's `report` is refused. A user may add any other.
     """
     draft, text = payload.draft[: limits.REPORT_CHARACTERS], report_text(payload, report)
-    found = redactor.find([draft]).get(0, [])
-    for each in found:
-        if draft[each.start : each.end] in text:
-            raise MrgError(f"The machine's draft has what may be another patient's {each.kind}. Take it out to export.")
-    return payload.model_copy(update={"draft": redacted(draft, found), "sections": {}}) if found else payload
+    identifiers = redactor.find([draft]).get(0, [])
+    for identifier in identifiers:
+        if draft[identifier.start : identifier.end] in text:
+            raise MrgError(
+                f"The machine's draft has what may be another patient's {identifier.kind}. Take it out to export."
+            )
+    return (
+        payload.model_copy(update={"draft": redacted(draft, identifiers), "sections": {}}) if identifiers else payload
+    )
 
 
 hand_over = export_payload

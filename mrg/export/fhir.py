@@ -75,7 +75,7 @@ def diagnostic_report(document: Document) -> dict[str, Any]:
         effectiveDateTime=identity.study_date,
         issued=document.created.isoformat(),
         imagingStudy=[{"identifier": {"system": "urn:dicom:uid", "value": f"urn:oid:{uid}"}} for uid in studies],
-        result=[{"reference": f"#{each['id']}"} for each in observations],
+        result=[{"reference": f"#{observation['id']}"} for observation in observations],
         # Many systems show this field alone, so the marks are in it too.
         conclusion="\n".join([*document.notices, "", document.sections.get("impression") or document.report]),
         presentedForm=[

@@ -67,9 +67,9 @@ def export(payload: ExportPayload, name: FormatName, report: Edited = None) -> b
 
 def format_of(path: Path) -> FormatName:
     """Choose the format by the ending of a file's name."""
-    fitting = [name for name, each in FORMATS.items() if path.name.lower().endswith(each.suffix)]
+    fitting = [name for name, form in FORMATS.items() if path.name.lower().endswith(form.suffix)]
     if not fitting:
-        suffixes = ", ".join(each.suffix for each in FORMATS.values())
+        suffixes = ", ".join(form.suffix for form in FORMATS.values())
         raise MrgError(f"Cannot export to {path}: the name must end in one of {suffixes}.")
     return max(fitting, key=lambda name: len(FORMATS[name].suffix))
 

@@ -68,16 +68,16 @@ def filed_with(images: Sequence[Source]) -> list[Source]:
     """
     dicom = [image for image in images if image.dicom is not None]
     identity = principal(image.identity for image in dicom)
-    own = [image for image in dicom if not any(within_study([("", identity), ("", image.identity)]))]
-    for source in own:
+    agreeing = [image for image in dicom if not any(within_study([("", identity), ("", image.identity)]))]
+    for source in agreeing:
         if garbled := [key for key in (*REQUIRED, *OPTIONAL) if UNDECODED in source[key]]:
             raise MrgError(
                 f"{source.name}: {garbled[0]} is not in the character set that the file declares, so it cannot be "
                 "copied. Correct the file's SpecificCharacterSet, or export text or JSON."
             )
-    own.sort(key=lambda image: (not image["PatientID"], not image["PatientName"]))
-    if own:
+    agreeing.sort(key=lambda image: (not image["PatientID"], not image["PatientName"]))
+    if agreeing:
         # The first speaks for all, so it gets what only the others say of the patient.
-        known = {key: text for image in reversed(own) for key in _OF_PATIENT if (text := image[key])}
-        own[0] = own[0].model_copy(update={"dicom": (own[0].dicom or {}) | known})
-    return own
+        known = {key: text for image in reversed(agreeing) for key in _OF_PATIENT if (text := image[key])}
+        agreeing[0] = agreeing[0].model_copy(update={"dicom": (agreeing[0].dicom or {}) | known})
+    return agreeing

@@ -138,9 +138,11 @@ def repeatable_uid(document: Document, replaced: Iterable[str]) -> str:
 
 def _after(moment: datetime, predecessors: Sequence[Dataset]) -> datetime:
     """Move a time past that of each predecessor, as viewers take the latest SR for the one that stands."""
-    for each in predecessors:
+    for earlier in predecessors:
         with suppress(ValueError):
-            written = datetime.strptime(f"{each.get('ContentDate')}{each.get('ContentTime')}"[:14], "%Y%m%d%H%M%S")
+            written = datetime.strptime(
+                f"{earlier.get('ContentDate')}{earlier.get('ContentTime')}"[:14], "%Y%m%d%H%M%S"
+            )
             moment = max(moment, written.replace(tzinfo=moment.tzinfo) + timedelta(seconds=1))
     return moment
 
@@ -163,7 +165,7 @@ def _report(document: Document, images: Sequence[Source], repeatable: bool, pred
     from highdicom.sr import EnhancedSR  # Slow to import, and no other format needs it.
 
     first, created = images[0], _after(_in_zone(document.created, images[0]), predecessors)
-    replaced = [str(each.SOPInstanceUID) for each in predecessors]
+    replaced = [str(earlier.SOPInstanceUID) for earlier in predecessors]
     # highdicom refuses values that real files hold, such as the sex U, so it sees UIDs alone, and the rest is copied.
     evidence = [_unvalidated(**dict.fromkeys(REQUIRED) | {key: image[key] for key in UIDS}) for image in images]
     report = EnhancedSR(
@@ -172,7 +174,7 @@ def _report(document: Document, images: Sequence[Source], repeatable: bool, pred
         series_instance_uid=_content_uid(document, images, "series", replaced) if repeatable else generate_uid(None),
         series_number=999,
         sop_instance_uid=_content_uid(document, images, "instance", replaced) if repeatable else generate_uid(None),
-        instance_number=1 + max((int(each.get("InstanceNumber") or 1) for each in predecessors), default=0),
+        instance_number=1 + max((int(earlier.get("InstanceNumber") or 1) for earlier in predecessors), default=0),
         manufacturer_model_name=SOFTWARE,
         software_versions=document.version,
         specific_character_set="ISO_IR 192",  # UTF-8, whatever the images use: the report may be in another script.

@@ -84,7 +84,7 @@ def _matches(results: list[Mapping[str, Any]], fields: tuple[str, ...]) -> list[
     """Read results in DICOM JSON. The first of `fields` is their UID."""
     tags = {keyword: f"{tag_for_keyword(keyword):08X}" for keyword in fields}
     matches = [
-        {key: _text((each.get(tag, {}).get("Value") or [""])[0]) for key, tag in tags.items()} for each in results
+        {key: _text((result.get(tag, {}).get("Value") or [""])[0]) for key, tag in tags.items()} for result in results
     ]
     if not all(_UID.fullmatch(match[fields[0]]) for match in matches):
         raise ValueError("A result has no UID.")
@@ -198,7 +198,7 @@ class Archive:
 
     def _search(self, search: Callable[..., list[Any]], fields: tuple[str, ...]) -> _Results:
         """Read every page of a search, and say whether that is all. The first of `fields` tells the results apart."""
-        found: dict[str, Match] = {}
+        matches: dict[str, Match] = {}
         offset, limit, promised = 0, _PAGE, False
         while True:
             try:
@@ -209,30 +209,30 @@ class Archive:
                     raise
                 page = []
             self._answered = True
-            if new := {each[fields[0]]: each for each in page if each[fields[0]] not in found}:
-                found |= new
+            if new := {match[fields[0]]: match for match in page if match[fields[0]] not in matches}:
+                matches |= new
                 offset, promised = offset + len(page), self._session.has_more
-                if len(found) > limits.IMAGES:
+                if len(matches) > limits.IMAGES:
                     raise _too_many()
             elif len(page) == limit == _PAGE:  # It ignores the offset, but may heed the limit.
                 offset, limit = 0, limits.IMAGES + 1
             elif promised or self._session.has_more or _may_be_cap(len(page)):
-                return _Results(list(found.values()), "cut")
+                return _Results(list(matches.values()), "cut")
             else:  # An archive that ignores the offset repeats its first page, which may or may not be all.
-                return _Results(list(found.values()), "unknown" if page else "all")
+                return _Results(list(matches.values()), "unknown" if page else "all")
 
     def studies(self, keyword: str, value: str) -> list[Match]:
         """List the studies that have exactly this value. An archive may match wildcards, or ignore a filter."""
         listed, extent = self._search(
             partial(self._client.search_for_studies, search_filters={keyword: value}), _STUDY_FIELDS
         )
-        found = [each for each in listed if each[keyword].casefold() == value.casefold()]
-        self._counts |= {each["StudyInstanceUID"]: int(each[_COUNT]) for each in found if each[_COUNT].isdecimal()}
+        exact = [study for study in listed if study[keyword].casefold() == value.casefold()]
+        self._counts |= {study["StudyInstanceUID"]: int(study[_COUNT]) for study in exact if study[_COUNT].isdecimal()}
         if extent == "cut":
             raise IncompleteError(
-                f"The PACS lists {len(listed):,} studies, but does not send the further pages. {_ADMINISTRATOR}", found
+                f"The PACS lists {len(listed):,} studies, but does not send the further pages. {_ADMINISTRATOR}", exact
             )
-        return found
+        return exact
 
     def _from_metadata(self, study: str) -> list[Match]:
         """List a study's instances by its metadata, to which no limit of a search applies. Empty if that fails."""
@@ -242,28 +242,30 @@ class Archive:
 
     def instances(self, study: str) -> list[Match]:
         """List all of a study's instances. Raises IncompleteError if the archive withholds some."""
-        found, extent = self._search(partial(self._client.search_for_instances, checked_uid(study)), _INSTANCE_FIELDS)
+        listed, extent = self._search(partial(self._client.search_for_instances, checked_uid(study)), _INSTANCE_FIELDS)
         count = self._counts.get(study)
-        if (len(found) >= count and (extent != "cut" or len(found) == count)) if count else extent == "all":
-            return found
+        if (len(listed) >= count and (extent != "cut" or len(listed) == count)) if count else extent == "all":
+            return listed
         described = self._from_metadata(study)
-        whole = list({each["SOPInstanceUID"]: each for each in (*described, *found)}.values())
-        if len(whole) > len(found):
+        whole = list({instance["SOPInstanceUID"]: instance for instance in (*described, *listed)}.values())
+        if len(whole) > len(listed):
             return whole
         # A count may include what the archive hides, such as rejected images, and a round number may be all.
         if described and not (count and extent == "cut"):
-            if extent == "cut" or _may_be_cap(len(found)):
+            if extent == "cut" or _may_be_cap(len(listed)):
                 self.unconfirmed.add(study)
-            return found
+            return listed
         if count or extent == "cut":
-            share = f"{len(found):,} of the study's {count:,} files" if count else f"{len(found):,} files of the study"
+            share = (
+                f"{len(listed):,} of the study's {count:,} files" if count else f"{len(listed):,} files of the study"
+            )
             raise IncompleteError(
                 f"The PACS lists {share}, but does not send the further pages. Ask its administrator to raise its "
                 "limit on the results of a search.",
-                found,
+                listed,
             )
         self.unconfirmed.add(study)
-        return found
+        return listed
 
     def retrieve(self, study: str, instance: Match) -> Dataset:
         """Download one instance of a study."""
@@ -295,7 +297,7 @@ class Archive:
             return
         if response.ok or response.status_code == 409:  # It may have the file already, from an answer that was lost.
             with suppress(PacsError):
-                if any(each["SOPInstanceUID"] == file.SOPInstanceUID for each in self.instances(study)):
+                if any(instance["SOPInstanceUID"] == file.SOPInstanceUID for instance in self.instances(study)):
                     return
         if reason := next(filter(None, failures), None):
             raise PacsError(f"The PACS did not store the report, {_worded(reason)} (status {response.status_code}).")

@@ -44,7 +44,7 @@ class Fetched:
 
     def summary(self) -> str:
         """Say in one sentence how many images and which priors were fetched."""
-        priors = ", ".join(f"{each.columns['accession'] or each.id} of {_day(each)}" for each in self.priors)
+        priors = ", ".join(f"{prior.columns['accession'] or prior.id} of {_day(prior)}" for prior in self.priors)
         return f"Fetched {counted(len(self.study.images), 'image')} and {counted(len(self.priors), 'prior')}" + (
             f": {priors}." if priors else "."
         )
@@ -63,8 +63,8 @@ class Fetched:
             }
 
         priors = [facts(prior) | {"report": prior.report} for prior in self.priors]
-        found = {"indication": self.study.indication, "priors": priors, "notes": self.notes}
-        return facts(self.study) | found | ({"to_view": facts(self.to_view)} if self.to_view else {})
+        context = {"indication": self.study.indication, "priors": priors, "notes": self.notes}
+        return facts(self.study) | context | ({"to_view": facts(self.to_view)} if self.to_view else {})
 
 
 def fetch(
@@ -95,6 +95,6 @@ def fetch(
     priors = search.priors(history, min(count, most_priors or count))
     to_view = search.to_view(history, priors) if for_viewer else None
     notes = [passed_over_message(passed_over)] if (passed_over := rejected + current.passed_over) else []
-    if archive.unconfirmed.intersection(each.id for each in (current.study, *priors)):
+    if archive.unconfirmed.intersection(fetched.id for fetched in (current.study, *priors)):
         notes.append("The PACS does not confirm that it lists all of a study's files, so some may be missing.")
     return Fetched(current.study, priors, notes + search.notes, to_view)

@@ -79,36 +79,44 @@ class PriorSearch:
             return []
         patient, now = self.current.patient, study_time(self.match)
         try:
-            found = self.archive.studies("PatientID", patient.patient_id)
+            studies = self.archive.studies("PatientID", patient.patient_id)
         except IncompleteError as error:
-            found = error.found
-            self.notes.append(f"The PACS lists only {len(found):,} of the patient's studies, so priors may be missed.")
-        others = [each for each in found if each["StudyInstanceUID"] != self.match["StudyInstanceUID"]]
+            studies = error.found
+            self.notes.append(
+                f"The PACS lists only {len(studies):,} of the patient's studies, so priors may be missed."
+            )
+        others = [other for other in studies if other["StudyInstanceUID"] != self.match["StudyInstanceUID"]]
         listed = listed_identity(self.match)
         listed = replace(listed, issuer=listed.issuer or patient.issuer, birth_date=patient.birth_date)
-        identities = [replace(each, patient_id=patient.patient_id) for each in (listed, *map(listed_identity, others))]
-        own, *keys = patient_keys(identities)
-        self._strangers = {each["StudyInstanceUID"] for each, key in zip(others, keys, strict=True) if key != own}
-        earlier = [each for each in others if is_earlier(study_time(each), now)]
+        identities = [
+            replace(other, patient_id=patient.patient_id) for other in (listed, *map(listed_identity, others))
+        ]
+        patient_key, *keys = patient_keys(identities)
+        self._strangers = {
+            other["StudyInstanceUID"] for other, key in zip(others, keys, strict=True) if key != patient_key
+        }
+        earlier = [other for other in others if is_earlier(study_time(other), now)]
         unordered = [t for t in map(study_time, others) if not (is_earlier(t, now) or is_earlier(now, t))]
         reasons = Counter("the same day, and no earlier time" if time else "no date" for time in unordered)
         self.notes += [_passed_over(count, reason) for reason, count in reasons.items()]
-        if not found:
+        if not studies:
             cause = "" if is_searchable(patient.patient_id) else f" {UNSEARCHABLE}"
             self.notes.append(f"The PACS finds not even this study by its patient id, so priors may be missed.{cause}")
         elif not earlier:
             self.notes.append("The PACS has no earlier study of this patient.")
-        return sorted(earlier, key=lambda each: (str(study_time(each)), each["StudyInstanceUID"]), reverse=True)
+        return sorted(earlier, key=lambda other: (str(study_time(other)), other["StudyInstanceUID"]), reverse=True)
 
     def _refuse_stranger(self, held: HeldStudy, identity: Identity) -> None:
-        if any(each.patient_difference(identity, one_visit=False) for each in (self.current.patient, *self._patients)):
+        if any(
+            known.patient_difference(identity, one_visit=False) for known in (self.current.patient, *self._patients)
+        ):
             self._strangers.add(held.uid)
             raise UnusableError(_OTHER_PATIENT)
 
     def _unfit(self, kind: Kind, report: str) -> str | None:
         """Say why an earlier image cannot be compared with any of the current study's."""
         current = set(self.current.kinds.values())
-        if any(kind.serves_for(each, report) for each in current):
+        if any(kind.serves_for(other, report) for other in current):
             return None
         return _OTHER_SIDE if any(map(kind.same_part, current)) else _OTHER_KIND
 
@@ -132,7 +140,7 @@ class PriorSearch:
         if not images:
             raise UnusableError(f"its images were {min(passed_over)}" if passed_over else "no images")
         modalities = {"", *(kind.modality for kind in self.current.kinds.values())}
-        alike = [each for each in images if modality_family(each["Modality"]) in modalities]
+        alike = [image for image in images if modality_family(image["Modality"]) in modalities]
         if not alike:
             raise UnusableError(_OTHER_KIND)
         report, other_reports = self._report(held) if with_report else ("", Counter[str]())
@@ -142,7 +150,7 @@ class PriorSearch:
             self._refuse_stranger(held, identity_of(sample))
             reasons.add(reason := self._unfit(Kind.of(sample), report))
             # A sample of another kind is read too, lest a scout pass for the study's only image.
-            wanted += [each for each in group if not reason or each["SOPInstanceUID"] == sample.SOPInstanceUID]
+            wanted += [image for image in group if not reason or image["SOPInstanceUID"] == sample.SOPInstanceUID]
             passed_over += Counter({reason: len(group) - 1} if reason else {})
         if None not in reasons:
             raise UnusableError(_OTHER_SIDE if _OTHER_SIDE in reasons else _OTHER_KIND)
@@ -184,11 +192,11 @@ class PriorSearch:
         """Download the first `count` studies of `history` that can serve as priors, and note why others could not."""
         priors: list[Study] = []
         passed = Counter[str]()
-        for number, each in enumerate(history):
+        for number, study in enumerate(history):
             if len(priors) == count:
                 break
             try:
-                priors.append(self._earlier_study(each, with_report=True))
+                priors.append(self._earlier_study(study, with_report=True))
             except UnusableError as reason:
                 passed[str(reason)] += 1
             except _GivenUpError as reason:
@@ -200,13 +208,13 @@ class PriorSearch:
 
     def to_view(self, history: Sequence[Match], priors: Sequence[Study]) -> Study | None:
         """Download the latest study of the kind, with or without a report, unless it is the first of `priors`."""
-        for each in history:
-            if priors and each["StudyInstanceUID"] == priors[0].id:
+        for study in history:
+            if priors and study["StudyInstanceUID"] == priors[0].id:
                 break
             try:
-                return self._earlier_study(each, with_report=False)
+                return self._earlier_study(study, with_report=False)
             except UnusableError as reason:
-                if each["StudyInstanceUID"] in self._failed and str(reason) not in self._noted:
+                if study["StudyInstanceUID"] in self._failed and str(reason) not in self._noted:
                     self._noted.add(str(reason))
                     self.notes.append(_passed_over(1, str(reason)))
             except _GivenUpError as reason:

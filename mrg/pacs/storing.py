@@ -24,11 +24,11 @@ def _refusal(cause: str, on_page: str = "") -> MrgError:
 
 def _require_own_study(held: HeldStudy, payload: ExportPayload) -> None:
     """Refuse a draft that does not belong to the study as the archive holds it."""
-    listed = {each["SOPInstanceUID"]: each for each in held.instances}
+    listed = {instance["SOPInstanceUID"]: instance for instance in held.instances}
     cited = [image["SOPInstanceUID"] for image in study_images(payload.images)]
-    if not all(each in listed for each in cited):
+    if not all(instance in listed for instance in cited):
         raise _refusal("lacks some of the draft's images")
-    if reason := next((held.rejected[each] for each in cited if each in held.rejected), None):
+    if reason := next((held.rejected[instance] for instance in cited if instance in held.rejected), None):
         raise _refusal(f"has had one of the draft's images {reason}")
     ours = payload.identity
     # A search's answer lacks the letters that the archive's own character set does, but its files keep them.

@@ -45,18 +45,18 @@ def find_study(archive: Archive, accession: str | None, study_uid: str | None) -
     if (accession is None) == (study_uid is None):
         raise MrgError("Give either an accession number or a study UID.")
     if study_uid is not None:
-        what, found = f"the UID {study_uid}", archive.studies("StudyInstanceUID", checked_uid(study_uid.strip()))
+        what, studies = f"the UID {study_uid}", archive.studies("StudyInstanceUID", checked_uid(study_uid.strip()))
     elif _ACCESSION.fullmatch(number := str(accession).strip()):
-        what, found = f"the accession number {shown(number)}", archive.studies("AccessionNumber", number)
+        what, studies = f"the accession number {shown(number)}", archive.studies("AccessionNumber", number)
     else:
         raise MrgError(f"{shown(number)} is not an accession number: give one whole, without * or ?.")
-    if not found:
+    if not studies:
         advice = "" if is_searchable(accession or "") else f" {UNSEARCHABLE} Give the study's UID."
         raise MrgError(f"The PACS has no study with {what}.{advice}")
-    if len(found) > 1:
-        listed = ", ".join(f"{each['StudyInstanceUID']} ({each['StudyDate'] or 'undated'})" for each in found[:5])
-        raise MrgError(f"The PACS has {len(found)} studies with {what}. Give the UID of one: {listed}.")
-    return found[0]
+    if len(studies) > 1:
+        listed = ", ".join(f"{study['StudyInstanceUID']} ({study['StudyDate'] or 'undated'})" for study in studies[:5])
+        raise MrgError(f"The PACS has {len(studies)} studies with {what}. Give the UID of one: {listed}.")
+    return studies[0]
 
 
 def study_time(study: Match) -> date | None:
@@ -119,8 +119,10 @@ class HeldStudy:
 
     def _standing(self, fits: Callable[[Match], bool]) -> tuple[list[Match], Counter[str]]:
         """Return the fitting instances that are not rejected, and count the others by reason."""
-        reasons = [(each, self.rejected.get(each["SOPInstanceUID"])) for each in self.instances if fits(each)]
-        return [each for each, why in reasons if not why], Counter(why for _, why in reasons if why)
+        reasons = [
+            (instance, self.rejected.get(instance["SOPInstanceUID"])) for instance in self.instances if fits(instance)
+        ]
+        return [instance for instance, why in reasons if not why], Counter(why for _, why in reasons if why)
 
     def images(self) -> tuple[list[Match], Counter[str]]:
         """Return the images that stand, and count the rejected ones by reason."""
@@ -135,13 +137,17 @@ class HeldStudy:
         series: dict[str, list[Match]] = defaultdict(list)
         for image in images:
             series[image["SeriesInstanceUID"]].append(image)
-        groups = [group for each in series.values() for group in ([each] if each[_FILMS:] else [[x] for x in each])]
+        groups = [
+            group
+            for members in series.values()
+            for group in ([members] if members[_FILMS:] else [[x] for x in members])
+        ]
         return [(self.file(group[len(group) // 2]), group) for group in groups]
 
     def _files_of(self, images: Sequence[Match], most: int, events: Events, name: str) -> Iterator[Dataset]:
         """Download acquired images, and then secondary captures: all if they are the study's pictures, else a few."""
-        captures = [each for each in images if _is_capture(each)]
-        acquired = [each for each in images if not _is_capture(each)]
+        captures = [instance for instance in images if _is_capture(instance)]
+        acquired = [instance for instance in images if not _is_capture(instance)]
         has_pictures = False
         for needed in filter(None, (acquired, captures)):
             if has_pictures:
@@ -176,5 +182,5 @@ class HeldStudy:
             study,
             replace(patient, **{key: getattr(listed, key) for key in blanks}),
             {path: headers[path][1] for path in study.images},
-            passed_over + Counter(each.reason for each in data.excluded),
+            passed_over + Counter(excluded.reason for excluded in data.excluded),
         )

@@ -91,7 +91,7 @@ class MemoryConcat(nn.Module):
     def forward(self, memories: Memories) -> tuple[Tensor, Tensor]:
         """Return the concatenated values [batch, positions, width] and their mask."""
         values, masks = zip(*(memories[name].flat() for name in self.names), strict=True)
-        projected = [projection(each) for projection, each in zip(self.projections, values, strict=True)]
+        projected = [projection(vectors) for projection, vectors in zip(self.projections, values, strict=True)]
         return torch.cat(projected, dim=1), torch.cat(masks, dim=1)
 
     def attention(self, memories: Memories, weights: Tensor) -> Memories:

@@ -149,10 +149,10 @@ class BaseWeights:
             self.files = self._fetch(weights)
         except MrgError as error:
             raise MrgError(f"{needs} {advice} {error}") from error
-        if (found := self._hash()) != origin["sha256"]:
+        if (sha256 := self._hash()) != origin["sha256"]:
             raise MrgError(
                 f"{needs} The weights in '{self.source}' differ from those that it was built on: their SHA-256 is "
-                f"{found}, not {origin['sha256']}. {advice}"
+                f"{sha256}, not {origin['sha256']}. {advice}"
             )
 
     def track(self, network: nn.Module) -> None:
@@ -162,7 +162,7 @@ class BaseWeights:
 
     def unchanged(self) -> list[nn.Parameter]:
         """List the weights that the run may leave out. A warm start can change even those that are frozen."""
-        return [each for each, digest in self._tracked if not each.requires_grad and _digest(each) == digest]
+        return [weight for weight, digest in self._tracked if not weight.requires_grad and _digest(weight) == digest]
 
     def origin(self) -> dict[str, Any]:
         """Return the base's name, folder, commit and SHA-256, or nothing if no weights were fetched."""

@@ -88,8 +88,8 @@ class ReviewLog:
     def __init__(self, folder: Path, run: str) -> None:
         self._folder, self._run, self._lock = folder, run, threading.Lock()
         with self._writing():
-            for each in (folder, folder / _HELD, folder / _REVIEWED, folder / _EXPIRED):
-                make_private_folder(each)
+            for path in (folder, folder / _HELD, folder / _REVIEWED, folder / _EXPIRED):
+                make_private_folder(path)
             self._expire()
 
     @contextmanager
@@ -106,7 +106,7 @@ class ReviewLog:
                 (self._folder / _EXPIRED / held.name).touch(0o600)
                 shutil.rmtree(held)
 
-    def hold(self, payload: ExportPayload, given: StudyInput) -> None:
+    def hold(self, payload: ExportPayload, study_input: StudyInput) -> None:
         """Keep a draft's input until it is exported, or `HOLD_SECONDS` have passed."""
         folder = self._folder / _HELD / _key(payload)
         with self._writing():
@@ -114,17 +114,17 @@ class ReviewLog:
             if (self._folder / _REVIEWED / folder.name / _INPUT).exists():
                 return
             make_private_folder(folder)
-            study, _ = with_images_found(Study("", "", given.images, tuple(given.views)), folders=True)
+            study, _ = with_images_found(Study("", "", study_input.images, tuple(study_input.views)), folders=True)
             files = _copied(study.images, folder, "image")
             earlier = [
                 Prior(files=_copied(paths, folder, f"prior{n}"), source=read_source(image_files(paths)[0]), report=text)
-                for n, (paths, text) in enumerate(given.priors, 1)
+                for n, (paths, text) in enumerate(study_input.priors, 1)
             ]
             held = Input(
                 run=self._run,
                 files=files,
-                views=list(study.views) if any(given.views) else [],
-                columns=dict(given.columns),
+                views=list(study.views) if any(study_input.views) else [],
+                columns=dict(study_input.columns),
                 priors=earlier,
             )
             write_text(folder / _INPUT, held.model_dump_json(indent=2))
@@ -189,18 +189,20 @@ def read_log(folder: Path) -> Log:
     """Read a review log, keeping the latest review of each study."""
     if not (folder / _REVIEWED).is_dir():
         raise MrgError(f"{folder} is not a review log. `mrg serve RUN --review-log FOLDER` writes one.")
-    places = sorted(each for each in (folder / _REVIEWED).iterdir() if (each / _REVIEW).exists())
+    places = sorted(entry for entry in (folder / _REVIEWED).iterdir() if (entry / _REVIEW).exists())
     reviews = [
-        Reviewed(each, _read(each / _REVIEW, Review), _read(each / _INPUT, Input) if (each / _INPUT).exists() else None)
-        for each in places
+        Reviewed(
+            entry, _read(entry / _REVIEW, Review), _read(entry / _INPUT, Input) if (entry / _INPUT).exists() else None
+        )
+        for entry in places
     ]
     latest, seen = [], set[str]()
-    for each in sorted(reviews, key=lambda each: each.review.time, reverse=True):
-        names = study_names(each.review.handover.images)
+    for entry in sorted(reviews, key=lambda entry: entry.review.time, reverse=True):
+        names = study_names(entry.review.handover.images)
         if seen.isdisjoint(names):
-            latest.append(each)
+            latest.append(entry)
             seen.update(names)
-    patients = patient_keys([each.review.handover.identity for each in latest])
-    latest = [replace(each, patient=patient or each.id) for each, patient in zip(latest, patients, strict=True)]
-    drafted = {each.name for state in (_HELD, _EXPIRED) for each in (folder / state).glob("[0-9a-f]*")}
-    return Log(latest[::-1], len(reviews) - len(latest), len(drafted - {each.name for each in places}))
+    patients = patient_keys([entry.review.handover.identity for entry in latest])
+    latest = [replace(entry, patient=patient or entry.id) for entry, patient in zip(latest, patients, strict=True)]
+    drafted = {entry.name for state in (_HELD, _EXPIRED) for entry in (folder / state).glob("[0-9a-f]*")}
+    return Log(latest[::-1], len(reviews) - len(latest), len(drafted - {entry.name for entry in places}))

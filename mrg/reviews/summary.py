@@ -30,12 +30,12 @@ def _means(rows: NDArray[np.float64], studies: Sequence[Reviewed]) -> dict[str, 
     def reduce(drawn: NDArray[np.float64]) -> dict[str, float]:
         return dict(zip(MEASURES, drawn.mean(0).tolist(), strict=True))
 
-    return {"studies": len(rows), **with_intervals(reduce, rows, [each.patient for each in studies])}
+    return {"studies": len(rows), **with_intervals(reduce, rows, [study.patient for study in studies])}
 
 
 def _by_confidence(rows: NDArray[np.float64], studies: Sequence[Reviewed]) -> list[dict[str, Any]]:
     """Measure each quarter of the studies that have a confidence, lowest first. Equal confidences stay together."""
-    confidence = np.array([each.review.handover.confidence for each in studies], float)
+    confidence = np.array([study.review.handover.confidence for study in studies], float)
     if not (known := np.flatnonzero(~np.isnan(confidence))).size:
         return []
     values = confidence[known]
@@ -48,15 +48,15 @@ def _by_confidence(rows: NDArray[np.float64], studies: Sequence[Reviewed]) -> li
 
 
 def _compare(studies: Sequence[Reviewed], labelers: Sequence[tuple[str, Labeler]]) -> dict[str, Any]:
-    drafts = [Study(each.id, each.patient, report=each.review.handover.draft) for each in studies]
-    finals = [Study(each.id, each.patient, report=each.review.report) for each in studies]
+    drafts = [Study(study.id, study.patient, report=study.review.handover.draft) for study in studies]
+    finals = [Study(study.id, study.patient, report=study.review.report) for study in studies]
     topics = Topics(labelers, finals)
     states = topics.label([*drafts, *finals])
     findings = [n for n, name in enumerate(topics.names) if not means_normal(name)]
     before, after = np.split(is_present(states)[:, findings], 2)
     added, removed = after & ~before, before & ~after
     texts = [(draft.report, final.report) for draft, final in zip(drafts, finals, strict=True)]
-    unchanged = [not each.review.edited for each in studies]
+    unchanged = [not study.review.edited for study in studies]
     rows = np.column_stack([unchanged, [edit_distance(*pair) for pair in texts], added.sum(1), removed.sum(1)])
     counts = {"drafted": before.sum(0), "added": added.sum(0), "removed": removed.sum(0)}
     return _means(rows, studies) | {
@@ -71,11 +71,11 @@ def _compare(studies: Sequence[Reviewed], labelers: Sequence[tuple[str, Labeler]
 
 def summarise(log: Log, labelers: Sequence[tuple[str, Labeler]]) -> dict[str, Any]:
     """Compare each draft with its exported text. A withheld draft has no text, and is only counted."""
-    studies = [each for each in log.studies if not each.review.handover.withheld]
+    studies = [study for study in log.studies if not study.review.handover.withheld]
     summary: dict[str, Any] = {"studies": 0, "by_confidence": [], "findings": {}, "warnings": []}
     if studies:
         summary = _compare(studies, labelers)
-    runs = Counter(each.input.run for each in log.studies if each.input)
+    runs = Counter(study.input.run for study in log.studies if study.input)
     if len(runs) > 1:
         summary["warnings"].append(f"The log mixes the drafts of {len(runs)} runs. Give each run a log of its own.")
     return summary | {
@@ -84,5 +84,5 @@ def summarise(log: Log, labelers: Sequence[tuple[str, Labeler]]) -> dict[str, An
         "superseded": log.superseded,
         "never_exported": log.never_exported,
         "runs": dict(runs),
-        "synthetic": any(each.review.handover.synthetic for each in log.studies),
+        "synthetic": any(study.review.handover.synthetic for study in log.studies),
     }

@@ -38,27 +38,27 @@ class Drafter:
         """Draft and explain an upload, whose files are deleted before it returns."""
         in_thread = asyncio.get_running_loop().run_in_executor
         with scratch_folder() as folder:
-            given = await in_thread(self._readers, upload.saved, folder)
-            return await self.draft_files(given, with_page)
+            study = await in_thread(self._readers, upload.saved, folder)
+            return await self.draft_files(study, with_page)
 
-    async def draft_files(self, given: StudyInput, with_page: bool) -> dict[str, Any]:
+    async def draft_files(self, study: StudyInput, with_page: bool) -> dict[str, Any]:
         """Draft and explain a study that is on the disk, and return the API's answer."""
         in_thread = asyncio.get_running_loop().run_in_executor
-        samples = await in_thread(self._readers, given.samples, self._predictor.recipe)
+        samples = await in_thread(self._readers, study.samples, self._predictor.recipe)
         explanation = await asyncio.wrap_future(self._batcher.submit(samples))
-        return await in_thread(self._readers, self._answer, given, explanation, with_page)
+        return await in_thread(self._readers, self._answer, study, explanation, with_page)
 
-    def _answer(self, given: StudyInput, explanation: Explanation, with_page: bool) -> dict[str, Any]:
+    def _answer(self, study: StudyInput, explanation: Explanation, with_page: bool) -> dict[str, Any]:
         answer = explanation.as_json(hide_similar=self._hide_similar)
         warnings = {warning["kind"]: warning["text"] for warning in answer["explanation"]["warnings"]}
-        given = replace(given, indication=answer["explanation"]["indication"])  # As the model read it.
-        payload = export_payload(given, explanation.draft, warnings.get("unread"))
+        study = replace(study, indication=answer["explanation"]["indication"])  # As the model read it.
+        payload = export_payload(study, explanation.draft, warnings.get("unread"))
         # The review log finds a draft's input by its payload, which must therefore differ where the input does.
-        texts = [list(given.views), dict(given.columns), [(len(files), report) for files, report in given.priors]]
+        texts = [list(study.views), dict(study.columns), [(len(files), report) for files, report in study.priors]]
         payload.inputs = hashlib.sha256(ascii(texts).encode()).hexdigest()[:16]
         page = explanation.html(hide_similar=self._hide_similar) if with_page else None
         if self._log:
-            self._log.hold(payload, given)
+            self._log.hold(payload, study)
         return answer | {"handover": payload, "page": page}
 
     def reviewed(self, payload: ExportPayload, report: Edited) -> None:

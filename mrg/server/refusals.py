@@ -21,7 +21,7 @@ class Refused(HTTPException):
 def refusal(error: Exception) -> Response:
     """Return the answer to a request that raised `error`."""
     if isinstance(error, RequestValidationError):  # FastAPI's own answer is a list, and repeats the input.
-        faults = (f"{'.'.join(map(str, each['loc'][1:])) or 'body'}: {each['msg']}" for each in error.errors())
+        faults = (f"{'.'.join(map(str, fault['loc'][1:])) or 'body'}: {fault['msg']}" for fault in error.errors())
         return JSONResponse({"detail": f"The request is not valid. {'; '.join(faults)}."}, 422)
     status, detail, headers = 422, str(error), None
     if isinstance(error, HTTPException):

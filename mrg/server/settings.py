@@ -60,5 +60,5 @@ class Settings:
         """
         if _is_loopback(host) or host in map(str.lower, self.names):
             return True
-        own = (self.host.lower(), socket.gethostname().lower())
-        return not _is_loopback(self.host) and (host in own or _address(host) is not None)
+        machine = (self.host.lower(), socket.gethostname().lower())
+        return not _is_loopback(self.host) and (host in machine or _address(host) is not None)

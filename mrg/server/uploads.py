@@ -75,7 +75,7 @@ def _text(value: str | UploadFile, what: str) -> str:
     return text
 
 
-def _report(report: str | UploadFile, own: Sequence[Path], study: Sequence[Path], folder: Path) -> str | UploadFile:
+def _report(report: str | UploadFile, prior: Sequence[Path], study: Sequence[Path], folder: Path) -> str | UploadFile:
     """Read a prior's report if it is a DICOM file, which must agree with the prior's `own` images and the `study`."""
     if isinstance(report, str):
         return report
@@ -84,7 +84,7 @@ def _report(report: str | UploadFile, own: Sequence[Path], study: Sequence[Path]
     if not is_dicom(start):
         return report
     path = save(report, folder)
-    text = report_of_files([path], image_files(own))
+    text = report_of_files([path], image_files(prior))
     # The prior's images may name nobody. No consent lifts this refusal, as the draft would carry no mark of it.
     headers = [(file.name, read_identity(file)) for file in image_files(study)]
     if mismatch := next(against_prior(headers, [(path.name, read_identity(path))]), None):

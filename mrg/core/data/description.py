@@ -133,7 +133,7 @@ def _mammogram_view(header: "Dataset", stated: Sequence[View]) -> View:
     view = next(iter([*known, *stated]), View(""))
     codes = header.get("ViewCodeSequence") or ()
     modifiers = [view.modifier, *(name for code in codes for name in _coded(code, "ViewModifierCodeSequence"))]
-    side = stated_side(header, next((each.side for each in known if each.side), ""))
+    side = stated_side(header, next((named.side for named in known if named.side), ""))
     return View(view.projection, side, named_modifiers(" ".join(modifiers)) if known else "")
 
 

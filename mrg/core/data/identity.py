@@ -163,15 +163,15 @@ class Identity:
         # Some systems pad an id with zeros. Others do not, so the name and the birth date must confirm it.
         if _differ(mine, theirs) and not (same_name and same_birth and mine.lstrip("0") == theirs.lstrip("0")):
             return "PatientID"
-        issuers = [_folded(each.issuer) for each in (self, other) if not is_placeholder(each.issuer)]
+        issuers = [_folded(person.issuer) for person in (self, other) if not is_placeholder(person.issuer)]
         if len(set(issuers)) > 1 or _differ(self.issuer_uid, other.issuer_uid):
             return "IssuerOfPatientID"
         if _differ(self.birth_date, other.birth_date):
             return "PatientBirthDate"
         other_sex = _differ(self.sex, other.sex)
         if same_name is False:
-            given = product(self._spellings(slice(1, 2)), other._spellings(slice(1, 2)))
-            confirmed = same_birth or any(_same_words(*pair) for pair in given)
+            given_names = product(self._spellings(slice(1, 2)), other._spellings(slice(1, 2)))
+            confirmed = same_birth or any(_same_words(*pair) for pair in given_names)
             if one_visit or other_sex or not (self.has_id and other.has_id and confirmed):
                 return "PatientName"
         return "PatientSex" if other_sex and not (same_name and same_birth) else None
@@ -197,7 +197,7 @@ def read_identity(path: Path) -> Identity:
 def identity_of(header: "Dataset") -> Identity:
     """Read the identity of a DICOM file that is in memory."""
     texts = {key: attribute_text(header.get(key)) for key in (*IDENTITY_KEYWORDS, "SpecificCharacterSet")}
-    issuers = (attribute_text(each.get("UniversalEntityID")) for each in header.get(_QUALIFIERS) or ())
+    issuers = (attribute_text(qualifier.get("UniversalEntityID")) for qualifier in header.get(_QUALIFIERS) or ())
     return replace(Identity.of(texts), issuer_uid=next(issuers, ""))
 
 
@@ -213,7 +213,9 @@ def principal(identities: Iterable[Identity]) -> Identity:
     """
     distinct = list(dict.fromkeys(identities))
     chosen = min(
-        distinct, key=lambda each: (not each.patient_id, not each.name, each == Identity()), default=Identity()
+        distinct,
+        key=lambda identity: (not identity.patient_id, not identity.name, identity == Identity()),
+        default=Identity(),
     )
     for other in distinct:
         if not (chosen.patient_difference(other, one_visit=True) or chosen.study_difference(other)):

@@ -52,7 +52,9 @@ def patient_keys(identities: Sequence[Identity]) -> list[str]:
     keys: dict[Identity, str] = {}
     for namesakes in by_id.values():
         persons = _persons(namesakes)
-        issuers = [next((each.issuer for each in person if not is_placeholder(each.issuer)), "") for person in persons]
+        issuers = [
+            next((record.issuer for record in person if not is_placeholder(record.issuer)), "") for person in persons
+        ]
         names = [(issuer, person[0].patient_id) for issuer, person in zip(issuers, persons, strict=True)]
         shared = Counter(names)
         for number, (person, (issuer, patient_id)) in enumerate(zip(persons, names, strict=True), 1):

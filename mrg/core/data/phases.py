@@ -25,18 +25,18 @@ _Slices = list[Slice]
 
 
 def _in_order_made(slices: _Slices) -> _Slices:
-    marks = [mark for mark in _MARKS if all(getattr(each.acquisition, mark) is not None for each in slices)]
-    return sorted(slices, key=lambda each: (*(getattr(each.acquisition, m) for m in marks), each.instance_number))
+    marks = [mark for mark in _MARKS if all(getattr(frame.acquisition, mark) is not None for frame in slices)]
+    return sorted(slices, key=lambda frame: (*(getattr(frame.acquisition, m) for m in marks), frame.instance_number))
 
 
 def _blocks(slices: _Slices, mark: str) -> list[_Slices]:
     """Group the slices by a mark. There are no groups unless every slice has it, and groups are stacks of slices."""
     groups: dict[float | None, _Slices] = defaultdict(list)
-    for each in slices:
-        groups[getattr(each.acquisition, mark)].append(each)
+    for frame in slices:
+        groups[getattr(frame.acquisition, mark)].append(frame)
     blocks = [] if None in groups else [groups[value] for value in sorted(groups, key=lambda value: value or 0)]
     stacks = sum(
-        len({each.position for each in block} if block[0].position is not None else block) > 1 for block in blocks
+        len({frame.position for frame in block} if block[0].position is not None else block) > 1 for block in blocks
     )
     return blocks if 2 * stacks > len(blocks) else []
 
@@ -46,7 +46,7 @@ def _joined(blocks: Sequence[_Slices]) -> list[_Slices]:
     phases: list[_Slices] = []
     low = high = 0.0
     for block in blocks:
-        positions = [each.position or 0 for each in block]
+        positions = [frame.position or 0 for frame in block]
         first, last = min(positions), max(positions)
         if phases and min(high, last) - max(low, first) < min(high - low, last - first) / 2 + 1e-6:
             phases[-1] += block
@@ -60,12 +60,12 @@ def _joined(blocks: Sequence[_Slices]) -> list[_Slices]:
 def _sweeps(slices: _Slices) -> list[_Slices]:
     """Cut the slices, in the order in which they were made, wherever the table turns or goes back."""
     sweeps, direction = [slices[:1]], 0.0
-    for before, each in pairwise(slices):
-        step = (each.position or 0) - (before.position or 0)
+    for before, frame in pairwise(slices):
+        step = (frame.position or 0) - (before.position or 0)
         if step == 0 or step * direction < 0:
             sweeps.append([])
             step = 0
-        sweeps[-1].append(each)
+        sweeps[-1].append(frame)
         direction = step
     return sweeps
 
@@ -74,16 +74,16 @@ def _by_turn(slices: _Slices) -> list[_Slices]:
     """Give the first slice at each position to the first phase, the second to the second, and so on."""
     phases: dict[int, _Slices] = defaultdict(list)
     seen = Counter[float | None]()
-    for each in slices:
-        phases[seen[each.position]].append(each)
-        seen[each.position] += 1
+    for frame in slices:
+        phases[seen[frame.position]].append(frame)
+        seen[frame.position] += 1
     first, *later = phases.values()
     # A slice that was sent twice is no phase.
     return [first + [phase[0] for phase in later if len(phase) == 1], *(phase for phase in later if len(phase) > 1)]
 
 
 def _placed_phases(slices: _Slices, interleaves: bool) -> list[_Slices]:
-    repeats = Counter(each.position for each in slices)
+    repeats = Counter(frame.position for frame in slices)
     most = max(repeats.values())
     if len(repeats) == 1:  # A cine of one slice.
         return [slices]
@@ -101,9 +101,9 @@ def _placed_phases(slices: _Slices, interleaves: bool) -> list[_Slices]:
 
 def phases_of(slices: _Slices, modality: str) -> list[_Slices]:
     """Divide one series into its phases, earliest first. Most series have one."""
-    if all(each.position is not None for each in slices):
+    if all(frame.position is not None for frame in slices):
         # MR takes a volume's odd slices and then its even ones, and may number the two passes.
         return _placed_phases(_in_order_made(slices), interleaves=modality == "MR")
-    unplaced = [each._replace(position=None) for each in slices]
+    unplaced = [frame._replace(position=None) for frame in slices]
     marks = ("temporal_position", "number") if modality in ("CT", "MR", "PT") else ("temporal_position",)
     return next((blocks for mark in marks if len(blocks := _blocks(unplaced, mark)) > 1), [slices])

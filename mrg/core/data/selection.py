@@ -64,7 +64,7 @@ def _phases(frames: Sequence[Frame], headers: Mapping[Path, ImageHeader]) -> lis
         )
         orders.append((plane.position if plane else 0, header.instance_number, index))
     phases = phases_of(slices, headers[frames[0].path].modality)
-    return [[frames[n] for *_, n in sorted(orders[each.index_in_series] for each in phase)] for phase in phases]
+    return [[frames[n] for *_, n in sorted(orders[frame.index_in_series] for frame in phase)] for phase in phases]
 
 
 def _series(study: Study, headers: Mapping[Path, ImageHeader]) -> list[_Series]:
@@ -118,7 +118,9 @@ def select_frames(study: Study, settings: DataSettings, headers: Mapping[Path, I
         return [windowed(Frame(path), settings, headers) if path else None for path in arrange(study, settings.views)]
     series = _series(study, headers)
     shares = _shares(series, settings.max_images)
-    chosen = (frame for each, share in zip(series, shares, strict=True) for frame in _evenly(each.frames, share))
+    chosen = (
+        frame for one_series, share in zip(series, shares, strict=True) for frame in _evenly(one_series.frames, share)
+    )
     return [windowed(frame, settings, headers) for frame in chosen]
 
 

@@ -68,8 +68,10 @@ def with_images_found(study: Study, *, folders: bool = False) -> tuple[Study, Co
         listed |= dict.fromkeys(files or [path], view)
         in_folders.update(files)
     reasons = withdrawn_files(list(listed))
-    described = {path: found for path in listed if path not in reasons and (found := read_description(path))}
-    described = {path: found._replace(view=_completed(listed[path], found.view)) for path, found in described.items()}
+    described = {path: header for path in listed if path not in reasons and (header := read_description(path))}
+    described = {
+        path: header._replace(view=_completed(listed[path], header.view)) for path, header in described.items()
+    }
     reasons |= {
         path: why for path, why in zip(described, reasons_to_pass_over([*described.values()]), strict=True) if why
     }

@@ -78,15 +78,15 @@ def named_side(text: str) -> str:
 
 def named_modifiers(text: str) -> str:
     """Return the modifiers of a mammographic view that a text names, in a fixed order."""
-    found = {_MODIFIERS[spelling] for spelling in re.findall(_ANY_MODIFIER, "".join(words_of(text)))}
-    return " ".join(name for name in VOCABULARY["modifiers"] if name in found)
+    named = {_MODIFIERS[spelling] for spelling in re.findall(_ANY_MODIFIER, "".join(words_of(text)))}
+    return " ".join(name for name in VOCABULARY["modifiers"] if name in named)
 
 
 def _mammogram(words: Sequence[str]) -> View | None:
-    found = _MAMMOGRAM.fullmatch("".join(word for word in words if word not in VOCABULARY["breast"]))
-    if not found or (found[1] and found[3]):
+    match = _MAMMOGRAM.fullmatch("".join(word for word in words if word not in VOCABULARY["breast"]))
+    if not match or (match[1] and match[3]):
         return None
-    return View(_MAMMOGRAPHY[found[2]], _SIDES.get(found[1] or found[3], ""), named_modifiers(found[4]))
+    return View(_MAMMOGRAPHY[match[2]], _SIDES.get(match[1] or match[3], ""), named_modifiers(match[4]))
 
 
 def _projection(name: str) -> str:

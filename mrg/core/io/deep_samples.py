@@ -119,8 +119,10 @@ def _tiff_samples(file: TiffFile) -> Samples:
     layout = {tag: [tags[tag]] for tag in (tiff.COMPRESSION, tiff.ROWSPERSTRIP, tiff.TILELENGTH) if tag in tags}
     layout |= {tiff.IMAGEWIDTH: [width * count // planes], tiff.IMAGELENGTH: [height], tiff.BITSPERSAMPLE: [16]}
     layout |= {tiff.PHOTOMETRIC_INTERPRETATION: [1]} | ({tiff.TILEWIDTH: [run * count // planes]} if tiled else {})
-    each = len(chunks) // planes
-    decoded = [_grey_tiff(tags.prefix, layout, chunks[n * each : (n + 1) * each], tiled) for n in range(planes)]
+    per_plane = len(chunks) // planes
+    decoded = [
+        _grey_tiff(tags.prefix, layout, chunks[n * per_plane : (n + 1) * per_plane], tiled) for n in range(planes)
+    ]
     samples = np.dstack(decoded).reshape(height, width, count)
     for start in range(0, width, run) if tags.get(tiff.PREDICTOR) == _DIFFERENCED else ():
         samples[:, start : start + run] = samples[:, start : start + run].cumsum(axis=1, dtype=np.uint16)

@@ -40,7 +40,7 @@ def _numbers(holder: Dataset, keyword: str) -> list[float]:
     value = _value(holder, keyword)
     values = value if isinstance(value, Sequence) and not isinstance(value, str | bytes) else [value]
     try:
-        numbers = [float(each) for each in values if each is not None and str(each).strip()]
+        numbers = [float(number) for number in values if number is not None and str(number).strip()]
     except (TypeError, ValueError):
         numbers = [math.nan]
     if not all(map(math.isfinite, numbers)):

@@ -88,9 +88,9 @@ def _time_of_day(file: pydicom.Dataset, frame: int) -> float | None:
         content.get("FrameReferenceDateTime"),
         file.get("AcquisitionDateTime"),
     )
-    for clock in (*(str(each or "")[8:] for each in moments), file.get("AcquisitionTime"), file.get("ContentTime")):
-        if found := re.match(r"(\d\d):?(\d\d):?(\d\d(?:\.\d+)?)?", str(clock or "")):
-            return 3600 * int(found[1]) + 60 * int(found[2]) + float(found[3] or 0)
+    for clock in (*(str(moment or "")[8:] for moment in moments), file.get("AcquisitionTime"), file.get("ContentTime")):
+        if match := re.match(r"(\d\d):?(\d\d):?(\d\d(?:\.\d+)?)?", str(clock or "")):
+            return 3600 * int(match[1]) + 60 * int(match[2]) + float(match[3] or 0)
     return None
 
 

@@ -50,4 +50,4 @@ class ImageHeader(NamedTuple):
         """Make a header from its fields as JSON has them."""
         header = cls(*row)
         planes = [plane and Plane(*plane) for plane in header.planes]
-        return header._replace(planes=planes, acquisitions=[Acquisition(*each) for each in header.acquisitions])
+        return header._replace(planes=planes, acquisitions=[Acquisition(*fields) for fields in header.acquisitions])

@@ -30,7 +30,7 @@ _NOT_OPTIONS = ("self", "params", "maximize", "differentiable", "capturable", "f
 def arguments_of(name: str) -> dict[str, Any]:
     """Return the arguments that a recipe may give an optimiser, with their types."""
     parameters = inspect.signature(OPTIMIZERS[name].__init__, eval_str=True).parameters
-    types = {key: each.annotation for key, each in parameters.items() if key not in _NOT_OPTIONS}
+    types = {key: parameter.annotation for key, parameter in parameters.items() if key not in _NOT_OPTIONS}
     return types | ({"betas": tuple[float, float]} if name == "muon" else {})
 
 
@@ -43,7 +43,7 @@ class _Joined(Optimizer):
     """Several optimisers of separate parameters, with one state and one step."""
 
     def __init__(self, optimizers: Sequence[Optimizer]) -> None:
-        groups = [group | {"owner": n} for n, each in enumerate(optimizers) for group in each.param_groups]
+        groups = [group | {"owner": n} for n, optimizer in enumerate(optimizers) for group in optimizer.param_groups]
         super().__init__(groups, {})
         self._optimizers = optimizers
 
@@ -67,10 +67,10 @@ def make_optimizer(
         fused = {"fused": True} if name in ("adam", "adamw") else {}
         return OPTIMIZERS[name](_groups(parameters, factors), **arguments, **fused)
     embeddings = {module.weight for module in model.modules() if isinstance(module, nn.Embedding)}
-    matrices = [each for each in parameters if each.dim() == 2 and each not in embeddings]
+    matrices = [weight for weight in parameters if weight.dim() == 2 and weight not in embeddings]
     if not matrices:
         raise MrgError("The optimiser 'muon' updates matrices only, and its stage trains none. Use 'adamw'.")
     optimizers = [OPTIMIZERS[name](_groups(matrices, factors), **{k: v for k, v in arguments.items() if k != "betas"})]
-    if others := [each for each in parameters if each.dim() != 2 or each in embeddings]:
+    if others := [weight for weight in parameters if weight.dim() != 2 or weight in embeddings]:
         optimizers.append(torch.optim.AdamW(_groups(others, factors), **{key: arguments[key] for key in STAGE_KEYS}))
     return _Joined(optimizers)

@@ -85,17 +85,17 @@ class Registry:
     def matching(self, kind: Kind | None, name: str) -> list[Plugin]:
         """List the plugins called `name` or `distribution:name`. It is an error if there is none."""
         known = self.of_kind(kind)
-        if found := [plugin for plugin in known if name in (plugin.name, plugin.full_name)]:
-            return found
+        if named := [plugin for plugin in known if name in (plugin.name, plugin.full_name)]:
+            return named
         hint = suggest(name, (plugin.full_name if ":" in name else plugin.name for plugin in known))
         raise MrgError(" ".join([f"No {kind or 'plugin'} is called '{name}'.", hint, *self.problems]))
 
     def find(self, kind: Kind, name: str) -> Plugin:
         """Return the one plugin of this kind and name. It is an error if there are several."""
-        found = self.matching(kind, name)
-        if len(found) > 1:
-            raise MrgError(_clash(found))
-        return found[0]
+        named = self.matching(kind, name)
+        if len(named) > 1:
+            raise MrgError(_clash(named))
+        return named[0]
 
     def spellings(self, plugin: Plugin) -> list[str]:
         """List the names by which a recipe can ask for a plugin, shortest first."""

@@ -25,18 +25,20 @@ def explain(error: ValidationError, value: object) -> str:
     return f"{shown} will not do: {'; '.join(wishes)}."
 
 
-def check_options(plugin_class: Any, given: Mapping[str, Any], where: str, problems: list[str]) -> dict[str, Any]:
+def check_options(plugin_class: Any, supplied: Mapping[str, Any], where: str, problems: list[str]) -> dict[str, Any]:
     """Validate options, and return them with every default filled in. What is wrong is added to `problems`."""
     options = options_of(plugin_class)
-    problems += [f"{where}.{name}: unknown option. {suggest(name, options)}" for name in given if name not in options]
+    problems += [
+        f"{where}.{name}: unknown option. {suggest(name, options)}" for name in supplied if name not in options
+    ]
     values = {}
     for name, option in options.items():
-        if given.get(name) is not None:
+        if supplied.get(name) is not None:
             try:
                 # Strict, so that `true` is no number; through JSON, so that a list can be a tuple and a text a path.
-                values[name] = option.adapter.validate_json(json.dumps(given[name], default=str), strict=True)
+                values[name] = option.adapter.validate_json(json.dumps(supplied[name], default=str), strict=True)
             except ValidationError as error:
-                problems.append(f"{where}.{name}: {explain(error, given[name])}")
+                problems.append(f"{where}.{name}: {explain(error, supplied[name])}")
         elif option.required:
             problems.append(f"{where}.{name}: this option is required ({option.type}).")
         else:

@@ -61,12 +61,12 @@ def annotations_in_source(target: str, method: str | None = None) -> dict[str, s
         return None
     if cls.decorator_list or function.decorator_list:
         return None
-    return {each.arg: ast.unparse(each.annotation) if each.annotation else "" for each in function.args.kwonlyargs}
+    return {arg.arg: ast.unparse(arg.annotation) if arg.annotation else "" for arg in function.args.kwonlyargs}
 
 
 def attribute_docstrings(cls: type) -> dict[str, str]:
     """Read the string after each annotated attribute of one of the core's classes, which Python does not keep."""
-    found = {}
+    docstrings = {}
     for base in reversed(cls.__mro__):
         if not base.__module__.startswith("mrg."):
             continue
@@ -75,8 +75,8 @@ def attribute_docstrings(cls: type) -> dict[str, str]:
         for pair in pairwise(definition.body):
             match pair:
                 case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
-                    found[name] = inspect.cleandoc(text)
-    return found
+                    docstrings[name] = inspect.cleandoc(text)
+    return docstrings
 
 
 def split_docstring(cls: type, options: Collection[str]) -> tuple[str, dict[str, str]]:

@@ -24,10 +24,10 @@ def locate_run(name: str | PathLike[str]) -> Path:
     if not (text := Path(name).as_posix()).startswith("hf:/"):
         return Path(name)
     address = text.replace("hf:/", "hf://", 1)
-    if not (found := _ADDRESS.fullmatch(text)) or ".." in text:
+    if not (match := _ADDRESS.fullmatch(text)) or ".." in text:
         raise MrgError(f"'{address}' is not a repository. Write hf://OWNER/NAME, or hf://OWNER/NAME@REVISION.")
-    repository = found["repository"]
-    folder = RunFolder(_download(repository, "run.json", found["revision"]).parent)
+    repository = match["repository"]
+    folder = RunFolder(_download(repository, "run.json", match["revision"]).parent)
     shared = folder.finished_record().get(SHARED)
     if not isinstance(shared, dict) or not isinstance(files := shared.get("files"), list):
         raise MrgError(f"{address} was not written by `mrg share`. If you trust it, download it and give its folder.")
@@ -57,11 +57,11 @@ def _download(repository: str, file: str, revision: str | None) -> Path:
 def _leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
     """Yield each plain value in nested dicts and lists, with the key that it stands under."""
     if isinstance(value, dict):
-        for name, each in value.items():
-            yield from _leaves(each, str(name))
+        for name, item in value.items():
+            yield from _leaves(item, str(name))
     elif isinstance(value, list | tuple):
-        for each in value:
-            yield from _leaves(each, key)
+        for item in value:
+            yield from _leaves(item, key)
     else:
         yield key, value
 
@@ -82,7 +82,9 @@ def recipe_problems(folder: RunFolder) -> Iterator[str]:
     for name, part in recipe.components.items():
         for path in sorted((folder.components / name).glob("*.json")):
             if path.name == ORIGIN or path.name.endswith(("config.json", "_map.json")):
-                yield from (f"{name}/{path.name} {each}" for each in _file_problems(path, part.options.get("name")))
+                yield from (
+                    f"{name}/{path.name} {problem}" for problem in _file_problems(path, part.options.get("name"))
+                )
 
 
 def _file_problems(path: Path, base: object) -> Iterator[str]:

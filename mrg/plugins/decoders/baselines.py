@@ -33,4 +33,4 @@ class Copy(Constant):
     """Gives each study its first prior's report. A study without a prior gets the constant report."""
 
     def write(self, memories: Memories, texts: Sequence[Texts]) -> list[str]:
-        return [each.prior_reports[0] if each.prior_reports else self.report for each in texts]
+        return [study.prior_reports[0] if study.prior_reports else self.report for study in texts]

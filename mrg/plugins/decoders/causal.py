@@ -50,7 +50,7 @@ def left_pad(mask: Tensor, *tensors: Tensor) -> list[Tensor]:
     mask = mask.gather(1, order)
     moved = [mask]
     for tensor in tensors:
-        index, real = (each.view(*mask.shape, *[1] * (tensor.dim() - 2)) for each in (order, mask))
+        index, real = (matrix.view(*mask.shape, *[1] * (tensor.dim() - 2)) for matrix in (order, mask))
         moved.append(tensor.take_along_dim(index, 1).masked_fill(~real, 0))
     return moved
 
@@ -98,7 +98,7 @@ class CausalDecoder(PretrainedComponent, PromptedDecoder):
 
         targets: str | list[str] = "all-linear"
         if within is not None:
-            layers = {each for each in within.modules() if isinstance(each, nn.Linear | Conv1D)}
+            layers = {layer for layer in within.modules() if isinstance(layer, nn.Linear | Conv1D)}
             layers.discard(self.model.get_output_embeddings())
             targets = [name for name, module in self.model.named_modules() if module in layers]
         transposed = any(isinstance(module, Conv1D) for module in self.model.modules())

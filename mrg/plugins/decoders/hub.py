@@ -97,8 +97,8 @@ class HubLanguageModel(CausalDecoder):
         rows = {name: torch.linspace(-1, 1, 2 * shape.width).view(1, 2, -1) for name, shape in setup.inputs.items()}
         rows |= {f"prompt.{key}": ids.view(1, -1, 1) for key, ids in self.prepare_prompt((), Texts("?", ())).items()}
         return {
-            name: Memory(pad(each, (0, 0, 0, padding)), pad(torch.ones(each.shape[:2]), (0, padding)) > 0, ("token",))
-            for name, each in rows.items()
+            name: Memory(pad(row, (0, 0, 0, padding)), pad(torch.ones(row.shape[:2]), (0, padding)) > 0, ("token",))
+            for name, row in rows.items()
         }
 
     @classmethod
@@ -151,7 +151,7 @@ class HubLanguageModel(CausalDecoder):
             add(torch.full((len(some), 1), self.vocabulary.start, device=some.device))
         if words is not None:
             add(words)
-        mask, ids, vectors = left_pad(*(torch.cat(each, dim=1) for each in zip(*parts, strict=True)))
+        mask, ids, vectors = left_pad(*(torch.cat(pieces, dim=1) for pieces in zip(*parts, strict=True)))
         inputs = {"inputs_embeds": vectors, "attention_mask": mask.long(), "position_ids": text_positions(mask)}
         if getattr(text_model := self.model.get_decoder(), "hidden_size_per_layer_input", None):
             # Gemma 4 also embeds each token for every layer. Soft tokens count as padding, as its own images do.

@@ -40,10 +40,10 @@ class PromptTemplate:
         self.inputs = tuple(dict.fromkeys(name for line in self._lines for _, name in line if name))
 
     def _values(self, texts: Texts) -> dict[str, str]:
-        given = {"indication": [texts.indication], "prior.report": texts.prior_reports}
-        given |= {f"column.{name}": [text] for name, text in texts.columns.items()}
+        fields = {"indication": [texts.indication], "prior.report": texts.prior_reports}
+        fields |= {f"column.{name}": [text] for name, text in texts.columns.items()}
         return {
-            name: "\n".join(" ".join(text.split()) for text in given.get(name, ()) if text.strip())
+            name: "\n".join(" ".join(text.split()) for text in fields.get(name, ()) if text.strip())
             for name in self.inputs
         }
 
@@ -95,9 +95,11 @@ class ControlTokens:
         for token in self._texts:  # Processors look for their placeholders in the text itself.
             text = text.replace(token, f"{token[0]} {token[1:]}")
         # A tokenizer's normalisation can make one of other characters, such as capitals or full-width brackets.
-        found = self._tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
+        encoding = self._tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
         spans = [
-            span for n, span in zip(found["input_ids"], found.get("offset_mapping", ()), strict=False) if n in self._ids
+            span
+            for n, span in zip(encoding["input_ids"], encoding.get("offset_mapping", ()), strict=False)
+            if n in self._ids
         ]
         for begin, end in reversed(spans):
             inside = end - len(text[begin:end].lstrip()) + 1

@@ -143,10 +143,10 @@ class TransformerDecoder(TokenDecoder):
         # Padding sees itself, so that no softmax is over nothing. Nothing else sees it.
         bias = _bias(mask.unsqueeze(1) | torch.eye(mask.shape[1], dtype=torch.bool, device=mask.device), d)
         cache, projections = [], [layer.projections() for layer in self.layers]
-        for layer, own in zip(self.layers, projections, strict=True):
+        for layer, projected in zip(self.layers, projections, strict=True):
             cache.append(layer.keys_and_values(d))
             if d.shape[1] and layer is not self.layers[-1]:
-                d = layer(d, cache[-1], bias, own, None)
+                d = layer(d, cache[-1], bias, projected, None)
         return _State(cache, mask.unsqueeze(1).expand(-1, beams, -1), cross, projections)
 
     def _states(self, memories: Memories, tokens: Tensor, weights: list[Tensor] | None = None) -> Tensor:
@@ -178,9 +178,9 @@ class TransformerDecoder(TokenDecoder):
         begin, cache = state.visible.shape[-1], state.cache
         end = begin + beams
         if end > cache[0].shape[3]:
-            cache = [_grow(each, begin, begin + _SPARE_STEPS * beams) for each in cache]
-        own = torch.eye(beams, dtype=torch.bool, device=tokens.device).expand(batch, -1, -1)
-        visible = torch.cat([state.visible, own], dim=-1)
+            cache = [_grow(cached, begin, begin + _SPARE_STEPS * beams) for cached in cache]
+        same_beam = torch.eye(beams, dtype=torch.bool, device=tokens.device).expand(batch, -1, -1)
+        visible = torch.cat([state.visible, same_beam], dim=-1)
         h = self.embedding(tokens, tokens.new_full((1,), state.time))
         bias = _bias(visible, h)
         for layer, seen, projections, cross in zip(self.layers, cache, state.projections, state.cross, strict=True):
@@ -191,6 +191,6 @@ class TransformerDecoder(TokenDecoder):
     def select(self, state: _State, parents: Tensor, studies: Tensor | None) -> _State:
         cache, visible, cross = state.cache, state.visible, state.cross
         if studies is not None:
-            cache, visible = [each[:, studies] for each in cache], visible[studies]
+            cache, visible = [cached[:, studies] for cached in cache], visible[studies]
             cross = [keys.rows(studies) if keys else None for keys in cross]
         return replace(state, cache=cache, visible=visible.take_along_dim(parents.unsqueeze(-1), dim=1), cross=cross)

@@ -24,10 +24,10 @@ _SPLITTING = ("do_image_splitting", "do_pan_and_scan", "crop_to_patches")
 
 def _concatenated(tensors: Sequence[Tensor]) -> Tensor:
     """Join studies' tensors along the first axis, and pad the others with zeros, as processors do for a batch."""
-    largest = [max(sizes) for sizes in zip(*(each.shape[1:] for each in tensors), strict=True)]
+    largest = [max(sizes) for sizes in zip(*(tensor.shape[1:] for tensor in tensors), strict=True)]
     joined = tensors[0].new_zeros(sum(map(len, tensors)), *largest)
-    for each, rows in zip(tensors, joined.split([len(each) for each in tensors]), strict=True):
-        rows[tuple(map(slice, each.shape))] = each
+    for tensor, rows in zip(tensors, joined.split([len(tensor) for tensor in tensors]), strict=True):
+        rows[tuple(map(slice, tensor.shape))] = tensor
     return joined
 
 
@@ -88,10 +88,12 @@ class HubVisionLanguageModel(CausalDecoder):
             size = self.model.get_output_embeddings().weight.shape[0]
             self.vocabulary = HubVocabulary(processor.tokenizer, size, self._chat.end, self._chat.lead)
             image = Image.radial_gradient("L").convert("RGB")
-            given = self._process([image], "?")
-            self._token_keys = [key for key, each in given.items() if each.shape == given["input_ids"].shape]
+            processed = self._process([image], "?")
+            self._token_keys = [
+                key for key, tensor in processed.items() if tensor.shape == processed["input_ids"].shape
+            ]
             """The processor's results that have a value for each token."""
-            self._image_keys = {key: each.dtype for key, each in given.items() if key not in self._token_keys}
+            self._image_keys = {key: tensor.dtype for key, tensor in processed.items() if key not in self._token_keys}
             """The others, and their types."""
             if not setup.saved:
                 self._check_drafting(*(self._probe(image, padding) for padding in (0, 3)))
@@ -100,11 +102,11 @@ class HubVisionLanguageModel(CausalDecoder):
         prepared = self.prepare_prompt([image], Texts("", ()))
         return {
             f"prompt.{key}": Memory(
-                pad(each, (0, padding)).view(1, -1, 1),
-                torch.arange(len(each) + padding)[None] < len(each),
+                pad(tensor, (0, padding)).view(1, -1, 1),
+                torch.arange(len(tensor) + padding)[None] < len(tensor),
                 ("token",),
             )
-            for key, each in prepared.items()
+            for key, tensor in prepared.items()
         }
 
     @classmethod
@@ -116,24 +118,24 @@ class HubVisionLanguageModel(CausalDecoder):
             self._chat.request(self._controls.escape(text), len(images)),
             self.processor.tokenizer.bos_token,
         )
-        given = self.processor(
+        processed = self.processor(
             text=[request],
             images=[images] if images else None,
             add_special_tokens=not (first and request.startswith(first)),
             return_tensors="pt",
             **self._image_options,
         )
-        return {key: torch.as_tensor(each) for key, each in given.items() if key != "attention_mask"}
+        return {key: torch.as_tensor(tensor) for key, tensor in processed.items() if key != "attention_mask"}
 
     def prepare_prompt(self, images: Sequence[Image.Image], texts: Texts) -> Mapping[str, Tensor]:
         """Run the processor. Its images' tensors differ in shape between studies, so each is flat, beside its shape."""
         side = self.least_side
         assert side is not None
         shown = [ImageOps.contain(image, (side, side)) if max(image.size) > side else image for image in images]
-        given = self._template.encode(texts, lambda text: self._process(shown, text), self.max_tokens)
-        prepared = {key: given.get(key, torch.zeros_like(given["input_ids"]))[0] for key in self._token_keys}
+        encoded = self._template.encode(texts, lambda text: self._process(shown, text), self.max_tokens)
+        prepared = {key: encoded.get(key, torch.zeros_like(encoded["input_ids"]))[0] for key in self._token_keys}
         for key, dtype in self._image_keys.items():
-            tensor = given.get(key, torch.empty(0, dtype=dtype))
+            tensor = encoded.get(key, torch.empty(0, dtype=dtype))
             prepared |= {key: tensor.flatten(), f"{key}_shape": torch.tensor(tensor.shape)}
         return prepared
 
@@ -159,8 +161,8 @@ class HubVisionLanguageModel(CausalDecoder):
         inputs["input_ids"] = inputs["input_ids"].masked_fill(~mask, self.vocabulary.pad)
         if words is not None:
             mask = pad(mask, (0, words.shape[1]), value=True)
-            for key, each in inputs.items():
-                inputs[key] = torch.cat([each, words if key == "input_ids" else torch.zeros_like(words)], dim=1)
+            for key, tensor in inputs.items():
+                inputs[key] = torch.cat([tensor, words if key == "input_ids" else torch.zeros_like(words)], dim=1)
         inputs |= {"attention_mask": mask.long(), **self._images(memories)}
         # Qwen-VL's multimodal RoPE gives an image's tokens their row and column. Left to itself, the model would
         # keep the batch's offsets in an attribute, which does not follow the beams.

@@ -131,4 +131,6 @@ class TorchvisionEncoder(ImageEncoder):
     def _means_and_maxima(self, images: Tensor, blocks: int) -> Tensor:
         maps = self.trunk.feature_maps(images)[-blocks:] if isinstance(self.trunk, ResNet) else [self.trunk(images)]
         side = self._grid or maps[-1].shape[-1]
-        return torch.cat([pool(each, side) for each in maps for pool in (adaptive_avg_pool2d, adaptive_max_pool2d)], 1)
+        return torch.cat(
+            [pool(feature_map, side) for feature_map in maps for pool in (adaptive_avg_pool2d, adaptive_max_pool2d)], 1
+        )

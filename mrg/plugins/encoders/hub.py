@@ -27,7 +27,7 @@ class _HubEncoder(PretrainedComponent):
 
     def train(self, mode: bool = True) -> Self:
         # The constructor cannot tell, since it is the recipe that freezes an encoder.
-        if mode and any(each.requires_grad and each.dtype != torch.float32 for each in self.parameters()):
+        if mode and any(weight.requires_grad and weight.dtype != torch.float32 for weight in self.parameters()):
             raise MrgError(
                 f"'{self.base.name}' trains, so its weights must be float32. Freeze it, or leave out `dtype` and set "
                 "the recipe's `precision`."

@@ -38,18 +38,22 @@ class OpenClipEncoder(PretrainedComponent, Backbone):
         _, self._config = read_config(self.base, setup, _CONFIG)
         with refusing(name):
             config = json.loads(self._config)
-            model, given = config["model_cfg"], config.get("preprocess_cfg", {})
+            model, preprocessing = config["model_cfg"], config.get("preprocess_cfg", {})
             vision = model["vision_cfg"] | {"timm_model_pretrained": False}
             quick_gelu = model.get("quick_gelu", False)
             self.visual = open_clip.CLIP(model["embed_dim"], vision, _TINY_TEXT_TOWER, quick_gelu=quick_gelu).visual
             if self.base.files:
                 state = read_weights(str(self.base.files[0]))
                 self.visual.load_state_dict(fit_names(state, self.visual.state_dict(), name, f"its {_CONFIG}"))
-            geometry = {key: given[key] for key in ("resize_mode", "interpolation", "fill_color") if key in given}
+            geometry = {
+                key: preprocessing[key]
+                for key in ("resize_mode", "interpolation", "fill_color")
+                if key in preprocessing
+            }
             # It is to give values from 0 to 255. Versions before 4.3 take a mean of plain 0.0 for "not given".
             unscaled = {"mean": (0.0,) * 3, "std": (1 / 255,) * 3}
             self._transform = open_clip.image_transform(self.visual.image_size, False, **unscaled, **geometry)
-            mean, std = given.get("mean"), given.get("std")
+            mean, std = preprocessing.get("mean"), preprocessing.get("std")
             self.set_normalisation(mean or open_clip.OPENAI_DATASET_MEAN, std or open_clip.OPENAI_DATASET_STD)
             self.measure(name, setup)
 
@@ -59,8 +63,10 @@ class OpenClipEncoder(PretrainedComponent, Backbone):
     def feature_map(self, inputs: Tensor) -> Tensor:
         if hasattr(self.visual, "trunk"):
             return timm_feature_map(self.visual.trunk, inputs)
-        found = self.visual.forward_intermediates(inputs, 1, normalize_intermediates=True, intermediates_only=True)
-        return found["image_intermediates"][0]
+        intermediates = self.visual.forward_intermediates(
+            inputs, 1, normalize_intermediates=True, intermediates_only=True
+        )
+        return intermediates["image_intermediates"][0]
 
     def save(self, folder: Path) -> None:
         super().save(folder)

@@ -77,8 +77,8 @@ class Delta(Fusion):
             t_c = t_c.with_values(t_c.values * _spread(g, t_c))  # Eq. 15
             shown["gate"] = pooled_c.with_values(g)
         if self.marks is not None:
-            own = memories["own"].values.squeeze(-1).long()  # [batch, prior]
-            marks = self.marks(2 * torch.arange(own.shape[1], device=own.device) + own)
+            same_patient = memories["own"].values.squeeze(-1).long()  # [batch, prior]
+            marks = self.marks(2 * torch.arange(same_patient.shape[1], device=same_patient.device) + same_patient)
             for_change, for_text = marks.tensor_split([v.values.shape[-1]], dim=-1)
             change = change.with_values(change.values * _spread(1 + for_change, change))
             t_c = t_c.with_values(t_c.values + _spread(for_text, t_c))

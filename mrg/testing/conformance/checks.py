@@ -33,8 +33,10 @@ def raised(error: Exception) -> str:
     """Describe an error and where it arose: the innermost frame outside torch and the standard library."""
     frames = traceback.extract_tb(error.__traceback__)
     standard = Path(sysconfig.get_path("stdlib"))
-    own = [f for f in frames if "torch" not in (path := Path(f.filename)).parts and standard not in path.parents[:2]]
-    place = (own or frames)[-1]
+    outside = [
+        f for f in frames if "torch" not in (path := Path(f.filename)).parts and standard not in path.parents[:2]
+    ]
+    place = (outside or frames)[-1]
     return f"raised {type(error).__name__}: {str(error).rstrip('.')} ({Path(place.filename).name} line {place.lineno})"
 
 

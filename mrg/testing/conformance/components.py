@@ -42,9 +42,9 @@ def need_a_gpu() -> None:
         raise SkipTest("There is no GPU.")
 
 
-def require_same(found: Memories, expected: Memories, fault: str, advice: str, tolerance: float = 1e-4) -> None:
+def require_same(actual: Memories, expected: Memories, fault: str, advice: str, tolerance: float = 1e-4) -> None:
     """Raise a `Fault` if two results differ inside their masks."""
-    if said := difference(found, expected, tolerance):
+    if said := difference(actual, expected, tolerance):
         raise Fault(f"{fault}: {said}. {advice}")
 
 
@@ -138,10 +138,10 @@ class ComponentChecks(Checks, ABC):
         advice = "Prepared inputs are cached and stored in the bank, so `prepare` must not augment them."
         require_same(self.sample(component), batch, "`prepare` gives another result the second time", advice)
         self.baseline(component, batch)
-        self.run(component, given := copied(batch))
+        self.run(component, inputs := copied(batch))
         for name, memory in batch.items():
             require(
-                torch.equal(given[name].values, memory.values) and torch.equal(given[name].mask, memory.mask),
+                torch.equal(inputs[name].values, memory.values) and torch.equal(inputs[name].mask, memory.mask),
                 f"It changes its input '{name}' in place. Other components read the same tensors, so work on a copy.",
             )
 
@@ -189,15 +189,15 @@ class ComponentChecks(Checks, ABC):
     def backward(self, component: Any, batch: Memories) -> tuple[dict[str, Tensor], dict[str, Tensor | None]]:
         """Run a training pass. Return the weights and real-valued inputs by name, and the gradient of each."""
         batch = copied(batch, next(iter(batch.values())).mask.device.type)
-        sources = {f"the weight '{name}'": each for name, each in component.named_parameters() if each.requires_grad}
+        sources = {f"the weight '{name}'": item for name, item in component.named_parameters() if item.requires_grad}
         sources |= {f"the input '{name}'": batch[name].values.requires_grad_() for name in self.learnt_inputs()}
         with torch.enable_grad():
             results = self.run_for_loss(component.train(), batch).values()
-            kept = [each.values[each.mask] for each in results if each.values.requires_grad]
+            kept = [item.values[item.mask] for item in results if item.values.requires_grad]
             loss = sum((values * torch.randn_like(values)).sum() for values in kept)
-            found = torch.autograd.grad(loss, list(sources.values()), allow_unused=True) if kept else ()  # type: ignore[arg-type]
+            computed = torch.autograd.grad(loss, list(sources.values()), allow_unused=True) if kept else ()  # type: ignore[arg-type]
         component.eval()
-        gradients = dict.fromkeys(sources) | dict(zip(sources, found, strict=False))
+        gradients = dict.fromkeys(sources) | dict(zip(sources, computed, strict=False))
         for name, gradient in gradients.items():
             require(
                 gradient is None or gradient.isfinite().all(),
@@ -257,8 +257,8 @@ class ComponentChecks(Checks, ABC):
             with seeded(1):
                 opened = self.cls(replace(self.setup, pretrained=False, saved=moved / "component"), **self.options)
             load_weights(opened, moved / "weights")
-            found = self.run(opened.eval(), self.sample(opened))
-        require_same(found, expected, "Saved and opened again, it gives another result", advice)
+            actual = self.run(opened.eval(), self.sample(opened))
+        require_same(actual, expected, "Saved and opened again, it gives another result", advice)
 
     def cuda(self) -> None:
         """Check that a GPU gives the CPU's result."""
@@ -268,9 +268,9 @@ class ComponentChecks(Checks, ABC):
         expected = self.baseline(component, batch)
         advice = "Make new tensors on the device of the inputs, and register those that it keeps as buffers."
         with trying("On a GPU", advice):
-            found = self.run(component.cuda(), copied(batch, "cuda"))
+            actual = self.run(component.cuda(), copied(batch, "cuda"))
             # Convolutions and recurrent layers round to TF32 there.
-            require_same(found, expected, "A GPU gives another result than the CPU", advice, tolerance=2e-2)
+            require_same(actual, expected, "A GPU gives another result than the CPU", advice, tolerance=2e-2)
             self.more_on_a_gpu(component, copied(batch, "cuda"))
 
     def more_on_a_gpu(self, component: Any, batch: Memories) -> None:

@@ -118,7 +118,7 @@ def _targets(decoder: TokenDecoder, studies: Sequence[int], device: torch.device
     vocabulary, reports = decoder.vocabulary, [REPORTS[study] for study in studies]
     ids = [torch.tensor([*vocabulary.encode(report), vocabulary.end][: decoder.max_tokens]) for report in reports]
     tokens, mask = padded([*ids, torch.zeros(max(map(len, ids)) + spare, dtype=torch.long)], vocabulary.pad)
-    tokens, mask = (each[:-1, : decoder.max_tokens].to(device) for each in (tokens, mask))
+    tokens, mask = (tensor[:-1, : decoder.max_tokens].to(device) for tensor in (tokens, mask))
     return Targets(tokens, mask, made_up_labels(studies, device), reports)
 
 
@@ -159,8 +159,8 @@ class _TokenChecks(_DecoderChecks, ObjectiveChecks):
         with seeded(1):
             expected = self._losses(decoder, batch, targets)
         with seeded(1):
-            found = self._losses(decoder, batch, _targets(decoder, IN_ORDER, cpu, spare=3))
-        require_same(found, expected, "The amount of padding in the targets changes a loss", "Apply `targets.mask`.")
+            actual = self._losses(decoder, batch, _targets(decoder, IN_ORDER, cpu, spare=3))
+        require_same(actual, expected, "The amount of padding in the targets changes a loss", "Apply `targets.mask`.")
         if not decoder.needs_topics:
             with trying("Without labels", "A recipe without labelers has none. Set `needs_topics` if it needs them."):
                 self._losses(decoder, batch, targets._replace(labels=None))
@@ -255,15 +255,15 @@ class _PromptedChecks(_TokenChecks):
     def _prompts(self, decoder: Any, texts: Sequence[Texts]) -> dict[str, Memory]:
         """Have it prepare made-up studies from the inputs that it declares, and pad the results as the core does."""
         inputs, random, prompts = decoder.prompt_inputs_for(self.options), np.random.default_rng(0), []
-        for sizes, own in zip(_IMAGE_SIZES, texts, strict=True):
+        for sizes, study_texts in zip(_IMAGE_SIZES, texts, strict=True):
             images = [Image.fromarray(random.integers(256, size=(*size, 3), dtype=np.uint8)) for size in sizes]
-            given = Texts(
-                own.indication if "indication" in inputs else "",
-                own.prior_reports if "prior.report" in inputs else (),
-                {name.removeprefix(COLUMN): own.indication for name in inputs if name.startswith(COLUMN)},
+            completed = Texts(
+                study_texts.indication if "indication" in inputs else "",
+                study_texts.prior_reports if "prior.report" in inputs else (),
+                {name.removeprefix(COLUMN): study_texts.indication for name in inputs if name.startswith(COLUMN)},
             )
             with trying("In `prepare_prompt`", "Images vary in number and size, and any text may be blank."):
-                prompts.append(decoder.prepare_prompt(images if "images" in inputs else [], given))
+                prompts.append(decoder.prepare_prompt(images if "images" in inputs else [], completed))
         require(
             all(isinstance(prompt, Mapping) and prompt.keys() == prompts[0].keys() for prompt in prompts),
             "`prepare_prompt` must give tensors under the same names for every study. One may have no positions.",
@@ -284,6 +284,6 @@ class _PromptedChecks(_TokenChecks):
 
 def _logits(decoder: TokenDecoder, logits: Any, tokens: Tensor, method: str, axis: str) -> Memory:
     wanted = (*tokens.shape, decoder.vocabulary.size)
-    found = tuple(logits.shape) if isinstance(logits, Tensor) else f"a {type(logits).__name__}"
-    require(found == wanted, f"`{method}` gives {found}. It must give logits [batch, {axis}, vocabulary]: {wanted}.")
+    actual = tuple(logits.shape) if isinstance(logits, Tensor) else f"a {type(logits).__name__}"
+    require(actual == wanted, f"`{method}` gives {actual}. It must give logits [batch, {axis}, vocabulary]: {wanted}.")
     return Memory.full(logits, ("word",))

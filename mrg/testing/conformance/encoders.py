@@ -29,8 +29,8 @@ def _images(encoder: ImageEncoder) -> Memory:
     random, shape = np.random.default_rng(0), (6, 6, 3) if colour else (6, 6)
     images = [Image.fromarray(random.integers(256, size=shape, dtype=np.uint8)).resize(size) for size in _SIZES]
     prepared = [encoder.prepare(converted(image, colour, bits)) for image in images]
-    require(all(isinstance(each, Tensor) for each in prepared), "`prepare` must give a tensor.")
-    sizes = [tuple(each.shape) for each in prepared]
+    require(all(isinstance(tensor, Tensor) for tensor in prepared), "`prepare` must give a tensor.")
+    sizes = [tuple(tensor.shape) for tensor in prepared]
     require(
         len(set(sizes)) == 1,
         f"`prepare` gives the shapes {sizes} for images of {_SIZES}. They are stacked, so resize them to one shape.",
@@ -58,13 +58,13 @@ class EncoderChecks(ComponentChecks):
         return {"prepared": _images(component) if isinstance(component, ImageEncoder) else _texts(component)}
 
     def run(self, component: Any, batch: Memories) -> dict[str, Memory]:
-        given, of_images = batch["prepared"], isinstance(component, ImageEncoder)
+        prepared, of_images = batch["prepared"], isinstance(component, ImageEncoder)
         axis, shape = "patch" if of_images else "token", getattr(component, "output", None)
         require(
             isinstance(shape, Shape) and shape.axes == (axis,),
             f"Its `output` is {shape!r}. The constructor must set it to Shape(width, ('{axis}',)).",
         )
-        memory = component(given.values) if of_images else component(given.values.squeeze(-1), given.mask)
-        require_shape(memory, component.output, len(given.mask), "The result", "`output`")
+        memory = component(prepared.values) if of_images else component(prepared.values.squeeze(-1), prepared.mask)
+        require_shape(memory, component.output, len(prepared.mask), "The result", "`output`")
         require(memory.mask.any(1).all(), "The mask of a result is false throughout. True must mark the vectors.")
         return {"memory": memory}

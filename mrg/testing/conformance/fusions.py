@@ -37,10 +37,10 @@ class FusionChecks(ObjectiveChecks):
             if not isinstance(self.reads, list | None):
                 raise MrgError(f"reads: should be a list of names, not {self.reads!r}.")
             return {name: name for name in self.reads or ("images", "prior.images")}
-        given = self.reads or {}
-        if not (isinstance(given, Mapping) and given.keys() <= self.cls.reads.keys()):
-            raise MrgError(f"reads: should give memories to the slots {', '.join(self.cls.reads)}, not {given!r}.")
-        return {**self.cls.reads, **given}
+        wired = self.reads or {}
+        if not (isinstance(wired, Mapping) and wired.keys() <= self.cls.reads.keys()):
+            raise MrgError(f"reads: should give memories to the slots {', '.join(self.cls.reads)}, not {wired!r}.")
+        return {**self.cls.reads, **wired}
 
     def learnt_inputs(self) -> list[str]:
         return [slot for slot, name in self.slots.items() if name != OWN]
@@ -53,8 +53,8 @@ class FusionChecks(ObjectiveChecks):
         require(isinstance(fused, Fused), f"`forward` gives a {type(fused).__name__}. It must give a Fused.")
         names = list(batch if fusion.reads is None else fusion.gives)
         promise = "it reads, as `reads` is None" if fusion.reads is None else "`gives` names"
-        for place, found in (("`outputs`", getattr(fusion, "outputs", {})), ("The result", fused.memories)):
-            require(set(found) == set(names), f"{place} has {list(found)}. It must have what {promise}: {names}.")
+        for place, actual in (("`outputs`", getattr(fusion, "outputs", {})), ("The result", fused.memories)):
+            require(set(actual) == set(names), f"{place} has {list(actual)}. It must have what {promise}: {names}.")
         for name in names:
             require_shape(fused.memories[name], fusion.outputs[name], size, f"The result '{name}'", "`outputs`")
         if (checklist := fused.checklist) is not None:

@@ -28,10 +28,10 @@ class InterpreterChecks(ComponentChecks):
     def run(self, component: Any, batch: Memories) -> dict[str, Memory]:
         words = batch["words"]
         logits = component(words.values.squeeze(-1), words.mask)
-        found = tuple(logits.shape) if isinstance(logits, Tensor) else f"a {type(logits).__name__}"
+        actual = tuple(logits.shape) if isinstance(logits, Tensor) else f"a {type(logits).__name__}"
         require(
-            found in [(len(words.mask), len(TOPICS), states) for states in (2, 4)],
-            f"`forward` gives {found} for {len(words.mask)} reports and {len(TOPICS)} topics. "
+            actual in [(len(words.mask), len(TOPICS), states) for states in (2, 4)],
+            f"`forward` gives {actual} for {len(words.mask)} reports and {len(TOPICS)} topics. "
             "It must give logits [batch, topic, 2 or 4 states].",
         )
         return {"logits": Memory.full(logits, ("topic",))}
@@ -43,14 +43,14 @@ class InterpreterChecks(ComponentChecks):
         words, expected = batch["words"], self.baseline(interpreter, batch)
         certain = one_hot(words.values.squeeze(-1), self.setup.vocabulary.size).float()
         # A decoder goes on predicting beyond the end of a report.
-        given = torch.where(words.mask.unsqueeze(-1), certain, torch.randn_like(certain).softmax(-1)).requires_grad_()
+        inputs = torch.where(words.mask.unsqueeze(-1), certain, torch.randn_like(certain).softmax(-1)).requires_grad_()
         advice = "Multiply probabilities [batch, time, vocabulary] by the table of word embeddings, and heed the mask."
         with torch.enable_grad(), trying("Given probabilities", advice):
-            found = self.run(interpreter, {"words": words.with_values(given)})
-            require_same(found, expected, "Certain probabilities give another result than the same ids", advice)
-            if (logits := found["logits"].values).requires_grad:
+            actual = self.run(interpreter, {"words": words.with_values(inputs)})
+            require_same(actual, expected, "Certain probabilities give another result than the same ids", advice)
+            if (logits := actual["logits"].values).requires_grad:
                 logits.backward(torch.randn_like(logits))
         require(
-            given.grad is not None and given.grad.isfinite().all() and given.grad.any(),
+            inputs.grad is not None and inputs.grad.isfinite().all() and inputs.grad.any(),
             f"No usable gradient reaches the probabilities, so it cannot teach a decoder. Avoid `argmax`. {advice}",
         )

@@ -112,12 +112,12 @@ def emptied(memory: Memory, study: int) -> Memory:
     return Memory(memory.values, memory.mask.index_fill(0, torch.tensor(study), False), memory.axes)
 
 
-def difference(found: Memories, expected: Memories, tolerance: float = 1e-4) -> str | None:
+def difference(actual: Memories, expected: Memories, tolerance: float = 1e-4) -> str | None:
     """Describe the first difference inside the masks. `tolerance` is a share of the largest value."""
-    if found.keys() != expected.keys():
-        return f"it gives {', '.join(found)} in place of {', '.join(expected)}"
+    if actual.keys() != expected.keys():
+        return f"it gives {', '.join(actual)} in place of {', '.join(expected)}"
     for name in expected:
-        ours, theirs = (each[name].values[each[name].mask].detach().cpu() for each in (found, expected))
+        ours, theirs = (side[name].values[side[name].mask].detach().cpu() for side in (actual, expected))
         if not theirs.is_floating_point():
             if not torch.equal(ours, theirs):
                 return f"'{name}' differs"

@@ -81,7 +81,9 @@ class ObjectiveChecks(ComponentChecks):
         component = self.make()
         batch = self.sample(component)
         before = self.draft(component, copied(batch))
-        weights = {name: each.clone() for name, each in component.state_dict().items() if isinstance(each, Tensor)}
+        weights = {
+            name: tensor.clone() for name, tensor in component.state_dict().items() if isinstance(tensor, Tensor)
+        }
         with seeded(1):
             first = copied(self.loss_pass(component, copied(batch), IN_ORDER))
         require_same(

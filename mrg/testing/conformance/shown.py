@@ -25,8 +25,8 @@ def check_shown(shown: object, inputs: Memories, words: int | None) -> None:
         raise SkipTest("It offers nothing to show.")
     # A fusion may pool patches or tokens, but a page matches these axes with the study's own.
     lengths = {"topic": len(TOPICS), "word": words}
-    for each in inputs.values():
-        sizes = zip(each.axes, each.mask.shape[1:], strict=True)
+    for source in inputs.values():
+        sizes = zip(source.axes, source.mask.shape[1:], strict=True)
         lengths |= {axis: size for axis, size in sizes if axis in ("prior", "view")}
     for name, memory in shown.items():
         what = f"The shown '{name}'"

@@ -20,8 +20,8 @@ _SIGNER = "Radiologist^Synthetic"
 
 def _impression(truth: Row) -> str:
     lesions = [f"{truth['sides'][kind]} {kind}" for kind in truth["sizes"]]
-    found = [*lesions, *(name for topic, name in _NAMES.items() if topic in truth["facts"])]
-    return " ".join(f"{each.capitalize()}." for each in found) or "No acute disease."
+    findings = [*lesions, *(name for topic, name in _NAMES.items() if topic in truth["facts"])]
+    return " ".join(f"{finding.capitalize()}." for finding in findings) or "No acute disease."
 
 
 def _dataset(**attributes: Any) -> Dataset:
@@ -87,8 +87,8 @@ def write_hospital_exports(folder: Path, visits: Sequence[tuple[Row, Row]], seed
     One visit has not been reported yet: it has films, but no SR and no row in the table. It is the last of the first
     patient who came three times or more, so that it has priors, and the same number in a phantom of any size.
     """
-    by_patient = [list(own) for _, own in groupby((row for row, _ in visits), itemgetter("patient_id"))]
-    unreported = max(by_patient, key=lambda own: min(len(own), 3))[-1]
+    by_patient = [list(history) for _, history in groupby((row for row, _ in visits), itemgetter("patient_id"))]
+    unreported = max(by_patient, key=lambda history: min(len(history), 3))[-1]
     (folder / "dicom").mkdir()
     table = []
     for number, (row, truth) in enumerate(visits, 1):

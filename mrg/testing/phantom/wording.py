@@ -94,19 +94,19 @@ class Statements:
 
 def read_statements(text: str) -> Statements:
     """Read the facts that a draft in the phantom's wording states."""
-    found = Statements()
+    statements = Statements()
     sentences = re.split(r"\.(?!\d)", text.lower())
     for topic, cue in _CUES.items():
         about = " ".join(s for s in sentences if re.search(cue, s) and not re.search(r"\bnot?\b", s))
         if about and "resolved" not in about:
-            found.facts.add(topic)
+            statements.facts.add(topic)
         if topic in SIZES:
             details = (
-                (found.sides, ("left", "right")),
-                (found.sizes, SIZES[topic]),
-                (found.changes, (*_CHANGES, "resolved")),
+                (statements.sides, ("left", "right")),
+                (statements.sizes, SIZES[topic]),
+                (statements.changes, (*_CHANGES, "resolved")),
             )
             for detail, values in details:
                 if said := [value for value in values if re.search(rf"\b{re.escape(value)}\b", about)]:
                     detail[topic] = "+".join(said)
-    return found
+    return statements
