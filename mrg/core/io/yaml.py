@@ -111,7 +111,8 @@ def parse(text: str, source: str) -> Any:
         mark: Any = error.problem_mark
         hint = " Use spaces, not tabs." if text.removeprefix("\ufeff").startswith("\t", mark.index) else ""
         problem = ", ".join(filter(None, (error.context, error.problem)))
-        raise MrgError(f"{source} line {mark.line + 1}: {problem}.{hint}") from error
+        line = min(mark.line, text.count("\n") + text.count("\r")) + 1  # libyaml puts the end on a further line.
+        raise MrgError(f"{source} line {line}: {problem}.{hint}") from error
     except (yaml.YAMLError, UnicodeError) as error:
         raise MrgError(f"{source} is not YAML: {str(error).splitlines()[0]}") from error
 
