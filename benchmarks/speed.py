@@ -11,7 +11,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 
 import torch
-from speed_cases import decoding, serving, training
+from speed_cases import decoding, encoding, serving, training
 from speed_cases.common import Result
 
 from mrg.cli.common import print_json, print_table
@@ -23,12 +23,15 @@ CASES = {
     "decode-cached": decoding.decode_cached,
     "search-vs-transformers": decoding.search_vs_transformers,
     "scale": training.scale,
+    "frozen-resnet": encoding.frozen_resnet,
+    "two-builds": serving.two_builds,
     "first-draft": serving.first_draft,
     "retrieval": serving.retrieval,
 }
 
 
 def measure(name: str) -> Result:
+    """Run one case, and name the device."""
     torch.manual_seed(0)
     device = choose_device("auto")
     where = torch.cuda.get_device_name() if device.type == "cuda" else f"cpu, {torch.get_num_threads()} threads"
@@ -36,6 +39,7 @@ def measure(name: str) -> Result:
 
 
 def main() -> None:
+    """Run the cases that are named, or all, and print their results."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(CASES))
     parser.add_argument("--json", action="store_true")

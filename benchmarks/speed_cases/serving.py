@@ -1,8 +1,9 @@
-"""Figures without a baseline: the wait for one draft, and retrieval in a large bank."""
+"""Whole commands, and retrieval in a large bank."""
 
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, cast
 
@@ -16,13 +17,13 @@ from mrg.core.modeling.retrieval import Bank, RetrievalIndex
 from mrg.core.registry.events import Events
 from mrg.plugins.retrievers.priors import Similar
 from mrg.testing.phantom import write_phantom
-from speed_cases.common import PRIORS, Result, ours, seconds
+from speed_cases.common import PRIORS, Result, compared, in_turns, ours, seconds
 
 STUDIES, WIDTH = 25_000, 2048
 
 
 def first_draft(device: torch.device) -> Result:
-    """From the command to one report, with `deltanet.yaml` briefly trained on a small phantom."""
+    """Time `mrg generate` from the command to one report, with `deltanet.yaml` briefly trained on a small phantom."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_phantom(folder / "data", Events(), patients=10)
@@ -31,6 +32,25 @@ def first_draft(device: torch.device) -> Result:
         command = [sys.executable, "-m", "mrg", "generate", str(run.path), str(image), "--device", device.type]
         times = [seconds(lambda: subprocess.run(command, check=True, capture_output=True), device) for _ in range(3)]
     return {"seconds": sorted(times)[1]}
+
+
+def two_builds(device: torch.device) -> Result:
+    """Time two small builds at once against one after the other. On more than two cores, use `taskset -c 0,1`."""
+    with tempfile.TemporaryDirectory() as name:
+        write_phantom(data := Path(name, "data"), Events(), patients=10)
+
+        def build(out: str) -> None:
+            options = ["--data", str(data), "--out", str(Path(name, out)), "--overwrite", "--device", device.type]
+            command = [sys.executable, "-m", "mrg", "build", "--recipe", "deltanet", *options]
+            subprocess.run(command, check=True, capture_output=True)
+
+        def both(at_once: int) -> float:
+            with ThreadPoolExecutor(at_once) as pool:
+                return seconds(lambda: list(pool.map(build, "ab")), device)
+
+        build("a")  # It fills the cache.
+        time, baseline = in_turns(lambda: both(2), lambda: both(1), rounds=1)
+    return compared(120 / time, 120 / baseline, "builds/min", {})
 
 
 class _Features:
@@ -42,7 +62,7 @@ class _Features:
 
 
 def retrieval(device: torch.device) -> Result:
-    """Three similar cases for each study of the bank, from random embeddings of ResNet-152's width."""
+    """Time three similar cases for each study of the bank, from random embeddings of ResNet-152's width."""
     embeddings = torch.randn(STUDIES, WIDTH)
     samples = [Sample(Study(str(n), str(n // 3), split="train"), (ImageRef(str(n)),)) for n in range(STUDIES)]
     index = RetrievalIndex(samples, Bank(samples, embeddings.to(device), None, cast(Any, _Features(embeddings))))
