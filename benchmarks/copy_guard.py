@@ -9,10 +9,11 @@ import argparse
 from pathlib import Path
 
 from mrg.core.data.settings import DataSettings
-from mrg.core.generation.copy_guard import CopyGuard
-from mrg.core.generation.wording import WordingIndex
+from mrg.core.modeling.wording import TrainingWording, WordingIndex
 from mrg.core.registry.events import Events
+from mrg.plugins.guards.copies import CopyGuard
 from mrg.scoring.report_data import load_reports
+from mrg.sdk import DraftContext
 
 
 def main() -> None:
@@ -22,8 +23,8 @@ def main() -> None:
     given = parser.parse_args()
     for path in given.data:
         train = [study for study in load_reports(path, DataSettings(), Events()).studies if study.split == "train"]
-        guard = CopyGuard([WordingIndex.fit(train)])
-        changed = [text for study in train if (text := guard.guard(study.report).text) != study.report]
+        guard, context = CopyGuard(), DraftContext(wording=TrainingWording([WordingIndex.fit(train)]))
+        changed = [text for study in train if (text := guard.check(study.report, context).text) != study.report]
         print(f"{path}: {len(changed):,} of {len(train):,} changed.", *changed[: given.show], sep="\n")
 
 

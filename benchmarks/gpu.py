@@ -25,16 +25,11 @@ import torch
 
 import mrg
 from mrg.core.batching.loader import StepLoader, worker_count
-from mrg.core.building.experiment import Experiment
-from mrg.core.building.precomputing import Preparation
 from mrg.core.device import check_precision, choose_device
-from mrg.core.distributed import SINGLE_PROCESS
 from mrg.core.io.tensors import save_tensors
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder
-from mrg.core.training.losses import StageLosses
-from mrg.core.training.step import TrainingStep, only_training, set_modes
 from mrg.testing.phantom import write_phantom
 
 SCRIPT = Path(__file__).resolve()
@@ -101,17 +96,19 @@ class Training:
     """The steps of a recipe's stage `write`, through the trainer's loader."""
 
     def __init__(self, trial: Trial, part: Part) -> None:
-        recipe, events = load_recipe(part.recipe, trial.overrides(part)), Events()
-        experiment = Experiment(recipe, trial.data, 0, events)
-        generator, folder = experiment.generator(trial.device), RunFolder(trial.folder / f"steps-{os.getpid()}")
-        dataset, _, _ = Preparation(experiment, generator, folder, events, SINGLE_PROCESS).run()
-        self.model, self._stage, self._device = experiment.model, recipe.stages["write"], trial.device
-        losses, trained, size = StageLosses(generator, self._stage), recipe.trained(self._stage), self._stage.batch_size
-        set_modes(self.model, trained)
-        with only_training(self.model, trained):
-            self._step = TrainingStep(losses, trial.device)
+        experiment = mrg.assemble(
+            part.recipe, trial.data, overrides=trial.overrides(part), device=trial.device.type, quiet=True
+        )
+        stage, dataset, self.model, self._device = (
+            experiment.stage("write"),
+            experiment.train,
+            experiment.model,
+            trial.device,
+        )
+        self._stage, self._step, size = stage.settings, stage.update, stage.settings.batch_size
+        stage.set_modes()
         # A rehearsal must pass through the workers too.
-        self._loader = StepLoader(dataset, losses.collator(), trial.device, max(1, worker_count(trial.device)))
+        self._loader = StepLoader(dataset, stage.collator(), trial.device, max(1, worker_count(trial.device)))
         self._warm_up, timed = (1, 2) if trial.tiny else (10, 40)
         epochs = (dataset.shuffled(size, 0, random.Random(seed)) for seed in range(self._warm_up + timed))
         self._steps = [keys for epoch in epochs for keys in epoch if len(keys) == size][: self._warm_up + timed]

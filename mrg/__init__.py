@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING
 from mrg.core.errors import MrgError
 
 if TYPE_CHECKING:
-    from mrg.api.building import build, load
+    from mrg.api.building import assemble, build, load
     from mrg.api.results import ComparisonResult, ScoreResult
     from mrg.api.run import Run
     from mrg.api.scoring import bench, compare, score
+    from mrg.core.building.experiment import Experiment
     from mrg.core.generation.draft import Draft
+    from mrg.core.training.stage import TrainingStage
     from mrg.explain.explanation import Explanation
 
 # By default torch's idle OpenMP threads spin for milliseconds, on cores that another busy process needs, and both
@@ -25,10 +27,13 @@ if "OMP_WAIT_POLICY" not in os.environ:
 __all__ = [
     "ComparisonResult",
     "Draft",
+    "Experiment",
     "Explanation",
     "MrgError",
     "Run",
     "ScoreResult",
+    "TrainingStage",
+    "assemble",
     "bench",
     "build",
     "compare",
@@ -37,6 +42,9 @@ __all__ = [
 ]
 
 _HOMES = {
+    "assemble": "mrg.api.building",
+    "Experiment": "mrg.core.building.experiment",
+    "TrainingStage": "mrg.core.training.stage",
     "build": "mrg.api.building",
     "load": "mrg.api.building",
     "score": "mrg.api.scoring",

@@ -1,6 +1,9 @@
 # What a recipe gets when it is silent. It is data so that the core knows no plugin by name.
 metrics: [bleu, rouge-l, cider]
 deidentifiers: ["mrg-toolkit:rules"]
+# Every recipe has these, before any of its own. It can change their options or their plugins, and null resets them.
+rerankers: {mbr: {use: "mrg-toolkit:mbr"}}
+guards: {copies: {use: "mrg-toolkit:copies"}, statements: {use: "mrg-toolkit:statements"}}
 # The protocol that chooses checkpoints and recognises reports, and its name in recipes and results.
 protocol: {plugin: "mrg-toolkit:default", name: default-v1}
 # What `data.split_reports: true` stands for.

@@ -1,9 +1,9 @@
 api: 1
 recipes: recipes
 hooks:
-  - mrg.plugins.listeners.tensorboard:listener
-  - mrg.plugins.listeners.mlflow:listener
-  - mrg.plugins.listeners.wandb:listener
+  - mrg.plugins.listeners.tensorboard:TensorBoard
+  - mrg.plugins.listeners.mlflow:MLflow
+  - mrg.plugins.listeners.wandb:WeightsAndBiases
 plugins:
   encoder:
     torchvision:
@@ -105,6 +105,18 @@ plugins:
     probe:
       target: mrg.plugins.retrievers.ridge:Probe
       summary: The training report that such a regression expects to fit best.
+  reranker:
+    mbr:
+      target: mrg.plugins.rerankers.mbr:MinimumBayesRisk
+      summary: Minimum Bayes risk against the samples and the similar cases, and each draft's confidence.
+      trial: {consensus: {bleu-4: 1}, overlap: 1, findings: 1}
+  guard:
+    copies:
+      target: mrg.plugins.guards.copies:CopyGuard
+      summary: Blanks what is particular to one training patient, in English and Chinese.
+    statements:
+      target: mrg.plugins.guards.statements:Statements
+      summary: Warns of comparisons without a prior, and of views that were not read, in English and Chinese.
   metric:
     bleu:
       target: mrg.plugins.metrics.coco:Bleu

@@ -24,12 +24,24 @@ if TYPE_CHECKING:
     )
     from mrg.core.contracts.dataset import Archive, Data, Dataset, Download, Excluded, Problem
     from mrg.core.contracts.deidentifier import Deidentifier, Identifier
+    from mrg.core.contracts.guard import DraftContext, Guard, Guarded
     from mrg.core.contracts.labeler import Labeler
     from mrg.core.contracts.memory import Memory, Shape
     from mrg.core.contracts.metric import Metric, Scale
     from mrg.core.contracts.protocol import TextProtocol
     from mrg.core.contracts.reading import Reading
-    from mrg.core.contracts.reranker import NBest, Reference, Reranker
+    from mrg.core.contracts.reranker import (
+        FINDINGS_F1,
+        NBest,
+        Rating,
+        RatingReranker,
+        Reference,
+        Reranker,
+        RerankerContext,
+        Sentence,
+        ShallowFusion,
+        SimilarCases,
+    )
     from mrg.core.contracts.retriever import (
         Candidates,
         Exam,
@@ -43,6 +55,7 @@ if TYPE_CHECKING:
     from mrg.core.contracts.states import presence, state_classes, state_loss
     from mrg.core.contracts.study import State, Study
     from mrg.core.contracts.vocabulary import Vocabulary
+    from mrg.core.contracts.wording import SHARED_BY, Wording
     from mrg.core.data.description import Content, Description, describe_file, reasons_to_pass_over
     from mrg.core.data.identity import Identity, identity_of
     from mrg.core.data.patients import patient_keys, study_patient
@@ -82,17 +95,20 @@ _HOMES = {
     "Targets TextDecoder TextEncoder Texts TokenDecoder",
     "core.contracts.dataset": "Archive Data Dataset Download Excluded Problem",
     "core.contracts.deidentifier": "Deidentifier Identifier",
+    "core.contracts.guard": "DraftContext Guard Guarded",
     "core.contracts.labeler": "Labeler",
     "core.contracts.memory": "Memory Shape",
     "core.contracts.metric": "Metric Scale",
     "core.contracts.protocol": "TextProtocol",
     "core.contracts.reading": "Reading",
-    "core.contracts.reranker": "NBest Reference Reranker",
+    "core.contracts.reranker": "FINDINGS_F1 NBest Rating RatingReranker Reference Reranker RerankerContext "
+    "Sentence ShallowFusion SimilarCases",
     "core.contracts.retriever": "Candidates Exam FittedRetriever Hit Retriever TrainingBank VotingRetriever",
     "core.contracts.splitter": "Splitter",
     "core.contracts.states": "presence state_classes state_loss",
     "core.contracts.study": "State Study",
     "core.contracts.vocabulary": "Vocabulary",
+    "core.contracts.wording": "SHARED_BY Wording",
     "core.data.description": "Content Description describe_file reasons_to_pass_over",
     "core.data.identity": "Identity identity_of",
     "core.data.patients": "patient_keys study_patient",
@@ -119,10 +135,12 @@ _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split
 __all__ = [
     "API_VERSION",
     "BLANK",
+    "FINDINGS_F1",
     "FULL_STOPS",
     "HAN",
     "KANA",
     "RARE_HAN",
+    "SHARED_BY",
     "STOPS",
     "UNSPACED",
     "Archive",
@@ -134,11 +152,14 @@ __all__ = [
     "Deidentifier",
     "Description",
     "Download",
+    "DraftContext",
     "Exam",
     "Excluded",
     "FittedRetriever",
     "Fused",
     "Fusion",
+    "Guard",
+    "Guarded",
     "Hit",
     "Identifier",
     "Identity",
@@ -152,13 +173,19 @@ __all__ = [
     "NBest",
     "Problem",
     "PromptedDecoder",
+    "Rating",
+    "RatingReranker",
     "Reading",
     "Reference",
     "Reranker",
+    "RerankerContext",
     "Retriever",
     "Scale",
+    "Sentence",
     "Setup",
+    "ShallowFusion",
     "Shape",
+    "SimilarCases",
     "Splitter",
     "State",
     "Study",
@@ -171,6 +198,7 @@ __all__ = [
     "TrainingBank",
     "Vocabulary",
     "VotingRetriever",
+    "Wording",
     "auc",
     "conformance_cases",
     "counted",

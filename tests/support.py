@@ -5,14 +5,18 @@ import json
 
 import torch
 
-from mrg.core.building.experiment import Experiment
+from mrg.core.building.assembled_model import AssembledModel
+from mrg.core.building.prepared_data import PreparedData
 from mrg.core.device import to_device
+from mrg.core.generation.generator import Generator
 from mrg.core.modeling.retrieval import RetrievalIndex
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.recipes.settings import VocabularySettings
 from mrg.core.registry.events import Events
 from mrg.core.training.losses import StageLosses
+from mrg.core.training.trainer import Trainer
+from mrg.core.training.validation import Validator
 from mrg.sdk import Memory, Setup
 
 TEXTS = ["The heart is normal.", "There is a 1.5 cm nodule.", "No nodule is seen, and the heart is enlarged."]
@@ -63,11 +67,9 @@ ENSEMBLE = {
     "search": {
         "max_tokens": 12,
         "samples": 4,
-        "consensus": {"bleu-2": 1, "cider": 0.1},
-        "neighbours": 5,
-        "borrow": 0.2,
         "tune": {"temperature": [50, 0.5, 20]},
     },
+    "rerankers.mbr": {"consensus": {"bleu-2": 1, "cider": 0.1}, "neighbours": 5, "borrow": 0.2},
     "metrics": ["bleu", "cider"],
 }
 """Changes to the tiny DeltaNet that put most ways of training and searching into one build."""
@@ -84,28 +86,43 @@ def setup(inputs=None, **facts):
 
 def experiment(data, changes=None, recipe="deltanet", tiny=TINY_DELTANET):
     """The untrained models and their samples, for tests that need no whole build."""
-    return Experiment(load_recipe(recipe, tiny | (changes or {})), data, 0, Events())
+    return assembled(load_recipe(recipe, tiny | (changes or {})), data)
+
+
+def assembled(recipe, data, events=None):
+    return AssembledModel(PreparedData(recipe, data, events or Events()), 0, events or Events())
 
 
 class Workbench:
     """An experiment's model on a device, with datasets whose priors come from the patients' histories."""
 
     def __init__(self, made, device="cpu"):
-        self.recipe, self.model, self.device = made.recipe, made.model, torch.device(device)
-        self.generator = made.generator(self.device, store=False)
-        index = RetrievalIndex(made.splits.samples)
-        train, val, self.test = (index.with_priors(made.retriever, each) for each in (made.train, made.val, made.test))
+        self.data, self.recipe, self.model, self.device = made.data, made.data.recipe, made.model, torch.device(device)
+        self.ensemble, data = made.on_device(self.device, store=False), made.data
+        index = RetrievalIndex(data.history)
+        train, val, self.test = (index.with_priors(made.retriever, each) for each in (data.train, data.val, data.test))
         self.train, self.val = made.datasets(train, val)
+
+    def stage_losses(self, stage):
+        return StageLosses(self.ensemble, stage, self.data.utility)
+
+    def fit(self, dataset, path, events):
+        validator = Validator(self.val, [], self.data.utility, self.data.findings, 0.0, events)
+        return Trainer(self.ensemble, dataset, validator, path, seed=0).fit()
+
+    def drafts(self):
+        generator = Generator(self.ensemble, self.recipe.search)
+        return [each.report for batch in generator.generate(self.test) for each in batch]
 
     def first(self, count):
         return [self.train[index, 0] for index in range(count)]
 
     def batches(self, stage, labelled):
-        return to_device(StageLosses(self.generator, stage).collator()(labelled), self.device)
+        return to_device(self.stage_losses(stage).collator()(labelled), self.device)
 
     def losses(self, stage, labelled):
         (batch,) = self.batches(stage, labelled)
-        return StageLosses(self.generator, stage)(batch)
+        return self.stage_losses(stage)(batch)
 
 
 def memory(axes, *sizes, holes=()):

@@ -9,16 +9,14 @@ from torch.testing import assert_close
 
 import mrg
 from mrg import MrgError
-from mrg.core.building.experiment import Experiment
 from mrg.core.device import check_precision, computing_in, keep_rnns_in_fp32
 from mrg.core.recipes.loading import check_recipe
 from mrg.core.recipes.settings import Stage
 from mrg.core.registry.discovery import installed
-from mrg.core.registry.events import Events
 from mrg.core.training.losses import StageLosses
 from mrg.core.training.step import only_training, set_modes
 from mrg.sdk import TextDecoder
-from tests.support import ENSEMBLE, IMAGE, TINY_THREE_MODULE, Workbench, experiment, predictions
+from tests.support import ENSEMBLE, IMAGE, TINY_THREE_MODULE, Workbench, assembled, experiment, predictions
 
 SMALL = {"width": 8, "heads": 2, "feed_forward": 8, "dropout": 0.0}
 DECODERS = {
@@ -106,7 +104,7 @@ def backbones(folders):
 
 
 def planned(recipe, phantom, device):
-    return Workbench(Experiment(recipe, phantom, 0, Events()), device)
+    return Workbench(assembled(recipe, phantom), device)
 
 
 def passes(plan, precision="fp32"):
@@ -143,7 +141,7 @@ def test_no_tensor_is_misplaced_and_the_host_reads_no_value(phantom, decoder):
     assert all(loss.is_meta and gradient.is_meta for loss, gradient in passes(plan).values())
     model, tokens = plan.model.eval(), torch.ones(3, 2, dtype=torch.long, device="meta")
     with torch.no_grad():
-        state = model.parts["decoder"].start(model.read_by("decoder", plan.generator.forward(plan.test[:3])[0]), 2)
+        state = model.parts["decoder"].start(model.read_by("decoder", plan.ensemble.forward(plan.test[:3])[0]), 2)
         _, state = model.parts["decoder"].step(state, tokens)
         state = model.parts["decoder"].select(state, tokens[:2], tokens[0])
         assert model.parts["decoder"].step(state, tokens[:2])[0].shape == (2, 2, model.vocabulary.size)
@@ -239,7 +237,7 @@ def test_emulated_bf16_is_refused_for_building_and_for_drafting(deltanet_run, tm
 def test_features_are_computed_without_tf32(phantom):
     made, seen = experiment(phantom), []
     made.model.parts["image"].register_forward_hook(lambda *_: seen.append(torch.backends.cudnn.allow_tf32))
-    made.generator(CPU, store=False).collator.providers["image"].features(made.train[0].images)
+    made.on_device(CPU, store=False).collator.providers["image"].features(made.data.train[0].images)
     assert seen == [False] and torch.backends.cudnn.allow_tf32
 
 
@@ -273,7 +271,7 @@ def test_running_out_of_memory_gives_advice_that_works(build, tmp_path, monkeypa
 def test_a_gpu_agrees_with_the_cpu(phantom, tiny_hub, decoder, monkeypatch):
     monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
     on_cpu, on_gpu = (planned(everything(decoder, tiny_hub), phantom, device) for device in ("cpu", "cuda"))
-    drafts = [[each.report for each in plan.generator.generate(plan.test)] for plan in (on_cpu, on_gpu)]
+    drafts = [plan.drafts() for plan in (on_cpu, on_gpu)]
     assert drafts[0] == drafts[1]
     assert_close(passes(on_gpu), passes(on_cpu), atol=2e-3, rtol=2e-2, check_device=False)
 
@@ -309,7 +307,7 @@ def test_an_ensemble_searches_on_a_gpu_as_on_the_cpu(phantom, decoder, search, m
     monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
     recipe = everything(decoder, ensemble=2, search=search | {"max_tokens": 12})
     plans = [planned(recipe, phantom, device) for device in ("cpu", "cuda")]
-    on_cpu, on_gpu = ([each.report for each in plan.generator.generate(plan.test)] for plan in plans)
+    on_cpu, on_gpu = (plan.drafts() for plan in plans)
     assert sum(a != b for a, b in zip(on_cpu, on_gpu, strict=True)) <= 1
 
 

@@ -1,4 +1,4 @@
-"""The jobs of the command line, for programs. Import them from `mrg`."""
+"""Building, assembling and loading, for programs. Import them from `mrg`."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from mrg.api.run import File, Run
+from mrg.core.building.assembled_model import AssembledModel
 from mrg.core.building.build import build_run
 from mrg.core.building.experiment import Experiment
-from mrg.core.device import choose_device
+from mrg.core.building.prepared_data import PreparedData
+from mrg.core.device import check_precision, choose_device
 from mrg.core.distributed import DistributedContext
 from mrg.core.errors import MrgError
 from mrg.core.recipes.loading import load_recipe
@@ -40,18 +42,22 @@ def build(
     overwrite: bool = False,
     hide_similar: bool = True,
     quiet: bool = False,
+    overfit: int | None = None,
 ) -> Run:
     """Check, assemble, train, test and save a recipe.
 
     Without `data` it trains on the synthetic phantom, and without `out` it writes `runs/` plus the recipe's name.
     `overrides` maps dotted keys to values, as `--set` does. `quiet` shows warnings only.
     `hide_similar` keeps similar cases, which are other patients', out of `report.html` and the test drafts.
+    `overfit` trains and drafts on the same so many training studies, to show whether the model can learn them.
     Under `torchrun`, every process calls this, and they share the work.
     """
     if resume and overwrite:
         raise MrgError("Choose one of --resume and --overwrite.")
+    if overfit is not None and overfit < 2:
+        raise MrgError("Overfitting takes two or more studies: one report can be learnt without reading any input.")
     checked, chosen = load_recipe(Path(recipe), overrides), choose_device(device)
-    folder = RunFolder(Path("runs", Path(recipe).stem) if out is None else Path(out))
+    folder = RunFolder(Path("runs", Path(recipe).stem + "-overfit" * bool(overfit)) if out is None else Path(out))
     folder.check_free(may_hold_a_run=resume or overwrite)
     distributed = DistributedContext.of_process()
     events = _events(quiet) if distributed.is_main else Events(checks_only=True)
@@ -68,11 +74,31 @@ def build(
             resume=resume,
             overwrite=overwrite,
             hide_similar=hide_similar,
+            overfit=overfit,
             distributed=distributed,
         )
     if hide_similar and not built and folder.read_record().get("similar_shown", True):
         events.warn(f"{folder.report} is left as it was written, and may show similar cases.")
     return Run(folder.path, chosen, events)
+
+
+def assemble(
+    recipe: File,
+    data: File | None = None,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    quiet: bool = False,
+) -> Experiment:
+    """Do all that `build` does before its first step, and return the untrained model with its batches.
+
+    It writes no run. Frozen encoders' features go to the cache, where a later build finds them.
+    """
+    checked, chosen, events = load_recipe(Path(recipe), overrides), choose_device(device), _events(quiet)
+    check_precision(checked.precision, chosen, "Override precision with fp32, or with fp16 on an older GPU.")
+    assembled = AssembledModel(PreparedData(checked, _data(data, events), events), seed, events)
+    return Experiment(assembled, None, seed, chosen, events)
 
 
 def load(run: File, *, device: str = "auto", quiet: bool = False, min_confidence: float = 0.0) -> Run:
@@ -89,4 +115,4 @@ def dry_run(recipe: File, data: File | None, overrides: Mapping[str, Any], devic
     """Check the recipe and the data, and describe the model, without fetching weights or writing a run."""
     checked, events = load_recipe(Path(recipe), overrides), _events(quiet=False)
     choose_device(device)
-    return Experiment(checked, _data(data, events), 0, events, pretrained=False).describe()
+    return AssembledModel(PreparedData(checked, _data(data, events), events), 0, events, pretrained=False).describe()

@@ -14,7 +14,7 @@ from mrg.core.errors import together
 from mrg.core.generation.draft import Draft
 from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder
-from mrg.core.runs.loading import load_predictor
+from mrg.core.runs.loading import open_run
 from mrg.core.runs.predictor import Prediction, Predictor
 from mrg.core.runs.saved_recipe import require_search_metrics
 from mrg.explain.explaining import explain
@@ -57,7 +57,7 @@ class Run:
 
     @cached_property
     def _predictor(self) -> Predictor:
-        predictor = load_predictor(self._folder, self._record, self._device, self._min_confidence)
+        predictor = Predictor(open_run(self._folder, self._record), self._device, self._min_confidence)
         require_search_metrics(predictor.recipe, self._record["plugins"])
         return predictor
 

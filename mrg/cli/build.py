@@ -21,6 +21,9 @@ from mrg.cli.results import SYNTHETIC, draft_notes, print_model, print_scores
 @click.option("--resume", is_flag=True, help="Continue from whatever is in the run's folder.")
 @click.option("--overwrite", is_flag=True, help="Replace the run that is in the folder.")
 @click.option("--dry-run", is_flag=True, help="Print the assembled model, and train nothing.")
+@click.option(
+    "--overfit", type=click.IntRange(2), metavar="N", help="Train and draft on the same N studies, to see it learn."
+)
 @hide_similar_flag
 @data_options
 @json_flag

@@ -114,8 +114,8 @@ def recipes(as_json: bool) -> None:
 def new(kind: str, name: str, out: Path, as_json: bool) -> None:
     """Write an installable package with a small working plugin, a recipe and a test.
 
-    KIND is encoder, fusion, decoder, interpreter, retriever, reranker, metric, protocol, labeler or dataset. Recipes
-    will call the plugin NAME, and the package is mrg-NAME.
+    KIND is encoder, fusion, decoder, interpreter, retriever, reranker, guard, metric, protocol, labeler, dataset,
+    deidentifier or splitter. Recipes will call the plugin NAME, and the package is mrg-NAME.
     """
     from mrg.testing.scaffold import choose_names, write_package
 

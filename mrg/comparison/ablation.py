@@ -15,10 +15,12 @@ from mrg.core.modeling.retrieval import RetrievalIndex
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder
-from mrg.core.runs.loading import load_predictor
+from mrg.core.runs.loading import open_run
+from mrg.core.runs.predictor import Predictor
 
 
 def can_swap(recipe: Recipe, swap: str) -> bool:
+    """Tell whether the recipe has the input `images` or `priors` to swap."""
     learnt = bool(recipe.stages) or recipe.wiring.prompt is not None
     return recipe.reads("images") and learnt if swap == "images" else recipe.retriever is not None
 
@@ -44,8 +46,8 @@ def draft_swapped(
     folder: RunFolder, data: Path, ids: Sequence[str], swaps: Sequence[str], device: torch.device, events: Events
 ) -> dict[str, list[str]]:
     """Draft, for each of `swaps`, the studies `ids`. Priors are retrieved first, from the true images."""
-    predictor = load_predictor(folder, folder.read_record(), device)
-    recipe, generator, named = predictor.recipe, predictor.generator, set(ids)
+    predictor = Predictor(open_run(folder), device)
+    recipe, named = predictor.recipe, set(ids)
     found = load_data(data, recipe.data, images=recipe.reads_images, texts=recipe.text_columns)
     patients = {study.patient for study in found.studies if study.id in named}
     found.studies = [study for study in found.studies if study.patient in patients]
@@ -54,10 +56,11 @@ def draft_swapped(
     by_id = {sample.study.id: sample for sample in history}
     if lacking := sorted(named - by_id.keys()):
         raise MrgError(f"{folder.path} cannot draft '{lacking[0]}' again: {data} has no usable image of it.")
-    index = RetrievalIndex(history, predictor.bank)
-    wanted = index.with_priors(predictor.retriever, [by_id[id] for id in ids], generator.search.neighbours)
-    wanted, drafts = list(map(predictor.redacted, wanted)), {}
+    wanted = predictor.with_inputs([by_id[id] for id in ids], RetrievalIndex(history, predictor.bank))
+    drafts: dict[str, list[str]] = {swap: [] for swap in swaps}
     for swap in swaps:
         with events.task(f"Drafting with other {swap}", len(wanted)) as advance:
-            drafts[swap] = [each.report for each in generator.generate(swapped(wanted, swap), advance=advance)]
+            for batch in predictor.generator.generate(swapped(wanted, swap)):
+                drafts[swap] += [generated.report for generated in batch]
+                advance(len(batch))
     return drafts

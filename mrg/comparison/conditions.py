@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from mrg.comparison.systems import FinishedRun, System
+from mrg.core.runs.upgrade.record import RULES
 
 _CHANGED = {"blanked", "identifier"}
 """The kinds of warning on a draft from which a guard took something out."""
-_PRESENT_GUARDS = 3
-"""The first run format whose guards leave findings alone, and apply to text decoders."""
 
 
 def _changed(run: FinishedRun) -> int:
@@ -23,30 +22,30 @@ def conditions_of(system: System) -> dict[str, Any] | None:
         return None
     recipe = system.runs[0].recipe
     return {
-        "copy_guard": recipe.search.copy_guard,
+        "guards": [part.as_tree() for part in recipe.guards.values()],
         "deidentifiers": [part.as_tree() for part in recipe.deidentifiers],
-        "formats": sorted({run.record["format"] for run in system.runs}),
+        "guard_rules": sorted({run.record["rules"]["guards"] for run in system.runs}),
         "drafts": len(system.sources[0].reports),
         "changed": [sum(map(_changed, source.runs)) for source in system.sources],
     }
 
 
-def _deidentifiers(conditions: Mapping[str, Any]) -> str:
+def _plugins(parts: Sequence[Mapping[str, Any]]) -> str:
     def described(part: Mapping[str, Any]) -> str:
         options = {key: value for key, value in part.items() if key != "use"}
         return f"{part['use']} {json.dumps(options, sort_keys=True, ensure_ascii=False)}" if options else part["use"]
 
-    return " + ".join(sorted(map(described, conditions["deidentifiers"]))) or "none"
+    return " + ".join(sorted(map(described, parts))) or "none"
 
 
 def _rules(conditions: Mapping[str, Any]) -> str:
-    older = {number < _PRESENT_GUARDS for number in conditions["formats"]}
+    older = {number < RULES["guards"] for number in conditions["guard_rules"]}
     return " and ".join("older" if is_older else "current" for is_older in sorted(older))
 
 
 _CONDITIONS: dict[str, Callable[[Mapping[str, Any]], str]] = {
-    "search.copy_guard": lambda conditions: "on" if conditions["copy_guard"] else "off",
-    "deidentifiers": _deidentifiers,
+    "guards": lambda conditions: _plugins(conditions["guards"]),
+    "deidentifiers": lambda conditions: _plugins(conditions["deidentifiers"]),
     "guard rules": _rules,
 }
 

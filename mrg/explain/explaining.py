@@ -12,7 +12,7 @@ from mrg.core.contracts.components import TokenDecoder
 from mrg.core.contracts.memory import Memory
 from mrg.core.data.messages import unread_images
 from mrg.core.generation.draft import Draft
-from mrg.core.generation.generator import Generator
+from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.model import ModelOutput
 from mrg.core.runs.predictor import Prediction, Predictor
 from mrg.core.segmenter import sentence_numbers, split_tokens
@@ -28,17 +28,17 @@ UNSURE = 0.4
 
 
 def _read_again(
-    generator: Generator, output: ModelOutput, report: str
+    ensemble: Ensemble, output: ModelOutput, report: str
 ) -> tuple[list[str], Tensor, list[Any], dict[str, Memory]]:
     """Return the draft's words, the tokens and the probability of each, and what the decoder shows of them."""
-    model = generator.model
+    model = ensemble.model
     decoder, vocabulary = model.parts.get("decoder"), model.vocabulary
     ids = vocabulary.encode(report) if isinstance(decoder, TokenDecoder) else []
     if decoder is None or not ids:
         words = split_tokens(report)
         return words, torch.zeros(len(words), 0), [None] * len(words), {}
     words, parts = align(ids, vocabulary.decode)
-    tokens = torch.tensor([[vocabulary.start, *ids]], device=generator.device)
+    tokens = torch.tensor([[vocabulary.start, *ids]], device=ensemble.device)
     memories, full_names = model.read_by("decoder", output), model.recipe.wiring.reads["decoder"]
     scores = decoder(memories, tokens[:, :-1]).float().log_softmax(-1).gather(-1, tokens[:, 1:, None]).flatten().cpu()
     shown = {full_names.get(key, f"decoder.{key}"): m for key, m in decoder.show(memories, tokens[:, :-1]).items()}
@@ -59,9 +59,9 @@ def _priors(sample: Sample) -> Iterator[dict[str, Any]]:
         }
 
 
-def _topics(generator: Generator, draft: Draft) -> list[dict[str, Any]]:
-    model = generator.model
-    stated = rounded(generator.interpret([draft.report])[0]) if model.recipe.interpreter else [None] * len(model.topics)
+def _topics(ensemble: Ensemble, draft: Draft) -> list[dict[str, Any]]:
+    model = ensemble.model
+    stated = rounded(ensemble.interpret([draft.report])[0]) if model.recipe.interpreter else [None] * len(model.topics)
     return [
         {
             "name": name,
@@ -73,7 +73,7 @@ def _topics(generator: Generator, draft: Draft) -> list[dict[str, Any]]:
     ]
 
 
-def _images(generator: Generator, layout: Layout, shown: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+def _images(ensemble: Ensemble, layout: Layout, shown: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """Draw each image as the encoder under its first heat map saw it, or else as any that reads it.
 
     A prompted decoder reads the study's images itself, so without an encoder they are drawn from their files.
@@ -85,7 +85,7 @@ def _images(generator: Generator, layout: Layout, shown: Sequence[dict[str, Any]
         encoders = layout.encoders(mapped, "images" if prior is None else "prior.images")
         if prior is None:
             encoders += model.recipe.image_encoders
-        provider = generator.collator.providers[encoders[0]] if encoders else None
+        provider = ensemble.collator.providers[encoders[0]] if encoders else None
         for view, image in enumerate(each.images if provider or (prompted and prior is None) else ()):
             if image and (url := image_url(provider, image)):
                 yield {"prior": prior, "view": view, "url": url, "colour": image.colour}
@@ -94,17 +94,17 @@ def _images(generator: Generator, layout: Layout, shown: Sequence[dict[str, Any]
 @torch.no_grad()
 def explain(predictor: Predictor, prediction: Prediction) -> Explanation:
     """Run the model again on a finished draft, and gather what its components show."""
-    generator, (sample, draft, distance, unread) = predictor.generator, prediction
-    model = generator.model
-    output = generator.forward([sample])[0]
-    words, parts, probabilities, attended = _read_again(generator, output, draft.report)
+    ensemble, (sample, draft, distance, unread) = predictor.ensemble, prediction
+    model = ensemble.model
+    output = ensemble.forward([sample])[0]
+    words, parts, probabilities, attended = _read_again(ensemble, output, draft.report)
     layout = Layout(model, sample, parts)
     shown = [
         entry for name, memory in (*attended.items(), *output.shown.items()) for entry in layout.entries(name, memory)
     ]
     if (found := evidence(predictor, sample)) is not None:
         shown += [entry | {"caption": CAPTION} for entry in layout.entries("retriever.evidence", found)]
-    if len(generator.members) > 1:  # One member's states could contradict the checklist, which is the mean of all.
+    if len(ensemble.members) > 1:  # One member's states could contradict the checklist, which is the mean of all.
         shown = [entry for entry in shown if entry["about"] != "topics" or entry["per"]]
 
     if draft.withheld:  # The classifier's findings would be the draft in other words.
@@ -128,12 +128,12 @@ def explain(predictor: Predictor, prediction: Prediction) -> Explanation:
         "indication": sample.study.indication,
         "priors": list(_priors(sample)),
         "changes": changes(latest.study.report, draft.report) if latest and not draft.withheld else None,
-        "topics": [] if draft.withheld else _topics(generator, draft),
+        "topics": [] if draft.withheld else _topics(ensemble, draft),
         "shown": shown,
         "distance": None if distance is None else round(distance, 3),
         "warnings": [{"kind": kind, "text": text} for kind, text in warnings],
     }
-    return Explanation(draft, facts, list(_images(generator, layout, shown)))
+    return Explanation(draft, facts, list(_images(ensemble, layout, shown)))
 
 
 def explain_batch(predictor: Predictor, batch: Sequence[Sequence[Sample]]) -> list[Explanation]:

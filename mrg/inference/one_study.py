@@ -21,9 +21,9 @@ from mrg.core.data.markup import plain_text
 from mrg.core.data.report_text import target_text
 from mrg.core.data.study_files import passed_over_message, with_images_found
 from mrg.core.errors import MrgError, suggest
-from mrg.core.generation.generator import Generator
 from mrg.core.io.images import read_image
 from mrg.core.io.table_header import column_name
+from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.retrieval import shows_other_side
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
@@ -139,15 +139,15 @@ def _unread_images(sample: Sample, sampled: bool) -> list[str]:
     return [f"the image {path.name}" for path in sample.study.images if path not in read]
 
 
-def unread_inputs(generator: Generator, sample: Sample, earlier: Sequence[Sample]) -> str | None:
+def unread_inputs(ensemble: Ensemble, sample: Sample, earlier: Sequence[Sample]) -> str | None:
     """Return a warning that names what the recipe had no place for, of a drafted study and its `earlier` ones."""
-    recipe = generator.model.recipe
+    recipe = ensemble.model.recipe
     given = {prior.study.id for prior in sample.priors if sample.owns(prior)}
     seen = [sample, *(prior for prior in earlier if prior.study.id in given and recipe.reads("prior.images"))]
     left = [name for each in seen for name in _unread_images(each, recipe.data.max_images is not None)]
     unused = (prior.study for prior in earlier if prior.study.id not in given)
     left += [prior.id + " (of the other side)" * shows_other_side(prior, sample.study) for prior in unused]
-    reads_indication = recipe.reads("indication") and "indication" not in generator.collator.blanked
+    reads_indication = recipe.reads("indication") and "indication" not in ensemble.collator.blanked
     if sample.study.indication and not reads_indication and not recipe.decoder_is(TextDecoder):
         left.append("the indication")
     return f"This run has no place for {', '.join(left)}: the draft was made without." if left else None
@@ -161,10 +161,10 @@ def predicting(predictor: Predictor, batch: Sequence[Sequence[Sample]]) -> Itera
         predictions = list(predictor.predict([samples[0] for samples in batch], every, Events()))
         every += [read for each in predictions for read in (each.sample, *filter(each.sample.owns, each.sample.priors))]
         yield [
-            each._replace(unread=unread_inputs(predictor.generator, each.sample, samples[1:]))
+            each._replace(unread=unread_inputs(predictor.ensemble, each.sample, samples[1:]))
             for each, samples in zip(predictions, batch, strict=True)
         ]
     finally:
         items = [item for sample in every for item in sample.own_items()]
-        for provider in predictor.generator.collator.providers.values():
+        for provider in predictor.ensemble.collator.providers.values():
             provider.forget(items)

@@ -35,9 +35,6 @@ stages:
 search:
   samples: 32
   temperature: 0.5
-  consensus: {cider: 0.04}
-  overlap: 1
-  findings: 1
-  neighbours: 24
-  reuse: 16
   tune: {neighbour_share: [0, 1], borrow: [0, 0.5], word_cost: [0.1, 0.15, 0.2, 0.3]}
+rerankers:
+  mbr: {consensus: {cider: 0.04}, overlap: 1, findings: 1, neighbours: 24, reuse: 16}

@@ -24,6 +24,7 @@ _LOCAL_KEYS = ("_name_or_path", "name_or_path")
 
 
 def check_destination(out: Path, run: Path) -> None:
+    """Refuse a folder that is within the run, or is not empty."""
     if out.resolve().is_relative_to(run.resolve()):
         raise MrgError(f"{out} is within the run, which sharing never changes. Choose another --out.")
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
@@ -57,7 +58,7 @@ def component_files(source: RunFolder, recipe: Recipe) -> list[Path]:
         saved = sorted(filter(Path.is_file, folder.rglob("*")))
         ours = part.cls.save.__module__.startswith("mrg.plugins.")
         unknown = [path for path in saved if not (ours and path.parent == folder and path.name in COMPONENT_FILES)]
-        if part.is_a(TextDecoder) and part.cls.fit is not TextDecoder.fit:
+        if part.is_a(TextDecoder) and part.cls.keeps_reports:
             problems.append(f"{part.where}: '{part.use}' drafts from the training reports that it has kept.")
         elif unknown:
             listed = ", ".join(path.relative_to(folder).as_posix() for path in unknown[:5])
@@ -90,6 +91,7 @@ def _without_local_names(value: Any) -> Any:
 
 
 def copy_component_files(files: Sequence[Path], target: RunFolder) -> None:
+    """Copy the components' files, without the local paths that they mention."""
     for path in files:
         copy = target.components / path.parent.name / path.name
         copy.parent.mkdir(parents=True, exist_ok=True)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mrg.core.batching.samples import Sample
-from mrg.core.building.experiment import Splits
+from mrg.core.building.splits import Splits
 from mrg.core.contracts.study import Study
 from mrg.core.defaults import DEFAULTS
 from mrg.core.evaluation.intervals import Estimate, bootstrap

@@ -1,5 +1,6 @@
 """The recipe of a shared run: one that needs no bank, no training report and no local file."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,6 @@ from mrg.core.defaults import DEFAULTS
 from mrg.core.recipes.layers import Tree
 from mrg.core.recipes.parts import Part
 from mrg.core.recipes.recipe import Recipe
-from mrg.core.recipes.settings import SearchSettings
 from mrg.core.runs.shared import DATA_KEYS, METRICS, RECIPE_KEYS, WITHHELD, is_path
 
 HISTORY = "mrg-toolkit:history"
@@ -36,11 +36,15 @@ def _numbers_only(part: Part) -> Tree:
 
 
 def shared_tree(recipe: Recipe, local_bases: set[str]) -> Tree:
-    """Return the recipe with the patient's history in place of similar cases. It lacks `search`.
+    """Return the recipe with the patient's history in place of similar cases. `decodings` completes it.
 
     local_bases: the components whose pretrained base was a folder.
     """
-    tree = {key: value for key, value in recipe.as_tree().items() if key in RECIPE_KEYS and key != "search"}
+    tree = {
+        key: value
+        for key, value in recipe.as_tree().items()
+        if key in RECIPE_KEYS and key not in ("search", "rerankers")
+    }
     tree["data"] = {key: value for key, value in tree["data"].items() if key in DATA_KEYS}
     tree["labelers"], tree["metrics"] = (list(map(_numbers_only, each)) for each in (recipe.labelers, recipe.metrics))
     for name, part in recipe.components.items():
@@ -62,13 +66,16 @@ def shared_tree(recipe: Recipe, local_bases: set[str]) -> Tree:
     return tree
 
 
-def searches(recipe: Recipe, tuned: SearchSettings) -> list[SearchSettings]:
-    """Return the searches that are left to choose from: the run's own without neighbours, and a plain beam search."""
+def decodings(recipe: Recipe, tuned: Mapping[str, Any]) -> list[Tree]:
+    """Return the ways of drafting that are left: the run's own without neighbours, and last a plain beam search.
+
+    tuned: the values that `search.tune` chose.
+    """
+    search: Tree = {key: tuned.get(key, value) for key, value in recipe.search.model_dump().items()} | {"tune": {}}
     allowed = [part for part in recipe.metrics if part.plugin and part.plugin.full_name in METRICS]
-    scores = {key for part in allowed for key in part.make().scores}
-    consensus = {key: weight for key, weight in tuned.consensus.items() if key in scores}
-    if tuned.overlap and DEFAULTS["monitor"] in scores:  # The mined findings, which it needs, are not shared.
-        consensus.setdefault(DEFAULTS["monitor"], tuned.overlap)
-    off = {"neighbours": 0, "borrow": 0.0, "reuse": 0, "overlap": 0.0, "findings": 0.0, "tune": {}}
-    own = tuned.model_copy(update=off | {"consensus": consensus})
-    return [own] if own == own.plain() else [own, own.plain()]
+    scores, mbr = {key for part in allowed for key in part.make().scores}, recipe.rerankers["mbr"].options
+    consensus = {key: weight for key, weight in mbr.get("consensus", {}).items() if key in scores}
+    if mbr.get("overlap") and DEFAULTS["monitor"] in scores:  # What it needs of the training reports is not shared.
+        consensus.setdefault(DEFAULTS["monitor"], mbr["overlap"])
+    own = {"search": search} | ({"rerankers": {"mbr": {"consensus": consensus}}} if consensus else {})
+    return [own] * bool(consensus or search["samples"]) + [{"search": search | {"samples": 0}}]

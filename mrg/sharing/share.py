@@ -2,32 +2,32 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from mrg.core.building.experiment import Splits
+from mrg.core.building.splits import Splits
 from mrg.core.contracts.components import Setup
 from mrg.core.data.identifiers import Redactor
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError
 from mrg.core.files import write_json, write_text
 from mrg.core.io.yaml import dump
-from mrg.core.modeling.model import make_ensemble
+from mrg.core.modeling.model import make_members
 from mrg.core.modeling.sections import ImpressionBoundary
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.layers import Tree
 from mrg.core.recipes.recipe import Recipe
-from mrg.core.recipes.settings import SearchSettings
 from mrg.core.registry.events import Events
 from mrg.core.runs.checksums import with_checksums
 from mrg.core.runs.folder import RunFolder
-from mrg.core.runs.loading import load_predictor
+from mrg.core.runs.loading import open_run
+from mrg.core.runs.predictor import Predictor
 from mrg.core.runs.saved_recipe import saved_recipe
 from mrg.core.runs.shared import SHARED
-from mrg.core.runs.wrapped_pixels import with_right_pixels
+from mrg.core.runs.stored_run import tuned_settings
+from mrg.core.runs.upgrade.record import RULES
 from mrg.core.text import counted
 from mrg.sharing.card import model_card, original_test
 from mrg.sharing.files import (
@@ -40,9 +40,9 @@ from mrg.sharing.files import (
 )
 from mrg.sharing.measuring import Validation
 from mrg.sharing.rarity import common_tokens, shared_topics
-from mrg.sharing.recipe import searches, shared_tree
+from mrg.sharing.recipe import decodings, shared_tree
 
-_RECORD_KEYS = ("format", "finished", "versions", "seed", "max_tokens", "inputs", "sections")
+_RECORD_KEYS = ("format", "rules", "finished", "versions", "seed", "max_tokens", "inputs", "sections")
 
 
 def _has_the_same_studies(splits: Splits, source: RunFolder) -> bool:
@@ -62,7 +62,7 @@ def _read_data(
     splits = Splits(recipe, path, events)
     if splits.fingerprint == record["data"]["fingerprint"]:
         return splits
-    if record["format"] >= 3 or not _has_the_same_studies(splits, source):
+    if record["rules"]["reading"] == RULES["reading"] or not _has_the_same_studies(splits, source):
         raise MrgError(f"{why}, and the studies of {path} differ from those. Give the unchanged data with --data.")
     events.warn(
         f"{path} has the run's studies, but some texts or images differ from what it was built on: they were changed, "
@@ -89,13 +89,13 @@ def _write_weights(source: RunFolder, target: RunFolder, tokens: Sequence[int], 
     recipe, topics = saved_recipe(target), tuple(target.read_record()["topics"])
     priors = recipe.retriever.make().k if recipe.retriever else 0
     setup = Setup(FittedTokenizer.load(target.vocabulary), topics=topics, priors=priors, pretrained=False)
-    members = make_ensemble(recipe, setup, {name: target.components / name for name in recipe.components})
+    members = make_members(recipe, setup, {name: target.components / name for name in recipe.components})
     for number, member in enumerate(members):
         paths = (folder.of_member(folder.weights, number) for folder in (source, target))
         copy_weights(next(paths), next(paths), member, tokens, vocabulary_size)
 
 
-def _left_out(recipe: Recipe, before: SearchSettings, after: SearchSettings, shared: Mapping[str, Any]) -> list[str]:
+def _left_out(recipe: Recipe, decodings: Sequence[Tree], best: int, shared: Mapping[str, Any]) -> list[str]:
     least, tokens, topics = shared["min_patients"], shared["tokens"], shared["topics"]
     said = [
         "All reports, images, image features and ids; the test drafts, the log and the page; local paths.",
@@ -114,13 +114,13 @@ def _left_out(recipe: Recipe, before: SearchSettings, after: SearchSettings, sha
         )
     if [part.use for part in recipe.deidentifiers] != list(DEFAULTS["deidentifiers"]):
         said.append("The run's own choice of de-identifiers. The copy's texts and drafts get the default ones.")
-    if recipe.reranker:
-        said.append("The reranker, which was fitted on training reports.")
-    if before.consensus or after.samples != before.samples:
-        chosen = "consensus without training reports" if after.consensus else "sampling"
-        said.append(
-            f"The run's own search. Chosen on validation: {'beam search' if after == after.plain() else chosen}."
-        )
+    if recipe.guards.keys() != DEFAULTS["guards"].keys():
+        said.append("The run's own guards. The copy's drafts get the default ones.")
+    if recipe.rerankers.keys() != DEFAULTS["rerankers"].keys():
+        said.append("The run's own rerankers, which were fitted on training reports.")
+    if len(decodings) > 1:
+        chosen = "consensus without training reports" if "rerankers" in decodings[0] else "sampling"
+        said.append(f"The run's own search. Chosen on validation: {'beam search' if best else chosen}.")
     return said
 
 
@@ -132,8 +132,10 @@ def share_run(
     record = source.finished_record()
     if SHARED in record:
         raise MrgError(f"{run} is a shared run already. Copy the folder as it is.")
+    if record.get("overfit"):
+        raise MrgError(f"{run} has learnt {record['overfit']} patients' reports by heart, so it cannot be shared.")
     check_destination(out, run)
-    recipe = saved_recipe(source)
+    recipe = (stored := open_run(source, record)).recipe
     files = component_files(source, recipe)
     splits = _read_data(source, recipe, record, data, events)
     # Words and topics are counted without identifiers, so that a name is left out however many reports have it.
@@ -142,37 +144,33 @@ def share_run(
     if (patients := len({study.patient for study in train})) < min_patients:
         raise MrgError(f"The run was trained on {counted(patients, 'patient')}, and --min-patients is {min_patients}.")
 
-    validation, vocabulary = Validation(recipe, splits, train, events), FittedTokenizer.load(source.vocabulary)
+    validation, vocabulary = Validation(recipe, splits, train, events), stored.vocabulary
     tokens = common_tokens(vocabulary, recipe, train, min_patients)
     topics = shared_topics(record["topics"], recipe, train, validation.studies, min_patients)
-    predictor = load_predictor(source, record, device)
-    before, tuned = validation.drafts(predictor, "Validating the original"), predictor.generator.search
-    del predictor  # Two language models may not fit in memory.
+    before = validation.drafts(Predictor(stored, device), "Validating the original")
 
     tree = shared_tree(recipe, {name for name, each in record.get("pretrained", {}).items() if each.get("folder")})
     files = [path for path in files if path.parent.name in (*tree["encoders"], *tree["fusions"], *tree)]
-    choices, kept = searches(recipe, tuned), _shared_record(with_right_pixels(recipe, record), tree, topics.names)
+    choices, kept = decodings(recipe, tuned_settings(record)), _shared_record(record, tree, topics.names)
     with staging(out) as path:
         target = RunFolder(path)
         write_json(target.record, kept)
-        write_text(target.recipe, dump(tree | {"search": choices[0].model_dump()}))
+        write_text(target.recipe, dump(tree | choices[0]))
         vocabulary.keeping(tokens).save(target.vocabulary)
         if "sections" in record:
             ImpressionBoundary.fit(train, min_patients).save(target.sections)
         copy_component_files(files, target)
+
+        def opened(decoding: Tree) -> Predictor:
+            write_text(target.recipe, dump(tree | decoding))
+            return Predictor(open_run(target, kept), device)
+
         try:
             _write_weights(source, target, tokens, vocabulary.size)
-            predictor = load_predictor(target, kept, device)
+            candidates = [validation.drafts(opened(decoding), "Validating the copy") for decoding in choices]
         except MrgError as error:
             raise MrgError(f"Without its patient data and local files, the run {run} does not open. {error}") from error
-
-        candidates = []
-        for search in choices:
-            predictor.generator = replace(predictor.generator, search=search)
-            candidates.append(validation.drafts(predictor, "Validating the copy"))
-        best = validation.best(candidates)
-        predictor.generator = replace(predictor.generator, search=choices[best])
-        write_text(target.recipe, dump(tree | {"search": choices[best].model_dump()}))
+        predictor = opened(choices[best := validation.best(candidates)])
 
         removed = set(vocabulary.pieces()) - set(vocabulary.keeping(tokens).pieces())
         shared = kept[SHARED] = {
@@ -189,7 +187,7 @@ def share_run(
             if source.metrics.exists()
             else None,
         }
-        shared["left_out"] = _left_out(recipe, tuned, choices[best], shared)
+        shared["left_out"] = _left_out(recipe, choices, best, shared)
         written = (each for each in path.rglob("*") if each.is_file() and each != target.record)
         shared["files"] = sorted(each.relative_to(path).as_posix() for each in written)
         write_json(target.record, with_checksums(target, kept))

@@ -66,7 +66,7 @@ def test_without_a_swap_drafting_again_gives_the_run_s_drafts(deltanet_run, phan
 
 
 def test_runs_under_different_guards_are_said_to_be_so(baseline, compare, tmp_path):
-    guarded, bare = baseline(), baseline(changes={"search.copy_guard": False, "deidentifiers": []})
+    guarded, bare = baseline(), baseline(changes={"guards.copies.blank": False, "deidentifiers": []})
     rows = read_jsonl(guarded / "predictions.jsonl")
     kinds = [{"blanked": "", "identifier": ""}, {"identifier": ""}, {"no-prior": ""}, *[{}] * len(rows)]
     write_jsonl(guarded / "predictions.jsonl", [row | {"warnings": own} for row, own in zip(rows, kinds, strict=False)])
@@ -74,8 +74,11 @@ def test_runs_under_different_guards_are_said_to_be_so(baseline, compare, tmp_pa
     results = json.loads(
         compare(f"a={guarded}", f"b={bare}", f"c={bare}/predictions.jsonl", "--out", out, *QUICK).stdout
     )
-    assert list(results["differing_conditions"]) == ["search.copy_guard", "deidentifiers"]
-    assert results["differing_conditions"]["search.copy_guard"] == {"on": ["a"], "off": ["b"]}
+    assert list(results["differing_conditions"]) == ["guards", "deidentifiers"]
+    assert {'"blank": true' in key: names for key, names in results["differing_conditions"]["guards"].items()} == {
+        True: ["a"],
+        False: ["b"],
+    }
     assert [each["conditions"] and each["conditions"]["changed"] for each in results["systems"]] == [[2], [0], None]
     for name in ("results.md", "results.tex", "index.html"):
         text = (out / name).read_text("utf-8")

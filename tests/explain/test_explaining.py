@@ -11,7 +11,7 @@ from pydicom import dcmread, examples
 
 import mrg
 from mrg.cli import main
-from mrg.core.runs.ood import OodDetector
+from mrg.core.modeling.ood import OodDetector
 from mrg.explain.shown import Layout
 from mrg.inference.one_study import StudyInput
 from mrg.plugins.decoders.lstm import LstmDecoder
@@ -76,7 +76,7 @@ def test_the_three_module_model_shows_its_checklist_and_no_heat_map(three_module
 def test_any_memory_is_placed_by_its_axes(deltanet_run, visit):
     opened = deltanet_run._predictor
     cases = StudyInput((Path(visit.images[0]),)).samples(opened.recipe)
-    layout = Layout(opened.generator.model, cases[0], torch.tensor([[1.0, 1, 0], [0, 0, 1]]))
+    layout = Layout(opened.ensemble.model, cases[0], torch.tensor([[1.0, 1, 0], [0, 0, 1]]))
     by_token = Memory.full(torch.arange(12.0).reshape(1, 3, 1, 4, 1), ("word", "view", "patch"))
     (entry,) = layout.entries("other.saliency", by_token)
     assert (entry["about"], entry["view"], entry["side"], entry["values"]) == (
@@ -162,7 +162,7 @@ def test_a_given_study_leaves_no_features_behind(deltanet_run, visit):
     run = mrg.load(deltanet_run.path)
     (digest,) = StudyInput((Path(visit.images[0]),)).samples(run._predictor.recipe)[0].digests
     run.explain(visit.images[0])
-    held = run._predictor.generator.collator.providers["image"]._recent._tensors
+    held = run._predictor.ensemble.collator.providers["image"]._recent._tensors
     assert held and digest not in held
 
 

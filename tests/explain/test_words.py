@@ -2,9 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrg.core.batching.samples import ImageRef, Sample
-from mrg.core.contracts.study import Study
-from mrg.core.runs.draft_checks import unsupported_statements
 from mrg.explain.words import align, changes
 from tests.support import vocabulary
 
@@ -41,25 +38,3 @@ def test_changes_are_whole_sentences_in_any_order(before, after, expected):
 @given(st.text("ab 1.;\n"), st.text("ab 1.;\n"))
 def test_changes_join_to_the_draft(before, after):
     assert "".join(each["text"] for each in changes(before, after) if each["change"] != "removed") == after.rstrip()
-
-
-def sample(views, patient="p", priors=()):
-    paths = tuple(f"{view}.png" for view in views)
-    return Sample(Study("s", patient, paths, views), tuple(ImageRef(path, path) for path in paths), priors)
-
-
-@pytest.mark.parametrize(
-    ("report", "studied", "expected"),
-    [
-        ("The nodule is unchanged.", sample(("frontal",)), ["no-prior"]),
-        ("The nodule is unchanged.", sample(("frontal",), priors=(sample((), "other"),)), ["no-prior"]),
-        ("The nodule is unchanged.", sample(("frontal",), priors=(sample(()),)), []),
-        ("结节较前增大。", sample(("frontal",)), ["no-prior"]),
-        ("The lateral view shows a fracture.", sample(("frontal",)), ["no-view"]),
-        ("The lateral view shows a fracture.", sample(("frontal", "lateral")), []),
-        ("PA and lateral films are clear.", sample(("lateral",)), ["no-view"]),
-        ("Bilateral opacity in the lateral segment.", sample(("frontal",)), []),
-    ],
-)
-def test_a_statement_without_support_is_pointed_out(report, studied, expected):
-    assert [kind for kind, _ in unsupported_statements(report, studied, "all")] == expected

@@ -194,7 +194,7 @@ def test_the_copy_opens_without_a_fitted_retriever_and_reranker_or_their_plugins
     changes = {"retriever.use": "remembering", "reranker": "longest", "decoder": decoder, "metrics": ["bleu"]}
     with installed().including(made):
         run = build(changes | {"stages.write.epochs": 1, "search.max_tokens": 4}).path
-        assert "The reranker" in command("share", run, "--out", tmp_path / "out").stdout
+        assert "own rerankers" in command("share", run, "--out", tmp_path / "out").stdout
     assert b"reports" in content(run / "fitted") and not (tmp_path / "out" / "fitted").exists()
     image = read_rows(phantom)[0]["images"].split("|")[0]
     assert "report" in mrg.load(tmp_path / "out", device="cpu").explain(image).as_json()

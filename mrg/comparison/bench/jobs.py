@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mrg.comparison.bench.entries import Entry
-from mrg.core.building.experiment import Splits
+from mrg.core.building.splits import Splits
 from mrg.core.data.settings import FoldSettings
 from mrg.core.errors import MrgError, together
 from mrg.core.messages import setting

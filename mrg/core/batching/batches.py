@@ -33,7 +33,7 @@ class Batch(NamedTuple):
     """All that a model can see of some studies."""
 
     encoders: dict[str, EncoderBatch]
-    own: Tensor
+    same_patient: Tensor
     """[batch, prior]: 1 for a prior of the same patient, 0 for another patient's, -1 where there is none."""
     prompt: dict[str, tuple[Tensor, Tensor]]
     """The padded values and the mask of each tensor that a `PromptedDecoder` prepared."""
@@ -53,14 +53,14 @@ class Collator:
             "prior": max(1, *(len(sample.priors) for sample in samples)),
             "view": max(1, *(len(each.images) for sample in samples for each in (sample, *sample.priors))),
         }
-        own = np.full((len(samples), lengths["prior"]), -1)
-        for row, sample in zip(own, samples, strict=True):
+        same_patient = np.full((len(samples), lengths["prior"]), -1)
+        for row, sample in zip(same_patient, samples, strict=True):
             row[: len(sample.priors)] = [sample.owns(prior) for prior in sample.priors]
         encoders = {
             name: self._for_encoder(name, inputs[name], samples, lengths) for name in inputs if name != "decoder"
         }
         prompt = self._prompt(samples, inputs["decoder"]) if "decoder" in inputs else {}
-        return Batch(encoders, torch.from_numpy(own), prompt)
+        return Batch(encoders, torch.from_numpy(same_patient), prompt)
 
     def _prompt(self, samples: Sequence[Sample], inputs: Sequence[str]) -> dict[str, tuple[Tensor, Tensor]]:
         """Have the decoder prepare each study. It is given only the inputs that it has declared."""

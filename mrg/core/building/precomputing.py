@@ -1,33 +1,33 @@
-"""Preparing a build's data once: frozen encoders' features, the bank and the priors. Its processes share the work."""
+"""Computing once what every epoch reads: frozen encoders' features, the bank and the priors. Processes share it."""
 
 import math
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
 from safetensors import SafetensorError
 
 from mrg.core.batching.features import FeatureProvider
-from mrg.core.batching.loader import StudyDataset
 from mrg.core.batching.samples import TARGET, ImageRef, Item, Sample
-from mrg.core.building.experiment import Experiment
-from mrg.core.building.resume_cache import Prepared
+from mrg.core.building.assembled_model import AssembledModel
+from mrg.core.building.resume_cache import ResumeCache
 from mrg.core.contracts.retriever import FittedRetriever
 from mrg.core.distributed import DistributedContext
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.topics import is_present
 from mrg.core.files import make_private_folder
-from mrg.core.generation.generator import Generator
 from mrg.core.modeling.assembly import encoder_shape
+from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.retrieval import BLOCK, Bank, RetrievalIndex, embed
 from mrg.core.registry.events import Events
 from mrg.core.runs.bank import BankFolder
-from mrg.core.runs.fitted import fit_once, read_state
 from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.plugin_state import fit_once, read_state
 from mrg.core.text import counted
 
 _TEXTS_MEASURED = 100
@@ -49,70 +49,74 @@ def check_free_disk(needs: Mapping[Path, int]) -> None:
 
 
 @dataclass(frozen=True)
-class Preparation:
-    experiment: Experiment
-    generator: Generator
-    folder: RunFolder
+class Precomputation:
+    """Computes what every epoch reads. With a `folder`, the bank and what a resume needs are kept there."""
+
+    assembled: AssembledModel
+    ensemble: Ensemble
+    folder: RunFolder | None
+    seed: int
     events: Events
     distributed: DistributedContext
 
     @property
     def _providers(self) -> Mapping[str, FeatureProvider]:
-        return self.generator.collator.providers
+        return self.ensemble.collator.providers
 
-    def run(self) -> tuple[StudyDataset, StudyDataset, Bank | None]:
-        """Return the training and the validation set, and the bank. What an earlier attempt finished is kept."""
-        experiment, recipe = self.experiment, self.experiment.recipe
+    def run(self) -> tuple[list[Sample], list[Sample], Bank | None]:
+        """Return the training and the validation samples with their priors, and the bank."""
+        data, recipe, retriever = self.assembled.data, self.assembled.data.recipe, self.assembled.retriever
         copies = range(1, 1 + max((stage.augment for stage in recipe.stages.values()), default=0))
         self._store({name: self._images(name, copies) for name in recipe.image_encoders}, self._bank_shards())
         bank = self._bank()
-        if recipe.retriever and bank and isinstance(experiment.retriever, FittedRetriever):
-            fit_once(recipe.retriever, bank.for_fitting, self.folder.retriever, experiment.seed, self.distributed)
-            experiment.retriever.load_state(read_state(self.folder.retriever, self.generator.device))
-        prepared = experiment.prepared or self._retrieve(bank)
-        samples = list(self._with_priors(prepared))
-        train, val = samples[: len(experiment.train)], samples[len(experiment.train) :]
-        if experiment.retriever and not any(sample.priors for sample in train):
+        if recipe.retriever and bank and isinstance(retriever, FittedRetriever):
+            with nullcontext() if self.folder else TemporaryDirectory() as scratch:
+                path = (self.folder or RunFolder(Path(str(scratch)))).state_of("retriever")
+                fit_once(recipe.retriever.make(), bank.for_fitting, "retriever", path, self.seed, self.distributed)
+                retriever.load_state(read_state(path, self.ensemble.device))
+        samples = list(self._with_priors(data.cache or self._retrieve(bank)))
+        train, val = samples[: len(data.train)], samples[len(data.train) :]
+        if retriever and not any(sample.priors for sample in train):
             self.events.warn(
                 "No training study has a prior. A patient's history needs the columns patient_id and time."
             )
         texts = {name: part.reads for name, part in recipe.encoders.items() if name not in recipe.image_encoders}
         self._store({name: self._texts(reads, samples) for name, reads in texts.items()}, {})
-        if recipe.search.neighbours:
-            find = partial(RetrievalIndex(experiment.splits.samples, bank).with_priors, experiment.retriever)
-            found = find(experiment.val, recipe.search.neighbours)
+        if recipe.neighbours:
+            wider = RetrievalIndex(data.history, bank).with_priors(retriever, data.val, recipe.neighbours)
             val = [
-                replace(sample, neighbours=each.neighbours, votes=each.votes)
-                for sample, each in zip(val, found, strict=True)
+                replace(sample, neighbours=w.neighbours, votes=w.votes) for sample, w in zip(val, wider, strict=True)
             ]
-        return *experiment.datasets(train, val), bank
+        return train, val, bank
 
     def _images(self, encoder: str, copies: range) -> Iterator[Item]:
-        experiment, recipe = self.experiment, self.experiment.recipe
+        data, recipe = self.assembled.data, self.assembled.data.recipe
         reads = recipe.encoders[encoder].reads
         if reads or encoder == recipe.wiring.finder:
-            yield from (image for sample in experiment.splits.samples for image in sample.images if image)
+            yield from (image for sample in data.history for image in sample.images_read)
         for copy in copies if "images" in reads else ():
-            yield from (image for sample in experiment.train for image in sample.augmented(copy).images if image)
+            yield from (image for sample in data.train for image in sample.augmented(copy).images_read)
 
     def _texts(self, inputs: Sequence[str], samples: Sequence[Sample]) -> Iterator[Item]:
-        read = [name for name in inputs if name not in (TARGET, *self.generator.collator.blanked)]
+        read = [name for name in inputs if name not in (TARGET, *self.ensemble.collator.blanked)]
         yield from (text for sample in samples for name in read for text in sample.items(name).values())
         if TARGET in inputs:
             yield from (sample.study.report.strip() for sample in samples)
 
     def _bank_shards(self) -> dict[str, dict[Path, list[ImageRef]]]:
         """Return, by encoder, this process's part of the bank's image files that are still to be written."""
-        recipe, folder, wanted = self.experiment.recipe, BankFolder(self.folder.bank), {}
-        for name, part in recipe.encoders.items():
-            if recipe.wiring.finder and "prior.images" in part.reads:
-                own = self.distributed.shard(list(folder.image_shards(name, self.experiment.train).items()))
-                wanted[name] = {path: images for path, images in own if not path.exists()}
+        data, wanted = self.assembled.data, {}
+        for name, part in data.recipe.encoders.items():
+            if self.folder and data.recipe.wiring.finder and "prior.images" in part.reads:
+                shards = self.distributed.shard(
+                    list(BankFolder(self.folder.bank).image_shards(name, data.train).items())
+                )
+                wanted[name] = {path: images for path, images in shards if not path.exists()}
         return wanted
 
     def _feature_bytes(self, encoder: str, items: Sequence[Item]) -> int:
         """Estimate the room that features take in half precision."""
-        shape = encoder_shape(self.experiment.recipe.encoders[encoder], self._providers[encoder].encoder)
+        shape = encoder_shape(self.assembled.data.recipe.encoders[encoder], self._providers[encoder].encoder)
         if shape.positions or not items:
             return 2 * len(items) * (shape.positions or 0) * shape.width
         some = self._providers[encoder].features(items[:_TEXTS_MEASURED])
@@ -143,6 +147,7 @@ class Preparation:
         needs = {stores[name].folder: total(self._feature_bytes(name, missing[name])) for name in stores}
         for name, files in shards.items():
             size = BankFolder.image_bytes([image for images in files.values() for image in images], providers[name])
+            assert self.folder
             needs[self.folder.bank / name] = sum(distributed.gather(size))
         check_free_disk({folder: size for folder, size in needs.items() if size})
 
@@ -161,56 +166,52 @@ class Preparation:
                 BankFolder.write_images(path, files[path], providers[name])
 
     def _bank(self) -> Bank | None:
-        experiment, folder, device = self.experiment, BankFolder(self.folder.bank), self.generator.device
-        if (finder := experiment.recipe.wiring.finder) is None:
+        data, retriever, device = self.assembled.data, self.assembled.retriever, self.ensemble.device
+        if retriever is None or (encoder := data.recipe.wiring.finder) is None:
             return None
-        provider, train = self._providers[finder], experiment.train
-        maxima = experiment.retriever is not None and experiment.retriever.embeds_maxima
-        if experiment.prepared:
+        provider, maxima, run = self._providers[encoder], retriever.embeds_maxima, self.folder
+        if data.cache and run:
             try:
-                return folder.read(provider, device, maxima, train)
+                return BankFolder(run.bank).read(provider, device, maxima, data.train)
             except (OSError, SafetensorError, ValueError, KeyError) as error:
-                raise MrgError(
-                    f"{folder.path} is damaged ({error}). Delete {self.folder.prepared} and resume."
-                ) from error
+                raise MrgError(f"{run.bank} is damaged ({error}). Delete {run.resume_cache} and resume.") from error
         blocks = self.distributed.map_blocks(
-            "Embedding", lambda block: [embed(provider, block, maxima)], train, BLOCK, self.events
+            "Embedding", lambda block: [embed(provider, block, maxima)], data.train, BLOCK, self.events
         )
-        topics = torch.from_numpy(is_present(experiment.labels[: len(train)]))
-        bank = Bank(train, torch.cat(blocks).to(device), topics, provider, maxima)
-        self.distributed.run_on_main(lambda: folder.write(bank))
+        topics = torch.from_numpy(is_present(data.labels[: len(data.train)]))
+        bank = Bank(data.train, torch.cat(blocks).to(device), topics, provider, maxima)
+        if run:
+            self.distributed.run_on_main(lambda: BankFolder(run.bank).write(bank))
         return bank
 
-    def _retrieve(self, bank: Bank | None) -> Prepared:
+    def _retrieve(self, bank: Bank | None) -> ResumeCache:
         """Find the priors of the training and validation studies, and remember all that has been prepared."""
-        experiment, retriever = self.experiment, self.experiment.retriever
-        wanted = [*experiment.train, *experiment.val]
+        data, retriever = self.assembled.data, self.assembled.retriever
+        wanted = [*data.train, *data.val]
         priors = np.full((len(wanted), retriever.k if retriever else 0), -1)
         scores = np.full(priors.shape, math.nan)
         if retriever:
-            index = RetrievalIndex(experiment.splits.samples, bank)
-            place = {sample: number for number, sample in enumerate(experiment.splits.samples)}
+            index, place = RetrievalIndex(data.history, bank), {sample: n for n, sample in enumerate(data.history)}
 
             def find(block: Sequence[Sample]) -> Iterator[tuple[list[int], list[float]]]:
-                for each in index.with_priors(retriever, block):
-                    yield [place[prior] for prior in each.priors], [math.nan if s is None else s for s in each.scores]
+                for sample in index.with_priors(retriever, block):
+                    yield (
+                        [place[prior] for prior in sample.priors],
+                        [math.nan if s is None else s for s in sample.scores],
+                    )
 
-            for row, (found, alike) in enumerate(
-                self.distributed.map_blocks("Retrieving", find, wanted, BLOCK, self.events)
-            ):
-                priors[row, : len(found)], scores[row, : len(found)] = found, alike
-        prepared = Prepared(
-            experiment.identifiers, experiment.topics, experiment.tokens, experiment.labels, priors, scores
-        )
-        self.distributed.run_on_main(lambda: prepared.save(self.folder.prepared, experiment.key))
-        return prepared
+            hits = self.distributed.map_blocks("Retrieving", find, wanted, BLOCK, self.events)
+            for row, (places, similarities) in enumerate(hits):
+                priors[row, : len(places)], scores[row, : len(places)] = places, similarities
+        cache = ResumeCache(data.identifiers, data.topics, self.assembled.tokens, data.labels, priors, scores)
+        if run := self.folder:
+            self.distributed.run_on_main(lambda: cache.save(run.resume_cache, data.key))
+        return cache
 
-    def _with_priors(self, prepared: Prepared) -> Iterator[Sample]:
-        experiment, every = self.experiment, self.experiment.splits.samples
-        rows = zip(
-            (*experiment.train, *experiment.val), prepared.priors.tolist(), prepared.scores.tolist(), strict=True
-        )
+    def _with_priors(self, cache: ResumeCache) -> Iterator[Sample]:
+        data = self.assembled.data
+        rows = zip((*data.train, *data.val), cache.priors.tolist(), cache.scores.tolist(), strict=True)
         for sample, places, scores in rows:
-            priors = tuple(every[place] for place in places if place >= 0)
-            known = tuple(None if math.isnan(score) else score for score in scores[: len(priors)])
-            yield Sample(sample.study, sample.images, priors, known)
+            priors = tuple(data.history[place] for place in places if place >= 0)
+            similarities = tuple(None if math.isnan(score) else score for score in scores[: len(priors)])
+            yield Sample(sample.study, sample.images, priors, similarities)

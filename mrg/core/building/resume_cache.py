@@ -25,9 +25,11 @@ def _checksum(key: str, names: str, arrays: list[NDArray[np.generic]]) -> str:
 
 
 @dataclass(frozen=True)
-class Prepared:
+class ResumeCache:
+    """The results of a build's slow preparation."""
+
     identifiers: Found
-    """Where they stand, and their kinds; never what they are."""
+    """The span and kind of each identifier. Its text is not stored."""
     topics: tuple[str, ...]
     tokens: list[NDArray[np.int32]]
     labels: NDArray[np.int8]
@@ -55,7 +57,7 @@ class Prepared:
         save_tensors(tensors, path, {"names": names, "checksum": _checksum(key, names, arrays)})
 
     @classmethod
-    def load(cls, path: Path, key: str) -> "Prepared | None":
+    def load(cls, path: Path, key: str) -> "ResumeCache | None":
         """Read the file. If it is absent, damaged or for another `key`, the work is simply done again."""
         try:
             with safe_open(path, "np") as file:

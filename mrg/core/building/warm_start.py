@@ -18,12 +18,9 @@ from mrg.core.modeling.model import Model
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
-from mrg.core.runs.checksums import verify_checksums
 from mrg.core.runs.download import locate_run
 from mrg.core.runs.folder import RunFolder
-from mrg.core.runs.guard_files import load_guard
-from mrg.core.runs.saved_recipe import saved_recipe
-from mrg.core.runs.wrapped_pixels import suspect_encoders
+from mrg.core.runs.loading import open_run
 
 
 def _sources(recipe: Recipe, earlier: Recipe, path: Path) -> dict[str, str]:
@@ -54,20 +51,9 @@ class WarmStart:
     """Gives components the weights of their counterparts in another run."""
 
     def __init__(self, path: Path, recipe: Recipe) -> None:
-        self._folder = RunFolder(locate_run(path))
-        self._record = self._folder.finished_record()
-        verify_checksums(self._folder, self._record)
-        self.vocabulary = FittedTokenizer.load(self._folder.vocabulary)
-        self._earlier = saved_recipe(self._folder)
-        try:
-            self.guard = load_guard(self._folder, self._record, self._earlier)
-            """That run's copy guard. Weights can repeat what they were trained on, so it is inherited with them."""
-        except (OSError, SafetensorError, ValueError, KeyError) as error:
-            raise MrgError(f"init_from: the run {path} is incomplete or damaged: {error}") from error
-        if suspect_encoders(self._earlier, self._record):
-            from mrg.core.runs.loading import load_predictor  # It imports this module.
-
-            load_predictor(self._folder, self._record, torch.device("cpu"))  # It refuses a run of wrapped pixels.
+        self.run = open_run(RunFolder(locate_run(path)))
+        """Its vocabulary is extended. Weights can repeat what they learnt, so its wording is inherited with them."""
+        self._folder, self._record, self._earlier = self.run.folder, self.run.record, self.run.recipe
         theirs = self._earlier.components
         self._names = _sources(recipe, self._earlier, path)
         self.saved = {
@@ -83,7 +69,7 @@ class WarmStart:
         def grown(before: int, now: int) -> bool:
             # Where the decoder brings a vocabulary of its own, the text encoders still use the fitted one.
             fitted = isinstance(vocabulary, FittedTokenizer)
-            return before == self.vocabulary.size and (now == vocabulary.size if fitted else now > before)
+            return before == self.run.vocabulary.size and (now == vocabulary.size if fitted else now > before)
 
         return old.dim() == new.dim() and all(a == b or grown(a, b) for a, b in zip(old.shape, new.shape, strict=True))
 

@@ -14,6 +14,7 @@ from PIL.Image import Image
 from torch import Tensor, nn
 
 from mrg.core.contracts.memory import Memory, Shape
+from mrg.core.contracts.states import state_loss
 from mrg.core.contracts.vocabulary import Vocabulary
 
 Memories = Mapping[str, Memory]
@@ -175,6 +176,9 @@ class Decoder(Component):
 class TextDecoder(Decoder):
     """Writes whole reports by its own means, and has no loss."""
 
+    keeps_reports: ClassVar[bool] = True
+    """Whether it may keep anything of the training reports. Only if it does not can its run be shared."""
+
     def fit(self, corpus: Corpus) -> None:
         """Learn from the training reports. Keep the result with `save`."""
 
@@ -254,3 +258,17 @@ class Interpreter(Component):
     @abstractmethod
     def forward(self, words: Tensor, mask: Tensor) -> Tensor:
         """Ids [batch, time] or probabilities [batch, time, vocabulary] to logits [batch, topic, 2 or 4 states]."""
+
+    def compute_losses(self, names: Collection[str], targets: Targets, logits: Tensor | None) -> dict[str, Tensor]:
+        """Return the named losses. `reports` teaches it the true reports' topics, and `drafts` teaches the decoder.
+
+        For `drafts` it reads the decoder's `logits` [batch, time, vocabulary] as word probabilities and nothing else,
+        so only a change of words can satisfy it.
+        """
+        assert targets.labels is not None
+        words = {"reports": targets.tokens} | (
+            {"drafts": logits.softmax(-1)} if "drafts" in names and logits is not None else {}
+        )
+        return {
+            name: state_loss(self(read, targets.mask), targets.labels) for name, read in words.items() if name in names
+        }

@@ -97,7 +97,7 @@ class FittedRetriever(Retriever, Fitted):
 class VotingRetriever(FittedRetriever):
     """A retriever that also estimates an exam's report, as a weighted sum of training reports.
 
-    With `search.neighbours`, its votes take the place of the neighbours' in the consensus.
+    A reranker that sets `wants_similar` gets its votes.
     """
 
     voters: Sequence[int]

@@ -1,1 +1,1 @@
-"""From a token decoder's steps to text: beams, samples, and mixtures of decoders."""
+"""From a model to text: beam search, sampling, and the rerankers that choose among the hypotheses."""

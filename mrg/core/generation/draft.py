@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from mrg.core.contracts.reranker import Sentence
 from mrg.core.text import has_blank
 
 
@@ -10,16 +11,6 @@ def blank_warning(report: str) -> dict[str, str]:
     """Return the warning, by its kind, for a text that has a blank, whether the model learnt it or a guard made it."""
     said = "The draft has a blank, where words were left out. Fill it in or remove it."
     return {"blank": said} if has_blank(report) else {}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Sentence:
-    text: str
-    """With the space before it."""
-    confidence: float
-    """The probability that the radiologist's report has its findings, and half or more of its wording."""
-    unknowable: list[str]
-    """The findings that it states, and that the model got no better than chance."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +43,7 @@ class Draft:
     """Whether its confidence is below the level that was asked for. The report is then empty."""
 
     def as_json(self) -> dict[str, Any]:
+        """Return the draft as `--json` gives it, without the fields that are empty."""
         fields = asdict(self)
         for name in ("checklist", "warnings", "unread_images", "sections", "sentences", "withheld"):
             if not fields[name]:

@@ -12,7 +12,7 @@ from torch.nn.functional import adaptive_avg_pool2d
 
 from mrg.core.batching.batches import Batch, EncoderBatch
 from mrg.core.batching.samples import TARGET, input_axes
-from mrg.core.contracts.components import Setup, TokenDecoder
+from mrg.core.contracts.components import ImageEncoder, Setup, TokenDecoder
 from mrg.core.contracts.memory import Memory
 from mrg.core.contracts.vocabulary import Vocabulary
 from mrg.core.device import keep_rnns_in_fp32
@@ -26,7 +26,7 @@ _HALF_RANGE = (2.0**-6, 65504.0)
 
 @dataclass
 class ModelOutput:
-    """What the components gave for one batch, by full name."""
+    """What the components gave for one batch. Memories and losses have their full names, such as `image.images`."""
 
     memories: dict[str, Memory] = field(default_factory=dict)
     prompt: dict[str, Memory] = field(default_factory=dict)
@@ -58,7 +58,6 @@ class Model(nn.Module):
 
     saved: the folders of the components that a run holds.
     shared: frozen encoders that another member of the ensemble owns.
-    half_features: round frozen encoders' outputs to half precision, as the feature store keeps them.
     """
 
     parts: dict[str, Any]
@@ -69,10 +68,9 @@ class Model(nn.Module):
         setup: Setup,
         saved: Mapping[str, Path] | None = None,
         shared: Mapping[str, Any] | None = None,
-        half_features: bool = True,
     ) -> None:
         super().__init__()
-        self.recipe, self.topics, self._half_features = recipe, setup.topics, half_features
+        self.recipe, self.topics = recipe, setup.topics
         self.parts, self.shapes = assemble(recipe, setup, saved or {}, shared or {})
         for name, component in self.parts.items():
             if name not in (shared or {}):
@@ -83,6 +81,11 @@ class Model(nn.Module):
         if recipe.precision == "bf16":
             keep_rnns_in_fp32(self)
         self.eval()
+
+    @property
+    def grey_encoders(self) -> list[str]:
+        """The image encoders that do not read colour."""
+        return [name for name, part in self.parts.items() if isinstance(part, ImageEncoder) and not part.wants_colour]
 
     def forward(
         self,
@@ -99,13 +102,15 @@ class Model(nn.Module):
         wiring = self.recipe.wiring
         output = ModelOutput(prompt={f"prompt.{key}": Memory(*each, ("token",)) for key, each in batch.prompt.items()})
         for name, inputs in wiring.inputs(components).items():
-            memories = self._laid_out(name, batch.encoders[name], [read for read in inputs if read != TARGET])
+            memories = self._gather(name, batch.encoders[name], [read for read in inputs if read != TARGET])
             if TARGET in inputs:
-                memories |= self._laid_out(name, (targets or {})[name], [TARGET])
+                memories |= self._gather(name, (targets or {})[name], [TARGET])
             output.memories |= {f"{name}.{result}": memory for result, memory in memories.items()}
         needed = wiring.needs(components)
         if OWN in needed:
-            output.memories[OWN] = Memory((batch.own > 0).float().unsqueeze(-1), batch.own >= 0, ("prior",))
+            output.memories[OWN] = Memory(
+                (batch.same_patient > 0).float().unsqueeze(-1), batch.same_patient >= 0, ("prior",)
+            )
         running = {*components, *map(owner, needed)}
         for name in wiring.order:
             if name in running:
@@ -130,9 +135,9 @@ class Model(nn.Module):
         memory = encoder(values) if mask is None else encoder(values, mask)
         if part.grid:
             memory = _pooled(memory, part.grid)
-        return _rounded_to_half(memory) if part.frozen and self._half_features else memory
+        return _rounded_to_half(memory) if part.frozen and part.feature_precision == "fp16" else memory
 
-    def _laid_out(self, name: str, batch: EncoderBatch, inputs: Collection[str]) -> dict[str, Memory]:
+    def _gather(self, name: str, batch: EncoderBatch, inputs: Collection[str]) -> dict[str, Memory]:
         """Encode each distinct item once, and lay the results out as [batch, *axes of the input, positions, width]."""
         if not inputs:
             return {}
@@ -158,10 +163,8 @@ class Model(nn.Module):
         return memories
 
 
-def make_ensemble(
-    recipe: Recipe, setup: Setup, saved: Mapping[str, Path] | None = None, half_features: bool = True
-) -> list[Model]:
-    """Make the recipe's members, which share the first one's frozen encoders. Most recipes have one member."""
-    first = Model(recipe, setup, saved, half_features=half_features)
+def make_members(recipe: Recipe, setup: Setup, saved: Mapping[str, Path] | None = None) -> list[Model]:
+    """Make the members of the recipe's ensemble, which share the first one's frozen encoders."""
+    first = Model(recipe, setup, saved)
     shared = {name: first.parts[name] for name, part in recipe.encoders.items() if part.frozen}
-    return [first, *(Model(recipe, setup, saved, shared, half_features) for _ in range(recipe.ensemble - 1))]
+    return [first, *(Model(recipe, setup, saved, shared) for _ in range(recipe.ensemble - 1))]

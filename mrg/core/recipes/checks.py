@@ -1,20 +1,24 @@
 """Faults that only show when a recipe's sections are read together."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import product
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from mrg.core.contracts.components import PromptedDecoder, TextDecoder, TokenDecoder
+from mrg.core.contracts.reranker import FINDINGS_F1, Reranker
 from mrg.core.contracts.retriever import FittedRetriever
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, suggest
 from mrg.core.recipes.optimization import optimization_problems
+from mrg.core.recipes.parts import Part
 from mrg.core.recipes.recipe import AUC, INTERPRET_DRAFTS, INTERPRET_REPORTS, REWARD, WORDS, Recipe
 from mrg.core.recipes.settings import SearchSettings, Stage
 from mrg.core.recipes.wiring import owner
-from mrg.core.registry.options import explain
+from mrg.core.registry.options import explain, options_of
 
-_NOT_TUNED = ("max_tokens", "consensus", "overlap", "findings", "neighbours", "tune", "batch_size", "copy_guard")
+_NOT_TUNED = ("max_tokens", "tune", "batch_size")
 
 
 def _unknown_scores(where: str, named: Iterable[str], scores: list[str] | None) -> Iterator[str]:
@@ -23,59 +27,76 @@ def _unknown_scores(where: str, named: Iterable[str], scores: list[str] | None) 
             yield f"{where}: no metric gives '{key}'. {suggest(key, scores)}"
 
 
+def tuning_scores(objective: Mapping[str, float]) -> dict[str, float]:
+    """Return the metrics' scores among those that rerankers try to raise, or else the default monitor."""
+    return {key: weight for key, weight in objective.items() if key != FINDINGS_F1} or {DEFAULTS["monitor"]: 1.0}
+
+
 def _data_problems(recipe: Recipe) -> Iterator[str]:
     if recipe.data.max_images and recipe.data.views != "all":
         yield "data.max_images: it samples all of a study's images, not named views. Set data.views to all."
 
 
-def _search_problems(recipe: Recipe, scores: list[str] | None) -> Iterator[str]:
-    search, tunable = recipe.search, [key for key in SearchSettings.model_fields if key not in _NOT_TUNED]
-    yield from _unknown_scores("search.consensus", search.consensus, scores)
-    if search.tune and (search.overlap or not search.consensus):
-        yield from _unknown_scores("search.tune", [DEFAULTS["monitor"]], scores)
-    for key, values in search.tune.items():
-        if key not in tunable:
-            yield f"search.tune: '{key}' cannot be tuned. {suggest(key, tunable)}"
-            continue
-        for value in values:
+def _tuning_problems(recipe: Recipe) -> Iterator[str]:
+    of_search = [key for key in SearchSettings.model_fields if key not in _NOT_TUNED]
+    parts = [part for part in recipe.rerankers.values() if part.cls]
+    for key, values in recipe.search.tune.items():
+        owners = [part for part in parts if key in part.cls.tunable]
+        if key not in of_search and not owners:
+            hint = suggest(key, [*of_search, *(name for part in parts for name in part.cls.tunable)])
+            yield f"search.tune: '{key}' cannot be tuned. {hint}"
+        adapters = [options_of(part.cls)[key].adapter for part in owners]
+        adapters += [TypeAdapter(SearchSettings.model_fields[key].rebuild_annotation())] if key in of_search else []
+        for adapter, value in product(adapters, values):
             try:
-                SearchSettings.model_validate({key: value})
+                adapter.validate_python(value, strict=True)
             except ValidationError as error:
                 yield f"search.tune.{key}: {explain(error, value)}"
-    borrows = search.borrow or any(search.tune.get("borrow", ()))
-    if search.neighbours and not (
-        recipe.retriever and (recipe.retriever.cls is None or recipe.retriever.cls.uses_bank)
-    ):
-        yield "search.neighbours: it needs a retriever of similar cases."
-    if search.neighbours and not (borrows or search.chooses):
-        yield "search.neighbours: nothing uses them. Set search.consensus or search.borrow."
-    if borrows and not search.neighbours:
-        yield "search.borrow: set search.neighbours, the similar cases to borrow from."
-    if not recipe.decoder and (search.samples or search.chooses or search.tune or borrows):
-        yield "search: the recipe has no decoder, so it takes no samples, consensus or tuning."
-    if (
-        recipe.decoder
-        and recipe.decoder.is_a(TextDecoder)
-        and (recipe.ensemble > 1 or search.samples or search.chooses or search.tune or borrows)
-    ):
-        yield f"decoder: '{recipe.decoder.use}' does not search, so it takes no ensemble, samples, consensus or tuning."
 
 
-def _fitted_problems(recipe: Recipe) -> Iterator[str]:
+def _reranker_problems(recipe: Recipe, part: Part, scores: list[str] | None) -> Iterator[str]:
+    """Check a reranker under each of the values that tuning will give it."""
     search, retriever = recipe.search, recipe.retriever
+    tuned = [{key: value} for key, values in search.tune.items() if key in part.cls.tunable for value in values]
+    try:
+        variants: list[Reranker] = [replace(part, options=part.options | change).make() for change in ({}, *tuned)]
+    except MrgError as error:
+        yield error.message
+        return
+    except (TypeError, KeyError):
+        return  # An option is faulty, which is reported where it is read.
+    reranker = variants[0]
+    yield from _unknown_scores(part.where, reranker.scores_needed, scores)
+    if search.tune and (reranker.tuning_objective or part is next(iter(recipe.rerankers.values()))):
+        yield from _unknown_scores("search.tune", tuning_scores(reranker.tuning_objective), scores)
+    active = any(variant.chooses or variant.fuses for variant in variants)
+    if reranker.wants_similar and not (retriever and (retriever.cls is None or retriever.cls.uses_bank)):
+        yield f"{part.where}: it needs a retriever of similar cases."
+    if reranker.wants_similar and not active:
+        yield f"{part.where}: it has neighbours, but its options neither choose by them nor borrow from them."
+    beams, samples = (search.tune.get(key, [getattr(search, key)]) for key in ("beams", "samples"))
+    if active and (not recipe.decoder or recipe.decoder_is(TextDecoder)):
+        yield f"{part.where}: it needs a decoder that searches. Remove it, or its options, with null."
+    # One with an objective of its own may propose texts, or serve tuning alone.
+    elif not reranker.tuning_objective and reranker.chooses and (1 in samples or (0 in samples and 1 in beams)):
+        yield f"{part.where}: it needs hypotheses to choose among. Set search.samples, or else search.beams, above 1."
+
+
+def _search_problems(recipe: Recipe, scores: list[str] | None) -> Iterator[str]:
+    search, retriever = recipe.search, recipe.retriever
+    yield from _tuning_problems(recipe)
+    for part in recipe.rerankers.values():
+        yield from _reranker_problems(recipe, part, scores) if part.cls else ()
+    if not recipe.decoder and (search.samples or search.tune):
+        yield "search: the recipe has no decoder, so it takes no samples or tuning."
+    if recipe.decoder and recipe.decoder_is(TextDecoder) and (recipe.ensemble > 1 or search.samples or search.tune):
+        yield f"decoder: '{recipe.decoder.use}' does not search, so it takes no ensemble, samples or tuning."
     if retriever and retriever.is_a(FittedRetriever) and not retriever.cls.uses_bank:
         yield f"retriever: '{retriever.use}' is fitted on the bank, so it must not turn `uses_bank` off."
-    if not recipe.reranker:
-        return
-    beams, samples = (search.tune.get(key, [getattr(search, key)]) for key in ("beams", "samples"))
-    if not recipe.decoder or recipe.decoder_is(TextDecoder):
-        yield "reranker: it needs a decoder that searches. Remove it with null."
-    elif 1 in samples or (0 in samples and 1 in beams):
-        yield "reranker: it needs hypotheses to choose among. Set search.samples, or else search.beams, above 1."
 
 
 def reference_problems(recipe: Recipe) -> Iterator[str]:
-    """Names of losses, components and scores that do not exist."""
+    """Yield the names of losses, components and scores that do not exist, and settings that do not go together."""
     writes = recipe.decoder_is(TokenDecoder)
     losses = [WORDS, REWARD, *(f"decoder.{name}" for name in recipe.components["decoder"].cls.losses)] if writes else []
     losses += [f"{name}.{loss}" for name, part in recipe.fusions.items() if part.cls for loss in part.cls.losses]
@@ -108,7 +129,6 @@ def reference_problems(recipe: Recipe) -> Iterator[str]:
             yield f"stages.{name}: the loss '{REWARD}' and the key 'reward', such as {{bleu-4: 1}}, need each other."
     yield from _data_problems(recipe)
     yield from _search_problems(recipe, scores)
-    yield from _fitted_problems(recipe)
     if not recipe.labelers:
         for part in recipe.components.values():
             if part.cls and part.cls.needs_topics:
@@ -125,7 +145,7 @@ def _stage_problems(recipe: Recipe, name: str, stage: Stage, trained: set[str]) 
 
 
 def idle_problems(recipe: Recipe) -> Iterator[str]:
-    """Parts that would never be used, or be used untrained. Only meaningful for a recipe with no other fault."""
+    """Yield the parts that would never be used, or be used untrained. The recipe must have no other fault."""
     trained: set[str] = set()
     used = recipe.running(["decoder"]) | {recipe.wiring.finder, "interpreter"}
     for name, stage in recipe.stages.items():
@@ -145,9 +165,7 @@ def idle_problems(recipe: Recipe) -> Iterator[str]:
         # Whether a prompted decoder can do without training shows only when it is made.
         if recipe.decoder and "decoder" not in trained and not recipe.decoder_is(PromptedDecoder):
             yield f"stages: none trains the decoder. Add one, such as write: {{losses: {{{WORDS}: 1}}}}."
-        if recipe.retriever and not (
-            recipe.reads("prior.images") or recipe.reads("prior.report") or recipe.search.neighbours
-        ):
+        if recipe.retriever and not (recipe.reads("prior.images") or recipe.reads("prior.report") or recipe.neighbours):
             yield "retriever: no encoder reads 'prior.images' or 'prior.report'. Read one, or remove it with null."
     if recipe.interpreter and "interpreter" not in trained:
         yield f"stages: none trains the interpreter. Add one with the loss '{INTERPRET_REPORTS}'."

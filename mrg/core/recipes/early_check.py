@@ -9,20 +9,20 @@ from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveIn
 
 from mrg.core.errors import MrgError, suggest, together
 from mrg.core.recipes.catalog import locate
-from mrg.core.recipes.layers import Tree, override, read_layers
+from mrg.core.recipes.layers import Tree, override, read_layers, with_default_plugins
 from mrg.core.recipes.sections import read_settings, unknown_keys
 from mrg.core.registry.discovery import Kind, installed
 from mrg.core.registry.options import explain
 from mrg.core.registry.signatures import annotations_in_source
 
-_CORE_KEYS = ("use", "reads", "frozen", "grid")
+_CORE_KEYS = ("use", "reads", "frozen", "feature_precision", "grid")
 _PLAIN_TYPES: dict[str, Any] = {
     **{kind.__name__: kind for kind in (int, float, bool, str)},
     **{"PositiveInt": PositiveInt, "NonNegativeInt": NonNegativeInt},
     **{"PositiveFloat": PositiveFloat, "NonNegativeFloat": NonNegativeFloat},
 }
-_NAMED: tuple[Kind, ...] = ("encoder", "fusion")
-_SINGLE: tuple[Kind, ...] = ("decoder", "retriever", "interpreter", "reranker")
+_NAMED: tuple[Kind, ...] = ("encoder", "fusion", "reranker", "guard")
+_SINGLE: tuple[Kind, ...] = ("decoder", "retriever", "interpreter")
 _LISTED: tuple[Kind, ...] = ("deidentifier", "labeler", "metric")
 
 
@@ -61,7 +61,7 @@ def _plugin_problems(kind: Kind, where: str, entry: object) -> Iterator[str]:
 
 def check_early(name: str | Path, overrides: Mapping[str, Any]) -> None:
     """Raise for faults of syntax, keys, plugins' names and plain values. `load_recipe` finds these and the rest."""
-    tree, problems = override(read_layers(locate(str(name))), overrides), list[str]()
+    tree, problems = with_default_plugins(override(read_layers(locate(str(name))), overrides)), list[str]()
     if keys := annotations_in_source("mrg.core.recipes.recipe:Recipe"):
         problems += unknown_keys(tree, keys)
     read_settings(tree, problems)

@@ -5,16 +5,19 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError
 from mrg.core.io.text import read_text
 from mrg.core.io.yaml import parse
 from mrg.core.recipes.catalog import locate
+from mrg.core.recipes.upgrade import ONLY_RERANKER, upgraded
 
 Tree = dict[str, Any]
 
 _KEPT_BY_A_NEW_PLUGIN = ("reads", "frozen")
 _GROUPS = ("encoders", "fusions", "stages")
-_SINGLES = ("decoder", "interpreter", "retriever", "reranker")
+_WITH_DEFAULTS = ("rerankers", "guards")
+_SINGLES = ("decoder", "interpreter", "retriever")
 
 
 def _same_plugin(first: object, second: object) -> bool:
@@ -43,7 +46,7 @@ def _read(path: Path) -> Tree:
     tree = parse(read_text(path), str(path))
     if not isinstance(tree, dict):
         raise MrgError(f"{path} is not a recipe: it should hold keys such as 'extends' or 'decoder'.")
-    return tree
+    return upgraded(tree)
 
 
 def _named_file(key: str, name: object, beside: Path | None) -> Path:
@@ -60,11 +63,14 @@ def _resize(tree: Tree, name: object, beside: Path | None) -> Tree:
             sizes.pop(key, None)
         elif key in _GROUPS and isinstance(sizes.get(key), dict) and isinstance(tree[key], dict):
             sizes[key] = {part: value for part, value in sizes[key].items() if part in tree[key]}
+    for key in _WITH_DEFAULTS:
+        if isinstance(sizes.get(key), dict):
+            sizes[key] = {part: v for part, v in sizes[key].items() if part in (*DEFAULTS[key], *(tree.get(key) or ()))}
     return merge(tree, sizes)
 
 
 def read_layers(path: Path, children: tuple[Path, ...] = ()) -> Tree:
-    """The recipe in `path`, with all that it extends."""
+    """Read the recipe in `path`, laid over all that it extends."""
     if path.resolve() in children:
         raise MrgError(f"Recipes extend each other in a circle: {' -> '.join(p.name for p in (*children, path))}.")
     own, tree = _read(path), {}
@@ -76,6 +82,7 @@ def read_layers(path: Path, children: tuple[Path, ...] = ()) -> Tree:
 
 
 def parse_override(text: str) -> tuple[str, Any]:
+    """Parse one `KEY=VALUE`, whose value is YAML."""
     key, equals, value = text.partition("=")
     if not (key.strip() and equals and value.strip()):
         raise MrgError(f"--set takes KEY=VALUE, such as decoder.width=256, not '{text}'.")
@@ -113,5 +120,17 @@ def override(tree: Tree, overrides: Mapping[str, Any]) -> Tree:
         change = overrides[key]
         for name in reversed([*head.split("."), *(["losses", loss] if losses else [])]):
             change = {name: change}
-        tree = merge(tree, change)
+        tree = merge(tree, upgraded(change))
+    return tree
+
+
+def with_default_plugins(tree: Tree) -> Tree:
+    """Lay a whole recipe's rerankers and guards over those that every recipe has, which null cannot remove."""
+    tree = dict(tree)
+    for key in _WITH_DEFAULTS:
+        if isinstance(group := {} if tree.get(key) is None else tree[key], dict):
+            unset = (*DEFAULTS[key], ONLY_RERANKER)
+            tree[key] = merge(
+                DEFAULTS[key], {name: v for name, v in group.items() if v is not None or name not in unset}
+            )
     return tree

@@ -11,7 +11,7 @@ from mrg.core.errors import MrgError, together
 from mrg.core.evaluation.protocol import PROTOCOL, versioned
 from mrg.core.recipes.catalog import locate
 from mrg.core.recipes.checks import idle_problems, reference_problems
-from mrg.core.recipes.layers import Tree, override, read_layers
+from mrg.core.recipes.layers import Tree, override, read_layers, with_default_plugins
 from mrg.core.recipes.parts import Part, read_part
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.sections import Section, entries_of, read_settings, section_of, unknown_keys
@@ -22,6 +22,7 @@ _RESERVED = ("decoder", "interpreter", "retriever", "images", "indication", "pri
 
 
 def read_section(model: type[Section], given: object, where: str) -> Section:
+    """Read one section of settings on its own."""
     problems: list[str] = []
     section = section_of(model, given, where, problems)
     if problems:
@@ -55,18 +56,17 @@ def _protocol(given: object, problems: list[str]) -> str:
 
 
 def check_recipe(tree: Tree, source: str) -> Recipe:
+    """Turn a whole recipe's plain data into a `Recipe`, or raise one error with all its faults."""
     problems = unknown_keys(tree, [field.name for field in fields(Recipe)])
-    tree = {key: value for key, value in tree.items() if value is not None}
+    tree = {key: value for key, value in with_default_plugins(tree).items() if value is not None}
     encoders = _named("encoder", tree, [*_RESERVED], problems)
     fusions = _named("fusion", tree, [*_RESERVED, *encoders], problems)
     classifies = any(part.cls is None or part.cls.needs_topics for part in fusions.values())
     decoder = (
         read_part("decoder", tree.get("decoder"), "decoder", problems) if "decoder" in tree or not classifies else None
     )
-    optional: tuple[Kind, ...] = ("retriever", "interpreter", "reranker")
-    retriever, interpreter, reranker = (
-        read_part(key, tree[key], key, problems) if key in tree else None for key in optional
-    )
+    optional: tuple[Kind, ...] = ("retriever", "interpreter")
+    retriever, interpreter = (read_part(key, tree[key], key, problems) if key in tree else None for key in optional)
     recipe = Recipe(
         **read_settings(tree, problems),
         deidentifiers=_listed("deidentifier", tree.get("deidentifiers", DEFAULTS["deidentifiers"]), problems),
@@ -76,7 +76,8 @@ def check_recipe(tree: Tree, source: str) -> Recipe:
         fusions=fusions,
         decoder=decoder,
         interpreter=interpreter,
-        reranker=reranker,
+        rerankers=_named("reranker", tree, [*_RESERVED], problems),
+        guards=_named("guard", tree, [], problems),
         metrics=_listed("metric", tree.get("metrics", DEFAULTS["metrics"]), problems),
         protocol=_protocol(tree.get("protocol", PROTOCOL), problems),
         wiring=Wiring(encoders, fusions, decoder, retriever, problems),

@@ -7,6 +7,7 @@ from pydantic_core import to_jsonable_python
 
 from mrg.core.contracts.components import Fusion, ImageEncoder, Interpreter, TextDecoder, TextEncoder, TokenDecoder
 from mrg.core.contracts.deidentifier import Deidentifier
+from mrg.core.contracts.guard import Guard
 from mrg.core.contracts.labeler import Labeler
 from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.reranker import Reranker
@@ -22,15 +23,19 @@ _CONTRACTS: dict[Kind, tuple[type, ...]] = {
     "interpreter": (Interpreter,),
     "retriever": (Retriever,),
     "reranker": (Reranker,),
+    "guard": (Guard,),
     "metric": (Metric,),
     "labeler": (Labeler,),
     "deidentifier": (Deidentifier,),
 }
+FEATURE_PRECISIONS = ("fp16", "fp32")
 _READERS = ("encoder", "fusion", "decoder", "retriever")
 
 
 @dataclass
 class Part:
+    """One plugin's entry in a recipe, with its checked options."""
+
     where: str
     """Its key in the recipe."""
     use: str = ""
@@ -41,22 +46,29 @@ class Part:
     reads: Any = None
     """The inputs that it reads: as the recipe gives them, and later with the defaults filled in."""
     frozen: bool = False
+    feature_precision: str = "fp16"
+    """The precision in which a frozen encoder's features are kept and read."""
     grid: int | None = None
     """The side to which the core pools the patches of an image encoder that has no such option of its own."""
 
     def is_a(self, contract: type) -> bool:
+        """Tell whether the plugin has this contract."""
         return self.cls is not None and issubclass(self.cls, contract)
 
     def make(self, *setup: object) -> Any:
+        """Make an instance. An error of its constructor is given the part's key."""
         try:
             return self.cls(*setup, **self.options)
         except (MrgError, ValueError) as error:
-            raise MrgError(f"{self.where}: {error}") from error
+            raise MrgError(f"{self.where}: " + getattr(error, "message", str(error))) from error
 
     def as_tree(self) -> dict[str, Any]:
+        """Return the entry as plain data."""
         tree = {"use": self.use, **to_jsonable_python(self.options)}
         if self.plugin and self.plugin.kind == "encoder":
             tree["frozen"] = self.frozen
+        if self.feature_precision != "fp16":
+            tree["feature_precision"] = self.feature_precision
         if self.grid:
             tree["grid"] = self.grid
         return tree if self.reads is None else tree | {"reads": self.reads}
@@ -76,7 +88,9 @@ def read_part(kind: Kind, given: object, where: str, problems: list[str], hint: 
     if kind == "encoder":
         if not isinstance(frozen := options.pop("frozen", None), bool | None):
             problems.append(f"{where}.frozen: should be true or false, not {frozen!r}.")
-        part.frozen = bool(frozen)
+        part.frozen, part.feature_precision = bool(frozen), options.pop("feature_precision", None) or "fp16"
+        if part.feature_precision not in FEATURE_PRECISIONS:
+            problems.append(f"{where}.feature_precision: should be fp16 or fp32, not {part.feature_precision!r}.")
     if not isinstance(use := options.pop("use", None), str):
         problems.append(f"{where}: name the {kind} plugin with 'use'. `mrg plugins` lists them.{hint}")
         return part

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from pydantic import PositiveInt
@@ -23,6 +24,8 @@ AUC = "auc"
 
 @dataclass
 class Recipe:
+    """A checked recipe. Its fields are the keys of the YAML file."""
+
     data: DataSettings
     vocabulary: VocabularySettings
     deidentifiers: list[Part]
@@ -35,8 +38,10 @@ class Recipe:
     interpreter: Part | None
     stages: dict[str, Stage]
     search: SearchSettings
-    reranker: Part | None
-    """The plugin that chooses each draft among the search's hypotheses."""
+    rerankers: dict[str, Part]
+    """The plugins that choose each draft among the search's hypotheses, in order. `mbr` is always the first."""
+    guards: dict[str, Part]
+    """The plugins that check each chosen draft, in order. `copies` and `statements` are always the first."""
     metrics: list[Part]
     protocol: str
     cache: bool
@@ -59,14 +64,18 @@ class Recipe:
         return parts | {name: part for name, part in last.items() if part}
 
     def decoder_is(self, contract: type) -> bool:
+        """Tell whether there is a decoder, and it has this contract."""
         return self.decoder is not None and self.decoder.is_a(contract)
 
     @property
     def parts(self) -> list[Part]:
+        """Every plugin that the recipe names."""
         return [
             *self.deidentifiers,
             *self.labelers,
-            *filter(None, [self.retriever, self.reranker]),
+            *filter(None, [self.retriever]),
+            *self.rerankers.values(),
+            *self.guards.values(),
             *self.components.values(),
             *self.metrics,
         ]
@@ -92,6 +101,7 @@ class Recipe:
         return {name: list(part.reads) for name, part in self.encoders.items()} | prompt
 
     def reads(self, name: str) -> bool:
+        """Tell whether the model reads this input."""
         return name in self.inputs
 
     @property
@@ -104,16 +114,28 @@ class Recipe:
         reading = any(part.cls.needs_reports for part in self.labelers)
         return bool(self.decoder or self.interpreter or reading or self.reads(TARGET) or self.reads("prior.report"))
 
+    @cached_property
+    def neighbours(self) -> int:
+        """How many similar cases the rerankers consult."""
+        return max((part.make().wants_similar for part in self.rerankers.values()), default=0)
+
+    @cached_property
+    def scores_needed(self) -> set[str]:
+        """The scores that the rerankers compute while drafting."""
+        return {score for part in self.rerankers.values() for score in part.make().scores_needed}
+
     def running(self, losses: Collection[str]) -> set[str]:
         """Return the components that must run to compute these losses."""
         ends = {owner(loss) for loss in losses} | ({"decoder"} if INTERPRET_DRAFTS in losses else set())
         return ends | {owner(memory) for memory in self.wiring.needs(ends) - {OWN}}
 
     def trained(self, stage: Stage) -> set[str]:
+        """Return the components whose weights a stage changes."""
         frozen = {name for name, part in self.encoders.items() if part.frozen}
         return self.running(stage.losses) - frozen - set(stage.frozen)
 
     def as_tree(self) -> dict[str, Any]:
+        """Return the recipe as plain data, which reads back as the same recipe."""
         return {
             "data": self.data.model_dump(),
             "vocabulary": self.vocabulary.model_dump(),
@@ -126,7 +148,8 @@ class Recipe:
             "interpreter": self.interpreter.as_tree() if self.interpreter else None,
             "stages": {name: stage.model_dump() for name, stage in self.stages.items()},
             "search": self.search.model_dump(),
-            "reranker": self.reranker.as_tree() if self.reranker else None,
+            "rerankers": {name: part.as_tree() for name, part in self.rerankers.items()},
+            "guards": {name: part.as_tree() for name, part in self.guards.items()},
             "metrics": [part.as_tree() for part in self.metrics],
             "protocol": self.protocol,
             "cache": self.cache,
@@ -137,7 +160,7 @@ class Recipe:
             "val_studies": self.val_studies,
         }
 
-    def essence(self) -> dict[str, Any]:
+    def fingerprint(self) -> dict[str, Any]:
         """Return the tree without the keys that do not change what is learnt, and so may differ on resuming."""
         tree = self.as_tree()
         del tree["search"]["batch_size"]

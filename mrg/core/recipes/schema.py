@@ -14,7 +14,7 @@ from mrg.core.data.layouts import MANIFEST
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.protocol import PROTOCOL, with_version
-from mrg.core.recipes.parts import Part, pools_for
+from mrg.core.recipes.parts import FEATURE_PRECISIONS, Part, pools_for
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.sections import PRECISIONS
 from mrg.core.recipes.wiring import IMAGE_INPUTS, TEXT_INPUTS
@@ -104,6 +104,7 @@ def _wiring(kind: Kind, cls: Any) -> dict[str, Schema]:
         return {
             "reads": {"description": "The inputs that it encodes.", **one_or_list(inputs)},
             "frozen": {"description": "Keep its weights, and cache its outputs.", "default": False, "type": "boolean"},
+            "feature_precision": {"description": "That of a frozen encoder's outputs.", "enum": [*FEATURE_PRECISIONS]},
         } | ({"grid": _GRID} if pools_for(cls) else {})
     if kind == "fusion" and (slots := getattr(cls, "reads", None)) is not None:
         keys = {slot: or_null({"default": memory, **_TEXT}) for slot, memory in slots.items()}
@@ -184,7 +185,7 @@ _DESCRIPTIONS = {
     "decoder": "The plugin that writes the report.",
     "interpreter": "The plugin that reads a report and classifies its topics.",
     "stages": "Named stages of training, in order.",
-    "search": "How drafts are made: beams, samples and consensus.",
+    "search": "How hypotheses are found: beams or samples.",
     "metrics": "The plugins that score drafts.",
     "protocol": "How text is prepared for the metrics.",
     "cache": "Whether frozen encoders' outputs are kept.",

@@ -30,6 +30,8 @@ class _Section(BaseModel):
 
 
 class VocabularySettings(_Section):
+    """The tokenizer that is fitted on the training texts."""
+
     kind: Literal["words", "unigram"] = "words"
     """Whole words where they are common enough, or the pieces of a unigram language model."""
     size: PositiveInt = 8000
@@ -39,6 +41,8 @@ class VocabularySettings(_Section):
 
 
 class SearchSettings(_Section):
+    """How the decoder's hypotheses are found."""
+
     beams: PositiveInt = 3
     """The hypotheses of the beam search; 1 is greedy."""
     length_penalty: NonNegativeFloat = 1.0
@@ -55,43 +59,19 @@ class SearchSettings(_Section):
     """Below 1, samples keep closer to the likeliest tokens."""
     top_p: Annotated[float, Field(gt=0, le=1)] = 1.0
     """Sample among the likeliest tokens that together have this probability."""
-    consensus: dict[str, PositiveFloat] = {}
-    """Scores and their weights. The draft is then the hypothesis that scores best against the others."""
-    overlap: NonNegativeFloat = 0.0
-    """The weight, beside those scores, of a draft's expected n-gram matches: a linear form of corpus BLEU."""
-    word_cost: Share = 0.2
-    """What each word takes off those matches. More gives shorter drafts."""
-    findings: NonNegativeFloat = 0.0
-    """The weight of the mined findings' macro-F1 in that choice, in tuning and in choosing checkpoints."""
-    neighbours: NonNegativeInt = 0
-    """How many of the retriever's similar cases vote in the consensus, or lend their wording."""
-    neighbour_temperature: PositiveFloat = 0.1
-    """They are weighed by a softmax of their similarities over this."""
-    neighbour_share: Annotated[float, Field(ge=0, le=1)] = 0.5
-    """Their share of the consensus's votes."""
-    borrow: Share = 0.0
-    """Their share in each token's probability, by how their reports go on from the draft's last tokens."""
-    reuse: NonNegativeInt = 0
-    """With a voting retriever, about twice this many training reports' shared sentences join the hypotheses."""
-    copy_guard: bool = True
-    """Take what is particular to one training patient out of drafts. Findings stay. If false, it is only marked."""
     tune: dict[str, Annotated[list[int | float], Field(min_length=1)]] = {}
-    """Keys of this section and values for each. After training, the best combination on validation is kept."""
+    """Keys of this section or options of a reranker, with values to try. The best on validation are kept."""
     batch_size: PositiveInt = 64
     """The studies drafted at once; proportionally fewer with more than 8 samples."""
 
-    @property
-    def chooses(self) -> bool:
-        """Whether the draft is the hypothesis of highest expected utility, rather than the likeliest."""
-        return bool(self.consensus or self.overlap or self.findings)
-
-    def plain(self) -> "SearchSettings":
-        """Return the settings of the beam search alone, with which checkpoints are validated."""
-        off = {"samples": 0, "consensus": {}, "overlap": 0.0, "findings": 0.0, "borrow": 0.0, "reuse": 0}
-        return self.model_copy(update=off)
+    def for_validation(self) -> "SearchSettings":
+        """Return the settings of the beam search, with which checkpoints are validated."""
+        return self.model_copy(update={"samples": 0})
 
 
 class Stage(_Section):
+    """One stage of training."""
+
     losses: Annotated[dict[str, PositiveFloat], Field(min_length=1)]
     """Each loss and its weight."""
     frozen: list[str] = []
@@ -105,7 +85,7 @@ class Stage(_Section):
     average: bool = False
     """Keep the mean of the weights from `min_epochs` to the last epoch, rather than the best checkpoint."""
     monitor: str = DEFAULTS["monitor"]
-    """The score that picks the checkpoint, or `auc` for the checklist's. Without the decoder, else, the loss does."""
+    """The score that picks the checkpoint, or `auc`. Without `auc`, a stage that runs no decoder goes by its loss."""
     batch_size: PositiveInt = 32
     """The studies of one step, over all processes."""
     micro_batch_size: PositiveInt | None = None
@@ -131,11 +111,11 @@ class Stage(_Section):
     betas: Annotated[list[Share], Field(min_length=2, max_length=2)] = [0.9, 0.999]
     """The two decay rates of Adam and its relatives."""
     weight_decay: NonNegativeFloat = 0.0
-    """The optimiser's."""
+    """Weight decay, passed to the optimiser."""
     clip: NonNegativeFloat = 0.0
     """The largest gradient norm; 0 for no limit."""
     label_smoothing: Share = 0.0
-    """For `decoder.words`."""
+    """The label smoothing of `decoder.words`."""
     augment: NonNegativeInt = 0
     """Each training image has this many altered copies, and each epoch takes one of them or the original."""
     reward: dict[str, PositiveFloat] = {}

@@ -18,6 +18,7 @@ Kind = Literal[
     "interpreter",
     "retriever",
     "reranker",
+    "guard",
     "metric",
     "protocol",
     "labeler",

@@ -1,1 +1,1 @@
-"""A finished run: its folder, opening it, and drafting with it."""
+"""A stored run: its folder, reading it, and upgrading one of an earlier format."""

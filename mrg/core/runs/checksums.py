@@ -19,7 +19,7 @@ def _fixed_files(folder: RunFolder) -> Iterator[Path]:
     """Yield the files that a build wrote, apart from those that a user or a command may rewrite or delete."""
     free = {folder.path, folder.record, folder.recipe, folder.predictions, folder.metrics, folder.report, folder.log}
     declared = {path for path in vars(folder).values() if isinstance(path, Path)}
-    for entry in (declared | {*folder.path.glob("*.safetensors")}) - free - {folder.prepared}:
+    for entry in (declared | {*folder.path.glob("*.safetensors")}) - free - {folder.resume_cache}:
         if not entry.name.startswith(folder.checkpoint.stem):
             yield from (path for path in (entry, *entry.rglob("*")) if path.is_file() and not path.name.startswith("."))
 

@@ -12,16 +12,16 @@ from filelock import FileLock, Timeout
 from mrg.core.errors import MrgError
 from mrg.core.files import cannot_write, make_private_folder, write_json
 from mrg.core.runs.shared import SHARED
+from mrg.core.runs.upgrade.record import FORMAT, upgraded_record
+from mrg.core.runs.upgrade.record import RULES as RULES
 
-FORMAT = 3
-"""From format 2 on, frozen features have half precision. From format 3 on, a run keeps the wording that it inherits."""
-RULES = {"reading": 2, "guards": 2}
-"""The versions of the rules by which a build reads its data, and guards its drafts. Scores depend on both."""
 _LOCK = ".lock"
 _RECORD_KEYS = ("finished", "seed", "data", "topics", "max_tokens", "plugins")
 
 
 class RunFolder:
+    """Names the files of a run, and keeps a build from destroying anything."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.record = path / "run.json"
@@ -31,27 +31,29 @@ class RunFolder:
         self.components = path / "components"
         self.bank = path / "bank"
         self.fitted = path / "fitted"
-        self.retriever = self.fitted / "retriever.safetensors"
-        self.reranker = self.fitted / "reranker.safetensors"
-        self.findings = self.fitted / "findings.safetensors"
         self.splits = path / "splits.jsonl"
         self.predictions = path / "predictions.jsonl"
         self.metrics = path / "metrics.json"
         self.report = path / "report.html"
-        self.familiarity = path / "familiarity.safetensors"
+        self.ood_detector = path / "familiarity.safetensors"
         self.reports = path / "training-reports.json"
         self.wording = path / "wording.safetensors"
         self.sections = path / "sections.safetensors"
         self.log = path / "log.jsonl"
         self.checkpoint = path / "checkpoint.safetensors"
-        self.prepared = path / "prepared.safetensors"
+        self.resume_cache = path / "prepared.safetensors"
 
     @staticmethod
     def of_member(file: Path, number: int) -> Path:
         """Return one of several files of a kind, such as the weights of an ensemble's members, counted from 0."""
         return file.with_stem(f"{file.stem}-{number + 1}") if number else file
 
+    def state_of(self, name: str) -> Path:
+        """Return the file of what the retriever, or the reranker of this name, has learnt."""
+        return self.fitted / f"{name}.safetensors"
+
     def read_record(self) -> dict[str, Any]:
+        """Read `run.json`, upgraded to the present format."""
         if not self.record.is_file():
             raise MrgError(f"{self.path} is not a run: it has no run.json. `mrg build --out` makes one.")
         try:
@@ -60,11 +62,12 @@ class RunFolder:
                 raise MrgError(f"{self.path} has format {record['format']}, and this mrg reads {FORMAT}. Upgrade mrg.")
             if missing := [key for key in _RECORD_KEYS if key not in record]:
                 raise KeyError(missing[0])
+            return upgraded_record(record)
         except (ValueError, KeyError, TypeError) as error:
             raise MrgError(f"{self.record} is damaged ({error!r}). Restore it, or build the run again.") from error
-        return {"rules": RULES if record["format"] >= 3 else dict.fromkeys(RULES, 1), **record}
 
     def finished_record(self) -> dict[str, Any]:
+        """Read `run.json`, and refuse a run that is not finished."""
         if not (record := self.read_record())["finished"]:
             raise MrgError(f"The run {self.path} is not finished. Repeat its `mrg build` command with --resume.")
         return record
@@ -129,14 +132,14 @@ class RunFolder:
         numbered = (self.weights, self.checkpoint, self.wording)
         members = [path for file in numbered for path in self.path.glob(f"{file.stem}-[0-9]*.safetensors")]
         for file in (
-            self.prepared,
+            self.resume_cache,
             self.wording,
             self.sections,
             *files,
             *members,
             self.reports,
             self.report,
-            self.familiarity,
+            self.ood_detector,
             self.recipe,
             self.record,
         ):

@@ -1,72 +1,36 @@
-"""The predictor: retrieval, generation and the drafts' checks. Every way of drafting goes through it."""
+"""The predictor, which stands behind every draft: retrieve, generate, guard, rate."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from itertools import compress
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
-from mrg.core.batching.batches import Collator
-from mrg.core.batching.feature_store import FeatureStore, folder_for
-from mrg.core.batching.features import FeatureProvider, prepared_probe
 from mrg.core.batching.samples import Sample
-from mrg.core.contracts.retriever import Retriever
-from mrg.core.data.identifiers import Redactor, redacted_studies
-from mrg.core.device import memory_advice
+from mrg.core.contracts.retriever import FittedRetriever, Retriever
+from mrg.core.data.identifiers import Redactor
+from mrg.core.device import check_precision, memory_advice
 from mrg.core.errors import MrgError
-from mrg.core.generation.confidence import LEAST_STUDIES, withheld_below
-from mrg.core.generation.copy_guard import CopyGuard
+from mrg.core.evaluation.findings import MinedFindings
 from mrg.core.generation.draft import Draft
-from mrg.core.generation.generator import Generator
+from mrg.core.generation.generator import Generated, Generator
+from mrg.core.generation.reranking import make_reranker, reranker_context
 from mrg.core.generation.utility import Utility
-from mrg.core.modeling.model import Model
-from mrg.core.modeling.retrieval import BLOCK, Bank, RetrievalIndex
+from mrg.core.modeling.retrieval import BLOCK, RetrievalIndex
 from mrg.core.modeling.sections import ImpressionBoundary
-from mrg.core.modeling.tokenizer import FittedTokenizer
-from mrg.core.recipes.settings import SearchSettings
 from mrg.core.registry.events import Events
+from mrg.core.runs.bank import BankFolder
 from mrg.core.runs.draft_checks import DraftChecker
-from mrg.core.runs.folder import RunFolder
-
-
-def make_generator(
-    members: Sequence[Model],
-    device: torch.device,
-    search: SearchSettings,
-    max_tokens: int,
-    reports: Sequence[str],
-    blanked: Collection[str] = (),
-    *,
-    store: bool = False,
-    banked: Callable[[str, str], Tensor] | None = None,
-) -> Generator:
-    """Move an ensemble to `device`, and give it a feature provider for each encoder.
-
-    reports: training reports, on which the utility's metrics are fitted.
-    store: keep frozen encoders' features on disk rather than in memory.
-    banked: gives an encoder's prepared image from the bank.
-    """
-    model, providers = members[0], {}
-    for name, part in model.recipe.encoders.items():
-        encoder, cached, features = model.parts[name], part.frozen and model.recipe.cache, None
-        if cached and store:
-            assert part.plugin is not None
-            options: dict[str, Any] = part.as_tree() | {"reads": None}
-            identity = [part.plugin.full_name, part.plugin.version, options, device.type]
-            features = FeatureStore(folder_for(encoder, prepared_probe(encoder), identity))
-        pixels = partial(banked, name) if banked else None
-        encode = partial(model.encode, name)
-        providers[name] = FeatureProvider(encoder, encode, device, cached=cached, store=features, banked=pixels)
-    for member in members:
-        member.to(device)
-    collator = Collator(providers, blanked, model.parts["decoder"] if model.recipe.wiring.prompt is not None else None)
-    utility = Utility(model.recipe.metrics, reports)
-    return Generator(members, collator, device, search, max_tokens, utility)
+from mrg.core.runs.plugin_state import read_state
+from mrg.core.runs.stored_run import StoredRun, reading, tuned_settings
+from mrg.core.training.tuning import LEAST_STUDIES
 
 
 class Prediction(NamedTuple):
+    """A draft, with what it was made from."""
+
     sample: Sample
     """With the priors from which the draft was made."""
     draft: Draft
@@ -77,49 +41,56 @@ class Prediction(NamedTuple):
 
     def shown(self, hide_similar: bool) -> Draft:
         """Return the draft, which names the similar cases that the model was given only if they are not hidden."""
-        return (
-            self.draft if hide_similar else replace(self.draft, priors=[each.study.id for each in self.sample.priors])
-        )
+        return self.draft if hide_similar else replace(self.draft, priors=[p.study.id for p in self.sample.priors])
 
 
 class Predictor:
-    def __init__(
-        self,
-        folder: RunFolder,
-        generator: Generator,
-        guard: CopyGuard,
-        retriever: Retriever | None,
-        bank: Bank | None,
-        synthetic: bool,
-        trained_redacted: bool = True,
-        min_confidence: float = 0.0,
-    ) -> None:
-        """`trained_redacted` is false for a run of format 1, whose model and bank have met identifiers."""
-        if min_confidence and not generator.confidence:
+    """Drafts with a stored run.
+
+    min_confidence: a draft below it is withheld.
+    store: cache features on disk, as a build does. Otherwise drafting leaves no trace there.
+    """
+
+    def __init__(self, run: StoredRun, device: torch.device, min_confidence: float = 0.0, store: bool = False) -> None:
+        self.folder, self.recipe, self.synthetic = run.folder, run.recipe, run.record["data"]["synthetic"]
+        folder, recipe = run.folder, run.recipe
+        if device.type == "cuda":
+            check_precision(recipe.precision, device, f"Use --device cpu, or set precision to fp32 in {folder.recipe}.")
+        with reading(folder):
+            self.ensemble = run.load_ensemble(device, store)
+            self.retriever: Retriever | None = recipe.retriever.make() if recipe.retriever else None
+            if isinstance(self.retriever, FittedRetriever):
+                self.retriever.load_state(read_state(folder.state_of("retriever"), device))
+            self.bank = None
+            if self.retriever and (encoder := recipe.wiring.finder):
+                provider = self.ensemble.collator.providers[encoder]
+                self.bank = BankFolder(folder.bank).read(provider, device, self.retriever.embeds_maxima)
+            self.generator = self._tuned_generator(run)
+            self.redactor = Redactor([part.make() for part in recipe.deidentifiers], run.vocabulary.words())
+            self.splitter = ImpressionBoundary.load(folder.sections) if run.record.get("sections") else None
+            self._checker = DraftChecker(run, self.ensemble, self.redactor)
+        self._rater = rater if (rater := self.generator.rater) and rater.calibrated else None
+        self._prepare_sample, self._min_confidence = run.prepare_sample, min_confidence
+        if min_confidence and not self._rater:
             raise MrgError(
                 f"The run {folder.path} gives no confidence, so it cannot withhold drafts by one. Build it again, on "
                 f"data with {LEAST_STUDIES} or more validation studies, or leave out the least confidence."
             )
-        self._min_confidence = min_confidence
-        self.folder, self.generator, self.retriever, self.bank = folder, generator, retriever, bank
-        self.recipe, self.synthetic = generator.model.recipe, synthetic
-        deidentifiers = [part.make() for part in self.recipe.deidentifiers]
-        self.redactor = Redactor(deidentifiers, FittedTokenizer.load(folder.vocabulary).words())
-        self._trained_redacted, self._checker = trained_redacted, DraftChecker(generator, folder, self.redactor, guard)
-        self.splitter = ImpressionBoundary.load(folder.sections) if folder.read_record().get("sections") else None
 
-    def redacted(self, sample: Sample) -> Sample:
-        """Take identifiers out of the study's texts and history, as in training; for format 1, out of similar cases."""
-        now = self._trained_redacted
-        chosen = [*[sample] * now, *(prior for prior in sample.priors if sample.owns(prior) == now)]
-        studies = [each.study for each in chosen]
-        # Its own report, if the data has one, must not sway what the model reads.
-        unseen = replace(sample.study, report="", findings="", impression="")
-        if not (found := self.redactor.find_in([unseen if each is sample.study else each for each in studies])):
-            return sample
-        changed = dict(zip(chosen, redacted_studies(studies, found), strict=True))
-        priors = tuple(replace(prior, study=changed[prior]) if prior in changed else prior for prior in sample.priors)
-        return replace(sample, study=changed.get(sample, sample.study), priors=priors)
+    def _tuned_generator(self, run: StoredRun) -> Generator:
+        recipe, device, rerankers = run.recipe, self.ensemble.device, []
+        findings = MinedFindings(run.record.get("findings", {}).get("topics", ()))
+        utility = Utility(recipe.metrics, run.training_reports())
+        context = reranker_context(self.ensemble, findings, run.lent_wording, utility, self.retriever, self.bank)
+        for name, part in recipe.rerankers.items():
+            state = {key: v.to(device) if isinstance(v, Tensor) else v for key, v in run.states.get(name, {}).items()}
+            rerankers.append(make_reranker(part, context, state))
+        return Generator(self.ensemble, recipe.search, rerankers).with_settings(tuned_settings(run.record))
+
+    def with_inputs(self, samples: Sequence[Sample], index: RetrievalIndex) -> list[Sample]:
+        """Return the samples as the model reads them: with their priors, and with their texts as in training."""
+        retrieved = index.with_priors(self.retriever, samples, self.recipe.neighbours)
+        return [self._prepare_sample(sample, self.redactor) for sample in retrieved]
 
     def predict(
         self,
@@ -130,17 +101,54 @@ class Predictor:
         synthetic: bool = False,
     ) -> Iterator[Prediction]:
         """Draft `samples`, which are among `history`: all the studies that may serve as a patient's priors."""
-        generator, index = self.generator, RetrievalIndex(history, self.bank)
+        index = RetrievalIndex(history, self.bank)
         advice = f"Lower search.batch_size in {self.folder.recipe}, or use --device cpu."
         with memory_advice(advice), events.task(task, len(samples)) as advance:
             # In blocks, so that features computed for retrieval are still in memory for drafting.
             for begin in range(0, len(samples), BLOCK):
-                block = index.with_priors(self.retriever, samples[begin : begin + BLOCK], generator.search.neighbours)
-                block = list(map(self.redacted, block))
-                drafts = generator.drafts_and_expectations(block, synthetic or self.synthetic, advance)
-                for sample, (written, expected) in zip(block, drafts, strict=True):
-                    draft, distance = self._checker.check(sample, written)
-                    if generator.confidence and expected:
-                        draft = withheld_below(generator.confidence.rate(draft, expected), self._min_confidence)
-                    sections = self.splitter.split(draft.report) if self.splitter else {}
-                    yield Prediction(sample, replace(draft, sections=sections), distance)
+                for batch in self.generator.generate(self.with_inputs(samples[begin : begin + BLOCK], index)):
+                    advance(len(batch))
+                    for generated, disagreements in zip(batch, self._disagreements(batch), strict=True):
+                        yield self._finished(generated, disagreements, synthetic or self.synthetic)
+
+    def _disagreements(self, batch: Sequence[Generated]) -> Sequence[list[str] | None]:
+        """List for each report the topics on which the interpreter and the checklist differ, if there are both."""
+        if not (self.recipe.interpreter and batch[0].positive):
+            return [None] * len(batch)
+        with self.ensemble.inference():
+            stated = self.ensemble.interpret([generated.report for generated in batch]).cpu() > 0.5
+        differs = stated != torch.tensor([generated.positive for generated in batch])
+        return [list(compress(self.ensemble.model.topics, row)) for row in differs.tolist()]
+
+    def _finished(self, generated: Generated, disagreements: list[str] | None, synthetic: bool) -> Prediction:
+        """Guard and rate a chosen report, and withhold it if its confidence is too low."""
+        sample = generated.sample
+        about_input, distance = self._checker.check_input(sample)
+        report, about_text = self._checker.check_text(sample, generated.report)
+        rating = self._rater.rate(self._rater.evidence(generated.n_best, report)) if self._rater else None
+        content: dict[str, Any]
+        if rating and rating.confidence < self._min_confidence:
+            why = f"The draft is withheld: its confidence, {rating.confidence:.2g}, is below {self._min_confidence:g}."
+            report, content, about_text = "", {"withheld": True}, {"low-confidence": why}
+        else:
+            if rating and rating.at_chance:
+                names = ", ".join(f'"{name}"' for name in rating.at_chance)
+                about_text["unknowable"] = f"The draft states {names}, which this model gets no better than chance."
+            content = {
+                "truncated": generated.truncated,
+                "checklist": {topic: round(p, 5) for topic, p in generated.n_best.checklist.items()},
+                "disagreements": disagreements,
+                "sentences": rating.sentences if rating else [],
+            }
+        draft = Draft(
+            study_id=sample.study.id,
+            report=report,
+            priors=[prior.study.id for prior in sample.priors if sample.owns(prior)],
+            synthetic=synthetic,
+            warnings=about_input | about_text,
+            unread_images=sample.unread_images,
+            sections=self.splitter.split(report) if self.splitter else {},
+            confidence=rating.confidence if rating else None,
+            **content,
+        )
+        return Prediction(sample, draft, distance)

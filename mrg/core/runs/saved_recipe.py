@@ -11,10 +11,11 @@ from mrg.core.io.yaml import parse
 from mrg.core.recipes.layers import Tree
 from mrg.core.recipes.loading import check_recipe
 from mrg.core.recipes.recipe import Recipe
+from mrg.core.recipes.upgrade import upgraded
 from mrg.core.registry.discovery import KINDS, Kind, Plugin, installed
 from mrg.core.registry.options import built_on
 from mrg.core.runs.folder import RunFolder
-from mrg.core.runs.shared import METRICS, SHARED
+from mrg.core.runs.shared import ALLOWED, SHARED
 
 _ONLY_FOR_BUILDING = ("metric", "labeler")
 """The kinds that a run drafts without, unless its search needs a score: it keeps its scores and its topics."""
@@ -74,19 +75,22 @@ def _other_versions(built_with: Mapping[str, str]) -> Iterator[str]:
 
 
 def read_tree(folder: RunFolder) -> Tree:
+    """Read a run's `recipe.yaml` as plain data, with each key in its present place."""
     try:
         tree = parse(folder.recipe.read_text(encoding="utf-8"), str(folder.recipe))
     except (OSError, UnicodeError) as error:
         raise MrgError(f"{folder.recipe} cannot be read ({error}). Restore it, or build the run again.") from error
     if not isinstance(tree, dict):
         raise MrgError(f"{folder.recipe} is damaged. Restore it, or build the run again.")
-    return tree
+    if isinstance(tree.get("data"), dict):
+        tree["data"].setdefault("split_reports", False)  # A run from before this key learnt its reports whole.
+    return upgraded(tree)
 
 
 def _not_when_shared(kind: Kind, entry: Tree, built_with: Mapping[str, str]) -> str | None:
     """Return why a shared run may not make this plugin. Its recipe is a stranger's, and could name files or models."""
     names = {entry["use"], *(name for name in built_with if name.partition(":")[2] == entry["use"])}
-    if kind not in _ONLY_FOR_BUILDING or (kind == "metric" and not names.isdisjoint(METRICS)):
+    if kind not in ALLOWED or not names.isdisjoint(ALLOWED[kind]):
         return None
     return f"A shared run does not use the {kind} '{entry['use']}'."
 
@@ -98,8 +102,6 @@ def saved_recipe(folder: RunFolder) -> Recipe:
     if not isinstance(built_with, dict):
         raise MrgError(f"{folder.record} is damaged: 'plugins' has no versions. Restore it, or build the run again.")
     tree, lacking, stand_ins, set_aside = deepcopy(tree), [], [], {}
-    if isinstance(tree.get("data"), dict):
-        tree["data"].setdefault("split_reports", False)  # A run from before this key learnt its reports whole.
     protocol = tree.pop("protocol") if isinstance(tree.get("protocol"), str) else None  # Only scoring needs its plugin.
     for number, (kind, entry) in enumerate(_entries(tree)):
         barred = _not_when_shared(kind, entry, built_with) if SHARED in record else None
@@ -126,8 +128,8 @@ def saved_recipe(folder: RunFolder) -> Recipe:
 
 
 def require_search_metrics(recipe: Recipe, built_with: Mapping[str, str]) -> None:
-    """Refuse a run whose consensus lacks the metrics of its scores, or the very plugins that those were built on."""
-    lacking, problems = set(recipe.search.consensus), []
+    """Refuse a run whose rerankers lack the metrics of its scores, or the very plugins that those were built on."""
+    lacking, problems = set(recipe.scores_needed), []
     names = {name.partition(":")[2] for name in built_with}
     for part in recipe.metrics if lacking else ():
         try:

@@ -10,11 +10,13 @@ SHARED = "shared"
 
 RECIPE_KEYS = (
     *("data", "vocabulary", "labelers", "retriever", "encoders", "fusions", "decoder", "interpreter", "stages"),
-    *("search", "metrics", "protocol", "cache", "precision", "ensemble", "val_studies"),
+    *("search", "rerankers", "metrics", "protocol", "cache", "precision", "ensemble", "val_studies"),
 )
 DATA_KEYS = ("target", "split_reports", "views", "max_images", "window", "split_seed")
 METRICS = tuple(f"mrg-toolkit:{name}" for name in DEFAULTS["metrics"])
 """Those that a shared run's consensus may use. Others could read files, or fetch models."""
+ALLOWED = {"metric": METRICS, "labeler": (), "reranker": (DEFAULTS["rerankers"]["mbr"]["use"],)}
+"""The only plugins of these kinds that it may make."""
 
 ORIGIN = "origin.json"
 COMPONENT_FILES = (

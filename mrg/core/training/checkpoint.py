@@ -17,11 +17,11 @@ _GROUPS = ("weights", "best", "random")
 
 @dataclass
 class StageRecord:
-    """How far a stage has come, as `run.json` gives it."""
+    """How far a stage has come, as `run.json` gives it. A checkpoint's is read by position, so keep the order."""
 
     epochs: int = 0
     best_epoch: int = 0
-    merit: float | None = None
+    score: float | None = None
     """The validation score of the best epoch, negated where lower is better."""
     validation: dict[str, float] = field(default_factory=dict)
     """The figures of the best epoch."""
@@ -38,6 +38,8 @@ class EpochProgress:
 
 @dataclass
 class Checkpoint:
+    """All that resuming needs of one model's training."""
+
     stages: dict[str, StageRecord] = field(default_factory=dict)
     weights: dict[str, Tensor] = field(default_factory=dict)
     best: dict[str, Tensor] = field(default_factory=dict)
@@ -52,9 +54,11 @@ class Checkpoint:
     """The validation scores of the unfinished stage, which its schedule may follow."""
 
     def records(self) -> dict[str, Any]:
+        """Return each stage's record as JSON."""
         return {name: asdict(record) for name, record in self.stages.items()}
 
     def save(self, path: Path) -> None:
+        """Write the checkpoint with a checksum."""
         groups = {name: getattr(self, name) for name in _GROUPS} | {str(n): s for n, s in self.optimizer.items()}
         tensors = {
             f"{group}/{k}": v for group, held in groups.items() for k, v in held.items() if isinstance(v, Tensor)
@@ -89,7 +93,7 @@ class Checkpoint:
                 groups[number] |= plain
             weights, best, random = (groups.pop(name, {}) for name in _GROUPS)
             return cls(
-                {name: StageRecord(**record) for name, record in facts["stages"].items()},
+                {name: StageRecord(*record.values()) for name, record in facts["stages"].items()},
                 weights,
                 best,
                 random,

@@ -1,6 +1,7 @@
 """The losses of one micro-batch."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -12,34 +13,44 @@ from mrg.core.batching.features import padded
 from mrg.core.batching.loader import StepCollator, TrainingBatch
 from mrg.core.contracts.components import Targets
 from mrg.core.contracts.memory import Memory
-from mrg.core.contracts.states import state_loss
 from mrg.core.device import to_device
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
-from mrg.core.generation.generator import Generator
 from mrg.core.generation.logits import LogitsProcessor
 from mrg.core.generation.sampling import sample_hypotheses
-from mrg.core.recipes.recipe import INTERPRET_DRAFTS, INTERPRET_REPORTS, REWARD, WORDS
+from mrg.core.generation.utility import Utility
+from mrg.core.modeling.ensemble import Ensemble
+from mrg.core.modeling.model import ModelOutput
+from mrg.core.recipes.recipe import INTERPRET_DRAFTS, REWARD, WORDS
 from mrg.core.recipes.settings import Stage
+from mrg.core.recipes.wiring import owner
 
 _IGNORED = -100
 
 
 class StageLosses(nn.Module):
-    """Computes a stage's losses for the model of `generator`, running only the components that they depend on."""
+    """Computes a stage's losses for a single model, running only the components that they depend on.
 
-    def __init__(self, generator: Generator, stage: Stage) -> None:
+    utility: gives the rewards of `decoder.reward`.
+    """
+
+    def __init__(self, ensemble: Ensemble, stage: Stage, utility: Utility) -> None:
         super().__init__()
-        self.model, self.stage, self._generator = generator.model, stage, generator
+        self.model, self.stage, self._ensemble, self._utility = ensemble.model, stage, ensemble, utility
         self._running: Collection[str] = self.model.recipe.running(stage.losses.keys() - {REWARD})
 
     def collator(self, distributed: DistributedContext = SINGLE_PROCESS) -> StepCollator:
         """Return a collator that loads only what these losses read."""
         recipe, pad = self.model.recipe, self.model.vocabulary.pad
         inputs = recipe.wiring.batch_inputs(recipe.running(self.stage.losses))
-        return StepCollator(self._generator.collator, inputs, pad, self.stage.micro_batch_size, distributed)
+        return StepCollator(self._ensemble.collator, inputs, pad, self.stage.micro_batch_size, distributed)
 
     def forward(self, batch: TrainingBatch) -> dict[str, Tensor]:
+        """Return each of the stage's losses, unweighted."""
+        return self.run(batch).losses
+
+    def run(self, batch: TrainingBatch) -> ModelOutput:
+        """Run the model with teacher forcing, and return all that it gave, with the stage's losses."""
         model, wanted, previous = self.model, self.stage.losses, None
         inputs, targets = batch.inputs, batch.targets
         if WORDS in wanted or INTERPRET_DRAFTS in wanted:
@@ -54,31 +65,28 @@ class StageLosses(nn.Module):
                 ignore_index=_IGNORED,
                 label_smoothing=self.stage.label_smoothing,
             )
-        if any(name.startswith("decoder.") for name in wanted.keys() - losses.keys()):
-            own = model.parts["decoder"].compute_losses(model.read_by("decoder", output), targets)
-            losses = {f"decoder.{name}": loss for name, loss in own.items()} | losses
-        for name in (INTERPRET_REPORTS, INTERPRET_DRAFTS):
-            if name in wanted:
-                assert targets.labels is not None
-                # The interpreter gets word probabilities and nothing else, so only a change of words can satisfy it.
-                read = targets.tokens if name == INTERPRET_REPORTS else output.logits.softmax(-1)
-                losses[name] = state_loss(model.parts["interpreter"](read, targets.mask), targets.labels)
+        if any(owner(name) == "decoder" for name in wanted.keys() - losses.keys()):
+            of_decoder = model.parts["decoder"].compute_losses(model.read_by("decoder", output), targets)
+            losses = {f"decoder.{name}": loss for name, loss in of_decoder.items()} | losses
+        if names := [name.partition(".")[2] for name in wanted if owner(name) == "interpreter"]:
+            of_interpreter = model.parts["interpreter"].compute_losses(names, targets, output.logits)
+            losses |= {f"interpreter.{name}": loss for name, loss in of_interpreter.items()}
         if lacking := [name for name in wanted if name not in losses]:
             raise MrgError(f"The loss '{lacking[0]}' is declared by its plugin, which did not give it.")
-        return {name: losses[name] for name in wanted}
+        return replace(output, losses={name: losses[name] for name in wanted})
 
     def _reward(self, inputs: Batch, targets: Targets) -> Tensor:
         """Return a loss whose value is minus the mean reward, and whose gradient is the policy gradient.
 
         This is self-critical training (Rennie et al., 2017), with a study's other samples as each one's baseline.
         """
-        model, generator, count = self.model, self._generator, self.stage.reward_samples
-        decoder, vocabulary, device, limit = (
-            model.parts["decoder"],
-            model.vocabulary,
-            generator.device,
-            generator.max_tokens,
+        model, count, device, limit = (
+            self.model,
+            self.stage.reward_samples,
+            self._ensemble.device,
+            self._ensemble.max_tokens,
         )
+        decoder, vocabulary = model.parts["decoder"], model.vocabulary
         # Without labels, as when drafting: a reward must not be earned by reading the answer.
         memories = model.read_by("decoder", model(inputs, ["decoder"]))
         noise = torch.rand(limit + 1, len(targets.reports), count, device=device)
@@ -90,7 +98,7 @@ class StageLosses(nn.Module):
 
         texts = [[vocabulary.decode(hypothesis.tokens) for hypothesis in own] for own in drawn]
         pairs = zip(texts, targets.reports, strict=True)
-        rewards = np.stack([generator.utility.expected(self.stage.reward, own, [report], [1]) for own, report in pairs])
+        rewards = np.stack([self._utility.expected(self.stage.reward, own, [report], [1]) for own, report in pairs])
         advantages = (rewards - rewards.mean(1, keepdims=True)) * count / (count - 1)
 
         ids = [[vocabulary.start, *each.tokens, vocabulary.end] for own in drawn for each in own]

@@ -3,23 +3,20 @@
 import math
 import random
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from mrg.core.batching.loader import StepLoader, StudyDataset, worker_count
-from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
+from mrg.core.batching.loader import StudyDataset
 from mrg.core.errors import MrgError
-from mrg.core.generation.generator import Generator
+from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.recipes.optimization import learning_rate
 from mrg.core.recipes.settings import Stage
-from mrg.core.registry.events import Events
 from mrg.core.training.checkpoint import Checkpoint, EpochProgress, StageRecord
-from mrg.core.training.losses import StageLosses
-from mrg.core.training.step import TrainingStep, only_training, set_modes
+from mrg.core.training.stage import TrainingStage
 from mrg.core.training.validation import Validator
 
 
@@ -27,86 +24,62 @@ def _first_kept(stage: Stage) -> int:
     return max(1, min(stage.min_epochs, stage.epochs))
 
 
-@dataclass(frozen=True)
-class _RunningStage:
-    name: str
-    label: str
-    """The name, with the member of an ensemble."""
-    settings: Stage
-    record: StageRecord
-    parameters: list[nn.Parameter]
-    step: TrainingStep
-    loader: StepLoader
-
-
 class Trainer:
-    """Trains one `member` of the generator's ensemble, from its checkpoint at `path` if there is one."""
+    """Trains one `member` of an ensemble, from its checkpoint at `path` if there is one."""
 
     def __init__(
-        self,
-        generator: Generator,
-        dataset: StudyDataset,
-        validator: Validator,
-        path: Path,
-        *,
-        seed: int,
-        events: Events,
-        distributed: DistributedContext = SINGLE_PROCESS,
-        member: int = 0,
+        self, ensemble: Ensemble, dataset: StudyDataset, validator: Validator, path: Path, *, seed: int, member: int = 0
     ) -> None:
-        self._model, self._device = generator.members[member], generator.device
-        self._generator = replace(generator, members=[self._model], search=generator.search.plain())
-        self._dataset, self._validator, self._path = dataset, validator, path
-        self._seed, self._events, self._distributed, self._member = seed, events, distributed, member
+        self._ensemble, self._model, self._device = ensemble, ensemble.model, ensemble.device
+        self._dataset, self._validator, self._path, self._seed, self._member = dataset, validator, path, seed, member
+        self._events, self._distributed = validator.events, validator.distributed
         self._checkpoint = Checkpoint.load(path)
-        self._changing: dict[str, Tensor] = {}
+        self._trainable_state: dict[str, Tensor] = {}
         """All that a stage can alter. The rest is made again from the recipe."""
         for name, component in self._model.parts.items():
             if learned := {key: p for key, p in component.named_parameters(name) if p.requires_grad}:
-                self._changing |= learned | dict(component.named_buffers(name))
+                self._trainable_state |= learned | dict(component.named_buffers(name))
 
     def fit(self) -> dict[str, Any]:
         """Run the stages that are not done, and return the record of each."""
-        model, checkpoint = self._model, self._checkpoint
-        self._restore(checkpoint.weights)
-        for name, stage in model.recipe.stages.items():
-            if not checkpoint.stages.setdefault(name, StageRecord()).done:
-                with only_training(model, model.recipe.trained(stage)) as parameters:
-                    self._run_stage(self._begin_stage(name, stage, parameters))
-        model.eval()
-        self._validator.calibrate(self._generator)
-        return checkpoint.records()
+        self._restore(self._checkpoint.weights)
+        for name in self._model.recipe.stages:
+            if not self._checkpoint.stages.setdefault(name, StageRecord()).done:
+                stage = TrainingStage(self._ensemble, name, self._dataset, self._validator.utility, self._distributed)
+                with closing(stage):
+                    self._run_stage(stage)
+        self._model.eval()
+        self._validator.calibrate(self._ensemble)
+        return self._checkpoint.records()
+
+    def _label(self, stage: TrainingStage) -> str:
+        return f"{stage.name}, member {self._member + 1}" if self._member else stage.name
 
     def _snapshot(self) -> dict[str, Tensor]:
-        return {name: tensor.detach().to("cpu", copy=True) for name, tensor in self._changing.items()}
+        return {name: tensor.detach().to("cpu", copy=True) for name, tensor in self._trainable_state.items()}
 
     @torch.no_grad()
     def _restore(self, weights: dict[str, Tensor]) -> None:
         for name, tensor in weights.items():
-            self._changing[name].copy_(tensor)
+            self._trainable_state[name].copy_(tensor)
 
-    def _begin_stage(self, name: str, stage: Stage, parameters: list[nn.Parameter]) -> _RunningStage:
-        if not parameters:
-            raise MrgError(f"stages.{name}: the components that it trains have no weights to train.")
-        losses, checkpoint = StageLosses(self._generator, stage), self._checkpoint
-        step = TrainingStep(losses, self._device, self._distributed)
+    def _run_stage(self, stage: TrainingStage) -> None:
+        settings, checkpoint, size, label = stage.settings, self._checkpoint, len(self._dataset), self._label(stage)
+        record, optimizer = checkpoint.stages[stage.name], stage.update.optimizer
         if checkpoint.optimizer:  # Adagrad begins with a state, which an empty one would erase.
-            step.optimizer.load_state_dict(step.optimizer.state_dict() | {"state": checkpoint.optimizer})
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": checkpoint.optimizer})
         if checkpoint.scaler:
-            step.scaler.load_state_dict(checkpoint.scaler)
-        loader = StepLoader(self._dataset, losses.collator(self._distributed), self._device, worker_count(self._device))
-        label = f"{name}, member {self._member + 1}" if self._member else name
-        self._events.send.stage_start(stage=label, epochs=stage.epochs, parameters=sum(p.numel() for p in parameters))
-        return _RunningStage(name, label, stage, checkpoint.stages[name], parameters, step, loader)
-
-    def _run_stage(self, stage: _RunningStage) -> None:
-        settings, record, checkpoint, size = stage.settings, stage.record, self._checkpoint, len(self._dataset)
+            stage.update.scaler.load_state_dict(checkpoint.scaler)
+        parameters = sum(p.numel() for p in stage.parameters)
+        self._events.send.stage_start(stage=label, epochs=settings.epochs, parameters=parameters)
         done = record.epochs * size + min(size, checkpoint.progress.steps * settings.batch_size)
-        with self._events.task(f"Training ({stage.label})", settings.epochs * size, done) as advance:
+        with self._events.task(f"Training ({label})", settings.epochs * size, done) as advance:
             while not record.done:
-                set_modes(self._model, self._model.recipe.trained(settings))
+                stage.set_modes()
                 losses = self._train_epoch(stage, advance)
-                self._distributed.broadcast(t for t in self._changing.values() if not isinstance(t, nn.Parameter))
+                self._distributed.broadcast(
+                    t for t in self._trainable_state.values() if not isinstance(t, nn.Parameter)
+                )
                 self._capture(stage, losses, EpochProgress())
                 record.epochs += 1
                 validation = self._keep_best(settings, record)
@@ -117,18 +90,19 @@ class Trainer:
                 self._save()
                 best = record.epochs == record.best_epoch
                 self._events.send.epoch_end(
-                    stage=stage.label, epoch=record.epochs, losses=losses, validation=validation, best=best
+                    stage=label, epoch=record.epochs, losses=losses, validation=validation, best=best
                 )
         averaged = settings.average and _first_kept(settings) < record.epochs
         kept = f"the mean of epochs {_first_kept(settings)} to" if averaged else f"epoch {record.best_epoch} of"
         self._events.say(f"Kept {kept} {record.epochs}.")
 
-    def _train_epoch(self, stage: _RunningStage, advance: Callable[[int], None]) -> dict[str, float]:
+    def _train_epoch(self, stage: TrainingStage, advance: Callable[[int], None]) -> dict[str, float]:
         """Take the epoch's remaining steps, and return the mean of each loss over all of them."""
-        settings, epoch, progress = stage.settings, stage.record.epochs + 1, self._checkpoint.progress
-        generator = random.Random(f"{self._seed}/{stage.label}/{epoch}")
-        torch.manual_seed(generator.getrandbits(63) + self._distributed.rank)
-        steps = self._dataset.shuffled(settings.batch_size, settings.augment, generator)
+        settings, progress, label = stage.settings, self._checkpoint.progress, self._label(stage)
+        epoch = self._checkpoint.stages[stage.name].epochs + 1
+        shuffling = random.Random(f"{self._seed}/{label}/{epoch}")
+        torch.manual_seed(shuffling.getrandbits(63) + self._distributed.rank)
+        steps = self._dataset.shuffled(settings.batch_size, settings.augment, shuffling)
         self._restore_random_state()
         total = torch.zeros(len(settings.losses), device=self._device)
         if progress.steps and self._distributed.is_main:
@@ -137,14 +111,14 @@ class Trainer:
         for taken, batches in enumerate(stage.loader.load(steps[progress.steps :]), progress.steps + 1):
             share = (epoch - 1 + (taken - 0.5) / len(steps)) / settings.epochs
             rate = learning_rate(settings, share, epoch - 1, self._checkpoint.scores)
-            unlogged.append(stage.step(batches, rate))
+            unlogged.append(stage.update(batches, rate))
             total += unlogged[-1]
             advance(len(steps[taken - 1]))
             if taken % settings.log_steps == 0:
                 losses = self._summed(settings, torch.stack(unlogged).mean(0))
                 self._require_finite(stage, losses)
                 step = (epoch - 1) * len(steps) + taken
-                self._events.send.step_end(stage=stage.label, epoch=epoch, step=step, losses=losses, lr=rate)
+                self._events.send.step_end(stage=label, epoch=epoch, step=step, losses=losses, lr=rate)
                 unlogged.clear()
             if taken % settings.checkpoint_steps == 0 and taken < len(steps):
                 sums = self._summed(settings, total)
@@ -156,21 +130,22 @@ class Trainer:
         """Add up the processes' parts of each loss."""
         return dict(zip(stage.losses, torch.stack(self._distributed.gather(losses.cpu())).sum(0).tolist(), strict=True))
 
-    def _require_finite(self, stage: _RunningStage, losses: dict[str, float]) -> None:
+    def _require_finite(self, stage: TrainingStage, losses: dict[str, float]) -> None:
         if not all(map(math.isfinite, losses.values())) or not all(p.isfinite().all() for p in stage.parameters):
+            epoch = self._checkpoint.stages[stage.name].epochs + 1
             raise MrgError(
-                f"The loss stopped being finite in epoch {stage.record.epochs + 1} of the stage '{stage.name}'. Any "
+                f"The loss stopped being finite in epoch {epoch} of the stage '{stage.name}'. Any "
                 f"earlier checkpoint is kept. Lower stages.{stage.name}.lr or set stages.{stage.name}.clip, and build "
                 "again with --overwrite or another --out."
             )
 
-    def _capture(self, stage: _RunningStage, losses: dict[str, float], progress: EpochProgress) -> None:
+    def _capture(self, stage: TrainingStage, losses: dict[str, float], progress: EpochProgress) -> None:
         """Bring the checkpoint up to date. An epoch begins from a seed of its own, and so needs no random state."""
         self._require_finite(stage, losses)
         checkpoint, kind = self._checkpoint, self._device.type
         checkpoint.weights, checkpoint.progress = self._snapshot(), progress
-        checkpoint.optimizer = stage.step.optimizer.state_dict()["state"]
-        checkpoint.scaler = stage.step.scaler.state_dict()
+        checkpoint.optimizer = stage.update.optimizer.state_dict()["state"]
+        checkpoint.scaler = stage.update.scaler.state_dict()
         states = self._distributed.gather(self._random_module().get_rng_state()) if progress.steps else []
         checkpoint.random = {f"{rank}.{kind}": state for rank, state in enumerate(states)}
 
@@ -199,10 +174,10 @@ class Trainer:
             if epoch < stage.epochs:
                 return {}
             self._restore(checkpoint.best)
-        score, validation = self._validator.validate(self._generator, stage)
+        score, validation = self._validator.validate(self._ensemble, stage)
         checkpoint.scores.append(score)
-        if record.merit is None or score > record.merit:
-            record.merit, record.best_epoch, record.validation = score, epoch, validation
+        if record.score is None or score > record.score:
+            record.score, record.best_epoch, record.validation = score, epoch, validation
             checkpoint.best = self._snapshot()
         record.done = epoch == stage.epochs or epoch - record.best_epoch >= stage.patience
         return validation

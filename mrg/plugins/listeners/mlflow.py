@@ -54,6 +54,3 @@ class MLflow(Tracker):
 
     def _close(self, finished: bool) -> None:
         self._client.set_terminated(self._run, "FINISHED" if finished else "FAILED")
-
-
-listener = MLflow()

@@ -27,6 +27,3 @@ class TensorBoard(Tracker):
 
     def _close(self, finished: bool) -> None:
         self._writer.close()
-
-
-listener = TensorBoard()

@@ -49,6 +49,3 @@ class WeightsAndBiases(Tracker):
 
     def _close(self, finished: bool) -> None:
         self._run.finish(exit_code=0 if finished else 1)
-
-
-listener = WeightsAndBiases()

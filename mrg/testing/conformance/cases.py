@@ -22,6 +22,7 @@ _CHECKS: dict[Kind, tuple[str, str]] = {
     "interpreter": ("interpreters:InterpreterChecks", f"{_COMPONENT} probabilities cuda"),
     "retriever": ("retrievers:RetrieverChecks", "shapes eligible repeatable batch-mates empty saving cuda"),
     "reranker": ("rerankers:RerankerChecks", "shapes repeatable order padding empty saving cuda"),
+    "guard": ("guards:GuardChecks", "shapes findings repeatable empty"),
     "protocol": ("protocols:ProtocolChecks", "shapes repeatable empty"),
     "metric": ("metrics:MetricChecks", "shapes identity repeatable order empty"),
     "labeler": ("labelers:LabelerChecks", "shapes repeatable batch-mates empty"),
@@ -33,6 +34,8 @@ _CHECKS: dict[Kind, tuple[str, str]] = {
 
 @dataclass(frozen=True)
 class Case:
+    """One check of one plugin, which raises if it fails."""
+
     name: str
     checks: Callable[[], Checks]
 
@@ -56,7 +59,7 @@ class Case:
 def conformance_cases(
     kind: Kind, name: str, options: Mapping[str, Any] | None = None, *, data: str | PathLike[str] | None = None
 ) -> list[Callable[[], None]]:
-    """The checks of an installed plugin. The `str` of each is its name.
+    """List the checks of an installed plugin. The `str` of each is its name.
 
     A case raises AssertionError for a fault or for something that it lacks, and unittest.SkipTest if it does not apply.
     `options` are laid over the manifest's `trial` options. `data` is a sample in a dataset plugin's layout.
@@ -78,6 +81,8 @@ Result = Literal["passed", "failed", "skipped", "incomplete"]
 
 @dataclass(frozen=True)
 class Outcome:
+    """The result of one check, with its reason."""
+
     check: str
     result: Result
     message: str = ""

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from mrg.core.runs.fitted import read_state, save_state
+from mrg.core.runs.plugin_state import read_state, save_state
 from mrg.testing.conformance.components import seeded
 
 OPENED = "With nothing but the state that `fit` returned"

@@ -10,8 +10,16 @@ import torch
 
 from mrg.core.contracts.components import Texts
 from mrg.core.contracts.memory import Memory
-from mrg.core.contracts.reranker import NBest, Reference, Reranker
-from mrg.core.generation.mbr import rerank
+from mrg.core.contracts.reranker import NBest, Reference, Reranker, RerankerContext, SimilarCases
+from mrg.core.defaults import DEFAULTS
+from mrg.core.evaluation.findings import MinedFindings
+from mrg.core.evaluation.protocol import prepare
+from mrg.core.generation.reranking import reranked
+from mrg.core.generation.utility import Utility
+from mrg.core.modeling.tokenizer import FittedTokenizer
+from mrg.core.modeling.wording import TrainingWording, WordingIndex
+from mrg.core.recipes.parts import read_part
+from mrg.core.recipes.settings import VocabularySettings
 from mrg.testing.conformance.checks import Checks, require, trying
 from mrg.testing.conformance.components import need_a_gpu
 from mrg.testing.conformance.fitted import OPENED, STATE_ADVICE, fitted
@@ -38,6 +46,9 @@ def _study(number: int, device: str = "cpu", padding: int = 0) -> NBest:
         utilities=tuple(torch.rand(_COUNT, generator=generator).tolist()),
         checklist=dict(zip(TOPICS, (0.2 + 0.6 * present).tolist(), strict=True)),
         texts=Texts(study.indication, (TRAIN[number - 1].report,)),
+        similar=SimilarCases(tuple(other.report for other in TRAIN[number - 3 : number - 1]), (0.9, 0.8))
+        if number > 2
+        else SimilarCases(),
         memories={
             "image.images": _memory(("view", "patch"), patches, padding, device),
             "text.indication": _memory(("token",), torch.randn(3, _WIDTH, generator=generator), padding, device),
@@ -52,6 +63,7 @@ def _picked(study: NBest, places: Sequence[int]) -> NBest:
         hypotheses=tuple(study.hypotheses[place] for place in places),
         scores=tuple(study.scores[place] for place in places),
         utilities=tuple(study.utilities[place] for place in places),
+        cache={},
     )
 
 
@@ -67,7 +79,24 @@ def _require_same(found: Sequence[float], expected: Sequence[float], when: str, 
     )
 
 
+def _context(device: str) -> RerankerContext:
+    """Make what a run on the sample reports would lend, with the default metrics."""
+    reports = [study.report for study in TRAIN]
+    utility = Utility([read_part("metric", name, name, []) for name in DEFAULTS["metrics"]], reports)
+    return RerankerContext(
+        vocabulary=FittedTokenizer.fit(reports, VocabularySettings()),
+        device=torch.device(device),
+        findings=MinedFindings.fit(TRAIN),
+        wording=TrainingWording([WordingIndex.fit(TRAIN)]),
+        prepare=prepare,
+        expected_scores=utility.expected,
+        reports=reports,
+    )
+
+
 class RerankerChecks(Checks):
+    """Checks that a reranker's scores are repeatable, follow their hypotheses, and survive saving."""
+
     contracts = (Reranker,)
 
     def _make(self, device: str = "cpu", fresh: bool = True) -> Any:
@@ -75,8 +104,9 @@ class RerankerChecks(Checks):
             (_study(n, device), Reference(report=each.report, topics={t: each.labels[t] == 1 for t in TOPICS}))
             for n, each in enumerate(TRAIN)
         )
-        learner = self.cls(**self.options)
-        return fitted(learner, train, self.cls(**self.options) if fresh else learner, device)
+        learner, user = self.cls(**self.options), self.cls(**self.options)
+        learner.run_context = user.run_context = _context(device)
+        return fitted(learner, train, user if fresh else learner, device)
 
     @cached_property
     def _reranker(self) -> Any:
@@ -84,7 +114,7 @@ class RerankerChecks(Checks):
 
     def shapes(self) -> None:
         for places in (range(_COUNT), [0, 1]):
-            rerank(self._reranker, _picked(_study(5), places))
+            reranked(_picked(_study(5), places), [self._reranker])
 
     def repeatable(self) -> None:
         reranker = self._make()
@@ -121,7 +151,7 @@ class RerankerChecks(Checks):
         }
         for occasion, each in occasions.items():
             with trying(f"Given {occasion}", "Look for a division by a length or a spread of zero."):
-                rerank(reranker, each)
+                reranked(each, [reranker])
 
     def saving(self) -> None:
         expected = _scores(self._make(fresh=False), _study(5))

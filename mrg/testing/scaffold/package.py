@@ -20,6 +20,7 @@ _SIDE = 64
 
 
 def sample_files() -> dict[str, bytes]:
+    """Draw a few phantom studies, in the layout that the new dataset plugin reads."""
     files = {"SYNTHETIC": b"These studies were drawn by mrg's phantom. None is a patient's.\n"}
     words, noise = Random(0), np.random.default_rng(0)
     for patient in range(_PATIENTS):
@@ -38,6 +39,7 @@ _SUMMARIES = {
     "interpreter": "A convolution along the report, and the strongest response to each topic.",
     "retriever": "The training studies whose reports have the words that the images predict.",
     "reranker": "The hypothesis whose words best fit those that the images predict.",
+    "guard": "A warning for a draft that gives a measurement.",
     "deidentifier": "A hospital's own record numbers.",
     "splitter": "A report's sections, by three Finnish headings.",
     "protocol": "Lower case, without punctuation, and with every number alike.",
@@ -48,7 +50,7 @@ _SUMMARIES = {
 
 
 def render(names: Names) -> dict[str, bytes]:
-    """Each file of the package, by its path from the root. A kind's own template comes before the common one."""
+    """Render each file of the package, by its path from the root. A kind's own template comes before the common one."""
     source, kind = f"src/{names.package}", names.kind
     templates = {
         ".gitignore": "gitignore",

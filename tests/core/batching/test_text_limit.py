@@ -33,8 +33,8 @@ def test_a_build_cuts_a_long_text_and_counts_it(phantom, tmp_path):
     write_rows(tmp_path / "studies.csv", rows)
     made = experiment(tmp_path / "studies.csv", recipe="three-module", tiny=TINY_THREE_MODULE)
     assert made.data_record()["cut_texts"] == {"indication": 1}
-    ids, _ = made.generator(torch.device("cpu"), store=False).collator.providers["history"].load([LONG, "Cough."])
-    assert ids.shape == (2, limits.TEXT_TOKENS) and ids[0, -1] == made.vocabulary.end
+    ids, _ = made.on_device(torch.device("cpu"), store=False).collator.providers["history"].load([LONG, "Cough."])
+    assert ids.shape == (2, limits.TEXT_TOKENS) and ids[0, -1] == made.data.vocabulary.end
 
 
 def test_a_draft_warns_of_a_text_that_is_cut(deltanet_run, films):

@@ -13,8 +13,8 @@ import mrg
 from mrg import MrgError
 from mrg.core.batching import features
 from mrg.core.batching.feature_store import FeatureStore
-from mrg.core.building.experiment import Experiment
-from mrg.core.building.precomputing import Preparation
+from mrg.core.building.assembled_model import AssembledModel
+from mrg.core.building.precomputing import Precomputation
 from mrg.core.data import image_check
 from mrg.core.distributed import DistributedContext
 from mrg.core.labelling import Topics
@@ -52,7 +52,7 @@ def test_a_resumed_build_prepares_nothing_again(build, begun, monkeypatch):
         (features, "read_image"),
         (FeatureStore, "get"),
         (Topics, "__init__"),
-        (Experiment, "_tokenised"),
+        (AssembledModel, "_tokenise"),
         (RetrievalIndex, "with_priors"),
         (BankFolder, "write"),
         (BankFolder, "write_images"),
@@ -110,9 +110,9 @@ def test_a_machine_with_a_cache_of_its_own_stores_every_feature(phantom, tmp_pat
     monkeypatch.setenv("MRG_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("LOCAL_WORLD_SIZE", "1")
     made = experiment(phantom)
-    generator, images = made.generator(torch.device("cpu")), [sample.images[0] for sample in made.train]
+    generator, images = made.on_device(torch.device("cpu")), [sample.images[0] for sample in made.data.train]
     monkeypatch.setattr(DistributedContext, "gather", lambda _, value: [value, value])
-    second_machine = Preparation(made, generator, RunFolder(tmp_path), Events(), DistributedContext(1, 2))
+    second_machine = Precomputation(made, generator, RunFolder(tmp_path), 0, Events(), DistributedContext(1, 2))
     second_machine._store({"image": iter(images)}, {})
     provider = generator.collator.providers["image"]
     assert provider.store and not provider.missing(images)
@@ -144,8 +144,8 @@ def test_features_are_halved_only_where_their_range_allows(phantom, scale, dtype
     encoder = made.model.parts["image"]
     encoder.register_forward_hook(lambda _module, _inputs, memory: memory.with_values(scale * memory.values))
     provider, image = (
-        made.generator(torch.device("cpu"), store=False).collator.providers["image"],
-        made.train[0].images[0],
+        made.on_device(torch.device("cpu"), store=False).collator.providers["image"],
+        made.data.train[0].images[0],
     )
     (kept,) = provider.features([image])
     assert kept.dtype == dtype

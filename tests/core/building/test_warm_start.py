@@ -8,11 +8,10 @@ from safetensors.torch import load_file
 
 import mrg
 from mrg import MrgError
-from mrg.core.building.experiment import Experiment
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.registry.events import Events, listens
-from tests.support import predictions, read_rows, vocabulary, write_rows
+from tests.support import assembled, predictions, read_rows, vocabulary, write_rows
 
 OLD = Path(__file__).parents[2] / "formats" / "1" / "run"
 NEW_WORDS = " Zebra quux 肺."
@@ -39,7 +38,7 @@ def started(data, changes=None, init_from=OLD, recipe=OLD / "recipe.yaml"):
             warnings.extend([text] if warning and str(init_from) in text else [])
 
     recipe = load_recipe(recipe, {"init_from": str(init_from)} | (changes or {}))
-    return Experiment(recipe, data, 0, Events(Listener())).model, warnings
+    return assembled(recipe, data, Events(Listener())).model, warnings
 
 
 def assert_taken(model, run, *names):

@@ -173,7 +173,7 @@ def test_any_bytes_give_a_recipe_or_a_clear_error(tmp_path_factory, at, cut, jun
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        (["search.consensus={blue-4: 1}"], "search.consensus: no metric gives 'blue-4'. Did you mean 'bleu-4'?"),
+        (["rerankers.mbr.consensus={blue-4: 1}"], "rerankers.mbr: no metric gives 'blue-4'. Did you mean 'bleu-4'?"),
         (["search.tune={beam: [1]}"], "search.tune: 'beam' cannot be tuned. Did you mean 'beams'?"),
         (["search.tune={neighbours: [1]}"], "'neighbours' cannot be tuned"),
         (["search.tune={beams: [2, 0]}"], "should be greater than 0"),
@@ -184,9 +184,9 @@ def test_any_bytes_give_a_recipe_or_a_clear_error(tmp_path_factory, at, cut, jun
             "tune: no metric gives 'bleu-4'",
         ),
         (["search={neighbours: 5, consensus: {cider: 1}}", "retriever=history"], "needs a retriever of similar cases"),
-        (["search.neighbours=5"], "search.neighbours: nothing uses them"),
-        (["search.borrow=0.2"], "search.borrow: set search.neighbours"),
-        (["search.tune={borrow: [0, 0.2]}"], "search.borrow: set search.neighbours"),
+        (["rerankers.mbr.neighbours=5"], "rerankers.mbr: it has neighbours, but"),
+        (["rerankers.mbr.borrow=0.2"], "rerankers.mbr: `borrow` needs `neighbours`"),
+        (["search.tune={borrow: [0, 0.2]}"], "rerankers.mbr: `borrow` needs `neighbours`"),
         (
             ["stages.write.lr_factors={delat: 0.1}"],
             "stages.write.lr_factors: no component is called 'delat'. Did you mean 'delta'?",
@@ -208,9 +208,9 @@ def test_a_fault_of_searching_or_training_is_named(changes, message):
     assert message in refusal(*changes)
 
 
-@pytest.mark.parametrize("change", [{"ensemble": 2}, {"search.samples": 4}, {"search.consensus": {"cider": 1}}])
+@pytest.mark.parametrize("change", [{"ensemble": 2}, {"search.samples": 4}, {"rerankers.mbr.consensus": {"cider": 1}}])
 def test_a_decoder_that_does_not_search_takes_no_search(change):
-    with pytest.raises(MrgError, match="does not search"):
+    with pytest.raises(MrgError, match=r"does not search|needs a decoder that searches"):
         load_recipe("baselines/constant", change)
 
 

@@ -11,13 +11,13 @@ import torch
 import mrg
 from mrg import MrgError
 from mrg.core.building import build as building
-from mrg.core.building.experiment import Splits
+from mrg.core.building.splits import Splits
 from mrg.core.evaluation.protocol import make_protocol, versioned
 from mrg.core.generation.generator import Generator, _Decoded
 from mrg.core.io.yaml import dump
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.registry.events import Events
-from mrg.core.runs.fitted import read_state, save_state
+from mrg.core.runs.plugin_state import read_state, save_state
 from tests.support import Workbench, experiment, predictions
 
 CODE = """
@@ -134,14 +134,15 @@ def test_a_reranker_gets_every_beam_and_its_choice_stands_though_a_neighbour_has
     acme, phantom, monkeypatch
 ):
     bench = Workbench(experiment(phantom, {"retriever": "history", "reranker": "unlikeliest", "search.max_tokens": 4}))
-    (reranker := bench.recipe.reranker.make()).load_state({"sign": -1})
-    generator, other = replace(bench.generator, reranker=reranker), bench.train.samples[0]
+    (reranker := bench.recipe.rerankers["reranker"].make()).load_state({"sign": -1})
+    generator, other = Generator(bench.ensemble, bench.recipe.search, [reranker]), bench.train.samples[0]
     sample = replace(bench.test[0], neighbours=((other, 1.0),))
-    assert len(next(generator.n_best([sample])).hypotheses) > 1
+    ((generated,),) = generator.generate([sample])
+    assert len(generated.n_best.hypotheses) > 1
     found = [_Decoded("First.", False, -1), _Decoded("Second.", False, -2), _Decoded(other.study.report, True, -3)]
-    monkeypatch.setattr(Generator, "_hypotheses", lambda *_, reranked: [found] if reranked else [])
-    (draft,) = replace(generator, search=generator.search.model_copy(update={"borrow": 0.5})).generate([sample])
-    assert (draft.report, draft.truncated) == (other.study.report, True)
+    monkeypatch.setattr(Generator, "_hypotheses", lambda *_: [found])
+    ((generated,),) = generator.generate([sample])
+    assert (generated.report, generated.truncated) == (other.study.report, True)
 
 
 @pytest.mark.parametrize(

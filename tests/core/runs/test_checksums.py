@@ -34,7 +34,7 @@ def test_every_file_has_its_sha256_but_the_recipe_and_the_results(folder):
 def test_each_damaged_file_is_named_before_drafting_or_a_warm_start(folder, build):
     zero_second_half(folder.weights)
     zero_second_half(folder.bank / "embeddings.safetensors")
-    folder.familiarity.unlink()
+    folder.ood_detector.unlink()
     named = r"(?s)familiarity.safetensors is missing.*bank/embeddings.safetensors is damaged.*weights.safetensors is"
     with pytest.raises(MrgError, match=named):
         mrg.load(folder.path).generate("film.png")

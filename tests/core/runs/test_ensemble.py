@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from dataclasses import replace
 
 import pytest
 import torch
@@ -10,10 +9,13 @@ from safetensors.torch import load_file
 
 import mrg
 from mrg import MrgError
-from mrg.core.building.experiment import Splits
-from mrg.core.generation.generator import Generator
+from mrg.core.building.splits import Splits
+from mrg.core.generation.generator import Generator, generate_with_each
+from mrg.core.generation.utility import Utility
 from mrg.core.modeling.retrieval import RetrievalIndex
 from mrg.core.registry.events import Events
+from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.loading import open_run
 from mrg.core.training.checkpoint import Checkpoint
 from tests.support import ENSEMBLE, TINY_DELTANET, experiment, predictions, read_rows, write_rows
 
@@ -43,7 +45,7 @@ def test_members_have_their_own_weights_and_share_the_frozen_encoder(run):
     first, second = (load_file(run.path / name) for name in FILES)
     assert second.keys() == {name for name in first if not name.startswith("part-image.")} != first.keys()
     assert not any(torch.equal(first[name], second[name]) for name in second if name.startswith("part-decoder."))
-    one, two = run._predictor.generator.members
+    one, two = run._predictor.ensemble.members
     assert one.parts["image"] is two.parts["image"]
     torch.testing.assert_close(dict(two.state_dict()), second, rtol=0, atol=0)
     assert [member["reward"]["done"] for member in record(run)["other_members"]] == [True]
@@ -68,20 +70,24 @@ def test_a_study_alone_gets_the_same_draft_and_an_explanation_of_it(run, phantom
 def test_the_search_is_chosen_on_the_validation_split_and_loaded(run, phantom):
     trials, generator = record(run)["tuning"], run._predictor.generator
     assert trials[0]["search"] == {"temperature": 0.5} and generator.search.temperature == 0.5
-    assert len(trials) == 3 and trials[0]["merit"] > trials[1]["merit"] >= trials[2]["merit"]
+    assert len(trials) == 3 and trials[0]["score"] > trials[1]["score"] >= trials[2]["score"]
     drafts = [each.report for each in run.generate_many(phantom, split="val")]
     references = [row["report"] for row in split(phantom, "val")]
-    assert generator.utility.score(generator.search.consensus, drafts, references) == pytest.approx(trials[0]["merit"])
-    assert sorted(generator.utility.reports) == sorted(row["report"] for row in split(phantom, "train"))
+    reports = open_run(RunFolder(run.path)).training_reports()
+    score = Utility(run._predictor.recipe.metrics, reports).score(
+        ENSEMBLE["rerankers.mbr"]["consensus"], drafts, references
+    )
+    assert score == pytest.approx(trials[0]["score"])
+    assert sorted(reports) == sorted(row["report"] for row in split(phantom, "train"))
 
 
 @torch.no_grad()
 def test_each_members_thresholds_are_tuned_on_validation_and_the_checklist_is_their_mean(run, phantom):
-    generator, model, rows = run._predictor.generator, run._predictor.generator.model, split(phantom, "val")
+    ensemble, model, rows = run._predictor.ensemble, run._predictor.ensemble.model, split(phantom, "val")
     samples = Splits(model.recipe, phantom, Events()).val
     present = torch.tensor([[row[f"label:{topic}"] == "1" for topic in model.topics] for row in rows])
-    checklists = [output.checklist for output in generator.forward(samples, ["disease"])]
-    for member, checklist in zip(generator.members, checklists, strict=True):
+    checklists = [output.checklist for output in ensemble.forward(samples, ["disease"])]
+    for member, checklist in zip(ensemble.members, checklists, strict=True):
         saved = member.parts["disease"].thresholds.clone()
         member.parts["disease"].calibrate(checklist, present)
         assert (saved != 0.5).any() and torch.equal(saved, member.parts["disease"].thresholds)
@@ -92,16 +98,16 @@ def test_each_members_thresholds_are_tuned_on_validation_and_the_checklist_is_th
 def test_searches_that_draw_alike_share_their_samples_and_draft_as_they_would_alone(run, phantom, monkeypatch):
     predictor, made = run._predictor, experiment(phantom, ENSEMBLE)
     generator, draws, draw = predictor.generator, [], Generator._hypotheses
-    samples = RetrievalIndex(made.splits.samples, predictor.bank).with_priors(predictor.retriever, made.val, 5)
-    searches = [
-        generator.search.model_copy(update={"neighbour_share": s, "borrow": b}) for s in (0, 1) for b in (0, 0.5)
-    ]
-    alone = [tuple(each.report for each in replace(generator, search=search).generate(samples)) for search in searches]
-    monkeypatch.setattr(
-        Generator, "_hypotheses", lambda *given, **more: draws.append(given[-1].borrow) or draw(*given, **more)
+    samples = RetrievalIndex(made.data.splits.samples, predictor.bank).with_priors(
+        predictor.retriever, made.data.val, 5
     )
-    compared = zip(*generator.compare_searches(samples, searches, lambda _: None), strict=True)
-    assert [tuple(each.report for each in evidence) for evidence in compared] == alone
+    generators = [generator.with_settings({"neighbour_share": s, "borrow": b}) for s in (0, 1) for b in (0, 0.5)]
+    alone = [tuple(each.report for batch in own.generate(samples) for each in batch) for own in generators]
+    monkeypatch.setattr(
+        Generator, "_hypotheses", lambda own, *given: draws.append(own.rerankers[0].borrow) or draw(own, *given)
+    )
+    (together,) = generate_with_each(generators, samples)
+    assert [tuple(each.report for each in batch) for batch in together] == alone
     assert draws == [0, 0.5] and len(set(alone)) > 2
 
 

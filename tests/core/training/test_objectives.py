@@ -157,7 +157,7 @@ def test_a_loss_reads_the_target_through_a_text_encoder_and_drafting_never_runs_
     assert [draft.as_json() for draft in run.generate_many(phantom, split="test")] == predictions(run)
     assert run.explain(read_rows(phantom)[0]["images"].split("|")[0]).draft.report
     with pytest.raises(ValueError, match="not an input of drafting"):
-        bench.generator.forward(bench.test, ["match"])
+        bench.ensemble.forward(bench.test, ["match"])
 
 
 @pytest.mark.parametrize("leak", [["target.report"], ["match.answer"], ["pooled"]])
@@ -172,7 +172,7 @@ def test_a_decoder_trains_on_losses_of_its_own(build):
     (epoch,) = (row for row in read_jsonl(run.path / "log.jsonl") if row["event"] == "epoch_end")
     assert (
         epoch["losses"]["decoder.length"] == pytest.approx(6, abs=0.2)
-        and run._predictor.generator.model.parts["decoder"].length > 0
+        and run._predictor.ensemble.model.parts["decoder"].length > 0
     )
     with pytest.raises(MrgError, match=r"'decoder.forgotten' is declared"):
         build(BRIEF | {"decoder": "counting", "stages.write.losses": {"decoder.forgotten": 1}})

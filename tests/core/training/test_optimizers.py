@@ -17,7 +17,6 @@ from mrg.core.recipes.settings import Stage
 from mrg.core.registry.events import Events
 from mrg.core.training.checkpoint import Checkpoint
 from mrg.core.training.step import TrainingStep
-from mrg.core.training.trainer import Trainer
 from mrg.core.training.validation import Validator
 from tests.core.training.test_options import BARE
 from tests.support import Workbench, experiment
@@ -64,7 +63,7 @@ def test_a_run_resumed_within_an_epoch_equals_an_unbroken_one(bare, tmp_path, mo
     def fit(name):
         bare.model.load_state_dict(start)
         four, events = replace(bare.train, samples=bare.train.samples[:4]), Events()
-        Trainer(bare.generator, four, Validator(bare.val, [], events), tmp_path / name, seed=0, events=events).fit()
+        bare.fit(four, tmp_path / name, events)
         return nn.utils.parameters_to_vector(bare.model.parameters()).detach()
 
     monkeypatch.setattr(TrainingStep, "__call__", noting)

@@ -9,7 +9,6 @@ import torch
 from mrg.core.recipes.optimization import learning_rate
 from mrg.core.recipes.settings import Stage
 from mrg.core.registry.events import Events
-from mrg.core.training.losses import StageLosses
 from mrg.core.training.step import TrainingStep
 from mrg.core.training.trainer import Trainer
 from mrg.core.training.validation import Validator
@@ -34,14 +33,14 @@ def bare(phantom):
 
 
 def stepping(bare, stage):
-    step = TrainingStep(StageLosses(bare.generator, stage), bare.device)
+    step = TrainingStep(bare.stage_losses(stage), bare.device)
     return lambda labelled, rate: step(bare.batches(stage, labelled), rate)
 
 
 def fit(bare, path, events, **changes):
     bare.recipe.stages["write"] = bare.recipe.stages["write"].model_copy(update=changes)
     two = replace(bare.train, samples=bare.train.samples[:2])
-    Trainer(bare.generator, two, Validator(bare.val, [], events), path / "checkpoint", seed=0, events=events).fit()
+    bare.fit(two, path / "checkpoint", events)
 
 
 def test_training_on_the_reward_raises_it(bare):
@@ -67,7 +66,7 @@ def test_the_reward_never_sees_labels_even_beside_a_loss_that_does(bare):
 
 
 def test_samples_that_score_alike_teach_nothing(bare, monkeypatch):
-    monkeypatch.setattr(bare.generator.utility, "expected", lambda mix, reports, *_: [0.25] * len(reports))
+    monkeypatch.setattr(bare.data.utility, "expected", lambda mix, reports, *_: [0.25] * len(reports))
     loss = bare.losses(REWARD, bare.first(2))["decoder.reward"]
     assert loss == -0.25 and not torch.autograd.grad(loss, bare.model.parts["decoder"].w_p.weight)[0].any()
 

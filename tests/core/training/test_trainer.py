@@ -71,7 +71,7 @@ def test_drafts_flag_where_the_interpreter_and_the_checklist_disagree(build):
     run = build({"fusions.disease.threshold": 0.2}, recipe="three-module", tiny=TINY_THREE_MODULE)
     rows = predictions(run)
     for row in rows:
-        (read,) = run._predictor.generator.interpret([row["report"]]).tolist()
+        (read,) = run._predictor.ensemble.interpret([row["report"]]).tolist()
         pairs = zip(row["checklist"].items(), read, strict=True)
         assert row["disagreements"] == [topic for (topic, p), q in pairs if (p > 0.2) != (q > 0.5)]
     assert any(row["disagreements"] for row in rows)

@@ -1,6 +1,5 @@
 """Whole reports, as reporting systems export them. Every name and number is invented."""
 
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st

@@ -302,7 +302,13 @@ class Splitter(sdk.Splitter):
         return {"indication": before, "findings": findings} if heading else {}
 
 
+class Guard(sdk.Guard):
+    def check(self, text, context):
+        return sdk.Guarded(text, {"doubt": "It is unsure."} if "may" in text else {})
+
+
 SOUND = {
+    Guard: "guard",
     Splitter: "splitter",
     Deidentifier: "deidentifier",
     Encoder: "encoder",

@@ -1,0 +1,76 @@
+"""Scoring a build's test drafts, as `metrics.json` holds them."""
+
+import unicodedata
+from collections.abc import Sequence
+from itertools import compress
+from typing import Any, cast
+
+import numpy as np
+
+from mrg.core.building.prepared_data import PreparedData
+from mrg.core.evaluation.coverage import by_confidence
+from mrg.core.evaluation.scorer import Scorer
+from mrg.core.evaluation.sections import section_scores
+from mrg.core.evaluation.topics import classifier_scores
+from mrg.core.generation.draft import Draft
+from mrg.core.registry.events import Events
+
+
+class FinalScorer:
+    """Scores the test studies against the data's own reports.
+
+    It is made before training, so that a metric that cannot work fails early. That may fetch a metric's weights.
+    """
+
+    def __init__(self, data: PreparedData, events: Events) -> None:
+        self._data, self._events, recipe, raw = data, events, data.recipe, data.raw
+        tested = {sample.study.id for sample in data.test}
+        self._studies = [sample.study for sample in raw.samples if sample.study.id in tested]
+        train, val = ([sample.study for sample in split] for split in (raw.train, raw.val))
+        self._fitted_on = {"train": train, "val": val, "fit_on": data.corpus}
+        mines = data.findings.topics and not any(metric.counts_findings for metric in data.metrics)
+        with events.task("Loading the metrics", 1):
+            self._scorer = Scorer(
+                [*data.metrics, data.findings.metric()] if mines else data.metrics,
+                recipe.protocol,
+                self._studies,
+                target=recipe.data.target,
+                split_reports=recipe.data.split_reports,
+                **self._fitted_on,
+            )
+
+    def constant_report(self) -> str:
+        """Return the training report of the constant control, without its identifiers."""
+        report, pairs = (
+            cast(str, self._scorer.constant),
+            zip(self._data.raw.train, self._data.splits.train, strict=True),
+        )
+        raw, redacted = next(pair for pair in pairs if unicodedata.normalize("NFC", pair[0].study.report) == report)
+        return report if redacted is raw else redacted.study.report
+
+    def score(self, drafts: Sequence[Draft], sections: bool) -> dict[str, Any]:
+        """Score the drafts' text, their `sections` if the run has any, and their checklists."""
+        data, recipe, reports = self._data, self._data.recipe, [draft.report for draft in drafts]
+        near_duplicates = data.splits.near_duplicates
+        if recipe.decoder:
+            confidences = [draft.confidence for draft in drafts if draft.confidence is not None]
+            coverage = confidences and by_confidence(self._scorer, reports, confidences)
+            metrics = self._scorer.evaluate(reports, self._events, near_duplicates=near_duplicates)
+            metrics |= {"by_confidence": coverage} if coverage else {}
+        else:
+            metrics = {"split": self._studies[0].split, "studies": len(drafts), "scores": {}, "warnings": []}
+        if sections:
+            makers, parts = [part.make for part in recipe.metrics], [draft.sections for draft in drafts]
+            metrics["sections"] = section_scores(makers, recipe.protocol, parts, self._studies, **self._fitted_on)
+        metrics |= {"truncated": sum(draft.truncated for draft in drafts), "synthetic": data.splits.data.synthetic}
+        if drafts[0].checklist:
+            scores = np.array([list(draft.checklist.values()) for draft in drafts])
+            labels, patients = data.labels[-len(drafts) :], [study.patient for study in self._studies]
+            metrics["classifier"] = classifier_scores(data.topics, scores, labels, patients)
+            novel = np.array([study.id not in near_duplicates for study in self._studies])
+            if 0 < novel.sum() < len(novel):
+                rest = metrics.setdefault("without_near_duplicates", {"studies": int(novel.sum())})
+                rest["classifier"] = classifier_scores(
+                    data.topics, scores[novel], labels[novel], list(compress(patients, novel))
+                )
+        return metrics

@@ -1,0 +1,81 @@
+"""Choosing a draft: a study's hypotheses pass through the recipe's rerankers in order."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from mrg.core.contracts.reranker import NBest, Reranker, RerankerContext
+from mrg.core.contracts.retriever import Retriever, VotingRetriever
+from mrg.core.contracts.wording import Wording
+from mrg.core.errors import MrgError
+from mrg.core.evaluation.findings import MinedFindings
+from mrg.core.evaluation.protocol import prepare
+from mrg.core.generation.utility import Utility
+from mrg.core.modeling.ensemble import Ensemble
+from mrg.core.modeling.retrieval import Bank
+from mrg.core.recipes.parts import Part
+
+
+def reranker_context(
+    ensemble: Ensemble,
+    findings: MinedFindings,
+    wording: Wording,
+    utility: Utility,
+    retriever: Retriever | None,
+    bank: Bank | None,
+) -> RerankerContext:
+    """Gather what a run lends to its rerankers."""
+    voters = [bank.samples[row] for row in retriever.voters] if bank and isinstance(retriever, VotingRetriever) else []
+    return RerankerContext(
+        vocabulary=ensemble.model.vocabulary,
+        device=ensemble.device,
+        findings=findings,
+        wording=wording,
+        prepare=prepare,
+        expected_scores=utility.expected,
+        reports=utility.reports,
+        voters=[sample.study.report for sample in voters],
+    )
+
+
+def make_reranker(part: Part, context: RerankerContext, state: Mapping[str, Any] | None = None) -> Reranker:
+    """Make a recipe's reranker: ready to choose with a `state`, else ready to be fitted."""
+    reranker: Reranker = part.make()
+    reranker.run_context = context
+    if state is not None:
+        reranker.load_state(state)
+    return reranker
+
+
+def _checked_scores(reranker: Reranker, study: NBest) -> tuple[float, ...]:
+    given, count = reranker.score(study), len(study.hypotheses)
+    try:
+        scores = tuple(map(float, given))
+    except (TypeError, ValueError):
+        scores = ()
+    if len(scores) != count or np.isnan(scores).any():
+        raise MrgError(f"The reranker must give a number, and no NaN, for each of {count} hypotheses: {given!r:.200}.")
+    return scores
+
+
+def reranked(study: NBest, rerankers: Sequence[Reranker]) -> NBest:
+    """Let each reranker that chooses add its proposals, and replace the utilities by its own scores."""
+    for reranker in rerankers:
+        if not reranker.chooses:
+            continue
+        if new := tuple(text for text in dict.fromkeys(reranker.propose(study)) if text not in study.hypotheses):
+            unscored = (-inf,) * len(new)
+            utilities = study.utilities and study.utilities + unscored
+            study = replace(
+                study, hypotheses=study.hypotheses + new, scores=study.scores + unscored, utilities=utilities
+            )
+        study = replace(study, utilities=_checked_scores(reranker, study))
+    return study
+
+
+def best_of(study: NBest) -> str:
+    """Return the hypothesis of the highest utility, and of equals, or without utilities, the likeliest."""
+    return study.hypotheses[int(np.argmax(study.utilities)) if study.utilities else 0]

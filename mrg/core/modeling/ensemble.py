@@ -1,0 +1,92 @@
+"""A recipe's models on a device, with the collator that feeds them."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+
+import torch
+from torch import Tensor
+
+from mrg.core.batching.batches import Collator
+from mrg.core.batching.feature_store import FeatureStore, folder_for
+from mrg.core.batching.features import FeatureProvider, padded, prepared_probe
+from mrg.core.batching.samples import Sample
+from mrg.core.contracts.states import presence
+from mrg.core.device import computing_in, to_device, without_tf32
+from mrg.core.modeling.model import Model, ModelOutput
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """Runs its members on samples. Most recipes have one member."""
+
+    members: Sequence[Model]
+    collator: Collator
+    device: torch.device
+    max_tokens: int
+    """The length limit of a draft."""
+
+    @classmethod
+    def on_device(
+        cls,
+        members: Sequence[Model],
+        device: torch.device,
+        max_tokens: int,
+        blanked: Collection[str] = (),
+        *,
+        store: bool = False,
+        banked: Callable[[str, str], Tensor] | None = None,
+    ) -> "Ensemble":
+        """Move the members to `device`, and make a feature provider for each encoder.
+
+        blanked: the inputs that are left empty.
+        store: keep frozen encoders' features on disk rather than in memory.
+        banked: gives an encoder's prepared image from the bank.
+        """
+        model, providers = members[0], {}
+        for name, part in model.recipe.encoders.items():
+            encoder, cached, features = model.parts[name], part.frozen and model.recipe.cache, None
+            if cached and store:
+                assert part.plugin is not None
+                identity = [part.plugin.full_name, part.plugin.version, part.as_tree() | {"reads": None}, device.type]
+                features = FeatureStore(folder_for(encoder, prepared_probe(encoder), identity))
+            pixels, encode = partial(banked, name) if banked else None, partial(model.encode, name)
+            providers[name] = FeatureProvider(encoder, encode, device, cached=cached, store=features, banked=pixels)
+        for member in members:
+            member.to(device)
+        prompted = model.parts["decoder"] if model.recipe.wiring.prompt is not None else None
+        return cls(members, Collator(providers, blanked, prompted), device, max_tokens)
+
+    @property
+    def model(self) -> Model:
+        """The first member."""
+        return self.members[0]
+
+    def member(self, number: int) -> "Ensemble":
+        """Return one member alone, as it is trained."""
+        return replace(self, members=[self.members[number]])
+
+    @contextmanager
+    def inference(self) -> Iterator[None]:
+        """Set the modes and the precision of drafting. Many CPUs have no kernels for the reduced precisions."""
+        for member in self.members:
+            member.eval()
+        precision = self.model.recipe.precision if self.device.type == "cuda" else "fp32"
+        with torch.no_grad(), computing_in(precision, self.device), without_tf32():
+            yield
+
+    def forward(self, samples: Sequence[Sample], components: Sequence[str] = ()) -> list[ModelOutput]:
+        """Run each member as far as `components`: by default what the decoder reads, and any other classifier."""
+        wiring = self.model.recipe.wiring
+        components = components or wiring.drafting
+        batch = to_device(self.collator(samples, wiring.batch_inputs(components)), self.device)
+        return [member(batch, components) for member in self.members]
+
+    @torch.no_grad()
+    def interpret(self, reports: Sequence[str]) -> Tensor:
+        """Return the interpreter's probability that each report states each topic, [reports, topic]."""
+        vocabulary = self.model.vocabulary
+        rows = [torch.tensor([*vocabulary.encode(text), vocabulary.end]) for text in reports]
+        logits = self.model.parts["interpreter"](*to_device(padded(rows, vocabulary.pad), self.device))
+        return presence(logits.softmax(-1))

@@ -1,0 +1,108 @@
+"""What a run holds, read from its folder: no training data, and no code."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+
+from mrg.core.batching.samples import Sample
+from mrg.core.contracts.components import Setup
+from mrg.core.contracts.guard import Guard
+from mrg.core.contracts.wording import Wording
+from mrg.core.data.identifiers import Redactor, redacted_studies
+from mrg.core.errors import MrgError
+from mrg.core.io.tensors import load_weights
+from mrg.core.modeling.ensemble import Ensemble
+from mrg.core.modeling.model import make_members
+from mrg.core.modeling.tokenizer import FittedTokenizer
+from mrg.core.modeling.wording import TrainingWording, WordingIndex
+from mrg.core.recipes.recipe import Recipe
+from mrg.core.runs.bank import BankFolder
+from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.plugin_state import read_state
+from mrg.core.runs.saved_recipe import saved_recipe
+
+
+@contextmanager
+def reading(folder: RunFolder) -> Iterator[None]:
+    """Turn what a run's damaged files raise into an error that names the run."""
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise MrgError(f"The run {folder.path} does not fit in the GPU's memory. Use --device cpu.") from error
+    except (OSError, SafetensorError, RuntimeError, ValueError, KeyError, TypeError) as error:
+        raise MrgError(f"The run {folder.path} is incomplete or damaged: {error}") from error
+
+
+def tuned_settings(record: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Return the values that `search.tune` chose, by key."""
+    return trials[0]["search"] if (trials := record.get("tuning")) else {}
+
+
+def redacted(sample: Sample, chosen: Sequence[Sample], redactor: Redactor) -> Sample:
+    """Take identifiers out of the `chosen` among a sample and its priors."""
+    studies = [each.study for each in chosen]
+    # Its own report, if the data has one, must not sway what the model reads.
+    unseen = replace(sample.study, report="", findings="", impression="")
+    if not (found := redactor.find_in([unseen if study is sample.study else study for study in studies])):
+        return sample
+    changed = dict(zip(chosen, redacted_studies(studies, found), strict=True))
+    priors = tuple(replace(prior, study=changed[prior]) if prior in changed else prior for prior in sample.priors)
+    return replace(sample, study=changed.get(sample, sample.study), priors=priors)
+
+
+def _as_in_training(sample: Sample, redactor: Redactor) -> Sample:
+    """Redact a study's texts and history. The bank's were redacted when it was made."""
+    return redacted(sample, [sample, *filter(sample.owns, sample.priors)], redactor)
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    """A run in the present format. `open_run` gives one, whichever format the folder has."""
+
+    folder: RunFolder
+    record: Mapping[str, Any]
+    recipe: Recipe
+    vocabulary: FittedTokenizer
+    topics: tuple[str, ...]
+    wording: TrainingWording
+    """What guards set drafts against."""
+    lent_wording: Wording
+    """What rerankers are told of the training reports."""
+    states: Mapping[str, Mapping[str, Any]]
+    """What each reranker learnt, on the CPU. One that has no file learnt nothing."""
+    prepare_sample: Callable[[Sample, Redactor], Sample] = _as_in_training
+    """Gives a sample's texts the form that the model was trained on."""
+    further_guards: Sequence[Guard] = ()
+
+    @classmethod
+    def read(cls, folder: RunFolder, record: Mapping[str, Any]) -> "StoredRun":
+        """Read the small files of the run whose `run.json` is `record`."""
+        recipe, saved = saved_recipe(folder), record.get("wording", {"indexes": 0, "complete": True})
+        indexes = [WordingIndex.load(folder.of_member(folder.wording, number)) for number in range(saved["indexes"])]
+        wording, paths = (
+            TrainingWording(indexes, saved["complete"]),
+            {name: folder.state_of(name) for name in recipe.rerankers},
+        )
+        states = {name: read_state(path, torch.device("cpu")) for name, path in paths.items() if path.exists()}
+        vocabulary = FittedTokenizer.load(folder.vocabulary)
+        return cls(folder, record, recipe, vocabulary, tuple(record["topics"]), wording, wording.own(), states)
+
+    def training_reports(self) -> list[str]:
+        """Read the sample of training reports that the run keeps for its rerankers' metrics, if it keeps one."""
+        return json.loads(self.folder.reports.read_bytes()) if self.folder.reports.exists() else []
+
+    def load_ensemble(self, device: torch.device, store: bool = False) -> Ensemble:
+        """Make the models, and any base model that they refer to. With `store`, features are cached on disk."""
+        folder, recipe = self.folder, self.recipe
+        priors = recipe.retriever.make().k if recipe.retriever else 0
+        setup = Setup(self.vocabulary, topics=self.topics, priors=priors, pretrained=False)
+        members = make_members(recipe, setup, {name: folder.components / name for name in recipe.components})
+        for number, member in enumerate(members):
+            load_weights(member, folder.of_member(folder.weights, number))
+        blanked, limit = () if "indication" in self.record["inputs"] else ("indication",), self.record["max_tokens"]
+        return Ensemble.on_device(members, device, limit, blanked, store=store, banked=BankFolder(folder.bank).pixels)

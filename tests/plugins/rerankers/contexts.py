@@ -1,0 +1,26 @@
+"""What a run would lend to a reranker."""
+
+from types import SimpleNamespace
+
+import torch
+
+from mrg.core.evaluation.findings import MinedFindings
+from mrg.core.evaluation.protocol import prepare
+from mrg.core.generation.utility import Utility
+from mrg.core.modeling.wording import TrainingWording, WordingIndex
+from mrg.sdk import RerankerContext, Study, make_plugin
+
+
+def context_of(reports, vocabulary=None, topics=(), voters=()):
+    """Each report is another patient's."""
+    index = WordingIndex.fit(Study(str(n), str(n), report=text) for n, text in enumerate(reports))
+    return RerankerContext(
+        vocabulary=vocabulary,
+        device=torch.device("cpu"),
+        findings=MinedFindings(topics),
+        wording=TrainingWording([index]),
+        prepare=prepare,
+        expected_scores=Utility([SimpleNamespace(make=lambda: make_plugin("metric", "rouge-l"))], []).expected,
+        reports=reports,
+        voters=voters,
+    )
