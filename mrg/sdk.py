@@ -65,6 +65,7 @@ if TYPE_CHECKING:
     from mrg.core.evaluation.specs import make_plugin
     from mrg.core.evaluation.topics import auc
     from mrg.core.io.cells import normalise_cell, parse_split, parse_state
+    from mrg.core.io.dicom_attributes import is_dicom_file
     from mrg.core.io.images import is_dicom
     from mrg.core.io.package_data import package_yaml
     from mrg.core.io.tables import read_table
@@ -118,6 +119,7 @@ _HOMES = {
     "core.evaluation.specs": "make_plugin",
     "core.evaluation.topics": "auc",
     "core.io.cells": "normalise_cell parse_split parse_state",
+    "core.io.dicom_attributes": "is_dicom_file",
     "core.io.images": "is_dicom",
     "core.io.package_data": "package_yaml",
     "core.io.tables": "read_table",
@@ -205,6 +207,7 @@ __all__ = [
     "describe_file",
     "identity_of",
     "is_dicom",
+    "is_dicom_file",
     "is_han",
     "is_unspaced",
     "listens",
