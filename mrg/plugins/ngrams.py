@@ -5,24 +5,19 @@ its words, so no table of n-grams grows as texts arrive. Those hashes differ bet
 and no result depends on their values or their order.
 """
 
-import threading
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache, lru_cache
-from itertools import chain, pairwise
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
 ORDERS = 4
 CACHED_TEXTS = 8192
 _PAIRS_AT_ONCE = 128
-_BLAS_LOCK = threading.Lock()
-_thread_pools = cache(ThreadpoolController)
 
 T = TypeVar("T")
 Keys = NDArray[np.int64]
@@ -130,29 +125,21 @@ def _salt(indices: NDArray[np.intp]) -> Keys:
     return indices.astype(np.int64) * -0x61C8864680B583EB
 
 
-@contextmanager
-def _one_blas_thread() -> Iterator[None]:
-    """Multiply matrices on one thread. These are small, and on a busy machine each would wait for a second thread."""
-    with _BLAS_LOCK, _thread_pools().limit(limits=1, user_api="blas"):
-        yield
-
-
 def all_overlaps(reports: Sequence[str], references: Sequence[str], weigh: Weigh | None = None) -> Floats:
     """Count the n-grams that every report shares with every reference: [order, report, reference]."""
-    own, orders, writers = _entries(reports)
-    # The features are the reports' distinct keys, by order and then by first occurrence.
-    first = np.sort(np.unique(own, return_index=True)[1])
-    first = first[orders[first].argsort(kind="stable")]
-    features, bounds = own[first], orders[first].searchsorted(np.arange(ORDERS + 1))
+    from scipy.sparse import csr_array
+
+    written, _, writers = _entries(reports)
+    features, columns = np.unique(written, return_inverse=True)
     # Counts are exact in single precision. A last row takes the keys that no report has.
-    kind = np.float64 if weigh else np.float32
-    left, right = np.zeros((len(features), len(reports)), kind), np.zeros((len(features) + 1, len(references)), kind)
-    left[_find(own, features), writers] = 1
-    theirs, _, owners = _entries(references)
-    weights = np.concatenate([weigh(text) for text in references]) if weigh else 1
-    right.reshape(-1)[_find(theirs, features) * len(references) + owners] = weights
-    with _one_blas_thread():
-        return np.array([left[begin:end].T @ right[begin:end] for begin, end in pairwise(bounds)], dtype=float)
+    in_reports = np.zeros((len(features) + 1, len(reports)), np.float64 if weigh else np.float32)
+    in_reports[columns, writers] = 1
+    keys, orders, owners = _entries(references)
+    weights = np.concatenate([weigh(text) for text in references]) if weigh else np.ones(len(keys), np.float32)
+    # A row for each order of each reference. It keeps the text's order, so that sums round alike in every process.
+    starts = np.append(0, np.bincount(owners * ORDERS + orders, minlength=len(references) * ORDERS).cumsum())
+    rows = csr_array((weights, _find(keys, features) % len(in_reports), starts), (len(starts) - 1, len(in_reports)))
+    return np.asarray(rows @ in_reports, float).reshape(len(references), ORDERS, len(reports)).transpose(1, 2, 0)
 
 
 class ExpectedNGrams(NamedTuple):
