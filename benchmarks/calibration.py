@@ -78,6 +78,7 @@ def simulate(
 
 
 def main(trials: int, sizes: Sequence[int], resamples: int) -> None:
+    """Print the rates of false positives and of coverage, for test sets of these sizes."""
     population = Population(2000)
     noise = 1.96 * (LEVEL * (1 - LEVEL) / trials) ** 0.5
     print(f"{trials} trials, which know a rate near 5% or 95% to ±{noise:.1%}; {resamples} resamples")

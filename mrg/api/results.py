@@ -1,7 +1,6 @@
 """What `mrg.score`, `mrg.compare` and `mrg.bench` return, and the tables that they and the commands show."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Any, Literal
 
@@ -18,48 +17,55 @@ Rows = list[dict[str, Any]]
 _CONTROLS = {"constant": "One constant report", "shuffled": "Its drafts, shuffled"}
 
 
-def heading_of(result: Mapping[str, Any]) -> str:
-    """Name the split that a result is of."""
-    return "All splits" if result["split"] == "all" else f"{result['split']} split".capitalize()
-
-
-def score_summary(result: Mapping[str, Any], heading: str) -> str:
-    """Say in one line what was scored, and under which protocol."""
-    cut = f", {result['truncated']} cut short" if "truncated" in result else ""
-    target = f", target {result['target']}" if "target" in result else ""
-    return (
-        f"{heading}: {counted(result['studies'], 'study', 'studies')}, "
-        f"{counted(result['distinct'], 'distinct draft')}{cut}. "
-        f"Protocol {result['protocol']}{target}, with 95% intervals."
-    )
-
-
-def score_cell(score: Mapping[str, float] | None) -> str:
-    """Format a score with its interval."""
+def _cell(score: Mapping[str, float] | None) -> str:
     return f"{score['value']:.4f} ({score['low']:.4f}-{score['high']:.4f})" if score else "unavailable"
 
 
-def score_table(result: Mapping[str, Any]) -> Table:
-    """Tabulate one system's scores beside those of its controls."""
+def _count(value: float | None) -> str:
+    return "" if value is None else f"{value:.4f}" if isinstance(value, float) else str(value)
+
+
+def _beside_controls(title: str, result: Mapping[str, Any], keys: Iterable[str]) -> Table:
     columns = [result["scores"], *(result["controls"][name] or {} for name in _CONTROLS)]
-    rows = [
-        [key, *(score_cell(scores.get(key)) for scores in columns)] for key in result.get("scales", result["scores"])
-    ]
-    return Table("", ["Score", "This model", *_CONTROLS.values()], rows)
+    rows = [[key, *(_cell(scores.get(key)) for scores in columns)] for key in keys]
+    return Table(title, ["Score", "This model", *_CONTROLS.values()], rows)
 
 
-def without_near_duplicates(result: Mapping[str, Any]) -> Table:
-    """Tabulate the scores of the studies that have no near-duplicate of a training image, if some others have."""
-    if not (rest := result.get("without_near_duplicates")):
-        return Table("", [], [])
-    return replace(score_table(rest), title=f"Without near-duplicates ({rest['studies']} of {result['studies']})")
+def score_blocks(metrics: Mapping[str, Any], heading: str = "") -> list[Block]:
+    """List the tables and warnings that show the content of a `metrics.json`. The default heading is its split."""
+    heading = heading or ("All splits" if metrics["split"] == "all" else f"{metrics['split']} split".capitalize())
+    summary, rest = (
+        f"{heading}: {counted(metrics['studies'], 'study', 'studies')}",
+        metrics.get("without_near_duplicates"),
+    )
+    without = rest and f"near-duplicates ({rest['studies']} of {metrics['studies']})"
+    blocks: list[Block] = [f"{summary}, with 95% intervals."]
+    if "protocol" in metrics:  # A recipe without a decoder has a classifier's scores only.
+        summary += f", {counted(metrics['distinct'], 'distinct draft')}"
+        summary += f", {metrics['truncated']} cut short" if "truncated" in metrics else ""
+        blocks = [f"{summary}. Protocol {metrics['protocol']}, target {metrics['target']}, with 95% intervals."]
+        blocks.append(_beside_controls("", metrics, metrics["scales"]))
+        blocks += [_beside_controls(f"Without {without}", rest, rest["scores"])] if rest else []
+    for name, findings in metrics.get("findings", {}).items():
+        counts = [[finding, *map(_count, numbers.values())] for finding, numbers in findings.items()]
+        blocks.append(Table("", [name, *next(iter(findings.values()), ())], counts))
+    if classifier := metrics.get("classifier"):
+        aucs = [*classifier["auc"].items(), ("Mean", classifier["mean_auc"])]
+        aucs += [(f"Mean without {without}", rest["classifier"]["mean_auc"])] if rest else []
+        blocks.append(Table("", ["Topic", "Classifier's AUC"], [[topic, _cell(auc)] for topic, auc in aucs if auc]))
+    blocks += ["", *(f"Warning: {text}" for text in metrics["warnings"])] if metrics["warnings"] else []
+    for name, section in metrics.get("sections", {}).items():
+        blocks += [
+            "",
+            *score_blocks(section, f"{name.capitalize()} alone, empty in {counted(section['empty'], 'draft')}"),
+        ]
+    return blocks
 
 
 def comparison_blocks(results: Mapping[str, Any]) -> list[Block]:
     """List the notes, tables and verdicts that show a comparison."""
     against_first = tables.differences(results, leader_only=True)
-    shown = [tables.ranking(results), against_first, tables.imported(results), tables.abnormal(results)]
-    shown.append(tables.without_near_duplicates(results))
+    shown = [tables.ranking(results), against_first, tables.imported(results), *tables.subset_tables(results)]
     verdicts = [": ".join(filter(None, [verdict["system"], verdict["text"]])) for verdict in results["verdicts"]]
     return [*notes(results), *shown, tables.swaps(results), tables.cost(results), "", *verdicts]
 
@@ -113,9 +119,7 @@ class ScoreResult(_Result):
     """One system's scores: a dict in the form of `metrics.json`, which prints as a table."""
 
     def _blocks(self) -> list[Block]:
-        said = [SYNTHETIC] * self["synthetic"] + [f"Warning: {text}" for text in self["warnings"]]
-        shown = score_table(self), without_near_duplicates(self)
-        return [score_summary(self, heading_of(self)), *shown, *([""] if said else []), *said]
+        return [*score_blocks(self), *[SYNTHETIC] * self["synthetic"]]
 
     def table(self) -> Rows:
         """Return a row for each score: its `value`, `low` and `high`, and each control's value. None is unavailable."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from mrg.api.results import ComparisonResult, ScoreResult
 from mrg.api.wording import as_argument, errors_for_python
-from mrg.comparison.comparing import comparison_settings
+from mrg.comparison.comparing import ComparisonSettings
 from mrg.comparison.tasks import compare_systems, score_system
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.specs import MetricSpec
@@ -102,9 +102,13 @@ def _systems(systems: Source) -> tuple[list[Source], dict[str, list[Source]]]:
     if isinstance(systems, Mapping):
         unnamed, named = [], {str(name): _seeds(source) for name, source in systems.items()}
     else:
-        given = list(map(_located, _listed(systems)))
-        unnamed = [source for source in given if isinstance(source, str | PathLike)]
-        named = {f"system {n}": _seeds(each) for n, each in enumerate(given, 1) if not isinstance(each, str | PathLike)}
+        sources = list(map(_located, _listed(systems)))
+        unnamed = [source for source in sources if isinstance(source, str | PathLike)]
+        named = {
+            f"system {n}": _seeds(system)
+            for n, system in enumerate(sources, 1)
+            if not isinstance(system, str | PathLike)
+        }
     if not (unnamed or named):
         raise MrgError("`systems` is empty. Give a list of runs and files, or a mapping from names to drafts.")
     return unnamed, named
@@ -145,15 +149,8 @@ def compare(
     if not isinstance(scores, Mapping | None):
         raise MrgError("`scores` must map a system's name to its table of scores.")
     events = _events(quiet)
-    method = comparison_settings(
-        events,
-        metrics=_listed(metrics),
-        protocol=protocol,
-        rank_by=rank_by,
-        labeler=labeler,
-        abnormal=_listed(abnormal),
-        swap=_listed(swap),
-        device=device,
+    method = ComparisonSettings(
+        events, protocol, _listed(metrics), rank_by, _listed(abnormal), labeler, _listed(swap), device
     )
     results = compare_systems(
         *_systems(systems),
@@ -218,15 +215,8 @@ def bench(
     if empty := [key for key, values in swept if not values]:
         raise MrgError(f"`sweeps` has no value for '{empty[0]}'.")
     events, out = _events(quiet), Path(out)
-    method = comparison_settings(
-        events,
-        metrics=_listed(metrics),
-        protocol=protocol,
-        rank_by=rank_by,
-        labeler=labeler,
-        abnormal=_listed(abnormal),
-        swap=_listed(swap),
-        device=device,
+    method = ComparisonSettings(
+        events, protocol, _listed(metrics), rank_by, _listed(abnormal), labeler, _listed(swap), device
     )
     changes = {f"data.{key}": value for key, value in (settings or {}).items()} | dict(overrides or {})
     entries = read_entries(names, changes, swept, seeds)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mrg.cli.common import device_option, json_flag, overwrite_flag, print_json, print_table
+from mrg.cli.common import device_option, json_flag, overwrite_flag, print_json
 from mrg.cli.data import data_options
+from mrg.cli.results import print_blocks
 from mrg.cli.score import (
     columns_option,
     data_option,
@@ -21,7 +22,6 @@ from mrg.cli.score import (
 
 if TYPE_CHECKING:
     from mrg.comparison.comparing import ComparisonSettings
-    from mrg.comparison.tables import Table
 
 
 def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -46,30 +46,20 @@ def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @device_option
     @functools.wraps(command)
     def with_method(*arguments: Any, **options: Any) -> Any:
-        from mrg.comparison.comparing import comparison_settings
+        from mrg.comparison.comparing import ComparisonSettings
 
-        given = {name: options.pop(name) for name in ("protocol", "rank_by", "labeler", "abnormal", "swap", "device")}
-        method = comparison_settings(terminal_events(), metrics=options.pop("metric_specs"), **given)
+        chosen = {name: options.pop(name) for name in ("protocol", "rank_by", "labeler", "abnormal", "swap", "device")}
+        method = ComparisonSettings(terminal_events(), metrics=options.pop("metric_specs"), **chosen)
         return command(*arguments, method=method, **options)
 
     return with_method
-
-
-def _print_blocks(blocks: Sequence["str | Table"]) -> None:
-    for block in blocks:
-        if isinstance(block, str):
-            click.echo(block)
-        elif block.rows:
-            click.echo(f"\n{block.title}")
-            print_table(block.columns, block.rows)
-            click.echo(block.note, nl=bool(block.note))
 
 
 def print_results(results: Mapping[str, Any], out: Path) -> None:
     """Print a comparison, and say where its files are."""
     from mrg.api.results import comparison_blocks
 
-    _print_blocks(comparison_blocks(results))
+    print_blocks(comparison_blocks(results))
     click.echo(f"\nThe results are in {out}. Open {out / 'index.html'}.")
 
 
@@ -98,9 +88,7 @@ def _summarise(sheets: Sequence[Path], out: Path, encoding: str | None, overwrit
     if as_json:
         print_json(summary)
         return
-    if summary["synthetic"]:
-        click.echo(tables.SYNTHETIC)
-    _print_blocks([tables.ratings(summary)])
+    print_blocks([*[tables.SYNTHETIC] * summary["synthetic"], tables.ratings(summary)])
 
 
 @click.command()

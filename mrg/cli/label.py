@@ -40,9 +40,9 @@ def label(
     from mrg.core.data.settings import DataSettings
     from mrg.core.files import refuse_existing
     from mrg.core.io.tables import check_ending, write_table
-    from mrg.core.labelling import label_studies, make_labelers
     from mrg.core.recipes.layers import parse_overrides
     from mrg.core.text import counted
+    from mrg.scoring.labels import label_studies, make_labelers
     from mrg.scoring.report_data import load_reports
     from mrg.scoring.sources import is_same_file
 

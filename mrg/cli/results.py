@@ -1,25 +1,28 @@
 """How models, scores and drafts are shown to a person."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from mrg.cli.common import print_table
 from mrg.core.text import counted
 
+if TYPE_CHECKING:
+    from mrg.api.results import Block
+
 SYNTHETIC = "SYNTHETIC: this comes from drawn images and invented reports, and says nothing about patients."
 
 
-def _count(value: float | None) -> str:
-    return "" if value is None else f"{value:.4f}" if isinstance(value, float) else str(value)
-
-
-def _print_aucs(classifier: Mapping[str, Any]) -> None:
-    from mrg.api.results import score_cell
-
-    rows = [*classifier["auc"].items(), ("Mean", classifier["mean_auc"])]
-    print_table(["Topic", "Classifier's AUC"], ([topic, score_cell(score)] for topic, score in rows if score))
+def print_blocks(blocks: Iterable["Block"]) -> None:
+    """Print paragraphs, and the tables that have rows."""
+    for block in blocks:
+        if isinstance(block, str):
+            click.echo(block)
+        elif block.rows:
+            click.echo(f"\n{block.title}", nl=bool(block.title))
+            print_table(block.columns, block.rows)
+            click.echo(block.note, nl=bool(block.note))
 
 
 def print_draft(draft: Mapping[str, Any]) -> None:
@@ -33,35 +36,11 @@ def print_draft(draft: Mapping[str, Any]) -> None:
         print_table(["Topic", "Probability"], ([topic, f"{probability:.3f}"] for topic, probability in ranked))
 
 
-def print_scores(metrics: Mapping[str, Any], heading: str = "") -> None:
-    """Print the content of a `metrics.json`. The heading is its split, unless one is given."""
-    from mrg.api.results import heading_of, score_cell, score_summary, score_table, without_near_duplicates
+def print_scores(metrics: Mapping[str, Any]) -> None:
+    """Print the content of a `metrics.json`."""
+    from mrg.api.results import score_blocks
 
-    heading = heading or heading_of(metrics)
-    if "protocol" not in metrics:  # The recipe has no decoder.
-        click.echo(f"{heading}: {counted(metrics['studies'], 'study', 'studies')}, with 95% intervals.")
-        _print_aucs(metrics["classifier"])
-        if (rest := metrics.get("without_near_duplicates")) and (mean := rest["classifier"]["mean_auc"]):
-            click.echo(f"Mean without near-duplicates ({rest['studies']} of {metrics['studies']}): {score_cell(mean)}")
-        return
-
-    click.echo(score_summary(metrics, heading))
-    print_table((table := score_table(metrics)).columns, table.rows)
-    if (table := without_near_duplicates(metrics)).rows:
-        click.echo(f"\n{table.title}:")
-        print_table(table.columns, table.rows)
-    for name, findings in metrics.get("findings", {}).items():
-        click.echo()
-        counts = ([finding, *map(_count, numbers.values())] for finding, numbers in findings.items())
-        print_table([name, *next(iter(findings.values()), ())], counts)
-    if metrics.get("classifier", {}).get("auc"):
-        click.echo()
-        _print_aucs(metrics["classifier"])
-    if warnings := metrics.get("warnings"):
-        click.echo("\n".join(["", *(f"Warning: {warning}" for warning in warnings)]))
-    for name, section in metrics.get("sections", {}).items():
-        click.echo()
-        print_scores(section, f"{name.capitalize()} alone, empty in {counted(section['empty'], 'draft')}")
+    print_blocks(score_blocks(metrics))
 
 
 def draft_notes(draft: Mapping[str, Any]) -> list[str]:

@@ -25,14 +25,19 @@ class Abnormal:
 
 
 def find_abnormal(
-    studies: Sequence[Study], train: Sequence[Study], own_labels: Sequence[str], labeler: str, wanted: Sequence[str]
+    studies: Sequence[Study],
+    train: Sequence[Study],
+    own_labels: Sequence[str],
+    labeler: str | None,
+    wanted: Sequence[str],
 ) -> Abnormal:
-    """Flag the abnormal studies. `labeler` reads the references if `own_labels` is empty."""
+    """Flag the abnormal studies. Without a `labeler`, the data's `own_labels` decide if it has any."""
     warnings = []
-    if own_labels:
+    if own_labels and labeler is None:
         names, basis = tuple(own_labels), "in the data's own labels"
         states = np.array([[s.labels.get(name, State.UNMENTIONED) for name in names] for s in studies], dtype=np.int8)
     else:
+        labeler = labeler or "chexpert"
         topics = Topics([(labeler, make_plugin("labeler", labeler))], train)
         names, states, basis = topics.names, topics.label(studies), f"as the labeler {labeler} reads its reference"
         warnings = [f"No study counts as abnormal. {text}" for text in topics.warnings(states)]

@@ -28,7 +28,6 @@ from mrg.core.evaluation.verdicts import Verdict
 from mrg.core.messages import setting
 from mrg.core.registry.events import Events
 
-LABELER = "chexpert"
 SWAPS = ("images", "priors")
 _NEAR_DUPLICATES = "A study is left out if a run's data check found a near-duplicate of a training image in it."
 
@@ -63,50 +62,30 @@ def _run_summary(system: System) -> dict[str, Any]:
     }
 
 
-@dataclass(frozen=True, kw_only=True)
 class ComparisonSettings:
-    """The options of a comparison: its metrics, ranking score, abnormal subset and input ablations."""
+    """The checked options of a comparison: its metrics, ranking score, abnormal subset and input ablations."""
 
-    metrics: Sequence[Metric]
-    protocol: str
-    rank_by: str | None
-    labeler: str
-    prefer_labeler: bool
-    """Whether the labeler finds the abnormal studies even if the data has labels of its own."""
-    abnormal: Sequence[str]
-    swaps: Sequence[str]
-    device: str
+    def __init__(
+        self,
+        events: Events,
+        protocol: str,
+        metrics: Sequence[MetricSpec],
+        rank_by: str | None,
+        abnormal: Sequence[str],
+        labeler: str | None,
+        swap: Sequence[str],
+        device: str,
+    ) -> None:
+        if unknown := [name for name in swap if name not in SWAPS]:
+            raise MrgError(setting("swap") + f" cannot be '{unknown[0]}'. {suggest(unknown[0], SWAPS)}")
+        if device != "auto":
+            from mrg.core.device import choose_device
 
-
-def comparison_settings(
-    events: Events,
-    *,
-    metrics: Sequence[MetricSpec],
-    protocol: str,
-    rank_by: str | None,
-    labeler: str | None,
-    abnormal: Sequence[str],
-    swap: Sequence[str],
-    device: str,
-) -> ComparisonSettings:
-    """Check a comparison's options, as a command or a function was given them."""
-    if unknown := [name for name in swap if name not in SWAPS]:
-        raise MrgError(setting("swap") + f" cannot be '{unknown[0]}'. {suggest(unknown[0], SWAPS)}")
-    if device != "auto":
-        from mrg.core.device import choose_device
-
-        choose_device(device)
-    protocol = versioned(protocol)
-    return ComparisonSettings(
-        metrics=metrics_for(metrics, protocol, events),
-        protocol=protocol,
-        rank_by=rank_by,
-        labeler=labeler or LABELER,
-        prefer_labeler=labeler is not None,
-        abnormal=abnormal,
-        swaps=list(dict.fromkeys(swap)),
-        device=device,
-    )
+            choose_device(device)
+        self.protocol = versioned(protocol)
+        self.metrics = metrics_for(metrics, self.protocol, events)
+        self.rank_by, self.abnormal, self.labeler = rank_by, list(abnormal), labeler
+        self.swaps, self.device = list(dict.fromkeys(swap)), device
 
 
 @dataclass(frozen=True)
@@ -142,6 +121,7 @@ def _ranking_score(metrics: Sequence[Metric], asked: str | None) -> str:
 
 
 def _swaps(system: System, references: References, method: ComparisonSettings, events: Events) -> Mapping[str, Drafts]:
+    """Draft a system's studies again for each input that is to be swapped, and that it reads."""
     if not (method.swaps and system.runs):
         return {}
     from mrg.comparison.ablation import can_swap, draft_swapped
@@ -149,22 +129,18 @@ def _swaps(system: System, references: References, method: ComparisonSettings, e
 
     if not isinstance(references.source, str | Path):
         raise MrgError(setting("swap") + " reads the studies' images. Give the data as a path.")
-    swaps, device = (
-        [swap for swap in method.swaps if can_swap(system.runs[0].recipe, swap)],
-        choose_device(method.device),
-    )
+    swaps = [swap for swap in method.swaps if can_swap(system.runs[0].recipe, swap)]
+    data, device = Path(references.source), choose_device(method.device)
     drafts: dict[str, list[list[str]]] = {swap: [] for swap in swaps}
     for source in system.sources if swaps else ():
         pooled: dict[str, dict[str, str]] = {swap: {} for swap in swaps}
         for run in source.runs:
-            own = [study for study in references.studies if study.id in run.reports]
-            if len({study.patient for study in own}) < 2:
-                raise MrgError(
-                    setting("swap") + f" needs two or more test patients in each fold, which {run.folder.path} lacks."
-                )
-            ids = [study.id for study in own]
-            for swap, texts in draft_swapped(run.folder, Path(references.source), ids, swaps, device, events).items():
-                pooled[swap] |= zip(ids, texts, strict=True)
+            patients = {study.id: study.patient for study in references.studies if study.id in run.reports}
+            if len(set(patients.values())) < 2:
+                need = f" needs two or more test patients in each fold, which {run.folder.path} lacks."
+                raise MrgError(setting("swap") + need)
+            for swap, texts in draft_swapped(run.folder, data, list(patients), swaps, device, events).items():
+                pooled[swap] |= zip(patients, texts, strict=True)
         for swap in swaps:
             drafts[swap].append([pooled[swap][study.id] for study in references.studies])
     return drafts
@@ -223,9 +199,8 @@ def prepare_scoring(references: References, method: ComparisonSettings, events: 
     if len({study.patient for study in studies}) < 2:
         raise MrgError("A comparison needs the test studies of two or more patients, drafted by every system.")
     key = _ranking_score([*method.metrics, *filter(None, [references.imported])], method.rank_by)
-    own_labels = () if method.prefer_labeler else references.data.label_names
     with events.task("Finding the abnormal studies", 1):
-        abnormal = find_abnormal(studies, train, own_labels, method.labeler, method.abnormal)
+        abnormal = find_abnormal(studies, train, references.data.label_names, method.labeler, method.abnormal)
     with events.task("Loading the metrics", 1):
         scorer = references.scorer(method.metrics, method.protocol)
     return scorer, abnormal, key
@@ -251,11 +226,8 @@ def compare(
         for imported in measured.unavailable.keys() & (references.imported.scores if references.imported else ()):
             measured.unavailable[imported] = "It was imported for another system only."
         if reason := measured.unavailable.get(key):
-            raise MrgError(
-                f"The score '{key}' is undefined for {system.name}. {reason} Choose another with "
-                + setting("rank-by")
-                + "."
-            )
+            undefined = f"The score '{key}' is undefined for {system.name}. {reason}"
+            raise MrgError(f"{undefined} Choose another with " + setting("rank-by") + ".")
         with events.task(f"Scoring subsets for {which}", 1):
             of_subsets = {name: scorer.standing(seeds, kept=kept) for name, kept in scorable.items()}
             swapped = {swap: _swap_result(scorer, measured.standing.system, drafts, swaps[swap]) for swap in swaps}

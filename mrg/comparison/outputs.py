@@ -24,14 +24,11 @@ _IDENTITY = ("split", "protocol", "target", "fingerprint", "synthetic")
 
 def check_out(out: Path, overwrite: bool, inputs: Iterable[object], names: Sequence[str] = RESULT_FILES) -> None:
     """Refuse a folder that has one of the files to write, unless `overwrite`. One of the `inputs` is never replaced."""
+    remedy = " Give " + setting("out") + " another folder for the results."
     if out.is_file() or RunFolder(out).record.exists():
-        raise MrgError(
-            f"{out} is a {'file' if out.is_file() else 'run'}. Give " + setting("out") + " a folder for the results."
-        )
+        raise MrgError(f"{out} is a {'file' if out.is_file() else 'run'}." + remedy)
     if read := [out / name for source in inputs for name in names if is_same_file(source, out / name)]:
-        raise MrgError(
-            f"{read[0]} is an input, which the results would replace. Choose another " + setting("out") + "."
-        )
+        raise MrgError(f"{read[0]} is an input, which the results would replace." + remedy)
     refuse_existing([out / name for name in names], overwrite)
 
 
@@ -39,14 +36,14 @@ def score_rows(results: Results) -> Iterator[dict[str, Any]]:
     """Yield the rows of `results.csv`."""
     for system in results["systems"]:
         kinds = {"all": system["scores"], **{name: system[name] for name in subsets(results)}, **system["controls"]}
-        kinds |= {f"swapped {swap}": each["scores"] for swap, each in system["swapped"].items()}
+        kinds |= {f"swapped {swap}": entry["scores"] for swap, entry in system["swapped"].items()}
         for kind, scores in kinds.items():
             for key, score in (scores or {}).items():
                 spread = system["spread"].get(key, {}) if kind == "all" else {}
                 seeds = {"seeds": len(system["paths"]), "seed_sd": spread.get("sd")}
                 yield {"system": system["name"], "kind": kind, "score": key, **score, **seeds}
-    for each in results["failed"]:
-        yield {"system": each["name"], "kind": f"failed with seed {each['seed']}"}
+    for entry in results["failed"]:
+        yield {"system": entry["name"], "kind": f"failed with seed {entry['seed']}"}
 
 
 def _write_csv(path: Path, columns: Sequence[str], rows: Sequence[Mapping[str, Any]], results: Results) -> None:
@@ -78,17 +75,9 @@ def write_results(out: Path, comparison: Comparison, failed: Sequence[Mapping[st
     columns = ["subset", "score", "first", "second", "value", "low", "high", "p", "p_holm", "seeds_overlap"]
     _write_csv(out / "differences.csv", columns, results["differences"], results)
 
-    makers = (
-        tables.ranking,
-        tables.every_score,
-        tables.imported,
-        tables.differences,
-        tables.abnormal,
-        tables.without_near_duplicates,
-        tables.swaps,
-        tables.cost,
-    )
-    shown = [table for make in makers if (table := make(results)).rows]
+    makers = (tables.ranking, tables.every_score, tables.imported, tables.differences)
+    shown = [*(make(results) for make in makers), *tables.subset_tables(results), tables.swaps(results)]
+    shown = [table for table in (*shown, tables.cost(results)) if table.rows]
     prose = [table for make in (tables.verdict_table, tables.failures) if (table := make(results)).rows]
     write_text(out / "results.md", as_markdown(notes(results), [shown[0], *prose, *shown[1:]]))
     write_text(out / "results.tex", as_latex(notes(results), shown))

@@ -25,8 +25,7 @@ from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RULES
 from mrg.core.text import counted
 from mrg.scoring.alignment import align, train_and_val, training_warnings
-from mrg.scoring.imported import import_scores
-from mrg.scoring.imported_metric import Imported
+from mrg.scoring.imported import Imported, import_scores
 from mrg.scoring.matching import Match, match_drafts
 from mrg.scoring.report_data import load_reports
 from mrg.scoring.self_scoring import check_sides
@@ -89,11 +88,10 @@ class References:
         return rows
 
 
-def _near_duplicates(run: FinishedRun) -> set[str]:
+def _splits(run: FinishedRun, split: str) -> list[dict[str, Any]]:
+    """Read the rows of one split from a run's `splits.jsonl`."""
     with run.folder.splits.open("rb") as file:
-        return {
-            row["study_id"] for row in map(json.loads, file) if row.get("near_duplicate") and row["split"] == "test"
-        }
+        return [row for row in map(json.loads, file) if row["split"] == split]
 
 
 def _own_data(sources: Sequence[Predictions]) -> Source:
@@ -104,8 +102,8 @@ def _own_data(sources: Sequence[Predictions]) -> Source:
                 return source.origin
         raise MrgError("The drafts do not say what their references are. Give " + setting("data") + ".")
     paths = [Path(run.record["data"]["path"]) for run in runs]
-    if found := [path for path in paths if path.exists()]:
-        return found[0]
+    if existing := [path for path in paths if path.exists()]:
+        return existing[0]
     raise MrgError(f"The runs' data is no longer at {paths[0]}. Say where it is with " + setting("data") + ".")
 
 
@@ -119,8 +117,7 @@ def _check_run(run: FinishedRun, data: Loaded, path: str, target: str) -> list[s
         )
     if len(studies) != (tested := run.record["data"]["splits"]["test"]):
         raise MrgError(f"{run.folder.predictions} has {len(studies)} of the run's {tested} drafts. Restore it.")
-    with run.folder.splits.open("rb") as file:
-        trained = {row["study_id"] for row in map(json.loads, file) if row["split"] == "train"}
+    trained = {row["study_id"] for row in _splits(run, "train")}
     train = [study for study in data.studies if study.id in trained]
     # Under older rules, a build scored against the data's references even where they still had headings.
     older_rules = run.record["rules"]["reading"] < RULES["reading"]
@@ -128,11 +125,8 @@ def _check_run(run: FinishedRun, data: Loaded, path: str, target: str) -> list[s
     try:
         now = Scorer([], run.recipe.protocol, studies, train=train, target=target, split_reports=split).identity
     except MrgError as error:
-        raise MrgError(
-            f"The references of {run.folder.path} cannot be checked without its protocol. "
-            + error.message
-            + f" Or give {run.folder.predictions} in its place."
-        ) from error
+        cause = f"The references of {run.folder.path} cannot be checked without its protocol. " + error.message
+        raise MrgError(cause + f" Or give {run.folder.predictions} in its place.") from error
     then = json.loads(run.folder.metrics.read_bytes())
     if then.get("fingerprint", now["fingerprint"]) == now["fingerprint"]:
         return []
@@ -150,11 +144,11 @@ def _check_run(run: FinishedRun, data: Loaded, path: str, target: str) -> list[s
     )
 
 
-def _settings(runs: Sequence[FinishedRun], given: Mapping[str, Any]) -> DataSettings:
-    if unknown := [key for key in given if key not in DataSettings.model_fields]:
+def _settings(runs: Sequence[FinishedRun], changes: Mapping[str, Any]) -> DataSettings:
+    if unknown := [key for key in changes if key not in DataSettings.model_fields]:
         raise MrgError(f"settings has no key '{unknown[0]}'. {suggest(unknown[0], DataSettings.model_fields)}")
     try:
-        return DataSettings(**(runs[0].recipe.data.model_dump() if runs else {}) | dict(given))
+        return DataSettings(**(runs[0].recipe.data.model_dump() if runs else {}) | dict(changes))
     except ValidationError as error:
         faults = [f"{fault['loc'][0]}: {fault['msg']}." for fault in error.errors()]
         raise together("These settings will not do", faults) from error
@@ -164,8 +158,8 @@ def _load_folds(source: Source, settings: DataSettings, events: Events) -> list[
     """Load the data as each fold splits it."""
     assert settings.fold
     folds = [settings.fold.model_copy(update={"number": n + 1}) for n in range(settings.fold.of)]
-    each = [settings.model_copy(update={"fold": fold}) for fold in folds]
-    return [load_reports(source, own, Events()) for own in events.track("Reading the folds", each)]
+    of_folds = [settings.model_copy(update={"fold": fold}) for fold in folds]
+    return [load_reports(source, of_fold, Events()) for of_fold in events.track("Reading the folds", of_folds)]
 
 
 def _match(
@@ -173,7 +167,8 @@ def _match(
 ) -> list[Match]:
     """Match each source's drafts with the data, and check that they cover a split."""
     matches = [
-        Match.by_id(each.given) if each.runs else match_drafts(each.given, data, target, split) for each in sources
+        Match.by_id(drafted.given) if drafted.runs else match_drafts(drafted.given, data, target, split)
+        for drafted in sources
     ]
     ordered = [match.given for match in matches if match.given.keyed and match.by_order]
     if unlike := [given for given in ordered if list(given.reports) != list(ordered[0].reports)]:
@@ -181,7 +176,7 @@ def _match(
             f"The data has no study ids, so drafts are matched by order, but {ordered[0].name} and {unlike[0].name} "
             "list their studies differently. Give the references with their ids."
         )
-    of_runs = [each.given.reports.keys() for each in sources if each.runs]
+    of_runs = [drafted.given.reports.keys() for drafted in sources if drafted.runs]
     for source, match in zip(sources, matches, strict=True):
         if match.keys.keys() not in of_runs:
             align(match.keys, data, split, f"The drafts in {source.path}", can_choose=can_choose)
@@ -191,7 +186,7 @@ def _match(
 def load_references(
     systems: Sequence[System],
     source: Source,
-    given: Mapping[str, Any],
+    changes: Mapping[str, Any],
     events: Events,
     *,
     shared: bool = False,
@@ -201,53 +196,50 @@ def load_references(
 ) -> References:
     """Load the data, match the systems' drafts with it, and select the studies to score.
 
-    given: data settings, laid over the first run's.
+    changes: data settings, laid over the first run's.
     shared: whether systems may differ in their studies.
     train: training reports, for data that has none.
     can_choose: whether the caller has a `split` to recommend.
     """
-    sources = [each for system in systems for each in system.sources]
-    runs = [run for each in sources for run in each.runs]
+    sources = [drafted_by for system in systems for drafted_by in system.sources]
+    runs = [run for drafted_by in sources for run in drafted_by.runs]
     if runs and split not in (None, "test"):
-        raise MrgError(
-            f"A run holds the drafts of its test split, not of '{split}'. Leave out " + setting("split") + "."
-        )
-    source, settings = _own_data(sources) if source is None else source, _settings(runs, given)
-    if len(counts := {len(each.runs) for each in sources if each.runs}) > 1:
+        raise MrgError(f"A run holds the drafts of its test split, not '{split}'. Leave out " + setting("split") + ".")
+    source, settings = _own_data(sources) if source is None else source, _settings(runs, changes)
+    if len(fold_counts := {len(drafted_by.runs) for drafted_by in sources if drafted_by.runs}) > 1:
         raise MrgError("The runs differ in their folds, or some folds are missing. Give every fold of each system.")
-    if folds := _load_folds(source, settings, events) if counts - {1} else []:
+    if folds := _load_folds(source, settings, events) if fold_counts - {1} else []:
         data = replace(folds[0], studies=[study for fold in folds for study in fold.studies if study.split == "test"])
     else:
         # A run's data is read as its build read it.
-        drafts = [] if runs else [each.given for each in sources]
+        drafts = [] if runs else [drafted_by.given for drafted_by in sources]
         data = load_reports(source, settings, events, drafts=drafts, train=train)
     warnings = list[str]()
     for run in runs:
-        own = folds[run.recipe.data.fold.number - 1] if folds and run.recipe.data.fold else data
-        warnings += _check_run(run, own, str(source) if isinstance(source, str | Path) else "the data", settings.target)
+        of_run = folds[run.recipe.data.fold.number - 1] if folds and run.recipe.data.fold else data
+        warnings += _check_run(
+            run, of_run, str(source) if isinstance(source, str | Path) else "the data", settings.target
+        )
     matches = _match(sources, data, Target.of(data.studies, settings.target, settings.split_reports), split, can_choose)
 
     drafted = [set(match.keys) for match in matches]
     common, every = set.intersection(*drafted), set.union(*drafted)
     if common != every and not shared:
-        raise together(
-            "The systems drafted different studies. Add "
-            + setting("shared-studies", True)
-            + f" to compare the {len(common)} that all have",
-            [f"{system.name}: {len(system.sources[0].given.reports)} studies" for system in systems],
-        )
+        remedy = "Add " + setting("shared-studies", True) + f" to compare the {len(common)} that all have"
+        counts = [f"{system.name}: {len(system.sources[0].given.reports)} studies" for system in systems]
+        raise together("The systems drafted different studies. " + remedy, counts)
     studies = [study for study in data.studies if study.id in common]
     target = Target.of(studies, settings.target, settings.split_reports)
-    for each, match in zip(sources, matches, strict=True):
-        each.match, each.reports = match, match.reports(target.section)
+    for drafted_by, match in zip(sources, matches, strict=True):
+        drafted_by.match, drafted_by.reports = match, match.reports(target.section)
         warnings += match.warnings
-        if studies and not each.runs:
+        if studies and not drafted_by.runs:
             # Beside other systems, the references' own file is an upper bound that was asked for.
-            alone = len(sources) == 1 and is_same_file(each.origin, source)
+            alone = len(sources) == 1 and is_same_file(drafted_by.origin, source)
             warnings += check_sides(match, studies, target, same_file=alone)
     fit_on, val = (data.studies, []) if folds else train_and_val(data, studies)
     warnings += training_warnings(data, studies)
-    repeated = {id for run in runs for id in _near_duplicates(run)}
+    repeated = {row["study_id"] for run in runs for row in _splits(run, "test") if row.get("near_duplicate")}
     return References(source, data, target, studies, fit_on, val, len(every - common), warnings, folds, repeated)
 
 
@@ -264,10 +256,8 @@ def add_imported(
         if name not in by_name:
             raise MrgError(setting("scores") + f": no system is called '{name}'. {suggest(name, by_name)}")
         if len(tables) != len(sources := by_name[name].sources):
-            raise MrgError(
-                setting("scores")
-                + f": '{name}' has {counted(len(sources), 'seed')}. Give one table for each, in order."
-            )
+            seeds = counted(len(sources), "seed")
+            raise MrgError(setting("scores") + f": '{name}' has {seeds}. Give one table for each, in order.")
         for source, table in zip(sources, tables, strict=True):
             assert source.match
             source.imported = import_scores(table, source.match, references.data, references.target, reading)

@@ -1,7 +1,8 @@
 """What is compared: drafts from any source, and runs, of which those that differ only in seed are one system."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from mrg.core.contracts.reading import Reading
 from mrg.core.errors import MrgError, suggest
 from mrg.core.runs.folder import RunFolder
-from mrg.scoring.imported_metric import ImportedScores
+from mrg.scoring.imported import ImportedScores
 from mrg.scoring.matching import Match
 from mrg.scoring.predictions import GivenDrafts, load_predictions, named_columns, read_predictions
 from mrg.scoring.sources import Source, is_folder
@@ -72,20 +73,13 @@ def read_run(path: Path) -> Predictions:
 
     folder = RunFolder(path)
     record = folder.finished_record()
+    remedy = "Draft with `mrg generate --data`, and compare that file."
     if folder.is_shared():
-        raise MrgError(
-            f"{path} is a shared run, without test drafts. Draft with `mrg generate --data`, and compare that file."
-        )
+        raise MrgError(f"{path} is a shared run, without test drafts. {remedy}")
     if record.get("overfit"):
-        raise MrgError(
-            f"{path} was built to overfit, so its drafts are of its training studies, and it has no test drafts. "
-            f"Its scores are in {folder.metrics}."
-        )
+        raise MrgError(f"{path} was built to overfit, and has no test drafts. Its scores are in {folder.metrics}.")
     if not folder.predictions.exists():
-        raise MrgError(
-            f"The run {path} has no predictions, as its data had no test split. "
-            "Draft with `mrg generate --data`, and compare that file."
-        )
+        raise MrgError(f"The run {path} has no predictions, as its data had no test split. {remedy}")
     if not (recipe := saved_recipe(folder)).decoder:
         raise MrgError(
             f"The run {path} has no decoder, and so no reports to compare. Its AUCs are in {folder.metrics}."
@@ -115,8 +109,8 @@ def pool_folds(sources: Sequence[Predictions]) -> list[Predictions]:
 def _runs_within(path: Path) -> list[Path]:
     if not path.is_dir() or RunFolder(path).record.exists():
         return [path]
-    found = sorted(record.parent for depth in (1, 2, 3) for record in path.glob("*/" * depth + "run.json"))
-    return found or [path]
+    runs = sorted(record.parent for depth in (1, 2, 3) for record in path.glob("*/" * depth + "run.json"))
+    return runs or [path]
 
 
 def _system_path(path: Path) -> Path:
@@ -126,8 +120,8 @@ def _system_path(path: Path) -> Path:
 
 
 def _is_another_seed(source: Predictions, system: System) -> bool:
-    def data(each: Predictions) -> set[str]:
-        return {run.record["data"]["fingerprint"] for run in each.runs}
+    def data(predictions: Predictions) -> set[str]:
+        return {run.record["data"]["fingerprint"] for run in predictions.runs}
 
     if not (source.runs and system.runs):
         return False
@@ -151,21 +145,17 @@ def _names(locations: Sequence[Path]) -> list[str]:
     return names
 
 
-def _read(
-    given: Sequence[Source], columns: Mapping[str, str], argument: str, shared: bool, reading: Reading
-) -> list[Predictions]:
+def _read(sources: Sequence[Source], argument: str, load: Callable[..., GivenDrafts]) -> list[Predictions]:
     """Read each source once. A folder that is not a run stands for the runs within it."""
-    found: dict[object, Predictions] = {}
-    for number, source in enumerate(given):
+    read: dict[object, Predictions] = {}
+    for number, source in enumerate(sources):
         if not isinstance(source, str | PathLike):
-            drafts = load_predictions(source, columns, argument, shared=shared, reading=reading)
-            found[number] = Predictions(Path(argument), drafts, origin=source)
+            read[number] = Predictions(Path(argument), load(source, argument=argument), origin=source)
         elif not is_folder(source):
-            drafts = load_predictions(source, columns, shared=shared, reading=reading)
-            found[Path(source).resolve()] = Predictions(Path(source), drafts, origin=source)
+            read[Path(source).resolve()] = Predictions(Path(source), load(source), origin=source)
         else:
-            found |= {path.resolve(): read_run(path) for path in _runs_within(Path(source))}
-    return pool_folds(list(found.values()))
+            read |= {path.resolve(): read_run(path) for path in _runs_within(Path(source))}
+    return pool_folds(list(read.values()))
 
 
 def _grouped(sources: Sequence[Predictions]) -> list[System]:
@@ -184,17 +174,18 @@ def _grouped(sources: Sequence[Predictions]) -> list[System]:
 
 
 def _named(name: str, sources: list[Predictions]) -> System:
-    if any(source.runs for source in sources) and len(found := _grouped(sources)) > 1:
+    if any(source.runs for source in sources) and len(systems := _grouped(sources)) > 1:
         raise MrgError(
-            f"'{name}' must be one system, whose runs differ only in seed, but it has {len(found)}: "
-            f"{', '.join(system.name for system in found)}. Name them apart."
+            f"'{name}' must be one system, whose runs differ only in seed, but it has {len(systems)}: "
+            f"{', '.join(system.name for system in systems)}. Name them apart."
         )
     return System(name, sources)
 
 
 def read_system(source: Source, columns: Mapping[str, str], reading: Reading) -> System:
     """Read one set of drafts to score."""
-    if len(sources := _read([source], columns, "predictions", shared=False, reading=reading)) > 1:
+    load = partial(load_predictions, columns=columns, reading=reading)
+    if len(sources := _read([source], "predictions", load)) > 1:
         raise MrgError(f"{source} holds {len(sources)} runs. Score one of them, or compare them.")
     return _grouped(sources)[0]
 
@@ -206,9 +197,9 @@ def read_systems(
 
     `columns` apply to each table that has them.
     """
-    systems = _grouped(_read(unnamed, columns, "systems", shared=True, reading=reading))
-    for name, seeds in named.items():
-        systems.append(_named(name, _read(seeds, columns, f"systems[{name!r}]", shared=True, reading=reading)))
+    load = partial(load_predictions, columns=columns, shared=True, reading=reading)
+    systems = _grouped(_read(unnamed, "systems", load))
+    systems += [_named(name, _read(seeds, f"systems[{name!r}]", load)) for name, seeds in named.items()]
     names = [system.name for system in systems]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise MrgError(f"Two systems are called '{repeated[0]}'. Give one another name.")

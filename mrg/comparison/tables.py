@@ -1,7 +1,7 @@
 """The results as tables, for the terminal, the page, Markdown and LaTeX. Whatever a cell holds stays text."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from mrg.comparison.ranking import Results, pairs
 from mrg.comparison.ratings import FIGURES
 from mrg.core.text import counted
-from mrg.scoring.imported_metric import PREFIX as IMPORTED
+from mrg.scoring.imported import PREFIX as IMPORTED
 
 
 @dataclass(frozen=True)
@@ -76,28 +76,30 @@ _SUBSETS = {"abnormal": "abnormal", "without_near_duplicates": "without near-dup
 def _of_guards(results: Results) -> list[str]:
     """Say how many of each run's drafts a guard changed, with a count for each seed."""
     known = {system["name"]: system["conditions"] for system in results["systems"] if system["conditions"]}
-    if not any(any(each["changed"]) for each in known.values()):
+    if not any(any(guards["changed"]) for guards in known.values()):
         return ["No guard changed a run's drafts."] if known else []
-    counts = (f"{name} {', '.join(map(str, each['changed']))} of {each['drafts']}" for name, each in known.items())
+    counts = (
+        f"{name} {', '.join(map(str, guards['changed']))} of {guards['drafts']}" for name, guards in known.items()
+    )
     return [f"Drafts that a guard changed: {'; '.join(counts)}."]
 
 
 def notes(results: Results) -> list[str]:
     """List the notes that go with every table: the data, the protocol, and what is missing."""
     said = [SYNTHETIC] * results["synthetic"]
-    where = f"pooled over {results['folds']} folds" if results.get("folds") else f"split {results['split']}"
+    where = f"pooled over {results['folds']} folds" if results["folds"] else f"split {results['split']}"
     said.append(
         f"{counted(results['studies'], 'study', 'studies')} of {counted(results['patients'], 'patient')}, "
         f"{where}. "
         f"Protocol {results['protocol']}, target {results['target']}, references {results['fingerprint'][:12]}."
     )
-    if rules := results.get("rules"):
+    if rules := results["rules"]:
         said[-1] += f" Rules: {', '.join(f'{name} version {version}' for name, version in rules.items())}."
     said += [f"Warning: {text}" for text in results["warnings"]]
     said += _of_guards(results)
     if results["left_out"]:
         said.append(f"Further studies left out, because not every system drafted them: {results['left_out']}.")
-    if failed := [f"{each['name']}, seed {each['seed']}" for each in results["failed"]]:
+    if failed := [f"{build['name']}, seed {build['seed']}" for build in results["failed"]]:
         said.append(f"Missing, because their builds failed: {'; '.join(failed)}.")
     return said
 
@@ -148,14 +150,10 @@ def ranking(results: Results) -> Table:
 
 def every_score(results: Results) -> Table:
     """Tabulate every score, without intervals."""
-    keys = list(results["scales"])
-    rows = [
-        [
-            system["name"],
-            *(f"{system['scores'][key]['value']:.3f}" if key in system["scores"] else _NONE for key in keys),
-        ]
-        for system in results["systems"]
-    ]
+    keys, rows = list(results["scales"]), []
+    for system in results["systems"]:
+        scores = system["scores"]
+        rows.append([system["name"], *(f"{scores[key]['value']:.3f}" if key in scores else _NONE for key in keys)])
     return Table("All scores", ["System", *keys], rows)
 
 
@@ -173,34 +171,25 @@ def differences(results: Results, leader_only: bool = False) -> Table:
     seeds = {True: "overlap", False: "apart", None: _NONE}
     rows = [
         [
-            *(each["first"], each["second"], interval(each, "+")),
-            *(p_value(each["p"]), p_value(each["p_holm"]), seeds[each["seeds_overlap"]]),
+            *(pair["first"], pair["second"], interval(pair, "+")),
+            *(p_value(pair["p"]), p_value(pair["p_holm"]), seeds[pair["seeds_overlap"]]),
         ]
-        for each in pairs(results, key)
-        if not leader_only or each["first"] == leader
+        for pair in pairs(results, key)
+        if not leader_only or pair["first"] == leader
     ]
     note = "First minus second, paired by patient. Holm's correction is over all pairs; intervals are not corrected."
     return Table(f"Differences in {key}", ["First", "Second", "Difference", "p", "Holm p", "Seeds"], rows, note)
 
 
-def _subset(results: Results, name: str, title: str) -> Table:
-    keys, subset = results["headlines"], results[name]
-    rows = [[system["name"], *_scores(system[name], keys)] for system in results["systems"]]
-    rows.append([CONSTANT, *_scores(subset["constant"], keys)])
-    return Table(
-        f"{title} ({subset['studies']} of {results['studies']})", ["System", *keys], rows, subset["definition"]
-    )
-
-
-def abnormal(results: Results) -> Table:
-    """Tabulate the main scores on the abnormal studies."""
-    return _subset(results, "abnormal", "Abnormal studies alone")
-
-
-def without_near_duplicates(results: Results) -> Table:
-    """Tabulate the main scores without the near-duplicates of training images, if there are any."""
-    name = "without_near_duplicates"
-    return _subset(results, name, "Without near-duplicates") if name in results else Table("", [], [])
+def subset_tables(results: Results) -> Iterator[Table]:
+    """Tabulate the main scores on the abnormal studies, and without any near-duplicates of training images."""
+    titles = {"abnormal": "Abnormal studies alone", "without_near_duplicates": "Without near-duplicates"}
+    keys = results["headlines"]
+    for name in subsets(results):
+        rows = [[system["name"], *_scores(system[name], keys)] for system in results["systems"]]
+        rows.append([CONSTANT, *_scores(results[name]["constant"], keys)])
+        title = f"{titles[name]} ({results[name]['studies']} of {results['studies']})"
+        yield Table(title, ["System", *keys], rows, results[name]["definition"])
 
 
 def swaps(results: Results) -> Table:
@@ -237,7 +226,7 @@ def cost(results: Results) -> Table:
 
 def failures(results: Results) -> Table:
     """Tabulate the builds that failed."""
-    rows = [[each["name"], str(each["seed"]), each["error"]] for each in results["failed"]]
+    rows = [[build["name"], str(build["seed"]), build["error"]] for build in results["failed"]]
     return Table("Failed builds", ["Recipe", "Seed", "Error"], rows)
 
 
@@ -258,5 +247,5 @@ def ratings(summary: Results) -> Table:
 
 def verdict_table(results: Results) -> Table:
     """Tabulate the verdicts."""
-    rows = [[each["system"] or "(all)", each["text"]] for each in results["verdicts"]]
+    rows = [[verdict["system"] or "(all)", verdict["text"]] for verdict in results["verdicts"]]
     return Table("Verdicts", ["System", "Verdict"], rows)

@@ -99,12 +99,12 @@ def _find(wanted: Keys, keys: Keys) -> NDArray[np.intp]:
     mask = (1 << (8 * len(keys)).bit_length()) - 1
     table = np.full(mask + 1, -1)
     table[keys & mask] = np.arange(len(keys))
-    found = table[wanted & mask]
-    collided = np.flatnonzero((keys[found] != wanted) & (found >= 0))
+    places = table[wanted & mask]
+    collided = np.flatnonzero((keys[places] != wanted) & (places >= 0))
     by_key = keys.argsort()
     nearest = by_key[keys[by_key].searchsorted(wanted[collided]).clip(max=len(keys) - 1)]
-    found[collided] = np.where(keys[nearest] == wanted[collided], nearest, -1)
-    return found
+    places[collided] = np.where(keys[nearest] == wanted[collided], nearest, -1)
+    return places
 
 
 def paired_overlaps(reports: Sequence[str], references: Sequence[str], weigh: Weigh | None = None) -> Floats:

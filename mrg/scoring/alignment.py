@@ -35,7 +35,7 @@ def align(
     *,
     can_choose: bool = True,
 ) -> list[Study]:
-    """The studies to score, in the data's order. Without `split`: the test split, or all if all have a report.
+    """List the studies to score, in the data's order. Without `split`: the test split, or all if all have a report.
 
     `can_choose` says whether the command has a choice of split to recommend.
     """
@@ -46,9 +46,7 @@ def align(
     split = split or min(("test", "all"), key=lambda name: (not ids[name], len(ids[name] ^ reports.keys())))
     studies = [study for study in data.studies if study.id in ids[split]]
     if not studies:
-        raise MrgError(
-            f"The data has no study to score in the split '{split}'. Choose another " + setting("split") + "."
-        )
+        raise MrgError(f"The split '{split}' has no study to score. Choose another " + setting("split") + ".")
     problems = _extras([id for id in reports if id not in ids[split]], data)
     if missing := [study.id for study in studies if study.id not in reports]:
         problems.append(f"{len(missing)} missing: {_some(missing)}.")
@@ -85,7 +83,7 @@ def training_warnings(data: Data, studies: Sequence[Study]) -> list[str]:
 
 
 def train_and_val(data: Data, studies: Sequence[Study]) -> tuple[list[Study], list[Study]]:
-    """The training and validation studies for a scorer of `studies`. Data without a split, scored whole, has none."""
+    """List the training and validation studies for scoring `studies`. Data without a split, scored whole, has none."""
     if _split_is_ours(data) and len({study.split for study in studies}) > 1:
         return [], []
     known = [*data.studies, *(data.training if isinstance(data, Loaded) else ())]

@@ -2,14 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
 
 from mrg.core.contracts.dataset import Data
+from mrg.core.contracts.metric import Metric, Scale
 from mrg.core.contracts.reading import Reading
+from mrg.core.contracts.study import Study
 from mrg.core.data.layouts import Loaded
-from mrg.core.errors import MrgError, together
+from mrg.core.defaults import DEFAULTS
+from mrg.core.errors import MrgError, suggest, together
+from mrg.core.evaluation.intervals import Rows
 from mrg.core.evaluation.targets import Target
 from mrg.core.io.cells import is_missing, plain, shown, whole_ids
+from mrg.core.io.table_header import column_name
+from mrg.core.messages import setting
 from mrg.scoring.columns import (
     FRAME_INDEX,
     Columns,
@@ -23,17 +32,62 @@ from mrg.scoring.columns import (
     read_columns,
     seems_ids,
 )
-from mrg.scoring.imported_metric import PREFIX, ImportedScores
 from mrg.scoring.matching import Match, out_of_order
 from mrg.scoring.numbers import decimal_marks, is_number, read_numbers
 from mrg.scoring.sources import ID, REPORT, Source, open_source
 
+PREFIX = "imported/"
 _NO_SCORE = re.compile(r"fold|seed|time|scored|synthetic|label:.*")
 _PATIENT = re.compile(r"(patient|subject).?(id|no|number)?|mrn")
 _FAILED = re.compile(r"#.{2,12}[!?]|[-+]?inf(inity)?", re.IGNORECASE)
 """What a spreadsheet or a program leaves where it could not compute a number."""
 _FIGURE = re.compile(r"(?!.*\d[-/.:]\d+[-/.:]\d|\d+:\d)(?:[\w.]{1,12}\(|[^\w\s]{0,2} ?)-?\d.{0,30}")
 """A number with something around it, such as `3/5`, `<0.01`, `12 mm` or `tensor(0.5)`, and no date or time."""
+
+
+@dataclass(frozen=True)
+class ImportedScores:
+    """One system's scores, each with a value for every study id."""
+
+    values: dict[str, dict[str, float]]
+    note: str
+    """Where they came from, and how they were matched with the studies."""
+
+
+class Imported(Metric):
+    """Holds the place of imported scores, as a scorer's last metric. It scores no text, and so no control."""
+
+    raw = True
+    headline = None
+
+    def __init__(self, systems: Collection[ImportedScores], lower_is_better: Collection[str]) -> None:
+        seen: dict[str, list[float]] = {}
+        for system in systems:
+            for key, values in system.values.items():
+                seen.setdefault(key, []).extend(values.values())
+        lower = {PREFIX + column_name(name).removeprefix(PREFIX) for name in lower_is_better}
+        if unknown := sorted(lower - seen.keys()):
+            hint = suggest(unknown[0], seen)
+            raise MrgError(setting("lower-is-better") + f": no imported score is '{unknown[0]}'. {hint}")
+        lower |= {key for key in seen if re.search(DEFAULTS["lower_is_better"], key.removeprefix(PREFIX))}
+        # Their true range is unknown, so the scale is one that holds the values.
+        self.scores = {
+            key: Scale(min(0.0, *values), max(1.0, *values), higher_is_better=key not in lower)
+            for key, values in seen.items()
+        }
+
+    def statistics(self, reports: Sequence[str], references: Sequence[str]) -> Rows:
+        return np.full((len(reports), len(self.scores)), np.nan)
+
+    def fill(self, rows: Rows, imported: ImportedScores, studies: Sequence[Study]) -> None:
+        """Write a system's imported scores into this metric's columns of a scorer's statistics."""
+        for column, key in enumerate(self.scores, -len(self.scores)):
+            if key in imported.values:
+                rows[:, column] = [imported.values[key][study.id] for study in studies]
+
+    def warnings_for(self, reports: Sequence[str], references: Sequence[str]) -> list[str]:
+        lower = ", ".join(key for key, scale in self.scores.items() if not scale.higher_is_better)
+        return [f"Imported scores have no controls. Higher counts as better{f', except for {lower}' if lower else ''}."]
 
 
 def _is_score(name: str, cells: Sequence[str]) -> bool:
@@ -51,18 +105,18 @@ def _score_columns(columns: Columns, rows: Sequence[int], name: str) -> dict[str
     """Read the columns that hold numbers. A gap in one is an error, or a system could skip its hard studies."""
     scores = {column: cells for column, cells in columns.items() if _is_score(column, cells)}
     marks = decimal_marks(cell for cells in scores.values() for cell in cells)
-    found, problems = {}, []
+    numbers, problems = {}, []
     for column, cells in scores.items():
         values = read_numbers(cells, marks)
-        found[column] = [value for value in values if isinstance(value, float)]
-        bad = [each for each in zip(rows, cells, values, strict=True) if isinstance(each[2], ValueError)]
+        numbers[column] = [value for value in values if isinstance(value, float)]
+        bad = [entry for entry in zip(rows, cells, values, strict=True) if isinstance(entry[2], ValueError)]
         problems += [f"row {number}: {column} is {shown(cell)}, {reason}." for number, cell, reason in bad]
     if problems:
         heading = f"The scores in {name} need a plain number for every study. Mend these, or remove their column"
         raise together(heading, problems, most=10)
-    if not found:
+    if not numbers:
         raise MrgError(f"{name} has no column of numbers. Give a table with a header, and a column for each score.")
-    return found
+    return numbers
 
 
 def _id_column(columns: Columns, ids: Sequence[str], name: str, *, row_ids: bool) -> str | None:
@@ -87,21 +141,21 @@ def _id_column(columns: Columns, ids: Sequence[str], name: str, *, row_ids: bool
 def _row_studies(cells: Sequence[str], column: str, study_of: Mapping[str, str], name: str) -> list[str]:
     """Return the study of each row, from its cell of ids. Each draft needs exactly one row."""
     whole = whole_ids(cells)
-    given = [whole.get(cell, cell) for cell in cells]
-    if strays := list((Counter(given) - Counter(list(study_of))) or (Counter(list(study_of)) - Counter(given))):
+    keys = [whole.get(cell, cell) for cell in cells]
+    if strays := list((Counter(keys) - Counter(list(study_of))) or (Counter(list(study_of)) - Counter(keys))):
         raise MrgError(
             f"{name} must have one row for each draft, but its column '{column}' differs at the study "
             f"{shown(strays[0])}. Give it the drafts' ids or, to match by order, none."
         )
-    return [study_of[key] for key in given]
+    return [study_of[key] for key in keys]
 
 
 def _check_reports(rows: Iterable[tuple[int, str, str]], match: Match, data: Data, target: Target, where: str) -> None:
     """Refuse a row whose report is neither its study's draft nor its reference. A row is its number, id and report."""
     references, drafts = {study.id: study.report for study in data.studies}, match.reports(target.section)
     for number, id, report in rows:
-        own = match.given.reports[match.keys[id]], drafts[id], references[id]
-        if not any(target.same([report], [text]) for text in own):
+        texts = match.given.reports[match.keys[id]], drafts[id], references[id]
+        if not any(target.same([report], [text]) for text in texts):
             raise MrgError(
                 f"{where}, but the report in row {number} is neither the draft nor the reference of the study "
                 f"{shown(id)}. These may be another system's scores, or in another order."
@@ -143,4 +197,4 @@ def import_scores(source: Source, match: Match, data: Data, target: Target, read
     note = f"Scores were imported from {table.path.name}, matched with the drafts {how}."
     if unread := [other for other in rest if other not in (REPORT, FRAME_INDEX)]:
         note += f" Not read as scores: {', '.join(map(shown, unread[:20]))}{' and more' * (len(unread) > 20)}."
-    return ImportedScores({PREFIX + key: dict(zip(ids, own, strict=True)) for key, own in scores.items()}, note)
+    return ImportedScores({PREFIX + key: dict(zip(ids, values, strict=True)) for key, values in scores.items()}, note)

@@ -64,7 +64,8 @@ def out_of_order(columns: Columns, studies: Sequence[Study], target: Target, dra
     known = {"references": words(study.report for study in studies), "drafts": words(drafts)} if texts else {}
     # Drafts that repeat would agree in other orders too.
     if any(
-        own == known["references"] or (own == known["drafts"] and len(set(own)) == len(own)) for own in texts.values()
+        values == known["references"] or (values == known["drafts"] and len(set(values)) == len(values))
+        for values in texts.values()
     ):
         return None
     known["patients"] = [study.patient for study in studies]
@@ -73,9 +74,9 @@ def out_of_order(columns: Columns, studies: Sequence[Study], target: Target, dra
             if name != FRAME_INDEX and not counts_rows(cells):
                 return f"its column '{name}' numbers them in another order"
             continue
-        own = texts.get(name, list(cells))
+        values = texts.get(name, list(cells))
         for what, expected in known.items():
-            if own != expected and Counter(own) == Counter(expected):
+            if values != expected and Counter(values) == Counter(expected):
                 return f"its column '{name}' has the {what} in another order"
     return None
 
@@ -89,7 +90,11 @@ def _orders(data: Loaded, split: str | None) -> dict[str, list[str]]:
         # A row that was left out keeps its place, or every later draft would meet the wrong reference.
         rows = filter(str.isdecimal, _every_id(data))
         ids["all"] = [str(number) for number in range(1, max(map(int, rows)) + 1)]
-    return {"the data" if name == "all" else f"the split '{name}'": each for name, each in ids.items() if each or split}
+    return {
+        "the data" if name == "all" else f"the split '{name}'": ordered
+        for name, ordered in ids.items()
+        if ordered or split
+    }
 
 
 def _ids_of(data: Loaded, split: str) -> list[str]:
@@ -130,7 +135,7 @@ def _refuse_ids_in_texts(given: GivenDrafts, data: Loaded) -> None:
     ids = set() if data.row_ids else set(_every_id(data))
     fields = [_FIELD_END.split(text) for text in given.reports.values()]
     for end, place in ((0, "begin"), (-1, "end")):
-        if 2 * len(ids & {each[end].strip("\"'[]()") for each in fields if len(each) > 1}) > max(len(fields), 2):
+        if 2 * len(ids & {words[end].strip("\"'[]()") for words in fields if len(words) > 1}) > max(len(fields), 2):
             raise MrgError(
                 f"The drafts in {given.name} {place} with study ids. Give a table with the columns study_id and report."
             )

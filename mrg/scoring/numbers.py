@@ -23,16 +23,16 @@ _DIGITS = {
 def _readings(cell: str) -> dict[str, float]:
     """Return the cell's value under each decimal mark with which it is a finite number."""
     text = plain(cell).lower().removeprefix("'")
-    found = _NUMBER.fullmatch(_TRUTH.get(text, text)) if len(text) <= _LONGEST else None
-    if not found or not found["digits"].strip(".,"):
+    match = _NUMBER.fullmatch(_TRUTH.get(text, text)) if len(text) <= _LONGEST else None
+    if not match or not match["digits"].strip(".,"):
         return {}
-    sign = "-" if found["bracket"] else found["sign"] or ""
+    sign = "-" if match["bracket"] else match["sign"] or ""
     values = {}
     for mark, form in _DIGITS.items():
-        if form.fullmatch(found["digits"]):
-            digits = re.sub(rf"[^\d{mark}]", "", found["digits"]).replace(mark, ".")
-            number = Decimal(sign + digits + (found["exponent"] or ""))
-            values[mark] = float(number / 100 if found["before"] or found["after"] else number)
+        if form.fullmatch(match["digits"]):
+            digits = re.sub(rf"[^\d{mark}]", "", match["digits"]).replace(mark, ".")
+            number = Decimal(sign + digits + (match["exponent"] or ""))
+            values[mark] = float(number / 100 if match["before"] or match["after"] else number)
     return {mark: value for mark, value in values.items() if math.isfinite(value)}
 
 

@@ -73,12 +73,9 @@ def _lacks_drafts(table: Table, has_ids: bool) -> MrgError:
     ids = [] if has_ids else list(filter(looks_like_id, table.columns))
     likely = {ID: ids[0]} if ids else {}
     likely[REPORT] = next(filter(names_drafts, table.columns), "NAME")
-    found = ", ".join(map(shown, table.columns[:20]))
-    return MrgError(
-        f"{table.path} needs the column {' and '.join(likely)}. Its columns are {found}. Pass "
-        + setting("prediction-column", likely)
-        + "."
-    )
+    columns = ", ".join(map(shown, table.columns[:20]))
+    needs = f"{table.path} needs the column {' and '.join(likely)}. Its columns are {columns}."
+    return MrgError(f"{needs} Pass " + setting("prediction-column", likely) + ".")
 
 
 def _choose_columns(table: Table, named: Mapping[str, str]) -> dict[str, str]:
@@ -96,13 +93,13 @@ def _choose_columns(table: Table, named: Mapping[str, str]) -> dict[str, str]:
 
 def _section_columns(cells: Columns, column: str | None) -> dict[str, str]:
     """Name the columns that hold the drafts' own sections. Those whose texts are not in the drafts are another's."""
-    found = {section: name for section, names in _SECTION_COLUMNS.items() for name in names if name in cells}
+    names_of = {section: name for section, names in _SECTION_COLUMNS.items() for name in names if name in cells}
     if column is None:
-        return found
-    drafts = ["".join(text.split()) for text in cells[column]] if found and column == REPORT else []
-    pairs = (pair for name in found.values() for pair in zip(cells[name], drafts, strict=False))
+        return names_of
+    drafts = ["".join(text.split()) for text in cells[column]] if names_of and column == REPORT else []
+    pairs = (pair for name in names_of.values() for pair in zip(cells[name], drafts, strict=False))
     within = all("".join((parse_text(part) or "").split()) in draft for part, draft in pairs)
-    return {section: name for section, name in found.items() if drafts and within and name != column}
+    return {section: name for section, name in names_of.items() if drafts and within and name != column}
 
 
 def _rows(table: Table) -> tuple[list[int], dict[str, list[str]]]:
@@ -144,8 +141,8 @@ def load_predictions(
         drafts = cells[column]
     else:
         drafts = [joined(dict(zip(sections, row, strict=True))) for row in zip(*sections.values(), strict=True)]
-    unread = {name: own for name, own in cells.items() if name not in (*chosen.values(), *parts.values())}
-    rivals = [name for name, own in unread.items() if names_drafts(name) and own != drafts and is_prose(own)]
+    unread = {name: values for name, values in cells.items() if name not in (*chosen.values(), *parts.values())}
+    rivals = [name for name, values in unread.items() if names_drafts(name) and values != drafts and is_prose(values)]
     if rivals and REPORT not in named and not names_drafts(column):
         raise MrgError(
             f"The drafts of {table.path} may be its column '{rivals[0]}' or its column '{column}'. Say which, as with "

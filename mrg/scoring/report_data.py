@@ -42,6 +42,11 @@ _SECTIONS = {"findings": "section_findings", "impression": "section_impression"}
 _TEXTS = (REPORT, *_SECTIONS)
 
 
+def _naming(ours: str, theirs: str) -> str:
+    """End a message with the setting that names one of the data's columns."""
+    return setting("column", {ours: theirs}) + "."
+
+
 def _is_data_set(source: Source, settings: DataSettings) -> bool:
     """Whether `source` is for a layout to read: a folder, or a file that a dataset plugin recognises."""
     if not isinstance(source, str | PathLike):
@@ -91,27 +96,27 @@ def _id_columns(given: GivenDrafts, names: Collection[str]) -> Columns:
 
 def _shared_ids(table: Table, unread: Columns, drafts: Sequence[GivenDrafts]) -> str | None:
     """Find the column that holds the drafts' ids, in references without a `study_id`. Other ids are an error."""
-    own = {name: cells for name, cells in unread.items() if not (is_row_number(name, cells) or is_prose(cells))}
-    theirs = [_id_columns(given, own) for given in drafts]
+    candidates = {name: cells for name, cells in unread.items() if not (is_row_number(name, cells) or is_prose(cells))}
+    theirs = [_id_columns(given, candidates) for given in drafts]
 
     def is_shared(name: str, columns: Columns) -> bool:
         if name == FRAME_INDEX:  # A part of it is positions.
-            columns = {other: cells for other, cells in columns.items() if sorted(cells) == sorted(own[name])}
-        return any(find_ids({other: cells}, [own[name]], table.path) for other, cells in columns.items())
+            columns = {other: cells for other, cells in columns.items() if sorted(cells) == sorted(candidates[name])}
+        return any(find_ids({other: cells}, [candidates[name]], table.path) for other, cells in columns.items())
 
-    shared = [name for name in own if any(is_shared(name, columns) for columns in theirs)]
+    shared = [name for name in candidates if any(is_shared(name, columns) for columns in theirs)]
     if shared:
-        return max(shared, key=lambda name: (len(set(own[name])), looks_like_id(name), not names_positions(name)))
+        return max(
+            shared, key=lambda name: (len(set(candidates[name])), looks_like_id(name), not names_positions(name))
+        )
     # Where both sides may have ids, their order must not stand in for them.
     for given, ids in zip(drafts, theirs, strict=True):
         could_be = may_be_ids if given.keyed else seems_ids
-        others = [name for name, cells in own.items() if name != FRAME_INDEX and could_be(name, cells)]
+        others = [name for name, cells in candidates.items() if name != FRAME_INDEX and could_be(name, cells)]
         if others and any(seems_ids(name, cells) for name, cells in ids.items()):
             raise MrgError(
                 f"{table.path} has no column study_id, and neither '{others[0]}' nor another column holds the ids of "
-                f"{given.name}. Give both sides the same ids, and name their column with "
-                + setting("column", {"study_id": "NAME"})
-                + "."
+                f"{given.name}. Give both sides the same ids, and name their column with " + _naming(ID, "NAME")
             )
     return None
 
@@ -123,12 +128,16 @@ def _refuse_other_ids(table: Table, ids: Sequence[str], unread: Columns, drafts:
             continue
         for theirs, cells in _id_columns(given, unread).items():
             wanted = set() if theirs == FRAME_INDEX or is_row_number(theirs, cells) else set(cells)
-            for name, own in unread.items():
-                found = [cell for cell in own if cell in wanted]
-                if len(found) == len(set(found)) == len(cells) and found != cells and not is_row_number(name, own):
+            for name, values in unread.items():
+                shared = [cell for cell in values if cell in wanted]
+                if (
+                    len(shared) == len(set(shared)) == len(cells)
+                    and shared != cells
+                    and not is_row_number(name, values)
+                ):
                     raise MrgError(
                         f"The column '{theirs}' of {given.name} has the values of the column '{name}' of {table.path}, "
-                        "in another order. To match by them, pass " + setting("column", {"study_id": name}) + "."
+                        "in another order. To match by them, pass " + _naming(ID, name)
                     )
 
 
@@ -141,12 +150,10 @@ def _other_references(
     if rivals := list(filter(names_references, others)):
         raise MrgError(
             f"The references of {table.path} may be its column '{rivals[0]}' or its column 'report'. Say which, as "
-            "with " + setting("column", {"report": rivals[0]}) + "."
+            "with " + _naming(REPORT, rivals[0])
         )
     return [
-        f"The column '{name}' is not read. If it holds the references, pass "
-        + setting("column", {"report": name})
-        + "."
+        f"The column '{name}' is not read. If it holds the references, pass " + _naming(REPORT, name)
         for name in others
         if not names_drafts(name)
     ]
@@ -157,20 +164,16 @@ def _read(table: Table, columns: Mapping[str, str], settings: DataSettings, draf
     has_ids, said = ID in (*table.columns, *columns), []
     texts = {*_TEXTS, *(column_name(theirs) for ours, theirs in columns.items() if ours in _TEXTS)}
     cells = read_columns(table)[1] if drafts else {}
-    unread = {name: own for name, own in cells.items() if name not in texts and ALIASES.get(name) not in _TEXTS}
+    unread = {name: values for name, values in cells.items() if name not in texts and ALIASES.get(name) not in _TEXTS}
     if REPORT in cells and not columns.keys() & set(_TEXTS):
         said += _other_references(table, cells[REPORT], unread, drafts)[:1]
     if has_ids and (ids := cells.get(column_name(columns.get(ID, ID)))):
-        _refuse_other_ids(table, ids, {name: own for name, own in unread.items() if own is not ids}, drafts)
+        _refuse_other_ids(table, ids, {name: values for name, values in unread.items() if values is not ids}, drafts)
     if not has_ids and (shared := _shared_ids(table, unread, drafts)):
         has_ids, columns = True, {**columns, ID: shared}
         said.append(f"The column '{shared}' is read as the study_id, as the drafts have its ids.")
     if not has_ids and (name := next(filter(looks_like_id, table.columns), None)):
-        said.append(
-            f"The rows are numbered, as there is no study_id. To use '{name}', pass "
-            + setting("column", {"study_id": name})
-            + "."
-        )
+        said.append(f"The rows are numbered, as there is no study_id. To use '{name}', pass " + _naming(ID, name))
     settings = settings.model_copy(update={"columns": dict(columns)})
     data = load_data(table if has_ids else numbered(_without_blank_end(table)), settings, images=False)
     return replace(data, row_ids=not has_ids, problems=[*data.problems, *(Problem(text, error=False) for text in said)])
@@ -192,9 +195,9 @@ def _load(
 def _with_training(data: Loaded, train: Loaded) -> Loaded:
     if data.split_seed is None and any(study.split == "train" for study in data.studies):
         raise MrgError("The data has a training split of its own. Leave out " + setting("train") + ".")
-    own = [study if data.split_seed is None else replace(study, split="test") for study in data.studies]
+    studies = [study if data.split_seed is None else replace(study, split="test") for study in data.studies]
     added = [study if train.split_seed is None else replace(study, split="train") for study in train.studies]
-    return replace(data, studies=own, split_seed=None, training=[study for study in added if study.split != "test"])
+    return replace(data, studies=studies, split_seed=None, training=[study for study in added if study.split != "test"])
 
 
 def load_reports(
@@ -209,8 +212,8 @@ def load_reports(
     def checked(data: Loaded, settings: DataSettings) -> Loaded:
         # A split that mrg drew says nothing of a plain list, and neither does its want of patients.
         splits = not (data.row_ids and data.split_seed is not None)
-        found = check_data(data, events, images=False, splits=splits, settings=settings)
-        return cast(Loaded, accept(found, settings, events, reports=splits))
+        report = check_data(data, events, images=False, splits=splits, settings=settings)
+        return cast(Loaded, accept(report, settings, events, reports=splits))
 
     with events.task("Reading the data", 1), reading_in(settings.encoding, events) as reading:
         data = checked(_load(source, settings, "data", drafts, reading), settings)

@@ -156,7 +156,7 @@ def _lines(text: str, path: Path) -> list[str]:
                 return [row[0] if row else "" for row in rows]
     lines = text.removesuffix("\n").split("\n")
     filled = list(filter(None, lines))
-    codes = {found[0] for line in filled if (found := _CODE_THEN_SPACE.match(line))}
+    codes = {match[0] for line in filled if (match := _CODE_THEN_SPACE.match(line))}
     if (len(filled) > 1 and all(map(_ID_THEN_TEXT.match, filled))) or len(codes) == len(filled) > 2:
         raise MrgError(f"Each line of {path} seems to begin with an id. Add a header that names study_id and report.")
     return lines
@@ -217,7 +217,8 @@ class _Reader:
         if hasattr(value, "items") and hasattr(value, "index"):  # A column of pandas.
             index = _index(value, ID)
             records = [
-                {**self._record(item), **{key: own[n] for key, own in index.items()}} for n, item in enumerate(value)
+                {**self._record(item), **{key: levels[n] for key, levels in index.items()}}
+                for n, item in enumerate(value)
             ]
             return self._of_records(records, name)
         if isinstance(value, Mapping):
@@ -238,9 +239,9 @@ class _Reader:
         lists = not self._texts and all(map(_is_list, value.values()))
         if not (lists or {letters(str(key)) for key in value} & set(map(letters, self._expected))):
             return self._of_records(list(map(self._record, value.values())), name, list(value))
-        if not all(_is_list(each) or isinstance(each, Mapping) for each in value.values()):
+        if not all(_is_list(item) or isinstance(item, Mapping) for item in value.values()):
             return self._of_records([value], name)
-        if not all(isinstance(each, Mapping) for each in value.values()):
+        if not all(isinstance(item, Mapping) for item in value.values()):
             return self._of_columns({k: v.values() if isinstance(v, Mapping) else v for k, v in value.items()}, name)
         # As pandas' `to_dict` and `to_json` write a frame: each column's cells by index.
         keys = list({key: None for column in value.values() for key in column})

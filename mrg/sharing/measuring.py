@@ -72,7 +72,7 @@ class Validation:
     def drafts(self, predictor: Predictor, task: str, samples: Sequence[Sample] | None = None) -> list[Draft]:
         """Draft `samples`, by default the validation studies."""
         samples = self.samples if samples is None else samples
-        return [each.draft for each in predictor.predict(samples, self._splits.samples, self._events, task)]
+        return [prediction.draft for prediction in predictor.predict(samples, self._splits.samples, self._events, task)]
 
     def best(self, candidates: Sequence[Sequence[Draft]]) -> int:
         """Return the index of the best drafts by the default monitor, else by the first metric's main score."""
@@ -81,7 +81,7 @@ class Validation:
             return 0
         keys: list[str] = [DEFAULTS["monitor"], *scorer.headlines, *scorer.scales]
         key = next(key for key in keys if key in scorer.scales)
-        scores = [scorer.reduce(scorer.statistics([each.report for each in drafts]))[key] for drafts in candidates]
+        scores = [scorer.reduce(scorer.statistics([draft.report for draft in drafts]))[key] for drafts in candidates]
         return int(np.argmax(scores) if scorer.scales[key].higher_is_better else np.argmin(scores))
 
     def compare(self, before: Sequence[Draft], after: Sequence[Draft], present: NDArray[np.bool_]) -> dict[str, Any]:
@@ -118,7 +118,7 @@ class Validation:
             return patients[prepare(sample.study.report)] == 1
 
         def count(samples: Sequence[Sample], drafts: Sequence[Draft]) -> dict[str, int]:
-            pairs = [(draft, each) for draft, each in zip(drafts, samples, strict=True) if is_unique(each)]
+            pairs = [(draft, sample) for draft, sample in zip(drafts, samples, strict=True) if is_unique(sample)]
             return {"studies": len(pairs), "repeated": sum(repeats(a.report, b.study.report) for a, b in pairs)}
 
         probed = _sampled(list(filter(is_unique, self._splits.train)), _MOST_PROBED)

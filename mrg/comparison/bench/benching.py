@@ -11,13 +11,15 @@ from mrg.comparison.bench.entries import Entry, baselines
 from mrg.comparison.bench.jobs import Job, in_folds, plan_jobs
 from mrg.comparison.bench.processes import Builder
 from mrg.comparison.bench.record import BenchRecord
-from mrg.comparison.comparing import ComparisonSettings, compare, prepare_scoring
+from mrg.comparison.comparing import Comparison, ComparisonSettings, compare, prepare_scoring
 from mrg.comparison.outputs import write_results
 from mrg.comparison.references import References, load_references
 from mrg.comparison.systems import System, pool_folds, read_run
+from mrg.core.contracts.study import Study
 from mrg.core.data.check import usable
 from mrg.core.data.loading import load_data
 from mrg.core.data.manifest import ALIASES, COLUMNS, match_columns
+from mrg.core.data.settings import DataSettings
 from mrg.core.device import choose_device
 from mrg.core.errors import MrgError, together
 from mrg.core.evaluation.targets import Target
@@ -46,35 +48,18 @@ def _save_manifest(source: Source, out: Path, columns: Mapping[str, str], overwr
     return path
 
 
-def _build_all(
-    entries: Sequence[Entry],
-    data: Path,
-    record: BenchRecord,
-    method: ComparisonSettings,
-    events: Events,
-    at_once: int,
-    debug: bool,
-) -> list[Job]:
-    """Check the data and build the unfinished runs. Every job is returned either finished or with its error."""
-    folds = record.settings["folds"]
-    settings = next(iter(in_folds(entries[0], folds).values())).recipe.data
+def _check_data(data: Path, settings: DataSettings, method: ComparisonSettings, events: Events) -> list[Study]:
+    """Read the studies, and try the metrics and the labeler on them, so that those fail before any training."""
     with events.task("Reading the data", 1):
         loaded = usable(load_data(data, settings, images=False), settings, events, images=False)
     test = [study for study in loaded.studies if study.split == "test" and study.scored]
     if len({study.patient for study in test}) < 2:
         raise MrgError(f"A comparison needs the test studies of two or more patients, which {data} does not have.")
-    # A metric that cannot run, or a labeler that cannot read the references, should say so before the training.
     target = Target.of(test, settings.target, settings.split_reports)
     references = References(data, loaded, target, test, *train_and_val(loaded, test))
     for warning in prepare_scoring(references, method, events)[1].warnings:
         events.warn(warning)
-    if record.settings["baselines"]:
-        entries = [*entries, *baselines(entries, loaded.studies, events)]
-    jobs = plan_jobs(entries, folds, data, record.out, record.overwrite, events)
-    waiting = [job for job in jobs if not job.finished]
-    events.say(f"Runs: {len(jobs) - len(waiting)} finished already, {len(waiting)} to build.")
-    Builder(data, choose_device(method.device).type, at_once, debug, events).build(waiting)
-    return jobs
+    return loaded.studies
 
 
 def _failures(jobs: Sequence[Job]) -> list[Job]:
@@ -87,13 +72,8 @@ def raise_failures(jobs: Sequence[Job], heading: str) -> None:
         raise together(heading, [f"{job.label}: {job.error}" for job in failed])
 
 
-def _compare_all(
-    jobs: Sequence[Job], data: Path, record: BenchRecord, method: ComparisonSettings, rate: int, events: Events
-) -> dict[str, Any]:
-    """Write the comparison of the finished jobs, and return the content of its `results.json`.
-
-    A seed counts only if all its folds are finished.
-    """
+def _compare_all(jobs: Sequence[Job], data: Path, method: ComparisonSettings, events: Events) -> Comparison:
+    """Compare the finished jobs. A seed counts only if all its folds are finished."""
     broken = {(job.entry.name, job.seed) for job in jobs if not job.finished}
     whole = [job for job in jobs if (job.entry.name, job.seed) not in broken]
     if not whole:
@@ -106,19 +86,9 @@ def _compare_all(
         ]
         # Recipes that read other views test on other studies. The results say how many that leaves out.
         references = load_references(systems, data, {}, Events(), shared=True)
-    failed = [
-        {"name": job.entry.name, "seed": job.seed, "error": f"Fold {fold.number}: {job.error}" if fold else job.error}
-        for job, fold in ((job, job.entry.recipe.data.fold) for job in _failures(jobs))
-    ]
     absent = {job.entry.name: job.error for job in jobs if job.entry.optional and not job.finished}
     said = [f"The control {name} is missing, since it could not be built: {error}" for name, error in absent.items()]
-    references = replace(references, warnings=[*references.warnings, *said])
-    comparison = compare(systems, references, method, events)
-    with events.task("Writing the results", 1):
-        record.check()  # Again, as the builds may have taken hours.
-        results = write_results(record.out, comparison, failed, rate)
-        record.save()
-    return results
+    return compare(systems, replace(references, warnings=[*references.warnings, *said]), method, events)
 
 
 def run_bench(
@@ -136,9 +106,24 @@ def run_bench(
     debug: bool = False,
 ) -> tuple[dict[str, Any], list[Job]]:
     """Build what is unfinished, `jobs` at a time, and compare. Returns `results.json`'s content, and every build."""
-    record = BenchRecord.of(out, entries, method, folds=folds, baselines=add_baselines, overwrite=overwrite)
-    record.check([data])
-    if not isinstance(data, str | PathLike):
-        data = _save_manifest(data, out, entries[0].recipe.data.columns, overwrite)
-    built = _build_all(entries, Path(data), record, method, events, jobs, debug)
-    return _compare_all(built, Path(data), record, method, rate, events), built
+    record = BenchRecord(out, entries, method, folds, add_baselines)
+    record.check(overwrite, [data])
+    is_path = isinstance(data, str | PathLike)
+    path = Path(data) if is_path else _save_manifest(data, out, entries[0].recipe.data.columns, overwrite)
+    studies = _check_data(path, next(iter(in_folds(entries[0], folds).values())).recipe.data, method, events)
+    if add_baselines:
+        entries = [*entries, *baselines(entries, studies, events)]
+    builds = plan_jobs(entries, folds, path, out, overwrite, events)
+    waiting = [job for job in builds if not job.finished]
+    events.say(f"Runs: {len(builds) - len(waiting)} finished already, {len(waiting)} to build.")
+    Builder(path, choose_device(method.device).type, jobs, debug, events).build(waiting)
+    comparison = _compare_all(builds, path, method, events)
+    failed = [
+        {"name": job.entry.name, "seed": job.seed, "error": f"Fold {fold.number}: {job.error}" if fold else job.error}
+        for job, fold in ((job, job.entry.recipe.data.fold) for job in _failures(builds))
+    ]
+    with events.task("Writing the results", 1):
+        record.check(overwrite)  # Again, as the builds may have taken hours.
+        results = write_results(out, comparison, failed, rate)
+        record.save()
+    return results, builds

@@ -55,16 +55,16 @@ def folder_name(*parts: str) -> str:
     return re.sub(r"[^\w.+]+", "-", "-".join(parts)).strip("-.") or "recipe"
 
 
-def _is_pattern(given: str) -> bool:
-    return bool(re.search(r"[*?\[]", given)) and not Path(given).is_file()
+def _is_pattern(name: str) -> bool:
+    return bool(re.search(r"[*?\[]", name)) and not Path(name).is_file()
 
 
-def _named(given: str) -> dict[Path, str]:
-    if _is_pattern(given):
-        if found := matching(given):
-            return found
-        raise MrgError(f"No shipped recipe matches '{given}'. `mrg recipes` lists them.")
-    path = locate(given)
+def _named(name: str) -> dict[Path, str]:
+    if _is_pattern(name):
+        if recipes := matching(name):
+            return recipes
+        raise MrgError(f"No shipped recipe matches '{name}'. `mrg recipes` lists them.")
+    path = locate(name)
     return {path: matching("*").get(path, path.stem)}
 
 
@@ -94,14 +94,14 @@ def read_entries(
     problems = [f"'{key}' is swept, and set or swept again. Keep one." for key, count in uses.items() if count > 1]
     names: dict[Path, str] = {}
     by_name: set[Path] = set()
-    for given in recipes:
+    for asked in recipes:
         try:
-            found = {path.resolve(): name for path, name in _named(given).items()}
+            paths = {path.resolve(): name for path, name in _named(asked).items()}
         except MrgError as error:
             problems.append(error.message)
         else:
-            names |= found
-            by_name.update(() if _is_pattern(given) else found)
+            names |= paths
+            by_name.update(() if _is_pattern(asked) else paths)
     entries = []
     for (path, name), point in itertools.product(names.items(), _points(sweeps)):
         shown = {key: value if isinstance(value, str) else json.dumps(value) for key, value in point.items()}
@@ -140,7 +140,7 @@ def baselines(entries: Sequence[Entry], studies: Sequence[Study], events: Events
     settings = entries[0].recipe.data.model_dump()
     if not settings["max_images"]:
         del settings["views"]
-    taken, found = {entry.folder.lower() for entry in entries}, []
+    taken, added = {entry.folder.lower() for entry in entries}, []
     for path, name in matching("baselines/*").items():
         if folder_name(name).lower() in taken:
             continue
@@ -150,5 +150,5 @@ def baselines(entries: Sequence[Entry], studies: Sequence[Study], events: Events
         else:
             # Without training, a seed changes nothing.
             seeds = entries[0].seeds if recipe.stages else 1
-            found.append(Entry(name, folder_name(name), recipe, seeds, optional=name == _PROBE))
-    return found
+            added.append(Entry(name, folder_name(name), recipe, seeds, optional=name == _PROBE))
+    return added

@@ -98,11 +98,6 @@ def plan_jobs(
         else:
             job.finished = job.folder.read_record()["finished"]
     if stale and not overwrite:
-        raise together(
-            "Nothing was built. Choose another "
-            + setting("out")
-            + ", or replace these runs with "
-            + setting("overwrite", True),
-            stale,
-        )
+        remedy = "Choose another " + setting("out") + ", or replace these runs with " + setting("overwrite", True)
+        raise together("Nothing was built. " + remedy, stale)
     return jobs

@@ -75,8 +75,8 @@ class Builder:
             self._started.append(process)
         assert process.stdin and process.stdout
         # The checked recipe is sent, so that a file edited during a long bench changes none of its runs.
-        own = {"name": job.entry.name, "recipe": dump(job.entry.recipe.as_tree()), "seed": job.seed}
-        request = self._request | own | {"out": str(job.folder.path), "overwrite": job.overwrite}
+        of_job = {"name": job.entry.name, "recipe": dump(job.entry.recipe.as_tree()), "seed": job.seed}
+        request = self._request | of_job | {"out": str(job.folder.path), "overwrite": job.overwrite}
         message = None
         with suppress(BrokenPipeError), process:  # A process that died at once is reported by its status.
             print(json.dumps(request), file=process.stdin, flush=True)

@@ -4,9 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from mrg.comparison.bench.entries import Entry
 from mrg.comparison.comparing import ComparisonSettings
@@ -16,7 +14,6 @@ from mrg.core.files import refuse_existing, write_json
 _RECORD = "bench.json"
 
 
-@dataclass(frozen=True)
 class BenchRecord:
     """One bench's request, and the folder for its results.
 
@@ -24,35 +21,20 @@ class BenchRecord:
     and only while nobody has changed them.
     """
 
-    out: Path
-    seeds: dict[str, int]
-    """The number of seeds of each recipe."""
-    settings: dict[str, Any]
-    overwrite: bool
-
-    @classmethod
-    def of(
-        cls,
-        out: Path,
-        entries: Sequence[Entry],
-        method: ComparisonSettings,
-        *,
-        folds: int | None,
-        baselines: bool,
-        overwrite: bool,
-    ) -> "BenchRecord":
-        """Describe a bench from its checked options."""
-        settings = {
+    def __init__(
+        self, out: Path, entries: Sequence[Entry], method: ComparisonSettings, folds: int | None, baselines: bool
+    ) -> None:
+        self.out, self.seeds = out, {entry.name: entry.seeds for entry in entries}
+        self.settings = {
             "folds": folds,
             "baselines": baselines,
             "protocol": method.protocol,
             "scores": [key for metric in method.metrics for key in metric.scores],
             "rank_by": method.rank_by,
-            "labeler": method.labeler if method.prefer_labeler else None,
-            "abnormal": list(method.abnormal),
-            "swaps": list(method.swaps),
+            "labeler": method.labeler,
+            "abnormal": method.abnormal,
+            "swaps": method.swaps,
         }
-        return cls(out, {entry.name: entry.seeds for entry in entries}, settings, overwrite)
 
     def _checksums(self) -> dict[str, str]:
         files = [self.out / name for name in RESULT_FILES]
@@ -68,9 +50,9 @@ class BenchRecord:
             )
         return False
 
-    def check(self, inputs: Sequence[object] = ()) -> None:
+    def check(self, overwrite: bool, inputs: Sequence[object] = ()) -> None:
         """Refuse a folder in which the results would replace anything but their own earlier state."""
-        may_replace = self.overwrite or self._continues()
+        may_replace = overwrite or self._continues()
         check_out(self.out, may_replace, inputs)
         refuse_existing([self.out / _RECORD], may_replace)
 

@@ -31,7 +31,7 @@ def section_scores(
     results = {}
     for name in SECTIONS:
         if texts := [draft.get(name, "") for draft, study in zip(drafts, test, strict=True) if getattr(study, name)]:
-            studies, trained, validated, fitted = (_with_target(each, name) for each in (test, train, val, fit_on))
+            studies, trained, validated, fitted = (_with_target(split, name) for split in (test, train, val, fit_on))
             metrics = [make() for make in makers]
             scorer = Scorer(metrics, protocol, studies, train=trained, val=validated, target=name, fit_on=fitted)
             results[name] = scorer.evaluate(texts) | {"empty": texts.count("")}

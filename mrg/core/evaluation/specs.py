@@ -32,13 +32,8 @@ def make_metrics(specs: Sequence[MetricSpec]) -> list[Metric]:
 
 def metrics_for(specs: Sequence[MetricSpec], protocol: str, events: Events) -> list[Metric]:
     """Make the metrics that were asked for, or else the defaults and those that papers report under the protocol."""
-    return make_metrics(specs) + ([] if specs else published_metrics(protocol, events))
-
-
-def published_metrics(protocol: str, events: Events) -> list[Metric]:
-    """Make the further metrics that papers report under this protocol. One that cannot be made gives a warning."""
-    metrics = []
-    for name in DEFAULTS["published"].get(protocol, ()):
+    metrics = make_metrics(specs)
+    for name in () if specs else DEFAULTS["published"].get(protocol, ()):
         try:
             metrics.append(make_plugin("metric", name))
         except MrgError as error:

@@ -1,6 +1,6 @@
 """How well topics are recognised, by a classifier or by an interpreter."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,13 @@ from mrg.core.evaluation.intervals import with_intervals
 
 
 def is_present(labels: NDArray[np.int8]) -> NDArray[np.bool_]:
+    """Tell which labels are positive or uncertain."""
     return np.isin(labels, [State.POSITIVE, State.UNCERTAIN])
 
 
 def auc(scores: NDArray[np.float64], present: NDArray[np.bool_]) -> float:
-    """The area under the ROC curve, with a tie counting half. NaN unless there are both positives and negatives."""
+    """Compute the area under the ROC curve, with a tie counting half. NaN unless both classes occur."""
+    # scikit-learn's takes eighty times as long, and a bootstrap calls this a thousand times for each topic.
     positives, negatives = scores[present], np.sort(scores[~present])
     if not (len(positives) and len(negatives)):
         return float("nan")
@@ -23,10 +25,14 @@ def auc(scores: NDArray[np.float64], present: NDArray[np.bool_]) -> float:
     return float(beaten.sum() / (2 * len(positives) * len(negatives)))
 
 
+def _mean_of_known(values: Iterable[float]) -> float:
+    known = [value for value in values if not np.isnan(value)]
+    return float(np.mean(known)) if known else float("nan")
+
+
 def mean_auc(scores: NDArray[np.float64], present: NDArray[np.bool_]) -> float:
     """Average the AUCs of [studies, topics] over the topics that have one. NaN if none has."""
-    known = [value for value in map(auc, scores.T, present.T) if not np.isnan(value)]
-    return float(np.mean(known)) if known else float("nan")
+    return _mean_of_known(map(auc, scores.T, present.T))
 
 
 def classifier_scores(
@@ -35,14 +41,14 @@ def classifier_scores(
     """Return the AUC of each topic that is present in some studies and absent in others, and their mean."""
 
     def reduce(rows: NDArray[np.float64]) -> dict[str, float]:
-        each = {f"topic {topic}": auc(rows[:, i, 0], rows[:, i, 1] > 0) for i, topic in enumerate(topics)}
-        known = [value for value in each.values() if not np.isnan(value)]
-        return each | {"mean": float(np.mean(known)) if known else float("nan")}
+        aucs = {f"topic {topic}": auc(rows[:, i, 0], rows[:, i, 1] > 0) for i, topic in enumerate(topics)}
+        return aucs | {"mean": _mean_of_known(aucs.values())}
 
-    found = with_intervals(reduce, np.stack([scores, is_present(labels)], axis=-1), patients)
-    mean = found.pop("mean", None)
-    return {"auc": {key.removeprefix("topic "): score for key, score in found.items()}, "mean_auc": mean}
+    aucs = with_intervals(reduce, np.stack([scores, is_present(labels)], axis=-1), patients)
+    mean = aucs.pop("mean", None)
+    return {"auc": {key.removeprefix("topic "): score for key, score in aucs.items()}, "mean_auc": mean}
 
 
 def micro_f1(predicted: NDArray[np.bool_], present: NDArray[np.bool_]) -> float:
+    """Compute the F1 of all studies and topics together."""
     return float(2 * (predicted & present).sum() / max(1, predicted.sum() + present.sum()))

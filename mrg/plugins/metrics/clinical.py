@@ -25,7 +25,10 @@ _AUCS = ("micro-auc", "macro-auc")
 
 
 def agreement_scores(wanted: Table, given: Table) -> dict[str, float]:
-    """Accuracy, exact match, precision, recall and F1. A rate with nothing to count is 0, as in scikit-learn."""
+    """Compute accuracy, exact match, precision, recall and F1. A rate with nothing to count is 0.
+
+    The values are scikit-learn's, which takes sixty times as long, and the bootstrap calls this thousands of times.
+    """
     equal, both = wanted == given, wanted * given
     values = [equal.mean(), equal.all(axis=1).mean()]
     for axis in _AXES.values():
@@ -35,14 +38,14 @@ def agreement_scores(wanted: Table, given: Table) -> dict[str, float]:
 
 
 def agreement_aucs(wanted: Table, probabilities: Table) -> dict[str, float]:
-    """Micro and macro AUC. The latter averages the findings that some references have and others lack."""
-    each = np.array([auc(column, truth > 0) for column, truth in zip(probabilities.T, wanted.T, strict=True)])
-    macro = np.nan if np.isnan(each).all() else float(np.nanmean(each))
+    """Compute micro and macro AUC. The latter averages the findings that some references have and others lack."""
+    aucs = np.array([auc(column, truth > 0) for column, truth in zip(probabilities.T, wanted.T, strict=True)])
+    macro = np.nan if np.isnan(aucs).all() else float(np.nanmean(aucs))
     return dict(zip(_AUCS, (auc(probabilities.ravel(), wanted.ravel() > 0), macro), strict=True))
 
 
 def confusion_counts(wanted: Table, given: Table, probabilities: Table | None = None) -> dict[str, float | None]:
-    """One finding's confusion matrix, F1 and, given probabilities, AUC. What is undefined is None."""
+    """Return one finding's confusion matrix, F1 and, given probabilities, AUC. What is undefined is None."""
     tn, fp, fn, tp = np.bincount((2 * wanted + given).astype(int), minlength=4).tolist()
     numbers = {"tp": tp, "fp": fp, "fn": fn, "tn": tn, "f1": 2 * tp / (2 * tp + fp + fn) if tp + fp + fn else None}
     if probabilities is not None:
@@ -50,16 +53,31 @@ def confusion_counts(wanted: Table, given: Table, probabilities: Table | None = 
     return numbers
 
 
-def fit_labeler(labeler: Labeler, train: Sequence[Study], name: str) -> tuple[str, ...]:
-    """Fit the labeler of the metric `name`, and return its topics."""
-    labeler.fit(train)
-    labeler.label([""])  # One that cannot read text says so now, not after the training.
-    if not labeler.topics:
-        raise MrgError(f"{name}: the labeler found no topics in {len(train)} training studies. Use another.")
-    return labeler.topics
+class FindingsMetric(Metric):
+    """The base of the metrics that have a labeler read the findings of drafts and references."""
+
+    raw = counts_findings = True
+
+    def __init__(self, labeler: str | dict[str, Any], uncertain: str) -> None:
+        self._labeler: Labeler = make_plugin("labeler", labeler)
+        self._labeler_name = labeler if isinstance(labeler, str) else labeler["use"]
+        self._present = [State.POSITIVE, State.UNCERTAIN] if uncertain == "positive" else [State.POSITIVE]
+
+    @property
+    def rules_versions(self) -> Mapping[str, str]:
+        version = self._labeler.rules_version
+        return {self._labeler_name: version} if version else {}
+
+    def _fit_labeler(self, train: Sequence[Study], name: str) -> tuple[str, ...]:
+        """Fit the labeler, and return its topics. `name` is the metric's, for messages."""
+        self._labeler.fit(train)
+        self._labeler.label([""])  # One that cannot read text says so now, not after the training.
+        if not self._labeler.topics:
+            raise MrgError(f"{name}: the labeler found no topics in {len(train)} training studies. Use another.")
+        return self._labeler.topics
 
 
-class Clinical(Metric):
+class Clinical(FindingsMetric):
     """Accuracy, precision, recall and F1 of findings, and AUC if the labeler gives probabilities.
 
     labeler: its name, or a mapping of `use` and its options.
@@ -67,9 +85,6 @@ class Clinical(Metric):
     topics: `all` of the labeler's, the 14 `chexpert` findings, or a list. The 14 are also scored on the usual 5.
     name: stands for the labeler in the scores' names, to tell two uses of one labeler apart.
     """
-
-    raw = True
-    counts_findings = True
 
     def __init__(
         self,
@@ -79,10 +94,8 @@ class Clinical(Metric):
         topics: Literal["all", "chexpert"] | Annotated[list[str], Field(min_length=1)] = "all",
         name: str | None = None,
     ) -> None:
-        self._labeler: Labeler = make_plugin("labeler", labeler)
-        self._labeler_name = labeler if isinstance(labeler, str) else labeler["use"]
+        super().__init__(labeler, uncertain)
         self._name = f"{name or self._labeler_name}/u-{uncertain[:3]}"
-        self._present = [State.POSITIVE, State.UNCERTAIN] if uncertain == "positive" else [State.POSITIVE]
         self._ranks = self._labeler.gives_probabilities()
         if self._ranks and uncertain == "negative":
             raise MrgError("A labeler's probabilities count uncertain as positive. Leave out 'uncertain: negative'.")
@@ -100,13 +113,8 @@ class Clinical(Metric):
         """Macro-F1, because micro-F1 would reward writing "normal" for everyone."""
         return f"{self._name}/macro-f1{next(iter(self._groups))}"
 
-    @property
-    def rules_versions(self) -> Mapping[str, str]:
-        version = self._labeler.rules_version
-        return {self._labeler_name: version} if version else {}
-
     def fit(self, train: Sequence[Study]) -> None:
-        has = fit_labeler(self._labeler, train, self._name)
+        has = self._fit_labeler(train, self._name)
         if absent := [topic for topic in self._topics if topic not in has]:
             raise MrgError(f"{self._name}: the labeler has no topic '{absent[0]}'. It has: {', '.join(has)}.")
         self._columns = [i for i, topic in enumerate(has) if topic in self._topics or not self._topics]
@@ -122,7 +130,7 @@ class Clinical(Metric):
         return np.stack([self._known[text] for text in texts])
 
     def statistics(self, reports: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
-        """For each study: what the reference states, what the draft states, and perhaps the draft's probabilities."""
+        """Return for each study the reference's findings, the draft's, and perhaps the draft's probabilities."""
         given, wanted = np.split(self._read([*reports, *references]), 2)
         return np.concatenate([wanted[:, :1], given], axis=1).reshape(len(reports), -1)
 

@@ -30,11 +30,11 @@ class Bleu(Metric):
         self.scores = {f"bleu-{n}": Scale() for n in range(1, ORDERS + 1)}
 
     @staticmethod
-    def _rows(own: Floats, theirs: Floats, matched: Floats) -> Floats:
-        return np.column_stack([own, theirs, matched, np.maximum(0, own[:, None] - np.arange(ORDERS))])
+    def _rows(written: Floats, wanted: Floats, matched: Floats) -> Floats:
+        return np.column_stack([written, wanted, matched, np.maximum(0, written[:, None] - np.arange(ORDERS))])
 
     def statistics(self, reports: Sequence[str], references: Sequence[str]) -> Floats:
-        """For each study: both lengths, then the matched and the written n-grams of each order."""
+        """Return for each study both lengths, then the matched and the written n-grams of each order."""
         return self._rows(lengths(reports), lengths(references), paired_overlaps(reports, references))
 
     def reduce(self, statistics: Floats) -> dict[str, float]:
@@ -45,9 +45,9 @@ class Bleu(Metric):
         return dict(zip(self.scores, values.tolist(), strict=True))
 
     def expected(self, key: str, reports: Sequence[str], references: Sequence[str], weights: Floats) -> Floats:
-        """Each report's BLEU, from its expected matches and the expected length of the reference."""
-        theirs = np.full(len(reports), lengths(references) @ weights)
-        rows = self._rows(lengths(reports), theirs, (all_overlaps(reports, references) @ weights).T)
+        """Compute each report's BLEU from its expected matches and the expected length of the reference."""
+        wanted = np.full(len(reports), lengths(references) @ weights)
+        rows = self._rows(lengths(reports), wanted, (all_overlaps(reports, references) @ weights).T)
         return np.array([self.reduce(row[None])[key] for row in rows])
 
 
@@ -63,21 +63,23 @@ class RougeL(Metric):
 
     def statistics(self, reports: Sequence[str], references: Sequence[str]) -> Floats:
         pairs = zip(map(word_ids, reports), map(word_ids, references), strict=True)
-        sizes = np.array([(LCSseq.similarity(own, theirs), len(own), len(theirs)) for own, theirs in pairs])
-        common, own, theirs = np.hsplit(sizes.reshape(-1, 3), 3)
-        return self._f_scores(common / own, common / theirs)
+        sizes = np.array(
+            [(LCSseq.similarity(draft, reference), len(draft), len(reference)) for draft, reference in pairs]
+        )
+        common, draft, reference = np.hsplit(sizes.reshape(-1, 3), 3)
+        return self._f_scores(common / draft, common / reference)
 
     def expected(self, key: str, reports: Sequence[str], references: Sequence[str], weights: Floats) -> Floats:
-        own, theirs = list(map(word_ids, reports)), list(map(word_ids, references))
-        common = cdist(own, theirs, scorer=LCSseq.similarity)
-        return self._f_scores(common / [[len(each)] for each in own], common / [len(each) for each in theirs]) @ weights
+        drafted, wanted = list(map(word_ids, reports)), list(map(word_ids, references))
+        common = cdist(drafted, wanted, scorer=LCSseq.similarity)
+        return self._f_scores(common / [[len(ids)] for ids in drafted], common / [len(ids) for ids in wanted]) @ weights
 
 
 class _TfIdf:
     """CIDEr's weights of n-grams, from their document frequencies in `corpus`. `unseen` is the idf of any other."""
 
     def __init__(self, corpus: Sequence[str], unseen: float) -> None:
-        distinct = (each.keys[each.earlier == 0] for each in map(ngrams_of, corpus))
+        distinct = (ngrams.keys[ngrams.earlier == 0] for ngrams in map(ngrams_of, corpus))
         # The last key is there so that every search ends at an entry.
         hashes, frequencies = np.unique(np.concatenate([*distinct, [np.iinfo(np.int64).max]]), return_counts=True)
         squared_idf = np.array([0, *(math.log(len(corpus) / count) ** 2 for count in range(1, len(corpus) + 1)), 0])
@@ -93,11 +95,11 @@ class _TfIdf:
         self._weigh = weigh
 
     def weights(self, reference: str) -> Floats:
-        """What each occurrence in a reference adds to the clipped dot product if a report shares it: tf × idf²."""
+        """Weigh each occurrence in a reference by what sharing it adds to the clipped dot product: tf × idf²."""
         return self._weigh(reference)[0]
 
     def norms(self, texts: Sequence[str]) -> Floats:
-        """[order, text]: the norms of the tf-idf vectors, kept above zero."""
+        """Return the norms of the tf-idf vectors, kept above zero: [order, text]."""
         return np.array([self._weigh(text)[1] for text in texts]).T.clip(1e-9)
 
 
@@ -142,7 +144,7 @@ class Cider(Metric):
         return self._penalised(cosines, lengths(reports) - lengths(references))[:, None]
 
     def expected(self, key: str, reports: Sequence[str], references: Sequence[str], weights: Floats) -> Floats:
-        """Each report's mean CIDEr, with idf from the training reports: a study's few references cannot give it."""
+        """Compute each report's mean CIDEr. Its idf is the training reports', as a few references cannot give one."""
         tf_idf = self._of_training
         products = all_overlaps(reports, references, tf_idf.weights)
         cosines = products / tf_idf.norms(reports)[:, :, None] / tf_idf.norms(references)[:, None, :]

@@ -44,7 +44,7 @@ class Diversity(Metric):
         return set(map(_wording, self._reports))
 
     def statistics(self, reports: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
-        """For each study: one over the number of reports equal to its own, and whether that is a training report.
+        """Return for each study one over the number of equal reports, and whether its own is a training report.
 
         Counting distinct reports within a resample instead would count the resample's own repeats.
         """

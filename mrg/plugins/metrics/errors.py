@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mrg.plugins.labelers.statements import statements
-from mrg.plugins.metrics.clinical import confusion_counts, fit_labeler
-from mrg.sdk import HAN, Labeler, Metric, Scale, State, Study, make_plugin
+from mrg.plugins.metrics.clinical import FindingsMetric, confusion_counts
+from mrg.sdk import HAN, Scale, Study
 
 _VERSION = "1"
 """Of the rules for sides and comparisons in this file."""
@@ -93,7 +93,7 @@ def _clauses_with_sides(report: str) -> Iterator[tuple[str, int]]:
                 yield clause.strip(), sides
 
 
-class Errors(Metric):
+class Errors(FindingsMetric):
     """Errors per study: findings missed, invented or on the wrong side, and comparisons with a prior that is not there.
 
     A finding is on the wrong side if both reports give it a side and they share none. A comparison is false if the
@@ -104,9 +104,6 @@ class Errors(Metric):
     name: begins the scores' names, to tell two uses apart.
     """
 
-    raw = True
-    counts_findings = True
-
     def __init__(
         self,
         *,
@@ -114,20 +111,17 @@ class Errors(Metric):
         uncertain: Literal["positive", "negative"] = "positive",
         name: str = "errors",
     ) -> None:
-        self._labeler: Labeler = make_plugin("labeler", labeler)
+        super().__init__(labeler, uncertain)
         self._name = name
-        self._present = [State.POSITIVE, State.UNCERTAIN] if uncertain == "positive" else [State.POSITIVE]
         self.scores = {f"{name}/{kind}": Scale(0.0, _MOST_ERRORS, higher_is_better=False) for kind in _KINDS}
-        self._labeler_name = labeler if isinstance(labeler, str) else labeler["use"]
         self._known: dict[str, _Reading] = {}
 
     @property
     def rules_versions(self) -> Mapping[str, str]:
-        version = self._labeler.rules_version
-        return {"errors": _VERSION} | ({self._labeler_name: version} if version else {})
+        return {"errors": _VERSION, **super().rules_versions}
 
     def fit(self, train: Sequence[Study]) -> None:
-        topics = fit_labeler(self._labeler, train, self._name)
+        topics = self._fit_labeler(train, self._name)
         self._columns = [i for i, topic in enumerate(topics) if topic.lower() not in _NORMAL]
         self._findings, self._known = [topics[i] for i in self._columns], {}
         self._has_side = ~np.isin(self._findings, _MIDLINE)
@@ -136,18 +130,18 @@ class Errors(Metric):
         """Read each distinct text once. The latest are kept, for the shuffled control."""
         self._known = {text: self._known[text] for text in texts if text in self._known}
         clauses = {text: list(_clauses_with_sides(text)) for text in dict.fromkeys(texts) if text not in self._known}
-        if pieces := list(dict.fromkeys([*clauses, *(clause for own in clauses.values() for clause, _ in own)])):
+        if pieces := list(dict.fromkeys([*clauses, *(clause for sided in clauses.values() for clause, _ in sided)])):
             states = np.asarray(self._labeler.label(pieces))[:, self._columns]
             present = dict(zip(pieces, np.isin(states, self._present), strict=True))
-            for text, own in clauses.items():
+            for text, sided in clauses.items():
                 sides = np.zeros(len(self._columns), dtype=np.int64)
-                for clause, side in own:
+                for clause, side in sided:
                     sides |= side * (present[clause] & present[text] & self._has_side)
                 self._known[text] = _Reading(present[text], sides, compares_with_prior(text))
         return [self._known[text] for text in texts]
 
     def statistics(self, reports: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
-        """For each study: the five counts, then by finding what is wanted, given, and on the wrong side."""
+        """Return for each study the five counts, then by finding what is wanted, given, and on the wrong side."""
         readings, rows = self._read([*reports, *references]), []
         for given, wanted in zip(readings[: len(reports)], readings[len(reports) :], strict=True):
             wrong_side = (given.sides > 0) & (wanted.sides > 0) & (given.sides & wanted.sides == 0)

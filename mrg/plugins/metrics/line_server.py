@@ -43,6 +43,7 @@ class LineServer:
         self.close = weakref.finalize(self, _end, process, files)
 
     def ask(self, lines: Sequence[str]) -> list[str]:
+        """Send the lines, and return an answer for each. Any failure ends the program."""
         answers: SimpleQueue[bytes] = SimpleQueue()
         source, sink = self._output, self._input
 

@@ -50,7 +50,7 @@ class Meteor(Metric):
             raise MrgError(f"METEOR needs Java, which did not run it: {' '.join(said.split())[:300]} {_REMEDY}")
 
     def statistics(self, reports: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
-        """The jar's own counts: lengths, function words, matches by stage, chunks and matched words."""
+        """Return the jar's own counts: lengths, function words, matches by stage, chunks and matched words."""
         # One process serves all calls, because it takes some ten seconds to load its paraphrases.
         if not (self._server and self._server.close.alive):
             command = [*self._command, "-", "-", "-stdio", "-l", "en", "-norm"]

@@ -25,6 +25,8 @@ def _same(first: NDArray[np.float64], second: NDArray[np.float64]) -> bool:
 
 
 class MetricChecks(Checks):
+    """Checks a metric on a few invented reports."""
+
     contracts = (Metric,)
 
     @cached_property
@@ -40,7 +42,7 @@ class MetricChecks(Checks):
         return metric
 
     def _rows(self, reports: Sequence[str], references: Sequence[str] = REPORTS) -> NDArray[np.float64]:
-        texts = (list(each if self._metric.raw else map(prepare, each)) for each in (reports, references))
+        texts = (list(side if self._metric.raw else map(prepare, side)) for side in (reports, references))
         rows = np.array(self._metric.statistics(*texts), dtype=float)
         require(
             rows.ndim == 2 and len(rows) == len(reports),
@@ -62,6 +64,7 @@ class MetricChecks(Checks):
         return dict(scores)
 
     def shapes(self) -> None:
+        """Check that there is a row for each study, and that scores and counts are as declared."""
         rows, single = self._rows(_DRAFTS), self._rows(_DRAFTS[3:4], REPORTS[3:4])
         require(
             rows.shape[1] == single.shape[1],
@@ -79,6 +82,7 @@ class MetricChecks(Checks):
             self._scores(single, "one study")
 
     def identity(self) -> None:
+        """Check that drafts which equal their references score best."""
         perfect = self._scores(self._rows(REPORTS), "drafts that equal their references")
         if (key := self._metric.headline) is None:
             raise SkipTest("It has no headline score, so it does not claim to compare drafts with references.")
@@ -94,6 +98,7 @@ class MetricChecks(Checks):
             )
 
     def repeatable(self) -> None:
+        """Check that scoring other texts in between changes nothing."""
         first = self._rows(_DRAFTS)
         scores = self._scores(first, "ordinary drafts")
         self._rows(_SHUFFLED[:4], REPORTS[2:])
@@ -106,6 +111,7 @@ class MetricChecks(Checks):
         require(_same(self._rows(_DRAFTS), first), f"The same texts give other statistics the second time. {advice}")
 
     def order(self) -> None:
+        """Check that each row belongs to its own study."""
         order = [3, 0, 5, 1, 4, 2]
         rows = self._rows([_DRAFTS[i] for i in order], [REPORTS[i] for i in order])
         require(
@@ -115,6 +121,7 @@ class MetricChecks(Checks):
         )
 
     def empty(self) -> None:
+        """Check that empty texts are scored, and that writing nothing does not pay."""
         some = (*_BLANK[:2], *_DRAFTS[2:])
         occasions = {
             "some empty drafts": (some, REPORTS),
@@ -127,8 +134,8 @@ class MetricChecks(Checks):
             with trying(f"Given {occasion}", "A model may write nothing, and a protocol may leave nothing of a text."):
                 self._scores(self._rows(*texts), occasion)
         if key := self._metric.headline:
-            perfect, partial = (self._scores(self._rows(each), "drafts")[key] for each in (REPORTS, _DRAFTS))
-            mixed, blank = (self._scores(self._rows(each), "empty drafts")[key] for each in (some, _BLANK))
+            perfect, partial = (self._scores(self._rows(drafts), "drafts")[key] for drafts in (REPORTS, _DRAFTS))
+            mixed, blank = (self._scores(self._rows(drafts), "empty drafts")[key] for drafts in (some, _BLANK))
             require(
                 math.isnan(partial) or not math.isnan(mixed),
                 f"Two empty drafts among six make '{key}' NaN. Look for a division by a length of zero.",

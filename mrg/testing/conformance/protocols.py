@@ -12,17 +12,19 @@ _TEXTS = (*REPORTS, " Findings:\r\n\tNo  effusion.\n", "肝脏形态饱满，包
 
 
 def _prepared(protocol: Any, texts: Sequence[str]) -> dict[tuple[str, str], str]:
-    found = {(method, text): getattr(protocol, method)(text) for text in texts for method in ("report", "reference")}
-    for (method, text), result in found.items():
+    results = {(method, text): getattr(protocol, method)(text) for text in texts for method in ("report", "reference")}
+    for (method, text), result in results.items():
         require(
             isinstance(result, str) and result == " ".join(result.split()),
             f"`{method}` turns {text!r} into {result!r}. It must give one text, with single spaces between its tokens "
             "and no other white space: metrics split at spaces, and METEOR reads lines.",
         )
-    return found
+    return results
 
 
 class ProtocolChecks(Checks):
+    """Checks a text protocol on a few invented reports."""
+
     contracts = (TextProtocol,)
 
     def _make(self) -> Any:
@@ -31,19 +33,22 @@ class ProtocolChecks(Checks):
         return protocol
 
     def contract(self) -> None:
+        """Check that it has a version, and no options."""
         version = self.cls.version
         require(type(version) is int and version > 0, f"Its `version` is {version!r}. Make it a whole number from 1.")
         require(not options_of(self.cls), "It has options, which nothing can set. Make each variant a plugin.")
 
     def shapes(self) -> None:
-        found = _prepared(self._make(), _TEXTS)
+        """Check that it gives tokens between single spaces, and tells reports apart."""
+        results = _prepared(self._make(), _TEXTS)
         for method in ("report", "reference"):
-            distinct = {found[method, text] for text in REPORTS}
+            distinct = {results[method, text] for text in REPORTS}
             require(
                 len(distinct) > 1, f"`{method}` turns all reports into {min(distinct)!r}, so all would score alike."
             )
 
     def repeatable(self) -> None:
+        """Check that a text is always prepared alike."""
         protocol = self._make()
         first = _prepared(protocol, _TEXTS)
         for again in (protocol, self._make()):
@@ -55,6 +60,7 @@ class ProtocolChecks(Checks):
                 )
 
     def empty(self) -> None:
+        """Check that it takes texts without words."""
         protocol = self._make()
         with trying("Given a text without words", "A model may write nothing."):
             _prepared(protocol, ["", " \n", "..."])

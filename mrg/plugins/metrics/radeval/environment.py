@@ -24,10 +24,12 @@ _SET_UP = "`python -m mrg.plugins.metrics.radeval`"
 
 
 def folder() -> Path:
+    """Return the folder of RadEval's virtual environment."""
     return Path(os.environ.get(_VARIABLE) or platformdirs.user_data_path("mrg") / f"radeval-{VERSION}").expanduser()
 
 
 def interpreter() -> Path:
+    """Return the path of that environment's Python."""
     return folder().absolute() / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
@@ -67,6 +69,7 @@ class Worker:
         return self._server.close.alive
 
     def score(self, reports: Sequence[str], references: Sequence[str]) -> list[list[float | None]]:
+        """Return a row of scores for each pair of a report and its reference."""
         return self._ask({"reports": list(reports), "references": list(references)}, "score these reports")["rows"]
 
     def _ask(self, request: dict[str, Any], action: str) -> dict[str, Any]:

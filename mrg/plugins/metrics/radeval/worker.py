@@ -36,13 +36,13 @@ def _remember_embeddings(model: Any) -> None:
     model.get_embeddings = lambda texts: list(map(embedding, texts))
 
 
-def radgraph(device: str) -> Score:
+def _load_radgraph(device: str) -> Score:
     scorer = _radeval("radgraph").F1RadGraph(reward_level="all", model_type="radgraph-xl")
     _remember_graphs(scorer.radgraph)
     return lambda reports, references: scorer(refs=references, hyps=reports)[1]
 
 
-def radcliq(device: str) -> Score:
+def _load_radcliq(device: str) -> Score:
     scorer = _radeval("RadCliQv1.radcliq").CompositeMetric()
     _remember_graphs(scorer._radgraph)
     _remember_embeddings(scorer._chexbert)
@@ -63,7 +63,7 @@ def radcliq(device: str) -> Score:
     return score
 
 
-def chexbert_similarity(device: str) -> Score:
+def _load_chexbert_similarity(device: str) -> Score:
     module = _radeval("RadCliQv1.semb_score")
     model = module.F1CheXbert(device=device)
     _remember_embeddings(model)
@@ -71,7 +71,7 @@ def chexbert_similarity(device: str) -> Score:
     return lambda reports, references: [module.semantic_embedding_scores(references, reports, device=device)]
 
 
-def ratescore(device: str) -> Score:
+def _load_ratescore(device: str) -> Score:
     module, split = _radeval("RaTEScore.scorer"), _radeval("RaTEScore.utils").sentence_split
     scorer, run_ner = module.RaTEScore(use_gpu=device == "cuda"), module.run_ner
 
@@ -86,21 +86,22 @@ def ratescore(device: str) -> Score:
     return lambda reports, references: [scorer.compute_score(candidate_list=reports, reference_list=references)[0]]
 
 
-def green(device: str) -> Score:
+def _load_green(device: str) -> Score:
     scorer = _radeval("green_score.green").GREEN("StanfordAIMI/GREEN-radllama2-7b", cpu=device == "cpu")
     return lambda reports, references: [scorer(refs=references, hyps=reports)[2]]
 
 
 _METRICS = {
-    "radgraph": radgraph,
-    "radcliq": radcliq,
-    "chexbert-similarity": chexbert_similarity,
-    "ratescore": ratescore,
-    "green": green,
+    "radgraph": _load_radgraph,
+    "radcliq": _load_radcliq,
+    "chexbert-similarity": _load_chexbert_similarity,
+    "ratescore": _load_ratescore,
+    "green": _load_green,
 }
 
 
 def load(request: dict[str, str]) -> Score:
+    """Check the environment, and load the requested metric on its device."""
     if (found := version("radeval")) != request["version"]:
         raise RuntimeError(f"it has RadEval {found}, and mrg needs {request['version']}.")
     # RadEval takes a GPU if it sees one, and otherwise the CPU, whatever was asked.
@@ -114,6 +115,7 @@ def load(request: dict[str, str]) -> Score:
 
 
 def main() -> None:
+    """Answer each request of standard input with its rows, or with an error."""
     # The libraries print, so the answers get the true standard output to themselves.
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
