@@ -125,8 +125,8 @@ def _check_run(run: FinishedRun, data: Loaded, path: str, target: str) -> list[s
     try:
         now = Scorer([], run.recipe.protocol, studies, train=train, target=target, split_reports=split).identity
     except MrgError as error:
-        cause = f"The references of {run.folder.path} cannot be checked without its protocol. " + error.message
-        raise MrgError(cause + f" Or give {run.folder.predictions} in its place.") from error
+        fault = f"The references of {run.folder.path} cannot be checked without its protocol. " + error.message
+        raise MrgError(fault + f" Or give {run.folder.predictions} in its place.") from error
     then = json.loads(run.folder.metrics.read_bytes())
     if then.get("fingerprint", now["fingerprint"]) == now["fingerprint"]:
         return []

@@ -6,6 +6,7 @@ import pytest
 from mrg.core.evaluation import intervals
 from mrg.core.evaluation.scorer import Scorer
 from mrg.core.evaluation.specs import make_metrics
+from mrg.core.registry.options import make
 from mrg.sdk import Metric, MrgError, Scale, Study
 
 TEXTS = [f"A nodule of {size} mm." for size in range(40)]
@@ -90,3 +91,17 @@ def test_intervals_cover_the_true_score_of_patients_with_several_studies(monkeyp
         score = intervals.with_intervals(bleu.reduce, np.concatenate(drawn), patients)["bleu-4"]
         covered.append(score["low"] <= truth <= score["high"])
     assert np.mean(covered) == pytest.approx(0.95, abs=0.04)
+
+
+METRICS = [make("metric", name) for name in ("bleu", "rouge-l", "cider")]
+
+
+REFERENCES = ["the heart is normal and the lungs are clear", "there is a small left effusion", "no acute disease seen"]
+
+
+def test_a_perfect_system_beats_both_controls():
+    studies = [Study(str(i), str(i), report=text) for i, text in enumerate(REFERENCES)]
+    result = Scorer(METRICS, "default", studies, train=studies[:1]).evaluate(REFERENCES)
+    assert result["scores"]["rouge-l"] == pytest.approx({"value": 1, "low": 1, "high": 1})
+    assert result["controls"]["shuffled"]["rouge-l"]["value"] < result["controls"]["constant"]["rouge-l"]["value"] < 0.5
+    assert (result["studies"], result["distinct"]) == (3, 3)

@@ -1,5 +1,6 @@
 """BLEU, ROUGE-L and CIDEr against pycocoevalcap itself."""
 
+import csv
 import random
 
 import pytest
@@ -7,6 +8,7 @@ from pycocoevalcap.bleu.bleu import Bleu
 from pycocoevalcap.cider.cider import Cider
 from pycocoevalcap.rouge.rouge import Rouge
 
+from mrg.core.registry.options import make
 from mrg.sdk import make_plugin
 
 
@@ -30,3 +32,30 @@ def test_each_metric_equals_pycocoevalcap_as_the_references_change(count):
             assert ours.statistics(reports, references)[:, 0] == pytest.approx(
                 theirs.compute_score(*keyed)[1], abs=1e-9
             )
+
+
+METRICS = [make("metric", name) for name in ("bleu", "rouge-l", "cider")]
+
+
+REFERENCES = ["the heart is normal and the lungs are clear", "there is a small left effusion", "no acute disease seen"]
+
+
+def scores(reports, references):
+    return {k: v for metric in METRICS for k, v in metric.reduce(metric.statistics(reports, references)).items()}
+
+
+@pytest.mark.parametrize(
+    "reports",
+    [["the heart is normal", "", "no no acute disease"], [f"{text} today" for text in REFERENCES]],
+    ids=["short", "long"],
+)
+def test_bleu_equals_pycocoevalcap(reports):
+    theirs, _ = Bleu(4).compute_score(*({i: [t] for i, t in enumerate(x)} for x in (REFERENCES, reports)), verbose=0)
+    assert [scores(reports, REFERENCES)[f"bleu-{n}"] for n in (1, 2, 3, 4)] == pytest.approx(theirs, abs=1e-12)
+
+
+def test_published_scores_are_reproduced(real_data):
+    with (real_data / "scored" / "cvt2distilgpt2-pairs.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    ours = scores([row["prediction"] for row in rows], [row["reference"] for row in rows])
+    assert list(ours.values()) == pytest.approx([0.473413, 0.303623, 0.223991, 0.175243, 0.376114, 0.694108], abs=1e-6)

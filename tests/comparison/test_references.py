@@ -96,6 +96,13 @@ def test_no_file_of_a_comparison_names_a_training_study(deltanet_run, compare, p
     assert len(texts) == 9 and not [id for id in trained for text in texts if id in text]
 
 
+def test_a_run_that_was_built_to_overfit_is_refused(baseline, mrg, tmp_path):
+    folder = RunFolder(shutil.copytree(baseline(), tmp_path / "overfitted"))
+    folder.record.write_text(json.dumps(json.loads(folder.record.read_bytes()) | {"overfit": 4}))
+    for command in (["score"], ["compare", "--out", tmp_path / "out"]):
+        assert "was built to overfit, and has no test drafts" in mrg(*command, folder.path).stderr
+
+
 def test_runs_with_other_references_are_refused(baseline, compare, phantom, tmp_path):
     rows = [row | {"findings": row["report"], "impression": "Stable."} for row in read_rows(phantom)]
     data = write_rows(tmp_path / "sections.csv", rows)
