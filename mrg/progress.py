@@ -58,13 +58,8 @@ class Display:
     `word_setting` words the settings that messages mention.
     """
 
-    def __init__(
-        self,
-        warnings_only: bool = False,
-        word_setting: Callable[[Setting], str] = as_flag,
-        reword: Callable[[str], str] = str,
-    ) -> None:
-        self._warnings_only, self._word_setting, self._reword = warnings_only, word_setting, reword
+    def __init__(self, warnings_only: bool = False, word_setting: Callable[[Setting], str] = as_flag) -> None:
+        self._warnings_only, self._word_setting = warnings_only, word_setting
         self._console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
         self._bars = Progress(
             TextColumn("{task.description}", markup=False),
@@ -88,7 +83,7 @@ class Display:
     @listens
     def message(self, text: str, warning: bool) -> None:
         """Print a message, or a warning in colour."""
-        text = self._reword(worded(text, self._word_setting))
+        text = worded(text, self._word_setting)
         self._line(f"Warning: {text}" if warning else text, _WARNING if warning else None)
 
     @listens

@@ -4,15 +4,12 @@ import os
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, MutableSequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
-
-import pydicom
-from pydicom.filereader import read_partial
-from pydicom.valuerep import DA, TM
+from typing import TYPE_CHECKING
 
 from mrg.plugins.datasets.cov_ctr import CovCtr
 from mrg.plugins.datasets.covid_cxr import CovidCxr
@@ -33,7 +30,7 @@ from mrg.sdk import (
     Study,
     describe_file,
     identity_of,
-    is_dicom,
+    is_dicom_file,
     patient_keys,
     read_table,
     reasons_to_pass_over,
@@ -42,10 +39,12 @@ from mrg.sdk import (
     view_order,
 )
 
+if TYPE_CHECKING:  # Every layout is loaded to recognise a path, so pydicom is imported where it is used.
+    import pydicom
+
 _OTHER_LAYOUTS = (OpenI, OpenIKaggle, R2Gen, MimicCxr, CovCtr, CovidCxr)
 """These know the reports too, so a folder of theirs is theirs even if its images are DICOM."""
 _FILES_SAMPLED = 1000
-_INSTANCE_UID = 0x00080018
 _SHARED_ID = (
     "Another study has this patient id with another name, birth date or sex, and is taken for another patient's. "
     "If they are one patient, give them one patient_id in a manifest, lest they fall into different splits."
@@ -77,6 +76,8 @@ class Tags:
 
     def time(self) -> datetime | date | None:
         """Parse the study's date and time. Raises ValueError if the tags are malformed."""
+        from pydicom.valuerep import DA, TM
+
         # Old equipment writes 2021.03.04 and 08:05:56.
         day, clock = DA(self.day.replace(".", "").replace("-", "")), TM(self.clock.replace(":", ""))
         if day is None:
@@ -86,6 +87,8 @@ class Tags:
 
 def read_tags(file: Path) -> Tags:
     """Read the header of a DICOM file, with or without a preamble."""
+    import pydicom
+
     with warnings.catch_warnings():
         # pydicom warns of every value that bends the standard. Those that matter here are checked by their users.
         warnings.filterwarnings("ignore", "Invalid value for VR|The value length")
@@ -106,14 +109,14 @@ def read_tags(file: Path) -> Tags:
         )
 
 
-def _text(holder: pydicom.Dataset, keyword: str) -> str:
+def _text(holder: "pydicom.Dataset", keyword: str) -> str:
     value = holder.get(keyword)
-    values = value if isinstance(value, pydicom.multival.MultiValue) else [value]
+    values = value if isinstance(value, MutableSequence) else [value]
     # pydicom leaves in the escape sequence of ISO 2022 IR 58.
     return " ".join(word for part in values if part is not None for word in str(part).replace("\x1b$)A", "").split())
 
 
-def _number(holder: pydicom.Dataset, keyword: str) -> int:
+def _number(holder: "pydicom.Dataset", keyword: str) -> int:
     text = _text(holder, keyword)
     return int(text) if text.isdecimal() else 0
 
@@ -134,7 +137,7 @@ class DicomFolder(Dataset):
         if not path.is_dir() or any(layout.recognises(path) for layout in _OTHER_LAYOUTS):
             return False
         sample = (file for file in islice(_files(path), _FILES_SAMPLED) if os.access(file, os.R_OK))
-        return any(map(_is_dicom, sample)) and not any(map(_is_manifest, path.iterdir()))
+        return any(map(is_dicom_file, sample)) and not any(map(_is_manifest, path.iterdir()))
 
     def read(self, path: Path) -> Data:
         if not path.is_dir():
@@ -156,7 +159,7 @@ def _images_by_study(data: Data, root: Path) -> list[list[Tags]]:
     for file in _files(root, data.problems):
         name = file.relative_to(root).as_posix()
         try:
-            tags = read_tags(file) if _is_dicom(file) else None
+            tags = read_tags(file) if is_dicom_file(file) else None
         except Exception as error:  # A damaged header makes pydicom raise nearly any built-in error.
             data.excluded.append(Excluded(name, "unreadable file"))
             data.problems.append(Problem(f"The DICOM header cannot be read: {error}", name, name))
@@ -191,23 +194,6 @@ def _files(folder: Path, problems: list[Problem] | None = None) -> Iterator[Path
     for parent, folders, files in os.walk(folder, onerror=cannot_list):
         folders.sort()
         yield from (Path(parent, name) for name in sorted(files))
-
-
-def _is_dicom(file: Path) -> bool:
-    if not file.is_file():
-        return False
-    with file.open("rb") as content:
-        start = content.read(132)
-        if start[128:] == b"DICM" or not is_dicom(start):
-            return is_dicom(start)
-        # Other formats begin with the same two bytes, so a file without a preamble must show an instance's UID.
-        content.seek(0)
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                header = read_partial(content, lambda tag, *_: tag > _INSTANCE_UID, defer_size=1024, force=True)
-                return "SOPInstanceUID" in header
-        except Exception:  # pydicom raises nearly anything on what is not DICOM.
-            return False
 
 
 def _is_manifest(file: Path) -> bool:
