@@ -148,7 +148,7 @@ def generate(
     from mrg.core.files import write_text
     from mrg.core.runs.draft_checks import refuse_copy
     from mrg.explain.explaining import explain
-    from mrg.export.drafts import hand_over
+    from mrg.export.drafts import export_payload
     from mrg.inference.one_study import StudyInput, parse_columns
 
     opened, fetched = load(run, device=device, min_confidence=min_confidence), None
@@ -172,16 +172,16 @@ def generate(
         write_text(page, explanation.html(hide_similar=hide_similar))
     if exports or store:
         given = replace(given, indication=prediction.sample.study.indication)  # As the model read it.
-        handover = hand_over(given, prediction.draft, prediction.unread)
+        payload = export_payload(given, prediction.draft, prediction.unread)
     try:
         if exports:
             from mrg.export.formats import write_exports
 
-            write_exports(handover, exports)
+            write_exports(payload, exports)
         if archive and store:
             from mrg.pacs.storing import store_draft
 
-            draft["store"] = store_draft(archive, handover, reviewed=False)
+            draft["store"] = store_draft(archive, payload, reviewed=False)
     finally:  # The draft is shown even if it cannot be exported or stored.
         _print_one(draft, as_json)
 

@@ -47,6 +47,3 @@ def without_identifiers(payload: ExportPayload, report: Edited, redactor: Redact
     return (
         payload.model_copy(update={"draft": redacted(draft, identifiers), "sections": {}}) if identifiers else payload
     )
-
-
-hand_over = export_payload
