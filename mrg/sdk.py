@@ -66,7 +66,6 @@ if TYPE_CHECKING:
     from mrg.core.evaluation.topics import auc
     from mrg.core.io.cells import normalise_cell, parse_split, parse_state
     from mrg.core.io.dicom_attributes import is_dicom_file
-    from mrg.core.io.images import is_dicom
     from mrg.core.io.package_data import package_yaml
     from mrg.core.io.tables import read_table
     from mrg.core.io.text import read_text
@@ -120,7 +119,6 @@ _HOMES = {
     "core.evaluation.topics": "auc",
     "core.io.cells": "normalise_cell parse_split parse_state",
     "core.io.dicom_attributes": "is_dicom_file",
-    "core.io.images": "is_dicom",
     "core.io.package_data": "package_yaml",
     "core.io.tables": "read_table",
     "core.io.text": "read_text",
@@ -206,7 +204,6 @@ __all__ = [
     "counted",
     "describe_file",
     "identity_of",
-    "is_dicom",
     "is_dicom_file",
     "is_han",
     "is_unspaced",

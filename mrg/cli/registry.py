@@ -15,6 +15,7 @@ from mrg.core.errors import MrgError
 
 
 def warn(problems: Iterable[str]) -> None:
+    """Print each problem as a warning."""
     for problem in problems:
         click.echo(f"Warning: {problem}", err=True)
 

@@ -22,6 +22,7 @@ _MOST_PARTS = 4
 
 
 def rounded(values: Tensor) -> list[Any]:
+    """Return a tensor as nested lists for JSON, to five decimals."""
     return values.double().nan_to_num(0, 0, 0).round(decimals=5).tolist()
 
 

@@ -32,6 +32,8 @@ from mrg.scoring.sources import is_same_file
 
 @dataclass
 class SelectedStudies:
+    """The studies of a data set that are to be drafted."""
+
     wanted: list[Sample]
     history: list[Sample]
     """The wanted ones, and their patients' other studies."""
@@ -42,6 +44,7 @@ class SelectedStudies:
     """The ids of the studies that reading the data left out."""
 
     def drafts(self, predictor: Predictor, events: Events, hide_similar: bool = True) -> Iterator[Draft]:
+        """Draft the wanted studies, in order."""
         predictions = predictor.predict(self.wanted, self.history, events, synthetic=self.synthetic)
         return (each.shown(hide_similar) for each in predictions)
 

@@ -49,6 +49,8 @@ def _thumbnails(examined: Iterable[StudyImages]) -> Iterator[tuple[str, np.ndarr
 
 @dataclass(frozen=True)
 class StudyInput:
+    """The files and texts of one study, and of its priors, as a user gives them."""
+
     images: tuple[Path, ...]
     views: Sequence[str] = ()
     indication: str = ""

@@ -23,6 +23,7 @@ def _interval(score: Mapping[str, float] | None, sign: str = "") -> str:
 
 
 def validation_table(shared: Record) -> Table:
+    """Tabulate the original's and the copy's validation scores."""
     validation = shared["validation"]
     controls = {name: scores for name, scores in validation["controls"].items() if scores}
     rows = [
@@ -61,6 +62,7 @@ def original_test(metrics: Record) -> dict[str, Any]:
 
 
 def memorisation_note(shared: Record) -> str:
+    """Say how often the copy repeats a training study's own report."""
     note = "Weights can memorise their training data, so this is not anonymisation."
     if not (counts := shared["memorisation"]):
         return note

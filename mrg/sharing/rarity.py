@@ -47,6 +47,8 @@ def common_tokens(vocabulary: FittedTokenizer, recipe: Recipe, train: Sequence[S
 
 @dataclass(frozen=True)
 class SharedTopics:
+    """The topics as a shared run names them."""
+
     names: list[str]
     """The run's topics in their order, with a number in place of each name that is withheld."""
     withheld: int

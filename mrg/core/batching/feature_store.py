@@ -53,6 +53,7 @@ def folder_for(encoder: nn.Module, prepared: Tensor, identity: object) -> Path:
 
 
 def count_items(folder: Path) -> int:
+    """Count the items whose features a folder of the cache holds."""
     return len(FeatureStore(folder)._places)
 
 

@@ -34,6 +34,8 @@ _MOST_WORKERS = 8
 
 
 class LabelledSample(NamedTuple):
+    """A training sample with its targets."""
+
     sample: Sample
     tokens: NDArray[np.int32]
     """The report, closed by `end` unless the length limit cut it."""
@@ -149,6 +151,7 @@ class StepLoader:
         )
 
     def load(self, steps: Sequence[list[Key]]) -> Iterator[list[TrainingBatch]]:
+        """Yield each step's micro-batches, on the device."""
         self._steps[:] = steps
         for keys, batches in zip(steps, self._started(), strict=True):
             yield to_device(batches or self._collate([self._dataset[key] for key in keys]), self._device)

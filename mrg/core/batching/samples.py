@@ -69,6 +69,8 @@ Item = ImageRef | str
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Sample:
+    """A study with the images that were chosen of it and, once they are retrieved, its priors."""
+
     study: Study
     images: tuple[ImageRef | None, ...]
     """The sampled images, or one for each view that the recipe names; None where the study lacks that view."""
@@ -143,6 +145,7 @@ def make_samples(studies: Sequence[Study], examined: Mapping[str, StudyImages]) 
 
 
 def make_sample(study: Study, images: StudyImages | None) -> Sample:
+    """Join one study with the images that the check chose."""
     if images is None:
         return Sample(study, (), unread_images=len(study.images))
 

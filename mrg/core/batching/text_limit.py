@@ -95,6 +95,7 @@ class CutTexts:
 
 
 def cut_warning(what: str) -> str:
+    """Word the warning that the texts `what` were cut at the limit."""
     return (
         f"Not read to the end: {what}. A model reads at most {limits.TEXT_TOKENS:,} tokens of a text, "
         "or as many as its encoder has room for."

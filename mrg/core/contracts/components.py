@@ -38,6 +38,8 @@ class Setup:
 
 
 class Component(nn.Module, ABC):
+    """A part of a model. Its constructor takes a `Setup`, and then its options."""
+
     needs_topics: ClassVar[bool] = False
     """Whether the recipe must name labelers."""
     needs_training: ClassVar[bool] = False
@@ -49,14 +51,14 @@ class Component(nn.Module, ABC):
         """Write what the constructor needs, apart from weights, to work offline. Create `folder` if you use it."""
 
     def unstored_weights(self) -> Collection[str]:
-        """Optional: state-dict keys that a run leaves out, because the constructor loads them from elsewhere.
+        """List the state-dict keys that a run leaves out, as the constructor loads them from elsewhere. Optional.
 
         It must do so even when `setup.saved` is given, and make sure that they are the same weights.
         """
         return ()
 
     def weights_origin(self) -> Mapping[str, Any]:
-        """Optional: where its pretrained weights came from, as JSON for `run.json`. Its `sha256` identifies them."""
+        """Say where its pretrained weights came from, as JSON for `run.json`, with their `sha256`. Optional."""
         return {}
 
 
@@ -68,6 +70,8 @@ class Encoder(Component):
 
 
 class ImageEncoder(Encoder):
+    """Turns each image into a memory of patches."""
+
     least_side: int | None = None
     """If `prepare` shrinks images to this many pixels a side or fewer, a large JPEG is decoded at a reduced size."""
     wants_colour: bool = False
@@ -77,24 +81,26 @@ class ImageEncoder(Encoder):
 
     @abstractmethod
     def prepare(self, image: Image) -> Tensor:
-        """An image, by default in mode `L`, as a tensor of fixed shape. The bank stores these, so prefer uint8."""
+        """Turn an image, by default in mode `L`, into a tensor of fixed shape. The bank stores it, so prefer uint8."""
 
     @abstractmethod
     def forward(self, pixels: Tensor) -> Memory:
-        """Stacked results of `prepare` to [images, patch, width]."""
+        """Encode stacked results of `prepare` as [images, patch, width]."""
 
 
 class TextEncoder(Encoder):
+    """Turns each text into a memory of tokens."""
+
     @abstractmethod
     def prepare(self, text: str) -> Tensor:
-        """A text, never blank, as token ids [token]."""
+        """Turn a text, which is never blank, into token ids [token]."""
 
     @abstractmethod
     def forward(self, ids: Tensor, mask: Tensor) -> Memory:
-        """Ids [texts, token], padded at the end, to [texts, token, width]."""
+        """Encode ids [texts, token], padded at the end, as [texts, token, width]."""
 
     def spell(self, ids: Sequence[int]) -> str | None:
-        """Optional: the text of some of `prepare`'s ids, so that a page can show which words were attended to."""
+        """Return the text of some of `prepare`'s ids, so that a page can show what was attended to. Optional."""
         return None
 
 
@@ -130,10 +136,10 @@ class Fusion(Component):
 
     @abstractmethod
     def forward(self, memories: Memories, labels: Tensor | None = None) -> Fused:
-        """`labels` holds true `State` values [batch, topic] in a loss pass, and is None when drafting."""
+        """Fuse the memories. `labels` has true `State` values [batch, topic] in a loss pass, and else is None."""
 
     def calibrate(self, checklist: Tensor, present: Tensor) -> None:
-        """Optional: after training, its checklist on the validation split and the truth, both [studies, topic].
+        """Learn from its checklist on the validation split and the truth, both [studies, topic]. Optional.
 
         Keep what you choose in a buffer, which is saved with the weights.
         """
@@ -183,7 +189,8 @@ class TextDecoder(Decoder):
         """Learn from the training reports. Keep the result with `save`."""
 
     @abstractmethod
-    def write(self, memories: Memories, texts: Sequence[Texts]) -> list[str]: ...
+    def write(self, memories: Memories, texts: Sequence[Texts]) -> list[str]:
+        """Return a report for each study of the batch."""
 
 
 class TokenDecoder(Decoder):
@@ -197,25 +204,25 @@ class TokenDecoder(Decoder):
 
     @abstractmethod
     def forward(self, memories: Memories, tokens: Tensor) -> Tensor:
-        """Tokens [batch, time], beginning with `start`, to the logits of each next token [batch, time, vocabulary]."""
+        """Given tokens [batch, time] from `start` on, return each next token's logits [batch, time, vocabulary]."""
 
     def compute_losses(self, memories: Memories, targets: Targets) -> Mapping[str, Tensor]:
-        """Optional: return each of `losses` as a mean over the batch. Keep nothing of `targets` for drafting."""
+        """Return each of `losses` as a mean over the batch. Keep nothing of `targets` for drafting. Optional."""
         return {}
 
     def show(self, memories: Memories, tokens: Tensor) -> Memories:
-        """Optional: what explains each prediction of `forward`, as `Fused.shown` does, with a first axis `word`.
+        """Return what explains each prediction, as `Fused.shown` does, with a first axis `word`. Optional.
 
         For attention over a memory, return `{name: memories[name].attention(weights)}`.
         """
         return {}
 
     def start(self, memories: Memories, beams: int) -> Any:
-        """The state before the first token, for `beams` hypotheses of each study."""
+        """Return the state before the first token, for `beams` hypotheses of each study."""
         return memories, None
 
     def step(self, state: Any, tokens: Tensor) -> tuple[Tensor, Any]:
-        """Each hypothesis's last token [batch, beams] to logits [batch, beams, vocabulary] and the next state."""
+        """Given each beam's last token [batch, beams], return logits [batch, beams, vocabulary] and the next state."""
         memories, past = state
         past = tokens.unsqueeze(-1) if past is None else torch.cat([past, tokens.unsqueeze(-1)], dim=-1)
         batch, beams = tokens.shape
@@ -257,7 +264,7 @@ class Interpreter(Component):
 
     @abstractmethod
     def forward(self, words: Tensor, mask: Tensor) -> Tensor:
-        """Ids [batch, time] or probabilities [batch, time, vocabulary] to logits [batch, topic, 2 or 4 states]."""
+        """Classify ids [batch, time] or probabilities [batch, time, vocabulary]: logits [batch, topic, 2 or 4]."""
 
     def compute_losses(self, names: Collection[str], targets: Targets, logits: Tensor | None) -> dict[str, Tensor]:
         """Return the named losses. `reports` teaches it the true reports' topics, and `drafts` teaches the decoder.

@@ -39,14 +39,15 @@ class Memory:
 
     @classmethod
     def full(cls, values: Tensor, axes: tuple[str, ...]) -> "Memory":
-        """A memory without padding."""
+        """Make a memory without padding."""
         return cls(values, torch.ones(values.shape[:-1], dtype=torch.bool, device=values.device), axes)
 
     def with_values(self, values: Tensor) -> "Memory":
+        """Return a memory of other values, with this mask and these axes."""
         return replace(self, values=values)
 
     def rows(self, index: Tensor) -> "Memory":
-        """The memory of some studies of the batch."""
+        """Select some studies of the batch."""
         return Memory(self.values[index], self.mask[index], self.axes)
 
     def flat(self) -> tuple[Tensor, Tensor]:

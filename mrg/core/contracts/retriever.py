@@ -23,6 +23,8 @@ class Exam:
 
 @dataclass(frozen=True)
 class Hit:
+    """A study that a retriever has chosen as a prior, with its similarity if it has one."""
+
     exam: Exam
     score: float | None = None
 
@@ -34,22 +36,22 @@ class Candidates(Protocol):
     """The training studies. Empty unless the retriever sets `uses_bank`."""
 
     def history(self, exam: Exam) -> Sequence[Exam]:
-        """The patient's strictly earlier studies, latest first."""
+        """List the patient's strictly earlier studies, latest first."""
 
     def eligible(self, exams: Sequence[Exam]) -> Tensor:
-        """[exams, bank], true where the bank's study is another patient's and shares no image with the exam."""
+        """Tell where a bank's study is another patient's and shares no image with the exam, [exams, bank]."""
 
     def embed(self, exams: Sequence[Exam]) -> Tensor:
-        """[exams, width]: the features of the retriever's encoder, averaged over views and patches.
+        """Average the features of the retriever's encoder over views and patches, [exams, width].
 
         With `embeds_maxima`, four times as wide: the mean and the maximum over views, of both over patches.
         """
 
     def embed_bank(self) -> Tensor:
-        """The same for the bank."""
+        """Return the bank's embeddings, as `embed` makes them, [bank, width]."""
 
     def bank_topics(self) -> Tensor:
-        """[bank, topic]: 1 where a training study has one of the recipe's topics. An exam's own are never known."""
+        """Return 1 where a training study has one of the topics, [bank, topic]. An exam's own are never known."""
 
 
 class Retriever(ABC):
@@ -64,7 +66,7 @@ class Retriever(ABC):
 
     @abstractmethod
     def retrieve(self, exams: Sequence[Exam], candidates: Candidates) -> list[list[Hit]]:
-        """For each exam, its hits, best first."""
+        """Return each exam's hits, best first."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,8 +107,8 @@ class VotingRetriever(FittedRetriever):
 
     @abstractmethod
     def votes(self, exams: Sequence[Exam], candidates: Candidates) -> Tensor:
-        """[exams, voters]: weights that sum to about 1. They may be negative, and must be 0 where not eligible."""
+        """Weigh the voters, [exams, voters]. A row sums to about 1, may have negatives, and is 0 where not eligible."""
 
     def gradients(self, exam: Exam, candidates: Candidates) -> Tensor | None:
-        """[topic, width]: how each topic's estimate changes with the exam's embedding. They become heat maps."""
+        """Return how each topic's estimate changes with the embedding, [topic, width], for heat maps. Optional."""
         return None

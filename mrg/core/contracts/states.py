@@ -7,14 +7,14 @@ from mrg.core.contracts.study import State
 
 
 def state_classes(labels: Tensor, states: int) -> Tensor:
-    """`State` values as class numbers. With two states, uncertain counts as present and unmentioned as absent."""
+    """Turn `State` values into classes. With two, uncertain counts as present and unmentioned as absent."""
     if states == 2:
         return ((labels == State.POSITIVE) | (labels == State.UNCERTAIN)).long()
     return labels.long()
 
 
 def state_loss(logits: Tensor, labels: Tensor, weights: Tensor | None = None) -> Tensor:
-    """The cross entropy of logits [batch, topic, states], averaged, with optional `weights` [topic, states]."""
+    """Average the cross entropy of logits [batch, topic, states], with optional `weights` [topic, states]."""
     classes = state_classes(labels, logits.shape[-1])
     if weights is None:
         return cross_entropy(logits.flatten(0, 1), classes.flatten())
@@ -22,5 +22,5 @@ def state_loss(logits: Tensor, labels: Tensor, weights: Tensor | None = None) ->
 
 
 def presence(probabilities: Tensor) -> Tensor:
-    """The probability of positive or uncertain, from [..., states]."""
+    """Return the probability of positive or uncertain, from probabilities [..., states]."""
     return probabilities[..., State.POSITIVE : State.UNCERTAIN + 1].sum(-1)

@@ -15,6 +15,7 @@ class Vocabulary(Protocol):
     """Ids that are not text. The search writes none of them, except `end` to finish."""
 
     def encode(self, text: str) -> list[int]:
-        """The ids of `text`, without `start` or `end`."""
+        """Return the ids of `text`, without `start` or `end`."""
 
-    def decode(self, ids: Sequence[int]) -> str: ...
+    def decode(self, ids: Sequence[int]) -> str:
+        """Return the text of some ids."""

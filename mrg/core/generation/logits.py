@@ -33,7 +33,7 @@ class LogitsProcessor:
         self._banned = torch.tensor(banned, dtype=torch.long, device=device)
 
     def apply(self, logits: Tensor, written: Tensor) -> tuple[Tensor, Tensor]:
-        """The log-probabilities [rows, beams, vocabulary] after `written`, and which beams the length limit cuts."""
+        """Return the log-probabilities [rows, beams, vocabulary] after `written`, and which beams the limit cuts."""
         scores = logits.float().log_softmax(-1).index_fill_(-1, self._banned, -torch.inf)
         length, n = written.shape[-1], self._no_repeat
         if length >= self.max_tokens:

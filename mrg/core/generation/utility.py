@@ -21,7 +21,7 @@ _prepare_reference = lru_cache(_CACHED_REFERENCES)(prepare)
 
 
 def sample_reports(reports: Sequence[str]) -> list[str]:
-    """A seeded sample of the training reports, small enough to store with a run and fit a `Utility` on."""
+    """Draw a seeded sample of the training reports, small enough to store with a run and fit a `Utility` on."""
     return random.Random(0).sample(list(reports), min(len(reports), _MOST_REPORTS))
 
 
@@ -64,7 +64,7 @@ class Utility:
     def expected(
         self, mix: Mix, reports: Sequence[str], references: Sequence[str], weights: Sequence[float]
     ) -> NDArray[np.float64]:
-        """What each report scores if its reference is drawn from `references` by `weights`. Undefined counts as 0."""
+        """Return each report's score if its reference is drawn from `references` by `weights`. NaN counts as 0."""
         shares = np.array(weights) / sum(weights)
         terms = self._terms(mix, reports, references)
         return np.sum(
@@ -72,6 +72,6 @@ class Utility:
         )
 
     def score(self, mix: Mix, reports: Sequence[str], references: Sequence[str]) -> float:
-        """The utility of a whole split, with each report scored against its own reference."""
+        """Return the utility of a whole split, with each report scored against its own reference."""
         terms = self._terms(mix, reports, references)
         return float(np.nansum([w * metric.reduce(metric.statistics(*texts))[key] for metric, key, w, texts in terms]))

@@ -17,6 +17,7 @@ from mrg.core.files import replacing
 
 
 def save_tensors(tensors: Mapping[str, Tensor], path: Path, metadata: dict[str, str] | None = None) -> None:
+    """Write tensors as a safetensors file, which replaces an old one only when it is whole."""
     with replacing(path) as scratch:
         try:
             save_file({name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, scratch, metadata)
@@ -26,6 +27,7 @@ def save_tensors(tensors: Mapping[str, Tensor], path: Path, metadata: dict[str, 
 
 
 def tensor_bytes(tensor: Tensor) -> memoryview:
+    """Return a tensor's bytes, for hashing."""
     return tensor.detach().cpu().contiguous().reshape(-1).view(torch.uint8).numpy().data
 
 

@@ -14,6 +14,8 @@ SIZES = "sizes"
 
 @dataclass(frozen=True)
 class Shipped:
+    """A recipe that an installed distribution offers."""
+
     name: str
     distribution: str
     path: Path
@@ -33,6 +35,7 @@ class Shipped:
 
 
 def shipped(sizes: bool = False) -> list[Shipped]:
+    """List the installed recipes or, with `sizes`, the sets of sizes."""
     found = []
     for distribution, folder in installed().recipe_folders.items():
         top = folder / SIZES if sizes else folder
@@ -47,7 +50,7 @@ def _clash(recipes: list[Shipped]) -> str:
 
 
 def clashes() -> list[str]:
-    """A sentence for each name that several shipped recipes, or several sets of sizes, have."""
+    """Word a warning for each name that several shipped recipes, or several sets of sizes, have."""
     namesakes = defaultdict(list)
     for sizes in (False, True):
         for recipe in shipped(sizes):
@@ -56,7 +59,7 @@ def clashes() -> list[str]:
 
 
 def locate(name: str, beside: Path | None = None, sizes: bool = False) -> Path:
-    """The file `name`, else the shipped recipe of that name. `beside` is the recipe that names it."""
+    """Find the file `name`, else the shipped recipe of that name. `beside` is the recipe that names it."""
     for spelling in (name, f"{name}.yaml"):
         path = (beside.parent if beside else Path()) / spelling
         try:

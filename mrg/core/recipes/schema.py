@@ -89,10 +89,12 @@ class PluginSchema:
 
 
 def closed(keys: dict[str, Schema]) -> Schema:
+    """Make the rule of a mapping that has no keys but these."""
     return {"properties": keys, "additionalProperties": False}
 
 
 def one_or_list(item: Schema) -> Schema:
+    """Allow one item, or a list of them."""
     return {"anyOf": [item, {"type": "array", "items": item}]}
 
 
@@ -138,6 +140,7 @@ def _keys(plugin: Plugin, definitions: dict[str, Schema]) -> dict[str, Schema]:
 def plugin_schemas(
     registry: Registry, kind: Kind, definitions: dict[str, Schema], warn: Callable[[str], None]
 ) -> Iterator[PluginSchema]:
+    """Yield the schema of each plugin of a kind. One that cannot be imported is left out, with a warning."""
     for plugin in registry.of_kind(kind):
         try:
             yield PluginSchema(registry.spellings(plugin), plugin.summary, _keys(plugin, definitions))
@@ -146,10 +149,12 @@ def plugin_schemas(
 
 
 def names(schemas: Iterable[PluginSchema]) -> list[Schema]:
+    """List the plugins' names as choices, each with its summary."""
     return [{"enum": entry.names, "description": entry.summary} for entry in schemas]
 
 
 def when(key: str, entry: PluginSchema, then: Schema) -> Schema:
+    """Apply the rule `then` where `key` names this plugin."""
     return {"if": {"required": [key], "properties": {key: {"enum": entry.names}}}, "then": then}
 
 

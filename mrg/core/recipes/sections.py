@@ -65,6 +65,7 @@ def _count(tree: Tree, key: str, default: int, problems: list[str]) -> int:
 
 
 def unknown_keys(tree: Tree, recipe_fields: Iterable[str]) -> list[str]:
+    """Complain of each top-level key that a recipe cannot have."""
     keys = ["extends", "sizes", *(name for name in recipe_fields if name != "wiring")]
     return [f"{key}: unknown key. {suggest(key, keys)}" for key in tree if key not in keys]
 

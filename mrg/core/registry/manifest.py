@@ -34,6 +34,8 @@ _Name = Annotated[str, Field(pattern=r"^\w[\w.+-]*$")]
 
 
 class Entry(BaseModel):
+    """One plugin of a manifest. `trial` has the options under which it is checked."""
+
     model_config = ConfigDict(extra="forbid", strict=True)
     target: str
     summary: str
@@ -41,6 +43,8 @@ class Entry(BaseModel):
 
 
 class Manifest(BaseModel):
+    """The content of a `registry.yaml`."""
+
     model_config = ConfigDict(extra="forbid", strict=True)
     api: int
     plugins: dict[Kind, dict[_Name, Entry]] = {}
@@ -73,6 +77,7 @@ def _faults(error: ValidationError) -> Iterator[str]:
 
 
 def read_manifest(folder: Path) -> Manifest:
+    """Read and check the manifest in a package's folder."""
     if not (folder / FILE).is_file():
         raise MrgError(f"{folder} has no {FILE}. Is the file included in the package's wheel?")
     tree = parse(read_text(folder / FILE), FILE)

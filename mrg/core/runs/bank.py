@@ -43,6 +43,8 @@ def _sample(row: Mapping[str, Any]) -> Sample:
 
 
 class BankFolder:
+    """Reads and writes a run's `bank/`."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._studies, self._embeddings = path / "studies.jsonl", path / "embeddings.safetensors"
@@ -88,6 +90,7 @@ class BankFolder:
 
     @staticmethod
     def write_images(path: Path, images: Sequence[ImageRef], provider: FeatureProvider) -> None:
+        """Write one shard of prepared images."""
         save_tensors(dict(map(_stored, images, provider.prepare(images))), path)
 
     @staticmethod

@@ -19,6 +19,7 @@ class Log:
         self._waiting: list[str] = []
 
     def write_to(self, path: Path) -> None:
+        """Append to this file from now on, beginning with the events that were held back."""
         self._path = path
 
     def _write(self, event: str, **facts: object) -> None:
@@ -49,6 +50,7 @@ class Log:
 
 
 def learning_curves(log: Path, recipe: Recipe, record: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Read each stage's loss and validation score by epoch, for a chart."""
     if not log.exists():
         return []
     stages: dict[str, dict[int, dict[str, Any]]] = {}

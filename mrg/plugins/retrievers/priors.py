@@ -49,7 +49,7 @@ class _CosineIndex:
 
     @torch.no_grad()
     def cosines(self, exams: Tensor, bank: Tensor, eligible: Tensor) -> Tensor:
-        """[exams, bank]: the cosine similarities, and minus infinity where a row is not eligible.
+        """Return the cosine similarities, [exams, bank], with minus infinity where a row is not eligible.
 
         The scale is folded into the queries. So is the mean, unless the rows differ so little from it that they must
         be centred before the product.

@@ -71,6 +71,8 @@ def _bank(samples: Sequence[Sample], device: str, maxima: bool) -> Bank:
 
 
 class RetrieverChecks(Checks):
+    """Checks that a retriever gives only eligible priors, whatever the batch, and survives saving."""
+
     contracts = (Retriever,)
 
     def perform(self, name: str) -> None:

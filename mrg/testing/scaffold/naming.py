@@ -20,6 +20,8 @@ SAMPLE = "sample"
 
 @dataclass(frozen=True)
 class Names:
+    """The names of a new plugin's distribution, package, class and recipe."""
+
     kind: Kind
     name: str
 
@@ -71,7 +73,7 @@ def _clashes(names: Names) -> Iterator[str]:
 
 
 def choose_names(kind: str, name: str) -> Names:
-    """The names for a plugin that can be installed here without hiding or replacing anything."""
+    """Choose the names for a plugin, so that it can be installed here without hiding or replacing anything."""
     if kind not in KINDS:
         raise MrgError(f"'{kind}' is not a kind of plugin. {suggest(kind, KINDS)}")
     if len(name) > MAX_LENGTH or not re.fullmatch(r"[A-Za-z0-9]+([-_][A-Za-z0-9]+)*", name):

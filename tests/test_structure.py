@@ -1,4 +1,4 @@
-"""Imports run one way: the core knows no plugin, and a built-in plugin uses only what a third party can."""
+"""Imports run one way, so that the core knows no plugin; and all that is public has a docstring."""
 
 import ast
 from collections import defaultdict
@@ -39,3 +39,13 @@ def test_the_parts_of_the_core_form_no_cycle():
         graph[part] |= {name.split(".")[2] for name in imports(path) if name.startswith("mrg.core.")} - {part}
     assert "contracts" in graph["modeling"]
     TopologicalSorter(graph).prepare()  # It raises an error that names the cycle.
+
+
+def test_every_public_class_and_function_has_a_docstring():
+    definitions = (
+        (f"{path.relative_to(PACKAGE)}: {node.name}", ast.get_docstring(node))
+        for path in PACKAGE.rglob("*.py")
+        for node in ast.parse(path.read_bytes()).body
+        if isinstance(node, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef) and not node.name.startswith("_")
+    )
+    assert [name for name, docstring in definitions if not docstring] == []
