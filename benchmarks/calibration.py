@@ -13,9 +13,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mrg.core.evaluation.intervals import Rows
-from mrg.core.evaluation.significance import LEVEL, paired_test
 from mrg.core.registry.options import make
+from mrg.scoring.intervals import Rows
+from mrg.scoring.significance import LEVEL, paired_test
 
 KEYS = ("bleu-4", "rouge-l", "cider")
 

@@ -12,12 +12,12 @@ from pycocoevalcap.rouge.rouge import Rouge
 
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
-from mrg.core.evaluation.intervals import RESAMPLES, with_intervals
 from mrg.core.evaluation.protocol import make_protocol
-from mrg.core.evaluation.scorer import Scorer
-from mrg.core.evaluation.specs import make_metrics
 from mrg.scoring.alignment import align, train_and_val
+from mrg.scoring.intervals import RESAMPLES, with_intervals
+from mrg.scoring.metric_specs import make_metrics
 from mrg.scoring.predictions import read_predictions
+from mrg.scoring.scorer import Scorer
 
 JOBS = ("Plain pycocoevalcap", f"Preparation, scores and {RESAMPLES:,} resamples", "The same, with both controls")
 

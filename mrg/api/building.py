@@ -19,6 +19,7 @@ from mrg.core.runs.download import locate_run
 from mrg.core.runs.folder import RunFolder
 from mrg.explain.report import write_report
 from mrg.progress import Display
+from mrg.scoring.final_scores import FinalScorer
 from mrg.testing.phantom import default_phantom
 
 
@@ -68,6 +69,7 @@ def build(
             path,
             folder,
             events,
+            FinalScorer,
             partial(write_report, events=events, hide_similar=hide_similar),
             seed=seed,
             device=chosen,

@@ -11,10 +11,10 @@ from mrg.api.wording import as_argument, errors_for_python
 from mrg.comparison.comparing import ComparisonSettings
 from mrg.comparison.tasks import compare_systems, score_system
 from mrg.core.errors import MrgError
-from mrg.core.evaluation.specs import MetricSpec
 from mrg.core.messages import worded
 from mrg.core.registry.events import Events
 from mrg.progress import Display
+from mrg.scoring.metric_specs import MetricSpec
 from mrg.scoring.sources import Source, is_file, is_folder
 
 File = str | PathLike[str]

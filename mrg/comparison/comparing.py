@@ -19,14 +19,14 @@ from mrg.core.contracts.study import Study
 from mrg.core.data.identifiers import default_redactor, redacted_studies
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, suggest
-from mrg.core.evaluation.intervals import Estimate
 from mrg.core.evaluation.protocol import versioned
-from mrg.core.evaluation.scorer import Drafts, Measurement, Scorer, Standing
-from mrg.core.evaluation.significance import paired_tests
-from mrg.core.evaluation.specs import MetricSpec, metrics_for
-from mrg.core.evaluation.verdicts import Verdict
 from mrg.core.messages import setting
 from mrg.core.registry.events import Events
+from mrg.scoring.intervals import Estimate
+from mrg.scoring.metric_specs import MetricSpec, metrics_for
+from mrg.scoring.scorer import Drafts, Measurement, Scorer, Standing
+from mrg.scoring.significance import paired_tests
+from mrg.scoring.verdicts import Verdict
 
 SWAPS = ("images", "priors")
 _NEAR_DUPLICATES = "A study is left out if a run's data check found a near-duplicate of a training image in it."

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from mrg.core.evaluation.judging import UNBEATEN, unbeaten_controls
-from mrg.core.evaluation.significance import outcome
-from mrg.core.evaluation.verdicts import Kind, Verdict
+from mrg.scoring.judging import UNBEATEN, unbeaten_controls
+from mrg.scoring.significance import outcome
+from mrg.scoring.verdicts import Kind, Verdict
 
 Results = Mapping[str, Any]
 

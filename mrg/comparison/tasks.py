@@ -10,10 +10,10 @@ from mrg.comparison.references import add_imported, load_references
 from mrg.comparison.systems import matched_by, read_system, read_systems
 from mrg.core.errors import MrgError, suggest
 from mrg.core.evaluation.protocol import versioned
-from mrg.core.evaluation.specs import MetricSpec, metrics_for
 from mrg.core.messages import setting
 from mrg.core.registry.events import Events
 from mrg.scoring.alignment import SPLITS
+from mrg.scoring.metric_specs import MetricSpec, metrics_for
 from mrg.scoring.sources import Source, reading_in
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mrg.core.batching.samples import COLUMN
-from mrg.core.evaluation.judging import CONTROLS, lost_leads, scores_with
-from mrg.core.evaluation.verdicts import Kind, Verdict, listed
 from mrg.core.labelling import means_normal
+from mrg.scoring.judging import CONTROLS, lost_leads, scores_with
+from mrg.scoring.verdicts import Kind, Verdict, listed
 
 Json = Mapping[str, Any]
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from mrg import pages
 from mrg.core.building.build import BuildResult
-from mrg.core.evaluation.significance import outcome
 from mrg.core.files import write_text
 from mrg.core.registry.events import Events
 from mrg.core.runs.log import learning_curves
@@ -13,6 +12,7 @@ from mrg.core.runs.predictor import Prediction
 from mrg.explain.conclusions import by_finding, conclusions, inputs_in_words
 from mrg.explain.explaining import explain
 from mrg.explain.explanation import PAGE_PARTS
+from mrg.scoring.significance import outcome
 
 _STUDIES = 4
 

@@ -10,11 +10,11 @@ from rapidfuzz.distance import Levenshtein
 
 from mrg.core.contracts.labeler import Labeler
 from mrg.core.contracts.study import Study
-from mrg.core.evaluation.intervals import with_intervals
 from mrg.core.evaluation.topics import is_present
 from mrg.core.labelling import Topics, means_normal
 from mrg.core.segmenter import split_tokens
 from mrg.reviews.log import Log, Reviewed
+from mrg.scoring.intervals import with_intervals
 
 MEASURES = ("unchanged", "edit_distance", "findings_added", "findings_removed")
 """Each is a mean over studies."""

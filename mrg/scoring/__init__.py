@@ -1,1 +1,1 @@
-"""Reading any system's drafts and scores from files, and matching them with their references."""
+"""Scoring one system: reading its drafts, matching them with references, and measuring them beside the controls."""

@@ -13,14 +13,14 @@ from mrg.core.batching.samples import Sample
 from mrg.core.building.splits import Splits
 from mrg.core.contracts.study import Study
 from mrg.core.defaults import DEFAULTS
-from mrg.core.evaluation.intervals import Estimate, bootstrap
 from mrg.core.evaluation.protocol import prepare
-from mrg.core.evaluation.scorer import Scorer
 from mrg.core.evaluation.topics import mean_auc
 from mrg.core.generation.draft import Draft
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.predictor import Predictor
+from mrg.scoring.intervals import Estimate, bootstrap
+from mrg.scoring.scorer import Scorer
 
 MEAN_AUC = "mean AUC"
 REPEATED = 0.8

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 
 import mrg
 from mrg.cli import main
-from mrg.core.evaluation import intervals
+from mrg.scoring import intervals
 from tests.support import write_rows
 
 IDS = [f"s{n}" for n in range(6)]

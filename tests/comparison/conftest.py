@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from mrg.cli import main
-from mrg.core.evaluation import intervals
+from mrg.scoring import intervals
 from tests.support import write_rows
 
 SCRIPT = '</script><script>document.title="ran"</script><img src=x onerror="document.title=\'ran\'">'

@@ -1,6 +1,6 @@
-from mrg.core.evaluation.scorer import Scorer
-from mrg.core.evaluation.specs import make_metrics
 from mrg.explain.conclusions import by_finding, conclusions, inputs_in_words
+from mrg.scoring.metric_specs import make_metrics
+from mrg.scoring.scorer import Scorer
 from mrg.sdk import Study
 
 REPORTS = [f"Film {n}. " + ("Rib fracture." if n % 4 == 0 else "Edema." if n % 2 else "Clear.") for n in range(40)]

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import mrg
-from mrg.core.evaluation import intervals
+from mrg.scoring import intervals
 from tests.support import write_rows
 
 FINDINGS = [

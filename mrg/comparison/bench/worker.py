@@ -17,6 +17,7 @@ from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder
 from mrg.explain.report import write_report
 from mrg.progress import Display
+from mrg.scoring.final_scores import FinalScorer
 
 
 def _end_with_parent() -> None:
@@ -35,6 +36,7 @@ def main() -> int:
             Path(request["data"]),
             RunFolder(Path(request["out"])),
             events := Events(Display()),
+            FinalScorer,
             partial(write_report, events=events),
             seed=request["seed"],
             device=choose_device(request["device"]),

@@ -8,7 +8,7 @@ from mrg.comparison.comparing import Comparison
 from mrg.comparison.page import charts
 from mrg.comparison.ranking import Results, pairs, verdicts
 from mrg.comparison.tables import SYNTHETIC, notes, subsets
-from mrg.core.evaluation.significance import LEVEL
+from mrg.scoring.significance import LEVEL
 
 
 def render(results: Results, comparison: Comparison) -> str:

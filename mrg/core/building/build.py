@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import torch
 
 from mrg.core.batching.samples import Sample
 from mrg.core.building.assembled_model import AssembledModel
 from mrg.core.building.experiment import Experiment
-from mrg.core.building.final_scores import FinalScorer
 from mrg.core.building.peak_memory import peak_memory
 from mrg.core.building.prepared_data import PreparedData
 from mrg.core.building.record import claim_folder, first_record
@@ -24,6 +23,7 @@ from mrg.core.device import check_precision, memory_advice
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
 from mrg.core.files import make_private_folder, write_json, write_jsonl
+from mrg.core.generation.draft import Draft
 from mrg.core.io.tensors import save_weights
 from mrg.core.messages import setting
 from mrg.core.modeling.ensemble import Ensemble
@@ -45,6 +45,16 @@ _ADVICE = (
 )
 
 
+class BuildScorer(Protocol):
+    """What a build needs of scoring. `mrg.scoring.final_scores` has it."""
+
+    def constant_report(self) -> str:
+        """Return the training report of the constant control, without its identifiers."""
+
+    def score(self, drafts: Sequence[Draft], sections: bool) -> dict[str, Any]:
+        """Score the test drafts, and return the content of `metrics.json`."""
+
+
 class BuildResult(NamedTuple):
     """What a build's page is made from."""
 
@@ -59,7 +69,7 @@ class _Build:
     """The steps of a build that has its folder. Each adds to `record`."""
 
     data: PreparedData
-    scorer: FinalScorer
+    scorer: BuildScorer
     record: dict[str, Any]
     folder: RunFolder
     device: torch.device
@@ -164,6 +174,7 @@ def build_run(
     path: Path,
     folder: RunFolder,
     events: Events,
+    make_scorer: Callable[[PreparedData, Events], BuildScorer],
     write_report: Callable[[BuildResult], None],
     *,
     seed: int,
@@ -184,7 +195,7 @@ def build_run(
         data = PreparedData(recipe, path, events, resumed=resumed, overfit=overfit, distributed=distributed)
         assembled = AssembledModel(data, seed, events, distributed=distributed)
     record = first_record(assembled, seed, device, distributed.size, hide_similar)
-    build = _Build(data, FinalScorer(data, events), record, folder, device, events, distributed, hide_similar)
+    build = _Build(data, make_scorer(data, events), record, folder, device, events, distributed, hide_similar)
     record["timings"]["check"] = round(time.monotonic() - began, 1)
     with folder.locked() if distributed.is_main else nullcontext(), memory_advice(_ADVICE):
         if not distributed.run_on_main(lambda: claim_folder(folder, data, record, resume, overwrite)):

@@ -1,1 +1,1 @@
-"""Scores, with their intervals and controls."""
+"""What training needs of scoring: protocols, targets and topics. `mrg.scoring` has the rest."""

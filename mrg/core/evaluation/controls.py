@@ -1,40 +1,9 @@
-"""The two baselines that a system must beat: one constant report, and its own drafts shuffled among the studies."""
+"""The shuffled control: a system's own drafts, each given to another study."""
 
 import random
 from collections.abc import Sequence
 
-import numpy as np
-
-from mrg.core.contracts.protocol import TextProtocol
-from mrg.core.defaults import DEFAULTS
-from mrg.core.registry.options import make
-
-_CANDIDATES, _REFERENCES = 5000, 500
-"""The best constant is often a report that occurs once, so a sample that misses it makes the control too easy."""
-_BLOCK = 128
 SHUFFLES = 10
-
-
-def _sample(texts: Sequence[str], most: int) -> list[str]:
-    return random.Random(0).sample(list(texts), most) if len(texts) > most else list(texts)
-
-
-def constant_report(train: Sequence[str], val: Sequence[str], protocol: TextProtocol) -> str:
-    """Choose the training report that scores best for all validation studies. On large data, both are sampled."""
-    metric, key = make("metric", DEFAULTS["constant"]["metric"]), DEFAULTS["constant"]["score"]
-    references = [protocol.reference(text) for text in _sample(val, _REFERENCES)]
-    candidates = list(dict.fromkeys(_sample(train, _CANDIDATES)))
-    prepared, shares = list(map(protocol.report, candidates)), np.ones(len(references)) / len(references)
-    blocks = (prepared[begin : begin + _BLOCK] for begin in range(0, len(prepared), _BLOCK))
-    # BLEU's smoothing counts for more in an expectation than in a corpus, so the expected score is an upper bound.
-    # It is nearly always tight, and only the best few candidates need scoring exactly.
-    bounds = np.concatenate([metric.expected(key, block, references, shares) for block in blocks]) * (1 + 1e-6)
-    scores = np.full(len(candidates), -np.inf)
-    for index in np.argsort(-bounds):
-        if bounds[index] < scores.max():
-            break
-        scores[index] = metric.reduce(metric.statistics([prepared[index]] * len(references), references))[key]
-    return candidates[scores.argmax()]
 
 
 def shuffles(reports: Sequence[str], count: int = SHUFFLES) -> list[list[str]]:

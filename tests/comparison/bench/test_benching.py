@@ -10,7 +10,7 @@ from click.testing import CliRunner
 import mrg
 from mrg.cli import main
 from mrg.comparison.bench import processes
-from mrg.core.evaluation import intervals
+from mrg.scoring import intervals
 from tests.support import predictions, read_jsonl, read_rows, write_rows
 
 

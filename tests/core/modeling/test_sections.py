@@ -1,8 +1,8 @@
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
-from mrg.core.evaluation.sections import section_scores
 from mrg.core.modeling.sections import ImpressionBoundary, has_sections
 from mrg.core.registry.options import make
+from mrg.scoring.sections import section_scores
 from mrg.sdk import Study
 
 FINDINGS = [

@@ -12,7 +12,7 @@ from PIL import Image
 import mrg
 from benchmarks.identifiers import plant
 from mrg.cli import main
-from mrg.core.evaluation.scorer import Scorer
+from mrg.scoring.scorer import Scorer
 from mrg.sdk import Study
 from tests.server.conftest import client_of
 from tests.support import TINY_DELTANET, forget_checksums, predictions, read_rows, write_rows

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from mrg.core.evaluation.specs import make_metrics
 from mrg.plugins.labelers.terms import TermLabeler
+from mrg.scoring.metric_specs import make_metrics
 from mrg.sdk import MrgError, State
 
 YES, NO, SILENT = State.POSITIVE, State.NEGATIVE, State.UNMENTIONED

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from mrg.core.evaluation.scorer import Scorer
 from mrg.plugins.metrics.clinical import agreement_aucs
+from mrg.scoring.scorer import Scorer
 from mrg.sdk import Labeler, MrgError, Study, make_plugin
 
 # Without its full stop, the first reference would deny the cardiomegaly too.

@@ -1,8 +1,8 @@
 import pytest
 
-from mrg.core.evaluation.scorer import Scorer
 from mrg.core.registry.options import make
 from mrg.plugins.metrics.errors import compares_with_prior
+from mrg.scoring.scorer import Scorer
 from mrg.sdk import Study
 
 CHINESE = {"use": "terms", "topics": {"nodule": ["结节"], "flow": ["血流"]}}

@@ -7,7 +7,7 @@ import pytest
 import torch
 import transformers as hf
 
-from mrg.core.evaluation.scorer import Scorer
+from mrg.scoring.scorer import Scorer
 from mrg.sdk import MrgError, State, Study, make_plugin
 from tests.support import TEXTS, TINY_THREE_MODULE, predictions
 

@@ -1,7 +1,7 @@
 import pytest
 import sacrebleu
 
-from mrg.core.evaluation.scorer import Scorer
+from mrg.scoring.scorer import Scorer
 from mrg.sdk import Study, make_plugin
 from tests.support import TEXTS
 

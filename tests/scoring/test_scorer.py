@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mrg.core.evaluation import intervals
-from mrg.core.evaluation.scorer import Scorer
-from mrg.core.evaluation.specs import make_metrics
 from mrg.core.registry.options import make
+from mrg.scoring import intervals
+from mrg.scoring.metric_specs import make_metrics
+from mrg.scoring.scorer import Scorer
 from mrg.sdk import Metric, MrgError, Scale, Study
 
 TEXTS = [f"A nodule of {size} mm." for size in range(40)]

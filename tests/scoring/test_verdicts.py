@@ -1,5 +1,5 @@
-from mrg.core.evaluation.judging import weak_evidence
-from mrg.core.evaluation.verdicts import Kind
+from mrg.scoring.judging import weak_evidence
+from mrg.scoring.verdicts import Kind
 
 
 def test_facts_are_listed_and_counted_and_a_name_stays_text():

@@ -16,15 +16,16 @@ from numpy.typing import NDArray
 from mrg.core.contracts.metric import Metric, Scale
 from mrg.core.contracts.study import Study
 from mrg.core.errors import MrgError
-from mrg.core.evaluation import judging
-from mrg.core.evaluation.controls import SHUFFLES, constant_report, shuffles
-from mrg.core.evaluation.intervals import Estimate, Rows, bootstrap
-from mrg.core.evaluation.judging import CONTROLS, Findings, Leads
+from mrg.core.evaluation.controls import SHUFFLES, shuffles
 from mrg.core.evaluation.protocol import find_protocol, make_protocol, with_version
-from mrg.core.evaluation.significance import paired_tests
 from mrg.core.evaluation.targets import Target
-from mrg.core.evaluation.verdicts import Kind, Verdict
 from mrg.core.registry.events import Events
+from mrg.scoring import judging
+from mrg.scoring.constant_report import constant_report
+from mrg.scoring.intervals import Estimate, Rows, bootstrap
+from mrg.scoring.judging import CONTROLS, Findings, Leads
+from mrg.scoring.significance import paired_tests
+from mrg.scoring.verdicts import Kind, Verdict
 
 Drafts = Sequence[Sequence[str]]
 """For each of a system's seeds, the draft of each study."""

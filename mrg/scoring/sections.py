@@ -7,7 +7,7 @@ from typing import Any
 from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.splitter import SECTIONS
 from mrg.core.contracts.study import Study
-from mrg.core.evaluation.scorer import Scorer
+from mrg.scoring.scorer import Scorer
 
 
 def _with_target(studies: Sequence[Study], section: str) -> list[Study]:

@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from mrg.core.evaluation.intervals import Estimate
+from mrg.scoring.intervals import Estimate
 
 LEVEL = 0.05
 _ROUNDING = 1e-9

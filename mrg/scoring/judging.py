@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from mrg.core.evaluation.intervals import Score
-from mrg.core.evaluation.significance import outcome
-from mrg.core.evaluation.verdicts import Kind, Verdict
 from mrg.core.labelling import means_normal
+from mrg.scoring.intervals import Score
+from mrg.scoring.significance import outcome
+from mrg.scoring.verdicts import Kind, Verdict
 
 Findings = dict[str, dict[str, dict[str, float | None]]]
 """For each way of labelling, for each finding, named numbers."""

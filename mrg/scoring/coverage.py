@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from mrg.core.evaluation.intervals import Rows
-from mrg.core.evaluation.scorer import Scorer
+from mrg.scoring.intervals import Rows
+from mrg.scoring.scorer import Scorer
 
 _SHARES = (1.0, 0.75, 0.5, 0.25)
 

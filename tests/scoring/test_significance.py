@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from benchmarks.calibration import KEYS, Population, simulate
-from mrg.core.evaluation.intervals import bootstrap
-from mrg.core.evaluation.significance import paired_test, paired_tests
+from mrg.scoring.intervals import bootstrap
+from mrg.scoring.significance import paired_test, paired_tests
 
 
 def mean(rows):

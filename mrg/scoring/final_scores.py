@@ -6,14 +6,31 @@ from itertools import compress
 from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mrg.core.building.prepared_data import PreparedData
-from mrg.core.evaluation.coverage import by_confidence
-from mrg.core.evaluation.scorer import Scorer
-from mrg.core.evaluation.sections import section_scores
-from mrg.core.evaluation.topics import classifier_scores
+from mrg.core.evaluation.topics import auc, is_present
 from mrg.core.generation.draft import Draft
 from mrg.core.registry.events import Events
+from mrg.scoring.coverage import by_confidence
+from mrg.scoring.intervals import with_intervals
+from mrg.scoring.scorer import Scorer
+from mrg.scoring.sections import section_scores
+
+
+def classifier_scores(
+    topics: Sequence[str], scores: NDArray[np.float64], labels: NDArray[np.int8], patients: Sequence[str]
+) -> dict[str, Any]:
+    """Return the AUC of each topic that is present in some studies and absent in others, and their mean."""
+
+    def reduce(rows: NDArray[np.float64]) -> dict[str, float]:
+        aucs = {f"topic {topic}": auc(rows[:, i, 0], rows[:, i, 1] > 0) for i, topic in enumerate(topics)}
+        known = [value for value in aucs.values() if not np.isnan(value)]
+        return aucs | {"mean": float(np.mean(known)) if known else float("nan")}
+
+    aucs = with_intervals(reduce, np.stack([scores, is_present(labels)], axis=-1), patients)
+    mean = aucs.pop("mean", None)
+    return {"auc": {key.removeprefix("topic "): score for key, score in aucs.items()}, "mean_auc": mean}
 
 
 class FinalScorer:
@@ -27,7 +44,7 @@ class FinalScorer:
         tested = {sample.study.id for sample in data.test}
         self._studies = [sample.study for sample in raw.samples if sample.study.id in tested]
         train, val = ([sample.study for sample in split] for split in (raw.train, raw.val))
-        self._fitted_on = {"train": train, "val": val, "fit_on": data.corpus}
+        self._fitted_on: dict[str, Any] = {"train": train, "val": val, "fit_on": data.corpus}
         mines = data.findings.topics and not any(metric.counts_findings for metric in data.metrics)
         with events.task("Loading the metrics", 1):
             self._scorer = Scorer(

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mrg.core.evaluation.intervals import with_intervals
+from mrg.scoring.intervals import with_intervals
 
 
 def test_intervals_resample_patients_not_studies():
