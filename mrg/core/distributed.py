@@ -57,7 +57,13 @@ class DistributedContext:
             if (local := int(os.environ.get("LOCAL_RANK", 0))) >= torch.cuda.device_count():
                 raise MrgError(f"There are more processes than the {torch.cuda.device_count()} GPUs of this machine.")
             torch.cuda.set_device(local)
-        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=_PATIENCE)
+        stdout = os.dup(1)
+        os.dup2(2, 1)  # In torch 2.9, Gloo announces its connections on stdout, which would spoil `--json`.
+        try:
+            distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=_PATIENCE)
+        finally:
+            os.dup2(stdout, 1)
+            os.close(stdout)
         try:
             yield
         except RuntimeError as error:
