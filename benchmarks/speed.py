@@ -20,6 +20,7 @@ from mrg.core.device import choose_device
 CASES = {
     "train-cached": training.train_cached,
     "train-efficiency": training.train_efficiency,
+    "loader": training.loader,
     "decode-cached": decoding.decode_cached,
     "search-vs-transformers": decoding.search_vs_transformers,
     "scale": training.scale,

@@ -36,6 +36,7 @@ def _given(positions: int, device: torch.device) -> tuple[Setup, Memory]:
 
 
 def decode_cached(device: torch.device) -> Result:
+    """Time greedy decoding with the transformer's cache against a full pass for every token."""
     setup, memory = _given(114, device)
     decoder = TransformerDecoder(setup, width=256, layers=12, heads=1, feed_forward=256).to(device).eval()
     _, peak = ours(lambda: _search(decoder, memory, 1, 80), device)
@@ -50,7 +51,7 @@ def decode_cached(device: torch.device) -> Result:
 
 @torch.no_grad()
 def search_vs_transformers(device: torch.device) -> Result:
-    """Both are given one view's 49 patches as a prefix."""
+    """Time our beam search against transformers' `generate`. Both get one view's 49 patches as a prefix."""
     setup, memory = _given(49, device)
     decoder = HubLanguageModel(setup, name="distilbert/distilgpt2", tune="frozen").to(device).eval()
 

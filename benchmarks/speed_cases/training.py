@@ -2,7 +2,7 @@
 
 import random
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -18,14 +18,15 @@ from torch.utils.flop_counter import FlopCounterMode
 from mrg.core.batching.batches import Collator
 from mrg.core.batching.feature_store import FeatureStore
 from mrg.core.batching.features import FeatureProvider
-from mrg.core.batching.loader import StepLoader, StudyDataset, worker_count
+from mrg.core.batching.loader import StepLoader, StudyDataset, TrainingBatch, worker_count
 from mrg.core.batching.samples import ImageRef, Sample
 from mrg.core.building.peak_memory import peak_memory
 from mrg.core.contracts.components import Setup
 from mrg.core.contracts.study import Study
+from mrg.core.generation.utility import Utility
+from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.model import Model
 from mrg.core.recipes.loading import load_recipe
-from mrg.core.runs.predictor import make_generator
 from mrg.core.training.losses import StageLosses
 from mrg.core.training.step import TrainingStep, set_modes
 from speed_cases.common import BATCH, PRIORS, TOKENS, WORDS, Result, compared, in_turns, ours, seconds, vocabulary
@@ -41,7 +42,7 @@ class _Training:
             recipe.stages["write"],
             device,
         )
-        self.model, generator = model, make_generator([model], device, recipe.search, TOKENS, [])
+        self.model, ensemble = model, Ensemble.on_device([model], device, TOKENS)
         Image.radial_gradient("L").resize((224, 224)).save(folder / "film.png")
         self._random, self._film, self._count = random.Random(0), folder / "film.png", 0
         # No image or report is shared, so that encoding each only once cannot flatter the result.
@@ -53,9 +54,9 @@ class _Training:
             features = torch.rand(encoder.output.positions, encoder.output.width).half()
             store.add((f"{number}-film", features) for number in range(self._count))
             provider = FeatureProvider(encoder, partial(model.encode, "image"), device, cached=True, store=store)
-            generator = replace(generator, collator=Collator({**generator.collator.providers, "image": provider}))
+            ensemble = replace(ensemble, collator=Collator({**ensemble.collator.providers, "image": provider}))
         set_modes(model, recipe.trained(self.stage))
-        losses = StageLosses(generator, self.stage)
+        losses = StageLosses(ensemble, self.stage, Utility([], []))
         self._loader = StepLoader(self.dataset, losses.collator(), device, worker_count(device))
         self._step = TrainingStep(losses, device)
 
@@ -66,10 +67,16 @@ class _Training:
             Study("", str(self._count), report=report), (ImageRef(f"{self._count - 1}-film", self._film),), priors
         )
 
-    def epoch(self, studies: int | None = None) -> None:
+    def load(self, studies: int | None = None) -> Iterable[Sequence[TrainingBatch]]:
         part = replace(self.dataset, samples=self.dataset.samples[:studies])
-        for batches in self._loader.load(part.shuffled(BATCH, 0, random.Random(0))):
+        return self._loader.load(part.shuffled(BATCH, 0, random.Random(0)))
+
+    def train(self, steps: Iterable[Sequence[TrainingBatch]]) -> None:
+        for batches in steps:
             self._step(batches, self.stage.lr)
+
+    def epoch(self, studies: int | None = None) -> None:
+        self.train(self.load(studies))
 
     def seconds_a_study(self, epochs: int = 1) -> float:
         return fmean(seconds(self.epoch, self.device) for _ in range(epochs)) / len(self.dataset)
@@ -82,6 +89,7 @@ def _training(studies: int, device: torch.device, cached: bool = True) -> Iterat
 
 
 def train_cached(device: torch.device) -> Result:
+    """Time training on cached features against encoding the images in every step."""
     with _training(USUAL, device) as training:
         _, memory = ours(training.epoch, device)
         with _training(BATCH, device, cached=False) as encoding:
@@ -90,8 +98,19 @@ def train_cached(device: torch.device) -> Result:
     return compared(1 / time, 1 / baseline, "studies/s", memory)
 
 
+def loader(device: torch.device) -> Result:
+    """Time training through the loader against training on batches that are in memory already."""
+    with _training(USUAL, device) as training:
+        _, memory = ours(training.epoch, device)
+        loaded = list(training.load())
+        time, baseline = in_turns(
+            lambda: seconds(training.epoch, device), lambda: seconds(lambda: training.train(loaded), device), rounds=2
+        )
+    return compared(USUAL / time, USUAL / baseline, "studies/s", memory)
+
+
 def _flops_of_a_study(training: _Training) -> float:
-    """The counter misses fused LSTMs, which come by formula: forward, and twice that backward."""
+    """Count a study's operations. The counter misses fused LSTMs: forward, and twice that backward."""
     lstms = [module for module in training.model.modules() if isinstance(module, nn.LSTM)]
     by_formula = 0
 
@@ -113,6 +132,7 @@ def _flops_of_a_study(training: _Training) -> float:
 
 
 def train_efficiency(device: torch.device) -> Result:
+    """Set a training step's GFLOP/s against a large matrix product's."""
     a, b, product = torch.rand(3, 2048, 2048, device=device)
 
     def best_product() -> float:
@@ -126,7 +146,7 @@ def train_efficiency(device: torch.device) -> Result:
 
 
 def scale(device: torch.device) -> Result:
-    """An epoch of ten times as many studies, with 1 GB of features, against the usual one.
+    """Time an epoch of ten times as many studies, with 1 GB of features, against the usual one.
 
     The peak memory is that of both sides together.
     """

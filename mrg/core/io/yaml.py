@@ -68,7 +68,8 @@ class _Dumper(yaml.SafeDumper):
 
     def choose_scalar_style(self) -> str:
         # Outside double quotes, a line break such as U+0085 would read back as a space.
-        return '"' if self.analyze_scalar(self.event.value).multiline else super().choose_scalar_style()
+        event: Any = self.event
+        return '"' if self.analyze_scalar(event.value).multiline else super().choose_scalar_style()
 
 
 def _refusal(problem: str, mark: Any) -> yaml.MarkedYAMLError:
