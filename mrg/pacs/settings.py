@@ -42,10 +42,6 @@ class PacsSettings:
         if self.certificates and not Path(self.certificates).exists():
             raise MrgError(f"MRG_PACS_CA names {self.certificates}, which does not exist.")
 
-    @property
-    def has_credentials(self) -> bool:
-        return bool(self.user or self.token)
-
 
 def configured_pacs(url: str | None) -> PacsSettings | None:
     """Read the settings for the archive at `url`, or else at MRG_PACS_URL. None if there is neither."""

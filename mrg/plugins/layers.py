@@ -1,6 +1,6 @@
-"""Layers that the built-in components share: attention, concatenation of memories, and beam reordering."""
+"""Layers that the built-in components share: word encoding, attention, joining memories, and beam reordering."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, NamedTuple
 
 import torch
@@ -8,7 +8,7 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
-from mrg.sdk import Memories, MrgError, Shape
+from mrg.sdk import Memories, MrgError, Setup, Shape, TextEncoder
 
 Dropout = Annotated[float, Field(ge=0, lt=1)]
 
@@ -23,6 +23,22 @@ def attention_weights(queries: Tensor, keys: Tensor, allowed: Tensor) -> Tensor:
     """Compute attention weights, averaged over heads: [batch, queries, positions]. The fused kernel returns none."""
     scores = queries @ keys.mT * keys.shape[-1] ** -0.5
     return scores.masked_fill(~allowed.unsqueeze(1), torch.finfo(scores.dtype).min).softmax(-1).mean(1) * allowed
+
+
+class WordEncoder(TextEncoder):
+    """The base of the text encoders that learn embeddings of the run's own vocabulary."""
+
+    needs_training = True
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__()
+        self.vocabulary = setup.vocabulary
+
+    def prepare(self, text: str) -> Tensor:
+        return torch.tensor([*self.vocabulary.encode(text), self.vocabulary.end])
+
+    def spell(self, ids: Sequence[int]) -> str:
+        return self.vocabulary.decode(ids)
 
 
 class Keys(NamedTuple):

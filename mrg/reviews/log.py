@@ -162,6 +162,7 @@ class Reviewed:
 
     @property
     def id(self) -> str:
+        """The study's UID, or else the digest of its first image."""
         return study_names(self.review.handover.images)[0]
 
 

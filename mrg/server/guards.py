@@ -29,32 +29,30 @@ _ALWAYS = [
 
 
 class Guard:
-    """ASGI middleware."""
+    """ASGI middleware that refuses foreign hosts and origins, wrong tokens, and too large or too many requests."""
 
     def __init__(self, app: Callable[[Message, Receive, Send], Awaitable[None]], settings: Settings) -> None:
         self._app, self._settings, self._open = app, settings, 0
 
     def _too_large(self) -> HTTPException:
         limit = f"{self._settings.upload_bytes / 1e6:g} MB"
-        finding = f"The request is larger than {limit}"
-        return Refused(413, f"{finding}, the server's --max-upload-mb.", f"{finding}, the server's limit.")
+        cause = f"The request is larger than {limit}"
+        return Refused(413, f"{cause}, the server's --max-upload-mb.", f"{cause}, the server's limit.")
 
     def _check(self, path: str, headers: Headers) -> None:
         settings, host = self._settings, headers.get("host", "").lower()
         if not (parts := _HOST.fullmatch(host)) or not settings.answers_to(parts[1] or parts[2]):
             raise HTTPException(403, "The Host header is not this server's. For another name, use --allow-host.")
-        if (origin := headers.get("origin")) is not None and origin.lower() not in (
-            f"http://{host}",
-            f"https://{host}",
-        ):
+        origin = headers.get("origin")
+        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
             raise HTTPException(403, "The Origin header is not this server's: other sites' pages may not call it.")
         if path == "/":  # The page holds nothing of the run. It takes the token from its link, or asks for it.
             return
         scheme, _, token = headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not hmac.compare_digest(token.strip().encode(), settings.token.encode()):
             message = "The token is missing or wrong. Send it as 'Authorization: Bearer TOKEN'."
-            finding = "The server does not accept this page's token. Enter its token at the top of the page."
-            raise Refused(401, message, finding, {"WWW-Authenticate": "Bearer"})
+            on_page = "The server does not accept this page's token. Enter its token at the top of the page."
+            raise Refused(401, message, on_page, {"WWW-Authenticate": "Bearer"})
         if int(headers.get("content-length", 0)) > settings.upload_bytes:
             raise self._too_large()
         if self._open >= settings.open_requests:

@@ -26,7 +26,7 @@ class About(BaseModel):
 
 
 class Drafted(BaseModel):
-    """What `mrg generate --json` prints, and `handover` and `page`."""
+    """The answer to a request for a draft: what `mrg generate --json` prints, with `handover` and `page`."""
 
     model_config = ConfigDict(extra="allow")
 

@@ -30,7 +30,7 @@ class Acquisition(NamedTuple):
 
 
 class ImageHeader(NamedTuple):
-    """Identifiers are hashed, as headers are remembered on disk."""
+    """What is needed to choose among a study's frames. Identifiers are hashed, as headers are remembered on disk."""
 
     planes: list[Plane | None]
     """One for each frame; None where the file does not say."""

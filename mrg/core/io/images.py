@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import ExifTags, Image, ImageFile, ImageOps
@@ -71,17 +72,9 @@ def read_image(
     return image
 
 
-def decode_image(
-    path: Path,
-    least_side: int | None = None,
-    *,
-    bits: int = 8,
-    frame: int | None = None,
-    window: Window | None = None,
-    warn: Warn = _unheard,
-) -> Image.Image:
-    """Read a picture as `read_image` does, but in the mode that the file calls for: `L`, `I;16` or `RGB`."""
-    decoded = decode_stored(path, least_side, bits=bits, frame=frame, window=window, warn=warn)
+def decode_image(path: Path, least_side: int | None = None, **options: Any) -> Image.Image:
+    """Read a picture with `decode_stored` and its options, and make its pixels square."""
+    decoded = decode_stored(path, least_side, **options)
     image = with_square_pixels(decoded.image, decoded.aspect)
     image.info = {REVISED: True} if decoded.revised or image.size != decoded.image.size else {}
     return image
@@ -96,7 +89,7 @@ def decode_stored(
     window: Window | None = None,
     warn: Warn = _unheard,
 ) -> Decoded:
-    """Read a picture as `decode_image` does, but leave its pixels in the shape that they have."""
+    """Read a picture as `read_image` does, but with the file's own grid of pixels and mode: `L`, `I;16` or `RGB`."""
     with _opened(path) as file:
         if file is None:
             from mrg.core.io.dicom_pixels import read_dicom  # pydicom is slow to import.

@@ -48,6 +48,7 @@ class Plugin:
 
     @property
     def full_name(self) -> str:
+        """`distribution:name`, which tells it from a namesake."""
         return f"{self.distribution}:{self.name}"
 
     def load(self) -> Any:
@@ -76,6 +77,7 @@ class Registry:
 
     @property
     def problems(self) -> list[str]:
+        """Every reason for which something was passed over."""
         return [fault for faults in self.faults.values() for fault in faults]
 
     def of_kind(self, kind: Kind | None) -> list[Plugin]:

@@ -1,23 +1,20 @@
 """DeltaNet's encoder of prior reports."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
 import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
-from mrg.plugins.layers import Dropout
-from mrg.sdk import Memory, Setup, Shape, TextEncoder
+from mrg.plugins.layers import Dropout, WordEncoder
+from mrg.sdk import Memory, Setup, Shape
 
 
-class BiLstmEncoder(TextEncoder):
+class BiLstmEncoder(WordEncoder):
     """T_c = BiLSTM(R_c), along each text (DeltaNet, Eqs. 6 and 12).
 
     width: of the word embeddings and of the output, half for each direction.
     """
-
-    needs_training = True
 
     def __init__(
         self,
@@ -27,20 +24,13 @@ class BiLstmEncoder(TextEncoder):
         layers: PositiveInt = 2,
         dropout: Dropout = 0.0,
     ) -> None:
-        super().__init__()
-        self.vocabulary = setup.vocabulary
+        super().__init__(setup)
         self.embedding = nn.Embedding(setup.vocabulary.size, width)
         self.dropout = nn.Dropout(dropout)
         self.forwards, self.backwards = (
             nn.ModuleList(nn.LSTM(width, width // 2, batch_first=True) for _ in range(layers)) for _ in range(2)
         )
         self.output = Shape(width, ("token",))
-
-    def prepare(self, text: str) -> Tensor:
-        return torch.tensor([*self.vocabulary.encode(text), self.vocabulary.end])
-
-    def spell(self, ids: Sequence[int]) -> str:
-        return self.vocabulary.decode(ids)
 
     def forward(self, ids: Tensor, mask: Tensor) -> Memory:
         # Reversing each text within its own length keeps padding behind it in both directions. Packed sequences

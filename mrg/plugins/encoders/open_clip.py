@@ -15,6 +15,7 @@ from mrg.sdk import Setup
 
 _CONFIG = "open_clip_config.json"
 _WEIGHTS = ("open_clip_model.safetensors", "open_clip_pytorch_model.safetensors", "open_clip_pytorch_model.bin")
+_GEOMETRY = ("resize_mode", "interpolation", "fill_color")
 _TINY_TEXT_TOWER = {"context_length": 1, "vocab_size": 1, "width": 8, "heads": 1, "layers": 1}
 """open_clip builds both towers together, and the real text tower could need a download of its own."""
 
@@ -45,11 +46,7 @@ class OpenClipEncoder(PretrainedComponent, Backbone):
             if self.base.files:
                 state = read_weights(str(self.base.files[0]))
                 self.visual.load_state_dict(fit_names(state, self.visual.state_dict(), name, f"its {_CONFIG}"))
-            geometry = {
-                key: preprocessing[key]
-                for key in ("resize_mode", "interpolation", "fill_color")
-                if key in preprocessing
-            }
+            geometry = {key: preprocessing[key] for key in _GEOMETRY if key in preprocessing}
             # It is to give values from 0 to 255. Versions before 4.3 take a mean of plain 0.0 for "not given".
             unscaled = {"mean": (0.0,) * 3, "std": (1 / 255,) * 3}
             self._transform = open_clip.image_transform(self.visual.image_size, False, **unscaled, **geometry)

@@ -1,20 +1,15 @@
 """The three-module model's encoder of the clinical history."""
 
-from collections.abc import Sequence
-
-import torch
 from pydantic import PositiveInt
 from torch import Tensor
 
-from mrg.plugins.layers import Dropout
+from mrg.plugins.layers import Dropout, WordEncoder
 from mrg.plugins.transformer import TextTransformer
-from mrg.sdk import Memory, Setup, Shape, TextEncoder
+from mrg.sdk import Memory, Setup, Shape
 
 
-class TransformerEncoder(TextEncoder):
+class TransformerEncoder(WordEncoder):
     """H, a transformer's states along a text (three-module model, Eq. 1). The `disease` fusion queries it by topic."""
-
-    needs_training = True
 
     def __init__(
         self,
@@ -26,16 +21,9 @@ class TransformerEncoder(TextEncoder):
         feed_forward: PositiveInt = 256,
         dropout: Dropout = 0.1,
     ) -> None:
-        super().__init__()
-        self.vocabulary = setup.vocabulary
+        super().__init__(setup)
         self.transformer = TextTransformer(setup.vocabulary.size, width, layers, heads, feed_forward, dropout)
         self.output = Shape(width, ("token",))
-
-    def prepare(self, text: str) -> Tensor:
-        return torch.tensor([*self.vocabulary.encode(text), self.vocabulary.end])
-
-    def spell(self, ids: Sequence[int]) -> str:
-        return self.vocabulary.decode(ids)
 
     def forward(self, ids: Tensor, mask: Tensor) -> Memory:
         return Memory(self.transformer(ids, mask), mask, ("token",))
