@@ -30,7 +30,9 @@ _DRAFT_NAME = re.compile(
 _REFERENCE_NAME = re.compile(
     rf"{_TEXT_WORD}(gt|groundtruth|truth|true|ref|reference|gold|goldstandard|target|actual|expected){_TEXT_WORD}"
 )
-_CONTEXT_NAME = re.compile(r"(images?|views?|warnings|sentences|sections)([._].*)?|context|prompt|question|instruction")
+_CONTEXT_NAME = re.compile(
+    r"(images?|views?|warnings|sentences|sections|checklist|disagreements)([._].*)?|context|prompt|question|instruction"
+)
 _CODE = re.compile(
     r"(?![-+]?[\d.,]*(e[-+]?\d+)?%?$|[\d.]+/[\d.]+$|[\d/:.t+z-]{8,32}$)(?=.*\d)[\w./\\:#-]+|\d+(\.\d+){3,}|\d{5,}"
 )

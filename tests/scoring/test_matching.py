@@ -120,6 +120,12 @@ def test_a_perfect_system_is_told_from_a_file_that_was_given_twice(tmp_path):
     assert rouge(both, both, settings={"columns": {"report": "gt"}}) == 1
 
 
+def test_a_run_s_checklist_is_not_taken_for_other_drafts():
+    checklist = {"small left effusion": 0.9}
+    drafts = [{"report": text, "checklist": checklist, "disagreements": list(checklist)} for text in WRONG]
+    assert not [text for text in score(drafts, FINDINGS)["warnings"] if "its column" in text]
+
+
 def test_other_columns_of_reports_are_not_passed_over_in_silence():
     with pytest.raises(mrg.MrgError, match="may be its column 'ground_truth'"):
         score(IMPRESSIONS, frame(report=WRONG, ground_truth=FINDINGS))
