@@ -11,13 +11,13 @@ DOCS = Path(__file__).parents[1] / "docs"
 BLOCK = re.compile(r'^(<!-- not run: [^\n]+ -->\n)?```(\w*)(?: title="([^"\n]+)")?\n(.*?)^```$', re.M | re.S)
 
 
-def blocks(text):
+def blocks(text, untitled=("sh", "text")):
     """Yields the language, the title and the body of each block that is to be followed."""
     found = BLOCK.findall(text)
     assert 2 * len(found) == text.count("```"), "A block is written in a way that the tests do not read."
     for skipped, language, title, body in found:
         if not skipped:
-            assert title or language in ("sh", "text"), f"A {language} block needs a title."
+            assert title or language in untitled, f"A {language} block needs a title."
             yield language, title, body
 
 
