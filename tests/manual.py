@@ -12,15 +12,16 @@ BLOCK = re.compile(r'^(<!-- not run: [^\n]+ -->\n)?```(\w*)(?: title="([^"\n]+)"
 
 
 def blocks(text, untitled=("sh", "text")):
-    """Yields the language, the title and the body of each block that is to be followed."""
-    found = BLOCK.findall(text)
-    assert 2 * len(found) == text.count("```"), "A block is written in a way that the tests do not read."
-    for skipped, language, title, body in found:
+    """Yields the language, the title and the body of each block to follow. Only `untitled` ones may lack a title."""
+    matches = BLOCK.findall(text)
+    assert 2 * len(matches) == text.count("```"), "A block is written in a way that the tests do not read."
+    for skipped, language, title, body in matches:
         if not skipped:
             assert title or language in untitled, f"A {language} block needs a title."
             yield language, title, body
 
 
 def shows(printed, line):
+    """Tells whether some printed line matches a page's line, ignoring the width of spaces."""
     pattern = ".*".join(map(re.escape, re.split(r" ?\.\.\.", " ".join(line.split()))))
-    return any(re.fullmatch(pattern, " ".join(each.split())) for each in printed.splitlines())
+    return any(re.fullmatch(pattern, " ".join(row.split())) for row in printed.splitlines())

@@ -1,4 +1,4 @@
-"""Writes the pages of this folder from the code: `python docs/reference/generate.py`."""
+"""Write the pages of this folder from the code: `python docs/reference/generate.py`."""
 
 import ast
 import inspect
@@ -47,12 +47,11 @@ def _refuse(problem: str) -> None:
 
 
 def plugins() -> Iterator[str]:
+    """Yield the paragraphs of the page of built-in plugins, with their options."""
     yield "# Built-in plugins"
-    yield "`mrg plugins show NAME` gives the same for any installed plugin."
+    yield "These are the plugins that a recipe can name. `mrg plugins show NAME` describes any installed plugin."
     for kind in KINDS:
         yield f"## {kind.capitalize()}s"
-        if not _built_in().of_kind(kind):
-            yield f"None is built in. `mrg plugins new {kind} NAME --out DIR` writes one that works."
         for plugin in _built_in().of_kind(kind):
             options = options_of(cls := plugin.load())
             text, meanings = split_docstring(cls, options)
@@ -71,7 +70,7 @@ def plugins() -> Iterator[str]:
 
 
 def _type(rule: Schema, path: str, definitions: dict[str, Schema], sections: dict[str, Schema]) -> str:
-    """A rule in words. The sections within it are added to `sections`, under their paths."""
+    """Describe a schema rule in words, and add the sections within it to `sections`, under their paths."""
 
     def inner(rule: Schema, step: str = "") -> str:
         return _type(rule, path + step, definitions, sections)
@@ -116,8 +115,9 @@ def _section(section: Schema, path: str, definitions: dict[str, Schema]) -> Iter
 
 
 def recipe_keys() -> Iterator[str]:
+    """Yield the paragraphs of the page of recipe keys, from the JSON Schema."""
     yield "# Recipe keys"
-    yield "[recipes.md](../recipes.md) explains recipes, and [plugins.md](plugins.md) lists the plugins' options."
+    yield "[Writing a recipe](../recipes.md) explains these, and [Built-in plugins](plugins.md) has plugins' options."
     schema = recipe_schema(_built_in(), _refuse)
     yield from _section(schema, "", schema["definitions"])
 
@@ -125,9 +125,9 @@ def recipe_keys() -> Iterator[str]:
 def _option(option: click.Option, context: click.Context) -> list[str]:
     words = " / ".join(filter(None, map(", ".join, (option.opts, option.secondary_opts))))
     usage = words if option.is_flag else f"{words} {option.make_metavar(context)}"
-    said = option.help or ""
-    notes = [said, "Required." * option.required, "Repeatable." * (option.multiple and "Repeatable" not in said)]
-    if not option.is_flag and "Default" not in said and isinstance(option.default, str | int | float):
+    text = option.help or ""
+    notes = [text, "Required." * option.required, "Repeatable." * (option.multiple and "Repeatable" not in text)]
+    if not option.is_flag and "Default" not in text and isinstance(option.default, str | int | float):
         notes.append(f"Default: {_value(option.default)}.")
     return [f"`{usage}`", " ".join(notes)]
 
@@ -147,6 +147,7 @@ def _command(command: click.Command, name: str, parent: click.Context | None) ->
 
 
 def commands() -> Iterator[str]:
+    """Yield the paragraphs of the page of commands, with their options."""
     yield "# Commands"
     yield "Every command takes `--help` and `--debug`."
     yield from _command(main, "mrg", None)
@@ -158,7 +159,7 @@ def _quoted(text: str) -> str:
 
 
 def _stub(node: ast.stmt) -> Iterator[str]:
-    """A definition without its code and its private members. Annotations are as the source spells them."""
+    """Yield a definition's lines, without its code and its private members. Annotations are as in the source."""
     if isinstance(node, ast.FunctionDef | ast.ClassDef):
         yield from (f"@{ast.unparse(decorator)}" for decorator in node.decorator_list)
     match node:
@@ -202,6 +203,7 @@ def _definition(name: str, thing: Any, known: set[Any]) -> str:
 
 
 def sdk() -> Iterator[str]:
+    """Yield the paragraphs of the page of public names, as stubs with their docstrings."""
     yield "# Public names"
     yield "`mrg` is for programs, and `mrg.sdk` for [plugins](../plugins.md). Every other module is private."
     for module in (mrg, mrg.sdk):
@@ -214,6 +216,7 @@ def sdk() -> Iterator[str]:
 
 
 def pages() -> dict[Path, str]:
+    """Return the text of each reference page, by its path."""
     note = f"<!-- Written by `{COMMAND}`. Change the code, not this page. -->"
     writers = {"plugins.md": plugins, "recipe-keys.md": recipe_keys, "commands.md": commands, "sdk.md": sdk}
     return {FOLDER / name: "\n\n".join(filter(None, [note, *write()])) + "\n" for name, write in writers.items()}
