@@ -14,6 +14,7 @@ from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.recipes.settings import VocabularySettings
 from mrg.core.registry.events import Events
+from mrg.core.runs.plugin_state import read_state, save_state
 from mrg.core.training.losses import StageLosses
 from mrg.core.training.trainer import Trainer
 from mrg.core.training.validation import Validator
@@ -165,3 +166,18 @@ def forget_checksums(run):
     record = json.loads((run / "run.json").read_text())
     del record["checksums"]
     (run / "run.json").write_text(json.dumps(record))
+
+
+def as_format(run, number):
+    """Give a run's folder the record and the fitted files of an earlier format."""
+    record = json.loads((run / "run.json").read_text())
+    for key in ("checksums", "rules", *["wording"] * (number < 3), *["findings"] * (number < 2)):
+        record.pop(key, None)
+    trials = [{"search": trial["search"], "merit": trial["score"]} for trial in record.get("tuning", ())]
+    (run / "run.json").write_text(json.dumps(record | {"format": number, "tuning": trials}))
+    if (path := run / "fitted" / "mbr.safetensors").exists() and number > 1:
+        state = read_state(path, torch.device("cpu"))
+        findings = {key: state.pop(key) for key in ("prevalence", "mean_length")}
+        save_state({"confidence": None, "findings": findings, **state}, path.rename(path.with_stem("findings")))
+    path.unlink(missing_ok=True)
+    return run

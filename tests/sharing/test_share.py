@@ -15,11 +15,12 @@ from mrg.core.runs.download import recipe_problems
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.saved_recipe import Absent, saved_recipe
 from mrg.core.runs.shared import is_path
+from mrg.core.runs.upgrade.record import FORMAT
 from mrg.plugins.retrievers.priors import Similar
 from mrg.sdk import FittedRetriever, Reranker
 from mrg.sharing import share
 from mrg.sharing.measuring import repeats
-from tests.support import IMAGE, read_rows, write_rows
+from tests.support import IMAGE, as_format, forget_checksums, read_rows, write_rows
 
 
 def content(folder):
@@ -145,13 +146,13 @@ def test_a_classifier_of_format_1_is_shared_from_moved_data_into_an_empty_folder
     }
     data = write_rows(tmp_path / "labels.csv", [row | {"report": ""} for row in read_rows(phantom)])
     run, out = build(recipe="baselines/constant", tiny=classifier, data=data).path, tmp_path / "out"
-    (run / "run.json").write_text(json.dumps(record(run) | {"format": 1}))
+    as_format(run, 1)
     out.mkdir()
     result = command("share", run, "--out", out, "--data", data.rename(tmp_path / "moved.csv"), "--min-patients", 2)
     assert "mean AUC" in result.stdout and "+0.000 (+0.000 to +0.000)" in result.stdout, result.output
     image = read_rows(phantom)[0]["images"].split("|")[0]
     before, after = (mrg.load(each, device="cpu").generate(image).checklist for each in (run, out))
-    assert list(before.values()) == list(after.values()) and record(out)["format"] == 1
+    assert list(before.values()) == list(after.values()) and record(out)["format"] == FORMAT
 
 
 def test_a_packed_base_loses_its_path_and_one_left_in_a_local_folder_is_refused(build, command, tiny_hub, tmp_path):
@@ -163,6 +164,7 @@ def test_a_packed_base_loses_its_path_and_one_left_in_a_local_folder_is_refused(
     base = tiny_hub["gpt2"].removesuffix("gpt2").encode()
     assert base in content(run) and base not in content(tmp_path / "out")
     assert not list(recipe_problems(RunFolder(tmp_path / "out")))
+    forget_checksums(run)
     origin = run / "components" / "decoder" / "origin.json"
     origin.write_text(json.dumps(json.loads(origin.read_bytes()) | {"packed": False}))
     assert "which others do not have" in command("share", run, "--out", tmp_path / "other").stderr
@@ -226,6 +228,6 @@ def test_a_stored_run_is_shared_though_its_reports_are_now_read_otherwise(sharin
     record["data"]["fingerprint"] = "as another release read it"
     (run / "run.json").write_text(json.dumps(record))
     assert "differ from those" in command("share", run, "--out", tmp_path / "out").stderr
-    (run / "run.json").write_text(json.dumps(record | {"format": 2}))
+    as_format(run, 2)
     result = command("share", run, "--out", tmp_path / "out")
     assert result.exit_code == 0 and "reads them otherwise" in result.stderr

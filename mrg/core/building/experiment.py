@@ -37,7 +37,8 @@ class Experiment:
         distributed: DistributedContext = SINGLE_PROCESS,
     ) -> None:
         """Cache the frozen encoders' features and retrieve the priors. A build keeps that work in its `folder`."""
-        self._data, self._distributed, self._stage = assembled.data, distributed, list[TrainingStage]()
+        self._data, self._distributed = assembled.data, distributed
+        self._stage: TrainingStage | None = None
         self.model = assembled.model
         """The `torch.nn.Module`. Its `parts` are the components, by their names in the recipe."""
         self.ensemble = assembled.on_device(device)
@@ -47,10 +48,11 @@ class Experiment:
     def stage(self, name: str, member: int = 0) -> TrainingStage:
         """Begin a stage of the recipe with a new optimiser, for one member of an ensemble. The last stage is closed."""
         if self._stage:
-            self._stage.pop().close()
-        stage = TrainingStage(self.ensemble.member(member), name, self.train, self._data.utility, self._distributed)
-        self._stage.append(stage)
-        return stage
+            self._stage.close()
+        self._stage = TrainingStage(
+            self.ensemble.member(member), name, self.train, self._data.utility, self._distributed
+        )
+        return self._stage
 
     def draft(self, split: Literal["train", "val"] = "val", studies: int = 4) -> list[TrialDraft]:
         """Draft the first studies of a split as validation does: by beam search, with no reranker and no guard."""

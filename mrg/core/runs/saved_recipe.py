@@ -11,11 +11,11 @@ from mrg.core.io.yaml import parse
 from mrg.core.recipes.layers import Tree
 from mrg.core.recipes.loading import check_recipe
 from mrg.core.recipes.recipe import Recipe
-from mrg.core.recipes.upgrade import upgraded
 from mrg.core.registry.discovery import KINDS, Kind, Plugin, installed
 from mrg.core.registry.options import built_on
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.shared import ALLOWED, SHARED
+from mrg.core.runs.upgrade.record import upgraded_recipe
 
 _ONLY_FOR_BUILDING = ("metric", "labeler")
 """The kinds that a run drafts without, unless its search needs a score: it keeps its scores and its topics."""
@@ -82,9 +82,7 @@ def read_tree(folder: RunFolder) -> Tree:
         raise MrgError(f"{folder.recipe} cannot be read ({error}). Restore it, or build the run again.") from error
     if not isinstance(tree, dict):
         raise MrgError(f"{folder.recipe} is damaged. Restore it, or build the run again.")
-    if isinstance(tree.get("data"), dict):
-        tree["data"].setdefault("split_reports", False)  # A run from before this key learnt its reports whole.
-    return upgraded(tree)
+    return upgraded_recipe(tree)
 
 
 def _not_when_shared(kind: Kind, entry: Tree, built_with: Mapping[str, str]) -> str | None:

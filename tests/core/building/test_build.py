@@ -28,7 +28,7 @@ def same_weights(first, second):
 
 def test_the_folder_holds_what_users_rely_on(deltanet_run, phantom):
     record, metrics = json.loads((deltanet_run.path / "run.json").read_text()), deltanet_run.metrics
-    assert (record["format"], record["seed"], record["device"]) == (3, 0, "cpu")
+    assert (record["format"], record["seed"], record["device"]) == (4, 0, "cpu")
     assert record["plugins"]["mrg-toolkit:delta"] == record["versions"]["mrg-toolkit"]
     tested = [row["study_id"] for row in read_rows(phantom) if row["split"] == "test"]
     assert [row["study_id"] for row in predictions(deltanet_run)] == tested

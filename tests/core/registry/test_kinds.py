@@ -101,7 +101,7 @@ def acme(install):
 
 def test_both_are_fitted_once_on_the_training_split_and_open_with_the_run(acme, build, phantom, tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(building._Build, "_test", Mock(side_effect=KeyboardInterrupt))
+        patch.setattr(building._Build, "test", Mock(side_effect=KeyboardInterrupt))
         build(FITTED, out=tmp_path / "run")
     (tmp_path / "run" / "prepared.safetensors").unlink()
     run, seen = build(FITTED, out=tmp_path / "run", resume=True, hide_similar=False), sys.modules["acme"].SEEN

@@ -15,7 +15,7 @@ from mrg.cli import main
 from mrg.scoring.scorer import Scorer
 from mrg.sdk import Study
 from tests.server.conftest import client_of
-from tests.support import TINY_DELTANET, forget_checksums, predictions, read_rows, write_rows
+from tests.support import TINY_DELTANET, as_format, predictions, read_rows, write_rows
 
 TINY = TINY_DELTANET | {
     "data.split_reports": False,  # Splitting would take some identifiers out first.
@@ -116,11 +116,15 @@ def test_a_stored_run_that_learnt_identifiers_gives_none_out(build, phantom, tmp
     """It is built without de-identifiers, and then given the files of format 1, which knew of none."""
     names = itertools.cycle(["Lindqvist", "Lindqvist", "Nakamura"])
     rows = [row | {"report": f"Seen by Dr. {next(names)} on 02/22/2024. {row['report']}"} for row in read_rows(phantom)]
-    old = build({"deidentifiers": []}, recipe="recommended", tiny=TINY, data=write_rows(tmp_path / "raw.csv", rows))
+    old = build(
+        {"deidentifiers": [], "rerankers.mbr": {"overlap": 0, "findings": 0, "reuse": 0}},
+        recipe="recommended",
+        tiny=TINY,
+        data=write_rows(tmp_path / "raw.csv", rows),
+    )
     assert "02/22" in predictions(old)[0]["report"] and "lindqvist" in str(predictions(old)[0]["checklist"])
     folder = shutil.copytree(old.path, tmp_path / "old", ignore=shutil.ignore_patterns("wording.*"))
-    forget_checksums(folder)
-    (folder / "run.json").write_text(json.dumps(json.loads((folder / "run.json").read_text()) | {"format": 1}))
+    as_format(folder, 1)
     (folder / "recipe.yaml").write_text((folder / "recipe.yaml").read_text().replace("deidentifiers: []\n", ""))
     explanation = mrg.load(folder).explain(rows[0]["images"].split("|")[0])
     assert "Dr. ___" in explanation.draft.report and "identifier" in explanation.draft.warnings
@@ -138,7 +142,7 @@ def test_one_patients_report_stays_out_of_the_draft_of_a_near_copy_of_their_imag
     for image, path in zip(map(Image.open, row["images"].split("|")), near, strict=True):
         image.putpixel((0, 0), image.getpixel((0, 0)) ^ 1)
         image.save(path)
-    changes = {"search.neighbour_temperature": 0.001, "search.neighbour_share": 1}
+    changes = {"rerankers.mbr.neighbour_temperature": 0.001, "rerankers.mbr.neighbour_share": 1}
     run = build(changes, recipe="recommended", tiny=TINY, data=write_rows(tmp_path / "unique.csv", rows))
     draft = run.generate(near, hide_similar=False)
     assert draft.priors[0] == row["study_id"] and "sternal" not in draft.report and "borrowed" not in draft.warnings

@@ -1,7 +1,9 @@
-"""Upgrading `run.json`. It needs no torch."""
+"""Upgrading `run.json` and the saved recipe. It needs no torch."""
 
 from collections.abc import Mapping
 from typing import Any
+
+from mrg.core.recipes.upgrade import upgraded
 
 FORMAT = 4
 RULES = {"reading": 2, "guards": 2}
@@ -24,3 +26,10 @@ def upgraded_record(record: Mapping[str, Any]) -> dict[str, Any]:
         "rules": rules,
         "tuning": trials,
     }
+
+
+def upgraded_recipe(tree: dict[str, Any]) -> dict[str, Any]:
+    """Return a run's saved recipe with its keys in their present places, and with those that it was built without."""
+    if isinstance(tree.get("data"), dict):
+        tree = tree | {"data": {"split_reports": False, **tree["data"]}}  # It learnt its reports whole.
+    return upgraded(tree)

@@ -13,7 +13,7 @@ from mrg.core.batching.features import prepared_probe
 from mrg.core.errors import MrgError
 from mrg.core.runs.upgrade.wrapped_pixels import _bank_wrapped
 from mrg.plugins.encoders.open_clip import OpenClipEncoder
-from tests.support import setup
+from tests.support import as_format, setup
 
 RIGHT = OpenClipEncoder.prepare
 
@@ -33,7 +33,7 @@ def stored(build, tiny_backbones, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(OpenClipEncoder, "prepare", prepare)
             path = build({"encoders.image": encoder, "metrics": ["bleu"]}, recipe="baselines/nearest", tiny={}).path
-        edit_record(path, format=2, **changes)
+        edit_record(as_format(path, 2), **changes)
         return path
 
     return stored

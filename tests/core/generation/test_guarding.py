@@ -1,6 +1,5 @@
 """The guards keep a finding that one patient had, and nothing else of that patient. The story is invented."""
 
-import json
 import shutil
 
 import pytest
@@ -10,7 +9,7 @@ import mrg
 from mrg.cli import main
 from mrg.core.generation import generator
 from mrg.core.modeling.wording import WordingIndex
-from tests.support import TINY_DELTANET, forget_checksums, predictions, read_jsonl, read_rows, write_rows
+from tests.support import TINY_DELTANET, as_format, predictions, read_jsonl, read_rows, write_rows
 
 STORY = "A lighthouse keeper with hiv has a large right tension pneumothorax."
 GUARDED = "A ___ has a large right tension pneumothorax."
@@ -42,21 +41,16 @@ def film(phantom):
 @pytest.fixture
 def writes(monkeypatch):
     """Make the search rank these texts first, as a model that had learnt them would."""
-    return lambda *texts: monkeypatch.setattr(generator, "rank", lambda _: list(texts))
+    return lambda *texts: monkeypatch.setattr(generator, "best_of", lambda _: texts[0])
 
 
 def as_format_2(run, folder):
-    folder = shutil.copytree(run.path, folder, ignore=shutil.ignore_patterns("wording-*"))
-    forget_checksums(folder)
-    record = json.loads((folder / "run.json").read_text())
-    del record["wording"]
-    (folder / "run.json").write_text(json.dumps(record | {"format": 2}))
-    return folder
+    return as_format(shutil.copytree(run.path, folder, ignore=shutil.ignore_patterns("wording-*")), 2)
 
 
 def switch_off(folder):
     recipe = folder / "recipe.yaml"
-    recipe.write_text(recipe.read_text().replace("copy_guard: true", "copy_guard: false"))
+    recipe.write_text(recipe.read_text().replace("blank: true", "blank: false"))
     return folder
 
 
