@@ -20,9 +20,9 @@ from mrg.cli.common import print_table
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
 from mrg.core.defaults import DEFAULTS
-from mrg.core.evaluation.specs import make_plugin
 from mrg.core.evaluation.topics import is_present
 from mrg.core.io.yaml import parse
+from mrg.core.registry.options import make_plugin
 
 
 def stated(labeler: Mapping[str, Any], texts: Sequence[str]) -> NDArray[np.bool_]:

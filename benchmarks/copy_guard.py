@@ -9,7 +9,7 @@ import argparse
 from pathlib import Path
 
 from mrg.core.data.settings import DataSettings
-from mrg.core.modeling.wording import TrainingWording, WordingIndex
+from mrg.core.modeling.wording_index import TrainingWording, WordingIndex
 from mrg.core.registry.events import Events
 from mrg.plugins.guards.copies import CopyGuard
 from mrg.scoring.report_data import load_reports

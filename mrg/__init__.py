@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from mrg.api.run import Run
     from mrg.api.scoring import bench, compare, score
     from mrg.core.building.experiment import Experiment
-    from mrg.core.generation.draft import Draft
+    from mrg.core.prediction.draft import Draft
     from mrg.core.training.stage import TrainingStage
     from mrg.explain.explanation import Explanation
 
@@ -52,7 +52,7 @@ _HOMES = {
     "bench": "mrg.api.scoring",
     "ScoreResult": "mrg.api.results",
     "ComparisonResult": "mrg.api.results",
-    "Draft": "mrg.core.generation.draft",
+    "Draft": "mrg.core.prediction.draft",
     "Explanation": "mrg.explain.explanation",
     "Run": "mrg.api.run",
 }

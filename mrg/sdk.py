@@ -57,12 +57,9 @@ if TYPE_CHECKING:
     from mrg.core.contracts.vocabulary import Vocabulary
     from mrg.core.contracts.wording import SHARED_BY, Wording
     from mrg.core.data.description import Content, Description, describe_file, reasons_to_pass_over
-    from mrg.core.data.identity import Identity, identity_of
-    from mrg.core.data.patients import patient_keys, study_patient
     from mrg.core.data.rejections import rejected_by
     from mrg.core.data.views import view_name, view_order
     from mrg.core.errors import MrgError
-    from mrg.core.evaluation.specs import make_plugin
     from mrg.core.evaluation.topics import auc
     from mrg.core.io.cells import normalise_cell, parse_split, parse_state
     from mrg.core.io.dicom_attributes import is_dicom_file
@@ -71,6 +68,7 @@ if TYPE_CHECKING:
     from mrg.core.io.text import read_text
     from mrg.core.registry.discovery import API_VERSION
     from mrg.core.registry.events import listens
+    from mrg.core.registry.options import make_plugin
     from mrg.core.runs.loading import load_interpreter
     from mrg.core.segmenter import (
         FULL_STOPS,
@@ -88,6 +86,8 @@ if TYPE_CHECKING:
         word_spans,
     )
     from mrg.core.text import BLANK, counted
+    from mrg.patients.grouping import patient_keys, study_patient
+    from mrg.patients.identity import Identity, identity_of
     from mrg.testing.conformance.cases import conformance_cases
 
 _HOMES = {
@@ -110,12 +110,9 @@ _HOMES = {
     "core.contracts.vocabulary": "Vocabulary",
     "core.contracts.wording": "SHARED_BY Wording",
     "core.data.description": "Content Description describe_file reasons_to_pass_over",
-    "core.data.identity": "Identity identity_of",
-    "core.data.patients": "patient_keys study_patient",
     "core.data.rejections": "rejected_by",
     "core.data.views": "view_name view_order",
     "core.errors": "MrgError",
-    "core.evaluation.specs": "make_plugin",
     "core.evaluation.topics": "auc",
     "core.io.cells": "normalise_cell parse_split parse_state",
     "core.io.dicom_attributes": "is_dicom_file",
@@ -124,10 +121,13 @@ _HOMES = {
     "core.io.text": "read_text",
     "core.registry.discovery": "API_VERSION",
     "core.registry.events": "listens",
+    "core.registry.options": "make_plugin",
     "core.runs.loading": "load_interpreter",
     "core.segmenter": "FULL_STOPS HAN KANA RARE_HAN STOPS UNSPACED is_han is_unspaced sentence_end split_clauses "
     "split_sentences split_words word_spans",
     "core.text": "BLANK counted",
+    "patients.grouping": "patient_keys study_patient",
+    "patients.identity": "Identity identity_of",
     "testing.conformance.cases": "conformance_cases",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}

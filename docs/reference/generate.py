@@ -15,7 +15,7 @@ from pydantic_core import to_jsonable_python
 import mrg
 import mrg.sdk
 from mrg.cli import main
-from mrg.core.recipes.schema import Schema, recipe_schema
+from mrg.cli.recipe_schema import Schema, recipe_schema
 from mrg.core.registry.discovery import KINDS, Registry
 from mrg.core.registry.events import EVENTS, Specification
 from mrg.core.registry.options import options_of

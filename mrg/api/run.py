@@ -11,11 +11,11 @@ from typing import Any
 import torch
 
 from mrg.core.errors import together
-from mrg.core.generation.draft import Draft
+from mrg.core.prediction.draft import Draft
+from mrg.core.prediction.predictor import Prediction, Predictor
 from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.loading import open_run
-from mrg.core.runs.predictor import Prediction, Predictor
 from mrg.core.runs.saved_recipe import require_search_metrics
 from mrg.explain.explaining import explain
 from mrg.explain.explanation import Explanation

@@ -6,8 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from mrg.api.argument_names import as_argument, errors_for_python
 from mrg.api.results import ComparisonResult, ScoreResult
-from mrg.api.wording import as_argument, errors_for_python
 from mrg.comparison.comparing import ComparisonSettings
 from mrg.comparison.tasks import compare_systems, score_system
 from mrg.core.errors import MrgError

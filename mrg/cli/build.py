@@ -8,7 +8,7 @@ import click
 
 from mrg.cli.common import device_option, hide_similar_flag, json_flag, print_json
 from mrg.cli.data import data_options
-from mrg.cli.results import SYNTHETIC, draft_notes, print_model, print_scores
+from mrg.cli.results import SYNTHETIC, draft_notes, overfit_summary, print_model, print_scores
 
 
 @click.command()
@@ -38,7 +38,7 @@ def build(
     **options: Any,
 ) -> None:
     """Check, assemble, train, test and save a recipe."""
-    from mrg.core.recipes.early_check import check_early
+    from mrg.cli.early_check import check_early
     from mrg.core.recipes.layers import parse_overrides
     from mrg.core.runs.folder import RunFolder
 
@@ -62,6 +62,9 @@ def build(
     synthetic = folder.read_record()["data"]["synthetic"]
     if as_json:
         print_json({"run": str(run.path), "synthetic": synthetic, **(metrics or {}), "sample": sample})
+        return
+    if metrics and sample and options["overfit"]:
+        click.echo("\n".join([*overfit_summary(metrics, sample), *[SYNTHETIC] * synthetic, f"See {folder.report}."]))
         return
     if metrics and sample:
         print_scores(metrics)

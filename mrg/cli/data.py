@@ -178,9 +178,9 @@ def check(
 ) -> None:
     """Describe DATA and list all its problems. Errors give a non-zero exit; warnings do not."""
     from mrg.core.data.check import check_data
+    from mrg.core.data.check_messages import describe, remedy
     from mrg.core.data.identifiers import count_by_kind, default_redactor
     from mrg.core.data.loading import load_data
-    from mrg.core.data.messages import describe, remedy
     from mrg.core.data.settings import DataSettings
     from mrg.core.text import counted
     from mrg.importing.data_summary import section_shares, split_example, summarise
@@ -281,7 +281,7 @@ def _refuse_outputs(tables: Sequence[Path | None], source: Path, overwrite: bool
 @json_flag
 def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any], as_json: bool) -> None:
     """Write DATA, in any layout, as a manifest. No image is opened."""
-    from mrg.core.data.messages import counted_studies, what_was_excluded
+    from mrg.core.data.check_messages import counted_studies, what_was_excluded
     from mrg.core.data.settings import DataSettings
     from mrg.importing.to_manifest import import_data
 
@@ -318,7 +318,7 @@ def join(
     as_json: bool,
 ) -> None:
     """Join a FOLDER of DICOM files with a TABLE of reports by accession number, and write a manifest."""
-    from mrg.core.data.messages import counted_studies
+    from mrg.core.data.check_messages import counted_studies
     from mrg.importing.joining import join_reports
 
     _refuse_outputs([out, unmatched], table, overwrite)
@@ -345,7 +345,7 @@ def join(
 @json_flag
 def preview(image: Path, out: Path, overwrite: bool, frame: int | None, window: Any, as_json: bool) -> None:
     """Write IMAGE as the reader sees it: upright, windowed, and in colour if it has any."""
-    from mrg.core.data.messages import WINDOW_RULE
+    from mrg.core.data.check_messages import WINDOW_RULE
     from mrg.core.data.selection import Frame, windowed
     from mrg.core.data.settings import DataSettings
     from mrg.core.io.grey import is_colour

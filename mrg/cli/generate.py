@@ -146,7 +146,7 @@ def generate(
 
     from mrg import load
     from mrg.core.files import write_text
-    from mrg.core.runs.draft_checks import refuse_copy
+    from mrg.core.prediction.draft_checks import refuse_copy
     from mrg.explain.explaining import explain
     from mrg.export.drafts import export_payload
     from mrg.inference.one_study import StudyInput, parse_columns

@@ -203,8 +203,8 @@ def schema(out: Path | None, overwrite: bool) -> None:
     import sys
     from contextlib import redirect_stdout
 
+    from mrg.cli.recipe_schema import recipe_schema
     from mrg.core.files import refuse_existing, write_json
-    from mrg.core.recipes.schema import recipe_schema
     from mrg.core.registry.discovery import installed
 
     refuse_existing([out], overwrite)

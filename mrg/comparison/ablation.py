@@ -12,11 +12,11 @@ from mrg.core.data.check import accept, check_data
 from mrg.core.data.loading import load_data
 from mrg.core.errors import MrgError
 from mrg.core.modeling.retrieval import RetrievalIndex
+from mrg.core.prediction.predictor import Predictor
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.loading import open_run
-from mrg.core.runs.predictor import Predictor
 
 
 def can_swap(recipe: Recipe, swap: str) -> bool:

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from mrg.core.contracts.study import State, Study
 from mrg.core.errors import MrgError, suggest
-from mrg.core.evaluation.specs import make_plugin
 from mrg.core.evaluation.topics import is_present
 from mrg.core.labelling import Topics, means_normal
 from mrg.core.messages import setting
+from mrg.core.registry.options import make_plugin
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def _run_summary(system: System) -> dict[str, Any]:
     records = [run.record for run in system.runs]
     if not records:
         return {"seeds": [], "inputs": None, "cost": None, "curves": []}
-    from mrg.core.runs.log import learning_curves  # Only runs need torch.
+    from mrg.pages.learning_curves import learning_curves  # Only runs need torch.
 
     first = records[0]
     cost = {

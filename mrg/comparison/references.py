@@ -16,11 +16,10 @@ from mrg.core.contracts.study import Study
 from mrg.core.data.layouts import MANIFEST, Loaded
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError, suggest, together
-from mrg.core.evaluation.targets import Target
 from mrg.core.io.cells import shown
 from mrg.core.messages import setting
 from mrg.core.registry.events import Events
-from mrg.core.runs.folder import RULES
+from mrg.core.runs.upgrade.record import RULES
 from mrg.core.text import counted
 from mrg.scoring.alignment import align, train_and_val, training_warnings
 from mrg.scoring.imported import Imported, import_scores
@@ -30,6 +29,7 @@ from mrg.scoring.report_data import load_reports
 from mrg.scoring.scorer import Scorer
 from mrg.scoring.self_scoring import check_sides
 from mrg.scoring.sources import Source, is_same_file
+from mrg.scoring.targets import Target
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from mrg.core.batching.samples import Sample
 from mrg.core.contracts.memory import Memory
 from mrg.core.contracts.retriever import VotingRetriever
 from mrg.core.modeling.retrieval import RetrievalIndex
-from mrg.core.runs.predictor import Predictor
+from mrg.core.prediction.predictor import Predictor
 
 CAPTION = "Evidence for the topic"
 

@@ -10,11 +10,11 @@ from torch import Tensor
 from mrg.core.batching.samples import GIVEN, Sample
 from mrg.core.contracts.components import TokenDecoder
 from mrg.core.contracts.memory import Memory
-from mrg.core.data.messages import unread_images
-from mrg.core.generation.draft import Draft
+from mrg.core.data.check_messages import unread_images
 from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.model import ModelOutput
-from mrg.core.runs.predictor import Prediction, Predictor
+from mrg.core.prediction.draft import Draft
+from mrg.core.prediction.predictor import Prediction, Predictor
 from mrg.core.segmenter import sentence_numbers, split_tokens
 from mrg.explain.evidence import CAPTION, evidence
 from mrg.explain.explanation import Explanation

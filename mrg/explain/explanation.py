@@ -4,8 +4,8 @@ from copy import deepcopy
 from typing import Any
 
 from mrg import pages
-from mrg.core.generation.draft import Draft
-from mrg.core.runs.draft_checks import refuse_copy
+from mrg.core.prediction.draft import Draft
+from mrg.core.prediction.draft_checks import refuse_copy
 
 PAGE_PARTS = ("mrg.pages/dom", "mrg.explain/draft", "mrg.explain/page")
 

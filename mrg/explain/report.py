@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from mrg import pages
 from mrg.core.building.build import BuildResult
 from mrg.core.files import write_text
+from mrg.core.prediction.predictor import Prediction
 from mrg.core.registry.events import Events
-from mrg.core.runs.log import learning_curves
-from mrg.core.runs.predictor import Prediction
 from mrg.explain.conclusions import by_finding, conclusions, inputs_in_words
 from mrg.explain.explaining import explain
 from mrg.explain.explanation import PAGE_PARTS
+from mrg.pages.learning_curves import learning_curves
 from mrg.scoring.significance import outcome
 
 _STUDIES = 4

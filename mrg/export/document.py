@@ -12,13 +12,13 @@ from pydantic import BaseModel, Field
 
 from mrg.core import limits
 from mrg.core.contracts.splitter import SECTIONS
-from mrg.core.data.identity import Identity, principal
 from mrg.core.data.report_text import joined
 from mrg.core.errors import MrgError
-from mrg.core.generation.draft import blank_warning
+from mrg.core.prediction.draft import blank_warning
 from mrg.core.text import collapse_spaces
 from mrg.export.sources import Source, refuse_mismatch
-from mrg.inference.mismatch import MISMATCH
+from mrg.patients.identity import Identity, principal
+from mrg.patients.mismatch import MISMATCH
 
 SOFTWARE = "mrg-toolkit"
 MARK = "MACHINE DRAFT"

@@ -6,7 +6,7 @@ from mrg.core import limits
 from mrg.core.data.identifiers import Redactor, redacted
 from mrg.core.data.study_files import image_files
 from mrg.core.errors import MrgError
-from mrg.core.generation.draft import Draft
+from mrg.core.prediction.draft import Draft
 from mrg.export.document import Edited, ExportPayload, Section, report_text
 from mrg.export.sources import read_source
 from mrg.inference.one_study import StudyInput

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from mrg.core.data.identity import Identity, ascii_only, principal, read_attributes
 from mrg.core.errors import MrgError
 from mrg.core.io.dicom_attributes import UNDECODED
 from mrg.core.io.images import image_digest
-from mrg.inference.mismatch import Headers, among, refuse_or_mark, within_study
+from mrg.patients.identity import Identity, ascii_only, principal, read_attributes
+from mrg.patients.mismatch import Headers, among, refuse_or_mark, within_study
 
 REQUIRED = (
     "PatientName",

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import Study
+from mrg.core.data.check_messages import describe, refusal, warn_briefly
 from mrg.core.data.loading import read_studies
-from mrg.core.data.messages import describe, refusal, warn_briefly
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import plain, shown

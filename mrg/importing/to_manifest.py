@@ -4,8 +4,8 @@ from pathlib import Path
 
 from mrg.core.contracts.dataset import Data
 from mrg.core.data.check import Checked
+from mrg.core.data.check_messages import refusal, warn_briefly
 from mrg.core.data.loading import read_studies, with_target
-from mrg.core.data.messages import refusal, warn_briefly
 from mrg.core.data.settings import DataSettings
 from mrg.core.data.validators import check_garbling, check_ids
 from mrg.core.errors import MrgError

@@ -12,19 +12,19 @@ from typing import Any
 from mrg.core.batching.samples import Sample, make_samples
 from mrg.core.contracts.study import Study
 from mrg.core.data.check import check_data
-from mrg.core.data.image_check import StudyImages
+from mrg.core.data.check_messages import describe, refusal, unread_images, warn_briefly, what_was_excluded
+from mrg.core.data.image_inspection import StudyImages
 from mrg.core.data.layouts import drafts_writer
 from mrg.core.data.loading import load_data
-from mrg.core.data.messages import describe, refusal, unread_images, warn_briefly, what_was_excluded
 from mrg.core.data.settings import IMAGE_KEYS, DataSettings
 from mrg.core.errors import MrgError
 from mrg.core.files import cannot_write, open_private, refuse_existing, replacing, write_json, writing_in
-from mrg.core.generation.draft import Draft
+from mrg.core.prediction.draft import Draft
+from mrg.core.prediction.predictor import Predictor
 from mrg.core.recipes.loading import read_section
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder
-from mrg.core.runs.predictor import Predictor
 from mrg.core.text import counted
 from mrg.inference.screening import screen
 from mrg.scoring.sources import is_same_file

@@ -15,8 +15,7 @@ from mrg.core.batching.samples import GIVEN, Sample, make_sample
 from mrg.core.contracts.components import TextDecoder
 from mrg.core.contracts.study import Study, Time
 from mrg.core.data.dicom_header import header_date
-from mrg.core.data.identity import Identity, principal, read_identity
-from mrg.core.data.image_check import StudyImages, examine_given
+from mrg.core.data.image_inspection import StudyImages, examine_given
 from mrg.core.data.markup import plain_text
 from mrg.core.data.report_text import target_text
 from mrg.core.data.study_files import passed_over_message, with_images_found
@@ -25,11 +24,12 @@ from mrg.core.io.images import read_image
 from mrg.core.io.table_header import column_name
 from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.retrieval import shows_other_side
+from mrg.core.prediction.predictor import Prediction, Predictor
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
-from mrg.core.runs.predictor import Prediction, Predictor
 from mrg.core.text import counted
-from mrg.inference.mismatch import among, refuse_or_mark, repeated_pictures, thumbnail
+from mrg.patients.identity import Identity, principal, read_identity
+from mrg.patients.mismatch import among, refuse_or_mark, repeated_pictures, thumbnail
 
 _IMAGES_NAMED = 4
 

@@ -10,11 +10,11 @@ from mrg.core.batching.samples import Sample
 from mrg.core.contracts.dataset import Problem
 from mrg.core.contracts.study import Study
 from mrg.core.data.dicom_header import may_be_dicom
-from mrg.core.data.identity import read_identity
 from mrg.core.errors import MrgError
 from mrg.core.modeling.retrieval import is_history
 from mrg.core.registry.events import Events
-from mrg.inference.mismatch import (
+from mrg.patients.identity import read_identity
+from mrg.patients.mismatch import (
     Headers,
     Mismatch,
     MismatchError,

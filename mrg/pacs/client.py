@@ -20,11 +20,11 @@ from pydicom.datadict import tag_for_keyword
 from urllib3.exceptions import ReadTimeoutError
 
 from mrg.core import limits
-from mrg.core.data.identity import IDENTITY_KEYWORDS
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import shown
 from mrg.pacs.session import BUSY, PacsError, Session, retry_after
 from mrg.pacs.settings import PacsSettings
+from mrg.patients.identity import IDENTITY_KEYWORDS
 
 Match = dict[str, str]
 """One result of a search: its attributes by keyword, "" where it has none."""

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mrg.core.contracts.study import Study, is_earlier
-from mrg.core.data.identity import Identity, identity_of
-from mrg.core.data.patients import patient_keys
 from mrg.core.data.report_text import target_of
 from mrg.core.data.study_files import passed_over_message
 from mrg.core.registry.events import Events
@@ -25,6 +23,8 @@ from mrg.pacs.studies import (
     listed_identity,
     study_time,
 )
+from mrg.patients.grouping import patient_keys
+from mrg.patients.identity import Identity, identity_of
 
 _OTHER_KIND, _OTHER_SIDE = "another kind of examination", "the other side of the body"
 _OTHER_PATIENT = "another patient's under the same id"

@@ -11,7 +11,6 @@ from pydicom import Dataset, uid
 
 from mrg.core import limits
 from mrg.core.contracts.splitter import ADDENDUM, IN_TARGET
-from mrg.core.data.identity import identity_of, read_attributes, read_identity
 from mrg.core.data.rejections import KEY_OBJECT_CLASS, cited_instances, rejected_by
 from mrg.core.data.report_text import joined, run_together
 from mrg.core.errors import MrgError
@@ -19,6 +18,7 @@ from mrg.core.io.dicom_attributes import UNDECODED, attribute_text
 from mrg.export.document import MARK, SOFTWARE
 from mrg.pacs.sr_items import Item, concept, content_tree, terms
 from mrg.pacs.sr_text import sections_of, sentences
+from mrg.patients.identity import identity_of, read_attributes, read_identity
 from mrg.plugins.splitters.headings import section_of
 
 REPORT_CLASSES = (

@@ -6,15 +6,15 @@ from typing import Any
 import pydicom
 from pydicom import Dataset, uid
 
-from mrg.core.data.identity import identity_of
 from mrg.core.errors import MrgError
 from mrg.export.document import EDITED, SOFTWARE, WRITTEN, Edited, ExportPayload, document
 from mrg.export.sr import repeatable_uid, structured_report, study_images
-from mrg.inference.mismatch import MISMATCH, PLAIN_WORDS
 from mrg.pacs.client import GONE, Archive
 from mrg.pacs.reports import is_verified, predecessors
 from mrg.pacs.session import PacsError
 from mrg.pacs.studies import HeldStudy, find_study, listed_identity
+from mrg.patients.identity import identity_of
+from mrg.patients.mismatch import MISMATCH, PLAIN_WORDS
 
 
 def _refusal(cause: str, on_page: str = "") -> MrgError:

@@ -12,8 +12,6 @@ from pydicom import Dataset, uid
 
 from mrg.core.contracts.study import Study
 from mrg.core.data.description import Content, describe_file
-from mrg.core.data.identity import Identity, identity_of
-from mrg.core.data.patients import study_patient
 from mrg.core.data.rejections import KEY_OBJECT_CLASS, rejected_by
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import shown
@@ -23,6 +21,8 @@ from mrg.pacs.client import Archive, Match, checked_uid
 from mrg.pacs.kinds import Kind
 from mrg.pacs.reports import REPORT_CLASSES
 from mrg.pacs.session import PacsError, TooLargeError
+from mrg.patients.grouping import study_patient
+from mrg.patients.identity import Identity, identity_of
 
 UNSEARCHABLE = "Some archives cannot search for , & or +, or for letters outside their own character set."
 _NO_IMAGES = ("SR", "PR", "KO", "DOC", "SEG", "REG", "RTSTRUCT", "RTPLAN", "ECG", "AU")

@@ -35,6 +35,7 @@ stages:
 search:
   samples: 32
   temperature: 0.5
+  # These are options of mbr, below.
   tune: {neighbour_share: [0, 1], borrow: [0, 0.5], word_cost: [0.1, 0.15, 0.2, 0.3]}
 rerankers:
   mbr: {consensus: {cider: 0.04}, overlap: 1, findings: 1, neighbours: 24, reuse: 16}

@@ -22,7 +22,6 @@ from typing import Literal, TypeVar
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from mrg.core.contracts.study import Study
-from mrg.core.data.patients import patient_keys
 from mrg.core.data.study_files import image_files, with_images_found
 from mrg.core.errors import MrgError
 from mrg.core.files import make_private_folder, replacing, write_text
@@ -30,6 +29,7 @@ from mrg.core.io.text import read_bytes
 from mrg.export.document import Document, ExportPayload
 from mrg.export.sources import Source, read_source
 from mrg.inference.one_study import StudyInput
+from mrg.patients.grouping import patient_keys
 
 HOLD_SECONDS = 24 * 3600
 _HELD, _REVIEWED, _EXPIRED = "held", "reviewed", "expired"

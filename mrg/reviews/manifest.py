@@ -4,9 +4,9 @@ from datetime import date
 
 from mrg.core.contracts.dataset import Data, Excluded
 from mrg.core.contracts.study import Study
-from mrg.core.data.identity import Identity
 from mrg.core.data.views import view_name
-from mrg.inference.mismatch import MISMATCH
+from mrg.patients.identity import Identity
+from mrg.patients.mismatch import MISMATCH
 from mrg.reviews.log import Input, Log, Reviewed, study_names
 
 

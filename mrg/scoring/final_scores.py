@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mrg.core.building.prepared_data import PreparedData
 from mrg.core.evaluation.topics import auc, is_present
-from mrg.core.generation.draft import Draft
+from mrg.core.prediction.draft import Draft
 from mrg.core.registry.events import Events
 from mrg.scoring.coverage import by_confidence
 from mrg.scoring.intervals import with_intervals

@@ -14,7 +14,6 @@ from mrg.core.contracts.study import Study
 from mrg.core.data.layouts import Loaded
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, suggest, together
-from mrg.core.evaluation.targets import Target
 from mrg.core.io.cells import is_missing, plain, shown, whole_ids
 from mrg.core.io.table_header import column_name
 from mrg.core.messages import setting
@@ -35,6 +34,7 @@ from mrg.scoring.intervals import Rows
 from mrg.scoring.matching import Match, out_of_order
 from mrg.scoring.numbers import decimal_marks, is_number, read_numbers
 from mrg.scoring.sources import ID, REPORT, Source, open_source
+from mrg.scoring.targets import Target
 
 PREFIX = "imported/"
 _NO_SCORE = re.compile(r"fold|seed|time|scored|synthetic|label:.*")

@@ -9,7 +9,6 @@ from pathlib import Path
 from mrg.core.contracts.study import Study
 from mrg.core.data.layouts import Loaded
 from mrg.core.errors import MrgError
-from mrg.core.evaluation.targets import Target
 from mrg.core.io.cells import shown
 from mrg.core.messages import setting
 from mrg.core.text import counted
@@ -26,6 +25,7 @@ from mrg.scoring.columns import (
 )
 from mrg.scoring.predictions import GivenDrafts
 from mrg.scoring.sources import ID, is_file
+from mrg.scoring.targets import Target
 
 _FIELD_END = re.compile(r"[\s,;|:]+")
 

@@ -6,9 +6,9 @@ from typing import Any
 from mrg.core.contracts.metric import Metric
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError
-from mrg.core.evaluation.specs import make_plugin
 from mrg.core.io.yaml import parse
 from mrg.core.registry.events import Events
+from mrg.core.registry.options import make_plugin
 
 MetricSpec = str | Mapping[str, Any] | Metric
 """A name, a mapping of `use` and options or its YAML text, or a metric itself."""

@@ -18,13 +18,13 @@ from mrg.core.contracts.study import Study
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.controls import SHUFFLES, shuffles
 from mrg.core.evaluation.protocol import find_protocol, make_protocol, with_version
-from mrg.core.evaluation.targets import Target
 from mrg.core.registry.events import Events
 from mrg.scoring import judging
 from mrg.scoring.constant_report import constant_report
 from mrg.scoring.intervals import Estimate, Rows, bootstrap
 from mrg.scoring.judging import CONTROLS, Findings, Leads
 from mrg.scoring.significance import paired_tests
+from mrg.scoring.targets import Target
 from mrg.scoring.verdicts import Kind, Verdict
 
 Drafts = Sequence[Sequence[str]]

@@ -7,11 +7,11 @@ from mrg.core.contracts.splitter import ADDENDUM
 from mrg.core.contracts.study import Study
 from mrg.core.data.report_text import run_together
 from mrg.core.errors import MrgError
-from mrg.core.evaluation.targets import Target
 from mrg.core.messages import setting
 from mrg.scoring.columns import names_drafts, names_references, report_columns
 from mrg.scoring.matching import Match
 from mrg.scoring.numbers import is_number
+from mrg.scoring.targets import Target
 
 
 def _remedy(other: str) -> str:

@@ -10,7 +10,7 @@ from fastapi.security import HTTPBearer
 from pydantic import PositiveInt
 
 from mrg.core.errors import MrgError
-from mrg.core.runs.predictor import Predictor
+from mrg.core.prediction.predictor import Predictor
 from mrg.export.drafts import without_identifiers
 from mrg.export.formats import FORMATS, export
 from mrg.server.drafter import Drafter

@@ -10,7 +10,7 @@ from typing import Any
 
 from fastapi import UploadFile
 
-from mrg.core.runs.predictor import Predictor
+from mrg.core.prediction.predictor import Predictor
 from mrg.explain.explaining import explain_batch
 from mrg.explain.explanation import Explanation
 from mrg.export.document import Edited, ExportPayload, document

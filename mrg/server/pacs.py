@@ -11,8 +11,8 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
 from mrg.core import limits
+from mrg.core.prediction.predictor import Predictor
 from mrg.core.registry.events import Events
-from mrg.core.runs.predictor import Predictor
 from mrg.export.drafts import without_identifiers
 from mrg.pacs.client import Archive
 from mrg.pacs.fetching import Fetched, fetch, find_study

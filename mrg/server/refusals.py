@@ -7,7 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 
 from mrg.core.errors import MrgError
-from mrg.inference.mismatch import MismatchError
+from mrg.patients.mismatch import MismatchError
 
 
 class Refused(HTTPException):

@@ -8,7 +8,7 @@ from ipaddress import ip_address
 import uvicorn
 
 from mrg.core.errors import MrgError
-from mrg.core.runs.predictor import Predictor
+from mrg.core.prediction.predictor import Predictor
 from mrg.server.app import make_app
 from mrg.server.settings import Settings
 

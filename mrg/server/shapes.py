@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from mrg.core.errors import MrgError
-from mrg.core.generation.draft import Sentence
+from mrg.core.prediction.draft import Sentence
 from mrg.export.document import Edited, ExportPayload, Section
 from mrg.export.formats import FormatName
 

@@ -14,15 +14,15 @@ from fastapi import UploadFile
 
 from mrg.core import limits
 from mrg.core.contracts.reading import Reading
-from mrg.core.data.identity import read_identity
 from mrg.core.data.study_files import image_files
 from mrg.core.data.views import view_name
 from mrg.core.errors import MrgError
 from mrg.core.io.dicom_attributes import is_dicom
 from mrg.core.io.text import decode
-from mrg.inference.mismatch import against_prior
 from mrg.inference.one_study import StudyInput, parse_columns
 from mrg.pacs.reports import report_of_files
+from mrg.patients.identity import read_identity
+from mrg.patients.mismatch import against_prior
 from mrg.server.settings import MOST_IMAGES, MOST_PRIORS
 
 _UNFIT = re.compile(r'[\0-\x1f\x7f<>:"|?*]' if os.name == "nt" else r"[\0-\x1f\x7f]")

@@ -6,7 +6,7 @@ from typing import Any
 from mrg.comparison.tables import Table, as_markdown
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.runs.shared import SHARED
-from mrg.sharing.measuring import MEAN_AUC, REPEATED
+from mrg.sharing.validation import MEAN_AUC, REPEATED
 
 Record = Mapping[str, Any]
 _FRONT_MATTER = "---\nlibrary_name: mrg\ntags: [medical, radiology, report-generation]\n---\n"

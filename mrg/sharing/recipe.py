@@ -50,19 +50,19 @@ def shared_tree(recipe: Recipe, local_bases: set[str]) -> Tree:
     for name, part in recipe.components.items():
         group = tree["encoders"] if name in recipe.encoders else tree["fusions"] if name in recipe.fusions else tree
         group[name] = _entry(part, name in local_bases)
-    finder = recipe.wiring.finder
-    if recipe.retriever is None or finder is None:
+    encoder = recipe.wiring.retrieval_encoder
+    if recipe.retriever is None or encoder is None:
         return tree | {"retriever": recipe.retriever and _entry(recipe.retriever)}
     reads_priors = recipe.reads("prior.images") or recipe.reads("prior.report")
     tree["retriever"] = {"use": HISTORY, "k": recipe.retriever.make().k} if reads_priors else None
     used = recipe.running(recipe.wiring.drafting).union(
         *(recipe.running(each.losses) for each in recipe.stages.values())
     )
-    if finder not in used:  # It served the retriever alone.
-        del tree["encoders"][finder]
+    if encoder not in used:  # It served the retriever alone.
+        del tree["encoders"][encoder]
         for stage in tree["stages"].values():
-            stage["frozen"] = [name for name in stage["frozen"] if name != finder]
-            stage["lr_factors"].pop(finder, None)
+            stage["frozen"] = [name for name in stage["frozen"] if name != encoder]
+            stage["lr_factors"].pop(encoder, None)
     return tree
 
 

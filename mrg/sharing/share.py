@@ -17,13 +17,13 @@ from mrg.core.io.yaml import dump
 from mrg.core.modeling.model import make_members
 from mrg.core.modeling.sections import ImpressionBoundary
 from mrg.core.modeling.tokenizer import FittedTokenizer
+from mrg.core.prediction.predictor import Predictor
 from mrg.core.recipes.layers import Tree
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.checksums import with_checksums
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.loading import open_run
-from mrg.core.runs.predictor import Predictor
 from mrg.core.runs.saved_recipe import saved_recipe
 from mrg.core.runs.shared import SHARED
 from mrg.core.runs.stored_run import tuned_settings
@@ -38,9 +38,9 @@ from mrg.sharing.files import (
     staging,
     without_folder,
 )
-from mrg.sharing.measuring import Validation
 from mrg.sharing.rarity import common_tokens, shared_topics
 from mrg.sharing.recipe import decodings, shared_tree
+from mrg.sharing.validation import Validation
 
 _RECORD_KEYS = ("format", "rules", "finished", "versions", "seed", "max_tokens", "inputs", "sections")
 
@@ -107,9 +107,9 @@ def _left_out(recipe: Recipe, decodings: Sequence[Tree], best: int, shared: Mapp
             f"The names of {topics['withheld']} of {counted(topics['of'], 'topic')}: fewer than {least} training "
             "patients have them. Their weights stay, under a number."
         )
-    if recipe.wiring.finder:
+    if recipe.wiring.retrieval_encoder:
         said.append(
-            "Similar cases, with their votes and wording. Only a patient's own earlier studies serve as priors. "
+            "Similar cases, as priors and as pseudo-references. Only a patient's own earlier studies serve as priors. "
             "A model that was trained to read similar cases drafts differently without them: see the scores."
         )
     if [part.use for part in recipe.deidentifiers] != list(DEFAULTS["deidentifiers"]):

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from mrg.cli import main
-from mrg.core.runs.predictor import Predictor
+from mrg.core.prediction.predictor import Predictor
 from tests.support import read_jsonl, read_rows
 
 MINE = "Edited by hand. MACHINE DRAFT"

@@ -3,7 +3,7 @@ import pickle
 
 import pytest
 
-from mrg.api.wording import as_argument, errors_for_python
+from mrg.api.argument_names import as_argument, errors_for_python
 from mrg.core.errors import MrgError, together
 from mrg.core.messages import Message, setting, worded
 from mrg.core.registry.events import Events

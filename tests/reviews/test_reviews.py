@@ -13,7 +13,7 @@ from mrg.cli import main
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError
-from mrg.core.generation.draft import Draft
+from mrg.core.prediction.draft import Draft
 from mrg.export.document import document
 from mrg.export.drafts import export_payload
 from mrg.inference.one_study import StudyInput

@@ -7,11 +7,11 @@ import pytest
 
 from mrg import MrgError
 from mrg.core.data.settings import DataSettings
-from mrg.core.evaluation.targets import Target
 from mrg.core.registry.events import Events
 from mrg.scoring.matching import match_drafts
 from mrg.scoring.predictions import load_predictions
 from mrg.scoring.report_data import load_reports
+from mrg.scoring.targets import Target
 
 CASES = Path(__file__).parent / "predictions"
 DRAFTS = {"s1": "lungs are clear .", "s2": "no effusion ."}

@@ -19,7 +19,7 @@ from mrg.core.runs.upgrade.record import FORMAT
 from mrg.plugins.retrievers.priors import Similar
 from mrg.sdk import FittedRetriever, Reranker
 from mrg.sharing import share
-from mrg.sharing.measuring import repeats
+from mrg.sharing.validation import repeats
 from tests.support import IMAGE, as_format, forget_checksums, read_rows, write_rows
 
 

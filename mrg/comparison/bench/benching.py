@@ -22,7 +22,6 @@ from mrg.core.data.manifest import ALIASES, COLUMNS, match_columns
 from mrg.core.data.settings import DataSettings
 from mrg.core.device import choose_device
 from mrg.core.errors import MrgError, together
-from mrg.core.evaluation.targets import Target
 from mrg.core.files import refuse_existing, write_jsonl
 from mrg.core.io.cells import is_missing
 from mrg.core.io.tables import read_table
@@ -30,6 +29,7 @@ from mrg.core.registry.events import Events
 from mrg.scoring.alignment import train_and_val
 from mrg.scoring.columns import FRAME_INDEX
 from mrg.scoring.sources import Source, open_source
+from mrg.scoring.targets import Target
 
 
 def _save_manifest(source: Source, out: Path, columns: Mapping[str, str], overwrite: bool) -> Path:

@@ -130,7 +130,7 @@ def _unsupported(recipe: Recipe, studies: Sequence[Study]) -> str | None:
     views = recipe.data.views
     if recipe.reads_images and not any(path and path.exists() for study in studies for path in arrange(study, views)):
         return "the data has no images of the views that it reads"
-    if recipe.retriever and not recipe.wiring.finder and not _has_history(studies):
+    if recipe.retriever and not recipe.wiring.retrieval_encoder and not _has_history(studies):
         return "no test study has an earlier one of the same patient"
     return None
 

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mrg.core.contracts.retriever import Exam
 from mrg.core.contracts.study import Study
-from mrg.core.data.identity import Identity
-from mrg.core.data.image_check import StudyImages
+from mrg.core.data.image_inspection import StudyImages
 from mrg.core.data.selection import Frame
 from mrg.core.io.grey import Window
 
@@ -87,7 +87,7 @@ class Sample:
     """What a retriever is shown of the study."""
     warnings: Mapping[str, str] = field(default_factory=dict, kw_only=True)
     """Warnings about the input, by kind, which its draft carries."""
-    identity: Identity | None = field(default=None, repr=False, kw_only=True)
+    identity: Any = field(default=None, repr=False, kw_only=True)
     """Whose study it is. Only one that is given as files has it, so that no name reaches a run's own files."""
 
     def __post_init__(self) -> None:

@@ -13,7 +13,7 @@ from mrg.core.batching.samples import COLUMN, INPUT_AXES, Sample
 from mrg.core.batching.text_limit import CutTexts, cut_warning
 from mrg.core.building.prepared_data import BLOCK, PreparedData
 from mrg.core.contracts.components import Setup, TextDecoder, TokenDecoder
-from mrg.core.data.messages import made_grey, unread_images
+from mrg.core.data.check_messages import made_grey, unread_images
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.model import make_members
@@ -110,7 +110,7 @@ class AssembledModel:
         """List what the drafts can depend on: through an encoder, through retrieval, or as a prior's text."""
         recipe = self.data.recipe
         otherwise = {
-            "images": recipe.wiring.finder is not None,
+            "images": recipe.wiring.retrieval_encoder is not None,
             "prior.report": recipe.retriever is not None and recipe.decoder_is(TextDecoder),
         }
         read = [name for name in INPUT_AXES if recipe.reads(name) or otherwise.get(name)]

@@ -23,19 +23,19 @@ from mrg.core.device import check_precision, memory_advice
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
 from mrg.core.files import make_private_folder, write_json, write_jsonl
-from mrg.core.generation.draft import Draft
 from mrg.core.io.tensors import save_weights
 from mrg.core.messages import setting
 from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.ood import OodDetector
 from mrg.core.modeling.sections import ImpressionBoundary
+from mrg.core.prediction.draft import Draft
+from mrg.core.prediction.predictor import Prediction, Predictor
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.checksums import with_checksums
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.loading import open_run
 from mrg.core.runs.log import Log
-from mrg.core.runs.predictor import Prediction, Predictor
 from mrg.core.training.trainer import Trainer
 from mrg.core.training.validation import Validator
 

@@ -92,7 +92,7 @@ class Precomputation:
     def _images(self, encoder: str, copies: range) -> Iterator[Item]:
         data, recipe = self.assembled.data, self.assembled.data.recipe
         reads = recipe.encoders[encoder].reads
-        if reads or encoder == recipe.wiring.finder:
+        if reads or encoder == recipe.wiring.retrieval_encoder:
             yield from (image for sample in data.history for image in sample.images_read)
         for copy in copies if "images" in reads else ():
             yield from (image for sample in data.train for image in sample.augmented(copy).images_read)
@@ -107,7 +107,7 @@ class Precomputation:
         """Return, by encoder, this process's part of the bank's image files that are still to be written."""
         data, wanted = self.assembled.data, {}
         for name, part in data.recipe.encoders.items():
-            if self.folder and data.recipe.wiring.finder and "prior.images" in part.reads:
+            if self.folder and data.recipe.wiring.retrieval_encoder and "prior.images" in part.reads:
                 shards = self.distributed.shard(
                     list(BankFolder(self.folder.bank).image_shards(name, data.train).items())
                 )
@@ -167,7 +167,7 @@ class Precomputation:
 
     def _bank(self) -> Bank | None:
         data, retriever, device = self.assembled.data, self.assembled.retriever, self.ensemble.device
-        if retriever is None or (encoder := data.recipe.wiring.finder) is None:
+        if retriever is None or (encoder := data.recipe.wiring.retrieval_encoder) is None:
             return None
         provider, maxima, run = self._providers[encoder], retriever.embeds_maxima, self.folder
         if data.cache and run:

@@ -22,7 +22,7 @@ from mrg.core.generation.guarding import guarded_topics
 from mrg.core.generation.utility import Utility, sample_reports
 from mrg.core.labelling import Topics
 from mrg.core.modeling.tokenizer import FittedTokenizer
-from mrg.core.modeling.wording import TrainingWording, WordingIndex
+from mrg.core.modeling.wording_index import TrainingWording, WordingIndex
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder

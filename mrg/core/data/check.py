@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from mrg.core.contracts.dataset import Data, Problem
-from mrg.core.data import messages, validators
-from mrg.core.data.image_check import StudyImages, examine_images
+from mrg.core.data import check_messages, validators
+from mrg.core.data.image_inspection import StudyImages, examine_images
 from mrg.core.data.layouts import MANIFEST, Loaded
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError
@@ -76,7 +76,7 @@ def check_data(
     splits = reports if splits is None else splits
     settings, studies = settings or DataSettings(), data.studies
     if not studies:
-        none = Problem(f"There are no studies. {messages.what_was_excluded(data)}".strip())
+        none = Problem(f"There are no studies. {check_messages.what_was_excluded(data)}".strip())
         return Checked(data, [none, *data.problems])
     examined = examine_images(studies, settings, events, distributed) if images else []
     problems = [*data.problems, *validators.check_studies(data, reports=reports, images=images, splits=splits)]
@@ -108,17 +108,17 @@ def accept(checked: Checked, settings: DataSettings, events: Events, reports: bo
     if settings.skip_bad:
         checked = checked.skipping()
     if checked.errors:
-        raise messages.refusal(checked.errors)
-    events.say(messages.what_was_read(checked.data, with_splits=reports))
+        raise check_messages.refusal(checked.errors)
+    events.say(check_messages.what_was_read(checked.data, with_splits=reports))
     if checked.data.excluded:
-        events.say(messages.what_was_excluded(checked.data))
-    messages.warn_briefly(checked.problems, events)
+        events.say(check_messages.what_was_excluded(checked.data))
+    check_messages.warn_briefly(checked.problems, events)
     return checked.data
 
 
 def _unwindowed(examined: Sequence[StudyImages]) -> Iterator[Problem]:
     if count := sum(images.unwindowed for images in examined):
-        yield Problem(messages.unwindowed(count, sum(len(images.read) for images in examined)), error=False)
+        yield Problem(check_messages.unwindowed(count, sum(len(images.read) for images in examined)), error=False)
 
 
 def _from_hooks(data: Data, events: Events) -> Iterator[Problem]:

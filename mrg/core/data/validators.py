@@ -11,7 +11,7 @@ from typing import TypeVar
 from mrg.core import limits
 from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.contracts.study import Study
-from mrg.core.data.image_check import StudyImages
+from mrg.core.data.image_inspection import StudyImages
 from mrg.core.data.inspection_cache import cached_result
 from mrg.core.data.near_duplicates import find_near_duplicates
 from mrg.core.io.cells import SPLITS, is_missing, shown

@@ -147,7 +147,7 @@ def _stage_problems(recipe: Recipe, name: str, stage: Stage, trained: set[str]) 
 def idle_problems(recipe: Recipe) -> Iterator[str]:
     """Yield the parts that would never be used, or be used untrained. The recipe must have no other fault."""
     trained: set[str] = set()
-    used = recipe.running(["decoder"]) | {recipe.wiring.finder, "interpreter"}
+    used = recipe.running(["decoder"]) | {recipe.wiring.retrieval_encoder, "interpreter"}
     for name, stage in recipe.stages.items():
         yield from _stage_problems(recipe, name, stage, trained)
         trained |= recipe.trained(stage)

@@ -57,7 +57,7 @@ class Wiring:
                 f"decoder.reads: it depends on '{TARGET}', the report that it is to write. Only a fusion that serves "
                 "a loss, and that the decoder does not read, may."
             )
-        self.finder = self._retriever_encoder(retriever)
+        self.retrieval_encoder = self._retriever_encoder(retriever)
         """The encoder whose features the retriever compares."""
 
     def needs(self, components: Iterable[str]) -> set[str]:

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import ValidationError
 
-from mrg.core.errors import suggest, together
+from mrg.core.errors import MrgError, suggest, together
 from mrg.core.registry.discovery import Kind, Plugin, installed
 from mrg.core.registry.signatures import Option, options_of
 
@@ -74,3 +74,11 @@ def built_on(*instances: object) -> list[Plugin]:
                     children[id(child)] = plugin
                     waiting.append(child)
     return list(children.values())
+
+
+def make_plugin(kind: Literal["metric", "labeler", "protocol"], spec: str | Mapping[str, Any]) -> Any:
+    """Make an installed plugin, for another that builds on it. The caller must `fit` a metric or a labeler."""
+    options = dict(spec) if isinstance(spec, Mapping) else {"use": spec}
+    if not isinstance(name := options.pop("use", None), str):
+        raise MrgError(f"Give a {kind} as NAME or as '{{use: NAME, OPTION: VALUE}}', not as {spec!r}.")
+    return make(kind, name, options)

@@ -13,7 +13,6 @@ from mrg.core.errors import MrgError
 from mrg.core.files import cannot_write, make_private_folder, write_json
 from mrg.core.runs.shared import SHARED
 from mrg.core.runs.upgrade.record import FORMAT, upgraded_record
-from mrg.core.runs.upgrade.record import RULES as RULES
 
 _LOCK = ".lock"
 _RECORD_KEYS = ("finished", "seed", "data", "topics", "max_tokens", "plugins")

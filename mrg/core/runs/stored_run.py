@@ -19,7 +19,7 @@ from mrg.core.io.tensors import load_weights
 from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.model import make_members
 from mrg.core.modeling.tokenizer import FittedTokenizer
-from mrg.core.modeling.wording import TrainingWording, WordingIndex
+from mrg.core.modeling.wording_index import TrainingWording, WordingIndex
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.runs.bank import BankFolder
 from mrg.core.runs.folder import RunFolder

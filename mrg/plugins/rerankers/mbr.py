@@ -71,7 +71,7 @@ class MinimumBayesRisk(RatingReranker):
     overlap: the weight of a draft's expected n-gram matches, a linear form of corpus BLEU.
     word_cost: what each word takes off those matches. More gives shorter drafts.
     findings: the weight of the findings' macro-F1, in the utility, in tuning and in choosing checkpoints.
-    neighbours: how many of the retriever's similar cases serve as pseudo-references, or lend their wording.
+    neighbours: how many of the retriever's similar cases serve as pseudo-references, and fill the n-gram cache.
     neighbour_temperature: they are weighed by a softmax of their similarities over this.
     neighbour_share: their share of the pseudo-references' weight. The hypotheses have the rest.
     borrow: their share in each token's probability, by how their reports go on from the draft's last tokens.

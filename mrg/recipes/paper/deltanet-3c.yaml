@@ -6,8 +6,8 @@
 #
 # The paper retrieves with CheXNet, which cannot be shipped, so this retrieves with its ImageNet encoder.
 # With a CheXNet checkpoint, add:
-#   --set 'encoders.finder={use: torchvision, name: densenet121, weights: chexnet.pth, frozen: true}'
-#   --set retriever.reads=finder
+#   --set 'encoders.retrieval={use: torchvision, name: densenet121, weights: chexnet.pth, frozen: true}'
+#   --set retriever.reads=retrieval
 data: {views: [frontal]}
 retriever: {use: similar, k: 3}
 encoders:

@@ -8,12 +8,12 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from mrg.core.data.identity import Identity, read_attributes, read_identity
 from mrg.core.data.rejections import KEY_OBJECT_CLASS, read_rejections
 from mrg.core.errors import MrgError
 from mrg.core.io.images import holds_image
-from mrg.inference.mismatch import within_study
 from mrg.pacs.reports import is_report_file
+from mrg.patients.identity import Identity, read_attributes, read_identity
+from mrg.patients.mismatch import within_study
 
 _MOST_IDENTITIES = 200
 """Of distinct ones on either side of a comparison, which takes every pair."""

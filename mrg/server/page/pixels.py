@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from mrg.core.data.identity import read_identity
 from mrg.core.io.grey import Window
 from mrg.core.io.images import decode_stored, read_header
 from mrg.core.io.pixel_shape import with_square_pixels
+from mrg.patients.identity import read_identity
 
 _TOP = 2**16 - 1
 _FITTED_PIXELS = 100_000

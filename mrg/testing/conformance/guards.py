@@ -4,7 +4,7 @@ from typing import Any
 
 from mrg.core.contracts.guard import DraftContext, Guard, Guarded
 from mrg.core.generation.guarding import guarded
-from mrg.core.modeling.wording import TrainingWording, WordingIndex
+from mrg.core.modeling.wording_index import TrainingWording, WordingIndex
 from mrg.testing.conformance.checks import Checks, require, trying
 from mrg.testing.conformance.reports import REPORTS, TRAIN
 

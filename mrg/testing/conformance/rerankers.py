@@ -17,7 +17,7 @@ from mrg.core.evaluation.protocol import prepare
 from mrg.core.generation.reranking import reranked
 from mrg.core.generation.utility import Utility
 from mrg.core.modeling.tokenizer import FittedTokenizer
-from mrg.core.modeling.wording import TrainingWording, WordingIndex
+from mrg.core.modeling.wording_index import TrainingWording, WordingIndex
 from mrg.core.recipes.parts import read_part
 from mrg.core.recipes.settings import VocabularySettings
 from mrg.testing.conformance.checks import Checks, require, trying

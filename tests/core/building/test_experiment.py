@@ -60,7 +60,7 @@ def test_overfitting_learns_its_studies_and_is_never_taken_for_a_result(phantom,
     monkeypatch.chdir(tmp_path)
     words = ["build", "--recipe", "deltanet", "--data", str(phantom), "--overfit", "4", *as_flags(TINY_DELTANET)]
     result = CliRunner().invoke(main, words)
-    assert result.exit_code == 0 and "Test split" not in result.output, result.output
+    assert result.exit_code == 0 and "On the 4 studies that it was trained on" in result.output, result.output
     run = mrg.load("runs/deltanet-overfit")
     train = {row["study_id"] for row in read_rows(phantom) if row["split"] == "train"}
     assert len(predictions(run)) == 4 and {row["study_id"] for row in predictions(run)} < train

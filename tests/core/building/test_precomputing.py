@@ -15,7 +15,7 @@ from mrg.core.batching import features
 from mrg.core.batching.feature_store import FeatureStore
 from mrg.core.building.assembled_model import AssembledModel
 from mrg.core.building.precomputing import Precomputation
-from mrg.core.data import image_check
+from mrg.core.data import image_inspection
 from mrg.core.distributed import DistributedContext
 from mrg.core.labelling import Topics
 from mrg.core.modeling.retrieval import RetrievalIndex
@@ -47,8 +47,8 @@ def begun(build, tmp_path, monkeypatch):
 
 def test_a_resumed_build_prepares_nothing_again(build, begun, monkeypatch):
     prepared_once = [
-        (image_check, "decode_image"),
-        (image_check, "image_digest"),
+        (image_inspection, "decode_image"),
+        (image_inspection, "image_digest"),
         (features, "read_image"),
         (FeatureStore, "get"),
         (Topics, "__init__"),

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from mrg.core.contracts.dataset import Problem
-from mrg.core.data import image_check
+from mrg.core.data import image_inspection
 from mrg.core.data.check import check_data, usable
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
@@ -129,8 +129,10 @@ def test_dates_and_numbers_within_a_patient(load):
 def test_only_changed_images_are_decoded_again(load, tmp_path, monkeypatch):
     data = load(GOOD)
     check_data(data, Events())
-    decoded, read = [], image_check.decode_image
-    monkeypatch.setattr(image_check, "decode_image", lambda path, *_, **__: decoded.append(path.name) or read(path))
+    decoded, read = [], image_inspection.decode_image
+    monkeypatch.setattr(
+        image_inspection, "decode_image", lambda path, *_, **__: decoded.append(path.name) or read(path)
+    )
     (tmp_path / "2.png").write_text("damaged")
     assert [error.study for error in check_data(data, Events()).errors] == ["b"]
     assert decoded == ["2.png"]

@@ -14,7 +14,7 @@ import mrg
 from mrg.cli import main
 from mrg.core import limits
 from mrg.core.batching.samples import ImageRef, make_samples
-from mrg.core.data import image_check
+from mrg.core.data import image_inspection
 from mrg.core.data.check import check_data
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
@@ -64,8 +64,8 @@ def paths(checked):
 
 
 def test_a_series_is_sampled_evenly_by_position_and_only_that_is_decoded(checked, tmp_path, monkeypatch):
-    files, decoded, decode = write_series(tmp_path / "ct", 15), [], image_check.decode_image
-    monkeypatch.setattr(image_check, "decode_image", lambda path, *_, **__: decoded.append(path) or decode(path))
+    files, decoded, decode = write_series(tmp_path / "ct", 15), [], image_inspection.decode_image
+    monkeypatch.setattr(image_inspection, "decode_image", lambda path, *_, **__: decoded.append(path) or decode(path))
     (tmp_path / "ct/notes.txt").write_text("A note.")
     found = checked("ct", max_images=3)
     assert paths(found) == paths(checked(*sorted(files), max_images=3)) == [files[2], files[7], files[12]]

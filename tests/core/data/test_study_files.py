@@ -13,7 +13,7 @@ from mrg.core.batching.samples import ImageRef, make_sample
 from mrg.core.contracts.study import Study
 from mrg.core.data.check import check_data
 from mrg.core.data.description import describe_file
-from mrg.core.data.image_check import examine_images
+from mrg.core.data.image_inspection import examine_images
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
 from mrg.core.data.study_files import image_files, with_images_found

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 import mrg
 from mrg.cli import main
 from mrg.core.generation import generator
-from mrg.core.modeling.wording import WordingIndex
+from mrg.core.modeling.wording_index import WordingIndex
 from tests.support import TINY_DELTANET, as_format, predictions, read_jsonl, read_rows, write_rows
 
 STORY = "A lighthouse keeper with hiv has a large right tension pneumothorax."

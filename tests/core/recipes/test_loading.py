@@ -217,4 +217,4 @@ def test_a_decoder_that_does_not_search_takes_no_search(change):
 def test_a_retriever_may_serve_the_search_alone():
     changes = ["encoders.report=null", "encoders.image.reads=[images]", "fusions=null", "decoder.reads=[images]"]
     assert "retriever: no encoder reads" in refusal(*changes)
-    assert sketch(*changes, "search={neighbours: 5, consensus: {cider: 1}}").wiring.finder == "image"
+    assert sketch(*changes, "search={neighbours: 5, consensus: {cider: 1}}").wiring.retrieval_encoder == "image"

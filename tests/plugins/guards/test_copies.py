@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrg.core.generation.draft import blank_warning
 from mrg.core.generation.guarding import guarded_topics
-from mrg.core.modeling.wording import TrainingWording, WordingIndex
+from mrg.core.modeling.wording_index import TrainingWording, WordingIndex
+from mrg.core.prediction.draft import blank_warning
 from mrg.core.recipes.loading import load_recipe
 from mrg.plugins.guards.copies import CopyGuard
 from mrg.sdk import DraftContext, Study

@@ -1,6 +1,6 @@
 import pytest
 
-from mrg.core.modeling.wording import TrainingWording
+from mrg.core.modeling.wording_index import TrainingWording
 from mrg.plugins.guards.statements import Statements
 from mrg.sdk import DraftContext
 

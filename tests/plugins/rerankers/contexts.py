@@ -7,7 +7,7 @@ import torch
 from mrg.core.evaluation.findings import MinedFindings
 from mrg.core.evaluation.protocol import prepare
 from mrg.core.generation.utility import Utility
-from mrg.core.modeling.wording import TrainingWording, WordingIndex
+from mrg.core.modeling.wording_index import TrainingWording, WordingIndex
 from mrg.sdk import RerankerContext, Study, make_plugin
 
 

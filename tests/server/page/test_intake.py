@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from mrg.core.data.identity import Identity
+from mrg.patients.identity import Identity
 from mrg.server.page.intake import Comparison, Named, relate
 
 ANNA = Identity("P-1", name="Abara^Anna", birth_date="1950-01-02", study_uid="2.25.1")

@@ -11,7 +11,7 @@ from mrg.core.contracts.study import Study
 from mrg.core.contracts.wording import SHARED_BY
 from mrg.core.data.identifiers import Redactor
 from mrg.core.generation.guarding import guarded_topics
-from mrg.core.modeling.wording import TrainingWording, WordingIndex
+from mrg.core.modeling.wording_index import TrainingWording, WordingIndex
 from mrg.core.runs.bank import BankFolder
 from mrg.core.runs.plugin_state import read_state
 from mrg.core.runs.shared import SHARED

@@ -16,7 +16,7 @@ from torch import Tensor
 
 from mrg.core.batching.features import FeatureProvider
 from mrg.core.batching.samples import ImageRef, make_sample
-from mrg.core.data.image_check import examine_given
+from mrg.core.data.image_inspection import examine_given
 from mrg.core.data.loading import load_data
 from mrg.core.errors import MrgError
 from mrg.core.modeling.ood import OodDetector

@@ -4,9 +4,9 @@ from itertools import permutations
 
 import pytest
 
-from mrg.core.data.identity import Identity, principal
-from mrg.core.data.patients import patient_keys
-from mrg.inference.mismatch import MismatchError, refuse_or_mark, within_study
+from mrg.patients.grouping import patient_keys
+from mrg.patients.identity import Identity, principal
+from mrg.patients.mismatch import MismatchError, refuse_or_mark, within_study
 
 BORN = {"birth_date": "1950-01-02"}
 UNKNOWN_BIRTH = {"PatientID": "123", "PatientName": "Doe^Jane", "PatientBirthDate": "19000101"}

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from mrg.core.data.identity import Identity
 from mrg.core.errors import MrgError
+from mrg.patients.identity import Identity
 
 MISMATCH = "mismatch"
 """The kind of the warning on a draft that was made of such files all the same."""

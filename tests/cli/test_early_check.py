@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
+from mrg.cli.early_check import check_early
 from mrg.core import device
 from mrg.core.errors import MrgError
-from mrg.core.recipes.early_check import check_early
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.recipes.sections import PRECISIONS
 from mrg.core.registry.discovery import installed

@@ -14,15 +14,15 @@ from mrg.core.data.identifiers import Redactor
 from mrg.core.device import check_precision, memory_advice
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.findings import MinedFindings
-from mrg.core.generation.draft import Draft
 from mrg.core.generation.generator import Generated, Generator
 from mrg.core.generation.reranking import make_reranker, reranker_context
 from mrg.core.generation.utility import Utility
 from mrg.core.modeling.retrieval import BLOCK, RetrievalIndex
 from mrg.core.modeling.sections import ImpressionBoundary
+from mrg.core.prediction.draft import Draft
+from mrg.core.prediction.draft_checks import DraftChecker
 from mrg.core.registry.events import Events
 from mrg.core.runs.bank import BankFolder
-from mrg.core.runs.draft_checks import DraftChecker
 from mrg.core.runs.plugin_state import read_state
 from mrg.core.runs.stored_run import StoredRun, reading, tuned_settings
 from mrg.core.training.tuning import LEAST_STUDIES
@@ -62,7 +62,7 @@ class Predictor:
             if isinstance(self.retriever, FittedRetriever):
                 self.retriever.load_state(read_state(folder.state_of("retriever"), device))
             self.bank = None
-            if self.retriever and (encoder := recipe.wiring.finder):
+            if self.retriever and (encoder := recipe.wiring.retrieval_encoder):
                 provider = self.ensemble.collator.providers[encoder]
                 self.bank = BankFolder(folder.bank).read(provider, device, self.retriever.embeds_maxima)
             self.generator = self._tuned_generator(run)

@@ -9,14 +9,14 @@ from mrg.core.batching.samples import Sample
 from mrg.core.batching.text_limit import CutTexts, cut_warning
 from mrg.core.contracts.components import TextDecoder
 from mrg.core.contracts.guard import DraftContext
+from mrg.core.data.check_messages import made_grey, unwindowed
 from mrg.core.data.identifiers import Redactor, redacted
-from mrg.core.data.messages import made_grey, unwindowed
 from mrg.core.data.views import projection, view_name, views_of
 from mrg.core.errors import MrgError
-from mrg.core.generation.draft import Draft, blank_warning
 from mrg.core.generation.guarding import guarded
 from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.ood import OodDetector
+from mrg.core.prediction.draft import Draft, blank_warning
 from mrg.core.runs.stored_run import StoredRun
 from mrg.core.text import collapse_spaces
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import astuple, replace
 from itertools import combinations
 
-from mrg.core.data.identity import Identity, is_placeholder, principal
 from mrg.core.errors import MrgError
+from mrg.patients.identity import Identity, is_placeholder, principal
 
 _MOST_PER_ID = 50
 """An id that is written with more names, birth dates and issuers than this is one that many patients share."""

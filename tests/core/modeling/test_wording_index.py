@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrg.core.modeling.wording import WordingIndex
+from mrg.core.modeling.wording_index import WordingIndex
 from mrg.plugins.rerankers.training_reports import SharedWording
 from mrg.sdk import Study
 

@@ -15,10 +15,10 @@ from mrg.core.contracts.study import Study
 from mrg.core.defaults import DEFAULTS
 from mrg.core.evaluation.protocol import prepare
 from mrg.core.evaluation.topics import mean_auc
-from mrg.core.generation.draft import Draft
+from mrg.core.prediction.draft import Draft
+from mrg.core.prediction.predictor import Predictor
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
-from mrg.core.runs.predictor import Predictor
 from mrg.scoring.intervals import Estimate, bootstrap
 from mrg.scoring.scorer import Scorer
 

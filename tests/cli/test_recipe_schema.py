@@ -9,12 +9,12 @@ from pydantic import BaseModel, ConfigDict, PositiveInt
 
 from mrg import MrgError
 from mrg.cli import main
+from mrg.cli.recipe_schema import recipe_schema
 from mrg.core.io.yaml import dump, parse
 from mrg.core.recipes import loading
 from mrg.core.recipes.catalog import locate, shipped
 from mrg.core.recipes.layers import merge, read_layers
 from mrg.core.recipes.recipe import Recipe
-from mrg.core.recipes.schema import recipe_schema
 from mrg.core.registry.discovery import installed
 from mrg.core.registry.signatures import split_docstring
 
@@ -143,7 +143,7 @@ class Grown(Recipe):
 
 
 def test_a_new_nested_section_is_derived(monkeypatch):
-    monkeypatch.setattr("mrg.core.recipes.schema.Recipe", Grown)
+    monkeypatch.setattr("mrg.cli.recipe_schema.Recipe", Grown)
     schema = recipe_schema(installed(), pytest.fail)
     assert not any(faults(schema, f"outer: {{inner: {text}}}") for text in ("{count: 2}", "{count: null}", "{}"))
     assert all(faults(schema, f"outer: {{inner: {text}}}") for text in ("{count: 0}", "{cuont: 2}"))

@@ -8,9 +8,9 @@ from click.testing import CliRunner
 
 from mrg import MrgError
 from mrg.cli import main
-from mrg.core.data.identity import read_identity
 from mrg.core.io.images import read_image
-from mrg.inference.mismatch import among
+from mrg.patients.identity import read_identity
+from mrg.patients.mismatch import among
 from tests.export.files import TWO_PATIENTS, write_dicom
 from tests.support import read_jsonl
 

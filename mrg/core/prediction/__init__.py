@@ -1,0 +1,1 @@
+"""Drafting with a stored run: retrieval, generation, the guards and the confidence."""
