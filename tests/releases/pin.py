@@ -86,7 +86,7 @@ def _class(name, cls):
             yield f"{name} is a {base.__name__}", EXISTS
     for member in {key for base in own for key in (*vars(base), *inspect.get_annotations(base)) if key[0] != "_"}:
         value = getattr(cls, member, None)
-        if inspect.isroutine(value):
+        if inspect.isroutine(value) and callable(value):  # A cached property is not.
             yield from _signature(f"{name}.{member}", value)
         else:
             yield f"{name}.{member}", EXISTS

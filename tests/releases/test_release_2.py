@@ -2,13 +2,16 @@
 
 import dataclasses
 import json
+import re
 import shutil
+from functools import reduce
 from pathlib import Path
 
 import pytest
 
 import mrg
 import mrg.sdk
+from mrg.core.recipes.loading import load_recipe
 from tests.releases import pin
 from tests.testing.scaffold.packages import check_build, check_own_tests, install_test_and_build
 
@@ -17,11 +20,35 @@ PINNED = json.loads((FOLDER / "interface.json").read_text(encoding="utf-8"))
 KINDS = sorted(package.name for package in (FOLDER / "plugins").iterdir())
 CHANGED = {f"mrg.{name}(hide_similar) default": "True" for name in ("build", "Explanation.as_json", "Explanation.html")}
 """What was changed on purpose, with its present value. `CHANGELOG.md` has the upgrade step."""
+OF_MBR = "borrow|consensus|findings|neighbour\\w*|overlap|reuse|word_cost"
+MOVED = {
+    r"\.merit$": ".score",
+    r"fitted/findings": "fitted/mbr",
+    r"recipe\.reranker$": "recipe.rerankers",
+    rf": \.recipe\.search\.({OF_MBR})": r": .recipe.rerankers.mbr.\1",
+    r": \.recipe\.search\.copy_guard": ": .recipe.guards.copies.blank",
+}
+"""What has another name in the output, likewise on purpose."""
+UPGRADED = re.compile(rf"recipe\.search\.({OF_MBR}|copy_guard) default")
+"""The keys that the schema no longer offers, and that a recipe may still have."""
 
 
 def breaks(section):
-    pinned = {key: CHANGED.get(key, then) for key, then in PINNED[section].items()}
+    pinned = {}
+    for key, then in PINNED[section].items():
+        if not UPGRADED.fullmatch(key) and not UPGRADED.fullmatch(f"{key} default"):
+            pinned[reduce(lambda key, move: re.sub(*move, key), MOVED.items(), key)] = CHANGED.get(key, then)
     return pin.breaks(pinned, dict(pin.SECTIONS[section]()))
+
+
+def test_the_keys_that_moved_are_still_read_and_have_their_defaults():
+    defaults = {
+        found[1]: json.loads(then) for key, then in PINNED["recipe_keys"].items() if (found := UPGRADED.match(key))
+    }
+    assert len(defaults) == 10
+    assert (
+        load_recipe("deltanet", {"search": defaults, "reranker": None}).as_tree() == load_recipe("deltanet").as_tree()
+    )
 
 
 @pytest.mark.parametrize("section", PINNED)
