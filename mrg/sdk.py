@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     )
     from mrg.core.contracts.dataset import Archive, Data, Dataset, Download, Excluded, Problem
     from mrg.core.contracts.deidentifier import Deidentifier, Identifier
-    from mrg.core.contracts.guard import DraftContext, Guard, Guarded
+    from mrg.core.contracts.guard import COPIED, DraftContext, Guard, Guarded
     from mrg.core.contracts.labeler import Labeler
     from mrg.core.contracts.memory import Memory, Shape
     from mrg.core.contracts.metric import Metric, Scale
@@ -95,7 +95,7 @@ _HOMES = {
     "Targets TextDecoder TextEncoder Texts TokenDecoder",
     "core.contracts.dataset": "Archive Data Dataset Download Excluded Problem",
     "core.contracts.deidentifier": "Deidentifier Identifier",
-    "core.contracts.guard": "DraftContext Guard Guarded",
+    "core.contracts.guard": "COPIED DraftContext Guard Guarded",
     "core.contracts.labeler": "Labeler",
     "core.contracts.memory": "Memory Shape",
     "core.contracts.metric": "Metric Scale",
@@ -135,6 +135,7 @@ _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split
 __all__ = [
     "API_VERSION",
     "BLANK",
+    "COPIED",
     "FINDINGS_F1",
     "FULL_STOPS",
     "HAN",

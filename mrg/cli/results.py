@@ -51,7 +51,9 @@ def overfit_summary(metrics: Mapping[str, Any], sample: Mapping[str, Any]) -> It
     if key := DEFAULTS["monitor"] if DEFAULTS["monitor"] in scores else next(iter(scores), None):
         shuffled = (metrics["controls"]["shuffled"] or {}).get(key)
         control = f", and {shuffled['value']:.2f} with its drafts shuffled among them" if shuffled else ""
-        yield f"  {key} {scores[key]['value']:.2f}{control}; {counted(metrics['distinct'], 'distinct draft')}"
+        yield f"  {key} {scores[key]['value']:.2f}{control}"
+    if "repeated" in metrics:
+        yield f"  {metrics['repeated']} of the {metrics['studies']} drafts repeat their report word for word"
     if mean := metrics.get("classifier", {}).get("mean_auc"):
         yield f"  the classifier's mean AUC {mean['value']:.2f}"
     if sample["report"]:

@@ -228,6 +228,8 @@ def load_references(
         remedy = "Add " + setting("shared-studies", True) + f" to compare the {len(common)} that all have"
         counts = [f"{system.name}: {len(system.sources[0].given.reports)} studies" for system in systems]
         raise together("The systems drafted different studies. " + remedy, counts)
+    if not (runs or split) and data.split_seed is not None and all(study.split == "train" for study in data.studies):
+        data = replace(data, studies=[replace(study, split=None) for study in data.studies])  # Too few to divide.
     studies = [study for study in data.studies if study.id in common]
     target = Target.of(studies, settings.target, settings.split_reports)
     for drafted_by, match in zip(sources, matches, strict=True):

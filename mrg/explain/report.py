@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from mrg import pages
 from mrg.core.building.build import BuildResult
+from mrg.core.contracts.guard import COPIED
 from mrg.core.files import write_text
 from mrg.core.prediction.predictor import Prediction
 from mrg.core.registry.events import Events
@@ -31,7 +32,7 @@ def _write(result: BuildResult, predictions: Sequence[Prediction], hide_similar:
     folder, recipe, studies = result.predictor.folder, result.predictor.recipe, []
     for prediction in predictions:
         explanation = explain(result.predictor, prediction)
-        if not (hide_similar and "copied" in prediction.draft.warnings):
+        if not (hide_similar and COPIED in prediction.draft.warnings):
             studies.append(explanation._for_page(hide_similar) | {"reference": prediction.sample.study.report})
     page = pages.render(
         f"{__package__}/report.html",

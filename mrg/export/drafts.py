@@ -3,6 +3,7 @@
 from typing import cast
 
 from mrg.core import limits
+from mrg.core.contracts.guard import COPIED
 from mrg.core.data.identifiers import Redactor, redacted
 from mrg.core.data.study_files import image_files
 from mrg.core.errors import MrgError
@@ -21,7 +22,7 @@ def export_payload(study: StudyInput, draft: Draft, unread: str | None) -> Expor
         indication=study.indication,
         truncated=draft.truncated,
         synthetic=draft.synthetic,
-        copied="copied" in draft.warnings,
+        copied=COPIED in draft.warnings,
         unfamiliar="unfamiliar" in draft.warnings,
         borrowed="borrowed" in draft.warnings,
         confidence=draft.confidence,

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mrg.core.building.prepared_data import PreparedData
+from mrg.core.evaluation.protocol import prepare
 from mrg.core.evaluation.topics import auc, is_present
 from mrg.core.prediction.draft import Draft
 from mrg.core.registry.events import Events
@@ -80,6 +81,9 @@ class FinalScorer:
             makers, parts = [part.make for part in recipe.metrics], [draft.sections for draft in drafts]
             metrics["sections"] = section_scores(makers, recipe.protocol, parts, self._studies, **self._fitted_on)
         metrics |= {"truncated": sum(draft.truncated for draft in drafts), "synthetic": data.splits.data.synthetic}
+        if data.overfit and recipe.decoder:
+            pairs = zip(reports, data.test, strict=True)
+            metrics["repeated"] = sum(prepare(report) == prepare(sample.study.report) for report, sample in pairs)
         if drafts[0].checklist:
             scores = np.array([list(draft.checklist.values()) for draft in drafts])
             labels, patients = data.labels[-len(drafts) :], [study.patient for study in self._studies]

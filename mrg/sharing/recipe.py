@@ -43,7 +43,7 @@ def shared_tree(recipe: Recipe, local_bases: set[str]) -> Tree:
     tree = {
         key: value
         for key, value in recipe.as_tree().items()
-        if key in RECIPE_KEYS and key not in ("search", "rerankers")
+        if key in RECIPE_KEYS and key not in ("search", "rerankers", "guards")
     }
     tree["data"] = {key: value for key, value in tree["data"].items() if key in DATA_KEYS}
     tree["labelers"], tree["metrics"] = (list(map(_numbers_only, each)) for each in (recipe.labelers, recipe.metrics))

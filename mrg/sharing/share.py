@@ -132,8 +132,6 @@ def share_run(
     record = source.finished_record()
     if SHARED in record:
         raise MrgError(f"{run} is a shared run already. Copy the folder as it is.")
-    if record.get("overfit"):
-        raise MrgError(f"{run} has learnt {record['overfit']} patients' reports by heart, so it cannot be shared.")
     check_destination(out, run)
     recipe = (stored := open_run(source, record)).recipe
     files = component_files(source, recipe)

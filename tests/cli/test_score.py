@@ -5,6 +5,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+import mrg
 from mrg.cli import main
 from tests.support import write_rows
 
@@ -124,3 +125,10 @@ def test_a_given_encoding_reaches_the_drafts_and_the_scores_and_spares_unicode(t
     scored = json.loads(result.stdout)["scores"]
     assert {key: score["value"] for key, score in scored.items()} == {"rouge-l": 1, "imported/肺": 0.5}
     assert "drafts.csv is read as" not in result.stderr and "drafts.csv is " in run(*words).stderr
+
+
+def test_a_table_too_small_to_divide_is_no_training_split(tmp_path):
+    for name, end in (("references", "seen"), ("drafts", "there")):
+        (tmp_path / f"{name}.csv").write_text(f"report\nThe heart is normal.\nA nodule is {end}.\n")
+    result = mrg.score(tmp_path / "drafts.csv", tmp_path / "references.csv", quiet=True)
+    assert result["split"] == "all" and result["controls"]["constant"] is None

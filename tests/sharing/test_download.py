@@ -12,6 +12,7 @@ from huggingface_hub import constants
 
 import mrg
 from mrg import MrgError
+from tests.support import as_format
 
 COMMIT = "c" * 40
 
@@ -64,6 +65,14 @@ def test_a_repository_drafts_as_its_folder_does_and_then_offline(hub, sharing, c
     hub.asked.clear()
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     assert mrg.load("hf://lab/model@v1", device="cpu").generate(image).report == expected and not hub.asked
+
+
+def test_a_repository_with_the_search_keys_of_an_earlier_format_opens(hub, sharing):
+    image, recipe = sharing.rows[0]["images"].split("|")[0], as_format(hub.folder, 2) / "recipe.yaml"
+    text = recipe.read_text(encoding="utf-8")
+    recipe.write_text(text.replace("search:\n", "search:\n  copy_guard: true\n  neighbours: 0\n"), encoding="utf-8")
+    assert "copy_guard" in recipe.read_text(encoding="utf-8")
+    assert mrg.load("hf://lab/model").generate(image).report == mrg.load(sharing.out).generate(image).report
 
 
 def test_a_build_begins_from_a_repository(hub, build):

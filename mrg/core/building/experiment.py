@@ -40,13 +40,17 @@ class Experiment:
         self._data, self._distributed = assembled.data, distributed
         self._stage: TrainingStage | None = None
         self.model = assembled.model
-        """The `torch.nn.Module`. Its `parts` are the components, by their names in the recipe."""
+        """The `torch.nn.Module`. Its `parts` are the components, by name. A stage's `forward` runs it on a batch."""
+        self.stages = list(assembled.data.recipe.stages)
+        """The names of the recipe's stages, in order."""
         self.ensemble = assembled.on_device(device)
         train, val, self.bank = Precomputation(assembled, self.ensemble, folder, seed, events, distributed).run()
         self.train, self.val = assembled.datasets(train, val)
 
     def stage(self, name: str, member: int = 0) -> TrainingStage:
         """Begin a stage of the recipe with a new optimiser, for one member of an ensemble. The last stage is closed."""
+        if name not in self.stages:
+            raise MrgError(f"The recipe has no stage '{name}'. {suggest(name, self.stages)}")
         if self._stage:
             self._stage.close()
         self._stage = TrainingStage(
@@ -59,6 +63,8 @@ class Experiment:
         splits: dict[str, Sequence[Sample]] = {"train": self.train.samples, "val": self.val.samples}
         if split not in splits:
             raise MrgError(f"An experiment does not draft the split '{split}'. {suggest(split, splits)}")
+        if not self._data.recipe.decoder:
+            raise MrgError("The recipe has no decoder. A stage's `forward` gives its `checklist`.")
         generator = Generator(self.ensemble, self._data.recipe.search.for_validation())
         return [
             TrialDraft(written.sample.study.id, written.report, written.sample.study.report)

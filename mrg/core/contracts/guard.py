@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from mrg.core.contracts.wording import Wording
 
+COPIED = "copied"
+"""The kind of warning on a draft that still has another patient's text. Such a draft is hidden, and not exported."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class DraftContext:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from mrg.core.contracts.guard import DraftContext, Guard, Guarded
+from mrg.core.contracts.guard import COPIED, DraftContext, Guard, Guarded
 from mrg.core.contracts.wording import Wording
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError
@@ -32,6 +32,6 @@ def guarded_topics(names: Sequence[str], recipe: Recipe, wording: Callable[[], W
 
     def is_personal(name: str) -> bool:
         text, warnings = guarded(name, guards, context)
-        return context.wording.patients_with(name) > 0 and (text != name or "copied" in warnings)
+        return context.wording.patients_with(name) > 0 and (text != name or COPIED in warnings)
 
     return tuple(f"{BLANK} {number}" if is_personal(name) else name for number, name in enumerate(names, 1))

@@ -8,7 +8,7 @@ from pathlib import Path
 from mrg.core.batching.samples import Sample
 from mrg.core.batching.text_limit import CutTexts, cut_warning
 from mrg.core.contracts.components import TextDecoder
-from mrg.core.contracts.guard import DraftContext
+from mrg.core.contracts.guard import COPIED, DraftContext
 from mrg.core.data.check_messages import made_grey, unwindowed
 from mrg.core.data.identifiers import Redactor, redacted
 from mrg.core.data.views import projection, view_name, views_of
@@ -34,7 +34,7 @@ def projections_read(sample: Sample, slots: object) -> set[str]:
 
 def refuse_copy(draft: Draft) -> None:
     """Raise an error for a draft that cannot be shown while similar cases are hidden."""
-    if "copied" in draft.warnings:
+    if COPIED in draft.warnings:
         raise MrgError(
             "This run's draft is a copy of another patient's report, and those are hidden. To see it, use "
             "--show-similar, or hide_similar=False in Python.",
@@ -77,7 +77,7 @@ class DraftChecker:
         """Warn of a copy of another patient's report, blank identifiers, and then run the recipe's guards."""
         study, warnings = sample.study, {}
         if self._recipe.decoder_is(TextDecoder) and self._is_copied(sample, report):
-            warnings["copied"] = "This draft is another patient's report, word for word."
+            warnings[COPIED] = "This draft is another patient's report, word for word."
         elif self._repeats_a_similar_case(sample, report):
             warnings["borrowed"] = "This draft repeats the report of a similar case. Check that each finding applies."
         if found := self._redactor.find([report]):

@@ -13,7 +13,7 @@ from mrg.core.runs.checksums import verify_checksums
 from mrg.core.runs.download import locate_run
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.stored_run import StoredRun, reading
-from mrg.core.runs.upgrade.parts import upgraded_run
+from mrg.core.runs.upgrade.fitted_state import upgraded_run
 
 _BATCH, _LONG_REPORT = 32, 2000
 
@@ -21,6 +21,11 @@ _BATCH, _LONG_REPORT = 32, 2000
 def open_run(folder: RunFolder, record: Mapping[str, Any] | None = None) -> StoredRun:
     """Open a run of any format. It must be finished, unless its `record` is given."""
     record = record or folder.finished_record()
+    if record["finished"] and record.get("overfit"):
+        raise MrgError(
+            f"{folder.path} has learnt {record['overfit']} patients' reports by heart, and would give them to others. "
+            "It serves only to show that the recipe can learn. Build the recipe without --overfit."
+        )
     verify_checksums(folder, record)
     with reading(folder):
         return upgraded_run(StoredRun.read(folder, record))

@@ -10,12 +10,14 @@ SHARED = "shared"
 
 RECIPE_KEYS = (
     *("data", "vocabulary", "labelers", "retriever", "encoders", "fusions", "decoder", "interpreter", "stages"),
-    *("search", "rerankers", "metrics", "protocol", "cache", "precision", "ensemble", "val_studies"),
+    *("search", "rerankers", "guards", "metrics", "protocol", "cache", "precision", "ensemble", "val_studies"),
 )
 DATA_KEYS = ("target", "split_reports", "views", "max_images", "window", "split_seed")
 METRICS = tuple(f"mrg-toolkit:{name}" for name in DEFAULTS["metrics"])
 """Those that a shared run's consensus may use. Others could read files, or fetch models."""
-ALLOWED = {"metric": METRICS, "labeler": (), "reranker": (DEFAULTS["rerankers"]["mbr"]["use"],)}
+ALLOWED = {"metric": METRICS, "labeler": ()} | {
+    kind: tuple(entry["use"] for entry in DEFAULTS[f"{kind}s"].values()) for kind in ("reranker", "guard")
+}
 """The only plugins of these kinds that it may make."""
 
 ORIGIN = "origin.json"

@@ -10,7 +10,7 @@ import torch
 from mrg.core.batching.loader import StepLoader, StudyDataset, TrainingBatch, worker_count
 from mrg.core.device import computing_in
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
-from mrg.core.errors import MrgError, suggest
+from mrg.core.errors import MrgError
 from mrg.core.generation.utility import Utility
 from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.model import ModelOutput
@@ -33,8 +33,6 @@ class TrainingStage:
         distributed: DistributedContext = SINGLE_PROCESS,
     ) -> None:
         model, device = ensemble.model, ensemble.device
-        if name not in model.recipe.stages:
-            raise MrgError(f"The recipe has no stage '{name}'. {suggest(name, model.recipe.stages)}")
         self.name, self.settings = name, model.recipe.stages[name]
         self._model, self._device, self._dataset = model, device, dataset
         self._trained, self._shuffling = model.recipe.trained(self.settings), random.Random(0)
@@ -48,16 +46,18 @@ class TrainingStage:
             self.update = TrainingStep(self._losses, device, distributed)
             """The optimiser's step, which has the `optimizer`."""
             self.loader = StepLoader(dataset, self.collator(distributed), device, worker_count(device))
-            self._frozen = stack.pop_all()
+            self._frozen, self._closed = stack.pop_all(), False
 
     def batches(self, size: int | None = None) -> Iterator[TrainingBatch]:
-        """Yield one shuffled epoch of batches, on the device. By default they have the size of the stage's passes."""
+        """Yield one shuffled epoch of batches, on the device. They hold only what this stage reads."""
         size = size or self.settings.micro_batch_size or self.settings.batch_size
         loader = StepLoader(self._dataset, replace(self.collator(), micro_batch_size=None), self._device)
         return (batch for (batch,) in loader.load(self._dataset.shuffled(size, self.settings.augment, self._shuffling)))
 
     def set_modes(self) -> None:
         """Put the components that it trains in training mode, and the others in evaluation mode."""
+        if self._closed:
+            raise MrgError(f"The stage '{self.name}' was closed when another began. Begin it again with `stage`.")
         set_modes(self._model, self._trained)
 
     def forward(self, batch: TrainingBatch) -> ModelOutput:
@@ -76,3 +76,4 @@ class TrainingStage:
     def close(self) -> None:
         """Unfreeze the components that it froze."""
         self._frozen.close()
+        self._closed = True

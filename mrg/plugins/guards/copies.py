@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from mrg.plugins.guards.personal_words import Kind, ReadSentence
-from mrg.sdk import BLANK, SHARED_BY, DraftContext, Guard, Guarded, is_han, split_sentences, split_words
+from mrg.sdk import BLANK, COPIED, SHARED_BY, DraftContext, Guard, Guarded, is_han, split_sentences, split_words
 
 _CONTEXT = 4
 """A word stands in one patient's wording if a run of up to so many words through it is theirs alone."""
@@ -34,7 +34,7 @@ class CopyGuard(Guard):
             warnings["borrowed"] = "This draft has words that only one other patient's report has. Check them."
         if any(places := [reader.particular(sentence, readable) for sentence in sentences]):
             if not self._blank:
-                return Guarded(text, warnings | {"copied": "This draft repeats details of another patient."})
+                return Guarded(text, warnings | {COPIED: "This draft repeats details of another patient."})
             warnings["blanked"] = "The model repeated details of another patient. They were taken out."
             text = "".join(map(_blanked, sentences, places))
         return Guarded(text, warnings)

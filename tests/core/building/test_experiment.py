@@ -40,6 +40,17 @@ def test_each_stage_trains_its_own_components_whatever_came_before(three_module)
         assert {key for key, part in parts.items() if not torch.equal(before[key], weights(part))} == trained
 
 
+def test_a_mistyped_name_leaves_the_stage_open_and_a_closed_one_says_so(three_module):
+    stage = three_module.stage(three_module.stages[-1])
+    with pytest.raises(mrg.MrgError):
+        three_module.stage("typo")
+    batch = next(stage.batches(2))
+    assert stage.step(batch) and not next(three_module.model.parts["interpreter"].parameters()).requires_grad
+    three_module.stage("write")
+    with pytest.raises(mrg.MrgError, match="'refine' was closed"):
+        stage.step(batch)
+
+
 def test_it_drafts_no_test_study_and_names_the_stages(three_module, phantom):
     reports = {row["study_id"]: row["report"] for row in read_rows(phantom) if row["split"] == "val"}
     drafts = three_module.draft(studies=2)
@@ -64,10 +75,20 @@ def test_overfitting_learns_its_studies_and_is_never_taken_for_a_result(phantom,
     run = mrg.load("runs/deltanet-overfit")
     train = {row["study_id"] for row in read_rows(phantom) if row["split"] == "train"}
     assert len(predictions(run)) == 4 and {row["study_id"] for row in predictions(run)} < train
-    assert run.metrics["split"] == "train" and run.metrics["scores"]["bleu-4"]["value"] > 0.8
+    assert (
+        run.metrics["split"] == "train"
+        and run.metrics["scores"]["bleu-4"]["value"] > 0.8
+        and run.metrics["repeated"] > 1
+    )
     assert json.loads((run.path / "run.json").read_text())["overfit"] == 4
     for command in (["share", str(run.path), "--out", "shared"], ["compare", str(run.path), "--out", "compared"]):
         assert CliRunner().invoke(main, command).exit_code == 1
+    for use in (
+        lambda: run.generate(read_rows(phantom)[0]["images"].split("|")[0]),
+        lambda: mrg.assemble("deltanet", phantom, overrides=TINY_DELTANET | {"init_from": str(run.path)}),
+    ):
+        with pytest.raises(mrg.MrgError, match="by heart"):
+            use()
     with pytest.raises(mrg.MrgError, match="another --overfit"):
         mrg.build("deltanet", phantom, run.path, overrides=TINY_DELTANET, resume=True, quiet=True)
 

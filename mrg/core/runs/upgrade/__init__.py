@@ -1,6 +1,6 @@
 """Upgrading a run of an earlier format as it is loaded. Nothing outside this package knows such a format.
 
-`record` upgrades `run.json` and the recipe, and `parts` what was fitted. The run's files are never changed.
+`record` upgrades `run.json` and the recipe, and `fitted_state` what was fitted. The run's files are never changed.
 
 | Format | Differs from the next in |
 |---|---|

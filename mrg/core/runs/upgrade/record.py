@@ -12,20 +12,20 @@ STORED_FORMAT = "stored_format"
 """The key of an upgraded record that gives the format of the folder."""
 
 
+def _renamed(value: Any) -> Any:
+    """Call each validation `merit` a `score`."""
+    if isinstance(value, dict):
+        return {"score" if key == "merit" else key: _renamed(inner) for key, inner in value.items()}
+    return list(map(_renamed, value)) if isinstance(value, list) else value
+
+
 def upgraded_record(record: Mapping[str, Any]) -> dict[str, Any]:
     """Return a record of any format with the keys of the present one."""
     if (stored := record["format"]) == FORMAT:
         return dict(record)
-    trials = [{"search": trial["search"], "score": trial["merit"]} for trial in record.get("tuning", ())]
+    renamed = {key: _renamed(record[key]) for key in ("stages", "other_members", "tuning") if key in record}
     rules = RULES if stored >= 3 else dict.fromkeys(RULES, 1)
-    return {
-        "inputs": ["indication"],
-        **record,
-        "format": FORMAT,
-        STORED_FORMAT: stored,
-        "rules": rules,
-        "tuning": trials,
-    }
+    return {"inputs": ["indication"], **record, **renamed, "format": FORMAT, STORED_FORMAT: stored, "rules": rules}
 
 
 def upgraded_recipe(tree: dict[str, Any]) -> dict[str, Any]:
