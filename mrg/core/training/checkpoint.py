@@ -11,13 +11,14 @@ from torch import Tensor
 
 from mrg.core.errors import MrgError
 from mrg.core.io.tensors import checksum_of, save_tensors
+from mrg.core.runs.upgrade.record import with_scores
 
 _GROUPS = ("weights", "best", "random")
 
 
 @dataclass
 class StageRecord:
-    """How far a stage has come, as `run.json` gives it. A checkpoint's is read by position, so keep the order."""
+    """How far a stage has come, as `run.json` gives it."""
 
     epochs: int = 0
     best_epoch: int = 0
@@ -93,7 +94,7 @@ class Checkpoint:
                 groups[number] |= plain
             weights, best, random = (groups.pop(name, {}) for name in _GROUPS)
             return cls(
-                {name: StageRecord(*record.values()) for name, record in facts["stages"].items()},
+                {name: StageRecord(**record) for name, record in with_scores(facts["stages"]).items()},
                 weights,
                 best,
                 random,

@@ -83,7 +83,11 @@ def test_an_unfinished_run_of_format_1_resumes(build, tmp_path, monkeypatch, del
         build(out=folder)
     with safe_open(path := folder / "checkpoint.safetensors", "pt") as file:
         stages = file.metadata()["stages"]
-    save_file({name: tensor.clone() for name, tensor in load_file(path).items()}, path, {"stages": stages})
+    save_file(
+        {name: tensor.clone() for name, tensor in load_file(path).items()},
+        path,
+        {"stages": stages.replace('"score"', '"merit"')},
+    )
     (folder / "prepared.safetensors").unlink()
     (folder / "run.json").write_text(json.dumps(json.loads((folder / "run.json").read_text()) | {"format": 1}))
     assert same_run(build(out=folder, resume=True), deltanet_run)

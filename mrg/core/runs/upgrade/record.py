@@ -12,18 +12,18 @@ STORED_FORMAT = "stored_format"
 """The key of an upgraded record that gives the format of the folder."""
 
 
-def _renamed(value: Any) -> Any:
-    """Call each validation `merit` a `score`."""
+def with_scores(value: Any) -> Any:
+    """Call each validation `merit` a `score`, in a record or in a checkpoint's stages."""
     if isinstance(value, dict):
-        return {"score" if key == "merit" else key: _renamed(inner) for key, inner in value.items()}
-    return list(map(_renamed, value)) if isinstance(value, list) else value
+        return {"score" if key == "merit" else key: with_scores(inner) for key, inner in value.items()}
+    return list(map(with_scores, value)) if isinstance(value, list) else value
 
 
 def upgraded_record(record: Mapping[str, Any]) -> dict[str, Any]:
     """Return a record of any format with the keys of the present one."""
     if (stored := record["format"]) == FORMAT:
         return dict(record)
-    renamed = {key: _renamed(record[key]) for key in ("stages", "other_members", "tuning") if key in record}
+    renamed = {key: with_scores(record[key]) for key in ("stages", "other_members", "tuning") if key in record}
     rules = RULES if stored >= 3 else dict.fromkeys(RULES, 1)
     return {"inputs": ["indication"], **record, **renamed, "format": FORMAT, STORED_FORMAT: stored, "rules": rules}
 
