@@ -14,6 +14,16 @@ from mrg.core.errors import MrgError
 from mrg.core.messages import setting
 
 
+class PrivatePath(type(Path())):  # type: ignore[misc]  # `Path` itself cannot be subclassed before Python 3.12.
+    """A path on the server, whose place no client may learn. In an f-string, and so in a message, it is its name alone.
+
+    The paths that are derived from it, as by `/`, are private too. `str` and `os.fspath` give the whole path.
+    """
+
+    def __format__(self, spec: str) -> str:
+        return format(self.name, spec)
+
+
 def cache_folder() -> Path:
     """Return the folder for features and the phantom: `MRG_CACHE`, else the user's cache folder."""
     return Path(os.environ.get("MRG_CACHE") or platformdirs.user_cache_dir("mrg"))

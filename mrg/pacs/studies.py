@@ -174,13 +174,13 @@ class HeldStudy:
         data = make("dataset", "mrg-toolkit:dicom").read(folder)
         if not data.studies or any(problem.error for problem in data.problems):
             raise UnusableError(data.excluded[-1].reason)
-        study: Study = data.studies[0]
-        patient, listed = study_patient(headers[path][0] for path in study.images), listed_identity(self.match)
-        # An archive often knows the issuer, and sometimes more, where the files do not state it.
-        blanks = [key for key in ("issuer", "birth_date", "sex") if not getattr(patient, key)]
+        # The layout makes plain paths. Those under `root` must keep its type, which may be `PrivatePath`.
+        study: Study = replace(data.studies[0], images=tuple(folder / path.name for path in data.studies[0].images))
+        patient = study_patient(headers[path][0] for path in study.images)
         return Downloaded(
             study,
-            replace(patient, **{key: getattr(listed, key) for key in blanks}),
+            # An archive often knows the issuer, and sometimes more, where the files do not state it.
+            patient.completed_by(listed_identity(self.match)),
             {path: headers[path][1] for path in study.images},
             passed_over + Counter(excluded.reason for excluded in data.excluded),
         )

@@ -116,6 +116,11 @@ class Identity:
         """Whether the patient id is more than a blank or a placeholder."""
         return not is_placeholder(self.patient_id)
 
+    def completed_by(self, other: "Identity") -> "Identity":
+        """Take from `other` the issuer, the birth date and the sex, where this identity leaves them blank."""
+        blanks = [key for key in ("issuer", "issuer_uid", "birth_date", "sex") if not getattr(self, key)]
+        return replace(self, **{key: getattr(other, key) for key in blanks})
+
     def as_json(self) -> dict[str, str | None]:
         """Return what a page or an export shows, each on one line, and None for what is unknown."""
         spellings = (" ".join(group.replace("^", " ").split()) for group in self.name.split("="))
@@ -219,11 +224,5 @@ def principal(identities: Iterable[Identity]) -> Identity:
     )
     for other in distinct:
         if not (chosen.patient_difference(other, one_visit=True) or chosen.study_difference(other)):
-            chosen = replace(
-                chosen,
-                issuer=chosen.issuer or other.issuer,
-                issuer_uid=chosen.issuer_uid or other.issuer_uid,
-                birth_date=chosen.birth_date or other.birth_date,
-                sex=chosen.sex or other.sex,
-            )
+            chosen = chosen.completed_by(other)
     return chosen

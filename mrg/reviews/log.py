@@ -24,7 +24,7 @@ from pydantic import AwareDatetime, BaseModel, ValidationError
 from mrg.core.contracts.study import Study
 from mrg.core.data.study_files import image_files, with_images_found
 from mrg.core.errors import MrgError
-from mrg.core.files import make_private_folder, replacing, write_text
+from mrg.core.files import PrivatePath, make_private_folder, replacing, write_text
 from mrg.core.io.text import read_bytes
 from mrg.export.document import Document, ExportPayload
 from mrg.export.sources import Source, read_source
@@ -91,6 +91,7 @@ class ReviewLog:
             for path in (folder, folder / _HELD, folder / _REVIEWED, folder / _EXPIRED):
                 make_private_folder(path)
             self._expire()
+        self._folder = PrivatePath(folder)  # Any later failure is told to a client.
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

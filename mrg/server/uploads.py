@@ -17,6 +17,7 @@ from mrg.core.contracts.reading import Reading
 from mrg.core.data.study_files import image_files
 from mrg.core.data.views import view_name
 from mrg.core.errors import MrgError
+from mrg.core.files import PrivatePath
 from mrg.core.io.dicom_attributes import is_dicom
 from mrg.core.io.text import decode
 from mrg.inference.one_study import StudyInput, parse_columns
@@ -32,15 +33,10 @@ _VIEW_CHARACTERS = 64
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """Make a temporary folder for uploads. Errors raised within it name a file as the user did, without the folder."""
+    """Make a temporary folder for uploads. Messages name a file in it as the user did, without the folder."""
     try:
         with TemporaryDirectory(prefix="mrg-upload-") as folder:
-            try:
-                yield Path(folder)
-            except MrgError as error:
-                place = re.compile(re.escape(folder) + r"[/\\]+\d+[/\\]+")
-                error.args, error.on_page = (place.sub("", str(error)),), place.sub("", error.on_page)
-                raise
+            yield PrivatePath(folder)
     finally:
         view_name.cache_clear()  # A view's name is free text.
 

@@ -5,6 +5,7 @@ import pytest
 from pydicom import uid
 
 from mrg import MrgError
+from mrg.core.files import PrivatePath
 from mrg.pacs.client import Archive
 from mrg.pacs.fetching import find_study
 from tests.pacs.files import code, rejection
@@ -197,3 +198,9 @@ def test_a_list_that_may_be_cut_is_not_taken_in_silence(fetch):
     assert "some may be missing" in fetch(*(image(9) for _ in range(4)), cap=3, offsets=False).notes[0]
     history = [file for year in range(12) for file in prior(year)]
     assert "only 10 of the patient's studies" in fetch(*history, cap=10, offsets=False, counts=True).notes[0]
+
+
+def test_files_that_are_fetched_into_a_private_folder_are_named_without_it(tmp_path):
+    with mock_archive([image(9), *prior(8)]) as settings:
+        result = fetched(settings, "A9", PrivatePath(tmp_path))
+    assert [f"{study.images[0]}" for study in (result.study, *result.priors)] == ["A9-1.dcm", "A8-1.dcm"]

@@ -232,3 +232,24 @@ def test_an_unexpected_error_is_logged_without_its_message(serve, upload, monkey
     answer = serve().post("/api/draft", files=upload, data={"indication": "Haemoptysis"})
     assert answer.status_code == 500 and "Unexpected KeyError" in answer.json()["detail"]
     assert "in fail" in caplog.text and "Haemoptysis" not in caplog.text + answer.text
+
+
+@pytest.mark.parametrize(
+    ("route", "field"), [("/api/draft", "images"), ("/page/pixels", "image"), ("/page/report", "files")]
+)
+def test_a_bad_upload_is_named_without_its_place_on_the_server(client, films, tmp_path, route, field):
+    whole = write_dicom(tmp_path / "whole.dcm", films[0]).read_bytes()
+    for content in (b"", b"Not an image.", films[0].read_bytes()[:200], whole[:-999], whole[:300]):
+        answer = client.post(route, files=[(field, ("bad.dcm", content))])
+        assert answer.status_code == 422 and "bad.dcm" in answer.text and "mrg-upload" not in answer.text
+
+
+def test_a_review_log_that_cannot_be_written_is_not_located_for_a_client(serve, upload, tmp_path):
+    client = serve(review_log=tmp_path / "log")
+    handover = client.post("/api/draft", files=upload).json()["handover"]
+    for state in ("held", "reviewed"):
+        (tmp_path / "log" / state).rename(tmp_path / state)
+        (tmp_path / "log" / state).touch()
+    drafted = client.post("/api/draft", files=upload)
+    for answer in (drafted, client.post("/api/export", json={"form": "text", "handover": handover})):
+        assert "Cannot write" in answer.text and tmp_path.name not in answer.text
