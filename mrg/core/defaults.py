@@ -1,8 +1,7 @@
 """The plugin names and scores that apply when a recipe is silent."""
 
-from importlib.resources import files
 from typing import Any
 
-from mrg.core.io.yaml import parse
+from mrg.core.io.package_data import package_yaml
 
-DEFAULTS: dict[str, Any] = parse((files("mrg") / "defaults.yaml").read_text("utf-8"), "defaults.yaml")
+DEFAULTS: dict[str, Any] = package_yaml("mrg", "defaults.yaml")

@@ -16,7 +16,7 @@ from mrg.export.formats import FORMATS, export
 from mrg.server.drafter import Drafter
 from mrg.server.guards import Guard
 from mrg.server.page.routes import page_routes
-from mrg.server.refusals import Refused, refuse
+from mrg.server.refusals import Refused, refusal
 from mrg.server.settings import MOST_IMAGES, MOST_PRIORS, MOST_SLICES, Settings
 from mrg.server.shapes import About, Drafted, Refusal, ToExport
 from mrg.server.uploads import Upload
@@ -39,7 +39,7 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
     )
     app.add_middleware(Guard, settings=settings)
     for kind in (MrgError, Refused, RequestValidationError):
-        app.add_exception_handler(kind, refuse)
+        app.add_exception_handler(kind, lambda _request, error: refusal(error))
     drafter = Drafter(predictor, settings.hide_similar, settings.review_log)
     most_images = MOST_SLICES if predictor.recipe.data.max_images else MOST_IMAGES
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from fastapi import HTTPException, Request
+from fastapi import HTTPException
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 
@@ -32,8 +32,3 @@ def refusal(error: Exception) -> Response:
     if isinstance(error, MismatchError):
         content["mismatch"] = True
     return JSONResponse(content, status, headers)
-
-
-def refuse(_request: Request, error: Exception) -> Response:
-    """Handle an exception for FastAPI."""
-    return refusal(error)

@@ -1,6 +1,6 @@
 """The steps of checking loaded data before any work is done on it, and accepting or refusing it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -83,7 +83,9 @@ def check_data(
     if images:
         problems += validators.check_images(studies, examined, training=splits)
         problems += validators.check_duplicate_images(studies, examined, splits_matter=splits)
-        problems += _unwindowed(examined)
+        if unwindowed := sum(study_images.unwindowed for study_images in examined):
+            total = sum(len(study_images.read) for study_images in examined)
+            problems.append(Problem(check_messages.unwindowed(unwindowed, total), error=False))
     problems += _from_hooks(data, events)
     if isinstance(data, Loaded) and data.split_seed is not None:
         if splits and data.layout == MANIFEST and all(study.patient == study.id for study in studies):
@@ -97,10 +99,9 @@ def check_data(
     return Checked(data, problems, images_by_id)
 
 
-def usable(data: Data, settings: DataSettings, events: Events, *, reports: bool = True, images: bool = True) -> Data:
+def usable(data: Data, settings: DataSettings, events: Events, *, images: bool = True) -> Data:
     """Check the data, and `accept` it."""
-    checked = check_data(data, events, reports=reports, images=images, settings=settings)
-    return accept(checked, settings, events, reports)
+    return accept(check_data(data, events, images=images, settings=settings), settings, events)
 
 
 def accept(checked: Checked, settings: DataSettings, events: Events, reports: bool = True) -> Data:
@@ -116,18 +117,10 @@ def accept(checked: Checked, settings: DataSettings, events: Events, reports: bo
     return checked.data
 
 
-def _unwindowed(examined: Sequence[StudyImages]) -> Iterator[Problem]:
-    if count := sum(images.unwindowed for images in examined):
-        yield Problem(check_messages.unwindowed(count, sum(len(images.read) for images in examined)), error=False)
-
-
 def _from_hooks(data: Data, events: Events) -> Iterator[Problem]:
     try:
         for problems in events.send.check_data(studies=data.studies):
-            for problem in problems:
-                if not isinstance(problem, Problem):
-                    raise TypeError(f"it gave a {type(problem).__name__} where a Problem belongs")
-                yield problem
+            yield from problems
     except Exception as error:
         raise MrgError(f"A plugin's check_data hook failed: {error}.") from error
 

@@ -25,7 +25,7 @@ Frames = tuple[Frame, ...]
 
 
 def map_cached(task: str, function: Callable[[Frames], Any], events: Events, items: Sequence[Frames]) -> list[Any]:
-    """Return the function's result for each item, as JSON's types if it was cache, or else its error's message."""
+    """Return the function's result for each item, as JSON's types if it was cached, or else its error's message."""
 
     def attempt(frames: Frames) -> Any:
         try:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from mrg.core import limits
@@ -34,11 +35,9 @@ def _files_in(path: Path) -> list[Path]:
             return []
     except OSError:  # The image's reader names the cause.
         return []
-    files = []
-    for file in filter(Path.is_file, path.rglob("*")):
-        files.append(file)
-        if len(files) > limits.IMAGES:
-            raise MrgError(f"{path} holds more than {limits.IMAGES:,} files. Name the folder of one study or series.")
+    files = list(islice(filter(Path.is_file, path.rglob("*")), limits.IMAGES + 1))
+    if len(files) > limits.IMAGES:
+        raise MrgError(f"{path} holds more than {limits.IMAGES:,} files. Name the folder of one study or series.")
     return sorted(files, key=_natural)
 
 

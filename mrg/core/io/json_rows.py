@@ -14,13 +14,9 @@ from mrg.core.io.table_header import name_columns
 _DEEPEST = 8
 """The most levels of nested objects whose fields become columns."""
 
-
-def _blank(_constant: str) -> None:
-    """Read NaN, which pandas writes for an empty cell, as None."""
-
-
+# NaN, which pandas writes for an empty cell, becomes None.
 # Numbers stay as written. An object becomes a tuple of pairs, which shows a repeated key where a dict would hide it.
-_parse = partial(json.loads, parse_int=str, parse_float=str, parse_constant=_blank, object_pairs_hook=tuple)
+_parse = partial(json.loads, parse_int=str, parse_float=str, parse_constant=lambda _: None, object_pairs_hook=tuple)
 
 
 def _text(value: object) -> str:

@@ -100,18 +100,14 @@ def resolution_aspect(file: Image.Image, warn: Warn) -> float:
     return 1.0
 
 
-def square_size(size: tuple[int, int], aspect: float) -> tuple[int, int]:
-    """Return a picture's size with square pixels. It is stretched, so that no detail is lost, up to the limit."""
-    if _same(aspect, 1):
-        return size
-    width, height = size[0] * max(1, 1 / aspect), size[1] * max(1, aspect)
-    shrink = min(1, math.sqrt(limits.PIXELS / (width * height)))
-    return max(1, round(width * shrink)), max(1, round(height * shrink))
-
-
 def with_square_pixels(image: Image.Image, aspect: float) -> Image.Image:
-    """Resample a picture in mode `L`, `I;16` or `RGB`."""
-    if (size := square_size(image.size, aspect)) == image.size:
+    """Resample a picture in mode `L`, `I;16` or `RGB`. It is stretched, so that no detail is lost, up to the limit."""
+    if _same(aspect, 1):
+        return image
+    width, height = image.width * max(1, 1 / aspect), image.height * max(1, aspect)
+    shrink = min(1, math.sqrt(limits.PIXELS / (width * height)))
+    size = max(1, round(width * shrink)), max(1, round(height * shrink))
+    if size == image.size:
         return image
     if image.mode != "I;16":
         return image.resize(size, Image.Resampling.BILINEAR)

@@ -28,18 +28,14 @@ class Position(NamedTuple):
     """Those epochs' validation scores, for which higher is better."""
 
 
-def _scheduler(name: str, **options: Any) -> Any:
-    """Make one of torch's schedulers for a stand-in optimiser whose rate is 1."""
+def _factor(name: str, steps: Sequence[tuple[float, ...]], start: float = 0, **options: Any) -> float:
+    """Step one of torch's schedulers from `start`, once with each tuple of arguments, and return its factor."""
     import torch  # Reading a recipe's settings needs only the schedules' names.
 
-    optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
+    optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)  # A stand-in, whose rate is then the factor.
     scheduler = getattr(torch.optim.lr_scheduler, name)(optimizer, **options)
     optimizer.step()  # torch warns of a scheduler that steps first.
-    return scheduler
-
-
-def _factor(scheduler: Any, steps: Sequence[tuple[float, ...]]) -> float:
-    """Step a scheduler once with each tuple of arguments, and return its rate."""
+    scheduler.last_epoch = start
     for arguments in steps:
         scheduler.step(*arguments)
     return float(scheduler.get_last_lr()[0])
@@ -47,11 +43,11 @@ def _factor(scheduler: Any, steps: Sequence[tuple[float, ...]]) -> float:
 
 def _cosine(at: Position) -> float:
     # Unlike CosineAnnealingLR, this one can step to a fraction. Its first restart would follow the stage's end.
-    return _factor(_scheduler("CosineAnnealingWarmRestarts", T_0=1), [(at.progress,)])
+    return _factor("CosineAnnealingWarmRestarts", [(at.progress,)], T_0=1)
 
 
 def _polynomial(at: Position, *, power: PositiveFloat = 2.0) -> float:
-    return _factor(_scheduler("PolynomialLR", total_iters=1 / at.progress, power=power), [()])  # One long step.
+    return _factor("PolynomialLR", [()], total_iters=1 / at.progress, power=power)  # One long step.
 
 
 def _inverse_sqrt(at: Position) -> float:
@@ -60,29 +56,29 @@ def _inverse_sqrt(at: Position) -> float:
 
 
 def _step(at: Position, *, step_size: PositiveInt, gamma: Decay = 0.1) -> float:
-    return _factor(_scheduler("StepLR", step_size=step_size, gamma=gamma), [()] * at.epoch)
+    return _factor("StepLR", [()] * at.epoch, step_size=step_size, gamma=gamma)
 
 
 def _multi_step(at: Position, *, milestones: Epochs, gamma: Decay = 0.1) -> float:
-    return _factor(_scheduler("MultiStepLR", milestones=milestones, gamma=gamma), [()] * at.epoch)
+    return _factor("MultiStepLR", [()] * at.epoch, milestones=milestones, gamma=gamma)
 
 
 def _exponential(at: Position, *, gamma: Decay) -> float:
-    return _factor(_scheduler("ExponentialLR", gamma=gamma), [()] * at.epoch)
+    return _factor("ExponentialLR", [()] * at.epoch, gamma=gamma)
 
 
 def _one_cycle(at: Position, *, div_factor: Divisor = 25.0, final_div_factor: Divisor = 1e4) -> float:
     # A cycle of two steps runs from step 0 to step 1, as `progress` does, and peaks at 2 * pct_start - 1.
     peak = max(at.warmup, 1e-15)  # torch divides by it.
-    cycle = {"max_lr": 1.0, "total_steps": 2, "pct_start": (1 + peak) / 2, "cycle_momentum": False}
-    scheduler = _scheduler("OneCycleLR", div_factor=div_factor, final_div_factor=final_div_factor, **cycle)
-    scheduler.last_epoch = at.progress - 1
-    return _factor(scheduler, [()])
+    cycle: dict[str, Any] = {"max_lr": 1.0, "total_steps": 2, "pct_start": (1 + peak) / 2, "cycle_momentum": False}
+    return _factor(
+        "OneCycleLR", [()], at.progress - 1, div_factor=div_factor, final_div_factor=final_div_factor, **cycle
+    )
 
 
 def _plateau(at: Position, *, factor: Decay = 0.1, patience: NonNegativeInt = 2) -> float:
-    scheduler = _scheduler("ReduceLROnPlateau", mode="max", factor=factor, patience=patience, threshold=0, eps=0)
-    return _factor(scheduler, [(score,) for score in at.scores])
+    scores = [(score,) for score in at.scores]
+    return _factor("ReduceLROnPlateau", scores, mode="max", factor=factor, patience=patience, threshold=0, eps=0)
 
 
 class Schedule(NamedTuple):

@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse, Response
 from mrg.pacs.reports import report_of_files
 from mrg.server.drafter import Drafter
 from mrg.server.page import review_page
-from mrg.server.page.intake import Comparison, Described, Relation, describe, relate
+from mrg.server.page.intake import Described, describe, relate
 from mrg.server.uploads import save, scratch_folder
 
 
@@ -29,9 +29,7 @@ def page_routes(drafter: Drafter) -> APIRouter:
         with scratch_folder() as folder:
             return [describe(save(file, folder)) for file in files]
 
-    @router.post("/page/relation")
-    def relation(files: Comparison) -> Relation:
-        return relate(files)
+    router.post("/page/relation")(relate)
 
     @router.post("/page/report")
     def report(files: list[UploadFile], images: Annotated[list[UploadFile], File(default_factory=list)]) -> str:
