@@ -9,20 +9,7 @@ from typing import Any
 
 import click
 
-from mrg.cli import (
-    bench,
-    build,
-    cache,
-    compare,
-    data,
-    generate,
-    label,
-    registry,
-    reviews,
-    score,
-    serve,
-    share,
-)
+from mrg.cli import bench, build, cache, compare, data, generate, label, registry, reviews, score, serve, share
 from mrg.cli.completion import add_completion
 from mrg.core.contracts.reading import ReadingWarning, notice_kind
 from mrg.core.errors import MrgError
@@ -61,8 +48,10 @@ def _plain_warnings() -> Iterator[None]:
         yield
 
 
-def _system_error(error: OSError) -> str:
-    if not error.strerror:
+def _message(error: Exception) -> str:
+    if not isinstance(error, MrgError | OSError):
+        return f"Unexpected {type(error).__name__}: {error}\nRun again with --debug to see where."
+    if not (isinstance(error, OSError) and error.strerror):
         return str(error)
     where = f"{error.filename}: " if error.filename else ""
     return f"{where}{error.strerror}." + " Free some space, and repeat the command." * (error.errno == errno.ENOSPC)
@@ -89,13 +78,7 @@ class _Commands(click.Group):
         except Exception as error:
             if ctx.meta.get("debug"):
                 raise
-            if isinstance(error, MrgError | OSError):
-                raise click.ClickException(
-                    _system_error(error) if isinstance(error, OSError) else str(error)
-                ) from error
-            raise click.ClickException(
-                f"Unexpected {type(error).__name__}: {error}\nRun again with --debug to see where."
-            ) from error
+            raise click.ClickException(_message(error)) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -104,9 +87,6 @@ def main() -> None:
     """Draft radiology reports from images. Drafts are for a radiologist to review, and for research use."""
 
 
-data.data.add_command(data.phantom)
-registry.plugins.add_command(registry.new)
-registry.plugins.add_command(registry.check)
 for _command in (
     build.build,
     generate.generate,

@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mrg.cli.common import json_flag, print_json
+from mrg.cli.common import json_flag, terminal_events
 from mrg.cli.compare import method_options, print_results
 from mrg.cli.data import data_options
-from mrg.cli.score import terminal_events
 
 if TYPE_CHECKING:
     from mrg.comparison.comparing import ComparisonSettings
@@ -48,7 +47,6 @@ def bench(
     R is a YAML file, a name from `mrg recipes`, or a quoted pattern of such names: 'paper/deltanet-*'.
     Repeat the command to continue after an interruption.
     """
-
     events = terminal_events()
     with events.task("Checking the recipes", 1):  # With torch's import, which takes seconds.
         from mrg.comparison.bench.benching import raise_failures, run_bench
@@ -61,8 +59,5 @@ def bench(
     results, built = run_bench(
         entries, data, out, method, events, add_baselines=not no_baselines, debug=debug, **options
     )
-    if as_json:
-        print_json(results)
-    else:
-        print_results(results, out)
+    print_results(results, out, as_json)
     raise_failures(built, "The results lack these builds, which failed")

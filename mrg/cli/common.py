@@ -49,6 +49,12 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
+def print_warnings(warnings: Iterable[object]) -> None:
+    """Print each warning on standard error."""
+    for warning in warnings:
+        click.echo(f"Warning: {warning}", err=True)
+
+
 def terminal_events() -> "Events":
     """Make events that show progress and messages on standard error."""
     from mrg.core.registry.events import Events

@@ -7,18 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mrg.cli.common import device_option, json_flag, overwrite_flag, print_json
+from mrg.cli.common import device_option, json_flag, overwrite_flag, print_json, terminal_events
 from mrg.cli.data import data_options
 from mrg.cli.results import print_blocks
-from mrg.cli.score import (
-    columns_option,
-    data_option,
-    lower_option,
-    metric_option,
-    protocol_option,
-    terminal_events,
-    train_option,
-)
+from mrg.cli.score import columns_option, data_option, lower_option, metric_option, protocol_option, train_option
 
 if TYPE_CHECKING:
     from mrg.comparison.comparing import ComparisonSettings
@@ -48,19 +40,21 @@ def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def with_method(*arguments: Any, **options: Any) -> Any:
         from mrg.comparison.comparing import ComparisonSettings
 
-        chosen = {name: options.pop(name) for name in ("protocol", "rank_by", "labeler", "abnormal", "swap", "device")}
-        method = ComparisonSettings(terminal_events(), metrics=options.pop("metric_specs"), **chosen)
+        names = ("protocol", "metrics", "rank_by", "labeler", "abnormal", "swap", "device")
+        method = ComparisonSettings(terminal_events(), **{name: options.pop(name) for name in names})
         return command(*arguments, method=method, **options)
 
     return with_method
 
 
-def print_results(results: Mapping[str, Any], out: Path) -> None:
-    """Print a comparison, and say where its files are."""
+def print_results(results: Mapping[str, Any], out: Path, as_json: bool) -> None:
+    """Print a comparison as JSON, or as tables that end with where its files are."""
     from mrg.api.results import comparison_blocks
 
-    print_blocks(comparison_blocks(results))
-    click.echo(f"\nThe results are in {out}. Open {out / 'index.html'}.")
+    if as_json:
+        print_json(results)
+    else:
+        print_blocks([*comparison_blocks(results), f"\nThe results are in {out}. Open {out / 'index.html'}."])
 
 
 def _by_name(given: Sequence[str]) -> tuple[list[Path], dict[str, list[Path]]]:
@@ -140,7 +134,4 @@ def compare(
     results = compare_systems(
         unnamed, named, data, out, method, terminal_events(), scores=imported, settings=data_settings, **options
     )
-    if as_json:
-        print_json(results)
-    else:
-        print_results(results, out)
+    print_results(results, out, as_json)

@@ -10,55 +10,9 @@ from typing import Any
 
 import click
 
-from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table, terminal_events
+from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table, print_warnings, terminal_events
 from mrg.core.errors import MrgError
 from mrg.core.files import refuse_existing, replacing
-
-
-@click.command()
-@click.argument("name")
-@click.option("--out", type=click.Path(path_type=Path), help="The folder to fill.  [default: data/NAME]")
-@click.option("--accept-terms", is_flag=True, help="Accept the data set's terms without being asked.")
-@click.option("--from", "mirror", metavar="URL", help="A mirror: a web folder with the archives under their own names.")
-@json_flag
-def fetch(name: str, out: Path | None, accept_terms: bool, mirror: str | None, as_json: bool) -> None:
-    """Download and unpack a public data set: open-i, cov-ctr or covid-cxr.
-
-    Run it again to continue an interrupted download.
-    """
-    from mrg.importing import fetching
-
-    offer = fetching.download_of(name)
-    out = out or Path("data", name.rpartition(":")[2])
-    click.echo(f"{offer.terms}\n", err=True)
-    if not accept_terms:
-        if not sys.stdin.isatty():
-            raise MrgError("Nothing was downloaded. To accept these terms, add --accept-terms.")
-        click.confirm("Do you accept these terms?", abort=True, err=True)
-    archives = fetching.fetch(offer, out, terminal_events(), mirror)
-    complete = all(archive.complete for archive in archives)
-    if as_json:
-        print_json({"name": name, "folder": str(out), "complete": complete, "archives": list(map(asdict, archives))})
-    else:
-        click.echo(f"{name} is in {out}{'' if complete else ', but incomplete'}. Pass that folder as --data.")
-
-
-@click.command()
-@click.option("--out", required=True, type=Path, metavar="DIR", help="A new or empty folder.")
-@click.option("--patients", type=click.IntRange(10), default=600, show_default=True, metavar="N")
-@click.option("--seed", type=click.IntRange(0), default=0, show_default=True, metavar="N")
-@click.option("--dicom", is_flag=True, help="Add a hospital's exports: DICOM files and a table of whole reports.")
-@json_flag
-def phantom(out: Path, patients: int, seed: int, dicom: bool, as_json: bool) -> None:
-    """Draw synthetic chest films, with reports and known truth."""
-    from mrg.testing.phantom import write_phantom
-
-    studies = write_phantom(out, terminal_events(), patients, seed, dicom)
-    if as_json:
-        print_json({"manifest": str(out / "studies.csv"), "studies": studies, "patients": patients, "synthetic": True})
-    else:
-        click.echo(f"Wrote {studies} synthetic studies of {patients} invented patients to {out / 'studies.csv'}.")
-
 
 _PATH = click.Path(path_type=Path)
 _OUT = click.Path(path_type=Path, dir_okay=False)
@@ -319,11 +273,15 @@ def join(
 ) -> None:
     """Join a FOLDER of DICOM files with a TABLE of reports by accession number, and write a manifest."""
     from mrg.core.data.check_messages import counted_studies
-    from mrg.importing.joining import join_reports
+    from mrg.core.io.tables import write_table
+    from mrg.importing.joining import LeftOut, join_reports
+    from mrg.importing.manifest_writer import write_manifest
 
     _refuse_outputs([out, unmatched], table, overwrite)
     joined = join_reports(folder, table, columns, not whole_reports, terminal_events(), encoding)
-    joined.write(out, unmatched)
+    write_manifest(out, joined.data)
+    if unmatched:
+        write_table(unmatched, LeftOut._fields, joined.left_out)
     result = joined.as_json()
     if as_json:
         print_json({"out": str(out)} | result)
@@ -369,8 +327,7 @@ def preview(image: Path, out: Path, overwrite: bool, frame: int | None, window: 
     picture = picture if is_colour(picture) else picture.convert("L")
     with replacing(out) as scratch:
         picture.save(scratch, "PNG")
-    for warning in warnings:
-        click.echo(f"Warning: {warning}", err=True)
+    print_warnings(warnings)
     if as_json:
         print_json(
             {"out": str(out), "width": picture.width, "height": picture.height}
@@ -380,4 +337,46 @@ def preview(image: Path, out: Path, overwrite: bool, frame: int | None, window: 
         click.echo(f"Wrote {out} ({picture.width} x {picture.height}).")
 
 
-data.add_command(fetch)
+@data.command()
+@click.argument("name")
+@click.option("--out", type=click.Path(path_type=Path), help="The folder to fill.  [default: data/NAME]")
+@click.option("--accept-terms", is_flag=True, help="Accept the data set's terms without being asked.")
+@click.option("--from", "mirror", metavar="URL", help="A mirror: a web folder with the archives under their own names.")
+@json_flag
+def fetch(name: str, out: Path | None, accept_terms: bool, mirror: str | None, as_json: bool) -> None:
+    """Download and unpack a public data set: open-i, cov-ctr or covid-cxr.
+
+    Run it again to continue an interrupted download.
+    """
+    from mrg.importing import fetching
+
+    offer = fetching.download_of(name)
+    out = out or Path("data", name.rpartition(":")[2])
+    click.echo(f"{offer.terms}\n", err=True)
+    if not accept_terms:
+        if not sys.stdin.isatty():
+            raise MrgError("Nothing was downloaded. To accept these terms, add --accept-terms.")
+        click.confirm("Do you accept these terms?", abort=True, err=True)
+    archives = fetching.fetch(offer, out, terminal_events(), mirror)
+    complete = all(archive.complete for archive in archives)
+    if as_json:
+        print_json({"name": name, "folder": str(out), "complete": complete, "archives": list(map(asdict, archives))})
+    else:
+        click.echo(f"{name} is in {out}{'' if complete else ', but incomplete'}. Pass that folder as --data.")
+
+
+@data.command()
+@click.option("--out", required=True, type=Path, metavar="DIR", help="A new or empty folder.")
+@click.option("--patients", type=click.IntRange(10), default=600, show_default=True, metavar="N")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True, metavar="N")
+@click.option("--dicom", is_flag=True, help="Add a hospital's exports: DICOM files and a table of whole reports.")
+@json_flag
+def phantom(out: Path, patients: int, seed: int, dicom: bool, as_json: bool) -> None:
+    """Draw synthetic chest films, with reports and known truth."""
+    from mrg.testing.phantom import write_phantom
+
+    studies = write_phantom(out, terminal_events(), patients, seed, dicom)
+    if as_json:
+        print_json({"manifest": str(out / "studies.csv"), "studies": studies, "patients": patients, "synthetic": True})
+    else:
+        click.echo(f"Wrote {studies} synthetic studies of {patients} invented patients to {out / 'studies.csv'}.")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import mrg
 from mrg.cli.common import (
     device_option,
     hide_similar_flag,
@@ -17,10 +18,12 @@ from mrg.cli.common import (
     overwrite_flag,
     pacs_option,
     print_json,
+    print_warnings,
 )
 from mrg.cli.data import data_options
 from mrg.cli.results import SYNTHETIC, draft_notes, print_draft
 from mrg.core.errors import MrgError
+from mrg.core.files import refuse_existing, write_text
 from mrg.core.text import counted
 
 if TYPE_CHECKING:
@@ -113,11 +116,10 @@ def generate(
     if exports and data is not None:
         raise click.UsageError("Exports are for one study: give its images. With --data, use --out.")
     if data is not None and out is not None:
-        from mrg import load
         from mrg.inference.many_studies import check_output, write_drafts
 
         check_output(out, data, run, resume, overwrite)
-        opened = load(run, device=device, min_confidence=min_confidence)
+        opened = mrg.load(run, device=device, min_confidence=min_confidence)
         events = opened._events
         summary = write_drafts(
             opened._predictor, data, out, split, data_settings, resume, events, allow_mismatch, overwrite, hide_similar
@@ -144,14 +146,12 @@ def generate(
 
         study = find_study(archive, accession, study_uid)
 
-    from mrg import load
-    from mrg.core.files import write_text
     from mrg.core.prediction.draft_checks import refuse_copy
     from mrg.explain.explaining import explain
     from mrg.export.drafts import export_payload
     from mrg.inference.one_study import StudyInput, parse_columns
 
-    opened, fetched = load(run, device=device, min_confidence=min_confidence), None
+    opened, fetched = mrg.load(run, device=device, min_confidence=min_confidence), None
     if archive and from_pacs:
         folder = Path(resources.with_resource(TemporaryDirectory(prefix="mrg-pacs-")))
         fetched = fetch(archive, study, opened._predictor.recipe, folder, opened._events)
@@ -188,8 +188,6 @@ def generate(
 
 def _check_outputs(outputs: Sequence[Path], inputs: Sequence[Path], run: Path, overwrite: bool) -> None:
     """Refuse to replace a file without leave, and an input or a file of the run even with it."""
-    from mrg.core.files import refuse_existing
-
     for output in filter(Path.exists, outputs):
         if any(path.exists() and output.samefile(path) for path in inputs):
             raise MrgError(f"{output} is an input of this draft. Choose another name.")
@@ -208,8 +206,7 @@ def _prior_report(report: Path, image: Path, encoding: str | None) -> str:
 
     if not report.is_file() or read_description(report) is None:
         text = read_text(report, reading := Reading(encoding, spare_unicode=True))
-        for warning in reading.warnings():
-            click.echo(f"Warning: {warning}", err=True)
+        print_warnings(reading.warnings())
         return text
     from mrg.core.data.study_files import image_files
     from mrg.pacs.reports import report_of_files

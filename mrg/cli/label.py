@@ -5,20 +5,22 @@ from typing import Any
 
 import click
 
-from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table
+from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table, terminal_events
 from mrg.cli.data import data_options
-from mrg.cli.score import terminal_events
 from mrg.core.errors import MrgError
+
+labeler_option = click.option(
+    "--labeler", "names", metavar="NAME", multiple=True, default=["chexpert"], show_default=True, help="Repeatable."
+)
+labeler_settings_option = click.option(
+    "--set", "overrides", metavar="KEY=VALUE", multiple=True, help="A labeler's option: OPTION or LABELER.OPTION."
+)
 
 
 @click.command()
 @click.argument("path", metavar="DATA", type=click.Path(path_type=Path))
-@click.option(
-    "--labeler", "names", metavar="NAME", multiple=True, default=["chexpert"], show_default=True, help="Repeatable."
-)
-@click.option(
-    "--set", "overrides", metavar="KEY=VALUE", multiple=True, help="A labeler's option: OPTION or LABELER.OPTION."
-)
+@labeler_option
+@labeler_settings_option
 @click.option("--out", required=True, type=click.Path(path_type=Path, dir_okay=False), help="A .csv, .tsv or .jsonl.")
 @overwrite_flag
 @data_options

@@ -1,23 +1,19 @@
 """`mrg plugins`, `mrg recipes` and `mrg schema`: the commands about what is installed."""
 
 import inspect
+import json
 import shlex
+import sys
 from collections import Counter
-from collections.abc import Iterable
+from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
-from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table
-from mrg.core.errors import MrgError
-
-
-def warn(problems: Iterable[str]) -> None:
-    """Print each problem as a warning."""
-    for problem in problems:
-        click.echo(f"Warning: {problem}", err=True)
+from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table, print_warnings
+from mrg.core.errors import MrgError, suggest
 
 
 @click.group(invoke_without_command=True)
@@ -30,7 +26,7 @@ def plugins(context: click.Context, as_json: bool) -> None:
 
     if context.invoked_subcommand:
         return
-    warn([*installed().problems, *installed().clashes(), *clashes()])
+    print_warnings([*installed().problems, *installed().clashes(), *clashes()])
     found = [plugin for kind in KINDS for plugin in installed().of_kind(kind)]
     if as_json:
         print_json([asdict(plugin) for plugin in found])
@@ -58,8 +54,6 @@ def _describe(plugin: Any) -> dict[str, Any]:
 @json_flag
 def show(name: str, kind: Any, as_json: bool) -> None:
     """Show a plugin's options, with their types and defaults."""
-    from json import dumps
-
     from mrg.core.registry.discovery import installed
 
     found, broken = [], []
@@ -69,9 +63,9 @@ def show(name: str, kind: Any, as_json: bool) -> None:
         except MrgError as error:
             broken.append(error)
     if not found:
-        warn(map(str, broken[1:]))
+        print_warnings(broken[1:])
         raise broken[0]
-    warn(map(str, broken))
+    print_warnings(broken)
     if as_json:
         if len(found) > 1:
             choices = ", ".join(f"the {each['kind']} of {each['distribution']}" for each in found)
@@ -86,7 +80,9 @@ def show(name: str, kind: Any, as_json: bool) -> None:
         for key in ("gives", "losses"):
             if key in each:
                 click.echo(f"{key.capitalize()}: {', '.join(each[key])}")
-        rows = [[o["name"], o["type"], "(required)" if o["required"] else dumps(o["default"])] for o in each["options"]]
+        rows = [
+            [o["name"], o["type"], "(required)" if o["required"] else json.dumps(o["default"])] for o in each["options"]
+        ]
         if rows:
             print_table(["Option", "Type", "Default"], rows)
 
@@ -98,7 +94,7 @@ def recipes(as_json: bool) -> None:
     from mrg.core.recipes.catalog import clashes, shipped
     from mrg.core.registry.discovery import installed
 
-    warn([*installed().problems, *clashes()])
+    print_warnings([*installed().problems, *clashes()])
     found = shipped()
     if as_json:
         keys = ("name", "distribution", "summary", "path")
@@ -107,7 +103,7 @@ def recipes(as_json: bool) -> None:
         print_table(["Name", "From", "Summary"], ([r.name, r.distribution, r.summary] for r in found))
 
 
-@click.command()
+@plugins.command()
 @click.argument("kind")
 @click.argument("name")
 @click.option("--out", required=True, type=Path, metavar="DIR", help="The package's root: a new or empty folder.")
@@ -146,7 +142,7 @@ def _print(outcome: Any, earlier: list[Any]) -> None:
     click.echo(f"  {outcome.check:<15}{outcome.result:<12}{message}".rstrip())
 
 
-@click.command()
+@plugins.command()
 @click.argument("name")
 @click.option("--kind", help="Which of several plugins with this name, such as decoder. By default, all.")
 @click.option("--set", "changes", multiple=True, metavar="OPTION=VALUE", help="An option to make the plugin with.")
@@ -157,7 +153,6 @@ def check(
     context: click.Context, name: str, kind: Any, changes: tuple[str, ...], data: Path | None, as_json: bool
 ) -> None:
     """Check that a plugin behaves as its contract says."""
-    from mrg.core.errors import MrgError, suggest
     from mrg.core.recipes.layers import parse_overrides
     from mrg.core.registry.discovery import KINDS, installed
     from mrg.testing.conformance.cases import outcomes, verdict
@@ -200,9 +195,6 @@ def check(
 @overwrite_flag
 def schema(out: Path | None, overwrite: bool) -> None:
     """Print a JSON Schema of recipes with the installed plugins, for completion in editors."""
-    import sys
-    from contextlib import redirect_stdout
-
     from mrg.cli.recipe_schema import recipe_schema
     from mrg.core.files import refuse_existing, write_json
     from mrg.core.registry.discovery import installed
@@ -211,7 +203,7 @@ def schema(out: Path | None, overwrite: bool) -> None:
     problems = list(installed().problems)
     with redirect_stdout(sys.stderr):  # A plugin may print when it is imported.
         result = recipe_schema(installed(), problems.append)
-    warn(problems)
+    print_warnings(problems)
     if out is None:
         print_json(result)
     else:

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table
+from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table, print_warnings
+from mrg.cli.label import labeler_option, labeler_settings_option
 from mrg.cli.results import SYNTHETIC
 from mrg.core.errors import MrgError
 from mrg.core.text import counted
@@ -50,12 +51,8 @@ def _print(summary: dict[str, Any]) -> None:
 
 @click.command()
 @click.argument("folder", metavar="LOG", type=Path)
-@click.option(
-    "--labeler", "names", metavar="NAME", multiple=True, default=["chexpert"], show_default=True, help="Repeatable."
-)
-@click.option(
-    "--set", "overrides", metavar="KEY=VALUE", multiple=True, help="A labeler's option: OPTION or LABELER.OPTION."
-)
+@labeler_option
+@labeler_settings_option
 @click.option("--out", type=click.Path(path_type=Path, dir_okay=False), help="Write the studies as a manifest.")
 @overwrite_flag
 @json_flag
@@ -87,8 +84,7 @@ def reviews(
         scored = sum(study.scored for study in data.studies)
         counts = {"studies": scored, "priors": len(data.studies) - scored, "excluded": excluded}
         summary["manifest"] = {"file": str(out)} | counts
-    for warning in summary["warnings"]:
-        click.echo(f"Warning: {warning}", err=True)
+    print_warnings(summary["warnings"])
     if summary["synthetic"]:
         click.echo(SYNTHETIC, err=True)
     (print_json if as_json else _print)(summary)

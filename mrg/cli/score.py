@@ -1,16 +1,13 @@
 """`mrg score`, and the options that the commands which score share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from mrg.cli.common import json_flag, print_json
+from mrg.cli.common import json_flag, print_json, terminal_events
 from mrg.cli.data import data_options, pairs_of
 from mrg.cli.results import SYNTHETIC, print_scores
-
-if TYPE_CHECKING:
-    from mrg.core.registry.events import Events
 
 protocol_option = click.option(
     "--protocol",
@@ -20,7 +17,7 @@ protocol_option = click.option(
 )
 metric_option = click.option(
     "--metric",
-    "metric_specs",
+    "metrics",
     multiple=True,
     metavar="M",
     help="NAME or '{use: NAME, OPTION: VALUE}'. Repeatable; replaces the default metrics.",
@@ -52,14 +49,6 @@ data_option = click.option(
 )
 
 
-def terminal_events() -> "Events":
-    """Make the events that show a command's progress and warnings."""
-    from mrg.core.registry.events import Events
-    from mrg.progress import Display
-
-    return Events(Display())
-
-
 @click.command()
 @click.argument("predictions", type=click.Path(path_type=Path))
 @data_option
@@ -72,15 +61,7 @@ def terminal_events() -> "Events":
 @lower_option
 @data_options
 @json_flag
-def score(
-    predictions: Path,
-    data: Path | None,
-    protocol: str,
-    metric_specs: tuple[str, ...],
-    data_settings: dict[str, Any],
-    as_json: bool,
-    **options: Any,
-) -> None:
+def score(predictions: Path, data: Path | None, data_settings: dict[str, Any], as_json: bool, **options: Any) -> None:
     """Score any system's drafts, with intervals and controls.
 
     PREDICTIONS is a run, a table of study_id and report, JSON by study id or in COCO's or ReXrank's form, or one
@@ -88,9 +69,7 @@ def score(
     """
     from mrg.comparison.tasks import score_system
 
-    result = score_system(
-        predictions, data, terminal_events(), protocol=protocol, metrics=metric_specs, settings=data_settings, **options
-    )
+    result = score_system(predictions, data, terminal_events(), settings=data_settings, **options)
     if as_json:
         print_json(result)
         return

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from mrg.cli.common import device_option, json_flag, print_json, print_table
+from mrg.cli.common import device_option, json_flag, print_json, print_table, terminal_events
 from mrg.cli.results import SYNTHETIC
 
 
@@ -24,12 +24,10 @@ from mrg.cli.results import SYNTHETIC
 def share(run: Path, out: Path, data: Path | None, min_patients: int, device: str, as_json: bool) -> None:
     """Copy RUN without its reports, images, ids and rare words, and write a model card."""
     from mrg.core.device import choose_device
-    from mrg.core.registry.events import Events
-    from mrg.progress import Display
     from mrg.sharing.card import memorisation_note, validation_table
     from mrg.sharing.share import share_run
 
-    result = share_run(run, out, data, min_patients, choose_device(device), Events(Display(warnings_only=False)))
+    result = share_run(run, out, data, min_patients, choose_device(device), terminal_events())
     if as_json:
         print_json(result)
         return

@@ -14,10 +14,8 @@ from mrg.core.data.loading import read_studies
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import plain, shown
-from mrg.core.io.tables import write_table
 from mrg.core.registry.events import Events
 from mrg.core.text import counted
-from mrg.importing.manifest_writer import write_manifest
 from mrg.importing.report_table import ACCESSION, read_report_table
 
 
@@ -37,12 +35,6 @@ class Joined:
 
     data: Data
     left_out: list[LeftOut]
-
-    def write(self, manifest: Path, unmatched: Path | None) -> None:
-        """Write the manifest, and the table of what was left out if it is asked for."""
-        write_manifest(manifest, self.data)
-        if unmatched:
-            write_table(unmatched, LeftOut._fields, map(list, self.left_out))
 
     def as_json(self) -> dict[str, Any]:
         """Count the studies, and what was left out by side and reason."""
