@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from mrg.comparison import tables
 from mrg.comparison.outputs import score_rows
-from mrg.comparison.tables import SYNTHETIC, Table, notes
+from mrg.comparison.tables import CONTROL_NAMES, SYNTHETIC, Table, notes
 from mrg.core.errors import MrgError, suggest
 from mrg.core.text import counted
 
@@ -14,7 +14,6 @@ Block = str | Table
 """A paragraph or a table. Whatever it holds is shown as text."""
 
 Rows = list[dict[str, Any]]
-_CONTROLS = {"constant": "One constant report", "shuffled": "Its drafts, shuffled"}
 
 
 def _cell(score: Mapping[str, float] | None) -> str:
@@ -26,9 +25,9 @@ def _count(value: float | None) -> str:
 
 
 def _beside_controls(title: str, result: Mapping[str, Any], keys: Iterable[str]) -> Table:
-    columns = [result["scores"], *(result["controls"][name] or {} for name in _CONTROLS)]
+    columns = [result["scores"], *(result["controls"][name] or {} for name in CONTROL_NAMES)]
     rows = [[key, *(_cell(scores.get(key)) for scores in columns)] for key in keys]
-    return Table(title, ["Score", "This model", *_CONTROLS.values()], rows)
+    return Table(title, ["Score", "This model", *CONTROL_NAMES.values()], rows)
 
 
 def score_blocks(metrics: Mapping[str, Any], heading: str = "") -> list[Block]:
@@ -126,7 +125,7 @@ class ScoreResult(_Result):
         return [
             {"score": key}
             | self["scores"].get(key, dict.fromkeys(["value", "low", "high"]))
-            | {name: (self["controls"][name] or {}).get(key, {}).get("value") for name in _CONTROLS}
+            | {name: (self["controls"][name] or {}).get(key, {}).get("value") for name in CONTROL_NAMES}
             for key in self["scales"]
         ]
 

@@ -68,6 +68,7 @@ def as_latex(notes: Sequence[str], tables: Sequence[Table]) -> str:
 
 
 CONSTANT = "(one constant report)"
+CONTROL_NAMES = {"constant": "One constant report", "shuffled": "Its drafts, shuffled"}
 _NONE = "-"
 SYNTHETIC = "SYNTHETIC: these results come from invented data, and say nothing about patients."
 _SUBSETS = {"abnormal": "abnormal", "without_near_duplicates": "without near-duplicates"}

@@ -1,5 +1,6 @@
 """Writing any layout as a manifest."""
 
+import os
 from pathlib import Path
 
 from mrg.core.contracts.dataset import Data
@@ -33,9 +34,9 @@ def import_data(path: Path, out: Path, settings: DataSettings, events: Events) -
     if not data.studies:
         raise MrgError(f"{path} has no studies to write. `mrg data check` says why.")
     warn_briefly(checked.problems, events)
-    absent = [
-        image for study in events.track("Finding images", data.studies) for image in study.images if _is_absent(image)
-    ]
+    images = (image for study in events.track("Finding images", data.studies) for image in study.images)
+    # Unlike Path's, this test does not raise for a name that is too long, or a folder that may not be entered.
+    absent = [image for image in images if not os.path.exists(image)]  # noqa: PTH110
     if absent:
         events.warn(f"The manifest names {counted(len(absent), 'absent image')}, such as {absent[0]}.")
     for column in ("images", "report"):
@@ -44,10 +45,3 @@ def import_data(path: Path, out: Path, settings: DataSettings, events: Events) -
             events.warn(f"The column {column} is empty in {rows}. A job that needs it will ask for --skip-bad.")
     write_manifest(out, data)
     return data, len(absent)
-
-
-def _is_absent(image: Path) -> bool:
-    try:
-        return not image.exists()
-    except OSError:  # A name that is too long, or a folder that may not be entered.
-        return True

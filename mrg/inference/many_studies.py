@@ -13,7 +13,6 @@ from mrg.core.batching.samples import Sample, make_samples
 from mrg.core.contracts.study import Study
 from mrg.core.data.check import check_data
 from mrg.core.data.check_messages import describe, refusal, unread_images, warn_briefly, what_was_excluded
-from mrg.core.data.image_inspection import StudyImages
 from mrg.core.data.layouts import drafts_writer
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import IMAGE_KEYS, DataSettings
@@ -107,11 +106,7 @@ def select(
     warn_briefly([problem for problem in checked.problems if not problem.error], events)
     samples = make_samples(rest.data.studies, checked.images)
     samples, mismatched = screen(
-        samples,
-        lambda study: checked.images.get(study.id, StudyImages()).digests(study),
-        events,
-        reads_priors=recipe.retriever is not None,
-        allow=allow_mismatch,
+        samples, checked.images, events, reads_priors=recipe.retriever is not None, allow=allow_mismatch
     )
     for error in mismatched:
         events.warn(f"{describe(error)} The study '{error.study}' is passed over.")

@@ -1,31 +1,20 @@
 """Screening the studies of a data set for files that do not belong together, before they are drafted."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from mrg.core.batching.samples import Sample
 from mrg.core.contracts.dataset import Problem
-from mrg.core.contracts.study import Study
 from mrg.core.data.dicom_header import may_be_dicom
+from mrg.core.data.image_inspection import StudyImages
 from mrg.core.errors import MrgError
 from mrg.core.modeling.retrieval import is_history
 from mrg.core.registry.events import Events
-from mrg.patients.identity import read_identity
-from mrg.patients.mismatch import (
-    Headers,
-    Mismatch,
-    MismatchError,
-    against_prior,
-    refuse_or_mark,
-    same_picture,
-    within_study,
-)
-
-Pictures = Callable[[Study], Mapping[Path, Sequence[str]]]
-"""Gives a study's files that the data check has decoded, each with the hashes of its pictures."""
+from mrg.patients.identity import Identity, read_identity
+from mrg.patients.mismatch import Mismatch, MismatchError, against_prior, refuse_or_mark, same_picture, within_study
 
 
 class _Files:
@@ -33,11 +22,10 @@ class _Files:
 
     def __init__(self, pictures: Mapping[Path, Sequence[str]]) -> None:
         self.names = {picture: path.name for path, hashes in pictures.items() for picture in hashes}
-        headers = []
+        self.headers: list[tuple[str, Identity]] = []
         for path in filter(may_be_dicom, pictures):
             with suppress(MrgError):  # A model that reads no image needs no file.
-                headers.append((path.name, read_identity(path)))
-        self.headers: Headers = headers
+                self.headers.append((path.name, read_identity(path)))
 
     def mismatches(self, priors: Sequence["_Files"]) -> Iterator[Mismatch]:
         yield from within_study(self.headers)
@@ -48,12 +36,12 @@ class _Files:
 
 
 def screen(
-    samples: Sequence[Sample], pictures: Pictures, events: Events, *, reads_priors: bool, allow: bool
+    samples: Sequence[Sample], images: Mapping[str, StudyImages], events: Events, *, reads_priors: bool, allow: bool
 ) -> tuple[list[Sample], list[Problem]]:
     """Compare each study's files with each other, and with those of the patient's earlier studies.
 
     Return the samples that pass and a problem for each other one, which then serves as nobody's prior.
-    With `allow`, all pass, and those with a mismatch are marked.
+    With `allow`, all pass, and those with a mismatch are marked. `images` are the data check's, by study id.
     """
     patients: dict[str, list[Sample]] = defaultdict(list)
     for sample in samples:
@@ -67,7 +55,8 @@ def screen(
             }
             # A lone image has nothing to be compared with, and is not opened.
             alone = not any(earlier.values())
-            files = {s: _Files({} if alone and len(s.study.images) < 2 else pictures(s.study)) for s in visits}
+            pictures = {s: images.get(s.study.id, StudyImages()).digests(s.study) for s in visits}
+            files = {s: _Files({} if alone and len(s.study.images) < 2 else pictures[s]) for s in visits}
             for sample in sorted(visits, key=lambda each: len(earlier[each])):  # Each comes after its priors.
                 priors = [files[prior] for prior in earlier[sample] if prior in passed]
                 try:

@@ -13,6 +13,11 @@ from mrg.core.messages import setting
 SPLITS = ("test", "val", "train", "all")
 
 
+def scored_ids(data: Data, split: str) -> list[str]:
+    """List the ids of the studies that are scored in one of the `SPLITS`."""
+    return [study.id for study in data.studies if study.scored and split in (study.split, "all")]
+
+
 def _some(ids: Collection[str]) -> str:
     return ", ".join(map(shown, list(ids)[:5])) + (f" and {len(ids) - 5} more" if len(ids) > 5 else "")
 
@@ -39,7 +44,7 @@ def align(
 
     `can_choose` says whether the command has a choice of split to recommend.
     """
-    ids = {name: {s.id for s in data.studies if s.scored and name in (s.split, "all")} for name in SPLITS}
+    ids = {name: set(scored_ids(data, name)) for name in SPLITS}
     if not ids["all"]:
         raise MrgError("The data has no study to score: all have 0 in the column 'scored'. Give some a 1.")
     # The nearer of the two, so that one missing report is named as such.

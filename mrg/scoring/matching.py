@@ -12,7 +12,7 @@ from mrg.core.errors import MrgError
 from mrg.core.io.cells import shown
 from mrg.core.messages import setting
 from mrg.core.text import counted
-from mrg.scoring.alignment import SPLITS
+from mrg.scoring.alignment import SPLITS, scored_ids
 from mrg.scoring.columns import (
     FRAME_INDEX,
     Columns,
@@ -85,7 +85,7 @@ def _orders(data: Loaded, split: str | None) -> dict[str, list[str]]:
     """List the runs of studies that drafts in order may be for, each under its description."""
     own_split = data.split_seed is None
     splits = [split] if split else ["test", "all"] if own_split else ["all"]
-    ids = {name: _ids_of(data, name) for name in splits}
+    ids = {name: scored_ids(data, name) for name in splits}
     if data.row_ids and "all" in ids:
         # A row that was left out keeps its place, or every later draft would meet the wrong reference.
         rows = filter(str.isdecimal, _every_id(data))
@@ -97,10 +97,6 @@ def _orders(data: Loaded, split: str | None) -> dict[str, list[str]]:
     }
 
 
-def _ids_of(data: Loaded, split: str) -> list[str]:
-    return [study.id for study in data.studies if study.scored and split in (study.split, "all")]
-
-
 def _every_id(data: Loaded) -> list[str]:
     return [study.id for study in data.studies] + [left_out.id for left_out in data.excluded]
 
@@ -110,7 +106,7 @@ def _id_column(given: GivenDrafts, data: Loaded) -> str | None:
     seeming = [name for name, cells in given.unread.items() if seems_ids(name, cells)]
     if data.row_ids:
         return next((name for name in seeming if looks_like_id(name)), None)
-    lists = [_every_id(data), *(_ids_of(data, split) for split in SPLITS)]
+    lists = [_every_id(data), *(scored_ids(data, split) for split in SPLITS)]
     column = find_ids(given.unread, lists, given.name)
     if column and is_row_number(column, given.unread[column]):
         if list(given.unread[column]) not in lists:

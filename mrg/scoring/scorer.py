@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from itertools import compress
+from itertools import accumulate, compress, pairwise
 from statistics import fmean
 from typing import Any
 
@@ -108,7 +108,7 @@ class Scorer:
         self.protocol_plugin = {"name": plugin.full_name, "version": plugin.version}
         self._ids = [study.id for study in studies]
         self._latest: dict[str, str] = {}
-        self._widths: list[int] = []
+        self._columns: list[slice] = []
         self._constants, self._constant_estimates = constants, dict[bytes, Estimate]()
         self.patients = [study.patient for study in studies]
         splits = {study.split or "all" for study in studies}
@@ -171,15 +171,11 @@ class Scorer:
                     "studies. It must give one row for each study."
                 )
             blocks.append(block)
-        self._widths = [block.shape[1] for block in blocks[1:]]
+        self._columns = [slice(*ends) for ends in pairwise(accumulate(block.shape[1] for block in blocks))]
         return np.concatenate(blocks, axis=1)
 
     def _by_metric(self, rows: Rows) -> list[tuple[Metric, Rows]]:
-        pairs, begin = [], 0
-        for metric, width in zip(self._metrics, self._widths, strict=True):
-            pairs.append((metric, rows[:, begin : begin + width]))
-            begin += width
-        return pairs
+        return [(metric, rows[:, columns]) for metric, columns in zip(self._metrics, self._columns, strict=True)]
 
     def reduce(self, rows: Rows) -> dict[str, float]:
         """Compute the scores of any selection of rows from `statistics`. An undefined score is NaN."""

@@ -37,10 +37,10 @@ _CODE_THEN_SPACE = re.compile(r"(?=\S{0,99}\d)[!-~]{1,100} ")
 def numbered(table: Table) -> Table:
     """Give each row its number as its study id, counting from 1 below the header."""
 
-    def rows() -> Iterable[tuple[int, dict[str, str]]]:
+    def rows() -> Iterator[tuple[int, dict[str, str]]]:
         return ((number, row | {ID: str(number - table.header_row)}) for number, row in table)
 
-    return Table(table.path, (ID, *table.columns), lambda: iter(rows()), table.header_row)
+    return Table(table.path, (ID, *table.columns), rows, table.header_row)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mrg.comparison.tables import Table, as_markdown
+from mrg.comparison.tables import CONTROL_NAMES, Table, as_markdown
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.runs.shared import SHARED
 from mrg.sharing.validation import MEAN_AUC, REPEATED
@@ -15,7 +15,6 @@ mrg generate FOLDER frontal.dcm
 mrg generate hf://OWNER/NAME frontal.dcm
 ```
 """
-_CONTROLS = {"constant": "One constant report", "shuffled": "Its drafts, shuffled"}
 
 
 def _interval(score: Mapping[str, float] | None, sign: str = "") -> str:
@@ -33,7 +32,7 @@ def validation_table(shared: Record) -> Table:
     ]
     return Table(
         "Validation scores",
-        ["Score", "Shared model", "Original run", "Change", *(_CONTROLS[name] for name in controls)],
+        ["Score", "Shared model", "Original run", "Change", *(CONTROL_NAMES[name] for name in controls)],
         rows,
         f"{validation['studies']:,} validation studies, with 95% intervals over patients. Checkpoints and the search "
         "were chosen on these studies, so the scores are optimistic.",
@@ -44,7 +43,7 @@ def _test_table(test: Record) -> Table:
     controls = {name: scores for name, scores in test["controls"].items() if scores}
     return Table(
         "Test scores of the original run, not of this model",
-        ["Score", "Original run", *(_CONTROLS[name] for name in controls)],
+        ["Score", "Original run", *(CONTROL_NAMES[name] for name in controls)],
         [
             [key, _interval(score), *(_interval(scores.get(key)) for scores in controls.values())]
             for key, score in test["scores"].items()

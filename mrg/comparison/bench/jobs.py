@@ -9,7 +9,6 @@ from mrg.core.building.splits import Splits
 from mrg.core.data.settings import FoldSettings
 from mrg.core.errors import MrgError, together
 from mrg.core.messages import setting
-from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.saved_recipe import saved_recipe
@@ -33,32 +32,21 @@ class Job:
         return f"{self.entry.name}, seed {self.seed}" + (f", fold {fold.number}" if fold else "")
 
 
-class _Fingerprints:
-    """The data's fingerprint for each way of reading it."""
-
-    def __init__(self, data: Path, events: Events) -> None:
-        self._data, self._events = data, events
-        self._known: dict[tuple[object, ...], str] = {}
-
-    def of(self, recipe: Recipe) -> str:
-        """Return the fingerprint of the data as this recipe reads it."""
-        key = recipe.data.model_dump_json(), recipe.reads_images, *recipe.text_columns
-        if key not in self._known:
-            with self._events.task("Checking the data of the existing runs", 1):
-                self._known[key] = Splits(recipe, self._data, Events()).fingerprint
-        return self._known[key]
-
-
-def _difference(job: Job, fingerprints: _Fingerprints) -> str | None:
-    record = job.folder.read_record()
+def _difference(job: Job, data: Path, fingerprints: dict[object, str], events: Events) -> str | None:
+    """Say what else a job's run was built with. `fingerprints` keeps the data's, for each way of reading it."""
+    record, recipe = job.folder.read_record(), job.entry.recipe
     if record["seed"] != job.seed:
         return "another seed"
     try:
-        if job.folder.recipe.exists() and saved_recipe(job.folder).as_tree() != job.entry.recipe.as_tree():
+        if job.folder.recipe.exists() and saved_recipe(job.folder).as_tree() != recipe.as_tree():
             return "another recipe"
     except MrgError:
         return "a recipe that can no longer be read"
-    return "other data" if record["data"]["fingerprint"] != fingerprints.of(job.entry.recipe) else None
+    reading = recipe.data.model_dump_json(), recipe.reads_images, *recipe.text_columns
+    if reading not in fingerprints:
+        with events.task("Checking the data of the existing runs", 1):
+            fingerprints[reading] = Splits(recipe, data, Events()).fingerprint
+    return "other data" if record["data"]["fingerprint"] != fingerprints[reading] else None
 
 
 def in_folds(entry: Entry, folds: int | None) -> dict[str, Entry]:
@@ -87,12 +75,12 @@ def plan_jobs(
         if seed < entry.seeds
         for ending, in_fold in in_folds(entry, folds).items()
     ]
-    fingerprints, stale = _Fingerprints(data, events), []
+    fingerprints, stale = dict[object, str](), []
     for job in jobs:
         job.folder.check_free(may_hold_a_run=True)
         if not job.folder.record.exists():
             continue
-        if difference := _difference(job, fingerprints):
+        if difference := _difference(job, data, fingerprints, events):
             job.overwrite = True
             stale.append(f"{job.folder.path} was built with {difference}.")
         else:
