@@ -56,11 +56,8 @@ class CovCtr(Dataset):
         bad_records = BadRecords()
         texts = ("findings", "impression") if self._chinese else ("reports_en",)
         for origin, row in rows(file, self.reading, "image_id", "covid", *texts):
-            try:
+            with bad_records.noting(relative_path(row["image_id"]), origin):
                 study = self._study(row, file.parent, origin)
-            except BadRecord as error:
-                bad_records.add(relative_path(row["image_id"]), origin, error)
-            else:
                 records.setdefault(study.id, []).append(study)
         data = Data([], label_names=("covid",))
         for key, (first, *others) in records.items():

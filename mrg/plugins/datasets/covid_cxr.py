@@ -67,15 +67,12 @@ class CovidCxr(Dataset):
             elif has_images and _is_copy(images / name, by_size):
                 data.excluded.append(Excluded(name, "a copy of an earlier row's image"))
             else:
-                try:
+                with bad_records.noting(name, origin):
                     study = _study(row, name, images, origin)
-                except BadRecord as error:
-                    bad_records.add(name, origin, error)
-                    continue
-                key = (study.patient, study.time, " ".join(study.report.split()))
-                if first := studies.get(key):
-                    study = replace(first, images=first.images + study.images, views=first.views + study.views)
-                studies[key] = study
+                    key = (study.patient, study.time, " ".join(study.report.split()))
+                    if first := studies.get(key):
+                        study = replace(first, images=first.images + study.images, views=first.views + study.views)
+                    studies[key] = study
         data.studies = [study if any(study.views) else replace(study, views=()) for study in studies.values()]
         return bad_records.applied_to(data)
 

@@ -50,7 +50,7 @@ def read_visits(file: Path, reading: Reading, bad_records: BadRecords) -> dict[s
     view_of = cache(coded_view)
     columns = ("dicom_id", "subject_id", "study_id", "viewposition", "studydate", "studytime")
     for origin, row in rows(file, reading, *columns, optional=[_VIEW_CODE]):
-        try:
+        with bad_records.noting(normalise_cell(row["study_id"]), origin):
             key, patient = number_id(row, "study_id"), number_id(row, "subject_id")
             if not (image := row["dicom_id"].strip()):
                 raise BadRecord("It has no dicom_id.")
@@ -59,8 +59,6 @@ def read_visits(file: Path, reading: Reading, bad_records: BadRecords) -> dict[s
             elif visits[key].patient != patient:
                 raise BadRecord(f"Study {key} belongs to another patient in {visits[key].origin}.")
             visits[key].views[image] = view_of(row["viewposition"]) or view_of(row.get(_VIEW_CODE, ""))
-        except BadRecord as error:
-            bad_records.add(normalise_cell(row["study_id"]), origin, error)
     return visits
 
 
@@ -86,14 +84,12 @@ def read_splits(file: Path, reading: Reading, bad_records: BadRecords) -> dict[s
     """Read each study's split."""
     splits: dict[str, str] = {}
     for origin, row in rows(file, reading, "study_id", "split"):
-        try:
+        with bad_records.noting(normalise_cell(row["study_id"]), origin):
             key, split = number_id(row, "study_id"), record_split(row["split"])
             if split is None:
                 raise BadRecord("It has no split.")
             if splits.setdefault(key, split) != split:
                 raise BadRecord(f"Study {key} is in {split} here, and in {splits[key]} in an earlier row.")
-        except BadRecord as error:
-            bad_records.add(normalise_cell(row["study_id"]), origin, error)
     return splits
 
 
@@ -102,12 +98,10 @@ def read_labels(file: Path, reading: Reading, bad_records: BadRecords) -> dict[s
     columns = {name.lower().replace(" ", "_"): name for name in FINDINGS}
     labels: dict[str, dict[str, State]] = {}
     for origin, row in rows(file, reading, "study_id", *columns):
-        try:
+        with bad_records.noting(normalise_cell(row["study_id"]), origin):
             labels[number_id(row, "study_id")] = {
                 name: state
                 for key, name in columns.items()
                 if row[key] and (state := label_state(row[key])) is not State.UNMENTIONED
             }
-        except BadRecord as error:
-            bad_records.add(normalise_cell(row["study_id"]), origin, error)
     return labels

@@ -47,7 +47,8 @@ class OpenI(Dataset):
         return is_or_holds(path, _REPORTS, *_REPORT_FOLDERS)
 
     def read(self, path: Path) -> Data:
-        files = sorted(self._reports(path).glob("*.[xX][mM][lL]"), key=lambda file: (len(file.name), file.name))
+        reports = self._folder(path, _REPORT_FOLDERS, _REPORTS) or path
+        files = sorted(reports.glob("*.[xX][mM][lL]"), key=lambda file: (len(file.name), file.name))
         if not files:
             raise MrgError(f"{path} holds no XML reports. It needs {_REPORTS}, packed or unpacked.")
         images = self._images(path)
@@ -64,9 +65,6 @@ class OpenI(Dataset):
             else:
                 data.excluded.append(Excluded(study.id, "the report lists no images"))
         return data
-
-    def _reports(self, path: Path) -> Path:
-        return self._folder(path, _REPORT_FOLDERS, _REPORTS) or path
 
     def _images(self, path: Path) -> Path:
         # The images' archive has no top folder, so `tar x` leaves them beside it.

@@ -31,10 +31,8 @@ class OpenIKaggle(Dataset):
         bad_records = BadRecords()
         for origin, row in rows(beside(path, _PROJECTIONS), self.reading, "uid", "filename", "projection"):
             if name := row["filename"].strip():
-                try:
+                with bad_records.noting("", origin):
                     views[number_id(row, "uid")][name] = view_name(row["projection"])
-                except BadRecord as error:
-                    bad_records.add("", origin, error)
         folders = [beside(path, name) for name in ("images/images_normalized", "images_normalized", "images")]
         images = next((folder for folder in folders if folder.is_dir()), folders[0])
         data, reported = Data([]), set()

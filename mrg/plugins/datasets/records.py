@@ -1,6 +1,7 @@
 """What the layouts share: finding their files, reading table rows, and listing bad records instead of stopping."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,6 +33,14 @@ class BadRecords:
     def add(self, study: str, origin: str, error: BadRecord) -> None:
         """Note a bad record. One that names no study goes by its origin."""
         self._problems.append(Problem(str(error), study or origin, origin))
+
+    @contextmanager
+    def noting(self, study: str, origin: str) -> Iterator[None]:
+        """Note a BadRecord that the block raises, and go on after the block."""
+        try:
+            yield
+        except BadRecord as error:
+            self.add(study, origin, error)
 
     def applied_to(self, data: Data) -> Data:
         """Return `data` with an error for each bad record, and with each such study excluded once."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import AliasChoices, Field
 
 from mrg.plugins.datasets.json_files import Entry, Id, Text, Texts, head, image_root, parse_entry, read_object
-from mrg.plugins.datasets.records import BadRecord, BadRecords, coded_view, record_split, relative_path
+from mrg.plugins.datasets.records import BadRecords, coded_view, record_split, relative_path
 from mrg.sdk import Data, Dataset, MrgError, Problem, Study
 
 _OBJECT_OF_OBJECTS = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*\{')
@@ -59,15 +59,12 @@ class Rexrank(Dataset):
         data, bad_records, uneven = Data([]), BadRecords(), []
         for key, entry in entries.items():
             origin = f"{path.name} study '{key}'"
-            try:
+            with bad_records.noting(key, origin):
                 parsed = parse_entry(_Entry, entry)
                 study = _study(key, parsed, root, origin)
-            except BadRecord as error:
-                bad_records.add(key, origin, error)
-                continue
-            data.studies.append(_with_headings(study) if self._headings else study)
-            if len(parsed.frontal_lateral) not in (0, len(parsed.image_path)):
-                uneven.append(key)
+                data.studies.append(_with_headings(study) if self._headings else study)
+                if len(parsed.frontal_lateral) not in (0, len(parsed.image_path)):
+                    uneven.append(key)
         if uneven:
             message = (
                 f"In {len(uneven):,} of the studies, such as '{uneven[0]}', frontal_lateral does not have one view for "
