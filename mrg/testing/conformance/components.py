@@ -106,6 +106,11 @@ class ComponentChecks(Checks, ABC):
         _nudge(parameter for parameter in component.parameters() if parameter.requires_grad)
         return component.eval()
 
+    def trial(self) -> tuple[Any, dict[str, Memory]]:
+        """Make the component, and a batch for it."""
+        component = self.make()
+        return component, self.sample(component)
+
     def baseline(self, component: Any, batch: Memories) -> dict[str, Memory]:
         """Compute the outputs that checks compare with, so that a fault here is not blamed on what a check varies."""
         first, second = (self.run(component, copied(batch)) for _ in range(2))
@@ -125,16 +130,14 @@ class ComponentChecks(Checks, ABC):
 
     def shapes(self) -> None:
         """Check the results' shapes, for a batch and for one study."""
-        component = self.make()
-        batch = self.sample(component)
+        component, batch = self.trial()
         self.run(component, batch)
         with trying("Given one study", "Look for a `squeeze()` without an axis, or a fixed batch size."):
             self.run(component, rows(batch, [1]))
 
     def repeatable(self) -> None:
         """Check that the same input gives the same result, and is not changed in place."""
-        component = self.make()
-        batch = self.sample(component)
+        component, batch = self.trial()
         advice = "Prepared inputs are cached and stored in the bank, so `prepare` must not augment them."
         require_same(self.sample(component), batch, "`prepare` gives another result the second time", advice)
         self.baseline(component, batch)
@@ -147,8 +150,7 @@ class ComponentChecks(Checks, ABC):
 
     def batch_mates(self) -> None:
         """Check that a study's result does not depend on the rest of its batch."""
-        component = self.make()
-        batch = self.sample(component)
+        component, batch = self.trial()
         together = self.baseline(component, batch)
         for study in range(len(next(iter(batch.values())).mask)):
             require_same(
@@ -161,8 +163,7 @@ class ComponentChecks(Checks, ABC):
 
     def padding(self) -> None:
         """Check that neither the values nor the amount of padding change a result."""
-        component = self.make()
-        batch = self.sample(component)
+        component, batch = self.trial()
         if all(memory.mask.all() for memory in batch.values()):
             raise SkipTest("Its inputs are never padded.")
         self._ignores_padding(component, batch, "padding")
@@ -212,8 +213,7 @@ class ComponentChecks(Checks, ABC):
 
     def gradients(self) -> None:
         """Check that a finite gradient reaches each weight and input that changes the result."""
-        component = self.make()
-        batch = self.sample(component)
+        component, batch = self.trial()
         sources, gradients = self.backward(component, batch)
         if not sources:
             raise SkipTest("It has no weights that train.")
@@ -263,8 +263,7 @@ class ComponentChecks(Checks, ABC):
     def cuda(self) -> None:
         """Check that a GPU gives the CPU's result."""
         need_a_gpu()
-        component = self.make()
-        batch = self.sample(component)
+        component, batch = self.trial()
         expected = self.baseline(component, batch)
         advice = "Make new tensors on the device of the inputs, and register those that it keeps as buffers."
         with trying("On a GPU", advice):

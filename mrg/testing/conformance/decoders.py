@@ -166,8 +166,7 @@ class _TokenChecks(_DecoderChecks, ObjectiveChecks):
                 self._losses(decoder, batch, targets._replace(labels=None))
 
     def causal(self) -> None:
-        decoder = self.make()
-        batch = self.sample(decoder)
+        decoder, batch = self.trial()
         whole, tokens = self.baseline(decoder, batch)["logits"].values, batch["tokens"].values.squeeze(-1)
         for length in range(1, tokens.shape[1]):
             require_same(

@@ -129,8 +129,7 @@ class FusionChecks(ObjectiveChecks):
 
     def labels(self) -> None:
         """Check that it keeps no labels, and that its use of them does not depend on `self.training`."""
-        fusion = self.make()
-        batch = self.sample(fusion)
+        fusion, batch = self.trial()
         with trying("Without labels", f"They are None when drafting. {_BY_LABELS}"):
             before = self.baseline(fusion, batch) if self._drafts(fusion) else {}
         in_training, in_eval = (self._heeds_labels(fusion.train(mode), batch) for mode in (True, False))

@@ -55,8 +55,7 @@ class ObjectiveChecks(ComponentChecks):
         """Check that each declared loss is a finite scalar with a gradient."""
         if not self.cls.losses:
             raise SkipTest("It declares no losses.")
-        component = self.make()
-        batch = self.sample(component)
+        component, batch = self.trial()
         self.run_for_loss(component, copied(batch))
         with trying("Given one study", "The last batch of an epoch may hold no more."):
             self.run_for_loss(component, rows(batch, [0]))
@@ -78,8 +77,7 @@ class ObjectiveChecks(ComponentChecks):
             self._training_keeps_no_truth()
 
     def _validation_leaves_nothing(self) -> None:
-        component = self.make()
-        batch = self.sample(component)
+        component, batch = self.trial()
         before = self.draft(component, copied(batch))
         weights = {
             name: tensor.clone() for name, tensor in component.state_dict().items() if isinstance(tensor, Tensor)
