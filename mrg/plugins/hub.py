@@ -15,9 +15,8 @@ transformers.logging.disable_progress_bar()
 Dtype = Literal["float32", "bfloat16", "float16"]
 
 
-def load_part(auto_class: Any, name: str, setup: Setup | None = None, **options: Any) -> Any:
-    """Load a configuration, tokenizer, processor or model. Code that a repository offers is never run."""
-    saved = setup.saved if setup else None
+def load_part(auto_class: Any, name: str, saved: Path | None = None, **options: Any) -> Any:
+    """Load a configuration, tokenizer, processor or model, from `saved` if given. A repository's code is never run."""
     source = str(saved or (Path(name).expanduser() if name.startswith("~") else name))
     if saved and not saved.is_dir():
         raise MrgError(f"{saved} is missing. Copy the whole run folder.")
@@ -48,10 +47,9 @@ def _make_model(auto_class: Any, config: Any, source: str | None, dtype: Dtype, 
     return model.eval()
 
 
-def load_model(auto_class: Any, name: str, setup: Setup | None = None) -> Any:
-    """Load a model in eval mode. It is left randomly initialised where `setup` forbids fetching weights."""
-    config = load_part(transformers.AutoConfig, name, setup)
-    return _make_model(auto_class, config, None if setup and not setup.pretrained else name, "float32")
+def load_model(auto_class: Any, name: str) -> Any:
+    """Load a pretrained model in eval mode."""
+    return _make_model(auto_class, load_part(transformers.AutoConfig, name), name, "float32")
 
 
 class HubBase(BaseWeights):
@@ -59,12 +57,14 @@ class HubBase(BaseWeights):
 
     def __init__(self, setup: Setup, name: str, *, revision: str | None = None, pack: bool = True) -> None:
         super().__init__(setup, name, revision=revision, pack=pack)
-        self._setup = setup
+        self._parts: list[Any] = []
         self.config = self.load_part(transformers.AutoConfig)
 
-    def load_part(self, auto_class: Any, **options: Any) -> Any:
-        """Load a tokenizer or a processor: the run's own, if one is being opened."""
-        return load_part(auto_class, self.source, self._setup, revision=None if self.folder else self.commit, **options)
+    def load_part(self, auto_class: Any) -> Any:
+        """Load a tokenizer or a processor, which `save` then writes: the run's own, if one is being opened."""
+        part = load_part(auto_class, self.source, self._saved, revision=None if self.folder else self.commit)
+        self._parts.append(part)
+        return part
 
     def load_model(self, auto_class: Any, dtype: Dtype = "float32", gradient_checkpointing: bool = False) -> Any:
         """Load the model in eval mode. It is left random in a dry run, and where the run holds all its weights."""
@@ -81,4 +81,5 @@ class HubBase(BaseWeights):
 
     def save(self, folder: Path) -> None:
         super().save(folder)
-        self.config.save_pretrained(folder)
+        for part in self._parts:
+            part.save_pretrained(folder)

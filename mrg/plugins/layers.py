@@ -71,10 +71,6 @@ class Attention(nn.Module):
         """Split [batch, positions, width] into heads: [batch, heads, positions, width / heads]."""
         return vectors.unflatten(-1, (self.heads, -1)).transpose(1, 2)
 
-    def join(self, attended: Tensor) -> Tensor:
-        """Undo `split`, and apply the output projection."""
-        return self.out(attended.transpose(1, 2).flatten(2))
-
     def project(self, values: Tensor, mask: Tensor) -> Keys:
         """Project a memory [batch, positions, memory width] to keys and values."""
         keys, values = self.key_value(values).chunk(2, dim=-1)
@@ -90,7 +86,7 @@ class Attention(nn.Module):
         # A softmax over nothing is NaN on some devices, so an empty memory is attended to, and then discarded.
         allowed = (memory.mask | ~filled)[:, None, None]
         attended = scaled_dot_product_attention(self.split(self.query(queries)), memory.keys, memory.values, allowed)
-        return self.join(attended) * filled.unsqueeze(-1)
+        return self.out(attended.transpose(1, 2).flatten(2)) * filled.unsqueeze(-1)
 
 
 class MemoryConcat(nn.Module):

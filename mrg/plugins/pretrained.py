@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,18 @@ def loading_error(source: str, error: BaseException) -> MrgError:
         f"'{source}' could not be loaded as a folder or a Hugging Face repository. Check the name and the "
         f"network, or give a local folder. The cause: {cause}"
     )
+
+
+@contextmanager
+def refusing_with(message: str) -> Iterator[None]:
+    """Turn whatever a library raises for a model that it cannot build or run into this message and the cause."""
+    try:
+        yield
+    except MrgError:
+        raise
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise MrgError(f"{message} {type(error).__name__}: {cause}") from error
 
 
 def _digest(tensor: Tensor) -> bytes:
@@ -67,7 +80,8 @@ class BaseWeights:
         config: str = "config.json",
         weights: Sequence[str] = _WEIGHTS,
     ) -> None:
-        self.name, self._pack = name, pack
+        self.name, self._pack, self._saved = name, pack, setup.saved
+        self._kept: dict[str, bytes] = {}
         self._tracked: list[tuple[nn.Parameter, bytes]] = []
         self._origin = _read_origin(setup.saved) if setup.saved else {}
         self.folder = Path(name).expanduser() if Path(name).expanduser().is_dir() else None
@@ -110,6 +124,14 @@ class BaseWeights:
             if isinstance(error, EntryNotFoundError) and not isinstance(error, LocalEntryNotFoundError):
                 return None
             raise loading_error(self.name, error) from error
+
+    def keep(self, name: str) -> Path:
+        """Return a small file of the base, which `save` then copies: the run's own, if one is being opened."""
+        path = self._saved / name if self._saved else self.file(name)
+        if path is None or not path.is_file():
+            raise MrgError(f"'{self._saved or self.source}' has no {name}.")
+        self._kept[name] = path.read_bytes()
+        return path
 
     def _fetch(self, names: Sequence[str]) -> list[Path]:
         if (first := next(filter(None, map(self.file, names)), None)) is None:
@@ -169,15 +191,17 @@ class BaseWeights:
         return self._origin
 
     def save(self, folder: Path) -> None:
-        """Write the origin into a component's folder, with whether the run holds all the weights."""
+        """Write the kept files and the origin into a component's folder, with whether the run holds all the weights."""
         folder.mkdir(parents=True, exist_ok=True)
+        for name, content in self._kept.items():
+            (folder / name).write_bytes(content)
         if self._origin:
             text = json.dumps(self._origin | {"packed": not self.unchanged()}, indent=2)
             (folder / _ORIGIN).write_text(text + "\n", encoding="utf-8")
 
 
 class PretrainedComponent(nn.Module):
-    """A mixin, listed first, for a component built on `base`. A subclass that saves more calls `super().save`."""
+    """A mixin, listed first, for a component built on `base`. It saves what `base` has loaded."""
 
     base: BaseWeights
 

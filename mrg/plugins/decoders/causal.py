@@ -2,8 +2,8 @@
 
 import inspect
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, Literal, NamedTuple
 
 import torch
@@ -13,8 +13,8 @@ from transformers.pytorch_utils import Conv1D
 
 from mrg.plugins.hub import Dtype, HubBase
 from mrg.plugins.layers import beam_rows
-from mrg.plugins.pretrained import PretrainedComponent
-from mrg.sdk import Memories, MrgError, PromptedDecoder
+from mrg.plugins.pretrained import PretrainedComponent, refusing_with
+from mrg.sdk import Memories, Memory, MrgError, PromptedDecoder
 
 Tune = Literal["frozen", "lora", "full"]
 
@@ -58,6 +58,11 @@ def left_pad(mask: Tensor, *tensors: Tensor) -> list[Tensor]:
 def text_positions(mask: Tensor) -> Tensor:
     """Number the real positions from zero."""
     return (mask.long().cumsum(1) - 1).clamp(min=0)
+
+
+def _padded(row: Tensor, padding: int) -> Memory:
+    mask = torch.arange(len(row) + padding) < len(row)
+    return Memory(pad(row, (0, 0, 0, padding))[None], mask[None], ("token",))
 
 
 class _State(NamedTuple):
@@ -143,23 +148,19 @@ class CausalDecoder(PretrainedComponent, PromptedDecoder):
     def select(self, state: _State, parents: Tensor, studies: Tensor | None) -> _State:
         return state.rows(beam_rows(parents, studies))
 
-    @contextmanager
-    def _refusing(self, advice: str = "") -> Iterator[None]:
+    def _refusing(self, advice: str = "") -> AbstractContextManager[None]:
         """Turn whatever an architecture raises, while the constructor tries it, into a refusal."""
-        try:
-            yield
-        except MrgError:
-            raise
-        except Exception as error:
-            cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
-            raise MrgError(
-                f"'{self.base.name}' ({self.base.config.model_type}) is not supported.{advice} The cause: {cause}"
-            ) from error
+        return refusing_with(f"'{self.base.name}' ({self.base.config.model_type}) is not supported.{advice} The cause:")
 
     @torch.no_grad()
-    def _check_drafting(self, alone: Memories, padded: Memories) -> None:
-        """Try one study's memories, without and with padding, so that a model which cannot draft never trains."""
+    def _check_drafting(self, prompt: Mapping[str, Tensor], memories: Mapping[str, Tensor]) -> None:
+        """Try one study, without and with padding, so that a model which cannot draft never trains.
+
+        `prompt` is from `prepare_prompt`, each [positions], and `memories` are each [positions, width].
+        """
         self.eval()
+        rows = {**memories, **{f"prompt.{key}": tensor[:, None] for key, tensor in prompt.items()}}
+        alone, padded = ({name: _padded(row, padding) for name, row in rows.items()} for padding in (0, 3))
         tokens = torch.tensor([[self.vocabulary.start, *self.vocabulary.encode("No change.")[:2]]])
         expected, state = self(alone, tokens), self.start(padded, 2)
         stepped = []

@@ -2,14 +2,12 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import torch
 from PIL.Image import Image
 from pydantic import PositiveInt
 from torch import Tensor, nn
-from torch.nn.functional import pad
 from transformers import (
     MODEL_FOR_CAUSAL_LM_MAPPING,
     MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING,
@@ -21,7 +19,7 @@ from mrg.plugins.decoders.causal import CausalDecoder, HubVocabulary, Tune, left
 from mrg.plugins.decoders.prompts import ChatFormat, ControlTokens, PromptTemplate
 from mrg.plugins.hub import Dtype, HubBase
 from mrg.plugins.layers import MemoryConcat
-from mrg.sdk import Memories, Memory, MrgError, Setup, Texts
+from mrg.sdk import Memories, MrgError, Setup, Texts
 
 
 @torch.no_grad()
@@ -90,16 +88,9 @@ class HubLanguageModel(CausalDecoder):
                 self.norm = nn.LayerNorm(width)
                 nn.init.constant_(self.norm.weight, 0.1)  # About the size of a word's embedding.
             if not setup.saved:
-                self._check_drafting(*(self._probe(setup, padding) for padding in (0, 3)))
-
-    def _probe(self, setup: Setup, padding: int) -> Memories:
-        """Make up a study's memories: two positions each, and then padding."""
-        rows = {name: torch.linspace(-1, 1, 2 * shape.width).view(1, 2, -1) for name, shape in setup.inputs.items()}
-        rows |= {f"prompt.{key}": ids.view(1, -1, 1) for key, ids in self.prepare_prompt((), Texts("?", ())).items()}
-        return {
-            name: Memory(pad(row, (0, 0, 0, padding)), pad(torch.ones(row.shape[:2]), (0, padding)) > 0, ("token",))
-            for name, row in rows.items()
-        }
+                widths = {slot: shape.width for slot, shape in setup.inputs.items()}
+                made_up = {slot: torch.linspace(-1, 1, 2 * widths[slot]).view(2, -1) for slot in widths}
+                self._check_drafting(self.prepare_prompt((), Texts("?", ())), made_up)
 
     @classmethod
     def prompt_inputs_for(cls, options: Mapping[str, Any]) -> tuple[str, ...]:
@@ -159,7 +150,3 @@ class HubLanguageModel(CausalDecoder):
                 -1, (len(text_model.layers), -1)
             )
         return inputs
-
-    def save(self, folder: Path) -> None:
-        super().save(folder)
-        self.tokenizer.save_pretrained(folder)

@@ -130,11 +130,9 @@ class ChatFormat:
         return {"role": role, "content": parts if self._takes_parts else text}
 
     def _render(self, messages: list[dict[str, Any]], **options: Any) -> str:
-        return str(self._owner.apply_chat_template(messages, tokenize=False, **options, **self._no_thinking))
-
-    @property
-    def _no_thinking(self) -> dict[str, bool]:
-        return {"enable_thinking": False} if "enable_thinking" in str(self._owner.chat_template) else {}
+        if "enable_thinking" in str(self._owner.chat_template):
+            options["enable_thinking"] = False
+        return str(self._owner.apply_chat_template(messages, tokenize=False, **options))
 
     def request(self, text: str, images: int = 0) -> str:
         """Format a user's message, images first, up to where the answer begins."""

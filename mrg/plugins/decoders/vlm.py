@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -15,7 +14,7 @@ from transformers import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING, AutoModelForImage
 from mrg.plugins.decoders.causal import CausalDecoder, HubVocabulary, Tune, left_pad, text_positions
 from mrg.plugins.decoders.prompts import ChatFormat, ControlTokens, PromptTemplate
 from mrg.plugins.hub import Dtype, HubBase
-from mrg.sdk import Memories, Memory, MrgError, Setup, Texts
+from mrg.sdk import Memories, MrgError, Setup, Texts
 
 _PROMPT = "Write the findings of the radiology report for this study."
 _SPLITTING = ("do_image_splitting", "do_pan_and_scan", "crop_to_patches")
@@ -96,18 +95,7 @@ class HubVisionLanguageModel(CausalDecoder):
             self._image_keys = {key: tensor.dtype for key, tensor in processed.items() if key not in self._token_keys}
             """The others, and their types."""
             if not setup.saved:
-                self._check_drafting(*(self._probe(image, padding) for padding in (0, 3)))
-
-    def _probe(self, image: Image.Image, padding: int) -> Memories:
-        prepared = self.prepare_prompt([image], Texts("", ()))
-        return {
-            f"prompt.{key}": Memory(
-                pad(tensor, (0, padding)).view(1, -1, 1),
-                torch.arange(len(tensor) + padding)[None] < len(tensor),
-                ("token",),
-            )
-            for key, tensor in prepared.items()
-        }
+                self._check_drafting(self.prepare_prompt([image], Texts("", ())), {})
 
     @classmethod
     def prompt_inputs_for(cls, options: Mapping[str, Any]) -> tuple[str, ...]:
@@ -170,7 +158,3 @@ class HubVisionLanguageModel(CausalDecoder):
             wanted = inspect.signature(rope_index).parameters
             return inputs | {"position_ids": rope_index(**{key: inputs[key] for key in inputs if key in wanted})[0]}
         return inputs | {"position_ids": text_positions(mask)}
-
-    def save(self, folder: Path) -> None:
-        super().save(folder)
-        self.processor.save_pretrained(folder)

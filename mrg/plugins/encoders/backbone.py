@@ -1,11 +1,10 @@
 """What the encoders built on other libraries share: scaling pixels, finding patches, and a trial run."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from importlib import import_module
 from math import isqrt
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from mrg.plugins.pretrained import BaseWeights
+from mrg.plugins.pretrained import refusing_with
 from mrg.sdk import ImageEncoder, Memory, MrgError, Setup, Shape
 
 
@@ -28,24 +27,9 @@ def import_extra(module: str, extra: str) -> Any:
         ) from error
 
 
-def read_config(base: BaseWeights, setup: Setup, filename: str) -> tuple[Path, bytes]:
-    """Return the place and the content of a model's configuration: the run's own copy, if one is being opened."""
-    path = setup.saved / filename if setup.saved else base.file(filename)
-    if path is None or not path.is_file():
-        raise MrgError(f"'{setup.saved or base.source}' has no {filename}.")
-    return path, path.read_bytes()
-
-
-@contextmanager
-def refusing(name: str) -> Iterator[None]:
-    """Turn whatever a library raises for a model that it cannot build or run into a message."""
-    try:
-        yield
-    except MrgError:
-        raise
-    except Exception as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise MrgError(f"'{name}' cannot be used as an image encoder. {type(error).__name__}: {cause}") from error
+def refusing(name: str) -> AbstractContextManager[None]:
+    """Refuse the image encoder `name` if a library cannot build or run it."""
+    return refusing_with(f"'{name}' cannot be used as an image encoder.")
 
 
 def trial_image(mode: str, size: tuple[int, int] = (96, 64)) -> Image.Image:

@@ -19,7 +19,7 @@ from mrg.sdk import ImageEncoder, Memory, MrgError, Setup, Shape
 _IMAGENET_MEAN, _IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
-def _torchvision_trunk(name: str) -> nn.Module:
+def torchvision_trunk(name: str) -> nn.Module:
     """Make torchvision's network up to its last feature map, randomly initialised, under its own tensor names."""
     from torchvision import models  # It takes seconds to import, and a saved ResNet does without it.
 
@@ -59,10 +59,10 @@ def load_trunk(setup: Setup, name: str, weights: str, drop_blocks: int) -> nn.Mo
             raise MrgError("A ResNet has four blocks, so drop_blocks can be at most 3.")
         trunk = ResNet(RESNETS[name], stages=4 - drop_blocks)
         if not setup.saved:  # Otherwise the run's own weights are about to be loaded.
-            initial = _torchvision_trunk(name).state_dict()
+            initial = torchvision_trunk(name).state_dict()
             trunk.load_state_dict({key: initial[key] for key in trunk.state_dict()})
     else:
-        trunk = _torchvision_trunk(name)
+        trunk = torchvision_trunk(name)
         if drop_blocks:
             raise MrgError(f"drop_blocks is for ResNets, not {name}.")
     if not setup.saved and weights not in ("torchvision", "none"):

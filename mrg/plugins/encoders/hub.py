@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Sequence
 from inspect import signature
 from math import isqrt
-from pathlib import Path
 from typing import Annotated, Any, Self
 
 import torch
@@ -146,10 +145,6 @@ class HubImageEncoder(_HubEncoder, Backbone):
             )
         return square_map(states[:, -patches:])
 
-    def save(self, folder: Path) -> None:
-        super().save(folder)
-        self.processor.save_pretrained(folder)
-
 
 class HubTextEncoder(_HubEncoder, TextEncoder):
     """The token features of a text model of the BERT family. It reads as much of a text as the model has room for.
@@ -190,7 +185,3 @@ class HubTextEncoder(_HubEncoder, TextEncoder):
     def forward(self, ids: Tensor, mask: Tensor) -> Memory:
         states = self.model(input_ids=ids, attention_mask=mask.long()).last_hidden_state
         return Memory(states.float(), mask, ("token",))
-
-    def save(self, folder: Path) -> None:
-        super().save(folder)
-        self.tokenizer.save_pretrained(folder)

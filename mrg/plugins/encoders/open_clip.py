@@ -1,13 +1,12 @@
 """The image tower of an open_clip model as an image encoder."""
 
 import json
-from pathlib import Path
 
 import torch
 from PIL import Image
 from torch import Tensor
 
-from mrg.plugins.encoders.backbone import Backbone, import_extra, read_config, refusing
+from mrg.plugins.encoders.backbone import Backbone, import_extra, refusing
 from mrg.plugins.encoders.timm import timm_feature_map
 from mrg.plugins.encoders.weights import fit_names, read_weights
 from mrg.plugins.pretrained import BaseWeights, PretrainedComponent
@@ -36,9 +35,9 @@ class OpenClipEncoder(PretrainedComponent, Backbone):
         self.wants_colour = colour
         source = name.removeprefix("hf-hub:")
         self.base = BaseWeights(setup, source, revision=revision, config=_CONFIG, weights=_WEIGHTS)
-        _, self._config = read_config(self.base, setup, _CONFIG)
+        config_file = self.base.keep(_CONFIG)
         with refusing(name):
-            config = json.loads(self._config)
+            config = json.loads(config_file.read_bytes())
             model, preprocessing = config["model_cfg"], config.get("preprocess_cfg", {})
             vision = model["vision_cfg"] | {"timm_model_pretrained": False}
             quick_gelu = model.get("quick_gelu", False)
@@ -64,7 +63,3 @@ class OpenClipEncoder(PretrainedComponent, Backbone):
             inputs, 1, normalize_intermediates=True, intermediates_only=True
         )
         return intermediates["image_intermediates"][0]
-
-    def save(self, folder: Path) -> None:
-        super().save(folder)
-        (folder / _CONFIG).write_bytes(self._config)

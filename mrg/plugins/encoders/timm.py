@@ -6,11 +6,9 @@ from typing import Any
 from PIL import Image
 from torch import Tensor
 
-from mrg.plugins.encoders.backbone import Backbone, import_extra, read_config, refusing, square_map
+from mrg.plugins.encoders.backbone import Backbone, import_extra, refusing, square_map
 from mrg.plugins.pretrained import BaseWeights, PretrainedComponent
 from mrg.sdk import MrgError, Setup
-
-_CONFIG = "config.json"
 
 
 def timm_feature_map(network: Any, inputs: Tensor) -> Tensor:
@@ -48,9 +46,9 @@ class TimmEncoder(PretrainedComponent, Backbone):
                 raise MrgError(f"'{name}' is neither a folder nor one of `timm.list_pretrained()` with hub weights.")
             source = pretrained.hf_hub_id
         self.base = BaseWeights(setup, source, revision=revision, weights=("model.safetensors", "pytorch_model.bin"))
-        path, self._config = read_config(self.base, setup, _CONFIG)
+        config = self.base.keep("config.json")
         with refusing(name):
-            self.network = timm.create_model(f"local-dir:{path.parent}", bool(self.base.files), num_classes=0)
+            self.network = timm.create_model(f"local-dir:{config.parent}", bool(self.base.files), num_classes=0)
             settings = timm.data.resolve_model_data_config(self.network)
             self._transform = timm.data.create_transform(**settings, normalize=False)
             self._mode = "L" if settings["input_size"][0] == 1 else "RGB"
@@ -67,7 +65,3 @@ class TimmEncoder(PretrainedComponent, Backbone):
 
     def feature_map(self, inputs: Tensor) -> Tensor:
         return timm_feature_map(self.network, inputs)
-
-    def save(self, folder: Path) -> None:
-        super().save(folder)
-        (folder / _CONFIG).write_bytes(self._config)

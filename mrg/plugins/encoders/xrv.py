@@ -1,6 +1,5 @@
 """torchxrayvision's one-channel networks as an image encoder. The library itself is not needed."""
 
-from collections import OrderedDict
 from typing import Literal
 
 import numpy as np
@@ -9,6 +8,7 @@ from PIL import Image
 from torch import Tensor, nn
 
 from mrg.plugins.encoders.backbone import Backbone
+from mrg.plugins.encoders.cnn import torchvision_trunk
 from mrg.plugins.encoders.weights import UnreadableWeightsError, fit_names, local_file, read_weights
 from mrg.sdk import MrgError, Setup
 
@@ -22,14 +22,9 @@ _EXPORT = (
 
 
 def _one_channel_trunk(name: str) -> nn.Module:
-    from torchvision import models  # It takes seconds to import.
-
-    stem = nn.Conv2d(1, 64, 7, stride=2, padding=3, bias=False)
-    if name == "densenet121":
-        features = models.densenet121().features
-        features.conv0 = stem
-        return nn.Sequential(OrderedDict(features=features, relu=nn.ReLU()))
-    return nn.Sequential(OrderedDict(list(models.resnet50().named_children())[:-2], conv1=stem))
+    stem, trunk = nn.Conv2d(1, 64, 7, stride=2, padding=3, bias=False), torchvision_trunk(name)
+    trunk.set_submodule("features.conv0" if name == "densenet121" else "conv1", stem)
+    return trunk
 
 
 class XrvEncoder(Backbone):
