@@ -17,8 +17,10 @@ from mrg.core.recipes.layers import merge, read_layers
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.discovery import installed
 from mrg.core.registry.signatures import split_docstring
+from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.saved_recipe import read_tree
 
-SAVED = Path(__file__).parents[2] / "formats" / "1" / "run" / "recipe.yaml"
+SAVED = Path(__file__).parents[1] / "formats" / "1" / "run" / "recipe.yaml"
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +63,8 @@ def test_an_option_is_described_by_its_line_in_the_docstring():
 
 
 def test_shipped_and_saved_recipes_are_valid(schema):
-    texts = {str(path): path.read_text() for path in (SAVED, *(r.path for r in (*shipped(), *shipped(sizes=True))))}
+    texts = {str(path): path.read_text() for path in (r.path for r in (*shipped(), *shipped(sizes=True)))}
+    texts["of format 1"] = dump(read_tree(RunFolder(SAVED.parent)))
     texts["as a run saves it now"] = dump(loading.load_recipe("three-module").as_tree())
     assert len(texts) > 30
     assert {name: found for name, text in texts.items() if (found := faults(schema, text))} == {}

@@ -82,7 +82,11 @@ def test_runs_under_different_guards_are_said_to_be_so(baseline, compare, tmp_pa
     assert [each["conditions"] and each["conditions"]["changed"] for each in results["systems"]] == [[2], [0], None]
     for name in ("results.md", "results.tex", "index.html"):
         text = (out / name).read_text("utf-8")
-        assert "guard: on for a; off for b" in text and f"a guard changed: a 2 of {len(rows)}; b 0 of" in text
+        assert (
+            "different conditions" in text
+            and "statements for a; mrg-toolkit:copies" in text
+            and f"a guard changed: a 2 of {len(rows)}; b 0 of" in text
+        )
     alike = compare(f"a={bare}", f"b={bare}", "--out", tmp_path / "alike", "--metric", "bleu").stdout
     assert "different conditions" not in alike and "No guard changed" in alike
 

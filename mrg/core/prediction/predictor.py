@@ -102,7 +102,7 @@ class Predictor:
     ) -> Iterator[Prediction]:
         """Draft `samples`, which are among `history`: all the studies that may serve as a patient's priors."""
         index = RetrievalIndex(history, self.bank)
-        advice = f"Lower search.batch_size in {self.folder.recipe}, or use --device cpu."
+        advice = "Lower search.batch_size in the run's recipe.yaml, or use --device cpu."
         with memory_advice(advice), events.task(task, len(samples)) as advance:
             # In blocks, so that features computed for retrieval are still in memory for drafting.
             for begin in range(0, len(samples), BLOCK):

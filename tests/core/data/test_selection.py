@@ -224,7 +224,7 @@ def test_every_way_of_drafting_reads_a_series_alike_and_counts_what_is_unread(ru
 
 def test_the_bank_keeps_colour_and_one_channel_of_grey(run, manifest):
     bank, provider = BankFolder(run.path / "bank"), run._predictor.ensemble.collator.providers["image"]
-    images = [image for sample in experiment(manifest, SAMPLED).train for image in sample.images]
+    images = [image for sample in experiment(manifest, SAMPLED).data.train for image in sample.images]
     assert all(map(torch.equal, (bank.pixels("image", image.key) for image in images), provider.prepare(images)))
     planes = sum(3 if image.colour else 1 for image in images)
     assert BankFolder.image_bytes(images, provider) == planes * 32 * 32
