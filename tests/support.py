@@ -9,6 +9,7 @@ from mrg.core.building.assembled_model import AssembledModel
 from mrg.core.building.prepared_data import PreparedData
 from mrg.core.device import to_device
 from mrg.core.generation.generator import Generator
+from mrg.core.generation.reranking import make_reranker, reranker_context
 from mrg.core.modeling.retrieval import RetrievalIndex
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.loading import load_recipe
@@ -112,7 +113,9 @@ class Workbench:
         return Trainer(self.ensemble, dataset, validator, path, seed=0).fit()
 
     def drafts(self):
-        generator = Generator(self.ensemble, self.recipe.search)
+        context = reranker_context(self.ensemble, self.data.findings, self.data.wording, self.data.utility, None, None)
+        rerankers = [make_reranker(part, context, {}) for part in self.recipe.rerankers.values()]
+        generator = Generator(self.ensemble, self.recipe.search, rerankers)
         return [each.report for batch in generator.generate(self.test) for each in batch]
 
     def first(self, count):

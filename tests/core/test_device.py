@@ -294,18 +294,16 @@ def test_a_run_trained_on_a_cpu_drafts_on_a_gpu(deltanet_run, phantom, monkeypat
 
 @needs_a_gpu
 @pytest.mark.parametrize(
-    "search",
-    [
-        {"samples": 6, "top_p": 0.9, "no_repeat": 2},
-        {"samples": 6, "consensus": {"bleu-2": 1}},
-        {"consensus": {"cider": 1}},
-    ],
+    ("search", "consensus"),
+    [({"samples": 6, "top_p": 0.9, "no_repeat": 2}, {}), ({"samples": 6}, {"bleu-2": 1}), ({}, {"cider": 1})],
 )
 @pytest.mark.parametrize("decoder", DECODERS)
-def test_an_ensemble_searches_on_a_gpu_as_on_the_cpu(phantom, decoder, search, monkeypatch):
+def test_an_ensemble_searches_on_a_gpu_as_on_the_cpu(phantom, decoder, search, consensus, monkeypatch):
     """Rounding may tip a draw that falls on the edge between two tokens, so one draft may differ."""
     monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
-    recipe = everything(decoder, ensemble=2, search=search | {"max_tokens": 12})
+    recipe = everything(
+        decoder, ensemble=2, search=search | {"max_tokens": 12}, rerankers={"mbr": {"consensus": consensus}}
+    )
     plans = [planned(recipe, phantom, device) for device in ("cpu", "cuda")]
     on_cpu, on_gpu = (plan.drafts() for plan in plans)
     assert sum(a != b for a, b in zip(on_cpu, on_gpu, strict=True)) <= 1
