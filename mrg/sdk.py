@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     )
     from mrg.core.contracts.dataset import Archive, Data, Dataset, Download, Excluded, Problem
     from mrg.core.contracts.deidentifier import Deidentifier, Identifier
+    from mrg.core.contracts.extractor import Extractor, Finding
     from mrg.core.contracts.guard import COPIED, DraftContext, Guard, Guarded
     from mrg.core.contracts.labeler import Labeler
     from mrg.core.contracts.memory import Memory, Shape
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from mrg.core.contracts.reranker import (
         FINDINGS_F1,
         NBest,
+        RatedFinding,
         Rating,
         RatingReranker,
         Reference,
@@ -61,6 +63,7 @@ if TYPE_CHECKING:
     from mrg.core.data.views import view_name, view_order
     from mrg.core.errors import MrgError
     from mrg.core.evaluation.topics import auc
+    from mrg.core.findings.comparison import Outcome, compare_findings
     from mrg.core.io.cells import normalise_cell, parse_split, parse_state
     from mrg.core.io.dicom_attributes import is_dicom_file
     from mrg.core.io.package_data import package_yaml
@@ -95,14 +98,15 @@ _HOMES = {
     "Targets TextDecoder TextEncoder Texts TokenDecoder",
     "core.contracts.dataset": "Archive Data Dataset Download Excluded Problem",
     "core.contracts.deidentifier": "Deidentifier Identifier",
+    "core.contracts.extractor": "Extractor Finding",
     "core.contracts.guard": "COPIED DraftContext Guard Guarded",
     "core.contracts.labeler": "Labeler",
     "core.contracts.memory": "Memory Shape",
     "core.contracts.metric": "Metric Scale",
     "core.contracts.protocol": "TextProtocol",
     "core.contracts.reading": "Reading",
-    "core.contracts.reranker": "FINDINGS_F1 NBest Rating RatingReranker Reference Reranker RerankerContext "
-    "Sentence ShallowFusion SimilarCases",
+    "core.contracts.reranker": "FINDINGS_F1 NBest RatedFinding Rating RatingReranker Reference Reranker "
+    "RerankerContext Sentence ShallowFusion SimilarCases",
     "core.contracts.retriever": "Candidates Exam FittedRetriever Hit Retriever TrainingBank VotingRetriever",
     "core.contracts.splitter": "Splitter",
     "core.contracts.states": "presence state_classes state_loss",
@@ -114,6 +118,7 @@ _HOMES = {
     "core.data.views": "view_name view_order",
     "core.errors": "MrgError",
     "core.evaluation.topics": "auc",
+    "core.findings.comparison": "Outcome compare_findings",
     "core.io.cells": "normalise_cell parse_split parse_state",
     "core.io.dicom_attributes": "is_dicom_file",
     "core.io.package_data": "package_yaml",
@@ -156,6 +161,8 @@ __all__ = [
     "DraftContext",
     "Exam",
     "Excluded",
+    "Extractor",
+    "Finding",
     "FittedRetriever",
     "Fused",
     "Fusion",
@@ -172,8 +179,10 @@ __all__ = [
     "Metric",
     "MrgError",
     "NBest",
+    "Outcome",
     "Problem",
     "PromptedDecoder",
+    "RatedFinding",
     "Rating",
     "RatingReranker",
     "Reading",
@@ -201,6 +210,7 @@ __all__ = [
     "VotingRetriever",
     "Wording",
     "auc",
+    "compare_findings",
     "conformance_cases",
     "counted",
     "describe_file",

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from mrg.core.contracts.labeler import means_normal
 from mrg.core.contracts.study import State, Study
 from mrg.core.errors import MrgError, suggest
 from mrg.core.evaluation.topics import is_present
-from mrg.core.labelling import Topics, means_normal
+from mrg.core.labelling import Topics
 from mrg.core.messages import setting
 from mrg.core.registry.options import make_plugin
 

@@ -5,18 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from mrg.core.contracts.labeler import Labeler
+from mrg.core.contracts.labeler import Labeler, means_normal
 from mrg.core.contracts.study import State, Study
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError
 
 _ANY_LANGUAGE = DEFAULTS["findings"]["labeler"].rpartition(":")[2]
 OTHER_LABELER = f"It may not read their language or body part: choose another labeler, such as '{_ANY_LANGUAGE}'."
-
-
-def means_normal(topic: str) -> bool:
-    """Tell whether a topic means "no finding". Silence implies it, so it is no sign that a text was understood."""
-    return topic.lower() in DEFAULTS["normal_topics"]
 
 
 class Topics:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mrg.core.batching.samples import COLUMN
-from mrg.core.labelling import means_normal
+from mrg.core.contracts.labeler import means_normal
 from mrg.scoring.judging import CONTROLS, lost_leads, scores_with
 from mrg.scoring.verdicts import Kind, Verdict, listed
 

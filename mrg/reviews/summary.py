@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
-from mrg.core.contracts.labeler import Labeler
+from mrg.core.contracts.labeler import Labeler, means_normal
 from mrg.core.contracts.study import Study
 from mrg.core.evaluation.topics import is_present
-from mrg.core.labelling import Topics, means_normal
+from mrg.core.labelling import Topics
 from mrg.core.segmenter import split_tokens
 from mrg.reviews.log import Log, Reviewed
 from mrg.scoring.intervals import with_intervals

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from mrg.core.labelling import means_normal
+from mrg.core.contracts.labeler import means_normal
 from mrg.scoring.intervals import Score
 from mrg.scoring.significance import outcome
 from mrg.scoring.verdicts import Kind, Verdict

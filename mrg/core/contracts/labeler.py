@@ -1,33 +1,50 @@
-"""The contract of a labeler."""
+"""The contract of a labeler: an extractor of names alone."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mrg.core.contracts.study import Study
+from mrg.core.contracts.extractor import Extractor, Finding, FindingState
+from mrg.core.contracts.study import State, Study
+from mrg.core.defaults import DEFAULTS
+
+_STATES: dict[int, FindingState] = {State.POSITIVE: "present", State.NEGATIVE: "absent", State.UNCERTAIN: "uncertain"}
 
 
-class Labeler(ABC):
-    """Gives each report a `State` for each topic. Its options are its constructor's keyword-only parameters."""
+def means_normal(topic: str) -> bool:
+    """Tell whether a topic means "no finding". Silence implies it, so it is no sign that a text was understood."""
+    return topic.lower() in DEFAULTS["normal_topics"]
+
+
+class Labeler(Extractor):
+    """An extractor with a fixed list of names, its topics, each of which has a `State` in every report."""
 
     topics: tuple[str, ...] = ()
     """Known after `fit`, at the latest."""
 
-    rules_version: str | None = None
-    """Recorded beside its labels and scores. Change it whenever the same report may get other labels."""
-
     needs_reports: ClassVar[bool] = True
     """Set it to False if `label_studies` reads no report. A model can then learn its labels from data without any."""
 
-    def fit(self, train: Sequence[Study]) -> None:  # noqa: B027
+    def fit(self, train: Sequence[Study]) -> None:
         """Learn the topics, or load a model. The core passes the training split only."""
 
     @abstractmethod
     def label(self, reports: Sequence[str]) -> NDArray[np.int8]:
         """Label the reports. Returns `State` values, [reports, topics]."""
+
+    def extract(self, reports: Sequence[str]) -> Sequence[Sequence[Finding]]:
+        """Return the topics that each report mentions, as findings without details. "No finding" is none."""
+        return [
+            [
+                Finding(name=topic, state=_STATES[state])
+                for topic, state in zip(self.topics, row, strict=True)
+                if state in _STATES and not means_normal(topic)
+            ]
+            for row in np.asarray(self.label(reports)).tolist()
+        ]
 
     def probabilities(self, reports: Sequence[str]) -> NDArray[np.float64]:
         """Return the probability that each topic is positive or uncertain, [reports, topics]. Optional: for an AUC."""

@@ -10,6 +10,7 @@ import torch
 from numpy.typing import NDArray
 
 from mrg.core.contracts.components import Memories, Texts, TokenDecoder
+from mrg.core.contracts.extractor import Finding
 from mrg.core.contracts.fitted import Fitted
 from mrg.core.contracts.vocabulary import Vocabulary
 from mrg.core.contracts.wording import Wording
@@ -156,6 +157,16 @@ class Sentence:
     """The probability that the radiologist's report has its findings, and half or more of its wording."""
     unknowable: list[str]
     """The findings that it states, and that the model got no better than chance."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class RatedFinding(Finding):
+    """A finding of a draft, or one that the draft leaves out, with how far it can be trusted."""
+
+    probability: float | None = None
+    """That the radiologist's report agrees on its state, and on its side. None if the run has no calibration."""
+    at_chance: bool = False
+    """Whether the model got findings of this name no better than chance on the validation studies."""
 
 
 class Rating(NamedTuple):

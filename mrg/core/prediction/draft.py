@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from mrg.core.contracts.reranker import Sentence
+from mrg.core.contracts.reranker import RatedFinding, Sentence
 from mrg.core.text import has_blank
 
 
@@ -39,13 +39,17 @@ class Draft:
     """The probability that it has every mined finding right. None if the run has no calibration."""
     sentences: list[Sentence] = field(default_factory=list)
     """Its sentences, if it has a confidence."""
+    findings: list[RatedFinding] = field(default_factory=list)
+    """What the run's extractor reads in the report, each with its probability of being right."""
+    omitted: list[RatedFinding] = field(default_factory=list)
+    """The likely findings that the report does not state, the likeliest first. They have no span."""
     withheld: bool = False
     """Whether its confidence is below the level that was asked for. The report is then empty."""
 
     def as_json(self) -> dict[str, Any]:
         """Return the draft as `--json` gives it, without the fields that are empty."""
         fields = asdict(self)
-        for name in ("checklist", "warnings", "unread_images", "sections", "sentences", "withheld"):
+        for name in ("checklist", "warnings", "unread_images", "sections", "sentences", "omitted", "withheld"):
             if not fields[name]:
                 del fields[name]
         for name in ("disagreements", "confidence"):

@@ -84,9 +84,13 @@ class Registry:
         """List the plugins of one kind, or with None all of them."""
         return [plugin for plugin in self.plugins if kind in (None, plugin.kind)]
 
+    def serving_as(self, kind: Kind | None) -> list[Plugin]:
+        """List the plugins that may be named where one of this kind is wanted. Every labeler is an extractor."""
+        return self.of_kind(kind) + (self.of_kind("labeler") if kind == "extractor" else [])
+
     def matching(self, kind: Kind | None, name: str) -> list[Plugin]:
         """List the plugins called `name` or `distribution:name`. It is an error if there is none."""
-        known = self.of_kind(kind)
+        known = self.serving_as(kind)
         if named := [plugin for plugin in known if name in (plugin.name, plugin.full_name)]:
             return named
         hint = suggest(name, (plugin.full_name if ":" in name else plugin.name for plugin in known))

@@ -21,6 +21,7 @@ Kind = Literal[
     "guard",
     "metric",
     "protocol",
+    "extractor",
     "labeler",
     "dataset",
     "deidentifier",

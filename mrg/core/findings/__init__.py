@@ -1,0 +1,1 @@
+"""Working with findings, whichever extractor read them: comparing, counting and checking them."""
