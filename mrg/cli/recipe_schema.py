@@ -236,6 +236,7 @@ def recipe_schema(registry: Registry, warn: Callable[[str], None]) -> Schema:
     """Make the JSON Schema of recipes, partial ones included. A broken plugin is left out, with a warning."""
     definitions: dict[str, Schema] = {}
     schemas = {kind: list(plugin_schemas(registry, kind, definitions, warn)) for kind in KINDS}
+    schemas["extractor"] += schemas["labeler"]  # Every labeler is one.
     datasets, protocols = schemas.pop("dataset"), schemas.pop("protocol")
     definitions |= {kind: part_schema(each) for kind, each in schemas.items()}
 

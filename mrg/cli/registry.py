@@ -111,8 +111,8 @@ def recipes(as_json: bool) -> None:
 def new(kind: str, name: str, out: Path, as_json: bool) -> None:
     """Write an installable package with a small working plugin, a recipe and a test.
 
-    KIND is encoder, fusion, decoder, interpreter, retriever, reranker, guard, metric, protocol, labeler, dataset,
-    deidentifier or splitter. Recipes will call the plugin NAME, and the package is mrg-NAME.
+    KIND is encoder, fusion, decoder, interpreter, retriever, reranker, guard, metric, protocol, extractor, labeler,
+    dataset, deidentifier or splitter. Recipes will call the plugin NAME, and the package is mrg-NAME.
     """
     from mrg.testing.scaffold import choose_names, write_package
 
@@ -146,7 +146,11 @@ def _print(outcome: Any, earlier: list[Any]) -> None:
 @click.argument("name")
 @click.option("--kind", help="Which of several plugins with this name, such as decoder. By default, all.")
 @click.option("--set", "changes", multiple=True, metavar="OPTION=VALUE", help="An option to make the plugin with.")
-@click.option("--data", type=click.Path(exists=True, path_type=Path), help="A sample of a dataset plugin's layout.")
+@click.option(
+    "--data",
+    type=click.Path(exists=True, path_type=Path),
+    help="A sample of a dataset plugin's layout, or a table of reports for an extractor.",
+)
 @json_flag
 @click.pass_context
 def check(
@@ -160,8 +164,8 @@ def check(
     if kind not in (None, *KINDS):
         raise click.BadParameter(f"'{kind}' is not a kind of plugin. {suggest(kind, KINDS)}", param_hint="--kind")
     plugins, options = installed().matching(kind, name), parse_overrides(changes)
-    if data and all(plugin.kind != "dataset" for plugin in plugins):
-        raise click.UsageError(f"--data is for dataset plugins. '{name}' is tried on made-up studies.")
+    if data and all(plugin.kind not in ("dataset", "extractor") for plugin in plugins):
+        raise click.UsageError(f"--data is for dataset plugins and extractors. '{name}' is tried on made-up studies.")
     results: list[dict[str, Any]] = []
     for plugin in plugins:
         if not as_json:

@@ -14,6 +14,7 @@ from mrg.core.registry.discovery import KINDS, Kind, Plugin, installed
 from mrg.testing.conformance.checks import Checks, Fault, Incomplete, raised
 
 _COMPONENT = "shapes repeatable batch-mates padding gradients saving"
+_EXTRACTOR = "shapes spans repeatable batch-mates empty"
 # Named here, so that listing imports neither torch nor the plugin. Each name is a method of the kind's `Checks`.
 _CHECKS: dict[Kind, tuple[str, str]] = {
     "encoder": ("encoders:EncoderChecks", f"{_COMPONENT} cuda"),
@@ -25,7 +26,8 @@ _CHECKS: dict[Kind, tuple[str, str]] = {
     "guard": ("guards:GuardChecks", "shapes findings repeatable empty"),
     "protocol": ("protocols:ProtocolChecks", "shapes repeatable empty"),
     "metric": ("metrics:MetricChecks", "shapes identity repeatable order empty"),
-    "labeler": ("labelers:LabelerChecks", "shapes repeatable batch-mates empty"),
+    "extractor": ("extractors:ExtractorChecks", _EXTRACTOR),
+    "labeler": ("labelers:LabelerChecks", _EXTRACTOR),
     "deidentifier": ("deidentifiers:DeidentifierChecks", "shapes finds repeatable empty"),
     "splitter": ("splitters:SplitterChecks", "shapes keeps-findings repeatable empty"),
     "dataset": ("datasets:DatasetChecks", "foreign recognises studies repeatable"),
@@ -62,7 +64,8 @@ def conformance_cases(
     """List the checks of an installed plugin. The `str` of each is its name.
 
     A case raises AssertionError for a fault or for something that it lacks, and unittest.SkipTest if it does not apply.
-    `options` are laid over the manifest's `trial` options. `data` is a sample in a dataset plugin's layout.
+    `options` are laid over the manifest's `trial` options. `data` is a sample in a dataset plugin's layout, or
+    a table of reports for an extractor that cannot read the kit's, which are English and of the chest.
     """
     if kind not in KINDS:
         raise MrgError(f"'{kind}' is not a kind of plugin. {suggest(kind, KINDS)}")

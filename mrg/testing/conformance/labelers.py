@@ -1,29 +1,21 @@
 """The checks of a labeler."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mrg.core.contracts.labeler import Labeler
 from mrg.core.contracts.study import State, Study
 from mrg.core.errors import MrgError
-from mrg.testing.conformance.checks import Checks, Incomplete, require, trying
+from mrg.testing.conformance.checks import Incomplete, require
+from mrg.testing.conformance.extractors import ExtractorChecks, Results
 from mrg.testing.conformance.reports import SAMPLE, TRAIN
 
-Results = dict[str, NDArray[Any]]
 
-
-def _require_same(found: Results, expected: Results, fault: str, advice: str) -> None:
-    for method, values in expected.items():
-        require(np.allclose(found[method], values, atol=1e-4), f"`{method}` {fault}. {advice}")
-
-
-class LabelerChecks(Checks):
-    """Fits a labeler on the kit's chest reports, and labels others."""
+class LabelerChecks(ExtractorChecks):
+    """An extractor's checks, for a labeler that is fitted on the kit's chest reports, and for its tables too."""
 
     contracts = (Labeler,)
 
@@ -42,13 +34,13 @@ class LabelerChecks(Checks):
         return labeler
 
     @cached_property
-    def _labeler(self) -> Any:
-        return self._fitted()
+    def _sample(self) -> Sequence[Study]:
+        return SAMPLE
 
     def _results(self, labeler: Any, studies: Sequence[Study]) -> Results:
         """Call each labelling method, by name. `label` may refuse only if the labeler needs no reports."""
         reports = [study.report for study in studies]
-        results = {}
+        results: Results = {}
         try:
             results["label"] = labeler.label(reports)
         except MrgError as error:
@@ -67,37 +59,12 @@ class LabelerChecks(Checks):
                 strange = values[~np.isin(values, list(State))]
                 states = ", ".join(f"{state.value} {state.name.lower()}" for state in State)
                 require(not strange.size, f"`{method}` gives {strange[:1]}, which is not a `State`: {states}.")
-        return results
-
-    def shapes(self) -> None:
-        """Check that it gives one valid value for each report and topic."""
-        self._results(self._labeler, SAMPLE)
+        return results | (super()._results(labeler, studies) if "label" in results else {})
 
     def repeatable(self) -> None:
-        """Check that a second call, and a second fit, give the same labels."""
-        first, other = self._results(self._labeler, SAMPLE), self._fitted()
-        advice = "A resumed build fits it again, and must get the same labels. Draw no random numbers; sort any set."
+        """Check also that a second fit gives the same topics."""
         require(
-            other.topics == self._labeler.topics, f"A second `fit` on the same studies gives other topics. {advice}"
+            self._fitted().topics == self._extractor.topics,
+            "A second `fit` on the same studies gives other topics. Draw no random numbers; sort any set.",
         )
-        for again in (self._labeler, other):
-            _require_same(self._results(again, SAMPLE), first, "gives another result the second time", advice)
-
-    def batch_mates(self) -> None:
-        """Check that a report's labels do not depend on the other reports of its call."""
-        together = self._results(self._labeler, SAMPLE)
-        for row, study in enumerate(SAMPLE):
-            _require_same(
-                self._results(self._labeler, [study]),
-                {method: values[[row]] for method, values in together.items()},
-                "gives a report another result when it is alone",
-                "Learn from other reports only in `fit`, mask any padding, and keep the rows in the order given.",
-            )
-
-    def empty(self) -> None:
-        """Check that it accepts an empty report, and no reports."""
-        labeler = self._labeler
-        with trying("Given an empty report", "A model may write nothing, and its draft is labelled all the same."):
-            self._results(labeler, [replace(SAMPLE[0], report="", labels={}), SAMPLE[1]])
-        with trying("Given no reports", "Give an array [0, topics]."):
-            self._results(labeler, [])
+        super().repeatable()

@@ -57,7 +57,8 @@ class Names:
 
 
 def _clashes(names: Names) -> Iterator[str]:
-    for plugin in installed().of_kind(names.kind):
+    # A recipe's `extractor` may name a labeler, so the two kinds share their names.
+    for plugin in installed().serving_as("extractor" if names.kind == "labeler" else names.kind):
         if plugin.name.lower() == names.name.lower():
             yield f"{plugin.distribution} has the {plugin.kind} '{plugin.name}'."
     if (names.kind, names.name.lower()) == ("dataset", MANIFEST):

@@ -44,6 +44,7 @@ _SUMMARIES = {
     "splitter": "A report's sections, by three Finnish headings.",
     "protocol": "Lower case, without punctuation, and with every number alike.",
     "metric": "The F1 of the words that a draft shares with its reference.",
+    "extractor": "Findings by keyword, each with its state, its side and its clause.",
     "labeler": "Findings by keyword, with simple negation.",
     "dataset": "A folder for each patient, with a folder for each study.",
 }

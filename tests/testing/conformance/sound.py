@@ -271,6 +271,17 @@ class Metric(sdk.Metric):
         return np.array([[self.overlap(set(given.split()), set(wanted.split()))] for given, wanted in pairs])
 
 
+class Extractor(sdk.Extractor):
+    def findings_of(self, report):
+        return [sdk.Finding(name=each[0], span=each.span()) for each in re.finditer("edema|cardiomegaly|积液", report)]
+
+    def extract(self, reports):
+        return [self.findings_of(report) for report in reports]
+
+    def unread(self, report):
+        return [each.span() for each in re.finditer("Streaky atelectasis", report)]
+
+
 class Labeler(sdk.Labeler):
     topics = ("edema", "cardiomegaly")
 
@@ -327,6 +338,7 @@ SOUND = {
     Reranker: "reranker",
     Protocol: "protocol",
     Metric: "metric",
+    Extractor: "extractor",
     Labeler: "labeler",
     Dataset: "dataset",
 }

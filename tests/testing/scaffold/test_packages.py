@@ -10,7 +10,7 @@ from tests.testing.scaffold.packages import check_build, check_own_tests, instal
 NAMES = dict(
     zip(
         KINDS,
-        ["3d-cnn", "class", "token", "no", "My_Nearest", "best", "if", "json", "text", "007", "null", "re", "on"],
+        "3d-cnn class token no My_Nearest best if json text 1e3 007 null re on".split(),  # noqa: SIM905
         strict=True,
     )
 )
