@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     )
     from mrg.core.contracts.dataset import Archive, Data, Dataset, Download, Excluded, Problem
     from mrg.core.contracts.deidentifier import Deidentifier, Identifier
-    from mrg.core.contracts.extractor import Extractor, Finding
+    from mrg.core.contracts.extractor import Change, Extractor, Finding, FindingState, Side, Span
     from mrg.core.contracts.guard import COPIED, DraftContext, Guard, Guarded
     from mrg.core.contracts.labeler import Labeler
     from mrg.core.contracts.memory import Memory, Shape
@@ -98,7 +98,7 @@ _HOMES = {
     "Targets TextDecoder TextEncoder Texts TokenDecoder",
     "core.contracts.dataset": "Archive Data Dataset Download Excluded Problem",
     "core.contracts.deidentifier": "Deidentifier Identifier",
-    "core.contracts.extractor": "Extractor Finding",
+    "core.contracts.extractor": "Change Extractor Finding FindingState Side Span",
     "core.contracts.guard": "COPIED DraftContext Guard Guarded",
     "core.contracts.labeler": "Labeler",
     "core.contracts.memory": "Memory Shape",
@@ -151,6 +151,7 @@ __all__ = [
     "UNSPACED",
     "Archive",
     "Candidates",
+    "Change",
     "Content",
     "Corpus",
     "Data",
@@ -163,6 +164,7 @@ __all__ = [
     "Excluded",
     "Extractor",
     "Finding",
+    "FindingState",
     "FittedRetriever",
     "Fused",
     "Fusion",
@@ -195,7 +197,9 @@ __all__ = [
     "Setup",
     "ShallowFusion",
     "Shape",
+    "Side",
     "SimilarCases",
+    "Span",
     "Splitter",
     "State",
     "Study",

@@ -1,0 +1,64 @@
+"""The lexicon: the merged entries of several files, and what they imply."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib.resources import files
+
+from mrg.plugins.extractors.lexicon.entries import Entries
+from mrg.plugins.extractors.lexicon.matching import Sense
+from mrg.sdk import package_yaml
+
+ANYWHERE = "any"
+
+
+@cache
+def built_in() -> tuple[Entries, ...]:
+    """Read every file in `terms/`, once."""
+    names = sorted(file.name for file in (files(__package__) / "terms").iterdir() if file.name.endswith(".yaml"))
+    return tuple(Entries.model_validate(package_yaml(__package__, f"terms/{name}")) for name in names)
+
+
+def organ_of(place: str) -> str:
+    """Return a place without its part: "lung" for "lung, upper lobe"."""
+    return place.partition(",")[0]
+
+
+class Lexicon:
+    """Several files' entries. Those of one name add up."""
+
+    def __init__(self, sources: Iterable[Entries]) -> None:
+        self._sources = tuple(sources)
+        self._named: dict[tuple[str, str], str] = {}
+        self._normal: dict[str, list[str]] = {}
+        self.usual_places: dict[str, str] = {}
+        self.unsided: set[str] = set()
+        for source in self._sources:
+            for name, finding in source.findings.items():
+                self._named |= {(place, word): name for place, words in finding.at.items() for word in words}
+                if finding.place:
+                    self.usual_places[name] = finding.place
+                if not finding.sided:
+                    self.unsided.add(name)
+            for name, place in source.places.items():
+                self._normal[name] = list(dict.fromkeys([*self._normal.get(name, ()), *place.normal]))
+
+    def terms(self) -> Iterator[tuple[str, Sense]]:
+        """Yield each term with a sense. A name is a term too, unless it has a part or `at` puts it together."""
+        composed = set(self._named.values())
+        for source in self._sources:
+            for section in Entries.model_fields:
+                for name, entry in getattr(source, section).items():
+                    is_term = "," not in name and not (section == "findings" and name in composed)
+                    for term in [name, *entry.terms] if is_term else entry.terms:
+                        yield term, Sense(section.removesuffix("s"), name)
+
+    def finding_at(self, place: str | None, word: str) -> str | None:
+        """Return the finding that an attribute or a general finding is at a place: "enlarged" at "heart"."""
+        if place is None:
+            return None
+        named = self._named
+        return named.get((place, word)) or named.get((organ_of(place), word)) or named.get((ANYWHERE, word))
+
+    def denied_by_normal(self, place: str) -> list[str]:
+        """Return the findings that are absent when a place is called normal: its own, or else its organ's."""
+        return self._normal.get(place) or self._normal.get(organ_of(place), [])

@@ -1,0 +1,116 @@
+"""Finding a lexicon's terms, a language's cues and measurements in a text, in one pass."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import product
+from typing import Any, NamedTuple
+
+from mrg.sdk import HAN
+
+_NUMBER = r"(?:\d{1,4}(?:(?:[.,．]|\ \.\ )\d{1,3})?|(?<!\w)\.\d{1,2})"
+_UNIT = r"(?:[mc]m|(?:milli|centi)met(?:er|re)s?|[毫厘]米|[㎜㎝])"
+_BY = r"\s{0,2}(?:[x×*]|by)\s{0,2}"
+_TOKEN = re.compile(
+    rf"""(?P<size>(?:{_NUMBER}\ ?(?:[-–~～]|to)\ ?)?  # Of a range, the upper end counts.
+        (?P<lengths>(?:{_NUMBER}\s?{_UNIT}?{_BY}){{0,2}}{_NUMBER}[\s-]{{0,2}}{_UNIT})(?![a-z]))
+    |[^\W\d_{HAN}]+|\d+(?:\.\d+)?|(?!(?<=\w)[-‐‑](?=\w))\S""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LENGTH = re.compile(rf"({_NUMBER})[\s-]*({_UNIT})?", re.IGNORECASE | re.VERBOSE)
+_CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
+
+
+class Sense(NamedTuple):
+    """What a term or a cue means."""
+
+    kind: str
+    """"finding", "place", "part", "attribute", "side", "size", or a kind of cue."""
+    value: str
+
+
+class Mark(NamedTuple):
+    """A sense at a place in a text. Any other word, number or sign has the kind "word", and itself as value."""
+
+    kind: str
+    value: str
+    start: int
+    end: int
+
+
+@lru_cache(maxsize=65_536)
+def stem(word: str) -> str:
+    """Return the form in which words are compared: lower case, singular, and spelt as in America."""
+    word = unicodedata.normalize("NFKC", word).lower()
+    if len(word) > 4:
+        word = re.sub(r"[ao]e(?=[a-z]{2})", "e", word).replace("ise", "ize").replace("isation", "ization")
+    if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
+        return word
+    return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|s$", "", re.sub(r"ies$", "y", word))
+
+
+def _measurement(text: str) -> str:
+    """Write lengths as "1.5 cm" or "12 x 8 mm". If their units differ, all become millimetres."""
+    numbers, units = [], []
+    for number, unit in _LENGTH.findall(unicodedata.normalize("NFKC", text).lower()):
+        numbers.append(re.sub(r"^\.", "0.", number.replace(" ", "").replace(",", ".")))
+        units.append(unit and ("cm" if unit[0] in "c厘" else "mm"))
+    if {"cm", "mm"} <= set(units):
+        numbers = [f"{float(n) * 10:g}" if unit == "cm" else n for n, unit in zip(numbers, units, strict=True)]
+        units = ["mm"]
+    return f"{' x '.join(numbers)} {units[-1]}"
+
+
+def cue_terms(cues: Mapping[str, Any]) -> Iterator[tuple[str, Sense]]:
+    """Yield the terms of a file of cues: `KIND: [TERM]` or `KIND: {VALUE: [TERM]}`. "(a|b|)" is a, b or nothing."""
+    for kind, values in cues.items():
+        for value, patterns in values.items() if isinstance(values, Mapping) else [("", values)]:
+            for pattern in patterns:
+                pieces = [p.split("|") if odd % 2 else [p] for odd, p in enumerate(_CHOICE.split(pattern))]
+                yield from (("".join(choice), Sense(kind, value)) for choice in product(*pieces))
+
+
+@dataclass(slots=True)
+class _Node:
+    senses: list[Sense] = field(default_factory=list)
+    following: dict[str, "_Node"] = field(default_factory=dict)
+
+
+class Matcher:
+    """Marks the longest term that begins at each word. Case, hyphens, spaces and English plurals do not count."""
+
+    def __init__(self, terms: Iterable[tuple[str, Sense]]) -> None:
+        self._root = _Node()
+        for term, sense in terms:
+            node = self._root
+            for token in _TOKEN.finditer(term):
+                word = stem(token[0])
+                node = node.following.get(word) or node.following.setdefault(word, _Node())
+            if sense not in node.senses:
+                node.senses.append(sense)
+
+    def marks(self, text: str, start: int = 0, end: int | None = None) -> list[Mark]:
+        """Mark a text, or a part of it, from left to right. A term with several senses has a mark for each."""
+        tokens = list(_TOKEN.finditer(text, start, len(text) if end is None else end))
+        words = [stem(token[0]) for token in tokens]
+        marks: list[Mark] = []
+        first = 0
+        while first < len(words):
+            node, senses, last = self._root, None, first
+            for index in range(first, len(words)):
+                if (following := node.following.get(words[index])) is None:
+                    break
+                node = following
+                if node.senses:
+                    senses, last = node.senses, index
+            token = tokens[first]
+            if senses:
+                marks += [Mark(kind, value, token.start(), tokens[last].end()) for kind, value in senses]
+            elif token["size"]:
+                marks.append(Mark("size", _measurement(token["lengths"]), *token.span()))
+            else:
+                marks.append(Mark("word", words[first], *token.span()))
+            first = last + 1
+        return marks
