@@ -21,7 +21,8 @@ ON_A_GPU = [pytest.mark.cuda, pytest.mark.skipif(not torch.cuda.is_available(), 
 )
 def test_a_fault_is_caught_and_explained(faulty, register, sample):
     register(faulty.kind, faulty.cls)
-    (case,) = (case for case in conformance_cases(faulty.kind, "tried", data=sample) if str(case) == faulty.check)
+    data = sample if faulty.kind == "dataset" else None
+    (case,) = (case for case in conformance_cases(faulty.kind, "tried", data=data) if str(case) == faulty.check)
     with pytest.raises(AssertionError, match=faulty.says):
         case()
 
@@ -34,5 +35,5 @@ def test_every_check_of_every_kind_has_a_faulty_plugin():
 @pytest.mark.parametrize("cls", SOUND, ids=lambda cls: cls.__name__)
 def test_without_the_fault_it_passes(cls, register, sample):
     register(SOUND[cls], cls)
-    found = list(outcomes(installed().find(SOUND[cls], "tried"), {}, sample))
+    found = list(outcomes(installed().find(SOUND[cls], "tried"), {}, sample if SOUND[cls] == "dataset" else None))
     assert verdict(found) == "passed", [each for each in found if each.result != "passed"]

@@ -114,3 +114,15 @@ def test_a_shared_name_checks_every_kind(register):
 def test_debug_raises_the_plugin_s_own_error(register):
     register("metric", faulty.metric.DividesByTheLength)
     assert isinstance(check("tried", "--debug").exception.__cause__, ZeroDivisionError)
+
+
+class ReadsOnlyChinese(sound.Extractor):
+    def findings_of(self, report):
+        return [] if report.isascii() else super().findings_of(report)
+
+
+def test_an_extractor_of_other_reports_is_passed_only_with_some(register, tmp_path):
+    register("extractor", ReadsOnlyChinese)
+    (table := tmp_path / "reports.csv").write_text("report\n左侧胸腔积液。\n心影不大。\n", encoding="utf-8")
+    results = [json.loads(check("tried", "--json", *more).stdout)[0]["result"] for more in ([], ["--data", table])]
+    assert results == ["incomplete", "passed"]
