@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from mrg.plugins.labelers.phrases.runs import RULES_VERSION, Clause, clauses_of, follows_prefix, spell
+from mrg.plugins.labelers.phrases.negation import Clause, clauses_of
+from mrg.plugins.labelers.phrases.tokens import RULES_VERSION, follows_prefix, spell
 from mrg.sdk import Labeler, MrgError, State, is_unspaced
 
 Terms = Annotated[list[str], Field(min_length=1)]
@@ -39,7 +40,7 @@ def _spell_out(clause: Clause) -> tuple[str, list[bool]]:
         start = text.index(token.text, len(negated))
         negated += [token.negated or follows_prefix(text, start)] * (start + 1 - len(negated))
         # A term may begin within a cue: 探及血流 in 未探及血流.
-        negated += [token.negated or token.kind == "negation"] * (len(token.text) - 1)
+        negated += [token.negated or token.denies] * (len(token.text) - 1)
     return text, negated
 
 

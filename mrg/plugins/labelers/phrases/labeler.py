@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from mrg.plugins.labelers.phrases.runs import RULES_VERSION, Phrase, Run, follows_prefix, runs_of, spell
+from mrg.plugins.labelers.phrases.runs import Phrase, Run, runs_of
+from mrg.plugins.labelers.phrases.tokens import RULES_VERSION, follows_prefix, spell
 from mrg.sdk import Labeler, MrgError, State, Study, is_unspaced
 
 _MOST_WORDS = 3
