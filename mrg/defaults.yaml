@@ -12,11 +12,10 @@ splitter: "mrg-toolkit:headings"
 monitor: bleu-4
 # The metric and the score that pick the constant report.
 constant: {metric: "mrg-toolkit:bleu", score: bleu-4}
-# The labeler that mines the findings by which every build chooses and rates its drafts, and the metric that scores them.
-findings: {labeler: "mrg-toolkit:phrases", count: 24, metric: "mrg-toolkit:clinical", name: mined}
+extractor: "mrg-toolkit:lexicon"
+# The labeler that mines the phrases which stand in for findings, where the extractor misses much of the reports.
+wording: {labeler: "mrg-toolkit:phrases", count: 24}
 # What `mrg score` adds to the default metrics under a protocol, because papers that use it report them.
 published: {r2gen-v1: [meteor]}
 # Imported scores whose names match this pattern count errors, so that lower is better. 1/RadCliQ does not.
 lower_is_better: "^(?!1/|inv).*radcliq"
-# Topics with these names, in any case, mean that nothing was found.
-normal_topics: [no finding, normal]

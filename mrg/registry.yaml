@@ -181,6 +181,9 @@ plugins:
     chexpert:
       target: mrg.plugins.labelers.chexpert:ChexpertLabeler
       summary: Rules for the 14 CheXpert findings in English reports. Not Stanford's labeler.
+    findings:
+      target: mrg.core.findings.topics:FindingTopics
+      summary: An extractor's commonest findings, alone and with a side or another detail.
     phrases:
       target: mrg.plugins.labelers.phrases:PhraseLabeler
       summary: Topics mined from the training reports, for any body part or language.

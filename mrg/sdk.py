@@ -63,7 +63,8 @@ if TYPE_CHECKING:
     from mrg.core.data.views import view_name, view_order
     from mrg.core.errors import MrgError
     from mrg.core.evaluation.topics import auc
-    from mrg.core.findings.comparison import Outcome, compare_findings
+    from mrg.core.findings.comparison import Outcome, compare_findings, direction_of, is_supported, sides_of
+    from mrg.core.findings.topics import WORDING, split_topic, topic_of
     from mrg.core.io.cells import normalise_cell, parse_split, parse_state
     from mrg.core.io.dicom_attributes import is_dicom_file
     from mrg.core.io.package_data import package_yaml
@@ -118,7 +119,8 @@ _HOMES = {
     "core.data.views": "view_name view_order",
     "core.errors": "MrgError",
     "core.evaluation.topics": "auc",
-    "core.findings.comparison": "Outcome compare_findings",
+    "core.findings.comparison": "Outcome compare_findings direction_of is_supported sides_of",
+    "core.findings.topics": "WORDING split_topic topic_of",
     "core.io.cells": "normalise_cell parse_split parse_state",
     "core.io.dicom_attributes": "is_dicom_file",
     "core.io.package_data": "package_yaml",
@@ -149,6 +151,7 @@ __all__ = [
     "SHARED_BY",
     "STOPS",
     "UNSPACED",
+    "WORDING",
     "Archive",
     "Candidates",
     "Change",
@@ -218,9 +221,11 @@ __all__ = [
     "conformance_cases",
     "counted",
     "describe_file",
+    "direction_of",
     "identity_of",
     "is_dicom_file",
     "is_han",
+    "is_supported",
     "is_unspaced",
     "listens",
     "load_interpreter",
@@ -236,12 +241,15 @@ __all__ = [
     "reasons_to_pass_over",
     "rejected_by",
     "sentence_end",
+    "sides_of",
     "split_clauses",
     "split_sentences",
+    "split_topic",
     "split_words",
     "state_classes",
     "state_loss",
     "study_patient",
+    "topic_of",
     "view_name",
     "view_order",
     "word_spans",

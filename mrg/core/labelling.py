@@ -10,7 +10,7 @@ from mrg.core.contracts.study import State, Study
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError
 
-_ANY_LANGUAGE = DEFAULTS["findings"]["labeler"].rpartition(":")[2]
+_ANY_LANGUAGE = DEFAULTS["wording"]["labeler"].rpartition(":")[2]
 OTHER_LABELER = f"It may not read their language or body part: choose another labeler, such as '{_ANY_LANGUAGE}'."
 
 

@@ -9,7 +9,7 @@
 # The interpreter only checks each draft against the checklist. Training through it measured no better.
 extends: deltanet.yaml
 data: {views: [frontal, lateral]}
-labelers: [columns, {use: phrases, count: 24}]
+labelers: [columns, {use: findings, count: 24}]
 retriever: {use: ridge, k: 3, standardise: true}
 encoders:
   image: {size: 256, blocks: 2}

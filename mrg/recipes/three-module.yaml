@@ -6,11 +6,11 @@
 # (paper/three-module-mv-t-i.yaml) in:
 # - a frozen ResNet-18 without its last block at 224 pixels, for a trained DenseNet-121 at 256;
 # - image features averaged in four quarters rather than whole, then standardised, with strong dropout;
-# - the data's own labels and 24 mined phrases that heed negation as topics, for 14 findings and 100 phrases;
+# - the data's own labels and 24 findings of the training reports as topics, for 14 findings and 100 phrases;
 # - width 96 and 2 layers, for 256 and 12; a vocabulary of words; beam search;
 # - short stages, with cosine schedules and label smoothing.
 data: {views: [frontal, lateral]}
-labelers: [columns, {use: phrases, count: 24}]
+labelers: [columns, {use: findings, count: 24}]
 encoders:
   image:
     use: torchvision

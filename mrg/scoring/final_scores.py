@@ -46,10 +46,9 @@ class FinalScorer:
         self._studies = [sample.study for sample in raw.samples if sample.study.id in tested]
         train, val = ([sample.study for sample in split] for split in (raw.train, raw.val))
         self._fitted_on: dict[str, Any] = {"train": train, "val": val, "fit_on": data.corpus}
-        mines = data.findings.topics and not any(metric.counts_findings for metric in data.metrics)
         with events.task("Loading the metrics", 1):
             self._scorer = Scorer(
-                [*data.metrics, data.findings.metric()] if mines else data.metrics,
+                data.metrics,
                 recipe.protocol,
                 self._studies,
                 target=recipe.data.target,

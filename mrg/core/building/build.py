@@ -27,7 +27,6 @@ from mrg.core.io.tensors import save_weights
 from mrg.core.messages import setting
 from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.ood import OodDetector
-from mrg.core.modeling.sections import ImpressionBoundary
 from mrg.core.prediction.draft import Draft
 from mrg.core.prediction.predictor import Prediction, Predictor
 from mrg.core.recipes.recipe import Recipe
@@ -121,8 +120,8 @@ class _Build:
             save_weights(member, folder.of_member(folder.weights, number))
         for number, index in enumerate(data.wording.indexes):
             index.save(folder.of_member(folder.wording, number))
-        if "sections" in self.record:
-            ImpressionBoundary.fit(data.corpus).save(folder.sections)
+        if data.boundary:
+            data.boundary.save(folder.sections)
         if data.recipe.scores_needed:
             write_json(folder.reports, data.utility.reports)
         make_private_folder(folder.components)  # Plugins write here, with whatever permissions they like.
@@ -175,7 +174,7 @@ def build_run(
     folder: RunFolder,
     events: Events,
     make_scorer: Callable[[PreparedData, Events], BuildScorer],
-    write_report: Callable[[BuildResult], None],
+    write_report: Callable[[BuildResult], Mapping[str, Any] | None],
     *,
     seed: int,
     device: torch.device,
@@ -214,6 +213,6 @@ def build_run(
                 gc.collect()
                 with build.timed("test"):
                     result = build.test()
-            distributed.run_on_main(lambda: write_report(result))
+            record |= distributed.run_on_main(lambda: write_report(result)) or {}
             distributed.run_on_main(build.finish)
     return True

@@ -17,10 +17,11 @@ from mrg.core.building.warm_start import WarmStart
 from mrg.core.data.identifiers import Found, Redactor, count_by_kind, describe_counts
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
-from mrg.core.evaluation.findings import MinedFindings
+from mrg.core.findings.topics import FindingTopics
 from mrg.core.generation.guarding import guarded_topics
 from mrg.core.generation.utility import Utility, sample_reports
 from mrg.core.labelling import Topics
+from mrg.core.modeling.sections import ImpressionBoundary, has_sections
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.modeling.wording_index import TrainingWording, WordingIndex
 from mrg.core.recipes.recipe import Recipe
@@ -141,9 +142,27 @@ class PreparedData:
         return TrainingWording([*own, *inherited.indexes], inherited.has_all)
 
     @cached_property
-    def findings(self) -> MinedFindings:
-        """The findings of the training reports. A recipe that writes no report has none."""
-        return MinedFindings.fit(self.corpus) if self.recipe.decoder else MinedFindings(())
+    def findings(self) -> FindingTopics:
+        """The recipe's extractor, with the topics of the training reports. A recipe that writes no report has none."""
+        findings = FindingTopics(extractor=self.recipe.extractor.as_tree())
+        if self.recipe.decoder:
+            with self._events.task("Reading the findings", 1):
+                findings.fit(self.corpus)
+            self._warn_of_unread(findings)
+        return findings
+
+    def _warn_of_unread(self, findings: FindingTopics) -> None:
+        for warning in findings.warnings_for([study.report for study in self.corpus]):
+            self._events.warn(warning)
+        if findings.coverage and findings.coverage.misses_much:
+            stand_in = " Mined phrases stand in, and are called wording." if findings.wording else ""
+            self._events.warn(f"{findings.coverage}{stand_in} To teach it, see the recipe key extractor.")
+
+    @cached_property
+    def boundary(self) -> ImpressionBoundary | None:
+        """What finds a draft's impression, if the model learns to write one after the findings."""
+        writes_sections = self.recipe.decoder and has_sections([sample.study for sample in self.raw.train])
+        return self._distributed.run_on_main(lambda: ImpressionBoundary.fit(self.corpus)) if writes_sections else None
 
     @cached_property
     def utility(self) -> Utility:

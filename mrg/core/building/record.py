@@ -15,7 +15,6 @@ from mrg.core.evaluation.protocol import find_protocol
 from mrg.core.files import write_json, write_jsonl, write_text
 from mrg.core.io.yaml import dump
 from mrg.core.messages import setting
-from mrg.core.modeling.sections import has_sections
 from mrg.core.registry.discovery import Plugin, installed
 from mrg.core.registry.options import built_on
 from mrg.core.runs.folder import RunFolder
@@ -40,8 +39,7 @@ def first_record(
     """Return what `run.json` says before any training."""
     data, parameters = assembled.data, [p for member in assembled.members for p in member.parameters()]
     origins = {name: dict(origin) for name, part in assembled.model.parts.items() if (origin := part.weights_origin())}
-    writes_sections = data.recipe.decoder and has_sections([sample.study for sample in data.raw.train])
-    optional = {"overfit": data.overfit, "pretrained": origins, "sections": writes_sections and list(SECTIONS)}
+    optional = {"overfit": data.overfit, "pretrained": origins, "sections": data.boundary and list(SECTIONS)}
     return {
         "format": FORMAT,
         "rules": RULES,

@@ -3,6 +3,7 @@
 import random
 from collections import abc
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 from mrg.core.building.assembled_model import AssembledModel
@@ -10,8 +11,9 @@ from mrg.core.building.experiment import Experiment
 from mrg.core.contracts.reranker import NBest, Reference, Reranker
 from mrg.core.distributed import DistributedContext
 from mrg.core.evaluation.topics import is_present
+from mrg.core.findings.topics import split_topic
 from mrg.core.generation.generator import Generator
-from mrg.core.generation.reranking import make_reranker, reranker_context
+from mrg.core.generation.reranking import contradictions_in, make_reranker, reranker_context
 from mrg.core.modeling.retrieval import RetrievalIndex
 from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder
@@ -55,13 +57,16 @@ def fit_rerankers(
             fit_once(make_reranker(part, context), lambda: train, part.where, folder.state_of(name), seed, distributed)
         rerankers[name] = make_reranker(part, context, read_state(folder.state_of(name), ensemble.device))
 
-    generator = Generator(ensemble, recipe.search, list(rerankers.values()))
+    contradicts = partial(contradictions_in, extractor=data.findings, boundary=data.boundary)
+    generator = Generator(ensemble, recipe.search, list(rerankers.values()), contradicts)
     trials, calibration = tune(generator, experiment.val.samples, data.utility, data.findings, events, distributed)
     at_chance = None
     if calibration and (rater := generator.rater):
         path = next(folder.state_of(name) for name, reranker in rerankers.items() if reranker is rater)
-        distributed.run_on_main(lambda: save_state(read_state(path, ensemble.device) | calibration, path))
-        rater.load_state(read_state(path, ensemble.device))
-        if at_chance := list(rater.at_chance):
-            events.say(f"No better than chance on validation: {', '.join(at_chance)}.")
-    return {"tuning": trials, "findings": {"topics": data.findings.topics, "unknowable": at_chance}}
+        state = read_state(path, ensemble.device) | calibration
+        distributed.run_on_main(lambda: save_state(state, path))
+        rater.load_state(state)
+        at_chance = list(rater.at_chance)
+        if names := [topic for topic in at_chance if split_topic(topic)[1] is None]:
+            events.say(f"No better than chance on validation: {', '.join(names)}.")
+    return {"tuning": trials, "findings": data.findings.as_record() | {"unknowable": at_chance}}

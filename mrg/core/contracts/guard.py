@@ -1,10 +1,11 @@
 """The contract of a guard."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from mrg.core.contracts.extractor import Finding
 from mrg.core.contracts.wording import Wording
 
 COPIED = "copied"
@@ -17,6 +18,8 @@ class DraftContext:
 
     wording: Wording
     """That of the run's training reports, and of the runs that it began from."""
+    findings_of: Callable[[str], Sequence[Finding]] = lambda text: ()
+    """Reads a text with the run's extractor."""
     own_texts: Sequence[str] = ()
     """The patient's own earlier reports, indication and text columns."""
     has_history: bool = False

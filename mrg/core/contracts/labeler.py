@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 
 from mrg.core.contracts.extractor import Extractor, Finding, FindingState
 from mrg.core.contracts.study import State, Study
-from mrg.core.defaults import DEFAULTS
 
 _STATES: dict[int, FindingState] = {State.POSITIVE: "present", State.NEGATIVE: "absent", State.UNCERTAIN: "uncertain"}
 
 
 def means_normal(topic: str) -> bool:
     """Tell whether a topic means "no finding". Silence implies it, so it is no sign that a text was understood."""
-    return topic.lower() in DEFAULTS["normal_topics"]
+    return topic.lower() in ("no finding", "normal")
 
 
 class Labeler(Extractor):

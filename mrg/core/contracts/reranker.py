@@ -61,15 +61,20 @@ class Reference:
 
 
 class FindingsReader(Protocol):
-    """Reads texts for the findings by which a run is scored."""
+    """Reads texts with the run's extractor, for findings or for a table of topics: "nodule", "nodule: left"."""
 
     topics: tuple[str, ...]
+    rare: tuple[str, ...]
+    """The topics that too few training patients have to share their wording."""
 
-    def states(self, texts: Sequence[str]) -> NDArray[np.int8]:
+    def extract(self, reports: Sequence[str]) -> Sequence[Sequence[Finding]]:
+        """Return each text's findings, whether they have topics or not."""
+
+    def label(self, reports: Sequence[str]) -> NDArray[np.int8]:
         """Label the texts with `State` values, [texts, topics]."""
 
     def stated(self, texts: Sequence[str]) -> NDArray[np.bool_]:
-        """Tell which findings the texts give as present or uncertain, [texts, topics]."""
+        """Tell which topics the texts give as present or uncertain, [texts, topics]."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,7 +159,7 @@ class Sentence:
     text: str
     """With the space before it."""
     confidence: float
-    """The probability that the radiologist's report has its findings, and half or more of its wording."""
+    """The probability that its findings are right or, if it has none, that the true report has half its wording."""
     unknowable: list[str]
     """The findings that it states, and that the model got no better than chance."""
 
@@ -164,7 +169,7 @@ class RatedFinding(Finding):
     """A finding of a draft, or one that the draft leaves out, with how far it can be trusted."""
 
     probability: float | None = None
-    """That the radiologist's report agrees on its state, and on its side. None if the run has no calibration."""
+    """That the radiologist's report agrees on its state, side, size and change. None without a calibration."""
     at_chance: bool = False
     """Whether the model got findings of this name no better than chance on the validation studies."""
 
@@ -173,10 +178,11 @@ class Rating(NamedTuple):
     """How far a draft can be trusted."""
 
     confidence: float
-    """The probability that it has every finding right."""
+    """The probability that it misses no finding, and invents none."""
     sentences: list[Sentence]
-    at_chance: list[str]
-    """The findings that it states, and that the model got no better than chance."""
+    findings: list[RatedFinding]
+    omitted: list[RatedFinding]
+    """The likely findings that it does not state."""
 
 
 class RatingReranker(Reranker):
@@ -185,7 +191,7 @@ class RatingReranker(Reranker):
     calibrated: bool = False
     """Whether its state has what `calibrate` returned."""
     at_chance: Sequence[str] = ()
-    """The findings that the model got no better than chance on the validation studies."""
+    """The topics that the model got no better than chance on the validation studies."""
 
     @abstractmethod
     def evidence(self, study: NBest, report: str) -> Any:

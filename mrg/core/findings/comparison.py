@@ -76,6 +76,33 @@ def wrong_details(drafted: Sequence[Finding], reference: Sequence[Finding]) -> I
         yield "wrong-change"
 
 
+def denies(denial: Finding, finding: Finding) -> bool:
+    """Tell whether an absent finding rules out a stated one of its name, with all the details that narrow it."""
+    if denial.place and finding.place:
+        same_place = f"{finding.place},".startswith(f"{denial.place},")
+    else:
+        same_place = "," not in (denial.place or "")
+    return (
+        same_place
+        and (denial.side in (None, "bilateral") or denial.side in sides_of([finding]))
+        and set(denial.attributes) <= set(finding.attributes)
+        and denial.size in (None, finding.size)
+        and (finding.change != "new" if denial.change == "resolved" else denial.change in (None, finding.change))
+    )
+
+
+def is_supported(finding: Finding, reference: Iterable[Finding]) -> bool:
+    """Tell whether a reference agrees with one finding: on its state, and on any side, size and change of both."""
+    namesakes = [other for other in reference if other.stated and other.name == finding.name]
+    if not finding.stated:
+        return not any(denies(finding, other) for other in namesakes)
+    sides = sides_of(namesakes)
+    if sides and not sides_of([finding]) <= sides:
+        return False
+    on_its_side = (other for other in namesakes if not _disjoint(sides_of([finding]), sides_of([other])))
+    return any(set(wrong_details([finding], [other])) <= {"wrong-side"} for other in on_its_side)
+
+
 def compare_findings(draft: Iterable[Finding], reference: Iterable[Finding]) -> list[Outcome]:
     """Compare a draft's findings with its reference's, name by name. An uncertain finding counts as present."""
     drafted, true, outcomes = by_name(draft), by_name(reference), []

@@ -4,7 +4,7 @@ Neither a study's report nor its labels are touched here.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -24,6 +24,8 @@ from mrg.core.generation.sampling import fixed_noise, sample_hypotheses
 from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.model import ModelOutput
 from mrg.core.recipes.settings import SearchSettings
+
+_WIDE_BEAMS = 16
 
 
 class _Decoded(NamedTuple):
@@ -69,6 +71,8 @@ class Generator:
     ensemble: Ensemble
     search: SearchSettings
     rerankers: Sequence[Reranker] = ()
+    contradicts: Callable[[str], object] = lambda text: False
+    """Tells whether a text contradicts itself."""
     all_beams: bool = False
     """Keep every beam's hypothesis, although no reranker chooses."""
 
@@ -156,8 +160,20 @@ class Generator:
             yield _Searched(n_best, {text: likeliest[text].truncated for text in counts}, positives[row])
 
     def _choose(self, sample: Sample, searched: _Searched) -> Generated:
-        report = best_of(n_best := reranked(searched.n_best, self.rerankers))
+        report = best_of(n_best := reranked(searched.n_best, self.rerankers), self.contradicts)
         return Generated(sample, report, searched.truncated.get(report, False), n_best, searched.positive)
+
+    def _reconsidered(self, chosen: Sequence[Generated], outputs: Sequence[ModelOutput]) -> list[Generated]:
+        """Replace each report that contradicts itself by the best of a wider beam search, if that one does not."""
+        if self.search.samples or not any(self.contradicts(generated.report) for generated in chosen):
+            return list(chosen)
+        search = self.search.model_copy(update={"beams": max(self.search.beams, _WIDE_BEAMS)})
+        wider, samples = replace(self, search=search, all_beams=True), [generated.sample for generated in chosen]
+        others = map(wider._choose, samples, wider._search(samples, outputs))
+        return [
+            other if self.contradicts(first.report) and not self.contradicts(other.report) else first
+            for first, other in zip(chosen, others, strict=True)
+        ]
 
 
 def _checklists(outputs: Sequence[ModelOutput], studies: int) -> tuple[list[list[float]], list[list[bool]]]:
@@ -178,5 +194,6 @@ def generate_with_each(generators: Sequence[Generator], samples: Sequence[Sample
             for generator in generators:
                 if (key := generator._search_key()) not in searches:
                     searches[key] = list(generator._search(batch, outputs))
-                generated.append(list(map(generator._choose, batch, searches[key])))
+                chosen = list(map(generator._choose, batch, searches[key]))
+                generated.append(generator._reconsidered(chosen, outputs))
         yield generated

@@ -26,7 +26,7 @@ def guarded(text: str, guards: Sequence[Guard], context: DraftContext) -> Guarde
 
 def guarded_topics(names: Sequence[str], recipe: Recipe, wording: Callable[[], Wording]) -> tuple[str, ...]:
     """Put a numbered blank for each topic that was mined from the reports and is particular to one patient."""
-    if not any(part.plugin and part.plugin.full_name == DEFAULTS["findings"]["labeler"] for part in recipe.labelers):
+    if not any(part.plugin and part.plugin.full_name == DEFAULTS["wording"]["labeler"] for part in recipe.labelers):
         return tuple(names)
     guards, context = [part.make() for part in recipe.guards.values()], DraftContext(wording=wording())
 

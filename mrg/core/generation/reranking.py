@@ -1,27 +1,30 @@
 """Choosing a draft: a study's hypotheses pass through the recipe's rerankers in order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from math import inf
 from typing import Any
 
 import numpy as np
 
+from mrg.core.contracts.extractor import Extractor, Finding
 from mrg.core.contracts.reranker import NBest, Reranker, RerankerContext
 from mrg.core.contracts.retriever import Retriever, VotingRetriever
 from mrg.core.contracts.wording import Wording
 from mrg.core.errors import MrgError
-from mrg.core.evaluation.findings import MinedFindings
 from mrg.core.evaluation.protocol import prepare
+from mrg.core.findings.contradictions import contradictions
+from mrg.core.findings.topics import FindingTopics
 from mrg.core.generation.utility import Utility
 from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.retrieval import Bank
+from mrg.core.modeling.sections import ImpressionBoundary
 from mrg.core.recipes.parts import Part
 
 
 def reranker_context(
     ensemble: Ensemble,
-    findings: MinedFindings,
+    findings: FindingTopics,
     wording: Wording,
     utility: Utility,
     retriever: Retriever | None,
@@ -76,6 +79,19 @@ def reranked(study: NBest, rerankers: Sequence[Reranker]) -> NBest:
     return study
 
 
-def best_of(study: NBest) -> str:
-    """Return the hypothesis of the highest utility, and of equals, or without utilities, the likeliest."""
-    return study.hypotheses[int(np.argmax(study.utilities)) if study.utilities else 0]
+def contradictions_in(
+    text: str, extractor: Extractor, boundary: ImpressionBoundary | None
+) -> list[tuple[Finding, Finding]]:
+    """Return the pairs of a draft's findings that cannot both hold."""
+    impression = boundary.split(text).get("impression") if boundary else None
+    return contradictions(extractor.extract([text])[0], text.rfind(impression) if impression else None)
+
+
+def best_of(study: NBest, contradicts: Callable[[str], object]) -> str:
+    """Return the hypothesis of the highest utility, and of equals, or without utilities, the likeliest.
+
+    One that `contradicts` itself is passed over, unless all do.
+    """
+    order = np.argsort(-np.array(study.utilities), kind="stable") if study.utilities else range(len(study.hypotheses))
+    ranked = [study.hypotheses[number] for number in order]
+    return next((text for text in ranked if not contradicts(text)), ranked[0])

@@ -36,7 +36,7 @@ class Draft:
     sections: dict[str, str] = field(default_factory=dict)
     """The report's `findings` and `impression`, if the run was trained on both."""
     confidence: float | None = None
-    """The probability that it has every mined finding right. None if the run has no calibration."""
+    """The probability that it misses no finding, and invents none. None if the run has no calibration."""
     sentences: list[Sentence] = field(default_factory=list)
     """Its sentences, if it has a confidence."""
     findings: list[RatedFinding] = field(default_factory=list)
@@ -48,7 +48,7 @@ class Draft:
 
     def as_json(self) -> dict[str, Any]:
         """Return the draft as `--json` gives it, without the fields that are empty."""
-        fields = asdict(self)
+        fields = asdict(self) | {key: [f.as_json() for f in getattr(self, key)] for key in ("findings", "omitted")}
         for name in ("checklist", "warnings", "unread_images", "sections", "sentences", "omitted", "withheld"):
             if not fields[name]:
                 del fields[name]

@@ -8,6 +8,7 @@ from pathlib import Path
 from mrg.core.batching.samples import Sample
 from mrg.core.batching.text_limit import CutTexts, cut_warning
 from mrg.core.contracts.components import TextDecoder
+from mrg.core.contracts.extractor import Extractor
 from mrg.core.contracts.guard import COPIED, DraftContext
 from mrg.core.data.check_messages import made_grey, unwindowed
 from mrg.core.data.identifiers import Redactor, redacted
@@ -45,8 +46,8 @@ def refuse_copy(draft: Draft) -> None:
 class DraftChecker:
     """Gives drafts their warnings, by kind, and takes out of them what they may not say."""
 
-    def __init__(self, run: StoredRun, ensemble: Ensemble, redactor: Redactor) -> None:
-        self._recipe, self._ensemble, self._redactor = run.recipe, ensemble, redactor
+    def __init__(self, run: StoredRun, ensemble: Ensemble, redactor: Redactor, extractor: Extractor) -> None:
+        self._recipe, self._ensemble, self._redactor, self._extractor = run.recipe, ensemble, redactor, extractor
         self._wording, self._own_wording = run.wording, run.wording.own()
         self._guards = [*run.further_guards, *(part.make() for part in run.recipe.guards.values())]
         self._cut_texts = CutTexts(ensemble.model.parts, run.recipe.readers)
@@ -86,6 +87,7 @@ class DraftChecker:
             report = redacted(report, found[0])
         context = DraftContext(
             wording=self._wording,
+            findings_of=lambda text: self._extractor.extract([text])[0],
             own_texts=[*sample.own_reports(), study.indication, *study.columns.values()],
             has_history=any(map(sample.owns, sample.priors)),
             projections=projections_read(sample, self._recipe.data.views),

@@ -1,7 +1,8 @@
 """The predictor, which stands behind every draft: retrieve, generate, guard, rate."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
+from functools import partial
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -9,18 +10,19 @@ import torch
 from torch import Tensor
 
 from mrg.core.batching.samples import Sample
+from mrg.core.contracts.reranker import RatedFinding
 from mrg.core.contracts.retriever import FittedRetriever, Retriever
 from mrg.core.data.identifiers import Redactor
 from mrg.core.device import check_precision, memory_advice
 from mrg.core.errors import MrgError
-from mrg.core.evaluation.findings import MinedFindings
 from mrg.core.generation.generator import Generated, Generator
-from mrg.core.generation.reranking import make_reranker, reranker_context
+from mrg.core.generation.reranking import contradictions_in, make_reranker, reranker_context
 from mrg.core.generation.utility import Utility
 from mrg.core.modeling.retrieval import BLOCK, RetrievalIndex
 from mrg.core.modeling.sections import ImpressionBoundary
 from mrg.core.prediction.draft import Draft
 from mrg.core.prediction.draft_checks import DraftChecker
+from mrg.core.prediction.finding_warnings import finding_warnings
 from mrg.core.registry.events import Events
 from mrg.core.runs.bank import BankFolder
 from mrg.core.runs.plugin_state import read_state
@@ -53,7 +55,7 @@ class Predictor:
 
     def __init__(self, run: StoredRun, device: torch.device, min_confidence: float = 0.0, store: bool = False) -> None:
         self.folder, self.recipe, self.synthetic = run.folder, run.recipe, run.record["data"]["synthetic"]
-        folder, recipe = run.folder, run.recipe
+        folder, recipe, self.record = run.folder, run.recipe, run.record
         if device.type == "cuda":
             check_precision(recipe.precision, device, f"Use --device cpu, or set precision to fp32 in {folder.recipe}.")
         with reading(folder):
@@ -65,10 +67,12 @@ class Predictor:
             if self.retriever and (encoder := recipe.wiring.retrieval_encoder):
                 provider = self.ensemble.collator.providers[encoder]
                 self.bank = BankFolder(folder.bank).read(provider, device, self.retriever.embeds_maxima)
+            self.findings = run.load_findings()
+            self.splitter = ImpressionBoundary.load(folder.sections) if run.record.get("sections") else None
+            self._contradictions = partial(contradictions_in, extractor=self.findings, boundary=self.splitter)
             self.generator = self._tuned_generator(run)
             self.redactor = Redactor([part.make() for part in recipe.deidentifiers], run.vocabulary.words())
-            self.splitter = ImpressionBoundary.load(folder.sections) if run.record.get("sections") else None
-            self._checker = DraftChecker(run, self.ensemble, self.redactor)
+            self._checker = DraftChecker(run, self.ensemble, self.redactor, self.findings)
         self._rater = rater if (rater := self.generator.rater) and rater.calibrated else None
         self._prepare_sample, self._min_confidence = run.prepare_sample, min_confidence
         if min_confidence and not self._rater:
@@ -79,13 +83,13 @@ class Predictor:
 
     def _tuned_generator(self, run: StoredRun) -> Generator:
         recipe, device, rerankers = run.recipe, self.ensemble.device, []
-        findings = MinedFindings(run.record.get("findings", {}).get("topics", ()))
         utility = Utility(recipe.metrics, run.training_reports())
-        context = reranker_context(self.ensemble, findings, run.lent_wording, utility, self.retriever, self.bank)
+        context = reranker_context(self.ensemble, self.findings, run.lent_wording, utility, self.retriever, self.bank)
         for name, part in recipe.rerankers.items():
             state = {key: v.to(device) if isinstance(v, Tensor) else v for key, v in run.states.get(name, {}).items()}
             rerankers.append(make_reranker(part, context, state))
-        return Generator(self.ensemble, recipe.search, rerankers).with_settings(tuned_settings(run.record))
+        generator = Generator(self.ensemble, recipe.search, rerankers, self._contradictions)
+        return generator.with_settings(tuned_settings(run.record))
 
     def with_inputs(self, samples: Sequence[Sample], index: RetrievalIndex) -> list[Sample]:
         """Return the samples as the model reads them: with their priors, and with their texts as in training."""
@@ -131,14 +135,17 @@ class Predictor:
             why = f"The draft is withheld: its confidence, {rating.confidence:.2g}, is below {self._min_confidence:g}."
             report, content, about_text = "", {"withheld": True}, {"low-confidence": why}
         else:
-            if rating and rating.at_chance:
-                names = ", ".join(f'"{name}"' for name in rating.at_chance)
-                about_text["unknowable"] = f"The draft states {names}, which this model gets no better than chance."
+            read = self.findings.extract([report])[0]
+            findings = rating.findings if rating else [RatedFinding(**asdict(finding)) for finding in read]
+            sentences = rating.sentences if rating else []
+            about_text |= finding_warnings(findings, sentences, self._contradictions(report))
             content = {
                 "truncated": generated.truncated,
                 "checklist": {topic: round(p, 5) for topic, p in generated.n_best.checklist.items()},
                 "disagreements": disagreements,
-                "sentences": rating.sentences if rating else [],
+                "sentences": sentences,
+                "findings": findings,
+                "omitted": rating.omitted if rating else [],
             }
         draft = Draft(
             study_id=sample.study.id,

@@ -55,6 +55,13 @@ def _protocol(given: object, problems: list[str]) -> str:
         return PROTOCOL
 
 
+def _lend_extractor(recipe: Recipe) -> None:
+    """Give the recipe's extractor to each labeler and metric that has an option for one, and leaves it unset."""
+    for part in (*recipe.labelers, *recipe.metrics) if recipe.extractor.cls else ():
+        unset = (name for name in ("extractor", "labeler") if part.options.get(name, "") is None)
+        part.inherited = dict.fromkeys(unset, recipe.extractor.as_tree())
+
+
 def check_recipe(tree: Tree, source: str) -> Recipe:
     """Turn a whole recipe's plain data into a `Recipe`, or raise one error with all its faults."""
     problems = unknown_keys(tree, [field.name for field in fields(Recipe)])
@@ -70,6 +77,7 @@ def check_recipe(tree: Tree, source: str) -> Recipe:
     recipe = Recipe(
         **read_settings(tree, problems),
         deidentifiers=_listed("deidentifier", tree.get("deidentifiers", DEFAULTS["deidentifiers"]), problems),
+        extractor=read_part("extractor", tree.get("extractor", DEFAULTS["extractor"]), "extractor", problems),
         labelers=_listed("labeler", tree.get("labelers", []), problems),
         retriever=retriever,
         encoders=encoders,
@@ -82,6 +90,7 @@ def check_recipe(tree: Tree, source: str) -> Recipe:
         protocol=_protocol(tree.get("protocol", PROTOCOL), problems),
         wiring=Wiring(encoders, fusions, decoder, retriever, problems),
     )
+    _lend_extractor(recipe)
     problems += reference_problems(recipe)
     if problems := problems or list(idle_problems(recipe)):
         raise together(f"The recipe {source} cannot be built", problems)

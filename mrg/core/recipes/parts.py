@@ -7,6 +7,7 @@ from pydantic_core import to_jsonable_python
 
 from mrg.core.contracts.components import Fusion, ImageEncoder, Interpreter, TextDecoder, TextEncoder, TokenDecoder
 from mrg.core.contracts.deidentifier import Deidentifier
+from mrg.core.contracts.extractor import Extractor
 from mrg.core.contracts.guard import Guard
 from mrg.core.contracts.labeler import Labeler
 from mrg.core.contracts.metric import Metric
@@ -25,6 +26,7 @@ _CONTRACTS: dict[Kind, tuple[type, ...]] = {
     "reranker": (Reranker,),
     "guard": (Guard,),
     "metric": (Metric,),
+    "extractor": (Extractor,),
     "labeler": (Labeler,),
     "deidentifier": (Deidentifier,),
 }
@@ -50,6 +52,8 @@ class Part:
     """The precision in which a frozen encoder's features are kept and read."""
     grid: int | None = None
     """The side to which the core pools the patches of an image encoder that has no such option of its own."""
+    inherited: dict[str, Any] = field(default_factory=dict)
+    """The options that it leaves to the rest of the recipe. They are not saved with it."""
 
     def is_a(self, contract: type) -> bool:
         """Tell whether the plugin has this contract."""
@@ -58,7 +62,7 @@ class Part:
     def make(self, *setup: object) -> Any:
         """Make an instance. An error of its constructor is given the part's key."""
         try:
-            return self.cls(*setup, **self.options)
+            return self.cls(*setup, **self.options | self.inherited)
         except (MrgError, ValueError) as error:
             raise MrgError(f"{self.where}: " + getattr(error, "message", str(error))) from error
 

@@ -30,6 +30,8 @@ class Recipe:
     vocabulary: VocabularySettings
     deidentifiers: list[Part]
     """The plugins that find identifiers, which are replaced in the data and in drafts. With `[]`, none is."""
+    extractor: Part
+    """The plugin that reads findings: for topics, the choice of a draft, its confidence, scores, guards and pages."""
     labelers: list[Part]
     retriever: Part | None
     encoders: dict[str, Part]
@@ -72,6 +74,7 @@ class Recipe:
         """Every plugin that the recipe names."""
         return [
             *self.deidentifiers,
+            self.extractor,
             *self.labelers,
             *filter(None, [self.retriever]),
             *self.rerankers.values(),
@@ -140,6 +143,7 @@ class Recipe:
             "data": self.data.model_dump(),
             "vocabulary": self.vocabulary.model_dump(),
             "deidentifiers": [part.as_tree() for part in self.deidentifiers],
+            "extractor": self.extractor.as_tree(),
             "labelers": [part.as_tree() for part in self.labelers],
             "retriever": self.retriever.as_tree() if self.retriever else None,
             "encoders": {name: part.as_tree() for name, part in self.encoders.items()},

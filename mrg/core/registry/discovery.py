@@ -85,8 +85,8 @@ class Registry:
         return [plugin for plugin in self.plugins if kind in (None, plugin.kind)]
 
     def serving_as(self, kind: Kind | None) -> list[Plugin]:
-        """List the plugins that may be named where one of this kind is wanted. Every labeler is an extractor."""
-        return self.of_kind(kind) + (self.of_kind("labeler") if kind == "extractor" else [])
+        """List the plugins that may be named where one of this kind is wanted."""
+        return [plugin for plugin in self.plugins if kind in (None, plugin.kind, _broadest(plugin.kind))]
 
     def matching(self, kind: Kind | None, name: str) -> list[Plugin]:
         """List the plugins called `name` or `distribution:name`. It is an error if there is none."""
@@ -105,14 +105,14 @@ class Registry:
 
     def spellings(self, plugin: Plugin) -> list[str]:
         """List the names by which a recipe can ask for a plugin, shortest first."""
-        shared = len(self.matching(plugin.kind, plugin.name)) > 1
+        shared = len(self.matching(_broadest(plugin.kind), plugin.name)) > 1
         return [plugin.full_name] if shared else [plugin.name, plugin.full_name]
 
     def clashes(self) -> list[str]:
         """Describe each name that several plugins of one kind have."""
         namesakes = defaultdict(list)
         for plugin in self.plugins:
-            namesakes[plugin.kind, plugin.name].append(plugin)
+            namesakes[_broadest(plugin.kind), plugin.name].append(plugin)
         return [_clash(plugins) for plugins in namesakes.values() if len(plugins) > 1]
 
     @contextmanager
@@ -142,6 +142,11 @@ class Registry:
             self.recipe_folders[distribution] = recipes
         else:
             self.pass_over(distribution, "recipes", f"{FILE} names the folder {recipes}, which does not exist.")
+
+
+def _broadest(kind: Kind) -> Kind:
+    """Return the kind among which a plugin's name must be unique. Every labeler is an extractor."""
+    return "extractor" if kind == "labeler" else kind
 
 
 def _clash(plugins: Sequence[Plugin]) -> str:

@@ -15,6 +15,7 @@ from mrg.core.contracts.guard import Guard
 from mrg.core.contracts.wording import Wording
 from mrg.core.data.identifiers import Redactor, redacted_studies
 from mrg.core.errors import MrgError
+from mrg.core.findings.topics import FindingTopics
 from mrg.core.io.tensors import load_weights
 from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.model import make_members
@@ -25,6 +26,8 @@ from mrg.core.runs.bank import BankFolder
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.plugin_state import read_state
 from mrg.core.runs.saved_recipe import saved_recipe
+from mrg.core.runs.shared import SHARED
+from mrg.core.runs.upgrade.record import UNFITTED
 
 
 @contextmanager
@@ -74,7 +77,7 @@ class StoredRun:
     lent_wording: Wording
     """What rerankers are told of the training reports."""
     states: Mapping[str, Mapping[str, Any]]
-    """What each reranker learnt, on the CPU. One that has no file learnt nothing."""
+    """What each reranker learnt, on the CPU."""
     prepare_sample: Callable[[Sample, Redactor], Sample] = _as_in_training
     """Gives a sample's texts the form that the model was trained on."""
     further_guards: Sequence[Guard] = ()
@@ -84,17 +87,24 @@ class StoredRun:
         """Read the small files of the run whose `run.json` is `record`."""
         recipe, saved = saved_recipe(folder), record.get("wording", {"indexes": 0, "complete": True})
         indexes = [WordingIndex.load(folder.of_member(folder.wording, number)) for number in range(saved["indexes"])]
-        wording, paths = (
-            TrainingWording(indexes, saved["complete"]),
-            {name: folder.state_of(name) for name in recipe.rerankers},
-        )
-        states = {name: read_state(path, torch.device("cpu")) for name, path in paths.items() if path.exists()}
+        wording = TrainingWording(indexes, saved["complete"])
+        fitted = [name for name in recipe.rerankers if name not in record.get(UNFITTED, ())]
+        fitted = fitted if recipe.decoder and SHARED not in record else []
+        states = {name: read_state(folder.state_of(name), torch.device("cpu")) for name in fitted}
         vocabulary = FittedTokenizer.load(folder.vocabulary)
         return cls(folder, record, recipe, vocabulary, tuple(record["topics"]), wording, wording.own(), states)
 
     def training_reports(self) -> list[str]:
-        """Read the sample of training reports that the run keeps for its rerankers' metrics, if it keeps one."""
-        return json.loads(self.folder.reports.read_bytes()) if self.folder.reports.exists() else []
+        """Read the sample of training reports that the run keeps for its rerankers' metrics, if they use any."""
+        keeps_them = self.recipe.scores_needed and SHARED not in self.record
+        return json.loads(self.folder.reports.read_bytes()) if keeps_them else []
+
+    def load_findings(self) -> FindingTopics:
+        """Make the run's extractor, with the topics by which its drafts are chosen and rated."""
+        findings = FindingTopics(extractor=self.recipe.extractor.as_tree())
+        if fitted := self.record.get("findings"):
+            findings.restore(fitted["topics"], fitted["wording"], fitted["rare"])
+        return findings
 
     def load_ensemble(self, device: torch.device, store: bool = False) -> Ensemble:
         """Make the models, and any base model that they refer to. With `store`, features are cached on disk."""

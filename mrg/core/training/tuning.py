@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from mrg.core.batching.samples import Sample
 from mrg.core.contracts.reranker import FINDINGS_F1
 from mrg.core.distributed import DistributedContext
-from mrg.core.evaluation.findings import MinedFindings
+from mrg.core.findings.topics import FindingTopics
 from mrg.core.generation.generator import Generator, generate_with_each
 from mrg.core.generation.utility import Utility
 from mrg.core.recipes.checks import tuning_scores
@@ -31,7 +31,7 @@ def tune(
     generator: Generator,
     samples: Sequence[Sample],
     utility: Utility,
-    findings: MinedFindings,
+    findings: FindingTopics,
     events: Events,
     distributed: DistributedContext,
 ) -> Tuned:
@@ -39,7 +39,7 @@ def tune(
     grid, references = generator.search.tune, [sample.study.report for sample in samples]
     calibrates = generator.rater and findings.topics and len(samples) >= LEAST_STUDIES
     if generator.rater and not calibrates:
-        needed = f"{LEAST_STUDIES} validation studies" if findings.topics else "phrases that tell reports apart"
+        needed = f"{LEAST_STUDIES} validation studies" if findings.topics else "findings that tell reports apart"
         events.say(f"Drafts will have no confidence: it takes {needed}.")
     if not (grid or calibrates):
         return Tuned([], {})

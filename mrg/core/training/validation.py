@@ -16,9 +16,9 @@ from mrg.core.contracts.reranker import FINDINGS_F1
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.controls import shuffles
-from mrg.core.evaluation.findings import MinedFindings
 from mrg.core.evaluation.protocol import prepare
 from mrg.core.evaluation.topics import is_present, mean_auc, micro_f1
+from mrg.core.findings.topics import FindingTopics
 from mrg.core.generation.generator import Generator
 from mrg.core.generation.utility import Utility
 from mrg.core.modeling.ensemble import Ensemble
@@ -35,7 +35,7 @@ class Validator:
     dataset: StudyDataset
     metrics: Sequence[Metric]
     utility: Utility
-    findings: MinedFindings
+    findings: FindingTopics
     findings_weight: float
     """That of the findings' macro-F1 beside a stage's `monitor`."""
     events: Events

@@ -5,26 +5,22 @@ import re
 from mrg.sdk import DraftContext, Guard, Guarded, package_yaml
 
 
-def _any_of(cues: list[str]) -> re.Pattern[str]:
-    return re.compile("|".join(cues), re.IGNORECASE)
-
-
 class Statements(Guard):
     """Warns of a comparison without an earlier study, and of a view that the model did not read.
 
-    Its cues are English and Chinese.
+    A comparison is a finding that has a change. The cues for views are English and Chinese.
     """
 
     def __init__(self) -> None:
-        cues = package_yaml(__package__, "statements.yaml")
-        self._compares = _any_of(cues["comparison"])
-        self._views = {view: _any_of(patterns) for view, patterns in cues["views"].items()}
+        cues = package_yaml(__package__, "views.yaml")
+        self._views = {view: re.compile("|".join(patterns), re.IGNORECASE) for view, patterns in cues.items()}
 
     def check(self, text: str, context: DraftContext) -> Guarded:
         warnings = {}
-        if not context.has_history and (cue := self._compares.search(text)):
+        if not context.has_history and (changed := next((f for f in context.findings_of(text) if f.change), None)):
+            words = text[slice(*changed.span)] if changed.span else changed.name
             warnings["no-prior"] = (
-                f'The draft compares ("{cue[0]}"), but the model saw no earlier study of this patient.'
+                f'The draft compares ("{words}"), but the model saw no earlier study of this patient.'
             )
         for view, pattern in self._views.items():
             if view not in context.projections and (cue := pattern.search(text)):

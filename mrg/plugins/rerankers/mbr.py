@@ -25,7 +25,7 @@ from mrg.plugins.rerankers.pseudo_references import (
     similarity_weights,
 )
 from mrg.plugins.rerankers.training_reports import VotingReports
-from mrg.sdk import FINDINGS_F1, SHARED_BY, MrgError, NBest, Rating, RatingReranker, Reference, RerankerContext
+from mrg.sdk import FINDINGS_F1, MrgError, NBest, Rating, RatingReranker, Reference, RerankerContext
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 _VOTERS = "voters."
@@ -192,7 +192,7 @@ class MinimumBayesRisk(RatingReranker):
         return [
             reports.texts[int(np.where(reports.stated[:, finding], weights, -np.inf).argmax())]
             for finding in np.flatnonzero(wanted & reports.stated.any(0))
-            if context.wording.patients_with(context.findings.topics[finding]) < SHARED_BY
+            if context.findings.topics[finding] in context.findings.rare
         ]
 
     def score(self, study: NBest) -> list[float]:
@@ -204,7 +204,7 @@ class MinimumBayesRisk(RatingReranker):
         return utilities.tolist()
 
     def evidence(self, study: NBest, report: str) -> Evidence:
-        return evidence_for(report, self._references(study).expected, self.run_context)
+        return evidence_for(report, self._references(study).expected, study.checklist, self.run_context)
 
     def calibrate(self, evidence: Sequence[Evidence], references: Sequence[str]) -> dict[str, Any]:
         return {"confidence": Confidence.fit(self.run_context, evidence, references)}

@@ -12,8 +12,8 @@ from mrg.core.contracts.components import Texts
 from mrg.core.contracts.memory import Memory
 from mrg.core.contracts.reranker import NBest, Reference, Reranker, RerankerContext, SimilarCases
 from mrg.core.defaults import DEFAULTS
-from mrg.core.evaluation.findings import MinedFindings
 from mrg.core.evaluation.protocol import prepare
+from mrg.core.findings.topics import FindingTopics
 from mrg.core.generation.reranking import reranked
 from mrg.core.generation.utility import Utility
 from mrg.core.modeling.tokenizer import FittedTokenizer
@@ -83,10 +83,12 @@ def _context(device: str) -> RerankerContext:
     """Make what a run on the sample reports would lend, with the default metrics."""
     reports = [study.report for study in TRAIN]
     utility = Utility([read_part("metric", name, name, []) for name in DEFAULTS["metrics"]], reports)
+    findings = FindingTopics()
+    findings.fit(TRAIN)
     return RerankerContext(
         vocabulary=FittedTokenizer.fit(reports, VocabularySettings()),
         device=torch.device(device),
-        findings=MinedFindings.fit(TRAIN),
+        findings=findings,
         wording=TrainingWording([WordingIndex.fit(TRAIN)]),
         prepare=prepare,
         expected_scores=utility.expected,

@@ -10,6 +10,7 @@ from mrg.core.contracts.guard import DraftContext, Guard, Guarded
 from mrg.core.contracts.study import Study
 from mrg.core.contracts.wording import SHARED_BY
 from mrg.core.data.identifiers import Redactor
+from mrg.core.findings.topics import WORDING, topic_of
 from mrg.core.generation.guarding import guarded_topics
 from mrg.core.modeling.wording_index import TrainingWording, WordingIndex
 from mrg.core.runs.bank import BankFolder
@@ -106,7 +107,20 @@ def _from_format_3(run: StoredRun) -> StoredRun:
     return replace(run, states={**run.states, "mbr": state | state["findings"]})
 
 
-_STEPS = {1: _from_format_1, 2: _from_format_2, 3: _from_format_3}
+def _from_format_4(run: StoredRun) -> StoredRun:
+    if not (findings := run.record.get("findings")):
+        return run
+    rare = [topic_of(WORDING, each) for each in findings["wording"] if run.lent_wording.patients_with(each) < SHARED_BY]
+    state = dict(run.states["mbr"])
+    if fitted := state.get("confidence"):
+        topics = [[*weights, 0.0] for weights in fitted["findings"]]  # No classifier had a say.
+        state["confidence"] = fitted | {"topics": topics, "claims": None, "unknowable": findings["unknowable"]}
+    return replace(
+        run, record={**run.record, "findings": findings | {"rare": rare}}, states={**run.states, "mbr": state}
+    )
+
+
+_STEPS = {1: _from_format_1, 2: _from_format_2, 3: _from_format_3, 4: _from_format_4}
 
 
 def upgraded_run(run: StoredRun) -> StoredRun:

@@ -5,11 +5,13 @@ from typing import Any
 
 from mrg.core.recipes.upgrade import upgraded
 
-FORMAT = 4
-RULES = {"reading": 2, "guards": 2}
+FORMAT = 5
+RULES = {"reading": 2, "guards": 3}
 """The versions of the rules by which a build reads its data, and guards its drafts. Scores depend on both."""
 STORED_FORMAT = "stored_format"
 """The key of an upgraded record that gives the format of the folder."""
+UNFITTED = "unfitted"
+"""The key of an upgraded record that names the rerankers without a file of their own."""
 
 
 def with_scores(value: Any) -> Any:
@@ -24,7 +26,11 @@ def upgraded_record(record: Mapping[str, Any]) -> dict[str, Any]:
     if (stored := record["format"]) == FORMAT:
         return dict(record)
     renamed = {key: with_scores(record[key]) for key in ("stages", "other_members", "tuning") if key in record}
-    rules = RULES if stored >= 3 else dict.fromkeys(RULES, 1)
+    renamed |= {UNFITTED: ["mbr"]} if stored < 4 else {}
+    if mined := record.get("findings"):
+        at_chance = mined["unknowable"] and [f"wording: {phrase}" for phrase in mined["unknowable"]]
+        renamed["findings"] = {"topics": [], "wording": mined["topics"], "rare": [], "unknowable": at_chance}
+    rules = dict.fromkeys(RULES, 2 if stored >= 3 else 1)
     return {"inputs": ["indication"], **record, **renamed, "format": FORMAT, STORED_FORMAT: stored, "rules": rules}
 
 

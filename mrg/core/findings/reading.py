@@ -1,0 +1,32 @@
+"""Making an extractor ready, and reading texts with it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from mrg.core.contracts.extractor import Extractor, Finding
+from mrg.core.contracts.labeler import Labeler
+from mrg.core.defaults import DEFAULTS
+from mrg.core.errors import MrgError
+from mrg.core.registry.options import make_plugin
+
+ExtractorSpec = str | Mapping[str, Any] | None
+"""An extractor's name, or a mapping of `use` and its options. None is the default extractor."""
+
+
+def fitted_extractor(spec: ExtractorSpec = None) -> Extractor:
+    """Make an extractor and load it. It gets no studies, so that it reads alike wherever it is used."""
+    extractor: Extractor = make_plugin("extractor", spec or DEFAULTS["extractor"])
+    extractor.fit([])
+    if isinstance(extractor, Labeler) and not extractor.topics:
+        raise MrgError(f"The labeler {spec!r} takes its topics from data, so it cannot be the extractor. Use another.")
+    return extractor
+
+
+def read_findings(extractor: Extractor, texts: Sequence[str]) -> list[Sequence[Finding]]:
+    """Return each text's findings. Equal texts are read once."""
+    distinct = list(dict.fromkeys(texts))
+    read = extractor.extract(distinct) if distinct else []
+    if len(read) != len(distinct) or not all(isinstance(finding, Finding) for row in read for finding in row):
+        raise MrgError(f"The extractor {type(extractor).__name__} must return a list of `Finding`s for each report.")
+    by_text = dict(zip(distinct, read, strict=True))
+    return [by_text[text] for text in texts]

@@ -1,0 +1,37 @@
+"""The warnings about a draft's findings. They follow each finding, whatever its wording."""
+
+from collections.abc import Iterable, Sequence
+
+from mrg.core.contracts.extractor import Finding
+from mrg.core.contracts.reranker import RatedFinding, Sentence
+from mrg.core.findings.topics import WORDING, split_topic
+
+UNLIKELY = 0.5
+"""A finding is warned of if its probability of being right is below this."""
+
+
+def in_words(finding: Finding) -> str:
+    """Describe a finding briefly: "small left pleural effusion", "no nodule"."""
+    state = {"absent": "no", "uncertain": "possible"}.get(finding.state)
+    return " ".join(filter(None, [state, finding.change, finding.size, finding.side, finding.name]))
+
+
+def _listed(phrases: Iterable[str]) -> str:
+    return ", ".join(dict.fromkeys(phrases))
+
+
+def finding_warnings(
+    findings: Sequence[RatedFinding], sentences: Sequence[Sentence], contradictions: Sequence[tuple[Finding, Finding]]
+) -> dict[str, str]:
+    """Warn of contradictions, of findings that are more likely wrong than right, and of those at chance."""
+    warnings = {}
+    if contradictions:
+        pairs = "; ".join(dict.fromkeys(" and ".join(map(in_words, pair)) for pair in contradictions))
+        warnings["contradiction"] = f"The draft contradicts itself: {pairs}."
+    if unlikely := [f for f in findings if f.probability is not None and f.probability < UNLIKELY]:
+        warnings["unlikely"] = f"More likely wrong than right: {_listed(map(in_words, unlikely))}."
+    topics = (split_topic(topic) for sentence in sentences for topic in sentence.unknowable)
+    wording = [f'the wording "{phrase}"' for name, phrase in topics if name == WORDING]
+    if at_chance := [*(finding.name for finding in findings if finding.at_chance and finding.stated), *wording]:
+        warnings["unknowable"] = f"The draft has {_listed(at_chance)}, which this model gets no better than chance."
+    return warnings
