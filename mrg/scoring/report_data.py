@@ -53,7 +53,8 @@ def _is_data_set(source: Source, settings: DataSettings) -> bool:
         return False
     if settings.layout:
         return settings.layout != MANIFEST or not is_file(source)
-    for plugin in installed().of_kind("dataset") if is_file(source) else ():
+    # Whoever names a file's columns means it to be read as a table.
+    for plugin in installed().of_kind("dataset") if is_file(source) and not settings.columns else ():
         with suppress(Exception):  # One broken plugin must not stop the others.
             if plugin.load().recognises(Path(source)):
                 return True
@@ -159,7 +160,9 @@ def _other_references(
     ]
 
 
-def _read(table: Table, columns: Mapping[str, str], settings: DataSettings, drafts: Sequence[GivenDrafts]) -> Loaded:
+def _read(
+    table: Table, columns: Mapping[str, str], settings: DataSettings, drafts: Sequence[GivenDrafts], reports: bool
+) -> Loaded:
     """Read a table of reports under its ids, or under those of the `drafts`, or else with its rows numbered."""
     has_ids, said = ID in (*table.columns, *columns), []
     texts = {*_TEXTS, *(column_name(theirs) for ours, theirs in columns.items() if ours in _TEXTS)}
@@ -175,21 +178,26 @@ def _read(table: Table, columns: Mapping[str, str], settings: DataSettings, draf
     if not has_ids and (name := next(filter(looks_like_id, table.columns), None)):
         said.append(f"The rows are numbered, as there is no study_id. To use '{name}', pass " + _naming(ID, name))
     settings = settings.model_copy(update={"columns": dict(columns)})
-    data = load_data(table if has_ids else numbered(_without_blank_end(table)), settings, images=False)
+    data = load_data(table if has_ids else numbered(_without_blank_end(table)), settings, reports=reports, images=False)
     return replace(data, row_ids=not has_ids, problems=[*data.problems, *(Problem(text, error=False) for text in said)])
 
 
 def _load(
-    source: Source, settings: DataSettings, argument: str, drafts: Sequence[GivenDrafts], reading: Reading
+    source: Source,
+    settings: DataSettings,
+    argument: str,
+    drafts: Sequence[GivenDrafts],
+    reading: Reading,
+    reports: bool = True,
 ) -> Loaded:
     if _is_data_set(source, settings):
-        return load_data(Path(source), settings, images=False)
+        return load_data(Path(source), settings, reports=reports, images=False)
     if settings.layout not in (None, MANIFEST):
         raise MrgError(f"The layout '{settings.layout}' reads a file or a folder. Give {argument} as a path.")
     table, columns = _open(source, settings, argument, reading)
     if argument == "train":  # The names were given for the data, and apply where this table has them too.
         columns = {ours: theirs for ours, theirs in columns.items() if column_name(theirs) in table.columns}
-    return _read(table, columns, settings, drafts)
+    return _read(table, columns, settings, drafts, reports)
 
 
 def _with_training(data: Loaded, train: Loaded) -> Loaded:
@@ -222,3 +230,9 @@ def load_reports(
         kept = {"target", "split_reports", "skip_bad", *(() if is_folder(train) else ["columns"])}
         plain = DataSettings(**settings.model_dump(include=kept))
         return _with_training(data, checked(_load(train, plain, "train", (), reading), plain))
+
+
+def load_every_study(source: Source, settings: DataSettings, events: Events) -> Loaded:
+    """Read data as `load_reports` does, but unchecked, and with the studies that lack the target."""
+    with events.task("Reading the data", 1), reading_in(settings.encoding, events) as reading:
+        return _load(source, settings, "data", (), reading, reports=False)
