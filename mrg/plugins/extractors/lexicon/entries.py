@@ -6,7 +6,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 
 class Entry(BaseModel):
-    """The terms for one name. They are literal text, in any language. A term under several entries means them all."""
+    """The terms for one name. They are text in any language, in which "(a|b|)" is a, b or nothing.
+
+    A term under several entries means them all.
+    """
 
     model_config = ConfigDict(extra="forbid")
 
@@ -17,7 +20,7 @@ class FindingEntry(Entry):
     """What states a finding."""
 
     at: dict[str, list[str]] = {}
-    """For a place, or `any`, the attributes and the more general findings that mean this finding there."""
+    """For a place, or `any`, what means this finding there: an attribute, a general finding, or "ATTRIBUTE FINDING"."""
     place: str | None = None
     """Where it is, unless the report says otherwise."""
     sided: bool = True

@@ -1,11 +1,12 @@
 """The lexicon: the merged entries of several files, and what they imply."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import product
 
 from mrg.plugins.extractors.lexicon.entries import Entries
-from mrg.plugins.extractors.lexicon.matching import Sense
+from mrg.plugins.extractors.lexicon.matching import Sense, expand
 from mrg.sdk import package_yaml
 
 ANYWHERE = "any"
@@ -49,8 +50,9 @@ class Lexicon:
             for section in Entries.model_fields:
                 for name, entry in getattr(source, section).items():
                     is_term = "," not in name and not (section == "findings" and name in composed)
-                    for term in [name, *entry.terms] if is_term else entry.terms:
-                        yield term, Sense(section.removesuffix("s"), name)
+                    sense = Sense(section.removesuffix("s"), name)
+                    for pattern in [name, *entry.terms] if is_term else entry.terms:
+                        yield from ((term, sense) for term in expand(pattern))
 
     def finding_at(self, place: str | None, word: str) -> str | None:
         """Return the finding that an attribute or a general finding is at a place: "enlarged" at "heart"."""
@@ -58,6 +60,15 @@ class Lexicon:
             return None
         named = self._named
         return named.get((place, word)) or named.get((organ_of(place), word)) or named.get((ANYWHERE, word))
+
+    def name_at(self, place: str | None, name: str, attributes: Sequence[str]) -> str:
+        """Return what a general finding is called at a place: an anechoic nodule of the liver is a cyst.
+
+        The narrowest place decides, and then the last attribute, since a description refines what it began with.
+        """
+        words = [*(f"{attribute} {name}" for attribute in reversed(attributes)), name]
+        places = (place, organ_of(place), ANYWHERE) if place else (ANYWHERE,)
+        return next((self._named[key] for key in product(places, words) if key in self._named), name)
 
     def denied_by_normal(self, place: str) -> list[str]:
         """Return the findings that are absent when a place is called normal: its own, or else its organ's."""

@@ -63,13 +63,17 @@ def _measurement(text: str) -> str:
     return f"{' x '.join(numbers)} {units[-1]}"
 
 
+def expand(pattern: str) -> Iterator[str]:
+    """Yield the terms that a pattern stands for. "(a|b|)" is a, b or nothing."""
+    pieces = [piece.split("|") if odd % 2 else [piece] for odd, piece in enumerate(_CHOICE.split(pattern))]
+    return map("".join, product(*pieces))
+
+
 def cue_terms(cues: Mapping[str, Any]) -> Iterator[tuple[str, Sense]]:
-    """Yield the terms of a file of cues: `KIND: [TERM]` or `KIND: {VALUE: [TERM]}`. "(a|b|)" is a, b or nothing."""
+    """Yield the terms of a file of cues: `KIND: [TERM]` or `KIND: {VALUE: [TERM]}`."""
     for kind, values in cues.items():
         for value, patterns in values.items() if isinstance(values, Mapping) else [("", values)]:
-            for pattern in patterns:
-                pieces = [p.split("|") if odd % 2 else [p] for odd, p in enumerate(_CHOICE.split(pattern))]
-                yield from (("".join(choice), Sense(kind, value)) for choice in product(*pieces))
+            yield from ((term, Sense(kind, value)) for pattern in patterns for term in expand(pattern))
 
 
 @dataclass(slots=True)

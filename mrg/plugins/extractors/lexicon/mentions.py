@@ -61,10 +61,10 @@ class Mention:
     def finding(self, lexicon: Lexicon) -> Finding:
         """Return the finding, under the name that it has at its place. One that has resolved is absent."""
         place = self.place or lexicon.usual_places.get(self.name)
-        name = lexicon.finding_at(place, self.name) or self.name
-        place = place or lexicon.usual_places.get(name)
         if place and self.part and "," not in place:
             place = f"{place}, {self.part}"
+        name = lexicon.name_at(place, self.name, self.attributes)
+        place = place or lexicon.usual_places.get(name)
         return Finding(
             name=name,
             state="absent" if self.change == "resolved" else self.state,
