@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from mrg.comparison.systems import FinishedRun, Predictions, System
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.metric import Metric
@@ -25,7 +23,7 @@ from mrg.scoring.alignment import align, train_and_val, training_warnings
 from mrg.scoring.imported import Imported, import_scores
 from mrg.scoring.intervals import Rows
 from mrg.scoring.matching import Match, match_drafts
-from mrg.scoring.report_data import load_reports
+from mrg.scoring.report_data import data_settings, load_reports
 from mrg.scoring.scorer import Scorer
 from mrg.scoring.self_scoring import check_sides
 from mrg.scoring.sources import Source, is_same_file
@@ -144,16 +142,6 @@ def _check_run(run: FinishedRun, data: Loaded, path: str, target: str) -> list[s
     )
 
 
-def _settings(runs: Sequence[FinishedRun], changes: Mapping[str, Any]) -> DataSettings:
-    if unknown := [key for key in changes if key not in DataSettings.model_fields]:
-        raise MrgError(f"settings has no key '{unknown[0]}'. {suggest(unknown[0], DataSettings.model_fields)}")
-    try:
-        return DataSettings(**(runs[0].recipe.data.model_dump() if runs else {}) | dict(changes))
-    except ValidationError as error:
-        faults = [f"{fault['loc'][0]}: {fault['msg']}." for fault in error.errors()]
-        raise together("These settings will not do", faults) from error
-
-
 def _load_folds(source: Source, settings: DataSettings, events: Events) -> list[Loaded]:
     """Load the data as each fold splits it."""
     assert settings.fold
@@ -205,7 +193,8 @@ def load_references(
     runs = [run for drafted_by in sources for run in drafted_by.runs]
     if runs and split not in (None, "test"):
         raise MrgError(f"A run holds the drafts of its test split, not '{split}'. Leave out " + setting("split") + ".")
-    source, settings = _own_data(sources) if source is None else source, _settings(runs, changes)
+    source = _own_data(sources) if source is None else source
+    settings = data_settings((runs[0].recipe.data.model_dump() if runs else {}) | dict(changes))
     if len(fold_counts := {len(drafted_by.runs) for drafted_by in sources if drafted_by.runs}) > 1:
         raise MrgError("The runs differ in their folds, or some folds are missing. Give every fold of each system.")
     if folds := _load_folds(source, settings, events) if fold_counts - {1} else []:

@@ -5,7 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
+
+from pydantic import ValidationError
 
 from mrg.core.contracts.dataset import Problem
 from mrg.core.contracts.reading import Reading
@@ -14,7 +16,7 @@ from mrg.core.data.layouts import MANIFEST, Loaded
 from mrg.core.data.loading import load_data
 from mrg.core.data.manifest import ALIASES, COLUMNS
 from mrg.core.data.settings import DataSettings
-from mrg.core.errors import MrgError
+from mrg.core.errors import MrgError, suggest, together
 from mrg.core.io.table_header import column_name
 from mrg.core.io.tables import Table
 from mrg.core.messages import setting
@@ -206,6 +208,17 @@ def _with_training(data: Loaded, train: Loaded) -> Loaded:
     studies = [study if data.split_seed is None else replace(study, split="test") for study in data.studies]
     added = [study if train.split_seed is None else replace(study, split="train") for study in train.studies]
     return replace(data, studies=studies, split_seed=None, training=[study for study in added if study.split != "test"])
+
+
+def data_settings(keys: Mapping[str, Any]) -> DataSettings:
+    """Check the keys of a recipe's `data`, as a program gives them in `settings`."""
+    if unknown := [key for key in keys if key not in DataSettings.model_fields]:
+        raise MrgError(f"settings has no key '{unknown[0]}'. {suggest(unknown[0], DataSettings.model_fields)}")
+    try:
+        return DataSettings(**keys)
+    except ValidationError as error:
+        faults = [f"{fault['loc'][0]}: {fault['msg']}." for fault in error.errors()]
+        raise together("These settings will not do", faults) from error
 
 
 def load_reports(
