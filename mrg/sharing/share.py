@@ -19,6 +19,7 @@ from mrg.core.modeling.sections import ImpressionBoundary
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.prediction.predictor import Predictor
 from mrg.core.recipes.layers import Tree
+from mrg.core.recipes.parts import read_part
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.checksums import with_checksums
@@ -114,6 +115,8 @@ def _left_out(recipe: Recipe, decodings: Sequence[Tree], best: int, shared: Mapp
         )
     if [part.use for part in recipe.deidentifiers] != list(DEFAULTS["deidentifiers"]):
         said.append("The run's own choice of de-identifiers. The copy's texts and drafts get the default ones.")
+    if recipe.extractor.as_tree() != read_part("extractor", DEFAULTS["extractor"], "", []).as_tree():
+        said.append("The run's own extractor and terms. The copy's drafts are read by the default one.")
     if recipe.guards.keys() != DEFAULTS["guards"].keys():
         said.append("The run's own guards. The copy's drafts get the default ones.")
     if recipe.rerankers.keys() != DEFAULTS["rerankers"].keys():

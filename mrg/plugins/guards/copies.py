@@ -44,7 +44,7 @@ class _Reader:
     """Sets the words of one patient's draft against the training reports' wording."""
 
     def __init__(self, context: DraftContext) -> None:
-        self._wording = context.wording
+        self._wording, self._findings_of = context.wording, context.findings_of
         texts = (unicodedata.normalize("NFC", text).lower() for text in context.own_texts)
         self._own = "".join(f" {' '.join(split_words(text))} " for text in texts)
 
@@ -99,7 +99,16 @@ class _Reader:
             for at in self.private(sentence, Kind.DISEASE):
                 if sentence.is_history(at, at) or sentence.continues(at, places):
                     places.add(at)
-        return places
+        return places - self._naming_findings(sentence, places)
+
+    def _naming_findings(self, sentence: ReadSentence, places: set[int]) -> set[int]:
+        """Return the places of the words without which the run's extractor would lose a finding, unless personal."""
+
+        def names(text: str) -> set[str]:
+            return {finding.name for finding in self._findings_of(text) if finding.stated}
+
+        words = (at for at in places if sentence.kinds[at] in (Kind.UNLISTED, Kind.DISEASE))
+        return {at for at in words if names(sentence.text) - names(_blanked(sentence, {at}))}
 
     def is_readable(self, parts: Sequence[ReadSentence]) -> bool:
         """Tell whether the lexicon knows the language of a draft's common words."""
