@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from mrg.core.contracts.splitter import SECTIONS
 from mrg.core.errors import MrgError
-from mrg.core.io.cells import normalise_cell
+from mrg.core.io.cells import lists_findings, normalise_cell
 from mrg.core.io.table_header import LABEL, letters
 from mrg.core.io.tables import Table
 from mrg.core.segmenter import FULL_STOPS, UNSPACED
@@ -31,7 +31,8 @@ _REFERENCE_NAME = re.compile(
     rf"{_TEXT_WORD}(gt|groundtruth|truth|true|ref|reference|gold|goldstandard|target|actual|expected){_TEXT_WORD}"
 )
 _CONTEXT_NAME = re.compile(
-    r"(images?|views?|warnings|sentences|sections|checklist|disagreements)([._].*)?|context|prompt|question|instruction"
+    r"(images?|views?|warnings|sentences|sections|checklist|disagreements|omitted|unread)([._].*)?"
+    r"|findings\.(name|state|side|place|attributes|size|change|text)|context|prompt|question|instruction"
 )
 _CODE = re.compile(
     r"(?![-+]?[\d.,]*(e[-+]?\d+)?%?$|[\d.]+/[\d.]+$|[\d/:.t+z-]{8,32}$)(?=.*\d)[\w./\\:#-]+|\d+(\.\d+){3,}|\d{5,}"
@@ -97,6 +98,7 @@ def report_columns(columns: Columns) -> list[str]:
         if not (_CONTEXT_NAME.fullmatch(name) or name.startswith(LABEL))
         and (section_of(name.replace("_", " ")) or SECTIONS[0]) in SECTIONS
         and is_prose(cells)
+        and not lists_findings(cells)
     ]
 
 

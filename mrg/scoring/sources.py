@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from mrg.core.contracts.reading import Reading
 from mrg.core.errors import MrgError
-from mrg.core.io.cells import shown, tidy
+from mrg.core.io.cells import lists_findings, shown, tidy
 from mrg.core.io.table_header import column_name, letters, name_columns
 from mrg.core.io.tables import Table, read_table
 from mrg.core.io.text import read_bytes, read_text
@@ -288,7 +288,8 @@ class _Reader:
 
     def _cell(self, value: Any, column: str, where: str) -> str:
         if _is_list(value):
-            items = list(value)
+            if lists_findings(map(str, items := list(value))):
+                return ""
             if column in self._texts and len(items) > 1:
                 raise MrgError(f"{where} has a list of {len(items)} in place of one report. Give one text for a study.")
             return "|".join(self._cell(item, column, where) for item in items)

@@ -12,6 +12,7 @@ from mrg.core.data.views import view_name
 from mrg.core.errors import MrgError, suggest, together
 from mrg.core.io.cells import (
     is_missing,
+    lists_findings,
     parse_flag,
     parse_id,
     parse_split,
@@ -64,6 +65,8 @@ def match_columns(table: Table, renamed: Mapping[str, str]) -> dict[str, str]:
         raise together(f"The column names given for {table.path} do not fit", problems)
     # A column that lends the ids, as the image names often do, keeps its own meaning too.
     taken = {theirs for ours, theirs in matched.items() if ours != "study_id"}
+    if "findings" in table.columns and lists_findings(row["findings"] for _, row in table):
+        taken.add("findings")
     free = [name for name in table.columns if name not in taken]
     matched = {name: name for name in free if name in COLUMNS or name.startswith(LABEL)} | matched
     matched |= {ALIASES[name]: name for name in free if name in ALIASES and ALIASES[name] not in matched}

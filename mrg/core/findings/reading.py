@@ -13,12 +13,24 @@ ExtractorSpec = str | Mapping[str, Any] | None
 """An extractor's name, or a mapping of `use` and its options. None is the default extractor."""
 
 
+def make_extractor(spec: ExtractorSpec = None) -> Extractor:
+    """Make an extractor, for a plugin that builds on it. The caller must `fit` it."""
+    extractor: Extractor = make_plugin("extractor", spec or DEFAULTS["extractor"])
+    return extractor
+
+
+def extractor_name(spec: ExtractorSpec = None) -> str:
+    """Return the plugin's name in an extractor's spec, without its distribution."""
+    spec = spec or DEFAULTS["extractor"]
+    return str(spec if isinstance(spec, str) else spec["use"]).rpartition(":")[2]
+
+
 def fitted_extractor(spec: ExtractorSpec = None) -> Extractor:
     """Make an extractor and load it. It gets no studies, so that it reads alike wherever it is used."""
-    extractor: Extractor = make_plugin("extractor", spec or DEFAULTS["extractor"])
+    extractor = make_extractor(spec)
     extractor.fit([])
     if isinstance(extractor, Labeler) and not extractor.topics:
-        raise MrgError(f"The labeler {spec!r} takes its topics from data, so it cannot be the extractor. Use another.")
+        raise MrgError(f"'{extractor_name(spec)}' takes its topics from data, so it cannot be the extractor.")
     return extractor
 
 

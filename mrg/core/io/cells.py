@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
@@ -119,3 +119,9 @@ def whole_ids(ids: Collection[str]) -> dict[str, str]:
     if any(re.fullmatch(r"\d+[.,]0*[1-9]\d*", text) for text in ids):
         return {}
     return {text: found[1] for text in ids if (found := re.fullmatch(r"(\d+)[.,]0+", text))}
+
+
+def lists_findings(cells: Iterable[str]) -> bool:
+    """Tell whether a column holds mrg's own lists of findings, as its drafts do, rather than a report's section."""
+    first = next((cell for cell in cells if cell), "")
+    return bool(re.match(r"""\[\]$|\[?\{(["'])name\1: ?["']""", first))

@@ -11,13 +11,15 @@ UNLIKELY = 0.5
 
 
 def in_words(finding: Finding) -> str:
-    """Describe a finding briefly: "small left pleural effusion", "no nodule"."""
+    """Put a finding into words, such as "small left pleural effusion (larger)" or "no pneumothorax"."""
     state = {"absent": "no", "uncertain": "possible"}.get(finding.state)
-    return " ".join(filter(None, [state, finding.change, finding.size, finding.side, finding.name]))
+    words = " ".join(filter(None, [state, finding.size, *finding.attributes, finding.side, finding.name]))
+    further = ", ".join(filter(None, [(finding.place or "").partition(", ")[2], finding.change]))
+    return f"{words} ({further})" if further else words
 
 
 def _listed(phrases: Iterable[str]) -> str:
-    return ", ".join(dict.fromkeys(phrases))
+    return "; ".join(dict.fromkeys(phrases))
 
 
 def finding_warnings(
@@ -26,12 +28,12 @@ def finding_warnings(
     """Warn of contradictions, of findings that are more likely wrong than right, and of those at chance."""
     warnings = {}
     if contradictions:
-        pairs = "; ".join(dict.fromkeys(" and ".join(map(in_words, pair)) for pair in contradictions))
+        pairs = _listed(" against ".join(map(in_words, pair)) for pair in contradictions)
         warnings["contradiction"] = f"The draft contradicts itself: {pairs}."
     if unlikely := [f for f in findings if f.probability is not None and f.probability < UNLIKELY]:
         warnings["unlikely"] = f"More likely wrong than right: {_listed(map(in_words, unlikely))}."
     topics = (split_topic(topic) for sentence in sentences for topic in sentence.unknowable)
     wording = [f'the wording "{phrase}"' for name, phrase in topics if name == WORDING]
     if at_chance := [*(finding.name for finding in findings if finding.at_chance and finding.stated), *wording]:
-        warnings["unknowable"] = f"The draft has {_listed(at_chance)}, which this model gets no better than chance."
+        warnings["unknowable"] = f"This model gets no better than chance: {_listed(at_chance)}."
     return warnings
