@@ -177,6 +177,10 @@ plugins:
     jieba:
       target: mrg.plugins.protocols.jieba_words:JiebaWords
       summary: Chinese words as jieba cuts them, with punctuation. It needs the extra 'jieba'.
+  extractor:
+    lexicon:
+      target: mrg.plugins.extractors.lexicon:LexiconExtractor
+      summary: Findings with their sides, places, sizes and changes, from English and Chinese reports, by lists of terms.
   labeler:
     chexpert:
       target: mrg.plugins.labelers.chexpert:ChexpertLabeler

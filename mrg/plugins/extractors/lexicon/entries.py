@@ -23,6 +23,8 @@ class FindingEntry(Entry):
     """For a place, or `any`, what means this finding there: an attribute, a general finding, or "ATTRIBUTE FINDING"."""
     place: str | None = None
     """Where it is, unless the report says otherwise."""
+    organ: str | None = None
+    """Where it always is. The report can add only a part."""
     sided: bool = True
     """Whether it can have a side."""
 

@@ -32,12 +32,15 @@ class Lexicon:
         self._named: dict[tuple[str, str], str] = {}
         self._normal: dict[str, list[str]] = {}
         self.usual_places: dict[str, str] = {}
+        self.organs: dict[str, str] = {}
         self.unsided: set[str] = set()
         for source in self._sources:
             for name, finding in source.findings.items():
                 self._named |= {(place, word): name for place, words in finding.at.items() for word in words}
-                if finding.place:
-                    self.usual_places[name] = finding.place
+                if usual := finding.organ or finding.place:
+                    self.usual_places[name] = usual
+                if finding.organ:
+                    self.organs[name] = finding.organ
                 if not finding.sided:
                     self.unsided.add(name)
             for name, place in source.places.items():
@@ -45,7 +48,7 @@ class Lexicon:
 
     def terms(self) -> Iterator[tuple[str, Sense]]:
         """Yield each term with a sense. A name is a term too, unless it has a part or `at` puts it together."""
-        composed = set(self._named.values())
+        composed = {name for (_, word), name in self._named.items() if name.endswith(f" {word}")}
         for source in self._sources:
             for section in Entries.model_fields:
                 for name, entry in getattr(source, section).items():
@@ -69,6 +72,10 @@ class Lexicon:
         words = [*(f"{attribute} {name}" for attribute in reversed(attributes)), name]
         places = (place, organ_of(place), ANYWHERE) if place else (ANYWHERE,)
         return next((self._named[key] for key in product(places, words) if key in self._named), name)
+
+    def refined(self, first: str, second: str) -> str | None:
+        """Return the finding that two words are together, in either order: "lymph node" and "enlarged"."""
+        return self._named.get((ANYWHERE, f"{first} {second}")) or self._named.get((ANYWHERE, f"{second} {first}"))
 
     def denied_by_normal(self, place: str) -> list[str]:
         """Return the findings that are absent when a place is called normal: its own, or else its organ's."""

@@ -44,6 +44,8 @@ class Mark(NamedTuple):
 def stem(word: str) -> str:
     """Return the form in which words are compared: lower case, singular, and spelt as in America."""
     word = unicodedata.normalize("NFKC", word).lower()
+    if word in ("are", "was", "were"):
+        return "is"
     if len(word) > 4:
         word = re.sub(r"[ao]e(?=[a-z]{2})", "e", word).replace("ise", "ize").replace("isation", "ization")
     if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")):

@@ -65,6 +65,8 @@ class Mention:
             place = f"{place}, {self.part}"
         name = lexicon.name_at(place, self.name, self.attributes)
         place = place or lexicon.usual_places.get(name)
+        if place and (organ := lexicon.organs.get(name)):
+            place = organ + place.removeprefix(organ_of(place))
         return Finding(
             name=name,
             state="absent" if self.change == "resolved" else self.state,

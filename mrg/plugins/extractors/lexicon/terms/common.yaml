@@ -17,7 +17,28 @@ findings:
   effusion: {terms: [effusion, eff], place: pleura}
   fluid: [fluid collection, fluid accumulation, collection]
   lymph node: [node, nodal]
-  lymphadenopathy: [adenopathy, lymphadenomegaly]
+  lymphadenopathy:
+    terms: [adenopathy, lymphadenomegaly]
+    at: {any: [enlarged lymph node, lymph node enlargement, prominent lymph node]}
+  widening: {terms: [widening], at: {any: [widened]}}
+  prominence: [fullness]
+  elevation: []
+  shift: [shifted, deviation, deviated]
+  gas: [air, air collection]
+  plaque: []
+  hernia: [herniation]
+  obstruction: [obstructed, occlusion, occluded]
+  stenosis: [narrowing, narrowed, stricture]
+  aneurysm: [aneurysmal, aneurysmal dilation, aneurysmal dilatation]
+  dissection: []
+  thrombus: [thrombosis, thrombi, clot]
+  embolism: [embolus, emboli]
+  filling defect: []
+  hematoma: []
+  abscess: []
+  inflammation: [inflammatory, inflammatory change, inflammatory process]
+  malignancy: [cancer, carcinoma, adenocarcinoma, malignant, lymphoma]
+  metastasis: [metastases, metastatic, metastatic disease]
   postoperative change:
     - postsurgical change
     - post surgical change
@@ -29,7 +50,15 @@ attributes:
   calcified: [calcific, calcifying]
   thickened: [thick]
   dilated: [ectatic, distended]
-  enlarged: []
+  enlarged: [pathological size, pathological dimension, pathologic size, pathologically enlarged]
+  widened: [wide]
+  prominent: []
+  elevated: [raised]
+  low: []
+  acute: [active]
+  chronic: []
+  old: [healed, remote]
+  noncalcified: [non calcified, uncalcified]
   multiple: [several, numerous, multifocal, innumerable, few, scattered, many]
   solid: []
   cystic: []
@@ -43,3 +72,6 @@ attributes:
 
 parts:
   wall: [mural]
+  upper: []
+  middle: [mid]
+  lower: []

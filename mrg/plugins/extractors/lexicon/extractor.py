@@ -1,0 +1,42 @@
+"""The extractor `lexicon`: it sends each report to the grammar of its language."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+from mrg.plugins.extractors.lexicon.english import English
+from mrg.plugins.extractors.lexicon.lexicon import Lexicon, built_in
+from mrg.plugins.extractors.lexicon.mentions import Parsed
+from mrg.plugins.languages import language_of, other_language_warnings
+from mrg.sdk import Extractor, Finding, Span
+
+_LANGUAGES = ("en", "zh")
+_REMEMBERED = 1024
+"""So many reports' readings are kept, because `unread` is usually asked after `extract`."""
+
+
+class LexiconExtractor(Extractor):
+    """Reads English and Chinese reports of chest films, chest CT and ultrasound, by lists of terms and a grammar."""
+
+    rules_version = "1"
+
+    def __init__(self) -> None:
+        self._lexicon = Lexicon(built_in())
+        self._read = lru_cache(_REMEMBERED)(self._parse)
+
+    @cached_property
+    def _english(self) -> English:
+        return English(self._lexicon)
+
+    def _parse(self, report: str) -> Parsed:
+        if language_of(report) in (None, "en"):
+            return self._english.read(report)
+        return Parsed([], [(len(report) - len(report.lstrip()), len(report.rstrip()))])
+
+    def extract(self, reports: Sequence[str]) -> list[list[Finding]]:
+        return [list(self._read(report).findings) for report in reports]
+
+    def unread(self, report: str) -> list[Span]:
+        return list(self._read(report).unread)
+
+    def warnings_for(self, reports: Sequence[str]) -> list[str]:
+        return other_language_warnings(reports, _LANGUAGES, "the extractor 'lexicon'")
