@@ -1,32 +1,36 @@
-"""Are the confident drafts the right ones? Counts wrong findings in a run's test drafts, by their confidence.
+"""Can a run's probabilities be trusted? Sets them against its test studies' reports.
 
     python benchmarks/confidence.py RUN --data D --findings FINDINGS.yaml
 
-FINDINGS.yaml is a `clinical` metric, whose labeler the run never saw. A study is abnormal if its report states any of
-that labeler's findings. The second table sets the confidence against what it predicts: that a draft has all of the
-run's own mined findings right.
+The first table gives the expected calibration error of the findings' probabilities, in ten bins of equal width. The
+second counts wrong findings by the drafts' confidence, with the labeler of FINDINGS.yaml: a `clinical` metric that the
+run never saw. A study is abnormal if its report states any of that labeler's findings.
 """
 
 import argparse
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mrg.cli.common import print_table
 from mrg.core.data.loading import load_data
-from mrg.core.data.settings import DataSettings
-from mrg.core.defaults import DEFAULTS
 from mrg.core.evaluation.topics import is_present
+from mrg.core.findings.comparison import is_supported
+from mrg.core.findings.reading import fitted_extractor
 from mrg.core.io.yaml import parse
 from mrg.core.registry.options import make_plugin
+from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.saved_recipe import saved_recipe
+from mrg.sdk import RatedFinding
 
 
-def stated(labeler: Mapping[str, Any], texts: Sequence[str]) -> NDArray[np.bool_]:
-    return is_present(make_plugin("labeler", labeler).label(texts))
+def calibration(pairs: Sequence[tuple[float, bool]]) -> list[object]:
+    """Return the count, the mean probability, the share that is right, and the expected calibration error."""
+    said, right = np.array(pairs).T
+    error = np.abs(np.bincount(np.minimum(said * 10, 9).astype(int), said - right)).sum() / len(pairs)
+    return [len(pairs), *(f"{value:.3f}" for value in (said.mean(), right.mean(), error))]
 
 
 def main() -> None:
@@ -36,30 +40,34 @@ def main() -> None:
     parser.add_argument("--findings", type=Path, required=True)
     arguments = parser.parse_args()
 
-    rows = [json.loads(line) for line in (arguments.run / "predictions.jsonl").read_bytes().splitlines()]
-    if any(row.get("confidence") is None for row in rows):
-        raise SystemExit("This run's drafts have no confidence.")
+    folder = RunFolder(arguments.run)
+    rows, recipe = list(map(json.loads, folder.predictions.read_bytes().splitlines())), saved_recipe(folder)
+    if any(row.get("confidence") is None or "findings" not in row for row in rows):
+        raise SystemExit("This run's findings have no probabilities.")
     rows.sort(key=lambda row: -row["confidence"])
-    reports = {study.id: study.report for study in load_data(arguments.data, DataSettings(), images=False).studies}
+    reports = {study.id: study.report for study in load_data(arguments.data, recipe.data, images=False).studies}
     drafts, references = [row["report"] for row in rows], [reports[row["study_id"]] for row in rows]
 
-    labeler = parse(arguments.findings.read_text(encoding="utf-8"), str(arguments.findings))["labeler"]
-    truth = stated(labeler, references)
-    wrong = (stated(labeler, drafts) != truth).sum(1)
-    table = []
-    for name, own in {"All": wrong, "Abnormal": wrong[truth.any(1)]}.items():
-        whole, half = own.mean(), own[: len(own) // 2].mean()
-        table.append([name, len(own), f"{whole:.2f}", f"{half:.2f}", f"{half / whole:.2f}"])
-    print_table(["Studies", "Count", "Wrong findings per draft", "In the most confident half", "Ratio"], table)
-
-    topics = json.loads((arguments.run / "run.json").read_bytes())["findings"]["topics"]
-    mined = {"use": DEFAULTS["findings"]["labeler"], "topics": topics}
-    right = (stated(mined, drafts) == stated(mined, references)).all(1)
-    quarters = np.array_split(np.column_stack([[row["confidence"] for row in rows], right]), 4)
+    groups: dict[str, list[tuple[float, bool]]] = {"All in drafts": [], "Stated": [], "Denied": [], "Left out": []}
+    for row, true in zip(rows, fitted_extractor(recipe.extractor.as_tree()).extract(references), strict=True):
+        for fields in (*row["findings"], *row.get("omitted", ())):
+            finding = RatedFinding(**fields)
+            in_draft = ["All in drafts", "Stated" if finding.stated else "Denied"]
+            for group in in_draft if fields in row["findings"] else ["Left out"]:
+                groups[group].append((fields["probability"], is_supported(finding, true)))
     print_table(
-        ["Quarter", "Mean confidence", "All mined findings right"],
-        ([number, *(f"{mean:.2f}" for mean in each.mean(0))] for number, each in enumerate(quarters, 1)),
+        ["Findings", "Count", "Mean probability", "Right", "Calibration error"],
+        ([group, *calibration(pairs)] for group, pairs in groups.items() if pairs),
     )
+
+    metric = parse(arguments.findings.read_text(encoding="utf-8"), str(arguments.findings))
+    labeler = make_plugin("labeler", metric["labeler"])
+    truth = is_present(labeler.label(references))
+    wrong, table = (is_present(labeler.label(drafts)) != truth).sum(1), []
+    for name, counts in {"All": wrong, "Abnormal": wrong[truth.any(1)]}.items():
+        whole, half = counts.mean(), counts[: len(counts) // 2].mean()
+        table.append([name, len(counts), f"{whole:.2f}", f"{half:.2f}", f"{half / whole:.2f}"])
+    print_table(["Studies", "Count", "Wrong findings per draft", "In the most confident half", "Ratio"], table)
 
 
 if __name__ == "__main__":

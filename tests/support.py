@@ -8,6 +8,7 @@ import torch
 from mrg.core.building.assembled_model import AssembledModel
 from mrg.core.building.prepared_data import PreparedData
 from mrg.core.device import to_device
+from mrg.core.findings.reading import fitted_extractor
 from mrg.core.generation.generator import Generator
 from mrg.core.generation.reranking import make_reranker, reranker_context
 from mrg.core.modeling.retrieval import RetrievalIndex
@@ -160,6 +161,10 @@ def predictions(run):
     return read_jsonl(run.path / "predictions.jsonl")
 
 
+def findings_of(text, extractor=None):
+    return fitted_extractor(extractor).extract([text])[0]
+
+
 def as_flags(overrides):
     return [word for key, value in overrides.items() for word in ("--set", f"{key}={json.dumps(value)}")]
 
@@ -176,11 +181,13 @@ def as_format(run, number):
     record = json.loads((run / "run.json").read_text())
     for key in ("checksums", "rules", *["wording"] * (number < 3), *["findings"] * (number < 2)):
         record.pop(key, None)
+    if findings := record.get("findings"):
+        record["findings"] = {"topics": findings["topics"] + findings["wording"], "unknowable": None}
     trials = [{"search": trial["search"], "merit": trial["score"]} for trial in record.get("tuning", ())]
     (run / "run.json").write_text(json.dumps(record | {"format": number, "tuning": trials}))
     if (path := run / "fitted" / "mbr.safetensors").exists() and number > 1:
         state = read_state(path, torch.device("cpu"))
         findings = {key: state.pop(key) for key in ("prevalence", "mean_length")}
-        save_state({"confidence": None, "findings": findings, **state}, path.rename(path.with_stem("findings")))
+        save_state({"findings": findings, **state, "confidence": None}, path.rename(path.with_stem("findings")))
     path.unlink(missing_ok=True)
     return run

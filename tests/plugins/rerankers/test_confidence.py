@@ -5,24 +5,26 @@ import pytest
 
 from mrg.plugins.rerankers.confidence import Confidence, evidence_for
 from mrg.plugins.rerankers.pseudo_references import TextMatrix, WeightedTexts, expectation
+from mrg.sdk import is_supported
 from tests.plugins.rerankers.contexts import context_of
 
-CONTEXT = context_of(["Normal."], topics=["nodule", "fall"])
+CONTEXT = context_of(["Normal."], topics=["fracture", "nodule", "nodule: left", "nodule: right"])
+NODULES = ["No nodule is seen.", "There is a left nodule.", "There is a right nodule."]
+ADVICE = " A visit is advised."
 
 
-def report(nodule, fall):
-    return ("There is a nodule." if nodule else "The lungs are clear.") + " This follows a fall." * bool(fall)
+def report(nodule, fracture):
+    return NODULES[nodule] + " There is a fracture." * bool(fracture)
 
 
 def studies(count, seed):
-    """A model that sees nodules, more or less clearly, and guesses at falls: its evidence and the references."""
+    """A model that sees nodules and their sides more or less clearly, guesses at fractures, and invents advice."""
     random = np.random.default_rng(seed)
-    texts = [report(nodule, fall) for nodule in (0, 1) for fall in (0, 1)]
-    matrix = TextMatrix(texts, CONTEXT)
-    for nodule, fall in zip(random.beta(0.4, 0.4, count), random.uniform(0, 0.7, count), strict=True):
-        expected = expectation([(WeightedTexts(matrix, np.outer([1 - nodule, nodule], [1 - fall, fall]).ravel()), 1)])
-        evidence = evidence_for(report(nodule > 0.5, fall > 0.5), expected, CONTEXT)
-        yield evidence, report(random.random() < nodule, random.random() < 0.3)
+    matrix = TextMatrix([report(nodule, fracture) for nodule in range(3) for fracture in (0, 1)], CONTEXT)
+    for nodule, fracture in zip(random.dirichlet([0.5] * 3, count), random.uniform(0, 0.7, count), strict=True):
+        expected = expectation([(WeightedTexts(matrix, np.outer(nodule, [1 - fracture, fracture]).ravel()), 1)])
+        evidence = evidence_for(report(nodule.argmax(), fracture > 0.5) + ADVICE, expected, {}, CONTEXT)
+        yield evidence, report(random.choice(3, p=nodule), random.random() < 0.2)
 
 
 @pytest.fixture(scope="module")
@@ -33,30 +35,50 @@ def confidence():
 
 @pytest.fixture(scope="module")
 def rated(confidence):
-    return [(confidence.rate(evidence), evidence.report, reference) for evidence, reference in studies(600, seed=1)]
+    """New studies' ratings, each with the reference's findings."""
+    return [(confidence.rate(evidence), CONTEXT.findings.extract([text])[0]) for evidence, text in studies(600, seed=1)]
 
 
-def assert_calibrated(probabilities, outcomes):
-    order = np.argsort(probabilities)
-    thirds = [
-        (np.mean(np.take(probabilities, rows)), np.mean(np.take(outcomes, rows))) for rows in np.array_split(order, 3)
-    ]
+def assert_calibrated(pairs, spread):
+    thirds = [rows.mean(0) for rows in np.array_split(np.array(sorted(pairs, key=lambda pair: pair[0])), 3)]
     assert all(abs(said - found) < 0.1 for said, found in thirds)
-    assert thirds[-1][1] > thirds[0][1] + 0.25
+    assert thirds[-1][1] > thirds[0][1] + spread
 
 
-def test_a_drafts_confidence_is_how_often_such_drafts_are_right_on_new_studies(rated):
-    assert_calibrated([rating.confidence for rating, *_ in rated], [draft == text for _, draft, text in rated])
+def names(findings):
+    return {finding.name for finding in findings if finding.stated}
 
 
-def test_so_is_a_sentences(rated):
-    pairs = [(each, reference) for rating, _, reference in rated for each in rating.sentences]
-    assert_calibrated([each.confidence for each, _ in pairs], [each.text in reference for each, reference in pairs])
+def test_a_drafts_confidence_is_how_often_such_drafts_miss_and_invent_nothing(rated):
+    assert_calibrated([(rating.confidence, names(rating.findings) == names(true)) for rating, true in rated], 0.25)
 
 
-def test_what_the_model_guesses_is_named_and_its_sentences_are_marked(confidence, rated):
-    assert confidence.at_chance == ["fall"]
-    for rating, draft, _ in rated:
-        assert "".join(each.text for each in rating.sentences) == draft
-        assert [each.unknowable for each in rating.sentences] == [[], ["fall"]][: len(rating.sentences)]
-        assert rating.at_chance == ["fall"] * ("fall" in draft)
+@pytest.mark.parametrize("state", ["present", "absent"])
+def test_a_findings_probability_is_how_often_it_is_right_with_its_side(rated, state):
+    nodules = [(rating.findings[0], true) for rating, true in rated if rating.findings[0].state == state]
+    assert_calibrated([(nodule.probability, is_supported(nodule, true)) for nodule, true in nodules], 0.2)
+
+
+def test_a_sentence_follows_its_finding_and_else_its_wording(rated):
+    for rating, _ in rated:
+        assert [each.confidence for each in rating.sentences[:-1]] == [each.probability for each in rating.findings]
+        assert rating.sentences[-1].text == ADVICE and rating.sentences[-1].confidence < 0.05
+
+
+def test_what_the_model_guesses_is_named_and_marked(confidence, rated):
+    assert confidence.at_chance == ["fracture"]
+    for rating, _ in rated:
+        assert [finding.at_chance for finding in rating.findings] == [False, True][: len(rating.findings)]
+        assert [each.unknowable for each in rating.sentences[:-1]] == [[], ["fracture"]][: len(rating.findings)]
+
+
+def test_a_likely_finding_that_is_left_out_is_offered_with_its_probability(rated):
+    omitted = [(each, rating.findings[0], true) for rating, true in rated for each in rating.omitted]
+    nodules = [(each, drafted, true) for each, drafted, true in omitted if each.name == "nodule"]
+    assert {(drafted.side, each.side) for each, drafted, _ in nodules} == {
+        (None, None),
+        ("left", "right"),
+        ("right", "left"),
+    }
+    said, found = np.mean([(each.probability, is_supported(each, true)) for each, _, true in nodules], 0)
+    assert said == pytest.approx(found, abs=0.1)
