@@ -11,13 +11,16 @@ from mrg.core.errors import MrgError
 
 if TYPE_CHECKING:
     from mrg.api.building import assemble, build, load
+    from mrg.api.findings import findings
     from mrg.api.results import ComparisonResult, ScoreResult
     from mrg.api.run import Run
     from mrg.api.scoring import bench, compare, score
     from mrg.core.building.experiment import Experiment
+    from mrg.core.contracts.extractor import Finding
     from mrg.core.prediction.draft import Draft
     from mrg.core.training.stage import TrainingStage
     from mrg.explain.explanation import Explanation
+    from mrg.scoring.extraction import StudyFindings
 
 # By default torch's idle OpenMP threads spin for milliseconds, on cores that another busy process needs, and both
 # crawl. A short spin still bridges the gap between two operations. OpenMP reads this once, when torch is imported.
@@ -29,14 +32,17 @@ __all__ = [
     "Draft",
     "Experiment",
     "Explanation",
+    "Finding",
     "MrgError",
     "Run",
     "ScoreResult",
+    "StudyFindings",
     "TrainingStage",
     "assemble",
     "bench",
     "build",
     "compare",
+    "findings",
     "load",
     "score",
 ]
@@ -50,6 +56,9 @@ _HOMES = {
     "score": "mrg.api.scoring",
     "compare": "mrg.api.scoring",
     "bench": "mrg.api.scoring",
+    "findings": "mrg.api.findings",
+    "Finding": "mrg.core.contracts.extractor",
+    "StudyFindings": "mrg.scoring.extraction",
     "ScoreResult": "mrg.api.results",
     "ComparisonResult": "mrg.api.results",
     "Draft": "mrg.core.prediction.draft",

@@ -9,7 +9,21 @@ from typing import Any
 
 import click
 
-from mrg.cli import bench, build, cache, compare, data, generate, label, registry, reviews, score, serve, share
+from mrg.cli import (
+    bench,
+    build,
+    cache,
+    compare,
+    data,
+    findings,
+    generate,
+    label,
+    registry,
+    reviews,
+    score,
+    serve,
+    share,
+)
 from mrg.cli.completion import add_completion
 from mrg.core.contracts.reading import ReadingWarning, notice_kind
 from mrg.core.errors import MrgError
@@ -96,6 +110,7 @@ for _command in (
     score.score,
     compare.compare,
     bench.bench,
+    findings.findings,
     label.label,
     data.data,
     cache.cache,

@@ -7,28 +7,30 @@ import click
 
 from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table, terminal_events
 from mrg.cli.data import data_options
-from mrg.core.errors import MrgError
-
-labeler_option = click.option(
-    "--labeler", "names", metavar="NAME", multiple=True, default=["chexpert"], show_default=True, help="Repeatable."
-)
-labeler_settings_option = click.option(
-    "--set", "overrides", metavar="KEY=VALUE", multiple=True, help="A labeler's option: OPTION or LABELER.OPTION."
-)
+from mrg.cli.extracting import extractor_settings, name_or_mapping, refuse_output
 
 
 @click.command()
 @click.argument("path", metavar="DATA", type=click.Path(path_type=Path))
-@labeler_option
-@labeler_settings_option
+@click.option(
+    "--labeler",
+    "choices",
+    metavar="NAME",
+    type=name_or_mapping,
+    multiple=True,
+    default=["chexpert"],
+    show_default=True,
+    help="Or any extractor, for a column for each finding that it reads. Repeatable.",
+)
+@extractor_settings
 @click.option("--out", required=True, type=click.Path(path_type=Path, dir_okay=False), help="A .csv, .tsv or .jsonl.")
 @overwrite_flag
 @data_options
 @json_flag
 def label(
     path: Path,
-    names: tuple[str, ...],
-    overrides: tuple[str, ...],
+    choices: tuple[Any, ...],
+    options: dict[str, Any],
     out: Path,
     overwrite: bool,
     data_settings: dict[str, Any],
@@ -40,19 +42,14 @@ def label(
     split. No images are needed, nor ids: without a study_id, the rows are numbered from 1.
     """
     from mrg.core.data.settings import DataSettings
-    from mrg.core.files import refuse_existing
     from mrg.core.io.tables import check_ending, write_table
-    from mrg.core.recipes.layers import parse_overrides
     from mrg.core.text import counted
     from mrg.scoring.labels import label_studies, make_labelers
     from mrg.scoring.report_data import load_reports
-    from mrg.scoring.sources import is_same_file
 
-    if is_same_file(out, path):
-        raise MrgError(f"--out would replace the data, {path}, with its labels alone. Name another file.")
-    refuse_existing([out], overwrite)
+    refuse_output(out, path, overwrite)
     check_ending(out)
-    labelers = make_labelers(names, parse_overrides(overrides))
+    labelers = make_labelers(choices, options)
     events = terminal_events()
     data = load_reports(path, DataSettings(**data_settings), events)
     labels = label_studies(labelers, data.studies, events)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table, print_warnings
-from mrg.cli.label import labeler_option, labeler_settings_option
+from mrg.cli.extracting import extractor_settings, name_or_mapping
 from mrg.cli.results import SYNTHETIC
 from mrg.core.errors import MrgError
 from mrg.core.text import counted
@@ -15,8 +15,10 @@ _HEADINGS = {
     "unchanged": "accepted unchanged",
     "edit_distance": "edit distance",
     "findings_added": "findings added",
-    "findings_removed": "findings removed",
+    "findings_removed": "removed",
+    "findings_corrected": "corrected",
 }
+_FINDINGS_SHOWN = 15
 _LEFT_OUT = {
     "never_exported": "Drafts that were never exported",
     "superseded": "Reviews that a later one of the same study replaced",
@@ -37,9 +39,12 @@ def _print(summary: dict[str, Any]) -> None:
         click.echo("No draft has been reviewed yet.")
     if count := summary["without_confidence"]:
         click.echo(f"No confidence is known for {counted(count, 'study', 'studies')}.")
-    if findings := [[name, *counts.values()] for name, counts in summary["findings"].items() if any(counts.values())]:
+    if findings := [[name, *counts.values()] for name, counts in summary["findings"].items()]:
         click.echo()
-        print_table(["finding", "in drafts", "added", "removed"], findings)
+        headers = ["finding", "in drafts", "added", "removed", "side corrected", "size corrected", "change corrected"]
+        print_table(headers, findings[:_FINDINGS_SHOWN])
+        others = f" --json has all {len(findings):,}." * (len(findings) > _FINDINGS_SHOWN)
+        click.echo(f"As {' and '.join(summary['extractors'])} reads them, so a rewording is no edit.{others}")
     if left_out := [f"{text}: {summary[key]:,}." for key, text in _LEFT_OUT.items() if summary[key]]:
         click.echo("\n".join(["\nNot measured above:", *left_out]))
     if manifest := summary.get("manifest"):
@@ -51,29 +56,37 @@ def _print(summary: dict[str, Any]) -> None:
 
 @click.command()
 @click.argument("folder", metavar="LOG", type=Path)
-@labeler_option
-@labeler_settings_option
+@click.option(
+    "--extractor",
+    "--labeler",
+    "choices",
+    metavar="NAME",
+    type=name_or_mapping,
+    multiple=True,
+    help="What reads the findings. Default: the run's extractor.",
+)
+@extractor_settings
 @click.option("--out", type=click.Path(path_type=Path, dir_okay=False), help="Write the studies as a manifest.")
 @overwrite_flag
 @json_flag
 def reviews(
-    folder: Path, names: tuple[str, ...], overrides: tuple[str, ...], out: Path | None, overwrite: bool, as_json: bool
+    folder: Path, choices: tuple[Any, ...], options: dict[str, Any], out: Path | None, overwrite: bool, as_json: bool
 ) -> None:
     """Summarise the edits in the LOG of `mrg serve --review-log`.
 
     The manifest of --out has the exported texts and the log's images. Train on it with `--set init_from=RUN`.
     """
+    from mrg.core.defaults import DEFAULTS
     from mrg.core.files import refuse_existing
-    from mrg.core.recipes.layers import parse_overrides
     from mrg.importing.manifest_writer import write_manifest
     from mrg.reviews.log import read_log
     from mrg.reviews.manifest import training_data
     from mrg.reviews.summary import summarise
-    from mrg.scoring.labels import make_labelers
+    from mrg.scoring.extractor_specs import extractor_specs
 
     refuse_existing([out], overwrite)
     log = read_log(folder)
-    summary = summarise(log, make_labelers(names, parse_overrides(overrides)))
+    summary = summarise(log, extractor_specs(choices or [log.extractor or DEFAULTS["extractor"]], options))
     if out:
         data = training_data(log)
         excluded = data.excluded_counts()

@@ -49,12 +49,14 @@ class Topics:
             blocks.append(states.astype(np.int8))
         return np.concatenate(blocks, axis=1)
 
-    def warnings(self, states: NDArray[np.int8]) -> list[str]:
-        """Warn of each labeler that found no mention at all. `states` is from `label`."""
-        warnings, begin = [], 0
+    def warnings(self, states: NDArray[np.int8], reports: Sequence[str] = ()) -> list[str]:
+        """Pass on what the labelers say of the reports, and warn of each that found no mention in its `states`."""
+        warnings: list[str] = []
+        begin = 0
         for owner, labeler in self._labelers:
+            warnings += labeler.warnings_for(reports)
             columns = [begin + i for i, topic in enumerate(labeler.topics) if not means_normal(topic)]
             begin += len(labeler.topics)
             if columns and (states[:, columns] == State.UNMENTIONED).all():
                 warnings.append(f"The labeler '{owner}' finds no mention of a finding in any report. {OTHER_LABELER}")
-        return warnings
+        return list(dict.fromkeys(warnings))

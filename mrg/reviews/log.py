@@ -12,12 +12,12 @@ import re
 import shutil
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
@@ -50,6 +50,8 @@ class Input(BaseModel):
     """What the server knew when it drafted. Files are named relative to the record's folder."""
 
     run: str
+    extractor: dict[str, Any] | None = None
+    """The run's, as `use` and its options, so that the log can be summarised without the run."""
     files: list[str]
     views: list[str]
     columns: dict[str, str]
@@ -85,8 +87,8 @@ def _copied(paths: Sequence[Path], folder: Path, stem: str) -> list[str]:
 class ReviewLog:
     """Writes the log for one run. Any thread may call it."""
 
-    def __init__(self, folder: Path, run: str) -> None:
-        self._folder, self._run, self._lock = folder, run, threading.Lock()
+    def __init__(self, folder: Path, run: str, extractor: Mapping[str, Any]) -> None:
+        self._folder, self._run, self._extractor, self._lock = folder, run, dict(extractor), threading.Lock()
         with self._writing():
             for path in (folder, folder / _HELD, folder / _REVIEWED, folder / _EXPIRED):
                 make_private_folder(path)
@@ -123,6 +125,7 @@ class ReviewLog:
             ]
             held = Input(
                 run=self._run,
+                extractor=self._extractor,
                 files=files,
                 views=list(study.views) if any(study_input.views) else [],
                 columns=dict(study_input.columns),
@@ -176,6 +179,12 @@ class Log:
     superseded: int
     """The count of reviews of a study that was drafted and exported again."""
     never_exported: int
+
+    @property
+    def extractor(self) -> dict[str, Any] | None:
+        """The extractor of the run that drafted last, if the log names any."""
+        named = (study.input.extractor for study in reversed(self.studies) if study.input)
+        return next(filter(None, named), None)
 
 
 def _read(path: Path, kind: type[Record]) -> Record:

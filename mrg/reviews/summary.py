@@ -1,24 +1,31 @@
 """How much reviewers changed the drafts, in all and by the drafts' confidence."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
-from mrg.core.contracts.labeler import Labeler, means_normal
-from mrg.core.contracts.study import Study
-from mrg.core.evaluation.topics import is_present
-from mrg.core.labelling import Topics
+from mrg.core.findings.comparison import Outcome
 from mrg.core.segmenter import split_tokens
+from mrg.reviews.edits import Spec, finding_edits
 from mrg.reviews.log import Log, Reviewed
 from mrg.scoring.intervals import with_intervals
 
-MEASURES = ("unchanged", "edit_distance", "findings_added", "findings_removed")
+MEASURES = ("unchanged", "edit_distance", "findings_added", "findings_removed", "findings_corrected")
 """Each is a mean over studies."""
 _BANDS = 4
+_EDITS = {
+    "missed": "added",
+    "invented": "removed",
+    "wrong-side": "side",
+    "wrong-size": "size",
+    "wrong-change": "change",
+}
+"""What a reviewer did, for each error of a draft."""
 
 
 def edit_distance(draft: str, report: str) -> float:
@@ -47,38 +54,44 @@ def _by_confidence(rows: NDArray[np.float64], studies: Sequence[Reviewed]) -> li
     ]
 
 
-def _compare(studies: Sequence[Reviewed], labelers: Sequence[tuple[str, Labeler]]) -> dict[str, Any]:
-    drafts = [Study(study.id, study.patient, report=study.review.handover.draft) for study in studies]
-    finals = [Study(study.id, study.patient, report=study.review.report) for study in studies]
-    topics = Topics(labelers, finals)
-    states = topics.label([*drafts, *finals])
-    findings = [n for n, name in enumerate(topics.names) if not means_normal(name)]
-    before, after = np.split(is_present(states)[:, findings], 2)
-    added, removed = after & ~before, before & ~after
-    texts = [(draft.report, final.report) for draft, final in zip(drafts, finals, strict=True)]
-    unchanged = [not study.review.edited for study in studies]
-    rows = np.column_stack([unchanged, [edit_distance(*pair) for pair in texts], added.sum(1), removed.sum(1)])
-    counts = {"drafted": before.sum(0), "added": added.sum(0), "removed": removed.sum(0)}
+def _measures(study: Reviewed, outcomes: Sequence[Outcome]) -> list[float]:
+    """Return one study's values of `MEASURES`. A finding counts once, however many of its details were corrected."""
+    review, edited = study.review, [outcome.errors for outcome in outcomes if outcome.errors]
+    added, removed = edited.count(("missed",)), edited.count(("invented",))
+    distance = edit_distance(review.handover.draft, review.report)
+    return [not review.edited, distance, added, removed, len(edited) - added - removed]
+
+
+def _by_finding(outcomes: Iterable[Outcome]) -> dict[str, dict[str, int]]:
+    """Count the drafts that have each finding, and the edits of each kind. The most edited finding comes first."""
+    counts = defaultdict[str, Counter[str]](Counter)
+    for outcome in outcomes:
+        counts[outcome.name].update(["drafted"] * bool(outcome.drafted) + [_EDITS[error] for error in outcome.errors])
+    ranked = sorted(counts, key=lambda name: (counts[name]["drafted"] - counts[name].total(), name))
+    return {name: {key: counts[name][key] for key in ("drafted", *_EDITS.values())} for name in ranked}
+
+
+def _compare(studies: Sequence[Reviewed], extractors: Sequence[Spec]) -> dict[str, Any]:
+    outcomes, warnings = finding_edits(studies, extractors)
+    rows = np.array(list(map(_measures, studies, outcomes)), float)
     return _means(rows, studies) | {
         "by_confidence": _by_confidence(rows, studies),
-        "findings": {
-            topics.names[topic]: {key: int(column[n]) for key, column in counts.items()}
-            for n, topic in enumerate(findings)
-        },
-        "warnings": topics.warnings(states),
+        "findings": _by_finding(chain.from_iterable(outcomes)),
+        "warnings": warnings,
     }
 
 
-def summarise(log: Log, labelers: Sequence[tuple[str, Labeler]]) -> dict[str, Any]:
+def summarise(log: Log, extractors: Sequence[Spec]) -> dict[str, Any]:
     """Compare each draft with its exported text. A withheld draft has no text, and is only counted."""
     studies = [study for study in log.studies if not study.review.handover.withheld]
     summary: dict[str, Any] = {"studies": 0, "by_confidence": [], "findings": {}, "warnings": []}
     if studies:
-        summary = _compare(studies, labelers)
+        summary = _compare(studies, extractors)
     runs = Counter(study.input.run for study in log.studies if study.input)
     if len(runs) > 1:
         summary["warnings"].append(f"The log mixes the drafts of {len(runs)} runs. Give each run a log of its own.")
     return summary | {
+        "extractors": [spec["use"] for spec in extractors],
         "without_confidence": len(studies) - sum(band["studies"] for band in summary["by_confidence"]),
         "withheld": len(log.studies) - len(studies),
         "superseded": log.superseded,

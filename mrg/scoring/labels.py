@@ -9,31 +9,39 @@ from numpy.typing import NDArray
 
 from mrg.core.contracts.labeler import Labeler
 from mrg.core.contracts.study import Study
-from mrg.core.errors import MrgError, suggest
+from mrg.core.errors import MrgError
+from mrg.core.findings.topics import FindingTopics
 from mrg.core.io.cells import LABEL_CELLS
 from mrg.core.io.table_header import LABEL
 from mrg.core.labelling import Topics
 from mrg.core.registry.discovery import installed
 from mrg.core.registry.events import Events
-from mrg.core.registry.options import make, options_of
+from mrg.core.registry.options import make_plugin
+from mrg.scoring.extractor_specs import Choice, extractor_specs
 
 _BLOCK = 256
 
 
-def make_labelers(names: Sequence[str], settings: Mapping[str, Any]) -> list[tuple[str, Labeler]]:
-    """Build the named labelers. A key of `settings` is `LABELER.OPTION`, or `OPTION` for each labeler that has it."""
-    offered = {name: options_of(installed().find("labeler", name).load()) for name in names}
-    options: dict[str, dict[str, Any]] = {name: {} for name in offered}
-    # A key that names its labeler is applied last, so that it wins.
-    for key in sorted(settings, key=lambda key: "." in key):
-        owner, _, option = key.rpartition(".")
-        takers = [name for name in offered if option in offered[name] and owner in ("", name)]
-        if not takers:
-            valid = [f"{name}.{known}" if owner else known for name in offered for known in offered[name]]
-            raise MrgError(f"'{key}' is not an option of the labeler {' or '.join(offered)}. {suggest(key, valid)}")
-        for name in takers:
-            options[name][option] = settings[key]
-    return [(name, make("labeler", name, options[name])) for name in options]
+class _EveryFinding(FindingTopics):
+    """An extractor as a table, with a topic for each finding that it reads."""
+
+    def fit(self, train: Sequence[Study]) -> None:
+        """Learn nothing, as a finding of any split needs its column."""
+
+    def name_topics(self, studies: Sequence[Study]) -> None:
+        """Take the names of these studies' findings as the topics."""
+        names = {finding.name for findings in self.extract([study.report for study in studies]) for finding in findings}
+        self.restore(sorted(names), [], [])
+
+
+def make_labelers(choices: Sequence[Choice], settings: Mapping[str, Any]) -> list[tuple[str, Labeler]]:
+    """Make the chosen labelers, each after its name. Any other extractor is made into one."""
+
+    def labeler(spec: dict[str, Any]) -> Labeler:
+        is_one = installed().find("extractor", spec["use"]).kind == "labeler"
+        return make_plugin("labeler", spec) if is_one else _EveryFinding(extractor=spec)
+
+    return [(spec["use"], labeler(spec)) for spec in extractor_specs(choices, settings)]
 
 
 @dataclass(frozen=True)
@@ -71,8 +79,14 @@ def label_studies(
     train = [study for study in studies if study.split == "train"]
     events = events or Events(checks_only=True)
     with events.task("Fitting the labelers", 1):
+        for _, labeler in labelers:
+            if isinstance(labeler, _EveryFinding):
+                labeler.name_topics(studies)
         topics = Topics(labelers, train)
+    reports = [study.report for study in studies]
     if not topics.names:
+        for warning in topics.warnings(np.empty((0, 0), np.int8), reports):
+            events.warn(warning)
         raise MrgError(
             f"The labeler {' and '.join(name for name, _ in labelers)} found no topics in the {len(train)} training "
             "studies. Give data with a larger training split, or choose another labeler."
@@ -83,4 +97,4 @@ def label_studies(
             blocks.append(topics.label(studies[begin : begin + _BLOCK]))
             advance(len(blocks[-1]))
     states = np.concatenate(blocks)
-    return Labels(tuple(study.id for study in studies), topics.names, states, tuple(topics.warnings(states)))
+    return Labels(tuple(study.id for study in studies), topics.names, states, tuple(topics.warnings(states, reports)))

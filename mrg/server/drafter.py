@@ -30,7 +30,8 @@ class Drafter:
 
     def __init__(self, predictor: Predictor, hide_similar: bool, review_log: Path | None = None) -> None:
         self._predictor, self._hide_similar = predictor, hide_similar
-        self._log = review_log and ReviewLog(review_log, str(predictor.folder.path.resolve()))
+        run, extractor = str(predictor.folder.path.resolve()), predictor.recipe.extractor.as_tree()
+        self._log = review_log and ReviewLog(review_log, run, extractor)
         self._readers = ThreadPoolExecutor(_READERS, "mrg-reader")
         self._batcher = Batcher(partial(explain_batch, predictor), predictor.recipe.search.batch_size)
 

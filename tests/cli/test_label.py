@@ -127,3 +127,17 @@ def test_reports_without_ids_get_the_numbers_of_their_rows(tmp_path, name, text,
     assert result.exit_code == 0, result.output
     rows = list(csv.DictReader((tmp_path / "labels.csv").read_text("utf-8-sig").splitlines()))
     assert [row["study_id"] for row in rows] == ["2", "3"] and rows[0]["label:Pleural Effusion"] == "1"
+
+
+def test_an_extractor_gives_a_column_for_each_finding_of_any_split(manifest):
+    manifest.write_text("study_id,split,report\na,train,No pneumothorax.\nb,test,Possible left pleural effusion.\n")
+    assert label(manifest, "--labeler", "lexicon").exit_code == 0
+    columns = {"study_id": ["a", "b"], "label:pleural effusion": ["", "-1"], "label:pneumothorax": ["0", ""]}
+    assert written(manifest) == columns
+
+
+@pytest.mark.parametrize("labeler", ["lexicon"])
+def test_a_report_in_another_language_gets_no_label_and_a_message(manifest, labeler):
+    manifest.write_text("study_id,report\na,Cardiomegaly.\nb,Kein Pneumothorax.\n")
+    assert "language" in label(manifest, "--labeler", labeler).stderr
+    assert {cells[1] for cells in written(manifest).values()} == {"b", ""}

@@ -21,7 +21,8 @@ from mrg.reviews.log import HOLD_SECONDS, ReviewLog, read_log
 from mrg.reviews.summary import edit_distance
 from tests.export.files import write_dicom
 
-CLEAR, EFFUSION = "The lungs are clear.", "There is an effusion."
+CLEAR, EFFUSION = "The lungs are clear.", "There is a pleural effusion."
+LEXICON = {"use": "lexicon"}
 
 
 @pytest.fixture
@@ -41,7 +42,7 @@ def film(tmp_path):
 @pytest.fixture
 def drafted(folder):
     """Logs a draft as the server does, and gives a function that exports it."""
-    log = ReviewLog(folder, "runs/first")
+    log = ReviewLog(folder, "runs/first", LEXICON)
 
     def drafted(image, text=CLEAR, confidence=None, priors=(), warnings=None):
         given = StudyInput((image,), priors=[((prior,), report) for prior, report in priors], indication="=Cough")
@@ -57,6 +58,11 @@ def reviews(*words):
     return CliRunner().invoke(main, ["reviews", *map(str, words)])
 
 
+def edits(summary):
+    found = {name: {key: n for key, n in counts.items() if n} for name, counts in summary["findings"].items()}
+    return {name: counts for name, counts in found.items() if counts}
+
+
 def test_edit_distance_is_a_share_of_words_or_chinese_characters():
     assert edit_distance("The lungs are clear.", "The  lungs\nare hazy.") == pytest.approx(1 / 5)
     assert edit_distance("左肺结节。", "右肺结节。") == pytest.approx(1 / 5)
@@ -64,7 +70,7 @@ def test_edit_distance_is_a_share_of_words_or_chinese_characters():
 
 
 def test_the_summary_sets_the_last_text_of_each_study_against_its_confidence(folder, drafted, film):
-    drafted(film(1, "A"), EFFUSION, 0.1)("There is no effusion.")
+    drafted(film(1, "A"), EFFUSION, 0.1)("There is no pleural effusion.")
     drafted(film(2, "B"), CLEAR, 0.1)(f"{CLEAR} There is a pneumothorax.")
     export = drafted(film(3, "C"), CLEAR, 0.9)
     export("A slip.")
@@ -78,15 +84,51 @@ def test_the_summary_sets_the_last_text_of_each_study_against_its_confidence(fol
     counts = ("studies", "without_confidence", "withheld", "superseded", "never_exported")
     assert [summary[key] for key in counts] == [4, 1, 1, 1, 1]
     measures = ("unchanged", "edit_distance", "findings_added", "findings_removed")
-    assert [summary[key]["value"] for key in measures] == pytest.approx([0.5, (1 / 5 + 5 / 10) / 4, 0.25, 0.25])
+    assert [summary[key]["value"] for key in measures] == pytest.approx([0.5, (1 / 6 + 5 / 10) / 4, 0.25, 0.25])
     bands = [(band["highest"], band["studies"], band["unchanged"]["value"]) for band in summary["by_confidence"]]
     assert bands == [(0.1, 2, 0), (0.9, 1, 1)]
-    assert {name: counts for name, counts in summary["findings"].items() if any(counts.values())} == {
-        "Pleural Effusion": {"drafted": 1, "added": 0, "removed": 1},
-        "Pneumothorax": {"drafted": 0, "added": 1, "removed": 0},
-    }
+    assert edits(summary) == {"pleural effusion": {"drafted": 1, "removed": 1}, "pneumothorax": {"added": 1}}
     printed = reviews(folder).stdout
-    assert "0.10-0.10" in printed and "never exported: 1." in printed and "Pneumothorax" in printed
+    assert "0.10-0.10" in printed and "never exported: 1." in printed and "pneumothorax" in printed
+
+
+@pytest.mark.parametrize(
+    ("draft", "signed", "counts"),
+    [
+        ("The heart is enlarged. No pneumothorax.", "Cardiomegaly.", {}),
+        ("There is a right lung nodule.", "There is a left lung nodule.", {"side": 1}),
+        ("There is a 4 mm lung nodule.", "There is a 2 cm lung nodule.", {"size": 1}),
+        ("A new 4 mm right lung nodule.", "A stable 2 cm left lung nodule.", {"side": 1, "size": 1, "change": 1}),
+    ],
+)
+def test_a_corrected_detail_is_counted_and_a_rewording_is_not(folder, drafted, film, draft, signed, counts):
+    drafted(film(1), draft)(signed)
+    summary = json.loads(reviews(folder, "--json").stdout)
+    assert list(edits(summary).values()) == [{"drafted": 1} | counts]
+    means = [summary[f"findings_{edit}"]["value"] for edit in ("added", "removed", "corrected")]
+    assert means == [0, 0, bool(counts)]
+
+
+def test_the_run_s_extractor_reads_the_log_unless_another_is_named(folder, film):
+    log, given = (
+        ReviewLog(folder, "runs/gone", {"use": "terms", "topics": {"fluid": ["effusion"]}}),
+        StudyInput((film(1),)),
+    )
+    log.hold(payload := export_payload(given, Draft(study_id="1", report=CLEAR, priors=[]), None), given)
+    log.record(document(payload, EFFUSION))
+
+    def added(*options):
+        return list(edits(json.loads(reviews(folder, "--json", *options).stdout)))
+
+    assert added() == ["fluid"] and added("--set", "topics={wet: [effusion]}") == ["wet"]
+    assert added("--labeler", "chexpert") == ["Pleural Effusion"]
+    both = ("--labeler", "lexicon", "--labeler", "terms", "--set", "topics={pleural effusion: [effusion]}")
+    assert added(*both) == ["pleural effusion", "terms.pleural effusion"]
+    assert "finds no mention" in reviews(folder, "--set", "topics={mass: [mass]}").stderr
+
+    (record,) = folder.rglob("input.json")  # As in a log that names no extractor.
+    record.write_text(json.dumps({key: v for key, v in json.loads(record.read_text()).items() if key != "extractor"}))
+    assert added() == ["pleural effusion"]
 
 
 def test_the_manifest_has_the_exported_texts_with_their_history(folder, drafted, film, tmp_path):
@@ -130,7 +172,7 @@ def test_a_draft_that_is_not_exported_in_time_loses_its_images(folder, drafted, 
     export = drafted(film(1))
     (held,) = (folder / "held").iterdir()
     os.utime(held, (time.time() - HOLD_SECONDS - 1,) * 2)
-    ReviewLog(folder, "runs/first")
+    ReviewLog(folder, "runs/first", LEXICON)
     assert not any(path.stat().st_size for path in folder.rglob("*") if path.is_file())
     assert "No draft has been reviewed" in reviews(folder).stdout and read_log(folder).never_exported == 1
     export(EFFUSION)
@@ -146,4 +188,4 @@ def test_a_damaged_or_absent_log_is_named(folder, drafted, film, tmp_path):
     result = reviews(folder)
     assert result.exit_code == 1 and f"{record} is damaged" in result.stderr and CLEAR not in result.stderr
     with pytest.raises(MrgError, match=r"Cannot write .*review\.json"):
-        ReviewLog(record, "runs/first")
+        ReviewLog(record, "runs/first", LEXICON)

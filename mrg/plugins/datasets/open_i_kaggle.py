@@ -24,7 +24,8 @@ class OpenIKaggle(Dataset):
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
-        return is_or_holds(path, _REPORTS, _PROJECTIONS)
+        lone_reports = path.name == _REPORTS and not beside(path, _PROJECTIONS).exists()  # They are a plain table.
+        return is_or_holds(path, _REPORTS, _PROJECTIONS) and not lone_reports
 
     def read(self, path: Path) -> Data:
         views: dict[str, dict[str, str]] = defaultdict(dict)
