@@ -30,6 +30,8 @@ _TITLES = {
     "unfamiliar": "UNFAMILIAR IMAGE",
     "borrowed": "BORROWED WORDING",
     "unread": "UNREAD INPUT",
+    "unlikely": "UNLIKELY FINDING",
+    "unknowable": "FINDING AT CHANCE",
 }
 """The marks of warnings by kind. Any other kind is its own mark, in capitals."""
 _LABELS = {

@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from mrg.core.contracts.reranker import RatedFinding, Sentence
 from mrg.core.errors import MrgError
-from mrg.core.prediction.draft import Sentence
 from mrg.export.document import Edited, ExportPayload, Section
 from mrg.export.formats import FormatName
 
@@ -36,8 +36,10 @@ class Drafted(BaseModel):
     truncated: bool
     synthetic: bool
     sections: dict[Section, str] = Field(default_factory=dict, description="The report's findings and impression.")
-    confidence: float | None = Field(None, description="The probability that every mined finding is right.")
+    confidence: float | None = Field(None, description="The probability that it misses and invents no finding.")
     sentences: list[Sentence] = Field(default_factory=list, description="Each with a confidence, if the draft has one.")
+    findings: list[RatedFinding] = Field(description="Those of the report. Their spans count Unicode code points.")
+    omitted: list[RatedFinding] = Field(default_factory=list, description="Likely findings that the report leaves out.")
     withheld: bool = Field(False, description="Whether the report is empty because its confidence is too low.")
     explanation: dict[str, Any]
     handover: ExportPayload = Field(description="Send it to /api/export as it is.")
