@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
+from mrg.plugins.extractors.lexicon.bilingual import read_bilingual
+from mrg.plugins.extractors.lexicon.chinese import Chinese
 from mrg.plugins.extractors.lexicon.english import English
 from mrg.plugins.extractors.lexicon.lexicon import Lexicon, built_in
 from mrg.plugins.extractors.lexicon.mentions import Parsed
@@ -27,8 +29,15 @@ class LexiconExtractor(Extractor):
     def _english(self) -> English:
         return English(self._lexicon)
 
+    @cached_property
+    def _chinese(self) -> Chinese:
+        return Chinese(self._lexicon)
+
     def _parse(self, report: str) -> Parsed:
-        if language_of(report) in (None, "en"):
+        language = language_of(report)
+        if language == "zh":
+            return read_bilingual(report, self._chinese.read, lambda text: self._english.read(text))
+        if language in (None, "en"):
             return self._english.read(report)
         return Parsed([], [(len(report) - len(report.lstrip()), len(report.rstrip()))])
 

@@ -1,0 +1,32 @@
+# How the attributes of the lexicon behave in Chinese grammar.
+
+# A normal attribute and its opposite: 不均匀 is heterogeneous, and of an organ 均匀 says that it is not.
+opposites:
+  well-defined: ill-defined
+  regular: irregular
+  homogeneous: heterogeneous
+  smooth: rough
+  organized: disorganized
+  patent: obstructed
+  symmetric: asymmetric
+  clear content: internal echoes
+  clear markings: increased markings
+  distinct cortex: indistinct cortex
+  hilum preserved: hilum lost
+  central: shifted
+  mobile: immobile
+  compressible: noncompressible
+# What a lesion is when a sign is not seen in it.
+unseen: {vascular: avascular, hilum preserved: hilum lost, acoustic shadowing: nonshadowing}
+# What a normal aspect is not.
+normal: {size: enlarged, diameter: dilated, thickness: thickened, echo: heterogeneous, flow: hypervascular}
+# Attributes that are a lesion when they are seen alone: 见点状强回声.
+lesions: [hypoechoic, hyperechoic, echogenic, anechoic, isoechoic, mixed echogenicity, solid-cystic]
+# Attributes that are no statement by themselves: 多发乳导管扩张.
+modifiers: [multiple, two, focal, diffuse, subpleural, acute, chronic, old]
+# Attributes of a focus inside a lesion, and not of the lesion.
+behind: [acoustic shadowing, nonshadowing, comet-tail]
+# Findings that a later clause may name again, and that have a wall of their own.
+general: [lesion, nodule, mass, cyst, lymph node, plaque, opacity]
+# Places that take no side from the clause before them: 左叶见结节，峡部见结节.
+midline: ["thyroid, isthmus", "liver, bile duct", "liver, portal vein", "liver, hepatic vein", "liver, vessels", "liver, caudate lobe", "liver, hilum"]

@@ -1,0 +1,37 @@
+"""Reading a Chinese report, clause by clause."""
+
+import re
+from functools import lru_cache
+
+from mrg.plugins.extractors.lexicon.chinese.reader import Reader
+from mrg.plugins.extractors.lexicon.chinese.statements import statements_of
+from mrg.plugins.extractors.lexicon.lexicon import Lexicon
+from mrg.plugins.extractors.lexicon.matching import Matcher, cue_terms
+from mrg.plugins.extractors.lexicon.mentions import Parsed
+from mrg.sdk import Span, package_yaml
+
+_CLAUSE = re.compile(r"(?P<text>(?=\S)(?:[^,。.;!?:\n]|(?<=\d)\.(?=\d)|(?<=\d )\.(?= \d))+\??)\s*(?P<stop>[,:;]?)")
+
+
+class Chinese:
+    """Reads Chinese reports with a lexicon."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        forms = package_yaml(__package__, "characters.yaml")
+        self._usual = str.maketrans("".join(forms), "".join(forms.values()))
+        terms = [*lexicon.terms(), *cue_terms(package_yaml(__package__, "cues.yaml"))]
+        matcher = Matcher((term.translate(self._usual), sense) for term, sense in terms)
+        # Reports repeat their clauses.
+        self._statements = lru_cache(16_384)(lambda clause, comparing: statements_of(matcher.marks(clause), comparing))
+
+    def read(self, report: str) -> Parsed:
+        """Return a report's findings, and the clauses that may state one and were not read."""
+        reader, unread = Reader(self._lexicon), list[Span]()
+        for clause in _CLAUSE.finditer(report.translate(self._usual)):
+            text, start = clause["text"].rstrip(), clause.start()
+            understood = [reader.read(statement, start) for statement in self._statements(text, reader.comparing)]
+            if not all(understood):
+                unread.append((start, start + len(text)))
+            reader.pause(clause["stop"])
+        return Parsed([mention.finding(self._lexicon) for mention in reader.mentions()], unread)

@@ -1,0 +1,193 @@
+"""Turning the statements of a Chinese report into mentions.
+
+A statement names a lesion, adds to one, or describes an organ. Details follow their lesion in clauses of their own:
+左侧乳腺见一低回声结节，大小约…，边界清晰. So the reader keeps the lesions to which the next details belong.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from mrg.plugins.extractors.lexicon.chinese.sites import Sites
+from mrg.plugins.extractors.lexicon.chinese.statements import DESCRIPTIONS, MOST, SURGERY, Site, Statement
+from mrg.plugins.extractors.lexicon.lexicon import Lexicon
+from mrg.plugins.extractors.lexicon.matching import Mark
+from mrg.plugins.extractors.lexicon.mentions import INTERVAL_CHANGE, Mention
+from mrg.sdk import FindingState, Span
+
+_GENERAL = frozenset(DESCRIPTIONS["general"])
+_INTRODUCING = frozenset({"see", "denial", "doubt", "doubt after", "single"})
+"""With any of these kinds, a statement names a lesion for the first time."""
+_CUES_ALONE = frozenset({"doubt", "doubt after", "denial", "each", "refers"})
+
+
+class Reader:
+    """What has been read of one report, and what its next statement is about."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._sites = Sites()
+        self._mentions: list[Mention] = []
+        self._latest: list[Mention] = []
+        """The mentions of the last statement."""
+        self._lesions: list[Mention] = []
+        """The latest lesions of this organ, to which a clause may refer."""
+        self._open: list[Mention] = []
+        """What the next details describe: lesions, or an organ's abnormal state."""
+        self._inner: list[Mention] = []
+        """What was last seen inside that."""
+        self._span: Span = (0, 0)
+        self._comparison: Span | None = None
+        self.comparing = False
+        """Whether this sentence has mentioned a prior."""
+
+    def mentions(self) -> list[Mention]:
+        """Return all that was mentioned. A prior that is named, with no change, is a mention too."""
+        if self._comparison and not any(mention.change for mention in self._mentions):
+            self._mentions.append(Mention(INTERVAL_CHANGE, *self._comparison, state="absent", change="unchanged"))
+        return sorted(self._mentions, key=lambda mention: mention.start)
+
+    def pause(self, stop: str) -> None:
+        """Note the mark that ended a clause. It is empty at the end of a sentence."""
+        self._sites.stop = stop
+        self.comparing = self.comparing and bool(stop)
+
+    def read(self, statement: Statement, offset: int) -> bool:
+        """Read a statement of the clause that begins at `offset`. Return False if it may state what was not read."""
+        self._span, count = (offset + statement.start, offset + statement.end), len(self._mentions)
+        if "prior" in statement.kinds:
+            self.comparing, self._comparison = True, self._comparison or self._span
+        understood = statement.has_predicate or bool(statement.details)
+        if referents := self._referents(statement):
+            self._open, self._inner = referents, []
+            self._describe_lesions(statement)
+        elif statement.heads:
+            self._name(statement)
+        elif self._is_about_open(statement):
+            self._describe_lesions(statement)
+        elif not self._describe_organ(statement):
+            return False
+        self._apply_late_cues(statement, self._mentions[count:])
+        self._sites.stop = ","
+        return understood or not statement.is_suspect
+
+    def _mention(self, name: str, site: Site, state: FindingState, details: Iterable[Mark]) -> Mention:
+        mention = Mention(name, *self._span, state=state, side=site.side, place=site.place, part=site.part)
+        for mark in details:
+            mention.describe(mark)
+        self._mentions.append(mention)
+        return mention
+
+    def _state(self, name: str, site: Site, state: FindingState, details: Sequence[Mark]) -> Mention:
+        """Return the mention of an organ's state. To describe a state twice is to mention it once."""
+        for mention in self._mentions[-MOST:]:
+            if (mention.name, mention.state, Site(mention.side, mention.place, mention.part)) == (name, state, site):
+                for mark in details:
+                    mention.describe(mark)
+                return mention
+        return self._mention(name, site, state, details)
+
+    def _move(self, statement: Statement) -> list[Site]:
+        organ, sites = self._sites.organ, self._sites.of(statement)
+        if self._sites.organ != organ:
+            self._lesions = []
+        return sites
+
+    def _apply_late_cues(self, statement: Statement, new: list[Mention]) -> None:
+        """Apply a doubt or a denial that follows its findings: 囊肿可能, 囊肿，可能性大 and 积液：无."""
+        is_alone = not statement.unknown and statement.kinds <= _CUES_ALONE
+        for mention in self._latest if is_alone else new:
+            if "doubt after" in statement.kinds:
+                mention.state = "uncertain" if mention.state == "present" else mention.state
+            elif is_alone and statement.denied:
+                mention.state = "absent"
+        self._latest = new
+
+    def _referents(self, statement: Statement) -> list[Mention]:
+        """Return the lesions that a statement mentions again, as 上述结节 and 左侧大者 do."""
+        kinds, names = statement.kinds, {head.mark.value for head in statement.heads}
+        if not self._lesions or (names and not (names <= _GENERAL and kinds.isdisjoint(_INTRODUCING))):
+            return []
+        if "above" in kinds:
+            return self._lesions
+        is_named_again = names and "place" not in kinds and names <= {"lesion", self._lesions[-1].name}
+        if not (is_named_again or (not names and kinds & {"refers", "located"}) or {"refers", "finding"} <= kinds):
+            return []
+        side = statement.sites[0].side if statement.sites else None
+        on_its_side = [lesion for lesion in self._lesions if side and lesion.side == side]
+        return on_its_side[-1:] or self._open or self._lesions[-1:]
+
+    def _is_about_open(self, statement: Statement) -> bool:
+        """Tell whether a statement goes on with what is being described, and does not turn to an organ."""
+        if not self._open or statement.kinds & {"place", "parenchyma", "other"}:
+            return False
+        first, parts = self._open[0], {site.part for site in statement.sites if site.part}
+        if first in self._lesions:
+            return not parts or (parts == {"wall"} and first.name in _GENERAL)
+        return not parts and not statement.heads and not self._states(statement, first.place)
+
+    def _name(self, statement: Statement) -> None:
+        """Add the findings that a statement names, at each of its sites."""
+        kinds = statement.kinds
+        is_inner = "inner" in kinds and self._is_about_open(statement)
+        sites = [Site(m.side, m.place, m.part) for m in self._open[-1:]] if is_inner else self._move(statement)
+        if statement.denied and (is_inner or "other" in kinds):
+            return  # It denies nothing of the organ as a whole.
+        if "single" in kinds and kinds.isdisjoint({"side", "each"}):
+            sites = [site._replace(side=None) if site.side == "bilateral" else site for site in sites]
+        named = [self._mention(h.mark.value, s, statement.state, h.details) for h in statement.heads for s in sites]
+        self._add_details(statement, named[-len(sites) :])
+        lesions = [mention for mention in named[-MOST:] if not statement.denied and mention.name != SURGERY]
+        if is_inner:
+            self._inner = lesions
+        else:
+            self._open, self._inner, self._lesions = lesions, [], [*self._lesions, *lesions][-MOST:]
+
+    def _describe_lesions(self, statement: Statement) -> None:
+        if any(quality.attribute not in DESCRIPTIONS["behind"] for quality in statement.qualities):
+            self._inner = []
+        described = self._inner or self._open
+        self._add_details(statement, described)
+        for mention in described:
+            for mark in (mark for head in statement.heads for mark in head.details if mark.kind != "attribute"):
+                mention.describe(mark)
+            for site in statement.sites[:1] if "located" in statement.kinds else ():
+                mention.side, mention.part = mention.side or site.side, mention.part or site.part
+
+    def _add_details(self, statement: Statement, mentions: Sequence[Mention]) -> None:
+        held = (
+            DESCRIPTIONS["unseen"].get(attribute) if denied else attribute for attribute, denied in statement.qualities
+        )
+        marks = [*statement.details, *(Mark("attribute", attribute, *self._span) for attribute in held if attribute)]
+        for mention in mentions:
+            for mark in marks:
+                mention.describe(mark)
+
+    def _states(self, statement: Statement, place: str | None) -> dict[str, bool]:
+        """Return the findings that an organ's description names, each with whether it is denied."""
+        states: dict[str, bool] = {}
+        for attribute, denied in statement.qualities:
+            opposite = DESCRIPTIONS["opposites"].get(attribute)
+            if name := self._lexicon.finding_at(place or "", opposite or attribute):
+                states[name] = states.get(name, True) and (denied or bool(opposite))
+        if statement.normal and not statement.aspects and place and "," not in place:
+            states = dict.fromkeys(self._lexicon.denied_by_normal(place), True) | states
+        return states
+
+    def _describe_organ(self, statement: Statement) -> bool:
+        """Add the findings that an organ's description states or denies. Return False if it names none, and should."""
+        modifiers = (
+            quality.attribute for quality in statement.qualities if quality.attribute in DESCRIPTIONS["modifiers"]
+        )
+        details = [*statement.details, *(Mark("attribute", attribute, *self._span) for attribute in modifiers)]
+        stated = []
+        for site in self._move(statement):
+            for name, denied in self._states(statement, site.whole).items():
+                if not denied:
+                    stated.append(self._state(name, site, statement.state, details))
+                elif "other" not in statement.kinds:
+                    self._mention(name, site, "absent", ())
+        if statement.sites or statement.has_predicate:
+            self._open, self._inner = stated[-MOST:], []
+        for mark in (mark for mark in statement.details if mark.kind == "change" and not stated):
+            is_same = mark.value == "unchanged"
+            self._mention(INTERVAL_CHANGE, Site(), "absent" if is_same else "present", [mark])
+        return bool(stated) or not statement.is_abnormal
