@@ -17,7 +17,8 @@ from mrg.core.text import counted
 
 _QUIET_SECONDS = (3.0, 30.0)
 """The silence after which a task is reported outside a terminal. It grows with the job's age, to keep logs short."""
-_STEP_SECONDS = 60
+_LOSS_SECONDS = 60
+"""The least time between two lines of losses. The run's log has them all."""
 _WARNING = "yellow"
 
 
@@ -66,6 +67,7 @@ class Display:
             BarColumn(),
             TaskProgressColumn(),
             _TimeColumn(),
+            TextColumn("{task.fields[epoch]}", markup=False),
             console=self._console,
             transient=True,
             redirect_stdout=False,
@@ -73,6 +75,8 @@ class Display:
         self._shown: dict[str, TaskID] = {}
         self._tasks: dict[str, _Task] = {}
         self._idle = threading.Event()
+        self._best_epoch = ""
+        """The line of the stage's best epoch, until it is printed."""
         self._born = self._last_line = self._last_losses = time.monotonic()
 
     def _line(self, text: str, style: str | None = None) -> None:
@@ -83,6 +87,9 @@ class Display:
     @listens
     def message(self, text: str, warning: bool) -> None:
         """Print a message, or a warning in colour."""
+        if self._best_epoch and not warning:  # The stage has ended, and says which epoch it kept.
+            self._line(self._best_epoch)
+            self._best_epoch = ""
         text = worded(text, self._word_setting)
         self._line(f"Warning: {text}" if warning else text, _WARNING if warning else None)
 
@@ -109,14 +116,14 @@ class Display:
         shortest, longest = _QUIET_SECONDS
         while not idle.wait(shortest / 6):
             now, tasks = time.monotonic(), self._tasks.copy()
-            if tasks and now - self._last_line > min(longest, max(shortest, (now - self._born) / 20)):
+            if tasks and now - self._last_line > min(longest, max(shortest, (now - self._born) / 3)):
                 name, task = tasks.popitem()
                 self._line(f"{name}: {task.state(now)}")
 
     def _draw(self, task: str, done: int, total: int, finished: bool) -> None:
         if task not in self._shown:
             self._bars.start()
-            self._shown[task] = self._bars.add_task(task, total=total if total > 1 else None, completed=done)
+            self._shown[task] = self._bars.add_task(task, total=total if total > 1 else None, completed=done, epoch="")
         self._bars.update(self._shown[task], completed=done)
         if finished:
             self._bars.remove_task(self._shown.pop(task))
@@ -132,13 +139,19 @@ class Display:
     @listens
     def step_end(self, step: int, losses: Mapping[str, float]) -> None:
         """Print the losses, at most once a minute."""
-        if time.monotonic() - self._last_losses > _STEP_SECONDS:  # Short epochs speak for themselves.
+        if time.monotonic() - self._last_losses > _LOSS_SECONDS:
             self._line(f"  step {step:>6,}  {_figures(losses)}")
             self._last_losses = time.monotonic()
 
     @listens
     def epoch_end(self, epoch: int, losses: Mapping[str, float], validation: Mapping[str, float], best: bool) -> None:
-        """Print an epoch's losses and validation figures."""
-        self._last_losses = time.monotonic()
+        """Show an epoch beside the bar. Print the first, one a minute, and when the stage ends its best."""
         validated = f"  | validation {_figures(validation)}" if validation else ""
-        self._line(f"  epoch {epoch:>3}  {_figures(losses)}{validated}{'  (best)' if best else ''}")
+        line = f"  epoch {epoch:>3}  {_figures(losses)}{validated}{'  (best)' if best else ''}"
+        if is_due := epoch == 1 or time.monotonic() - self._last_losses > _LOSS_SECONDS:
+            self._line(line)
+            self._last_losses = time.monotonic()
+        if best:
+            self._best_epoch = "" if is_due else line
+        for bar in self._shown.values():
+            self._bars.update(bar, epoch=f"epoch {epoch}  {_figures(dict(list((validation or losses).items())[:1]))}")
