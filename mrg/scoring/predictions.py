@@ -8,7 +8,7 @@ from mrg.core import limits
 from mrg.core.contracts.reading import Reading
 from mrg.core.data.report_text import joined
 from mrg.core.errors import MrgError, suggest, together
-from mrg.core.io.cells import parse_id, parse_text, shown, whole_ids
+from mrg.core.io.cells import lists_findings, parse_id, parse_text, shown, whole_ids
 from mrg.core.io.table_header import column_name
 from mrg.core.io.tables import Table
 from mrg.core.messages import setting
@@ -93,7 +93,9 @@ def _choose_columns(table: Table, named: Mapping[str, str]) -> dict[str, str]:
 
 def _section_columns(cells: Columns, column: str | None) -> dict[str, str]:
     """Name the columns that hold the drafts' own sections. Those whose texts are not in the drafts are another's."""
-    names_of = {section: name for section, names in _SECTION_COLUMNS.items() for name in names if name in cells}
+    # A draft's own `findings` is a list of objects, which may be empty in every row.
+    texts = {name for name, values in cells.items() if (column is None or any(values)) and not lists_findings(values)}
+    names_of = {section: name for section, names in _SECTION_COLUMNS.items() for name in names if name in texts}
     if column is None:
         return names_of
     drafts = ["".join(text.split()) for text in cells[column]] if names_of and column == REPORT else []

@@ -8,10 +8,12 @@ import pytest
 from mrg import MrgError
 from mrg.core.data.settings import DataSettings
 from mrg.core.registry.events import Events
+from mrg.scoring.columns import report_columns
 from mrg.scoring.matching import match_drafts
 from mrg.scoring.predictions import load_predictions
 from mrg.scoring.report_data import load_reports
 from mrg.scoring.targets import Target
+from tests.support import write_rows
 
 CASES = Path(__file__).parent / "predictions"
 DRAFTS = {"s1": "lungs are clear .", "s2": "no effusion ."}
@@ -127,3 +129,18 @@ def test_references_never_stand_in_for_a_misnamed_column_of_drafts(file):
         load_predictions(both, {"report": "predicton"})
     with pytest.raises(MrgError, match="--prediction-column report=prediction"):
         load_predictions(both)
+
+
+@pytest.mark.parametrize("listed", [[], [{"name": "pleural effusion", "state": "absent", "span": [3, 11]}] * 2])
+@pytest.mark.parametrize("form", ["jsonl", "json", "records", "csv"])
+def test_a_draft_s_list_of_findings_is_no_section_and_no_report(file, tmp_path, listed, form):
+    rows = [{"study_id": id, "report": text, "findings": listed, "omitted": listed} for id, text in DRAFTS.items()]
+    source = {
+        "jsonl": lambda: file("drafts.jsonl", "\n".join(map(json.dumps, rows))),
+        "json": lambda: file("drafts.json", rows),
+        "records": lambda: rows,
+        "csv": lambda: write_rows(tmp_path / "drafts.csv", [{k: str(v) for k, v in row.items()} for row in rows]),
+    }[form]()
+    given = load_predictions(source)
+    assert given.texts("findings") == DRAFTS and report_columns(given.unread) == []
+    assert pairs(DRAFTS, source) == ([(text, text) for text in DRAFTS.values()], [])
