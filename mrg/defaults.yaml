@@ -15,6 +15,9 @@ constant: {metric: "mrg-toolkit:bleu", score: bleu-4}
 extractor: "mrg-toolkit:lexicon"
 # The labeler that mines the phrases which stand in for findings, where the extractor misses much of the reports.
 wording: {labeler: "mrg-toolkit:phrases", count: 24}
+# The metrics that every result has: of the extractor's findings, and in a build of any phrases that stand in for them.
+findings_metric: "mrg-toolkit:errors"
+wording_metric: "mrg-toolkit:clinical"
 # What `mrg score` adds to the default metrics under a protocol, because papers that use it report them.
 published: {r2gen-v1: [meteor]}
 # Imported scores whose names match this pattern count errors, so that lower is better. 1/RadCliQ does not.

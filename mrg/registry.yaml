@@ -145,7 +145,7 @@ plugins:
       summary: Accuracy, precision, recall, F1 and AUC of the findings that any labeler reads.
     errors:
       target: mrg.plugins.metrics.errors:Errors
-      summary: Findings missed, invented or on the wrong side, and false comparisons with a prior, per study.
+      summary: Findings missed, invented, or with the wrong side, size or change, and their F1. It is always scored.
     radgraph:
       target: mrg.plugins.metrics.radeval.metrics:RadGraph
       summary: RadGraph F1 with RadGraph-XL, from RadEval in an environment of its own.

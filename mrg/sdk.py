@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from mrg.core.contracts.guard import COPIED, DraftContext, Guard, Guarded
     from mrg.core.contracts.labeler import Labeler
     from mrg.core.contracts.memory import Memory, Shape
-    from mrg.core.contracts.metric import Metric, Scale
+    from mrg.core.contracts.metric import Metric, Resampler, Scale, Statistics
     from mrg.core.contracts.protocol import TextProtocol
     from mrg.core.contracts.reading import Reading
     from mrg.core.contracts.reranker import (
@@ -63,7 +63,9 @@ if TYPE_CHECKING:
     from mrg.core.data.views import view_name, view_order
     from mrg.core.errors import MrgError
     from mrg.core.evaluation.topics import auc
-    from mrg.core.findings.comparison import Outcome, compare_findings, direction_of, is_supported, sides_of
+    from mrg.core.findings.comparison import ERRORS, Outcome, compare_findings, direction_of, is_supported, sides_of
+    from mrg.core.findings.coverage import coverage_of
+    from mrg.core.findings.reading import extractor_name, make_extractor, read_findings
     from mrg.core.findings.topics import WORDING, split_topic, topic_of
     from mrg.core.io.cells import normalise_cell, parse_split, parse_state
     from mrg.core.io.dicom_attributes import is_dicom_file
@@ -103,7 +105,7 @@ _HOMES = {
     "core.contracts.guard": "COPIED DraftContext Guard Guarded",
     "core.contracts.labeler": "Labeler",
     "core.contracts.memory": "Memory Shape",
-    "core.contracts.metric": "Metric Scale",
+    "core.contracts.metric": "Metric Resampler Scale Statistics",
     "core.contracts.protocol": "TextProtocol",
     "core.contracts.reading": "Reading",
     "core.contracts.reranker": "FINDINGS_F1 NBest RatedFinding Rating RatingReranker Reference Reranker "
@@ -119,7 +121,9 @@ _HOMES = {
     "core.data.views": "view_name view_order",
     "core.errors": "MrgError",
     "core.evaluation.topics": "auc",
-    "core.findings.comparison": "Outcome compare_findings direction_of is_supported sides_of",
+    "core.findings.comparison": "ERRORS Outcome compare_findings direction_of is_supported sides_of",
+    "core.findings.coverage": "coverage_of",
+    "core.findings.reading": "extractor_name make_extractor read_findings",
     "core.findings.topics": "WORDING split_topic topic_of",
     "core.io.cells": "normalise_cell parse_split parse_state",
     "core.io.dicom_attributes": "is_dicom_file",
@@ -143,6 +147,7 @@ __all__ = [
     "API_VERSION",
     "BLANK",
     "COPIED",
+    "ERRORS",
     "FINDINGS_F1",
     "FULL_STOPS",
     "HAN",
@@ -194,6 +199,7 @@ __all__ = [
     "Reference",
     "Reranker",
     "RerankerContext",
+    "Resampler",
     "Retriever",
     "Scale",
     "Sentence",
@@ -205,6 +211,7 @@ __all__ = [
     "Span",
     "Splitter",
     "State",
+    "Statistics",
     "Study",
     "Targets",
     "TextDecoder",
@@ -220,8 +227,10 @@ __all__ = [
     "compare_findings",
     "conformance_cases",
     "counted",
+    "coverage_of",
     "describe_file",
     "direction_of",
+    "extractor_name",
     "identity_of",
     "is_dicom_file",
     "is_han",
@@ -229,6 +238,7 @@ __all__ = [
     "is_unspaced",
     "listens",
     "load_interpreter",
+    "make_extractor",
     "make_plugin",
     "normalise_cell",
     "package_yaml",
@@ -236,6 +246,7 @@ __all__ = [
     "parse_state",
     "patient_keys",
     "presence",
+    "read_findings",
     "read_table",
     "read_text",
     "reasons_to_pass_over",

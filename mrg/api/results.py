@@ -4,16 +4,21 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Any, Literal
 
+from mrg.api.summary import summary_blocks
 from mrg.comparison import tables
+from mrg.comparison.finding_tables import errors_by_finding, errors_by_kind
 from mrg.comparison.outputs import score_rows
 from mrg.comparison.tables import CONTROL_NAMES, SYNTHETIC, Table, notes
 from mrg.core.errors import MrgError, suggest
 from mrg.core.text import counted
+from mrg.scoring.finding_rows import WAY
 
 Block = str | Table
 """A paragraph or a table. Whatever it holds is shown as text."""
 
 Rows = list[dict[str, Any]]
+_SCORED_FINDINGS, _COMPARED_FINDINGS = 10, 3
+"""How many of the worst findings are shown for one system, and for each of several."""
 
 
 def _cell(score: Mapping[str, float] | None) -> str:
@@ -30,41 +35,30 @@ def _beside_controls(title: str, result: Mapping[str, Any], keys: Iterable[str])
     return Table(title, ["Score", "This model", *CONTROL_NAMES.values()], rows)
 
 
-def score_blocks(metrics: Mapping[str, Any], heading: str = "") -> list[Block]:
-    """List the tables and warnings that show the content of a `metrics.json`. The default heading is its split."""
-    heading = heading or ("All splits" if metrics["split"] == "all" else f"{metrics['split']} split".capitalize())
-    summary, rest = (
-        f"{heading}: {counted(metrics['studies'], 'study', 'studies')}",
-        metrics.get("without_near_duplicates"),
-    )
-    without = rest and f"near-duplicates ({rest['studies']} of {metrics['studies']})"
-    blocks: list[Block] = [f"{summary}, with 95% intervals."]
-    if "protocol" in metrics:  # A recipe without a decoder has a classifier's scores only.
-        summary += f", {counted(metrics['distinct'], 'distinct draft')}"
-        summary += f", {metrics['truncated']} cut short" if "truncated" in metrics else ""
-        blocks = [f"{summary}. Protocol {metrics['protocol']}, target {metrics['target']}, with 95% intervals."]
-        blocks.append(_beside_controls("", metrics, metrics["scales"]))
-        blocks += [_beside_controls(f"Without {without}", rest, rest["scores"])] if rest else []
-    for name, findings in metrics.get("findings", {}).items():
+def score_blocks(metrics: Mapping[str, Any]) -> list[Block]:
+    """List the tables and warnings that show one system's scores. They end with a summary."""
+    split = "All splits" if metrics["split"] == "all" else f"{metrics['split']} split".capitalize()
+    studies = counted(metrics["studies"], "study", "studies")
+    blocks: list[Block] = [
+        f"{split}: {studies}, {counted(metrics['distinct'], 'distinct draft')}. "
+        f"Protocol {metrics['protocol']}, target {metrics['target']}, with 95% intervals.",
+        _beside_controls("", metrics, metrics["scales"]),
+    ]
+    if rest := metrics.get("without_near_duplicates"):
+        title = f"Without near-duplicates ({rest['studies']} of {metrics['studies']})"
+        blocks.append(_beside_controls(title, rest, rest["scores"]))
+    for way, findings in metrics.get("findings", {}).items():
         counts = [[finding, *map(_count, numbers.values())] for finding, numbers in findings.items()]
-        blocks.append(Table("", [name, *next(iter(findings.values()), ())], counts))
-    if classifier := metrics.get("classifier"):
-        aucs = [*classifier["auc"].items(), ("Mean", classifier["mean_auc"])]
-        aucs += [(f"Mean without {without}", rest["classifier"]["mean_auc"])] if rest else []
-        blocks.append(Table("", ["Topic", "Classifier's AUC"], [[topic, _cell(auc)] for topic, auc in aucs if auc]))
+        blocks += [] if way == WAY else [Table("", [way, *next(iter(findings.values()), ())], counts)]
     blocks += ["", *(f"Warning: {text}" for text in metrics["warnings"])] if metrics["warnings"] else []
-    for name, section in metrics.get("sections", {}).items():
-        blocks += [
-            "",
-            *score_blocks(section, f"{name.capitalize()} alone, empty in {counted(section['empty'], 'draft')}"),
-        ]
-    return blocks
+    return [*blocks, "", *summary_blocks(metrics, _SCORED_FINDINGS)]
 
 
 def comparison_blocks(results: Mapping[str, Any]) -> list[Block]:
     """List the notes, tables and verdicts that show a comparison."""
     against_first = tables.differences(results, leader_only=True)
     shown = [tables.ranking(results), against_first, tables.imported(results), *tables.subset_tables(results)]
+    shown += [errors_by_kind(results), errors_by_finding(results, _COMPARED_FINDINGS)]
     verdicts = [": ".join(filter(None, [verdict["system"], verdict["text"]])) for verdict in results["verdicts"]]
     return [*notes(results), *shown, tables.swaps(results), tables.cost(results), "", *verdicts]
 

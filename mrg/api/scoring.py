@@ -11,6 +11,7 @@ from mrg.api.results import ComparisonResult, ScoreResult
 from mrg.comparison.comparing import ComparisonSettings
 from mrg.comparison.tasks import compare_systems, score_system
 from mrg.core.errors import MrgError
+from mrg.core.findings.reading import ExtractorSpec
 from mrg.core.messages import worded
 from mrg.core.registry.events import Events
 from mrg.progress import Display
@@ -63,6 +64,7 @@ def score(
     *,
     protocol: str = "default",
     metrics: Metrics = (),
+    extractor: ExtractorSpec = None,
     split: str | None = None,
     columns: Mapping[str, str] | None = None,
     train: Source = None,
@@ -75,7 +77,8 @@ def score(
 
     predictions: a list of texts or drafts, a mapping by study id, a data frame, a file or a run.
     data: the references, in the same forms, or a manifest or data set. A run or a ReXrank file has its own.
-    metrics: names, mappings of `use` and options, or `mrg.sdk.Metric` objects.
+    metrics: names, mappings of `use` and options, or `mrg.sdk.Metric` objects. Errors in findings are always added.
+    extractor: reads those findings. A name, or a mapping of `use` and options; by default a run's own, else `lexicon`.
     columns: what `predictions` calls `study_id` and `report`.
     train: training reports, for the constant report, where `data` has no training split.
     scores: a table of per-study scores that were computed elsewhere. `lower_is_better` names its counts of errors.
@@ -87,6 +90,7 @@ def score(
         _events(quiet),
         protocol=protocol,
         metrics=_listed(metrics),
+        extractor=extractor,
         split=split,
         columns=columns or {},
         train=train,
@@ -122,6 +126,7 @@ def compare(
     *,
     protocol: str = "default",
     metrics: Metrics = (),
+    extractor: ExtractorSpec = None,
     rank_by: str | None = None,
     abnormal: Names = (),
     labeler: str | None = None,
@@ -141,6 +146,7 @@ def compare(
 
     systems: a mapping from names to anything that `score` takes, or a list of runs and files. A list of runs or files
       under one name holds that system's seeds.
+    extractor: reads every system's findings. By default that of the runs, which must then agree.
     out: the folder for the page, the tables and the rating sheet. Without it nothing is written.
     scores: a table of per-study scores for each system that has some, by its name.
     overwrite: replace the results that `out` holds.
@@ -150,7 +156,7 @@ def compare(
         raise MrgError("`scores` must map a system's name to its table of scores.")
     events = _events(quiet)
     method = ComparisonSettings(
-        events, protocol, _listed(metrics), rank_by, _listed(abnormal), labeler, _listed(swap), device
+        events, protocol, _listed(metrics), rank_by, _listed(abnormal), labeler, _listed(swap), device, extractor
     )
     results = compare_systems(
         *_systems(systems),
@@ -185,6 +191,7 @@ def bench(
     overwrite: bool = False,
     protocol: str = "default",
     metrics: Metrics = (),
+    extractor: ExtractorSpec = None,
     rank_by: str | None = None,
     abnormal: Names = (),
     labeler: str | None = None,
@@ -216,7 +223,7 @@ def bench(
         raise MrgError(f"`sweeps` has no value for '{empty[0]}'.")
     events, out = _events(quiet), Path(out)
     method = ComparisonSettings(
-        events, protocol, _listed(metrics), rank_by, _listed(abnormal), labeler, _listed(swap), device
+        events, protocol, _listed(metrics), rank_by, _listed(abnormal), labeler, _listed(swap), device, extractor
     )
     changes = {f"data.{key}": value for key, value in (settings or {}).items()} | dict(overrides or {})
     entries = read_entries(names, changes, swept, seeds)

@@ -1,6 +1,5 @@
 """`mrg build`."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,7 @@ import click
 
 from mrg.cli.common import device_option, hide_similar_flag, json_flag, print_json
 from mrg.cli.data import data_options
-from mrg.cli.results import SYNTHETIC, draft_notes, overfit_summary, print_model, print_scores
+from mrg.cli.results import print_model
 
 
 @click.command()
@@ -46,6 +45,7 @@ def build(
     check_early(recipe, overrides)
 
     from mrg.api import building
+    from mrg.cli.build_summary import print_summary, sample_draft
     from mrg.core.distributed import DistributedContext
 
     if dry_run:
@@ -55,23 +55,10 @@ def build(
     run = building.build(recipe, data, out, overrides=overrides, **options)
     if not DistributedContext.of_process().is_main:
         return
-    folder, metrics, sample = RunFolder(run.path), run.metrics, None
-    if metrics:
-        with folder.predictions.open("rb") as file:
-            sample = json.loads(file.readline())
+    folder, metrics = RunFolder(run.path), run.metrics
     synthetic = folder.read_record()["data"]["synthetic"]
     if as_json:
+        sample = sample_draft(folder) if metrics else None
         print_json({"run": str(run.path), "synthetic": synthetic, **(metrics or {}), "sample": sample})
-        return
-    if metrics and sample and options["overfit"]:
-        click.echo("\n".join([*overfit_summary(metrics, sample), *[SYNTHETIC] * synthetic, f"See {folder.report}."]))
-        return
-    if metrics and sample:
-        print_scores(metrics)
-    if sample and sample["report"]:
-        click.echo(
-            "\n".join([f"\nSample draft, for {sample['study_id']}:", sample["report"], *draft_notes(sample), ""])
-        )
-    if synthetic:
-        click.echo(SYNTHETIC)
-    click.echo(f"The run is in {run.path}; open {folder.report} to see it. Draft with: mrg generate {run.path} IMAGE")
+    else:
+        print_summary(folder, metrics, synthetic, bool(options["overfit"]))

@@ -10,7 +10,15 @@ import click
 from mrg.cli.common import device_option, json_flag, overwrite_flag, print_json, terminal_events
 from mrg.cli.data import data_options
 from mrg.cli.results import print_blocks
-from mrg.cli.score import columns_option, data_option, lower_option, metric_option, protocol_option, train_option
+from mrg.cli.score import (
+    columns_option,
+    data_option,
+    extractor_option,
+    lower_option,
+    metric_option,
+    protocol_option,
+    train_option,
+)
 
 if TYPE_CHECKING:
     from mrg.comparison.comparing import ComparisonSettings
@@ -21,10 +29,13 @@ def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @protocol_option
     @metric_option
+    @extractor_option
     @click.option("--rank-by", metavar="SCORE", help="The score that orders the systems, such as rouge-l.")
-    @click.option("--abnormal", multiple=True, metavar="TOPIC", help="A topic that makes a study abnormal. Repeatable.")
     @click.option(
-        "--labeler", metavar="L", help="Finds the abnormal studies. Default: the data's labels, else chexpert."
+        "--abnormal", multiple=True, metavar="TOPIC", help="A label or finding that makes a study abnormal. Repeatable."
+    )
+    @click.option(
+        "--labeler", metavar="L", help="Finds the abnormal studies. Default: the data's labels, else the extractor."
     )
     @click.option(
         "--swap",
@@ -40,7 +51,7 @@ def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def with_method(*arguments: Any, **options: Any) -> Any:
         from mrg.comparison.comparing import ComparisonSettings
 
-        names = ("protocol", "metrics", "rank_by", "labeler", "abnormal", "swap", "device")
+        names = ("protocol", "metrics", "rank_by", "labeler", "abnormal", "swap", "device", "extractor")
         method = ComparisonSettings(terminal_events(), **{name: options.pop(name) for name in names})
         return command(*arguments, method=method, **options)
 

@@ -1,12 +1,11 @@
 """How models, scores and drafts are shown to a person."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from mrg.cli.common import print_table
-from mrg.core.defaults import DEFAULTS
 from mrg.core.text import counted
 
 if TYPE_CHECKING:
@@ -35,30 +34,6 @@ def print_draft(draft: Mapping[str, Any]) -> None:
     else:
         ranked = sorted(draft["checklist"].items(), key=lambda pair: -pair[1])
         print_table(["Topic", "Probability"], ([topic, f"{probability:.3f}"] for topic, probability in ranked))
-
-
-def print_scores(metrics: Mapping[str, Any]) -> None:
-    """Print the content of a `metrics.json`."""
-    from mrg.api.results import score_blocks
-
-    print_blocks(score_blocks(metrics))
-
-
-def overfit_summary(metrics: Mapping[str, Any], sample: Mapping[str, Any]) -> Iterator[str]:
-    """Say how well a model has learnt the few studies that it was trained on."""
-    scores = metrics["scores"]
-    yield f"On the {metrics['studies']} studies that it was trained on:"
-    if key := DEFAULTS["monitor"] if DEFAULTS["monitor"] in scores else next(iter(scores), None):
-        shuffled = (metrics["controls"]["shuffled"] or {}).get(key)
-        control = f", and {shuffled['value']:.2f} with its drafts shuffled among them" if shuffled else ""
-        yield f"  {key} {scores[key]['value']:.2f}{control}"
-    if "repeated" in metrics:
-        yield f"  {metrics['repeated']} of the {metrics['studies']} drafts repeat their report word for word"
-    if mean := metrics.get("classifier", {}).get("mean_auc"):
-        yield f"  the classifier's mean AUC {mean['value']:.2f}"
-    if sample["report"]:
-        yield "A model that can learn nearly repeats each report. If shuffling costs little, it ignores its inputs."
-        yield f"\nThe draft for {sample['study_id']}:\n{sample['report']}\n"
 
 
 def draft_notes(draft: Mapping[str, Any]) -> list[str]:

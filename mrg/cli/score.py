@@ -7,7 +7,7 @@ import click
 
 from mrg.cli.common import json_flag, print_json, terminal_events
 from mrg.cli.data import data_options, pairs_of
-from mrg.cli.results import SYNTHETIC, print_scores
+from mrg.cli.results import SYNTHETIC, print_blocks
 
 protocol_option = click.option(
     "--protocol",
@@ -21,6 +21,11 @@ metric_option = click.option(
     multiple=True,
     metavar="M",
     help="NAME or '{use: NAME, OPTION: VALUE}'. Repeatable; replaces the default metrics.",
+)
+extractor_option = click.option(
+    "--extractor",
+    metavar="E",
+    help="Reads the findings: NAME or '{use: NAME, OPTION: VALUE}'. Default: that of the recipes, else lexicon.",
 )
 split_option = click.option(
     "--split",
@@ -54,6 +59,7 @@ data_option = click.option(
 @data_option
 @protocol_option
 @metric_option
+@extractor_option
 @split_option
 @columns_option
 @train_option
@@ -67,12 +73,13 @@ def score(predictions: Path, data: Path | None, data_settings: dict[str, Any], a
     PREDICTIONS is a run, a table of study_id and report, JSON by study id or in COCO's or ReXrank's form, or one
     report a line. No images are needed.
     """
+    from mrg.api.results import score_blocks
     from mrg.comparison.tasks import score_system
 
     result = score_system(predictions, data, terminal_events(), settings=data_settings, **options)
     if as_json:
         print_json(result)
         return
-    print_scores(result)
+    print_blocks(score_blocks(result))
     if result["synthetic"]:
         click.echo(SYNTHETIC)

@@ -1,6 +1,6 @@
 """Which studies count as abnormal. Most references are normal, and a system can score well on those alone."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,25 +25,38 @@ class Abnormal:
     warnings: list[str]
 
 
-def find_abnormal(
+def _check_names(wanted: Sequence[str], names: Collection[str], problem: str) -> None:
+    if unknown := [name for name in wanted if name not in names]:
+        raise MrgError(setting("abnormal") + f": {problem} '{unknown[0]}'. {suggest(unknown[0], names)}")
+
+
+def by_findings(stated: Sequence[Collection[str]], wanted: Sequence[str]) -> Abnormal:
+    """Flag the studies whose references state any finding, or one of those `wanted`. `stated` has each one's names."""
+    studies, wanted = [set(map(str.lower, names)) for names in stated], [name.lower() for name in wanted]
+    _check_names(wanted, names := sorted(set[str]().union(*studies)), "no reference states a finding called")
+    flags = np.array([not found.isdisjoint(wanted or found) for found in studies])
+    which = f"any of these: {', '.join(wanted)}" if wanted else "any finding"
+    definition = f"A study is abnormal if the extractor reads in its reference, as present or uncertain, {which}."
+    return Abnormal(flags, definition, [] if names else ["No study counts as abnormal: no finding was read in any."])
+
+
+def by_labels(
     studies: Sequence[Study],
     train: Sequence[Study],
     own_labels: Sequence[str],
     labeler: str | None,
     wanted: Sequence[str],
 ) -> Abnormal:
-    """Flag the abnormal studies. Without a `labeler`, the data's `own_labels` decide if it has any."""
+    """Flag the abnormal studies by a labeler's topics or, without one, by the data's `own_labels`."""
     warnings = []
-    if own_labels and labeler is None:
+    if labeler is None:
         names, basis = tuple(own_labels), "in the data's own labels"
         states = np.array([[s.labels.get(name, State.UNMENTIONED) for name in names] for s in studies], dtype=np.int8)
     else:
-        labeler = labeler or "chexpert"
         topics = Topics([(labeler, make_plugin("labeler", labeler))], train)
         names, states, basis = topics.names, topics.label(studies), f"as the labeler {labeler} reads its reference"
         warnings = [f"No study counts as abnormal. {text}" for text in topics.warnings(states)]
-    if unknown := [name for name in wanted if name not in names]:
-        raise MrgError(setting("abnormal") + f": no topic is called '{unknown[0]}'. {suggest(unknown[0], names)}")
+    _check_names(wanted, names, "no topic is called")
     if not wanted and (normal := next((name for name in names if means_normal(name)), None)):
         labelled = (states != State.UNMENTIONED).any(axis=1)
         flags = labelled & (states[:, names.index(normal)] != State.POSITIVE)

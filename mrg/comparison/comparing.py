@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from mrg.comparison.abnormal import Abnormal, find_abnormal
+from mrg.comparison.abnormal import Abnormal, by_findings, by_labels
 from mrg.comparison.conditions import condition_warnings, conditions_of, differing_conditions
+from mrg.comparison.extractor_choice import choose_extractor
 from mrg.comparison.references import References
 from mrg.comparison.systems import System, matched_by
 from mrg.core.contracts.metric import Metric
@@ -20,10 +21,12 @@ from mrg.core.data.identifiers import default_redactor, redacted_studies
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, suggest
 from mrg.core.evaluation.protocol import versioned
+from mrg.core.findings.reading import ExtractorSpec
 from mrg.core.messages import setting
 from mrg.core.registry.events import Events
+from mrg.scoring.finding_rows import FindingRow
 from mrg.scoring.intervals import Estimate
-from mrg.scoring.metric_specs import MetricSpec, metrics_for
+from mrg.scoring.metric_specs import MetricSpec, make_metrics, specs_for, with_findings
 from mrg.scoring.scorer import Drafts, Measurement, Scorer, Standing
 from mrg.scoring.significance import paired_tests
 from mrg.scoring.verdicts import Verdict
@@ -75,6 +78,7 @@ class ComparisonSettings:
         labeler: str | None,
         swap: Sequence[str],
         device: str,
+        extractor: ExtractorSpec = None,
     ) -> None:
         if unknown := [name for name in swap if name not in SWAPS]:
             raise MrgError(setting("swap") + f" cannot be '{unknown[0]}'. {suggest(unknown[0], SWAPS)}")
@@ -83,7 +87,9 @@ class ComparisonSettings:
 
             choose_device(device)
         self.protocol = versioned(protocol)
-        self.metrics = metrics_for(metrics, self.protocol, events)
+        self.metrics, self.extractor = specs_for(metrics, self.protocol, events), extractor
+        self.scores = [key for metric in make_metrics(self.metrics) for key in metric.scores]
+        """The keys of the scores that were asked for."""
         self.rank_by, self.abnormal, self.labeler = rank_by, list(abnormal), labeler
         self.swaps, self.device = list(dict.fromkeys(swap)), device
 
@@ -100,6 +106,8 @@ class Comparison:
     abnormal: Sequence[bool]
     drafts: Mapping[str, Sequence[str]]
     """Each system's drafts, from its first seed, as they were scored."""
+    findings: Mapping[str, Sequence[Sequence[FindingRow]]]
+    """For each of those drafts, the findings that it or its reference states."""
     known: Collection[str]
     """The names and numbers of all the data's patients, since a draft may repeat a training report."""
 
@@ -193,16 +201,23 @@ def _scores_entry(measured: Measurement, standings: Mapping[str, Standing], subs
     }
 
 
-def prepare_scoring(references: References, method: ComparisonSettings, events: Events) -> tuple[Scorer, Abnormal, str]:
+def prepare_scoring(
+    references: References, method: ComparisonSettings, extractor: ExtractorSpec, events: Events
+) -> tuple[Scorer, Abnormal, str]:
     """Make the scorer, and find the abnormal studies and the ranking score. It can fail before any training."""
     studies, train = references.studies, references.train
     if len({study.patient for study in studies}) < 2:
         raise MrgError("A comparison needs the test studies of two or more patients, drafted by every system.")
-    key = _ranking_score([*method.metrics, *filter(None, [references.imported])], method.rank_by)
-    with events.task("Finding the abnormal studies", 1):
-        abnormal = find_abnormal(studies, train, references.data.label_names, method.labeler, method.abnormal)
+    metrics = with_findings(make_metrics(method.metrics, extractor), extractor)
+    key = _ranking_score([*metrics, *filter(None, [references.imported])], method.rank_by)
     with events.task("Loading the metrics", 1):
-        scorer = references.scorer(method.metrics, method.protocol)
+        scorer = references.scorer(metrics, method.protocol)
+    with events.task("Finding the abnormal studies", 1):
+        if method.labeler or references.data.label_names:
+            abnormal = by_labels(studies, train, references.data.label_names, method.labeler, method.abnormal)
+        else:
+            findings = scorer.findings_by_study([study.report for study in studies])
+            abnormal = by_findings([[row.name for row in rows] for rows in findings], method.abnormal)
     return scorer, abnormal, key
 
 
@@ -210,7 +225,9 @@ def compare(
     systems: Sequence[System], references: References, method: ComparisonSettings, events: Events
 ) -> Comparison:
     """Score every system, rank them, and test their differences."""
-    studies, (scorer, abnormal, key) = references.studies, prepare_scoring(references, method, events)
+    recipes = [(system.name, run.recipe) for system in systems for run in system.runs]
+    scorer, abnormal, key = prepare_scoring(references, method, choose_extractor(method.extractor, recipes), events)
+    studies = references.studies
     subsets = {"abnormal": (abnormal.flags, abnormal.definition)}
     if not (novel := np.array([study.id not in references.near_duplicates for study in studies])).all():
         subsets["without_near_duplicates"] = novel, _NEAR_DUPLICATES
@@ -275,4 +292,5 @@ def compare(
     scored = [replace(study, report=scorer.target.text(study.report)) for study in studies]
     first_seeds = {system.name: system.sources[0] for system in systems}
     shown = {name: list(map(scorer.target.text, references.drafts(first_seeds[name]))) for name in ranked}
-    return Comparison(results, warnings, scored, abnormal.flags.tolist(), shown, known)
+    findings = {name: scorer.findings_by_study(references.drafts(first_seeds[name])) for name in ranked}
+    return Comparison(results, warnings, scored, abnormal.flags.tolist(), shown, findings, known)

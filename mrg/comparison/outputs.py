@@ -6,6 +6,7 @@ from typing import Any
 
 from mrg.comparison import tables
 from mrg.comparison.comparing import Comparison
+from mrg.comparison.finding_tables import errors_by_finding, errors_by_kind
 from mrg.comparison.page import render
 from mrg.comparison.ranking import Results, verdicts
 from mrg.comparison.ratings import write_sheet
@@ -19,6 +20,8 @@ from mrg.scoring.sources import is_same_file
 
 RESULT_FILES = ("results.json", "results.csv", "differences.csv", "results.md", "results.tex", "index.html")
 RATING_FILES = ("rating-summary.json", "rating-summary.md", "rating-summary.tex")
+_MOST_FINDINGS = 10
+"""So many of the worst are in the documents. The page and `results.json` have all."""
 _IDENTITY = ("split", "protocol", "target", "fingerprint", "synthetic")
 
 
@@ -77,6 +80,7 @@ def write_results(out: Path, comparison: Comparison, failed: Sequence[Mapping[st
 
     makers = (tables.ranking, tables.every_score, tables.imported, tables.differences)
     shown = [*(make(results) for make in makers), *tables.subset_tables(results), tables.swaps(results)]
+    shown += [errors_by_kind(results), errors_by_finding(results, _MOST_FINDINGS)]
     shown = [table for table in (*shown, tables.cost(results)) if table.rows]
     prose = [table for make in (tables.verdict_table, tables.failures) if (table := make(results)).rows]
     write_text(out / "results.md", as_markdown(notes(results), [shown[0], *prose, *shown[1:]]))

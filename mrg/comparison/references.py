@@ -82,7 +82,7 @@ class References:
         """Compute the statistics of a source's drafts, with any scores that were imported for it."""
         rows = scorer.statistics(self.drafts(source))
         if self.imported and source.imported:
-            self.imported.fill(rows, source.imported, self.studies)
+            self.imported.fill(scorer.block(rows, self.imported), source.imported, self.studies)
         return rows
 
 

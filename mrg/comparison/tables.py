@@ -69,7 +69,7 @@ def as_latex(notes: Sequence[str], tables: Sequence[Table]) -> str:
 
 CONSTANT = "(one constant report)"
 CONTROL_NAMES = {"constant": "One constant report", "shuffled": "Its drafts, shuffled"}
-_NONE = "-"
+NONE = "-"
 SYNTHETIC = "SYNTHETIC: these results come from invented data, and say nothing about patients."
 _SUBSETS = {"abnormal": "abnormal", "without_near_duplicates": "without near-duplicates"}
 
@@ -113,8 +113,13 @@ def subsets(results: Results) -> dict[str, str]:
 def interval(score: Mapping[str, float] | None, sign: str = "") -> str:
     """Format a score with its interval. `sign` is "+" for a difference."""
     if score is None:
-        return _NONE
+        return NONE
     return f"{score['value']:{sign}.3f} ({score['low']:{sign}.3f}, {score['high']:{sign}.3f})"
+
+
+def figure(value: float | None) -> str:
+    """Format an F1 or a number of errors per study."""
+    return NONE if value is None else f"{value:.2f}"
 
 
 def p_value(p: float) -> str:
@@ -135,13 +140,13 @@ def ranking(results: Results) -> Table:
             [
                 system["name"],
                 *_scores(system["scores"], keys),
-                f"{shuffled['value']:.3f}" if shuffled else _NONE,
-                f"{spread['sd']:.3f} of {len(spread['values'])}" if spread else _NONE,
+                f"{shuffled['value']:.3f}" if shuffled else NONE,
+                f"{spread['sd']:.3f} of {len(spread['values'])}" if spread else NONE,
                 f"{system['distinct']:.0f}",
             ]
         )
     constant = results["systems"][0]["controls"]["constant"]
-    rows.append([CONSTANT, *_scores(constant, keys), _NONE, _NONE, "1" if constant else _NONE])
+    rows.append([CONSTANT, *_scores(constant, keys), NONE, NONE, "1" if constant else NONE])
     note = (
         f"Means over seeds, with 95% intervals from resampling patients. Shuffled is the {key} of a system's drafts "
         f"given to other studies, and Seed SD the standard deviation of its {key} over seeds."
@@ -154,7 +159,7 @@ def every_score(results: Results) -> Table:
     keys, rows = list(results["scales"]), []
     for system in results["systems"]:
         scores = system["scores"]
-        rows.append([system["name"], *(f"{scores[key]['value']:.3f}" if key in scores else _NONE for key in keys)])
+        rows.append([system["name"], *(f"{scores[key]['value']:.3f}" if key in scores else NONE for key in keys)])
     return Table("All scores", ["System", *keys], rows)
 
 
@@ -169,7 +174,7 @@ def imported(results: Results) -> Table:
 def differences(results: Results, leader_only: bool = False) -> Table:
     """Tabulate the paired differences in the ranking score: of all pairs, or of the leader's only."""
     key, leader = results["rank_by"], results["systems"][0]["name"]
-    seeds = {True: "overlap", False: "apart", None: _NONE}
+    seeds = {True: "overlap", False: "apart", None: NONE}
     rows = [
         [
             *(pair["first"], pair["second"], interval(pair, "+")),
@@ -210,7 +215,7 @@ def cost(results: Results) -> Table:
     """Tabulate each run's inputs, size, time and memory."""
 
     def count(value: float | None) -> str:
-        return _NONE if value is None else f"{value:,.0f}"
+        return NONE if value is None else f"{value:,.0f}"
 
     rows = []
     for system in results["systems"]:
@@ -236,7 +241,7 @@ def ratings(summary: Results) -> Table:
     rows = [
         [
             system["name"],
-            *(_NONE if system[key] is None else f"{system[key]:{'.3f' if key == 'mean' else 'g'}}" for key in FIGURES),
+            *(NONE if system[key] is None else f"{system[key]:{'.3f' if key == 'mean' else 'g'}}" for key in FIGURES),
             str(system["rated"]),
             str(system["unrated"]),
         ]

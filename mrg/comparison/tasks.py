@@ -5,15 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from mrg.comparison.comparing import ComparisonSettings, compare
+from mrg.comparison.extractor_choice import choose_extractor
 from mrg.comparison.outputs import check_out, final_results, write_results
 from mrg.comparison.references import add_imported, load_references
 from mrg.comparison.systems import matched_by, read_system, read_systems
 from mrg.core.errors import MrgError, suggest
 from mrg.core.evaluation.protocol import versioned
+from mrg.core.findings.reading import ExtractorSpec
 from mrg.core.messages import setting
 from mrg.core.registry.events import Events
 from mrg.scoring.alignment import SPLITS
-from mrg.scoring.metric_specs import MetricSpec, metrics_for
+from mrg.scoring.metric_specs import MetricSpec, make_metrics, specs_for, with_findings
 from mrg.scoring.sources import Source, reading_in
 
 
@@ -24,6 +26,7 @@ def score_system(
     *,
     protocol: str,
     metrics: Sequence[MetricSpec],
+    extractor: ExtractorSpec,
     split: str | None,
     columns: Mapping[str, str],
     train: Source,
@@ -37,7 +40,9 @@ def score_system(
     with reading_in(settings.get("encoding"), events) as reading:
         with events.task("Reading the drafts", 1):
             protocol = versioned(protocol)
-            made, system = metrics_for(metrics, protocol, events), read_system(predictions, columns, reading)
+            specs, system = specs_for(metrics, protocol, events), read_system(predictions, columns, reading)
+            extractor = choose_extractor(extractor, [(system.name, run.recipe) for run in system.runs])
+            made = with_findings(make_metrics(specs, extractor), extractor)
         if len(system.runs) > 1:
             raise MrgError(f"{predictions} holds the folds of a cross-validation. Compare it, which pools them.")
         references = load_references([system], data, settings, events, train=train, split=split, can_choose=True)

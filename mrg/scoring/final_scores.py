@@ -9,12 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mrg.core.building.prepared_data import PreparedData
+from mrg.core.contracts.metric import Metric
+from mrg.core.defaults import DEFAULTS
 from mrg.core.evaluation.protocol import prepare
 from mrg.core.evaluation.topics import auc, is_present
+from mrg.core.findings.topics import WORDING
 from mrg.core.prediction.draft import Draft
 from mrg.core.registry.events import Events
+from mrg.core.registry.options import make
 from mrg.scoring.coverage import by_confidence
 from mrg.scoring.intervals import with_intervals
+from mrg.scoring.metric_specs import with_findings
 from mrg.scoring.scorer import Scorer
 from mrg.scoring.sections import section_scores
 
@@ -48,13 +53,22 @@ class FinalScorer:
         self._fitted_on: dict[str, Any] = {"train": train, "val": val, "fit_on": data.corpus}
         with events.task("Loading the metrics", 1):
             self._scorer = Scorer(
-                data.metrics,
+                [*self._with_findings(data.metrics), *self._wording_metrics()] if recipe.decoder else data.metrics,
                 recipe.protocol,
                 self._studies,
                 target=recipe.data.target,
                 split_reports=recipe.data.split_reports,
                 **self._fitted_on,
             )
+
+    def _with_findings(self, metrics: Sequence[Metric]) -> list[Metric]:
+        return with_findings(metrics, self._data.recipe.extractor.as_tree())
+
+    def _wording_metrics(self) -> list[Metric]:
+        """Make the metric of the mined phrases, if any stand in for findings that the extractor cannot read."""
+        phrases = {"use": DEFAULTS["wording"]["labeler"], "topics": list(self._data.findings.wording)}
+        options = {"labeler": phrases, "name": WORDING}
+        return [make("metric", DEFAULTS["wording_metric"], options)] if phrases["topics"] else []
 
     def constant_report(self) -> str:
         """Return the training report of the constant control, without its identifiers."""
@@ -74,11 +88,18 @@ class FinalScorer:
             coverage = confidences and by_confidence(self._scorer, reports, confidences)
             metrics = self._scorer.evaluate(reports, self._events, near_duplicates=near_duplicates)
             metrics |= {"by_confidence": coverage} if coverage else {}
+            for way, table in metrics.pop("findings", {}).items():
+                metrics.setdefault(WORDING if way.startswith(f"{WORDING}/") else "findings", {})[way] = table
         else:
             metrics = {"split": self._studies[0].split, "studies": len(drafts), "scores": {}, "warnings": []}
         if sections:
-            makers, parts = [part.make for part in recipe.metrics], [draft.sections for draft in drafts]
-            metrics["sections"] = section_scores(makers, recipe.protocol, parts, self._studies, **self._fitted_on)
+            metrics["sections"] = section_scores(
+                lambda: self._with_findings([part.make() for part in recipe.metrics]),
+                recipe.protocol,
+                [draft.sections for draft in drafts],
+                self._studies,
+                **self._fitted_on,
+            )
         metrics |= {"truncated": sum(draft.truncated for draft in drafts), "synthetic": data.splits.data.synthetic}
         if data.overfit and recipe.decoder:
             pairs = zip(reports, data.test, strict=True)

@@ -55,7 +55,7 @@ class ImportedScores:
 
 
 class Imported(Metric):
-    """Holds the place of imported scores, as a scorer's last metric. It scores no text, and so no control."""
+    """Holds the place of imported scores, among a scorer's metrics. It scores no text, and so no control."""
 
     raw = True
     headline = None
@@ -80,8 +80,8 @@ class Imported(Metric):
         return np.full((len(reports), len(self.scores)), np.nan)
 
     def fill(self, rows: Rows, imported: ImportedScores, studies: Sequence[Study]) -> None:
-        """Write a system's imported scores into this metric's columns of a scorer's statistics."""
-        for column, key in enumerate(self.scores, -len(self.scores)):
+        """Write a system's imported scores into this metric's block of a scorer's statistics."""
+        for column, key in enumerate(self.scores):
             if key in imported.values:
                 rows[:, column] = [imported.values[key][study.id] for study in studies]
 

@@ -6,14 +6,14 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from itertools import accumulate, compress, pairwise
+from itertools import compress
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mrg.core.contracts.metric import Metric, Scale
+from mrg.core.contracts.metric import Metric, Resampler, Scale, Statistics, as_statistics
 from mrg.core.contracts.study import Study
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.controls import SHUFFLES, shuffles
@@ -21,7 +21,9 @@ from mrg.core.evaluation.protocol import find_protocol, make_protocol, with_vers
 from mrg.core.registry.events import Events
 from mrg.scoring import judging
 from mrg.scoring.constant_report import constant_report
-from mrg.scoring.intervals import Estimate, Rows, bootstrap
+from mrg.scoring.finding_intervals import finding_intervals
+from mrg.scoring.finding_rows import TOTAL, WAY, FindingRow, rows_of
+from mrg.scoring.intervals import Estimate, Rows, resample
 from mrg.scoring.judging import CONTROLS, Findings, Leads
 from mrg.scoring.significance import paired_tests
 from mrg.scoring.targets import Target
@@ -108,7 +110,6 @@ class Scorer:
         self.protocol_plugin = {"name": plugin.full_name, "version": plugin.version}
         self._ids = [study.id for study in studies]
         self._latest: dict[str, str] = {}
-        self._columns: list[slice] = []
         self._constants, self._constant_estimates = constants, dict[bytes, Estimate]()
         self.patients = [study.patient for study in studies]
         splits = {study.split or "all" for study in studies}
@@ -157,46 +158,77 @@ class Scorer:
         return {key: reason for reasons in by_metric for key, reason in reasons.items()}
 
     def statistics(self, reports: Sequence[str]) -> Rows:
-        """Compute each study's statistics, [studies, columns], with all metrics side by side."""
+        """Compute each study's statistics: a structured array with a field for each metric, which holds its row."""
         if len(reports) != len(self._raw) or not reports:
             raise MrgError(f"There are {len(reports)} reports to score, for {len(self._raw)} studies.")
         raw = self._scored(reports)
         prepared = self._prepare(raw)
-        blocks = [np.empty((len(reports), 0))]
+        blocks = []
         for metric in self._metrics:
-            block = np.asarray(metric.statistics(raw if metric.raw else prepared, self._references_of(metric)), float)
+            block = as_statistics(metric.statistics(raw if metric.raw else prepared, self._references_of(metric)))
             if block.ndim != 2 or len(block) != len(reports):
                 raise MrgError(
                     f"The metric {type(metric).__name__} gave statistics of shape {block.shape} for {len(reports)} "
                     "studies. It must give one row for each study."
                 )
             blocks.append(block)
-        self._columns = [slice(*ends) for ends in pairwise(accumulate(block.shape[1] for block in blocks))]
-        return np.concatenate(blocks, axis=1)
+        rows = np.empty(len(reports), [(str(n), block.dtype, block.shape[1:]) for n, block in enumerate(blocks)])
+        for number, block in enumerate(blocks):
+            rows[str(number)] = block
+        return rows
 
-    def _by_metric(self, rows: Rows) -> list[tuple[Metric, Rows]]:
-        return [(metric, rows[:, columns]) for metric, columns in zip(self._metrics, self._columns, strict=True)]
+    def block(self, rows: Rows, metric: Metric) -> Statistics:
+        """Return a view of one metric's part of the `statistics`."""
+        return rows[str(self._metrics.index(metric))]
+
+    def _by_metric(self, rows: Rows) -> list[tuple[Metric, Statistics]]:
+        return [(metric, np.ascontiguousarray(rows[str(number)])) for number, metric in enumerate(self._metrics)]
+
+    def _resampler(self, rows: Rows) -> Resampler:
+        parts = [metric.resampler(block) for metric, block in self._by_metric(rows)]
+        undefined = dict.fromkeys(self._undefined, np.nan)
+        return lambda times: {key: value for part in parts for key, value in part(times).items()} | undefined
 
     def reduce(self, rows: Rows) -> dict[str, float]:
         """Compute the scores of any selection of rows from `statistics`. An undefined score is NaN."""
-        scores = {key: value for metric, block in self._by_metric(rows) for key, value in metric.reduce(block).items()}
-        return scores | dict.fromkeys(self._undefined, np.nan)
+        return self._resampler(rows)(np.ones(len(rows), dtype=np.int64))
+
+    def _counting(self, rows: Rows) -> list[tuple[Metric, Statistics]]:
+        """Leave out the metrics that have no score against these references, as their counts would mislead."""
+        return [pair for pair in self._by_metric(rows) if not pair[0].scores.keys() <= self._undefined.keys()]
 
     def findings(self, rows: Rows) -> Findings:
         """Collect the counts that the metrics report beside their scores, for any selection of rows."""
-        return {name: n for metric, block in self._by_metric(rows) for name, n in metric.findings(block).items()}
+        return {name: n for metric, block in self._counting(rows) for name, n in metric.findings(block).items()}
+
+    def findings_by_study(self, reports: Sequence[str]) -> list[list[FindingRow]]:
+        """List, for each study, the findings that its draft or reference states. Empty if they cannot be counted."""
+        metric = next((metric for metric in self._metrics if TOTAL in metric.scores), None)
+        if metric is None or TOTAL in self._undefined:
+            return [[] for _ in reports]
+        rows = metric.statistics(self._scored(reports), self._raw)
+        return [rows_of(metric.findings(row[None]).get(WAY, {})) for row in rows]
+
+    def _finding_f1s(self, rows: Rows) -> dict[str, Estimate]:
+        """Bootstrap each finding's F1, pooled over the rounds of `rows`, for each way of reading that allows it."""
+        ways = (way for metric, block in self._counting(rows) for way in metric.finding_resamplers(block).items())
+        return {name: resample([f1s], self.patients, len(rows) // len(self.patients)) for name, f1s in ways}
 
     def estimate(self, seeds: Sequence[Rows], kept: NDArray[np.bool_] | None = None) -> Estimate:
         """Bootstrap the scores of a system's `statistics`, on all studies or on those that are `kept`."""
-        if kept is None:
-            return bootstrap(self.reduce, seeds, self.patients)
-        seeds = [rows[np.resize(kept, len(rows))] for rows in seeds]
-        return bootstrap(self.reduce, seeds, list(compress(self.patients, kept)))
+        patients, rounds = self.patients, len(seeds[0]) // len(self.patients)
+        if kept is not None:
+            patients, seeds = list(compress(patients, kept)), [rows[np.tile(kept, rounds)] for rows in seeds]
+        return resample(list(map(self._resampler, seeds)), patients, rounds)
 
     @cached_property
     def _constant_rows(self) -> Rows | None:
         reports = self._constants or (self.constant is not None and [self.constant] * len(self._raw))
         return self.statistics(reports) if reports else None
+
+    @cached_property
+    def _constant_findings(self) -> Findings:
+        return {} if self._constant_rows is None else self.findings(self._constant_rows)
 
     def standing(
         self, seeds: Sequence[Rows], shuffled: Sequence[Rows] = (), kept: NDArray[np.bool_] | None = None
@@ -236,9 +268,17 @@ class Scorer:
                     advance(1)
                 shuffled.append(np.concatenate(blocks))
             standing = self.standing(seeds, shuffled)
-        findings, scores = self.findings(np.concatenate(seeds)), standing.system.scores
+            findings, scores = self.findings(pooled := np.concatenate(seeds)), standing.system.scores
+            f1s, shuffled_f1s = (
+                self._finding_f1s(pooled),
+                self._finding_f1s(np.concatenate(shuffled)) if shuffled else {},
+            )
+        findings = {way: findings[way] for way in f1s} | findings  # The ways that have intervals come first.
+        for way, estimate in f1s.items():
+            intervals = finding_intervals(estimate, shuffled_f1s.get(way), self._constant_findings.get(way, {}))
+            findings[way] = {name: counts | intervals[name] for name, counts in findings[way].items()}
         warnings = [
-            *judging.blind_labelers(findings),
+            *judging.blind_labelers({way: table for way, table in findings.items() if way not in f1s}),
             *judging.weak_evidence(prepared, self._prepared, len(set(self.patients))),
             *judging.unbeaten_controls(scores, standing.leads, self.headlines),
             *judging.missing_controls(standing.leads),

@@ -15,7 +15,7 @@ def _with_target(studies: Sequence[Study], section: str) -> list[Study]:
 
 
 def section_scores(
-    makers: Sequence[Callable[[], Metric]],
+    make_metrics: Callable[[], Sequence[Metric]],
     protocol: str,
     drafts: Sequence[Mapping[str, str]],
     test: Sequence[Study],
@@ -32,7 +32,7 @@ def section_scores(
     for name in SECTIONS:
         if texts := [draft.get(name, "") for draft, study in zip(drafts, test, strict=True) if getattr(study, name)]:
             studies, trained, validated, fitted = (_with_target(split, name) for split in (test, train, val, fit_on))
-            metrics = [make() for make in makers]
+            metrics = make_metrics()
             scorer = Scorer(metrics, protocol, studies, train=trained, val=validated, target=name, fit_on=fitted)
             results[name] = scorer.evaluate(texts) | {"empty": texts.count("")}
     return results

@@ -77,9 +77,10 @@ def test_an_undefined_score_is_shown_as_unavailable_with_its_reason():
     result = mrg.score(REFERENCES[:1], REFERENCES[:1], quiet=True)
     assert "cider" not in result["scores"] and "two that differ" in result["unavailable"]["cider"]
     assert re.search(r"cider +unavailable", repr(result)) and "Unavailable: cider. It weighs" in repr(result)
-    assert result.table()[-1] == {"score": "cider"} | dict.fromkeys(["value", "low", "high", "constant", "shuffled"])
+    assert result.table()[5] == {"score": "cider"} | dict.fromkeys(["value", "low", "high", "constant", "shuffled"])
     compared = mrg.compare({"a": DRAFTS}, ["Clear lungs."] * 6, quiet=True)
-    assert list(compared["systems"][0]["unavailable"]) == ["cider"] and "Unavailable: cider" in repr(compared)
+    assert list(compared["systems"][0]["unavailable"]) == ["cider", "findings/macro-f1"]
+    assert "Unavailable: cider" in repr(compared)
 
 
 def test_sacrebleu_reads_chinese_without_an_option():
@@ -87,7 +88,9 @@ def test_sacrebleu_reads_chinese_without_an_option():
     metrics = ["sacrebleu", {"use": "sacrebleu", "tokenize": "zh"}, "{use: sacrebleu, tokenize: intl}"]
     result = mrg.score(drafts, references, metrics=metrics, quiet=True)
     assert result["scores"]["sacrebleu"] == result["scores"]["sacrebleu-zh"]
-    assert result["scores"]["sacrebleu"]["value"] > 30 and list(result["unavailable"]) == ["sacrebleu-intl"]
+    assert result["scores"]["sacrebleu"]["value"] > 30 and [key for key in result["unavailable"] if "bleu" in key] == [
+        "sacrebleu-intl"
+    ]
     assert any("used its tokenizer 'zh'" in text for text in result["warnings"])
 
 
@@ -123,7 +126,7 @@ def test_imported_scores_get_intervals_and_paired_tests(tmp_path):
     assert (
         list(first["unavailable"]) == ["imported/slips"] and not result["scales"]["imported/slips"]["higher_is_better"]
     )
-    assert list(second["controls"]["shuffled"]) == ["rouge-l"]
+    assert "rouge-l" in (shuffled := second["controls"]["shuffled"]) and not any("imported" in key for key in shuffled)
     (paired,) = [
         row for row in result.table("differences") if (row["subset"], row["score"]) == ("all", result["rank_by"])
     ]
@@ -198,7 +201,7 @@ def test_the_manual_s_script_gives_the_published_scores(real_data, monkeypatch, 
     exec(script, names := {})
     scores = {each["name"]: {k: v["value"] for k, v in each["scores"].items()} for each in names["result"]["systems"]}
     published = [0.473413, 0.303623, 0.223991, 0.175243, 0.376114, 0.694108]
-    assert list(scores["CvT2DistilGPT2"].values()) == pytest.approx(published, abs=1e-6)
+    assert list(scores["CvT2DistilGPT2"].values())[:6] == pytest.approx(published, abs=1e-6)
     with (real_data / "scored/moerad/report_scores.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
     for column in ("radgraph_combined", "RadCliQ-v1"):

@@ -23,7 +23,9 @@ def test_build_prints_scores_and_a_draft_and_says_they_are_synthetic(phantom, tm
     result = build(phantom, tmp_path / "run")
     assert result.exit_code == 0, result.output
     assert "bleu-4" in result.stdout and "SYNTHETIC" in result.stdout
-    assert read_jsonl(tmp_path / "run" / "predictions.jsonl")[0]["report"] in result.stdout
+    ending = result.stdout[result.stdout.rindex("\n\n", 0, result.stdout.index("It finds")) :].strip().splitlines()
+    assert len(ending) <= 24 and max(len(line) for line in ending if str(tmp_path) not in line) <= 100
+    assert all(words in "\n".join(ending) for words in ("errors/total", "Missed", "The draft for", "report.html"))
     assert "epoch" in result.stderr and "epoch" not in result.stdout
     again = json.loads(build(phantom, tmp_path / "run", "--resume", "--json").stdout)
     assert again["scores"] == json.loads((tmp_path / "run" / "metrics.json").read_text())["scores"]

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -35,7 +36,7 @@ def test_drafts_are_matched_by_id_and_metrics_take_options(arguments):
         *arguments(["5", "007"]), "--metric", "rouge-l", "--metric", "{use: sacrebleu, tokenize: zh}", "--json"
     )
     scores = json.loads(result.stdout)["scores"]
-    assert list(scores) == ["rouge-l", "sacrebleu-zh"] and scores["rouge-l"]["value"] == 1
+    assert list(scores)[:3] == ["rouge-l", "sacrebleu-zh", "findings/micro-f1"] and scores["rouge-l"]["value"] == 1
 
 
 @pytest.mark.parametrize(
@@ -78,10 +79,25 @@ def test_a_run_s_drafts_score_as_the_build_scored_them(build, phantom):
         run("score", built.path / "predictions.jsonl", "--data", phantom, "--metric=bleu", "--json").stdout
     )
     assert result["fingerprint"] == built.metrics["fingerprint"] and "bleu-4" in result["scores"]
-    # The build adds the scores of its mined findings.
-    assert result["scores"].items() <= built.metrics["scores"].items()
-    for control, scores in result["controls"].items():
-        assert scores.items() <= built.metrics["controls"][control].items()
+    for key in ("scores", "controls", "findings"):
+        assert result[key] == built.metrics[key]
+
+
+def test_a_run_is_scored_by_its_own_extractor_unless_another_is_named(build):
+    built = build({"metrics": ["bleu"], "extractor": "chexpert"}, recipe="baselines/last-report", tiny={})
+    own, named = (
+        json.loads(run("score", built.path, "--metric=errors", "--json", *flags).stdout)
+        for flags in ([], ["--extractor=lexicon"])
+    )
+    assert own["findings"] == built.metrics["findings"] and "Cardiomegaly" in own["findings"]["errors"]
+    assert "cardiomegaly" in named["findings"]["errors"]
+
+
+def test_a_scoring_ends_with_the_main_scores_and_the_worst_findings(arguments):
+    ending = run(*arguments(["5", "007"])).stdout.splitlines()[-12:]
+    assert "finds 2 of the references' 2 findings" in " ".join(ending) and max(map(len, ending)) <= 100
+    assert any(line.startswith("errors/total") for line in ending)
+    assert ending[-1].split()[:7] == ["nodule", "2", "0", "0", "0", "0", "0"]
 
 
 def test_a_build_scores_headed_drafts_as_it_does_references(build, tmp_path):
@@ -101,7 +117,7 @@ def test_a_build_scores_headed_drafts_as_it_does_references(build, tmp_path):
 def test_published_drafts_get_their_published_score_and_a_warning(real_data):
     drafts, data = real_data / "scored" / "cvt2distilgpt2-predictions.csv", real_data / "open-i" / "r2gen"
     printed = run("score", drafts, "--data", data, "--protocol", "r2gen", "--metric", "bleu").stdout
-    assert "bleu-4  0.1752 (" in printed and "collapsed to 4 distinct reports" in printed
+    assert re.search(r"bleu-4 +0.1752 \(", printed) and "collapsed to 4 distinct reports" in printed
 
 
 @pytest.mark.parametrize(

@@ -39,8 +39,29 @@ def test_systems_are_ranked_and_every_pair_is_corrected(compared):
 
 def test_a_report_for_normal_studies_loses_on_the_abnormal_ones(compared):
     abnormal, lazy = compared.results["abnormal"], by_name(compared.results)["lazy"]
-    assert abnormal["studies"] == 16 and "'No Finding' is not positive" in abnormal["definition"]
+    assert abnormal["studies"] == 16 and "any finding" in abnormal["definition"]
     assert lazy["abnormal"]["bleu-1"]["value"] < lazy["scores"]["bleu-1"]["low"]
+
+
+def test_abnormal_studies_can_be_chosen_by_a_finding_in_any_case(compared, compare, tmp_path):
+    words = compared.files["lazy"], "--data", compared.data, "--out", tmp_path, "--metric", "bleu", "--json"
+    abnormal = json.loads(compare(*words, "--abnormal", "Cardiomegaly").stdout)["abnormal"]
+    assert abnormal["studies"] == compared.files["oracle"].read_text().count("heart is enlarged")
+
+
+def test_errors_are_counted_by_kind_and_by_finding_whatever_the_metrics(compared):
+    lazy, cases = by_name(compared.results)["lazy"], compared.files["oracle"].read_text().count("rib fracture")
+    assert lazy["scores"]["errors/missed"]["value"] == 1 and lazy["findings"]["errors"]["fracture"]["fn"] == cases
+    assert re.search(r"\nlazy +1.00 \(1.00\) +0.00 \(0.00\)", compared.printed)
+    assert "Errors by finding: the worst 3 of 4" in compared.printed
+    assert f"| fracture | {cases} | oracle | 0 | 0 | 0 | 0 | 0 | 1.00" in (compared.out / "results.md").read_text()
+
+
+def test_a_count_by_finding_is_the_mean_over_seeds(compared, compare, tmp_path):
+    seeds = [f"both={compared.files[name]}" for name in ("oracle", "lazy")]
+    assert compare(*seeds, "--data", compared.data, "--out", tmp_path, "--metric", "bleu").exit_code == 0
+    cases = compared.files["oracle"].read_text().count("rib fracture")
+    assert f"| fracture | {cases} | both | {cases / 2:g} | 0 |" in (tmp_path / "results.md").read_text()
 
 
 def test_every_output_says_synthetic(compared):
@@ -83,7 +104,7 @@ def test_a_file_of_somebody_else_is_not_replaced(compared, compare, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("option", "value", "hint"), [("--rank-by", "bleu4", "'bleu-4'"), ("--abnormal", "Edemaa", "'Edema'")]
+    ("option", "value", "hint"), [("--rank-by", "bleu4", "'bleu-4'"), ("--abnormal", "Edemaa", "'edema'")]
 )
 def test_a_misspelt_option_gets_a_hint(compared, compare, tmp_path, option, value, hint):
     result = compare(compared.files["lazy"], "--data", compared.data, "--out", tmp_path, option, value)
@@ -113,7 +134,7 @@ def test_the_split_and_its_training_studies_are_in_the_outputs(compared, compare
 
 
 def test_references_that_the_labeler_cannot_read_give_warnings(compare, chinese):
-    printed = compare(*chinese("test"), "--metric", "clinical").stdout
+    printed = compare(*chinese("test"), "--metric", "clinical", "--labeler", "chexpert").stdout
     assert "No study counts as abnormal. The labeler 'chexpert' finds no mention" in printed
     assert "sees no finding in any reference" in printed
 

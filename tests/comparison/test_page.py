@@ -88,3 +88,14 @@ def test_next_stays_under_the_pointer(page):
         page.mouse.click(box["x"] + 5, box["y"] + 5)
         assert page.locator("#next").bounding_box() == box
     assert page.inner_text("#position") == "5 of 32"
+
+
+def test_choosing_a_finding_shows_the_studies_in_which_a_system_got_it_wrong(page, compared):
+    cases = compared.files["oracle"].read_text().count("rib fracture")
+    page.fill("#search", "absent")
+    page.click("[data-finding='fracture']")
+    assert page.inner_text("#position") == f"1 of {cases}" and "rib fracture" in page.inner_text("#reference")
+    oracle, lazy, _ = page.locator("#drafts ul").all_text_contents()
+    assert oracle == "" and lazy.startswith("Missed: ") and "fracture" in lazy
+    page.reload()
+    assert page.input_value("#finding") == "fracture"

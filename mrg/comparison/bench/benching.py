@@ -12,6 +12,7 @@ from mrg.comparison.bench.jobs import Job, in_folds, plan_jobs
 from mrg.comparison.bench.processes import Builder
 from mrg.comparison.bench.record import BenchRecord
 from mrg.comparison.comparing import Comparison, ComparisonSettings, compare, prepare_scoring
+from mrg.comparison.extractor_choice import choose_extractor
 from mrg.comparison.outputs import write_results
 from mrg.comparison.references import References, load_references
 from mrg.comparison.systems import System, pool_folds, read_run
@@ -23,6 +24,7 @@ from mrg.core.data.settings import DataSettings
 from mrg.core.device import choose_device
 from mrg.core.errors import MrgError, together
 from mrg.core.files import refuse_existing, write_jsonl
+from mrg.core.findings.reading import ExtractorSpec
 from mrg.core.io.cells import is_missing
 from mrg.core.io.tables import read_table
 from mrg.core.registry.events import Events
@@ -48,7 +50,9 @@ def _save_manifest(source: Source, out: Path, columns: Mapping[str, str], overwr
     return path
 
 
-def _check_data(data: Path, settings: DataSettings, method: ComparisonSettings, events: Events) -> list[Study]:
+def _check_data(
+    data: Path, settings: DataSettings, method: ComparisonSettings, extractor: ExtractorSpec, events: Events
+) -> list[Study]:
     """Read the studies, and try the metrics and the labeler on them, so that those fail before any training."""
     with events.task("Reading the data", 1):
         loaded = usable(load_data(data, settings, images=False), settings, events, images=False)
@@ -57,7 +61,7 @@ def _check_data(data: Path, settings: DataSettings, method: ComparisonSettings, 
         raise MrgError(f"A comparison needs the test studies of two or more patients, which {data} does not have.")
     target = Target.of(test, settings.target, settings.split_reports)
     references = References(data, loaded, target, test, *train_and_val(loaded, test))
-    for warning in prepare_scoring(references, method, events)[1].warnings:
+    for warning in prepare_scoring(references, method, extractor, events)[1].warnings:
         events.warn(warning)
     return loaded.studies
 
@@ -106,11 +110,13 @@ def run_bench(
     debug: bool = False,
 ) -> tuple[dict[str, Any], list[Job]]:
     """Build what is unfinished, `jobs` at a time, and compare. Returns `results.json`'s content, and every build."""
+    extractor = choose_extractor(method.extractor, [(entry.name, entry.recipe) for entry in entries])
     record = BenchRecord(out, entries, method, folds, add_baselines)
     record.check(overwrite, [data])
     is_path = isinstance(data, str | PathLike)
     path = Path(data) if is_path else _save_manifest(data, out, entries[0].recipe.data.columns, overwrite)
-    studies = _check_data(path, next(iter(in_folds(entries[0], folds).values())).recipe.data, method, events)
+    settings = next(iter(in_folds(entries[0], folds).values())).recipe.data
+    studies = _check_data(path, settings, method, extractor, events)
     if add_baselines:
         entries = [*entries, *baselines(entries, studies, events)]
     builds = plan_jobs(entries, folds, path, out, overwrite, events)

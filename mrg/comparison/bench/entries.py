@@ -136,7 +136,7 @@ def _unsupported(recipe: Recipe, studies: Sequence[Study]) -> str | None:
 
 
 def baselines(entries: Sequence[Entry], studies: Sequence[Study], events: Events) -> list[Entry]:
-    """List the shipped baselines that `entries` lack and the data supports, with the first entry's data settings."""
+    """List the shipped baselines that `entries` lack and the data supports, with the first's data and extractor."""
     settings = entries[0].recipe.data.model_dump()
     if not settings["max_images"]:
         del settings["views"]
@@ -144,7 +144,7 @@ def baselines(entries: Sequence[Entry], studies: Sequence[Study], events: Events
     for path, name in matching("baselines/*").items():
         if folder_name(name).lower() in taken:
             continue
-        recipe = load_recipe(path, {"data": settings})
+        recipe = load_recipe(path, {"data": settings, "extractor": entries[0].recipe.extractor.as_tree()})
         if reason := _unsupported(recipe, studies):
             events.say(f"Leaving out {name}: {reason}.")
         else:

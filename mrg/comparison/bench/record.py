@@ -29,12 +29,12 @@ class BenchRecord:
             "folds": folds,
             "baselines": baselines,
             "protocol": method.protocol,
-            "scores": [key for metric in method.metrics for key in metric.scores],
+            "scores": method.scores,
             "rank_by": method.rank_by,
             "labeler": method.labeler,
             "abnormal": method.abnormal,
             "swaps": method.swaps,
-        }
+        } | ({"extractor": method.extractor} if method.extractor else {})
 
     def _checksums(self) -> dict[str, str]:
         files = [self.out / name for name in RESULT_FILES]

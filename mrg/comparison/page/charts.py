@@ -31,9 +31,3 @@ def matrix(differences: Sequence[Results]) -> dict[tuple[str, str], Results]:
         turned = {"value": 0 - pair["value"], "low": 0 - pair["high"], "high": 0 - pair["low"]}
         cells[pair["second"], pair["first"]] = {**pair, **turned}
     return cells
-
-
-def findings(results: Results, labelling: str) -> list[str]:
-    """List the findings for which some system has an F1."""
-    tables = [system["findings"][labelling] for system in results["systems"]]
-    return [name for name in tables[0] if any(table[name].get("f1") is not None for table in tables)]

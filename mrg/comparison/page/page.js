@@ -2,7 +2,7 @@
 const byId = (id) => document.getElementById(id);
 const { systems, studies } = JSON.parse(byId("data").textContent);
 const WORD = /(\p{Script=Han}|(?:(?!\p{Script=Han})[\p{L}\p{M}\p{N}])+)/u;
-const FIELDS = ["score", "subset", "search"];
+const FIELDS = ["score", "subset", "search", "finding"];
 let shown = studies;
 let position = 0;
 
@@ -24,6 +24,12 @@ function marked(draft, reference) {
   return draft.split(WORD).map((part, i) => (i % 2 && !known.has(part.toLowerCase()) ? element("mark", part) : part));
 }
 
+function errorList(errors) {
+  const byKind = new Map();
+  for (const [kind, finding] of errors) byKind.set(kind, [...(byKind.get(kind) ?? []), finding]);
+  return element("ul", ...[...byKind].map(([kind, findings]) => element("li", `${kind}: ${findings.join(", ")}`)));
+}
+
 function showStudy() {
   const study = shown[position];
   byId("position").textContent = study ? `${position + 1} of ${shown.length}` : "No study matches";
@@ -32,14 +38,17 @@ function showStudy() {
   byId("study").textContent = study ? study.id + (study.abnormal ? " (abnormal)" : "") : "";
   byId("indication").textContent = study?.indication ? `Indication: ${study.indication}` : "";
   byId("reference").textContent = study?.reference ?? "";
-  const card = (draft, i) => element("article", element("h4", systems[i]), element("p", ...marked(draft, study.reference)));
+  const card = (draft, i) =>
+    element("article", element("h4", systems[i]), element("p", ...marked(draft, study.reference)), errorList(study.errors[i]));
   byId("drafts").replaceChildren(...(study?.drafts ?? []).map(card));
 }
 
 function filter(start = 0) {
   const wanted = byId("search").value.trim().toLowerCase();
   const matches = (study) => [study.id, study.reference, ...study.drafts].some((text) => text.toLowerCase().includes(wanted));
-  shown = studies.filter((study) => (study.abnormal || !byId("only-abnormal").checked) && matches(study));
+  const finding = byId("finding").value;
+  const errs = (study) => !finding || study.errors.flat().some(([, name]) => name === finding);
+  shown = studies.filter((study) => (study.abnormal || !byId("only-abnormal").checked) && errs(study) && matches(study));
   position = start < shown.length ? start : 0;
   showStudy();
 }
@@ -73,7 +82,15 @@ const remembered = (action) => () => {
   remember();
 };
 byId("score").onchange = byId("subset").onchange = remembered(showRanking);
-byId("search").oninput = byId("only-abnormal").onchange = remembered(filter);
+byId("search").oninput = byId("only-abnormal").onchange = byId("finding").onchange = remembered(filter);
+for (const link of document.querySelectorAll("[data-finding]")) {
+  link.onclick = () => {
+    byId("finding").value = link.dataset.finding;
+    byId("search").value = "";
+    byId("only-abnormal").checked = false;
+    filter();
+  };
+}
 byId("previous").onclick = remembered(() => step(-1));
 byId("next").onclick = remembered(() => step(1));
 window.onhashchange = remember; // Each link of the menu makes an entry of its own.

@@ -1,13 +1,24 @@
 """The contract of a metric."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from mrg.core.contracts.study import Study
+
+Statistics = NDArray[Any]
+"""A row for each study, [studies, columns]: numbers or, where no fixed columns can hold them, Python objects."""
+Resampler = Callable[[NDArray[np.int64]], dict[str, float]]
+"""Computes scores from the number of times that each row of some statistics is drawn."""
+
+
+def as_statistics(rows: ArrayLike) -> Statistics:
+    """Convert what a metric's `statistics` returned to floats, unless it is an array of objects."""
+    return rows if isinstance(rows, np.ndarray) and rows.dtype == object else np.asarray(rows, dtype=float)
 
 
 @dataclass(frozen=True)
@@ -32,7 +43,7 @@ class Metric(ABC):
     """Whether to get the texts as they were written, rather than as the protocol prepares them."""
 
     counts_findings: bool = False
-    """Whether `findings` gives counts. If none of a recipe's metrics does, a build adds one of mined findings."""
+    """Whether `findings` gives counts."""
 
     @property
     def headline(self) -> str | None:
@@ -48,12 +59,16 @@ class Metric(ABC):
         """Load and check what scoring needs. It runs before any training. `train` may be empty."""
 
     @abstractmethod
-    def statistics(self, reports: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
-        """Return a row of numbers for each study. Unless `raw` is set, the protocol has prepared both texts."""
+    def statistics(self, reports: Sequence[str], references: Sequence[str]) -> Statistics:
+        """Return a row for each study, of one width in all calls. Unless `raw` is set, the texts are prepared."""
 
-    def reduce(self, statistics: NDArray[np.float64]) -> dict[str, float]:
+    def reduce(self, statistics: Statistics) -> dict[str, float]:
         """Compute the scores of these rows. By default, each column's mean is a score. An undefined score is NaN."""
         return dict(zip(self.scores, statistics.mean(axis=0).tolist(), strict=True))
+
+    def resampler(self, statistics: Statistics) -> Resampler:
+        """Return a function that reduces resamples of these rows. Override it to prepare them once, for speed."""
+        return lambda times: self.reduce(statistics.repeat(times, axis=0))
 
     def expected(
         self, key: str, reports: Sequence[str], references: Sequence[str], weights: NDArray[np.float64]
@@ -64,10 +79,11 @@ class Metric(ABC):
         other.
         """
         pairs = self.statistics([report for report in reports for _ in references], [*references] * len(reports))
-        pooled = self.reduce(pairs)
+        scores = self.reduce(pairs)
+        pooled = [scores[name] for name in self.scores]
         # Scores that are their columns' means have an exact expectation. Others are estimated from draws.
-        if np.array_equal([pooled[name] for name in self.scores], pairs.mean(axis=0), equal_nan=True):
-            return pairs[:, list(self.scores).index(key)].reshape(len(reports), -1) @ weights
+        if pairs.dtype != object and np.array_equal(pooled, pairs.mean(axis=0), equal_nan=True):
+            return np.asarray(pairs[:, list(self.scores).index(key)].reshape(len(reports), -1) @ weights)
         draws = 1 if len(references) == 1 else 4 * len(references)
         drawn = np.searchsorted(weights.cumsum(), (np.arange(draws) + 0.5) / draws)
         return np.array([self.reduce(rows[drawn])[key] for rows in np.split(pairs, len(reports))])
@@ -80,6 +96,10 @@ class Metric(ABC):
         """Say what a reader of these texts' scores should know, such as that some were cut. Quote no text."""
         return ()
 
-    def findings(self, statistics: NDArray[np.float64]) -> dict[str, dict[str, dict[str, float | None]]]:
-        """Return counts to report beside the scores: for each way of labelling, for each finding, named numbers."""
+    def findings(self, statistics: Statistics) -> dict[str, dict[str, dict[str, float | None]]]:
+        """Return counts to report beside the scores: for each way of reading, for each finding, named numbers."""
+        return {}
+
+    def finding_resamplers(self, statistics: Statistics) -> Mapping[str, Resampler]:
+        """Return, for each way of reading, a resampler of each finding's F1. Those get intervals and controls."""
         return {}

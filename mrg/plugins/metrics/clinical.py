@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from mrg.sdk import Labeler, Metric, MrgError, Scale, State, Study, auc, make_plugin
+from mrg.sdk import Extractor, Labeler, Metric, MrgError, Scale, State, Study, auc, make_plugin
 
 _FIVE = ("Cardiomegaly", "Edema", "Consolidation", "Atelectasis", "Pleural Effusion")
 _FOURTEEN = (
@@ -53,31 +53,15 @@ def confusion_counts(wanted: Table, given: Table, probabilities: Table | None = 
     return numbers
 
 
-class FindingsMetric(Metric):
-    """The base of the metrics that have a labeler read the findings of drafts and references."""
-
-    raw = counts_findings = True
-
-    def __init__(self, labeler: str | dict[str, Any], uncertain: str) -> None:
-        self._labeler: Labeler = make_plugin("labeler", labeler)
-        self._labeler_name = labeler if isinstance(labeler, str) else labeler["use"]
-        self._present = [State.POSITIVE, State.UNCERTAIN] if uncertain == "positive" else [State.POSITIVE]
-
-    @property
-    def rules_versions(self) -> Mapping[str, str]:
-        version = self._labeler.rules_version
-        return {self._labeler_name: version} if version else {}
-
-    def _fit_labeler(self, train: Sequence[Study], name: str) -> tuple[str, ...]:
-        """Fit the labeler, and return its topics. `name` is the metric's, for messages."""
-        self._labeler.fit(train)
-        self._labeler.label([""])  # One that cannot read text says so now, not after the training.
-        if not self._labeler.topics:
-            raise MrgError(f"{name}: the labeler found no topics in {len(train)} training studies. Use another.")
-        return self._labeler.topics
+def fit_for_scoring(extractor: Extractor, train: Sequence[Study], name: str) -> None:
+    """Fit an extractor, and check that it can score texts, before any training. `name` is the metric's."""
+    extractor.fit(train)
+    extractor.extract([""])  # One that cannot read text raises.
+    if isinstance(extractor, Labeler) and not extractor.topics:
+        raise MrgError(f"{name}: the labeler found no topics in {len(train)} training studies. Use another.")
 
 
-class Clinical(FindingsMetric):
+class Clinical(Metric):
     """Accuracy, precision, recall and F1 of findings, and AUC if the labeler gives probabilities.
 
     labeler: its name, or a mapping of `use` and its options.
@@ -85,6 +69,8 @@ class Clinical(FindingsMetric):
     topics: `all` of the labeler's, the 14 `chexpert` findings, or a list. The 14 are also scored on the usual 5.
     name: stands for the labeler in the scores' names, to tell two uses of one labeler apart.
     """
+
+    raw = counts_findings = True
 
     def __init__(
         self,
@@ -94,7 +80,9 @@ class Clinical(FindingsMetric):
         topics: Literal["all", "chexpert"] | Annotated[list[str], Field(min_length=1)] = "all",
         name: str | None = None,
     ) -> None:
-        super().__init__(labeler, uncertain)
+        self._labeler: Labeler = make_plugin("labeler", labeler)
+        self._labeler_name = labeler if isinstance(labeler, str) else labeler["use"]
+        self._present = [State.POSITIVE, State.UNCERTAIN] if uncertain == "positive" else [State.POSITIVE]
         self._name = f"{name or self._labeler_name}/u-{uncertain[:3]}"
         self._ranks = self._labeler.gives_probabilities()
         if self._ranks and uncertain == "negative":
@@ -113,8 +101,14 @@ class Clinical(FindingsMetric):
         """Macro-F1, because micro-F1 would reward writing "normal" for everyone."""
         return f"{self._name}/macro-f1{next(iter(self._groups))}"
 
+    @property
+    def rules_versions(self) -> Mapping[str, str]:
+        version = self._labeler.rules_version
+        return {self._labeler_name: version} if version else {}
+
     def fit(self, train: Sequence[Study]) -> None:
-        has = self._fit_labeler(train, self._name)
+        fit_for_scoring(self._labeler, train, self._name)
+        has = self._labeler.topics
         if absent := [topic for topic in self._topics if topic not in has]:
             raise MrgError(f"{self._name}: the labeler has no topic '{absent[0]}'. It has: {', '.join(has)}.")
         self._columns = [i for i, topic in enumerate(has) if topic in self._topics or not self._topics]

@@ -1,163 +1,214 @@
-"""The errors that matter to a reader: findings missed or invented, the wrong side, and invented comparisons."""
+"""The errors that matter to a reader: findings missed or invented, wrong details, and invented comparisons."""
 
-import re
-import unicodedata
+import random
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mrg.plugins.labelers.statements import statements
-from mrg.plugins.metrics.clinical import FindingsMetric, confusion_counts
-from mrg.sdk import HAN, Scale, Study
-
-_VERSION = "1"
-"""Of the rules for sides and comparisons in this file."""
-
-_LEFT, _RIGHT = 1, 2
-_BOTH_SIDES = re.compile(
-    r"\b(?:(?:left|right)(?: sided)? ?(?:and|or|/|>|(?:\w+ )?than) ?(?:on )?(?:the )?(?:left|right)"
-    r"|bilateral(?:ly)?|both|bi(?:basilar|basal|apical))\b|左、?右|双|两(?=[侧肺乳肾])"
-)
-# The heart's chambers and the midline say nothing of the side that a finding is on.
-_NO_SIDE = re.compile(
-    r"\b(?:left|right) (?:atri|ventric|heart)|\bto the (?:left|right)\b|[左右](?:心|房|室|移)|向[左右]"
-)
-_LEFT_SIDE, _RIGHT_SIDE = re.compile(r"\b(?:left|lt|l[ul]l|lingular?)\b|左"), re.compile(r"\b(?:right|rt|r[uml]l)\b|右")
-_CLAUSE_END = re.compile(r"[,、]|\b(?:and|with|but|while)\b")
-_MIDLINE = ("Cardiomegaly", "Enlarged Cardiomediastinum")
-_NORMAL = ("no finding", "normal")
-
-_COMPARES = re.compile(
-    r"""\b(?:unchanged|stable|interval(?!\ (?:follow|imaging|ct))|again|redemonstrat\w+|persist(?:s|ent|ing)
-    (?!\ (?:left\ (?:svc|superior)|symptom|pain|cough))|no\ longer|resol(?:ved|ving)|(?:partial|complete)\ resolution
-    |improv(?:ed|ing|ement)|worsen(?:ed|ing)|progress(?:ed|ion)|new(?:ly)?
-    |(?:no|without)\ (?:significant\ |appreciable\ )?change
-    |not\ (?:\w+\ )?changed|(?:in|de)creased\ in\ size
-    |ha(?:s|ve)\ (?:\w+\ )?(?:increased|decreased|grown|enlarged|cleared)
-    |been\ (?:removed|advanced|withdrawn)|previously\ (?:seen|noted|described|identified|visualized|demonstrated)
-    |(?:prior|previous|earlier|last|preceding|comparison)\ (?:\w+\ )?
-    (?:stud|exam|film|radiograph|x.?ray|imag|ct|scan)\w*
-    |(?:than|since|from|to|with|on|as)\ (?:the\ )?(?:prior|previous|before|yesterday)(?=\ *(?:$|,)))\b
-    |较前|同前|如前|前片|老片|旧片|前次|上次|新发|新增|新见|好转|有所(?:吸收|进展|增|减|缩)|(?:无|未见)(?:明显)?变化""",
-    re.VERBOSE,
-)
-# Advice for the future, and the remark that there is nothing to compare with.
-_COMPARES_NOTHING = re.compile(
-    r"\b(?:recommend|if\b|would|helpful|suggest(?:ed)? (?:compar|follow)|to (?:ensure|document|confirm))"
-    r"|\b(?:no|without|absence of|lack of) (?:\w+ )?(?:prior|previous|earlier|comparison)|\b(?:not |un)available"
-    r"|建议|请结合|无(?:前片|老片|旧片)"
+from mrg.plugins.metrics.clinical import fit_for_scoring
+from mrg.plugins.metrics.tally import FOUND, Tally, f1
+from mrg.sdk import (
+    ERRORS,
+    Finding,
+    Labeler,
+    Metric,
+    Resampler,
+    Scale,
+    Statistics,
+    Study,
+    compare_findings,
+    coverage_of,
+    extractor_name,
+    make_extractor,
+    read_findings,
 )
 
-_KINDS = ("missed", "invented", "wrong-side", "false-comparison", "total")
+_VERSION = "2"
+"""Of the rules by which findings are compared and counted."""
+
+_FALSE_COMPARISON = "false-comparison"
+_KINDS = (*ERRORS, _FALSE_COMPARISON, "total")
+_DETAILS = (*ERRORS[2:], _FALSE_COMPARISON)
 _MOST_ERRORS = 1000.0
 """Counts have no upper bound, but JSON has no infinity."""
+_MOST_UNREAD = 0.5
+"""The share of the references, or of their text, beyond which counting the rest would mislead."""
+_CACHED_TEXTS, _SAMPLE = 200_000, 1000
 
 
 class _Reading(NamedTuple):
-    present: NDArray[np.bool_]
-    sides: NDArray[np.int64]
-    """For each finding, the sum of `_LEFT` and `_RIGHT` as far as the report names them."""
+    stated: tuple[Finding, ...]
     compares: bool
+    """Whether the text compares with a prior."""
+    silent: bool
+    """Whether it gave no finding, not even an absent one."""
+    unreadable: bool
+    """Whether it is silent although it may state findings."""
 
 
-def _sentences(report: str) -> Iterator[str]:
-    for statement in statements(unicodedata.normalize("NFKC", report)):
-        # Chinese may have been cut into words or characters.
-        yield from re.sub(f"(?<=[{HAN}]) +", "", statement.lower().replace("-", " ")).split("。")
+class _Doubts(NamedTuple):
+    """How far an extractor's reading of some references can be trusted."""
+
+    blind: str | None
+    """Why nothing can be counted."""
+    warnings: list[str]
 
 
-def compares_with_prior(report: str) -> bool:
-    """Whether a report says how anything has changed, or not, since an earlier study."""
-    clauses = (clause for sentence in _sentences(report) for clause in sentence.split(","))
-    return any(_COMPARES.search(clause) and not _COMPARES_NOTHING.search(clause) for clause in clauses)
+class Errors(Metric):
+    """Errors per study: findings missed or invented, with the wrong side, size or change, and false comparisons.
 
+    Also the F1 of findings, by name. A comparison with a prior is false if the draft makes one and the reference none.
 
-def _sides(clause: str) -> int:
-    named = _NO_SIDE.sub("", clause)
-    if _BOTH_SIDES.search(named):
-        return _LEFT | _RIGHT
-    return _LEFT * bool(_LEFT_SIDE.search(named)) | _RIGHT * bool(_RIGHT_SIDE.search(named))
-
-
-def _clauses_with_sides(report: str) -> Iterator[tuple[str, int]]:
-    """Yield each clause that has a side: its own, or the last that its sentence named before it."""
-    for sentence in _sentences(report):
-        # "Left and right" must not be cut at "and", nor "effusion, left" at its comma.
-        sentence = _BOTH_SIDES.sub(lambda found: "bilateral" if "and" in found.group() else found.group(), sentence)
-        sentence = re.sub(r", (?=(?:\w+ ){0,3}(?:left|right|bilateral)(?: side[d]?)?$)", " ", sentence)
-        sides = 0
-        for clause in _CLAUSE_END.split(sentence):
-            if sides := _sides(clause) or sides:
-                yield clause.strip(), sides
-
-
-class Errors(FindingsMetric):
-    """Errors per study: findings missed, invented or on the wrong side, and comparisons with a prior that is not there.
-
-    A finding is on the wrong side if both reports give it a side and they share none. A comparison is false if the
-    draft makes one and the reference makes none. Sides and comparisons are read in English and Chinese.
-
-    labeler: its name, or a mapping of `use` and its options.
+    labeler: an extractor's or a labeler's name, or a mapping of `use` and its options. By default, the recipe's.
     uncertain: whether an uncertain finding counts as positive or as negative.
-    name: begins the scores' names, to tell two uses apart.
+    name: begins the scores' names, to tell two uses apart. Under the default, the F1s begin with `findings`.
     """
+
+    raw = counts_findings = True
 
     def __init__(
         self,
         *,
-        labeler: str | dict[str, Any] = "chexpert",
+        labeler: str | dict[str, Any] | None = None,
         uncertain: Literal["positive", "negative"] = "positive",
         name: str = "errors",
     ) -> None:
-        super().__init__(labeler, uncertain)
-        self._name = name
-        self.scores = {f"{name}/{kind}": Scale(0.0, _MOST_ERRORS, higher_is_better=False) for kind in _KINDS}
+        self._extractor = make_extractor(labeler)
+        self._extractor_name, self._name = extractor_name(labeler), name
+        self._states = ("present", "uncertain") if uncertain == "positive" else ("present",)
+        self._f1_keys = [f"{'findings' if name == 'errors' else name}/{mean}-f1" for mean in ("micro", "macro")]
+        counts = {f"{name}/{kind}": Scale(0.0, _MOST_ERRORS, higher_is_better=False) for kind in _KINDS}
+        self.scores = dict.fromkeys(self._f1_keys, Scale()) | counts
+        self._unseen = _DETAILS if isinstance(self._extractor, Labeler) else ()
         self._known: dict[str, _Reading] = {}
+        self._doubted: dict[tuple[str, ...], _Doubts] = {}
 
     @property
     def rules_versions(self) -> Mapping[str, str]:
-        return {"errors": _VERSION, **super().rules_versions}
+        version = self._extractor.rules_version
+        return {"errors": _VERSION} | ({self._extractor_name: version} if version else {})
 
     def fit(self, train: Sequence[Study]) -> None:
-        topics = self._fit_labeler(train, self._name)
-        self._columns = [i for i, topic in enumerate(topics) if topic.lower() not in _NORMAL]
-        self._findings, self._known = [topics[i] for i in self._columns], {}
-        self._has_side = ~np.isin(self._findings, _MIDLINE)
+        fit_for_scoring(self._extractor, train, self._name)
+        self._known, self._doubted = {}, {}
 
     def _read(self, texts: Sequence[str]) -> list[_Reading]:
-        """Read each distinct text once. The latest are kept, for the shuffled control."""
-        self._known = {text: self._known[text] for text in texts if text in self._known}
-        clauses = {text: list(_clauses_with_sides(text)) for text in dict.fromkeys(texts) if text not in self._known}
-        if pieces := list(dict.fromkeys([*clauses, *(clause for sided in clauses.values() for clause, _ in sided)])):
-            states = np.asarray(self._labeler.label(pieces))[:, self._columns]
-            present = dict(zip(pieces, np.isin(states, self._present), strict=True))
-            for text, sided in clauses.items():
-                sides = np.zeros(len(self._columns), dtype=np.int64)
-                for clause, side in sided:
-                    sides |= side * (present[clause] & present[text] & self._has_side)
-                self._known[text] = _Reading(present[text], sides, compares_with_prior(text))
+        """Read each distinct text once. Readings are kept for the controls and for other systems, up to a limit."""
+        if len(self._known) > _CACHED_TEXTS:
+            self._known = {text: self._known[text] for text in texts if text in self._known}
+        new, shared = [text for text in dict.fromkeys(texts) if text not in self._known], dict[Finding, Finding]()
+        for text, findings in zip(new, read_findings(self._extractor, new), strict=True):
+            # Without their spans, most findings are equal to others, and one object serves them all.
+            bare = (replace(finding, span=None) for finding in findings if finding.state in self._states)
+            self._known[text] = _Reading(
+                stated=tuple(shared.setdefault(finding, finding) for finding in bare),
+                compares=any(finding.change for finding in findings),
+                silent=not findings,
+                unreadable=not findings and bool(self._extractor.unread(text)),
+            )
         return [self._known[text] for text in texts]
 
-    def statistics(self, reports: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
-        """Return for each study the five counts, then by finding what is wanted, given, and on the wrong side."""
-        readings, rows = self._read([*reports, *references]), []
-        for given, wanted in zip(readings[: len(reports)], readings[len(reports) :], strict=True):
-            wrong_side = (given.sides > 0) & (wanted.sides > 0) & (given.sides & wanted.sides == 0)
-            missed, invented = wanted.present & ~given.present, given.present & ~wanted.present
-            counts = [missed.sum(), invented.sum(), wrong_side.sum(), given.compares and not wanted.compares]
-            rows.append(np.concatenate([counts, [sum(counts)], wanted.present, given.present, wrong_side]))
-        return np.array(rows, dtype=float)
+    def statistics(self, reports: Sequence[str], references: Sequence[str]) -> Statistics:
+        """Return for each study whether it counts, whether its comparison is false, and its findings' outcomes."""
+        readings, shared = self._read([*reports, *references]), dict[tuple[str, str], tuple[str, str]]()
+        rows = np.empty((len(reports), 3), dtype=object)
+        for row, draft, reference in zip(rows, readings, readings[len(reports) :], strict=False):
+            counts = not reference.unreadable
+            row[0], row[1] = counts, counts and draft.compares and not reference.compares
+            row[2] = tuple(shared.setdefault(pair, pair) for pair in _outcomes(draft, reference)) if counts else ()
+        return rows
 
-    def reduce(self, statistics: NDArray[np.float64]) -> dict[str, float]:
-        return super().reduce(statistics[:, : len(_KINDS)])
+    def resampler(self, statistics: Statistics) -> Resampler:
+        tally, flags = Tally(statistics[:, 2]), statistics[:, :2].T.astype(float)
+        whole = tally.counts(np.ones(len(statistics), dtype=np.int64))
+        in_references = whole[FOUND] + whole["missed"] > 0
+        whole_f1s = f1(whole[FOUND], whole["missed"], whole["invented"])
 
-    def findings(self, statistics: NDArray[np.float64]) -> dict[str, dict[str, dict[str, float | None]]]:
-        layers = (layer.T for layer in np.hsplit(statistics[:, len(_KINDS) :], 3))
-        return {
-            self._name: {
-                finding: confusion_counts(wanted, given) | {"wrong_side": int(wrong_side.sum())}
-                for finding, wanted, given, wrong_side in zip(self._findings, *layers, strict=True)
+        def scores(times: NDArray[np.int64]) -> dict[str, float]:
+            counts, (studies, false_comparisons) = tally.counts(times), flags @ times
+            found, missed, invented = counts[FOUND], counts["missed"], counts["invented"]
+            # A rare finding keeps its F1 where none of its cases is drawn. Leaving it out would raise the interval.
+            f1s = np.where(found + missed > 0, f1(found, missed, invented), whole_f1s)[in_references]
+            errors = [*(counts[kind].sum() for kind in ERRORS), false_comparisons]
+            values = [f1(found.sum(), missed.sum(), invented.sum()), f1s.mean() if len(f1s) else np.nan]
+            values += [count / studies if studies else np.nan for count in (*errors, sum(errors))]
+            return dict(zip(self.scores, map(float, values), strict=True))
+
+        return scores
+
+    def reduce(self, statistics: Statistics) -> dict[str, float]:
+        return self.resampler(statistics)(np.ones(len(statistics), dtype=np.int64))
+
+    def findings(self, statistics: Statistics) -> dict[str, dict[str, dict[str, float | None]]]:
+        counts, studies = Counter(chain.from_iterable(statistics[:, 2])), sum(statistics[:, 0])
+        table: dict[str, dict[str, float | None]] = {}
+        for name in sorted({name for name, _ in counts}):
+            tp, fp, fn = (counts[name, kind] for kind in (FOUND, "invented", "missed"))
+            table[name] = {
+                "tp": tp,
+                "fp": fp,
+                "fn": fn,
+                "tn": studies - tp - fp - fn,
+                "f1": 2 * tp / (2 * tp + fp + fn),
             }
-        }
+            for kind in ERRORS[2:]:
+                table[name][kind.replace("-", "_")] = None if kind in self._unseen else counts[name, kind]
+        return {self._name: table}
+
+    def finding_resamplers(self, statistics: Statistics) -> Mapping[str, Resampler]:
+        tally = Tally(statistics[:, 2])
+
+        def f1s(times: NDArray[np.int64]) -> dict[str, float]:
+            counts = tally.counts(times)
+            return dict(zip(tally.names, f1(counts[FOUND], counts["missed"], counts["invented"]).tolist(), strict=True))
+
+        return {self._name: f1s}
+
+    def _doubts(self, references: Sequence[str]) -> _Doubts:
+        """Judge how well the references were read. The latest judgement is kept, as every system asks for it."""
+        if (key := tuple(references)) not in self._doubted:
+            readings, name = self._read(references), f"The extractor '{self._extractor_name}'"
+            sample = random.Random(0).sample(sorted(references), min(len(references), _SAMPLE))
+            coverage = coverage_of([Study("", "", report=text) for text in sample], map(self._extractor.unread, sample))
+            unreadable, blind = sum(reading.unreadable for reading in readings), None
+            warnings = [f"In the references: {text}" for text in self._extractor.warnings_for(references)]
+            if all(reading.silent for reading in readings):
+                blind = f"{name} reads no finding in any reference, present or absent."
+            elif unreadable > _MOST_UNREAD * len(readings) or coverage.unread > _MOST_UNREAD:
+                blind = f"{name} cannot read most of the references."
+            else:
+                if unreadable:
+                    warnings.append(
+                        f"{name} reads nothing in {unreadable:,} of the {len(readings):,} references. Their studies "
+                        "are left out of the errors and the F1 of findings."
+                    )
+                if coverage.misses_much:
+                    warnings.append(
+                        f"{name} cannot read {coverage.unread:.0%} of the references' text. Errors in that part are "
+                        "not counted."
+                    )
+            self._doubted = {key: _Doubts(blind, warnings)}
+        return self._doubted[key]
+
+    def undefined_scores(self, references: Sequence[str]) -> Mapping[str, str]:
+        if blind := self._doubts(references).blind:
+            return dict.fromkeys(self.scores, f"{blind} It may not know their language or organ: add terms to it.")
+        reason = f"The labeler '{self._extractor_name}' reads the names of findings alone."
+        return {f"{self._name}/{kind}": reason for kind in self._unseen}
+
+    def warnings_for(self, reports: Sequence[str], references: Sequence[str]) -> Sequence[str]:
+        doubts = self._doubts(references)
+        of_drafts = () if doubts.blind else self._extractor.warnings_for(reports)
+        return [*doubts.warnings, *(f"In the drafts: {text}" for text in of_drafts)]
+
+
+def _outcomes(draft: _Reading, reference: _Reading) -> Iterator[tuple[str, str]]:
+    for outcome in compare_findings(draft.stated, reference.stated):
+        if outcome.drafted and outcome.reference:
+            yield outcome.name, FOUND
+        yield from ((outcome.name, error) for error in outcome.errors)

@@ -8,9 +8,8 @@ from typing import Any
 from unittest import SkipTest
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mrg.core.contracts.metric import Metric, Scale
+from mrg.core.contracts.metric import Metric, Scale, Statistics, as_statistics
 from mrg.core.evaluation.protocol import prepare
 from mrg.testing.conformance.checks import Checks, require, trying
 from mrg.testing.conformance.reports import REPORTS, TRAIN
@@ -20,7 +19,9 @@ _DRAFTS = (REPORTS[0], REPORTS[3], REPORTS[3], "No pneumothorax.", REPORTS[5], f
 _BLANK = ("",) * len(REPORTS)
 
 
-def _same(first: NDArray[np.float64], second: NDArray[np.float64]) -> bool:
+def _same(first: Statistics, second: Statistics) -> bool:
+    if object in (first.dtype, second.dtype):
+        return bool(first.tolist() == second.tolist())
     return first.shape == second.shape and np.allclose(first, second, rtol=1e-4, atol=1e-5, equal_nan=True)
 
 
@@ -41,9 +42,9 @@ class MetricChecks(Checks):
         metric.fit(TRAIN)
         return metric
 
-    def _rows(self, reports: Sequence[str], references: Sequence[str] = REPORTS) -> NDArray[np.float64]:
+    def _rows(self, reports: Sequence[str], references: Sequence[str] = REPORTS) -> Statistics:
         texts = (list(side if self._metric.raw else map(prepare, side)) for side in (reports, references))
-        rows = np.array(self._metric.statistics(*texts), dtype=float)
+        rows = as_statistics(self._metric.statistics(*texts)).copy()
         require(
             rows.ndim == 2 and len(rows) == len(reports),
             f"`statistics` gives the shape {rows.shape} for {len(reports)} studies. It must give [studies, columns], "
@@ -51,7 +52,7 @@ class MetricChecks(Checks):
         )
         return rows
 
-    def _scores(self, rows: NDArray[np.float64], occasion: str) -> dict[str, float]:
+    def _scores(self, rows: Statistics, occasion: str) -> dict[str, float]:
         scores, scales = self._metric.reduce(rows.copy()), self._metric.scores
         require(set(scores) == set(scales), f"`reduce` gives {list(scores)}, but `scores` declares {list(scales)}.")
         for key, value in scores.items():
@@ -75,11 +76,16 @@ class MetricChecks(Checks):
         require(
             bool(self._metric.findings(rows)) == self._metric.counts_findings,
             f"Its `counts_findings` is {self._metric.counts_findings}. Make it True if, and only if, `findings` gives "
-            "counts: otherwise a build scores the mined findings as well, or no findings at all.",
+            "counts.",
         )
         with trying("Given a resample of its rows", "`reduce` must use nothing but the rows that it is given."):
             self._scores(rows[[0, 0, 3, 5]], "a resample")
             self._scores(single, "one study")
+        reduced, resampled = self._metric.reduce(rows), self._metric.resampler(rows)(np.ones(len(rows), np.int64))
+        require(
+            _same(*(np.array([scores.get(key, np.inf) for key in reduced]) for scores in (reduced, resampled))),
+            "With each row drawn once, `resampler` gives other scores than `reduce`. They must agree.",
+        )
 
     def identity(self) -> None:
         """Check that drafts which equal their references score best."""

@@ -66,7 +66,7 @@ def test_a_run_s_interpreter_gives_the_auc_of_drafts(build):
     studies = [Study(str(i), str(i), report=text) for i, text in enumerate(TEXTS)]
     scorer = Scorer([make_plugin("metric", {"use": "clinical", "labeler": spec})], "default", studies)
     rows = scorer.statistics(TEXTS)
-    assert np.allclose(rows[:, -len(stated) :], labeler.probabilities(TEXTS), atol=1e-6)
+    assert np.allclose(rows["0"][:, -len(stated) :], labeler.probabilities(TEXTS), atol=1e-6)
     assert "interpreter/u-pos/macro-auc" in scorer.reduce(rows)
 
 
