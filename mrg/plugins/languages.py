@@ -48,7 +48,9 @@ def language_of(text: str) -> str | None:
     return "es" if most and votes["es"] == most else "other"
 
 
-def other_language_warnings(reports: Sequence[str], known: Collection[str], reader: str) -> list[str]:
+def other_language_warnings(
+    reports: Sequence[str], known: Collection[str], reader: str, does: str = "reads nothing there"
+) -> list[str]:
     """Say how many reports are in none of the `known` languages. `reader` is what reads those, as in "'chexpert'"."""
     count = sum(language_of(report) not in (None, *known) for report in reports)
     if not count:
@@ -56,4 +58,4 @@ def other_language_warnings(reports: Sequence[str], known: Collection[str], read
     which = "The report is" if len(reports) == 1 else f"{counted(count, 'report')} of {len(reports):,}"
     verb = "" if len(reports) == 1 else " is" if count == 1 else " are"
     languages = " or ".join(_NAMES[language] for language in _NAMES if language in known)
-    return [f"{which}{verb} in another language than {languages}, so {reader} reads nothing there."]
+    return [f"{which}{verb} in another language than {languages}, so {reader} {does}."]

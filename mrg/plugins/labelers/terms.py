@@ -1,7 +1,8 @@
 """A labeler of the user's own topics, each a short list of terms."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Annotated
 
@@ -9,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from mrg.plugins.labelers.phrases.negation import Clause, clauses_of
+from mrg.plugins.labelers.phrases.negation import LANGUAGES, Clause, clauses_of
 from mrg.plugins.labelers.phrases.tokens import RULES_VERSION, follows_prefix, spell
+from mrg.plugins.languages import language_of, other_language_warnings
 from mrg.sdk import Labeler, MrgError, State, is_unspaced
 
 Terms = Annotated[list[str], Field(min_length=1)]
@@ -32,6 +34,13 @@ def _pattern(terms: Sequence[str]) -> re.Pattern[str]:
     return re.compile(f"(?={'|'.join(spelled)})")
 
 
+def _any_of(words: Sequence[str]) -> re.Pattern[str]:
+    """Match any of these words in any case, and whole where their script has spaces."""
+    longest_first = sorted((word.strip() for word in words), key=len, reverse=True)
+    patterns = (re.escape(word) if is_unspaced(word) else rf"(?<!\w){re.escape(word)}(?!\w)" for word in longest_first)
+    return re.compile("|".join(patterns), re.IGNORECASE)
+
+
 def _spell_out(clause: Clause) -> tuple[str, list[bool]]:
     """Return a clause's text, and for each character whether a term that begins there is negated."""
     text = spell(token.text for token in clause)
@@ -49,14 +58,20 @@ class TermLabeler(Labeler):
 
     topics: for each topic its terms, such as `{nodule: [nodul, mass]}`. A term is matched whole, from the
         beginning of a word. With several lists, such as `[[left], [lung, lobe]]`, one clause must have a term of
-        each. Negation is known for English, Spanish and Chinese.
+        each.
+    negations: the words of negation, such as `[kein, keine, ohne, nicht]`, for reports in another language than
+        English, Spanish or Chinese. Without them, such a report gets no label.
     """
 
     rules_version = RULES_VERSION
 
     def __init__(
-        self, *, topics: Annotated[dict[str, Terms | Annotated[list[Terms], Field(min_length=1)]], Field(min_length=1)]
+        self,
+        *,
+        topics: Annotated[dict[str, Terms | Annotated[list[Terms], Field(min_length=1)]], Field(min_length=1)],
+        negations: Annotated[list[Annotated[str, Field(pattern=r"\S")]], Field(min_length=1)] | None = None,
     ) -> None:
+        self._negations = _any_of(negations) if negations else None
         self.topics = tuple(topics)
         self._patterns = [
             [_pattern(terms) for terms in ([given] if isinstance(given[0], str) else given)]
@@ -72,11 +87,20 @@ class TermLabeler(Labeler):
             states.append(State.POSITIVE if affirmed else State.NEGATIVE if all(uses) else State.UNMENTIONED)
         return states
 
+    def _clauses(self, report: str) -> Iterable[Clause]:
+        if self._negations:
+            return clauses_of(self._negations.sub(" no ", unicodedata.normalize("NFKC", report)))
+        return clauses_of(report) if language_of(report) in (None, *LANGUAGES) else ()
+
+    def warnings_for(self, reports: Sequence[str]) -> list[str]:
+        does = "gives no label there. Give it that language's words of negation, as `negations`"
+        return [] if self._negations else other_language_warnings(reports, LANGUAGES, "the labeler 'terms'", does)
+
     def label(self, reports: Sequence[str]) -> NDArray[np.int8]:
         states = np.full((len(reports), len(self.topics)), State.UNMENTIONED, dtype=np.int8)
         state_of = cache(self._state)  # Reports repeat their clauses.
         for row, report in zip(states, reports, strict=True):
-            for clause in clauses_of(report):
+            for clause in self._clauses(report):
                 for column, state in enumerate(state_of(clause)):
                     if state != State.UNMENTIONED and row[column] != State.POSITIVE:
                         row[column] = state

@@ -119,3 +119,9 @@ def test_real_reports_give_their_main_findings(real_data, name, wanted):
         topics = fitted([row["report"] for row in csv.DictReader(file) if row["split"] == "train"]).topics
     assert len(set(topics)) == 100
     assert wanted <= set(topics[:20])
+
+
+def test_it_warns_of_a_language_whose_negation_it_does_not_know():
+    (warning,) = fitted(ENGLISH).warnings_for(["Kein Pneumothorax.", "Sin derrame."])
+    assert "1 report of 2" in warning
+    assert fitted(ENGLISH, negation=False).warnings_for(["Kein Pneumothorax."]) == []

@@ -165,3 +165,28 @@ def test_spanish_negation(report, state):
 )
 def test_english_negation(report, state):
     assert TermLabeler(topics={"effusion": ["effusion"]}).label([report]).item() == state
+
+
+def test_a_report_in_another_language_gets_no_label_and_a_warning():
+    labeler = TermLabeler(topics={"pneumothorax": ["pneumothorax"]})
+    reports = ["Kein Pneumothorax.", "Pneumothorax.", "Pas de pneumothorax."]
+    assert labeler.label(reports).ravel().tolist() == [SILENT, YES, SILENT]
+    (warning,) = labeler.warnings_for(reports)
+    assert "2 reports of 3" in warning
+    assert "`negations`" in warning
+    assert labeler.warnings_for(["Sin neumotórax.", "未见气胸。", "No pneumothorax."]) == []
+
+
+@pytest.mark.parametrize(
+    ("report", "state"),
+    [
+        ("Kein Pneumothorax.", NO),
+        ("Keiner weiß, warum der Pneumothorax links ist.", YES),
+        ("気胸なし。", NO),
+        ("気胸あり。", YES),
+    ],
+)
+def test_the_user_may_give_another_language_s_negations(report, state):
+    labeler = TermLabeler(topics={"pneumothorax": ["pneumothorax", "気胸"]}, negations=["kein", "なし"])
+    assert labeler.label([report]).item() == state
+    assert labeler.warnings_for([report]) == []

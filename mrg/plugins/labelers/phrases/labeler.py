@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from mrg.plugins.labelers.phrases.negation import LANGUAGES
 from mrg.plugins.labelers.phrases.runs import Phrase, Run, runs_of
 from mrg.plugins.labelers.phrases.tokens import RULES_VERSION, follows_prefix, spell
+from mrg.plugins.languages import other_language_warnings
 from mrg.sdk import Labeler, MrgError, State, Study, is_unspaced
 
 _MOST_WORDS = 3
@@ -158,6 +160,10 @@ class PhraseLabeler(Labeler):
         phrases = mine([self._runs(report) for report in reports[::step]], self._count)
         self._columns = {phrase: column for column, phrase in enumerate(phrases)}
         self.topics = tuple(phrases.values())
+
+    def warnings_for(self, reports: Sequence[str]) -> list[str]:
+        does = "takes a negated phrase there for a positive one"
+        return other_language_warnings(reports, LANGUAGES, "the labeler 'phrases'", does) if self._negation else []
 
     def label(self, reports: Sequence[str]) -> NDArray[np.int8]:
         if self._columns is None:

@@ -10,6 +10,7 @@ from mrg.plugins.labelers.phrases.tokens import WORDS, Token, spell, tokens_of
 from mrg.sdk import STOPS, UNSPACED, is_unspaced, sentence_end
 
 Clause = tuple[Token, ...]
+LANGUAGES = ("en", "es", "zh")
 
 _SENTENCE_END = sentence_end((*STOPS, "।"), also=rf"(?<=[{UNSPACED}]) *\n")
 _VERBS = WORDS["verbs"] | WORDS["seeing"]
