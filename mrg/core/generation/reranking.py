@@ -87,11 +87,11 @@ def contradictions_in(
     return contradictions(extractor.extract([text])[0], text.rfind(impression) if impression else None)
 
 
-def best_of(study: NBest, contradicts: Callable[[str], object]) -> str:
+def best_of(study: NBest, contradicts: Callable[[str], object] | None = None) -> str:
     """Return the hypothesis of the highest utility, and of equals, or without utilities, the likeliest.
 
     One that `contradicts` itself is passed over, unless all do.
     """
     order = np.argsort(-np.array(study.utilities), kind="stable") if study.utilities else range(len(study.hypotheses))
     ranked = [study.hypotheses[number] for number in order]
-    return next((text for text in ranked if not contradicts(text)), ranked[0])
+    return next((text for text in ranked if not (contradicts and contradicts(text))), ranked[0])

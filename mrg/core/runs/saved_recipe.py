@@ -52,7 +52,7 @@ def _pin(kind: Kind, entry: Tree, built_with: Mapping[str, str]) -> str | None:
     """Make `entry` name the plugin that built the run, and not a namesake. Returns why that cannot be had."""
     registry = installed()
     recorded = [name for name in built_with if entry["use"] in (name, name.partition(":")[2])]
-    found = [plugin for plugin in registry.of_kind(kind) if plugin.full_name in recorded]
+    found = [plugin for plugin in registry.serving_as(kind) if plugin.full_name in recorded]
     if recorded and not found:
         # The record has no kinds, so a plugin that is here under another kind is not the one that is missing.
         here = {plugin.full_name for plugin in registry.plugins}

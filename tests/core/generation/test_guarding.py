@@ -41,7 +41,7 @@ def film(phantom):
 @pytest.fixture
 def writes(monkeypatch):
     """Make the search rank these texts first, as a model that had learnt them would."""
-    return lambda *texts: monkeypatch.setattr(generator, "best_of", lambda _: texts[0])
+    return lambda *texts: monkeypatch.setattr(generator, "best_of", lambda *_: texts[0])
 
 
 def as_format_2(run, folder):
