@@ -14,7 +14,8 @@ es: >-
   tórax torax cardiomegalia atelectasia nódulo nodulo lóbulo lobulo hallazgos alteraciones cambios tamaño silueta
   cardíaca cardiaca observa observan descarta ausente leve gran pequeño aumento hígado higado riñón vesícula quiste
   fractura condensación consolidación infiltrado infiltrados opacidad normales libres senos estudio pleural bilateral
-  normal enfisema masa signos agudo aguda
+  normal enfisema masa signos agudo aguda ausencia ausentes descartado nódulos nodulos pequeña área tampoco ningún
+  ninguna está están presenta aprecia aprecian evidencia lesión lesiones múltiples imagen imágenes mama tiroides
 pt: >-
   os um uma do da dos das de em com sem não nao há que e para derrame pneumotórax pneumotorax esquerdo esquerda
   direito direita pulmão pulmões pulmonar pulmonares coração tórax cardiomegalia atelectasia nódulo ausência ausencia
