@@ -165,7 +165,8 @@ class Generator:
 
     def _reconsidered(self, chosen: Sequence[Generated], outputs: Sequence[ModelOutput]) -> list[Generated]:
         """Replace each report that contradicts itself by the best of a wider beam search, if that one does not."""
-        if self.search.samples or not any(self.contradicts(generated.report) for generated in chosen):
+        has_beams = not (self.search.samples or isinstance(self.ensemble.model.parts.get("decoder"), TextDecoder))
+        if not (has_beams and any(self.contradicts(generated.report) for generated in chosen)):
             return list(chosen)
         search = self.search.model_copy(update={"beams": max(self.search.beams, _WIDE_BEAMS)})
         wider, samples = replace(self, search=search, all_beams=True), [generated.sample for generated in chosen]
