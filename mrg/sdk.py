@@ -61,7 +61,7 @@ if TYPE_CHECKING:
     from mrg.core.data.description import Content, Description, describe_file, reasons_to_pass_over
     from mrg.core.data.rejections import rejected_by
     from mrg.core.data.views import view_name, view_order
-    from mrg.core.errors import MrgError
+    from mrg.core.errors import MrgError, suggest
     from mrg.core.evaluation.topics import auc
     from mrg.core.findings.comparison import ERRORS, Outcome, compare_findings, direction_of, is_supported, sides_of
     from mrg.core.findings.coverage import coverage_of
@@ -72,6 +72,7 @@ if TYPE_CHECKING:
     from mrg.core.io.package_data import package_yaml
     from mrg.core.io.tables import read_table
     from mrg.core.io.text import read_text
+    from mrg.core.io.yaml import read_yaml
     from mrg.core.registry.discovery import API_VERSION
     from mrg.core.registry.events import listens
     from mrg.core.registry.options import make_plugin
@@ -119,7 +120,7 @@ _HOMES = {
     "core.data.description": "Content Description describe_file reasons_to_pass_over",
     "core.data.rejections": "rejected_by",
     "core.data.views": "view_name view_order",
-    "core.errors": "MrgError",
+    "core.errors": "MrgError suggest",
     "core.evaluation.topics": "auc",
     "core.findings.comparison": "ERRORS Outcome compare_findings direction_of is_supported sides_of",
     "core.findings.coverage": "coverage_of",
@@ -130,6 +131,7 @@ _HOMES = {
     "core.io.package_data": "package_yaml",
     "core.io.tables": "read_table",
     "core.io.text": "read_text",
+    "core.io.yaml": "read_yaml",
     "core.registry.discovery": "API_VERSION",
     "core.registry.events": "listens",
     "core.registry.options": "make_plugin",
@@ -249,6 +251,7 @@ __all__ = [
     "read_findings",
     "read_table",
     "read_text",
+    "read_yaml",
     "reasons_to_pass_over",
     "rejected_by",
     "sentence_end",
@@ -260,6 +263,7 @@ __all__ = [
     "state_classes",
     "state_loss",
     "study_patient",
+    "suggest",
     "topic_of",
     "view_name",
     "view_order",

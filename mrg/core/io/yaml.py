@@ -1,6 +1,7 @@
 """Reading and writing YAML as plain data, with the scalars of YAML 1.2 and within limits on size."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -9,6 +10,7 @@ from yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from yaml.resolver import BaseResolver
 
 from mrg.core.errors import MrgError
+from mrg.core.io.text import read_text
 
 MAX_CHARACTERS = 200_000
 MAX_DEPTH = 20
@@ -116,6 +118,11 @@ def parse(text: str, source: str) -> Any:
         raise MrgError(f"{source} line {line}: {problem}.{hint}") from error
     except (yaml.YAMLError, UnicodeError) as error:
         raise MrgError(f"{source} is not YAML: {str(error).splitlines()[0]}") from error
+
+
+def read_yaml(path: Path) -> Any:
+    """Read a YAML file as recipes are read: in any usual encoding, and with `no` and `on` as words."""
+    return parse(read_text(path), str(path))
 
 
 def dump(value: object) -> str:

@@ -2,12 +2,17 @@
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
 
 from mrg.plugins.extractors.lexicon.bilingual import read_bilingual
 from mrg.plugins.extractors.lexicon.chinese import Chinese
 from mrg.plugins.extractors.lexicon.english import English
+from mrg.plugins.extractors.lexicon.entries import Entries
 from mrg.plugins.extractors.lexicon.lexicon import Lexicon, built_in
 from mrg.plugins.extractors.lexicon.mentions import Parsed
+from mrg.plugins.extractors.lexicon.own_terms import checked_terms
 from mrg.plugins.languages import language_of, other_language_warnings
 from mrg.sdk import Extractor, Finding, Span
 
@@ -17,12 +22,16 @@ _REMEMBERED = 1024
 
 
 class LexiconExtractor(Extractor):
-    """Reads English and Chinese reports of chest films, chest CT and ultrasound, by lists of terms and a grammar."""
+    """Reads English and Chinese reports of chest films, chest CT and ultrasound, by lists of terms and a grammar.
+
+    terms: your own findings, synonyms, places and attributes: a mapping, or the path of a YAML file that holds one.
+    """
 
     rules_version = "1"
 
-    def __init__(self) -> None:
-        self._lexicon = Lexicon(built_in())
+    def __init__(self, *, terms: Annotated[str | dict[str, Any] | None, BeforeValidator(checked_terms)] = None) -> None:
+        # The validator replaces a path with the file's content, so that a stored recipe does not depend on the file.
+        self._lexicon = Lexicon(built_in(), Entries.model_validate(checked_terms(terms) or {}))
         self._read = lru_cache(_REMEMBERED)(self._parse)
 
     @cached_property

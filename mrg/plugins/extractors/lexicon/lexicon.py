@@ -1,12 +1,12 @@
 """The lexicon: the merged entries of several files, and what they imply."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 from itertools import product
 
 from mrg.plugins.extractors.lexicon.entries import Entries
-from mrg.plugins.extractors.lexicon.matching import Sense, expand
+from mrg.plugins.extractors.lexicon.matching import Sense, expand, words_of
 from mrg.sdk import package_yaml
 
 ANYWHERE = "any"
@@ -24,17 +24,26 @@ def organ_of(place: str) -> str:
     return place.partition(",")[0]
 
 
-class Lexicon:
-    """Several files' entries. Those of one name add up."""
+def _terms(source: Entries, composed: set[str], spell: Callable[[str], Iterable[str]]) -> Iterator[tuple[str, Sense]]:
+    for section in Entries.model_fields:
+        for name, entry in getattr(source, section).items():
+            is_term = "," not in name and not (section == "findings" and name in composed)
+            sense = Sense(section.removesuffix("s"), name)
+            for pattern in [name, *entry.terms] if is_term else entry.terms:
+                yield from ((term, sense) for term in spell(pattern))
 
-    def __init__(self, sources: Iterable[Entries]) -> None:
-        self._sources = tuple(sources)
+
+class Lexicon:
+    """The entries of the built-in files, and a user's own. Those of one name add up."""
+
+    def __init__(self, sources: Iterable[Entries], own: Entries | None = None) -> None:
+        self._built_in, self._own = tuple(sources), own or Entries()
         self._named: dict[tuple[str, str], str] = {}
         self._normal: dict[str, list[str]] = {}
         self.usual_places: dict[str, str] = {}
         self.organs: dict[str, str] = {}
         self.unsided: set[str] = set()
-        for source in self._sources:
+        for source in (*self._built_in, self._own):
             for name, finding in source.findings.items():
                 self._named |= {(place, word): name for place, words in finding.at.items() for word in words}
                 if usual := finding.organ or finding.place:
@@ -47,15 +56,17 @@ class Lexicon:
                 self._normal[name] = list(dict.fromkeys([*self._normal.get(name, ()), *place.normal]))
 
     def terms(self) -> Iterator[tuple[str, Sense]]:
-        """Yield each term with a sense. A name is a term too, unless it has a part or `at` puts it together."""
+        """Yield each term with a sense. A name is a term too, unless it has a part or `at` puts it together.
+
+        A user's term is literal text, and replaces the built-in senses that it has in the same section.
+        """
         composed = {name for (_, word), name in self._named.items() if name.endswith(f" {word}")}
-        for source in self._sources:
-            for section in Entries.model_fields:
-                for name, entry in getattr(source, section).items():
-                    is_term = "," not in name and not (section == "findings" and name in composed)
-                    sense = Sense(section.removesuffix("s"), name)
-                    for pattern in [name, *entry.terms] if is_term else entry.terms:
-                        yield from ((term, sense) for term in expand(pattern))
+        own = list(_terms(self._own, composed, lambda term: [term]))
+        taken = {(words_of(term), sense.kind) for term, sense in own}
+        for source in self._built_in:
+            terms = _terms(source, composed, expand)
+            yield from (pair for pair in terms if (words_of(pair[0]), pair[1].kind) not in taken) if own else terms
+        yield from own
 
     def finding_at(self, place: str | None, word: str) -> str | None:
         """Return the finding that an attribute or a general finding is at a place: "enlarged" at "heart"."""

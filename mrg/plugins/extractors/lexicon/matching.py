@@ -53,6 +53,11 @@ def stem(word: str) -> str:
     return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|s$", "", re.sub(r"ies$", "y", word))
 
 
+def words_of(term: str) -> tuple[str, ...]:
+    """Return the words by which a term is matched."""
+    return tuple(stem(token[0]) for token in _TOKEN.finditer(term))
+
+
 def _measurement(text: str) -> str:
     """Write lengths as "1.5 cm" or "12 x 8 mm". If their units differ, all become millimetres."""
     numbers, units = [], []
@@ -91,8 +96,7 @@ class Matcher:
         self._root = _Node()
         for term, sense in terms:
             node = self._root
-            for token in _TOKEN.finditer(term):
-                word = stem(token[0])
+            for word in words_of(term):
                 node = node.following.get(word) or node.following.setdefault(word, _Node())
             if sense not in node.senses:
                 node.senses.append(sense)
