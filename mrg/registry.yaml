@@ -184,7 +184,7 @@ plugins:
   labeler:
     chexpert:
       target: mrg.plugins.labelers.chexpert:ChexpertLabeler
-      summary: Rules for the 14 CheXpert findings in English reports. Not Stanford's labeler.
+      summary: The 14 CheXpert labels, from the findings that the extractor lexicon reads. Not Stanford's labeler.
     findings:
       target: mrg.core.findings.topics:FindingTopics
       summary: An extractor's commonest findings, alone and with a side or another detail.

@@ -1,4 +1,4 @@
-"""Rules for the 14 CheXpert findings."""
+"""The 14 CheXpert labels, as a view of the extractor `lexicon`."""
 
 from mrg.plugins.labelers.chexpert.labeler import ChexpertLabeler
 

@@ -1,49 +1,77 @@
-"""The rule labeler: from the mentions in a report's sentences to a state for each finding."""
+"""The labeler `chexpert`: the lexicon's findings, under the names of CheXpert's 14 labels."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mrg.plugins.labelers.chexpert.rules import DEVICES, OTHER, Mention, has_other_script, load_rules, read, sentences
-from mrg.sdk import Labeler, State
+from mrg.plugins.extractors.lexicon import LexiconExtractor
+from mrg.plugins.extractors.lexicon.lexicon import organ_of
+from mrg.plugins.extractors.lexicon.mentions import INTERVAL_CHANGE
+from mrg.sdk import Finding, Labeler, Span, State, package_yaml
 
-_RANK = {State.UNMENTIONED: 0, State.NEGATIVE: 1, State.UNCERTAIN: 2, State.POSITIVE: 3}
+_NO_FINDING, _DEVICES = "No Finding", "Support Devices"
+_STATES = {"absent": State.NEGATIVE, "uncertain": State.UNCERTAIN, "present": State.POSITIVE}
+"""A later one outranks an earlier."""
 
 
-# Radiologists, and models even more, repeat their sentences.
-@lru_cache(maxsize=65_536)
-def _mentions(sentence: str) -> tuple[Mention, ...]:
-    return tuple(read(sentence, load_rules()))
+def _fits(finding: Finding, row: Mapping[str, Any]) -> bool:
+    organ = finding.place and organ_of(finding.place)
+    return (
+        finding.name in row["findings"]
+        and ("at" not in row or organ in row["at"])
+        and ("with" not in row or any(attribute in finding.attributes for attribute in row["with"]))
+    )
 
 
 class ChexpertLabeler(Labeler):
-    """Rules for the 14 CheXpert findings in English chest X-ray reports. It has no options and needs no fitting.
+    """The 14 CheXpert labels of chest X-ray reports, from the findings that the extractor `lexicon` reads.
 
-    This is not Stanford's labeler: the phrases and rules are mrg's own, so its labels, and scores made from them,
-    differ from published ones. Across a report's mentions of a finding, positive outranks uncertain, which outranks
-    negative. No Finding is positive when a report has words and affirms or suspects nothing but Support Devices.
-    A report with text in another script never gets it, since that text may name a finding.
+    This is not Stanford's labeler, so its labels, and scores made from them, differ from published ones. Among a
+    report's findings of one label, positive outranks uncertain, which outranks negative. No Finding is positive when a
+    report could be read, and states or suspects nothing but Support Devices and incidental findings.
     """
 
-    rules_version = "2"
+    rules_version = f"3.{LexiconExtractor.rules_version}"
 
     def __init__(self) -> None:
-        self.topics = ("No Finding", *(finding.name for finding in load_rules().findings if finding.name != OTHER))
+        self._extractor = LexiconExtractor()
+        self._labels = package_yaml(__package__, "labels.yaml")
+        self.topics = tuple(self._labels["topics"])
+
+    def _row_of(self, finding: Finding) -> Mapping[str, Any] | None:
+        return next((row for row in self._labels["rows"] if _fits(finding, row)), None)
+
+    def _renamed(self, findings: Sequence[Finding]) -> Iterator[Finding]:
+        for finding in findings:
+            if finding.name == INTERVAL_CHANGE and finding.change == "unchanged":
+                label = self._labels["uncertain if unchanged"].get(finding.place)
+                if label and not any(not f.stated and (self._row_of(f) or {}).get("label") == label for f in findings):
+                    yield replace(finding, name=label, state="uncertain")
+            elif (row := self._row_of(finding)) and row["label"]:
+                yield replace(finding, name=row["label"])
+
+    def extract(self, reports: Sequence[str]) -> list[list[Finding]]:
+        return [list(self._renamed(findings)) for findings in self._extractor.extract(reports)]
 
     def _label(self, report: str) -> list[State]:
-        states = dict.fromkeys((*self.topics, OTHER), State.UNMENTIONED)
-        said = list(sentences(report))
-        for sentence in said:
-            for finding, state in _mentions(sentence):
-                if _RANK[state] > _RANK[states[finding]]:
-                    states[finding] = state
-        present = {name for name, state in states.items() if state in (State.POSITIVE, State.UNCERTAIN)}
-        if said and present <= {DEVICES} and not has_other_script(report):
-            states["No Finding"] = State.POSITIVE
-        return [states[topic] for topic in self.topics]
+        (findings,) = self._extractor.extract([report])
+        labelled = list(self._renamed(findings))
+        states = {f.name: state for name, state in _STATES.items() for f in labelled if f.state == name}
+        was_read = bool(findings) or (any(map(str.isalpha, report)) and not self.unread(report))
+        is_abnormal = any(finding.stated and finding.name != _DEVICES for finding in labelled)
+        if was_read and not is_abnormal and all(self._row_of(finding) for finding in findings if finding.stated):
+            states[_NO_FINDING] = State.POSITIVE
+        return [states.get(topic, State.UNMENTIONED) for topic in self.topics]
 
     def label(self, reports: Sequence[str]) -> NDArray[np.int8]:
         rows = [self._label(report) for report in reports]
         return np.array(rows, dtype=np.int8).reshape(len(reports), len(self.topics))
+
+    def unread(self, report: str) -> Sequence[Span]:
+        return self._extractor.unread(report)
+
+    def warnings_for(self, reports: Sequence[str]) -> Sequence[str]:
+        return self._extractor.warnings_for(reports)

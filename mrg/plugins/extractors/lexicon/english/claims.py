@@ -53,7 +53,7 @@ def organs_of(phrase: Phrase) -> list[Mark]:
 
 def states_of(phrase: Phrase, organs: Sequence[Mark], lexicon: Lexicon) -> Iterator[tuple[Mark, Mark, str]]:
     """Yield each organ and word that together are a finding, with its name: "heart", "enlarged", cardiomegaly."""
-    words = {mark.value: mark for mark in phrase.marks if mark.kind in _STATES}
+    words = {mark.value: mark for mark in phrase.marks if mark.kind in _STATES or mark.value == "borderline"}
     for organ in {organ.value: organ for organ in organs}.values() if words else ():
         for word in words.values():
             if name := lexicon.finding_at(organ.value, word.value):

@@ -57,12 +57,13 @@ maybe:
     - (possible|possibly|perhaps|maybe|poss|poss.|query|questionable|questionably|questioned|equivocal|doubtful)
     - (possibility|question|suspicion|suggestion|concern|consideration)( of| for|)
     - (suspicious|concerning|worrisome) (for|of)
-    - (suspect|suspected|susp|susp.|less likely|either|conceivable|borderline)
+    - (suspect|suspected|susp|susp.|less likely|either|conceivable|c/f)
     - (to |)(suggest|suggesting|suggested|suggestive of)
     - differential( diagnosis| diagnoses| consideration|)( include| including|)
     - (difficult|hard|impossible|unable) to (exclude|rule out)
     - (unclear|uncertain|not sure|not certain|not clear) (if|whether)
     - (correlate|correlation)( clinically|) for
+  borderline: [borderline]
   modal: [may, might, could, can]
   after:
     - (should|must|need to|has to|remain to|is to) be (excluded|ruled out|considered)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from mrg.plugins.extractors.lexicon.english.claims import LISTING, Claim, is_answer, organs_of, states_of
-from mrg.plugins.extractors.lexicon.english.phrases import DESCRIBING, VERBS, Phrase
+from mrg.plugins.extractors.lexicon.english.phrases import DESCRIBING, LOCATION, VERBS, Phrase
 from mrg.plugins.extractors.lexicon.lexicon import Lexicon, organ_of
 from mrg.plugins.extractors.lexicon.matching import Mark
 from mrg.plugins.extractors.lexicon.mentions import DETAILS, Mention
@@ -166,6 +166,10 @@ def _of_organs(claim: Claim, lesion: Mention, organs: Sequence[Mark], lexicon: L
                         change=change,
                     )
         return
+    if organs is not claim.organs and "verb" not in main.kinds and main.marks[-1].kind == "place":
+        # In "stable heart and enlarged arteries" and "enlarged hila and normal heart", each has its own word.
+        if any(organs_of(p) == organs and not p.kinds <= LOCATION | {"article"} for p in claim.phrases()):
+            return
     for phrase in (*claim.before, main):
         for organ, word, name in states_of(phrase, organs, lexicon):
             mention = _named(lesion, name, word.value, place=organ.value)

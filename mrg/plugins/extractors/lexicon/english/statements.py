@@ -120,6 +120,9 @@ def statements(report: str, marks: Sequence[Mark]) -> Iterator[Statement]:
             ends = not _is_wrapped(report, current, found, is_prose)
         elif current and found.start >= previous_end:
             ends = _lost_its_stop(report, current[-1], found)
+            if not ends and "\t" in report[previous_end : found.start] and _ANSWER.match(report, found.start):
+                ends_label = Mark("joint", "colon", previous_end, found.start)
+                current += [ends_label] if current[-1].value != "colon" else []
         if ends:
             yield Statement(current, opens_line)
             current, opens_line, has_label, in_denied_list = [], False, False, False

@@ -117,7 +117,7 @@ findings:
     organ: heart
     sided: false
     terms: [cardiomegaly, cmg]
-    at: {heart: [enlargement, increased, large, prominent, prominence, widening, globular, dilation, elevated]}
+    at: {heart: [enlargement, increased, large, prominent, prominence, widening, globular, dilation, elevated, borderline]}
   chamber enlargement: {organ: heart, sided: false, at: {heart chamber: [enlargement, dilation, prominent, prominence]}}
   heart failure: {organ: heart, sided: false, terms: [cardiac failure, congestive failure, congestive heart failure, chf, failure]}
   pericardial effusion:
@@ -204,7 +204,7 @@ places:
       cardio thoracic ratio]
   heart chamber: [left atrium, right atrium, left ventricle, right ventricle, left atrial, right atrial, left ventricular,
     right ventricular, atrium, atria, ventricle, atrial, ventricular, biatrial, cardiac chamber, right heart, left heart]
-  heart border: [cardiac border, cardiac margin, cardiac apex]
+  heart border: ["(left |right |)(heart|cardiac) (border|margin)", cardiac apex]
   heart valve: [aortic valve, mitral valve, mitral annulus, mitral annular, mitral]
   pericardium: {normal: [pericardial effusion], terms: [pericardial, pericardial sac, pericardial cavity]}
   mediastinum:

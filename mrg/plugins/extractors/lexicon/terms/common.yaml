@@ -8,6 +8,7 @@ sides:
 findings:
   nodule: [nodularity, micronodule, nodular lesion, nodule formation, nodular formation, nodular focus, nodular foci]
   mass: [mass lesion, masslike lesion, space occupying lesion, tumor, tumour, neoplasm, neoplasia]
+  mass effect: []
   lesion: [focal abnormality]
   cyst: [cystic lesion, cystic structure, cystic focus, cystic change]
   calcification: {terms: [calcification, calcific focus, calcific foci, calcium], at: {any: [calcified]}}
