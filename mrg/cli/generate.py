@@ -1,6 +1,6 @@
 """`mrg generate`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -27,6 +27,7 @@ from mrg.core.files import refuse_existing, write_text
 from mrg.core.text import counted
 
 if TYPE_CHECKING:
+    from mrg.core.prediction.draft import Draft
     from mrg.pacs.client import Archive
 
 _REVIEW = "A machine draft for a radiologist to review. For research use."
@@ -183,7 +184,7 @@ def generate(
 
             draft["store"] = store_draft(archive, payload, reviewed=False)
     finally:  # The draft is shown even if it cannot be exported or stored.
-        _print_one(draft, as_json)
+        _print_one(draft, prediction.draft, as_json)
 
 
 def _check_outputs(outputs: Sequence[Path], inputs: Sequence[Path], run: Path, overwrite: bool) -> None:
@@ -224,12 +225,34 @@ def _archive(url: str | None) -> "Archive":
     return Archive(settings)
 
 
-def _print_one(draft: dict[str, Any], as_json: bool) -> None:
+def _finding_notes(draft: "Draft") -> Iterator[str]:
+    """Give a line to each finding that is stated, marked or left out, and to each marked sentence."""
+    from mrg.explain.sentences import rated_findings, rated_sentences
+
+    def line(words: str, probability: float | None, marks: dict[str, str]) -> str:
+        level = "" if probability is None else f"{min(0.99, max(0.01, probability)):4.0%} "
+        return f"  {level}{words}" + (f" ({'; '.join(marks.values())})" if marks else "")
+
+    stated: list[str] = []
+    for sentence in rated_sentences(draft):
+        notable = (each for each in sentence["findings"] if each["state"] != "absent" or each["marks"])
+        stated += [line(each["label"], each["probability"], each["marks"]) for each in notable]
+        if sentence["marks"]:
+            stated.append(line(f'"{sentence["text"].strip()}"', sentence["confidence"], sentence["marks"]))
+    if stated:
+        yield "Findings:" if draft.confidence is None else "Findings, with the chance that each is right:"
+        yield from dict.fromkeys(stated)
+    if draft.omitted:
+        yield "Likely, but not in the draft:"
+        yield from (line(each["label"], each["probability"], each["marks"]) for each in rated_findings(draft.omitted))
+
+
+def _print_one(draft: dict[str, Any], rated: "Draft", as_json: bool) -> None:
     if as_json:
         print_json(draft)
         return
     print_draft(draft)
-    notes = draft_notes(draft)
+    notes = [*_finding_notes(rated), *draft_notes(draft)]
     if stored := draft.get("store"):
         done = "Stored in the PACS" if stored["stored"] else "Already in the PACS"
         notes.append(f"{done} as the unverified SR {stored['sop_instance_uid']}.")

@@ -1,44 +1,55 @@
 // What both the explanation and the review page show of a draft.
 
-/** The sentences of `explanation.changes`, one to a line. Where one rewords another, the words that differ are bold. */
-function changesOf(changes) {
-  const kinds = { added: ["ins", "Draft only"], removed: ["del", "Prior report only"], kept: ["span", "In both"] };
-  const pieces = (text) => text.trim().split(/(\p{Script=Han}|(?:(?!\p{Script=Han})[\p{L}\p{N}]|(?<=\d)[.,](?=\d))+)/u);
-  const lines = changes.map(({ change, text }, n) => {
-    const other = { added: changes[n - 1], removed: changes[n + 1] }[change];
-    const shared = other && ![change, "kept"].includes(other.change) && new Set(pieces(other.text.toLowerCase()));
-    const words = pieces(text).map((piece, place) => (shared && place % 2 && !shared.has(piece.toLowerCase()) ? make("b", {}, piece) : piece));
-    return make("li", { className: change, title: kinds[change][1] }, make(kinds[change][0], {}, words));
-  });
-  const legend = Object.entries(kinds).map(([className, [, meaning]]) => make("span", { className }, meaning));
-  return make("div", { className: "changes" }, make("p", { className: "legend" }, legend), make("ul", {}, lines));
+/** A probability in percent. No estimate is certain, so it never reads 0 or 100. */
+const percent = (probability) => `${Math.min(99, Math.max(1, Math.round(100 * probability)))}%`;
+const isMarked = ({ marks, findings = [] }) => Object.keys(marks).length > 0 || findings.some(isMarked);
+const marksOf = ({ marks }) => Object.entries(marks).map(([kind, words]) => make("strong", { className: `mark ${kind}` }, words));
+const levelOf = (probability) => typeof probability === "number" && make("b", { className: "level" }, percent(probability));
+
+function findingOf(finding) {
+  const className = `finding ${finding.state}${isMarked(finding) ? " marked" : ""}`;
+  return make("span", { className }, finding.label, " ", levelOf(finding.probability), marksOf(finding));
 }
 
-/** A draft's confidence, and each sentence's. With `choose`, a sentence is a button that calls it with its text. */
-function confidenceOf({ confidence, sentences, withheld }, choose) {
-  if (confidence === null || confidence === undefined) return null;
-  const level = (value) => make("span", { className: "level" }, make("meter", { value }), value.toFixed(2));
-  const lines = (sentences ?? []).map(({ text, confidence, unknowable }) =>
-    make(
-      "li",
-      { className: unknowable?.length ? "unknowable" : "" },
-      make(
-        "div",
-        {},
-        choose ? make("button", { type: "button", onclick: () => choose(text.trim()) }, text) : text,
-        unknowable?.length > 0 && note(`Check this yourself: the model is no better than chance at ${unknowable.map((name) => `"${name}"`).join(", ")}.`),
-      ),
-      typeof confidence === "number" && level(confidence),
-    ),
-  );
+/** The rows that a reader can choose: the sentences, and then each likely finding that is left out. */
+function choicesOf({ sentences, omitted }) {
+  return [...sentences, ...omitted.map((finding) => ({ text: finding.label, omitted: true, words: [], marks: {}, findings: [finding] }))];
+}
+
+/** A draft, sentence by sentence. `choose(text, number)` is called for a sentence, and with `omittedToo` for any row of `choicesOf`. */
+function draftOf({ confidence, withheld, explanation }, choose, omittedToo = false) {
+  const choices = choicesOf(explanation);
+  const rowOf = (choice, number) => {
+    const { findings, omitted } = choice;
+    const text = choice.text.trim();
+    const button = make("button", { type: "button", className: text && !omitted ? "sentence" : "", onclick: () => choose(text, number) }, text || "The draft as a whole");
+    const own = (!findings.length || Object.keys(choice.marks).length > 0) && [levelOf(choice.confidence), marksOf(choice)].flat().filter(Boolean);
+    const beside = omitted
+      ? make("span", { className: "finding" }, levelOf(findings[0].probability), marksOf(findings[0]))
+      : [findings.map(findingOf), own?.length > 0 && make("span", { className: `finding absent${isMarked(choice) ? " marked" : ""}` }, findings.length ? "all of it " : "wording ", own)];
+    const head = omittedToo || (text && !omitted) ? button : make("span", {}, button.textContent);
+    return make("li", { className: isMarked(choice) ? "marked" : "" }, head, make("span", { className: "beside" }, beside));
+  };
+  const rows = choices.map(rowOf);
+  const leftOut = rows.splice(explanation.sentences.length);
+  const rated = typeof confidence === "number";
   return make(
     "div",
-    { className: "confidence" },
-    make("p", { className: "overall" }, make("b", {}, withheld ? "Withheld for low confidence" : "Confidence in the machine's draft"), level(confidence)),
-    make("ul", {}, lines),
-    note(
-      "The estimated chance that every finding which the model knows is right.",
-      lines.length > 0 && " For a sentence: that its own findings and most of its wording are. A confident draft can still be wrong.",
-    ),
+    { className: "draft" },
+    rows.length > 0 && make("ol", {}, rows),
+    leftOut.length > 0 && [make("h4", {}, "Likely, but not in the draft"), make("ul", { className: "omitted" }, leftOut)],
+    rated && make("p", { className: "overall" }, withheld ? "Withheld for low confidence. " : "", "Chance that every finding is right: ", levelOf(confidence)),
+    rows.length > 0 &&
+      note(rated ? "Each figure is the estimated chance that a radiologist's report would agree. A confident draft can still be wrong." : "This model does not know how likely its findings are to be right."),
   );
+}
+
+/** What the draft and the patient's latest report say of each finding that either states. Null without such a report. */
+function changesOf({ finding_changes: changes }) {
+  if (!changes) return null;
+  const kinds = { unmentioned: "Not followed up", new: "Draft only", differs: "Differs", gone: "Now denied", kept: "In both" };
+  const said = (words) => make("td", { className: words ? "" : "silent" }, words || "not mentioned");
+  const rows = changes.map(({ change, prior, draft }) => make("tr", { className: change }, make("th", {}, kinds[change]), said(prior), said(draft)));
+  const head = make("tr", {}, make("td"), make("th", {}, "Prior report"), make("th", {}, "Draft"));
+  return make("div", { className: "changes" }, rows.length ? make("table", {}, make("thead", {}, head), make("tbody", {}, rows)) : note("No abnormal finding was read in either."));
 }

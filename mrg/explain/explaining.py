@@ -1,51 +1,32 @@
 """Explaining a finished draft in a pass of its own, which therefore cannot change it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any
 
 import torch
-from torch import Tensor
 
 from mrg.core.batching.samples import GIVEN, Sample
-from mrg.core.contracts.components import TokenDecoder
-from mrg.core.contracts.memory import Memory
+from mrg.core.contracts.extractor import Finding
 from mrg.core.data.check_messages import unread_images
 from mrg.core.modeling.ensemble import Ensemble
-from mrg.core.modeling.model import ModelOutput
 from mrg.core.prediction.draft import Draft
 from mrg.core.prediction.predictor import Prediction, Predictor
-from mrg.core.segmenter import sentence_numbers, split_tokens
-from mrg.explain.evidence import CAPTION, evidence
+from mrg.core.segmenter import sentence_numbers
 from mrg.explain.explanation import Explanation
+from mrg.explain.finding_changes import finding_changes
 from mrg.explain.images import image_url
+from mrg.explain.internals import read_internals
+from mrg.explain.sentences import describe, rated_findings, rated_sentences
 from mrg.explain.shown import Layout, rounded
-from mrg.explain.words import align, changes
+from mrg.explain.words import changes, words_by_sentence
 from mrg.inference.one_study import predicting
 
 UNSURE = 0.4
 """A word of a lower probability is marked."""
 
 
-def _read_again(
-    ensemble: Ensemble, output: ModelOutput, report: str
-) -> tuple[list[str], Tensor, list[Any], dict[str, Memory]]:
-    """Return the draft's words, the tokens and the probability of each, and what the decoder shows of them."""
-    model = ensemble.model
-    decoder, vocabulary = model.parts.get("decoder"), model.vocabulary
-    ids = vocabulary.encode(report) if isinstance(decoder, TokenDecoder) else []
-    if decoder is None or not ids:
-        words = split_tokens(report)
-        return words, torch.zeros(len(words), 0), [None] * len(words), {}
-    words, parts = align(ids, vocabulary.decode)
-    tokens = torch.tensor([[vocabulary.start, *ids]], device=ensemble.device)
-    memories, full_names = model.read_by("decoder", output), model.recipe.wiring.reads["decoder"]
-    scores = decoder(memories, tokens[:, :-1]).float().log_softmax(-1).gather(-1, tokens[:, 1:, None]).flatten().cpu()
-    shown = {full_names.get(key, f"decoder.{key}"): m for key, m in decoder.show(memories, tokens[:, :-1]).items()}
-    return words, parts, rounded((parts @ scores).exp()), shown
-
-
-def _priors(sample: Sample) -> Iterator[dict[str, Any]]:
+def _priors(sample: Sample, read: Mapping[str, Sequence[Finding]]) -> Iterator[dict[str, Any]]:
     for prior, score in zip(sample.priors, sample.scores, strict=True):
         study, own = prior.study, sample.owns(prior)
         # A prior that was given without a date has a time only for its order.
@@ -56,6 +37,10 @@ def _priors(sample: Sample) -> Iterator[dict[str, Any]]:
             "time": str(study.time) if dated else None,
             "similarity": None if score is None else round(score, 5),
             "report": study.report,
+            "findings": [
+                {"name": finding.name, "label": describe(finding), "span": finding.span and list(finding.span)}
+                for finding in (read[study.report] if own else ())
+            ],
         }
 
 
@@ -91,47 +76,54 @@ def _images(ensemble: Ensemble, layout: Layout, shown: Sequence[dict[str, Any]])
                 yield {"prior": prior, "view": view, "url": url, "colour": image.colour}
 
 
-@torch.no_grad()
-def explain(predictor: Predictor, prediction: Prediction) -> Explanation:
-    """Run the model again on a finished draft, and gather what its components show."""
-    ensemble, (sample, draft, distance, unread) = predictor.ensemble, prediction
-    model = ensemble.model
-    output = ensemble.forward([sample])[0]
-    words, parts, probabilities, attended = _read_again(ensemble, output, draft.report)
-    layout = Layout(model, sample, parts)
-    shown = [
-        entry for name, memory in (*attended.items(), *output.shown.items()) for entry in layout.entries(name, memory)
-    ]
-    if (found := evidence(predictor, sample)) is not None:
-        shown += [entry | {"caption": CAPTION} for entry in layout.entries("retriever.evidence", found)]
-    if len(ensemble.members) > 1:  # One member's states could contradict the checklist, which is the mean of all.
-        shown = [entry for entry in shown if entry["about"] != "topics" or entry["per"]]
-
-    if draft.withheld:  # The classifier's findings would be the draft in other words.
-        shown = [entry for entry in shown if entry["about"] != "topics" and entry["per"] != "topic"]
-
+def _warnings(ensemble: Ensemble, prediction: Prediction) -> list[dict[str, str]]:
+    sample, draft, _, unread = prediction
     warnings = list(draft.warnings.items())
     if draft.truncated:
         warnings.append(("truncated", "The length limit cut this draft short."))
     if not unread and draft.unread_images and sample.images:
         total = draft.unread_images + len(sample.images_read)
-        unread = unread_images(draft.unread_images, total, model.recipe.data)
+        unread = unread_images(draft.unread_images, total, ensemble.model.recipe.data)
     if unread:
         warnings.append(("unread", unread))
-    latest = next(filter(sample.owns, sample.priors), None)
+    return [{"kind": kind, "text": text} for kind, text in warnings]
+
+
+def _tested(tested: Mapping[str, Any], draft: Draft) -> dict[str, Any]:
+    """Return the part of a run's test that bears on this draft."""
+    names = {finding.name for finding in (*draft.findings, *draft.omitted)}
+    return {**tested, "findings": {name: counts for name, counts in tested["findings"].items() if name in names}}
+
+
+@torch.no_grad()
+def explain(predictor: Predictor, prediction: Prediction, tested: Mapping[str, Any] | None = None) -> Explanation:
+    """Gather what a finished draft rests on. `tested` stands in for that key of `run.json`, which a build adds last."""
+    ensemble, (sample, draft, distance, _) = predictor.ensemble, prediction
+    words, probabilities, shown, layout = read_internals(predictor, sample, draft.report)
+    if draft.withheld:  # The classifier's findings would be the draft in other words.
+        shown = [entry for entry in shown if entry["about"] != "topics" and entry["per"] != "topic"]
+    sentences, own = rated_sentences(draft), sample.own_reports()
+    for sentence, numbers in zip(sentences, words_by_sentence(words, [s["text"] for s in sentences]), strict=True):
+        sentence["words"] = numbers
+    read = dict(zip(own, predictor.findings.extract(own), strict=True))
+    compares, tested = bool(own) and not draft.withheld, tested or predictor.record.get("tested")
     facts = {
         "identity": sample.identity and sample.identity.as_json(),
+        "sentences": sentences,
+        "omitted": rated_findings(draft.omitted),
+        "tested": tested and _tested(tested, draft),
         "words": [
             {"text": word, "sentence": number, "probability": p, "unsure": p is not None and p < UNSURE}
             for word, number, p in zip(words, sentence_numbers(words), probabilities, strict=True)
         ],
         "indication": sample.study.indication,
-        "priors": list(_priors(sample)),
-        "changes": changes(latest.study.report, draft.report) if latest and not draft.withheld else None,
+        "priors": list(_priors(sample, read)),
+        "changes": changes(own[0], draft.report) if compares else None,
+        "finding_changes": finding_changes(read[own[0]], draft.findings) if compares and draft.report else None,
         "topics": [] if draft.withheld else _topics(ensemble, draft),
         "shown": shown,
         "distance": None if distance is None else round(distance, 3),
-        "warnings": [{"kind": kind, "text": text} for kind, text in warnings],
+        "warnings": _warnings(ensemble, prediction),
     }
     return Explanation(draft, facts, list(_images(ensemble, layout, shown)))
 

@@ -7,7 +7,7 @@ from mrg import pages
 from mrg.core.prediction.draft import Draft
 from mrg.core.prediction.draft_checks import refuse_copy
 
-PAGE_PARTS = ("mrg.pages/dom", "mrg.explain/draft", "mrg.explain/page")
+PAGE_PARTS = ("mrg.pages/dom", *(f"{__package__}/{part}" for part in ("draft", "weights", "basis", "internals", "page")))
 
 
 class Explanation:
@@ -44,5 +44,5 @@ class Explanation:
             f"{__package__}/page.html",
             PAGE_PARTS,
             synthetic=self.draft.synthetic,
-            browser=[self._for_page(hide_similar)],
+            browser={"studies": [self._for_page(hide_similar)]},
         )

@@ -38,7 +38,7 @@ def _write(result: BuildResult, predictions: Sequence[Prediction], hide_similar:
         f"{__package__}/report.html",
         [*PAGE_PARTS, f"{__package__}/report"],
         synthetic=result.record["data"]["synthetic"],
-        browser=studies,
+        browser={"studies": studies},
         name=folder.path.resolve().name,
         record=result.record,
         parts=recipe.components,

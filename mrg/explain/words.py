@@ -30,6 +30,17 @@ def align(ids: Sequence[int], spell: Callable[[Sequence[int]], str | None]) -> t
     return words, parts
 
 
+def words_by_sentence(words: Sequence[str], sentences: Sequence[str]) -> list[list[int]]:
+    """List the numbers of each sentence's words. A tokenizer may have lost some words of the text, or spelt others."""
+    tokens = [(token.strip(), number) for number, text in enumerate(sentences) for token in split_tokens(text)]
+    numbers: list[list[int]] = [[] for _ in sentences]
+    edits = Indel.editops([word.strip() for word in words], [token for token, _ in tokens])
+    for block in edits.as_matching_blocks():
+        for step in range(block.size):
+            numbers[tokens[block.b + step][1]].append(block.a + step)
+    return numbers
+
+
 def _wording(sentence: str) -> list[str]:
     """Return a sentence's words without case, spacing, its number in a list and its stop."""
     numbered = NUMBERING.match(sentence)

@@ -23,13 +23,14 @@ function showLateFailure(text) {
 class Report {
   constructor(desk, answer, state, { texts = textsOf(answer), aside = [] } = {}) {
     Object.assign(this, { desk, answer, state, aside, original: textsOf(answer), exported: null, element: copyOf("result-parts") });
-    const { warnings, changes } = answer.explanation;
+    const { warnings } = answer.explanation;
     showFields(this.part("identity"), whose(answer));
     this.part("mismatch").textContent = answer.warnings?.mismatch ?? "";
     this.part("copied").hidden = !answer.handover.copied;
     this.part("warnings").append(...warnings.filter(({ kind }) => kind !== "mismatch").map(({ text }) => make("li", {}, text)));
-    const compared = changes && [make("h3", {}, "Machine draft against the latest prior"), changesOf(changes)];
-    this.part("about-draft").append(make("div", {}, confidenceOf(answer, (sentence) => this.select(sentence)), compared));
+    const changes = changesOf(answer.explanation);
+    const compared = changes && [make("h3", {}, "Machine draft against the latest prior"), changes];
+    this.part("about-draft").append(make("div", {}, draftOf(answer, (sentence) => this.select(sentence)), compared));
 
     const dicom = answer.handover.images.every((image) => image.dicom);
     const notes = ["Every export is marked as a machine draft.", !dicom && "An SR needs DICOM images.", about.review_log && "The server logs it, with its images."];
@@ -99,9 +100,9 @@ class Report {
     this.part("edited").hidden = this.part("revert").hidden = !this.edited;
     this.part("restore").hidden = !this.aside.length;
     this.part("redrafting").hidden = !this.desk.drafting;
-    for (const button of this.element.querySelectorAll(".confidence button")) {
+    for (const button of this.element.querySelectorAll(".draft .sentence")) {
       const gone = !this.fields.some(({ value }) => value.includes(button.textContent.trim()));
-      Object.assign(button, { disabled: gone, className: gone ? "gone" : "", title: gone ? "No longer in your text" : "Select it in the text" });
+      Object.assign(button, { disabled: gone, title: gone ? "No longer in your text" : "Select it in the text" }).classList.toggle("gone", gone);
     }
     this.part("stale").textContent = this.staleness;
     this.element.classList.toggle("foreign", this.ofOtherImages);

@@ -1,0 +1,98 @@
+// What a chosen sentence rests on, and how far to trust it, in a radiologist's words.
+
+const LEAST_TESTED = 5;
+
+/** The numbers of the classifier's topics that are this finding, alone or with a detail, as in "nodule: left". */
+const topicsOf = (facts, name) => facts.topics.flatMap((topic, n) => (topic.name.toLowerCase().split(": ")[0] === name ? [n] : []));
+
+/** A choice's words, and the topics of the findings that it states, or else of those that it denies. */
+function focusOf(facts, choice) {
+  const stated = choice.findings.filter(({ state }) => state !== "absent");
+  const names = new Set((stated.length ? stated : choice.findings).map(({ name }) => name));
+  return { word: choice.words, topic: facts.topics.flatMap(({ name }, n) => (names.has(name.toLowerCase()) ? [n] : [])), stated: stated.length > 0 };
+}
+
+/** How the drafts of the test studies did on a finding. */
+function testOf({ findings, studies }, name) {
+  const { cases = 0, missed = 0, invented = 0, "wrong-side": side, "wrong-size": size } = findings[name] ?? {};
+  const errors = [invented && `${invented} false`, side && `${side} on the wrong side`, size && `${size} of the wrong size`].filter(Boolean);
+  const found = cases ? `found ${cases - missed} of ${cases}` : `no case in ${studies} studies`;
+  return [found, cases > 0 && cases < LEAST_TESTED && " (too few to tell)", errors.length > 0 && make("small", {}, errors.join(", "))];
+}
+
+/** The classifier's probability of a finding, and of each side and any other detail that the label names. */
+function classifierOf(facts, { name, label, state }) {
+  const topics = topicsOf(facts, name).map((n) => facts.topics[n]).filter(({ probability }) => probability !== null);
+  const detailOf = (topic) => topic.name.split(": ")[1];
+  const bears = (detail) => detail && (` ${label.replace(",", "")} `.includes(` ${detail} `) || (state !== "absent" && ["left", "right"].includes(detail)));
+  const whole = topics.find((topic) => !detailOf(topic));
+  const details = topics.filter((topic) => bears(detailOf(topic))).map((topic) => `${detailOf(topic)} ${percent(topic.probability)}`);
+  return (whole || details.length > 0) && [whole && `${percent(whole.probability)} present`, details.length > 0 && make("small", {}, details.join(", "))];
+}
+
+function findingsTable(facts, findings, prior) {
+  const inPrior = ({ name }) => [...new Set(prior.findings.filter((other) => other.name === name).map(({ label }) => label))].join("; ");
+  const columns = [
+    ["Chance it is right", ({ probability }) => levelOf(probability)],
+    ["In testing", ({ name }) => facts.tested && testOf(facts.tested, name)],
+    ["Classifier", (finding) => classifierOf(facts, finding)],
+    ["Prior report", (finding) => prior && (inPrior(finding) || "not mentioned")],
+  ].filter(([, cellOf]) => findings.some(cellOf));
+  const cells = (finding) => columns.map(([name, cellOf]) => make("td", { title: name }, cellOf(finding) || "–"));
+  const rows = findings.map((finding) => make("tr", {}, make("th", {}, finding.label, marksOf(finding)), cells(finding)));
+  const head = make("tr", {}, ["Finding", ...columns.map(([name]) => name)].map((name) => make("th", {}, name)));
+  return make("table", { className: "trust" }, make("thead", {}, head), make("tbody", {}, rows));
+}
+
+/** Says what the run's test found of a kind of map. */
+function checkOf(facts, entry) {
+  const check = facts.tested?.maps[entry.name];
+  if (!check) return "It has not been tested.";
+  const result = `In testing it peaked on the reported side for ${check.hits} of ${check.cases} findings, and with another study's images for ${check.control}.`;
+  return check.above_chance ? `${result} Nothing finer than the side was tested.` : `${result} That is not clearly better than chance.`;
+}
+
+/** The study's images. A map is drawn only for a stated finding, and only if it beat chance in the run's test. */
+function imagesOf(data, focus) {
+  const facts = data.explanation;
+  const maps = shownOf(facts, "image").filter((entry) => !entry.view);
+  const proven = maps.filter((entry) => facts.tested?.maps[entry.name]?.above_chance);
+  const hitRate = ({ name }) => facts.tested.maps[name].hits / facts.tested.maps[name].cases;
+  const best = focus.stated && proven.filter(({ per }) => !per || focus[per].length).sort((a, b) => hitRate(b) - hitRate(a))[0];
+  const films = filmsOf(data, null, best ? [best] : [], focus, () => null);
+  if (!films) return null;
+  // On a colour image, such as a Doppler scan, a heat map would pass for part of the picture.
+  const colour = data.images.some((image) => image.colour);
+  films.classList.toggle("plain", colour);
+  const toggle = make("input", { type: "checkbox", checked: !colour, onchange: () => films.classList.toggle("plain") });
+  return [
+    films,
+    best && note(make("label", {}, toggle, " Where the model looked for this."), " ", checkOf(facts, best)),
+    maps.length > 0 && !proven.length && note("No heat map is shown: this model's have not been shown to point at a finding."),
+    facts.distance === null && note("This model cannot tell whether the image is like those that it learnt from."),
+  ];
+}
+
+function indicationOf(facts, focus) {
+  if (!facts.indication) return null;
+  const entry = shownOf(facts, "text").find(({ per }) => !per || focus[per].length);
+  const text = entry ? [weighedOf(facts, entry, focus, facts.indication), note("The darker a word, the more the model weighed it for this.")] : make("p", {}, facts.indication);
+  return make("article", { className: "indication" }, make("h4", {}, "Indication"), text);
+}
+
+/** `choice` is a row of `choicesOf`, and is missing if the draft has none. */
+function basisOf(data, choice = { words: [], findings: [], marks: {} }) {
+  const facts = data.explanation;
+  const { findings, confidence, omitted, text } = choice;
+  const focus = focusOf(facts, choice);
+  const prior = facts.priors.find(({ source }) => source === "history");
+  const spans = prior?.findings.filter(({ name }) => findings.some((finding) => finding.name === name)).map(({ span }) => span);
+  const priorTitle = [data.warnings?.mismatch ? "Report given as the prior" : "Prior report", prior?.time].filter(Boolean).join(", ");
+  const texts = [indicationOf(facts, focus), prior && make("article", { className: "prior-report" }, make("h4", {}, priorTitle), make("p", {}, marked(prior.report, spans)))];
+  return [
+    text && make("h3", {}, omitted ? `Not in the draft: ${text}` : `“${text.trim()}”`, marksOf(choice)),
+    findings.length > 0 && findingsTable(facts, findings, prior),
+    text && !findings.length && note("No finding was read in this sentence.", typeof confidence === "number" && ` The chance that a radiologist's report has much the same words is ${percent(confidence)}.`),
+    make("div", { className: "sources" }, make("div", {}, imagesOf(data, focus)), texts.some(Boolean) && make("div", {}, texts)),
+  ];
+}

@@ -1,0 +1,65 @@
+"""A draft as a reader meets it: each sentence with its findings in plain words, and the marks that ask for a check."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from mrg.core.contracts.extractor import Finding
+from mrg.core.contracts.reranker import RatedFinding, Sentence
+from mrg.core.findings.contradictions import contradictions
+from mrg.core.prediction.draft import Draft
+from mrg.core.segmenter import split_sentences
+
+MARKS = {
+    "contradiction": "contradicts the draft",
+    "unlikely": "probably wrong",
+    "at-chance": "the model is guessing",
+    "low-confidence": "low confidence",
+}
+"""The words of each kind of mark, the gravest first."""
+_UNLIKELY, _LOW_CONFIDENCE = 0.5, 0.2
+_OPENINGS = {"present": None, "uncertain": "possible", "absent": "no"}
+
+
+def describe(finding: Finding) -> str:
+    """Put a finding into words, such as "small left pleural effusion, larger" or "no pneumothorax"."""
+    words = [_OPENINGS[finding.state], finding.size, *finding.attributes, finding.side, finding.name]
+    organ_part = (finding.place or "").partition(", ")[2]
+    return ", ".join(filter(None, [" ".join(filter(None, words)), organ_part, finding.change]))
+
+
+def _marks(**applies: object) -> dict[str, str]:
+    return {kind: words for kind, words in MARKS.items() if applies.get(kind.replace("-", "_"))}
+
+
+def rated_findings(findings: Iterable[RatedFinding], clashing: Collection[Finding] = ()) -> list[dict[str, Any]]:
+    """List findings with their words and marks, the stated ones first. Those that read alike are listed once."""
+    listed: dict[str, dict[str, Any]] = {}
+    for finding in sorted(findings, key=lambda finding: not finding.stated):
+        unlikely = finding.probability is not None and finding.probability < _UNLIKELY
+        marks = _marks(contradiction=finding in clashing, unlikely=unlikely, at_chance=finding.at_chance)
+        entry = {"name": finding.name, "state": finding.state, "label": describe(finding)}
+        alike = listed.get(entry["label"])
+        if alike is None or len(marks) > len(alike["marks"]):
+            listed[entry["label"]] = entry | {"probability": finding.probability, "marks": marks}
+    return list(listed.values())
+
+
+def _entry(text: str, rating: Sentence | None, findings: list[dict[str, Any]]) -> dict[str, Any]:
+    """A sentence is marked for its wording only if it has no finding, so that paraphrases are marked alike."""
+    low = rating and rating.confidence < _LOW_CONFIDENCE and not any(finding["marks"] for finding in findings)
+    marks = _marks(at_chance=rating and rating.unknowable and not findings, low_confidence=low)
+    return {"text": text, "confidence": rating and rating.confidence, "findings": findings, "marks": marks}
+
+
+def rated_sentences(draft: Draft) -> list[dict[str, Any]]:
+    """List a draft's sentences. Findings that the extractor could not place follow in an entry without text."""
+    impression = draft.report.rfind(text) if (text := draft.sections.get("impression")) else None
+    clashing = {finding for pair in contradictions(draft.findings, impression) for finding in pair}
+    ratings, entries, start = {rating.text: rating for rating in draft.sentences}, [], 0
+    for sentence in split_sentences(draft.report):
+        own = (each for each in draft.findings if each.span and start <= each.span[0] < start + len(sentence))
+        entries.append(_entry(sentence, ratings.get(sentence), rated_findings(own, clashing)))
+        start += len(sentence)
+    if unplaced := rated_findings((finding for finding in draft.findings if not finding.span), clashing):
+        entries.append(_entry("", None, unplaced))
+    return entries
