@@ -14,7 +14,7 @@ function focusOf(facts, choice) {
 
 /** How the drafts of the test studies did on a finding. */
 function testOf({ findings, studies }, name) {
-  const { cases = 0, missed = 0, invented = 0, "wrong-side": side, "wrong-size": size } = findings[name] ?? {};
+  const { cases = 0, missed = 0, invented = 0, wrong_side: side, wrong_size: size } = findings[name] ?? {};
   const errors = [invented && `${invented} false`, side && `${side} on the wrong side`, size && `${size} of the wrong size`].filter(Boolean);
   const found = cases ? `found ${cases - missed} of ${cases}` : `no case in ${studies} studies`;
   return [found, cases > 0 && cases < LEAST_TESTED && " (too few to tell)", errors.length > 0 && make("small", {}, errors.join(", "))];
@@ -24,7 +24,7 @@ function testOf({ findings, studies }, name) {
 function classifierOf(facts, { name, label, state }) {
   const topics = topicsOf(facts, name).map((n) => facts.topics[n]).filter(({ probability }) => probability !== null);
   const detailOf = (topic) => topic.name.split(": ")[1];
-  const bears = (detail) => detail && (` ${label.replace(",", "")} `.includes(` ${detail} `) || (state !== "absent" && ["left", "right"].includes(detail)));
+  const bears = (detail) => detail && (` ${label.replace(/[(),]/g, "")} `.includes(` ${detail} `) || (state !== "absent" && ["left", "right"].includes(detail)));
   const whole = topics.find((topic) => !detailOf(topic));
   const details = topics.filter((topic) => bears(detailOf(topic))).map((topic) => `${detailOf(topic)} ${percent(topic.probability)}`);
   return (whole || details.length > 0) && [whole && `${percent(whole.probability)} present`, details.length > 0 && make("small", {}, details.join(", "))];

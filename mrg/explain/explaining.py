@@ -11,13 +11,14 @@ from mrg.core.contracts.extractor import Finding
 from mrg.core.data.check_messages import unread_images
 from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.prediction.draft import Draft
+from mrg.core.prediction.finding_warnings import in_words
 from mrg.core.prediction.predictor import Prediction, Predictor
 from mrg.core.segmenter import sentence_numbers
 from mrg.explain.explanation import Explanation
 from mrg.explain.finding_changes import finding_changes
 from mrg.explain.images import image_url
 from mrg.explain.internals import read_internals
-from mrg.explain.sentences import describe, rated_findings, rated_sentences
+from mrg.explain.sentences import rated_findings, rated_sentences
 from mrg.explain.shown import Layout, rounded
 from mrg.explain.words import changes, words_by_sentence
 from mrg.inference.one_study import predicting
@@ -38,7 +39,7 @@ def _priors(sample: Sample, read: Mapping[str, Sequence[Finding]]) -> Iterator[d
             "similarity": None if score is None else round(score, 5),
             "report": study.report,
             "findings": [
-                {"name": finding.name, "label": describe(finding), "span": finding.span and list(finding.span)}
+                {"name": finding.name, "label": in_words(finding), "span": finding.span and list(finding.span)}
                 for finding in (read[study.report] if own else ())
             ],
         }

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from mrg.core.contracts.extractor import Finding
 from mrg.core.findings.comparison import Outcome, compare_findings, denies
-from mrg.explain.sentences import describe
+from mrg.core.prediction.finding_warnings import in_words
 
 _ORDER = ("unmentioned", "new", "differs", "gone", "kept")
 
@@ -19,8 +19,8 @@ def _change(outcome: Outcome, denials: Sequence[Finding]) -> str:
     return "differs" if {"wrong-side", "wrong-size"} & set(outcome.errors) else "kept"
 
 
-def _in_words(findings: Iterable[Finding]) -> str:
-    return "; ".join(dict.fromkeys(map(describe, findings)))
+def _listed(findings: Iterable[Finding]) -> str:
+    return "; ".join(dict.fromkeys(map(in_words, findings)))
 
 
 def finding_changes(prior: Sequence[Finding], draft: Sequence[Finding]) -> list[dict[str, str]]:
@@ -28,6 +28,6 @@ def finding_changes(prior: Sequence[Finding], draft: Sequence[Finding]) -> list[
     listed = []
     for outcome in compare_findings(draft, prior):
         before, now = ([each for each in findings if each.name == outcome.name] for findings in (prior, draft))
-        said = {"prior": _in_words(outcome.reference or before), "draft": _in_words(outcome.drafted or now)}
+        said = {"prior": _listed(outcome.reference or before), "draft": _listed(outcome.drafted or now)}
         listed.append({"name": outcome.name, "change": _change(outcome, now), **said})
     return sorted(listed, key=lambda row: _ORDER.index(row["change"]))

@@ -7,24 +7,17 @@ from mrg.core.contracts.extractor import Finding
 from mrg.core.contracts.reranker import RatedFinding, Sentence
 from mrg.core.findings.contradictions import contradictions
 from mrg.core.prediction.draft import Draft
+from mrg.core.prediction.finding_warnings import UNLIKELY, in_words
 from mrg.core.segmenter import split_sentences
 
 MARKS = {
     "contradiction": "contradicts the draft",
     "unlikely": "probably wrong",
-    "at-chance": "the model is guessing",
+    "at-chance": "no better than chance",
     "low-confidence": "low confidence",
 }
 """The words of each kind of mark, the gravest first."""
-_UNLIKELY, _LOW_CONFIDENCE = 0.5, 0.2
-_OPENINGS = {"present": None, "uncertain": "possible", "absent": "no"}
-
-
-def describe(finding: Finding) -> str:
-    """Put a finding into words, such as "small left pleural effusion, larger" or "no pneumothorax"."""
-    words = [_OPENINGS[finding.state], finding.size, *finding.attributes, finding.side, finding.name]
-    organ_part = (finding.place or "").partition(", ")[2]
-    return ", ".join(filter(None, [" ".join(filter(None, words)), organ_part, finding.change]))
+_LOW_CONFIDENCE = 0.2
 
 
 def _marks(**applies: object) -> dict[str, str]:
@@ -35,9 +28,9 @@ def rated_findings(findings: Iterable[RatedFinding], clashing: Collection[Findin
     """List findings with their words and marks, the stated ones first. Those that read alike are listed once."""
     listed: dict[str, dict[str, Any]] = {}
     for finding in sorted(findings, key=lambda finding: not finding.stated):
-        unlikely = finding.probability is not None and finding.probability < _UNLIKELY
+        unlikely = finding.probability is not None and finding.probability < UNLIKELY
         marks = _marks(contradiction=finding in clashing, unlikely=unlikely, at_chance=finding.at_chance)
-        entry = {"name": finding.name, "state": finding.state, "label": describe(finding)}
+        entry = {"name": finding.name, "state": finding.state, "label": in_words(finding)}
         alike = listed.get(entry["label"])
         if alike is None or len(marks) > len(alike["marks"]):
             listed[entry["label"]] = entry | {"probability": finding.probability, "marks": marks}

@@ -1,0 +1,35 @@
+// Choosing a finding in a run's table shows the studies in which it is wrong.
+
+const ERROR_NAMES = { missed: "Missed", invented: "Invented", "wrong-side": "Wrong side", "wrong-size": "Wrong size", "wrong-change": "Wrong change" };
+
+function caseOf({ study_id, draft, reference, stated, likely }) {
+  const textOf = (title, { text, spans }, ...remarks) => make("div", {}, make("h4", {}, title, " ", make("small", {}, remarks.filter(Boolean).join(", "))), make("p", {}, marked(text, spans)));
+  const remarks = [!draft.spans.length && "does not mention it", stated !== null && `gives it ${percent(stated)}`, likely && "lists it as likely"];
+  return make("article", { className: "case" }, textOf(`Draft of ${study_id}`, draft, ...remarks), textOf("Reference", reference, !reference.spans.length && "does not mention it"));
+}
+
+/** A button for each kind of error, and the cases of the one that is pressed: at first, the commonest. */
+function casesOf(byError) {
+  const errors = Object.keys(ERROR_NAMES).filter((error) => byError[error]);
+  if (!errors.length) return note("No study has it wrong.");
+  const list = make("div");
+  const show = (error) => {
+    const { cases, total } = byError[error];
+    buttons.forEach((button) => (button.ariaPressed = button.value === error));
+    list.replaceChildren(...cases.map(caseOf), note(`${cases.length} of ${total} shown.`));
+  };
+  const buttons = errors.map((value) => make("button", { type: "button", value, onclick: () => show(value) }, `${ERROR_NAMES[value]}: ${byError[value].total}`));
+  show(errors.reduce((commonest, error) => (byError[error].total > byError[commonest].total ? error : commonest)));
+  return make("div", {}, make("div", { className: "controls" }, buttons), list);
+}
+
+for (const finding of document.querySelectorAll("[data-finding]")) {
+  const [row, opened] = finding.rows;
+  let cases;
+  row.onclick = () => {
+    cases ??= opened.querySelector(".cases").appendChild(casesOf(DATA.cases[finding.dataset.finding]));
+    opened.hidden = !opened.hidden;
+    row.querySelector("button").ariaExpanded = !opened.hidden;
+    if (!opened.hidden) finding.scrollIntoView({ block: "nearest" });
+  };
+}
