@@ -1,0 +1,47 @@
+from dataclasses import asdict, replace
+
+import pytest
+
+from mrg.explain.sentences import rated_sentences
+from mrg.sdk import RatedFinding, Sentence
+from tests.explain.drafts import drafted
+
+
+def marks(draft):
+    return [
+        [kind for each in (sentence, *sentence["findings"]) for kind in each["marks"]]
+        for sentence in rated_sentences(draft)
+    ]
+
+
+@pytest.mark.parametrize(("at_chance", "expected"), [((), []), (["cardiomegaly"], ["at-chance"])])
+def test_paraphrases_are_marked_alike(at_chance, expected):
+    for text in ("The heart size is normal.", "The heart is not enlarged."):
+        wording = [Sentence(text=text, confidence=0.9, unknowable=["wording: heart size"] * ("size" in text))]
+        draft = drafted(text, {"cardiomegaly": 0.9}, at_chance, sentences=wording)
+        assert marks(draft) == [expected]
+        assert [each["label"] for each in rated_sentences(draft)[0]["findings"]] == ["no cardiomegaly"]
+
+
+def test_an_unlikely_finding_and_a_doubtful_sentence_without_one_are_marked():
+    texts = {"No pneumothorax.": 0.98, " There is a left nodule.": 0.04, " The patient was restless.": 0.04}
+    sentences = [Sentence(text=text, confidence=level, unknowable=[]) for text, level in texts.items()]
+    draft = drafted("".join(texts), {"pneumothorax": 0.98, "nodule": 0.04}, sentences=sentences)
+    assert marks(draft) == [[], ["unlikely"], ["low-confidence"]]
+
+
+@pytest.mark.parametrize(
+    ("findings", "impression"),
+    [("The heart is not enlarged.", "Cardiomegaly."), ("There is a right nodule.", "Left nodule.")],
+)
+def test_both_halves_of_a_contradiction_are_marked(findings, impression):
+    sections = {"findings": f"{findings} No pneumothorax.", "impression": impression}
+    draft = drafted(" ".join(sections.values()), sections=sections)
+    assert marks(draft) == [["contradiction"], [], ["contradiction"]]
+
+
+def test_a_finding_without_a_span_is_still_listed():
+    draft = drafted("There is a nodule. It is round.", {"nodule": 0.3})
+    draft = replace(draft, findings=[RatedFinding(**asdict(each) | {"span": None}) for each in draft.findings])
+    assert [sentence["text"] for sentence in rated_sentences(draft)] == ["There is a nodule.", " It is round.", ""]
+    assert marks(draft) == [[], [], ["unlikely"]]
