@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrg.explain.words import align, changes
+from mrg.explain.words import align, changes, words_by_sentence
 from tests.support import vocabulary
 
 
@@ -14,6 +14,11 @@ def test_a_word_spelled_from_pieces_owns_them_all():
         word.strip() for word in words
     ]
     assert parts.sum(1).tolist() == [1, 2, 1, 1]
+
+
+def test_words_keep_their_sentences_though_the_tokenizer_lost_some():
+    words = ["1", ".", " A", " nodule", ".", " No", " effusion", "."]
+    assert words_by_sentence(words, ["1. A spiculated nodule.", " No effusion.", ""]) == [[0, 1, 2, 3, 4], [5, 6, 7], []]
 
 
 @pytest.mark.parametrize(
