@@ -37,7 +37,7 @@ def _of_drafts(row: FindingRow, record: Json) -> Iterator[Cause]:
     elif row.cases >= _FEW_TESTED and row.lead_low is not None and row.lead_low <= 0:
         evidence = "The same drafts, given to other studies, are not clearly worse at it."
         yield Cause("no better than shuffled", evidence)
-    if row.name in record["findings"].get("unknowable", ()):
+    if row.name in (record["findings"]["unknowable"] or ()):
         yield Cause("at chance", "On the validation studies it was no better than chance, so drafts mark it.")
     if stated and abs(row.missed - row.invented) >= max(_FEW_TESTED, _OFTEN * row.cases):
         evidence = f"It is in {counted(stated, 'draft')} and in {counted(row.cases, 'reference')}."

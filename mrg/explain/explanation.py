@@ -7,7 +7,10 @@ from mrg import pages
 from mrg.core.prediction.draft import Draft
 from mrg.core.prediction.draft_checks import refuse_copy
 
-PAGE_PARTS = ("mrg.pages/dom", *(f"{__package__}/{part}" for part in ("draft", "weights", "basis", "internals", "page")))
+PAGE_PARTS = (
+    "mrg.pages/dom",
+    *(f"{__package__}/{part}" for part in ("draft", "weights", "basis", "internals", "page")),
+)
 
 
 class Explanation:

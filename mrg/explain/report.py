@@ -87,7 +87,7 @@ def _page(
     predictor, record, metrics = result.predictor, result.record, result.metrics or {}
     wrong = wrong_cases(cases)
     examples, most_cases = shown_cases(wrong, [row.name for row in rows])
-    at_chance = [split_topic(topic) for topic in record.get("findings", {}).get("unknowable", ())]
+    at_chance = [split_topic(topic) for topic in record.get("findings", {}).get("unknowable") or ()]
     return pages.render(
         f"{__package__}/report.html",
         [*PAGE_PARTS, f"{__package__}/report"],

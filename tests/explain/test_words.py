@@ -18,7 +18,11 @@ def test_a_word_spelled_from_pieces_owns_them_all():
 
 def test_words_keep_their_sentences_though_the_tokenizer_lost_some():
     words = ["1", ".", " A", " nodule", ".", " No", " effusion", "."]
-    assert words_by_sentence(words, ["1. A spiculated nodule.", " No effusion.", ""]) == [[0, 1, 2, 3, 4], [5, 6, 7], []]
+    assert words_by_sentence(words, ["1. A spiculated nodule.", " No effusion.", ""]) == [
+        [0, 1, 2, 3, 4],
+        [5, 6, 7],
+        [],
+    ]
 
 
 @pytest.mark.parametrize(
