@@ -1,7 +1,7 @@
 """The conclusions and warnings that scores lead to, as typed values, and the one place that puts them into words.
 
 To add one, give `Kind` its sentence, and yield a `Verdict` where its facts are known: in `judging.py` for one system,
-in `mrg.comparison.ranking` for several, or in `mrg.explain.conclusions` for a run's page.
+in `mrg.comparison.ranking` for several, or in `mrg.scoring.conclusions` for a run's page.
 """
 
 from collections.abc import Mapping, Sequence

@@ -174,7 +174,7 @@ def build_run(
     folder: RunFolder,
     events: Events,
     make_scorer: Callable[[PreparedData, Events], BuildScorer],
-    write_report: Callable[[BuildResult], Mapping[str, Any] | None],
+    write_report: Callable[[BuildResult], Mapping[str, Any]],
     *,
     seed: int,
     device: torch.device,
@@ -213,6 +213,6 @@ def build_run(
                 gc.collect()
                 with build.timed("test"):
                     result = build.test()
-            record |= distributed.run_on_main(lambda: write_report(result)) or {}
+            record |= distributed.run_on_main(lambda: write_report(result))
             distributed.run_on_main(build.finish)
     return True
