@@ -1,15 +1,10 @@
 from math import inf
 from types import SimpleNamespace
 
-from mrg.core.generation.reranking import best_of as best_consistent
-from mrg.core.generation.reranking import reranked
+from mrg.core.generation.reranking import best_of, reranked
 from mrg.sdk import NBest, Texts
 
 STUDY = NBest(hypotheses=("a", "bb"), scores=(-1, -2), utilities=None, checklist={}, texts=Texts("", ()), memories={})
-
-
-def best_of(study):
-    return best_consistent(study, lambda text: False)
 
 
 def reranker(score, proposals=(), chooses=True):
@@ -34,6 +29,6 @@ def test_of_equals_the_likeliest_wins():
 
 def test_a_hypothesis_that_contradicts_itself_is_passed_over_unless_all_do():
     study = reranked(STUDY, [reranker(lambda _: [1, 3, 2], ["ccc"])])
-    assert best_consistent(study, lambda text: text == "bb") == "ccc"
-    assert best_consistent(STUDY, lambda text: text == "a") == "bb"
-    assert best_consistent(study, lambda text: True) == "bb"
+    assert best_of(study, lambda text: text == "bb") == "ccc"
+    assert best_of(STUDY, lambda text: text == "a") == "bb"
+    assert best_of(study, lambda text: True) == "bb"

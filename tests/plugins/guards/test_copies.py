@@ -11,7 +11,7 @@ from mrg.core.modeling.wording_index import TrainingWording, WordingIndex
 from mrg.core.prediction.draft import blank_warning
 from mrg.core.recipes.loading import load_recipe
 from mrg.plugins.guards.copies import CopyGuard
-from mrg.sdk import DraftContext, Study
+from mrg.sdk import DraftContext, Finding, Study
 
 STOCK = ["The heart size is normal.", "The lungs are clear.", "No pleural effusion.", "No pneumothorax."]
 STOCK += ["There is a small left pleural effusion.", "双肺纹理清晰。"]
@@ -78,6 +78,15 @@ def test_a_finding_that_one_patient_had_stays(finding):
 def test_one_patients_story_goes_and_the_finding_stays(story, expected):
     guard = guard_of([index_of(story)])
     assert guard(f"{STOCK[0]} {story} {STOCK[2]}").text == f"{STOCK[0]} {expected} {STOCK[2]}"
+
+
+def test_a_word_stays_if_the_runs_extractor_reads_it_as_a_finding():
+    story = "quarrington has a right pneumothorax."
+    context = DraftContext(
+        wording=TrainingWording([index_of(story)]),
+        findings_of=lambda text: [Finding(name="own term")] * ("quarrington" in text),
+    )
+    assert CopyGuard().check(f"{STOCK[0]} {story}", context) == (f"{STOCK[0]} {story}", {})
 
 
 def test_an_age_a_trade_and_a_chinese_history_go():
