@@ -24,9 +24,15 @@ normal: {size: enlarged, diameter: dilated, thickness: thickened, echo: heteroge
 lesions: [hypoechoic, hyperechoic, echogenic, anechoic, isoechoic, mixed echogenicity, solid-cystic]
 # Attributes that are no statement by themselves: 多发乳导管扩张.
 modifiers: [multiple, two, focal, diffuse, subpleural, acute, chronic, old]
+# Attributes that are an organ's own, though a finding follows: 胸膜增厚钙化.
+states: [thickened, dilated, tortuous, rough]
 # Attributes of a focus inside a lesion, and not of the lesion.
 behind: [acoustic shadowing, nonshadowing, comet-tail]
+# What lies in the lesion that is being described, though no word says so: 结节…，可见点状强回声.
+contents: [calcification, echogenic]
 # Findings that a later clause may name again, and that have a wall of their own.
 general: [lesion, nodule, mass, cyst, lymph node, plaque, opacity]
 # Places that take no side from the clause before them: 左叶见结节，峡部见结节.
 midline: ["thyroid, isthmus", "liver, bile duct", "liver, portal vein", "liver, hepatic vein", "liver, vessels", "liver, caudate lobe", "liver, hilum"]
+# Places with no parenchyma or lobes. After them, 腺体 and 左叶 go back to the organ before.
+regions: [axilla, chest wall, neck, abdomen, pelvis, groin, retroperitoneum]

@@ -3,8 +3,9 @@
 import re
 from functools import lru_cache
 
+from mrg.plugins.extractors.lexicon.chinese.clauses import statements_of
 from mrg.plugins.extractors.lexicon.chinese.reader import Reader
-from mrg.plugins.extractors.lexicon.chinese.statements import statements_of
+from mrg.plugins.extractors.lexicon.chinese.statements import Statement
 from mrg.plugins.extractors.lexicon.lexicon import Lexicon
 from mrg.plugins.extractors.lexicon.matching import Matcher, cue_terms
 from mrg.plugins.extractors.lexicon.mentions import Parsed
@@ -21,9 +22,15 @@ class Chinese:
         forms = package_yaml(__package__, "characters.yaml")
         self._usual = str.maketrans("".join(forms), "".join(forms.values()))
         terms = [*lexicon.terms(), *cue_terms(package_yaml(__package__, "cues.yaml"))]
-        matcher = Matcher((term.translate(self._usual), sense) for term, sense in terms)
+        self._matcher = Matcher((term.translate(self._usual), sense) for term, sense in terms)
         # Reports repeat their clauses.
-        self._statements = lru_cache(16_384)(lambda clause, comparing: statements_of(matcher.marks(clause), comparing))
+        self._statements = lru_cache(16_384)(self._parse)
+
+    def _parse(self, clause: str, comparing: bool) -> list[Statement]:
+        if clause[1::2].isspace():  # Cut into characters, numbers too: 约 1 . 2 c m.
+            marks = [m._replace(start=2 * m.start, end=2 * m.end - 1) for m in self._matcher.marks(clause[::2])]
+            return statements_of(marks, comparing)
+        return statements_of(self._matcher.marks(clause), comparing)
 
     def read(self, report: str) -> Parsed:
         """Return a report's findings, and the clauses that may state one and were not read."""

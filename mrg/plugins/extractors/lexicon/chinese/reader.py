@@ -35,6 +35,8 @@ class Reader:
         self._inner: list[Mention] = []
         """What was last seen inside that."""
         self._span: Span = (0, 0)
+        self._sentence = 0
+        """Where this sentence begins."""
         self._comparison: Span | None = None
         self.comparing = False
         """Whether this sentence has mentioned a prior."""
@@ -48,7 +50,8 @@ class Reader:
     def pause(self, stop: str) -> None:
         """Note the mark that ended a clause. It is empty at the end of a sentence."""
         self._sites.stop = stop
-        self.comparing = self.comparing and bool(stop)
+        if not stop:
+            self._sentence, self.comparing = self._span[1], False
 
     def read(self, statement: Statement, offset: int) -> bool:
         """Read a statement of the clause that begins at `offset`. Return False if it may state what was not read."""
@@ -107,27 +110,43 @@ class Reader:
         if not self._lesions or (names and not (names <= _GENERAL and kinds.isdisjoint(_INTRODUCING))):
             return []
         if "above" in kinds:
-            return self._lesions
-        is_named_again = names and "place" not in kinds and names <= {"lesion", self._lesions[-1].name}
-        if not (is_named_again or (not names and kinds & {"refers", "located"}) or {"refers", "finding"} <= kinds):
-            return []
+            return [lesion for lesion in self._lesions if lesion.start >= self._sentence] or self._lesions
         side = statement.sites[0].side if statement.sites else None
-        on_its_side = [lesion for lesion in self._lesions if side and lesion.side == side]
-        return on_its_side[-1:] or self._open or self._lesions[-1:]
+        on_its_side = [lesion for lesion in self._lesions if side and lesion.side in (side, "bilateral")]
+        referents = on_its_side[-1:] or self._open or self._lesions[-1:]
+        if "refers" in kinds or ("located" in kinds and not names):
+            return referents
+        attributes = {mark.value for head in statement.heads for mark in head.details if mark.kind == "attribute"}
+        is_same = names <= {"lesion", "nodule", referents[0].name} and attributes <= set(referents[0].attributes)
+        is_there = kinds.isdisjoint({"place", "parenchyma"}) and (on_its_side or not side)
+        return referents if names and is_same and is_there else []
 
     def _is_about_open(self, statement: Statement) -> bool:
         """Tell whether a statement goes on with what is being described, and does not turn to an organ."""
         if not self._open or statement.kinds & {"place", "parenchyma", "other"}:
             return False
         first, parts = self._open[0], {site.part for site in statement.sites if site.part}
+        sides = {None, *(mention.side for mention in self._open)}
+        if first.side in ("left", "right") and any(site.side not in sides for site in statement.sites):
+            return False
         if first in self._lesions:
             return not parts or (parts == {"wall"} and first.name in _GENERAL)
         return not parts and not statement.heads and not self._states(statement, first.place)
 
+    def _is_inside(self, statement: Statement) -> bool:
+        """Tell whether what a statement names lies in or around the lesion that is being described."""
+        if "another" in statement.kinds or not self._is_about_open(statement):
+            return False
+        words = {mark.value for head in statement.heads for mark in (head.mark, *head.details)}
+        if "nodule" in words:
+            return statement.denied and "inner" in statement.kinds
+        is_content = not statement.sites and self._open[0].name in ("nodule", "mass")
+        return "inner" in statement.kinds or (is_content and not words.isdisjoint(DESCRIPTIONS["contents"]))
+
     def _name(self, statement: Statement) -> None:
         """Add the findings that a statement names, at each of its sites."""
         kinds = statement.kinds
-        is_inner = "inner" in kinds and self._is_about_open(statement)
+        is_inner = self._is_inside(statement)
         sites = [Site(m.side, m.place, m.part) for m in self._open[-1:]] if is_inner else self._move(statement)
         if statement.denied and (is_inner or "other" in kinds):
             return  # It denies nothing of the organ as a whole.
@@ -149,8 +168,11 @@ class Reader:
         for mention in described:
             for mark in (mark for head in statement.heads for mark in head.details if mark.kind != "attribute"):
                 mention.describe(mark)
-            for site in statement.sites[:1] if "located" in statement.kinds else ():
-                mention.side, mention.part = mention.side or site.side, mention.part or site.part
+            for site in statement.sites if statement.kinds & {"located", "refers"} else ():
+                if site.side:
+                    mention.describe(Mark("side", site.side, *self._span))
+                if "multiple" not in mention.attributes:
+                    mention.part = mention.part or site.part
 
     def _add_details(self, statement: Statement, mentions: Sequence[Mention]) -> None:
         held = (

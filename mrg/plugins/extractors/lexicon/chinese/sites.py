@@ -13,8 +13,10 @@ class Sites:
 
     def __init__(self) -> None:
         self._sites = [Site()]
+        self._gland: str | None = None
+        """The latest organ that is no mere region."""
         self._is_heading = False
-        """Whether that statement said nothing of them, but for a measurement."""
+        """Whether nothing has been said of those sites, but for a measurement."""
         self.stop = ""
         """The mark before the next statement: a comma, a semicolon, a colon, or nothing after a sentence."""
 
@@ -25,20 +27,29 @@ class Sites:
 
     def of(self, statement: Statement) -> list[Site]:
         """Return a statement's sites, completed from those before it, and keep them for those after it."""
+        kinds = statement.kinds
+        if statement.sites:
+            sites = [self._completed(site, kinds) for site in statement.sites]
+        elif "parenchyma" in kinds or ((statement.heads or "inner" in kinds) and not self._is_heading):
+            # After 乳导管不扩张, a lesion is the breast's, and not its duct's.
+            sites = list(dict.fromkeys(self._completed(Site(), kinds, before) for before in self._sites))
+        else:
+            sites = self._sites
         is_heading = bool(statement.sites) and not statement.has_predicate
-        sites = [self._completed(site) for site in statement.sites] or self._sites
-        if not statement.sites and ("parenchyma" in statement.kinds or (statement.heads and not self._is_heading)):
-            # After 乳导管不扩张, a lesion is the breast's, and not its duct's. 余实质 is the rest of the whole organ.
-            keeps = "other" not in statement.kinds
-            sites = list(dict.fromkeys(Site(site.side if keeps else None, _organ(site)) for site in sites))
         # After 左叶厚…，右叶厚…, the subject is the whole organ.
-        are_parts = is_heading and self._is_heading and self.stop in (",", ";") and _organ(sites[-1]) == self.organ
-        self._sites = [Site(place=self.organ)] if are_parts and self._sites[-1].side != sites[-1].side else sites
+        are_halves = is_heading and self._is_heading and self.stop in (",", ";") and _organ(sites[-1]) == self.organ
+        self._sites = [Site(place=self.organ)] if are_halves and self._sites[-1].side != sites[-1].side else sites
         self._is_heading = is_heading or (self._is_heading and not statement.has_predicate)
+        if self.organ not in DESCRIPTIONS["regions"]:
+            self._gland = self.organ
         return sites
 
-    def _completed(self, site: Site) -> Site:
+    def _completed(self, site: Site, kinds: set[str], before: Site | None = None) -> Site:
         """Fill in the organ, and the side unless another organ is named, or the same one in a new sentence."""
-        is_same = site.place is None or self.stop == ":" or (self.stop != "" and _organ(site) == self.organ)
-        inherits = is_same and site.place not in DESCRIPTIONS["midline"]
-        return Site(site.side or (self._sites[-1].side if inherits else None), site.place or self.organ, site.part)
+        before = before or self._sites[-1]
+        organ = (self._gland if "parenchyma" in kinds and self.organ in DESCRIPTIONS["regions"] else None) or _organ(
+            before
+        )
+        is_same = site.place is None or self.stop == ":" or (self.stop != "" and _organ(site) == organ)
+        inherits = is_same and "other" not in kinds and site.place not in DESCRIPTIONS["midline"]
+        return Site(site.side or (before.side if inherits else None), site.place or organ, site.part)

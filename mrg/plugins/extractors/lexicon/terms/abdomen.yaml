@@ -19,12 +19,17 @@ findings:
   portal vein dilation: {at: {"liver, portal vein": [dilated, dilation]}}
   gallstone:
     terms: [gallstone, gall stone, cholelithiasis, 胆结石, 胆石症]
-    at: {gallbladder: [stone, echogenic focus, echogenic lesion, acoustic shadowing lesion, acoustic shadowing nodule, mobile lesion]}
+    at:
+      gallbladder: [stone, echogenic focus, echogenic lesion, acoustic shadowing lesion, acoustic shadowing nodule, mobile lesion]
+      gallbladder, wall: [acoustic shadowing lesion, mobile lesion]
     place: gallbladder
     sided: false
   gallbladder polyp:
-    at: {gallbladder: [polyp, nodule, hyperechoic lesion, isoechoic lesion, immobile lesion, nonshadowing lesion]}
+    at:
+      gallbladder: [polyp, nodule, hyperechoic lesion, isoechoic lesion, immobile lesion, nonshadowing lesion]
+      gallbladder, wall: [echogenic lesion]
     sided: false
+  echogenic focus: {at: {"gallbladder, wall": [comet-tail lesion]}}
   sludge: {terms: [biliary sludge, 胆泥, 胆汁淤积, 沉积物], at: {gallbladder: [internal echoes]}, place: gallbladder}
   rough gallbladder wall: {at: {gallbladder: [rough]}, sided: false}
   gallbladder wall thickening: {at: {gallbladder: [thickened, thickening]}, sided: false}
@@ -51,7 +56,7 @@ findings:
     sided: false
 
 places:
-  liver: {terms: [hepatic, 肝, 肝脏, 肝区, 肝肾(回声|)(对比|反差|对比反差)(回声|)(增强|增大|大)], normal: [mass, hepatomegaly, fatty liver]}
+  liver: {terms: [hepatic, 肝, 肝脏, 肝区, 肝肾(回声|)(对比|反差|对比反差)(回声|)(增强|增大|大)], normal: [mass, nodule, cyst, hepatomegaly, fatty liver]}
   liver, bile duct: [intrahepatic (duct|bile duct|biliary duct), 肝内胆(管|道), 肝管]
   liver, portal vein: [portal vein, 门静脉, 门脉]
   liver, hepatic vein: [hepatic vein, 肝静脉]

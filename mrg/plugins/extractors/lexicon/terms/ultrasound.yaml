@@ -3,7 +3,10 @@
 findings:
   echogenic focus:
     terms: [(echogenic|hyperechoic) (focus|foci|spot)]
-    at: {any: [echogenic lesion, comet-tail lesion, comet-tail echogenic focus]}
+    at:
+      any: [echogenic lesion, comet-tail lesion]
+      breast: &colloid [comet-tail lesion, comet-tail echogenic focus]
+      thyroid: *colloid
   calcification:
     terms: [(micro|macro)calcification]
     at:
@@ -46,8 +49,6 @@ places:
   abdominal wall: [腹壁]
 
 parts:
-  left lobe: [左(内|外|)叶, 左侧叶]
-  right lobe: [右(前|后|)叶, 右侧叶]
   skin: [dermis, 皮肤, 皮肤层]
   subcutaneous tissue: [subcutaneous fat, 皮下, 皮下(脂肪|脂肪层|软组织|软组织层|组织), 脂肪层]
   muscle: [intramuscular, 肌肉, 肌肉层]
@@ -56,9 +57,9 @@ parts:
   lower pole: [inferior pole, 下极]
 
 sides:
-  left: [left lobe, 左(内|外|)叶, 左侧叶]
-  right: [right lobe, 右(前|后|)叶, 右侧叶]
-  bilateral: [both lobes, (双|两)(叶|侧叶), 左、右叶]
+  left: [左(内|外|)叶, 左侧叶]
+  right: [右(前|后|)叶, 右侧叶]
+  bilateral: [(双|两)(叶|侧叶)]
 
 attributes:
   hypoechoic: [hypoechogenic, echo poor, (|偏|稍|略|较|极|中|中等偏|等)低回声, 弱回声, 回声减低区, 低(-|至|)无回声, 低回声为主]

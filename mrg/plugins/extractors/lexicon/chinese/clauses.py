@@ -1,0 +1,190 @@
+"""Cutting a Chinese clause into statements, and sorting each one's marks."""
+
+from collections.abc import Sequence
+
+from mrg.plugins.extractors.lexicon.chinese.senses import senses_of
+from mrg.plugins.extractors.lexicon.chinese.statements import (
+    DESCRIPTIONS,
+    MOST,
+    SURGERY,
+    Head,
+    Quality,
+    Site,
+    Statement,
+)
+from mrg.plugins.extractors.lexicon.lexicon import organ_of
+from mrg.plugins.extractors.lexicon.matching import Mark
+
+_SITE = frozenset({"side", "place", "part"})
+_SUBJECT = _SITE | {"parenchyma"}
+_OPENING = _SUBJECT | {"other", "see", "inner", "denial", "doubt"}
+"""After a predicate, these kinds begin the next statement."""
+_SILENT = frozenset({"word", "unknown", "filler"})
+
+
+def statements_of(marks: Sequence[Mark], comparing: bool) -> list[Statement]:
+    """Cut a clause's marks into statements. `comparing` is whether its sentence has mentioned a prior."""
+    terms = list(senses_of(marks, comparing))
+    last = next((senses for senses in reversed(terms) if senses[0].kind not in _SILENT), None)
+    builders = [_Builder(marks[0].start if marks else 0)]
+    for senses in terms:
+        builder = builders[-1]
+        if senses is last and _is_late_denial(senses, terms) and builder.statement.has_predicate:
+            builder.deny(senses[0])
+            continue
+        if builder.is_ended_by(senses):
+            builders.append(_Builder(senses[0].start, builder if builder.lists(senses) else None))
+        for mark in senses:
+            builders[-1].add(mark)
+    return [builder.finish() for builder in builders]
+
+
+def _is_late_denial(senses: Sequence[Mark], terms: Sequence[Sequence[Mark]]) -> bool:
+    """Tell whether a clause's last known term denies what is before it: 积液未见, 声影不明显."""
+    has_object = any(mark.kind == "finding" for mark in senses) or terms[-1][0].kind == "unknown"
+    return any(mark.kind == "denial" for mark in senses) and not has_object
+
+
+def _completed(sites: Sequence[Site]) -> list[Site]:
+    """Give each site of a list what it shares with its neighbours: 左、右腋下, 右肺上叶及下叶."""
+    completed: list[Site] = []
+    for site, following in zip(sites, [*sites[1:], Site()], strict=False):
+        previous = completed[-1] if completed else Site()
+        place = site.place or (previous.place and organ_of(previous.place)) or following.place
+        is_related = place is None or previous.place is None or organ_of(place) == organ_of(previous.place)
+        completed.append(Site(site.side or (previous.side if is_related else None), place, site.part))
+    return list(dict.fromkeys(completed))[:MOST]
+
+
+class _Builder:
+    """Sorts marks into one statement.
+
+    listed_after: the statement before it in a list, whose cues reach it: 未见胸腔积液及心包积液.
+    """
+
+    def __init__(self, start: int, listed_after: "_Builder | None" = None) -> None:
+        carried = listed_after.statement.kinds & {"denial", "doubt", "other"} if listed_after else set()
+        self.statement = Statement(start, start, carried)
+        self._listed_after = listed_after
+        self._last = Mark("", "", start, start)
+        """The last mark that counted."""
+        self._signs: list[str] = []
+        self._has_echo = False
+        """Whether an attribute that is a lesion by itself waits for a head."""
+        self._before_place: Site | None = None
+
+    def lists(self, senses: Sequence[Mark]) -> bool:
+        """Tell whether a term begins the next item of a list of findings."""
+        return self._last.kind == "join" and bool(self.statement.heads) and senses[0].kind in _SITE
+
+    def is_ended_by(self, senses: Sequence[Mark]) -> bool:
+        """Tell whether a term begins the next statement."""
+        statement, kind = self.statement, senses[0].kind
+        awaits_head = not statement.heads and not self._has_echo and bool(statement.kinds & {"see", "denial"})
+        if kind in _SUBJECT:
+            if self._last.kind == "relative" or "located" in statement.kinds or (awaits_head and not statement.normal):
+                return False
+            return statement.has_predicate or any(mark.value[0].isdigit() for mark in statement.details)
+        if kind == "finding" and statement.sites and not awaits_head:
+            return any(quality.attribute in DESCRIPTIONS["states"] for quality in statement.qualities)
+        return kind in _OPENING and statement.has_predicate
+
+    def deny(self, mark: Mark) -> None:
+        """Apply a denial that follows this statement, and the list that it ends."""
+        self.statement.end = mark.end
+        builder: _Builder | None = self
+        while builder:
+            builder.statement.kinds.add("denial")
+            builder.statement.qualities = [Quality(attribute, True) for attribute, _ in builder.statement.qualities]
+            builder = builder._listed_after
+
+    def add(self, mark: Mark) -> None:
+        """Take the next mark."""
+        statement, kind, last = self.statement, mark.kind, self._last.kind
+        statement.end = mark.end
+        if kind in _SILENT or (kind == "fine" and last == "not"):
+            statement.unknown += {"unknown": 1, "fine": 2}.get(kind, 0)
+            return
+        if last == "relative" and kind in _SUBJECT | {"size", "join"}:
+            return  # 距乳头2cm is neither a site nor a size.
+        if kind == "denial" and last in ("see", "single") and "see" in statement.kinds:
+            mark = mark._replace(kind="not")  # 见一无强化结节 is a nodule that does not enhance.
+        self._sort(mark)
+        statement.kinds.add(mark.kind)
+        self._last = mark
+
+    def _sort(self, mark: Mark) -> None:
+        statement = self.statement
+        match mark.kind:
+            case "side" | "place" | "part":
+                self._add_site(mark)
+            case "beside" if self._before_place and self._last.kind == "place":
+                statement.sites[-1] = self._before_place  # 肝右叶胆囊旁 is in the liver.
+            case "attribute" | "quality":
+                self._add_quality(mark)
+            case "finding":
+                self._add_head(mark)
+            case "also denied" if statement.denied and not any(site.part for site in statement.sites):
+                self._add_head(mark)
+            case "change" if statement.denied and mark.value not in ("new", "resolved"):
+                statement.details.append(mark._replace(value="unchanged"))
+            case "size" | "change":
+                statement.details.append(mark)
+            case "aspect":
+                statement.aspects.append(mark.value)
+            case "sign":
+                self._signs.append(mark.value)
+
+    def _add_site(self, mark: Mark) -> None:
+        sites, last = self.statement.sites, self._last
+        is_abbreviated = mark.kind == last.kind == "place" and mark.end - last.start == 2  # 肝胆胰脾 is a list.
+        if not sites or last.kind == "join" or is_abbreviated:
+            sites.append(Site())
+        site = sites[-1]
+        if mark.kind == "side":
+            sites[-1] = site._replace(side=mark.value if site.side in (None, mark.value) else "bilateral")
+        elif mark.kind == "part":
+            sites[-1] = site._replace(part=mark.value)
+        elif not (site.place or "").startswith(f"{mark.value},"):
+            self._before_place = site if site.place else None
+            sites[-1] = site._replace(place=mark.value)
+
+    def _add_quality(self, mark: Mark) -> None:
+        is_negated = self._last.kind == "not"
+        opposite = DESCRIPTIONS["opposites"].get(mark.value) if is_negated else None
+        denied = self.statement.denied or is_negated
+        self.statement.qualities.append(Quality(opposite) if opposite else Quality(mark.value, denied))
+        self._has_echo = self._has_echo or (mark.kind == "attribute" and mark.value in DESCRIPTIONS["lesions"])
+
+    def _add_head(self, mark: Mark) -> None:
+        statement, heads = self.statement, self.statement.heads
+        held = (attribute for attribute, denied in statement.qualities if statement.denied or not denied)
+        details = [*statement.details, *(mark._replace(kind="attribute", value=attribute) for attribute in held)]
+        if mark.kind == "also denied":
+            heads.append(Head(mark, details))
+            return
+        statement.qualities, statement.details, self._has_echo = [], [], False
+        if mark.value == SURGERY:  # What was operated on is gone: 肿物切除术后.
+            heads[:] = [head for head in heads[-2:] if head.mark.value == SURGERY or head.mark.start == mark.start]
+        if heads and self._last.kind == "finding" and mark.value in ("lesion", heads[-1].mark.value):
+            heads[-1].details.extend(details)
+        else:
+            heads.append(Head(mark, details))
+
+    def finish(self) -> Statement:
+        """Return the statement, with what its words imply."""
+        statement = self.statement
+        if self._has_echo and not statement.heads and statement.kinds & {"see", "denial", "single"}:
+            self._add_head(Mark("finding", "lesion", statement.start, statement.end))
+        if "complaint" in statement.kinds and statement.kinds.isdisjoint({"see", "denial"}):
+            statement.heads = [head for head in statement.heads if head.mark.value == SURGERY]
+        if "flow" in statement.aspects and not statement.heads:  # 点状 and 少量 describe the flow, and not the lesion.
+            statement.qualities = [quality for quality in statement.qualities if "vascular" in quality.attribute]
+            statement.details = [mark for mark in statement.details if mark.kind != "size"]
+        if statement.normal:
+            lacking = filter(None, map(DESCRIPTIONS["normal"].get, statement.aspects))
+            statement.qualities += [Quality(attribute, denied=True) for attribute in lacking]
+        elif "quality" not in statement.kinds:
+            statement.qualities += [Quality(sign, statement.denied) for sign in self._signs]
+        statement.sites = _completed(statement.sites)
+        return statement
