@@ -17,9 +17,17 @@ from mrg.plugins.extractors.lexicon.matching import Mark
 
 _SITE = frozenset({"side", "place", "part"})
 _SUBJECT = _SITE | {"parenchyma"}
-_OPENING = _SUBJECT | {"other", "see", "inner", "denial", "doubt"}
+_KNOWN_SUBJECT = frozenset({"place", "part", "parenchyma", "refers", "above"})
+_OPENING = _SUBJECT | {"other", "see", "inner", "denial", "doubt", "aside", "advice"}
 """After a predicate, these kinds begin the next statement."""
 _SILENT = frozenset({"word", "unknown", "filler"})
+_SAYING = frozenset(
+    {"attribute", "quality", "finding", "size", "fine", "normal", "see", "denial", "relative", "located"}
+)
+"""The first of these kinds ends a statement's subject."""
+_TYPES, _SHADOWS = frozenset(DESCRIPTIONS["lesions"]), frozenset(DESCRIPTIONS["shadows"])
+_MOST_MARKS = 120
+"""A longer statement is cut, so that the time stays in proportion to the text."""
 
 
 def statements_of(marks: Sequence[Mark], comparing: bool) -> list[Statement]:
@@ -52,7 +60,8 @@ def _completed(sites: Sequence[Site]) -> list[Site]:
         previous = completed[-1] if completed else Site()
         place = site.place or (previous.place and organ_of(previous.place)) or following.place
         is_related = place is None or previous.place is None or organ_of(place) == organ_of(previous.place)
-        completed.append(Site(site.side or (previous.side if is_related else None), place, site.part))
+        inherits = is_related and place not in DESCRIPTIONS["midline"]
+        completed.append(Site(site.side or (previous.side if inherits else None), place, site.part))
     return list(dict.fromkeys(completed))[:MOST]
 
 
@@ -72,6 +81,11 @@ class _Builder:
         self._has_echo = False
         """Whether an attribute that is a lesion by itself waits for a head."""
         self._before_place: Site | None = None
+        self._joined = 0
+        """How many of the qualities that wait for a head stand before a 及."""
+        self._is_listing = False
+        """Whether a 及 has followed the last head."""
+        self._count = 0
 
     def lists(self, senses: Sequence[Mark]) -> bool:
         """Tell whether a term begins the next item of a list of findings."""
@@ -80,6 +94,8 @@ class _Builder:
     def is_ended_by(self, senses: Sequence[Mark]) -> bool:
         """Tell whether a term begins the next statement."""
         statement, kind = self.statement, senses[0].kind
+        if self._count >= _MOST_MARKS:
+            return True
         awaits_head = not statement.heads and not self._has_echo and bool(statement.kinds & {"see", "denial"})
         if kind in _SUBJECT:
             if self._last.kind == "relative" or "located" in statement.kinds or (awaits_head and not statement.normal):
@@ -101,30 +117,44 @@ class _Builder:
     def add(self, mark: Mark) -> None:
         """Take the next mark."""
         statement, kind, last = self.statement, mark.kind, self._last.kind
-        statement.end = mark.end
+        statement.end, self._count = mark.end, self._count + 1
         if kind in _SILENT or (kind == "fine" and last == "not"):
-            statement.unknown += {"unknown": 1, "fine": 2}.get(kind, 0)
+            self._add_unknown({"unknown": 1, "fine": 2}.get(kind, 0))
             return
-        if last == "relative" and kind in _SUBJECT | {"size", "join"}:
+        if last == "relative" and (kind in _SUBJECT | {"size", "join"} or mark.value == "focal"):
             return  # 距乳头2cm is neither a site nor a size.
         if kind == "denial" and last in ("see", "single") and "see" in statement.kinds:
             mark = mark._replace(kind="not")  # 见一无强化结节 is a nodule that does not enhance.
         self._sort(mark)
         statement.kinds.add(mark.kind)
-        self._last = mark
+        statement.unknown_end, self._last = 0, mark
+
+    def _add_unknown(self, count: int) -> None:
+        statement = self.statement
+        statement.unknown += count
+        if self._last.kind != "relative":
+            statement.unknown_end += count
+        if statement.kinds <= {"side"}:
+            statement.has_unknown_subject = statement.unknown >= (1 if statement.sites else 2)
 
     def _sort(self, mark: Mark) -> None:
         statement = self.statement
+        if mark.kind in _KNOWN_SUBJECT and statement.kinds.isdisjoint(_SAYING):
+            statement.has_unknown_subject = False
         match mark.kind:
             case "side" | "place" | "part":
                 self._add_site(mark)
-            case "beside" if self._before_place and self._last.kind == "place":
-                statement.sites[-1] = self._before_place  # 肝右叶胆囊旁 is in the liver.
+            case "beside" if self._before_place and self._last.kind == "place" and not statement.unknown_end:
+                statement.sites[-1] = self._before_place  # 肝右叶下腔静脉旁 is in the liver.
+            case "join":
+                self._joined, self._is_listing = len(statement.qualities), True
+            case "aspect" if mark.value == "echo" and self._last.kind == "attribute" and "see" in statement.kinds:
+                self._has_echo = True  # 见一不均质回声
             case "attribute" | "quality":
                 self._add_quality(mark)
             case "finding":
                 self._add_head(mark)
-            case "also denied" if statement.denied and not any(site.part for site in statement.sites):
+            case "also denied" if statement.denied and not any(site.is_superficial for site in statement.sites):
                 self._add_head(mark)
             case "change" if statement.denied and mark.value not in ("new", "resolved"):
                 statement.details.append(mark._replace(value="unchanged"))
@@ -143,6 +173,8 @@ class _Builder:
         site = sites[-1]
         if mark.kind == "side":
             sites[-1] = site._replace(side=mark.value if site.side in (None, mark.value) else "bilateral")
+            if "located" not in self.statement.kinds:
+                self.statement.whose = mark.value if len(sites) == 1 and sites[0].side != "bilateral" else None
         elif mark.kind == "part":
             sites[-1] = site._replace(part=mark.value)
         elif not (site.place or "").startswith(f"{mark.value},"):
@@ -154,16 +186,17 @@ class _Builder:
         opposite = DESCRIPTIONS["opposites"].get(mark.value) if is_negated else None
         denied = self.statement.denied or is_negated
         self.statement.qualities.append(Quality(opposite) if opposite else Quality(mark.value, denied))
-        self._has_echo = self._has_echo or (mark.kind == "attribute" and mark.value in DESCRIPTIONS["lesions"])
+        self._has_echo = self._has_echo or (mark.kind == "attribute" and mark.value in _TYPES)
 
     def _add_head(self, mark: Mark) -> None:
         statement, heads = self.statement, self.statement.heads
-        held = (attribute for attribute, denied in statement.qualities if statement.denied or not denied)
-        details = [*statement.details, *(mark._replace(kind="attribute", value=attribute) for attribute in held)]
         if mark.kind == "also denied":
-            heads.append(Head(mark, details))
+            heads.append(Head(mark, [*statement.details, *self._attributes(mark, statement.qualities)]))
             return
-        statement.qualities, statement.details, self._has_echo = [], [], False
+        self._add_listed_head(mark)
+        details = [*statement.details, *self._attributes(mark, statement.qualities)]
+        statement.qualities, statement.details = [], []
+        self._has_echo, self._joined, self._is_listing = False, 0, False
         if mark.value == SURGERY:  # What was operated on is gone: 肿物切除术后.
             heads[:] = [head for head in heads[-2:] if head.mark.value == SURGERY or head.mark.start == mark.start]
         if heads and self._last.kind == "finding" and mark.value in ("lesion", heads[-1].mark.value):
@@ -171,15 +204,49 @@ class _Builder:
         else:
             heads.append(Head(mark, details))
 
+    def _attributes(self, head: Mark, qualities: Sequence[Quality]) -> list[Mark]:
+        held = (attribute for attribute, denied in qualities if self.statement.denied or not denied)
+        return [head._replace(kind="attribute", value=attribute) for attribute in held]
+
+    def _add_listed_head(self, mark: Mark) -> None:
+        """Add the first of two findings that share a noun: 囊性及实性结节, 条索及小结节影."""
+        statement = self.statement
+        before, after = statement.qualities[: self._joined], statement.qualities[self._joined :]
+        first, second = ({quality.attribute for quality in qualities} for qualities in (before, after))
+        if first & _SHADOWS and mark.value in ("nodule", "mass") and not second & _TYPES:
+            statement.heads.append(Head(mark._replace(value="opacity"), self._attributes(mark, before)))
+            statement.qualities = after
+        elif first & _TYPES and second & _TYPES:
+            statement.heads.append(Head(mark, self._attributes(mark, before)))
+            statement.qualities = [quality for quality in before if quality.attribute == "multiple"] + after
+
+    def _is_echo_a_lesion(self) -> bool:
+        """Tell 见点状强回声 and 左叶低回声, which name a lesion, from 呈低回声, which describes something."""
+        statement = self.statement
+        if statement.heads:
+            return self._is_listing
+        if Quality("dilated") in statement.qualities:  # 导管囊状扩张
+            return False
+        if statement.kinds & {"see", "denial"}:
+            return True
+        is_diffuse = Quality("diffuse") in statement.qualities
+        is_placed = "single" in statement.kinds or not statement.kinds.isdisjoint(_SITE)
+        return is_placed and not is_diffuse and statement.kinds.isdisjoint({"as", "refers", "located"})
+
     def finish(self) -> Statement:
         """Return the statement, with what its words imply."""
         statement = self.statement
-        if self._has_echo and not statement.heads and statement.kinds & {"see", "denial", "single"}:
+        if self._has_echo and self._is_echo_a_lesion():
             self._add_head(Mark("finding", "lesion", statement.start, statement.end))
+        if "advice" in statement.kinds:
+            statement.heads, statement.qualities, statement.details = [], [], []
+            statement.kinds, self._signs = {"advice"}, []
         if "complaint" in statement.kinds and statement.kinds.isdisjoint({"see", "denial"}):
             statement.heads = [head for head in statement.heads if head.mark.value == SURGERY]
         if "flow" in statement.aspects and not statement.heads:  # 点状 and 少量 describe the flow, and not the lesion.
-            statement.qualities = [quality for quality in statement.qualities if "vascular" in quality.attribute]
+            statement.qualities = [
+                quality for quality in statement.qualities if quality.attribute in DESCRIPTIONS["flow"]
+            ]
             statement.details = [mark for mark in statement.details if mark.kind != "size"]
         if statement.normal:
             lacking = filter(None, map(DESCRIPTIONS["normal"].get, statement.aspects))
@@ -187,4 +254,8 @@ class _Builder:
         elif "quality" not in statement.kinds:
             statement.qualities += [Quality(sign, statement.denied) for sign in self._signs]
         statement.sites = _completed(statement.sites)
+        if self._last.value == "adjective" and self._last.end == statement.end:  # 右叶较大 is about the lobe.
+            statement.kinds.discard("refers")
+        if "most" in statement.kinds:
+            statement.whose = None
         return statement

@@ -21,7 +21,16 @@ unseen: {vascular: avascular, hilum preserved: hilum lost, acoustic shadowing: n
 # What a normal aspect is not.
 normal: {size: enlarged, diameter: dilated, thickness: thickened, echo: heterogeneous, flow: hypervascular}
 # Attributes that are a lesion when they are seen alone: 见点状强回声.
-lesions: [hypoechoic, hyperechoic, echogenic, anechoic, isoechoic, mixed echogenicity, solid-cystic]
+lesions: [hypoechoic, hyperechoic, echogenic, anechoic, isoechoic, mixed echogenicity, solid-cystic, cystic, solid,
+  cystic change]
+# Attributes that are an opacity in a list with a nodule: 条索及结节影.
+shadows: [patchy, linear, reticular]
+# Attributes that end a lesion's description. One without any shares those of the next: 左侧大者…，右侧大者…，边界清晰.
+outline: [well-defined, ill-defined, regular, irregular, vascular, avascular]
+# The only attributes that a statement about blood flow gives.
+flow: [vascular, hypervascular, hypovascular, patent]
+# Parts that cover an organ, and are not in it.
+superficial: [skin, subcutaneous tissue, muscle]
 # Attributes that are no statement by themselves: 多发乳导管扩张.
 modifiers: [multiple, two, focal, diffuse, subpleural, acute, chronic, old]
 # Attributes that are an organ's own, though a finding follows: 胸膜增厚钙化.
@@ -31,8 +40,9 @@ behind: [acoustic shadowing, nonshadowing, comet-tail]
 # What lies in the lesion that is being described, though no word says so: 结节…，可见点状强回声.
 contents: [calcification, echogenic]
 # Findings that a later clause may name again, and that have a wall of their own.
-general: [lesion, nodule, mass, cyst, lymph node, plaque, opacity]
+general: [lesion, nodule, mass, cyst, lymph node, lymphadenopathy, plaque, opacity]
 # Places that take no side from the clause before them: 左叶见结节，峡部见结节.
 midline: ["thyroid, isthmus", "liver, bile duct", "liver, portal vein", "liver, hepatic vein", "liver, vessels", "liver, caudate lobe", "liver, hilum"]
 # Places with no parenchyma or lobes. After them, 腺体 and 左叶 go back to the organ before.
-regions: [axilla, chest wall, neck, abdomen, pelvis, groin, retroperitoneum]
+regions: [axilla, chest wall, neck, abdomen, pelvis, groin, retroperitoneum, abdominal wall, popliteal fossa, back, limb, face,
+  bile duct, ureter]

@@ -12,6 +12,8 @@ from mrg.plugins.extractors.lexicon.mentions import Parsed
 from mrg.sdk import Span, package_yaml
 
 _CLAUSE = re.compile(r"(?P<text>(?=\S)(?:[^,。.;!?:\n]|(?<=\d)\.(?=\d)|(?<=\d )\.(?= \d))+\??)\s*(?P<stop>[,:;]?)")
+_BEFORE_A_VALUE = re.compile(r"(?:rads|分 ?[级类]|纵 ?横 ?比) ?:", re.IGNORECASE)
+"""A colon that ends no clause: BI-RADS:3类."""
 
 
 class Chinese:
@@ -35,7 +37,8 @@ class Chinese:
     def read(self, report: str) -> Parsed:
         """Return a report's findings, and the clauses that may state one and were not read."""
         reader, unread = Reader(self._lexicon), list[Span]()
-        for clause in _CLAUSE.finditer(report.translate(self._usual)):
+        usual = _BEFORE_A_VALUE.sub(lambda found: found[0].replace(":", " "), report.translate(self._usual))
+        for clause in _CLAUSE.finditer(usual):
             text, start = clause["text"].rstrip(), clause.start()
             understood = [reader.read(statement, start) for statement in self._statements(text, reader.comparing)]
             if not all(understood):

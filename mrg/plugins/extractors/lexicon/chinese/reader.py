@@ -6,8 +6,9 @@ A statement names a lesion, adds to one, or describes an organ. Details follow t
 
 from collections.abc import Iterable, Sequence
 
+from mrg.plugins.extractors.lexicon.chinese.groups import Group, is_among, is_plural
 from mrg.plugins.extractors.lexicon.chinese.sites import Sites
-from mrg.plugins.extractors.lexicon.chinese.statements import DESCRIPTIONS, MOST, SURGERY, Site, Statement
+from mrg.plugins.extractors.lexicon.chinese.statements import DESCRIPTIONS, MOST, SURGERY, Head, Site, Statement
 from mrg.plugins.extractors.lexicon.lexicon import Lexicon
 from mrg.plugins.extractors.lexicon.matching import Mark
 from mrg.plugins.extractors.lexicon.mentions import INTERVAL_CHANGE, Mention
@@ -16,7 +17,8 @@ from mrg.sdk import FindingState, Span
 _GENERAL = frozenset(DESCRIPTIONS["general"])
 _INTRODUCING = frozenset({"see", "denial", "doubt", "doubt after", "single"})
 """With any of these kinds, a statement names a lesion for the first time."""
-_CUES_ALONE = frozenset({"doubt", "doubt after", "denial", "each", "refers"})
+_CUES_ALONE = frozenset({"doubt", "doubt after", "denial", "each", "refers", "aside"})
+_TYPES = frozenset(DESCRIPTIONS["lesions"])
 
 
 class Reader:
@@ -34,6 +36,10 @@ class Reader:
         """What the next details describe: lesions, or an organ's abnormal state."""
         self._inner: list[Mention] = []
         """What was last seen inside that."""
+        self._group: Group | None = None
+        """The lesions that are being described one by one."""
+        self._is_history = False
+        """Whether this sentence has a label such as 临床诊断."""
         self._span: Span = (0, 0)
         self._sentence = 0
         """Where this sentence begins."""
@@ -51,14 +57,19 @@ class Reader:
         """Note the mark that ended a clause. It is empty at the end of a sentence."""
         self._sites.stop = stop
         if not stop:
-            self._sentence, self.comparing = self._span[1], False
+            self._sentence, self.comparing, self._is_history = self._span[1], False, False
 
     def read(self, statement: Statement, offset: int) -> bool:
         """Read a statement of the clause that begins at `offset`. Return False if it may state what was not read."""
         self._span, count = (offset + statement.start, offset + statement.end), len(self._mentions)
         if "prior" in statement.kinds:
             self.comparing, self._comparison = True, self._comparison or self._span
-        understood = statement.has_predicate or bool(statement.details)
+        if statement.kinds & {"history", "heading"}:
+            self._is_history = "history" in statement.kinds
+        if "advice" in statement.kinds or (self._is_history and not statement.names(SURGERY)):
+            return True
+        if statement.has_unknown_subject and not statement.heads:
+            return self._pass_over(statement)
         if referents := self._referents(statement):
             self._open, self._inner = referents, []
             self._describe_lesions(statement)
@@ -70,9 +81,18 @@ class Reader:
             return False
         self._apply_late_cues(statement, self._mentions[count:])
         self._sites.stop = ","
-        return understood or not statement.is_suspect
+        return not statement.is_suspect
+
+    def _pass_over(self, statement: Statement) -> bool:
+        """Read nothing in what is said of an unknown thing. Return whether that is surely no finding."""
+        if statement.sites or self._sites.stop == "":
+            self._move(statement)
+            self._open, self._inner = [], []
+        return not (statement.is_abnormal or statement.is_suspect)
 
     def _mention(self, name: str, site: Site, state: FindingState, details: Iterable[Mark]) -> Mention:
+        if site.is_superficial and site.place not in DESCRIPTIONS["regions"]:
+            site = site._replace(place="soft tissue")
         mention = Mention(name, *self._span, state=state, side=site.side, place=site.place, part=site.part)
         for mark in details:
             mention.describe(mark)
@@ -109,29 +129,43 @@ class Reader:
         kinds, names = statement.kinds, {head.mark.value for head in statement.heads}
         if not self._lesions or (names and not (names <= _GENERAL and kinds.isdisjoint(_INTRODUCING))):
             return []
-        if "above" in kinds:
+        is_of_all = "each" in kinds and not (names or statement.sites) and "flow" not in statement.aspects
+        if "above" in kinds or (is_of_all and len(self._open) == 1 and is_among(self._open[0], self._lesions)):
             return [lesion for lesion in self._lesions if lesion.start >= self._sentence] or self._lesions
         side = statement.sites[0].side if statement.sites else None
         on_its_side = [lesion for lesion in self._lesions if side and lesion.side in (side, "bilateral")]
         referents = on_its_side[-1:] or self._open or self._lesions[-1:]
-        if "refers" in kinds or ("located" in kinds and not names):
-            return referents
         attributes = {mark.value for head in statement.heads for mark in head.details if mark.kind == "attribute"}
+        if "refers" in kinds:
+            alike = [lesion for lesion in self._lesions if attributes and attributes <= set(lesion.attributes)]
+            return referents if side else alike or referents
+        if not names and ("located" in kinds or self._picks_one(statement)):
+            return referents
         is_same = names <= {"lesion", "nodule", referents[0].name} and attributes <= set(referents[0].attributes)
         is_there = kinds.isdisjoint({"place", "parenchyma"}) and (on_its_side or not side)
         return referents if names and is_same and is_there else []
 
+    def _picks_one(self, statement: Statement) -> bool:
+        """Tell whether a statement with no noun is about one of the open lesions: 另一个呈囊性, 左叶大小约5mm."""
+        if not self._open or statement.kinds & {"see", "denial", "place"}:
+            return False
+        last = self._open[-1]
+        is_spread = bool(self._group and self._group.has_no_side and is_among(last, self._group.members))
+        is_split = is_spread or last.side == "bilateral" or len(self._companions(last)) > 1
+        is_measured = ("size" in statement.aspects or statement.details) and not statement.has_predicate
+        return "single" in statement.kinds or bool(statement.whose and is_split and is_measured and self._sites.stop)
+
     def _is_about_open(self, statement: Statement) -> bool:
         """Tell whether a statement goes on with what is being described, and does not turn to an organ."""
-        if not self._open or statement.kinds & {"place", "parenchyma", "other"}:
+        if not self._open or statement.kinds & {"place", "parenchyma", "other"} or statement.has_unknown_subject:
             return False
         first, parts = self._open[0], {site.part for site in statement.sites if site.part}
-        sides = {None, *(mention.side for mention in self._open)}
+        sides = {None, *(mention.side for mention in (*self._open, *self._companions(first)))}
         if first.side in ("left", "right") and any(site.side not in sides for site in statement.sites):
             return False
-        if first in self._lesions:
+        if is_among(first, self._lesions):
             return not parts or (parts == {"wall"} and first.name in _GENERAL)
-        return not parts and not statement.heads and not self._states(statement, first.place)
+        return not parts and not statement.heads and not self._states(statement, Site(place=first.place))
 
     def _is_inside(self, statement: Statement) -> bool:
         """Tell whether what a statement names lies in or around the lesion that is being described."""
@@ -140,8 +174,11 @@ class Reader:
         words = {mark.value for head in statement.heads for mark in (head.mark, *head.details)}
         if "nodule" in words:
             return statement.denied and "inner" in statement.kinds
-        is_content = not statement.sites and self._open[0].name in ("nodule", "mass")
-        return "inner" in statement.kinds or (is_content and not words.isdisjoint(DESCRIPTIONS["contents"]))
+        is_content = not words.isdisjoint(DESCRIPTIONS["contents"]) or (
+            "anechoic" in words and "single" not in statement.kinds
+        )
+        is_solid = self._open[0].name in ("nodule", "mass")
+        return "inner" in statement.kinds or (is_content and is_solid and not statement.sites)
 
     def _name(self, statement: Statement) -> None:
         """Add the findings that a statement names, at each of its sites."""
@@ -150,9 +187,12 @@ class Reader:
         sites = [Site(m.side, m.place, m.part) for m in self._open[-1:]] if is_inner else self._move(statement)
         if statement.denied and (is_inner or "other" in kinds):
             return  # It denies nothing of the organ as a whole.
+        heads = [head for head in statement.heads if not (is_inner and self._is_fluid_part(statement, head))]
+        for mention in self._open if len(heads) < len(statement.heads) else ():
+            mention.describe(Mark("attribute", "cystic change", *self._span))
         if "single" in kinds and kinds.isdisjoint({"side", "each"}):
             sites = [site._replace(side=None) if site.side == "bilateral" else site for site in sites]
-        named = [self._mention(h.mark.value, s, statement.state, h.details) for h in statement.heads for s in sites]
+        named = [self._mention(h.mark.value, s, statement.state, h.details) for h in heads for s in sites]
         self._add_details(statement, named[-len(sites) :])
         lesions = [mention for mention in named[-MOST:] if not statement.denied and mention.name != SURGERY]
         if is_inner:
@@ -160,10 +200,43 @@ class Reader:
         else:
             self._open, self._inner, self._lesions = lesions, [], [*self._lesions, *lesions][-MOST:]
 
+    def _is_fluid_part(self, statement: Statement, head: Head) -> bool:
+        """Tell whether what is seen inside a lesion is fluid, which is a part of it and no finding."""
+        attributes = {mark.value for mark in head.details} if head.mark.value == "lesion" else set()
+        is_within = self._open[0].name in _GENERAL and "around" not in statement.kinds
+        return "cystic change" in attributes or (is_within and "anechoic" in attributes)
+
+    def _companions(self, mention: Mention) -> list[Mention]:
+        """Return the lesions that were named together with one."""
+        if self._group and is_among(mention, self._group.members):
+            return self._group.members
+        return [lesion for lesion in self._lesions if lesion.start == mention.start] or [mention]
+
+    def _single_out(self, statement: Statement) -> list[Mention]:
+        """Return the open lesions that a statement describes. One that it picks from several becomes a mention."""
+        kinds, last = statement.kinds, self._open[-1]
+        if "above" in kinds or not (statement.whose or kinds & {"refers", "located", "single"}):
+            return self._inner or self._open
+        if not (self._group and is_among(last, self._group.members)):
+            self._group = Group(self._companions(last), self._mentions)
+        if "another" in kinds:
+            picked = [self._group.another(statement.sites[0].side if statement.sites else None)]
+        elif statement.whose:
+            picked = self._group.on_side(statement.whose)
+        elif "single" in kinds:
+            picked = [last]
+        else:
+            return self._inner or self._open
+        if is_among(last, self._lesions):
+            new = [member for member in self._group.members if not is_among(member, self._lesions)]
+            self._lesions = [*self._lesions, *new][-MOST:]
+        self._open, self._inner = self._group.turn_to(picked), []
+        return picked
+
     def _describe_lesions(self, statement: Statement) -> None:
         if any(quality.attribute not in DESCRIPTIONS["behind"] for quality in statement.qualities):
             self._inner = []
-        described = self._inner or self._open
+        described = self._single_out(statement)
         self._add_details(statement, described)
         for mention in described:
             for mark in (mark for head in statement.heads for mark in head.details if mark.kind != "attribute"):
@@ -171,7 +244,7 @@ class Reader:
             for site in statement.sites if statement.kinds & {"located", "refers"} else ():
                 if site.side:
                     mention.describe(Mark("side", site.side, *self._span))
-                if "multiple" not in mention.attributes:
+                if not is_plural(mention) or "single" in statement.kinds:
                     mention.part = mention.part or site.part
 
     def _add_details(self, statement: Statement, mentions: Sequence[Mention]) -> None:
@@ -179,19 +252,27 @@ class Reader:
             DESCRIPTIONS["unseen"].get(attribute) if denied else attribute for attribute, denied in statement.qualities
         )
         marks = [*statement.details, *(Mark("attribute", attribute, *self._span) for attribute in held if attribute)]
+        lengths = [mark for mark in marks if mark.kind == "size" and mark.value[0].isdigit()]
+        if len(lengths) == len(mentions):  # 大小分别约5mm、8mm
+            for mention, length in zip(mentions, lengths, strict=True):
+                mention.describe(length)
         for mention in mentions:
+            has_type = mention is not mentions[-1] and not _TYPES.isdisjoint(mention.attributes)
             for mark in marks:
-                mention.describe(mark)
+                if not (has_type and mark.value in _TYPES):
+                    mention.describe(mark)
 
-    def _states(self, statement: Statement, place: str | None) -> dict[str, bool]:
+    def _states(self, statement: Statement, site: Site) -> dict[str, bool]:
         """Return the findings that an organ's description names, each with whether it is denied."""
         states: dict[str, bool] = {}
         for attribute, denied in statement.qualities:
             opposite = DESCRIPTIONS["opposites"].get(attribute)
-            if name := self._lexicon.finding_at(place or "", opposite or attribute):
+            if denied and attribute == "vascular":
+                attribute, denied = DESCRIPTIONS["unseen"][attribute], False
+            if name := self._lexicon.finding_at(site.whole or "", opposite or attribute):
                 states[name] = states.get(name, True) and (denied or bool(opposite))
-        if statement.normal and not statement.aspects and place and "," not in place:
-            states = dict.fromkeys(self._lexicon.denied_by_normal(place), True) | states
+        if statement.normal and not statement.aspects and site.place and "," not in site.place:
+            states = dict.fromkeys(self._lexicon.denied_by_normal(site.place), True) | states
         return states
 
     def _describe_organ(self, statement: Statement) -> bool:
@@ -202,7 +283,7 @@ class Reader:
         details = [*statement.details, *(Mark("attribute", attribute, *self._span) for attribute in modifiers)]
         stated = []
         for site in self._move(statement):
-            for name, denied in self._states(statement, site.whole).items():
+            for name, denied in self._states(statement, site).items():
                 if not denied:
                     stated.append(self._state(name, site, statement.state, details))
                 elif "other" not in statement.kinds:

@@ -38,6 +38,6 @@ def senses_of(marks: Sequence[Mark], comparing: bool) -> Iterator[list[Mark]]:
         elif "aspect" in kinds:
             aspect = kinds["aspect"].value
         # These leave a description open for its noun: 条索状影, 不均质回声区.
-        is_link = senses[-1].kind == "filler" or ("aspect" in kinds and aspect == "echo")
+        is_link = senses[-1].kind in ("filler", "as") or ("aspect" in kinds and aspect == "echo")
         described = any(mark.kind == "attribute" for mark in senses[-1:]) or (described and is_link)
         yield senses

@@ -28,9 +28,12 @@ class Sites:
     def of(self, statement: Statement) -> list[Site]:
         """Return a statement's sites, completed from those before it, and keep them for those after it."""
         kinds = statement.kinds
-        if statement.sites:
+        is_of_organ = "parenchyma" in kinds or "posterior" in statement.aspects
+        if statement.has_unknown_subject and (statement.sites or self.stop == ""):
+            sites = statement.sites or [Site()]  # An organ that the lexicon lacks.
+        elif statement.sites:
             sites = [self._completed(site, kinds) for site in statement.sites]
-        elif "parenchyma" in kinds or ((statement.heads or "inner" in kinds) and not self._is_heading):
+        elif is_of_organ or ((statement.heads or "inner" in kinds) and not self._is_heading):
             # After 乳导管不扩张, a lesion is the breast's, and not its duct's.
             sites = list(dict.fromkeys(self._completed(Site(), kinds, before) for before in self._sites))
         else:
@@ -38,7 +41,8 @@ class Sites:
         is_heading = bool(statement.sites) and not statement.has_predicate
         # After 左叶厚…，右叶厚…, the subject is the whole organ.
         are_halves = is_heading and self._is_heading and self.stop in (",", ";") and _organ(sites[-1]) == self.organ
-        self._sites = [Site(place=self.organ)] if are_halves and self._sites[-1].side != sites[-1].side else sites
+        are_halves = are_halves and sites[-1] != self._sites[-1] and not sites[-1].part
+        self._sites = [Site(place=self.organ)] if are_halves else sites
         self._is_heading = is_heading or (self._is_heading and not statement.has_predicate)
         if self.organ not in DESCRIPTIONS["regions"]:
             self._gland = self.organ
@@ -47,9 +51,9 @@ class Sites:
     def _completed(self, site: Site, kinds: set[str], before: Site | None = None) -> Site:
         """Fill in the organ, and the side unless another organ is named, or the same one in a new sentence."""
         before = before or self._sites[-1]
-        organ = (self._gland if "parenchyma" in kinds and self.organ in DESCRIPTIONS["regions"] else None) or _organ(
-            before
-        )
+        returns = "parenchyma" in kinds and self.organ in DESCRIPTIONS["regions"]
+        organ = (self._gland if returns else None) or _organ(before)
         is_same = site.place is None or self.stop == ":" or (self.stop != "" and _organ(site) == organ)
         inherits = is_same and "other" not in kinds and site.place not in DESCRIPTIONS["midline"]
-        return Site(site.side or (before.side if inherits else None), site.place or organ, site.part)
+        place = site.place or (before.place if site.part in ("wall", "lumen") else organ)
+        return Site(site.side or (before.side if inherits else None), place, site.part)

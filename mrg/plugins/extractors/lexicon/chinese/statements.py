@@ -26,6 +26,11 @@ class Site(NamedTuple):
         """The place with its part, as a finding gives it."""
         return f"{self.place}, {self.part}" if self.place and self.part and "," not in self.place else self.place
 
+    @property
+    def is_superficial(self) -> bool:
+        """Whether it is in the layers that cover an organ, and so not in the organ."""
+        return self.part in DESCRIPTIONS["superficial"]
+
 
 class Quality(NamedTuple):
     """An attribute, or that something lacks it."""
@@ -58,6 +63,16 @@ class Statement:
     aspects: list[str] = field(default_factory=list)
     unknown: int = 0
     """The number of characters that are in no term."""
+    unknown_end: int = 0
+    """Of those, the number after its last term."""
+    has_unknown_subject: bool = False
+    """Whether it is about something that the lexicon lacks: 滑膜增厚."""
+    whose: str | None = None
+    """The one side that it begins with, as 左侧大者 does and 大者位于左侧 does not."""
+
+    def names(self, finding: str) -> bool:
+        """Tell whether a finding is among its heads."""
+        return any(head.mark.value == finding for head in self.heads)
 
     @property
     def denied(self) -> bool:
@@ -95,6 +110,10 @@ class Statement:
     @property
     def is_suspect(self) -> bool:
         """Whether its words that are in no term may state a finding."""
-        if self.denied or "prior" in self.kinds:
+        if self.denied or self.kinds & {"prior", "advice"}:
             return False
-        return bool(self.kinds & {"abnormal", "normal"}) or self.unknown >= (1 if "see" in self.kinds else 2)
+        if self.has_predicate or self.details:
+            return self.unknown_end >= 2
+        return bool(self.kinds & {"abnormal", "normal"}) or self.unknown >= (
+            1 if "see" in self.kinds or self.sites else 2
+        )

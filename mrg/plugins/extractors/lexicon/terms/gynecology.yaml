@@ -14,6 +14,8 @@ findings:
   cyst:
     terms: [(黄体|卵泡)囊肿]
     at: {ovary: &cystic [anechoic lesion, anechoic nodule, anechoic mass, cystic lesion, cystic nodule, cystic mass], adnexa: *cystic}
+  follicle: {terms: [卵泡], place: ovary}
+  corpus luteum: {terms: [黄体], place: ovary}
   endometrioma: [chocolate cyst, 巧克力囊肿, 巧囊, 子宫内膜异位囊肿]
   teratoma: [dermoid, dermoid cyst, 畸胎瘤]
   polycystic ovary: {terms: [polycystic ovarian morphology, 多囊卵巢, 多囊(样|)改变], place: ovary}
@@ -25,11 +27,11 @@ findings:
   postoperative change: [hysterectomy, oophorectomy]
 
 places:
-  uterus: {terms: [uterine, myometrium, myometrial, 子宫, 宫体, 宫底], normal: [fibroid]}
+  uterus: {terms: [uterine, hysterectomy, myometrium, myometrial, 子宫, 宫体, 宫底], normal: [fibroid]}
   uterus, endometrium: [endometrium, endometrial, 子宫内膜]
   uterus, cavity: [(uterine|endometrial) cavity, 宫腔, 宫内]
   uterus, cervix: [cervix, 宫颈, 子宫颈]
-  ovary: {terms: [ovarian, 卵巢], normal: [cyst, mass]}
+  ovary: {terms: [ovarian, oophorectomy, 卵巢], normal: [cyst, mass]}
   adnexa: {terms: [adnexal, 附件, 附件区], normal: [cyst, mass]}
   fallopian tube: [输卵管]
   pelvis: [pelvic, cul de sac, pouch of douglas, 盆腔, (子宫直肠|直肠子宫)(陷凹|陷窝|窝), 道格拉斯窝, 后穹(窿|隆)]
@@ -38,3 +40,9 @@ parts:
   endometrium: [内膜]
   anterior wall: [前壁]
   posterior wall: [后壁]
+
+attributes:
+  intramural: [肌壁间]
+  subserosal: [subserous, 浆膜下]
+  submucosal: [submucous, 粘膜下]
+  resected: [hysterectomy, oophorectomy]

@@ -7,6 +7,7 @@ findings:
       prostate: *cystic
       testis: *cystic
       epididymis: *cystic
+      seminal vesicle: *cystic
   stone: {at: {kidney: &bright [echogenic lesion, echogenic focus], ureter: *bright, bladder: *bright}}
   hydronephrosis:
     terms: [hydronephrosis, pelvicaliectasis, pyelectasis, caliectasis]
@@ -29,18 +30,21 @@ findings:
     place: prostate
     sided: false
   hydrocele: {terms: [hydrocele, 鞘膜(腔|)积液], at: {scrotum: [fluid, effusion, anechoic lesion]}, place: scrotum}
-  varicocele: {terms: [varicocele], at: {"scrotum, spermatic vein": [dilated, varicose veins]}, place: scrotum}
+  varicocele: {terms: [varicocele], at: {"scrotum, spermatic vein": [dilated, tortuous, varicose veins]}, place: scrotum}
   microlithiasis: [微石症, 微结石]
   undescended testis: {terms: [cryptorchidism, 隐睾], place: testis}
   epididymitis: {terms: [epididymitis], at: {epididymis: [inflammation]}, place: epididymis}
-  postoperative change: [nephrectomy, prostatectomy]
+  orchitis: {at: {testis: [inflammation]}, place: testis}
+  cystitis: {at: {bladder: [inflammation]}, place: bladder}
+  torsion: [扭转]
+  postoperative change: [nephrectomy, prostatectomy, orchiectomy]
 
 places:
-  kidney: {terms: [renal, 肾, 肾脏, 肾区, 移植肾], normal: [hydronephrosis, stone, cyst, mass]}
+  kidney: {terms: [renal, nephrectomy, 肾, 肾脏, 肾区, 移植肾], normal: [hydronephrosis, stone, cyst, mass]}
   kidney, collecting system: [collecting system, renal pelvis, calyx, calyces, 集合系统, 集合系, 肾盂, 肾盏, 肾窦, (上|中|下)盏]
   ureter: {terms: [ureteral, ureteric, 输尿管], normal: [hydroureter]}
   bladder: {terms: [urinary bladder, 膀胱], normal: [stone, mass, bladder wall thickening]}
-  prostate: {terms: [prostatic, prostate gland, 前列腺], normal: [prostate enlargement]}
+  prostate: {terms: [prostatic, prostate gland, prostatectomy, 前列腺], normal: [prostate enlargement]}
   seminal vesicle: [精囊, 精囊腺]
   testis: {terms: [testes, testicle, testicular, 睾丸], normal: [mass]}
   epididymis: [epididymal, 附睾, 附睾(头|体|尾)]
@@ -49,3 +53,5 @@ places:
 
 attributes:
   separated: [分离]
+  resected: [nephrectomy, prostatectomy, orchiectomy]
+  nonobstructing: [non obstructing, nonobstructive]
