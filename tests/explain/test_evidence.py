@@ -1,16 +1,18 @@
 import numpy as np
 import pytest
-from PIL import Image
+
+from mrg.core.batching.features import FeatureProvider
 
 
-@pytest.mark.parametrize("shift", [0, 1])
-def test_a_topics_map_peaks_where_its_sign_is(squares_run, tmp_path, shift):
-    pixels = np.random.default_rng(0).integers(0, 40, (32, 32), np.uint8)
-    pixels[4 + 8 * shift : 20 + 8 * shift, 4 + 8 * shift : 20 + 8 * shift] = 255
-    Image.fromarray(pixels).save(tmp_path / "square.png")
-    facts = squares_run.explain(tmp_path / "square.png").as_json()["explanation"]
+@pytest.mark.parametrize("patch", [10, 53])
+def test_a_topics_map_peaks_where_its_sign_is(squares, squares_run, monkeypatch, patch):
+    """The sign is moved among the features, since an untrained encoder smears it over other patches."""
+    images, features, read = [squares[0].with_name(f"{n}.png") for n in (150, 152)], FeatureProvider.features, []
+    monkeypatch.setattr(FeatureProvider, "features", lambda *given: read.append(features(*given)) or read[-1])
+    nodule, clear = (squares_run.explain(image) and read[-1][0].clone() for image in images)
+    clear[patch] = nodule[4 * 8 + 4]
+    monkeypatch.setattr(FeatureProvider, "features", lambda _, items: [clear] * len(items))
+    facts = squares_run.explain(images[1]).as_json()["explanation"]
     (entry,) = [each for each in facts["shown"] if each["name"] == "retriever.evidence"]
     assert (entry["about"], entry["per"], len(entry["values"])) == ("image", "topic", len(facts["topics"]))
-    nodule = next(number for number, topic in enumerate(facts["topics"]) if "nodule" in topic["name"])
-    row, column = divmod(int(np.argmax(entry["values"][nodule])), entry["side"])
-    assert entry["side"] == 8 and {row, column} <= set(range(1 + 2 * shift, 6 + 2 * shift))
+    assert np.argmax(entry["values"][[topic["name"] for topic in facts["topics"]].index("nodule")]) == patch
