@@ -16,6 +16,8 @@ from highdicom.sr.utils import find_content_items
 from pydicom.sr.codedict import codes
 
 from mrg import MrgError
+from mrg.core.contracts.reranker import RatedFinding
+from mrg.core.prediction.finding_warnings import finding_warnings
 from mrg.export.document import ExportPayload
 from mrg.export.formats import FORMATS, export
 from mrg.export.sources import read_source
@@ -162,6 +164,16 @@ def test_each_form_bears_the_marks_that_apply(payload, form, changes, report, ma
     found = {mark for mark in known if f"{mark}:".encode() in content}
     assert found == {"MACHINE DRAFT", *marks} and (b"SUPERSEDED" in content) == ("EDITED" in marks and form != "json")
     assert "左肺".encode() in content
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_each_form_carries_the_warnings_about_findings(payload, form):
+    right = RatedFinding(name="nodule", side="right", probability=0.2, at_chance=True)
+    warnings = finding_warnings([right], [], [(right, RatedFinding(name="nodule", state="absent"))])
+    content = export(payload(warnings=warnings), form)
+    titles = {"contradiction": "CONTRADICTION", "unlikely": "UNLIKELY FINDING", "unknowable": "FINDING AT CHANCE"}
+    for kind, title in titles.items():
+        assert f"{title}: {warnings[kind]}".encode() in content
 
 
 @pytest.mark.parametrize("form", FORMATS)

@@ -119,4 +119,6 @@ def test_the_api_gives_confidences_and_withholds_below_a_level(squares, squares_
         [True, "", low["confidence"], []],
         [False, high["report"], high["confidence"], high["sentences"]],
     ]
+    assert answers[0]["findings"] == answers[0]["omitted"] == []
+    assert answers[1]["findings"] == high["findings"] != []
     assert "gives no confidence" in serve(deltanet_run.path, "--port", 0, "--min-confidence", 0.5).stderr
