@@ -16,26 +16,46 @@ function choicesOf({ sentences, omitted }) {
   return [...sentences, ...omitted.map((finding) => ({ text: finding.label, omitted: true, words: [], marks: {}, findings: [finding] }))];
 }
 
-/** A draft, sentence by sentence. `choose(text, number)` is called for a sentence, and with `omittedToo` for any row of `choicesOf`. */
-function draftOf({ confidence, withheld, explanation }, choose, omittedToo = false) {
+/** The row to begin with: a stated finding that is marked, or else any that is stated. */
+function firstChoice({ sentences }) {
+  const states = ({ findings }) => findings.some(({ state }) => state !== "absent");
+  return [(row) => states(row) && isMarked(row), states].map((test) => sentences.findIndex(test)).find((number) => number >= 0) ?? 0;
+}
+
+const choiceButtons = (element) => [...element.querySelectorAll(".draft li > button")];
+const markChoice = (element, number) => choiceButtons(element).forEach((button, n) => (button.ariaPressed = n === number));
+
+/** The up and down arrows go from row to row. */
+function stepChoice(event) {
+  const buttons = choiceButtons(event.currentTarget).filter((button) => !button.disabled);
+  const from = buttons.indexOf(event.target);
+  const button = from >= 0 && buttons[from + { ArrowUp: -1, ArrowDown: 1 }[event.key]];
+  if (!button) return;
+  event.preventDefault();
+  button.focus();
+  button.onclick();
+}
+
+/** A draft, sentence by sentence. `choose` is given the number of a row of `choicesOf`, and a pressed sentence's text. */
+function draftOf({ confidence, withheld, explanation }, choose) {
   const choices = choicesOf(explanation);
   const rowOf = (choice, number) => {
     const { findings, omitted } = choice;
     const text = choice.text.trim();
-    const button = make("button", { type: "button", className: text && !omitted ? "sentence" : "", onclick: () => choose(text, number) }, text || "The draft as a whole");
+    const onclick = (event) => choose(number, event && !omitted && text);
+    const button = make("button", { type: "button", className: text && !omitted ? "sentence" : "", onclick }, text || "The draft as a whole");
     const own = (!findings.length || Object.keys(choice.marks).length > 0) && [levelOf(choice.confidence), marksOf(choice)].flat().filter(Boolean);
     const beside = omitted
       ? make("span", { className: "finding" }, levelOf(findings[0].probability), marksOf(findings[0]))
       : [findings.map(findingOf), own?.length > 0 && make("span", { className: `finding absent${isMarked(choice) ? " marked" : ""}` }, findings.length ? "all of it " : "wording ", own)];
-    const head = omittedToo || (text && !omitted) ? button : make("span", {}, button.textContent);
-    return make("li", { className: isMarked(choice) ? "marked" : "" }, head, make("span", { className: "beside" }, beside));
+    return make("li", { className: isMarked(choice) ? "marked" : "" }, button, make("span", { className: "beside" }, beside));
   };
   const rows = choices.map(rowOf);
   const leftOut = rows.splice(explanation.sentences.length);
   const rated = typeof confidence === "number";
   return make(
     "div",
-    { className: "draft" },
+    { className: "draft", onkeydown: stepChoice },
     rows.length > 0 && make("ol", {}, rows),
     leftOut.length > 0 && [make("h4", {}, "Likely, but not in the draft"), make("ul", { className: "omitted" }, leftOut)],
     rated && make("p", { className: "overall" }, withheld ? "Withheld for low confidence. " : "", "Chance that every finding is right: ", levelOf(confidence)),

@@ -15,9 +15,8 @@ class Study {
     Object.assign(this, { data, choices: choicesOf(facts), basis: make("div", { className: "basis", ariaLive: "polite" }), details: make("div") });
     this.internals = make("details", { className: "internals", ontoggle: () => this.drawInternals() }, make("summary", {}, "Model internals, which are not evidence"), this.details);
     this.panel = make("aside", { ariaLabel: "What the chosen sentence rests on" }, this.basis, this.internals);
-    const draft = draftOf(data, (_, number) => this.choose(number, true), true);
+    const draft = draftOf(data, (number) => this.choose(number, true));
     this.rows = [...draft.querySelectorAll("li")];
-    draft.onkeydown = (event) => this.step(event);
     const changes = changesOf(facts);
     const reading = make(
       "div",
@@ -32,9 +31,7 @@ class Study {
     reading.prepend(...warnings.map(({ kind, text }) => make("p", { className: kind === "mismatch" ? "warning grave" : "warning", role: "alert" }, text)));
     const heading = make("h2", {}, `Machine draft of study ${data.study_id}`);
     this.element = make("section", { className: IN_REVIEW_FRAME ? "study framed" : "study" }, heading, facts.identity && identityOf(facts.identity), reading);
-    const states = ({ findings, omitted }) => !omitted && findings.some(({ state }) => state !== "absent");
-    const first = [(choice) => states(choice) && isMarked(choice), states].map((test) => this.choices.findIndex(test)).find((number) => number >= 0);
-    this.choose(first ?? 0);
+    this.choose(firstChoice(facts));
     NARROW.addEventListener("change", () => this.choose(this.chosen));
   }
 
@@ -43,7 +40,7 @@ class Study {
     const choice = this.choices[number];
     this.chosen = number;
     this.focus = choice ? focusOf(this.data.explanation, choice) : { word: [], topic: [] };
-    this.rows.forEach((row, n) => (row.firstChild.ariaPressed = n === number));
+    markChoice(this.element, number);
     this.basis.replaceChildren(make("div", {}, basisOf(this.data, choice)));
     this.drawInternals();
     if (asked && NARROW.matches) {
@@ -52,16 +49,6 @@ class Study {
     } else {
       this.element.append(this.panel);
     }
-  }
-
-  /** The up and down arrows go from sentence to sentence. */
-  step(event) {
-    const from = this.rows.indexOf(event.target.parentElement);
-    const button = from >= 0 && this.rows[from + { ArrowUp: -1, ArrowDown: 1 }[event.key]]?.firstChild;
-    if (!button) return;
-    event.preventDefault();
-    button.focus();
-    button.click();
   }
 
   drawInternals() {
@@ -80,11 +67,13 @@ document.getElementById("explained").append(...studies.map(({ element }) => elem
 
 // In the review page's frame, files and Ctrl+Enter are that page's. Left alone, a dropped file opens in a new tab.
 if (IN_REVIEW_FRAME) {
-  window.onmessage = ({ source, data }) => source === parent && data.sentence in studies[0].choices && studies[0].choose(data.sentence);
+  window.onmessage = ({ source, data }) => source === parent && data.chosen !== studies[0].chosen && studies[0].choose(data.chosen);
   document.ondragover = (event) => event.preventDefault();
-  document.ondrop = (event) => {
+  // A browser may let only this frame's process read a dropped file, so its bytes are sent. The page reports one that has none.
+  const copied = (file) => file.arrayBuffer().then((bytes) => new File([bytes], file.name), () => file);
+  document.ondrop = async (event) => {
     event.preventDefault();
-    parent.postMessage({ files: [...event.dataTransfer.files] }, "*");
+    parent.postMessage({ files: await Promise.all([...event.dataTransfer.files].map(copied)) }, "*");
   };
   document.addEventListener("keydown", (event) => {
     if (!asksForDraft(event)) return;

@@ -94,6 +94,15 @@ class Desk {
     this.part("panes").hidden = this.part("tools").hidden = shown;
     this.part("show-why").ariaPressed = shown;
     this.part("show-images").ariaPressed = !shown;
+    this.showChoice();
+  }
+
+  /** Has the explanation show the chosen row, which is marked for as long as that is in view. */
+  showChoice() {
+    if (!this.report) return;
+    const { element, chosen } = this.report;
+    markChoice(element, this.part("why").hidden ? null : chosen);
+    this.part("why").querySelector("iframe").contentWindow?.postMessage({ chosen }, "*");
   }
 
   /** The viewer's Prior pane is half the screen, so files that land there may well be the next study's. */
@@ -139,7 +148,8 @@ class Desk {
     if (!kept.report) this.part("result-place").replaceChildren(this.report.element);
     this.part("why").querySelector("iframe")?.remove();
     // Without allow-same-origin, the frame reaches neither this page nor the token.
-    this.part("why").append(make("iframe", { name: "mrg-review", title: "Why the draft says what it says", sandbox: "allow-scripts", srcdoc: answer.page }));
+    const frame = { name: "mrg-review", title: "Why the draft says what it says", sandbox: "allow-scripts", srcdoc: answer.page };
+    this.part("why").append(make("iframe", { ...frame, onload: () => this.showChoice() }));
     this.refresh();
     return this.report;
   }

@@ -1,5 +1,6 @@
 // A draft under review. Its texts are {report}, or {findings, impression}.
 const FIELD_NAMES = { report: "Report", findings: "Findings", impression: "Impression" };
+const STACKED = matchMedia("(width <= 60rem)");
 const whose = (answer) => identityLine(answer.explanation.identity) || `${answer.study_id}: the images name no patient.`;
 
 function textsOf({ report, sections }) {
@@ -30,7 +31,8 @@ class Report {
     this.part("warnings").append(...warnings.filter(({ kind }) => kind !== "mismatch").map(({ text }) => make("li", {}, text)));
     const changes = changesOf(answer.explanation);
     const compared = changes && [make("h3", {}, "Machine draft against the latest prior"), changes];
-    this.part("about-draft").append(make("div", {}, draftOf(answer, (sentence) => this.select(sentence)), compared));
+    this.part("about-draft").append(make("div", {}, draftOf(answer, (number, sentence) => this.choose(number, sentence)), compared));
+    this.chosen = firstChoice(answer.explanation);
 
     const dicom = answer.handover.images.every((image) => image.dicom);
     const notes = ["Every export is marked as a machine draft.", !dicom && "An SR needs DICOM images.", about.review_log && "The server logs it, with its images."];
@@ -102,7 +104,7 @@ class Report {
     this.part("redrafting").hidden = !this.desk.drafting;
     for (const button of this.element.querySelectorAll(".draft .sentence")) {
       const gone = !this.fields.some(({ value }) => value.includes(button.textContent.trim()));
-      Object.assign(button, { disabled: gone, title: gone ? "No longer in your text" : "Select it in the text" }).classList.toggle("gone", gone);
+      Object.assign(button, { disabled: gone, title: gone ? "No longer in your text" : "Show what it rests on" }).classList.toggle("gone", gone);
     }
     this.part("stale").textContent = this.staleness;
     this.element.classList.toggle("foreign", this.ofOtherImages);
@@ -115,10 +117,15 @@ class Report {
     this.element.scrollIntoView({ block: "start" });
   }
 
-  select(sentence) {
-    const field = this.fields.find(({ value }) => value.includes(sentence));
-    field?.focus();
-    field?.setSelectionRange(field.value.indexOf(sentence), field.value.indexOf(sentence) + sentence.length);
+  /** Opens what a row of `choicesOf` rests on, beside the text. A click on a `sentence` also selects it there. */
+  choose(number, sentence) {
+    this.chosen = number;
+    if (!this.ofOtherImages) this.desk.explain(true);
+    if (STACKED.matches) return this.desk.part("why").scrollIntoView({ block: "start" });
+    const field = sentence && this.fields.find(({ value }) => value.includes(sentence));
+    if (!field) return;
+    field.focus();
+    field.setSelectionRange(field.value.indexOf(sentence), field.value.indexOf(sentence) + sentence.length);
   }
 
   async revert() {

@@ -12,12 +12,14 @@ import highdicom
 import numpy as np
 from playwright.sync_api import expect
 from pydicom import dcmread
+from pytest import approx
 
 import mrg
 from mrg.core.modeling.sections import ImpressionBoundary
 from mrg.explain.explaining import explain
 from mrg.reviews.log import read_log
-from mrg.sdk import Study
+from mrg.sdk import RatedFinding, Study
+from tests.explain.drafts import drafted
 from tests.export.files import TWO_PATIENTS
 from tests.server.browsing import (
     TOKEN,
@@ -201,24 +203,49 @@ def test_files_and_ctrl_enter_work_anywhere_and_an_unread_lateral_names_nothing(
         page.focus(place)
         draft(page)
     page.click("#show-why")
-    page.frame_locator("iframe").locator(".word").first.click()
+    page.frame_locator("iframe").locator(".basis h3").click()
     draft(page)
-    expect(page.frame_locator("iframe").locator(".word").first).to_be_visible()
+    expect(page.frame_locator("iframe").locator(".basis h3")).to_be_visible()
     drop(page, "iframe", patient.prior)
     answer(page, "Add to this study")
     assert page.locator("#images .name").last.inner_text() == patient.prior.name
 
 
-def test_changes_against_the_prior_are_whole_sentences_with_a_legend(page, patient):
-    add_prior(page, patient.prior, "A rib is broken. Surgical clips\nare present.")
+def as_drafted(monkeypatch, draft):
+    """Has the server explain `draft` in place of the model's own."""
+    monkeypatch.setattr("mrg.explain.explaining.explain", lambda run, made: explain(run, made._replace(draft=draft)))
+
+
+def test_a_chosen_row_opens_what_it_rests_on_beside_the_text(page, patient, monkeypatch):
+    sentences = ["No pneumothorax.", "There is a left pleural effusion.", "There is a right nodule."]
+    levels, omitted = (
+        {"pneumothorax": 0.98, "pleural effusion": 0.9, "nodule": 0.04},
+        {"name": "scar", "probability": 0.6},
+    )
+    as_drafted(monkeypatch, drafted(" ".join(sentences), levels, confidence=0.03, omitted=[RatedFinding(**omitted)]))
+    add_prior(page, patient.prior, "A rib is broken. There is a left\nnodule.")
     draft(page, patient.film)
+    assert page.locator(".draft li .level").all_inner_texts() == ["98%", "90%", "4%", "60%"]
+    assert page.locator(".changes tbody th").all_inner_texts() == ["Not followed up", "Draft only", "Differs"]
+    basis = page.frame_locator("iframe").locator(".basis")
     page.click("#show-why")
-    frame = page.frame_locator("iframe")
-    expect(frame.locator(".prior").first).to_contain_text("Gate weight, from 0 (the model shuts this report out)")
-    for changes in (page.locator(".changes"), frame.locator(".changes")):
-        assert changes.locator("del").all_inner_texts() == ["A rib is broken.", "Surgical clips are present."]
-        assert " ".join(changes.locator("ins").all_inner_texts()) == page.input_value("#report")
-        assert changes.locator(".legend span").all_inner_texts() == ["Draft only", "Prior report only", "In both"]
+    expect(basis).to_contain_text("probably wrong")
+    assert page.inner_text(".draft [aria-pressed=true]") == sentences[2]
+    page.click("#show-images")
+    page.locator(".sentence").nth(1).click()
+    expect(basis.locator("h3")).to_contain_text(sentences[1])
+    for part in (basis, page.locator("#report"), page.locator(".draft [aria-pressed=true]")):
+        expect(part).to_be_in_viewport(ratio=1)
+    assert page.eval_on_selector("#report", "f => f.value.slice(f.selectionStart, f.selectionEnd)") == sentences[1]
+    assert not re.search("Gate|Probability|ttention|--", page.frame_locator("iframe").locator("main").inner_text())
+    page.locator(".sentence").first.focus()
+    for _ in sentences:
+        page.keyboard.press("ArrowDown")
+    expect(basis.locator("h3")).to_have_text("Not in the draft: scar")
+    page.set_viewport_size({"width": 380, "height": 700})
+    page.locator(".sentence").last.press("Enter")
+    expect(basis.locator(".trust")).to_contain_text("right nodule")
+    expect(basis.locator(".trust")).to_be_in_viewport(ratio=1)
 
 
 def greys(page, pane="#current"):
@@ -330,7 +357,7 @@ def test_markup_in_an_indication_a_report_or_a_name_stays_text(browser, url, fil
         answer(page, "Add to this study")
         add_prior(page, payload(f"{NAME}.png", films[2].read_bytes()), SCRIPT, "Use as a prior")
         draft(page)
-        assert f"the image {NAME}.png" in page.inner_text("#warnings") and SCRIPT in page.inner_text(".changes")
+        assert f"the image {NAME}.png" in page.inner_text("#warnings")
         assert page.locator(".name").all_inner_texts() == [f"{NAME}.png"] * 3
         page.click("#show-why")
         frame = page.frame_locator("iframe")
@@ -353,24 +380,23 @@ def with_sections(run, **options):
 
 
 def test_sections_are_edited_apart_beside_each_sentences_confidence(browser, serve, squares, squares_run):
-    drafted = next(each for each in predictions(squares_run) if each["report"].endswith(FALL))
-    first, last = drafted["sentences"]
+    made = next(each for each in predictions(squares_run) if each["report"] == f"{SIDES['left']} {FALL}")
+    first, last = made["sentences"]
     with visiting(browser, str(serve(with_sections(squares_run), token=TOKEN).base_url)) as page:
-        draft(page, squares[0].with_name(f"{drafted['study_id']}.png"))
+        draft(page, squares[0].with_name(f"{made['study_id']}.png"))
         assert (page.input_value("#findings"), page.input_value("#impression")) == (first["text"], FALL)
-        for shown in (page.locator(".confidence"), page.frame_locator("iframe").locator(".confidence")):
-            expect(shown.locator(".level")).to_have_text([f"{e['confidence']:.2f}" for e in (drafted, first, last)])
-            expect(shown.locator(".unknowable")).to_have_text(re.compile(f"{FALL}.*no better than chance"))
-        page.click(".unknowable button")
+        shown = [float(level.strip("%")) / 100 for level in page.locator(".draft .level").all_inner_texts()]
+        assert shown == approx([each["confidence"] for each in (first, last, made)], abs=0.011)
+        page.locator(".sentence").last.click()
         page.keyboard.type("Mine.")
-        assert page.locator(".confidence .gone").all_inner_texts() == [FALL]
+        assert page.locator(".draft .gone").all_inner_texts() == [FALL]
         export = exported(page)
     assert export["sections"] == {"findings": first["text"], "impression": "Mine."}
-    assert export["confidence"] == drafted["confidence"]
+    assert export["confidence"] == made["confidence"]
 
 
 def test_a_withheld_draft_shows_no_finding_and_leaves_the_report_to_the_user(browser, serve, squares, squares_run):
-    client = serve(with_sections(squares_run, min_confidence=0.999), token=TOKEN)
+    client = serve(with_sections(squares_run, min_confidence=0.9999), token=TOKEN)
     with visiting(browser, str(client.base_url)) as page:
         choose(page, squares[0].with_name("150.png"))
         add_prior(page, squares[0].with_name("2.png"), "A rib is broken.", "Use as a prior")
