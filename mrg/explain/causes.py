@@ -1,8 +1,9 @@
 """Why a model gets a finding wrong, as far as its build has evidence."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from mrg.core.findings.topics import topic_of
 from mrg.core.prediction.finding_warnings import UNLIKELY
 from mrg.core.text import counted
 from mrg.explain.error_cases import CasesByError
@@ -23,6 +24,16 @@ class Cause(NamedTuple):
     evidence: str
 
 
+def at_chance(record: Json, rows: Sequence[FindingRow]) -> list[str]:
+    """List the topics that were at chance in validation, but for findings on which the test drafts beat chance."""
+    beaten = {row.name for row in rows if row.lead_low is not None and row.lead_low > 0}
+    return [topic for topic in record.get("findings", {}).get("unknowable") or () if topic not in beaten]
+
+
+def _aucs(metrics: Json) -> dict[str, Json]:
+    return {topic.casefold(): auc for topic, auc in metrics.get("classifier", {}).get("auc", {}).items()}
+
+
 def _of_data(row: FindingRow, record: Json) -> Iterator[Cause]:
     trained = record["findings"]["cases"].get(row.name, 0)
     if trained < _FEW_TRAINED:
@@ -37,7 +48,7 @@ def _of_drafts(row: FindingRow, record: Json) -> Iterator[Cause]:
     elif row.cases >= _FEW_TESTED and row.lead_low is not None and row.lead_low <= 0:
         evidence = "The same drafts, given to other studies, are not clearly worse at it."
         yield Cause("no better than shuffled", evidence)
-    if row.name in (record["findings"]["unknowable"] or ()):
+    if row.name in at_chance(record, [row]):
         yield Cause("at chance", "On the validation studies it was no better than chance, so drafts mark it.")
     if stated and abs(row.missed - row.invented) >= max(_FEW_TESTED, _OFTEN * row.cases):
         evidence = f"It is in {counted(stated, 'draft')} and in {counted(row.cases, 'reference')}."
@@ -45,8 +56,7 @@ def _of_drafts(row: FindingRow, record: Json) -> Iterator[Cause]:
 
 
 def _of_classifier(row: FindingRow, metrics: Json) -> Iterator[Cause]:
-    aucs = {topic.casefold(): auc for topic, auc in metrics.get("classifier", {}).get("auc", {}).items()}
-    if not (auc := aucs.get(row.name)) or row.cases < _FEW_TESTED:
+    if not (auc := _aucs(metrics).get(row.name.casefold())) or row.cases < _FEW_TESTED:
         return
     score = f"The classifier's AUC for it is {auc['value']:.2f} ({auc['low']:.2f}–{auc['high']:.2f})"
     if auc["low"] <= 0.5:
@@ -70,15 +80,19 @@ def _of_probabilities(row: FindingRow, wrong: CasesByError) -> Iterator[Cause]:
         yield Cause("stated though unlikely", evidence)
 
 
-def _of_details(row: FindingRow) -> Iterator[Cause]:
+def _of_details(row: FindingRow, metrics: Json) -> Iterator[Cause]:
     for detail, count in (("side", row.wrong_side), ("size", row.wrong_size), ("change", row.wrong_change)):
         if count and count >= _OFTEN * row.found:
-            yield Cause(f"wrong {detail}", f"Of the {row.found} cases that it finds, {count} have the wrong {detail}.")
+            evidence = f"The {detail} is wrong in {count} of the {counted(row.found, 'case')} that it finds."
+            aucs = ((side, _aucs(metrics).get(topic_of(row.name.casefold(), side))) for side in ("left", "right"))
+            if detail == "side" and (sides := [f"{auc['value']:.2f} for {side}" for side, auc in aucs if auc]):
+                evidence += f" The classifier's AUC is {' and '.join(sides)}."
+            yield Cause(f"wrong {detail}", evidence)
 
 
 def causes(row: FindingRow, wrong: CasesByError, record: Json, metrics: Json) -> list[Cause]:
     """List the evidence on one finding's errors, the most telling first. A finding that is seldom wrong needs none."""
-    listed = list(_of_details(row))
+    listed = list(_of_details(row, metrics))
     if row.missed + row.invented > _OFTEN * row.cases:
         sources = (_of_data(row, record), _of_drafts(row, record), _of_classifier(row, metrics))
         listed = [*(cause for source in sources for cause in source), *listed, *_of_probabilities(row, wrong)]

@@ -12,7 +12,7 @@ from mrg.core.files import write_text
 from mrg.core.findings.topics import WORDING, split_topic
 from mrg.core.registry.events import Events
 from mrg.explain.calibration import calibration
-from mrg.explain.causes import causes
+from mrg.explain.causes import at_chance, causes
 from mrg.explain.error_cases import Case, shown_cases, wrong_cases
 from mrg.explain.explaining import explain
 from mrg.explain.explanation import PAGE_PARTS
@@ -87,7 +87,7 @@ def _page(
     predictor, record, metrics = result.predictor, result.record, result.metrics or {}
     wrong = wrong_cases(cases)
     examples, most_cases = shown_cases(wrong, [row.name for row in rows])
-    at_chance = [split_topic(topic) for topic in record.get("findings", {}).get("unknowable") or ()]
+    guessed = list(map(split_topic, at_chance(record, rows)))
     return pages.render(
         f"{__package__}/report.html",
         [*PAGE_PARTS, f"{__package__}/report"],
@@ -100,8 +100,9 @@ def _page(
         verdict=conclusions(result.metrics),
         findings=[(row, causes(row, wrong.get(row.name, {}), record, metrics)) for row in rows],
         most_cases=most_cases,
-        at_chance=[name for name, detail in at_chance if not detail],
-        wording_at_chance=[phrase for name, phrase in at_chance if name == WORDING],
+        coverage=record.get("findings", {}).get("coverage"),
+        at_chance=[name for name, detail in guessed if not detail],
+        wording_at_chance=[phrase for name, phrase in guessed if name == WORDING],
         calibrations={"stated": calibration(cases, stated=True), "denied": calibration(cases, stated=False)},
         maps=tested["maps"] if tested else {},
         inputs=inputs_in_words(record),

@@ -34,6 +34,7 @@ _TITLES = {
     "unknowable": "FINDING AT CHANCE",
 }
 """The marks of warnings by kind. Any other kind is its own mark, in capitals."""
+_ABOUT_FINDINGS = ("contradiction", "unlikely", "unknowable")
 _LABELS = {
     "patient_name": "Patient",
     "patient_id": "Patient ID",
@@ -162,6 +163,8 @@ def _checked(text: str, what: str) -> str:
 def _warnings(payload: ExportPayload) -> dict[str, str]:
     """Return the warnings, each on one line, a mismatch first."""
     warnings = payload.warnings | ({} if payload.withheld else blank_warning(payload.draft))
+    if payload.copied:  # These would list the other patient's findings.
+        warnings = {kind: text for kind, text in warnings.items() if kind not in _ABOUT_FINDINGS}
     # A warning may quote a file's name, and must not stop the export by an odd character in it.
     return {
         _checked(kind, "warning's kind"): _checked(collapse_spaces(_NOT_TEXT.sub(" ", warnings[kind])), "warning")

@@ -14,6 +14,8 @@ from mrg.inference.one_study import StudyInput
 from mrg.scoring.finding_rows import finding_rows
 from mrg.sdk import RatedFinding
 from tests.explain.drafts import drafted, read
+from tests.squares import TINY
+from tests.support import write_rows
 
 REPORT = "No pneumothorax. There is a small left pleural effusion. There is a right nodule."
 PRIOR = "😷😷 Masked. There is a left nodule."
@@ -184,3 +186,25 @@ def test_choosing_a_finding_of_a_runs_report_shows_its_cases(opened, three_modul
         assert row.name in {each.name for each in read(" ".join(words.locator("mark").all_inner_texts()))}
     page.set_viewport_size({"width": 380, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 380
+
+
+def test_markup_in_a_findings_name_a_reference_or_an_id_stays_text_in_a_runs_report(opened, squares, build, tmp_path):
+    name, (manifest, rows) = f'">{HOSTILE}', squares
+    rows = [
+        row
+        | {"study_id": f"{HOSTILE}{row['study_id']}", "images": manifest.with_name(row["images"])}
+        | {"report": row["report"] + f" {HOSTILE} A quirk." * (row["study_id"] in (150, 151))}
+        for row in rows
+    ]
+    terms = {"findings": {name: ["fall"], "__proto__": ["quirk"]}}
+    data, changes = write_rows(tmp_path / "studies.csv", rows), {"extractor": {"use": "lexicon", "terms": terms}}
+    run = build(changes, recipe="recommended", tiny=TINY, data=data)
+    page = opened((run.path / "report.html").read_text("utf-8"), bypass_csp=True)
+    assert {name, "__proto__"} <= set(page.locator("#findings th button").all_text_contents())
+    for button in page.locator("#findings th button").all():
+        button.click()
+    missed = page.locator("[data-finding=__proto__] .case").first
+    assert missed.text_content().count(HOSTILE) == 2 and "quirk" in missed.locator("mark").inner_text()
+    page.locator(".sentence", has_text="fall").first.click()
+    assert page.locator(".trust", has_text=name).count() and page.locator(".finding", has_text=name).count()
+    assert page.evaluate("window.ran") is None and page.heard == [page.url] and page.locator("script").count() == 2

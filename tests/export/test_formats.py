@@ -174,6 +174,8 @@ def test_each_form_carries_the_warnings_about_findings(payload, form):
     titles = {"contradiction": "CONTRADICTION", "unlikely": "UNLIKELY FINDING", "unknowable": "FINDING AT CHANCE"}
     for kind, title in titles.items():
         assert f"{title}: {warnings[kind]}".encode() in content
+    rewritten = export(payload(warnings=warnings, copied=True), form, "A text of my own.")
+    assert b"right nodule" not in rewritten and b"AT CHANCE" not in rewritten
 
 
 @pytest.mark.parametrize("form", FORMATS)
