@@ -18,7 +18,7 @@ from mrg.plugins.extractors.lexicon.matching import Mark
 _SITE = frozenset({"side", "place", "part"})
 _SUBJECT = _SITE | {"parenchyma"}
 _KNOWN_SUBJECT = frozenset({"place", "part", "parenchyma", "refers", "above"})
-_OPENING = _SUBJECT | {"other", "see", "inner", "denial", "doubt", "aside", "advice"}
+_OPENING = _SUBJECT | {"other", "see", "inner", "denial", "doubt", "aside", "advice", "another"}
 """After a predicate, these kinds begin the next statement."""
 _SILENT = frozenset({"word", "unknown", "filler"})
 _SAYING = frozenset(
@@ -96,14 +96,30 @@ class _Builder:
         statement, kind = self.statement, senses[0].kind
         if self._count >= _MOST_MARKS:
             return True
-        awaits_head = not statement.heads and not self._has_echo and bool(statement.kinds & {"see", "denial"})
+        is_seen = not statement.kinds.isdisjoint({"see", "denial"})
+        awaits_head = is_seen and not (statement.heads or self._has_echo or self._signs)
         if kind in _SUBJECT:
-            if self._last.kind == "relative" or "located" in statement.kinds or (awaits_head and not statement.normal):
+            if self._last.kind == "relative" or ("located" in statement.kinds and not statement.has_predicate):
                 return False
-            return statement.has_predicate or any(mark.value[0].isdigit() for mark in statement.details)
+            if awaits_head and not statement.normal:
+                return self._has_state() and not self._is_described(senses[0])
+            is_measured = any(mark.value[0].isdigit() for mark in statement.details)
+            return statement.has_predicate or is_measured or (is_seen and bool(self._signs))
         if kind == "finding" and statement.sites and not awaits_head:
-            return any(quality.attribute in DESCRIPTIONS["states"] for quality in statement.qualities)
-        return kind in _OPENING and statement.has_predicate
+            return self._has_state()
+        if kind in ("aspect", "sign", "unknown") and not is_seen:  # Text without commas: 大小正常回声不均.
+            return statement.normal or (kind != "unknown" and "quality" in statement.kinds and not statement.heads)
+        return kind in _OPENING and (statement.has_predicate or (is_seen and bool(self._signs)))
+
+    def _has_state(self) -> bool:
+        return any(quality.attribute in DESCRIPTIONS["states"] for quality in self.statement.qualities)
+
+    def _is_described(self, mark: Mark) -> bool:
+        """Tell whether a site is the noun of the state before it, as in 乳腺见扩张导管, and no new subject."""
+        place = self.statement.sites[-1].place if self.statement.sites else None
+        if mark.kind != "place":
+            return mark.kind == "part"
+        return place is None or place in DESCRIPTIONS["regions"] or mark.value.startswith(f"{place},")
 
     def deny(self, mark: Mark) -> None:
         """Apply a denial that follows this statement, and the list that it ends."""
@@ -132,6 +148,8 @@ class _Builder:
     def _add_unknown(self, count: int) -> None:
         statement = self.statement
         statement.unknown += count
+        if count and self._last.kind == "not":
+            self._last = self._last._replace(kind="")
         if self._last.kind != "relative":
             statement.unknown_end += count
         if statement.kinds <= {"side"}:

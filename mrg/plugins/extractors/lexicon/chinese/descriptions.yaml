@@ -44,5 +44,9 @@ general: [lesion, nodule, mass, cyst, lymph node, lymphadenopathy, plaque, opaci
 # Places that take no side from the clause before them: 左叶见结节，峡部见结节.
 midline: ["thyroid, isthmus", "liver, bile duct", "liver, portal vein", "liver, hepatic vein", "liver, vessels", "liver, caudate lobe", "liver, hilum"]
 # Places with no parenchyma or lobes. After them, 腺体 and 左叶 go back to the organ before.
-regions: [axilla, chest wall, neck, abdomen, pelvis, groin, retroperitoneum, abdominal wall, popliteal fossa, back, limb, face,
-  bile duct, ureter]
+regions: [axilla, chest wall, neck, abdomen, pelvis, groin, retroperitoneum, abdominal wall, popliteal fossa, limb,
+  posterior trunk, face and scalp]
+# Nor have these, which lead from an organ.
+channels: [bile duct, ureter]
+# Organs that have a 颈部 of their own.
+necked: [gallbladder, pancreas, bladder, uterus]

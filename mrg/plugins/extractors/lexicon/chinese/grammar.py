@@ -12,8 +12,11 @@ from mrg.plugins.extractors.lexicon.mentions import Parsed
 from mrg.sdk import Span, package_yaml
 
 _CLAUSE = re.compile(r"(?P<text>(?=\S)(?:[^,。.;!?:\n]|(?<=\d)\.(?=\d)|(?<=\d )\.(?= \d))+\??)\s*(?P<stop>[,:;]?)")
-_BEFORE_A_VALUE = re.compile(r"(?:rads|分 ?[级类]|纵 ?横 ?比) ?:", re.IGNORECASE)
+_BEFORE_A_VALUE = re.compile(r"(?:r ?a ?d ?s|分 ?[级类]|纵 ?横 ?比) ?:", re.IGNORECASE)
 """A colon that ends no clause: BI-RADS:3类."""
+_HALF_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+_HYPHENS = dict.fromkeys(map(ord, "-－"), ord(" "))
+"""They do not count, with spaces round them or without: 低-无回声."""
 
 
 class Chinese:
@@ -22,7 +25,7 @@ class Chinese:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         forms = package_yaml(__package__, "characters.yaml")
-        self._usual = str.maketrans("".join(forms), "".join(forms.values()))
+        self._usual = str.maketrans("".join(forms), "".join(forms.values())) | _HALF_WIDTH | _HYPHENS
         terms = [*lexicon.terms(), *cue_terms(package_yaml(__package__, "cues.yaml"))]
         self._matcher = Matcher((term.translate(self._usual), sense) for term, sense in terms)
         # Reports repeat their clauses.

@@ -45,6 +45,11 @@ class Group:
                 member.side = side
         return [member for member in self.members if member.side == side] or [self._add(self._shared, side)]
 
+    def at_place(self, place: str | None) -> list[Mention]:
+        """Return the members that 峡部大者 is about."""
+        there = [member for member in self.members if member.place == place]
+        return there or [self._add(replace(self._shared, place=place, part=None), None)]
+
     def another(self, side: str | None) -> Mention:
         """Return the member that 另一个 is."""
         for mention in (self._shared, *self.members):

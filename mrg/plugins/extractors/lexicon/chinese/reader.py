@@ -5,6 +5,7 @@ A statement names a lesion, adds to one, or describes an organ. Details follow t
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 from mrg.plugins.extractors.lexicon.chinese.groups import Group, is_among, is_plural
 from mrg.plugins.extractors.lexicon.chinese.sites import Sites
@@ -129,8 +130,7 @@ class Reader:
         kinds, names = statement.kinds, {head.mark.value for head in statement.heads}
         if not self._lesions or (names and not (names <= _GENERAL and kinds.isdisjoint(_INTRODUCING))):
             return []
-        is_of_all = "each" in kinds and not (names or statement.sites) and "flow" not in statement.aspects
-        if "above" in kinds or (is_of_all and len(self._open) == 1 and is_among(self._open[0], self._lesions)):
+        if "above" in kinds or self._is_of_all(statement):
             return [lesion for lesion in self._lesions if lesion.start >= self._sentence] or self._lesions
         side = statement.sites[0].side if statement.sites else None
         on_its_side = [lesion for lesion in self._lesions if side and lesion.side in (side, "bilateral")]
@@ -144,6 +144,13 @@ class Reader:
         is_same = names <= {"lesion", "nodule", referents[0].name} and attributes <= set(referents[0].attributes)
         is_there = kinds.isdisjoint({"place", "parenchyma"}) and (on_its_side or not side)
         return referents if names and is_same and is_there else []
+
+    def _is_of_all(self, statement: Statement) -> bool:
+        """Tell whether a 均 must reach further back than the open lesion, because that is only one: 边界均清晰."""
+        if "each" not in statement.kinds or "inner" in statement.kinds or statement.heads or statement.sites:
+            return False
+        lone = [m for m in self._open if is_among(m, self._lesions) and not is_plural(m) and m.side != "bilateral"]
+        return bool(statement.qualities) and len(lone) == len(self._open) == 1
 
     def _picks_one(self, statement: Statement) -> bool:
         """Tell whether a statement with no noun is about one of the open lesions: 另一个呈囊性, 左叶大小约5mm."""
@@ -180,11 +187,21 @@ class Reader:
         is_solid = self._open[0].name in ("nodule", "mass")
         return "inner" in statement.kinds or (is_content and is_solid and not statement.sites)
 
+    def _is_in_channel(self, statement: Statement) -> bool:
+        """Tell whether a statement names what lies in an abnormal duct or vessel: 门静脉增宽，内见低回声."""
+        is_within = "inner" in statement.kinds and not (statement.sites or statement.denied)
+        return is_within and bool(self._open) and "," in (self._open[-1].place or "") and self._sites.stop == ","
+
     def _name(self, statement: Statement) -> None:
         """Add the findings that a statement names, at each of its sites."""
         kinds = statement.kinds
         is_inner = self._is_inside(statement)
-        sites = [Site(m.side, m.place, m.part) for m in self._open[-1:]] if is_inner else self._move(statement)
+        if is_inner or self._is_in_channel(statement):
+            hosts = (mention for mention in self._open if mention.attributes == self._open[-1].attributes)
+            usual = self._lexicon.usual_places
+            sites = list(dict.fromkeys(Site(m.side, m.place or usual.get(m.name), m.part) for m in hosts))
+        else:
+            sites = self._move(statement)
         if statement.denied and (is_inner or "other" in kinds):
             return  # It denies nothing of the organ as a whole.
         heads = [head for head in statement.heads if not (is_inner and self._is_fluid_part(statement, head))]
@@ -192,7 +209,9 @@ class Reader:
             mention.describe(Mark("attribute", "cystic change", *self._span))
         if "single" in kinds and kinds.isdisjoint({"side", "each"}):
             sites = [site._replace(side=None) if site.side == "bilateral" else site for site in sites]
-        named = [self._mention(h.mark.value, s, statement.state, h.details) for h in heads for s in sites]
+        is_paired = "respectively" in kinds and len(heads) == len(sites)
+        pairs = zip(heads, sites, strict=True) if is_paired else product(heads, sites)
+        named = [self._mention(head.mark.value, site, statement.state, head.details) for head, site in pairs]
         self._add_details(statement, named[-len(sites) :])
         lesions = [mention for mention in named[-MOST:] if not statement.denied and mention.name != SURGERY]
         if is_inner:
@@ -219,14 +238,20 @@ class Reader:
             return self._inner or self._open
         if not (self._group and is_among(last, self._group.members)):
             self._group = Group(self._companions(last), self._mentions)
-        if "another" in kinds:
-            picked = [self._group.another(statement.sites[0].side if statement.sites else None)]
+        site = statement.sites[0] if statement.sites else Site()
+        is_by_part = bool(site.part) and "refers" in kinds and kinds.isdisjoint({"located", "most"})  # 上极者
+        if "another" in kinds or (is_by_part and last.part not in (None, site.part) and site.side in (None, last.side)):
+            picked = [self._group.another(site.side)]
+        elif site.place in DESCRIPTIONS["midline"] and kinds.isdisjoint({"located", "most"}):
+            picked = self._group.at_place(site.place)
         elif statement.whose:
             picked = self._group.on_side(statement.whose)
-        elif "single" in kinds:
+        elif "single" in kinds or is_by_part:
             picked = [last]
         else:
             return self._inner or self._open
+        for mention in picked if is_by_part or "single" in kinds else ():
+            mention.part = site.part or mention.part
         if is_among(last, self._lesions):
             new = [member for member in self._group.members if not is_among(member, self._lesions)]
             self._lesions = [*self._lesions, *new][-MOST:]
@@ -244,7 +269,7 @@ class Reader:
             for site in statement.sites if statement.kinds & {"located", "refers"} else ():
                 if site.side:
                     mention.describe(Mark("side", site.side, *self._span))
-                if not is_plural(mention) or "single" in statement.kinds:
+                if not is_plural(mention):
                     mention.part = mention.part or site.part
 
     def _add_details(self, statement: Statement, mentions: Sequence[Mention]) -> None:
@@ -285,7 +310,7 @@ class Reader:
         for site in self._move(statement):
             for name, denied in self._states(statement, site).items():
                 if not denied:
-                    stated.append(self._state(name, site, statement.state, details))
+                    stated.append(self._state(name, site, "present" if statement.denied else statement.state, details))
                 elif "other" not in statement.kinds:
                     self._mention(name, site, "absent", ())
         if statement.sites or statement.has_predicate:

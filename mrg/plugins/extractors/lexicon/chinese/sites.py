@@ -3,6 +3,8 @@
 from mrg.plugins.extractors.lexicon.chinese.statements import DESCRIPTIONS, Site, Statement
 from mrg.plugins.extractors.lexicon.lexicon import organ_of
 
+_GLANDLESS = frozenset([*DESCRIPTIONS["regions"], *DESCRIPTIONS["channels"]])
+
 
 def _organ(site: Site) -> str | None:
     return site.place and organ_of(site.place)
@@ -44,14 +46,16 @@ class Sites:
         are_halves = are_halves and sites[-1] != self._sites[-1] and not sites[-1].part
         self._sites = [Site(place=self.organ)] if are_halves else sites
         self._is_heading = is_heading or (self._is_heading and not statement.has_predicate)
-        if self.organ not in DESCRIPTIONS["regions"]:
+        if self.organ not in _GLANDLESS:
             self._gland = self.organ
         return sites
 
     def _completed(self, site: Site, kinds: set[str], before: Site | None = None) -> Site:
         """Fill in the organ, and the side unless another organ is named, or the same one in a new sentence."""
         before = before or self._sites[-1]
-        returns = "parenchyma" in kinds and self.organ in DESCRIPTIONS["regions"]
+        if site == Site(place="neck") and self.stop and _organ(before) in DESCRIPTIONS["necked"]:
+            site = Site()
+        returns = "parenchyma" in kinds and self.organ in _GLANDLESS
         organ = (self._gland if returns else None) or _organ(before)
         is_same = site.place is None or self.stop == ":" or (self.stop != "" and _organ(site) == organ)
         inherits = is_same and "other" not in kinds and site.place not in DESCRIPTIONS["midline"]

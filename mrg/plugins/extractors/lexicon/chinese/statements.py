@@ -111,7 +111,7 @@ class Statement:
     def is_suspect(self) -> bool:
         """Whether its words that are in no term may state a finding."""
         if self.denied or self.kinds & {"prior", "advice"}:
-            return False
+            return self.denied and "normal" in self.kinds and not self.heads  # 未见正常腺体
         if self.has_predicate or self.details:
             return self.unknown_end >= 2
         return bool(self.kinds & {"abnormal", "normal"}) or self.unknown >= (

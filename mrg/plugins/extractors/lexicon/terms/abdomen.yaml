@@ -48,6 +48,7 @@ findings:
   bile duct stone:
     terms: [choledocholithiasis, hepatolithiasis]
     at: {bile duct: &stones [stone, echogenic lesion, echogenic focus], "liver, bile duct": *stones}
+  fluid: {at: {"pancreas, peripancreatic": [anechoic lesion], "gallbladder, pericholecystic": [anechoic lesion]}}
   pneumobilia: [胆(道|管)积气]
   pancreatic duct dilation: {at: {"pancreas, duct": *wide}}
   pancreatitis: {terms: [pancreatitis], at: {pancreas: [inflammation]}, place: pancreas}
@@ -69,7 +70,8 @@ places:
   liver, artery: [hepatic artery, 肝动脉]
   liver, caudate lobe: [caudate lobe, 尾状叶, 尾叶]
   liver, hilum: [porta hepatis, 肝门]
-  gallbladder: {terms: [gall bladder, gb, pericholecystic, 胆囊, 胆, 胆囊(窝|区|床), 胆囊(颈|底|体)], normal: [gallstone, gallbladder polyp, gallbladder wall thickening]}
+  gallbladder: {terms: [gall bladder, gb, 胆囊, 胆, 胆囊(窝|区|床), 胆囊(颈|底|体)], normal: [gallstone, gallbladder polyp, gallbladder wall thickening]}
+  gallbladder, pericholecystic: [pericholecystic, 胆囊周围]
   bile duct: {terms: [biliary (duct|tree|system), extrahepatic (duct|bile duct), 胆管, 胆道, 肝外胆管, 肝内(、|及|)外胆管, 肝内(、|及)肝外胆管], normal: [bile duct dilation]}
   bile duct, common: [common (bile|hepatic|) duct, cbd, 胆总管, 肝总管]
   pancreas: {terms: [pancreatic, 胰腺, 胰], normal: [mass]}
@@ -77,6 +79,7 @@ places:
   pancreas, head: [pancreatic head, head of the pancreas, 胰头, 胰腺头部, 钩突]
   pancreas, body: [pancreatic body, body of the pancreas, 胰体, 胰腺体部]
   pancreas, tail: [pancreatic tail, tail of the pancreas, 胰尾, 胰腺尾部, 胰体尾, 胰腺体尾]
+  pancreas, peripancreatic: [peripancreatic, 胰周, 胰腺周围]
   spleen: {terms: [splenic, 脾, 脾脏], normal: [splenomegaly, mass]}
   spleen, hilum: [splenic hilum, 脾门]
   spleen, vein: [splenic vein, 脾静脉]
@@ -91,3 +94,5 @@ places:
 attributes:
   fine: [细密(|稍|略)增强]
   contracted: []
+  impacted: [嵌顿]
+  layered: [双边, 双边影, 双层]

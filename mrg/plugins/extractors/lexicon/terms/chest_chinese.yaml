@@ -29,7 +29,7 @@ findings:
   emphysema: [气肿]
   bulla: [大(泡|疱)]
   hyperinflation: [过度(充气|通气)]
-  lucency: {terms: [透(亮|光)(区|影)], at: {lung: [hypodense, hypodense opacity, hypodense lesion]}}
+  lucency: {terms: [透(亮|光)(区|影), 密度减低区], at: {lung: [hypodense, hypodense opacity, hypodense lesion]}}
   edema: [水肿]
   pulmonary congestion: [肺(淤|瘀)血]
   pneumonia: {at: {lung: [inflammation]}}

@@ -33,15 +33,16 @@ places:
   neck:
     normal: [lymphadenopathy]
     terms: [cervical (lymph node|node|lymphadenopathy|adenopathy), cervical chain, submental, central compartment, neck dissection,
-      颈部, 颈侧, 颈前, 侧颈, 颈, 颈根部, 颌下, 颏下, 中央区, 胸骨上窝, 气管(旁|前|食管沟), (颈部大血管|颈动脉|颈总动脉|颈内静脉|颈血管|胸锁乳突肌)(旁|周围|外侧|深面),
+      颈部, 颈侧, 甲状腺(下极|)(周围|下方), 侧颈, 颈, 颈根部, 颌下, 颏下, 中央区, 胸骨上窝, 气管(旁|前|食管沟), (颈部大血管|颈动脉|颈总动脉|颈内静脉|颈血管|胸锁乳突肌)(旁|周围|外侧|深面),
       (|i、|ii、|iii、|ii、iii、)(i|ii|iii|iv|v)(、|-|及|~)(ii|iii|iv|v|vi)区]
-  neck, level I: [level i, level 1, i区, i(a|b)区]
-  neck, level II: [level ii, level 2, ii区, ii(a|b)区]
-  neck, level III: [level iii, level 3, iii区, iii(a|b)区]
-  neck, level IV: [level iv, level 4, iv区, iv(a|b)区]
-  neck, level V: [level v, level 5, v区, v(a|b)区]
-  neck, level VI: [level vi, level 6, vi区, vi(a|b)区]
-  neck, level VII: [level vii, level 7, vii区, vii(a|b)区]
+  neck, anterior: [anterior neck, 颈前, 颈前区]
+  neck, level I: [level i, i区, i(a|b)区]
+  neck, level II: [level ii, ii区, ii(a|b)区]
+  neck, level III: [level iii, iii区, iii(a|b)区]
+  neck, level IV: [level iv, iv区, iv(a|b)区]
+  neck, level V: [level v, v区, v(a|b)区]
+  neck, level VI: [level vi, vi区, vi(a|b)区]
+  neck, level VII: [level vii, vii区, vii(a|b)区]
   neck, supraclavicular fossa: [锁骨上, 锁骨上(窝|区)]
   infraclavicular fossa: [infraclavicular, 锁骨下, 锁骨下(窝|区)]
 

@@ -35,6 +35,7 @@ findings:
   synovial thickening: {terms: [synovitis, synovial (hypertrophy|proliferation), 滑膜炎], at: {"joint, synovium": [thickened, thickening]}}
   tendinopathy: {terms: [tendinosis, tendinitis, tendonitis, 肌腱病], at: {tendon: [thickened, thickening, inflammation]}}
   joint effusion: {at: {joint: [anechoic lesion]}}
+  ablation zone: [消融(灶|区)]
   scar: [瘢痕, 疤痕]
   seroma: [血清肿]
   hemangioma: [血管瘤]
@@ -42,7 +43,7 @@ findings:
   adenoma: [腺瘤]
   epidermal cyst: [(sebaceous|epidermoid|epidermal inclusion) cyst, (皮脂腺|表皮样|表皮)囊肿]
   ganglion cyst: [腱鞘囊肿]
-  popliteal cyst: {terms: [popliteal cyst, baker cyst, baker's cyst, 贝克囊肿], at: {popliteal fossa: [cyst, anechoic lesion]}}
+  popliteal cyst: {terms: [popliteal cyst, baker cyst, baker's cyst, 贝克囊肿], at: {popliteal fossa: [cyst, anechoic lesion, cystic lesion]}}
   sinus tract: [窦道, 瘘管]
   soft tissue swelling: [(软组织|皮下|皮下软组织)(水肿|肿胀), 软组织间隙增宽]
   diffuse disease: [diffuse parenchymal disease, 弥漫性(病变|改变|损害|损伤)]
@@ -59,16 +60,16 @@ findings:
   irregular contour:
     terms: [(irregular|nodular) (contour|surface)]
     at: {liver: &uneven [irregular, rough], thyroid: *uneven, kidney: *uneven, uterus: *uneven, prostate: *uneven, spleen: *uneven, pancreas: *uneven}
-  lesion: [回声(减低|增强)区, 强光(团|点|斑|带), 液性暗区, 暗区, 透声区]
+  lesion: [(hypoechoic|anechoic|isoechoic) (area|structure|region|focus|foci), hyperechoic (area|structure|region), 回声(减低|增强)区, 强光(团|点|斑|带), 液性暗区, 暗区, 透声区]
   rounded contour: {at: {liver: [plump, blunt], any: [plump]}}
 
 places:
   popliteal fossa: [腘窝]
   groin: {terms: [inguinal, inguinal (region|canal), 腹股沟, 腹股沟区], normal: [lymphadenopathy]}
   abdominal wall: [腹壁, 脐部, 脐周]
-  back: [背部, 腰部, 腰背部, 肩背部, 臀部]
+  posterior trunk: [背部, 腰部, 腰背部, 肩背部, 臀部]
   limb: [arm, forearm, thigh, calf, leg, (upper|lower) extremity, 上肢, 下肢, 上臂, 前臂, 大腿, 小腿, 手背, 手掌, 手指, 足背, 足底]
-  face: [cheek, scalp, forehead, 面部, 面颊, 头皮, 额部, 枕部, 耳前, 耳后]
+  face and scalp: [cheek, scalp, forehead, 面部, 面颊, 头皮, 额部, 枕部, 耳前, 耳后]
   joint: [膝, 膝关节, 髌上囊, (肘|腕|踝|髋)(|部|关节)]
   joint, synovium: [synovium, synovial, 滑膜]
   tendon: [(achilles|supraspinatus|biceps|patellar) tendon, rotator cuff, 肌腱, 跟腱, 髌腱, 冈上肌腱, 肩袖]
@@ -90,18 +91,18 @@ sides:
   bilateral: [(双|两|左右|左右两|左右侧)(叶|侧叶)]
 
 attributes:
-  hypoechoic: [hypoechogenic, (very|markedly) hypoechoic, echo poor, (|偏|稍|略|较|极|中|中等偏|等|中等至|中-|等-)低回声, 弱回声, 回声减低区, 低(-|至|)无回声, 低回声为主]
-  anechoic: [echo free, sonolucent, 无回声, 低(-|至|)无回声, 液性暗区, 暗区, 透声区]
+  hypoechoic: [hypoechogenic, hypoechoic (area|structure|region|focus|foci), (very|markedly) hypoechoic, echo poor, (|偏|稍|略|较|极|中|中等偏|等|中等至|中-|等-)低回声, 弱回声, 回声减低区, 低(-|至|)无回声, 低回声为主]
+  anechoic: [anechoic (area|structure|region|focus|foci), echo free, sonolucent, 无回声, 低(-|至|)无回声, 液性暗区, 暗区, 透声区]
   very hypoechoic: [(very|markedly) hypoechoic, 极低回声]
-  isoechoic: [isoechogenic, 等回声, 中等回声, 中回声]
-  hyperechoic: [hyperechogenic, (|偏|稍|略|较|中|中等偏)高回声, (偏|稍|略|较|中|中等偏)强回声, 回声增强区]
+  isoechoic: [isoechogenic, isoechoic (area|structure|region|focus|foci), 等回声, 中等回声, 中回声]
+  hyperechoic: [hyperechogenic, hyperechoic (area|structure|region), (|偏|稍|略|较|中|中等偏)高回声, (偏|稍|略|较|中|中等偏)强回声, 回声增强区]
   echogenic: [强回声, 强光(团|点|斑|带)]
   mixed echogenicity: [mixed echo, mixed echogenic, 混合(|性)回声, 混合性, 混杂回声, 高低不均回声]
   cystic: [囊性, 囊状, 囊样, 囊性回声]
   solid: [实性, 实质性]
   cystic change: [cystic (degeneration|component|area|space), 囊性变, 囊变, 液化]
   solid-cystic: [cystic and solid, solid and cystic, cystic solid, partially cystic, complex cystic, 囊实(|性), 囊实(|性)混合(|性)(|回声), 囊实性回声, 囊实相间]
-  spongiform: [海绵(状|样)]
+  spongiform: [(海绵|蜂窝)(状|样)]
   homogeneous: [homogenous, 均匀, 均质, 尚均, 均一]
   heterogeneous: [heterogenous, inhomogeneous, 不均, 欠均, (不|欠)均(匀|质)]
   coarse: [粗大]
@@ -133,9 +134,10 @@ attributes:
   internal echoes: [debris, low level (internal |)echoes, internal echoes, (细密|密集|细小|细弱)点状(|弱|低)回声, 絮状(|低|弱)回声]
   vascular: [(internal|peripheral) (vascularity|blood flow|flow), 丰富, 不丰富, 火海征]
   hypervascular: [丰富, 火海征]
-  avascular: [(no|without) (internal|intrinsic) (vascularity|blood flow|flow|color flow|doppler flow)]
+  avascular: [(no|without) (internal|intrinsic) (vascularity|blood flow|flow|color flow|doppler flow), no flow is,
+    (no|without) (blood|color|doppler) flow, absent (blood|) flow]
   hilum preserved: [(preserved|normal|) (fatty|echogenic) (hilum|hila|hilus)]
-  hilum lost: [(loss of|loss of the|loss of its|absent|effaced|no|without|without a) (normal|) (fatty|echogenic) (hilum|hila|hilus)]
+  hilum lost: [(lacks|lacks a|lacking a|loss of|loss of the|loss of its|absent|effaced|no|without|without a) (normal|) (fatty|echogenic) (hilum|hila|hilus)]
   thickened cortex: [cortical thickening]
   mobile: [(随|可随)体位(|改变|变化|改变而|变化而)(移动|活动), 可移动, 移动]
   immobile: [nonmobile, non mobile, 附壁]

@@ -10,10 +10,12 @@ findings:
       seminal vesicle: *cystic
   stone: {at: {kidney: &bright [echogenic lesion, echogenic focus], ureter: *bright, bladder: *bright}}
   hydronephrosis:
-    terms: [hydronephrosis, pelvicaliectasis, pyelectasis, caliectasis]
+    terms: [hydronephrosis, pelvicaliectasis, pyelectasis, caliectasis, hydroureteronephrosis]
     at: {kidney: [fluid], "kidney, collecting system": [dilated, dilation, separated, effusion, anechoic lesion]}
     place: kidney
-  hydroureter: {terms: [hydroureter], at: {ureter: [dilated, dilation, fluid]}, place: ureter}
+  hydroureter: {terms: [hydroureter, hydroureteronephrosis], at: {ureter: [dilated, dilation, fluid]}, place: ureter}
+  fluid: {at: {"kidney, perinephric": [fluid, anechoic lesion]}}
+  atrophy: {at: {kidney: [small], testis: [small]}}
   angiomyolipoma: [错构瘤, 血管平滑肌脂肪瘤]
   polycystic kidney: {terms: [多囊肾], place: kidney}
   duplex kidney: {terms: [duplex collecting system, 重复肾], place: kidney}
@@ -42,9 +44,10 @@ findings:
 places:
   kidney: {terms: [renal, nephrectomy, 肾, 肾脏, 肾区, 移植肾], normal: [hydronephrosis, stone, cyst, mass]}
   kidney, collecting system: [collecting system, renal pelvis, calyx, calyces, 集合系统, 集合系, 肾盂, 肾盏, 肾窦, (上|中|下)盏]
+  kidney, perinephric: [perinephric, perirenal, 肾周]
   ureter: {terms: [ureteral, ureteric, 输尿管], normal: [hydroureter]}
   bladder: {terms: [urinary bladder, 膀胱], normal: [stone, mass, bladder wall thickening]}
-  prostate: {terms: [prostatic, prostate gland, prostatectomy, 前列腺], normal: [prostate enlargement]}
+  prostate: {terms: [prostatic, prostate gland, prostatectomy, 前列腺, 攝護腺], normal: [prostate enlargement]}
   seminal vesicle: [精囊, 精囊腺]
   testis: {terms: [testes, testicle, testicular, 睾丸], normal: [mass]}
   epididymis: [epididymal, 附睾, 附睾(头|体|尾)]
