@@ -7,6 +7,7 @@ from mrg.plugins.extractors.lexicon.chinese.statements import (
     DESCRIPTIONS,
     MOST,
     SURGERY,
+    TYPES,
     Head,
     Quality,
     Site,
@@ -20,12 +21,13 @@ _SUBJECT = _SITE | {"parenchyma"}
 _KNOWN_SUBJECT = frozenset({"place", "part", "parenchyma", "refers", "above"})
 _OPENING = _SUBJECT | {"other", "see", "inner", "denial", "doubt", "aside", "advice", "another"}
 """After a predicate, these kinds begin the next statement."""
+_LANDMARK = _SUBJECT | {"size", "join", "inner", "around"}
 _SILENT = frozenset({"word", "unknown", "filler"})
 _SAYING = frozenset(
     {"attribute", "quality", "finding", "size", "fine", "normal", "see", "denial", "relative", "located"}
 )
 """The first of these kinds ends a statement's subject."""
-_TYPES, _SHADOWS = frozenset(DESCRIPTIONS["lesions"]), frozenset(DESCRIPTIONS["shadows"])
+_SHADOWS = frozenset(DESCRIPTIONS["shadows"])
 _MOST_MARKS = 120
 """A longer statement is cut, so that the time stays in proportion to the text."""
 
@@ -137,7 +139,7 @@ class _Builder:
         if kind in _SILENT or (kind == "fine" and last == "not"):
             self._add_unknown({"unknown": 1, "fine": 2}.get(kind, 0))
             return
-        if last == "relative" and (kind in _SUBJECT | {"size", "join"} or mark.value == "focal"):
+        if last == "relative" and (kind in _LANDMARK or mark.value == "focal"):
             return  # 距乳头2cm is neither a site nor a size.
         if kind == "denial" and last in ("see", "single") and "see" in statement.kinds:
             mark = mark._replace(kind="not")  # 见一无强化结节 is a nodule that does not enhance.
@@ -204,7 +206,7 @@ class _Builder:
         opposite = DESCRIPTIONS["opposites"].get(mark.value) if is_negated else None
         denied = self.statement.denied or is_negated
         self.statement.qualities.append(Quality(opposite) if opposite else Quality(mark.value, denied))
-        self._has_echo = self._has_echo or (mark.kind == "attribute" and mark.value in _TYPES)
+        self._has_echo = self._has_echo or (mark.kind == "attribute" and mark.value in TYPES)
 
     def _add_head(self, mark: Mark) -> None:
         statement, heads = self.statement, self.statement.heads
@@ -231,10 +233,10 @@ class _Builder:
         statement = self.statement
         before, after = statement.qualities[: self._joined], statement.qualities[self._joined :]
         first, second = ({quality.attribute for quality in qualities} for qualities in (before, after))
-        if first & _SHADOWS and mark.value in ("nodule", "mass") and not second & _TYPES:
+        if first & _SHADOWS and mark.value in ("nodule", "mass") and not second & TYPES:
             statement.heads.append(Head(mark._replace(value="opacity"), self._attributes(mark, before)))
             statement.qualities = after
-        elif first & _TYPES and second & _TYPES:
+        elif first & TYPES and second & TYPES:
             statement.heads.append(Head(mark, self._attributes(mark, before)))
             statement.qualities = [quality for quality in before if quality.attribute == "multiple"] + after
 

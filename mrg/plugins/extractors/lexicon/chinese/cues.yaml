@@ -78,7 +78,7 @@ trend:
 aspect:
   margin: [边界, 边缘, 界限, 界线, 分界, 境界, 界, 轮廓]
   shape: [形态, 形状, 外形]
-  size: [大小, 体积, 径线]
+  size: [大小, (肝|脾)大小, 体积, 径线]
   diameter: [内径, 管径, 宽度]
   thickness: [厚度, 层厚]
   echo: [回声, 光点, 内回声]

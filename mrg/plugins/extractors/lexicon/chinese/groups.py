@@ -6,7 +6,7 @@ In 双叶见多个结节，左叶大者呈低回声，右叶大者呈囊性 ther
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from mrg.plugins.extractors.lexicon.chinese.statements import DESCRIPTIONS, MOST
+from mrg.plugins.extractors.lexicon.chinese.statements import DESCRIPTIONS, MOST, Site, Statement
 from mrg.plugins.extractors.lexicon.mentions import Mention
 
 _OPPOSITE = {"left": "right", "right": "left"}
@@ -36,7 +36,28 @@ class Group:
         """What was said of them all."""
         self.has_no_side = last.side is None
 
-    def on_side(self, side: str) -> list[Mention]:
+    def pick(self, statement: Statement, last: Mention) -> list[Mention]:
+        """Return the members that a statement singles out, if any. `last` is the one that was being described."""
+        kinds, site = statement.kinds, statement.sites[0] if statement.sites else Site()
+        is_subject = kinds.isdisjoint({"located", "most"})
+        by_part = site.part if is_subject and "refers" in kinds and site.side in (None, last.side) else None
+        if "another" in kinds:
+            picked = [self._another(site.side)]
+        elif by_part:  # 上极者
+            there = [member for member in self.members if (member.side, member.part) == (last.side, by_part)]
+            picked = there or [self._another(last.side) if last.part and is_plural(last) else last]
+        elif is_subject and site.place in DESCRIPTIONS["midline"]:  # 峡部大者
+            there = [member for member in self.members if member.place == site.place]
+            picked = there or [self._add(replace(self._shared, place=site.place, part=None), None)]
+        elif statement.whose:
+            picked = self._on_side(statement.whose)
+        else:
+            picked = [last] if "single" in kinds else []
+        for member in picked if by_part or "single" in kinds else ():
+            member.part = site.part or member.part
+        return picked
+
+    def _on_side(self, side: str) -> list[Mention]:
         """Return the members that 左侧大者 is about."""
         for member in self.members:
             if member.side == "bilateral":
@@ -45,18 +66,13 @@ class Group:
                 member.side = side
         return [member for member in self.members if member.side == side] or [self._add(self._shared, side)]
 
-    def at_place(self, place: str | None) -> list[Mention]:
-        """Return the members that 峡部大者 is about."""
-        there = [member for member in self.members if member.place == place]
-        return there or [self._add(replace(self._shared, place=place, part=None), None)]
-
-    def another(self, side: str | None) -> Mention:
+    def _another(self, side: str | None) -> Mention:
         """Return the member that 另一个 is."""
         for mention in (self._shared, *self.members):
             mention.attributes = [attribute for attribute in mention.attributes if attribute != "two"]
         return self._add(self._shared, side or self._shared.side)
 
-    def turn_to(self, members: Sequence[Mention]) -> list[Mention]:
+    def with_waiting(self, members: Sequence[Mention]) -> list[Mention]:
         """Return what the next details describe: these members, and those before them that were only measured."""
         waiting = [
             earlier

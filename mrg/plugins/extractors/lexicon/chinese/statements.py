@@ -11,6 +11,8 @@ SURGERY = "postoperative change"
 MOST = 12
 """The most sites of one statement, and lesions that one detail describes. It bounds the time that a report takes."""
 
+TYPES = frozenset(DESCRIPTIONS["lesions"])
+"""The attributes that say what a lesion is made of."""
 _HARMLESS = frozenset([*DESCRIPTIONS["opposites"], *DESCRIPTIONS["modifiers"], *DESCRIPTIONS["unseen"]])
 
 

@@ -62,15 +62,15 @@ findings:
     sided: false
 
 places:
-  liver: {terms: [hepatic, 肝, 肝脏, 肝区, 胆囊(床|窝|)旁, 肝肾(回声|)(对比|反差|对比反差)(回声|)(稍|略|)(增强|增大|大|明显)], normal: [mass, nodule, cyst, hepatomegaly, fatty liver]}
+  liver: {terms: [hepatic, 肝, 肝大小, 肝脏, 肝区, 胆囊(床|窝|)旁, 肝肾(回声|)(对比|反差|对比反差)(回声|)(稍|略|)(增强|增大|大|明显)], normal: [mass, nodule, cyst, hepatomegaly, fatty liver]}
   liver, bile duct: [intrahepatic (duct|bile duct|biliary duct), 肝内胆(管|道), 肝管]
-  liver, portal vein: [portal vein, 门静脉, 门脉]
+  liver, portal vein: [portal vein, (肝|)门(静|)脉]
   liver, hepatic vein: [hepatic vein, 肝(左|中|右|)静脉]
   liver, vessels: [肝内(血管|管道|管系|脉管)]
   liver, artery: [hepatic artery, 肝动脉]
   liver, caudate lobe: [caudate lobe, 尾状叶, 尾叶]
   liver, hilum: [porta hepatis, 肝门]
-  gallbladder: {terms: [gall bladder, gb, 胆囊, 胆, 胆囊(窝|区|床), 胆囊(颈|底|体)], normal: [gallstone, gallbladder polyp, gallbladder wall thickening]}
+  gallbladder: {terms: [gall bladder, gb, 胆囊, 胆, 胆囊(窝|区|床), 胆囊(颈|底|体部)], normal: [gallstone, gallbladder polyp, gallbladder wall thickening]}
   gallbladder, pericholecystic: [pericholecystic, 胆囊周围]
   bile duct: {terms: [biliary (duct|tree|system), extrahepatic (duct|bile duct), 胆管, 胆道, 肝外胆管, 肝内(、|及|)外胆管, 肝内(、|及)肝外胆管], normal: [bile duct dilation]}
   bile duct, common: [common (bile|hepatic|) duct, cbd, 胆总管, 肝总管]
@@ -80,7 +80,7 @@ places:
   pancreas, body: [pancreatic body, body of the pancreas, 胰体, 胰腺体部]
   pancreas, tail: [pancreatic tail, tail of the pancreas, 胰尾, 胰腺尾部, 胰体尾, 胰腺体尾]
   pancreas, peripancreatic: [peripancreatic, 胰周, 胰腺周围]
-  spleen: {terms: [splenic, 脾, 脾脏], normal: [splenomegaly, mass]}
+  spleen: {terms: [splenic, 脾, 脾大小, 脾脏], normal: [splenomegaly, mass]}
   spleen, hilum: [splenic hilum, 脾门]
   spleen, vein: [splenic vein, 脾静脉]
   adrenal gland: {terms: [adrenal, 肾上腺], normal: [nodule, mass]}

@@ -16,7 +16,7 @@ findings:
 
 places:
   breast: {terms: [mammary, 乳腺, 乳房, 乳, 乳头, 乳晕, 乳头(旁|后方|下方|周围|处), 乳晕(旁|区|下)], normal: [nodule, mass]}
-  breast, duct: [(mammary|lactiferous|milk) duct, 乳导管, 乳管, 输乳管]
+  breast, duct: [(mammary|lactiferous|milk) duct, 乳导管, 乳腺导管, 乳管, 输乳管]
   axilla: {terms: [axillae, axillary, 腋下, 腋窝, 腋区], normal: [lymphadenopathy]}
 
 parts:

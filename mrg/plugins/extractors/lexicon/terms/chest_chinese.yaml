@@ -72,7 +72,7 @@ places:
   lung, base: [肺底]
   lung, apex: [肺尖]
   pleura: [胸膜, 胸腔, 胸膜腔]
-  fissure: [叶间(裂|胸膜), 斜裂, 水平裂]
+  fissure: [(|左|右|双|左侧|右侧|双侧)叶间(裂|胸膜), 斜裂, 水平裂]
   costophrenic angle: [肋膈(角|窦)]
   heart: [心脏, 心影, 心界, 全心, 纵隔心影]
   pericardium: [心包, 心包(腔|膜)]
@@ -80,8 +80,8 @@ places:
   hilum: [肺门]
   trachea: [气管]
   bronchus: [支气管]
-  aorta: [主动脉, (胸|腹)主动脉]
-  aorta, ascending: [升主动脉, 主动脉根部]
+  aorta: [(|胸|腹)主动脉(|瘤)]
+  aorta, ascending: [升主动脉(|瘤), 主动脉根部]
   aorta, arch: [主动脉(弓|结)]
   aorta, descending: [降主动脉]
   coronary artery: [冠状动脉, 冠脉]
@@ -100,6 +100,11 @@ places:
   scapula: [肩胛骨]
   shoulder: [肩, 肩关节]
   joint: [关节, 关节腔]
+
+sides:
+  left: [左(侧|)叶间(裂|胸膜)]
+  right: [右(侧|)叶间(裂|胸膜)]
+  bilateral: [双(侧|)叶间(裂|胸膜)]
 
 parts:
   upper: [上肺, 上肺野, 肺上野]

@@ -13,6 +13,7 @@ findings:
   thyroglossal cyst: [thyroglossal duct cyst, 甲状舌(管|骨)囊肿]
   branchial cyst: [branchial cleft cyst, (鳃|腮)裂囊肿]
   cyst: [colloid cyst, 胶质(囊肿|潴留), 滤泡囊肿]
+  mass: [甲状腺肿(物|块|瘤)]
   pleomorphic adenoma: [多形性腺瘤, 混合瘤]
   warthin tumor: [warthin's tumor, 腺淋巴瘤]
   malignancy: [(微小|)乳头状癌, 髓样癌, 滤泡癌]
@@ -24,7 +25,7 @@ findings:
   lymphadenopathy: [cervical (lymphadenopathy|adenopathy)]
 
 places:
-  thyroid: {terms: [thyroid gland, thyroidectomy, hemithyroidectomy, 甲状腺, 甲状腺(床|区), 甲状腺肿大], normal: [nodule, goiter]}
+  thyroid: {terms: [thyroid gland, thyroidectomy, hemithyroidectomy, 甲状腺, 甲状腺(床|区), 甲状腺肿(大|物|块|瘤)], normal: [nodule, goiter]}
   thyroid, isthmus: [isthmus, thyroid isthmus, 峡部, 峡叶]
   parathyroid gland: [parathyroid, 甲状旁腺]
   parotid gland: {terms: [parotid, 腮腺], normal: [nodule, mass]}

@@ -39,7 +39,7 @@ findings:
   scar: [瘢痕, 疤痕]
   seroma: [血清肿]
   hemangioma: [血管瘤]
-  lipoma: [脂肪瘤]
+  lipoma: [(皮下|)脂肪瘤]
   adenoma: [腺瘤]
   epidermal cyst: [(sebaceous|epidermoid|epidermal inclusion) cyst, (皮脂腺|表皮样|表皮)囊肿]
   ganglion cyst: [腱鞘囊肿]
@@ -76,7 +76,7 @@ places:
 
 parts:
   skin: [dermis, 皮肤, 皮肤层]
-  subcutaneous tissue: [subcutaneous fat, 皮下, 皮下(脂肪|脂肪层|软组织|软组织层|组织), 脂肪层]
+  subcutaneous tissue: [subcutaneous fat, 皮下, 皮下脂肪瘤, 皮下(脂肪|脂肪层|软组织|软组织层|组织), 脂肪层]
   muscle: [intramuscular, 肌肉, 肌肉层, 肌间隙]
   duct: [ductal, 导管]
   upper: [上部, 中上部, 上中部, 上份]
@@ -110,7 +110,7 @@ attributes:
   smooth: [光滑, 光整, 平整, 平滑]
   rough: [毛糙, 粗糙, 凹凸不平, 锯齿状]
   lobulated: [lobular, microlobulated, (大|浅|小|)分叶]
-  spiculated: [毛刺, 蟹足]
+  spiculated: [(小|短|细|长|)毛刺(影|), 蟹足]
   angular: [成角, 角样, 角状]
   taller-than-wide: [nonparallel, non parallel, antiparallel, 垂直(位|生长), 直立(位|生长), 非平行(位|生长), 前后径大于(左右|横|上下)径]
   wider-than-tall: [平行(位|生长)]

@@ -50,7 +50,7 @@ places:
   prostate: {terms: [prostatic, prostate gland, prostatectomy, 前列腺, 攝護腺], normal: [prostate enlargement]}
   seminal vesicle: [精囊, 精囊腺]
   testis: {terms: [testes, testicle, testicular, 睾丸], normal: [mass]}
-  epididymis: [epididymal, 附睾, 附睾(头|体|尾)]
+  epididymis: [epididymal, 附睾, 附睾(头|体部|尾)]
   scrotum: [scrotal, 阴囊, 鞘膜腔, 鞘膜]
   scrotum, spermatic vein: [pampiniform plexus, 精索静脉, 蔓状静脉丛]
 

@@ -16,6 +16,7 @@ findings:
   regurgitation: [(valve|valvular) insufficiency, aortic (regurgitation|insufficiency), 返流, 反流, 关闭不全]
   venous reflux: {terms: [venous insufficiency], at: {leg vein: [regurgitation], "scrotum, spermatic vein": [regurgitation], scrotum: [regurgitation]}}
   stenosis: [aortic stenosis]
+  aneurysm: [(|腹|胸|升)主动脉瘤, (颈|股|腘|肾)动脉瘤]
   valve prolapse: [prolapse, 脱垂]
   pulmonary hypertension: [肺动脉高压, 肺动脉(收缩|)压(|力)(增高|升高)]
   systolic dysfunction: {terms: [systolic dysfunction, (reduced|depressed|impaired) (|left ventricular |lv )(systolic function|ejection fraction),
@@ -29,14 +30,14 @@ findings:
 
 places:
   carotid artery:
-    terms: [carotid, (common|internal|external) carotid (artery|), carotid bulb, 颈动脉, 颈(总|内|外)动脉]
+    terms: [carotid, (common|internal|external) carotid (artery|), carotid bulb, 颈动脉, 颈动脉瘤, 颈(总|内|外)动脉]
     normal: [plaque, stenosis]
   vertebral artery: {terms: [椎动脉], normal: [stenosis]}
   jugular vein: {terms: [颈(内|外|)静脉], normal: [thrombus]}
-  renal artery: {terms: [肾动脉], normal: [stenosis]}
+  renal artery: {terms: [肾动脉, 肾动脉瘤], normal: [stenosis]}
   subclavian artery: [锁骨下动脉]
   leg artery:
-    terms: [(femoral|popliteal|tibial) artery, (下肢|股|股总|股浅|股深|腘|胫前|胫后|腓|足背|髂|髂外|髂总)动脉]
+    terms: [(femoral|popliteal|tibial) artery, (下肢|股|股总|股浅|股深|腘|胫前|胫后|腓|足背|髂|髂外|髂总)动脉, (股|腘)动脉瘤]
     normal: [plaque, stenosis]
   leg vein:
     terms: [(femoral|popliteal|tibial|saphenous|calf) vein, dvt, deep (vein|venous) thrombosis, (下肢|下肢深|下肢浅|股|股总|股浅|股深|腘|胫前|胫后|腓|肌间|大隐|小隐|髂|髂外)静脉]
