@@ -261,4 +261,4 @@ def test_any_text_gets_fourteen_states(reports):
 def test_changed_rules_have_a_new_version():
     rules = package_yaml("mrg.plugins.labelers.chexpert", "labels.yaml")
     assert LABELER.rules_version == f"3.{make('extractor', 'lexicon').rules_version}"
-    assert f"{zlib.crc32(json.dumps(rules).encode()):08x}" == "8977bb5a"
+    assert f"{zlib.crc32(json.dumps(rules).encode()):08x}" == "2cf5fda9"

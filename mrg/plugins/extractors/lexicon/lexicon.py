@@ -56,11 +56,12 @@ class Lexicon:
                 self._normal[name] = list(dict.fromkeys([*self._normal.get(name, ()), *place.normal]))
 
     def terms(self) -> Iterator[tuple[str, Sense]]:
-        """Yield each term with a sense. A name is a term too, unless it has a part or `at` puts it together.
+        """Yield each term with a sense. A name is a term too, unless it has a part or is a built-in that `at` makes.
 
         A user's term is literal text, and replaces the built-in senses that it has in the same section.
         """
         composed = {name for (_, word), name in self._named.items() if name.endswith(f" {word}")}
+        composed &= {name for source in self._built_in for name in source.findings}
         own = list(_terms(self._own, composed, lambda term: [term]))
         taken = {(words_of(term), sense.kind) for term, sense in own}
         for source in self._built_in:

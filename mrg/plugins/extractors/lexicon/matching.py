@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import product
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 from mrg.sdk import HAN
@@ -21,6 +21,7 @@ _TOKEN = re.compile(
 )
 _LENGTH = re.compile(rf"({_NUMBER})[\s-]*({_UNIT})?", re.IGNORECASE | re.VERBOSE)
 _CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
+_NESTED = re.compile(r"\([^()]*\([^()]*\|")
 
 
 class Sense(NamedTuple):
@@ -71,9 +72,10 @@ def _measurement(text: str) -> str:
 
 
 def expand(pattern: str) -> Iterator[str]:
-    """Yield the terms that a pattern stands for. "(a|b|)" is a, b or nothing."""
+    """Yield the terms that a pattern stands for. "(a|b|)" is a, b or nothing, and may hold further choices."""
     pieces = [piece.split("|") if odd % 2 else [piece] for odd, piece in enumerate(_CHOICE.split(pattern))]
-    return map("".join, product(*pieces))
+    terms = map("".join, product(*pieces))
+    return chain.from_iterable(map(expand, terms)) if _NESTED.search(pattern) else terms
 
 
 def cue_terms(cues: Mapping[str, Any]) -> Iterator[tuple[str, Sense]]:

@@ -34,6 +34,8 @@ class Mention:
     attributes: list[str] = field(default_factory=list)
     size: str | None = None
     change: str | None = None
+    is_elsewhere: bool = False
+    """Whether the report shows that it is not at its usual place, without naming another that is known."""
 
     def describe(self, mark: Mark) -> None:
         """Take a detail. Two sides are both, and a measurement outranks a grade. Else the first of a kind stays."""
@@ -60,11 +62,12 @@ class Mention:
 
     def finding(self, lexicon: Lexicon) -> Finding:
         """Return the finding, under the name that it has at its place. One that has resolved is absent."""
-        place = self.place or lexicon.usual_places.get(self.name)
+        is_placeless = self.is_elsewhere and self.name not in lexicon.organs
+        place = self.place or (None if is_placeless else lexicon.usual_places.get(self.name))
         if place and self.part and "," not in place:
             place = f"{place}, {self.part}"
         name = lexicon.name_at(place, self.name, self.attributes)
-        place = place or lexicon.usual_places.get(name)
+        place = place or (None if is_placeless else lexicon.usual_places.get(name))
         if place and (organ := lexicon.organs.get(name)):
             place = organ + place.removeprefix(organ_of(place))
         return Finding(

@@ -31,7 +31,7 @@ class ChexpertLabeler(Labeler):
 
     This is not Stanford's labeler, so its labels, and scores made from them, differ from published ones. Among a
     report's findings of one label, positive outranks uncertain, which outranks negative. No Finding is positive when a
-    report could be read, and states or suspects nothing but Support Devices and incidental findings.
+    report could be read, and states or suspects no disease, whether or not that disease has a label.
     """
 
     rules_version = f"3.{LexiconExtractor.rules_version}"
@@ -41,17 +41,22 @@ class ChexpertLabeler(Labeler):
         self._labels = package_yaml(__package__, "labels.yaml")
         self.topics = tuple(self._labels["topics"])
 
-    def _row_of(self, finding: Finding) -> Mapping[str, Any] | None:
-        return next((row for row in self._labels["rows"] if _fits(finding, row)), None)
+    def _label_of(self, finding: Finding) -> str | None:
+        return next((row["label"] for row in self._labels["rows"] if _fits(finding, row)), None)
+
+    def _is_disease(self, finding: Finding) -> bool:
+        return finding.stated and finding.name not in self._labels["no disease"] and self._label_of(finding) != _DEVICES
 
     def _renamed(self, findings: Sequence[Finding]) -> Iterator[Finding]:
-        for finding in findings:
-            if finding.name == INTERVAL_CHANGE and finding.change == "unchanged":
-                label = self._labels["uncertain if unchanged"].get(finding.place)
-                if label and not any(not f.stated and (self._row_of(f) or {}).get("label") == label for f in findings):
-                    yield replace(finding, name=label, state="uncertain")
-            elif (row := self._row_of(finding)) and row["label"]:
-                yield replace(finding, name=row["label"])
+        labels = [self._label_of(finding) for finding in findings]
+        denied = {label for label, finding in zip(labels, findings, strict=True) if not finding.stated}
+        for label, finding in zip(labels, findings, strict=True):
+            if label:
+                yield replace(finding, name=label)
+            elif finding.name == INTERVAL_CHANGE and finding.change == "unchanged":
+                doubted = self._labels["uncertain if unchanged"].get(finding.place)
+                if doubted and doubted not in denied:
+                    yield replace(finding, name=doubted, state="uncertain")
 
     def extract(self, reports: Sequence[str]) -> list[list[Finding]]:
         return [list(self._renamed(findings)) for findings in self._extractor.extract(reports)]
@@ -62,7 +67,7 @@ class ChexpertLabeler(Labeler):
         states = {f.name: state for name, state in _STATES.items() for f in labelled if f.state == name}
         was_read = bool(findings) or (any(map(str.isalpha, report)) and not self.unread(report))
         is_abnormal = any(finding.stated and finding.name != _DEVICES for finding in labelled)
-        if was_read and not is_abnormal and all(self._row_of(finding) for finding in findings if finding.stated):
+        if was_read and not is_abnormal and not any(map(self._is_disease, findings)):
             states[_NO_FINDING] = State.POSITIVE
         return [states.get(topic, State.UNMENTIONED) for topic in self.topics]
 

@@ -3,12 +3,14 @@
 #   findings: its name is one of these
 #   at:       its organ is one of these; null stands for none
 #   with:     it has one of these attributes
-#   label:    null for a finding that has none, and that a report with No Finding may state
-#
-# A finding that fits no row has no label either, but a report that states it is not No Finding.
+#   label:    null for a finding that has none
 
 topics: [No Finding, Enlarged Cardiomediastinum, Cardiomegaly, Lung Lesion, Lung Opacity, Edema, Consolidation, Pneumonia,
   Atelectasis, Pneumothorax, Pleural Effusion, Pleural Other, Fracture, Support Devices]
+
+# A report that states nothing but these and Support Devices is No Finding.
+no disease: [interval change, low lung volumes, bronchovascular crowding, fat pad, nipple shadow, postoperative change,
+  cholecystectomy, surgical material, stent]
 
 # "Stable" does not say whether the mediastinum was normal before. CheXbert calls that uncertain.
 uncertain if unchanged: {mediastinum: Enlarged Cardiomediastinum, cardiomediastinum: Enlarged Cardiomediastinum}
@@ -38,8 +40,3 @@ rows:
   - label: Support Devices
     findings: [endotracheal tube, tracheostomy tube, enteric tube, chest tube, central line, catheter, tube, pacemaker,
       device, prosthetic valve]
-  - label: null
-    findings: [interval change, granuloma, granulomatous disease, calcification, atherosclerosis, tortuous aorta,
-      tortuosity, degenerative change, osteopenia, kyphosis, low lung volumes, bronchovascular crowding, lymph node,
-      elevated diaphragm, eventration, fat pad, nipple shadow, postoperative change, surgical material, broken hardware,
-      stent, foreign body]

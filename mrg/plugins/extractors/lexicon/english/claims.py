@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from mrg.plugins.extractors.lexicon.english.phrases import DESCRIBING, LOCATION, VERBS, Phrase
 from mrg.plugins.extractors.lexicon.lexicon import Lexicon
@@ -85,6 +86,18 @@ def _has_own_subject(phrase: Phrase) -> bool:
     return _has_unknown_noun(phrase) or ("verb" in phrase.kinds and any(m.kind == "place" for m in phrase.subject()))
 
 
+def _ends_list_of_places(phrase: Phrase, claim: Claim) -> bool:
+    """Tell whether a phrase has the last place and the verb of "no nodes in the hila or mediastinum were seen"."""
+    is_waiting = bool(claim.main.heads) and all(other.kinds.isdisjoint(VERBS) for other in claim.phrases())
+    return is_waiting and "at" in claim.main.kinds and "seen" in phrase.kinds and "word" not in phrase.kinds
+
+
+def _calls_organ_stable(phrase: Phrase) -> bool:
+    """Tell whether a phrase is "stable mediastinum", and not "stable on the left" or "stable left basal"."""
+    kinds = [mark.kind for mark in phrase.marks[-2:]]
+    return kinds == ["change", "place"] and phrase.marks[-2].value == "unchanged" and "," not in phrase.marks[-1].value
+
+
 def _leads_on(phrase: Phrase, following: Phrase | None, previous: Claim) -> bool:
     """Tell whether a phrase that says nothing by itself belongs to the next claim, and not to the one before."""
     if following is None or phrase.joint in ("which", "colon") or not phrase.kinds.isdisjoint(VERBS):
@@ -119,6 +132,11 @@ def _borrowed_organs(phrase: Phrase, waiting: Sequence[Phrase], claims: Sequence
     return claims[-1].organs if claims else []
 
 
+def _is_description(phrase: Phrase) -> bool:
+    is_grade = any(mark.value.isalpha() for mark in phrase.of_kind("size"))
+    return phrase.joint == "comma" and phrase.kinds <= {"attribute", "size", "verb"} and not is_grade
+
+
 def claims_of(phrases: Sequence[Phrase], lexicon: Lexicon) -> list[Claim]:
     """Gather phrases into claims."""
     claims: list[Claim] = []
@@ -133,12 +151,15 @@ def claims_of(phrases: Sequence[Phrase], lexicon: Lexicon) -> list[Claim]:
             if (
                 lacks_noun
                 and (phrase.marks[-1].kind == "place" or "place" not in phrase.kinds)
+                and not (_calls_organ_stable(phrase) and not (following and following.heads))
                 and not (organs and "place" not in phrase.kinds and not (following and following.heads))
             ):
                 is_main = False
             elif not phrase.kinds.isdisjoint(_NORMAL) or any(states_of(phrase, organs, lexicon)):
                 is_main = bool(organs) or not claims or phrase.joint != "which"
-            elif _has_own_subject(phrase):
+            elif _calls_organ_stable(phrase) and not (lacks_noun and following and following.heads):
+                is_main = True
+            elif _has_own_subject(phrase) and not (claims and _ends_list_of_places(phrase, claims[-1])):
                 is_main, organs = (
                     not (claims and phrase.joint in ("with", "colon") and not phrase.cue),
                     organs_of(phrase),
@@ -146,6 +167,8 @@ def claims_of(phrases: Sequence[Phrase], lexicon: Lexicon) -> list[Claim]:
         if is_main:
             claims.append(Claim(phrase, waiting[-_MOST_PHRASES:], organs=organs))
             waiting = []
+        elif waiting and claims and "place" in phrase.kinds and _ends_list_of_places(phrase, claims[-1]):
+            claims[-1].after, waiting = [*claims[-1].after, *waiting, phrase][:_MOST_PHRASES], []
         elif waiting or not claims or _leads_on(phrase, following, claims[-1]):
             waiting.append(phrase)
         elif len(claims[-1].after) < _MOST_PHRASES:
@@ -154,4 +177,9 @@ def claims_of(phrases: Sequence[Phrase], lexicon: Lexicon) -> list[Claim]:
         claims[-1].after += waiting[:_MOST_PHRASES]
     elif waiting:
         claims.append(Claim(waiting[0], after=waiting[1:_MOST_PHRASES], organs=organs_of(waiting[0])))
+    for claim, part in pairwise(claims):
+        if claim.main.heads and part.main.heads and part.lead.joint == "with":
+            # In "a nodule with calcification, 8 mm, taller than wide", the nodule is still being described.
+            while part.after and len(claim.after) < _MOST_PHRASES and _is_description(part.after[-1]):
+                claim.after.append(part.after.pop())
     return claims

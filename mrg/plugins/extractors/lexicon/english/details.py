@@ -1,11 +1,11 @@
-"""Turning claims into mentions, each with the details that are its own and those that a list shares."""
+"""Turning claims into mentions, each with the details that its own phrases give."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from mrg.plugins.extractors.lexicon.english.claims import LISTING, Claim, is_answer, organs_of, states_of
-from mrg.plugins.extractors.lexicon.english.phrases import DESCRIBING, LOCATION, VERBS, Phrase
+from mrg.plugins.extractors.lexicon.english.phrases import DESCRIBING, LOCATION, Phrase
 from mrg.plugins.extractors.lexicon.lexicon import Lexicon, organ_of
 from mrg.plugins.extractors.lexicon.matching import Mark
 from mrg.plugins.extractors.lexicon.mentions import DETAILS, Mention
@@ -13,6 +13,24 @@ from mrg.sdk import FindingState
 
 _STATES: dict[str, FindingState] = {"no": "absent", "maybe": "uncertain"}
 _TRENDS = {"increased": "larger", "decreased": "smaller"}
+_GRADED = frozenset({"opacity", "density", "lucency", "increased lung markings", "kyphosis", "thickening"})
+"""When one of these is "increased", it is compared with what is normal."""
+_IMPLIED = ("enlarged", "pathological", "nodular", "masslike", "calcified", "metallic")
+"""These attributes say no more than the name that they give: an enlarged lymph node is lymphadenopathy."""
+
+
+def _is_change(phrase: Phrase, index: int) -> bool:
+    """Tell whether a word such as "smaller" compares with a prior study, in a statement that names none."""
+    trend = phrase.marks[index]
+    if not phrase.heads:
+        return "place" not in phrase.kinds
+    head = phrase.heads[-1]
+    if head.start < trend.start or phrase.marks[index + 1].kind == "at":
+        return True
+    # "A smaller nodule" and "the larger nodule" are compared with another.
+    before = phrase.marks[max(0, index - 2) : index]
+    is_one_of_several = any(mark.kind in ("article", "other") or mark.value == "multiple" for mark in before)
+    return not is_one_of_several and (trend.value == "decreased" or head.value not in _GRADED)
 
 
 def described(phrase: Phrase, compares: bool, lexicon: Lexicon) -> Mention:
@@ -21,21 +39,25 @@ def described(phrase: Phrase, compares: bool, lexicon: Lexicon) -> Mention:
     mention = Mention("", marks[0].start, marks[0].end) if marks else Mention("", 0, 0)
     head = phrase.heads[-1] if phrase.heads else None
     is_landmark = False
-    for mark in marks:
+    for index, mark in enumerate(marks):
         kind = mark.kind
         if kind == "tip" and (head is None or head.start < mark.start):
             break
         if kind in ("near", "at"):
             is_landmark = kind == "near" or (is_landmark and mark.value == "of")
+        elif mark.value == "the" and head and head.end < mark.start and marks[index - 1].kind in ("word", "finding"):
+            is_landmark = True  # After a verb that is not known: "displaces the heart".
         elif kind == "place" and is_landmark:
-            is_landmark = False
+            is_landmark = bool(mention.side and mention.place is None and marks[index - 1].value == "the")
+            if head and not (mention.place or mention.side) and lexicon.finding_at(mark.value, head.value):
+                mention.place = mark.value
         elif kind == "side" and is_landmark and mention.side:
             continue
         elif kind == "place" and head and mention.place and _names_better(mark.value, mention.place, head, lexicon):
             mention.place = mark.value
         elif kind in DETAILS:
             mention.describe(mark)
-        elif kind == "trend" and (compares or (head.start < mark.start if head else "place" not in phrase.kinds)):
+        elif kind == "trend" and (compares or _is_change(phrase, index)):
             mention.change = mention.change or _TRENDS[mark.value]
         elif kind == "unlike" and mark.value in _TRENDS and (compares or head):
             mention.change = mention.change or "unchanged"
@@ -135,7 +157,7 @@ def _named(lesion: Mention, name: str, without: str = "", **changes: object) -> 
     return replace(lesion, name=name, attributes=attributes, **changes)  # type: ignore[arg-type]
 
 
-def _of_findings(claim: Claim, lesion: Mention, lexicon: Lexicon) -> Iterator[Mention]:
+def _of_findings(claim: Claim, lesion: Mention, compares: bool, lexicon: Lexicon) -> Iterator[Mention]:
     names = list(dict.fromkeys(head.value for head in claim.main.heads))
     if len(names) == 2 and (name := lexicon.refined(*names)):
         names = [name]
@@ -143,11 +165,17 @@ def _of_findings(claim: Claim, lesion: Mention, lexicon: Lexicon) -> Iterator[Me
     for name in names:
         if absent := next(filter(None, (lexicon.refined(name, word) for word in denied)), None):
             yield _named(lesion, absent, state="absent")
+        elif lesion.change == "smaller" and not compares and (lessened := lexicon.refined("decreased", name)):
+            yield _named(lesion, lessened, change=None)
+        elif word := next((w for w in _IMPLIED if w in lesion.attributes and lexicon.refined(w, name)), None):
+            mention = _named(lesion, lexicon.refined(word, name) or name, word)
+            mention.attributes = [other for other in mention.attributes if other not in _IMPLIED[:2]]
+            yield mention
         else:
             yield _named(lesion, name)
 
 
-def _of_organs(claim: Claim, lesion: Mention, organs: Sequence[Mark], lexicon: Lexicon) -> Iterator[Mention]:
+def _of_organs(claim: Claim, lesion: Mention, organs: Sequence[Mark], compares: bool, lexicon: Lexicon) -> Iterator[Mention]:
     """Yield what a claim says of organs: the findings that are their states, or those that being normal denies."""
     main = claim.main
     if "normal" in main.kinds or ("anything" in main.kinds and lesion.state == "absent"):
@@ -166,15 +194,17 @@ def _of_organs(claim: Claim, lesion: Mention, organs: Sequence[Mark], lexicon: L
                         change=change,
                     )
         return
-    if organs is not claim.organs and "verb" not in main.kinds and main.marks[-1].kind == "place":
-        # In "stable heart and enlarged arteries" and "enlarged hila and normal heart", each has its own word.
-        if any(organs_of(p) == organs and not p.kinds <= LOCATION | {"article"} for p in claim.phrases()):
-            return
+    # In "enlarged arteries and stable heart", the word before one organ is not the other's.
+    is_attributive = organs is not claim.organs and "verb" not in main.kinds and main.marks[-1].kind == "place"
+    if is_attributive and any(organs_of(p) == organs and p.kinds - LOCATION - {"article"} for p in claim.phrases()):
+        return
     for phrase in (*claim.before, main):
         for organ, word, name in states_of(phrase, organs, lexicon):
             mention = _named(lesion, name, word.value, place=organ.value)
             if word.kind == "size" and mention.size == word.value:
                 mention.size = None
+            if word.kind in ("trend", "unlike") and not compares:
+                mention.change = None
             if word.kind == "unlike":
                 mention.state = "absent"
             mention.cover(organ)
@@ -187,102 +217,16 @@ def mentions_of(claim: Claim, compares: bool, lexicon: Lexicon) -> list[Mention]
         return []
     lesions = _lesions(claim, compares, lexicon)
     if claim.main.heads:
-        mentions = [mention for lesion in lesions for mention in _of_findings(claim, lesion, lexicon)]
+        mentions = [mention for lesion in lesions for mention in _of_findings(claim, lesion, compares, lexicon)]
     else:
-        mentions = list(_of_organs(claim, lesions[0], claim.organs, lexicon))
+        mentions = list(_of_organs(claim, lesions[0], claim.organs, compares, lexicon))
         listed = [organ for phrase in (*claim.before, *claim.after) for organ in organs_of(phrase)]
         for lesion in lesions[1:]:
             organs = [organ for organ in listed if organ.value == lesion.place] or claim.organs
-            mentions += _of_organs(claim, lesion, organs, lexicon)
+            mentions += _of_organs(claim, lesion, organs, compares, lexicon)
     for mention in mentions:
         if claim.cue and claim.lead.marks and claim.cue.start >= claim.lead.marks[0].start:
             mention.cover(claim.cue)
         for mark in claim.main.of_kind("normal", "anything") if not claim.main.heads else ():
             mention.cover(mark)
     return [mention for mention in mentions if not (claim.is_rest and mention.state == "absent")]
-
-
-def _is_bare(mentions: Iterable[Mention]) -> bool:
-    return not any(mention.side or mention.part for mention in mentions)
-
-
-def _fits(mention: Mention, other: Mention, lexicon: Lexicon) -> bool:
-    """Tell whether a finding can be where another is."""
-    usual = mention.place or lexicon.usual_places.get(mention.name)
-    if other.place is None or usual is None or lexicon.finding_at(other.place, mention.name):
-        return True
-    return organ_of(usual) == organ_of(other.place) or other.side is not None
-
-
-def _share(giver: Mention, takers: Iterable[Mention], lexicon: Lexicon, *, closely: bool) -> None:
-    """Give a finding's location to its neighbours in a list. Unless they are closely joined, only a telling place."""
-    for taker in takers:
-        if closely and _fits(taker, giver, lexicon):
-            place = taker.place or lexicon.usual_places.get(taker.name)
-            locate(taker, giver)
-            if place and giver.place and organ_of(place) != organ_of(giver.place):
-                taker.place = taker.place if lexicon.finding_at(taker.place, taker.name) else place
-        elif (
-            taker.place is None
-            and lexicon.usual_places.get(taker.name) is None
-            and lexicon.finding_at(giver.place, taker.name)
-        ):
-            taker.place = giver.place
-
-
-def share_details(read: Sequence[tuple[Claim, list[Mention]]], lexicon: Lexicon) -> None:
-    """Let neighbouring findings share what is said once: "left basal scar or atelectasis", "stable A and B"."""
-    pairs = [(first, second) for first, second in pairwise(read) if first[1] and second[1] and second[0].main.heads]
-    for (claim, givers), (following, takers) in pairs:
-        joint, giver = following.lead.joint, givers[0]
-        if not claim.main.heads and joint != "means":
-            continue
-        is_plain = following.main.marks[0].kind in (
-            "finding",
-            "attribute",
-            "place",
-        ) and following.main.kinds.isdisjoint(VERBS)
-        closely = (
-            joint in ("means", "versus")
-            or "beside" in following.main.kinds
-            or (joint == "or" and (giver.state != "absent" or giver.side is not None))
-            or (
-                joint in ("and", "with", "", "comma")
-                and is_plain
-                and giver.state != "absent"
-                and giver.side is not None
-            )
-            or (following.cue is not None and joint in ("comma", "") and following.cue.kind == "maybe")
-        )
-        if _is_bare(takers):
-            sides = {mention.side for mention in givers}
-            _share(
-                replace(giver, side="bilateral") if len(sides - {None}) > 1 else giver, takers, lexicon, closely=closely
-            )
-        subject = claim.main.subject()
-        if joint in ("and", "or") and claim.main.kinds.isdisjoint(VERBS) and not following.main.cue:
-            for taker in takers:
-                if any(mark.kind == "change" for mark in subject) and following.main.kinds.isdisjoint(VERBS):
-                    taker.change = taker.change or giver.change
-                is_alike = lexicon.usual_places.get(taker.name) == lexicon.usual_places.get(giver.name)
-                if joint == "or" and claim.main.cue and taker.state == "absent" and is_alike and not taker.place:
-                    taker.attributes = taker.attributes or [*giver.attributes]
-                    taker.place = giver.place
-    for (claim, takers), (following, givers) in reversed(pairs):
-        joint, giver = following.lead.joint, givers[0]
-        is_open = claim.main.heads and not claim.after and claim.main.kinds.isdisjoint(VERBS | {"at", "near"})
-        if not is_open or joint not in LISTING or (following.main.cue and following.main.cue.kind == "no"):
-            continue
-        subject = {mark.kind for phrase in (*following.before, following.main) for mark in phrase.subject()}
-        if subject.isdisjoint(("side", "place", "part")) and _is_bare(takers) and takers[0].state == giver.state:
-            sides = {mention.side for mention in givers}
-            shared = replace(giver, side="bilateral") if len(sides - {None}) > 1 else giver
-            _share(
-                shared,
-                takers,
-                lexicon,
-                closely=joint != "also" and (joint in ("or", "versus") or "article" not in subject),
-            )
-        if giver.change and subject.isdisjoint(("change", "persisting", "trend")) and joint != "comma":
-            for taker in takers:
-                taker.change = taker.change or (giver.change if taker.state == giver.state else None)

@@ -4,19 +4,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from mrg.plugins.extractors.lexicon.english.claims import Claim, claims_of
-from mrg.plugins.extractors.lexicon.english.details import complete, described, locate, mentions_of, share_details
+from mrg.plugins.extractors.lexicon.english.details import complete, described, locate, mentions_of
 from mrg.plugins.extractors.lexicon.english.negations import with_negations_read
 from mrg.plugins.extractors.lexicon.english.phrases import phrases
 from mrg.plugins.extractors.lexicon.english.scope import set_scopes
+from mrg.plugins.extractors.lexicon.english.senses import outside_the_chest, with_senses_chosen
+from mrg.plugins.extractors.lexicon.english.sharing import Reading, as_one, imply_location, share_details, share_location, without_overreach
 from mrg.plugins.extractors.lexicon.english.statements import Statement, statements
-from mrg.plugins.extractors.lexicon.lexicon import Lexicon
+from mrg.plugins.extractors.lexicon.english.unread import unread_in
+from mrg.plugins.extractors.lexicon.lexicon import Lexicon, organ_of
 from mrg.plugins.extractors.lexicon.matching import Mark, Matcher, cue_terms
 from mrg.plugins.extractors.lexicon.mentions import INTERVAL_CHANGE, Mention, Parsed
 from mrg.sdk import Span, package_yaml
 
-_UNDERSTOOD = frozenset({"normal", "fine", "technique", "view", "prior", "tip", "ignore", "no"})
-"""A claim with one of these kinds of mark, and no finding, states none."""
 _LONGEST_LABEL = 6
+_PAIRED = frozenset({"breast", "kidney", "ovary", "testis"})
+_SCANNED = _PAIRED | {"thyroid", "liver", "gallbladder", "pancreas", "spleen", "bladder", "prostate", "uterus", "brain"}
+"""The organs to which a report gives several sentences in a row."""
 
 
 @dataclass
@@ -25,6 +29,8 @@ class _Context:
 
     heading: Mention | None = None
     """The organ of a label such as "Liver:", which holds for its line."""
+    organ: Mention | None = None
+    """The organ under discussion, if it is one of `_SCANNED`."""
     lesions: list[Mention] = field(default_factory=list)
     """What "it" would be."""
 
@@ -70,6 +76,12 @@ def _goes_on_describing(claim: Claim, lesions: Sequence[Mention]) -> bool:
     return not claim.organs or first.kind == "pronoun" or first.value == "this"
 
 
+def _explains(marks: Sequence[Mark]) -> bool:
+    """Tell whether a statement opens as an account of the one before: "This may be", "Findings suggest", "Likely"."""
+    first = marks[0]
+    return first.kind in ("pronoun", "anything") or first.value in ("this", "means", "modal")
+
+
 class English:
     """Reads English reports with a lexicon."""
 
@@ -82,10 +94,18 @@ class English:
         mentions: list[Mention] = []
         unread: list[Span] = []
         context = _Context()
-        for statement in _without_history(list(statements(report, self._matcher.marks(report)))):
+        marks = self._matcher.marks(report)
+        elsewhere = outside_the_chest(marks)
+        has_lungs = any(mark.kind == "place" and organ_of(mark.value) == "lung" for mark in elsewhere or marks)
+        for statement in _without_history(list(statements(report, elsewhere or marks))):
+            if has_lungs:
+                context.organ = None
             if (label := _label(statement.marks)) or statement.opens_line:
                 context.heading = self._organ_of(label)
-            mentions += self._read_statement(report, list(with_negations_read(statement.marks)), context, unread)
+            if said := list(with_negations_read(list(with_senses_chosen(report, statement.marks)))):
+                mentions += self._read_statement(report, said, context, unread)
+        for mention in mentions if elsewhere else ():
+            mention.is_elsewhere = True
         return Parsed(list(dict.fromkeys(mention.finding(self._lexicon) for mention in mentions)), unread)
 
     def _organ_of(self, label: Sequence[Mark]) -> Mention | None:
@@ -105,29 +125,51 @@ class English:
         if any(claim.lead.joint == "except" for claim in claims):
             for claim in claims:
                 claim.is_rest |= not claim.main.heads or claim.lead is claims[0].lead
-        read: list[tuple[Claim, list[Mention]]] = []
+        read: list[Reading] = []
+        continues = False
         for claim, following in zip(claims, [*claims[1:], None], strict=False):
             if _is_empty_label(claim, following):
                 continue
-            mentions = mentions_of(claim, compares, lexicon)
-            if not read and context.lesions and self._continue(claim, compares, context.lesions):
+            if not read and self._continue(claim, compares, context.lesions):
                 read.append((claim, [replace(lesion, name="") for lesion in context.lesions]))
+                continues = True
                 continue
-            if not mentions:
-                mentions = list(self._comparison(claim, compares))
-                if not mentions and not advises and (span := _unread(claim)):
-                    unread.append(span)
-            read.append((claim, mentions))
+            mentions = without_overreach(report, claim, mentions_of(claim, compares, lexicon), lexicon)
+            imply_location(report, claim, mentions)
+            changes = [] if mentions else list(self._comparison(claim, compares))
+            is_read = bool(mentions) or (bool(changes) and (bool(claim.organs) or "word" not in claim.main.kinds))
+            spans = [] if advises else list(unread_in(claim, was_read=is_read))
+            unread += spans
+            # What is unknown can still tell where its explanation is: "left basal blotches, likely scar".
+            read.append((claim, mentions or changes or ([described(claim.main, compares, lexicon)] if spans else [])))
         share_details(read, lexicon)
         found = [mention for _, mentions in read for mention in mentions if mention.name]
-        for mention in found if context.heading else ():
+        if context.lesions and _explains(marks):
+            for claim, mentions in read:
+                if claim.main.heads and mentions and mentions[0].state != "absent":
+                    share_location(as_one(context.lesions), mentions, lexicon)
+        for mention in found:
             if context.heading and (mention.place is None or mention.place.startswith(context.heading.place or "")):
                 locate(mention, context.heading)
-        if lesions := next((ms for claim, ms in read if claim.main.heads and ms and ms[0].state != "absent"), None):
-            context.lesions = lesions if lesions[0].name else context.lesions
-        elif not (read and read[0][1] and not read[0][1][0].name):
-            context.lesions = []
+        self._carry_organ(marks, found, context)
+        stated = (ms for claim, ms in read if claim.main.heads and ms and ms[0].name and ms[0].state != "absent")
+        context.lesions = context.lesions if continues else next(stated, [])
         return found
+
+    def _carry_organ(self, marks: Sequence[Mark], found: Sequence[Mention], context: _Context) -> None:
+        """Put findings without a place in the organ under discussion: "The gallbladder is large. There is a polyp"."""
+        places = [mark for mark in marks if mark.kind == "place"]
+        if places:
+            organs = {organ_of(mark.value) for mark in places}
+            context.organ = None
+            if len(organs) == 1 and organs <= _SCANNED:
+                sides = {mark.value for mark in marks if mark.kind == "side"}
+                side = sides.pop() if len(sides) == 1 and organs <= _PAIRED else None
+                context.organ = Mention("", 0, 0, place=organs.pop(), side=None if side == "bilateral" else side)
+        for mention in found:
+            is_free = mention.name not in self._lexicon.usual_places and not mention.name.startswith("lymph")
+            if context.organ and mention.place is None and is_free:
+                locate(mention, context.organ)
 
     def _continue(self, claim: Claim, compares: bool, lesions: Sequence[Mention]) -> bool:
         """Add a claim's details to the lesions of the statement before, if it is about them."""
@@ -169,14 +211,3 @@ class English:
                         change=change,
                     )
                 return
-
-
-def _unread(claim: Claim) -> Span | None:
-    """Return the span of a claim that gave no finding, if it may state one."""
-    kinds = set().union(*(phrase.kinds for phrase in claim.phrases()))
-    if claim.main.heads or (claim.cue and claim.cue.kind != "maybe") or not kinds.isdisjoint(_UNDERSTOOD):
-        return None
-    if kinds.isdisjoint(("word", "attribute", "trend")) and not {"anything", "place"} <= kinds:
-        return None
-    marks = [mark for phrase in claim.phrases() for mark in phrase.marks]
-    return marks[0].start, marks[-1].end

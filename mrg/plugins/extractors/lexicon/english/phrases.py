@@ -19,6 +19,8 @@ _JOINTS = ("", "comma", "dash", "and", "also", "with", "which", "or", "versus", 
 _CONTENT = DESCRIBING | {"finding", "normal", "anything", "word"}
 _SAYING = frozenset({"finding", "normal", "anything", "attribute", "unlike", "fine"})
 _BEFORE_A_NOUN = DESCRIBING | {"article", "other"}
+_LONGEST_NOUN_PHRASE = 30
+"""In marks. It bounds the work of joining two phrases."""
 _ADJECTIVE = re.compile(r"(?:al|ar|ic|ac|ary|ous)$", re.IGNORECASE)
 
 
@@ -56,6 +58,11 @@ class Phrase:
                 return self.marks[:index]
         return self.marks
 
+    def around_head(self) -> tuple[set[str], set[str]]:
+        """Return the kinds of mark before its finding, and those after it."""
+        start = self.heads[0].start if self.heads else 0
+        return {m.kind for m in self.marks if m.start <= start}, {m.kind for m in self.marks if m.start > start}
+
     def ends_in_location(self) -> bool:
         """Tell whether it ends as "a nodule in the left lung" does."""
         return self.marks[-1].kind in LOCATION and not self.kinds.isdisjoint(("at", "near"))
@@ -73,7 +80,12 @@ def _cut_before_noun(phrase: Phrase) -> tuple[Phrase, Phrase]:
     marks, cut = phrase.marks, len(phrase.marks)
     while marks[cut - 1].kind in _BEFORE_A_NOUN and marks[cut - 1].start >= phrase.heads[-1].end:
         cut -= 1
-    if marks[cut - 1].kind in ("at", "near"):
+    opening = cut
+    while marks[opening - 1].kind in _BEFORE_A_NOUN | {"word"} and marks[opening - 1].start >= phrase.heads[-1].end:
+        opening -= 1
+    if opening < len(marks) and marks[opening].value == "a":
+        cut = opening - (marks[opening - 1].kind in ("at", "near"))
+    elif marks[cut - 1].kind in ("at", "near"):
         # In "a nodule in the left lung effusion", the place is the nodule's.
         places = [index for index in range(cut, len(marks) - 1) if marks[index].kind == "place"]
         cut = places[0] + 1 if places else cut - 1
@@ -87,12 +99,13 @@ def _make_room(found: list[Phrase], mark: Mark, lexicon: Lexicon) -> None:
     if head.start == mark.start:
         return
     if mark.kind == "normal":
-        if any(place.start >= head.end for place in phrase.subject() if place.kind == "place"):
+        if "normal" not in phrase.kinds and any(m.start >= head.end for m in phrase.subject() if m.kind == "place"):
             found[-1:] = _cut_before_noun(phrase)
     elif len(phrase.heads) > 1 or not lexicon.refined(head.value, mark.value):
         found[-1:] = first, second = _cut_before_noun(phrase)
         # A term that is both a finding and an attribute is the second before a noun: "ground-glass nodule".
         is_adjective = any(m.kind == "attribute" and m.start == head.start for m in first.marks[-3:])
+        is_adjective &= len(first.marks) < _LONGEST_NOUN_PHRASE
         if is_adjective and first.marks[-1].start == head.start and second.kinds <= DESCRIBING:
             found[-2:] = [_phrase(first.joint, (m for m in first.marks + second.marks if m.kind != "finding"))]
 

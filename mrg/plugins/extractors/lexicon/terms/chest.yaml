@@ -4,11 +4,15 @@ findings:
   # Lungs
   opacity:
     place: lung
-    terms: [opacification, opacified, opac, density, shadow, shadowing, dense shadow, density shadow, haziness, hazy,
-      density increase, increase in density, ground glass, groundglass, ggo, crazy paving, tree in bud, budding tree,
-      reticulation, patches, white out, whiteout]
+    terms: [opacification, opacified, opac, shadowing, haziness, hazy, ground glass, groundglass, ggo, crazy paving,
+      tree in bud, budding tree, reticulation, patches, white out, whiteout, streakiness, subpleural line, strips]
+    at:
+      lung: [density]
+      pleura: [density]
+      chest: [density]
+      any: [ground-glass density, patchy density, reticular density, hazy density, interstitial density]
   consolidation: {place: lung, terms: [consolidated, consolidative, consolidating, consol, solid shadow]}
-  infiltrate: {place: lung, terms: [infiltration, infil, infiltrative]}
+  infiltrate: {place: lung, terms: [infiltration, infil, infiltrative, (nodular or |)infiltrative lesion, exudation]}
   airspace disease:
     organ: lung
     terms: [air space disease, airspace process, air space process, alveolar disease, alveolar process,
@@ -24,7 +28,7 @@ findings:
     terms: [scarring, scarred, cicatrix, cicatricial, fibrotic band, parenchymal band, fibrous band, fibrous strip,
       sequela change, sequelae change, sequelae changes, sequel change, fibrotic sequela, fibrotic sequelae,
       pleuroparenchymal sequela, pleuroparenchymal sequelae, fibrotic recession, fibrous cord]
-  fibrosis: {place: lung, terms: [fibrotic, fibrotic change, fibrosing]}
+  fibrosis: {place: lung, terms: [fibrotic, fibrotic change, fibrosing, fibrotic density]}
   honeycombing: {organ: lung, terms: [honeycomb, honeycomb change]}
   interstitial lung disease:
     organ: lung
@@ -40,6 +44,8 @@ findings:
     terms: [septal thickening, septal line, kerley, kerley b line, kerley line, interstitial thickening]
     at: {interlobular septa: [thickening, prominent]}
   mosaic attenuation: {organ: lung, terms: [mosaic pattern, mosaic perfusion, mosaic attenuation pattern, mosaic density]}
+  halo sign: {organ: lung, terms: [(reversed|reverse|inverted) halo sign]}
+  pleural retraction: {organ: pleura, terms: [pleural (tag|tail|indentation|traction)]}
   air trapping: {organ: lung}
   air bronchogram: {organ: lung, terms: [bronchial air image, bronchial gas image, air bronchial sign, bronchogram]}
   granuloma: [granulomata, granulomatous calcification, granulomatous nodule]
@@ -62,16 +68,17 @@ findings:
     terms: [hypoinflation, hypoinflated, hypoventilation, hypoventilated, hypoventilatory, underinflated, low volume,
       hypoexpanded, hypoaerated, poor inspiration, shallow inspiration]
     at: {lung volume: [low, decreased, small]}
-  lucency: [lucent, hyperlucent, hyperlucency, radiolucency]
+  lucency: {terms: [lucent, translucent, hyperlucent, hyperlucency, radiolucency], at: {lung: [decreased density]}}
   edema: {place: lung, terms: [edematous, fluid overload, volume overload]}
   pulmonary congestion:
     organ: lung
     terms: [congestion, congested, vascular congestion, venous congestion, cephalization, vascular redistribution,
       vascular prominence, vascular engorgement, venous hypertension, vascular indistinctness]
-    at: {pulmonary vessels: [prominent, prominence, increased, engorged, ill-defined]}
-  pneumonia: {organ: lung, terms: [bronchopneumonia, pneumonic, pna, pneumonic infiltration, pneumonic infiltrate]}
+    at: {pulmonary vessels: [prominent, prominence, increased, engorged, accentuated, ill-defined]}
+  pneumonia: {organ: lung, terms: [bronchopneumonia, pneumonic, pna, pneumonic (infiltration|infiltrate), chest infection]}
   infection: [infectious, infective, infectious process, infectious disease]
   pneumonitis: {organ: lung, terms: [alveolitis]}
+  chronic lung disease: {organ: lung, terms: [chronic (lung|pulmonary) change]}
   aspiration: {organ: lung}
   tuberculosis: [tb, tuberculous]
   sarcoidosis: [sarcoid]
@@ -83,11 +90,12 @@ findings:
   bronchiectasis:
     organ: lung
     terms: [bronchiectasis, bronchiectatic, bronchiectatic change, bronchiolectasis, bronchiectases]
-    at: {bronchus: [dilation]}
+    at: {bronchus: [dilation, widening]}
   bronchial wall thickening:
     terms: [peribronchial thickening, peribronchial cuffing, bronchial cuffing]
     at: {bronchus: [thickening]}
-  bronchitis: [bronchiolitis, small airway disease, reactive airway disease]
+  bronchitis: [bronchiolitis]
+  small airway disease: [reactive airway disease]
   mucus plugging: [mucous plugging, mucus plug, mucous plug, mucoid impaction, mucus impaction]
   airway obstruction:
     terms: [endobronchial lesion, occlusive pathology, obstructive pathology]
@@ -97,7 +105,7 @@ findings:
   pleural effusion:
     organ: pleura
     terms: [hydrothorax, hydropneumothorax, subpulmonic fluid, pl. eff., pl eff]
-    at: {pleura: [effusion, fluid], lung: [effusion], fissure: [effusion, fluid], costophrenic angle: [effusion, fluid],
+    at: {pleura: [effusion, fluid, hypodense density], lung: [effusion], fissure: [effusion, fluid], costophrenic angle: [effusion, fluid],
       chest: [effusion, fluid], diaphragm: [effusion]}
   pneumothorax:
     organ: pleura
@@ -116,7 +124,7 @@ findings:
   cardiomegaly:
     organ: heart
     sided: false
-    terms: [cardiomegaly, cmg]
+    terms: [cardiomegaly, cmg, cardiac hypertrophy]
     at: {heart: [enlargement, increased, large, prominent, prominence, widening, globular, dilation, elevated, borderline]}
   chamber enlargement: {organ: heart, sided: false, at: {heart chamber: [enlargement, dilation, prominent, prominence]}}
   heart failure: {organ: heart, sided: false, terms: [cardiac failure, congestive failure, congestive heart failure, chf, failure]}
@@ -124,7 +132,7 @@ findings:
     organ: pericardium
     sided: false
     terms: [hemopericardium]
-    at: {pericardium: [effusion, fluid], heart: [effusion, fluid]}
+    at: {pericardium: [effusion, fluid, hypodense density], heart: [effusion, fluid]}
   pericardial thickening: {organ: pericardium, sided: false, at: {pericardium: [thickening]}}
   atherosclerosis:
     terms: [atherosclerosis, atherosclerotic, atherosclerotic change, atherosclerotic disease, atheroma, atheromatous,
@@ -132,7 +140,7 @@ findings:
     at: {aorta: [calcification, plaque], coronary artery: [calcification, plaque], artery: [calcification, plaque]}
   tortuous aorta: {organ: aorta, sided: false, at: {aorta: [tortuosity]}}
   tortuosity: {terms: [tortuosity, unfolding], at: {any: [tortuous]}}
-  aortic dilation: {organ: aorta, sided: false, at: {aorta: [dilation, enlargement, widening, prominent, prominence]}}
+  aortic dilation: {organ: aorta, sided: false, at: {aorta: [dilation, enlargement, widening, prominent, prominence, increased]}}
   pulmonary artery enlargement:
     at: {pulmonary artery: [enlargement, dilation, prominent, prominence, widening, increased, large]}
   pulmonary hypertension: {sided: false, terms: [pulmonary arterial hypertension, pulmonary artery hypertension]}
@@ -145,8 +153,8 @@ findings:
     organ: mediastinum
     sided: false
     at:
-      mediastinum: [widening, enlargement, prominent, prominence]
-      cardiomediastinum: [widening, enlargement, prominent, prominence]
+      mediastinum: &wide [widening, enlargement, prominent, prominence, increased]
+      cardiomediastinum: *wide
   mediastinal shift:
     organ: mediastinum
     sided: false
@@ -155,15 +163,20 @@ findings:
   hilar enlargement: {organ: hilum, at: {hilum: [enlargement, prominent, prominence, large]}}
   pneumomediastinum: {organ: mediastinum, sided: false, at: {mediastinum: [gas, emphysema]}, terms: [pneumomediastinum]}
   pneumopericardium: {organ: pericardium, sided: false}
-  pneumoperitoneum: {sided: false, terms: [free air, free gas, free intraperitoneal air, intraperitoneal air, subdiaphragmatic air]}
+  pneumoperitoneum:
+    sided: false
+    terms: [free (air|gas), (free |)(intraperitoneal|subdiaphragmatic) (free |)(air|gas)]
+    at: {diaphragm: [gas]}
+  ascites: {at: {liver: [effusion], spleen: [effusion]}}
   hiatal hernia:
     sided: false
-    terms: [hiatus hernia, paraesophageal hernia, sliding hernia, intrathoracic stomach]
+    terms: [(hiatal|hiatus) hernia, paraesophageal hernia, sliding hernia, intrathoracic stomach]
+    at: {stomach: [hernia], esophagus: [hernia]}
   elevated diaphragm: {organ: diaphragm, at: {diaphragm: [elevated, elevation]}}
   flattened diaphragm: {organ: diaphragm, terms: [flattening], at: {diaphragm: [flattened]}}
   eventration: {organ: diaphragm}
   subcutaneous emphysema:
-    terms: [surgical emphysema]
+    terms: [(surgical|subcutaneous) emphysema]
     at: {soft tissue: [emphysema, gas], chest wall: [emphysema, gas], neck: [emphysema, gas], axilla: [emphysema]}
   soft tissue swelling: {terms: [swelling], at: {soft tissue: [edema], chest wall: [edema]}}
   fat pad: [epicardial fat, pericardial fat, epicardial fat pad, pericardial fat pad, mediastinal fat]
@@ -172,19 +185,21 @@ findings:
 places:
   lung:
     normal: [opacity, consolidation, nodule]
-    terms: [pulmonary, pulm, pulm., lung parenchyma, lung field, intrapulmonary, airspace, air space, alveolar]
+    terms: [pulmonary, pulm, pulm., (lung|pulmonary) parenchyma, lung field, intrapulmonary, airspace, air space, alveolar]
   lung, upper lobe: [upper lobe, rul, lul, superior lobe]
   lung, middle lobe: [middle lobe, rml]
   lung, lower lobe: [lower lobe, rll, lll, inferior lobe]
-  lung, lingula: [lingula, lingular, lingual segment]
+  lung, lingula: [lingula, lingular, (lingual|tongue) segment]
   lung, base: [base, lung base, basal, basilar, bibasilar, bibasal]
   lung, apex: [apex, apices, apical, biapical, lung apex, lung apices]
-  lung, middle: [midlung, mid lung, midzone, mid zone, middle zone]
+  lung, upper: [upper (zone|lung)]
+  lung, middle: [midlung, (mid|middle) (lung|zone), midzone]
+  lung, lower: [lower (zone|lung)]
   lung, perihilar: [perihilar, parahilar, infrahilar, suprahilar]
   lung, retrocardiac: [retrocardiac]
   lung markings:
     normal: [increased lung markings]
-    terms: [marking, bronchovascular marking, interstitium, lung texture, texture of both lungs, texture of the lung]
+    terms: [marking, bronchovascular marking, interstitium, lung texture, texture (of|in) (both|the) lungs]
   lung volume: {normal: [low lung volumes, hyperinflation], terms: [pulmonary volume]}
   interlobular septa: [interlobular septum, interlobular septal, interlobular]
   pulmonary vessels:
@@ -200,16 +215,16 @@ places:
     terms: [costophrenic, costophrenic sulcus, costophrenic sulci, costophrenic recess, cp angle, sulcus, sulci]
   heart:
     normal: [cardiomegaly]
-    terms: [cardiac, heart shadow, cardiac shadow, cardiopericardial, cardiothoracic ratio, cardiothoracic index, ctr, cto,
-      cardio thoracic ratio]
+    terms: [cardiac, cardiac chamber, heart shadow, cardiac shadow, cardiopericardial, cardiothoracic ratio, cardiothoracic index, ctr, cto,
+      cardio thoracic (ratio|index), mediastinal (heart|cardiac) shadow]
   heart chamber: [left atrium, right atrium, left ventricle, right ventricle, left atrial, right atrial, left ventricular,
-    right ventricular, atrium, atria, ventricle, atrial, ventricular, biatrial, cardiac chamber, right heart, left heart]
+    right ventricular, atrium, atria, ventricle, atrial, ventricular, biatrial, right heart, left heart]
   heart border: ["(left |right |)(heart|cardiac) (border|margin)", cardiac apex]
   heart valve: [aortic valve, mitral valve, mitral annulus, mitral annular, mitral]
   pericardium: {normal: [pericardial effusion], terms: [pericardial, pericardial sac, pericardial cavity]}
   mediastinum:
     normal: [mediastinal widening]
-    terms: [mediastinal, mediastinal shadow, paratracheal, subcarinal, prevascular, pretracheal, precarinal,
+    terms: [mediastinal, mediastinal shadow, (pre |)paratracheal, subcarinal, prevascular, pretracheal, precarinal,
       aortopulmonary window, aorticopulmonary, paramediastinal]
   cardiomediastinum:
     normal: [cardiomegaly, mediastinal widening]
@@ -217,38 +232,50 @@ places:
   hilum: {normal: [hilar enlargement], terms: [hila, hilar, hilus, bihilar]}
   trachea: [tracheal, carina]
   bronchus: [bronchi, bronchial, airway, peribronchial, endobronchial, bronchial tube]
-  aorta: [aortic, thoracic aorta]
+  aorta: {normal: [aortic dilation], terms: [aortic, thoracic aorta]}
   aorta, ascending: [ascending aorta, ascending thoracic aorta, aortic root]
   aorta, arch: [aortic arch, aortic knob, aortic knuckle]
   aorta, descending: [descending aorta, descending thoracic aorta]
   coronary artery: [coronary]
-  pulmonary artery: [pulmonary arterial, pulmonary trunk, main pulmonary artery, pulmonary conus]
+  pulmonary artery:
+    normal: [pulmonary artery enlargement]
+    terms: [pulmonary arterial, pulmonary trunk, main pulmonary artery, pulmonary conus]
   artery: [arterial, vascular]
   esophagus: [esophageal, thoracic esophagus]
   diaphragm: [hemidiaphragm, diaphragmatic, hemidiaphragmatic]
   chest: [thorax, hemithorax, hemithoraces, cardiopulmonary, intrathoracic, cardio pulmonary]
   chest wall: [thoracic wall]
+  larynx: [laryngeal]
+  thymus: [thymic]
+  abdomen: [perihepatic, perisplenic, intraperitoneal, intraabdominal]
+  vena cava: [svc, ivc, cavoatrial junction]
   soft tissue: [subcutaneous]
   neck: [supraclavicular]
 
 sides:
   left: [lul, lll, lingula, lingular, lingual segment]
   right: [rul, rml, rll]
-  bilateral: [bibasilar, bibasal, biapical, bihilar, apices, texture of both lungs]
+  bilateral: [bibasilar, bibasal, biapical, bihilar, texture (of|in) both lungs]
 
 attributes:
   ground-glass: [groundglass, ggo, crazy paving]
   crazy paving: []
   tree-in-bud: [budding tree]
   patchy: [patches, lamellar, flaky]
-  linear: [streaky, bandlike, band like, platelike, plate like, discoid, curvilinear, strandy, striated]
+  linear: [streaky, bandlike, band like, platelike, plate like, discoid, curvilinear, strandy, striated, streakiness, strips, subpleural line]
   nodular: [reticulonodular, fibronodular, micronodular]
   reticular: [reticulation, reticulonodular, grid]
   hazy: [haziness]
   interstitial: []
   subsegmental: []
   lobar: []
-  subpleural: [pleural based]
+  subpleural: [pleural based, (under|beneath) the pleura, subpleural line]
+  pleuroparenchymal: [pleural parenchymal]
+  peribronchovascular: []
+  perifissural: []
+  miliary: []
+  confluent: []
+  traction: []
   centrilobular: [centriacinar]
   paraseptal: []
   cavitary: [cavitating]

@@ -19,7 +19,7 @@ findings:
     - cvc
     - cvl
     - ij line
-    - ij catheter
+    - (ij|ijv) catheter
     - jugular line
     - jugular catheter
     - subclavian line
@@ -35,10 +35,10 @@ findings:
   catheter: [arterial line, cannula, line placement, line insertion]
   tube: [tubing, drain, shunt]
   pacemaker: [pace maker, pacer, ppm, icd, aicd, defibrillator, generator, pacing lead, pacing wire, pacing device, cardiac device]
-  device: [stimulator, neurostimulator, pump, lvad, iabp, loop recorder, lines and tubes, tubes and lines, support line]
+  device: [stimulator, neurostimulator, pump, lvad, iabp, loop recorder, monitor lead, (ecg|ekg) lead, lines and tubes, tubes and lines, support line]
   prosthetic valve: {sided: false, terms: [valve prosthesis, valve replacement, artificial valve, mechanical valve, prosthetic heart valve]}
   stent: [stent graft]
-  surgical material: [clip, surgical clip, suture, staple, wire, sternotomy wire, sternal wire, cerclage, hardware, screw, prosthesis, arthroplasty]
-  broken hardware: {at: {any: [surgical material fracture, catheter fracture, pacemaker fracture]}}
+  surgical material: [clip, surgical clip, suture, staple, wire, sternotomy wire, sternal wire, cerclage, hardware, (fracture |)fixation, screw, prosthesis, arthroplasty]
+  broken hardware: {terms: [(broken|fractured) (sternotomy|sternal wire|wire|lead)], at: {any: [surgical material fracture, catheter fracture, pacemaker fracture]}}
   postoperative change: [sternotomy, thoracotomy, cabg, lobectomy, pneumonectomy, bypass graft, spinal fusion, vertebroplasty, kyphoplasty]
-  foreign body: [bullet, shrapnel, bullet fragment, piercing]
+  foreign body: {terms: [bullet, shrapnel, bullet fragment, piercing], at: {any: [metallic density]}}
