@@ -2,8 +2,9 @@
 
     python benchmarks/extractor_agreement.py DATA [--split val]
 
-DATA holds `open-i/`, with `kaggle/indiana_reports.csv`, `r2gen/annotation.json` and `labels/chexbert.csv`. Only the
-studies of one of R2Gen's splits are read. The lexicon was written from `train`. Uncertain counts as present.
+DATA holds `open-i/`, with `kaggle/indiana_reports.csv`, `r2gen/annotation.json` and `labels/chexbert.csv`, and
+`cov-ctr/studies.csv`. Only the studies of one split are read, for Open-I R2Gen's. The lexicon was written from
+`train`. Uncertain counts as present.
 """
 
 import csv
@@ -17,6 +18,7 @@ from typing import NamedTuple
 import click
 
 from mrg.core.findings.comparison import by_name, sides_of
+from mrg.core.findings.contradictions import contradictions
 from mrg.plugins.extractors.lexicon import LexiconExtractor
 from mrg.plugins.labelers.chexpert import ChexpertLabeler
 from mrg.sdk import Extractor, Finding
@@ -126,6 +128,18 @@ def sides_right(cases: Sequence[Case], ours: Sequence[Mapping[str, Sequence[Find
     ]
 
 
+def flagged(extractor: Extractor, reports: Sequence[str]) -> int:
+    """Count the reports that seem to contradict themselves. An impression stands after an empty line."""
+    read = zip(reports, extractor.extract(reports), strict=True)
+    return sum(bool(contradictions(findings, max(0, report.rfind("\n\n")))) for report, findings in read)
+
+
+def _show_reading(name: str, reports: Sequence[str]) -> None:
+    extractor = LexiconExtractor()
+    unread = sum(end - start for report in reports for start, end in extractor.unread(report)) / sum(map(len, reports))
+    click.echo(f"{name}: {unread:.1%} unread; {flagged(extractor, reports)} of {len(reports)} seem contradictory")
+
+
 def _show(title: str, counts: Mapping[str, Counts]) -> None:
     click.echo(f"\n{title}\n{'':28}{'both':>6}{'only ours':>11}{'only theirs':>13}{'F1':>7}")
     for name, count in {**counts, "micro": micro(counts.values())}.items():
@@ -149,6 +163,9 @@ def main(data: Path, split: str) -> None:
     """Print the speed, and the agreement with each reference."""
     cases = mesh_cases(data / "open-i", split)
     click.echo(_speed({case.report for case in cases}))
+    _show_reading("Open-I", [case.report for case in cases])
+    with (data / "cov-ctr/studies.csv").open(encoding="utf-8", newline="") as file:
+        _show_reading("COV-CTR", [row["report"] for row in csv.DictReader(file) if row["split"] == split])
     ours = stated(LexiconExtractor(), cases)
     _show(f"MeSH codes: {len(cases)} reports", agreement(cases, ours, dict.fromkeys(NAMES.values())))
     sides = sides_right(cases, ours)

@@ -13,6 +13,8 @@ _HAN, _KANA = re.compile(f"[{HAN}]"), re.compile(f"[{KANA}]")
 # A lone Greek letter is English enough, as in a unit.
 _OTHER_SCRIPT = re.compile(rf"[^\W\d_a-zA-Z\u00aa-\u03ff\u1e00-\u1eff{HAN}]|[\u0370-\u03ff]{{2}}")
 _NAMES = {"en": "English", "es": "Spanish", "zh": "Chinese"}
+_TELLING = 20
+"""So many different words of English are not without a common one."""
 _READ = 2000
 """So many characters of a report are enough."""
 
@@ -44,7 +46,7 @@ def language_of(text: str) -> str | None:
     most = max(votes.values(), default=0)
     accented = sum(1 for word in words if not word.isascii() and word not in known and len(word) > 2)
     if most + accented <= english:
-        return "en" if english else None
+        return "en" if english else "other" if len(set(words)) >= _TELLING else None
     return "es" if most and votes["es"] == most else "other"
 
 

@@ -7,7 +7,7 @@ en: >-
   negative unremarkable within limits acute chronic lung lungs heart chest pleural pulmonary effusion effusions opacity
   opacities atelectasis cardiomegaly disease findings change changes size lobe upper lower mass nodules scarring
   enlarged enlargement likely possible tube line rib spine liver kidney gallbladder bladder spleen thyroid breast cyst
-  stone wall thickening fluid none exam study film view hiatal basilar
+  stone wall thickening fluid none exam study film view hiatal basilar novo bloc
 es: >-
   el la los las un una del de en con sin se que y por para es hay no ni ambos ambas derrame neumotórax neumotorax
   neumonía neumonia izquierdo izquierda derecho derecha pulmón pulmon pulmones pulmonar pulmonares corazón corazon
@@ -48,4 +48,6 @@ slavic: >-
   bez nie nema není jest je się se oraz lub płuca pluca plíce serce srce srdce odma odmy płyn płynu opłucnej zmian cech
   prawidłowe lewej prawej vlevo vpravo lijevo desno pneumotoraks pneumotoraksa izljev výpotek
 ro: fără fara și si cu nu este stâng stang drept dreapta revărsat revarsat pleurală plămân cord
+hu: nincs nincsenek nem és az jobb bal oldali mellkasi folyadék tüdő szív látható
+other: hindi walang wala ang hakuna kwa amb sense vessament nav nėra nera puudub
 id: tidak tak tampak dan dengan pada ada kiri kanan paru jantung efusi dalam batas kardiomegali pneumotoraks

@@ -136,7 +136,7 @@ def test_an_extractor_gives_a_column_for_each_finding_of_any_split(manifest):
     assert written(manifest) == columns
 
 
-@pytest.mark.parametrize("labeler", ["lexicon"])
+@pytest.mark.parametrize("labeler", ["lexicon", "chexpert"])
 def test_a_report_in_another_language_gets_no_label_and_a_message(manifest, labeler):
     manifest.write_text("study_id,report\na,Cardiomegaly.\nb,Kein Pneumothorax.\n")
     assert "language" in label(manifest, "--labeler", labeler).stderr

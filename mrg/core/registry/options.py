@@ -22,7 +22,8 @@ def explain(error: ValidationError, value: object) -> str:
     shown = json.dumps(value, ensure_ascii=False, default=str)[:80]
     if all(fault["msg"].startswith("Input should be ") for fault in error.errors()):
         return f"should be {' or '.join(wishes)}, not {shown}."
-    return f"{shown} will not do: {'; '.join(wishes)}."
+    reasons = "; ".join(wish.removeprefix("Value error, ") for wish in wishes)
+    return f"{shown} will not do: {reasons}{'' if reasons.endswith('?') else '.'}"
 
 
 def check_options(plugin_class: Any, supplied: Mapping[str, Any], where: str, problems: list[str]) -> dict[str, Any]:

@@ -2,9 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from typing import Annotated, Any
-
-from pydantic import BeforeValidator
 
 from mrg.plugins.extractors.lexicon.bilingual import read_bilingual
 from mrg.plugins.extractors.lexicon.chinese import Chinese
@@ -12,7 +9,7 @@ from mrg.plugins.extractors.lexicon.english import English
 from mrg.plugins.extractors.lexicon.entries import Entries
 from mrg.plugins.extractors.lexicon.lexicon import Lexicon, built_in
 from mrg.plugins.extractors.lexicon.mentions import Parsed
-from mrg.plugins.extractors.lexicon.own_terms import checked_terms
+from mrg.plugins.extractors.lexicon.own_terms import OwnTerms, checked_terms
 from mrg.plugins.languages import language_of, other_language_warnings
 from mrg.sdk import Extractor, Finding, Span
 
@@ -29,8 +26,7 @@ class LexiconExtractor(Extractor):
 
     rules_version = "1"
 
-    def __init__(self, *, terms: Annotated[str | dict[str, Any] | None, BeforeValidator(checked_terms)] = None) -> None:
-        # The validator replaces a path with the file's content, so that a stored recipe does not depend on the file.
+    def __init__(self, *, terms: OwnTerms = None) -> None:
         self._lexicon = Lexicon(built_in(), Entries.model_validate(checked_terms(terms) or {}))
         self._read = lru_cache(_REMEMBERED)(self._parse)
 

@@ -1,10 +1,11 @@
 """Checking the terms that a user adds to the lexicon."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, get_args
+from typing import Annotated, Any, get_args
 
-from pydantic import ValidationError
+from pydantic import BeforeValidator, ValidationError
 
 from mrg.plugins.extractors.lexicon.entries import Entries, FindingEntry
 from mrg.plugins.extractors.lexicon.lexicon import ANYWHERE, built_in
@@ -27,10 +28,10 @@ def _canonical(tree: Any, key: object = None) -> Any:
     """Put names in lower case. An entry or a section that is left empty has no terms."""
     if isinstance(tree, Mapping):
         names = [" ".join(name.lower().split()) if isinstance(name, str) else name for name in tree]
-        if repeated := next((name for index, name in enumerate(names) if name in names[:index]), None):
+        if repeated := next((name for name, count in Counter(names).items() if count > 1), None):
             raise ValueError(f"'{repeated}' is given twice")
         return {name: _canonical(value, name) for name, value in zip(names, tree.values(), strict=True)}
-    if key == "terms":
+    if key == "terms" or (tree is None and key in ("place", "organ")):
         return tree
     if isinstance(tree, list):
         return [item.lower() if isinstance(item, str) else item for item in tree]
@@ -95,3 +96,7 @@ def checked_terms(terms: object) -> dict[str, Any] | None:
     if problems:
         raise ValueError(" ".join(problems[:5]).removesuffix("."))
     return own.model_dump(exclude_defaults=True)
+
+
+OwnTerms = Annotated[str | dict[str, Any] | None, BeforeValidator(checked_terms)]
+"""The type of an option for a user's terms. A path becomes the file's content, so a stored recipe needs no file."""

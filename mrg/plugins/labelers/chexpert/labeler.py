@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from mrg.plugins.extractors.lexicon import LexiconExtractor
 from mrg.plugins.extractors.lexicon.lexicon import organ_of
 from mrg.plugins.extractors.lexicon.mentions import INTERVAL_CHANGE
+from mrg.plugins.extractors.lexicon.own_terms import OwnTerms
 from mrg.sdk import Finding, Labeler, Span, State, package_yaml
 
 _NO_FINDING, _DEVICES = "No Finding", "Support Devices"
@@ -32,12 +33,14 @@ class ChexpertLabeler(Labeler):
     This is not Stanford's labeler, so its labels, and scores made from them, differ from published ones. Among a
     report's findings of one label, positive outranks uncertain, which outranks negative. No Finding is positive when a
     report could be read, and states or suspects no disease, whether or not that disease has a label.
+
+    terms: your own terms for the extractor: a mapping, or the path of a YAML file that holds one.
     """
 
     rules_version = f"3.{LexiconExtractor.rules_version}"
 
-    def __init__(self) -> None:
-        self._extractor = LexiconExtractor()
+    def __init__(self, *, terms: OwnTerms = None) -> None:
+        self._extractor = LexiconExtractor(terms=terms)
         self._labels = package_yaml(__package__, "labels.yaml")
         self.topics = tuple(self._labels["topics"])
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from mrg.plugins.extractors.lexicon.english.claims import LISTING, Claim, is_answer, organs_of, states_of
 from mrg.plugins.extractors.lexicon.english.phrases import DESCRIBING, LOCATION, Phrase
@@ -175,7 +174,9 @@ def _of_findings(claim: Claim, lesion: Mention, compares: bool, lexicon: Lexicon
             yield _named(lesion, name)
 
 
-def _of_organs(claim: Claim, lesion: Mention, organs: Sequence[Mark], compares: bool, lexicon: Lexicon) -> Iterator[Mention]:
+def _of_organs(
+    claim: Claim, lesion: Mention, organs: Sequence[Mark], compares: bool, lexicon: Lexicon
+) -> Iterator[Mention]:
     """Yield what a claim says of organs: the findings that are their states, or those that being normal denies."""
     main = claim.main
     if "normal" in main.kinds or ("anything" in main.kinds and lesion.state == "absent"):

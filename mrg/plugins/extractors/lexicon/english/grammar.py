@@ -9,7 +9,14 @@ from mrg.plugins.extractors.lexicon.english.negations import with_negations_read
 from mrg.plugins.extractors.lexicon.english.phrases import phrases
 from mrg.plugins.extractors.lexicon.english.scope import set_scopes
 from mrg.plugins.extractors.lexicon.english.senses import outside_the_chest, with_senses_chosen
-from mrg.plugins.extractors.lexicon.english.sharing import Reading, as_one, imply_location, share_details, share_location, without_overreach
+from mrg.plugins.extractors.lexicon.english.sharing import (
+    Reading,
+    as_one,
+    imply_location,
+    share_details,
+    share_location,
+    without_overreach,
+)
 from mrg.plugins.extractors.lexicon.english.statements import Statement, statements
 from mrg.plugins.extractors.lexicon.english.unread import unread_in
 from mrg.plugins.extractors.lexicon.lexicon import Lexicon, organ_of

@@ -49,12 +49,18 @@ def _goes_on(previous: Claim, claim: Claim, cue: Mark, or_follows: bool) -> bool
         # "No mass and infiltration was seen in both lungs" denies both.
         said = main.subject() if joint in ("", "and") else main.marks
         affirms = any(mark.value == "the" or mark.kind in _SPECIFIC for mark in said)
-        if affirms or any(mark.value in ("present", "left", "right") for mark in main.marks) or previous.last.ends_in_location():
+        if (
+            affirms
+            or any(mark.value in ("present", "left", "right") for mark in main.marks)
+            or previous.last.ends_in_location()
+        ):
             return False
     if cue.value == "resolved" and joint == "and":
         return main.kinds.isdisjoint(("change", "trend", "persisting")) and main.marks[0].value != "a"
     # A list that lost its "or", as in "no pneumothorax large effusion", still denies what is large.
-    return not _is_specific(claim, ["large"] if joint == "" else []) and (bool(main.heads) or not claim.organs or joint == "and")
+    return not _is_specific(claim, ["large"] if joint == "" else []) and (
+        bool(main.heads) or not claim.organs or joint == "and"
+    )
 
 
 def _or_follows(claims: Sequence[Claim]) -> list[bool]:
@@ -72,7 +78,9 @@ def _denies_a_study(phrase: Phrase, claim: Claim) -> bool:
     """Tell whether a phrase before a claim denies something else, as "no prior study is available" does."""
     is_denial = phrase is not claim.main and phrase.cue is not None and phrase.cue.kind == "no"
     is_about_study = not phrase.kinds.isdisjoint(("prior", "technique", "view")) and not phrase.is_adjective
-    return is_denial and (claim.main.joint == "but" or (is_about_study and claim.main.joint in ("comma", "dash", "also")))
+    return is_denial and (
+        claim.main.joint == "but" or (is_about_study and claim.main.joint in ("comma", "dash", "also"))
+    )
 
 
 def _reach_forward(claims: Sequence[Claim]) -> None:

@@ -8,9 +8,9 @@ from mrg.plugins.extractors.lexicon.matching import Mark
 
 _CHEST = frozenset({"lung", "pleura", "heart", "mediastinum", "cardiomediastinum", "chest", "rib", "diaphragm"})
 _HEAD = frozenset({"brain", "skull", "paranasal sinus", "mastoid", "orbit"})
-_LIMBS = frozenset(
-    "elbow radius ulna wrist hand hip femur knee patella tibia fibula ankle foot ligament tendon bursa".split()
-)
+_ARM = frozenset({"elbow", "radius", "ulna", "wrist", "hand"})
+_LEG = frozenset({"hip", "femur", "knee", "patella", "tibia", "fibula", "ankle", "foot"})
+_LIMBS = _ARM | _LEG | {"ligament", "tendon", "bursa"}
 _AMBIGUOUS = frozenset({"lung, base", "lung, apex", "heart chamber", "costophrenic angle"})
 """Their words name other places outside the chest: the base of a bone, the ventricles and sulci of the brain."""
 _REACH = 6

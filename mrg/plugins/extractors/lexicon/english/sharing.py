@@ -37,7 +37,9 @@ def imply_location(report: str, claim: Claim, mentions: Sequence[Mention]) -> No
     is_pair = not is_single and any(
         _PAIR.search(report, mark.start, mark.end) for mark in after if mark.kind in ("place", "finding")
     )
-    tail = [mark.value if mark.kind in ("at", "article") else mark.kind for mark in main.marks[-5:] if mark.kind != "side"]
+    tail = [
+        mark.value if mark.kind in ("at", "article") else mark.kind for mark in main.marks[-5:] if mark.kind != "side"
+    ]
     is_elsewhere = bool(re.search(r"\bin the( word)+$", " ".join(tail)))
     for mention in unplaced:
         mention.is_elsewhere = is_elsewhere
@@ -60,7 +62,12 @@ def without_overreach(report: str, claim: Claim, mentions: list[Mention], lexico
         return mentions
     is_of_size = any(aspect["size"] for aspect in aspects)
     words = ("enlargement", "enlarged", "dilation", "increased") if is_of_size else ()
-    sizes = {lexicon.finding_at(place, word) for m in mentions for place in (m.place, lexicon.organs.get(m.name)) for word in words}
+    sizes = {
+        lexicon.finding_at(place, word)
+        for m in mentions
+        for place in (m.place, lexicon.organs.get(m.name))
+        for word in words
+    }
     return [mention for mention in mentions if mention.name in sizes]
 
 
@@ -83,7 +90,7 @@ def _fits(mention: Mention, other: Mention, lexicon: Lexicon) -> bool:
 
 
 def share_location(giver: Mention, takers: Sequence[Mention], lexicon: Lexicon, *, closely: bool = True) -> None:
-    """Give a finding's location to those that have none. Unless they are closely joined, only a place that names them."""
+    """Give a finding's location to those that have none. Unless closely joined, only a place that renames them."""
     for taker in takers if _is_bare(takers) else ():
         place = taker.place or lexicon.usual_places.get(taker.name)
         if closely and _fits(taker, giver, lexicon):

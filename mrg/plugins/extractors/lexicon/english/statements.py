@@ -140,10 +140,10 @@ def statements(report: str, marks: Sequence[Mark]) -> Iterator[Statement]:
             if mark.kind == "joint":
                 brackets = {"(": 1, ")": 0}.get(report[mark.start], brackets)
                 if mark.value == "colon" and report[mark.start] == ":" and current:
-                    if (has_label or current[-1].kind == "heading") and (first := _label_start(current)):
-                        if current[first - 1].value != "colon":
-                            yield Statement(current[:first], opens_line)
-                            current, opens_line = current[first:], False
+                    first = _label_start(current) if has_label or current[-1].kind == "heading" else 0
+                    if first and current[first - 1].value != "colon":
+                        yield Statement(current[:first], opens_line)
+                        current, opens_line = current[first:], False
                     has_label = True
             current.append(mark)
     if current:

@@ -11,7 +11,7 @@ _OF_THE_STUDY = frozenset({"technique", "view", "prior"})
 
 
 def _is_about_the_study(marks: Sequence[Mark]) -> bool:
-    """Tell "two views were obtained" from "MRI shows synovitis" and "synovitis on this MRI"."""
+    """Tell "two views were obtained" from "MRI shows pannus" and "pannus on this MRI"."""
     kinds = [mark.kind for mark in marks]
     first = next((index for index, kind in enumerate(kinds) if kind in _OF_THE_STUDY), None)
     if first is None:
@@ -26,7 +26,7 @@ def _span(marks: Sequence[Mark]) -> Span:
 
 
 def unread_in(claim: Claim, *, was_read: bool) -> Iterator[Span]:
-    """Yield what a claim may state besides its findings: all of it if it has none, or else a "with synovitis"."""
+    """Yield what a claim may state besides its findings: all of it if it has none, or else a "with pannus"."""
     if claim.cue and claim.cue.kind != "maybe":
         return
     if was_read or claim.main.heads:
