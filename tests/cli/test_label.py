@@ -99,7 +99,7 @@ def test_no_file_is_replaced_unasked(manifest, other):
     assert list(written(manifest)) == ["study_id", "label:urgent"]
 
 
-@pytest.mark.parametrize("report", ["左侧胸腔积液。", "Derrame en el lado izquierdo."])
+@pytest.mark.parametrize("report", ["甲状腺未见异常。", "A torn meniscus."])
 def test_a_labeler_that_finds_no_mention_says_so(manifest, report):
     assert "no mention" not in label(manifest).stderr
     manifest.write_text(f"study_id,split,report,label:a\n1,train,{report},1\n", encoding="utf-8")

@@ -108,18 +108,19 @@ class Matcher:
         tokens = list(_TOKEN.finditer(text, start, len(text) if end is None else end))
         words = [stem(token[0]) for token in tokens]
         marks: list[Mark] = []
-        first = 0
-        while first < len(words):
-            node, senses, last = self._root, None, first
-            for index in range(first, len(words)):
-                if (following := node.following.get(words[index])) is None:
-                    break
-                node = following
+        first, count = 0, len(words)
+        while first < count:
+            node, senses, last, index = self._root.following.get(words[first]), None, first, first
+            while node is not None:
                 if node.senses:
                     senses, last = node.senses, index
+                index += 1
+                node = node.following.get(words[index]) if index < count else None
             token = tokens[first]
             if senses:
-                marks += [Mark(kind, value, token.start(), tokens[last].end()) for kind, value in senses]
+                span = token.start(), tokens[last].end()
+                for sense in senses:
+                    marks.append(Mark._make(sense + span))
             elif token["size"]:
                 marks.append(Mark("size", _measurement(token["lengths"]), *token.span()))
             else:

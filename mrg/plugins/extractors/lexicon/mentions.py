@@ -56,6 +56,11 @@ class Mention:
         elif kind == "change":
             self.change = self.change or value
 
+    def named(self, name: str, attributes: list[str]) -> "Mention":
+        """Return a copy with another name and attributes."""
+        where, state = (self.side, self.place, self.part), self.state
+        return Mention(name, self.start, self.end, state, *where, attributes, self.size, self.change, self.is_elsewhere)
+
     def cover(self, mark: Mark) -> None:
         """Widen the span to hold a mark."""
         self.start, self.end = min(self.start, mark.start), max(self.end, mark.end)
@@ -73,10 +78,10 @@ class Mention:
         return Finding(
             name=name,
             state="absent" if self.change == "resolved" else self.state,
-            side=None if name in lexicon.unsided else cast(Side | None, self.side),
+            side=None if name in lexicon.unsided else cast("Side | None", self.side),
             place=place,
             attributes=tuple(sorted(self.attributes)),
             size=self.size,
-            change=cast(Change | None, self.change),
+            change=cast("Change | None", self.change),
             span=(self.start, self.end),
         )

@@ -1,7 +1,6 @@
 """Turning claims into mentions, each with the details that its own phrases give."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from mrg.plugins.extractors.lexicon.english.claims import LISTING, Claim, is_answer, organs_of, states_of
 from mrg.plugins.extractors.lexicon.english.phrases import DESCRIBING, LOCATION, Phrase
@@ -152,8 +151,10 @@ def _set_state(mention: Mention, cue: Mark | None) -> None:
 
 
 def _named(lesion: Mention, name: str, without: str = "", **changes: object) -> Mention:
-    attributes = [attribute for attribute in lesion.attributes if attribute != without]
-    return replace(lesion, name=name, attributes=attributes, **changes)  # type: ignore[arg-type]
+    mention = lesion.named(name, [attribute for attribute in lesion.attributes if attribute != without])
+    for key, value in changes.items():
+        setattr(mention, key, value)
+    return mention
 
 
 def _of_findings(claim: Claim, lesion: Mention, compares: bool, lexicon: Lexicon) -> Iterator[Mention]:
@@ -181,18 +182,12 @@ def _of_organs(
     main = claim.main
     if "normal" in main.kinds or ("anything" in main.kinds and lesion.state == "absent"):
         if "normal" not in main.kinds or lesion.state != "absent":
-            qualifiers = [] if "normal" in main.kinds else lesion.attributes
+            kept = [] if "normal" in main.kinds else lesion.attributes
             for place in dict.fromkeys(organ.value for organ in organs):
                 for name in lexicon.denied_by_normal(place):
                     change = None if lesion.change in _TRENDS.values() else lesion.change
-                    yield replace(
-                        lesion,
-                        name=name,
-                        state="absent",
-                        place=place,
-                        attributes=[*qualifiers],
-                        size=None,
-                        change=change,
+                    yield _named(
+                        lesion, name, state="absent", place=place, attributes=[*kept], size=None, change=change
                     )
         return
     # In "enlarged arteries and stable heart", the word before one organ is not the other's.

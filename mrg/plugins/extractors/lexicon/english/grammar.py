@@ -206,7 +206,7 @@ class English:
             if own.change and not ("word" in phrase.kinds and not compares and "change" not in phrase.kinds):
                 is_absent = own.change == "unchanged" or (claim.cue is not None and claim.cue.kind == "no")
                 change = "unchanged" if is_absent else own.change
-                places = [organ.value for organ in claim.organs] or [own.place]
+                places: list[str | None] = [organ.value for organ in claim.organs] or [own.place]
                 places += [mark.value for earlier in claim.before for mark in earlier.of_kind("place")]
                 for place in dict.fromkeys(places):
                     yield Mention(

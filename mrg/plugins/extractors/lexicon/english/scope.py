@@ -139,7 +139,8 @@ def _reach_back(claims: Sequence[Claim]) -> None:
 def set_scopes(claims: Sequence[Claim]) -> None:
     """Give each claim the cue that reaches it. Findings that are offered as alternatives are in doubt."""
     _reach_forward(claims)
-    _reach_back(claims)
+    if any(claim.after or (claim.main.cue and claim.main.cue.value == "after") for claim in claims):
+        _reach_back(claims)
     for first, second in pairwise(claims):
         if second.lead.joint == "versus" or (second.lead.joint == "or" and first.main.heads):
             for claim in (first, second):

@@ -30,7 +30,8 @@ _TAIL = re.compile(r"[\w ]{0,40}")
 def imply_location(report: str, claim: Claim, mentions: Sequence[Mention]) -> None:
     """Read what a claim implies: "the bases" are both, the middle lobe is the right's, "in the bursa" is no pleura."""
     main = claim.main
-    if not main.heads or (unplaced := [m for m in mentions if not m.side or not m.place]) == []:
+    unplaced = [mention for mention in mentions if not (mention.side and mention.place)]
+    if not main.heads or not unplaced or (mentions[0].state == "absent" and "at" not in main.kinds):
         return
     after = [mark for phrase in (main, *claim.after) for mark in phrase.marks if mark.start >= main.heads[0].start]
     is_single = any(mark.value == "a" for mark in main.marks if mark.start < main.heads[0].start)
