@@ -178,7 +178,7 @@ class Rating(NamedTuple):
     """How far a draft can be trusted."""
 
     confidence: float
-    """The probability that it misses no finding, and invents none."""
+    """The probability that no finding is missed, invented, or has the wrong side, size or change."""
     sentences: list[Sentence]
     findings: list[RatedFinding]
     omitted: list[RatedFinding]

@@ -17,7 +17,17 @@ from mrg.plugins.ngrams import ExpectedNGrams, Floats, NGramMatrix
 from mrg.plugins.rerankers.finding_probabilities import Claim, fit_claims, omitted, rated
 from mrg.plugins.rerankers.pseudo_references import Expectation
 from mrg.plugins.rerankers.regression import log_odds, logistic_regression, rounded, sigmoid
-from mrg.sdk import WORDING, Finding, Rating, RerankerContext, Sentence, State, split_sentences, split_topic
+from mrg.sdk import (
+    WORDING,
+    Finding,
+    Rating,
+    RerankerContext,
+    Sentence,
+    State,
+    compare_findings,
+    split_sentences,
+    split_topic,
+)
 
 _LEAST_CASES, _PERMUTATIONS, _LEVEL = 5, 999, 0.025
 """A topic is tested against chance if so many validation studies have it, and so many do not."""
@@ -59,9 +69,9 @@ def _at_chance(probabilities: Floats, truth: NDArray[np.bool_]) -> NDArray[np.bo
     return tested & ((matched + 1) / (_PERMUTATIONS + 1) > _LEVEL)
 
 
-def _decisive(topics: Sequence[str]) -> NDArray[np.bool_]:
-    """Tell which topics a draft's confidence is about: findings without a detail, and wording that stands in."""
-    return np.array([name == WORDING or detail is None for name, detail in map(split_topic, topics)])
+def are_details(topics: Sequence[str]) -> NDArray[np.bool_]:
+    """Tell which topics are a finding with a detail, rather than a finding alone or wording that stands in for one."""
+    return np.array([name != WORDING and detail is not None for name, detail in map(split_topic, topics)], bool)
 
 
 class _Reading:
@@ -88,8 +98,7 @@ class _Reading:
 
     def features(self, true: Floats) -> tuple[Floats, Floats]:
         """Return the features of the draft, and those of its sentences."""
-        right = np.where(self.stated, true, 1 - true)[_decisive(self._context.findings.topics)]
-        whole = log_odds(right.prod(), 1e-12)
+        whole = log_odds(np.where(self.stated, true, 1 - true).prod(), 1e-12)
         own = np.where(self.mentioned, np.where(self.by_sentence, true, 1 - true), 1).prod(1)
         ones, mentions = np.ones(len(own)), self.mentioned.any(1)
         columns = [ones, mentions, mentions * log_odds(own), log_odds(self._evidence.support), ones * whole / 4]
@@ -124,7 +133,7 @@ class Confidence:
         topics, truth = context.findings.topics, context.findings.stated(references)
         readings = [_Reading(draft, context) for draft in evidence]
         topic_weights, stated = _fit_topics(readings, truth), np.stack([reading.stated for reading in readings])
-        drafts, sentences, supported, claims, against = [], [], [], [], []
+        drafts, sentences, supported, claims, against, errors = [], [], [], [], [], []
         for reading, reference, true_topics in zip(readings, references, truth, strict=True):
             of_draft, of_sentences = reading.features(true := reading.probabilities(topic_weights))
             without_findings = np.array([not found for found in reading.in_sentences(reading.findings)], bool)
@@ -132,9 +141,12 @@ class Confidence:
             sentences.append(of_sentences[without_findings])
             supported.append(reading.supported(reference, true_topics)[without_findings])
             claims += [Claim(finding, dict(zip(topics, true, strict=True))) for finding in reading.findings]
-            against += [*context.findings.extract([reference])] * len(reading.findings)
+            (reported,) = context.findings.extract([reference])
+            against += [reported] * len(reading.findings)
+            errors.append(any(outcome.errors for outcome in compare_findings(reading.findings, reported)))
         # Independent findings are the prior, and stand if no validation draft has them all right.
-        independent, right = np.array([0.0, 1.0]), (stated == truth)[:, _decisive(topics)].all(1)
+        independent = np.array([0.0, 1.0])
+        right = (stated == truth)[:, ~are_details(topics)].all(1) & ~np.array(errors)
         correction = logistic_regression(np.stack(drafts), right, offsets=np.stack(drafts) @ independent)
         shares = np.stack([draft.probabilities for draft in evidence])
         return {

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
 
 from mrg.plugins.ngrams import Floats
-from mrg.plugins.rerankers.confidence import Confidence, Evidence, evidence_for
+from mrg.plugins.rerankers.confidence import Confidence, Evidence, are_details, evidence_for
 from mrg.plugins.rerankers.ngram_cache import Borrowing, ReportTokens
 from mrg.plugins.rerankers.pseudo_references import (
     Expectation,
@@ -30,6 +30,8 @@ from mrg.sdk import FINDINGS_F1, MrgError, NBest, Rating, RatingReranker, Refere
 Share = Annotated[float, Field(ge=0, lt=1)]
 _VOTERS = "voters."
 _THRESHOLD, _RARE = 0.6, 0.01
+_RARE_DETAIL = 0.05
+"""A detail in a smaller share of the training reports is predicted too poorly to choose drafts by."""
 
 
 @dataclass
@@ -118,6 +120,9 @@ class MinimumBayesRisk(RatingReranker):
         if (self.overlap or self.findings) and "prevalence" not in state:
             raise MrgError("`overlap` and `findings` need the training reports' findings, and this run has none.")
         self._prevalence, self._mean_length = np.array(state.get("prevalence", ())), state.get("mean_length", 1.0)
+        self._counted = self._prevalence >= _RARE_DETAIL
+        if state:
+            self._counted |= ~are_details(self.run_context.findings.topics)
         voters = {key.removeprefix(_VOTERS): value for key, value in state.items() if key.startswith(_VOTERS)}
         self._voters = VotingReports(self.run_context, voters) if voters else None
         self._report_tokens = ReportTokens(self.run_context)
@@ -162,7 +167,7 @@ class MinimumBayesRisk(RatingReranker):
             return np.zeros(len(texts.texts))
         overlap = (texts.ngrams.matches(expected.ngrams) - self.word_cost * texts.ngrams.lengths) / self._mean_length
         margins = expected.findings - _THRESHOLD * np.sqrt(self._prevalence)
-        gains = 1 / (self._prevalence + _RARE) * margins / max(1, len(self._prevalence))
+        gains = self._counted / (self._prevalence + _RARE) * margins / max(1, self._counted.sum())
         return self.overlap * overlap + self.findings * (texts.stated @ gains)
 
     def propose(self, study: NBest) -> list[str]:
