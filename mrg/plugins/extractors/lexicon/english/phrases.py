@@ -92,6 +92,15 @@ def _cut_before_noun(phrase: Phrase) -> tuple[Phrase, Phrase]:
     return _phrase(phrase.joint, marks[:cut]), _phrase("", marks[cut:])
 
 
+def _refines(phrase: Phrase, mark: Mark, lexicon: Lexicon) -> bool:
+    """Tell whether two findings are one, as in "fracture of a wire" and not in "a wire across the fracture"."""
+    head = phrase.heads[-1]
+    links = [other.value for other in phrase.of_kind("at", "near") if other.start > head.start]
+    if not links:
+        return lexicon.refined(head.value, mark.value) is not None
+    return links == ["of"] and lexicon.name_at(None, head.value, [mark.value]) != head.value
+
+
 def _make_room(found: list[Phrase], mark: Mark, lexicon: Lexicon) -> None:
     """Begin a new phrase if the last, which has a finding, cannot take this finding or normal statement too."""
     phrase = found[-1]
@@ -101,7 +110,7 @@ def _make_room(found: list[Phrase], mark: Mark, lexicon: Lexicon) -> None:
     if mark.kind == "normal":
         if "normal" not in phrase.kinds and any(m.start >= head.end for m in phrase.subject() if m.kind == "place"):
             found[-1:] = _cut_before_noun(phrase)
-    elif len(phrase.heads) > 1 or not lexicon.refined(head.value, mark.value):
+    elif len(phrase.heads) > 1 or not _refines(phrase, mark, lexicon):
         found[-1:] = first, second = _cut_before_noun(phrase)
         # A term that is both a finding and an attribute is the second before a noun: "ground-glass nodule".
         is_adjective = any(m.kind == "attribute" and m.start == head.start for m in first.marks[-3:])

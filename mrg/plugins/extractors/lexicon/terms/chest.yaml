@@ -4,7 +4,7 @@ findings:
   # Lungs
   opacity:
     place: lung
-    terms: [opacification, opacified, opac, shadowing, haziness, hazy, ground glass, groundglass, ggo, crazy paving,
+    terms: [opacification, opacified, opac, shadowing, haziness, hazy, ground glass, groundglass, ggo, crazy paving, paving stone,
       tree in bud, budding tree, reticulation, patches, white out, whiteout, streakiness, subpleural line, strips]
     at:
       lung: [density]
@@ -105,8 +105,8 @@ findings:
   pleural effusion:
     organ: pleura
     terms: [hydrothorax, hydropneumothorax, subpulmonic fluid, pl. eff., pl eff]
-    at: {pleura: [effusion, fluid, hypodense density], lung: [effusion], fissure: [effusion, fluid], costophrenic angle: [effusion, fluid],
-      chest: [effusion, fluid], diaphragm: [effusion]}
+    at: {pleura: [effusion, fluid, hypodense density, crescentic density], lung: [effusion], fissure: [effusion, fluid], costophrenic angle: [effusion, fluid],
+      chest: [effusion, fluid, hypodense density], diaphragm: [effusion]}
   pneumothorax:
     organ: pleura
     terms: [pneumothorax, pneumothoraces, ptx, pnx, hydropneumothorax, hemopneumothorax, pleural air collection]
@@ -132,7 +132,7 @@ findings:
     organ: pericardium
     sided: false
     terms: [hemopericardium]
-    at: {pericardium: [effusion, fluid, hypodense density], heart: [effusion, fluid]}
+    at: {pericardium: [effusion, fluid, hypodense density, crescentic density], heart: [effusion, fluid]}
   pericardial thickening: {organ: pericardium, sided: false, at: {pericardium: [thickening]}}
   atherosclerosis:
     terms: [atherosclerosis, atherosclerotic, atherosclerotic change, atherosclerotic disease, atheroma, atheromatous,
@@ -259,7 +259,7 @@ sides:
 
 attributes:
   ground-glass: [groundglass, ggo, crazy paving]
-  crazy paving: []
+  crazy paving: [paving stone]
   tree-in-bud: [budding tree]
   patchy: [patches, lamellar, flaky]
   linear: [streaky, bandlike, band like, platelike, plate like, discoid, curvilinear, strandy, striated, streakiness, strips, subpleural line]

@@ -90,9 +90,10 @@ attributes:
     - (poorly defined|indistinct|vague|poorly marginated|blurred)
     - (with |)(blurred|unclear|fuzzy|indistinct) (margin|border|edge|boundary)
     - (the |)(margin|border|edge|boundary) is (blurred|unclear|fuzzy|indistinct)
-  heterogeneous: [(uneven|heterogeneous|inhomogeneous|mixed) (density|attenuation), (the |)density is uneven]
+  mixed density: [(uneven|heterogeneous|inhomogeneous|mixed) (density|attenuation), (the |)density is uneven]
   homogeneous: [(even|uniform|homogeneous) (density|attenuation), (the |)density is (even|uniform)]
   hypodense: [low (density|attenuation), hypoattenuating]
+  crescentic: [arcuate, arc shaped]
   hyperdense: [high (density|attenuation), hyperattenuating]
   metallic: [metal, radiopaque, radio opaque]
   masslike: [mass like]

@@ -39,6 +39,6 @@ findings:
   prosthetic valve: {sided: false, terms: [valve prosthesis, valve replacement, artificial valve, mechanical valve, prosthetic heart valve]}
   stent: [stent graft]
   surgical material: [clip, surgical clip, suture, staple, wire, sternotomy wire, sternal wire, cerclage, hardware, (fracture |)fixation, screw, prosthesis, arthroplasty]
-  broken hardware: {terms: [(broken|fractured) (sternotomy|sternal wire|wire|lead)], at: {any: [surgical material fracture, catheter fracture, pacemaker fracture]}}
+  broken hardware: {terms: [(broken|fractured) (sternotomy|sternal wire|wire|lead)], at: {any: [surgical material fracture, catheter fracture, central line fracture, pacemaker fracture]}}
   postoperative change: [sternotomy, thoracotomy, cabg, lobectomy, pneumonectomy, bypass graft, spinal fusion, vertebroplasty, kyphoplasty]
   foreign body: {terms: [bullet, shrapnel, bullet fragment, piercing], at: {any: [metallic density]}}
