@@ -25,6 +25,8 @@ class Claim:
     after: list[Phrase] = field(default_factory=list)
     organs: list[Mark] = field(default_factory=list)
     """The places that it is about, if it names no finding. They may be an earlier claim's."""
+    sides: list[Mark] = field(default_factory=list)
+    """The sides that come with an earlier claim's organs."""
     cue: Mark | None = None
     """The denial, doubt or hypothesis that reaches it."""
     is_rest: bool = False
@@ -92,6 +94,13 @@ def _ends_list_of_places(phrase: Phrase, claim: Claim) -> bool:
     return is_waiting and "at" in claim.main.kinds and "seen" in phrase.kinds and "word" not in phrase.kinds
 
 
+def _describes_subject(phrase: Phrase, claim: Claim) -> bool:
+    """Tell whether a phrase ends the sentence of a finding, as in "a nodule with smooth margins is in the liver"."""
+    is_waiting = bool(claim.main.heads) and claim.last.kinds.isdisjoint(VERBS)
+    subject = {mark.kind for mark in phrase.subject()}
+    return phrase.joint == "with" and is_waiting and "attribute" in subject and "place" not in subject
+
+
 def _calls_organ_stable(phrase: Phrase) -> bool:
     """Tell whether a phrase is "stable mediastinum", and not "stable on the left" or "stable left basal"."""
     kinds = [mark.kind for mark in phrase.marks[-2:]]
@@ -145,7 +154,7 @@ def claims_of(phrases: Sequence[Phrase], lexicon: Lexicon) -> list[Claim]:
         following = phrases[index + 1] if index + 1 < len(phrases) else None
         organs: list[Mark] = []
         is_main = bool(phrase.heads)
-        if not is_main:
+        if not is_main and not (claims and not waiting and _describes_subject(phrase, claims[-1])):
             organs = organs_of(phrase) or _borrowed_organs(phrase, waiting, claims)
             lacks_noun = phrase.is_adjective and following and following.joint in LISTING and _finds_noun(following)
             if (
@@ -165,7 +174,10 @@ def claims_of(phrases: Sequence[Phrase], lexicon: Lexicon) -> list[Claim]:
                     organs_of(phrase),
                 )
         if is_main:
+            is_borrowed = bool(organs and claims and organs is claims[-1].organs)
             claims.append(Claim(phrase, waiting[-_MOST_PHRASES:], organs=organs))
+            if is_borrowed:
+                claims[-1].sides = claims[-2].sides or claims[-2].main.of_kind("side")
             waiting = []
         elif waiting and claims and "place" in phrase.kinds and _ends_list_of_places(phrase, claims[-1]):
             claims[-1].after, waiting = [*claims[-1].after, *waiting, phrase][:_MOST_PHRASES], []

@@ -188,6 +188,8 @@ technique:
   - (follow up|followup|correlation|correlate|discussed|communicated|telephone|available|evaluation|evaluated|examined|patient|section)
   - (without|with|no)( iv| intravenous|) contrast
   - (chest|thoracic|thorax) (x ray|xray|radiograph|radiography|film|ct|exam|examination|image|imaging)
+  - ((cardiac |)monitor|ecg|ekg) lead
+  - bowel gas
   - (ct chest|cxr|hrct|cta|ctpa|mr|sonography|tomography|computed tomography|after enhancement|arterial phase|venous phase)
   - (lung|lung parenchyma|parenchyma|parenchymal|mediastinal|bone|soft tissue) window
 view: [view, projection, (lateral|frontal|pa|ap) (view|projection|film|radiograph|image), pa, ap, frontal]

@@ -107,6 +107,8 @@ def _is_second_lesion(phrase: Phrase, own: Mention, first: Mention, joint: str) 
 def _lesions(claim: Claim, compares: bool, lexicon: Lexicon) -> list[Mention]:
     """Return a nameless mention for each place at which a claim puts its finding."""
     first = described(claim.main, compares, lexicon)
+    for side in claim.sides if first.side is None else ():
+        first.describe(side)
     _set_state(first, claim.cue)
     others = []
     phrases = claim.phrases()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from mrg.plugins.extractors.lexicon.english.claims import Claim, claims_of
 from mrg.plugins.extractors.lexicon.english.details import complete, described, locate, mentions_of
@@ -25,6 +26,8 @@ from mrg.plugins.extractors.lexicon.mentions import INTERVAL_CHANGE, Mention, Pa
 from mrg.sdk import Span, package_yaml
 
 _LONGEST_LABEL = 6
+_RECALLED = 6
+"""In claims."""
 _PAIRED = frozenset({"breast", "kidney", "ovary", "testis"})
 _SCANNED = _PAIRED | {"thyroid", "liver", "gallbladder", "pancreas", "spleen", "bladder", "prostate", "uterus", "brain"}
 """The organs to which a report gives several sentences in a row."""
@@ -81,6 +84,12 @@ def _goes_on_describing(claim: Claim, lesions: Sequence[Mention]) -> bool:
         return is_same and main.marks[1] is main.heads[0] and "verb" in main.kinds
     first = main.marks[0]
     return not claim.organs or first.kind == "pronoun" or first.value == "this"
+
+
+def _is_the_lesion(claim: Claim) -> bool:
+    """Tell whether a claim's finding is only "the lesion", which stands for one that was named."""
+    pairs = pairwise(claim.main.marks)
+    return any(first.value == "the" and (second.kind, second.value) == ("finding", "lesion") for first, second in pairs)
 
 
 def _explains(marks: Sequence[Mark]) -> bool:
@@ -140,6 +149,10 @@ class English:
             if not read and self._continue(claim, compares, context.lesions):
                 read.append((claim, [replace(lesion, name="") for lesion in context.lesions]))
                 continues = True
+                continue
+            if (context.lesions or any(earlier.main.heads for earlier, _ in read[-_RECALLED:])) and _is_the_lesion(
+                claim
+            ):
                 continue
             mentions = without_overreach(report, claim, mentions_of(claim, compares, lexicon), lexicon)
             imply_location(report, claim, mentions)

@@ -97,7 +97,8 @@ def _refines(phrase: Phrase, mark: Mark, lexicon: Lexicon) -> bool:
     head = phrase.heads[-1]
     links = [other.value for other in phrase.of_kind("at", "near") if other.start > head.start]
     if not links:
-        return lexicon.refined(head.value, mark.value) is not None
+        is_object = any(other.start > head.start for other in phrase.of_kind("article"))
+        return not is_object and lexicon.refined(head.value, mark.value) is not None
     return links == ["of"] and lexicon.name_at(None, head.value, [mark.value]) != head.value
 
 

@@ -68,7 +68,9 @@ findings:
     terms: [hypoinflation, hypoinflated, hypoventilation, hypoventilated, hypoventilatory, underinflated, low volume,
       hypoexpanded, hypoaerated, poor inspiration, shallow inspiration]
     at: {lung volume: [low, decreased, small]}
-  lucency: {terms: [lucent, translucent, hyperlucent, hyperlucency, radiolucency], at: {lung: [decreased density]}}
+  lucency:
+    terms: [lucent, translucent, hyperlucent, hyperlucency, radiolucency]
+    at: {lung: [decreased density, hypodense density, hypointense density]}
   edema: {place: lung, terms: [edematous, fluid overload, volume overload]}
   pulmonary congestion:
     organ: lung

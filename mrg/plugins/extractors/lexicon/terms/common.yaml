@@ -93,6 +93,8 @@ attributes:
   mixed density: [(uneven|heterogeneous|inhomogeneous|mixed) (density|attenuation), (the |)density is uneven]
   homogeneous: [(even|uniform|homogeneous) (density|attenuation), (the |)density is (even|uniform)]
   hypodense: [low (density|attenuation), hypoattenuating]
+  hypointense: []
+  hyperintense: []
   crescentic: [arcuate, arc shaped]
   hyperdense: [high (density|attenuation), hyperattenuating]
   metallic: [metal, radiopaque, radio opaque]

@@ -35,7 +35,7 @@ findings:
   catheter: [arterial line, cannula, line placement, line insertion]
   tube: [tubing, drain, shunt]
   pacemaker: [pace maker, pacer, ppm, icd, aicd, defibrillator, generator, pacing lead, pacing wire, pacing device, cardiac device]
-  device: [stimulator, neurostimulator, pump, lvad, iabp, loop recorder, monitor lead, (ecg|ekg) lead, lines and tubes, tubes and lines, support line]
+  device: [stimulator, neurostimulator, pump, lvad, iabp, loop recorder, lines and tubes, tubes and lines, support line]
   prosthetic valve: {sided: false, terms: [valve prosthesis, valve replacement, artificial valve, mechanical valve, prosthetic heart valve]}
   stent: [stent graft]
   surgical material: [clip, surgical clip, suture, staple, wire, sternotomy wire, sternal wire, cerclage, hardware, (fracture |)fixation, screw, prosthesis, arthroplasty]
