@@ -75,7 +75,7 @@ class _Builder:
 
     def __init__(self, start: int, listed_after: "_Builder | None" = None) -> None:
         carried = listed_after.statement.kinds & {"denial", "doubt", "other"} if listed_after else set()
-        self.statement = Statement(start, start, carried)
+        self.statement: Statement = Statement(start, start, carried)
         self._listed_after = listed_after
         self._last = Mark("", "", start, start)
         """The last mark that counted."""

@@ -8,7 +8,7 @@ findings:
       breast: &colloid [comet-tail lesion, comet-tail echogenic focus]
       thyroid: *colloid
   echogenic band: [echogenic (band|strand|septa|septation), (条索|索条|线|细线|条带|网|网格|纤维条索)(状|样)(|稍|偏|中)(强|高)回声, 带状强回声分隔]
-  cyst: {terms: [simple cyst], at: {any: [cystic lesion]}}
+  cyst: {terms: [simple cyst, hemorrhagic cyst], at: {any: [cystic lesion]}}
   calcification:
     terms: [(micro|macro)calcification]
     at:
@@ -25,7 +25,7 @@ findings:
   stone: [calculus, calculi, lithiasis, 结石, 结晶]
   polyp: [polypoid lesion, 息肉, 息肉样(病变|回声|改变|隆起), 隆起性病变]
   discontinuity: [连续性(中断|消失), 不连续]
-  tear: {terms: [torn, rupture, ruptured, 撕裂, 断裂, 破裂], at: {tendon: [discontinuity]}}
+  tear: {terms: [撕裂, 断裂, 破裂], at: {tendon: [discontinuity]}}
   fracture: {at: {rib: [discontinuity], clavicle: [discontinuity], sternum: [discontinuity]}}
   schwannoma: [neurofibroma, nerve sheath tumor, 神经(鞘|纤维)瘤, 神经源性肿瘤]
   vascular malformation: [(血管|静脉|动静脉)畸形]
@@ -34,8 +34,11 @@ findings:
   reactive lymph node: [reactive (node|lymphadenopathy), 反应性增生]
   synovial thickening: {terms: [synovitis, synovial (hypertrophy|proliferation), 滑膜炎], at: {"joint, synovium": [thickened, thickening]}}
   tendinopathy: {terms: [tendinosis, tendinitis, tendonitis, 肌腱病], at: {tendon: [thickened, thickening, inflammation]}}
-  joint effusion: {at: {joint: [anechoic lesion]}}
+  joint effusion:
+    at: {joint: &fluid [anechoic lesion], knee: *fluid, elbow: *fluid, hip: *fluid, ankle: *fluid}
   ablation zone: [消融(灶|区)]
+  hemorrhage: [出血]
+  necrosis: [坏死]
   scar: [瘢痕, 疤痕]
   seroma: [血清肿]
   hemangioma: [血管瘤]
@@ -70,14 +73,19 @@ places:
   posterior trunk: [背部, 腰部, 腰背部, 肩背部, 臀部]
   limb: [arm, forearm, thigh, calf, leg, (upper|lower) extremity, 上肢, 下肢, 上臂, 前臂, 大腿, 小腿, 手背, 手掌, 手指, 足背, 足底]
   face and scalp: [cheek, scalp, forehead, 面部, 面颊, 头皮, 额部, 枕部, 耳前, 耳后]
-  joint: [膝, 膝关节, 髌上囊, (肘|腕|踝|髋)(|部|关节)]
+  knee: [膝, 膝关节(|腔), 髌上囊]
+  elbow: [肘, 肘关节(|腔)]
+  wrist: [腕, 腕关节(|腔)]
+  hip: [髋, 髋关节(|腔)]
+  ankle: [踝, 踝关节(|腔)]
   joint, synovium: [synovium, synovial, 滑膜]
-  tendon: [(achilles|supraspinatus|biceps|patellar) tendon, rotator cuff, 肌腱, 跟腱, 髌腱, 冈上肌腱, 肩袖]
+  tendon: [(achilles|supraspinatus|biceps|patellar) tendon, 肌腱, 跟腱, 髌腱, 冈上肌腱, 肩袖]
 
 parts:
   skin: [dermis, 皮肤, 皮肤层]
   subcutaneous tissue: [subcutaneous fat, 皮下, 皮下脂肪瘤, 皮下(脂肪|脂肪层|软组织|软组织层|组织), 脂肪层]
   muscle: [intramuscular, 肌肉, 肌肉层, 肌间隙]
+  surgical bed: [(operative|resection) (bed|site), surgical site, 原区域, 术区, 手术区, 术野]
   duct: [ductal, 导管]
   upper: [上部, 中上部, 上中部, 上份]
   middle: [interpolar, mid pole, midpole, 中部, 中极, 中份]
@@ -107,11 +115,12 @@ attributes:
   heterogeneous: [heterogenous, inhomogeneous, 不均, 欠均, (不|欠)均(匀|质)]
   coarse: [粗大]
   regular: [规则, 规整]
-  smooth: [光滑, 光整, 平整, 平滑]
+  irregular: [with (an |)irregular (margin|border|edge)]
+  smooth: [with (a |)smooth (margin|border|edge), 光滑, 光整, 平整, 平滑]
   rough: [毛糙, 粗糙, 凹凸不平, 锯齿状]
-  lobulated: [lobular, microlobulated, (大|浅|小|)分叶]
+  lobulated: [lobular, microlobulated, with (lobulated|microlobulated) (margin|border|edge), (大|浅|小|)分叶]
   spiculated: [(小|短|细|长|)毛刺(影|), 蟹足]
-  angular: [成角, 角样, 角状]
+  angular: [with angular (margin|border|edge), 成角, 角样, 角状]
   taller-than-wide: [nonparallel, non parallel, antiparallel, 垂直(位|生长), 直立(位|生长), 非平行(位|生长), 前后径大于(左右|横|上下)径]
   wider-than-tall: [平行(位|生长)]
   invasive: [extrathyroidal extension, extracapsular extension, (突破|侵及|侵犯|累及)(|甲状腺)(前|后|)(被|包)膜, (被|包)膜(连续性|回声|)中断]
