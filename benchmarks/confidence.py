@@ -4,7 +4,8 @@
 
 The first table gives the expected calibration error of the findings' probabilities, in ten bins of equal width. The
 second counts wrong findings by the drafts' confidence, with the labeler of FINDINGS.yaml: a `clinical` metric that the
-run never saw. A study is abnormal if its report states any of that labeler's findings.
+run never saw. A study is abnormal if its report states any of that labeler's findings. Its last row ranks the findings
+that the abnormal studies' drafts state, each by its own probability, and counts those that the report does not support.
 """
 
 import argparse
@@ -49,25 +50,33 @@ def main() -> None:
     drafts, references = [row["report"] for row in rows], [reports[row["study_id"]] for row in rows]
 
     groups: dict[str, list[tuple[float, bool]]] = {"All in drafts": [], "Stated": [], "Denied": [], "Left out": []}
-    for row, true in zip(rows, fitted_extractor(recipe.extractor.as_tree()).extract(references), strict=True):
+    metric = parse(arguments.findings.read_text(encoding="utf-8"), str(arguments.findings))
+    labeler = make_plugin("labeler", metric["labeler"])
+    truth, of_abnormal = is_present(labeler.label(references)), []
+    reported = fitted_extractor(recipe.extractor.as_tree()).extract(references)
+    for row, true, abnormal in zip(rows, reported, truth.any(1), strict=True):
         for fields in (*row["findings"], *row.get("omitted", ())):
             finding = RatedFinding(**fields)
             in_draft = ["All in drafts", "Stated" if finding.stated else "Denied"]
             for group in in_draft if fields in row["findings"] else ["Left out"]:
                 groups[group].append((fields["probability"], is_supported(finding, true)))
+                if abnormal and group == "Stated":
+                    of_abnormal.append(groups[group][-1])
     print_table(
         ["Findings", "Count", "Mean probability", "Right", "Calibration error"],
         ([group, *calibration(pairs)] for group, pairs in groups.items() if pairs),
     )
 
-    metric = parse(arguments.findings.read_text(encoding="utf-8"), str(arguments.findings))
-    labeler = make_plugin("labeler", metric["labeler"])
-    truth = is_present(labeler.label(references))
     wrong, table = (is_present(labeler.label(drafts)) != truth).sum(1), []
-    for name, counts in {"All": wrong, "Abnormal": wrong[truth.any(1)]}.items():
+    unsupported = np.array([not right for _, right in sorted(of_abnormal, key=lambda pair: -pair[0])])
+    for name, counts in {
+        "Drafts": wrong,
+        "Of abnormal studies": wrong[truth.any(1)],
+        "Their findings": unsupported,
+    }.items():
         whole, half = counts.mean(), counts[: len(counts) // 2].mean()
         table.append([name, len(counts), f"{whole:.2f}", f"{half:.2f}", f"{half / whole:.2f}"])
-    print_table(["Studies", "Count", "Wrong findings per draft", "In the most confident half", "Ratio"], table)
+    print_table(["Ranked", "Count", "Wrong findings in each", "In the most confident half", "Ratio"], table)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from tests.support import IMAGE, write_rows
 SIDES = {"left": "There is a left nodule.", "right": "There is a right effusion.", None: "The lungs are clear."}
 PRIVATE = "An old bullet lies beside the spine."
 TINY = {
+    "extractor": {"use": "lexicon", "terms": {"findings": {"fall": ["fall"]}}},
     "encoders.image": IMAGE,
     "encoders.report.width": 8,
     "encoders.history": {"width": 8, "heads": 2},

@@ -49,7 +49,9 @@ def test_the_record_restores_the_topics():
 
 
 def test_a_labeler_serves_as_the_extractor_of_a_recipes_labelers():
-    recipe = load_recipe("three-module", {"extractor": {"use": "terms", "topics": {"Schatten": ["schatten"]}}})
+    recipe = load_recipe(
+        "three-module", {"extractor": {"use": "terms", "topics": {"Schatten": ["schatten"]}, "negations": ["nicht"]}}
+    )
     labeler = recipe.labelers[-1].make()
     labeler.fit([Study(str(number), str(number), report=report) for number, report in enumerate(GERMAN * 5)])
     assert labeler.topics == ("Schatten",)

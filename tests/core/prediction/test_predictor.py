@@ -33,16 +33,24 @@ def test_an_opened_run_drafts_and_rates_as_its_build_did(run, data):
 
 
 def test_a_build_scores_findings_and_names_those_that_no_image_shows(run):
-    assert run.metrics["scores"]["mined/u-pos/macro-f1"]["value"] > 0.7
-    assert run.metrics["controls"]["shuffled"]["mined/u-pos/macro-f1"]["value"] < 0.6
+    assert run.metrics["scores"]["findings/macro-f1"]["value"] > 0.7
+    assert run.metrics["controls"]["shuffled"]["findings/macro-f1"]["value"] < 0.6
+    assert [run.metrics["findings"]["errors"]["nodule"][count] for count in ("tp", "fp", "fn")] == [7, 0, 0]
     unknowable = json.loads((run.path / "run.json").read_text())["findings"]["unknowable"]
-    assert unknowable and all("fall" in name or "follows" in name for name in unknowable)
+    assert unknowable == ["fall"]
     marked = [each for draft in predictions(run) for each in draft["sentences"] if each["unknowable"]]
     assert marked and {each["text"] for each in marked} == {" This follows a fall."}
     page = (run.path / "report.html").read_text()
     assert 'id="coverage"' in page and 'id="unknowable"' in page
     shares = [row["share"] for row in run.metrics["by_confidence"]]
     assert shares[0] == 1 and shares == sorted(set(shares), reverse=True)
+
+
+def test_each_finding_has_its_own_probability(run):
+    findings = [finding for draft in predictions(run) for finding in draft["findings"] if finding["state"] == "present"]
+    nodules, falls = ([each for each in findings if each["name"] == name] for name in ("nodule", "fall"))
+    assert nodules and all(each["side"] == "left" and each["probability"] > 0.9 for each in nodules)
+    assert falls and all(each["at_chance"] and each["probability"] < 0.8 for each in falls)
 
 
 def test_drafts_below_a_level_are_withheld(run, data):

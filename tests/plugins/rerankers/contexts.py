@@ -11,11 +11,11 @@ from mrg.core.modeling.wording_index import TrainingWording, WordingIndex
 from mrg.sdk import RerankerContext, Study, make_plugin
 
 
-def context_of(reports, vocabulary=None, topics=(), voters=()):
+def context_of(reports, vocabulary=None, topics=(), voters=(), rare=()):
     """Each report is another patient's."""
     index = WordingIndex.fit(Study(str(n), str(n), report=text) for n, text in enumerate(reports))
     findings = FindingTopics()
-    findings.restore(topics, [], [])
+    findings.restore(topics, [], rare)
     return RerankerContext(
         vocabulary=vocabulary,
         device=torch.device("cpu"),

@@ -5,7 +5,7 @@ import pytest
 
 from mrg.plugins.rerankers.confidence import Confidence, evidence_for
 from mrg.plugins.rerankers.pseudo_references import TextMatrix, WeightedTexts, expectation
-from mrg.sdk import is_supported
+from mrg.sdk import compare_findings, is_supported
 from tests.plugins.rerankers.contexts import context_of
 
 CONTEXT = context_of(["Normal."], topics=["fracture", "nodule", "nodule: left", "nodule: right"])
@@ -29,14 +29,14 @@ def studies(count, seed):
 
 @pytest.fixture(scope="module")
 def confidence():
-    state = Confidence.fit(CONTEXT, *zip(*studies(400, seed=0), strict=True))
+    state = Confidence.fit(CONTEXT, *zip(*studies(1200, seed=0), strict=True))
     return Confidence(CONTEXT, json.loads(json.dumps(state)))
 
 
 @pytest.fixture(scope="module")
 def rated(confidence):
     """New studies' ratings, each with the reference's findings."""
-    return [(confidence.rate(evidence), CONTEXT.findings.extract([text])[0]) for evidence, text in studies(600, seed=1)]
+    return [(confidence.rate(each), CONTEXT.findings.extract([text])[0]) for each, text in studies(1800, seed=1)]
 
 
 def assert_calibrated(pairs, spread):
@@ -45,12 +45,9 @@ def assert_calibrated(pairs, spread):
     assert thirds[-1][1] > thirds[0][1] + spread
 
 
-def names(findings):
-    return {finding.name for finding in findings if finding.stated}
-
-
-def test_a_drafts_confidence_is_how_often_such_drafts_miss_and_invent_nothing(rated):
-    assert_calibrated([(rating.confidence, names(rating.findings) == names(true)) for rating, true in rated], 0.25)
+def test_a_drafts_confidence_is_how_often_such_drafts_have_no_error(rated):
+    right = [not any(each.errors for each in compare_findings(rating.findings, true)) for rating, true in rated]
+    assert_calibrated([(rating.confidence, each) for (rating, _), each in zip(rated, right, strict=True)], 0.25)
 
 
 @pytest.mark.parametrize("state", ["present", "absent"])

@@ -112,8 +112,8 @@ def test_a_report_of_which_little_may_be_borrowed_lends_nothing():
     assert [draft(chances, neighbours={text: 0.9}, **search) for text in reports[:2]] == [LEFT, RIGHT]
 
 
-def with_votes(hypothesis, reports, votes):
-    context = context_of(reports, topics=["right pneumothorax"], voters=reports)
+def with_votes(hypothesis, reports, votes, rare=()):
+    context = context_of(reports, topics=["pneumothorax"], voters=reports, rare=rare)
     reranker = fitted(context, overlap=1.0, findings=1.0, neighbours=4, neighbour_share=1.0, reuse=4)
     facts = {"scores": (0.0,), "utilities": None, "checklist": {}, "texts": Texts("", ()), "memories": {}}
     return reranked(NBest(hypotheses=(hypothesis,), similar=SimilarCases(votes=np.array(votes)), **facts), [reranker])
@@ -122,7 +122,7 @@ def with_votes(hypothesis, reports, votes):
 @pytest.mark.parametrize(("votes", "expected"), [(0.9, "Large right pneumothorax."), (0.3, "No pneumothorax.")])
 def test_a_likely_finding_of_one_patient_can_be_drafted_though_no_shared_wording_has_it(votes, expected):
     reports = ["Large right pneumothorax.", *["No pneumothorax."] * 3]
-    study = with_votes("No pneumothorax.", reports, [votes, *[(1 - votes) / 3] * 3])
+    study = with_votes("No pneumothorax.", reports, [votes, *[(1 - votes) / 3] * 3], rare=["pneumothorax"])
     assert best_of(study) == expected and (reports[0] in study.hypotheses) == (votes > 0.5)
 
 
@@ -135,3 +135,11 @@ def test_a_common_finding_draws_no_patients_whole_report(hypothesis):
 def test_a_state_without_the_training_reports_findings_cannot_serve_the_linear_terms():
     with pytest.raises(MrgError, match="this run has none"):
         MinimumBayesRisk(overlap=1).load_state({})
+
+
+@pytest.mark.parametrize(("others", "expected"), [(3, "There is a left nodule."), (97, "There is a nodule.")])
+def test_a_rare_detail_has_no_say_in_the_choice(others, expected):
+    reports = ["There is a left nodule."] * 3 + ["There is a nodule."] * others
+    reranker = fitted(context_of(reports, topics=["nodule", "nodule: left"]), findings=1.0)
+    facts = {"scores": (0.0, 0.0), "utilities": None, "checklist": {}, "texts": Texts("", ()), "memories": {}}
+    assert best_of(reranked(NBest(hypotheses=(reports[-1], reports[0]), **facts), [reranker])) == expected
