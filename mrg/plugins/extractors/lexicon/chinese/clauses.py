@@ -141,6 +141,8 @@ class _Builder:
             return
         if last == "relative" and (kind in _LANDMARK or mark.value == "focal"):
             return  # 距乳头2cm is neither a site nor a size.
+        if kind == "same side" and statement.sites and self._last.start != mark.start:
+            return  # 胆总管远端 is a part of the duct.
         if kind == "denial" and last in ("see", "single") and "see" in statement.kinds:
             mark = mark._replace(kind="not")  # 见一无强化结节 is a nodule that does not enhance.
         self._sort(mark)
@@ -154,7 +156,7 @@ class _Builder:
             self._last = self._last._replace(kind="")
         if self._last.kind != "relative":
             statement.unknown_end += count
-        if statement.kinds <= {"side"}:
+        if statement.kinds <= {"side", "same side"}:
             statement.has_unknown_subject = statement.unknown >= (1 if statement.sites else 2)
 
     def _sort(self, mark: Mark) -> None:

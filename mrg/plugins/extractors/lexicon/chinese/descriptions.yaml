@@ -40,7 +40,7 @@ behind: [acoustic shadowing, nonshadowing, comet-tail]
 # What lies in the lesion that is being described, though no word says so: 结节…，可见点状强回声.
 contents: [calcification, echogenic]
 # Findings that a later clause may name again, and that have a wall of their own.
-general: [lesion, nodule, mass, cyst, lymph node, lymphadenopathy, plaque, opacity]
+general: [lesion, nodule, mass, cyst, lymph node, lymphadenopathy, plaque, opacity, density]
 # Places that take no side from the clause before them: 左叶见结节，峡部见结节.
 midline: ["thyroid, isthmus", "liver, bile duct", "liver, portal vein", "liver, hepatic vein", "liver, vessels", "liver, caudate lobe", "liver, hilum"]
 # Places with no parenchyma or lobes. After them, 腺体 and 左叶 go back to the organ before.

@@ -58,6 +58,7 @@ class Sites:
         returns = "parenchyma" in kinds and self.organ in _GLANDLESS
         organ = (self._gland if returns else None) or _organ(before)
         is_same = site.place is None or self.stop == ":" or (self.stop != "" and _organ(site) == organ)
+        is_same = is_same or "same side" in kinds
         inherits = is_same and "other" not in kinds and site.place not in DESCRIPTIONS["midline"]
         place = site.place or (before.place if site.part in ("wall", "lumen") else organ)
         return Site(site.side or (before.side if inherits else None), place, site.part)

@@ -1,10 +1,9 @@
 # The Chinese terms for the entries of chest.yaml, bones.yaml and devices.yaml.
 
 findings:
+  density: [(异常|)(致密|密度|高密度|密度增高|阴)影, 异常(低|高|)密度(影|灶|), 金属(密度|)影]
   opacity:
     terms:
-      - (异常|)(致密|密度|高密度|密度增高|阴)影
-      - 异常(低|高|)密度(影|灶|)
       - (磨|毛)玻璃(样|状|密度|)(影|改变|灶|病变)
       - (小|大|淡|斑|条|)片(状|絮状|)影
       - (树芽|铺路石|碎石路)(征|样改变)
@@ -24,12 +23,14 @@ findings:
   air bronchogram: [支气管(气像|气相|气象|充气征), (空气|充气)支气管征]
   air-fluid level: [(气液|液气)平(面|)]
   abnormal enhancement: [异常强化(影|灶|)]
+  adhesion: [粘连]
+  plaque: [钙化(性|)斑块]
   granuloma: [肉芽肿]
   cavity: [空洞]
   emphysema: [气肿]
   bulla: [大(泡|疱)]
   hyperinflation: [过度(充气|通气)]
-  lucency: {terms: [透(亮|光)(区|影), 密度减低区], at: {lung: [hypodense, hypodense opacity, hypodense lesion]}}
+  lucency: {terms: [透(亮|光)(区|影), 密度减低区], at: {lung: [hypodense, hypodense lesion]}}
   edema: [水肿]
   pulmonary congestion: [肺(淤|瘀)血]
   pneumonia: {at: {lung: [inflammation]}}
@@ -39,10 +40,10 @@ findings:
   bronchitis: [支气管炎, 慢支]
   pleural effusion:
     terms: [胸水, 液气胸]
-    at: {pleura: [anechoic lesion, hypodense opacity]}
+    at: {pleura: [anechoic lesion]}
   pneumothorax: [气胸, 液气胸]
   costophrenic blunting: {at: {costophrenic angle: [blunt]}}
-  pericardial effusion: {at: {pericardium: [anechoic lesion, hypodense opacity], heart: [hypodense opacity]}}
+  pericardial effusion: {at: {pericardium: [anechoic lesion], heart: [hypodense density]}}
   atherosclerosis: [(粥样|动脉)硬化, 硬化]
   pneumoperitoneum: [膈下游离气体, 气腹]
   hiatal hernia: [食(管|道)裂孔疝]
@@ -60,7 +61,7 @@ findings:
   tube: [引流管, 置管]
   pacemaker: [起搏器]
   stent: [支架]
-  surgical material: [金属(密度|)影, 金属夹, 内固定, 缝线, 吻合(线|钉)]
+  surgical material: [金属夹, 内固定, 缝线, 吻合(线|钉)]
   foreign body: [异物]
 
 places:
@@ -71,7 +72,7 @@ places:
   lung, lingula: [舌(段|叶), 上叶舌段]
   lung, base: [肺底]
   lung, apex: [肺尖]
-  pleura: [胸膜, 胸腔, 胸膜腔]
+  pleura: [胸膜, 邻近胸膜, 胸腔, 胸膜腔]
   fissure: [(|左|右|双|左侧|右侧|双侧)叶间(裂|胸膜), 斜裂, 水平裂]
   costophrenic angle: [肋膈(角|窦)]
   heart: [心脏, 心影, 心界, 全心, 纵隔心影]
@@ -123,6 +124,10 @@ attributes:
   hypodense: [低密度]
   hyperdense: [高密度]
   enhancing: [(|轻度|中度|明显|均匀|轻度均匀)强化]
+  metallic: [金属, 金属(密度|)影]
+  thick-walled: [厚壁]
+  pleural retraction: [胸膜(牵拉|凹陷)]
+  calcified: [钙化(性|)斑块]
   loculated: [包裹性]
   tortuous: [迂曲]
   flattened: [低平]
