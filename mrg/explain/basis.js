@@ -14,8 +14,8 @@ function focusOf(facts, choice) {
 
 /** How the drafts of the test studies did on a finding. */
 function testOf({ findings, studies }, name) {
-  const { cases = 0, missed = 0, invented = 0, wrong_side: side, wrong_size: size } = findings[name] ?? {};
-  const errors = [invented && `${invented} false`, side && `${side} on the wrong side`, size && `${size} of the wrong size`].filter(Boolean);
+  const { cases = 0, missed = 0, invented = 0, wrong_side: side, wrong_size: size, wrong_change: change } = findings[name] ?? {};
+  const errors = [invented && `${invented} false`, side && `${side} on the wrong side`, size && `${size} of the wrong size`, change && `${change} with the wrong change`].filter(Boolean);
   const found = cases ? `found ${cases - missed} of ${cases}` : `no case in ${studies} studies`;
   return [found, cases > 0 && cases < LEAST_TESTED && " (too few to tell)", errors.length > 0 && make("small", {}, errors.join(", "))];
 }
@@ -68,16 +68,9 @@ function imagesOf(data, focus) {
   return [
     films,
     best && note(make("label", {}, toggle, " Where the model looked for this."), " ", checkOf(facts, best)),
-    maps.length > 0 && !proven.length && note("No heat map is shown: this model's have not been shown to point at a finding."),
+    maps.length > 0 && !proven.length && note("No heat map is shown, as none has passed a test against chance."),
     facts.distance === null && note("This model cannot tell whether the image is like those that it learnt from."),
   ];
-}
-
-function indicationOf(facts, focus) {
-  if (!facts.indication) return null;
-  const entry = shownOf(facts, "text").find(({ per }) => !per || focus[per].length);
-  const text = entry ? [weighedOf(facts, entry, focus, facts.indication), note("The darker a word, the more the model weighed it for this.")] : make("p", {}, facts.indication);
-  return make("article", { className: "indication" }, make("h4", {}, "Indication"), text);
 }
 
 /** `choice` is a row of `choicesOf`, and is missing if the draft has none. */
@@ -88,7 +81,8 @@ function basisOf(data, choice = { words: [], findings: [], marks: {} }) {
   const prior = facts.priors.find(({ source }) => source === "history");
   const spans = prior?.findings.filter(({ name }) => findings.some((finding) => finding.name === name)).map(({ span }) => span);
   const priorTitle = [data.warnings?.mismatch ? "Report given as the prior" : "Prior report", prior?.time].filter(Boolean).join(", ");
-  const texts = [indicationOf(facts, focus), prior && make("article", { className: "prior-report" }, make("h4", {}, priorTitle), make("p", {}, marked(prior.report, spans)))];
+  const card = (className, title, words) => make("article", { className }, make("h4", {}, title), make("p", {}, words));
+  const texts = [facts.indication && card("indication", "Indication", facts.indication), prior && card("prior-report", priorTitle, marked(prior.report, spans))];
   return [
     text && make("h3", {}, omitted ? `Not in the draft: ${text}` : `“${text.trim()}”`, marksOf(choice)),
     findings.length > 0 && findingsTable(facts, findings, prior),

@@ -58,7 +58,7 @@ function draftOf({ confidence, withheld, explanation }, choose) {
     { className: "draft", onkeydown: stepChoice },
     rows.length > 0 && make("ol", {}, rows),
     leftOut.length > 0 && [make("h4", {}, "Likely, but not in the draft"), make("ul", { className: "omitted" }, leftOut)],
-    rated && make("p", { className: "overall" }, withheld ? "Withheld for low confidence. " : "", "Chance that every finding is right: ", levelOf(confidence)),
+    rated && make("p", { className: "overall" }, withheld ? "Withheld for low confidence. " : "", "Chance that no finding is wrong or missed: ", levelOf(confidence)),
     rows.length > 0 &&
       note(rated ? "Each figure is the estimated chance that a radiologist's report would agree. A confident draft can still be wrong." : "This model does not know how likely its findings are to be right."),
   );

@@ -9,6 +9,7 @@ from mrg.core.contracts.extractor import Finding
 from mrg.core.contracts.guard import COPIED
 from mrg.core.findings.comparison import Error, compare_findings
 from mrg.core.prediction.draft import Draft
+from mrg.core.prediction.finding_warnings import in_words
 
 _MOST_OF_A_KIND, _MOST_IN_ALL = 5, 600
 
@@ -34,6 +35,11 @@ def wrong_cases(cases: Sequence[Case]) -> dict[str, CasesByError]:
     return {name: dict(by_error) for name, by_error in grouped.items()}
 
 
+def _read(text: str, findings: Sequence[Finding]) -> dict[str, Any]:
+    labels = list(dict.fromkeys(map(in_words, findings)))
+    return {"text": text, "spans": [finding.span for finding in findings], "labels": labels}
+
+
 def _shown(case: Case, name: str) -> dict[str, Any]:
     """Return a case with the spans of what either text says of one finding, be it a denial."""
     draft = case.draft
@@ -43,8 +49,8 @@ def _shown(case: Case, name: str) -> dict[str, Any]:
     )
     return {
         "study_id": draft.study_id,
-        "draft": {"text": draft.report, "spans": [finding.span for finding in drafted]},
-        "reference": {"text": case.reference, "spans": [finding.span for finding in true]},
+        "draft": _read(draft.report, drafted),
+        "reference": _read(case.reference, true),
         "stated": next((each.probability for each in draft.findings if each.name == name and each.stated), None),
         "likely": bool(omitted),
     }

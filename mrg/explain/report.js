@@ -3,9 +3,12 @@
 const ERROR_NAMES = { missed: "Missed", invented: "Invented", "wrong-side": "Wrong side", "wrong-size": "Wrong size", "wrong-change": "Wrong change" };
 
 function caseOf({ study_id, draft, reference, stated, likely }) {
-  const textOf = (title, { text, spans }, ...remarks) => make("div", {}, make("h4", {}, title, " ", make("small", {}, remarks.filter(Boolean).join(", "))), make("p", {}, marked(text, spans)));
-  const remarks = [!draft.spans.length && "does not mention it", stated !== null && `gives it ${percent(stated)}`, likely && "lists it as likely"];
-  return make("article", { className: "case" }, textOf(`Draft of ${study_id}`, draft, ...remarks), textOf("Reference", reference, !reference.spans.length && "does not mention it"));
+  const textOf = (title, { text, spans, labels }, ...remarks) => {
+    const read = [labels.length ? `read as: ${labels.join("; ")}` : "does not mention it", ...remarks].filter(Boolean).join(" · ");
+    return make("div", {}, make("h4", {}, title, " ", make("small", {}, read)), make("p", {}, marked(text, spans)));
+  };
+  const remarks = [stated !== null && percent(stated), likely && (stated === null ? "listed as likely" : "other side listed as likely")];
+  return make("article", { className: "case" }, textOf(`Draft of ${study_id}`, draft, ...remarks), textOf("Reference", reference));
 }
 
 /** A button for each kind of error, and the cases of the one that is pressed: at first, the commonest. */

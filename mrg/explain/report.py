@@ -30,7 +30,7 @@ _INPUTS = {
     "prior.images": "priors' images",
     "prior.report": "priors' reports",
 }
-_COUNTS = ("cases", "missed", "invented", "wrong_side", "wrong_size")
+_COUNTS = ("cases", "missed", "invented", "wrong_side", "wrong_size", "wrong_change")
 
 
 def inputs_in_words(record: Mapping[str, Any]) -> str:

@@ -1,6 +1,7 @@
 """A draft as a reader meets it: each sentence with its findings in plain words, and the marks that ask for a check."""
 
 from collections.abc import Collection, Iterable
+from functools import partial
 from typing import Any
 
 from mrg.core.contracts.extractor import Finding
@@ -12,6 +13,7 @@ from mrg.core.segmenter import split_sentences
 
 MARKS = {
     "contradiction": "contradicts the draft",
+    "no-prior": "no prior to compare with",
     "unlikely": "probably wrong",
     "at-chance": "no better than chance",
     "low-confidence": "low confidence",
@@ -24,12 +26,19 @@ def _marks(**applies: object) -> dict[str, str]:
     return {kind: words for kind, words in MARKS.items() if applies.get(kind.replace("-", "_"))}
 
 
-def rated_findings(findings: Iterable[RatedFinding], clashing: Collection[Finding] = ()) -> list[dict[str, Any]]:
+def rated_findings(
+    findings: Iterable[RatedFinding], clashing: Collection[Finding] = (), no_prior: bool = False
+) -> list[dict[str, Any]]:
     """List findings with their words and marks, the stated ones first. Those that read alike are listed once."""
     listed: dict[str, dict[str, Any]] = {}
     for finding in sorted(findings, key=lambda finding: not finding.stated):
         unlikely = finding.probability is not None and finding.probability < UNLIKELY
-        marks = _marks(contradiction=finding in clashing, unlikely=unlikely, at_chance=finding.at_chance)
+        marks = _marks(
+            contradiction=finding in clashing,
+            no_prior=no_prior and finding.change,
+            unlikely=unlikely,
+            at_chance=finding.at_chance,
+        )
         entry = {"name": finding.name, "state": finding.state, "label": in_words(finding)}
         alike = listed.get(entry["label"])
         if alike is None or len(marks) > len(alike["marks"]):
@@ -48,11 +57,12 @@ def rated_sentences(draft: Draft) -> list[dict[str, Any]]:
     """List a draft's sentences. Findings that the extractor could not place follow in an entry without text."""
     impression = draft.report.rfind(text) if (text := draft.sections.get("impression")) else None
     clashing = {finding for pair in contradictions(draft.findings, impression) for finding in pair}
+    rated = partial(rated_findings, clashing=clashing, no_prior="no-prior" in draft.warnings)
     ratings, entries, start = {rating.text: rating for rating in draft.sentences}, [], 0
     for sentence in split_sentences(draft.report):
         own = (each for each in draft.findings if each.span and start <= each.span[0] < start + len(sentence))
-        entries.append(_entry(sentence, ratings.get(sentence), rated_findings(own, clashing)))
+        entries.append(_entry(sentence, ratings.get(sentence), rated(own)))
         start += len(sentence)
-    if unplaced := rated_findings((finding for finding in draft.findings if not finding.span), clashing):
+    if unplaced := rated(finding for finding in draft.findings if not finding.span):
         entries.append(_entry("", None, unplaced))
     return entries

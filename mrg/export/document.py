@@ -34,7 +34,7 @@ _TITLES = {
     "unknowable": "FINDING AT CHANCE",
 }
 """The marks of warnings by kind. Any other kind is its own mark, in capitals."""
-_ABOUT_FINDINGS = ("contradiction", "unlikely", "unknowable")
+_ABOUT_FINDINGS = ("contradiction", "unlikely", "unknowable", "no-prior")
 _LABELS = {
     "patient_name": "Patient",
     "patient_id": "Patient ID",

@@ -36,7 +36,7 @@ class Drafted(BaseModel):
     truncated: bool
     synthetic: bool
     sections: dict[Section, str] = Field(default_factory=dict, description="The report's findings and impression.")
-    confidence: float | None = Field(None, description="The probability that it misses and invents no finding.")
+    confidence: float | None = Field(None, description="The probability that no finding is wrong or missed.")
     sentences: list[Sentence] = Field(default_factory=list, description="Each with a confidence, if the draft has one.")
     findings: list[RatedFinding] = Field(description="Those of the report. Their spans count Unicode code points.")
     omitted: list[RatedFinding] = Field(default_factory=list, description="Likely findings that the report leaves out.")

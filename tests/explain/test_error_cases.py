@@ -18,6 +18,7 @@ def test_a_case_has_the_words_of_its_finding_in_both_texts():
     for text in (missed["draft"], missed["reference"]):
         (words,) = marked(text)
         assert "nodule" in words and "pneumothorax" not in words
+    assert (missed["draft"]["labels"], side["reference"]["labels"]) == (["no nodule"], ["left nodule"])
     assert [(each["study_id"], each["stated"]) for each in (missed, side)] == [("missed", None), ("side", 0.7)]
 
 

@@ -54,7 +54,7 @@ def heat(rows):
 def explained(run, visit, image=None, above_chance=False, **given):
     """Explain `REPORT` as if the run had drafted it, and had been tested."""
     levels = {"pneumothorax": 0.998, "pleural effusion": 0.91, "nodule": 0.04}
-    draft = drafted(REPORT, levels, confidence=0.03, omitted=[RatedFinding(name="cardiomegaly", probability=0.62)])
+    omitted = [RatedFinding(name="cardiomegaly", probability=0.62)]
     tested = {
         "studies": 80,
         "findings": {"nodule": {"cases": 12, "missed": 9, "invented": 4, "wrong_side": 2, "wrong_size": 0}},
@@ -62,6 +62,7 @@ def explained(run, visit, image=None, above_chance=False, **given):
     }
     study = StudyInput((Path(image or visit.images[0]),), priors=[((Path(visit.earlier),), PRIOR)], **given)
     with run._predicting(study) as prediction:
+        draft = drafted(REPORT, levels, confidence=0.03, omitted=omitted, checklist=prediction.draft.checklist)
         return explain(run._predictor, prediction._replace(draft=draft), tested)
 
 
@@ -131,8 +132,16 @@ def test_the_classifier_and_the_indication_are_shown_for_the_chosen_finding(open
     facts, page = explanation.as_json()["explanation"], opened(explanation.html())
     page.locator(".sentence").nth(1).click()
     topic = [topic["name"].lower() for topic in facts["topics"]].index("pleural effusion")
+    assert f"{facts['topics'][topic]['probability']:.0%} present" in page.inner_text(".trust")
+    assert page.inner_text(".indication p") == "Current smoker." and page.locator(".weighed").count() == 0
+    page.click(".internals summary")  # Nothing has tested the weights of words.
+    page.wait_for_selector(".words")
     weights = next(entry["values"][topic] for entry in facts["shown"] if entry["name"] == "disease.words")
-    shades = page.locator(".indication span").evaluate_all("all => all.map(s => +s.style.getPropertyValue('--weight'))")
+    shades = (
+        page.locator(".weighed")
+        .first.locator("span")
+        .evaluate_all("all => all.map(s => +s.style.getPropertyValue('--weight'))")
+    )
     assert shades == pytest.approx([weight / max(weights) for weight in weights])
 
 

@@ -45,3 +45,9 @@ def test_a_finding_without_a_span_is_still_listed():
     draft = replace(draft, findings=[RatedFinding(**asdict(each) | {"span": None}) for each in draft.findings])
     assert [sentence["text"] for sentence in rated_sentences(draft)] == ["There is a nodule.", " It is round.", ""]
     assert marks(draft) == [[], [], ["unlikely"]]
+
+
+def test_a_change_is_marked_if_there_is_no_prior():
+    text = "The heart is enlarged. The left nodule is smaller than before."
+    assert marks(drafted(text)) == [[], []]
+    assert marks(drafted(text, warnings={"no-prior": "It compares."})) == [[], ["no-prior"]]

@@ -36,7 +36,7 @@ class Draft:
     sections: dict[str, str] = field(default_factory=dict)
     """The report's `findings` and `impression`, if the run was trained on both."""
     confidence: float | None = None
-    """The probability that it misses no finding, and invents none. None if the run has no calibration."""
+    """The probability that no finding is wrong or missed. None if the run has no calibration."""
     sentences: list[Sentence] = field(default_factory=list)
     """Its sentences, if it has a confidence."""
     findings: list[RatedFinding] = field(default_factory=list)
