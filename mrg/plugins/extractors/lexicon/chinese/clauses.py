@@ -91,6 +91,8 @@ class _Builder:
 
     def lists(self, senses: Sequence[Mark]) -> bool:
         """Tell whether a term begins the next item of a list of findings."""
+        if self._count >= _MOST_MARKS:
+            return True
         return self._last.kind == "join" and bool(self.statement.heads) and senses[0].kind in _SITE
 
     def is_ended_by(self, senses: Sequence[Mark]) -> bool:
