@@ -22,3 +22,7 @@ def test_a_run_of_every_format_drafts_what_it_drafted(version, name):
         row = then[draft.study_id]
         assert (draft.report, draft.priors, draft.disagreements) == (row["report"], row["priors"], row["disagreements"])
         assert draft.checklist == pytest.approx(row["checklist"], abs=1e-3)
+        assert draft.confidence == pytest.approx(row.get("confidence"), abs=1e-2)
+        if "findings" in row:
+            probabilities = [finding["probability"] for finding in row["findings"]]
+            assert [finding.probability for finding in draft.findings] == pytest.approx(probabilities, abs=1e-2)
