@@ -81,7 +81,10 @@ def rated(claims: Sequence[Claim], state: Mapping[str, Any] | None, at_chance: C
 
 
 def omitted(findings: Sequence[Finding], topics: Mapping[str, float], at_chance: Collection[str]) -> list[RatedFinding]:
-    """Return the likely findings that a draft lacks, or has only on the other side. The likeliest comes first."""
+    """Return the likely findings that a draft lacks, or has only on the other side. The likeliest comes first.
+
+    One that is at chance is left out: its probability is only how common it is.
+    """
 
     def lacking(name: str) -> Iterator[tuple[Any, float]]:
         if not (stated := [finding for finding in findings if finding.stated and finding.name == name]):
@@ -90,9 +93,9 @@ def omitted(findings: Sequence[Finding], topics: Mapping[str, float], at_chance:
             yield from ((side, topics.get(topic_of(name, side), 0.0)) for side in {"left", "right"} - sides)
 
     likely = [
-        RatedFinding(name=name, side=side, probability=rounded(probability), at_chance=name in at_chance)
+        RatedFinding(name=name, side=side, probability=rounded(probability))
         for name in topics
-        if split_topic(name)[1] is None
+        if split_topic(name)[1] is None and name not in at_chance
         for side, probability in lacking(name)
         if probability >= _LIKELY
     ]

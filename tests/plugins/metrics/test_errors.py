@@ -119,10 +119,15 @@ def test_a_few_unread_references_are_left_out_rather_than_counted_as_right():
 
 
 def test_a_labeler_counts_names_and_claims_nothing_of_details():
-    result = scorer([EFFUSION, FRACTURE], labeler="chexpert", name="rules").evaluate(["Right effusion.", CLEAR])
+    labeler = {"use": "terms", "topics": {"Pleural Effusion": ["effusion"], "Fracture": ["fracture"]}}
+    result = scorer([EFFUSION, FRACTURE], labeler=labeler, name="rules").evaluate(["Right effusion.", CLEAR])
     assert result["scores"]["rules/total"]["value"] == result["scores"]["rules/macro-f1"]["value"] == 0.5
     assert "names of findings alone" in result["unavailable"]["rules/wrong-side"]
     assert result["findings"]["rules"]["Pleural Effusion"]["wrong_side"] is None
+
+
+def test_chexpert_keeps_the_extractors_details():
+    assert errors("Right effusion.", EFFUSION, labeler="chexpert") == {"wrong-side": 1}
 
 
 def test_the_expected_errors_follow_the_weights():

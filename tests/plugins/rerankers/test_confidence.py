@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from mrg.plugins.rerankers.confidence import Confidence, evidence_for
+from mrg.plugins.rerankers.finding_probabilities import omitted
 from mrg.plugins.rerankers.pseudo_references import TextMatrix, WeightedTexts, expectation
 from mrg.sdk import compare_findings, is_supported
 from tests.plugins.rerankers.contexts import context_of
@@ -70,8 +71,8 @@ def test_what_the_model_guesses_is_named_and_marked(confidence, rated):
 
 
 def test_a_likely_finding_that_is_left_out_is_offered_with_its_probability(rated):
-    omitted = [(each, rating.findings[0], true) for rating, true in rated for each in rating.omitted]
-    nodules = [(each, drafted, true) for each, drafted, true in omitted if each.name == "nodule"]
+    offered = [(each, rating.findings[0], true) for rating, true in rated for each in rating.omitted]
+    nodules = [(each, drafted, true) for each, drafted, true in offered if each.name == "nodule"]
     assert {(drafted.side, each.side) for each, drafted, _ in nodules} == {
         (None, None),
         ("left", "right"),
@@ -79,3 +80,7 @@ def test_a_likely_finding_that_is_left_out_is_offered_with_its_probability(rated
     }
     said, found = np.mean([(each.probability, is_supported(each, true)) for each, _, true in nodules], 0)
     assert said == pytest.approx(found, abs=0.1)
+
+
+def test_a_common_finding_at_chance_is_not_offered():
+    assert [each.name for each in omitted([], {"fracture": 0.6, "nodule": 0.4}, ["fracture"])] == ["nodule"]
