@@ -48,7 +48,7 @@ function findingsTable(facts, findings, prior) {
 function checkOf(facts, entry) {
   const check = facts.tested?.maps[entry.name];
   if (!check) return "It has not been tested.";
-  const result = `In testing it peaked on the reported side for ${check.hits} of ${check.cases} findings, and with another study's images for ${check.control}.`;
+  const result = `In testing it peaked on the reported side in ${check.hits} of ${check.cases} studies, and in ${check.control} when given other studies' images.`;
   return check.above_chance ? `${result} Nothing finer than the side was tested.` : `${result} That is not clearly better than chance.`;
 }
 

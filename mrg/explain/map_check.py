@@ -1,14 +1,14 @@
 """Measuring, on test studies, whether a run's heat maps point to anything.
 
 Reports say which side a finding is on, so that is the test: does its map peak in that half of the first image, where
-the patient's right is on the left? The control is the map of the same words on another study's images. It keeps what a
-map owes to the word "left", or to the usual place of a finding.
+the patient's right is on the left? The control is the map of the same words on the images of another study with that
+finding. It keeps what a map owes to the word "left", or to the finding's usual place or look.
 """
 
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import compress, islice
 from typing import Any
 
 import numpy as np
@@ -26,26 +26,28 @@ _STUDIES = 32
 _SIGNIFICANCE = 0.01
 
 
-def _one_sided(draft: Draft, reference: Sequence[Finding]) -> dict[str, str]:
-    """Return the reported side of each finding that both texts state, and that the reference has on one side."""
+def _one_sided(draft: Draft, reference: Sequence[Finding]) -> tuple[str, str] | None:
+    """Return the name and side of the first finding that both texts state, and that the reference has on one side.
+
+    A study gives one trial, as its findings' maps are not independent.
+    """
     shared = (each for each in compare_findings(draft.findings, reference) if each.drafted)
-    return {each.name: min(sides) for each in shared if len(sides := sides_of(each.reference)) == 1}
+    return next(((each.name, min(sides)) for each in shared if len(sides := sides_of(each.reference)) == 1), None)
 
 
-def _peak_sides(predictor: Predictor, sample: Sample, draft: Draft) -> Iterator[tuple[tuple[str, str], str | None]]:
-    """Yield the patient's side on which each map peaks, by its name and the finding, as the page would draw it."""
+def _peak_sides(predictor: Predictor, sample: Sample, draft: Draft, name: str) -> Iterator[tuple[str, str | None]]:
+    """Yield each map's name, and the patient's side on which it peaks for a finding, as the page would draw it."""
     internals, sentences = read_internals(predictor, sample, draft.report), rated_sentences(draft)
     words = words_by_sentence(internals.words, [sentence["text"] for sentence in sentences])
-    topics = {topic.casefold(): [number] for number, topic in enumerate(predictor.ensemble.model.topics)}
-    maps = [each for each in internals.shown if each["about"] == "image" and each["prior"] is None and not each["view"]]
-    for sentence, numbers in reversed(list(zip(sentences, words, strict=True))):  # A finding's first sentence prevails.
-        for name in (finding["name"] for finding in sentence["findings"] if finding["state"] != "absent"):
-            for entry in maps:
-                if rows := {"word": numbers, "topic": topics.get(name), None: [0]}[entry["per"]]:
-                    heat = np.abs(np.array(entry["values"])[rows].mean(0))
-                    offset = 2 * (int(heat.argmax()) % entry["side"]) + 1 - entry["side"]
-                    side = "left" if offset > 0 else "right"
-                    yield (entry["name"], name), side if offset and heat.any() else None
+    states = (any(f["name"] == name and f["state"] != "absent" for f in each["findings"]) for each in sentences)
+    topics = [n for n, topic in enumerate(predictor.ensemble.model.topics) if topic.casefold() == name.casefold()]
+    rows = {"word": next(compress(words, states), []), "topic": topics, None: [0]}
+    for entry in internals.shown:
+        if entry["about"] == "image" and entry["prior"] is None and not entry["view"] and rows[entry["per"]]:
+            heat = np.abs(np.array(entry["values"])[rows[entry["per"]]].mean(0))
+            offset = 2 * (int(heat.argmax()) % entry["side"]) + 1 - entry["side"]
+            side = "left" if offset > 0 else "right"
+            yield entry["name"], side if offset and heat.any() else None
 
 
 def judged(trials: Sequence[tuple[bool, bool]]) -> dict[str, Any]:
@@ -63,12 +65,15 @@ def check_maps(
 ) -> dict[str, dict[str, Any]]:
     """Test each kind of map on a fixed sample of the studies. A kind that had no trial is left out."""
     pairs = random.Random(0).sample(list(zip(predictions, references, strict=True)), len(predictions))
-    cases = list(islice(((each, sides) for each, true in pairs if (sides := _one_sided(each.draft, true))), _STUDIES))
-    trials = defaultdict(list)
-    for number, (prediction, sides) in enumerate(cases if len(cases) > 1 else ()):
-        own = dict(_peak_sides(predictor, prediction.sample, prediction.draft))
-        control = dict(_peak_sides(predictor, cases[number - 1][0].sample, prediction.draft)) if own else {}
-        for (kind, name), side in own.items():
-            if name in sides and (kind, name) in control:
-                trials[kind].append((side == sides[name], control[kind, name] == sides[name]))
+    sided = ((prediction, found) for prediction, true in pairs if (found := _one_sided(prediction.draft, true)))
+    by_finding, trials = defaultdict(list), defaultdict(list)
+    for prediction, (name, side) in islice(sided, _STUDIES):
+        by_finding[name].append((prediction, side))
+    for name, cases in by_finding.items():
+        for number, (prediction, side) in enumerate(cases if len(cases) > 1 else ()):
+            own = dict(_peak_sides(predictor, prediction.sample, prediction.draft, name))
+            other = cases[number - 1][0].sample
+            for kind, control in _peak_sides(predictor, other, prediction.draft, name) if own else ():
+                if kind in own:
+                    trials[kind].append((own[kind] == side, control == side))
     return {kind: judged(each) for kind, each in trials.items()}

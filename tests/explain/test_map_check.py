@@ -12,7 +12,7 @@ HEAT = {"left": [0, 1, 0, 0], "right": [0, 0, 1, 0]}
 """Maps of 2 by 2 cells that peak on the patient's left and right."""
 
 
-def checked(monkeypatch, side_of, studies=40):
+def checked(monkeypatch, side_of, studies=40, name_of=lambda side: "nodule"):
     """Test maps that peak on `side_of(the side in the image, the side in the words)`, for drafts that are all right."""
 
     def read_internals(_, image, report):
@@ -22,7 +22,7 @@ def checked(monkeypatch, side_of, studies=40):
         return Internals(words, [], [entry], None)
 
     monkeypatch.setattr(map_check, "read_internals", read_internals)
-    predictions = [Prediction(side, drafted(f"A {side} nodule."), None) for side in list(HEAT) * (studies // 2)]
+    predictions = [Prediction(side, drafted(f"A {side} {name_of(side)}."), None) for side in [*HEAT] * (studies // 2)]
     predictor = SimpleNamespace(ensemble=SimpleNamespace(model=SimpleNamespace(topics=[])))
     return map_check.check_maps(predictor, predictions, [read(each.draft.report) for each in predictions])["map"]
 
@@ -44,3 +44,8 @@ def test_other_maps_fail(monkeypatch, side_of):
 def test_a_few_hits_prove_nothing(monkeypatch):
     check = checked(monkeypatch, lambda image, words: image, studies=6)
     assert check["hits"] == 6 and not check["above_chance"]
+
+
+def test_a_map_that_only_tells_two_findings_apart_fails(monkeypatch):
+    check = checked(monkeypatch, lambda image, words: image, name_of={"left": "nodule", "right": "effusion"}.get)
+    assert check["hits"] == check["control"] == 32 and not check["above_chance"]

@@ -112,7 +112,9 @@ def test_other_maps_and_the_gates_are_shown_only_as_internals(opened, deltanet_r
     page.locator(".word").nth(1).press("Enter")
     assert alphas(page.locator("canvas")) == heat([facts["shown"][0]["values"][1]])
     expect(page.locator(".word[aria-pressed=true]")).to_be_focused()
-    assert "for 28 of 30 findings, and with another study's images for 15. That is not" in page.inner_text(".internals")
+    assert "in 28 of 30 studies, and in 15 when given other studies' images. That is not" in page.inner_text(
+        ".internals"
+    )
     assert page.locator(".prior canvas").count() == page.locator(".prior .weighed").count() == 3
     assert "Gate weight, from 0 (the model shuts this report out)" in page.inner_text(".prior")
 

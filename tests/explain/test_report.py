@@ -18,4 +18,4 @@ def test_a_run_keeps_its_test_for_later_explanations(squares_run, squares):
     # The square is in the middle whatever the report's side, so no map can tell.
     assert tested["maps"] and not any(check["above_chance"] for check in tested["maps"].values())
     facts = squares_run.explain(squares[0].with_name("150.png")).as_json()["explanation"]
-    assert facts["tested"] == tested | {"findings": {"nodule": tested["findings"]["nodule"]}}
+    assert facts["tested"] == tested | {"findings": {name: tested["findings"][name] for name in ("nodule", "fall")}}
