@@ -42,9 +42,6 @@ class Metric(ABC):
     raw: bool = False
     """Whether to get the texts as they were written, rather than as the protocol prepares them."""
 
-    counts_findings: bool = False
-    """Whether `findings` gives counts."""
-
     @property
     def headline(self) -> str | None:
         """The score on which a system should beat the controls: by default the last. None if there is none."""

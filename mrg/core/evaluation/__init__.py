@@ -1,1 +1,1 @@
-"""What training needs of scoring: protocols, topics and the mined findings. `mrg.scoring` has the rest."""
+"""What training needs of scoring: protocols, topics and the controls. `mrg.scoring` has the rest."""

@@ -70,7 +70,7 @@ class Clinical(Metric):
     name: stands for the labeler in the scores' names, to tell two uses of one labeler apart.
     """
 
-    raw = counts_findings = True
+    raw = True
 
     def __init__(
         self,

@@ -69,7 +69,7 @@ class Errors(Metric):
     name: begins the scores' names, to tell two uses apart. Under the default, the F1s begin with `findings`.
     """
 
-    raw = counts_findings = True
+    raw = True
 
     def __init__(
         self,

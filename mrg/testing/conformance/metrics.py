@@ -65,7 +65,7 @@ class MetricChecks(Checks):
         return dict(scores)
 
     def shapes(self) -> None:
-        """Check that there is a row for each study, and that scores and counts are as declared."""
+        """Check that there is a row for each study, and that the scores are as declared."""
         rows, single = self._rows(_DRAFTS), self._rows(_DRAFTS[3:4], REPORTS[3:4])
         require(
             rows.shape[1] == single.shape[1],
@@ -73,11 +73,6 @@ class MetricChecks(Checks):
             "several calls are joined, so their number must be fixed.",
         )
         self._scores(rows, "ordinary drafts")
-        require(
-            bool(self._metric.findings(rows)) == self._metric.counts_findings,
-            f"Its `counts_findings` is {self._metric.counts_findings}. Make it True if, and only if, `findings` gives "
-            "counts.",
-        )
         with trying("Given a resample of its rows", "`reduce` must use nothing but the rows that it is given."):
             self._scores(rows[[0, 0, 3, 5]], "a resample")
             self._scores(single, "one study")

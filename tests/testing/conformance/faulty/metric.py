@@ -19,12 +19,6 @@ class GivesPercentages(sound.Metric):
         return 100 * super().overlap(given, wanted)
 
 
-@fails("shapes", "`counts_findings` is False. Make it True")
-class CountsFindingsUnannounced(sound.Metric):
-    def findings(self, statistics):
-        return {"words": {"any": {"tp": len(statistics)}}}
-
-
 @fails("identity", "no better than.*higher_is_better")
 class PointsTheWrongWay(sound.Metric):
     scores: ClassVar = {"overlap": Scale(higher_is_better=False)}
