@@ -39,6 +39,8 @@ def rated_findings(
             unlikely=unlikely,
             at_chance=finding.at_chance,
         )
+        if unlikely and finding.stated and (finding.side or finding.size or finding.change):
+            marks["unlikely"] += ", at least in a detail"
         entry = {"name": finding.name, "state": finding.state, "label": in_words(finding)}
         alike = listed.get(entry["label"])
         if alike is None or len(marks) > len(alike["marks"]):

@@ -70,7 +70,7 @@ def test_each_finding_stands_beside_its_sentence_and_its_basis_on_the_same_scree
     page = opened(explained(deltanet_run, visit).html(), viewport={"width": 1366, "height": 768})
     assert " ".join(page.locator(".sentence").all_inner_texts()) == REPORT and page.heard == [page.url]
     assert page.locator(".draft li .level").all_inner_texts() == ["99%", "91%", "4%", "62%"]
-    assert page.locator(".draft .mark").all_inner_texts() == ["probably wrong"]
+    assert page.locator(".draft .mark").all_inner_texts() == ["probably wrong, at least in a detail"]
     assert page.locator(".trust tbody td").all_inner_texts() == [
         "4%",
         "found 3 of 12\n4 false, 2 on the wrong side",

@@ -386,7 +386,7 @@ def test_sections_are_edited_apart_beside_each_sentences_confidence(browser, ser
         draft(page, squares[0].with_name(f"{made['study_id']}.png"))
         assert (page.input_value("#findings"), page.input_value("#impression")) == (first["text"], FALL)
         shown = [float(level.strip("%")) / 100 for level in page.locator(".draft .level").all_inner_texts()]
-        assert shown == approx([each["confidence"] for each in (first, last, made)], abs=0.011)
+        assert shown == approx([each["confidence"] for each in (made, first, last)], abs=0.011)
         page.locator(".sentence").last.click()
         page.keyboard.type("Mine.")
         assert page.locator(".draft .gone").all_inner_texts() == [FALL]
