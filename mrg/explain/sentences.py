@@ -8,7 +8,7 @@ from mrg.core.contracts.extractor import Finding
 from mrg.core.contracts.reranker import RatedFinding, Sentence
 from mrg.core.findings.contradictions import contradictions
 from mrg.core.prediction.draft import Draft
-from mrg.core.prediction.finding_warnings import UNLIKELY, in_words
+from mrg.core.prediction.finding_warnings import DOUBTFUL, UNLIKELY, in_words
 from mrg.core.segmenter import split_sentences
 
 MARKS = {
@@ -19,7 +19,6 @@ MARKS = {
     "low-confidence": "low confidence",
 }
 """The words of each kind of mark, the gravest first."""
-_LOW_CONFIDENCE = 0.2
 
 
 def _marks(**applies: object) -> dict[str, str]:
@@ -50,7 +49,7 @@ def rated_findings(
 
 def _entry(text: str, rating: Sentence | None, findings: list[dict[str, Any]]) -> dict[str, Any]:
     """A sentence is marked for its wording only if it has no finding, so that paraphrases are marked alike."""
-    low = rating and rating.confidence < _LOW_CONFIDENCE and not any(finding["marks"] for finding in findings)
+    low = rating and rating.confidence < DOUBTFUL and not any(finding["marks"] for finding in findings)
     marks = _marks(at_chance=rating and rating.unknowable and not findings, low_confidence=low)
     return {"text": text, "confidence": rating and rating.confidence, "findings": findings, "marks": marks}
 

@@ -2,6 +2,7 @@ from dataclasses import asdict, replace
 
 import pytest
 
+from mrg.core.prediction.finding_warnings import finding_warnings
 from mrg.explain.sentences import rated_sentences
 from mrg.sdk import RatedFinding, Sentence
 from tests.explain.drafts import drafted
@@ -28,6 +29,9 @@ def test_an_unlikely_finding_and_a_doubtful_sentence_without_one_are_marked():
     sentences = [Sentence(text=text, confidence=level, unknowable=[]) for text, level in texts.items()]
     draft = drafted("".join(texts), {"pneumothorax": 0.98, "nodule": 0.04}, sentences=sentences)
     assert marks(draft) == [[], ["unlikely"], ["low-confidence"]]
+    assert finding_warnings(draft.findings, sentences, []) == {
+        "unlikely": 'More likely wrong than right: left nodule; the sentence "The patient was restless".'
+    }
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """The warnings about a draft's findings. They follow each finding, whatever its wording."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from mrg.core.contracts.extractor import Finding
 from mrg.core.contracts.reranker import RatedFinding, Sentence
@@ -8,6 +8,8 @@ from mrg.core.findings.topics import WORDING, split_topic
 
 UNLIKELY = 0.5
 """A finding is warned of if its probability of being right is below this."""
+DOUBTFUL = 0.2
+"""A sentence is warned of if its confidence is below this. It is lower, as a right one can be worded in many ways."""
 
 
 def in_words(finding: Finding) -> str:
@@ -22,6 +24,16 @@ def _listed(phrases: Iterable[str]) -> str:
     return "; ".join(dict.fromkeys(phrases))
 
 
+def _doubtful(sentences: Sequence[Sentence], unlikely: Sequence[Finding]) -> Iterator[str]:
+    """Quote the sentences of a very low confidence, but for those that have an `unlikely` finding."""
+    start = 0
+    for sentence in sentences:
+        end = start + len(sentence.text)
+        if sentence.confidence < DOUBTFUL and not any(f.span and start <= f.span[0] < end for f in unlikely):
+            yield f'the sentence "{sentence.text.strip().rstrip(".。")}"'
+        start = end
+
+
 def finding_warnings(
     findings: Sequence[RatedFinding], sentences: Sequence[Sentence], contradictions: Sequence[tuple[Finding, Finding]]
 ) -> dict[str, str]:
@@ -30,8 +42,9 @@ def finding_warnings(
     if contradictions:
         pairs = _listed(" against ".join(map(in_words, pair)) for pair in contradictions)
         warnings["contradiction"] = f"The draft contradicts itself: {pairs}."
-    if unlikely := [f for f in findings if f.probability is not None and f.probability < UNLIKELY]:
-        warnings["unlikely"] = f"More likely wrong than right: {_listed(map(in_words, unlikely))}."
+    unlikely = [f for f in findings if f.probability is not None and f.probability < UNLIKELY]
+    if doubted := [*map(in_words, unlikely), *_doubtful(sentences, unlikely)]:
+        warnings["unlikely"] = f"More likely wrong than right: {_listed(doubted)}."
     topics = (split_topic(topic) for sentence in sentences for topic in sentence.unknowable)
     wording = [f'the wording "{phrase}"' for name, phrase in topics if name == WORDING]
     if at_chance := [*(finding.name for finding in findings if finding.at_chance and finding.stated), *wording]:
