@@ -1,11 +1,14 @@
 """Files of sentences with their findings, one a line: SENTENCE => FINDING | FINDING.
 
-A finding is +present, ?uncertain or -absent, then its name, then any of side=, organ=, size=, change=, with= and
-without= (attributes, between commas). Each that is not absent must be listed once, with its side if it has one.
+A finding is +present, ?uncertain or -absent, then its name, then any of side=, place=, organ=, size=, change=,
+with= and without= (attributes, between commas). Each that is not absent must be listed once, with any side.
 """
 
 from pathlib import Path
 
+from mrg.core.registry.options import make
+
+EXTRACTOR = make("extractor", "lexicon")
 STATES = {"+": "present", "?": "uncertain", "-": "absent"}
 
 
@@ -36,3 +39,8 @@ def differences(findings, expected):
         else:
             missed.append(written)
     return missed, [finding for finding in left if finding.stated]
+
+
+def unread(report):
+    """Return the clauses that the extractor lists as unread."""
+    return [report[start:end] for start, end in EXTRACTOR.unread(report)]

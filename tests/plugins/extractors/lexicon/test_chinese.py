@@ -7,20 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mrg.core.findings.contradictions import contradictions
-from mrg.core.registry.options import make
-from tests.plugins.extractors.lexicon.sentences import differences, sentences_in
+from tests.plugins.extractors.lexicon.sentences import EXTRACTOR, differences, sentences_in, unread
 
-EXTRACTOR = make("extractor", "lexicon")
 CHINESE = sentences_in("chinese_sentences.txt")
 SENTENCES = CHINESE | sentences_in("ultrasound_sentences.txt")
 
 
 def read(report):
     return [replace(finding, span=None) for finding in EXTRACTOR.extract([report])[0]]
-
-
-def unread(report):
-    return [report[start:end] for start, end in EXTRACTOR.unread(report)]
 
 
 @pytest.mark.parametrize("sentence", SENTENCES)

@@ -1,6 +1,5 @@
 import cProfile
 import pstats
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -8,36 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mrg.core.findings.contradictions import contradictions
-from mrg.core.registry.options import make
 from mrg.testing.phantom import wording
 from mrg.testing.phantom.truth import SIZES, patient_visits
+from tests.plugins.extractors.lexicon.sentences import EXTRACTOR, differences, sentences_in, unread
 
-EXTRACTOR = make("extractor", "lexicon")
-STATES = {"+": "present", "?": "uncertain", "-": "absent"}
-LINES = Path(__file__).with_name("english_sentences.txt").read_text(encoding="utf-8").splitlines()
-SENTENCES = [line.split(" =>") for line in LINES if line and not line.startswith("#")]
+SENTENCES = sentences_in("english_sentences.txt")
 
 
-def fits(finding, written):
-    head, *details = written.strip().split("; ")
-    wanted = {"state": STATES[head[0]], "name": head[1:]} | dict(detail.split("=") for detail in details)
-    if finding.stated:
-        wanted.setdefault("side", None)
-    attribute = wanted.pop("with", None)
-    return attribute in (None, *finding.attributes) and all(getattr(finding, key) == wanted[key] for key in wanted)
-
-
-@pytest.mark.parametrize(("sentence", "expected"), SENTENCES, ids=[sentence for sentence, _ in SENTENCES])
-def test_sentence(sentence, expected):
-    (findings,) = EXTRACTOR.extract([sentence])
-    wanted = expected.split("|") if expected else []
-    missed = [written for written in wanted if not any(fits(finding, written) for finding in findings)]
-    invented = [f for f in findings if f.stated and not any(fits(f, written) for written in wanted)]
-    assert (missed, invented) == ([], [])
-
-
-def unread(report):
-    return [report[start:end] for start, end in EXTRACTOR.unread(report)]
+@pytest.mark.parametrize("sentence", SENTENCES)
+def test_sentence(sentence):
+    assert differences(EXTRACTOR.extract([sentence])[0], SENTENCES[sentence]) == ([], [])
 
 
 @pytest.mark.parametrize(
@@ -144,7 +123,7 @@ def test_work_is_in_proportion_to_a_run_on_report(piece):
     assert long < 5 * short
 
 
-WORDS = sorted({word for sentence, _ in SENTENCES for word in sentence.split()} | set(":()?-/|\n\t"))
+WORDS = sorted({word for sentence in SENTENCES for word in sentence.split()} | set(":()?-/|\n\t"))
 
 
 @given(st.lists(st.sampled_from(WORDS), max_size=15).map(" ".join) | st.text())
