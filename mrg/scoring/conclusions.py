@@ -38,6 +38,11 @@ def _of_findings(rows: Sequence[FindingRow]) -> Iterator[Verdict]:
     found, cases, invented = (sum(getattr(row, key) for row in rows) for key in ("found", "cases", "invented"))
     if cases:
         yield Kind.FINDS(found=found, cases=cases, share=found / cases, invented=invented)
+    counts = {
+        detail: sum(getattr(row, f"wrong_{detail}") or 0 for row in rows) for detail in ("side", "size", "change")
+    }
+    if details := [Kind.WRONG_DETAIL(count=count, detail=detail) for detail, count in counts.items() if count]:
+        yield Kind.WRONG_DETAILS(details=details)
     if missed := [row for row in rows if row.cases >= _LEAST_CASES and row.missed > row.found]:
         worst = sorted(missed, key=lambda row: (row.found + 1) / (row.cases + 2))[:_NAMED]  # 0 of 5 says little.
         named = [Kind.FOUND(finding=row.name, found=row.found, cases=row.cases) for row in worst]

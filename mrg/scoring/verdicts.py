@@ -84,6 +84,8 @@ class Kind(Enum):
         "It finds {found:,} of the references' {cases:,} findings ({share:.0%}), "
         "and states {invented:,} that they lack."
     )
+    WRONG_DETAILS = "Of those that it finds, it gives {details:and}."
+    WRONG_DETAIL = "{count:,} the wrong {detail}"
     MISSES = "It misses most cases of {findings:and}."
     NO_AUC = "No topic is present in some test studies and absent in others, so the classifier has no score."
     ABOVE_CHANCE = "The classifier is better than guessing, with a mean AUC of {auc:.2f}."

@@ -46,3 +46,9 @@ def test_a_lead_that_comes_from_near_duplicates_is_pointed_out():
         "training image: 20. Without them, it loses a clear lead on rouge-l" in text for text in verdict(metrics)
     )
     assert "no longer clearly beats one constant report on rouge-l" in metrics["warnings"][-1]
+
+
+def test_a_finding_on_the_wrong_side_is_not_passed_as_found():
+    studies = [Study(str(n), str(n), report=f"{side} effusion.") for n, side in enumerate(["Left", "Right"] * 3)]
+    metrics = Scorer(make_metrics(["errors"]), "default", studies, train=studies).evaluate(["Left effusion."] * 6)
+    assert "Of those that it finds, it gives 3 the wrong side." in verdict(metrics)
