@@ -30,13 +30,11 @@ function classifierOf(facts, { name, label, state }) {
   return (whole || details.length > 0) && [whole && `${percent(whole.probability)} present`, details.length > 0 && make("small", {}, details.join(", "))];
 }
 
-function findingsTable(facts, findings, prior) {
-  const inPrior = ({ name }) => [...new Set(prior.findings.filter((other) => other.name === name).map(({ label }) => label))].join("; ");
+function findingsTable(facts, findings) {
   const columns = [
     ["Chance it is right", ({ probability }) => levelOf(probability)],
     ["In testing", ({ name }) => facts.tested && testOf(facts.tested, name)],
     ["Classifier", (finding) => classifierOf(facts, finding)],
-    ["Prior report", (finding) => prior && (inPrior(finding) || "not mentioned")],
   ].filter(([, cellOf]) => findings.some(cellOf));
   const cells = (finding) => columns.map(([name, cellOf]) => make("td", { title: name }, cellOf(finding) || "–"));
   const rows = findings.map((finding) => make("tr", {}, make("th", {}, finding.label, marksOf(finding)), cells(finding)));
@@ -81,11 +79,12 @@ function basisOf(data, choice = { words: [], findings: [], marks: {} }) {
   const prior = facts.priors.find(({ source }) => source === "history");
   const spans = prior?.findings.filter(({ name }) => findings.some((finding) => finding.name === name)).map(({ span }) => span);
   const priorTitle = [data.warnings?.mismatch ? "Report given as the prior" : "Prior report", prior?.time].filter(Boolean).join(", ");
+  const silent = findings.length > 0 && spans?.length === 0 && [" ", make("small", {}, "does not mention it")];
   const card = (className, title, words) => make("article", { className }, make("h4", {}, title), make("p", {}, words));
-  const texts = [facts.indication && card("indication", "Indication", facts.indication), prior && card("prior-report", priorTitle, marked(prior.report, spans))];
+  const texts = [facts.indication && card("indication", "Indication", facts.indication), prior && card("prior-report", [priorTitle, silent], marked(prior.report, spans))];
   return [
     text && make("h3", {}, omitted ? `Not in the draft: ${text}` : `“${text.trim()}”`, marksOf(choice)),
-    findings.length > 0 && findingsTable(facts, findings, prior),
+    findings.length > 0 && findingsTable(facts, findings),
     text && !findings.length && note("No finding was read in this sentence.", typeof confidence === "number" && ` The chance that a radiologist's report has much the same words is ${percent(confidence)}.`),
     make("div", { className: "sources" }, make("div", {}, imagesOf(data, focus)), texts.some(Boolean) && make("div", {}, texts)),
   ];

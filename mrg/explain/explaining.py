@@ -11,7 +11,6 @@ from mrg.core.contracts.extractor import Finding
 from mrg.core.data.check_messages import unread_images
 from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.prediction.draft import Draft
-from mrg.core.prediction.finding_warnings import in_words
 from mrg.core.prediction.predictor import Prediction, Predictor
 from mrg.core.segmenter import sentence_numbers
 from mrg.explain.explanation import Explanation
@@ -39,7 +38,7 @@ def _priors(sample: Sample, read: Mapping[str, Sequence[Finding]]) -> Iterator[d
             "similarity": None if score is None else round(score, 5),
             "report": study.report,
             "findings": [
-                {"name": finding.name, "label": in_words(finding), "span": finding.span and list(finding.span)}
+                {"name": finding.name, "span": finding.span and list(finding.span)}
                 for finding in (read[study.report] if own else ())
             ],
         }

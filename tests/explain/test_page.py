@@ -74,7 +74,6 @@ def test_each_finding_stands_beside_its_sentence_and_its_basis_on_the_same_scree
     assert page.locator(".trust tbody td").all_inner_texts() == [
         "4%",
         "found 3 of 12\n4 false, 2 on the wrong side",
-        "left nodule",
     ]
     assert "nodule" in page.inner_text(".prior-report mark") and "😷" not in page.inner_text(".prior-report mark")
     expect(page.locator("aside")).to_be_in_viewport(ratio=1)
