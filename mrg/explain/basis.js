@@ -15,7 +15,7 @@ function focusOf(facts, choice) {
 /** How the drafts of the test studies did on a finding. */
 function testOf({ findings, studies }, name) {
   const { cases = 0, missed = 0, invented = 0, wrong_side: side, wrong_size: size, wrong_change: change } = findings[name] ?? {};
-  const errors = [invented && `${invented} false`, side && `${side} on the wrong side`, size && `${size} of the wrong size`, change && `${change} with the wrong change`].filter(Boolean);
+  const errors = [invented && `${invented} false positive${invented > 1 ? "s" : ""}`, side && `${side} on the wrong side`, size && `${size} of the wrong size`, change && `${change} with the wrong change`].filter(Boolean);
   const found = cases ? `found ${cases - missed} of ${cases}` : `no case in ${studies} studies`;
   return [found, cases > 0 && cases < LEAST_TESTED && " (too few to tell)", errors.length > 0 && make("small", {}, errors.join(", "))];
 }
@@ -81,7 +81,7 @@ function basisOf(data, choice = { words: [], findings: [], marks: {} }) {
   const priorTitle = [data.warnings?.mismatch ? "Report given as the prior" : "Prior report", prior?.time].filter(Boolean).join(", ");
   const silent = findings.length > 0 && spans?.length === 0 && [" ", make("small", {}, "does not mention it")];
   const card = (className, title, words) => make("article", { className }, make("h4", {}, title), make("p", {}, words));
-  const texts = [facts.indication && card("indication", "Indication", facts.indication), prior && card("prior-report", [priorTitle, silent], marked(prior.report, spans))];
+  const texts = [facts.indication && card("indication", ["Indication ", !facts.reads_indication && make("small", {}, "not read by this model")], facts.indication), prior && card("prior-report", [priorTitle, silent], marked(prior.report, spans))];
   return [
     text && make("h3", {}, omitted ? `Not in the draft: ${text}` : `“${text.trim()}”`, marksOf(choice)),
     findings.length > 0 && findingsTable(facts, findings),

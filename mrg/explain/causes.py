@@ -30,6 +30,11 @@ def at_chance(record: Json, rows: Sequence[FindingRow]) -> list[str]:
     return [topic for topic in record.get("findings", {}).get("unknowable") or () if topic not in beaten]
 
 
+def unread_images(record: Json) -> int:
+    """Count the data's images that a model of images has no place for."""
+    return int(record["data"]["image_counts"]["unread"]) if "images" in record["inputs"] else 0
+
+
 def _aucs(metrics: Json) -> dict[str, Json]:
     return {topic.casefold(): auc for topic, auc in metrics.get("classifier", {}).get("auc", {}).items()}
 
@@ -43,11 +48,15 @@ def _of_data(row: FindingRow, record: Json) -> Iterator[Cause]:
 
 def _of_drafts(row: FindingRow, record: Json) -> Iterator[Cause]:
     stated = row.found + row.invented
+    guessed = row.cases >= _FEW_TESTED and row.lead_low is not None and row.lead_low <= 0
     if not stated:
         yield Cause("never stated", "No test draft states it.")
-    elif row.cases >= _FEW_TESTED and row.lead_low is not None and row.lead_low <= 0:
+    elif guessed:
         evidence = "The same drafts, given to other studies, are not clearly worse at it."
         yield Cause("no better than shuffled", evidence)
+    if guessed and (unread := unread_images(record)):
+        evidence = f"The model has no place for {counted(unread, 'image')} of the data, and it may show only in those."
+        yield Cause("some images are not read", evidence)
     if row.name in at_chance(record, [row]):
         yield Cause("at chance", "On the validation studies it was no better than chance, so drafts mark it.")
     if stated and abs(row.missed - row.invented) >= max(_FEW_TESTED, _OFTEN * row.cases):

@@ -48,7 +48,8 @@ function draftOf({ confidence, withheld, explanation }, choose) {
     const beside = omitted
       ? make("span", { className: "finding" }, levelOf(findings[0].probability), marksOf(findings[0]))
       : [findings.map(findingOf), own?.length > 0 && make("span", { className: `finding absent${isMarked(choice) ? " marked" : ""}` }, findings.length ? "all of it " : "wording ", own)];
-    return make("li", { className: isMarked(choice) ? "marked" : "" }, button, make("span", { className: "beside" }, beside));
+    const opens = choice.section === "impression" && choices[number - 1]?.section !== "impression";
+    return make("li", { className: isMarked(choice) ? "marked" : "" }, opens && make("h4", {}, "Impression"), button, make("span", { className: "beside" }, beside));
   };
   const rows = choices.map(rowOf);
   const leftOut = rows.splice(explanation.sentences.length);

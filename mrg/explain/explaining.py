@@ -117,6 +117,7 @@ def explain(predictor: Predictor, prediction: Prediction, tested: Mapping[str, A
             for word, number, p in zip(words, sentence_numbers(words), probabilities, strict=True)
         ],
         "indication": sample.study.indication,
+        "reads_indication": "indication" in predictor.record["inputs"],
         "priors": list(_priors(sample, read)),
         "changes": changes(own[0], draft.report) if compares else None,
         "finding_changes": finding_changes(read[own[0]], draft.findings) if compares and draft.report else None,

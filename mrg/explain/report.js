@@ -8,7 +8,7 @@ function caseOf({ study_id, draft, reference, stated, likely }) {
     return make("div", {}, make("h4", {}, title, " ", make("small", {}, read)), make("p", {}, marked(text, spans)));
   };
   const remarks = [stated !== null && percent(stated), likely && (stated === null ? "listed as likely" : "other side listed as likely")];
-  return make("article", { className: "case" }, textOf(`Draft of ${study_id}`, draft, ...remarks), textOf("Reference", reference));
+  return make("article", { className: "case" }, textOf("Draft", draft, ...remarks), textOf("Reference", reference), make("small", {}, `Study ${study_id}`));
 }
 
 /** A button for each kind of error, and the cases of the one that is pressed: at first, the commonest. */

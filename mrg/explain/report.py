@@ -12,7 +12,7 @@ from mrg.core.files import write_text
 from mrg.core.findings.topics import WORDING, split_topic
 from mrg.core.registry.events import Events
 from mrg.explain.calibration import calibration
-from mrg.explain.causes import at_chance, causes
+from mrg.explain.causes import at_chance, causes, unread_images
 from mrg.explain.error_cases import Case, shown_cases, wrong_cases
 from mrg.explain.explaining import explain
 from mrg.explain.explanation import PAGE_PARTS
@@ -42,7 +42,7 @@ def inputs_in_words(record: Mapping[str, Any]) -> str:
     said = f"It reads {listed(read)}."
     if unread:
         said += f" It does not read {listed(unread, 'or')}."
-    if passed_over := "images" in record["inputs"] and record["data"]["image_counts"]["unread"]:
+    if passed_over := unread_images(record):
         said += f" Images in the data that it has no place for: {passed_over:,}."
     return said
 

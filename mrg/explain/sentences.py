@@ -62,8 +62,9 @@ def rated_sentences(draft: Draft) -> list[dict[str, Any]]:
     ratings, entries, start = {rating.text: rating for rating in draft.sentences}, [], 0
     for sentence in split_sentences(draft.report):
         own = (each for each in draft.findings if each.span and start <= each.span[0] < start + len(sentence))
-        entries.append(_entry(sentence, ratings.get(sentence), rated(own)))
+        section = None if impression is None else "impression" if start + len(sentence) > impression else "findings"
+        entries.append(_entry(sentence, ratings.get(sentence), rated(own)) | {"section": section})
         start += len(sentence)
     if unplaced := rated(finding for finding in draft.findings if not finding.span):
-        entries.append(_entry("", None, unplaced))
+        entries.append(_entry("", None, unplaced) | {"section": None})
     return entries

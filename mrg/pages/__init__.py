@@ -23,6 +23,7 @@ def _read(name: str) -> str:
 
 _TEMPLATES = Environment(loader=FunctionLoader(_read), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
 _TEMPLATES.globals["curve"] = curve
+_TEMPLATES.policies["json.dumps_kwargs"] = {"sort_keys": False}
 
 
 def _joined(parts: Sequence[str], suffix: str) -> str:

@@ -73,7 +73,7 @@ def test_each_finding_stands_beside_its_sentence_and_its_basis_on_the_same_scree
     assert page.locator(".draft .mark").all_inner_texts() == ["probably wrong, at least in a detail"]
     assert page.locator(".trust tbody td").all_inner_texts() == [
         "4%",
-        "found 3 of 12\n4 false, 2 on the wrong side",
+        "found 3 of 12\n4 false positives, 2 on the wrong side",
     ]
     assert "nodule" in page.inner_text(".prior-report mark") and "😷" not in page.inner_text(".prior-report mark")
     expect(page.locator("aside")).to_be_in_viewport(ratio=1)
@@ -192,7 +192,7 @@ def test_choosing_a_finding_of_a_runs_report_shows_its_cases(opened, three_modul
     finding.locator("th button").press("Enter")
     finding.get_by_role("button", name=f"Missed: {row.missed}").click()
     assert finding.locator(".case").count() == min(5, row.missed)
-    for words in finding.locator(".case > :last-child").all():
+    for words in finding.locator(".case > div + div").all():
         assert row.name in {each.name for each in read(" ".join(words.locator("mark").all_inner_texts()))}
     page.set_viewport_size({"width": 380, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 380

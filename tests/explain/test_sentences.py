@@ -42,6 +42,7 @@ def test_both_halves_of_a_contradiction_are_marked(findings, impression):
     sections = {"findings": f"{findings} No pneumothorax.", "impression": impression}
     draft = drafted(" ".join(sections.values()), sections=sections)
     assert marks(draft) == [["contradiction"], [], ["contradiction"]]
+    assert [each["section"] for each in rated_sentences(draft)] == ["findings", "findings", "impression"]
 
 
 def test_a_finding_without_a_span_is_still_listed():

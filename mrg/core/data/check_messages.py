@@ -47,9 +47,9 @@ def _share(count: int, total: int) -> str:
 def unread_images(count: int, total: int, settings: DataSettings) -> str:
     """Say how many images the recipe has no place for, and why."""
     if settings.max_images or settings.views == "all":
-        why = f"the recipe reads at most {settings.max_images} of a study."
+        why = f"the model reads at most {settings.max_images} of a study."
     else:
-        why = f"the recipe reads one for each of its views ({', '.join(settings.views)})."
+        why = f"the model reads one for each of its views ({', '.join(settings.views)})."
     return f"Left unread: {_share(count, total)}, as {why}"
 
 
