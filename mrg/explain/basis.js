@@ -12,12 +12,15 @@ function focusOf(facts, choice) {
   return { word: choice.words, topic: facts.topics.flatMap(({ name }, n) => (names.has(name.toLowerCase()) ? [n] : [])), stated: stated.length > 0 };
 }
 
+/** A list in small print, whose lines break between its items. */
+const remarksOf = (items) => items.length > 0 && make("small", {}, items.map((item, n) => [n > 0 && " ", make("span", {}, item, n < items.length - 1 && ",")]));
+
 /** How the drafts of the test studies did on a finding. */
 function testOf({ findings, studies }, name) {
   const { cases = 0, missed = 0, invented = 0, wrong_side: side, wrong_size: size, wrong_change: change } = findings[name] ?? {};
   const errors = [invented && `${invented} false positive${invented > 1 ? "s" : ""}`, side && `${side} on the wrong side`, size && `${size} of the wrong size`, change && `${change} with the wrong change`].filter(Boolean);
   const found = cases ? `found ${cases - missed} of ${cases}` : `no case in ${studies} studies`;
-  return [found, cases > 0 && cases < LEAST_TESTED && " (too few to tell)", errors.length > 0 && make("small", {}, errors.join(", "))];
+  return [found, cases > 0 && cases < LEAST_TESTED && " (too few to tell)", remarksOf(errors)];
 }
 
 /** The classifier's probability of a finding, and of each side and any other detail that the label names. */
@@ -27,7 +30,7 @@ function classifierOf(facts, { name, label, state }) {
   const bears = (detail) => detail && (` ${label.replace(/[(),]/g, "")} `.includes(` ${detail} `) || (state !== "absent" && ["left", "right"].includes(detail)));
   const whole = topics.find((topic) => !detailOf(topic));
   const details = topics.filter((topic) => bears(detailOf(topic))).map((topic) => `${detailOf(topic)} ${percent(topic.probability)}`);
-  return (whole || details.length > 0) && [whole && `${percent(whole.probability)} present`, details.length > 0 && make("small", {}, details.join(", "))];
+  return (whole || details.length > 0) && [whole && `${percent(whole.probability)} present`, remarksOf(details)];
 }
 
 function findingsTable(facts, findings) {
