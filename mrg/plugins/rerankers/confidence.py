@@ -173,5 +173,7 @@ class Confidence:
             names = dict.fromkeys(finding.name for finding in own if finding.stated) if own else wording
             unknowable = [name for name in names if name in self.at_chance]
             sentences.append(Sentence(text=text, confidence=rounded(confidence), unknowable=unknowable))
-        confidence = rounded(float(sigmoid(of_draft @ self._weights["drafts"])))
+        # All of a draft's findings are right no more often than any one of them is.
+        each = [finding.probability for finding in findings if finding.probability is not None]
+        confidence = min([rounded(float(sigmoid(of_draft @ self._weights["drafts"]))), *each])
         return Rating(confidence, sentences, findings, omitted(reading.findings, by_topic, self.at_chance))

@@ -84,3 +84,7 @@ def test_a_likely_finding_that_is_left_out_is_offered_with_its_probability(rated
 
 def test_a_common_finding_at_chance_is_not_offered():
     assert [each.name for each in omitted([], {"fracture": 0.6, "nodule": 0.4}, ["fracture"])] == ["nodule"]
+
+
+def test_a_draft_is_no_surer_than_any_of_its_findings(rated):
+    assert all(rating.confidence <= each.probability for rating, _ in rated for each in rating.findings)
