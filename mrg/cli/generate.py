@@ -227,7 +227,7 @@ def _archive(url: str | None) -> "Archive":
 
 def _finding_notes(draft: "Draft") -> Iterator[str]:
     """Give a line to each finding that is stated, marked or left out, and to each marked sentence."""
-    from mrg.explain.sentences import rated_findings, rated_sentences
+    from mrg.explain.sentences import omitted_findings, rated_sentences
 
     def line(words: str, probability: float | None, marks: dict[str, str]) -> str:
         level = "" if probability is None else f"{min(0.99, max(0.01, probability)):4.0%} "
@@ -243,8 +243,8 @@ def _finding_notes(draft: "Draft") -> Iterator[str]:
         yield "Findings:" if draft.confidence is None else "Findings, with the chance that each is right:"
         yield from dict.fromkeys(stated)
     if draft.omitted:
-        yield "Likely, but not in the draft:"
-        yield from (line(each["label"], each["probability"], each["marks"]) for each in rated_findings(draft.omitted))
+        yield "Possibly missed:"
+        yield from (line(each["label"], each["probability"], each["marks"]) for each in omitted_findings(draft))
 
 
 def _print_one(draft: dict[str, Any], rated: "Draft", as_json: bool) -> None:

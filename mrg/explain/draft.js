@@ -53,14 +53,14 @@ function draftOf({ confidence, withheld, explanation }, choose) {
   };
   const rows = choices.map(rowOf);
   const leftOut = rows.splice(explanation.sentences.length);
-  const alsoLikely = leftOut.length > 0 && make("small", {}, `${leftOut.length} likely finding${leftOut.length > 1 ? "s are" : " is"} left out: see below.`);
+  const alsoLikely = leftOut.length > 0 && make("small", {}, `Possibly missed: ${leftOut.length} finding${leftOut.length > 1 ? "s" : ""}, listed below.`);
   const rated = typeof confidence === "number";
   return make(
     "div",
     { className: "draft", onkeydown: stepChoice },
     rated && make("p", { className: "overall" }, withheld ? "Withheld for low confidence. " : "", "Chance that no finding is wrong or missed: ", levelOf(confidence), alsoLikely),
     rows.length > 0 && make("ol", {}, rows),
-    leftOut.length > 0 && [make("h4", {}, "Likely, but not in the draft"), make("ul", { className: "omitted" }, leftOut)],
+    leftOut.length > 0 && [make("h4", {}, "Possibly missed"), make("ul", { className: "omitted" }, leftOut)],
     rows.length > 0 &&
       note(rated ? "Each figure is the estimated chance that a radiologist's report would agree, on any side, size and change too. A confident draft can still be wrong." : "This model does not know how likely its findings are to be right."),
   );

@@ -17,7 +17,7 @@ from mrg.explain.explanation import Explanation
 from mrg.explain.finding_changes import finding_changes
 from mrg.explain.images import image_url
 from mrg.explain.internals import read_internals
-from mrg.explain.sentences import rated_findings, rated_sentences
+from mrg.explain.sentences import omitted_findings, rated_sentences
 from mrg.explain.shown import Layout, rounded
 from mrg.explain.words import changes, words_by_sentence
 from mrg.inference.one_study import predicting
@@ -110,7 +110,7 @@ def explain(predictor: Predictor, prediction: Prediction, tested: Mapping[str, A
     facts = {
         "identity": sample.identity and sample.identity.as_json(),
         "sentences": sentences,
-        "omitted": rated_findings(draft.omitted),
+        "omitted": omitted_findings(draft),
         "tested": tested and _tested(tested, draft),
         "words": [
             {"text": word, "sentence": number, "probability": p, "unsure": p is not None and p < UNSURE}

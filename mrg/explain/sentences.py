@@ -47,6 +47,11 @@ def rated_findings(
     return list(listed.values())
 
 
+def omitted_findings(draft: Draft) -> list[dict[str, Any]]:
+    """List the findings that a draft may have missed. It does not state them, so none is marked as wrong."""
+    return [each | {"marks": _marks(at_chance="at-chance" in each["marks"])} for each in rated_findings(draft.omitted)]
+
+
 def _entry(text: str, rating: Sentence | None, findings: list[dict[str, Any]]) -> dict[str, Any]:
     """A sentence is marked for its wording only if it has no finding, so that paraphrases are marked alike."""
     low = rating and rating.confidence < DOUBTFUL and not any(finding["marks"] for finding in findings)

@@ -3,7 +3,7 @@ from dataclasses import asdict, replace
 import pytest
 
 from mrg.core.prediction.finding_warnings import finding_warnings
-from mrg.explain.sentences import rated_sentences
+from mrg.explain.sentences import omitted_findings, rated_sentences
 from mrg.sdk import RatedFinding, Sentence
 from tests.explain.drafts import drafted
 
@@ -56,3 +56,13 @@ def test_a_change_is_marked_if_there_is_no_prior():
     text = "The heart is enlarged. The left nodule is smaller than before."
     assert marks(drafted(text)) == [[], []]
     assert marks(drafted(text, warnings={"no-prior": "It compares."})) == [[], ["no-prior"]]
+
+
+def test_a_finding_that_may_be_missed_is_not_called_wrong():
+    draft = drafted("Clear.", omitted=[RatedFinding(name="cyst", probability=0.4, at_chance=True)])
+    assert [list(each["marks"]) for each in omitted_findings(draft)] == [["at-chance"]]
+
+
+def test_a_denial_of_both_sides_does_not_read_as_allowing_one():
+    (sentence,) = rated_sentences(drafted("双侧腋下未见肿大淋巴结。"))
+    assert [each["label"] for each in sentence["findings"]] == ["no lymphadenopathy (either side)"]

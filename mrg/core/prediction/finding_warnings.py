@@ -15,8 +15,10 @@ DOUBTFUL = 0.2
 def in_words(finding: Finding) -> str:
     """Put a finding into words, such as "small left pleural effusion (larger)" or "no pneumothorax"."""
     state = {"absent": "no", "uncertain": "possible"}.get(finding.state)
-    words = " ".join(filter(None, [state, finding.size, *finding.attributes, finding.side, finding.name]))
-    further = ", ".join(filter(None, [(finding.place or "").partition(", ")[2], finding.change]))
+    either = finding.side == "bilateral" and not finding.stated
+    side, part = None if either else finding.side, (finding.place or "").partition(", ")[2]
+    words = " ".join(filter(None, [state, finding.size, *finding.attributes, side, finding.name]))
+    further = ", ".join(filter(None, [part not in finding.name and part, either and "either side", finding.change]))
     return f"{words} ({further})" if further else words
 
 
