@@ -16,11 +16,11 @@ function focusOf(facts, choice) {
 const remarksOf = (items) => items.length > 0 && make("small", {}, items.map((item, n) => [n > 0 && " ", make("span", {}, item, n < items.length - 1 && ",")]));
 
 /** How the drafts of the test studies did on a finding. */
-function testOf({ findings, studies }, name) {
+function testOf({ findings, studies }, { name, state }) {
   const { cases = 0, missed = 0, invented = 0, wrong_side: side, wrong_size: size, wrong_change: change } = findings[name] ?? {};
   const errors = [invented && `${invented} false positive${invented > 1 ? "s" : ""}`, side && `${side} on the wrong side`, size && `${size} of the wrong size`, change && `${change} with the wrong change`].filter(Boolean);
   const found = cases ? `found ${cases - missed} of ${cases}` : `no case in ${studies} studies`;
-  return [found, cases > 0 && cases < LEAST_TESTED && " (too few to tell)", remarksOf(errors)];
+  return [found, cases > 0 && cases < LEAST_TESTED && " (too few to tell)", state !== "absent" && remarksOf(errors)];
 }
 
 /** The classifier's probability of a finding, and of each side and any other detail that the label names. */
@@ -36,7 +36,7 @@ function classifierOf(facts, { name, label, state }) {
 function findingsTable(facts, findings) {
   const columns = [
     ["Chance it is right", ({ probability }) => levelOf(probability)],
-    ["In testing", ({ name }) => facts.tested && testOf(facts.tested, name)],
+    ["In testing", (finding) => facts.tested && testOf(facts.tested, finding)],
     ["Classifier", (finding) => classifierOf(facts, finding)],
   ].filter(([, cellOf]) => findings.some(cellOf));
   const cells = (finding) => columns.map(([name, cellOf]) => make("td", { title: name }, cellOf(finding) || "–"));

@@ -104,7 +104,12 @@ def causes(row: FindingRow, wrong: CasesByError, record: Json, metrics: Json) ->
     listed = list(_of_details(row, metrics))
     if row.missed + row.invented > _OFTEN * row.cases:
         sources = (_of_data(row, record), _of_drafts(row, record), _of_classifier(row, metrics))
-        listed = [*(cause for source in sources for cause in source), *listed, *_of_probabilities(row, wrong)]
+        of_name = [cause for source in sources for cause in source]
+        listed = [*of_name, *listed] if 2 * (row.missed + row.invented) >= row.errors else [*listed, *of_name]
+        listed += _of_probabilities(row, wrong)
+    elif row.errors and row.f1_shuffled is not None and row.f1_shuffled > 1 - _OFTEN:
+        evidence = "So many references state it that drafts of other studies score almost as well."
+        listed.append(Cause("in most studies, so F1 says little", evidence))
     if row.cases < _FEW_TESTED:
         evidence = f"It is in {counted(row.cases, 'test reference')}, so its scores say little."
         listed.append(Cause("too few test cases", evidence))

@@ -2,14 +2,14 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mrg.core.contracts.extractor import Finding
 from mrg.core.contracts.guard import COPIED
 from mrg.core.findings.comparison import Error, compare_findings
 from mrg.core.prediction.draft import Draft
-from mrg.core.prediction.finding_warnings import in_words
+from mrg.explain.sentences import labels_of
 
 _MOST_OF_A_KIND, _MOST_IN_ALL = 5, 600
 
@@ -35,9 +35,9 @@ def wrong_cases(cases: Sequence[Case]) -> dict[str, CasesByError]:
     return {name: dict(by_error) for name, by_error in grouped.items()}
 
 
-def _read(text: str, findings: Sequence[Finding]) -> dict[str, Any]:
-    labels = list(dict.fromkeys(map(in_words, findings)))
-    return {"text": text, "spans": [finding.span for finding in findings], "labels": labels}
+def _read(text: str, findings: Sequence[Finding], labels: Mapping[Finding, str]) -> dict[str, Any]:
+    said = list(dict.fromkeys(labels[finding] for finding in findings))
+    return {"text": text, "spans": [finding.span for finding in findings], "labels": said}
 
 
 def _shown(case: Case, name: str) -> dict[str, Any]:
@@ -47,10 +47,11 @@ def _shown(case: Case, name: str) -> dict[str, Any]:
         [finding for finding in findings if finding.name == name]
         for findings in (draft.findings, case.true_findings, draft.omitted)
     )
+    labels = labels_of([*drafted, *true])
     return {
         "study_id": draft.study_id,
-        "draft": _read(draft.report, drafted),
-        "reference": _read(case.reference, true),
+        "draft": _read(draft.report, drafted, labels),
+        "reference": _read(case.reference, true, labels),
         "stated": next((each.probability for each in draft.findings if each.name == name and each.stated), None),
         "likely": bool(omitted),
     }

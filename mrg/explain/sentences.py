@@ -1,6 +1,7 @@
 """A draft as a reader meets it: each sentence with its findings in plain words, and the marks that ask for a check."""
 
-from collections.abc import Collection, Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -25,8 +26,18 @@ def _marks(**applies: object) -> dict[str, str]:
     return {kind: words for kind, words in MARKS.items() if applies.get(kind.replace("-", "_"))}
 
 
+def labels_of(findings: Sequence[Finding]) -> dict[Finding, str]:
+    """Put findings into words. A name that stands in several organs begins with its organ: "axilla: left nodule"."""
+    organs = {finding: (finding.place or "").partition(", ")[0] for finding in findings}
+    spread = Counter(name for name, organ in {(finding.name, organ) for finding, organ in organs.items()} if organ)
+    return {f: f"{organ}: " * bool(organ and spread[f.name] > 1) + in_words(f) for f, organ in organs.items()}
+
+
 def rated_findings(
-    findings: Iterable[RatedFinding], clashing: Collection[Finding] = (), no_prior: bool = False
+    findings: Iterable[RatedFinding],
+    labels: Mapping[Finding, str],
+    clashing: Collection[Finding] = (),
+    no_prior: bool = False,
 ) -> list[dict[str, Any]]:
     """List findings with their words and marks, the stated ones first. Those that read alike are listed once."""
     listed: dict[str, dict[str, Any]] = {}
@@ -40,7 +51,7 @@ def rated_findings(
         )
         if unlikely and finding.stated and (finding.side or finding.size or finding.change):
             marks["unlikely"] += ", at least in a detail"
-        entry = {"name": finding.name, "state": finding.state, "label": in_words(finding)}
+        entry = {"name": finding.name, "state": finding.state, "label": labels[finding]}
         alike = listed.get(entry["label"])
         if alike is None or len(marks) > len(alike["marks"]):
             listed[entry["label"]] = entry | {"probability": finding.probability, "marks": marks}
@@ -49,7 +60,8 @@ def rated_findings(
 
 def omitted_findings(draft: Draft) -> list[dict[str, Any]]:
     """List the findings that a draft may have missed. It does not state them, so none is marked as wrong."""
-    return [each | {"marks": _marks(at_chance="at-chance" in each["marks"])} for each in rated_findings(draft.omitted)]
+    rated = rated_findings(draft.omitted, labels_of(draft.omitted))
+    return [each | {"marks": _marks(at_chance="at-chance" in each["marks"])} for each in rated]
 
 
 def _entry(text: str, rating: Sentence | None, findings: list[dict[str, Any]]) -> dict[str, Any]:
@@ -63,7 +75,9 @@ def rated_sentences(draft: Draft) -> list[dict[str, Any]]:
     """List a draft's sentences. Findings that the extractor could not place follow in an entry without text."""
     impression = draft.report.rfind(text) if (text := draft.sections.get("impression")) else None
     clashing = {finding for pair in contradictions(draft.findings, impression) for finding in pair}
-    rated = partial(rated_findings, clashing=clashing, no_prior="no-prior" in draft.warnings)
+    rated = partial(
+        rated_findings, labels=labels_of(draft.findings), clashing=clashing, no_prior="no-prior" in draft.warnings
+    )
     ratings, entries, start = {rating.text: rating for rating in draft.sentences}, [], 0
     for sentence in split_sentences(draft.report):
         own = (each for each in draft.findings if each.span and start <= each.span[0] < start + len(sentence))

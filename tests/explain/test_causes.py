@@ -21,6 +21,8 @@ def briefs(counts, trained=500, auc=None, wrong=None, unknowable=(), unread=0):
     ("counts", "evidence", "expected"),
     [
         ({"fn": 1}, {"trained": 12}, []),
+        ({"fp": 2, "f1_shuffled": 0.94}, {}, ["in most studies, so F1 says little"]),
+        ({"fn": 3, "fp": 3, "wrong_side": 12}, {"trained": 12}, ["wrong side", "12 training cases"]),
         ({"wrong_side": 9, "wrong_size": 1}, {}, ["wrong side"]),
         ({"tp": 0, "fn": 8}, {"trained": 12}, ["12 training cases", "never stated"]),
         ({"fn": 20, "fp": 20, "lead_low": -0.1}, {}, ["no better than shuffled"]),

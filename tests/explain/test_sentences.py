@@ -66,3 +66,9 @@ def test_a_finding_that_may_be_missed_is_not_called_wrong():
 def test_a_denial_of_both_sides_does_not_read_as_allowing_one():
     (sentence,) = rated_sentences(drafted("双侧腋下未见肿大淋巴结。"))
     assert [each["label"] for each in sentence["findings"]] == ["no lymphadenopathy (either side)"]
+
+
+def test_a_finding_in_two_organs_is_labelled_with_each():
+    sentences = rated_sentences(drafted("No nodule in the thyroid. A nodule in the left lung. A rib fracture."))
+    labels = [each["label"] for sentence in sentences for each in sentence["findings"]]
+    assert labels == ["thyroid: no nodule", "lung: left nodule", "fracture"]

@@ -123,7 +123,8 @@ def test_an_sr_is_passed_over_in_a_study_and_is_the_report_of_its_prior(page, pa
         answer(page, label)
         assert page.input_value("#priors textarea") == report
     draft(page)
-    assert "had a nodule." in page.inner_text(".changes")
+    assert "nodule" in page.inner_text(".changes")
+    assert "had a nodule." in page.frame_locator("iframe").locator(".prior-report").text_content()
     page.click("#clear")  # A report that can be read again is no loss.
     assert page.is_hidden("dialog")
 
