@@ -4,7 +4,7 @@ const ERROR_NAMES = { missed: "Missed", invented: "Invented", "wrong-side": "Wro
 
 function caseOf({ study_id, draft, reference, stated, likely }) {
   const textOf = (title, { text, spans, labels }, ...remarks) => {
-    const read = [labels.length ? `read as: ${labels.join("; ")}` : "does not mention it", ...remarks].filter(Boolean).join(" · ");
+    const read = [labels.length ? `read as ${labels.join("; ")}` : "does not mention it", ...remarks].filter(Boolean).join(" · ");
     return make("div", {}, make("h4", {}, title, " ", make("small", {}, read)), make("p", {}, marked(text, spans)));
   };
   const remarks = [stated !== null && percent(stated), likely && (stated === null ? "listed as likely" : "other side listed as likely")];
