@@ -18,7 +18,7 @@ def in_words(finding: Finding) -> str:
     either = finding.side == "bilateral" and not finding.stated
     side, part = None if either else finding.side, (finding.place or "").partition(", ")[2]
     words = " ".join(filter(None, [state, finding.size, *finding.attributes, side, finding.name]))
-    further = ", ".join(filter(None, [part not in finding.name and part, either and "either side", finding.change]))
+    further = ", ".join(filter(None, ["" if part in finding.name else part, "either side" * either, finding.change]))
     return f"{words} ({further})" if further else words
 
 
