@@ -54,7 +54,7 @@ def main() -> None:
     labeler = make_plugin("labeler", metric["labeler"])
     truth, of_abnormal = is_present(labeler.label(references)), []
     reported = fitted_extractor(recipe.extractor.as_tree()).extract(references)
-    for row, true, abnormal in zip(rows, reported, truth.any(1), strict=True):
+    for row, true, abnormal in zip(rows, reported, map(np.any, truth), strict=True):
         for fields in (*row["findings"], *row.get("omitted", ())):
             finding = RatedFinding(**fields)
             in_draft = ["All in drafts", "Stated" if finding.stated else "Denied"]

@@ -58,7 +58,7 @@ def build(
     folder, metrics = RunFolder(run.path), run.metrics
     synthetic = folder.read_record()["data"]["synthetic"]
     if as_json:
-        sample = sample_draft(folder) if metrics else None
+        sample = sample_draft(folder, abnormal=False) if metrics else None
         print_json({"run": str(run.path), "synthetic": synthetic, **(metrics or {}), "sample": sample})
     else:
         print_summary(folder, metrics, synthetic, bool(options["overfit"]))

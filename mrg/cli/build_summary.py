@@ -18,12 +18,12 @@ Json = Mapping[str, Any]
 _FINDINGS, _DRAFT_LINES = 3, 3
 
 
-def sample_draft(folder: RunFolder) -> Json:
-    """Choose a test draft to show: the first that states a finding, of those that repeat no training report."""
+def sample_draft(folder: RunFolder, abnormal: bool = True) -> Json:
+    """Choose the first test draft that repeats no training report and, if `abnormal`, states a finding."""
 
     def rank(draft: Json) -> tuple[bool, bool]:
         states = any(finding["state"] != "absent" for finding in draft.get("findings", ()))
-        return COPIED in draft.get("warnings", {}), not states
+        return COPIED in draft.get("warnings", {}), abnormal and not states
 
     with folder.predictions.open("rb") as file:
         sample: Json = min(map(json.loads, file), key=rank)

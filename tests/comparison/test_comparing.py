@@ -115,9 +115,9 @@ def test_a_misspelt_option_gets_a_hint(compared, compare, tmp_path, option, valu
 def chinese(tmp_path):
     """The arguments that compare one table of drafts, for the studies of these splits."""
     splits = ["train", "train", "val", "val", "test", "test"]
-    rows = [{"study_id": str(n), "split": split, "report": f"左侧胸腔积液{n}。"} for n, split in enumerate(splits)]
 
-    def arguments(*drafted):
+    def arguments(*drafted, report="左侧胸腔积液"):
+        rows = [{"study_id": str(n), "split": split, "report": f"{report}{n}。"} for n, split in enumerate(splits)]
         drafts = write_rows(tmp_path / "drafts.csv", [row for row in rows if row["split"] in drafted])
         return [drafts, "--data", write_rows(tmp_path / "studies.csv", rows), "--out", tmp_path / "out"]
 
@@ -134,7 +134,8 @@ def test_the_split_and_its_training_studies_are_in_the_outputs(compared, compare
 
 
 def test_references_that_the_labeler_cannot_read_give_warnings(compare, chinese):
-    printed = compare(*chinese("test"), "--metric", "clinical", "--labeler", "chexpert").stdout
+    tables = chinese("test", report="Плевральный выпот слева")
+    printed = compare(*tables, "--metric", "clinical", "--labeler", "chexpert").stdout
     assert "No study counts as abnormal. The labeler 'chexpert' finds no mention" in printed
     assert "sees no finding in any reference" in printed
 

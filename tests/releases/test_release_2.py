@@ -19,6 +19,7 @@ FOLDER = Path(__file__).parent / "2"
 PINNED = json.loads((FOLDER / "interface.json").read_text(encoding="utf-8"))
 KINDS = sorted(package.name for package in (FOLDER / "plugins").iterdir())
 CHANGED = {f"mrg.{name}(hide_similar) default": "True" for name in ("build", "Explanation.as_json", "Explanation.html")}
+CHANGED["metric errors(labeler) default"] = "null"
 """What was changed on purpose, with its present value. `CHANGELOG.md` has the upgrade step."""
 OF_MBR = "borrow|consensus|findings|neighbour\\w*|overlap|reuse|word_cost"
 MOVED = {
@@ -29,6 +30,8 @@ MOVED = {
     r": \.recipe\.search\.copy_guard": ": .recipe.guards.copies.blank",
 }
 """What has another name in the output, likewise on purpose."""
+REMOVED = re.compile(r"\.mined/u-pos|\.rules\.mrg-toolkit:phrases")
+"""The scores of mined phrases, which were taken for findings."""
 UPGRADED = re.compile(rf"recipe\.search\.({OF_MBR}|copy_guard) default")
 """The keys that the schema no longer offers, and that a recipe may still have."""
 
@@ -36,7 +39,7 @@ UPGRADED = re.compile(rf"recipe\.search\.({OF_MBR}|copy_guard) default")
 def breaks(section):
     pinned = {}
     for key, then in PINNED[section].items():
-        if not UPGRADED.fullmatch(key) and not UPGRADED.fullmatch(f"{key} default"):
+        if not (REMOVED.search(key) or UPGRADED.fullmatch(key) or UPGRADED.fullmatch(f"{key} default")):
             pinned[reduce(lambda key, move: re.sub(*move, key), MOVED.items(), key)] = CHANGED.get(key, then)
     return pin.breaks(pinned, dict(pin.SECTIONS[section]()))
 

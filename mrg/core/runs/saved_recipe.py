@@ -21,7 +21,7 @@ _ONLY_FOR_BUILDING = ("metric", "labeler")
 """The kinds that a run drafts without, unless its search needs a score: it keeps its scores and its topics."""
 
 
-class Absent(Metric, Labeler):
+class Absent(Metric, Labeler):  # type: ignore[misc]  # It is never made, so their methods cannot clash.
     """Holds the place of a plugin that cannot be had, and fails only if something tries to use it."""
 
     def __new__(cls, **options: object) -> "Absent":

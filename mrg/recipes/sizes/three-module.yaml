@@ -1,6 +1,6 @@
 # The backbone, sizes and training of three-module.yaml, for the paper's recipes: --set sizes=three-module
 vocabulary: null
-labelers: [columns, {use: phrases, count: 24}]
+labelers: [columns, {use: findings, count: 24}]
 encoders:
   image: {name: resnet18, weights: timm/resnet18.a1_in1k, size: 224, drop_blocks: 1, colour: true, frozen: true}
   history: {width: 96, heads: 4, feed_forward: 192}

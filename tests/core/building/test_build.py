@@ -28,7 +28,7 @@ def same_weights(first, second):
 
 def test_the_folder_holds_what_users_rely_on(deltanet_run, phantom):
     record, metrics = json.loads((deltanet_run.path / "run.json").read_text()), deltanet_run.metrics
-    assert (record["format"], record["seed"], record["device"]) == (4, 0, "cpu")
+    assert (record["format"], record["seed"], record["device"]) == (5, 0, "cpu")
     assert record["plugins"]["mrg-toolkit:delta"] == record["versions"]["mrg-toolkit"]
     tested = [row["study_id"] for row in read_rows(phantom) if row["split"] == "test"]
     assert [row["study_id"] for row in predictions(deltanet_run)] == tested
@@ -36,9 +36,9 @@ def test_the_folder_holds_what_users_rely_on(deltanet_run, phantom):
         assert row["synthetic"] and all(prior[:-1] == row["study_id"][:-1] for prior in row["priors"])
     assert metrics["studies"] == len(tested) and metrics["synthetic"]
     for scores in (metrics["scores"], metrics["controls"]["constant"], metrics["controls"]["shuffled"]):
-        wording = {name for name in scores if not name.startswith("mined/")}
+        wording = {name for name in scores if not name.startswith(("errors/", "findings/"))}
         assert wording == {"bleu-1", "bleu-2", "bleu-3", "bleu-4", "rouge-l", "cider"}
-        assert any(name.startswith("mined/u-pos/macro-f1") for name in scores)
+        assert {"errors/total", "findings/macro-f1"} <= set(scores)
         assert scores["bleu-1"]["low"] < scores["bleu-1"]["value"] < scores["bleu-1"]["high"]
 
 

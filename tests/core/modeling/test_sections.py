@@ -43,8 +43,8 @@ def test_only_a_target_of_both_sections_has_sections():
 def test_each_section_is_scored_on_the_studies_that_have_it():
     test = [study("a b c d", "e f g h", "1"), study("i j k l", "m n o p", "2"), study("q r s t", "", "3")]
     drafts = [{"findings": each.findings, "impression": "z"} for each in test[:2]] + [{"findings": "q r s t"}]
-    makers = [lambda: make("metric", "bleu")]
-    scores = section_scores(makers, "default", drafts, test, train=test, val=test, fit_on=test)
+    splits = dict.fromkeys(("train", "val", "fit_on"), test)
+    scores = section_scores(lambda: [make("metric", "bleu")], "default", drafts, test, **splits)
     found = [(each["target"], each["studies"], round(each["scores"]["bleu-1"]["value"], 3)) for each in scores.values()]
     assert found == [("findings", 3, 1), ("impression", 2, 0)]
 

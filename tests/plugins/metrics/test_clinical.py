@@ -93,7 +93,7 @@ def test_the_auc_ranks_the_drafts_probabilities_against_the_references_labels(mo
     )
 
 
-@pytest.mark.parametrize("texts", [["左侧胸腔积液。", "心影增大。"], ["Derrame izquierdo.", "Corazón grande."]])
+@pytest.mark.parametrize("texts", [["Выпот слева.", "Сердце увеличено."], ["Derrame izquierdo.", "Corazón grande."]])
 def test_references_that_the_labeler_cannot_read_give_a_warning(texts):
     studies = [Study(str(i), str(i), report=text) for i, text in enumerate(texts)]
     result = Scorer([make_plugin("metric", "clinical")], "default", studies).evaluate(texts[::-1])

@@ -29,7 +29,7 @@ def test_scores_get_intervals_and_controls_and_each_pair_is_scored_once(fake_rad
     score = result["scores"]["green"]
     assert score["low"] < score["value"] == (1 + 0.5 + 0 + 0.5) / 4 < score["high"]
     assert result["controls"]["constant"]["green"]["value"] == 0.5 / 4 and result["controls"]["shuffled"]
-    assert result["rules"] == {"radeval": environment.VERSION}
+    assert result["rules"]["radeval"] == environment.VERSION
     pairs = (fake_radeval / "pairs").read_text().splitlines()
     assert len(pairs) == len(set(pairs)) > 2
 
