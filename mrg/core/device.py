@@ -1,7 +1,7 @@
 """Choosing the device and the precision, and moving tensors there."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any, TypeVar
 
 import torch
@@ -36,12 +36,15 @@ def check_precision(precision: str, device: torch.device, remedy: str) -> None:
         raise MrgError("precision: this GPU has no bf16, which needs Ampere or later. " + remedy)
 
 
+def attention_backends() -> AbstractContextManager[object]:
+    """Choose the backends of attention. A backward pass needs this too, as checkpointing repeats the forward one."""
+    return sdpa_kernel(_ATTENTION)
+
+
 @contextmanager
 def computing_in(precision: str, device: torch.device) -> Iterator[None]:
-    """Set autocast for a forward pass, and on CUDA the backends of attention."""
-    with ExitStack() as stack:
-        if device.type == "cuda":
-            stack.enter_context(sdpa_kernel(_ATTENTION))
+    """Set autocast and the backends of attention, for a forward pass."""
+    with attention_backends(), ExitStack() as stack:
         if device.type != "meta":
             reduced = precision != "fp32"
             stack.enter_context(torch.autocast(device.type, PRECISIONS[precision] if reduced else None, reduced))
@@ -50,15 +53,20 @@ def computing_in(precision: str, device: torch.device) -> Iterator[None]:
 
 @contextmanager
 def without_tf32() -> Iterator[None]:
-    """Make fp32 mean fp32. From Ampere on, cuDNN otherwise keeps only ten bits of each input's mantissa."""
-    cudnn, products = torch.backends.cudnn.allow_tf32, torch.get_float32_matmul_precision()
-    torch.backends.cudnn.allow_tf32 = False
-    torch.set_float32_matmul_precision("highest")
-    try:
+    """Make fp32 mean fp32. From Ampere on, cuDNN otherwise keeps only ten bits of each input's mantissa.
+
+    A setting reads as its parent's unless it has a value of its own. So the parents are set first, and whatever still
+    differs then has its own value, which can be put back exactly.
+    """
+    backends: Any = torch.backends
+    cudnn, onednn = backends.cudnn, backends.mkldnn
+    settings = backends, cudnn, cudnn.conv, cudnn.rnn, backends.cuda.matmul, onednn.matmul, onednn.conv, onednn.rnn
+    with ExitStack() as stack:
+        for each in settings:
+            if (before := each.fp32_precision) != "ieee":
+                stack.callback(setattr, each, "fp32_precision", before)
+                each.fp32_precision = "ieee"
         yield
-    finally:
-        torch.backends.cudnn.allow_tf32 = cudnn
-        torch.set_float32_matmul_precision(products)
 
 
 def map_tensors(value: Any, convert: Any) -> Any:

@@ -1,11 +1,15 @@
 """Every model plugin in every stage, away from the CPU. `pytest -m cuda` runs the tests that need a GPU."""
 
 import shutil
+import subprocess
+import sys
 
 import pytest
 import torch
 from torch._subclasses.fake_tensor import FakeTensorMode
+from torch.nn.attention import SDPBackend
 from torch.testing import assert_close
+from torch.utils.checkpoint import checkpoint
 
 import mrg
 from mrg import MrgError
@@ -14,7 +18,7 @@ from mrg.core.recipes.loading import check_recipe
 from mrg.core.recipes.settings import Stage
 from mrg.core.registry.discovery import installed
 from mrg.core.training.losses import StageLosses
-from mrg.core.training.step import only_training, set_modes
+from mrg.core.training.step import TrainingStep, only_training, set_modes
 from mrg.sdk import TextDecoder
 from tests.support import ENSEMBLE, IMAGE, TINY_THREE_MODULE, Workbench, assembled, experiment, predictions
 
@@ -236,9 +240,60 @@ def test_emulated_bf16_is_refused_for_building_and_for_drafting(deltanet_run, tm
 
 def test_features_are_computed_without_tf32(phantom):
     made, seen = experiment(phantom), []
-    made.model.parts["image"].register_forward_hook(lambda *_: seen.append(torch.backends.cudnn.allow_tf32))
+    made.model.parts["image"].register_forward_hook(lambda *_: seen.append(torch.backends.cudnn.conv.fp32_precision))
     made.on_device(CPU, store=False).collator.providers["image"].features(made.data.train[0].images)
-    assert seen == [False] and torch.backends.cudnn.allow_tf32
+    assert set(seen) == {"ieee"} and torch.backends.cudnn.allow_tf32
+
+
+TF32_SCRIPT = """
+import torch
+from mrg.core.device import without_tf32
+
+backends = torch.backends
+settings = backends.cudnn.conv, backends.cudnn.rnn, backends.cuda.matmul, backends.mkldnn.matmul
+
+def state():
+    root, seen = backends.fp32_precision, []
+    for backends.fp32_precision in ("ieee", "tf32", root):  # Whether each still follows its parent.
+        seen.append([each.fp32_precision for each in settings])
+    return root, seen
+
+for change in (
+    "pass",
+    "backends.fp32_precision = 'tf32'",
+    "backends.cudnn.fp32_precision = 'tf32'",
+    "torch.set_float32_matmul_precision('medium')",
+    "backends.cudnn.allow_tf32 = False",
+):
+    exec(change)
+    before = state()
+    with without_tf32():
+        assert {each.fp32_precision for each in settings} == {"ieee"}, change
+        torch.nn.functional.conv2d(torch.ones(1, 1, 2, 2), torch.ones(1, 1, 1, 1)) @ torch.ones(2, 2)
+    assert state() == before, change
+"""
+
+
+def test_tf32_is_switched_off_and_restored_exactly_whichever_way_it_was_set():
+    """In a process of its own, as torch cannot return to its first state."""
+    subprocess.run([sys.executable, "-c", TF32_SCRIPT], check=True)
+
+
+def test_a_checkpointed_layer_is_recomputed_with_the_forward_passes_attention(phantom, monkeypatch):
+    monkeypatch.setattr("mrg.core.device._ATTENTION", [SDPBackend.MATH])  # Left alone, a CPU takes its flash kernel.
+    bench = Workbench(experiment(phantom, {"retriever": "history"}))
+    decoder = bench.model.parts["decoder"]
+    attend = torch.nn.functional.scaled_dot_product_attention
+
+    def attended(module, args, logits):
+        heads = logits.unsqueeze(1)
+        return checkpoint(attend, heads, heads, heads, use_reentrant=False).squeeze(1)
+
+    decoder.register_forward_hook(attended)
+    stage = bench.recipe.stages["write"]
+    before = [parameter.clone() for parameter in decoder.parameters()]
+    TrainingStep(bench.stage_losses(stage), CPU)(bench.batches(stage, bench.first(2)), 0.1)
+    assert not all(map(torch.equal, before, decoder.parameters()))
 
 
 @pytest.mark.filterwarnings("ignore:.*CUDA is not available")

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from mrg.core.batching.loader import TrainingBatch
-from mrg.core.device import computing_in, to_device
+from mrg.core.device import attention_backends, computing_in, to_device
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.modeling.model import Model
 from mrg.core.optim.optimizers import make_optimizer
@@ -74,7 +74,8 @@ class TrainingStep:
                 with computing_in(self._precision, self._device):
                     found = (self._ddp or self._losses)(batch)
                 losses = torch.stack([loss.float() for loss in found.values()]) * batch.shares[self._share_of]
-                self.scaler.scale((losses * self._weights).sum() * self._processes).backward()
+                with attention_backends():
+                    self.scaler.scale((losses * self._weights).sum() * self._processes).backward()
             parts.append(losses.detach())
         if self._stage.clip:
             self.scaler.unscale_(self.optimizer)
