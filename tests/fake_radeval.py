@@ -19,6 +19,8 @@ def value(reference, report):
     return None if report == "none" else len(given & wanted) / len(given | wanted)
 
 def GREEN(name, cpu):
+    with pathlib.Path(sys.prefix, "starts").open("a") as log:
+        print(os.environ.get("CUDA_VISIBLE_DEVICES"), os.environ.get("RANK"), file=log)
     return lambda refs, hyps: (None, None, list(map(value, refs, hyps)), None)
 """
 
@@ -28,6 +30,7 @@ def make_environment(folder):
     packages = next(folder.rglob("site-packages"))
     files = {
         "radeval/metrics/green_score/green.py": _GREEN,
+        "torch/__init__.py": "class cuda:\n    is_available = lambda: True",
         f"radeval-{VERSION}.dist-info/METADATA": f"Name: radeval\nVersion: {VERSION}\n",
     }
     for name, text in files.items():

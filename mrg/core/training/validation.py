@@ -81,7 +81,9 @@ class Validator:
         def score(rounds: Sequence[Sequence[str]]) -> float:
             return metric.reduce(np.concatenate([metric.statistics(each, references) for each in rounds]))[key]
 
-        return {key: score([reports]), "shuffled": score(shuffles(reports, 3)), **others}
+        # One process scores, as a metric may hold a model.
+        own, shuffled = self.distributed.run_on_main(lambda: (score([reports]), score(shuffles(reports, 3))))
+        return {key: own, "shuffled": shuffled, **others}
 
     def _mean_auc(self, ensemble: Ensemble) -> float:
         recipe = ensemble.model.recipe

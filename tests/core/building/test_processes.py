@@ -61,7 +61,7 @@ def assert_same_training(first, second):
     assert drafts[0] == drafts[1]
 
 
-def test_two_processes_and_small_passes_train_as_one_process_does(build, phantom, tmp_path, monkeypatch):
+def test_two_processes_and_small_passes_train_as_one_process_does(build, phantom, tmp_path, monkeypatch, fake_radeval):
     size = sum(",train," in line for line in phantom.read_text().splitlines())
     # The last batch has one study, so one process gets no share of it.
     changes = EXACT | {f"stages.{name}.batch_size": size - 1 for name in ("interpret", "write", "refine")}
@@ -71,7 +71,9 @@ def test_two_processes_and_small_passes_train_as_one_process_does(build, phantom
 
     monkeypatch.setenv("MRG_CACHE", str(tmp_path / "cache"))
     launch = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
-    words = command("three-module", phantom, tmp_path / "two", TINY_THREE_MODULE | changes)
+    words = command(
+        "three-module", phantom, tmp_path / "two", TINY_THREE_MODULE | changes | {"metrics": ["bleu", "green"]}
+    )
     done = subprocess.run(
         [sys.executable, *launch, "--local-addr=127.0.0.1", *words, "--json"],
         capture_output=True,
@@ -81,6 +83,7 @@ def test_two_processes_and_small_passes_train_as_one_process_does(build, phantom
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout)["studies"] == one.metrics["studies"]
     assert json.loads((tmp_path / "two" / "run.json").read_text())["processes"] == 2
+    assert len((fake_radeval / "starts").read_text().splitlines()) == 1  # Only the process that scores loads it.
     assert f"Caching {2 * len(read_jsonl(one.path / 'splits.jsonl'))} outputs" in done.stderr
     shards = [len(np.load(path)) for path in (tmp_path / "cache").glob("features/*/*.npy")]
     assert shards == [len(read_jsonl(one.path / "splits.jsonl"))] * 2  # Each process encoded half of the two views.

@@ -53,7 +53,20 @@ def test_a_failure_is_named_and_the_next_call_works(fake_radeval, report, messag
 def test_another_version_is_refused(fake_radeval, monkeypatch):
     monkeypatch.setattr(environment, "VERSION", "9")
     with pytest.raises(MrgError, match="mrg needs 9"):
-        fitted("green")
+        fitted("green").statistics(["a"], ["a"])
+
+
+@pytest.mark.parametrize(("visible", "expected"), [(None, "1"), ("4,7", "7")])
+def test_the_models_load_when_needed_on_the_gpu_of_their_rank(fake_radeval, monkeypatch, visible, expected):
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    for name, value in {"RANK": "3", "LOCAL_RANK": "1", "CUDA_VISIBLE_DEVICES": visible}.items():
+        if value:
+            monkeypatch.setenv(name, value)
+    metric = make_plugin("metric", {"use": "green", "device": "cuda"})
+    metric.fit([])
+    assert not (fake_radeval / "starts").exists()
+    metric.statistics(["a"], ["a"])
+    assert (fake_radeval / "starts").read_text() == f"{expected} None\n"
 
 
 def test_without_the_environment_the_command_is_named(tmp_path, monkeypatch):

@@ -49,12 +49,17 @@ def _run(command: Sequence[str]) -> None:
         raise MrgError(f"RadEval's environment is not ready, since this failed: {' '.join(command)}")
 
 
+def require_environment(metric: str) -> None:
+    """Refuse a metric if RadEval's environment has not been set up."""
+    if not interpreter().exists():
+        raise MrgError(f"The metric '{metric}' needs RadEval, which is not in {folder()}. Run {_SET_UP}.")
+
+
 class Worker:
     """A process in RadEval's environment that holds one metric's models."""
 
     def __init__(self, metric: str, device: str) -> None:
-        if not interpreter().exists():
-            raise MrgError(f"The metric '{metric}' needs RadEval, which is not in {folder()}. Run {_SET_UP}.")
+        require_environment(metric)
         self._metric = metric
         # -I keeps the current folder and PYTHONPATH from adding to the environment.
         command = [str(interpreter()), "-I", str(Path(__file__).with_name("worker.py"))]

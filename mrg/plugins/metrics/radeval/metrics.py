@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from mrg.plugins.metrics.radeval.environment import VERSION, Worker
+from mrg.plugins.metrics.radeval.environment import VERSION, Worker, require_environment
 from mrg.sdk import Metric, MrgError, Scale, Study
 
 _MOST_PAIRS = 200_000
@@ -28,7 +28,8 @@ class _RadEvalMetric(Metric):
         return {"radeval": VERSION}
 
     def fit(self, train: Sequence[Study]) -> None:
-        self._started()
+        """Check for the environment. The models load when they first score, so they take no memory from training."""
+        require_environment(self._name)
 
     def _started(self) -> Worker:
         if not (self._worker and self._worker.alive):

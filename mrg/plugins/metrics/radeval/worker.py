@@ -100,10 +100,20 @@ _METRICS = {
 }
 
 
+def _leave_process_group() -> None:
+    """Under torchrun, see only the GPU of the process that asked, and do not pass for one of the group."""
+    if (rank := os.environ.get("LOCAL_RANK")) is not None:
+        visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+        os.environ["CUDA_VISIBLE_DEVICES"] = rank if visible is None else "".join(visible.split(",")[int(rank) :][:1])
+    for name in ("RANK", "LOCAL_RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE", "MASTER_ADDR", "MASTER_PORT"):
+        os.environ.pop(name, None)
+
+
 def load(request: dict[str, str]) -> Score:
     """Check the environment, and load the requested metric on its device."""
     if (found := version("radeval")) != request["version"]:
         raise RuntimeError(f"it has RadEval {found}, and mrg needs {request['version']}.")
+    _leave_process_group()
     # RadEval takes a GPU if it sees one, and otherwise the CPU, whatever was asked.
     if request["device"] == "cpu":
         os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
