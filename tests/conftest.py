@@ -2,6 +2,7 @@ import itertools
 import os
 import shutil
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,9 @@ from mrg.core.registry.discovery import installed
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OMP_NUM_THREADS"] = "1"  # The workers already fill the cores.
 
+# Results must not depend on the processor, so `precision: auto` is fp32, in subprocesses too. See `bf16_cpu`.
+os.environ["DNNL_MAX_CPU_ISA"] = "AVX512_CORE_VNNI"
+
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -21,6 +25,18 @@ def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MRG_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture
+def bf16_cpu(monkeypatch):
+    """Makes mrg take the CPU for one with bf16, which torch emulates. Call the result with False to undo that."""
+
+    def set_native(native):
+        for module in ("mrg.core.device", "mrg.core.modeling.precision"):
+            monkeypatch.setattr(import_module(module), "cpu_has_bf16", lambda: native)
+
+    set_native(True)
+    return set_native
 
 
 @pytest.fixture(scope="session")

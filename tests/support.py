@@ -11,6 +11,7 @@ from mrg.core.device import to_device
 from mrg.core.findings.reading import fitted_extractor
 from mrg.core.generation.generator import Generator
 from mrg.core.generation.reranking import make_reranker, reranker_context
+from mrg.core.modeling.precision import building_precision
 from mrg.core.modeling.retrieval import RetrievalIndex
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.loading import load_recipe
@@ -101,7 +102,8 @@ class Workbench:
 
     def __init__(self, made, device="cpu"):
         self.data, self.recipe, self.model, self.device = made.data, made.data.recipe, made.model, torch.device(device)
-        self.ensemble, data = made.on_device(self.device, store=False), made.data
+        precision = building_precision(made.model, self.device)
+        self.ensemble, data = made.on_device(self.device, precision, store=False), made.data
         index = RetrievalIndex(data.history)
         train, val, self.test = (index.with_priors(made.retriever, each) for each in (data.train, data.val, data.test))
         self.train, self.val = made.datasets(train, val)

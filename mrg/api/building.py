@@ -13,6 +13,7 @@ from mrg.core.building.prepared_data import PreparedData
 from mrg.core.device import check_precision, choose_device
 from mrg.core.distributed import DistributedContext
 from mrg.core.errors import MrgError
+from mrg.core.modeling.precision import building_precision
 from mrg.core.recipes.loading import load_recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.download import locate_run
@@ -98,9 +99,9 @@ def assemble(
     It writes no run. Frozen encoders' features go to the cache, where a later build finds them.
     """
     checked, chosen, events = load_recipe(Path(recipe), overrides), choose_device(device), _events(quiet)
-    check_precision(checked.precision, chosen, "Override precision with fp32, or with fp16 on an older GPU.")
+    check_precision(checked.precision, chosen, "Override precision with auto, or with fp16 on an older GPU.")
     assembled = AssembledModel(PreparedData(checked, _data(data, events), events), seed, events)
-    return Experiment(assembled, None, seed, chosen, events)
+    return Experiment(assembled, None, seed, chosen, building_precision(assembled.model, chosen), events)
 
 
 def load(run: File, *, device: str = "auto", quiet: bool = False, min_confidence: float = 0.0) -> Run:

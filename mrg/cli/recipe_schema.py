@@ -194,7 +194,7 @@ _DESCRIPTIONS = {
     "metrics": "The plugins that score drafts.",
     "protocol": "How text is prepared for the metrics.",
     "cache": "Whether frozen encoders' outputs are kept.",
-    "precision": "The number format of the computation. Only fp32 runs on a CPU.",
+    "precision": "The number format of the computation. auto is bf16 on a CPU that has it, and otherwise fp32.",
 }
 """For the keys that have no docstring in `Recipe`."""
 

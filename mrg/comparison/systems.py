@@ -30,7 +30,7 @@ class FinishedRun:
 
     def kind(self) -> dict[str, Any]:
         """Return what the runs of one system share: the recipe, but for the number of its fold."""
-        tree, fold = self.recipe.as_tree(), self.recipe.data.fold
+        tree, fold = self.recipe.comparable_tree(), self.recipe.data.fold
         return tree | {"data": tree["data"] | {"fold": fold and fold.of}}
 
 

@@ -1,5 +1,7 @@
 """Choosing the device and the precision, and moving tensors there."""
 
+import os
+import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any, TypeVar
@@ -14,6 +16,7 @@ from mrg.core.messages import setting
 T = TypeVar("T")
 
 PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+_ISA_WITHOUT_BF16 = re.compile(r"SSE41|AVX|AVX2\w*|AVX512_CORE(_VNNI)?")
 _ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 """Every backend but cuDNN's, which builds a graph for each new shape: here, for each batch and each token."""
 
@@ -28,11 +31,26 @@ def choose_device(name: str) -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
+def cpu_has_bf16() -> bool:
+    """Tell whether the CPU has bf16 instructions, and oneDNN may use them.
+
+    oneDNN also reports support where it only emulates them, which is slower than fp32.
+    """
+    limit = os.environ.get("ONEDNN_MAX_CPU_ISA") or os.environ.get("DNNL_MAX_CPU_ISA", "")
+    if not torch.backends.mkldnn.is_available() or _ISA_WITHOUT_BF16.fullmatch(limit.upper()):
+        return False
+    if hasattr(torch.cpu, "get_capabilities"):
+        return any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
+    return torch.cpu._is_avx512_bf16_supported()  # Older releases have no public call. CPUs with AMX have this too.
+
+
 def check_precision(precision: str, device: torch.device, remedy: str) -> None:
     """Refuse a precision that the device cannot compute natively."""
-    if precision != "fp32" and device.type != "cuda":
-        raise MrgError(f"precision: {precision} needs a GPU. " + remedy)
-    if precision == "bf16" and not torch.cuda.is_bf16_supported(including_emulation=False):
+    if precision == "fp16" and device.type != "cuda":
+        raise MrgError("precision: fp16 needs a GPU. " + remedy)
+    if precision == "bf16" and device.type != "cuda" and not cpu_has_bf16():
+        raise MrgError("precision: bf16 needs a GPU, or a CPU with AVX512-BF16 or AMX, which this one lacks. " + remedy)
+    if precision == "bf16" and device.type == "cuda" and not torch.cuda.is_bf16_supported(including_emulation=False):
         raise MrgError("precision: this GPU has no bf16, which needs Ampere or later. " + remedy)
 
 

@@ -43,7 +43,7 @@ from mrg.sharing.rarity import common_tokens, shared_topics
 from mrg.sharing.recipe import decodings, shared_tree
 from mrg.sharing.validation import Validation
 
-_RECORD_KEYS = ("format", "rules", "finished", "versions", "seed", "max_tokens", "inputs", "sections")
+_RECORD_KEYS = ("format", "rules", "finished", "versions", "seed", "precision", "max_tokens", "inputs", "sections")
 
 
 def _has_the_same_studies(splits: Splits, source: RunFolder) -> bool:

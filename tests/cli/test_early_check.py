@@ -57,4 +57,4 @@ def test_options_that_are_read_from_source_are_those_of_the_class():
 
 
 def test_each_precision_has_its_type():
-    assert tuple(device.PRECISIONS) == PRECISIONS
+    assert ("auto", *device.PRECISIONS) == PRECISIONS

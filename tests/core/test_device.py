@@ -216,8 +216,9 @@ def test_under_bf16_a_cudnn_lstm_would_run_in_fp16_and_ours_run_in_fp32(kept, dt
             torch.set_autocast_dtype("cuda", torch.float16)
 
 
-def test_a_bf16_recipe_runs_each_of_its_rnns_in_fp32(phantom):
+def test_bf16_on_a_gpu_runs_each_rnn_in_fp32(phantom):
     plan, seen = planned(everything("lstm", precision="bf16"), phantom, CPU), []
+    plan.model.set_precision("bf16", torch.device("cuda"))
     rnns = [module for module in plan.model.modules() if isinstance(module, torch.nn.RNNBase)]
     for rnn in rnns:
         rnn.register_forward_hook(lambda _module, _inputs, output: seen.append(output[0].dtype))
@@ -232,7 +233,7 @@ def test_emulated_bf16_is_refused_for_building_and_for_drafting(deltanet_run, tm
     with pytest.raises(MrgError, match="this GPU has no bf16"):
         check_precision("bf16", torch.device("cuda"), "")
     recipe = shutil.copytree(deltanet_run.path, tmp_path / "run") / "recipe.yaml"
-    recipe.write_text(recipe.read_text().replace("precision: fp32", "precision: bf16"))
+    recipe.write_text(recipe.read_text().replace("precision: auto", "precision: bf16"))
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     with pytest.raises(MrgError, match=r"this GPU has no bf16.*--device cpu"):
         mrg.load(tmp_path / "run", device="cuda").generate("any.png")

@@ -9,6 +9,7 @@ from mrg.core.building.splits import Splits
 from mrg.core.data.settings import FoldSettings
 from mrg.core.errors import MrgError, together
 from mrg.core.messages import setting
+from mrg.core.modeling.precision import is_too_coarse
 from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.saved_recipe import saved_recipe
@@ -37,8 +38,10 @@ def _difference(job: Job, data: Path, fingerprints: dict[object, str], events: E
     record, recipe = job.folder.read_record(), job.entry.recipe
     if record["seed"] != job.seed:
         return "another seed"
+    if is_too_coarse(record, recipe):
+        return "another precision"
     try:
-        if job.folder.recipe.exists() and saved_recipe(job.folder).as_tree() != recipe.as_tree():
+        if job.folder.recipe.exists() and saved_recipe(job.folder).comparable_tree() != recipe.comparable_tree():
             return "another recipe"
     except MrgError:
         return "a recipe that can no longer be read"

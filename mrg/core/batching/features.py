@@ -25,6 +25,7 @@ from mrg.core.io.images import read_image
 
 _BATCH = {"cpu": 4, "cuda": 64}
 """On a CPU, larger batches lose more time to allocating their feature maps than they gain."""
+_BF16_BATCH = 2
 _PREPARED_AHEAD = 64
 _MEMORY_BYTES = 1 << 30
 
@@ -121,6 +122,7 @@ class FeatureProvider:
 
     encode: runs the encoder on stacked inputs and, for texts, their mask.
     cached: whether the encoder is frozen, and its features are kept: in `store` if there is one, else in memory.
+    bf16: whether `encode` computes in bf16 on a CPU.
     banked: gives the prepared images that only the bank holds.
     """
 
@@ -132,11 +134,16 @@ class FeatureProvider:
         *,
         cached: bool = False,
         store: FeatureStore | None = None,
+        bf16: bool = False,
         banked: Callable[[str], Tensor] | None = None,
     ) -> None:
         self.encoder, self.cached, self.store = encoder, cached, store
         self._encode, self._device, self._banked = encode, device, banked
         self._recent = _LruCache()
+        self._batch_size = _BF16_BATCH if bf16 else _BATCH.get(device.type, 1)
+        # Kernels round differently at other batch sizes. A run must not depend on who filled the store, and bf16
+        # magnifies such differences until a study's draft could depend on its batch.
+        self._fills_batches = bf16 or store is not None
 
     def _prepare(self, item: Item) -> Tensor:
         if isinstance(item, str):
@@ -171,7 +178,7 @@ class FeatureProvider:
         return (torch.stack(list(prepared)), None) if isinstance(self.encoder, ImageEncoder) else padded(prepared)
 
     def _run(self, prepared: Sequence[Tensor]) -> Memory:
-        # Runs of any precision share the store.
+        # On a GPU, runs of any precision share the store. On a CPU, `encode` sets its own autocast.
         with torch.no_grad(), computing_in("fp32", self._device), without_tf32():
             return self._encode(*to_device(self._stacked(prepared), self._device))
 
@@ -188,11 +195,10 @@ class FeatureProvider:
     def _compute(self, items: Sequence[Item]) -> Iterator[Tensor]:
         if get_worker_info():
             raise NotStoredError
-        size, waiting = _BATCH.get(self._device.type, 1), self._prepare_ahead(items)
+        size, waiting = self._batch_size, self._prepare_ahead(items)
         for begin in range(0, len(items), size):
             prepared = [next(waiting) for _ in items[begin : begin + size]]
-            # Kernels round differently at other batch sizes, and a run must not depend on who filled the store.
-            filler = prepared[:1] * (size - len(prepared)) if self.store else []
+            filler = prepared[:1] * (size - len(prepared)) if self._fills_batches else []
             memory = self._run(prepared + filler)
             values, masks = memory.values[: len(prepared)].float().cpu(), memory.mask[: len(prepared)].cpu()
             yield from (_compact(row[mask]) for row, mask in zip(values, masks, strict=True))

@@ -89,10 +89,10 @@ class AssembledModel:
         limit = length_limit(lengths) if wanted == "auto" else wanted
         return min(limit, decoder.max_tokens or limit) if isinstance(decoder, TokenDecoder) else limit
 
-    def on_device(self, device: torch.device, store: bool = True) -> Ensemble:
+    def on_device(self, device: torch.device, precision: str = "fp32", store: bool = True) -> Ensemble:
         """Move the members to `device`. With `store`, frozen encoders' features outlive the process."""
         blanked = () if self.data.reads_indications else ("indication",)
-        return Ensemble.on_device(self.members, device, self.max_tokens, blanked, store=store)
+        return Ensemble.on_device(self.members, device, self.max_tokens, blanked, precision=precision, store=store)
 
     def datasets(self, train: list[Sample], val: list[Sample]) -> tuple[StudyDataset, StudyDataset]:
         """Join the training and the validation samples, which may have got their priors, with their targets."""

@@ -27,6 +27,7 @@ from mrg.core.io.tensors import save_weights
 from mrg.core.messages import setting
 from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.ood import OodDetector
+from mrg.core.modeling.precision import EARLIER_PRECISION
 from mrg.core.prediction.draft import Draft
 from mrg.core.prediction.predictor import Prediction, Predictor
 from mrg.core.recipes.recipe import Recipe
@@ -40,7 +41,7 @@ from mrg.core.training.validation import Validator
 
 _ADVICE = (
     "Set stages.NAME.micro_batch_size (to 4, say) or lower search.batch_size, and continue with --resume. "
-    "Freezing the image encoder or setting precision to bf16 saves more, in a new run."
+    "Freezing the image encoder, or bf16 on a GPU, saves more, in a new run."
 )
 
 
@@ -85,7 +86,8 @@ class _Build:
     def train_and_save(self, assembled: AssembledModel) -> None:
         context = self.folder, self.record["seed"]
         with self.timed("encode"):
-            experiment = Experiment(assembled, *context, self.device, self.events, self.distributed)
+            precision = self.record["precision"]
+            experiment = Experiment(assembled, *context, self.device, precision, self.events, self.distributed)
         with self.timed("train"):
             self._train(experiment)
             if self.data.recipe.decoder:
@@ -185,7 +187,7 @@ def build_run(
     distributed: DistributedContext = SINGLE_PROCESS,
 ) -> bool:
     """Build `recipe` on the data at `path`, in `folder`. Returns False if the run there was finished already."""
-    check_precision(recipe.precision, device, "Use --set precision=fp32, or fp16 on an older GPU.")
+    check_precision(recipe.precision, device, "Use --set precision=auto, or fp16 on an older GPU.")
     if recipe.init_from and Path(recipe.init_from).resolve() == folder.path.resolve():
         raise MrgError("init_from: a run cannot begin from itself. Choose another " + setting("out") + ".")
     began, log = time.monotonic(), Log()
@@ -193,7 +195,7 @@ def build_run(
         resumed = folder if resume else None
         data = PreparedData(recipe, path, events, resumed=resumed, overfit=overfit, distributed=distributed)
         assembled = AssembledModel(data, seed, events, distributed=distributed)
-    record = first_record(assembled, seed, device, distributed.size, hide_similar)
+    record = first_record(assembled, seed, device, distributed, hide_similar)
     build = _Build(data, make_scorer(data, events), record, folder, device, events, distributed, hide_similar)
     record["timings"]["check"] = round(time.monotonic() - began, 1)
     with folder.locked() if distributed.is_main else nullcontext(), memory_advice(_ADVICE):
@@ -202,12 +204,16 @@ def build_run(
             return False
         if not all(distributed.gather(folder.record.exists())):
             raise MrgError(f"{folder.path} must be on a disk that all the machines share.")
+        record["precision"] = distributed.run_on_main(lambda: record["precision"])  # Resuming may have changed it.
         if distributed.is_main:
             log.write_to(folder.log)
         with events.building(folder.path, recipe.as_tree(), seed, resumed=folder.checkpoint.exists()):
             with events.with_listener(log), peak_memory(record, device):
                 where = device.type + (f" in {distributed.size} processes" if distributed.size > 1 else "")
+                where += f", in {record['precision']}" * (record["precision"] != "fp32")
                 events.say(f"Building {folder.path} on {where}{', from synthetic data' * data.splits.data.synthetic}.")
+                if earlier := record.get(EARLIER_PRECISION):
+                    events.warn(f"The build was begun in {earlier}, and continues in {record['precision']}.")
                 build.train_and_save(assembled)
                 del assembled  # Two language models may not fit in memory.
                 gc.collect()

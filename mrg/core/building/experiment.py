@@ -33,6 +33,7 @@ class Experiment:
         folder: RunFolder | None,
         seed: int,
         device: torch.device,
+        precision: str,
         events: Events,
         distributed: DistributedContext = SINGLE_PROCESS,
     ) -> None:
@@ -43,7 +44,7 @@ class Experiment:
         """The `torch.nn.Module`. Its `parts` are the components, by name. A stage's `forward` runs it on a batch."""
         self.stages = list(assembled.data.recipe.stages)
         """The names of the recipe's stages, in order."""
-        self.ensemble = assembled.on_device(device)
+        self.ensemble = assembled.on_device(device, precision)
         train, val, self.bank = Precomputation(assembled, self.ensemble, folder, seed, events, distributed).run()
         self.train, self.val = assembled.datasets(train, val)
 

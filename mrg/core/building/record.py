@@ -10,11 +10,13 @@ from mrg.core.building.assembled_model import AssembledModel
 from mrg.core.building.prepared_data import PreparedData
 from mrg.core.contracts.splitter import SECTIONS
 from mrg.core.data.layouts import MANIFEST
+from mrg.core.distributed import DistributedContext
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.protocol import find_protocol
 from mrg.core.files import write_json, write_jsonl, write_text
 from mrg.core.io.yaml import dump
 from mrg.core.messages import setting
+from mrg.core.modeling.precision import building_precision, is_too_coarse, resumed_precision
 from mrg.core.registry.discovery import Plugin, installed
 from mrg.core.registry.options import built_on
 from mrg.core.runs.folder import RunFolder
@@ -34,7 +36,7 @@ def _plugins(data: PreparedData) -> list[Plugin]:
 
 
 def first_record(
-    assembled: AssembledModel, seed: int, device: torch.device, processes: int, hide_similar: bool
+    assembled: AssembledModel, seed: int, device: torch.device, distributed: DistributedContext, hide_similar: bool
 ) -> dict[str, Any]:
     """Return what `run.json` says before any training."""
     data, parameters = assembled.data, [p for member in assembled.members for p in member.parameters()]
@@ -48,7 +50,8 @@ def first_record(
         "plugins": {plugin.full_name: plugin.version for plugin in _plugins(data)},
         "seed": seed,
         "device": device.type,
-        "processes": processes,
+        "precision": building_precision(assembled.model, device, distributed),
+        "processes": distributed.size,
         "data": assembled.data_record(),
         "topics": data.topics,
         "max_tokens": assembled.max_tokens,
@@ -73,6 +76,7 @@ def _require_same_run(
             for name, origin in record.get("pretrained", {}).items()
         ),
         "another recipe": folder.recipe.exists() and saved_recipe(folder).fingerprint() != data.recipe.fingerprint(),
+        "another precision": is_too_coarse(saved, data.recipe),
         "another --overfit": saved.get("overfit") != data.overfit,
     }
     refuse_resuming(folder, saved, data.recipe)
@@ -85,9 +89,7 @@ def _require_same_run(
         raise MrgError(f"{cause} Resume it with the same command, or " + elsewhere + ".")
 
 
-def claim_folder(
-    folder: RunFolder, data: PreparedData, record: Mapping[str, Any], resume: bool, overwrite: bool
-) -> bool:
+def claim_folder(folder: RunFolder, data: PreparedData, record: dict[str, Any], resume: bool, overwrite: bool) -> bool:
     """Make the folder this build's, and write its first files. Returns whether there is anything left to do."""
     # Another build may have finished here while this one was checking.
     folder.check_free(may_hold_a_run=resume or overwrite)
@@ -97,6 +99,7 @@ def claim_folder(
         _require_same_run(folder, data, saved := folder.read_record(), record)
         if saved["finished"]:
             return False
+        record |= resumed_precision(data.recipe.precision, saved, record["precision"])
     write_json(folder.record, record)
     write_text(folder.recipe, dump(data.recipe.as_tree()))
     if not data.cache:

@@ -44,6 +44,8 @@ class Component(nn.Module, ABC):
     """Whether the recipe must name labelers."""
     needs_training: ClassVar[bool] = False
     """Whether its weights begin random, so that a recipe which never trains them is refused."""
+    supports_bf16: bool = False
+    """Whether an encoder gains from bf16 on a CPU, and so is run under autocast there. Its result is made fp32."""
     captions: ClassVar[Mapping[str, str]] = {}
     """What a page calls the memories that it gives or shows, by their names."""
 

@@ -35,24 +35,32 @@ class Ensemble:
         max_tokens: int,
         blanked: Collection[str] = (),
         *,
+        precision: str = "fp32",
         store: bool = False,
         banked: Callable[[str, str], Tensor] | None = None,
     ) -> "Ensemble":
         """Move the members to `device`, and make a feature provider for each encoder.
 
         blanked: the inputs that are left empty.
+        precision: a settled one, and so never `auto`.
         store: keep frozen encoders' features on disk rather than in memory.
         banked: gives an encoder's prepared image from the bank.
         """
+        for member in members:
+            member.set_precision(precision, device)
         model, providers = members[0], {}
         for name, part in model.recipe.encoders.items():
             encoder, cached, features = model.parts[name], part.frozen and model.recipe.cache, None
+            bf16 = name in model.bf16_encoders
             if cached and store:
                 assert part.plugin is not None
                 identity = [part.plugin.full_name, part.plugin.version, part.as_tree() | {"reads": None}, device.type]
+                identity += ["bf16"] * bf16
                 features = FeatureStore(folder_for(encoder, prepared_probe(encoder), identity))
             pixels, encode = partial(banked, name) if banked else None, partial(model.encode, name)
-            providers[name] = FeatureProvider(encoder, encode, device, cached=cached, store=features, banked=pixels)
+            providers[name] = FeatureProvider(
+                encoder, encode, device, cached=cached, store=features, bf16=bf16, banked=pixels
+            )
         for member in members:
             member.to(device)
         prompted = model.parts["decoder"] if model.recipe.wiring.prompt is not None else None
@@ -69,11 +77,10 @@ class Ensemble:
 
     @contextmanager
     def inference(self) -> Iterator[None]:
-        """Set the modes and the precision of drafting. Many CPUs have no kernels for the reduced precisions."""
+        """Set the modes and the precision of drafting."""
         for member in self.members:
             member.eval()
-        precision = self.model.recipe.precision if self.device.type == "cuda" else "fp32"
-        with torch.no_grad(), computing_in(precision, self.device), without_tf32():
+        with torch.no_grad(), computing_in(self.model.precision, self.device), without_tf32():
             yield
 
     def forward(self, samples: Sequence[Sample], components: Sequence[str] = ()) -> list[ModelOutput]:

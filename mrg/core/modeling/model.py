@@ -78,9 +78,18 @@ class Model(nn.Module):
                 self.add_module(f"part-{name}", component)
         decoder = self.parts.get("decoder")
         self.vocabulary: Vocabulary = decoder.vocabulary if isinstance(decoder, TokenDecoder) else setup.vocabulary
-        if recipe.precision == "bf16":
-            keep_rnns_in_fp32(self)
+        self.precision = "fp32"
+        """That of a whole pass. On a CPU it is fp32, and only the encoders in `bf16_encoders` depart from it."""
+        self.bf16_encoders: Collection[str] = ()
         self.eval()
+
+    def set_precision(self, precision: str, device: torch.device) -> None:
+        """Compute in `precision`: throughout on a GPU, and on a CPU in the encoders that support it."""
+        self.precision = precision if device.type == "cuda" else "fp32"
+        if self.precision == "bf16":
+            keep_rnns_in_fp32(self)
+        reduced = device.type == "cpu" and precision == "bf16"
+        self.bf16_encoders = [name for name in self.recipe.encoders if reduced and self.parts[name].supports_bf16]
 
     @property
     def grey_encoders(self) -> list[str]:
@@ -132,7 +141,13 @@ class Model(nn.Module):
     def encode(self, name: str, values: Tensor, mask: Tensor | None) -> Memory:
         """Run one encoder on stacked images, or on token ids and their mask."""
         part, encoder = self.recipe.encoders[name], self.parts[name]
-        memory = encoder(values) if mask is None else encoder(values, mask)
+        inputs = (values,) if mask is None else (values, mask)
+        if name in self.bf16_encoders:
+            with torch.autocast("cpu", torch.bfloat16):
+                memory = encoder(*inputs)
+            memory = memory.with_values(memory.values.float())
+        else:
+            memory = encoder(*inputs)
         if part.grid:
             memory = _pooled(memory, part.grid)
         return _rounded_to_half(memory) if part.frozen and part.feature_precision == "fp16" else memory

@@ -164,9 +164,13 @@ class Recipe:
             "val_studies": self.val_studies,
         }
 
+    def comparable_tree(self) -> dict[str, Any]:
+        """Return the tree with `auto` precision as fp32. A run's record says which it came to."""
+        return self.as_tree() | {"precision": "fp32" if self.precision == "auto" else self.precision}
+
     def fingerprint(self) -> dict[str, Any]:
         """Return the tree without the keys that do not change what is learnt, and so may differ on resuming."""
-        tree = self.as_tree()
+        tree = self.comparable_tree()
         del tree["search"]["batch_size"]
         del tree["data"]["split_reports"]  # Where it changes a report, it changes the data's fingerprint.
         for stage in tree["stages"].values():

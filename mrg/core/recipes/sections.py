@@ -14,7 +14,7 @@ from mrg.core.registry.options import explain
 
 Section = TypeVar("Section", bound=BaseModel)
 
-PRECISIONS = ("fp32", "bf16", "fp16")
+PRECISIONS = ("auto", "fp32", "bf16", "fp16")
 
 
 def _mapping(value: object, where: str, problems: list[str]) -> Tree:
@@ -79,7 +79,7 @@ def read_settings(tree: Tree, problems: list[str]) -> dict[str, Any]:
     }
     if not isinstance(cache := tree.get("cache", True), bool):
         problems.append(f"cache: should be true or false, not {cache!r}.")
-    if (precision := tree.get("precision", "fp32")) not in PRECISIONS:
+    if (precision := tree.get("precision", "auto")) not in PRECISIONS:
         problems.append(f"precision: {precision!r} is unknown. {suggest(precision, PRECISIONS)}")
     members, val_studies = _count(tree, "ensemble", 1, problems), _count(tree, "val_studies", 2000, problems)
     if not isinstance(start := tree.get("init_from"), str | None):

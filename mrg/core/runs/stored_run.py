@@ -19,6 +19,7 @@ from mrg.core.findings.topics import FindingTopics
 from mrg.core.io.tensors import load_weights
 from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.model import make_members
+from mrg.core.modeling.precision import drafting_precision
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.modeling.wording_index import TrainingWording, WordingIndex
 from mrg.core.recipes.recipe import Recipe
@@ -115,4 +116,5 @@ class StoredRun:
         for number, member in enumerate(members):
             load_weights(member, folder.of_member(folder.weights, number))
         blanked, limit = () if "indication" in self.record["inputs"] else ("indication",), self.record["max_tokens"]
-        return Ensemble.on_device(members, device, limit, blanked, store=store, banked=BankFolder(folder.bank).pixels)
+        precision, banked = drafting_precision(recipe, self.record, device), BankFolder(folder.bank).pixels
+        return Ensemble.on_device(members, device, limit, blanked, precision=precision, store=store, banked=banked)

@@ -63,7 +63,7 @@ class TrainingStage:
     def forward(self, batch: TrainingBatch) -> ModelOutput:
         """Run the model as a step would. The result has `memories` and `losses` by name, and the decoder's `logits`."""
         self.set_modes()
-        with computing_in(self._model.recipe.precision, self._device):
+        with computing_in(self._model.precision, self._device):
             return self._losses.run(batch)
 
     def step(self, batch: TrainingBatch, lr: float | None = None) -> dict[str, float]:

@@ -54,7 +54,7 @@ class TrainingStep:
     ) -> None:
         model, stage = losses.model, losses.stage
         self._stage, self._device, self._processes = stage, device, distributed.size
-        self._precision = model.recipe.precision
+        self._precision = model.precision
         self._parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
         factors = {p: factor for name, factor in stage.lr_factors.items() for p in model.parts[name].parameters()}
         self.optimizer = make_optimizer(stage.optimizer, optimizer_arguments(stage), model, factors)

@@ -52,6 +52,7 @@ class Backbone(ImageEncoder):
     A constructor calls `set_scaling`, and ends with `measure`.
     """
 
+    supports_bf16 = True
     scale: Tensor
     shift: Tensor
 

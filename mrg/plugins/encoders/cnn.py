@@ -87,6 +87,7 @@ class TorchvisionEncoder(ImageEncoder):
     colour: keep the colour of colour images. Grey images give the same features either way.
     """
 
+    supports_bf16 = True
     mean: Tensor
     std: Tensor
 
