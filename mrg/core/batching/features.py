@@ -24,8 +24,7 @@ from mrg.core.io.grey import converted
 from mrg.core.io.images import read_image
 
 _BATCH = {"cpu": 4, "cuda": 64}
-"""On a CPU, larger batches lose more time to allocating their feature maps than they gain."""
-_BF16_BATCH = 2
+"""What an encoder is given at once, unless it has a `cpu_batch_size`."""
 _PREPARED_AHEAD = 64
 _MEMORY_BYTES = 1 << 30
 
@@ -122,7 +121,6 @@ class FeatureProvider:
 
     encode: runs the encoder on stacked inputs and, for texts, their mask.
     cached: whether the encoder is frozen, and its features are kept: in `store` if there is one, else in memory.
-    bf16: whether `encode` computes in bf16 on a CPU.
     banked: gives the prepared images that only the bank holds.
     """
 
@@ -134,16 +132,13 @@ class FeatureProvider:
         *,
         cached: bool = False,
         store: FeatureStore | None = None,
-        bf16: bool = False,
         banked: Callable[[str], Tensor] | None = None,
     ) -> None:
         self.encoder, self.cached, self.store = encoder, cached, store
         self._encode, self._device, self._banked = encode, device, banked
         self._recent = _LruCache()
-        self._batch_size = _BF16_BATCH if bf16 else _BATCH.get(device.type, 1)
-        # Kernels round differently at other batch sizes. A run must not depend on who filled the store, and bf16
-        # magnifies such differences until a study's draft could depend on its batch.
-        self._fills_batches = bf16 or store is not None
+        on_cpu = device.type == "cpu" and isinstance(encoder, ImageEncoder)
+        self._batch_size = encoder.cpu_batch_size if on_cpu else _BATCH.get(device.type, 1)
 
     def _prepare(self, item: Item) -> Tensor:
         if isinstance(item, str):
@@ -198,7 +193,8 @@ class FeatureProvider:
         size, waiting = self._batch_size, self._prepare_ahead(items)
         for begin in range(0, len(items), size):
             prepared = [next(waiting) for _ in items[begin : begin + size]]
-            filler = prepared[:1] * (size - len(prepared)) if self._fills_batches else []
+            # Kernels round differently at other batch sizes, and a run must not depend on who filled the store.
+            filler = prepared[:1] * (-len(prepared) % _BATCH.get(self._device.type, 1)) if self.store else []
             memory = self._run(prepared + filler)
             values, masks = memory.values[: len(prepared)].float().cpu(), memory.mask[: len(prepared)].cpu()
             yield from (_compact(row[mask]) for row, mask in zip(values, masks, strict=True))

@@ -92,7 +92,10 @@ class AssembledModel:
     def on_device(self, device: torch.device, precision: str = "fp32", store: bool = True) -> Ensemble:
         """Move the members to `device`. With `store`, frozen encoders' features outlive the process."""
         blanked = () if self.data.reads_indications else ("indication",)
-        return Ensemble.on_device(self.members, device, self.max_tokens, blanked, precision=precision, store=store)
+        images = self.data.splits.image_counts["read"]
+        return Ensemble.on_device(
+            self.members, device, self.max_tokens, blanked, precision=precision, store=store, images=images
+        )
 
     def datasets(self, train: list[Sample], val: list[Sample]) -> tuple[StudyDataset, StudyDataset]:
         """Join the training and the validation samples, which may have got their priors, with their targets."""

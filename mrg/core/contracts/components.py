@@ -80,6 +80,15 @@ class ImageEncoder(Encoder):
     """Whether `prepare` is given mode `RGB`, for grey files too. Otherwise colour images are made grey."""
     wants_bits: Literal[8, 16] = 8
     """With 16, `prepare` is given mode `I;16`, from 0 (black) to 65535. Colour has 8 bits only."""
+    cpu_batch_size: int = 4
+    """How many images it is given at once on a CPU, when only their features are wanted. A multiple of 4."""
+
+    def choose_engine(self, images: int) -> str | None:
+        """Prepare to encode about this many images in fp32 on a CPU. Optional.
+
+        If another engine than torch is to run them, return its name, which becomes part of the cache's key.
+        """
+        return None
 
     @abstractmethod
     def prepare(self, image: Image) -> Tensor:

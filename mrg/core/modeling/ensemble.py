@@ -17,6 +17,14 @@ from mrg.core.device import computing_in, to_device, without_tf32
 from mrg.core.modeling.model import Model, ModelOutput
 
 
+def _choose_engines(members: Sequence[Model], device: torch.device, images: int) -> dict[str, str | None]:
+    """Tell the image encoders that run in fp32 on a CPU how many images are to come. Returns their engines."""
+    if device.type != "cpu" or not images:
+        return {}
+    names = [name for name in members[0].recipe.image_encoders if name not in members[0].bf16_encoders]
+    return {name: member.parts[name].choose_engine(images) for member in members for name in names}
+
+
 @dataclass(frozen=True)
 class Ensemble:
     """Runs its members on samples. Most recipes have one member."""
@@ -37,6 +45,7 @@ class Ensemble:
         *,
         precision: str = "fp32",
         store: bool = False,
+        images: int = 0,
         banked: Callable[[str, str], Tensor] | None = None,
     ) -> "Ensemble":
         """Move the members to `device`, and make a feature provider for each encoder.
@@ -44,23 +53,23 @@ class Ensemble:
         blanked: the inputs that are left empty.
         precision: a settled one, and so never `auto`.
         store: keep frozen encoders' features on disk rather than in memory.
+        images: how many a build encodes in all. Its engines depend on this, and not on what the store holds already.
         banked: gives an encoder's prepared image from the bank.
         """
         for member in members:
             member.set_precision(precision, device)
+        engines = _choose_engines(members, device, images)
         model, providers = members[0], {}
         for name, part in model.recipe.encoders.items():
             encoder, cached, features = model.parts[name], part.frozen and model.recipe.cache, None
-            bf16 = name in model.bf16_encoders
             if cached and store:
                 assert part.plugin is not None
                 identity = [part.plugin.full_name, part.plugin.version, part.as_tree() | {"reads": None}, device.type]
-                identity += ["bf16"] * bf16
+                if engine := "bf16" if name in model.bf16_encoders else engines.get(name):
+                    identity.append(engine)
                 features = FeatureStore(folder_for(encoder, prepared_probe(encoder), identity))
             pixels, encode = partial(banked, name) if banked else None, partial(model.encode, name)
-            providers[name] = FeatureProvider(
-                encoder, encode, device, cached=cached, store=features, bf16=bf16, banked=pixels
-            )
+            providers[name] = FeatureProvider(encoder, encode, device, cached=cached, store=features, banked=pixels)
         for member in members:
             member.to(device)
         prompted = model.parts["decoder"] if model.recipe.wiring.prompt is not None else None
@@ -74,6 +83,10 @@ class Ensemble:
     def member(self, number: int) -> "Ensemble":
         """Return one member alone, as it is trained."""
         return replace(self, members=[self.members[number]])
+
+    def expect(self, images: int) -> None:
+        """Let the image encoders prepare for about this many images."""
+        _choose_engines(self.members, self.device, images)
 
     @contextmanager
     def inference(self) -> Iterator[None]:

@@ -108,6 +108,7 @@ class Predictor:
         index = RetrievalIndex(history, self.bank)
         advice = "Lower search.batch_size in the run's recipe.yaml, or use --device cpu."
         with memory_advice(advice), events.task(task, len(samples)) as advance:
+            self.ensemble.expect(len({image for sample in samples for image in sample.images_read}))
             # In blocks, so that features computed for retrieval are still in memory for drafting.
             for begin in range(0, len(samples), BLOCK):
                 for batch in self.generator.generate(self.with_inputs(samples[begin : begin + BLOCK], index)):

@@ -12,8 +12,9 @@ import torch
 from PIL import Image
 from torch import Tensor
 
+from mrg.plugins.encoders.fast import FastEncoder
 from mrg.plugins.pretrained import refusing_with
-from mrg.sdk import ImageEncoder, Memory, MrgError, Setup, Shape
+from mrg.sdk import Memory, MrgError, Setup, Shape
 
 
 def import_extra(module: str, extra: str) -> Any:
@@ -43,18 +44,18 @@ def square_map(tokens: Tensor) -> Tensor:
     side = isqrt(tokens.shape[1])
     if side**2 != tokens.shape[1]:
         raise ValueError(f"its {tokens.shape[1]} patch tokens are not a square.")
-    return tokens.mT.unflatten(-1, (side, side))
+    return tokens.transpose(1, 2).unflatten(-1, (side, side))
 
 
-class Backbone(ImageEncoder):
+class Backbone(FastEncoder):
     """An encoder whose `prepare` gives pixels from 0 to 255, which are scaled on the device.
 
     A constructor calls `set_scaling`, and ends with `measure`.
     """
 
-    supports_bf16 = True
     scale: Tensor
     shift: Tensor
+    _layout = torch.channels_last
 
     def set_scaling(self, black: Tensor, white: Tensor) -> None:
         """Set the values, by channel, that the network expects for the pixels 0 and 255."""
@@ -70,8 +71,14 @@ class Backbone(ImageEncoder):
     def feature_map(self, inputs: Tensor) -> Tensor:
         """Encode scaled pixels [images, channel, height, width] as features [images, width, rows, columns]."""
 
+    def scaled(self, pixels: Tensor) -> Tensor:
+        return (pixels * self.scale + self.shift).contiguous(memory_format=self._layout)
+
+    def feature_maps(self, inputs: Tensor) -> list[Tensor]:
+        return [self.feature_map(inputs)]
+
     def forward(self, pixels: Tensor) -> Memory:
-        return Memory.full(self.feature_map(pixels * self.scale + self.shift).flatten(2).mT.float(), ("patch",))
+        return Memory.full(self.infer(self.scaled(pixels))[0].flatten(2).mT.float(), ("patch",))
 
     @torch.no_grad()
     def measure(self, name: str, setup: Setup) -> None:
@@ -81,8 +88,11 @@ class Backbone(ImageEncoder):
         wide, tall = (self.prepare(trial_image(mode, size)) for size in ((96, 64), (64, 96)))
         if wide.shape != tall.shape:
             raise MrgError(f"The processor of '{name}' gives images of varying size. Only fixed sizes are supported.")
-        inputs = wide.unsqueeze(0) * self.scale + self.shift
-        features = self.feature_map(inputs)
+        try:
+            features = self.feature_map(inputs := self.scaled(wide.unsqueeze(0)))
+        except RuntimeError:  # A network that calls `view` on its maps needs the usual layout.
+            self._layout = torch.contiguous_format
+            features = self.feature_map(inputs := self.scaled(wide.unsqueeze(0)))
         _, width, rows, columns = features.shape
         self.output = Shape(width, ("patch",), rows * columns)
         if setup.saved:

@@ -12,14 +12,24 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import adaptive_avg_pool2d, adaptive_max_pool2d
 
-from mrg.plugins.encoders.resnet import RESNETS, ResNet
+from mrg.plugins.encoders.fast import FastEncoder
+from mrg.plugins.encoders.torchvision_resnet import empty_resnet
 from mrg.plugins.encoders.weights import fit_names, local_file, read_weights
-from mrg.sdk import ImageEncoder, Memory, MrgError, Setup, Shape
+from mrg.sdk import Memory, MrgError, Setup, Shape
 
 _IMAGENET_MEAN, _IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
-def torchvision_trunk(name: str) -> nn.Module:
+def _without_classifier(resnet: nn.Module) -> nn.Sequential:
+    return nn.Sequential(OrderedDict(list(resnet.named_children())[:-2]))
+
+
+def resnet_stages(trunk: nn.Module) -> list[nn.Module]:
+    """Return a ResNet's `layer1` and those after it, or nothing for another network."""
+    return [child for name, child in trunk.named_children() if name.startswith("layer")]
+
+
+def torchvision_trunk(name: str) -> nn.Sequential:
     """Make torchvision's network up to its last feature map, randomly initialised, under its own tensor names."""
     from torchvision import models  # It takes seconds to import, and a saved ResNet does without it.
 
@@ -29,7 +39,7 @@ def torchvision_trunk(name: str) -> nn.Module:
         raise MrgError(f"torchvision has no network '{name}'. Try {near}.")
     network = models.get_model(name, weights=None)
     if isinstance(network, models.ResNet):
-        return nn.Sequential(OrderedDict(list(network.named_children())[:-2]))
+        return _without_classifier(network)
     if isinstance(network, models.DenseNet):
         return nn.Sequential(OrderedDict(features=network.features, relu=nn.ReLU()))
     if isinstance(
@@ -51,20 +61,15 @@ def _torchvision_weights(name: str) -> dict[str, Tensor]:
         ) from error
 
 
-def load_trunk(setup: Setup, name: str, weights: str, drop_blocks: int) -> nn.Module:
+def load_trunk(setup: Setup, name: str, weights: str, drop_blocks: int) -> nn.Sequential:
     """Build a network without its classifier and its last `drop_blocks` blocks, and load its pretrained weights."""
-    trunk: nn.Module
-    if name in RESNETS:
-        if drop_blocks > 3:
-            raise MrgError("A ResNet has four blocks, so drop_blocks can be at most 3.")
-        trunk = ResNet(RESNETS[name], stages=4 - drop_blocks)
-        if not setup.saved:  # Otherwise the run's own weights are about to be loaded.
-            initial = torchvision_trunk(name).state_dict()
-            trunk.load_state_dict({key: initial[key] for key in trunk.state_dict()})
-    else:
-        trunk = torchvision_trunk(name)
-        if drop_blocks:
-            raise MrgError(f"drop_blocks is for ResNets, not {name}.")
+    resnet = empty_resnet(name) if setup.saved else None  # The run's own weights are about to be loaded.
+    trunk = _without_classifier(resnet) if resnet else torchvision_trunk(name)
+    if drop_blocks and not resnet_stages(trunk):
+        raise MrgError(f"drop_blocks is for ResNets, not {name}.")
+    if drop_blocks > 3:
+        raise MrgError("A ResNet has four blocks, so drop_blocks can be at most 3.")
+    trunk = nn.Sequential(OrderedDict(list(trunk.named_children())[: len(trunk) - drop_blocks]))
     if not setup.saved and weights not in ("torchvision", "none"):
         local_file(weights)  # So that a dry run notices a wrong path.
     if setup.pretrained and weights != "none":
@@ -73,7 +78,7 @@ def load_trunk(setup: Setup, name: str, weights: str, drop_blocks: int) -> nn.Mo
     return trunk
 
 
-class TorchvisionEncoder(ImageEncoder):
+class TorchvisionEncoder(FastEncoder):
     """The last feature map of a torchvision CNN, as patches in reading order.
 
     name: the network, such as resnet152 or densenet121.
@@ -87,7 +92,6 @@ class TorchvisionEncoder(ImageEncoder):
     colour: keep the colour of colour images. Grey images give the same features either way.
     """
 
-    supports_bf16 = True
     mean: Tensor
     std: Tensor
 
@@ -111,10 +115,11 @@ class TorchvisionEncoder(ImageEncoder):
         self.register_buffer("mean", 255 * torch.tensor(_IMAGENET_MEAN).view(3, 1, 1))
         self.register_buffer("std", 255 * torch.tensor(_IMAGENET_STD).view(3, 1, 1))
         self.eval()
-        if isinstance(self.trunk, ResNet):
-            patches, width = (grid or ceil(size / self.trunk.stride)) ** 2, self.trunk.width
+        if stages := resnet_stages(self.trunk):
+            width = [norm for norm in stages[-1].modules() if isinstance(norm, nn.BatchNorm2d)][-1].num_features
+            patches = (grid or ceil(size / 2 ** (len(stages) + 1))) ** 2
             if blocks:
-                width = sum(2 * width // 2**earlier for earlier in range(min(blocks, len(self.trunk.stages))))
+                width = sum(2 * width // 2**earlier for earlier in range(min(blocks, len(stages))))
         else:
             with torch.no_grad():
                 _, patches, width = self(torch.zeros(1, 1, size, size)).values.shape
@@ -124,14 +129,23 @@ class TorchvisionEncoder(ImageEncoder):
         pixels = torch.from_numpy(np.array(image.resize((self.size, self.size), Image.Resampling.BILINEAR)))
         return torch.atleast_3d(pixels).permute(2, 0, 1).contiguous()  # [channel, height, width]
 
-    def forward(self, pixels: Tensor) -> Memory:
-        colour = ((pixels - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
-        pooled = self._means_and_maxima(colour, self._blocks) if self._blocks else self.pool(self.trunk(colour))
-        return Memory.full(pooled.flatten(2).transpose(1, 2), ("patch",))  # [images, patch, width]
+    def scaled(self, pixels: Tensor) -> Tensor:
+        return ((pixels - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
 
-    def _means_and_maxima(self, images: Tensor, blocks: int) -> Tensor:
-        maps = self.trunk.feature_maps(images)[-blocks:] if isinstance(self.trunk, ResNet) else [self.trunk(images)]
-        side = self._grid or maps[-1].shape[-1]
-        return torch.cat(
-            [pool(feature_map, side) for feature_map in maps for pool in (adaptive_avg_pool2d, adaptive_max_pool2d)], 1
-        )
+    def feature_maps(self, inputs: Tensor) -> list[Tensor]:
+        kept, maps = (resnet_stages(self.trunk) or [self.trunk[-1]])[-(self._blocks or 1) :], []
+        for layer in self.trunk:
+            inputs = layer(inputs)
+            maps += [inputs] if layer in kept else []
+        return maps
+
+    def forward(self, pixels: Tensor) -> Memory:
+        maps = [each.to(self.mean.dtype) for each in self.infer(self.scaled(pixels))]
+        if self._blocks:
+            side = self._grid or maps[-1].shape[-1]
+            pooled = torch.cat(
+                [pool(each, side) for each in maps for pool in (adaptive_avg_pool2d, adaptive_max_pool2d)], 1
+            )
+        else:
+            pooled = self.pool(maps[-1])
+        return Memory.full(pooled.flatten(2).transpose(1, 2), ("patch",))  # [images, patch, width]

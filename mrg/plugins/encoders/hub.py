@@ -78,6 +78,7 @@ class HubImageEncoder(_HubEncoder, Backbone):
             resizes = size and "interpolate_pos_encoding" in signature(self.model.forward).parameters
             self._options = {"interpolate_pos_encoding": True} if resizes else {}
             self._dtype, self._strict = getattr(torch, dtype), not setup.saved
+            self.supports_bf16 = dtype != "float16"
             self.measure(name, setup)
             if not setup.saved:
                 self._require_processors_pixels(name)

@@ -8,8 +8,7 @@ import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
-from mrg.plugins.encoders.cnn import load_trunk
-from mrg.plugins.encoders.resnet import ResNet
+from mrg.plugins.encoders.cnn import load_trunk, resnet_stages
 from mrg.sdk import Fused, Fusion, Memories, Memory, MrgError, Setup
 
 Block = Annotated[int, Field(ge=2, le=4)]
@@ -37,10 +36,10 @@ class Blocks(Fusion):
         grid: PositiveInt | None = None,
     ) -> None:
         super().__init__()
-        trunk = load_trunk(setup, name, weights, 4 - last)
-        if first > last or not isinstance(trunk, ResNet):
+        stages = resnet_stages(load_trunk(setup, name, weights, 4 - last))
+        if first > last or not stages:
             raise MrgError("It needs a ResNet, and `first` must not come after `last`.")
-        self.blocks = nn.Sequential(*trunk.stages[first - 1 :], nn.AdaptiveAvgPool2d(grid) if grid else nn.Identity())
+        self.blocks = nn.Sequential(*stages[first - 1 :], nn.AdaptiveAvgPool2d(grid) if grid else nn.Identity())
         self.eval()
         wanted = next(module for module in self.modules() if isinstance(module, nn.Conv2d)).in_channels
         outputs = {}

@@ -66,11 +66,21 @@ def test_the_cache_keeps_the_precisions_apart(phantom):
     assert 1e-4 < torch.dist(exact, reduced) / exact.norm() < 2e-2
 
 
+def test_a_builds_engine_depends_on_its_size_and_has_a_cache_of_its_own(phantom, monkeypatch):
+    def folder():
+        return experiment(phantom).on_device(CPU).collator.providers["image"].store.folder
+
+    of_torch = folder()
+    monkeypatch.setattr("mrg.plugins.encoders.fast._LEAST_ONNX_PIXELS", 20 * 32**2)
+    assert of_torch != folder() == folder()
+
+
 def test_in_bf16_an_image_has_the_same_features_alone_and_in_a_batch(phantom):
-    made, sizes = experiment(phantom, {"cache": False}), set()
-    made.model.parts["image"].register_forward_pre_hook(lambda _, inputs: sizes.add(len(inputs[0])))
+    made, sizes = experiment(phantom, {"cache": False}), []
+    made.model.parts["image"].trunk.maxpool.register_forward_pre_hook(lambda _, inputs: sizes.append(len(inputs[0])))
     provider, images = made.on_device(CPU, "bf16").collator.providers["image"], first_images(made)
-    assert torch.equal(provider.features(images)[1], provider.features(images[1:2])[0]) and len(sizes) == 1
+    assert torch.equal(provider.features(images)[1], provider.features(images[1:2])[0])
+    assert sizes[-2:] == [4, 4]
 
 
 def test_only_the_image_encoder_is_fine_tuned_in_bf16(phantom, bf16_cpu):
