@@ -97,8 +97,9 @@ class FastEncoder(ImageEncoder):
                 shared = {id(tensor): tensor for tensor in chain(self.parameters(), self.buffers())}
                 network = _FeatureMaps(deepcopy(self, shared)).eval()
                 run = (bf16_copy if bf16 else self._export)(network, example.clone())
-            compiled = self._compiled = run and _Compiled(key, run)
-        return compiled and compiled.run
+            self._compiled = None if run is None else _Compiled(key, run)
+            return run
+        return compiled.run
 
     def _export(self, network: nn.Module, example: Tensor) -> Callable[[Tensor], list[Tensor]] | None:
         try:
