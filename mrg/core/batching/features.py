@@ -1,5 +1,6 @@
 """Feature providers: each gives one encoder's prepared inputs or, if it is frozen, its finished features."""
 
+import math
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -120,8 +121,9 @@ class FeatureProvider:
     """Loads images and texts for one encoder.
 
     encode: runs the encoder on stacked inputs and, for texts, their mask.
-    cached: whether the encoder is frozen, and its features are kept: in `store` if there is one, else in memory.
+    cached: whether its weights are fixed, and its features are kept: in `store` if there is one, else in memory.
     banked: gives the prepared images that only the bank holds.
+    banked_features: gives their features, if the bank keeps those too.
     """
 
     def __init__(
@@ -133,9 +135,11 @@ class FeatureProvider:
         cached: bool = False,
         store: FeatureStore | None = None,
         banked: Callable[[str], Tensor] | None = None,
+        banked_features: Callable[[str], Tensor | None] = lambda _: None,
     ) -> None:
         self.encoder, self.cached, self.store = encoder, cached, store
         self._encode, self._device, self._banked = encode, device, banked
+        self._banked_features = banked_features
         self._recent = _LruCache()
         on_cpu = device.type == "cpu" and isinstance(encoder, ImageEncoder)
         self._batch_size = encoder.cpu_batch_size if on_cpu else _BATCH.get(device.type, 1)
@@ -203,13 +207,25 @@ class FeatureProvider:
         """Return the encoder's output for each item, [positions, width], in half or single precision."""
         if not self.cached:
             return list(self._compute(items))
-        return _through(self.store or self._recent, items, self._compute)
+        banked: dict[Item, Tensor | None] = {
+            item: self._banked_features(item.key) for item in items if isinstance(item, ImageRef) and not item.path
+        }
+        others = [item for item in items if banked.get(item) is None]
+        rows = iter(_through(self.store or self._recent, others, self._compute))
+        return [next(rows) if (row := banked.get(item)) is None else row for item in items]
 
     def load(self, items: Sequence[Item]) -> tuple[Tensor, Tensor | None]:
         """Stack the items' features if they are cached, else their prepared inputs. Images have no mask."""
         if self.cached:
             return padded(self.features(items))
         return self._stacked(_through(self._recent, items, self._prepare_ahead))
+
+    def most_images_held(self) -> float:
+        """Return how many images' features stay at hand, so that they are not computed again."""
+        shape = self.encoder.output
+        if self.store or not (self.cached and isinstance(self.encoder, ImageEncoder) and shape.positions):
+            return math.inf
+        return _MEMORY_BYTES / (4 * shape.positions * shape.width)
 
     def forget(self, items: Iterable[Item]) -> None:
         """Drop the items from memory."""

@@ -108,9 +108,13 @@ class Precomputation:
         data, wanted = self.assembled.data, {}
         for name, part in data.recipe.encoders.items():
             if self.folder and data.recipe.wiring.retrieval_encoder and "prior.images" in part.reads:
-                shards = self.distributed.shard(
-                    list(BankFolder(self.folder.bank).image_shards(name, data.train).items())
+                bank, shape = BankFolder(self.folder.bank), encoder_shape(part, self._providers[name].encoder)
+                size = 2 * (shape.positions or 0) * shape.width
+                files = (
+                    bank.image_shards(name, data.train),
+                    bank.feature_shards(name, data.train, self._providers[name], size),
                 )
+                shards = [shard for kind in files for shard in self.distributed.shard(list(kind.items()))]
                 wanted[name] = {path: images for path, images in shards if not path.exists()}
         return wanted
 
@@ -146,7 +150,9 @@ class Precomputation:
 
         needs = {stores[name].folder: total(self._feature_bytes(name, missing[name])) for name in stores}
         for name, files in shards.items():
-            size = BankFolder.image_bytes([image for images in files.values() for image in images], providers[name])
+            encoded = [image for path in files if BankFolder.holds_features(path) for image in files[path]]
+            prepared = [image for path in files if not BankFolder.holds_features(path) for image in files[path]]
+            size = self._feature_bytes(name, encoded) + BankFolder.image_bytes(prepared, providers[name])
             assert self.folder
             needs[self.folder.bank / name] = sum(distributed.gather(size))
         check_free_disk({folder: size for folder, size in needs.items() if size})
@@ -163,7 +169,7 @@ class Precomputation:
                 store.refresh()
         for name, files in shards.items():
             for path in self.events.track("Writing the bank", list(files)):
-                BankFolder.write_images(path, files[path], providers[name])
+                BankFolder.write_shard(path, files[path], providers[name])
 
     def _bank(self) -> Bank | None:
         data, retriever, device = self.assembled.data, self.assembled.retriever, self.ensemble.device

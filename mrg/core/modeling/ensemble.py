@@ -1,9 +1,10 @@
 """A recipe's models on a device, with the collator that feeds them."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
@@ -15,6 +16,14 @@ from mrg.core.batching.samples import Sample
 from mrg.core.contracts.states import presence
 from mrg.core.device import computing_in, to_device, without_tf32
 from mrg.core.modeling.model import Model, ModelOutput
+
+
+class BankedImages(Protocol):
+    """The images of a run's bank, by encoder and key."""
+
+    def pixels(self, encoder: str, key: str) -> Tensor: ...
+
+    def features(self, encoder: str, key: str) -> Tensor | None: ...
 
 
 def _choose_engines(members: Sequence[Model], device: torch.device, images: int) -> dict[str, str | None]:
@@ -46,7 +55,7 @@ class Ensemble:
         precision: str = "fp32",
         store: bool = False,
         images: int = 0,
-        banked: Callable[[str, str], Tensor] | None = None,
+        bank: BankedImages | None = None,
     ) -> "Ensemble":
         """Move the members to `device`, and make a feature provider for each encoder.
 
@@ -54,7 +63,7 @@ class Ensemble:
         precision: a settled one, and so never `auto`.
         store: keep frozen encoders' features on disk rather than in memory.
         images: how many a build encodes in all. Its engines depend on this, and not on what the store holds already.
-        banked: gives an encoder's prepared image from the bank.
+        bank: that of a stored run. Its weights are final, so a fine-tuned image encoder's features are kept too.
         """
         for member in members:
             member.set_precision(precision, device)
@@ -68,8 +77,12 @@ class Ensemble:
                 if engine := "bf16" if name in model.bf16_encoders else engines.get(name):
                     identity.append(engine)
                 features = FeatureStore(folder_for(encoder, prepared_probe(encoder), identity))
-            pixels, encode = partial(banked, name) if banked else None, partial(model.encode, name)
-            providers[name] = FeatureProvider(encoder, encode, device, cached=cached, store=features, banked=pixels)
+            banked: dict[str, Any] = {}
+            if bank and name in model.recipe.image_encoders:
+                cached = part.frozen or len(members) == 1  # Otherwise each member has features of its own.
+                banked = {"banked": partial(bank.pixels, name), "banked_features": partial(bank.features, name)}
+            encode = partial(model.encode, name)
+            providers[name] = FeatureProvider(encoder, encode, device, cached=cached, store=features, **banked)
         for member in members:
             member.to(device)
         prompted = model.parts["decoder"] if model.recipe.wiring.prompt is not None else None

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from itertools import compress
+from math import inf
 from typing import Any, NamedTuple
 
 import torch
@@ -110,11 +111,18 @@ class Predictor:
         with memory_advice(advice), events.task(task, len(samples)) as advance:
             self.ensemble.expect(len({image for sample in samples for image in sample.images_read}))
             # In blocks, so that features computed for retrieval are still in memory for drafting.
-            for begin in range(0, len(samples), BLOCK):
-                for batch in self.generator.generate(self.with_inputs(samples[begin : begin + BLOCK], index)):
+            for begin in range(0, len(samples), block := self._block_size(samples)):
+                for batch in self.generator.generate(self.with_inputs(samples[begin : begin + block], index)):
                     advance(len(batch))
                     for generated, disagreements in zip(batch, self._disagreements(batch), strict=True):
                         yield self._finished(generated, disagreements, synthetic or self.synthetic)
+
+    def _block_size(self, samples: Sequence[Sample]) -> int:
+        """Return how many studies' features fit in memory, with those of their priors."""
+        held = min((provider.most_images_held() for provider in self.ensemble.collator.providers.values()), default=inf)
+        priors = self.retriever.k if self.retriever and self.recipe.reads("prior.images") else 0
+        images = (1 + priors) * max([1, *(len(sample.images) for sample in samples)])
+        return int(min(BLOCK, max(1, held / images)))
 
     def _disagreements(self, batch: Sequence[Generated]) -> Sequence[list[str] | None]:
         """List for each report the topics on which the interpreter and the checklist differ, if there are both."""

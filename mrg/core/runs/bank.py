@@ -1,6 +1,7 @@
 """The bank's files: the training studies that a run keeps, so that it can find similar cases without its data.
 
-Images are kept as their encoder prepared them, which is smaller than either the originals or their features.
+Images are kept as their encoder prepared them, which is smaller than the originals. A frozen encoder's features are
+kept too if they are small, so that drafting need not encode the similar cases.
 """
 
 import json
@@ -14,7 +15,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file
 from torch import Tensor
 
-from mrg.core.batching.features import FeatureProvider
+from mrg.core.batching.features import FeatureProvider, prepared_probe
 from mrg.core.batching.samples import ImageRef, Sample
 from mrg.core.contracts.study import Study
 from mrg.core.errors import MrgError
@@ -25,6 +26,10 @@ from mrg.core.modeling.retrieval import Bank
 _SHARD = 2048
 _GREY = " x3"
 """Ends the name of a tensor that stands for three equal channels."""
+_FEATURES = ".features"
+"""Ends the name of the folder of an encoder's features."""
+_MOST_FEATURE_BYTES = 2
+"""For each pixel of an image."""
 
 
 def _stored(image: ImageRef, pixels: Tensor) -> tuple[str, Tensor]:
@@ -88,10 +93,26 @@ class BankFolder:
         starts = range(0, len(images), _SHARD)
         return {self.path / encoder / f"{n // _SHARD:05}.safetensors": images[n : n + _SHARD] for n in starts}
 
+    def feature_shards(
+        self, encoder: str, samples: Sequence[Sample], provider: FeatureProvider, size: int
+    ) -> dict[Path, list[ImageRef]]:
+        """Return the files for their features, of `size` bytes for each image. Only small, stored ones are kept."""
+        small = provider.store and 0 < size <= _MOST_FEATURE_BYTES * prepared_probe(provider.encoder).shape[-2:].numel()
+        return self.image_shards(encoder + _FEATURES, samples) if small else {}
+
     @staticmethod
-    def write_images(path: Path, images: Sequence[ImageRef], provider: FeatureProvider) -> None:
-        """Write one shard of prepared images."""
-        save_tensors(dict(map(_stored, images, provider.prepare(images))), path)
+    def holds_features(path: Path) -> bool:
+        """Tell a shard of features from one of images."""
+        return path.parent.suffix == _FEATURES
+
+    @staticmethod
+    def write_shard(path: Path, images: Sequence[ImageRef], provider: FeatureProvider) -> None:
+        """Write one shard of prepared images, or of their features."""
+        if BankFolder.holds_features(path):
+            features = zip(images, provider.features(images), strict=True)
+            save_tensors({image.key: row.clone() for image, row in features}, path)
+        else:
+            save_tensors(dict(map(_stored, images, provider.prepare(images))), path)
 
     @staticmethod
     def image_bytes(images: Sequence[ImageRef], provider: FeatureProvider) -> int:
@@ -111,6 +132,11 @@ class BankFolder:
         """Return up to `count` of the images that the bank holds for this encoder."""
         keys = [key.removesuffix(_GREY) for name, key in self._shards if name == encoder]
         return [self.pixels(encoder, key) for key in keys[:count]]
+
+    def features(self, encoder: str, key: str) -> Tensor | None:
+        """Return one image's features, if the bank keeps them."""
+        shard = self._shards.get((encoder + _FEATURES, key))
+        return shard and shard.get_tensor(key)
 
     def pixels(self, encoder: str, key: str) -> Tensor:
         """Return one image as the encoder prepared it."""

@@ -116,8 +116,8 @@ class StoredRun:
         for number, member in enumerate(members):
             load_weights(member, folder.of_member(folder.weights, number))
         blanked, limit = () if "indication" in self.record["inputs"] else ("indication",), self.record["max_tokens"]
-        precision, banked = drafting_precision(recipe, self.record, device), BankFolder(folder.bank).pixels
+        precision, bank = drafting_precision(recipe, self.record, device), BankFolder(folder.bank)
         images = self.record["data"]["image_counts"]["read"] if store else 0
         return Ensemble.on_device(
-            members, device, limit, blanked, precision=precision, store=store, images=images, banked=banked
+            members, device, limit, blanked, precision=precision, store=store, images=images, bank=bank
         )

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -33,7 +34,7 @@ def _quietly() -> Iterator[None]:
     """Silence the exporter. When it fails, its C++ prints the whole graph on stdout, which would spoil `--json`."""
     stdout = os.dup(1)
     try:
-        with open(os.devnull, "wb") as nowhere, warnings.catch_warnings(action="ignore"):
+        with Path(os.devnull).open("wb") as nowhere, warnings.catch_warnings(action="ignore"):
             os.dup2(nowhere.fileno(), 1)
             yield
     finally:

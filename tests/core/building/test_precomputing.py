@@ -55,7 +55,7 @@ def test_a_resumed_build_prepares_nothing_again(build, begun, monkeypatch):
         (AssembledModel, "_tokenise"),
         (RetrievalIndex, "with_priors"),
         (BankFolder, "write"),
-        (BankFolder, "write_images"),
+        (BankFolder, "write_shard"),
     ]
     for owner, name in prepared_once:
         monkeypatch.setattr(owner, name, lambda *_, name=name: pytest.fail(f"{name} ran again"))
