@@ -14,6 +14,7 @@ from mrg.core.modeling.model import Model
 from mrg.core.optim.optimizers import make_optimizer
 from mrg.core.recipes.optimization import optimizer_arguments
 from mrg.core.recipes.recipe import WORDS
+from mrg.core.training.allocator import keep_freed_memory
 from mrg.core.training.losses import StageLosses
 
 
@@ -55,6 +56,8 @@ class TrainingStep:
         model, stage = losses.model, losses.stage
         self._stage, self._device, self._processes = stage, device, distributed.size
         self._precision = model.precision
+        if device.type == "cpu":
+            keep_freed_memory()
         self._parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
         factors = {p: factor for name, factor in stage.lr_factors.items() for p in model.parts[name].parameters()}
         self.optimizer = make_optimizer(stage.optimizer, optimizer_arguments(stage), model, factors)
