@@ -7,6 +7,7 @@ that its task does not need, and so may take noise for a normal study.
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -71,9 +72,16 @@ class _NearestNeighbours:
         nearest = torch.cdist(known, known).masked_fill(patients.unsqueeze(1) == patients, torch.inf).amin(1)
         return cls(known, scale, (_MARGIN * nearest.quantile(quantile)).reshape(1))
 
+    @cached_property
+    def _squared_norms(self) -> Tensor:
+        return self.known.square().sum(1)
+
     def distances(self, vectors: Tensor) -> Tensor:
         """Return each vector's distance to the nearest training image, over the limit."""
-        return torch.cdist(vectors / self.scale, self.known).amin(1) / self.limit.clamp(min=1e-8)
+        scaled = vectors / self.scale
+        # As `cdist` computes it, which would copy and square all the known images for each study.
+        squares = (self._squared_norms - 2 * scaled @ self.known.T).amin(1) + scaled.square().sum(1)
+        return squares.clamp(min=0).sqrt() / self.limit.clamp(min=1e-8)
 
 
 @dataclass(frozen=True)

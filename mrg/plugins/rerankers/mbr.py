@@ -43,6 +43,9 @@ class _PseudoReferences:
     share: float
     """That of `others`."""
     scores: dict[str, float] = field(default_factory=dict)
+    linear: dict[str, Floats] = field(default_factory=dict)
+    """The `_linear_terms` of the texts met so far. Like `scores`, they serve every `word_cost` that is tried."""
+    linear_of_reusable: Floats | None = None
 
     @property
     def _sources(self) -> list[tuple[WeightedTexts, float]]:
@@ -144,31 +147,39 @@ class MinimumBayesRisk(RatingReranker):
         weights = np.array(similarity_weights(study.similar, self.neighbour_temperature))
         return WeightedTexts(TextMatrix(study.similar.reports, self.run_context), weights) if len(weights) else None
 
+    def _matrix(self, texts: Sequence[str], study: NBest) -> TextMatrix:
+        """Count the texts' n-grams and findings, once for all the settings that are tried on the study."""
+        if (key := (__name__, tuple(texts))) not in study.cache:
+            study.cache[key] = TextMatrix(texts, self.run_context)
+        matrix: TextMatrix = study.cache[key]
+        return matrix
+
     def _references(self, study: NBest) -> _PseudoReferences:
         counts = study.counts or dict.fromkeys(study.hypotheses, 1)
         share = self.neighbour_share if self.chooses else 0.0
         key = (__name__, tuple(counts), tuple(self.consensus.items()), share, self.neighbour_temperature)
         if key not in study.cache:
             weights, others = np.array(list(counts.values())), self._others(study) if share else None
-            hypotheses = WeightedTexts(TextMatrix(list(counts), self.run_context), weights / weights.sum())
+            hypotheses = WeightedTexts(self._matrix(list(counts), study), weights / weights.sum())
             study.cache[key] = _PseudoReferences(hypotheses, others, share if others else 0.0)
         references: _PseudoReferences = study.cache[key]
         return references
 
-    def _linear_utilities(self, texts: TextMatrix, expected: Expectation) -> Floats:
-        """Score texts by the terms that are sums over words and findings, and so add up over a corpus.
+    def _linear_terms(self, texts: TextMatrix, expected: Expectation) -> Floats:
+        """Return [texts, 3]: the expected n-gram matches, the length and the gain in F1. Each adds up over a corpus.
 
         A sentence's own BLEU would choose the expected length, which no report has where the choice is between a
         short normal one and a long abnormal one. F1 gains from a statement that is likelier than half of that F1, and
         the more the rarer the finding is. That half is taken to grow with the root of the prevalence, as it does on
         ultrasound reports.
         """
-        if not (self.overlap or self.findings):
-            return np.zeros(len(texts.texts))
-        overlap = (texts.ngrams.matches(expected.ngrams) - self.word_cost * texts.ngrams.lengths) / self._mean_length
         margins = expected.findings - _THRESHOLD * np.sqrt(self._prevalence)
         gains = self._counted / (self._prevalence + _RARE) * margins / max(1, self._counted.sum())
-        return self.overlap * overlap + self.findings * (texts.stated @ gains)
+        return np.stack([texts.ngrams.matches(expected.ngrams), texts.ngrams.lengths, texts.stated @ gains], 1)
+
+    def _linear_utilities(self, terms: Floats) -> Floats:
+        matches, lengths, gains = terms.T
+        return self.overlap * ((matches - self.word_cost * lengths) / self._mean_length) + self.findings * gains
 
     def propose(self, study: NBest) -> list[str]:
         """Offer the shared parts of the likeliest training reports, and of those with the best linear utility.
@@ -181,7 +192,9 @@ class MinimumBayesRisk(RatingReranker):
         reusable = self._voters.reusable
         rows = list(self._voters.likeliest_reusable(references.others.weights, self.reuse))
         if self.overlap or self.findings:
-            utilities = self._linear_utilities(reusable, references.expected)
+            if references.linear_of_reusable is None:
+                references.linear_of_reusable = self._linear_terms(reusable, references.expected)
+            utilities = self._linear_utilities(references.linear_of_reusable)
             rows += np.argsort(-utilities, kind="stable")[: self.reuse].tolist()
         stated = references.hypotheses.matrix.stated.any(0) | reusable.stated[rows].any(0)
         likely = (references.expected.findings > 0.5) & ~stated
@@ -203,7 +216,10 @@ class MinimumBayesRisk(RatingReranker):
     def score(self, study: NBest) -> list[float]:
         references, utilities = self._references(study), np.zeros(len(study.hypotheses))
         if self.overlap or self.findings:
-            utilities += self._linear_utilities(TextMatrix(study.hypotheses, self.run_context), references.expected)
+            if new := [text for text in study.hypotheses if text not in references.linear]:
+                terms = self._linear_terms(self._matrix(new, study), references.expected)
+                references.linear.update(zip(new, terms, strict=True))
+            utilities += self._linear_utilities(np.stack([references.linear[text] for text in study.hypotheses]))
         if self.consensus:
             utilities += references.expected_scores(self.consensus, study.hypotheses, self.run_context)
         return utilities.tolist()
