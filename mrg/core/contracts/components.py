@@ -46,6 +46,8 @@ class Component(nn.Module, ABC):
     """Whether its weights begin random, so that a recipe which never trains them is refused."""
     supports_bf16: bool = False
     """Whether an encoder gains from bf16 on a CPU, and so is run under autocast there. Its result is made fp32."""
+    trains_in_bf16: bool = False
+    """The same for training alone, and for a fusion or a decoder's `forward` too. It still drafts in fp32."""
     captions: ClassVar[Mapping[str, str]] = {}
     """What a page calls the memories that it gives or shows, by their names."""
 
@@ -212,6 +214,8 @@ class TokenDecoder(Decoder):
     """The longest sequence that it can take, if there is a limit."""
     losses: ClassVar[tuple[str, ...]] = ()
     """The names of the losses that `compute_losses` gives. A stage takes one as `decoder.NAME`."""
+    varies_beams: bool = False
+    """Whether `select` can change the number of beams. On a CPU, samples that are alike so far then share one."""
 
     @abstractmethod
     def forward(self, memories: Memories, tokens: Tensor) -> Tensor:

@@ -46,6 +46,12 @@ class Memory:
         """Return a memory of other values, with this mask and these axes."""
         return replace(self, values=values)
 
+    def zero_padded(self) -> Tensor:
+        """Return the values with zeros outside the mask. They may be `values` itself."""
+        if self.mask.is_cpu and self.mask.all():  # On a GPU, asking would make the host wait.
+            return self.values
+        return self.values.masked_fill(~self.mask.unsqueeze(-1), 0)
+
     def rows(self, index: Tensor) -> "Memory":
         """Select some studies of the batch."""
         return Memory(self.values[index], self.mask[index], self.axes)
@@ -68,7 +74,7 @@ class Memory:
         outside = ~self.mask.unsqueeze(-1)
         count = self.mask.sum(dims).unsqueeze(-1)
         if how == "mean":
-            values = self.values.masked_fill(outside, 0).sum(dims) / count.clamp(min=1)
+            values = self.zero_padded().sum(dims) / count.clamp(min=1)
         else:
             values = self.values.masked_fill(outside, -torch.inf).amax(dims).masked_fill(count == 0, 0)
         return Memory(values, count.squeeze(-1) > 0, tuple(axis for axis in self.axes if axis not in axes))

@@ -21,6 +21,7 @@ from mrg.core.generation.logits import LogitsProcessor
 from mrg.core.generation.mixture import Mixture
 from mrg.core.generation.reranking import best_of, reranked
 from mrg.core.generation.sampling import fixed_noise, sample_hypotheses
+from mrg.core.generation.shared_prefixes import SharedPrefixes
 from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.model import ModelOutput
 from mrg.core.recipes.settings import SearchSettings
@@ -123,6 +124,8 @@ class Generator:
         if search.samples:
             noise = fixed_noise(len(samples), search.samples, limits)
             settings = search.model_dump(include={"temperature", "top_p", "length_penalty"})
+            if decoder.varies_beams and ensemble.device.type == "cpu":
+                decoder = SharedPrefixes(decoder)
             by_study = sample_hypotheses(decoder, memories[0], noise, limits, **settings)
         else:
             settings = search.model_dump(include={"beams", "length_penalty"})

@@ -18,6 +18,7 @@ class Mixture(TokenDecoder):
     def __init__(self, members: Sequence[tuple[TokenDecoder, Memories, float]]) -> None:
         super().__init__()
         self._members, self.vocabulary = members, members[0][0].vocabulary
+        self.varies_beams = all(decoder.varies_beams for decoder, _, _ in members)
 
     def forward(self, memories: Memories, tokens: Tensor) -> Tensor:
         raise NotImplementedError

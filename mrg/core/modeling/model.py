@@ -1,7 +1,7 @@
 """The model: a recipe's components as one network, from a batch of tensors to memories and logits."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import isqrt
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from torch.nn.functional import adaptive_avg_pool2d
 
 from mrg.core.batching.batches import Batch, EncoderBatch
 from mrg.core.batching.samples import TARGET, input_axes
-from mrg.core.contracts.components import ImageEncoder, Setup, TokenDecoder
+from mrg.core.contracts.components import Fused, ImageEncoder, Setup, TokenDecoder
 from mrg.core.contracts.memory import Memory
 from mrg.core.contracts.vocabulary import Vocabulary
 from mrg.core.device import keep_rnns_in_fp32
@@ -53,6 +53,14 @@ def _rounded_to_half(memory: Memory) -> Memory:
     return memory.with_values(torch.where(fits, values.half().float(), values))
 
 
+def _in_fp32(result: Tensor | Memory | Fused) -> Tensor | Memory | Fused:
+    """Convert what a component gives to others."""
+    if isinstance(result, Fused):
+        memories = {name: memory.with_values(memory.values.float()) for name, memory in result.memories.items()}
+        return replace(result, memories=memories)
+    return result.with_values(result.values.float()) if isinstance(result, Memory) else result.float()
+
+
 class Model(nn.Module):
     """Runs encoders, fusions and the decoder as the recipe wires them.
 
@@ -79,17 +87,27 @@ class Model(nn.Module):
         decoder = self.parts.get("decoder")
         self.vocabulary: Vocabulary = decoder.vocabulary if isinstance(decoder, TokenDecoder) else setup.vocabulary
         self.precision = "fp32"
-        """That of a whole pass. On a CPU it is fp32, and only the encoders in `bf16_encoders` depart from it."""
+        """That of a whole pass. On a CPU it is fp32, and only the components named below depart from it."""
         self.bf16_encoders: Collection[str] = ()
+        self._trained_in_bf16: Collection[str] = ()
         self.eval()
 
     def set_precision(self, precision: str, device: torch.device) -> None:
-        """Compute in `precision`: throughout on a GPU, and on a CPU in the encoders that support it."""
+        """Compute in `precision`: throughout on a GPU, and on a CPU in the components that gain from it."""
         self.precision = precision if device.type == "cuda" else "fp32"
         if self.precision == "bf16":
             keep_rnns_in_fp32(self)
         reduced = device.type == "cpu" and precision == "bf16"
         self.bf16_encoders = [name for name in self.recipe.encoders if reduced and self.parts[name].supports_bf16]
+        self._trained_in_bf16 = [name for name, part in self.parts.items() if reduced and part.trains_in_bf16]
+
+    def _call(self, name: str, *inputs: Any) -> Any:
+        """Run a component. If that is in bf16 on a CPU, the others are given its result in fp32."""
+        part = self.parts[name]
+        if not (name in self.bf16_encoders or (name in self._trained_in_bf16 and part.training)):
+            return part(*inputs)
+        with torch.autocast("cpu", torch.bfloat16):
+            return _in_fp32(part(*inputs))
 
     @property
     def grey_encoders(self) -> list[str]:
@@ -123,14 +141,14 @@ class Model(nn.Module):
         running = {*components, *map(owner, needed)}
         for name in wiring.order:
             if name in running:
-                fused = self.parts[name](self.read_by(name, output), labels)
+                fused = self._call(name, self.read_by(name, output), labels)
                 output.memories |= {f"{name}.{result}": memory for result, memory in fused.memories.items()}
                 output.losses |= {f"{name}.{result}": loss for result, loss in fused.losses.items()}
                 output.shown |= {f"{name}.{result}": memory for result, memory in fused.shown.items()}
                 if fused.checklist is not None and name in wiring.drafting:
                     output.checklist, output.threshold = fused.checklist, fused.threshold
         if tokens is not None:
-            output.logits = self.parts["decoder"](self.read_by("decoder", output), tokens)
+            output.logits = self._call("decoder", self.read_by("decoder", output), tokens)
         return output
 
     def read_by(self, name: str, output: ModelOutput) -> dict[str, Memory]:
@@ -140,14 +158,8 @@ class Model(nn.Module):
 
     def encode(self, name: str, values: Tensor, mask: Tensor | None) -> Memory:
         """Run one encoder on stacked images, or on token ids and their mask."""
-        part, encoder = self.recipe.encoders[name], self.parts[name]
-        inputs = (values,) if mask is None else (values, mask)
-        if name in self.bf16_encoders:
-            with torch.autocast("cpu", torch.bfloat16):
-                memory = encoder(*inputs)
-            memory = memory.with_values(memory.values.float())
-        else:
-            memory = encoder(*inputs)
+        part = self.recipe.encoders[name]
+        memory: Memory = self._call(name, values) if mask is None else self._call(name, values, mask)
         if part.grid:
             memory = _pooled(memory, part.grid)
         return _rounded_to_half(memory) if part.frozen and part.feature_precision == "fp16" else memory

@@ -19,7 +19,8 @@ def building_precision(model: Model, device: torch.device, distributed: Distribu
     asked = model.recipe.precision
     if device.type == "cuda":
         return "fp32" if asked == "auto" else asked
-    wanted = device.type == "cpu" and asked != "fp32" and any(part.supports_bf16 for part in model.parts.values())
+    gains = any(part.supports_bf16 or part.trains_in_bf16 for part in model.parts.values())
+    wanted = device.type == "cpu" and asked != "fp32" and gains
     return "bf16" if wanted and all(distributed.gather(cpu_has_bf16())) else "fp32"
 
 

@@ -6,16 +6,16 @@ import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from mrg.plugins.layers import Attention, Dropout, Keys, beam_rows
+from mrg.plugins.layers import Attention, Dropout, FastDropout, Keys, UnpaddedKeys
 from mrg.sdk import Memories, Setup, TokenDecoder
 
 
 class _State(NamedTuple):
-    keys: list[Keys]
+    keys: list[Keys | UnpaddedKeys]
     vectors: list[Tensor]
     """The pooled memories, each [batch, 1, width]."""
     recurrent: tuple[Tensor, Tensor] | None
-    """The LSTM's h and c, each [1, batch × beams, width]. None is zero."""
+    """The LSTM's h and c, each [batch, beams, width]. None is zero."""
 
 
 class LstmDecoder(TokenDecoder):
@@ -23,6 +23,9 @@ class LstmDecoder(TokenDecoder):
 
     A memory that was pooled to one vector joins the output layer as it is, as in the paper's Ic and Rc ablations.
     """
+
+    varies_beams = True
+    trains_in_bf16 = True
 
     def __init__(
         self, setup: Setup, *, width: PositiveInt = 512, heads: PositiveInt = 8, dropout: Dropout = 0.5
@@ -35,12 +38,13 @@ class LstmDecoder(TokenDecoder):
         self.lstm = nn.LSTM(width, width, batch_first=True)
         attentions = nn.ModuleList(Attention(width, setup.inputs[name].width, heads) for name in self.attended)
         self.attentions = cast(list[Attention], attentions)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = FastDropout(dropout)
         features = width * (1 + len(self.attended)) + sum(setup.inputs[name].width for name in self.joined)
         self.w_p = nn.Linear(features, self.vocabulary.size, bias=False)
 
     def start(self, memories: Memories, beams: int) -> _State:
-        keys = [mha.project(*memories[name].flat()) for mha, name in zip(self.attentions, self.attended, strict=True)]
+        attending = zip(self.attended, self.attentions, strict=True)
+        keys = [mha.project_unpadded(*memories[name].flat()) for name, mha in attending]
         vectors = [(memories[name].values * memories[name].mask.unsqueeze(-1)).unsqueeze(1) for name in self.joined]
         return _State(keys, vectors, None)
 
@@ -57,17 +61,21 @@ class LstmDecoder(TokenDecoder):
     def show(self, memories: Memories, tokens: Tensor) -> Memories:
         """Return the attention to each memory, averaged over heads: the paper's Figure 2."""
         h, _ = self.lstm(self.embedding(tokens))
-        attending = zip(self.attended, self.attentions, self.start(memories, 1).keys, strict=True)
-        return {name: memories[name].attention(mha.weights(h, keys)) for name, mha, keys in attending}
+        return {
+            name: memories[name].attention(mha.weights(h, mha.project(*memories[name].flat())))
+            for name, mha in zip(self.attended, self.attentions, strict=True)
+        }
 
     def step(self, state: _State, tokens: Tensor) -> tuple[Tensor, _State]:
-        h, recurrent = self.lstm(self.embedding(tokens.reshape(-1, 1)), state.recurrent)
-        return self._logits(h.reshape(*tokens.shape, -1), state), state._replace(recurrent=recurrent)
+        before = state.recurrent and tuple(part.view(1, tokens.numel(), -1) for part in state.recurrent)
+        _, after = self.lstm(self.embedding(tokens.reshape(-1, 1)), before)
+        h, c = (part.view(*tokens.shape, -1) for part in after)
+        return self._logits(h, state), state._replace(recurrent=(h, c))
 
     def select(self, state: _State, parents: Tensor, studies: Tensor | None) -> _State:
         assert state.recurrent is not None
-        rows = beam_rows(parents, studies)
-        h, c = (part[:, rows] for part in state.recurrent)
+        kept = torch.arange(len(parents), device=parents.device) if studies is None else studies
+        h, c = (part[kept.unsqueeze(1), parents] for part in state.recurrent)
         if studies is None:
             return state._replace(recurrent=(h, c))
         return _State([keys.rows(studies) for keys in state.keys], [v[studies] for v in state.vectors], (h, c))

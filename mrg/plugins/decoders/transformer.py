@@ -8,7 +8,7 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import linear, scaled_dot_product_attention
 
-from mrg.plugins.layers import Attention, Dropout, Keys, MemoryConcat, attention_weights
+from mrg.plugins.layers import Attention, Dropout, FastDropout, Keys, MemoryConcat, attention_weights
 from mrg.plugins.transformer import WordEmbedding
 from mrg.sdk import Memories, Setup, TokenDecoder
 
@@ -67,7 +67,7 @@ class _Layer(nn.Module):
             nn.Linear(width, feed_forward), nn.ReLU(inplace=True), nn.Linear(feed_forward, width)
         )
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(2 + cross))
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = FastDropout(dropout)
 
     def projections(self) -> _Projections:
         query, both, out = self.attention.query, self.attention.key_value, self.attention.out
@@ -116,6 +116,8 @@ class TransformerDecoder(TokenDecoder):
     memory: 'prefix' puts the memories before the words, as the paper does; their positions attend to each other,
         and to no word. 'cross' reads them by cross-attention, which is cheaper for long memories.
     """
+
+    varies_beams = True
 
     def __init__(
         self,

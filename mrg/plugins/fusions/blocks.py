@@ -24,6 +24,7 @@ class Blocks(Fusion):
     """
 
     needs_training = False
+    trains_in_bf16 = True
 
     def __init__(
         self,

@@ -31,6 +31,7 @@ class Delta(Fusion):
 
     reads: ClassVar = {"current": "images", "prior": "prior.images", "text": "prior.report", "own": "retriever.own"}
     gives = ("current", "change", "text")
+    trains_in_bf16 = True
     captions: ClassVar = {
         "current": "Attention to this image",
         "change": "Attention to the difference from this image",

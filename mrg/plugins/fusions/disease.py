@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import adaptive_avg_pool2d, one_hot
 
 from mrg.plugins.fusions.standardise import Standardiser
-from mrg.plugins.layers import Dropout
+from mrg.plugins.layers import Dropout, FastDropout
 from mrg.plugins.transformer import summarise
 from mrg.sdk import Fused, Fusion, Memories, Memory, MrgError, Setup, Shape, presence, state_classes, state_loss
 
@@ -78,7 +78,7 @@ class Disease(Fusion):
         self.terms, self.threshold = tuple(dict.fromkeys(terms)), threshold
         topics = len(setup.topics)
         self.pooling = ViewPooling(setup.inputs["image"], grid, norm)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = FastDropout(dropout)
         self.phi = nn.Linear(self.pooling.width, topics * width)  # Every A_j and b_j, side by side.
         if text := setup.inputs.get("text"):
             self.q = nn.Parameter(torch.randn(topics, width) * width**-0.5)

@@ -9,7 +9,7 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from mrg.plugins.fusions.standardise import Standardiser
-from mrg.plugins.layers import Dropout
+from mrg.plugins.layers import Dropout, FastDropout
 from mrg.sdk import Fused, Fusion, Memories, Memory, MrgError, Setup, Shape
 
 
@@ -20,8 +20,8 @@ class Projection(nn.Module):
         super().__init__()
         if positions and shape.positions is None:
             raise MrgError("'positions' needs a memory with a fixed number of them, such as an image's patches.")
-        self.norm = Standardiser(shape.width) if norm else nn.Identity()
-        self.dropout = nn.Dropout(dropout)
+        self.norm = Standardiser(shape.width) if norm else None
+        self.dropout = FastDropout(dropout)
         self.linear = nn.Linear(shape.width, width)
         self.positions = nn.Parameter(0.2 * torch.randn(shape.positions or 0, width)) if positions else None
 
@@ -29,9 +29,9 @@ class Projection(nn.Module):
         first = memories[0].values
         kept = self.dropout(first.new_ones(len(first), first.shape[-1]))  # [batch, channel]
         results = []
-        for memory in self.norm(memories):
+        for memory in self.norm(memories, kept) if self.norm else memories:
             values = memory.values
-            if self.training and self.dropout.p:
+            if self.training and self.dropout.p and not self.norm:
                 values = values * kept.view(len(kept), *[1] * len(memory.axes), -1)
             values = self.linear(values)
             results.append(memory.with_values(values if self.positions is None else values + self.positions))
@@ -46,6 +46,7 @@ class Project(Fusion):
     dropout: of whole input channels.
     """
 
+    trains_in_bf16 = True
     captions: ClassVar = {"images": "Attention to this image", "prior.images": "Attention to this image"}
 
     def __init__(

@@ -81,6 +81,8 @@ class NgramCache(TokenDecoder):
     last token, through a window of fixed size, so that a GPU never waits for the host.
     """
 
+    varies_beams = True
+
     def __init__(
         self, vocabulary: Vocabulary, reports: Sequence[Sequence[tuple[Tokens, float]]], device: torch.device
     ) -> None:

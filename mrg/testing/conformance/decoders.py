@@ -185,12 +185,12 @@ class _TokenChecks(_DecoderChecks, ObjectiveChecks):
         fault = "`step` gives other logits than `forward`"
         advice = "The state must carry all that earlier tokens left, their number included, apart for each beam."
         for time in range(script.shape[-1]):
-            tokens = script[studies, :, time]
+            tokens = script[studies, : past.shape[1], time]
             past = torch.cat([past, tokens.unsqueeze(-1)], dim=-1)
             logits, state = decoder.step(state, tokens)
             # The full pass is slow, and a fault in between would still show at the end.
             if time < _WORDS or time == script.shape[-1] - 1:
-                whole = decoder(rows(memories, sorted(studies * beams)), past.flatten(0, 1))
+                whole = decoder(rows(memories, sorted(studies * past.shape[1])), past.flatten(0, 1))
                 require_same(
                     {"logits": _logits(decoder, logits, tokens, "step", "beams")},
                     {"logits": Memory.full(whole[:, -1].unflatten(0, tokens.shape), ("word",))},
@@ -209,7 +209,8 @@ class _TokenChecks(_DecoderChecks, ObjectiveChecks):
             elif time == 0:
                 fault = "after `select` reordered the beams, `step` gives other logits than `forward`"
                 advice = "Reorder every part of the state that differs between beams. `parents` count within a study."
-            parents = torch.randint(beams, past.shape[:2]).to(device)
+            continued = beams - time % 2 if decoder.varies_beams else beams
+            parents = torch.randint(past.shape[1], (len(past), continued)).to(device)
             past = past.take_along_dim(parents.unsqueeze(-1), dim=1)
             state = decoder.select(state, parents, torch.tensor(kept, device=device) if kept else None)
 

@@ -39,7 +39,7 @@ def test_bf16_is_native_only_with_its_instructions(instructions, limit, native, 
     assert cpu_has_bf16() == native
 
 
-def test_auto_is_bf16_only_where_every_cpu_has_it_and_an_encoder_gains(phantom, bf16_cpu):
+def test_auto_is_bf16_only_where_every_cpu_has_it_and_a_component_gains(phantom, bf16_cpu):
     class WithAnOlderMachine:
         def gather(self, value):
             return [value, False]
@@ -49,6 +49,9 @@ def test_auto_is_bf16_only_where_every_cpu_has_it_and_an_encoder_gains(phantom, 
     assert building_precision(model, CPU, WithAnOlderMachine()) == "fp32"
     assert building_precision(experiment(phantom, {"precision": "fp32"}).model, CPU) == "fp32"
     model.parts["image"].supports_bf16 = False
+    assert building_precision(model, CPU) == "bf16"
+    for part in model.parts.values():
+        part.trains_in_bf16 = False
     assert building_precision(model, CPU) == "fp32"
 
 
@@ -83,7 +86,7 @@ def test_in_bf16_an_image_has_the_same_features_alone_and_in_a_batch(phantom):
     assert sizes[-2:] == [4, 4]
 
 
-def test_only_the_image_encoder_is_fine_tuned_in_bf16(phantom, bf16_cpu):
+def test_the_image_encoder_is_fine_tuned_in_bf16(phantom, bf16_cpu):
     changes = TINY_DELTANET | {"encoders.image.frozen": False, "retriever": {"use": "history"}}
     trial, seen = mrg.assemble("deltanet", phantom, overrides=changes, device="cpu", quiet=True), []
     stem, stage = trial.model.parts["image"].trunk.conv1, trial.stage("write")
@@ -94,14 +97,30 @@ def test_only_the_image_encoder_is_fine_tuned_in_bf16(phantom, bf16_cpu):
     assert seen == [torch.bfloat16] * 2 and stem.weight.dtype == torch.float32 and not torch.equal(stem.weight, before)
 
 
+def test_the_decoder_trains_in_bf16_with_nearly_the_same_gradients_and_drafts_in_fp32(phantom):
+    still = {f"{part}.dropout": 0 for part in ("encoders.report", "fusions.delta", "decoder")}
+    trial = mrg.assemble("deltanet", phantom, overrides=TINY_DELTANET | still, device="cpu", quiet=True)
+    stage, seen, gradients = trial.stage("write"), [], []
+    trial.model.parts["decoder"].w_p.register_forward_hook(lambda _module, _inputs, output: seen.append(output.dtype))
+    batch = next(stage.batches())
+    for precision in ("fp32", "bf16"):
+        trial.model.set_precision(precision, CPU)
+        loss = stage.forward(batch).losses["decoder.words"]
+        gradients.append(torch.cat([each.flatten() for each in torch.autograd.grad(loss, stage.parameters)]))
+    assert torch.dist(*gradients) < 0.03 * gradients[0].norm()
+    trial.draft(studies=1)
+    assert seen[:2] == [torch.float32, torch.bfloat16] and set(seen[2:]) == {torch.float32}
+
+
 def test_a_bf16_run_says_so_and_drafts_on_any_cpu(build, phantom, bf16_cpu):
-    run, image = build(BRIEF), next((phantom.parent / "images").glob("*-frontal.png"))
+    # A model that has hardly trained finds many words equally likely, and any rounding changes its draft.
+    run, image = build({}), next((phantom.parent / "images").glob("*-frontal.png"))
     native = run.generate(image).report
     bf16_cpu(False)
     assert record(run.path)["precision"] == "bf16"
     assert mrg.load(run.path, device="cpu").generate(image).report == native
     with pytest.raises(MrgError, match="begun with another precision"):
-        build(BRIEF | {"precision": "fp32"}, out=run.path, resume=True)
+        build({"precision": "fp32"}, out=run.path, resume=True)
 
 
 @pytest.mark.parametrize(
