@@ -11,7 +11,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 
 import torch
-from speed_cases import decoding, encoding, serving, training
+from speed_cases import decoding, encoding, scoring, serving, training
 from speed_cases.common import Result
 
 from mrg.cli.common import print_json, print_table
@@ -28,6 +28,9 @@ CASES = {
     "two-builds": serving.two_builds,
     "first-draft": serving.first_draft,
     "retrieval": serving.retrieval,
+    "score-600": scoring.score_600,
+    "score-6000": scoring.score_6000,
+    "score-growth": scoring.score_growth,
 }
 
 

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from mrg.core.contracts.guard import COPIED, DraftContext, Guard, Guarded
     from mrg.core.contracts.labeler import Labeler
     from mrg.core.contracts.memory import Memory, Shape
-    from mrg.core.contracts.metric import Metric, Resampler, Scale, Statistics
+    from mrg.core.contracts.metric import Metric, Scale, Statistics, Sums
     from mrg.core.contracts.protocol import TextProtocol
     from mrg.core.contracts.reading import Reading
     from mrg.core.contracts.reranker import (
@@ -106,7 +106,7 @@ _HOMES = {
     "core.contracts.guard": "COPIED DraftContext Guard Guarded",
     "core.contracts.labeler": "Labeler",
     "core.contracts.memory": "Memory Shape",
-    "core.contracts.metric": "Metric Resampler Scale Statistics",
+    "core.contracts.metric": "Metric Scale Statistics Sums",
     "core.contracts.protocol": "TextProtocol",
     "core.contracts.reading": "Reading",
     "core.contracts.reranker": "FINDINGS_F1 NBest RatedFinding Rating RatingReranker Reference Reranker "
@@ -201,7 +201,6 @@ __all__ = [
     "Reference",
     "Reranker",
     "RerankerContext",
-    "Resampler",
     "Retriever",
     "Scale",
     "Sentence",
@@ -215,6 +214,7 @@ __all__ = [
     "State",
     "Statistics",
     "Study",
+    "Sums",
     "Targets",
     "TextDecoder",
     "TextEncoder",

@@ -1,7 +1,9 @@
 """What the commands share: flags, and the two output streams."""
 
+import gc
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
@@ -53,6 +55,17 @@ def print_warnings(warnings: Iterable[object]) -> None:
     """Print each warning on standard error."""
     for warning in warnings:
         click.echo(f"Warning: {warning}", err=True)
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """Collect garbage seldom, for work that keeps millions of small objects and leaves few in cycles."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000, *thresholds[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def terminal_events() -> "Events":

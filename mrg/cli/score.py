@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from mrg.cli.common import json_flag, print_json, terminal_events
+from mrg.cli.common import json_flag, print_json, rare_collections, terminal_events
 from mrg.cli.data import data_options, pairs_of
 from mrg.cli.results import SYNTHETIC, print_blocks
 
@@ -73,10 +73,11 @@ def score(predictions: Path, data: Path | None, data_settings: dict[str, Any], a
     PREDICTIONS is a run, a table of study_id and report, JSON by study id or in COCO's or ReXrank's form, or one
     report a line. No images are needed.
     """
-    from mrg.api.results import score_blocks
-    from mrg.comparison.tasks import score_system
+    with rare_collections():
+        from mrg.api.results import score_blocks
+        from mrg.comparison.tasks import score_system
 
-    result = score_system(predictions, data, terminal_events(), settings=data_settings, **options)
+        result = score_system(predictions, data, terminal_events(), settings=data_settings, **options)
     if as_json:
         print_json(result)
         return

@@ -7,7 +7,6 @@ from typing import Any
 from mrg.comparison import tables
 from mrg.comparison.comparing import Comparison
 from mrg.comparison.finding_tables import errors_by_finding, errors_by_kind
-from mrg.comparison.page import render
 from mrg.comparison.ranking import Results, verdicts
 from mrg.comparison.ratings import write_sheet
 from mrg.comparison.tables import SYNTHETIC, as_latex, as_markdown, notes, subsets
@@ -66,6 +65,8 @@ def final_results(comparison: Comparison, failed: Sequence[Mapping[str, Any]] = 
 
 def write_results(out: Path, comparison: Comparison, failed: Sequence[Mapping[str, Any]], rate: int) -> dict[str, Any]:
     """Write the results in every format, and return those of `results.json`. `rate` studies go on the rating sheet."""
+    from mrg.comparison.page import render  # `mrg score` needs no templates.
+
     comparison = comparison.redacted()
     results = final_results(comparison, failed)
     if rate:

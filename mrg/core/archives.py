@@ -15,8 +15,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
-from filelock import FileLock
-
 from mrg.core.errors import MrgError
 from mrg.core.files import cache_folder, writing_in
 
@@ -118,6 +116,8 @@ def unpack(archive: Path, into: Path, advance: Callable[[int], None] = lambda _:
 
 def unpack_once(archive: Path) -> Path:
     """Unpack an archive into the cache, unless it is there unchanged, and return the folder."""
+    from filelock import FileLock  # Every command imports this module, and few unpack anything.
+
     facts = archive.stat()
     key = hashlib.sha256(f"{archive.resolve()} {facts.st_size} {facts.st_mtime_ns}".encode()).hexdigest()[:16]
     home = cache_folder() / "unpacked" / f"{archive.stem}-{key}"

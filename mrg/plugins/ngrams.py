@@ -1,29 +1,131 @@
 """Counting the n-grams that texts share, for the metrics, the retrievers and minimum Bayes risk decoding.
 
-Texts arrive as a protocol has prepared them, as words between spaces. An n-gram is known by Python's 64-bit hash of
-its words, so no table of n-grams grows as texts arrive. Those hashes differ between processes: nothing here is stored,
-and no result depends on their values or their order.
+Texts arrive as a protocol has prepared them, as words between spaces. They come in two ways:
+
+- A corpus to score is counted all at once, into `Counts`, whose columns are its own n-grams.
+- Drafts and their pseudo-references come a few at a time, and many come again. Each is counted alone, into `NGrams`.
+  There an n-gram is known by Python's 64-bit hash of its words, so no table of n-grams grows as texts arrive. Those
+  hashes differ between processes: nothing here is stored, and no result depends on their values or their order.
 """
 
-from array import array
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
-from itertools import chain
-from typing import NamedTuple, TypeVar
+from itertools import chain, count
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 ORDERS = 4
 CACHED_TEXTS = 8192
-_PAIRS_AT_ONCE = 128
 
 T = TypeVar("T")
+Texts = TypeVar("Texts", str, tuple[str, ...])
 Keys = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Weigh = Callable[[str], Floats]
 """Gives a weight for each entry of a text's `NGrams`."""
+
+
+class LatestCorpus(Generic[T]):
+    """Keeps what `build` made of the latest distinct texts, so that the controls and other metrics can use it again.
+
+    It does not keep the texts, which may be patients' drafts.
+    """
+
+    def __init__(self, build: Callable[[Sequence[str]], T]) -> None:
+        self._build = build
+        self._latest: tuple[T, dict[int, int]] | None = None
+
+    def of(self, reports: Sequence[str], references: Sequence[str]) -> tuple[T, Keys, Keys]:
+        """Return what was made of a corpus that has all these texts, and the index in it of each of them."""
+        if latest := self._latest:
+            with suppress(KeyError):
+                return latest[0], _indices(reports, latest[1]), _indices(references, latest[1])
+        latest = self._latest = None  # Its memory is freed first.
+        distinct = list(dict.fromkeys(chain(reports, references)))
+        built, places = self._latest = self._build(distinct), dict(zip(map(hash, distinct), count()))
+        return built, _indices(reports, places), _indices(references, places)
+
+
+def _indices(texts: Sequence[str], places: Mapping[int, int]) -> Keys:
+    return np.fromiter(map(places.__getitem__, map(hash, texts)), np.int64, len(texts))
+
+
+def _renumbered(codes: Keys, bound: int) -> tuple[Keys, int]:
+    """Replace codes, which are below `bound`, by their ranks among the distinct ones. Also return their number."""
+    if bound > 4 * len(codes):
+        distinct, ranks = np.unique(codes, return_inverse=True)
+        return ranks, len(distinct)
+    occurs = np.zeros(bound, bool)
+    occurs[codes] = True
+    return (occurs.cumsum() - 1)[codes], int(occurs.sum())
+
+
+class Counts:
+    """How often each text of a corpus has each of its n-grams, of orders 1 to 4."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        from scipy.sparse import csr_array
+
+        numbers, sizes = defaultdict[str, int](count().__next__), list[int]()
+
+        def split(text: str) -> list[str]:
+            sizes.append(len(words := text.split()))
+            return words
+
+        words = np.fromiter(map(numbers.__getitem__, chain.from_iterable(map(split, texts))), np.int64)
+        # With n-grams in alphabetical order, a text's sums round alike whatever else the corpus has.
+        words = np.argsort([numbers[word] for word in sorted(numbers)])[words]
+        self.lengths = np.array(sizes, float)
+        """Each text's number of words."""
+        self.orders: list[csr_array] = []
+        """For each order, a sparse [text, n-gram]."""
+        self._latest: tuple[tuple[bytes, bytes], list[csr_array]] | None = None
+        starts, grams, width = np.arange(len(words)), words, len(numbers)
+        ends = np.cumsum(sizes, dtype=np.int64).repeat(sizes)
+        for n in range(ORDERS):
+            if n:  # An n-gram is the shorter one that starts where it does, and one more word.
+                fits = starts + n < ends
+                starts, ends = starts[fits], ends[fits]
+                grams, width = _renumbered(grams[fits] * len(numbers) + words[starts + n], width * len(numbers))
+            rows = np.append(0, (self.lengths - n).clip(0).cumsum()).astype(np.int32)
+            matrix = csr_array(
+                (np.ones(len(grams), np.int32), grams.astype(np.int32), rows), (len(texts), max(1, width))
+            )
+            matrix.sum_duplicates()
+            self.orders.append(matrix)
+
+    def shared(self, reports: Keys, references: Keys) -> "list[csr_array]":
+        """Count the n-grams that each report shares with its own reference, clipped: for each order, [study, n-gram].
+
+        Texts are given by their indices. The latest result is kept, because BLEU and CIDEr both ask for it.
+        """
+        key, latest = (reports.tobytes(), references.tobytes()), self._latest
+        if latest is None or latest[0] != key:
+            latest = self._latest = key, [matrix[reports].minimum(matrix[references]) for matrix in self.orders]
+        return latest[1]
+
+    def expected_overlaps(self, reports: Keys, references: Keys, weights: Floats) -> Floats:
+        """Sum what each report shares with all the references, which have these weights: [report, order].
+
+        The k-th occurrence of an n-gram is shared with the references that have at least k, so no pair is visited.
+        """
+        overlaps = np.zeros((len(reports), ORDERS))
+        for n, matrix in enumerate(self.orders):
+            written, wanted = matrix[reports], matrix[references]
+            while written.nnz and wanted.nnz:
+                overlaps[:, n] += written.sign() @ (weights @ wanted.sign())
+                written, wanted = written - written.sign(), wanted - wanted.sign()
+        return overlaps
+
+
+COUNTS = LatestCorpus(Counts)
 
 
 class NGrams(NamedTuple):
@@ -44,25 +146,16 @@ class NGrams(NamedTuple):
     """n - 1."""
 
 
-def cached_by_hash(function: Callable[[str], T]) -> Callable[[str], T]:
+def cached_by_hash(function: Callable[[Texts], T], most: int | None = None) -> Callable[[Texts], T]:
     """Cache the results for the latest texts without keeping the texts, which may be patients' drafts."""
-    slots: Callable[[int], list[T]] = lru_cache(CACHED_TEXTS)(lambda _: [])
+    slots: Callable[[int], list[T]] = lru_cache(most or CACHED_TEXTS)(lambda _: [])
 
-    def cached(text: str) -> T:
+    def cached(text: Texts) -> T:
         if not (slot := slots(hash(text))):
             slot.append(function(text))
         return slot[0]
 
     return cached
-
-
-@cached_by_hash
-def word_ids(text: str) -> "array[int]":
-    """Number a text's words by their hashes, without the sign, which rapidfuzz 3 cannot take.
-
-    As in pycocoevalcap's ROUGE-L, words end at single spaces, so an empty text has one.
-    """
-    return array("Q", (hash(word) % 2**64 for word in text.split(" ")))
 
 
 @cached_by_hash
@@ -89,57 +182,40 @@ def _entries(texts: Sequence[str]) -> tuple[Keys, NDArray[np.int8], NDArray[np.i
     return np.concatenate([row.keys for row in rows]), np.concatenate([row.orders for row in rows]), owners
 
 
-def _find(wanted: Keys, keys: Keys) -> NDArray[np.intp]:
-    """Return the index in `keys`, which are distinct, of each of `wanted`, or -1.
+class NGramIndex:
+    """An inverted index of references, with which comparing reports costs no more than the n-grams that they share.
 
-    A hash table settles nearly all, several times faster than the binary search that settles its collisions.
+    weigh: what each occurrence in a reference counts for, if not 1.
     """
-    if not len(keys):
-        return np.full(len(wanted), -1)
-    mask = (1 << (8 * len(keys)).bit_length()) - 1
-    table = np.full(mask + 1, -1)
-    table[keys & mask] = np.arange(len(keys))
-    places = table[wanted & mask]
-    collided = np.flatnonzero((keys[places] != wanted) & (places >= 0))
-    by_key = keys.argsort()
-    nearest = by_key[keys[by_key].searchsorted(wanted[collided]).clip(max=len(keys) - 1)]
-    places[collided] = np.where(keys[nearest] == wanted[collided], nearest, -1)
-    return places
 
+    def __init__(self, references: Sequence[str], weigh: Weigh | None = None) -> None:
+        from scipy.sparse import csr_array
 
-def paired_overlaps(reports: Sequence[str], references: Sequence[str], weigh: Weigh | None = None) -> Floats:
-    """Count the n-grams that each report shares with its own reference, weighed as the reference's: [study, order]."""
-    overlaps = np.zeros((len(reports), ORDERS))
-    for begin in range(0, len(reports), _PAIRS_AT_ONCE):
-        block = slice(begin, begin + _PAIRS_AT_ONCE)
-        (own, _, writers), (theirs, orders, owners) = _entries(reports[block]), _entries(references[block])
-        # Mixed with the index of its study, a key can match only within its pair.
-        shared = _find(theirs ^ _salt(owners), own ^ _salt(writers)) >= 0
-        weights = shared * np.concatenate([weigh(text) for text in references[block]]) if weigh else shared
-        overlaps[block] = np.bincount(owners * ORDERS + orders, weights, overlaps[block].size).reshape(-1, ORDERS)
-    return overlaps
+        self.lengths = lengths(references)
+        """Each reference's number of words."""
+        keys, orders, owners = _entries(references)
+        self._keys, rows = np.unique(keys, return_inverse=True)
+        self._first = np.full(len(self._keys), len(keys))
+        np.minimum.at(self._first, rows, np.arange(len(keys)))
+        # Counts are exact in single precision.
+        weights = np.concatenate(list(map(weigh, references))) if weigh else np.ones(len(keys), np.float32)
+        starts = np.append(0, np.bincount(owners * ORDERS + orders, minlength=len(references) * ORDERS).cumsum())
+        by_reference = csr_array((weights, rows, starts), (len(starts) - 1, len(self._keys)))
+        self._matrix = by_reference.T.tocsr()
 
-
-def _salt(indices: NDArray[np.intp]) -> Keys:
-    """Spread small numbers over 64 bits (Fibonacci hashing)."""
-    return indices.astype(np.int64) * -0x61C8864680B583EB
-
-
-def all_overlaps(reports: Sequence[str], references: Sequence[str], weigh: Weigh | None = None) -> Floats:
-    """Count the n-grams that every report shares with every reference: [order, report, reference]."""
-    from scipy.sparse import csr_array
-
-    written, _, writers = _entries(reports)
-    features, columns = np.unique(written, return_inverse=True)
-    # Counts are exact in single precision. A last row takes the keys that no report has.
-    in_reports = np.zeros((len(features) + 1, len(reports)), np.float64 if weigh else np.float32)
-    in_reports[columns, writers] = 1
-    keys, orders, owners = _entries(references)
-    weights = np.concatenate([weigh(text) for text in references]) if weigh else np.ones(len(keys), np.float32)
-    # A row for each order of each reference. It keeps the text's order, so that sums round alike in every process.
-    starts = np.append(0, np.bincount(owners * ORDERS + orders, minlength=len(references) * ORDERS).cumsum())
-    rows = csr_array((weights, _find(keys, features) % len(in_reports), starts), (len(starts) - 1, len(in_reports)))
-    return np.asarray(rows @ in_reports, float).reshape(len(references), ORDERS, len(reports)).transpose(1, 2, 0)
+    def overlaps(self, reports: Sequence[str]) -> Floats:
+        """Count the n-grams that every report shares with every reference: [order, report, reference]."""
+        written, _, writers = _entries(reports)
+        features, columns = np.unique(written, return_inverse=True)
+        in_reports = np.zeros((len(features), len(reports)), self._matrix.dtype)
+        in_reports[columns, writers] = 1
+        rows = self._keys.searchsorted(features)
+        shared = np.flatnonzero(rows < len(self._keys))
+        shared = shared[self._keys[rows[shared]] == features[shared]]
+        # In the references' order, not that of the hashes, sums round alike in every process.
+        shared = shared[self._first[rows[shared]].argsort()]
+        products = np.asarray(self._matrix[rows[shared]].T @ in_reports[shared], float)
+        return products.reshape(-1, ORDERS, len(reports)).transpose(1, 2, 0)
 
 
 class ExpectedNGrams(NamedTuple):

@@ -11,7 +11,6 @@ from mrg.core.registry.options import make
 
 _CANDIDATES, _REFERENCES = 5000, 500
 """The best constant is often a report that occurs once, so a sample that misses it makes the control too easy."""
-_BLOCK = 128
 
 
 def _sample(texts: Sequence[str], most: int) -> list[str]:
@@ -24,10 +23,9 @@ def constant_report(train: Sequence[str], val: Sequence[str], protocol: TextProt
     references = [protocol.reference(text) for text in _sample(val, _REFERENCES)]
     candidates = list(dict.fromkeys(_sample(train, _CANDIDATES)))
     prepared, shares = list(map(protocol.report, candidates)), np.ones(len(references)) / len(references)
-    blocks = (prepared[begin : begin + _BLOCK] for begin in range(0, len(prepared), _BLOCK))
     # BLEU's smoothing counts for more in an expectation than in a corpus, so the expected score is an upper bound.
     # It is nearly always tight, and only the best few candidates need scoring exactly.
-    bounds = np.concatenate([metric.expected(key, block, references, shares) for block in blocks]) * (1 + 1e-6)
+    bounds = metric.expected(key, prepared, references, shares) * (1 + 1e-6)
     scores = np.full(len(candidates), -np.inf)
     for index in np.argsort(-bounds):
         if bounds[index] < scores.max():

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mrg.core.contracts.metric import Metric, Resampler, Scale, Statistics, as_statistics
+from mrg.core.contracts.metric import Metric, Scale, Statistics, as_statistics
 from mrg.core.contracts.study import Study
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.controls import SHUFFLES, shuffles
@@ -23,7 +23,7 @@ from mrg.scoring import judging
 from mrg.scoring.constant_report import constant_report
 from mrg.scoring.finding_intervals import finding_intervals
 from mrg.scoring.finding_rows import TOTAL, WAY, FindingRow, rows_of
-from mrg.scoring.intervals import Estimate, Rows, resample
+from mrg.scoring.intervals import Estimate, Part, Reduction, Rows, resample
 from mrg.scoring.judging import CONTROLS, Findings, Leads
 from mrg.scoring.significance import paired_tests
 from mrg.scoring.targets import Target
@@ -184,14 +184,13 @@ class Scorer:
     def _by_metric(self, rows: Rows) -> list[tuple[Metric, Statistics]]:
         return [(metric, np.ascontiguousarray(rows[str(number)])) for number, metric in enumerate(self._metrics)]
 
-    def _resampler(self, rows: Rows) -> Resampler:
-        parts = [metric.resampler(block) for metric, block in self._by_metric(rows)]
-        undefined = dict.fromkeys(self._undefined, np.nan)
-        return lambda times: {key: value for part in parts for key, value in part(times).items()} | undefined
+    def _parts(self, rows: Rows) -> list[Part]:
+        return [metric.sums(block) or Reduction(block, metric.reduce) for metric, block in self._by_metric(rows)]
 
     def reduce(self, rows: Rows) -> dict[str, float]:
         """Compute the scores of any selection of rows from `statistics`. An undefined score is NaN."""
-        return self._resampler(rows)(np.ones(len(rows), dtype=np.int64))
+        scores = {key: value for part in self._parts(rows) for key, value in part.reduce().items()}
+        return scores | dict.fromkeys(self._undefined, np.nan)
 
     def _counting(self, rows: Rows) -> list[tuple[Metric, Statistics]]:
         """Leave out the metrics that have no score against these references, as their counts would mislead."""
@@ -211,15 +210,15 @@ class Scorer:
 
     def _finding_f1s(self, rows: Rows) -> dict[str, Estimate]:
         """Bootstrap each finding's F1, pooled over the rounds of `rows`, for each way of reading that allows it."""
-        ways = (way for metric, block in self._counting(rows) for way in metric.finding_resamplers(block).items())
-        return {name: resample([f1s], self.patients, len(rows) // len(self.patients)) for name, f1s in ways}
+        ways = (way for metric, block in self._counting(rows) for way in metric.finding_sums(block).items())
+        return {name: resample([[f1s]], self.patients) for name, f1s in ways}
 
     def estimate(self, seeds: Sequence[Rows], kept: NDArray[np.bool_] | None = None) -> Estimate:
         """Bootstrap the scores of a system's `statistics`, on all studies or on those that are `kept`."""
         patients, rounds = self.patients, len(seeds[0]) // len(self.patients)
         if kept is not None:
             patients, seeds = list(compress(patients, kept)), [rows[np.tile(kept, rounds)] for rows in seeds]
-        return resample(list(map(self._resampler, seeds)), patients, rounds)
+        return resample(list(map(self._parts, seeds)), patients, without=self._undefined)
 
     @cached_property
     def _constant_rows(self) -> Rows | None:

@@ -35,15 +35,34 @@ def test_no_texts_and_empty_texts_match_nothing():
     assert nothing.precisions(some.expectation(np.ones(1))).tolist() == []
 
 
-def test_word_ids_are_never_negative_and_tell_words_apart():
-    """rapidfuzz 3 raises OverflowError on a negative id. So many words would collide in 32 bits."""
-    ids = ngrams.word_ids(" ".join(f"w{number}" for number in [*range(300_000), 0]))
-    assert min(ids) >= 0 and len(set(ids)) == 300_000 and ids[0] == ids[-1]
+def some_texts(count):
+    generator = random.Random(0)
+    return [" ".join(generator.choices("abcd", k=generator.randint(0, 14))) for _ in range(count)]
 
 
-def test_keys_that_share_a_slot_of_the_hash_table_are_told_apart():
-    keys = np.array([3, 1, -2]) << 40
-    assert ngrams._find(np.array([1 << 40, 5 << 40, -2 << 40, 7, 3 << 40, 0]), keys).tolist() == [1, -1, 2, -1, 0, -1]
+def clipped(first, second):
+    shared = counted(first) & counted(second)
+    return [sum(count for gram, count in shared.items() if len(gram) == n) for n in range(1, 5)]
+
+
+@pytest.mark.parametrize("texts", [some_texts(12), [""] * 12, ["a", "b  a\tb", *"cdefghijkl"]])
+def test_a_corpus_and_an_index_give_the_clipped_counts(texts):
+    reports, references, weights = texts[:6], texts[6:], np.arange(6.0)
+    wanted = np.array([[clipped(report, reference) for reference in references] for report in reports])
+    counts, *indices = ngrams.COUNTS.of(reports, references)
+    assert np.array_equal([shared.sum(axis=1) for shared in counts.shared(*indices)], wanted.diagonal())
+    assert np.array_equal(counts.expected_overlaps(*indices, weights), weights @ wanted)
+    assert np.array_equal(ngrams.NGramIndex(references).overlaps(reports), wanted.transpose(2, 0, 1))
+
+
+def test_the_latest_corpus_serves_its_texts_in_any_order_and_keeps_none():
+    sizes, text = [], " ".join("xyz")
+    held, corpus = sys.getrefcount(text), ngrams.LatestCorpus(lambda texts: sizes.append(len(texts)))
+    assert [side.tolist() for side in corpus.of([text, "a"], ["a", "b"])[1:]] == [[0, 1], [1, 2]]
+    assert [side.tolist() for side in corpus.of(["b"], [text])[1:]] == [[2], [0]]
+    assert sizes == [3] and sys.getrefcount(text) == held
+    corpus.of(["c"], ["a"])
+    assert sizes == [3, 2]
 
 
 def test_the_cache_is_bounded_and_keeps_no_text(monkeypatch):

@@ -5,6 +5,7 @@ from pycocoevalcap.bleu.bleu import Bleu
 
 from mrg.core.evaluation.protocol import prepare
 from mrg.core.registry.options import make
+from mrg.plugins.metrics import coco
 from mrg.scoring.constant_report import constant_report
 
 
@@ -25,8 +26,12 @@ def test_the_constant_report_is_found_among_thousands(place):
     assert constant_report(train, ["There is a small right effusion."], make("protocol", "default")) == train[place]
 
 
+@pytest.mark.parametrize("corpus", [1, 1000])
 @pytest.mark.parametrize(("words", "longest"), [("ab", 9), ("abcdefgh", 7), ("abcdefghijklmnop", 4), ("a", 3)])
-def test_the_constant_report_is_the_first_of_the_best_even_if_long_ngrams_never_match(words, longest):
+def test_the_constant_report_is_the_first_of_the_best_even_if_long_ngrams_never_match(
+    words, longest, corpus, monkeypatch
+):
+    monkeypatch.setattr(coco, "_CORPUS", corpus)
     generator = random.Random(0)
     texts = [" ".join(generator.choices(words, k=generator.randint(0, longest))) for _ in range(50)]
     train, val = [*texts[:40], *(f"{text}." for text in texts[:40])], {i: [text] for i, text in enumerate(texts[40:])}

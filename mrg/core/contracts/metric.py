@@ -1,7 +1,7 @@
 """The contract of a metric."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +12,6 @@ from mrg.core.contracts.study import Study
 
 Statistics = NDArray[Any]
 """A row for each study, [studies, columns]: numbers or, where no fixed columns can hold them, Python objects."""
-Resampler = Callable[[NDArray[np.int64]], dict[str, float]]
-"""Computes scores from the number of times that each row of some statistics is drawn."""
 
 
 def as_statistics(rows: ArrayLike) -> Statistics:
@@ -28,6 +26,27 @@ class Scale:
     low: float = 0.0
     high: float = 1.0
     higher_is_better: bool = True
+
+
+@dataclass(frozen=True)
+class Sums:
+    """Scores that depend on the studies only through sums, so that one matrix product gives all their resamples."""
+
+    terms: Any
+    """What each row of the statistics adds to each sum: [rows, sums], as an array or a SciPy sparse array."""
+    scores: Callable[[NDArray[np.float64]], Mapping[str, NDArray[np.float64]]]
+    """From the totals of some resamples, [resamples, sums], to each score's value in each. An undefined one is NaN."""
+
+    @classmethod
+    def of_means(cls, keys: Iterable[str], statistics: Statistics) -> "Sums":
+        """Make the sums of scores that are the means of their columns, as those of the default `reduce` are."""
+        names, terms = list(keys), np.column_stack([statistics, np.ones(len(statistics))])
+        return cls(terms, lambda totals: dict(zip(names, totals.T[:-1] / totals.T[-1], strict=True)))
+
+    def reduce(self) -> dict[str, float]:
+        """Compute the scores with each row taken once."""
+        totals = np.asarray(self.terms.sum(axis=0), float).reshape(1, -1)
+        return {key: float(values[0]) for key, values in self.scores(totals).items()}
 
 
 class Metric(ABC):
@@ -63,9 +82,9 @@ class Metric(ABC):
         """Compute the scores of these rows. By default, each column's mean is a score. An undefined score is NaN."""
         return dict(zip(self.scores, statistics.mean(axis=0).tolist(), strict=True))
 
-    def resampler(self, statistics: Statistics) -> Resampler:
-        """Return a function that reduces resamples of these rows. Override it to prepare them once, for speed."""
-        return lambda times: self.reduce(statistics.repeat(times, axis=0))
+    def sums(self, statistics: Statistics) -> Sums | None:
+        """Restate `reduce` as a function of sums, if it is one. Otherwise the bootstrap calls it for each resample."""
+        return None
 
     def expected(
         self, key: str, reports: Sequence[str], references: Sequence[str], weights: NDArray[np.float64]
@@ -97,6 +116,6 @@ class Metric(ABC):
         """Return counts to report beside the scores: for each way of reading, for each finding, named numbers."""
         return {}
 
-    def finding_resamplers(self, statistics: Statistics) -> Mapping[str, Resampler]:
-        """Return, for each way of reading, a resampler of each finding's F1. Those get intervals and controls."""
+    def finding_sums(self, statistics: Statistics) -> Mapping[str, Sums]:
+        """Return, for each way of reading, the sums that give each finding's F1. Those get intervals and controls."""
         return {}

@@ -58,7 +58,7 @@ def _unwrapped(text: str) -> str:
     if "{\\rtf" in text:
         before, *documents = _RTF_START.split(text)
         return "\n".join([before, *map(_from_rtf, documents)])
-    if "\n" not in text and _WRITTEN_BREAK.search(text):
+    if "\\n" in text and "\n" not in text and _WRITTEN_BREAK.search(text):
         return text.replace("\\r\\n", "\n").replace("\\n", "\n")
     if "<" in text and _HTML.search(text):
         return _from_html(text)

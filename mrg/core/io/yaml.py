@@ -7,7 +7,6 @@ from typing import Any
 import yaml
 from yaml.composer import Composer
 from yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
-from yaml.resolver import BaseResolver
 
 from mrg.core.errors import MrgError
 from mrg.core.io.text import read_text
@@ -18,6 +17,7 @@ MAX_VALUES = 20_000
 """The most values that a document may have, with its aliases expanded."""
 
 _TAG = "tag:yaml.org,2002:"
+_DEFAULT_TAGS = {ScalarNode: f"{_TAG}str", SequenceNode: f"{_TAG}seq", MappingNode: f"{_TAG}map"}
 _SCALARS = re.compile(
     r"(?P<null>~|null|Null|NULL|)"
     r"|(?P<bool>true|True|TRUE|false|False|FALSE)"
@@ -43,7 +43,7 @@ class _Loader(Composer, yaml.CSafeLoader):
         self._depth = 0
 
     def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
-        return _plain_tag(kind, value, implicit) or BaseResolver().resolve(kind, value, implicit)
+        return _plain_tag(kind, value, implicit) or _DEFAULT_TAGS[kind]
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         event: Any = self.peek_event()

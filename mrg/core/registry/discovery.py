@@ -90,9 +90,10 @@ class Registry:
 
     def matching(self, kind: Kind | None, name: str) -> list[Plugin]:
         """List the plugins called `name` or `distribution:name`. It is an error if there is none."""
-        known = self.serving_as(kind)
-        if named := [plugin for plugin in known if name in (plugin.name, plugin.full_name)]:
+        named = [plugin for plugin in self.plugins if plugin.name in name and name in (plugin.name, plugin.full_name)]
+        if named := [plugin for plugin in named if kind in (None, plugin.kind, _broadest(plugin.kind))]:
             return named
+        known = self.serving_as(kind)
         hint = suggest(name, (plugin.full_name if ":" in name else plugin.name for plugin in known))
         raise MrgError(" ".join([f"No {kind or 'plugin'} is called '{name}'.", hint, *self.problems]))
 

@@ -1,13 +1,13 @@
 """Clinical efficacy: whether a draft states the findings that its reference states, as one labeler reads both."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from mrg.sdk import Extractor, Labeler, Metric, MrgError, Scale, State, Study, auc, make_plugin
+from mrg.sdk import Extractor, Labeler, Metric, MrgError, Scale, State, Study, Sums, auc, make_plugin
 
 _FIVE = ("Cardiomegaly", "Edema", "Consolidation", "Atelectasis", "Pleural Effusion")
 _FOURTEEN = (
@@ -18,23 +18,31 @@ _FOURTEEN = (
 Table = NDArray[np.float64]
 """[study, finding]. `wanted` holds the references' findings as 0 and 1, and `given` the drafts'."""
 
-_AXES = {"micro": None, "macro": 0, "study": 1}
+_AVERAGES = ("micro", "macro", "study")
 _RATES = ("precision", "recall", "f1")
-_SCORES = ("accuracy", "exact-match", *(f"{average}-{rate}" for average in _AXES for rate in _RATES))
+_SCORES = ("accuracy", "exact-match", *(f"{average}-{rate}" for average in _AVERAGES for rate in _RATES))
 _AUCS = ("micro-auc", "macro-auc")
 
 
-def agreement_scores(wanted: Table, given: Table) -> dict[str, float]:
-    """Compute accuracy, exact match, precision, recall and F1. A rate with nothing to count is 0.
+def _rates(hits: Table, stated: Table, true: Table) -> list[Table]:
+    return [hits / np.maximum(total, 0.5) for total in (stated, true, (stated + true) / 2)]
 
-    The values are scikit-learn's, which takes sixty times as long, and the bootstrap calls this thousands of times.
+
+def _agreement_terms(wanted: Table, given: Table) -> Table:
+    """Return for each study a 1, its own five scores, and its hits, stated and true findings."""
+    equal, counts = wanted == given, [wanted * given, given, wanted]
+    own = [equal.mean(axis=1), equal.all(axis=1), *_rates(*(count.sum(axis=1) for count in counts))]
+    return np.column_stack([np.ones(len(wanted)), *own, *counts])
+
+
+def _agreement_scores(totals: Table) -> dict[str, Table]:
+    """Compute accuracy, exact match, precision, recall and F1 from sums of `_agreement_terms`: [resample, term].
+
+    The values are scikit-learn's. A rate with nothing to count is 0.
     """
-    equal, both = wanted == given, wanted * given
-    values = [equal.mean(), equal.all(axis=1).mean()]
-    for axis in _AXES.values():
-        hits, stated, true = both.sum(axis), given.sum(axis), wanted.sum(axis)
-        values += [np.mean(hits / np.maximum(total, 0.5)) for total in (stated, true, (stated + true) / 2)]
-    return dict(zip(_SCORES, map(float, values), strict=True))
+    (accuracy, exact, *by_study), counts = totals.T[1:6] / totals.T[0], np.hsplit(totals[:, 6:], 3)
+    micro, macro = _rates(*(count.sum(axis=1) for count in counts)), (rate.mean(axis=1) for rate in _rates(*counts))
+    return dict(zip(_SCORES, (accuracy, exact, *micro, *macro, *by_study), strict=True))
 
 
 def agreement_aucs(wanted: Table, probabilities: Table) -> dict[str, float]:
@@ -131,14 +139,30 @@ class Clinical(Metric):
     def _layers(self, statistics: NDArray[np.float64]) -> list[NDArray[np.float64]]:
         return np.hsplit(statistics, 2 + self._ranks)
 
-    def reduce(self, statistics: NDArray[np.float64]) -> dict[str, float]:
-        scores: dict[str, float] = {}
+    def _by_group(self, statistics: NDArray[np.float64]) -> Iterator[tuple[str, list[Table]]]:
         for suffix, names in self._groups.items():
             columns = [self._findings.index(name) for name in names] or slice(None)
-            wanted, given, *probabilities = (layer[:, columns] for layer in self._layers(statistics))
-            values = agreement_scores(wanted, given) | (agreement_aucs(wanted, *probabilities) if self._ranks else {})
-            scores |= {f"{self._name}/{key}{suffix}": value for key, value in values.items()}
-        return scores
+            yield suffix, [layer[:, columns] for layer in self._layers(statistics)]
+
+    def _agreement(self, statistics: NDArray[np.float64]) -> Sums:
+        terms = {suffix: _agreement_terms(*layers[:2]) for suffix, layers in self._by_group(statistics)}
+        ends = np.cumsum([table.shape[1] for table in terms.values()])
+
+        def scores(totals: Table) -> dict[str, Table]:
+            groups = zip(terms, map(_agreement_scores, np.hsplit(totals, ends[:-1])), strict=True)
+            return {f"{self._name}/{key}{suffix}": values for suffix, group in groups for key, values in group.items()}
+
+        return Sums(np.hstack(list(terms.values())), scores)
+
+    def sums(self, statistics: NDArray[np.float64]) -> Sums | None:
+        return None if self._ranks else self._agreement(statistics)  # An AUC is no function of sums.
+
+    def reduce(self, statistics: NDArray[np.float64]) -> dict[str, float]:
+        scores = self._agreement(statistics).reduce()
+        for suffix, (wanted, _, *probabilities) in self._by_group(statistics) if self._ranks else ():
+            aucs = agreement_aucs(wanted, *probabilities)
+            scores |= {f"{self._name}/{key}{suffix}": value for key, value in aucs.items()}
+        return {key: scores[key] for key in self.scores}
 
     def findings(self, statistics: NDArray[np.float64]) -> dict[str, dict[str, dict[str, float | None]]]:
         columns = zip(self._findings, *(layer.T for layer in self._layers(statistics)), strict=True)

@@ -1,26 +1,38 @@
 """BLEU, ROUGE-L and CIDEr, with the same results as pycocoevalcap, whose scores the papers report."""
 
 import math
-from collections.abc import Sequence
+import weakref
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import count
+from typing import Any
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cdist
 
 from mrg.plugins.ngrams import (
+    COUNTS,
     ORDERS,
+    Counts,
     Floats,
-    all_overlaps,
+    Keys,
+    LatestCorpus,
+    NGramIndex,
     cached_by_hash,
     lengths,
     ngrams_of,
-    paired_overlaps,
-    word_ids,
 )
-from mrg.sdk import Metric, Scale, Study
+from mrg.sdk import Metric, Scale, Study, Sums
 
 _BETA, _SIGMA = 1.2, 6.0
+_INDEXES = 8
+"""So many sets of references stay indexed, because many studies have the same pseudo-references."""
+_CORPUS = 256
+"""So many reports are a corpus, such as the candidates for the constant report, and not one study's hypotheses."""
+_index_of: Callable[[tuple[str, ...]], NGramIndex] = cached_by_hash(NGramIndex, _INDEXES)
 
 
 class Bleu(Metric):
@@ -35,20 +47,38 @@ class Bleu(Metric):
 
     def statistics(self, reports: Sequence[str], references: Sequence[str]) -> Floats:
         """Return for each study both lengths, then the matched and the written n-grams of each order."""
-        return self._rows(lengths(reports), lengths(references), paired_overlaps(reports, references))
+        counts, written, wanted = COUNTS.of(reports, references)
+        matched = np.column_stack([shared.sum(axis=1) for shared in counts.shared(written, wanted)])
+        return self._rows(counts.lengths[written], counts.lengths[wanted], matched)
+
+    def _of_totals(self, totals: Floats) -> dict[str, Floats]:
+        precisions = (totals[:, 2 : 2 + ORDERS] + 1e-15) / (totals[:, 2 + ORDERS :] + 1e-9)
+        brevity = np.exp(np.minimum(0.0, 1 - (totals[:, 1:2] + 1e-9) / (totals[:, :1] + 1e-15)))
+        values = brevity * precisions.cumprod(axis=1) ** (1 / np.arange(1, ORDERS + 1))
+        return dict(zip(self.scores, values.T, strict=True))
+
+    def sums(self, statistics: Floats) -> Sums:
+        return Sums(statistics, self._of_totals)
 
     def reduce(self, statistics: Floats) -> dict[str, float]:
-        totals = statistics.sum(axis=0)
-        precisions = (totals[2 : 2 + ORDERS] + 1e-15) / (totals[2 + ORDERS :] + 1e-9)
-        brevity = np.exp(min(0.0, 1 - (totals[1] + 1e-9) / (totals[0] + 1e-15)))
-        values = brevity * precisions.cumprod() ** (1 / np.arange(1, ORDERS + 1))
-        return dict(zip(self.scores, values.tolist(), strict=True))
+        return self.sums(statistics).reduce()
 
     def expected(self, key: str, reports: Sequence[str], references: Sequence[str], weights: Floats) -> Floats:
         """Compute each report's BLEU from its expected matches and the expected length of the reference."""
-        wanted = np.full(len(reports), lengths(references) @ weights)
-        rows = self._rows(lengths(reports), wanted, (all_overlaps(reports, references) @ weights).T)
-        return np.array([self.reduce(row[None])[key] for row in rows])
+        if len(reports) >= _CORPUS:
+            counts, drafted, true = COUNTS.of(reports, references)
+            written, wanted = counts.lengths[drafted], counts.lengths[true]
+            matched = counts.expected_overlaps(drafted, true, weights)
+        else:
+            index = _index_of(tuple(references))
+            written, wanted, matched = lengths(reports), index.lengths, (index.overlaps(reports) @ weights).T
+        return self._of_totals(self._rows(written, np.full(len(reports), wanted @ weights), matched))[key]
+
+
+def _numbered_words(texts: Sequence[str]) -> list["array[int]"]:
+    """Number the words of texts. As in pycocoevalcap's ROUGE-L, they end at single spaces, so an empty text has one."""
+    number = defaultdict[str, int](count().__next__).__getitem__
+    return [array("L", map(number, text.split(" "))) for text in texts]
 
 
 class RougeL(Metric):
@@ -56,29 +86,53 @@ class RougeL(Metric):
 
     def __init__(self) -> None:
         self.scores = {"rouge-l": Scale()}
+        self._corpus = LatestCorpus(_numbered_words)
+
+    def _words(self, reports: Sequence[str], references: Sequence[str]) -> list[list["array[int]"]]:
+        words, *sides = self._corpus.of(reports, references)
+        return [list(map(words.__getitem__, side.tolist())) for side in sides]
 
     @staticmethod
     def _f_scores(precision: Floats, recall: Floats) -> Floats:
         return (1 + _BETA**2) * precision * recall / (recall + _BETA**2 * precision).clip(1e-300)
 
     def statistics(self, reports: Sequence[str], references: Sequence[str]) -> Floats:
-        pairs = zip(map(word_ids, reports), map(word_ids, references), strict=True)
-        sizes = np.array(
-            [(LCSseq.similarity(draft, reference), len(draft), len(reference)) for draft, reference in pairs]
-        )
-        common, draft, reference = np.hsplit(sizes.reshape(-1, 3), 3)
-        return self._f_scores(common / draft, common / reference)
+        drafted, wanted = self._words(reports, references)
+        common = np.fromiter(map(LCSseq.similarity, drafted, wanted), float)
+        return self._f_scores(common / list(map(len, drafted)), common / list(map(len, wanted)))[:, None]
+
+    def sums(self, statistics: Floats) -> Sums:
+        return Sums.of_means(self.scores, statistics)
 
     def expected(self, key: str, reports: Sequence[str], references: Sequence[str], weights: Floats) -> Floats:
-        drafted, wanted = list(map(word_ids, reports)), list(map(word_ids, references))
+        drafted, wanted = self._words(reports, references)
         common = cdist(drafted, wanted, scorer=LCSseq.similarity)
         return self._f_scores(common / [[len(ids)] for ids in drafted], common / [len(ids) for ids in wanted]) @ weights
 
 
-class _TfIdf:
-    """CIDEr's weights of n-grams, from their document frequencies in `corpus`. `unseen` is the idf of any other."""
+class _CorpusWeights:
+    """CIDEr's weights of n-grams, from their frequencies among those texts of a corpus that are the `references`."""
 
-    def __init__(self, corpus: Sequence[str], unseen: float) -> None:
+    def __init__(self, counts: Counts, references: Keys) -> None:
+        self.key = weakref.ref(counts), references.tobytes()
+        copies = np.bincount(references, minlength=len(counts.lengths))
+        self._squares = [np.log(len(references) / (copies @ matrix.sign()).clip(1)) ** 2 for matrix in counts.orders]
+        self._wanted = [matrix[references].astype(float) for matrix in counts.orders]
+        by_order = zip(counts.orders, self._squares, strict=True)
+        self.norms = np.sqrt([matrix.power(2, float) @ squares for matrix, squares in by_order]).clip(1e-9)
+        """Those of the tf-idf vectors, kept above zero: [order, text]."""
+
+    def products(self, shared: Sequence[Any]) -> Floats:
+        """Return the clipped dot products, from what each report has `shared` with its reference: [order, study]."""
+        by_order = zip(shared, self._wanted, self._squares, strict=True)
+        return np.array([wanted.multiply(common) @ squares for common, wanted, squares in by_order])
+
+
+class _TfIdf:
+    """CIDEr's weights of n-grams, for texts that come a few at a time, from their frequencies in `corpus`."""
+
+    def __init__(self, corpus: Sequence[str]) -> None:
+        unseen = math.log(max(2, len(corpus)))
         distinct = (ngrams.keys[ngrams.earlier == 0] for ngrams in map(ngrams_of, corpus))
         # The last key is there so that every search ends at an entry.
         hashes, frequencies = np.unique(np.concatenate([*distinct, [np.iinfo(np.int64).max]]), return_counts=True)
@@ -93,10 +147,11 @@ class _TfIdf:
             return squares * counts, np.sqrt(squared_norms)
 
         self._weigh = weigh
+        self.indexed = cached_by_hash(self._indexed, _INDEXES)
 
-    def weights(self, reference: str) -> Floats:
-        """Weigh each occurrence in a reference by what sharing it adds to the clipped dot product: tf × idf²."""
-        return self._weigh(reference)[0]
+    def _indexed(self, references: tuple[str, ...]) -> tuple[NGramIndex, Floats]:
+        """Index references, and give their `norms`. An occurrence weighs what it adds to a dot product: tf × idf²."""
+        return NGramIndex(references, lambda text: self._weigh(text)[0]), self.norms(references)
 
     def norms(self, texts: Sequence[str]) -> Floats:
         """Return the norms of the tf-idf vectors, kept above zero: [order, text]."""
@@ -108,7 +163,7 @@ class Cider(Metric):
 
     def __init__(self) -> None:
         self.scores = {"cider": Scale(high=10.0)}
-        self._latest: tuple[int, _TfIdf] | None = None
+        self._latest: _CorpusWeights | None = None
         self.fit([])
 
     def fit(self, train: Sequence[Study]) -> None:
@@ -117,14 +172,7 @@ class Cider(Metric):
 
     @cached_property
     def _of_training(self) -> _TfIdf:
-        return _TfIdf(self._train, math.log(max(2, len(self._train))))
-
-    def _of_references(self, references: Sequence[str]) -> _TfIdf:
-        """Weigh by these references. The latest weights are kept, because the controls score against the same."""
-        digest, latest = hash(tuple(references)), self._latest
-        if not latest or latest[0] != digest:
-            latest = self._latest = digest, _TfIdf(references, math.log(len(references)))
-        return latest[1]
+        return _TfIdf(self._train)
 
     def undefined_scores(self, references: Sequence[str]) -> dict[str, str]:
         if len(set(references)) > 1:
@@ -138,14 +186,19 @@ class Cider(Metric):
     def statistics(self, reports: Sequence[str], references: Sequence[str]) -> Floats:
         if not any(references):
             return np.zeros((len(reports), 1))
-        tf_idf = self._of_references(references)
-        products = paired_overlaps(reports, references, tf_idf.weights).T
-        cosines = products / tf_idf.norms(reports) / tf_idf.norms(references)
-        return self._penalised(cosines, lengths(reports) - lengths(references))[:, None]
+        counts, written, wanted = COUNTS.of(reports, references)
+        weights = self._latest  # The controls score against the same references.
+        if weights is None or weights.key != (weakref.ref(counts), wanted.tobytes()):
+            weights = self._latest = _CorpusWeights(counts, wanted)
+        products = weights.products(counts.shared(written, wanted))
+        cosines = products / weights.norms[:, written] / weights.norms[:, wanted]
+        return self._penalised(cosines, counts.lengths[written] - counts.lengths[wanted])[:, None]
+
+    def sums(self, statistics: Floats) -> Sums:
+        return Sums.of_means(self.scores, statistics)
 
     def expected(self, key: str, reports: Sequence[str], references: Sequence[str], weights: Floats) -> Floats:
         """Compute each report's mean CIDEr. Its idf is the training reports', as a few references cannot give one."""
-        tf_idf = self._of_training
-        products = all_overlaps(reports, references, tf_idf.weights)
-        cosines = products / tf_idf.norms(reports)[:, :, None] / tf_idf.norms(references)[:, None, :]
-        return self._penalised(cosines, lengths(reports)[:, None] - lengths(references)) @ weights
+        (index, wanted), written = self._of_training.indexed(tuple(references)), self._of_training.norms(reports)
+        cosines = index.overlaps(reports) / written[:, :, None] / wanted[:, None, :]
+        return self._penalised(cosines, lengths(reports)[:, None] - index.lengths) @ weights

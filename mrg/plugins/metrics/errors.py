@@ -2,9 +2,9 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import chain
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import chain, starmap
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -17,10 +17,10 @@ from mrg.sdk import (
     Finding,
     Labeler,
     Metric,
-    Resampler,
     Scale,
     Statistics,
     Study,
+    Sums,
     compare_findings,
     coverage_of,
     extractor_name,
@@ -38,11 +38,18 @@ _MOST_ERRORS = 1000.0
 """Counts have no upper bound, but JSON has no infinity."""
 _MOST_UNREAD = 0.5
 """The share of the references, or of their text, beyond which counting the rest would mislead."""
-_CACHED_TEXTS, _SAMPLE = 200_000, 1000
+_CACHED_TEXTS, _SAMPLE, _BLOCK = 200_000, 1000, 1000
+_CACHED_COMPARISONS = 65_536
+
+_COMPARED = ("side", "size", "change")
+_Details = frozenset[tuple[str, Any]]
+"""Each value of a `_COMPARED` field among a text's findings of one name. A comparison pools them so."""
+_Outcomes = tuple[tuple[str, str], ...]
+"""Pairs of a finding's name and one of the `OUTCOMES`."""
 
 
 class _Reading(NamedTuple):
-    stated: tuple[Finding, ...]
+    stated: dict[str, _Details]
     compares: bool
     """Whether the text compares with a prior."""
     silent: bool
@@ -101,12 +108,19 @@ class Errors(Metric):
         """Read each distinct text once. Readings are kept for the controls and for other systems, up to a limit."""
         if len(self._known) > _CACHED_TEXTS:
             self._known = {text: self._known[text] for text in texts if text in self._known}
-        new, shared = [text for text in dict.fromkeys(texts) if text not in self._known], dict[Finding, Finding]()
-        for text, findings in zip(new, read_findings(self._extractor, new), strict=True):
-            # Without their spans, most findings are equal to others, and one object serves them all.
-            bare = (replace(finding, span=None) for finding in findings if finding.state in self._states)
+        new, shared = [text for text in dict.fromkeys(texts) if text not in self._known], dict[_Details, _Details]()
+        blocks = (new[begin : begin + _BLOCK] for begin in range(0, len(new), _BLOCK))
+        read = chain.from_iterable(read_findings(self._extractor, block) for block in blocks)
+        for text, findings in zip(new, read, strict=True):
+            stated: dict[str, _Details] = {}
+            for finding in findings:
+                if finding.state in self._states:
+                    details = _details(finding.side, finding.size, finding.change)
+                    if finding.name in stated:
+                        details |= stated[finding.name]
+                    stated[finding.name] = shared.setdefault(details, details)  # Most are equal to others.
             self._known[text] = _Reading(
-                stated=tuple(shared.setdefault(finding, finding) for finding in bare),
+                stated=stated,
                 compares=any(finding.change for finding in findings),
                 silent=not findings,
                 unreadable=not findings and bool(self._extractor.unread(text)),
@@ -115,34 +129,37 @@ class Errors(Metric):
 
     def statistics(self, reports: Sequence[str], references: Sequence[str]) -> Statistics:
         """Return for each study whether it counts, whether its comparison is false, and its findings' outcomes."""
-        readings, shared = self._read([*reports, *references]), dict[tuple[str, str], tuple[str, str]]()
+        readings = self._read([*reports, *references])
+        pairs = list(zip(readings, readings[len(reports) :], strict=False))
         rows = np.empty((len(reports), 3), dtype=object)
-        for row, draft, reference in zip(rows, readings, readings[len(reports) :], strict=False):
-            counts = not reference.unreadable
-            row[0], row[1] = counts, counts and draft.compares and not reference.compares
-            row[2] = tuple(shared.setdefault(pair, pair) for pair in _outcomes(draft, reference)) if counts else ()
+        rows[:, 0] = [not reference.unreadable for _, reference in pairs]
+        rows[:, 1] = [draft.compares and not (reference.compares or reference.unreadable) for draft, reference in pairs]
+        rows[:, 2] = np.fromiter(starmap(_outcomes, pairs), object, len(pairs))
         return rows
 
-    def resampler(self, statistics: Statistics) -> Resampler:
-        tally, flags = Tally(statistics[:, 2]), statistics[:, :2].T.astype(float)
-        whole = tally.counts(np.ones(len(statistics), dtype=np.int64))
+    def sums(self, statistics: Statistics) -> Sums:
+        from scipy.sparse import csr_array, hstack
+
+        tally = Tally(statistics[:, 2])
+        whole = tally.counts(tally.matrix.sum(axis=0))
         in_references = whole[FOUND] + whole["missed"] > 0
         whole_f1s = f1(whole[FOUND], whole["missed"], whole["invented"])
 
-        def scores(times: NDArray[np.int64]) -> dict[str, float]:
-            counts, (studies, false_comparisons) = tally.counts(times), flags @ times
+        def scores(totals: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
+            counts, studies, false_comparisons = tally.counts(totals[:, 2:]), totals[:, 0], totals[:, 1]
             found, missed, invented = counts[FOUND], counts["missed"], counts["invented"]
             # A rare finding keeps its F1 where none of its cases is drawn. Leaving it out would raise the interval.
-            f1s = np.where(found + missed > 0, f1(found, missed, invented), whole_f1s)[in_references]
-            errors = [*(counts[kind].sum() for kind in ERRORS), false_comparisons]
-            values = [f1(found.sum(), missed.sum(), invented.sum()), f1s.mean() if len(f1s) else np.nan]
-            values += [count / studies if studies else np.nan for count in (*errors, sum(errors))]
-            return dict(zip(self.scores, map(float, values), strict=True))
+            f1s = np.where(found + missed > 0, f1(found, missed, invented), whole_f1s)[:, in_references]
+            errors = [*(counts[kind].sum(1) for kind in ERRORS), false_comparisons]
+            with np.errstate(invalid="ignore"):  # With nothing to count, a score is NaN.
+                values = [f1(found.sum(1), missed.sum(1), invented.sum(1)), f1s.sum(1) / f1s.shape[1]]
+                values += [count / studies for count in (*errors, sum(errors))]
+            return dict(zip(self.scores, values, strict=True))
 
-        return scores
+        return Sums(hstack([csr_array(statistics[:, :2].astype(float)), tally.matrix], "csr"), scores)
 
     def reduce(self, statistics: Statistics) -> dict[str, float]:
-        return self.resampler(statistics)(np.ones(len(statistics), dtype=np.int64))
+        return self.sums(statistics).reduce()
 
     def findings(self, statistics: Statistics) -> dict[str, dict[str, dict[str, float | None]]]:
         counts, studies = Counter(chain.from_iterable(statistics[:, 2])), sum(statistics[:, 0])
@@ -160,14 +177,14 @@ class Errors(Metric):
                 table[name][kind.replace("-", "_")] = None if kind in self._unseen else counts[name, kind]
         return {self._name: table}
 
-    def finding_resamplers(self, statistics: Statistics) -> Mapping[str, Resampler]:
+    def finding_sums(self, statistics: Statistics) -> Mapping[str, Sums]:
         tally = Tally(statistics[:, 2])
 
-        def f1s(times: NDArray[np.int64]) -> dict[str, float]:
-            counts = tally.counts(times)
-            return dict(zip(tally.names, f1(counts[FOUND], counts["missed"], counts["invented"]).tolist(), strict=True))
+        def f1s(totals: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
+            counts = tally.counts(totals)
+            return dict(zip(tally.names, f1(counts[FOUND], counts["missed"], counts["invented"]).T, strict=True))
 
-        return {self._name: f1s}
+        return {self._name: Sums(tally.matrix, f1s)}
 
     def _doubts(self, references: Sequence[str]) -> _Doubts:
         """Judge how well the references were read. The latest judgement is kept, as every system asks for it."""
@@ -207,8 +224,28 @@ class Errors(Metric):
         return [*doubts.warnings, *(f"In the drafts: {text}" for text in of_drafts)]
 
 
-def _outcomes(draft: _Reading, reference: _Reading) -> Iterator[tuple[str, str]]:
-    for outcome in compare_findings(draft.stated, reference.stated):
-        if outcome.drafted and outcome.reference:
-            yield outcome.name, FOUND
-        yield from ((outcome.name, error) for error in outcome.errors)
+@lru_cache(_CACHED_COMPARISONS)
+def _details(*values: str | None) -> _Details:
+    return frozenset(pair for pair in zip(_COMPARED, values, strict=True) if pair[1])
+
+
+@lru_cache(_CACHED_COMPARISONS)
+def _wrong_details(drafted: _Details, true: _Details) -> Sequence[str]:
+    sides = ([Finding(name="", **dict([pair])) for pair in details] for details in (drafted, true))
+    return compare_findings(*sides)[0].errors if drafted and true else ()
+
+
+@lru_cache(_CACHED_COMPARISONS)
+def _compared(name: str, drafted: _Details | None, true: _Details | None) -> _Outcomes:
+    """Return the outcomes of the findings of one name, which the draft, the reference or both state."""
+    if drafted is None or true is None:
+        return ((name, "missed" if drafted is None else "invented"),)
+    return tuple((name, kind) for kind in (FOUND, *_wrong_details(drafted, true)))
+
+
+def _outcomes(draft: _Reading, reference: _Reading) -> _Outcomes:
+    drafted, true = draft.stated, reference.stated
+    outcomes: list[tuple[str, str]] = []
+    for name in () if reference.unreadable else true | drafted:
+        outcomes += _compared(name, drafted.get(name), true.get(name))
+    return tuple(outcomes)

@@ -1,5 +1,8 @@
 """Counting the outcomes of findings over studies, when any name may come up and each study has only a few."""
 
+from collections import defaultdict
+from itertools import chain, count
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,25 +14,25 @@ OUTCOMES = (FOUND, *ERRORS)
 
 
 class Tally:
-    """Sums outcomes for any resample of the studies, in time that grows with the outcomes alone.
+    """The outcomes of studies as a sparse matrix, with a row for each study and a column for each outcome of each name.
 
     studies: for each study, a tuple of pairs of a finding's name and one of the `OUTCOMES`.
     """
 
     def __init__(self, studies: NDArray[np.object_]) -> None:
-        from scipy.sparse import csc_array
+        from scipy.sparse import csr_array
 
-        distinct = {pair for pairs in studies for pair in pairs}
-        self.names = sorted({name for name, _ in distinct})
+        numbers = defaultdict[tuple[str, str], int](count().__next__)
+        indices = np.fromiter(map(numbers.__getitem__, chain.from_iterable(studies)), np.int64)
+        self.names = sorted({name for name, _ in numbers})
         places = {name: place for place, name in enumerate(self.names)}
-        cells = {(name, kind): OUTCOMES.index(kind) * len(places) + places[name] for name, kind in distinct}
-        indices = np.fromiter((cells[pair] for pairs in studies for pair in pairs), np.int64)
-        shape, ends = (len(OUTCOMES) * len(places), len(studies)), np.cumsum([0, *map(len, studies)])
-        self._matrix = csc_array((np.ones(len(indices)), indices, ends), shape=shape)
+        columns = np.array([OUTCOMES.index(kind) * len(places) + places[name] for name, kind in numbers], np.int64)
+        shape, ends = (len(studies), len(OUTCOMES) * len(places)), np.cumsum([0, *map(len, studies)])
+        self.matrix = csr_array((np.ones(len(indices)), columns[indices], ends), shape=shape)
 
-    def counts(self, times: NDArray[np.int64]) -> dict[str, NDArray[np.float64]]:
-        """Count each outcome for each of the `names`, with each study drawn so many times."""
-        return dict(zip(OUTCOMES, (self._matrix @ times).reshape(len(OUTCOMES), -1), strict=True))
+    def counts(self, totals: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
+        """Split sums of the matrix's rows, [..., column], into each outcome's counts: [..., name]."""
+        return dict(zip(OUTCOMES, np.split(totals, len(OUTCOMES), axis=-1), strict=True))
 
 
 def f1(found: NDArray[np.float64], missed: NDArray[np.float64], invented: NDArray[np.float64]) -> NDArray[np.float64]:

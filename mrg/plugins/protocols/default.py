@@ -9,14 +9,22 @@ _HAN = re.compile(f"[{HAN}{RARE_HAN}]")
 _NOT_A_WORD = re.compile(r"[^\w\s]|_")
 
 
-def _blank_unless_accent(match: re.Match[str]) -> str:
-    # `\w` leaves out combining marks, which are the vowels of many scripts.
-    return match[0] if unicodedata.category(match[0]).startswith("M") else " "
+class _Replacements(dict[int, str]):
+    """A table for `str.translate`, which is filled as characters come up."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        # `\w` leaves out combining marks, which are the vowels of many scripts.
+        is_blanked = _NOT_A_WORD.match(character) and not unicodedata.category(character).startswith("M")
+        self[code] = " " if is_blanked else f" {character} " if _HAN.match(character) else character
+        return self[code]
+
+
+_REPLACEMENTS = _Replacements()
 
 
 class Default(TextProtocol):
     """Lower case, spaces for punctuation, and Chinese by character. Checkpoints are always chosen under it."""
 
     def report(self, text: str) -> str:
-        text = _NOT_A_WORD.sub(_blank_unless_accent, unicodedata.normalize("NFC", text).lower())
-        return " ".join(_HAN.sub(r" \g<0> ", text).split())
+        return " ".join(unicodedata.normalize("NFC", text).lower().translate(_REPLACEMENTS).split())

@@ -13,7 +13,7 @@ import torch
 from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import Tensor
 
-from mrg.plugins.ngrams import ORDERS, all_overlaps
+from mrg.plugins.ngrams import ORDERS, NGramIndex
 from mrg.plugins.retrievers.priors import HistoryThenSimilar
 from mrg.sdk import Candidates, Exam, FittedRetriever, Hit, TrainingBank, VotingRetriever, make_plugin
 
@@ -156,7 +156,8 @@ def _four_gram_overlaps(reports: Sequence[str]) -> Tensor:
     """[report, report]: the Dice coefficients of the reports' 4-grams."""
     texts = list(map(make_plugin("protocol", "mrg-toolkit:default").report, reports))
     blocks = (texts[begin : begin + _REPORTS_AT_ONCE] for begin in range(0, len(texts), _REPORTS_AT_ONCE))
-    shared = torch.from_numpy(np.concatenate([all_overlaps(block, texts)[ORDERS - 1] for block in blocks])).float()
+    index = NGramIndex(texts)
+    shared = torch.from_numpy(np.concatenate([index.overlaps(block)[ORDERS - 1] for block in blocks])).float()
     return 2 * shared / (shared.diagonal().unsqueeze(1) + shared.diagonal()).clamp(min=1)
 
 

@@ -15,6 +15,8 @@ ADDENDUM, SIGNATURE, HEADER = "addendum", "signature", "header"
 _LONGEST = 40
 """The most characters of a heading."""
 _HEADING_END = re.compile(r"[:：](?:\*\*|__(?!_))?|[】\]][:：]?|(?P<dash> [-–—] |\.-|\t)|(?P<line>$)", re.MULTILINE)
+_HEADING_SIGN = re.compile(r"[:：】\]\t\n–—-]")
+"""Each `_HEADING_END` but a text's end has one in its first two characters. It is far quicker to look for."""
 _WORD_START = re.compile(r"(?:[【\[]|\*\*|(?<![\w/'’]))(?=\w)")
 _LINE_OPENING = re.compile(r"[\s#*_=•|-]*(?:[一二三四五六]、|(?:\d|[IV]{1,3}|[A-F])[.)、] *)?")
 _FEW_WORDS = re.compile(r"\s*+(?:[A-ZÀ-Þ][^\W\d]*+ ){1,3}")
@@ -80,6 +82,13 @@ def _meanings() -> dict[str, Meaning]:
     }
 
 
+@cache
+def _addendum_keys() -> list[str]:
+    """List the headings of addenda in ASCII, but for those that hold another."""
+    keys = [key for key, meaning in _meanings().items() if meaning.section == ADDENDUM and key.isascii()]
+    return [key for key in keys if not any(other in key for other in keys if other != key)]
+
+
 @lru_cache(maxsize=1 << 12)
 def meaning_of(heading: str) -> Meaning | None:
     """Look up a heading, which may join known ones, as "History/Indication" does."""
@@ -134,6 +143,8 @@ def _before(text: str, end: re.Match[str]) -> Heading | None:
 
 def _addenda(text: str) -> Iterator[Heading]:
     """Yield the headings of addenda that go on, as "Addendum by Dr. Lee" does. Only a number or date is cut off."""
+    if text.isascii() and not any(map(text.lower().__contains__, _addendum_keys())):
+        return
     for word in _OPENING_WORD.finditer(text):
         if word[1][0].isupper() and (meaning := meaning_of(word[1])) and meaning.section == ADDENDUM:
             if stamp := _STAMP.match(text, word.end()):
@@ -156,7 +167,8 @@ def _signatures(text: str, concluded: int) -> Iterator[Heading]:
 
 def find_headings(text: str) -> list[Heading]:
     """List the known headings and the signatures of a text, in order and apart. Their context is not yet judged."""
-    found = [heading for end in _HEADING_END.finditer(text) if (heading := _before(text, end))]
+    start = max(0, sign.start() - 1) if (sign := _HEADING_SIGN.search(text)) else len(text)
+    found = [heading for end in _HEADING_END.finditer(text, start) if (heading := _before(text, end))]
     if not (found := [*found, *_addenda(text)]):
         return []
     concluded = max((heading.end for heading in found if heading.meaning.section == "impression"), default=len(text))

@@ -76,11 +76,13 @@ class MetricChecks(Checks):
         with trying("Given a resample of its rows", "`reduce` must use nothing but the rows that it is given."):
             self._scores(rows[[0, 0, 3, 5]], "a resample")
             self._scores(single, "one study")
-        reduced, resampled = self._metric.reduce(rows), self._metric.resampler(rows)(np.ones(len(rows), np.int64))
-        require(
-            _same(*(np.array([scores.get(key, np.inf) for key in reduced]) for scores in (reduced, resampled))),
-            "With each row drawn once, `resampler` gives other scores than `reduce`. They must agree.",
-        )
+        if sums := self._metric.sums(rows):
+            times = np.array([2, 0, 1, 3, 0, 1])
+            reduced, summed = self._metric.reduce(rows.repeat(times, axis=0)), sums.scores(times[None] @ sums.terms)
+            require(
+                _same(np.array([[*reduced.values()]]).T, np.array([summed.get(key, [np.inf]) for key in reduced])),
+                "For a resample of the rows, `sums` gives other scores than `reduce`. They must agree.",
+            )
 
     def identity(self) -> None:
         """Check that drafts which equal their references score best."""

@@ -1,4 +1,5 @@
 from collections import Counter
+from random import Random
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ import pytest
 from mrg.core.registry.options import make
 from mrg.scoring import intervals
 from mrg.scoring.scorer import Scorer
-from mrg.sdk import Study
+from mrg.sdk import Finding, Study, compare_findings
 
 SPANISH = "Se observa un derrame en el lado derecho, sin otros hallazgos que destacar en este paciente."
 EFFUSION, FRACTURE, CLEAR = "Left pleural effusion.", "Rib fracture.", "No pneumothorax."
@@ -86,7 +87,30 @@ def test_a_resample_scores_as_its_rows_would():
     made = scorer([EFFUSION, FRACTURE, CLEAR, EFFUSION])
     metric, times = made._metrics[0], np.array([2, 1, 0, 3])
     rows = metric.statistics([EFFUSION, "Stable edema.", FRACTURE, CLEAR], [EFFUSION, FRACTURE, CLEAR, EFFUSION])
-    assert metric.resampler(rows)(times) == metric.reduce(rows.repeat(times, axis=0))
+    sums = metric.sums(rows)
+    resampled = {key: value for key, (value,) in sums.scores(times[None] @ sums.terms).items()}
+    assert resampled == metric.reduce(rows.repeat(times, axis=0))
+
+
+def test_pooled_details_are_compared_as_the_findings_would_be(monkeypatch):
+    generator, metric = Random(0), scorer([EFFUSION])._metrics[0]
+    values = {
+        "name": ["nodule", "mass"],
+        "state": ["present", "uncertain", "absent"],
+        "side": [None, "left", "right", "bilateral"],
+        "size": [None, "small", "large", "5 mm", "2 cm"],
+        "change": [None, "worse", "larger", "new"],
+    }
+    findings = {
+        f"text {n}": [Finding(**{key: generator.choice(some) for key, some in values.items()}) for _ in range(3)]
+        for n in range(400)
+    }
+    monkeypatch.setattr(metric._extractor, "extract", lambda texts: [findings[text] for text in texts])
+    drafts, references = list(findings)[:200], list(findings)[200:]
+    for row, draft, reference in zip(metric.statistics(drafts, references), drafts, references, strict=True):
+        outcomes = compare_findings(findings[draft], findings[reference])
+        wanted = [(outcome.name, error) for outcome in outcomes for error in outcome.errors]
+        assert [pair for pair in row[2] if pair[1] != "found"] == wanted
 
 
 def test_rare_findings_that_a_resample_lacks_do_not_raise_the_macro_average():

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import product
 
 from mrg.plugins.extractors.lexicon.entries import Entries
 from mrg.plugins.extractors.lexicon.matching import Sense, expand, words_of
@@ -81,9 +80,12 @@ class Lexicon:
 
         The narrowest place decides, and then the last attribute, since a description refines what it began with.
         """
-        words = [*(f"{attribute} {name}" for attribute in reversed(attributes)), name]
-        places = (place, organ_of(place), ANYWHERE) if place else (ANYWHERE,)
-        return next((self._named[key] for key in product(places, words) if key in self._named), name)
+        words = [f"{attribute} {name}" for attribute in reversed(attributes)] + [name] if attributes else [name]
+        for where in (place, organ_of(place), ANYWHERE) if place else (ANYWHERE,):
+            for word in words:
+                if named := self._named.get((where, word)):
+                    return named
+        return name
 
     def refined(self, first: str, second: str) -> str | None:
         """Return the finding that two words are together, in either order: "lymph node" and "enlarged"."""

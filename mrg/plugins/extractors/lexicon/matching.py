@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import chain, product
+from itertools import chain, pairwise, product
 from typing import Any, NamedTuple
 
 from mrg.sdk import HAN
@@ -14,7 +14,7 @@ _NUMBER = r"(?:\d{1,4}(?:(?:[.,．]|\ \.\ )\d{1,3})?|(?<!\w)\.\d{1,2})"
 _UNIT = r"(?:[mc]m|(?:milli|centi)met(?:er|re)s?|[毫厘]米|[㎜㎝])"
 _BY = r"\s{0,2}(?:[x×*]|by)\s{0,2}"
 _TOKEN = re.compile(
-    rf"""(?P<size>(?:{_NUMBER}\ ?(?:[-–~～]|to)\ ?)?  # Of a range, the upper end counts.
+    rf"""(?=[\d.])(?P<size>(?:{_NUMBER}\ ?(?:[-–~～]|to)\ ?)?  # Of a range, the upper end counts.
         (?P<lengths>(?:{_NUMBER}\s?{_UNIT}?{_BY}){{0,2}}{_NUMBER}[\s-]{{0,2}}{_UNIT})(?![a-z]))
     |[^\W\d_{HAN}]+|\d+(?:\.\d+)?|(?!(?<=\w)[-‐‑](?=\w))\S""",
     re.IGNORECASE | re.VERBOSE,
@@ -56,6 +56,8 @@ def stem(word: str) -> str:
 
 def words_of(term: str) -> tuple[str, ...]:
     """Return the words by which a term is matched."""
+    if (letters := term.replace(" ", "")).isascii() and letters.isalpha():  # Most are, and there are thousands.
+        return tuple(map(stem, term.split()))
     return tuple(stem(token[0]) for token in _TOKEN.finditer(term))
 
 
@@ -96,12 +98,20 @@ class Matcher:
 
     def __init__(self, terms: Iterable[tuple[str, Sense]]) -> None:
         self._root = _Node()
+        self._after_stops: set[str] = set()
         for term, sense in terms:
-            node = self._root
-            for word in words_of(term):
+            node, words = self._root, words_of(term)
+            if "." in words:
+                self._after_stops.update(word for before, word in pairwise(words) if before == ".")
+            for word in words:
                 node = node.following.get(word) or node.following.setdefault(word, _Node())
             if sense not in node.senses:
                 node.senses.append(sense)
+
+    def may_continue(self, text: str) -> bool:
+        """Tell whether a term could run over a full stop before a text and into it, as "St. Jude" does."""
+        token = _TOKEN.search(text)
+        return token is not None and stem(token[0]) in self._after_stops
 
     def marks(self, text: str, start: int = 0, end: int | None = None) -> list[Mark]:
         """Mark a text, or a part of it, from left to right. A term with several senses has a mark for each."""

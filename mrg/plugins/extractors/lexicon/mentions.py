@@ -61,6 +61,12 @@ class Mention:
         where, state = (self.side, self.place, self.part), self.state
         return Mention(name, self.start, self.end, state, *where, attributes, self.size, self.change, self.is_elsewhere)
 
+    def moved(self, offset: int) -> "Mention":
+        """Return a copy whose span begins so many characters later."""
+        mention = self.named(self.name, self.attributes.copy())
+        mention.start, mention.end = self.start + offset, self.end + offset
+        return mention
+
     def cover(self, mark: Mark) -> None:
         """Widen the span to hold a mark."""
         self.start, self.end = min(self.start, mark.start), max(self.end, mark.end)

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from mrg.sdk import Scale
+from mrg.sdk import Scale, Sums
 from tests.testing.conformance import sound
 from tests.testing.conformance.faulty.enrolment import fails
 
@@ -17,6 +17,12 @@ class GivesAVector(sound.Metric):
 class GivesPercentages(sound.Metric):
     def overlap(self, given, wanted):
         return 100 * super().overlap(given, wanted)
+
+
+@fails("shapes", "`sums` gives other scores than `reduce`")
+class SumsItsSquares(sound.Metric):
+    def sums(self, statistics):
+        return Sums.of_means(self.scores, statistics**2)
 
 
 @fails("identity", "no better than.*higher_is_better")

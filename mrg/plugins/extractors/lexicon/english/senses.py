@@ -11,10 +11,13 @@ _HEAD = frozenset({"brain", "skull", "paranasal sinus", "mastoid", "orbit"})
 _ARM = frozenset({"elbow", "radius", "ulna", "wrist", "hand"})
 _LEG = frozenset({"hip", "femur", "knee", "patella", "tibia", "fibula", "ankle", "foot"})
 _LIMBS = _ARM | _LEG | {"ligament", "tendon", "bursa"}
+HEAD_AND_LIMBS = _HEAD | _LIMBS
 _AMBIGUOUS = frozenset({"lung, base", "lung, apex", "heart chamber", "costophrenic angle"})
 """Their words name other places outside the chest: the base of a bone, the ventricles and sulci of the brain."""
 _REACH = 6
 """In marks."""
+LOOKED_BACK = 50
+"""So many characters before a size are searched for a word such as "previously", even over a full stop."""
 _DISTANCE = re.compile(r"(?<=m) (?:from|above|below|(?:proximal|distal|superior|inferior) to) the\b", re.IGNORECASE)
 """What follows a length that is no size: "3 cm from the nipple"."""
 _IMAGE_REFERENCE = re.compile(r"\((?:[ ,;:./#\d-]|series|images?|slices?|fig(?:ure)?|se|im){1,30}\)", re.IGNORECASE)
@@ -77,7 +80,7 @@ def _with_one_size(report: str, marks: Sequence[Mark]) -> Sequence[Mark]:
     if len(sizes) != 2:
         return marks
     for earlier, now in (sizes, sizes[::-1]):
-        if _EARLIER_SIZE.search(report, max(0, earlier.start - 50), earlier.start) or _EARLIER_AFTER.match(
+        if _EARLIER_SIZE.search(report, max(0, earlier.start - LOOKED_BACK), earlier.start) or _EARLIER_AFTER.match(
             report, earlier.end
         ):
             growth = _longest(now.value) - _longest(earlier.value)

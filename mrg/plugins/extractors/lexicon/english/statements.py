@@ -92,14 +92,14 @@ def _as_read(report: str, mark: Mark) -> Sequence[Mark]:
     return [mark]
 
 
-def statements(report: str, marks: Sequence[Mark]) -> Iterator[Statement]:
-    """Yield the statements, without their bullets and full stops."""
-    has_full_stops = bool(_FULL_STOP.search(report))
+def statements(report: str, marks: Sequence[Mark], *, is_first: bool) -> Iterator[Statement]:
+    """Yield the statements, without their bullets and full stops. Unless the text `is_first`, it follows a stop."""
+    has_full_stops = not is_first or bool(_FULL_STOP.search(report))
     current: list[Mark] = []
-    opens_line, has_label, in_denied_list = True, False, False
+    opens_line, has_label, in_denied_list = is_first, False, False
     previous_end = line_start = bullet_end = brackets = 0
     for found in marks:
-        breaks_line = report.find("\n", previous_end, found.start) >= 0 or not previous_end
+        breaks_line = report.find("\n", previous_end, found.start) >= 0 or (is_first and not previous_end)
         if found.start < bullet_end:
             continue
         is_sign = found.kind in ("word", "joint", "article")
