@@ -18,6 +18,7 @@ from mrg.core.registry.events import Events
 from mrg.plugins.retrievers.priors import Similar
 from mrg.testing.phantom import write_phantom
 from speed_cases.common import PRIORS, Result, compared, in_turns, ours, seconds
+from speed_cases.encoding import require_same, timm_resnet
 
 STUDIES, WIDTH = 25_000, 2048
 
@@ -32,6 +33,41 @@ def first_draft(device: torch.device) -> Result:
         command = [sys.executable, "-m", "mrg", "generate", str(run.path), str(image), "--device", device.type]
         times = [seconds(lambda: subprocess.run(command, check=True, capture_output=True), device) for _ in range(3)]
     return {"seconds": sorted(times)[1]}
+
+
+def many_drafts(device: torch.device) -> Result:
+    """Time drafting a phantom with `deltanet.yaml`, against one plain fp32 pass of timm's encoder for each study."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_phantom(folder / "seen", Events(), patients=20)
+        write_phantom(folder / "new", Events(), patients=30, seed=1)
+        overrides = {"encoders.image.weights": "none", "stages.write.epochs": 6, "stages.write.min_epochs": 6}
+        built = mrg.build(
+            "deltanet", folder / "seen", folder / "run", overrides=overrides, device=device.type, quiet=True
+        )
+        encoded: list[int] = []
+
+        def draft() -> float:
+            run = mrg.load(built.path, device=device.type, quiet=True)  # A new one remembers no image.
+            run._predictor.ensemble.model.parts["image"].register_forward_pre_hook(
+                lambda _, args: encoded.append(len(args[0]))
+            )
+            encoded.clear()
+            return seconds(lambda: list(run.generate_many(folder / "new")), device)
+
+        encoder, studies = (
+            built._predictor.ensemble.model.parts["image"],
+            len(list(built.generate_many(folder / "new"))),
+        )
+        network = timm_resnet(encoder).to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+        pixels = torch.randint(256, (studies, 1, 224, 224), dtype=torch.uint8, device=device)
+        batches = encoder.scaled(pixels).contiguous().split(4)
+        with torch.no_grad():
+            require_same(encoder.feature_maps(batches[0])[0].flatten(2).mT, network(batches[0])[0], bf16=False)
+            time, baseline = in_turns(draft, lambda: seconds(lambda: list(map(network, batches)), device), rounds=1)
+    return compared(
+        studies / time, studies / baseline, "studies/s", {"images_encoded_per_study": sum(encoded) / studies}
+    )
 
 
 def two_builds(device: torch.device) -> Result:
