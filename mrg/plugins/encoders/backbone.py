@@ -14,7 +14,7 @@ from torch import Tensor
 
 from mrg.plugins.encoders.fast import FastEncoder
 from mrg.plugins.pretrained import refusing_with
-from mrg.sdk import Memory, MrgError, Setup, Shape
+from mrg.sdk import MrgError, Setup, Shape
 
 
 def import_extra(module: str, extra: str) -> Any:
@@ -76,9 +76,6 @@ class Backbone(FastEncoder):
 
     def feature_maps(self, inputs: Tensor) -> list[Tensor]:
         return [self.feature_map(inputs)]
-
-    def forward(self, pixels: Tensor) -> Memory:
-        return Memory.full(self.infer(self.scaled(pixels))[0].flatten(2).mT.float(), ("patch",))
 
     @torch.no_grad()
     def measure(self, name: str, setup: Setup) -> None:

@@ -8,6 +8,16 @@ from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_weights
 
 
+class _Bf16Relu(nn.ReLU):
+    """ReLU on the bits, which have the number's sign when read as an integer. torch's converts to fp32 and back."""
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if inputs.dtype != torch.bfloat16:
+            return super().forward(inputs)
+        bits = inputs.view(torch.int16)
+        return (bits.clamp_min_(0) if self.inplace else bits.clamp_min(0)).view(torch.bfloat16)
+
+
 def _uses(outputs: list[Tensor]) -> Counter[object]:
     """Count how often the result of each node of the autograd graph is read."""
     waiting: list[Any] = [output.grad_fn for output in outputs]
@@ -71,4 +81,7 @@ def bf16_copy(network: nn.Module, example: Tensor) -> nn.Module:
         statistics = norm.running_mean, norm.running_var, norm.eps, norm.weight, norm.bias
         cast(conv, *fuse_conv_bn_weights(*exact[conv], *statistics))
         network.set_submodule(names[norm], _after_norm(norm) or nn.Identity())
+    for name, module in list(network.named_modules()):
+        if type(module) is nn.ReLU:
+            network.set_submodule(name, _Bf16Relu(module.inplace))
     return network.eval()

@@ -15,7 +15,7 @@ from torch.nn.functional import adaptive_avg_pool2d, adaptive_max_pool2d
 from mrg.plugins.encoders.fast import FastEncoder
 from mrg.plugins.encoders.torchvision_resnet import empty_resnet
 from mrg.plugins.encoders.weights import fit_names, local_file, read_weights
-from mrg.sdk import Memory, MrgError, Setup, Shape
+from mrg.sdk import MrgError, Setup, Shape
 
 _IMAGENET_MEAN, _IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
@@ -139,8 +139,8 @@ class TorchvisionEncoder(FastEncoder):
             maps += [inputs] if layer in kept else []
         return maps
 
-    def forward(self, pixels: Tensor) -> Memory:
-        maps = [each.to(self.mean.dtype) for each in self.infer(self.scaled(pixels))]
+    def patches(self, maps: list[Tensor]) -> Tensor:
+        maps = [each.to(self.mean.dtype, memory_format=torch.channels_last) for each in maps]
         if self._blocks:
             side = self._grid or maps[-1].shape[-1]
             pooled = torch.cat(
@@ -148,4 +148,4 @@ class TorchvisionEncoder(FastEncoder):
             )
         else:
             pooled = self.pool(maps[-1])
-        return Memory.full(pooled.flatten(2).transpose(1, 2), ("patch",))  # [images, patch, width]
+        return pooled.flatten(2).mT

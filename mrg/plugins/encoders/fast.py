@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from mrg.plugins.encoders.bf16 import bf16_copy
 from mrg.plugins.encoders.onnx_runtime import onnx_session
-from mrg.sdk import ImageEncoder
+from mrg.sdk import ImageEncoder, Memory
 
 _BATCH = 4
 """Larger batches of feature maps outgrow the processor's caches."""
@@ -42,7 +42,7 @@ class _FeatureMaps(nn.Module):
 class FastEncoder(ImageEncoder):
     """An encoder that runs a faster copy of its network wherever it needs no gradient on a CPU.
 
-    The copy is made again when the weights change. `forward` calls `infer` in place of `feature_maps`.
+    The copy is made again when the weights change.
     """
 
     supports_bf16 = True
@@ -58,6 +58,10 @@ class FastEncoder(ImageEncoder):
     def feature_maps(self, inputs: Tensor) -> list[Tensor]:
         """Run the network on scaled pixels. Each map is [images, width, rows, columns]."""
 
+    def patches(self, maps: list[Tensor]) -> Tensor:
+        """Turn the feature maps into the encoder's output, [images, patch, width]."""
+        return maps[-1].flatten(2).mT.float()
+
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_compiled": None}
 
@@ -68,18 +72,18 @@ class FastEncoder(ImageEncoder):
             self._compile(self.scaled(pixels.unsqueeze(0)), bf16=False)
         return "onnxruntime" if self._uses_onnx else None
 
-    def infer(self, inputs: Tensor) -> list[Tensor]:
-        """Return what `feature_maps` does, by the fastest way that the device, the mode and autocast allow."""
-        needs_gradient = torch.is_grad_enabled() and any(each.requires_grad for each in (inputs, *self.parameters()))
-        if not inputs.is_cpu or needs_gradient or any(module.training for module in self.modules()):
+    def forward(self, pixels: Tensor) -> Memory:
+        needs_gradient = torch.is_grad_enabled() and any(each.requires_grad for each in (pixels, *self.parameters()))
+        if not pixels.is_cpu or needs_gradient or any(module.training for module in self.modules()):
             self._compiled = None
-            return self.feature_maps(inputs)
+            return Memory.full(self.patches(self.feature_maps(self.scaled(pixels))), ("patch",))
         bf16 = torch.is_autocast_enabled("cpu") and torch.get_autocast_dtype("cpu") == torch.bfloat16
-        run, count = self._compile(inputs[:1], bf16), len(inputs)
+        compiled, count = self._compile(self.scaled(pixels[:1]), bf16), len(pixels)
         if bf16 and count % _BATCH:  # Kernels may round differently at other sizes, which bf16 would magnify.
-            inputs = torch.cat([inputs, *[inputs[:1]] * (-count % _BATCH)])
-        batches = map(run or self.feature_maps, inputs.split(1 if run and not bf16 else _BATCH))
-        return [torch.cat(maps)[:count] for maps in zip(*batches, strict=True)]
+            pixels = torch.cat([pixels, *[pixels[:1]] * (-count % _BATCH)])
+        run, size = compiled or self.feature_maps, 1 if compiled and not bf16 else _BATCH
+        values = torch.cat([self.patches(run(self.scaled(batch))) for batch in pixels.split(size)])
+        return Memory.full(values[:count], ("patch",))
 
     def _fingerprint(self) -> list[tuple[int, float]]:
         """Return each tensor's version and sum. Writes through `.data`, and fused optimisers, keep the version."""

@@ -98,6 +98,14 @@ def test_a_batch_norm_is_folded_only_where_nothing_else_depends_on_its_convoluti
     assert_near(found.float(), network(inputs)[0], "bf16")
 
 
+@pytest.mark.parametrize("inplace", [False, True])
+def test_the_copys_relu_is_exact(inplace):
+    values = torch.tensor([-torch.inf, -3e38, -1.5, -1e-40, -0.0, 0.0, 1e-40, 1.5, torch.inf]).bfloat16()
+    copy, given = bf16_copy(nn.Sequential(nn.ReLU(inplace)), torch.zeros(1, 1)), values.clone()
+    assert type(copy[0]) is not nn.ReLU and torch.equal(copy(given), values.relu())
+    assert torch.equal(given, values.relu() if inplace else values)
+
+
 def fused_step(encoder):
     for parameter in encoder.parameters():
         parameter.grad = torch.ones_like(parameter)
