@@ -23,6 +23,7 @@ def test_cuts_and_remembered_sentences_change_no_reading(monkeypatch):
         )
         for _ in range(400)
     ]
+    reports += [report.replace(".", " .") for report in reports[:100]]
     reports += ["A nodule, compared to prior. Measures 5 mm, now 9 mm.", "A St. Jude valve."]
 
     def read():

@@ -34,8 +34,8 @@ _RECALLED = 6
 _PAIRED = frozenset({"breast", "kidney", "ovary", "testis"})
 _SCANNED = _PAIRED | {"thyroid", "liver", "gallbladder", "pancreas", "spleen", "bladder", "prostate", "uterus", "brain"}
 """The organs to which a report gives several sentences in a row."""
-_REMEMBERED = 4096
-"""So many sentences' readings are kept, because reports repeat their sentences."""
+_REMEMBERED, _LONGEST_REMEMBERED = 4096, 200
+"""So many sentences' readings are kept, because reports repeat them, but not those of more characters."""
 
 
 class _Read(NamedTuple):
@@ -68,7 +68,7 @@ class _Sentence(NamedTuple):
 
     text: str
     statements: list[_Statement]
-    places: list[Mark]
+    marks: Sequence[Mark]
     organs: set[str]
     is_closed: bool
     may_continue: bool
@@ -172,7 +172,7 @@ class English:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._matcher = Matcher([*lexicon.terms(), *cue_terms(package_yaml(__package__, "cues.yaml"))])
-        self._sentence = lru_cache(_REMEMBERED)(lambda text, first: self._parse(text, self._matcher.marks(text), first))
+        self._remembered = lru_cache(_REMEMBERED)(self._sentence)
 
     def read(self, report: str) -> Parsed:
         """Return a report's findings, and the clauses that may state another."""
@@ -209,16 +209,22 @@ class English:
         sentences: list[tuple[int, _Sentence]] = []
         are_apart, follows_stop, may_be_elsewhere = True, True, False
         for start, end in sentence_spans(report):
-            sentences.append((start, sentence := self._sentence(report[start:end], not start)))
+            parse = self._remembered if end - start <= _LONGEST_REMEMBERED else self._sentence
+            sentences.append((start, sentence := parse(report[start:end], not start)))
             are_apart &= follows_stop and not (start and sentence.may_continue)
             follows_stop = sentence.is_closed
             may_be_elsewhere |= not HEAD_AND_LIMBS.isdisjoint(sentence.organs)
-        if are_apart and not (
-            may_be_elsewhere and outside_the_chest([m for _, each in sentences for m in each.places])
-        ):
-            return sentences, False
+        if are_apart:
+            marks = [mark for _, sentence in sentences for mark in sentence.marks] if may_be_elsewhere else []
+            if not marks or (elsewhere := outside_the_chest(marks)) is None:
+                return sentences, False
+            if elsewhere == marks:  # No word has another sense there.
+                return sentences, True
         elsewhere = outside_the_chest(marks := self._matcher.marks(report))
         return [(0, self._parse(report, elsewhere or marks, True))], bool(elsewhere)
+
+    def _sentence(self, text: str, is_first: bool) -> _Sentence:
+        return self._parse(text, self._matcher.marks(text), is_first)
 
     def _parse(self, text: str, marks: Sequence[Mark], is_first: bool) -> _Sentence:
         parsed = []
@@ -237,9 +243,8 @@ class English:
                     alone=self._read_statement(text, said, []) if said else _Read([], [], None, False),
                 )
             )
-        places = [mark for mark in marks if mark.kind == "place"]
-        organs = {organ_of(mark.value) for mark in places}
-        return _Sentence(text, parsed, places, organs, is_closed(text, marks), self._matcher.may_continue(text))
+        organs = {organ_of(mark.value) for mark in marks if mark.kind == "place"}
+        return _Sentence(text, parsed, marks, organs, is_closed(text, marks), self._matcher.may_continue(text))
 
     def _read_statement(self, report: str, marks: list[Mark], lesions: Sequence[Mention]) -> _Read:
         """Read a statement, and add to the `lesions` before it what it says of them."""

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from mrg.plugins.extractors.lexicon.english.senses import LOOKED_BACK
 from mrg.plugins.extractors.lexicon.matching import Mark
 
-_STOP = re.compile(r"\.(?<=[A-Za-z]{2}\.)(?<![ivx]{2}\.)(?=\s+[A-Za-z])")
+_STOP = re.compile(r"\.(?:(?<=[A-Za-z]{2}\.)(?<![ivx]{2}\.)|(?<=[A-Za-z]{2} \.))(?=\s+[A-Za-z])")
 """A full stop between words, which ends no bullet."""
 _DIGIT = re.compile(r"\d")
 
@@ -29,5 +29,5 @@ def is_closed(sentence: str, marks: Sequence[Mark]) -> bool:
         len(marks) > 1
         and (marks[-1].kind, marks[-1].start) == ("end", len(sentence) - 1)
         and marks[-2].kind not in ("end", "question")
-        and marks[-2].end == marks[-1].start
+        and marks[-2].end == len(sentence[:-1].rstrip())
     )
