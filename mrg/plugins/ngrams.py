@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain, count
+from itertools import chain, count, repeat
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -23,9 +23,10 @@ if TYPE_CHECKING:
 
 ORDERS = 4
 CACHED_TEXTS = 8192
+_FEW = 256
+"""So many references are quickly indexed for one use."""
 
 T = TypeVar("T")
-Texts = TypeVar("Texts", str, tuple[str, ...])
 Keys = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Weigh = Callable[[str], Floats]
@@ -146,11 +147,11 @@ class NGrams(NamedTuple):
     """n - 1."""
 
 
-def cached_by_hash(function: Callable[[Texts], T], most: int | None = None) -> Callable[[Texts], T]:
+def cached_by_hash(function: Callable[[str], T]) -> Callable[[str], T]:
     """Cache the results for the latest texts without keeping the texts, which may be patients' drafts."""
-    slots: Callable[[int], list[T]] = lru_cache(most or CACHED_TEXTS)(lambda _: [])
+    slots: Callable[[int], list[T]] = lru_cache(CACHED_TEXTS)(lambda _: [])
 
-    def cached(text: Texts) -> T:
+    def cached(text: str) -> T:
         if not (slot := slots(hash(text))):
             slot.append(function(text))
         return slot[0]
@@ -191,12 +192,8 @@ class NGramIndex:
     def __init__(self, references: Sequence[str], weigh: Weigh | None = None) -> None:
         from scipy.sparse import csr_array
 
-        self.lengths = lengths(references)
-        """Each reference's number of words."""
         keys, orders, owners = _entries(references)
         self._keys, rows = np.unique(keys, return_inverse=True)
-        self._first = np.full(len(self._keys), len(keys))
-        np.minimum.at(self._first, rows, np.arange(len(keys)))
         # Counts are exact in single precision.
         weights = np.concatenate(list(map(weigh, references))) if weigh else np.ones(len(keys), np.float32)
         starts = np.append(0, np.bincount(owners * ORDERS + orders, minlength=len(references) * ORDERS).cumsum())
@@ -212,10 +209,37 @@ class NGramIndex:
         rows = self._keys.searchsorted(features)
         shared = np.flatnonzero(rows < len(self._keys))
         shared = shared[self._keys[rows[shared]] == features[shared]]
-        # In the references' order, not that of the hashes, sums round alike in every process.
-        shared = shared[self._first[rows[shared]].argsort()]
+        # In the reports' order, not that of the hashes, sums round alike in every process and with any index.
+        first = np.full(len(features), len(written))
+        np.minimum.at(first, columns, np.arange(len(written)))
+        shared = shared[first[shared].argsort()]
         products = np.asarray(self._matrix[rows[shared]].T @ in_reports[shared], float)
         return products.reshape(-1, ORDERS, len(reports)).transpose(1, 2, 0)
+
+
+class Overlaps:
+    """Counts the n-grams that reports share with references, of which many may have come before.
+
+    The latest large set of references stays indexed, without its texts: in minimum Bayes risk decoding, each study's
+    pseudo-references are much the same training reports, and a few samples of its own.
+    """
+
+    def __init__(self, weigh: Weigh | None = None) -> None:
+        self._weigh = weigh
+        self._latest: tuple[NGramIndex, dict[int, int]] | None = None
+
+    def of(self, reports: Sequence[str], references: Sequence[str]) -> Floats:
+        """Count them for every report and every reference: [order, report, reference]."""
+        if len(references) <= _FEW:
+            return NGramIndex(references, self._weigh).overlaps(reports)
+        hashes, latest = list(map(hash, references)), self._latest
+        if latest is None or len(hashes) - sum(map(latest[1].__contains__, hashes)) > _FEW:
+            latest = self._latest = NGramIndex(references, self._weigh), dict(zip(hashes, count()))
+        places = np.fromiter(map(latest[1].get, hashes, repeat(-1)), np.int64, len(hashes))
+        overlaps = latest[0].overlaps(reports)[:, :, places]
+        if others := np.flatnonzero(places < 0).tolist():
+            overlaps[:, :, others] = self.of(reports, [references[place] for place in others])
+        return overlaps
 
 
 class ExpectedNGrams(NamedTuple):

@@ -55,6 +55,20 @@ def test_a_corpus_and_an_index_give_the_clipped_counts(texts):
     assert np.array_equal(ngrams.NGramIndex(references).overlaps(reports), wanted.transpose(2, 0, 1))
 
 
+def test_references_that_come_again_are_not_indexed_again_and_give_the_very_same_sums(monkeypatch):
+    monkeypatch.setattr(ngrams, "_FEW", 3)
+    texts, sizes, index = list(dict.fromkeys(some_texts(40))), [], ngrams.NGramIndex
+    monkeypatch.setattr(ngrams, "NGramIndex", lambda texts, weigh: sizes.append(len(texts)) or index(texts, weigh))
+
+    def weigh(text):
+        return np.random.default_rng(len(text)).random(len(ngrams.ngrams_of(text).keys))
+
+    overlaps = ngrams.Overlaps(weigh)
+    for references in (texts[:10], texts[20:23], [*texts[10:12], *texts[8:0:-1]], texts[5:20]):
+        assert np.array_equal(overlaps.of(texts[25:], references), index(references, weigh).overlaps(texts[25:]))
+    assert sizes == [10, 3, 2, 15]
+
+
 def test_the_latest_corpus_serves_its_texts_in_any_order_and_keeps_none():
     sizes, text = [], " ".join("xyz")
     held, corpus = sys.getrefcount(text), ngrams.LatestCorpus(lambda texts: sizes.append(len(texts)))

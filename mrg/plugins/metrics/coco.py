@@ -4,7 +4,7 @@ import math
 import weakref
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -20,7 +20,7 @@ from mrg.plugins.ngrams import (
     Floats,
     Keys,
     LatestCorpus,
-    NGramIndex,
+    Overlaps,
     cached_by_hash,
     lengths,
     ngrams_of,
@@ -28,11 +28,8 @@ from mrg.plugins.ngrams import (
 from mrg.sdk import Metric, Scale, Study, Sums
 
 _BETA, _SIGMA = 1.2, 6.0
-_INDEXES = 8
-"""So many sets of references stay indexed, because many studies have the same pseudo-references."""
 _CORPUS = 256
 """So many reports are a corpus, such as the candidates for the constant report, and not one study's hypotheses."""
-_index_of: Callable[[tuple[str, ...]], NGramIndex] = cached_by_hash(NGramIndex, _INDEXES)
 
 
 class Bleu(Metric):
@@ -40,6 +37,7 @@ class Bleu(Metric):
 
     def __init__(self) -> None:
         self.scores = {f"bleu-{n}": Scale() for n in range(1, ORDERS + 1)}
+        self._overlaps = Overlaps()
 
     @staticmethod
     def _rows(written: Floats, wanted: Floats, matched: Floats) -> Floats:
@@ -70,8 +68,8 @@ class Bleu(Metric):
             written, wanted = counts.lengths[drafted], counts.lengths[true]
             matched = counts.expected_overlaps(drafted, true, weights)
         else:
-            index = _index_of(tuple(references))
-            written, wanted, matched = lengths(reports), index.lengths, (index.overlaps(reports) @ weights).T
+            written, wanted = lengths(reports), lengths(references)
+            matched = (self._overlaps.of(reports, references) @ weights).T
         return self._of_totals(self._rows(written, np.full(len(reports), wanted @ weights), matched))[key]
 
 
@@ -81,6 +79,12 @@ def _numbered_words(texts: Sequence[str]) -> list["array[int]"]:
     return [array("L", map(number, text.split(" "))) for text in texts]
 
 
+@cached_by_hash
+def _hashed_words(text: str) -> "array[int]":
+    """Number the words of a text that comes alone by their hashes, without the sign, which rapidfuzz 3 cannot take."""
+    return array("Q", (hash(word) % 2**64 for word in text.split(" ")))
+
+
 class RougeL(Metric):
     """The mean F-score of the longest common subsequence, with β = 1.2."""
 
@@ -88,16 +92,13 @@ class RougeL(Metric):
         self.scores = {"rouge-l": Scale()}
         self._corpus = LatestCorpus(_numbered_words)
 
-    def _words(self, reports: Sequence[str], references: Sequence[str]) -> list[list["array[int]"]]:
-        words, *sides = self._corpus.of(reports, references)
-        return [list(map(words.__getitem__, side.tolist())) for side in sides]
-
     @staticmethod
     def _f_scores(precision: Floats, recall: Floats) -> Floats:
         return (1 + _BETA**2) * precision * recall / (recall + _BETA**2 * precision).clip(1e-300)
 
     def statistics(self, reports: Sequence[str], references: Sequence[str]) -> Floats:
-        drafted, wanted = self._words(reports, references)
+        words, *sides = self._corpus.of(reports, references)
+        drafted, wanted = (list(map(words.__getitem__, side.tolist())) for side in sides)
         common = np.fromiter(map(LCSseq.similarity, drafted, wanted), float)
         return self._f_scores(common / list(map(len, drafted)), common / list(map(len, wanted)))[:, None]
 
@@ -105,7 +106,7 @@ class RougeL(Metric):
         return Sums.of_means(self.scores, statistics)
 
     def expected(self, key: str, reports: Sequence[str], references: Sequence[str], weights: Floats) -> Floats:
-        drafted, wanted = self._words(reports, references)
+        drafted, wanted = list(map(_hashed_words, reports)), list(map(_hashed_words, references))
         common = cdist(drafted, wanted, scorer=LCSseq.similarity)
         return self._f_scores(common / [[len(ids)] for ids in drafted], common / [len(ids) for ids in wanted]) @ weights
 
@@ -147,11 +148,8 @@ class _TfIdf:
             return squares * counts, np.sqrt(squared_norms)
 
         self._weigh = weigh
-        self.indexed = cached_by_hash(self._indexed, _INDEXES)
-
-    def _indexed(self, references: tuple[str, ...]) -> tuple[NGramIndex, Floats]:
-        """Index references, and give their `norms`. An occurrence weighs what it adds to a dot product: tf × idf²."""
-        return NGramIndex(references, lambda text: self._weigh(text)[0]), self.norms(references)
+        # An occurrence in a reference weighs what sharing it adds to the clipped dot product: tf × idf².
+        self.products = Overlaps(lambda reference: weigh(reference)[0])
 
     def norms(self, texts: Sequence[str]) -> Floats:
         """Return the norms of the tf-idf vectors, kept above zero: [order, text]."""
@@ -199,6 +197,7 @@ class Cider(Metric):
 
     def expected(self, key: str, reports: Sequence[str], references: Sequence[str], weights: Floats) -> Floats:
         """Compute each report's mean CIDEr. Its idf is the training reports', as a few references cannot give one."""
-        (index, wanted), written = self._of_training.indexed(tuple(references)), self._of_training.norms(reports)
-        cosines = index.overlaps(reports) / written[:, :, None] / wanted[:, None, :]
-        return self._penalised(cosines, lengths(reports)[:, None] - index.lengths) @ weights
+        tf_idf = self._of_training
+        products = tf_idf.products.of(reports, references)
+        cosines = products / tf_idf.norms(reports)[:, :, None] / tf_idf.norms(references)[:, None, :]
+        return self._penalised(cosines, lengths(reports)[:, None] - lengths(references)) @ weights

@@ -9,6 +9,7 @@ from pycocoevalcap.cider.cider import Cider
 from pycocoevalcap.rouge.rouge import Rouge
 
 from mrg.core.registry.options import make
+from mrg.plugins.metrics.coco import _hashed_words
 from mrg.sdk import make_plugin
 
 
@@ -59,3 +60,9 @@ def test_published_scores_are_reproduced(real_data):
         rows = list(csv.DictReader(file))
     ours = scores([row["prediction"] for row in rows], [row["reference"] for row in rows])
     assert list(ours.values()) == pytest.approx([0.473413, 0.303623, 0.223991, 0.175243, 0.376114, 0.694108], abs=1e-6)
+
+
+def test_hashed_words_are_never_negative_and_tell_words_apart():
+    """rapidfuzz 3 raises OverflowError on a negative id. So many words would collide in 32 bits."""
+    ids = _hashed_words(" ".join(f"w{number}" for number in [*range(300_000), 0]))
+    assert min(ids) >= 0 and len(set(ids)) == 300_000 and ids[0] == ids[-1]
