@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 import torch
@@ -78,8 +78,8 @@ class _Training:
     def epoch(self, studies: int | None = None) -> None:
         self.train(self.load(studies))
 
-    def seconds_a_study(self, epochs: int = 1) -> float:
-        return fmean(seconds(self.epoch, self.device) for _ in range(epochs)) / len(self.dataset)
+    def seconds_a_study(self) -> float:
+        return seconds(self.epoch, self.device) / len(self.dataset)
 
 
 @contextmanager
@@ -148,11 +148,16 @@ def train_efficiency(device: torch.device) -> Result:
 def scale(device: torch.device) -> Result:
     """Time an epoch of ten times as many studies, with 1 GB of features, against the usual one.
 
-    The peak memory is that of both sides together.
+    The large epoch is timed in five parts, each between two usual ones. The peak memory is that of both sides together.
     """
     memory: Result = {}
     with _training(USUAL, device) as usual, _training(10 * USUAL, device) as large, peak_memory(memory, device):
         usual.epoch()
         large.epoch(BATCH)
-        baseline, time = in_turns(lambda: usual.seconds_a_study(epochs=3), large.seconds_a_study, rounds=1)
+        steps = iter(large.load())
+
+        def part() -> float:
+            return seconds(lambda: large.train(islice(steps, 2 * USUAL // BATCH)), device) / (2 * USUAL)
+
+        baseline, time = in_turns(usual.seconds_a_study, part, rounds=5)
     return compared(1 / time, 1 / baseline, "studies/s", memory)
