@@ -29,6 +29,7 @@ from mrg.sdk import FINDINGS_F1, MrgError, NBest, Rating, RatingReranker, Refere
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 _VOTERS = "voters."
+_DECIMALS = 12
 _THRESHOLD, _RARE = 0.6, 0.01
 _RARE_DETAIL = 0.05
 """A detail in a smaller share of the training reports is predicted too poorly to choose drafts by."""
@@ -222,7 +223,8 @@ class MinimumBayesRisk(RatingReranker):
             utilities += self._linear_utilities(np.stack([references.linear[text] for text in study.hypotheses]))
         if self.consensus:
             utilities += references.expected_scores(self.consensus, study.hypotheses, self.run_context)
-        return utilities.tolist()
+        # Texts that differ only in punctuation tie, and the likeliest of them should win, not a product's last bit.
+        return utilities.round(_DECIMALS).tolist()
 
     def evidence(self, study: NBest, report: str) -> Evidence:
         return evidence_for(report, self._references(study).expected, study.checklist, self.run_context)

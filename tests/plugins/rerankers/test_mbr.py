@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import nullcontext
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -143,3 +144,16 @@ def test_a_rare_detail_has_no_say_in_the_choice(others, expected):
     reranker = fitted(context_of(reports, topics=["nodule", "nodule: left"]), findings=1.0)
     facts = {"scores": (0.0, 0.0), "utilities": None, "checklist": {}, "texts": Texts("", ()), "memories": {}}
     assert best_of(reranked(NBest(hypotheses=(reports[-1], reports[0]), **facts), [reranker])) == expected
+
+
+def test_a_tie_that_only_rounding_breaks_goes_to_the_likeliest():
+    context = replace(context_of([ODD]), expected_scores=lambda *_: np.array([0.3, 0.1 + 0.2]))
+    study = NBest(
+        hypotheses=(LEFT, f"{LEFT}."),
+        scores=(-1.0, -2.0),
+        utilities=None,
+        checklist={},
+        texts=Texts("", ()),
+        memories={},
+    )
+    assert best_of(reranked(study, [fitted(context, **CONSENSUS)])) == LEFT
