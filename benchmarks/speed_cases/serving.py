@@ -59,7 +59,7 @@ def many_drafts(device: torch.device) -> Result:
             built._predictor.ensemble.model.parts["image"],
             len(list(built.generate_many(folder / "new"))),
         )
-        network = timm_resnet(encoder).to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+        network = timm_resnet(encoder).to(memory_format=torch.contiguous_format)
         pixels = torch.randint(256, (studies, 1, 224, 224), dtype=torch.uint8, device=device)
         batches = encoder.scaled(pixels).contiguous().split(4)
         with torch.no_grad():

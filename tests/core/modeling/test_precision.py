@@ -1,12 +1,18 @@
 import json
+import shutil
 
 import pytest
 import torch
 
 import mrg
 from mrg import MrgError
+from mrg.comparison.bench.entries import Entry
+from mrg.comparison.bench.jobs import Job, _difference
 from mrg.core.device import cpu_has_bf16
 from mrg.core.modeling.precision import building_precision, drafting_precision, resumed_precision
+from mrg.core.recipes.loading import load_recipe
+from mrg.core.registry.events import Events
+from mrg.core.runs.folder import RunFolder
 from mrg.core.training.trainer import Trainer
 from tests.support import TINY_DELTANET, experiment
 
@@ -142,6 +148,19 @@ def test_a_run_drafts_as_it_was_built_where_the_cpu_can(asked, recorded, native,
 @pytest.mark.parametrize("saved", [{}, {"precision": "fp32"}])
 def test_a_build_begun_in_fp32_is_resumed_in_fp32(saved):
     assert resumed_precision("auto", saved, "bf16") == {"precision": "fp32"}
+
+
+@pytest.mark.parametrize(
+    ("asked", "computed", "difference"),
+    [("auto", "fp32", None), ("auto", "bf16", None), ("fp32", "fp32", None), ("fp32", "bf16", "another precision")],
+)
+def test_a_bench_reuses_a_run_of_any_precision_that_its_recipe_allows(
+    deltanet_run, phantom, tmp_path, asked, computed, difference
+):
+    (tmp_path / "run.json").write_text(json.dumps(record(deltanet_run.path) | {"precision": computed}))
+    shutil.copy(deltanet_run.path / "recipe.yaml", tmp_path)
+    entry = Entry("deltanet", "deltanet", load_recipe("deltanet", TINY_DELTANET | {"precision": asked}), 1, False)
+    assert _difference(Job(entry, 0, RunFolder(tmp_path)), phantom, {}, Events()) == difference
 
 
 def test_a_build_that_loses_bf16_warns_and_records_both(build, tmp_path, bf16_cpu, monkeypatch):
