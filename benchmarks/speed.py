@@ -1,4 +1,4 @@
-"""Speed, as ratios whose two sides are measured in the same run, on a GPU if there is one.
+"""Sets each stage beside its fastest peer, as a ratio within one run, on a GPU if there is one.
 
     python benchmarks/speed.py [--json] [NAME ...]
 
@@ -7,43 +7,56 @@ docs/speed.md explains each measurement.
 
 import argparse
 import multiprocessing
+import platform
+import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import torch
 from speed_cases import decoding, encoding, scoring, serving, training
 from speed_cases.common import Result
 
 from mrg.cli.common import print_json, print_table
-from mrg.core.device import choose_device
+from mrg.core.device import choose_device, cpu_has_bf16
+from mrg.core.text import counted
 
 CASES = {
-    "train-cached": training.train_cached,
-    "train-efficiency": training.train_efficiency,
-    "loader": training.loader,
-    "decode-cached": decoding.decode_cached,
-    "search-vs-transformers": decoding.search_vs_transformers,
-    "scale": training.scale,
     "frozen-resnet": encoding.frozen_vs_timm,
     "frozen-vs-onnxruntime": encoding.frozen_vs_onnxruntime,
     "fine-tuning": encoding.fine_tuning_vs_timm,
     "fine-tuning-vs-fp32": encoding.fine_tuning_vs_fp32,
     "many-drafts": serving.many_drafts,
-    "two-builds": serving.two_builds,
-    "first-draft": serving.first_draft,
-    "retrieval": serving.retrieval,
+    "search-vs-transformers": decoding.search_vs_transformers,
     "score-600": scoring.score_600,
     "score-6000": scoring.score_6000,
     "score-growth": scoring.score_growth,
+    "train-cached": training.train_cached,
+    "train-efficiency": training.train_efficiency,
+    "loader": training.loader,
+    "scale": training.scale,
+    "decode-cached": decoding.decode_cached,
+    "two-builds": serving.two_builds,
+    "first-draft": serving.first_draft,
+    "retrieval": serving.retrieval,
 }
+
+
+def describe(device: torch.device) -> str:
+    """Name the GPU, or the processor with its threads and whether it computes bf16."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_name()
+    listing = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.+)", listing.read_text()) if listing.exists() else None
+    name = model[1] if model else platform.processor() or platform.machine()
+    return f"{name} {'with' if cpu_has_bf16() else 'without'} bf16, {counted(torch.get_num_threads(), 'thread')}"
 
 
 def measure(name: str) -> Result:
     """Run one case, and name the device."""
     torch.manual_seed(0)
     device = choose_device("auto")
-    where = torch.cuda.get_device_name() if device.type == "cuda" else f"cpu, {torch.get_num_threads()} threads"
-    return CASES[name](device) | {"device": where}
+    return CASES[name](device) | {"device": describe(device)}
 
 
 def main() -> None:
@@ -63,8 +76,9 @@ def main() -> None:
     if arguments.json:
         print_json(results)
         return
-    keys = ("ratio", "ours", "baseline", "unit", "seconds", "peak_memory_mb", "device")
+    keys = ("ratio", "ours", "baseline", "unit", "seconds", "peak_memory_mb")
     cells = ([name, *(result.get(key, "") for key in keys)] for name, result in results.items())
+    print(next(iter(results.values()))["device"])
     print_table(["", *keys], ([f"{cell:.2f}" if isinstance(cell, float) else cell for cell in row] for row in cells))
 
 
