@@ -11,6 +11,7 @@ import highdicom
 import pytest
 from click.testing import CliRunner
 
+import mrg
 from mrg.cli import main
 from mrg.explain import explaining
 from mrg.inference.one_study import StudyInput
@@ -20,11 +21,13 @@ from tests.support import IMAGE, read_rows
 
 
 def test_fifty_at_once_each_get_the_command_lines_draft_or_their_own_error(
-    serve, deltanet_run, phantom, films, tmp_path, monkeypatch
+    serve, build, phantom, films, tmp_path, monkeypatch
 ):
+    run = build({"stages.write.epochs": 12, "stages.write.min_epochs": 12})  # Enough for its drafts to differ.
     sizes, predicting = [], explaining.predicting
     monkeypatch.setattr(explaining, "predicting", lambda run, batch: sizes.append(len(batch)) or predicting(run, batch))
-    client, reports = serve(hide_similar=False), [row["report"] for row in read_rows(phantom)]
+    client = serve(mrg.load(run.path, device="cpu")._predictor, hide_similar=False)
+    reports = [row["report"] for row in read_rows(phantom)]
     whole = write_dicom(tmp_path / "whole.dcm", films[0]).read_bytes()
     corrupt = [b"", b"Not an image.", films[0].read_bytes()[:200], whole[:-999], whole[:300]]
 
@@ -40,7 +43,7 @@ def test_fifty_at_once_each_get_the_command_lines_draft_or_their_own_error(
 
     def command_line(n):
         film, priors = study(n)
-        words = ["generate", deltanet_run.path, film, "--json", "--show-similar", "--device", "cpu"]
+        words = ["generate", run.path, film, "--json", "--show-similar", "--device", "cpu"]
         for image, report in priors:
             (tmp_path / "prior.txt").write_text(report)
             words += ["--prior", image, tmp_path / "prior.txt"]
