@@ -23,11 +23,12 @@ class _Recomputing(TokenDecoder):
         return self.inner(memories, tokens)
 
 
-def _search(decoder: TokenDecoder, memory: Memory, beams: int, tokens: int, repeats: int = 1) -> None:
+def _search(decoder: TokenDecoder, memory: Memory, beams: int, tokens: int, repeats: int = 1) -> list[list[int]]:
     limits = LogitsProcessor(decoder.vocabulary, memory.values.device, max_tokens=tokens, min_tokens=tokens)
     for _ in range(repeats):
         found = beam_search(decoder, {"memory": memory}, BATCH, limits, beams=beams, length_penalty=1.0)
         assert all(len(best.tokens) == tokens for (best,) in found)
+    return [list(best.tokens) for (best,) in found]
 
 
 def _given(positions: int, device: torch.device) -> tuple[Setup, Memory]:
@@ -55,21 +56,23 @@ def search_vs_transformers(device: torch.device) -> Result:
     setup, memory = _given(49, device)
     decoder = HubLanguageModel(setup, name="distilbert/distilgpt2", tune="frozen").to(device).eval()
 
-    def theirs(tokens: int) -> None:
+    def theirs(tokens: int, beams: int = 3) -> list[list[int]]:
         prefix = decoder._inputs({"memory": memory}, None)
         written = decoder.model.generate(
             inputs_embeds=prefix["inputs_embeds"],
             attention_mask=prefix["attention_mask"],
-            num_beams=3,
+            num_beams=beams,
             do_sample=False,
             min_new_tokens=tokens,
             max_new_tokens=tokens,
             pad_token_id=decoder.vocabulary.pad,
         )
         assert written.shape == (BATCH, tokens)
+        return written.tolist()
 
     _, peak = ours(lambda: _search(decoder, memory, 3, TOKENS), device)
-    theirs(2)
+    # Greedily, as the two beam searches end differently: ours takes one more step, for the end token.
+    assert _search(decoder, memory, 1, 8) == theirs(8, beams=1), "The drafts differ."
     time, baseline = in_turns(
         lambda: seconds(lambda: _search(decoder, memory, 3, TOKENS), device),
         lambda: seconds(lambda: theirs(TOKENS), device),
