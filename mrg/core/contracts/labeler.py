@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 from mrg.core.contracts.extractor import Extractor, Finding, FindingState
 from mrg.core.contracts.study import State, Study
 
-_STATES: dict[int, FindingState] = {State.POSITIVE: "present", State.NEGATIVE: "absent", State.UNCERTAIN: "uncertain"}
+LABEL_OF: dict[FindingState, State] = {
+    "absent": State.NEGATIVE,
+    "uncertain": State.UNCERTAIN,
+    "present": State.POSITIVE,
+}
+"""The label for each state of a finding. Each outranks those before it."""
+_STATES: dict[int, FindingState] = {label: state for state, label in LABEL_OF.items()}
 
 
 def means_normal(topic: str) -> bool:

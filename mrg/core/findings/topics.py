@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pydantic import PositiveInt
 
 from mrg.core.contracts.extractor import Finding
-from mrg.core.contracts.labeler import Labeler
+from mrg.core.contracts.labeler import LABEL_OF, Labeler
 from mrg.core.contracts.study import State, Study
 from mrg.core.contracts.wording import SHARED_BY
 from mrg.core.defaults import DEFAULTS
@@ -30,8 +30,6 @@ _COMMONEST = 0.97
 """A topic in a larger share of the reports tells none apart."""
 _SAME = 0.9
 """A detail adds nothing to a topic of the same finding if the Jaccard index of their reports is above this."""
-_STATES = {"absent": State.NEGATIVE, "uncertain": State.UNCERTAIN, "present": State.POSITIVE}
-"""Each outranks those before it."""
 
 
 def topic_of(name: str, detail: str) -> str:
@@ -152,12 +150,12 @@ class FindingTopics(Labeler):
         return self.extractor.warnings_for(reports)
 
     def label(self, reports: Sequence[str]) -> NDArray[np.int8]:
-        states, ranks = np.full((len(reports), len(self.topics)), State.UNMENTIONED, np.int8), list(_STATES)
+        states, ranks = np.full((len(reports), len(self.topics)), State.UNMENTIONED, np.int8), list(LABEL_OF)
         for row, findings in zip(states, self.extract(reports) if self._columns else (), strict=False):
             for finding in sorted(findings, key=lambda finding: ranks.index(finding.state)):
                 for topic in _topics_of(finding):
                     if topic in self._columns:
-                        row[self._columns[topic]] = _STATES[finding.state]
+                        row[self._columns[topic]] = LABEL_OF[finding.state]
         if self._phrases:
             states[:, len(self._columns) :] = self._phrases.label(reports)
         return states
