@@ -47,7 +47,7 @@ def _pooled(memory: Memory, grid: int) -> Memory:
 
 def _rounded_to_half(memory: Memory) -> Memory:
     """Round the features of each item whose range allows it. Their type stays fp32."""
-    values = memory.values.float().masked_fill(~memory.mask.unsqueeze(-1), 0)
+    values = memory.zero_padded().float()
     largest = values.abs().amax((1, 2), keepdim=True)
     fits = (largest >= _HALF_RANGE[0]) & (largest <= _HALF_RANGE[1])
     return memory.with_values(torch.where(fits, values.half().float(), values))
