@@ -177,6 +177,9 @@ plugins:
     jieba:
       target: mrg.plugins.protocols.jieba_words:JiebaWords
       summary: Chinese words as jieba cuts them, with punctuation. It needs the extra 'jieba'.
+    li2024:
+      target: mrg.plugins.protocols.jieba_words:Li2024
+      summary: jieba's words with the dictionary of Li et al., as in their ultrasound scores. It needs the extra 'jieba'.
   extractor:
     lexicon:
       target: mrg.plugins.extractors.lexicon:LexiconExtractor

@@ -11,6 +11,7 @@ from mrg.api.results import ComparisonResult, ScoreResult
 from mrg.comparison.comparing import ComparisonSettings
 from mrg.comparison.tasks import compare_systems, score_system
 from mrg.core.errors import MrgError
+from mrg.core.evaluation.protocol import ProtocolSpec
 from mrg.core.findings.reading import ExtractorSpec
 from mrg.core.messages import worded
 from mrg.core.registry.events import Events
@@ -62,7 +63,7 @@ def score(
     predictions: Source,
     data: Source = None,
     *,
-    protocol: str = "default",
+    protocol: ProtocolSpec = "default",
     metrics: Metrics = (),
     extractor: ExtractorSpec = None,
     split: str | None = None,
@@ -77,6 +78,7 @@ def score(
 
     predictions: a list of texts or drafts, a mapping by study id, a data frame, a file or a run.
     data: the references, in the same forms, or a manifest or data set. A run or a ReXrank file has its own.
+    protocol: how text is prepared. A name, or a mapping of `use` and options.
     metrics: names, mappings of `use` and options, or `mrg.sdk.Metric` objects. Errors in findings are always added.
     extractor: reads those findings. A name, or a mapping of `use` and options; by default a run's own, else `lexicon`.
     columns: what `predictions` calls `study_id` and `report`.
@@ -124,7 +126,7 @@ def compare(
     data: Source = None,
     out: File | None = None,
     *,
-    protocol: str = "default",
+    protocol: ProtocolSpec = "default",
     metrics: Metrics = (),
     extractor: ExtractorSpec = None,
     rank_by: str | None = None,
@@ -189,7 +191,7 @@ def bench(
     baselines: bool = True,
     jobs: int = 1,
     overwrite: bool = False,
-    protocol: str = "default",
+    protocol: ProtocolSpec = "default",
     metrics: Metrics = (),
     extractor: ExtractorSpec = None,
     rank_by: str | None = None,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, get_args, get_origin, get_type_hints
 
 from pydantic import PydanticUserError, TypeAdapter
@@ -13,7 +13,7 @@ from mrg.core.contracts.components import ImageEncoder
 from mrg.core.data.layouts import MANIFEST
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError
-from mrg.core.evaluation.protocol import PROTOCOL, with_version
+from mrg.core.evaluation.protocol import DIGEST, PROTOCOL, with_version
 from mrg.core.recipes.parts import FEATURE_PRECISIONS, Part, pools_for
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.sections import PRECISIONS
@@ -224,12 +224,22 @@ def _layouts(datasets: list[PluginSchema]) -> list[Schema]:
     return [{"properties": {"layout": or_null({"anyOf": layouts})}}, *cases]
 
 
-def _protocol_names(registry: Registry, protocols: list[PluginSchema]) -> Iterator[str]:
-    """Yield the shortest name of each protocol, without and with its version."""
-    for entry in protocols:
-        yield (name := entry.names[0])
-        with suppress(MrgError):  # The recipe's check says what is wrong with the class.
-            yield from {with_version(name, registry.find("protocol", name))} - {name}
+def _protocol_names(registry: Registry, entry: PluginSchema) -> Iterator[str]:
+    """Yield the shortest name of a protocol, without and with its version."""
+    yield (name := entry.names[0])
+    with suppress(MrgError):  # The recipe's check says what is wrong with the class.
+        yield from {with_version(name, registry.find("protocol", name))} - {name}
+
+
+def _protocol(registry: Registry, protocols: list[PluginSchema], definitions: dict[str, Schema]) -> Schema:
+    """Make the schema of the key `protocol`, and add that of its mappings to `definitions`."""
+    entries = [replace(entry, names=list(_protocol_names(registry, entry))) for entry in protocols]
+    # As a run's recipe has it. No list can hold the names that end in a digest.
+    pinned = {"type": "object", "required": ["use"], "properties": {"use": {"pattern": DIGEST.pattern, **_TEXT}}}
+    definitions["protocol"] = {"if": pinned, "else": part_schema(entries)}
+    return {
+        "anyOf": [{"enum": [name for entry in entries for name in entry.names]}, {"$ref": "#/definitions/protocol"}]
+    }
 
 
 def recipe_schema(registry: Registry, warn: Callable[[str], None]) -> Schema:
@@ -244,13 +254,14 @@ def recipe_schema(registry: Registry, warn: Callable[[str], None]) -> Schema:
     del annotations["wiring"]  # Worked out from the rest.
     descriptions, keys = _DESCRIPTIONS | attribute_docstrings(Recipe), {}
     for key, annotation in annotations.items():
-        if Part in (annotation, *get_args(annotation)):
+        if key == "protocol":
+            rule = _protocol(registry, protocols, definitions)
+        elif Part in (annotation, *get_args(annotation)):
             rule = _parts(key, annotation)
         else:
             rule = value_schema(TypeAdapter(annotation), definitions, "core")
         described = {"description": descriptions[key]} if key in descriptions else {}
         keys[key] = or_null(rule | described | _BEYOND_TYPES.get(key, {}))
-    keys["protocol"] = or_null(keys["protocol"] | {"anyOf": [{"enum": list(_protocol_names(registry, protocols))}]})
     keys["data"]["allOf"] = _layouts(datasets)
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",  # The draft that editors know best.

@@ -13,7 +13,7 @@ protocol_option = click.option(
     "--protocol",
     default="default",
     metavar="P",
-    help="How text is prepared: default, r2gen, as-is, jieba or another plugin.",
+    help="How text is prepared: NAME, such as r2gen or jieba, or '{use: NAME, OPTION: VALUE}'.",
 )
 metric_option = click.option(
     "--metric",

@@ -20,7 +20,7 @@ from mrg.core.contracts.study import Study
 from mrg.core.data.identifiers import default_redactor, redacted_studies
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, suggest
-from mrg.core.evaluation.protocol import versioned
+from mrg.core.evaluation.protocol import ProtocolSpec, versioned
 from mrg.core.findings.reading import ExtractorSpec
 from mrg.core.messages import setting
 from mrg.core.registry.events import Events
@@ -71,7 +71,7 @@ class ComparisonSettings:
     def __init__(
         self,
         events: Events,
-        protocol: str,
+        protocol: ProtocolSpec,
         metrics: Sequence[MetricSpec],
         rank_by: str | None,
         abnormal: Sequence[str],

@@ -14,6 +14,7 @@ from mrg.core.contracts.study import Study
 from mrg.core.data.layouts import MANIFEST, Loaded
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError, suggest, together
+from mrg.core.evaluation.protocol import PROTOCOL, ProtocolSpec
 from mrg.core.io.cells import shown
 from mrg.core.messages import setting
 from mrg.core.registry.events import Events
@@ -51,7 +52,7 @@ class References:
     imported: Imported | None = None
     """The metric that stands for the systems' imported scores, if they have any."""
 
-    def _constants(self, protocol: str) -> list[str]:
+    def _constants(self, protocol: ProtocolSpec) -> list[str]:
         """Choose the constant report of each study of a cross-validation, without the study's own fold."""
         reports: dict[str, str] = {}
         for fold in self.folds:
@@ -61,7 +62,7 @@ class References:
             reports |= {study.id: constant for study in held_out}
         return [reports[study.id] for study in self.studies]
 
-    def scorer(self, metrics: Sequence[Metric], protocol: str) -> Scorer:
+    def scorer(self, metrics: Sequence[Metric], protocol: ProtocolSpec) -> Scorer:
         """Make a scorer of drafts for these studies, with a place for any imported scores."""
         return Scorer(
             [*metrics, self.imported] if self.imported else metrics,
@@ -120,13 +121,16 @@ def _check_run(run: FinishedRun, data: Loaded, path: str, target: str) -> list[s
     # Under older rules, a build scored against the data's references even where they still had headings.
     older_rules = run.record["rules"]["reading"] < RULES["reading"]
     split = not older_rules and run.recipe.data.split_reports
+    then = json.loads(run.folder.metrics.read_bytes())
+    raw = then.get("raw_fingerprint")  # A run has it if its protocol has options, whose files may be gone.
+    protocol = PROTOCOL if raw else run.recipe.protocol
     try:
-        now = Scorer([], run.recipe.protocol, studies, train=train, target=target, split_reports=split).identity
+        scorer = Scorer([], protocol, studies, train=train, target=target, split_reports=split)
+        now = scorer.identity
     except MrgError as error:
         fault = f"The references of {run.folder.path} cannot be checked without its protocol. " + error.message
         raise MrgError(fault + f" Or give {run.folder.predictions} in its place.") from error
-    then = json.loads(run.folder.metrics.read_bytes())
-    if then.get("fingerprint", now["fingerprint"]) == now["fingerprint"]:
+    if raw == scorer.raw_fingerprint or then.get("fingerprint", now["fingerprint"]) == now["fingerprint"]:
         return []
     cause = "The reports differ, or have changed since."
     if then["target"] != now["target"]:

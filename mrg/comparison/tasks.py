@@ -10,7 +10,7 @@ from mrg.comparison.outputs import check_out, final_results, write_results
 from mrg.comparison.references import add_imported, load_references
 from mrg.comparison.systems import matched_by, read_system, read_systems
 from mrg.core.errors import MrgError, suggest
-from mrg.core.evaluation.protocol import versioned
+from mrg.core.evaluation.protocol import ProtocolSpec, versioned
 from mrg.core.findings.reading import ExtractorSpec
 from mrg.core.messages import setting
 from mrg.core.registry.events import Events
@@ -24,7 +24,7 @@ def score_system(
     data: Source,
     events: Events,
     *,
-    protocol: str,
+    protocol: ProtocolSpec,
     metrics: Sequence[MetricSpec],
     extractor: ExtractorSpec,
     split: str | None,

@@ -6,6 +6,7 @@ from typing import Any
 from mrg.core.contracts.metric import Metric
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError
+from mrg.core.evaluation.protocol import ProtocolSpec, name_of
 from mrg.core.findings.reading import ExtractorSpec
 from mrg.core.io.yaml import parse
 from mrg.core.registry.discovery import installed
@@ -35,10 +36,10 @@ def make_metrics(specs: Sequence[MetricSpec], extractor: ExtractorSpec = None) -
     return [spec if isinstance(spec, Metric) else _make(spec, extractor) for spec in distinct]
 
 
-def specs_for(specs: Sequence[MetricSpec], protocol: str, events: Events) -> list[MetricSpec]:
+def specs_for(specs: Sequence[MetricSpec], protocol: ProtocolSpec, events: Events) -> list[MetricSpec]:
     """Return the metrics that were asked for, or else the defaults and those that papers report under the protocol."""
     chosen = list(specs or DEFAULTS["metrics"])
-    for name in () if specs else DEFAULTS["published"].get(protocol, ()):
+    for name in () if specs else DEFAULTS["published"].get(name_of(protocol), ()):
         try:
             make_plugin("metric", name)
             chosen.append(name)

@@ -17,7 +17,7 @@ from mrg.core.contracts.metric import Metric, Scale, Statistics, as_statistics
 from mrg.core.contracts.study import Study
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.controls import SHUFFLES, shuffles
-from mrg.core.evaluation.protocol import find_protocol, make_protocol, with_version
+from mrg.core.evaluation.protocol import ProtocolSpec, find_protocol, has_options, make_protocol, name_of, versioned
 from mrg.core.registry.events import Events
 from mrg.scoring import judging
 from mrg.scoring.constant_report import constant_report
@@ -78,6 +78,11 @@ def _composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def _hash(*columns: Sequence[str]) -> str:
+    """Hash a table's rows, whatever their order."""
+    return hashlib.sha256(json.dumps(sorted(zip(*columns, strict=True))).encode()).hexdigest()
+
+
 class Scorer:
     """Scores a system's reports against those of `studies`, with bootstrap intervals and controls.
 
@@ -90,7 +95,7 @@ class Scorer:
     def __init__(
         self,
         metrics: Sequence[Metric],
-        protocol: str,
+        protocol: ProtocolSpec,
         studies: Sequence[Study],
         *,
         train: Sequence[Study] = (),
@@ -104,9 +109,8 @@ class Scorer:
         self.target = Target.of(studies, target, split_reports)
         self._train, self._val = ([_composed(study.report) for study in split] for split in (train, val))
         self._raw = self._scored([study.report for study in studies])
-        self._protocol = make_protocol(protocol, self._train)
-        plugin = find_protocol(protocol)
-        self._protocol_name = with_version(plugin.name, plugin)
+        self._protocol_spec = versioned(protocol)
+        self._protocol, plugin = make_protocol(self._protocol_spec, self._train), find_protocol(self._protocol_spec)
         self.protocol_plugin = {"name": plugin.full_name, "version": plugin.version}
         self._ids = [study.id for study in studies]
         self._latest: dict[str, str] = {}
@@ -131,9 +135,14 @@ class Scorer:
     @cached_property
     def identity(self) -> dict[str, str]:
         """The protocol, the target section and a hash of the references. Comparable results agree on all three."""
-        facts = sorted(zip(self._ids, self._raw, self._prepared, strict=True))
-        fingerprint = hashlib.sha256(json.dumps(facts).encode()).hexdigest()
-        return {"protocol": self._protocol_name, "target": self.target.section, "fingerprint": fingerprint}
+        protocol = name_of(self._protocol_spec).rpartition(":")[2]  # Its distribution is in `protocol_plugin`.
+        fingerprint = _hash(self._ids, self._raw, self._prepared)
+        return {"protocol": protocol, "target": self.target.section, "fingerprint": fingerprint}
+
+    @property
+    def raw_fingerprint(self) -> str:
+        """A hash of the references before the protocol prepares them, which can be checked without its files."""
+        return _hash(self._ids, self._raw)
 
     def _scored(self, reports: Sequence[str]) -> list[str]:
         return [_composed(self.target.text(report)) for report in reports]
@@ -310,6 +319,7 @@ class Scorer:
             verdicts.append(judging.near_duplicates(removed, *leads, self.headlines))
         return {
             **self.identity,
+            **({"raw_fingerprint": self.raw_fingerprint} if has_options(self._protocol_spec) else {}),
             "protocol_plugin": self.protocol_plugin,
             **({"rules": self.rules} if self.rules else {}),
             "split": self.split,

@@ -7,6 +7,7 @@ from typing import Any
 from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.splitter import SECTIONS
 from mrg.core.contracts.study import Study
+from mrg.core.evaluation.protocol import ProtocolSpec
 from mrg.scoring.scorer import Scorer
 
 
@@ -16,7 +17,7 @@ def _with_target(studies: Sequence[Study], section: str) -> list[Study]:
 
 def section_scores(
     make_metrics: Callable[[], Sequence[Metric]],
-    protocol: str,
+    protocol: ProtocolSpec,
     drafts: Sequence[Mapping[str, str]],
     test: Sequence[Study],
     *,

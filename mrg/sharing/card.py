@@ -21,6 +21,11 @@ def _interval(score: Mapping[str, float] | None, sign: str = "") -> str:
     return "{value:{0}.3f} ({low:{0}.3f} to {high:{0}.3f})".format(sign, **score) if score else ""
 
 
+def _under(result: Record) -> str:
+    """Name the protocol of a result. A classifier's has none."""
+    return f" under the protocol {result['protocol']}" if result.get("protocol") else ""
+
+
 def validation_table(shared: Record) -> Table:
     """Tabulate the original's and the copy's validation scores."""
     validation = shared["validation"]
@@ -34,8 +39,8 @@ def validation_table(shared: Record) -> Table:
         "Validation scores",
         ["Score", "Shared model", "Original run", "Change", *(CONTROL_NAMES[name] for name in controls)],
         rows,
-        f"{validation['studies']:,} validation studies, with 95% intervals over patients. Checkpoints and the search "
-        "were chosen on these studies, so the scores are optimistic.",
+        f"{validation['studies']:,} validation studies{_under(validation)}, with 95% intervals over patients. "
+        "Checkpoints and the search were chosen on these studies, so the scores are optimistic.",
     )
 
 
@@ -48,8 +53,8 @@ def _test_table(test: Record) -> Table:
             [key, _interval(score), *(_interval(scores.get(key)) for scores in controls.values())]
             for key, score in test["scores"].items()
         ],
-        f"{test['studies']:,} test studies, with 95% intervals. The original run had all that is listed below as left "
-        "out. The shared model was not tested.",
+        f"{test['studies']:,} test studies{_under(test)}, with 95% intervals. The original run had all that is listed "
+        "below as left out. The shared model was not tested.",
     )
 
 
@@ -57,7 +62,8 @@ def original_test(metrics: Record) -> dict[str, Any]:
     """Return the numbers of `metrics.json`, without its topics and warnings."""
     auc = metrics.get("classifier", {}).get("mean_auc")
     scores = metrics["scores"] | ({MEAN_AUC: auc} if auc else {})
-    return {"studies": metrics["studies"], "scores": scores, "controls": metrics.get("controls", {})}
+    about = {"studies": metrics["studies"], "protocol": metrics.get("protocol")}
+    return about | {"scores": scores, "controls": metrics.get("controls", {})}
 
 
 def memorisation_note(shared: Record) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from mrg.core.defaults import DEFAULTS
+from mrg.core.evaluation.protocol import name_of
 from mrg.core.recipes.layers import Tree
 from mrg.core.recipes.parts import Part
 from mrg.core.recipes.recipe import Recipe
@@ -46,6 +47,7 @@ def shared_tree(recipe: Recipe, local_bases: set[str]) -> Tree:
         if key in RECIPE_KEYS and key not in ("search", "rerankers", "guards")
     }
     tree["data"] = {key: value for key, value in tree["data"].items() if key in DATA_KEYS}
+    tree["protocol"] = name_of(recipe.protocol)
     tree["labelers"], tree["metrics"] = (list(map(_numbers_only, each)) for each in (recipe.labelers, recipe.metrics))
     for name, part in recipe.components.items():
         group = tree["encoders"] if name in recipe.encoders else tree["fusions"] if name in recipe.fusions else tree

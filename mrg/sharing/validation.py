@@ -13,7 +13,7 @@ from mrg.core.batching.samples import Sample
 from mrg.core.building.splits import Splits
 from mrg.core.contracts.study import Study
 from mrg.core.defaults import DEFAULTS
-from mrg.core.evaluation.protocol import prepare
+from mrg.core.evaluation.protocol import PROTOCOL, has_options, prepare
 from mrg.core.evaluation.topics import mean_auc
 from mrg.core.prediction.draft import Draft
 from mrg.core.prediction.predictor import Predictor
@@ -61,7 +61,7 @@ class Validation:
             metrics, train = [part.make() for part in recipe.metrics], [sample.study for sample in splits.train]
             self._scorer = Scorer(
                 metrics,
-                recipe.protocol,
+                PROTOCOL if has_options(recipe.protocol) else recipe.protocol,  # Its files may be gone.
                 self.studies,
                 train=train,
                 target=recipe.data.target,

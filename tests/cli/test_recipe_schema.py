@@ -82,12 +82,20 @@ def test_shipped_and_saved_recipes_are_valid(schema):
         "fusions: {delta: {reads: {current: images}}}",
         "metrics: bleu\nprotocol: r2gen",
         "metrics: [bleu, {use: cider}]",
+        "protocol: {use: r2gen-v1}",
         "data: {layout: manifest, views: all}",
     ],
 )
 def test_a_partial_recipe_that_loads_is_valid(schema, text):
     assert load(text).decoder.cls
     assert faults(schema, f"extends: deltanet\n{text}") == []
+
+
+def test_a_protocol_with_options_is_valid_as_written_and_as_saved(schema, tmp_path):
+    pytest.importorskip("jieba")
+    (tmp_path / "words.txt").write_text("_SIZE_")
+    text = dump({"protocol": {"use": "li2024", "dictionary": str(tmp_path / "words.txt")}})
+    assert faults(schema, text) == faults(schema, dump(load(text).as_tree())) == []
 
 
 def test_null_removes_a_loss_or_a_component(schema):
@@ -116,6 +124,7 @@ def test_null_removes_a_loss_or_a_component(schema):
         "metrics: [bleu, {}]",
         "precision: fp8",
         "protocol: standard",
+        "protocol: {use: r2gen, dictionary: words.txt}",
         "cache: 1",
     ],
 )

@@ -9,6 +9,7 @@ from pathlib import Path
 from mrg.comparison.bench.entries import Entry
 from mrg.comparison.comparing import ComparisonSettings
 from mrg.comparison.outputs import RESULT_FILES, check_out
+from mrg.core.evaluation.protocol import name_of
 from mrg.core.files import refuse_existing, write_json
 
 _RECORD = "bench.json"
@@ -28,7 +29,7 @@ class BenchRecord:
         self.settings = {
             "folds": folds,
             "baselines": baselines,
-            "protocol": method.protocol,
+            "protocol": name_of(method.protocol),
             "scores": method.scores,
             "rank_by": method.rank_by,
             "labeler": method.labeler,

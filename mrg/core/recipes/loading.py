@@ -8,7 +8,7 @@ from typing import Any
 
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, together
-from mrg.core.evaluation.protocol import PROTOCOL, versioned
+from mrg.core.evaluation.protocol import PROTOCOL, ProtocolSpec, versioned
 from mrg.core.recipes.catalog import locate
 from mrg.core.recipes.checks import idle_problems, reference_problems
 from mrg.core.recipes.layers import Tree, override, read_layers, with_default_plugins
@@ -47,7 +47,7 @@ def _listed(kind: Kind, given: object, problems: list[str]) -> list[Part]:
     return [read_part(kind, item, f"{kind}s[{number}]", problems) for number, item in enumerate(items)]
 
 
-def _protocol(given: object, problems: list[str]) -> str:
+def _protocol(given: Any, problems: list[str]) -> ProtocolSpec:
     try:
         return versioned(given)
     except MrgError as error:

@@ -10,6 +10,7 @@ from pydantic import PositiveInt
 from mrg.core.batching.samples import COLUMN, TARGET
 from mrg.core.contracts.components import ImageEncoder
 from mrg.core.data.settings import DataSettings
+from mrg.core.evaluation.protocol import ProtocolSpec, name_of
 from mrg.core.recipes.parts import Part
 from mrg.core.recipes.settings import SearchSettings, Stage, VocabularySettings
 from mrg.core.recipes.wiring import OWN, Wiring, owner
@@ -45,7 +46,7 @@ class Recipe:
     guards: dict[str, Part]
     """The plugins that check each chosen draft, in order. `copies` and `statements` are always the first."""
     metrics: list[Part]
-    protocol: str
+    protocol: ProtocolSpec
     cache: bool
     precision: str
     ensemble: PositiveInt
@@ -165,8 +166,12 @@ class Recipe:
         }
 
     def comparable_tree(self) -> dict[str, Any]:
-        """Return the tree with `auto` precision as fp32. A run's record says which it came to."""
-        return self.as_tree() | {"precision": "fp32" if self.precision == "auto" else self.precision}
+        """Return the tree with `auto` precision as fp32, and the protocol as its full name.
+
+        A run's record says which precision it came to. The protocol's name covers its options, wherever its files lie.
+        """
+        precision = "fp32" if self.precision == "auto" else self.precision
+        return self.as_tree() | {"precision": precision, "protocol": name_of(self.protocol)}
 
     def fingerprint(self) -> dict[str, Any]:
         """Return the tree without the keys that do not change what is learnt, and so may differ on resuming."""

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from mrg.core.errors import MrgError, suggest, together
 from mrg.core.registry.discovery import Kind, Plugin, installed
-from mrg.core.registry.signatures import Option, options_of
+from mrg.core.registry.signatures import Option, options_of, split_docstring
 
 __all__ = ["Option", "built_on", "check_options", "explain", "make", "options_of"]
 
@@ -41,7 +41,9 @@ def check_options(plugin_class: Any, supplied: Mapping[str, Any], where: str, pr
             except ValidationError as error:
                 problems.append(f"{where}.{name}: {explain(error, supplied[name])}")
         elif option.required:
-            problems.append(f"{where}.{name}: this option is required ({option.type}).")
+            meaning = split_docstring(plugin_class, options)[1].get(name)
+            ending = f": {meaning}" if meaning else "."
+            problems.append(f"{where}.{name}: this option is required ({option.type}){ending}")
         else:
             values[name] = option.default
     return values

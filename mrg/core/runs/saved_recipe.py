@@ -100,7 +100,8 @@ def saved_recipe(folder: RunFolder) -> Recipe:
     if not isinstance(built_with, dict):
         raise MrgError(f"{folder.record} is damaged: 'plugins' has no versions. Restore it, or build the run again.")
     tree, lacking, stand_ins, set_aside = deepcopy(tree), [], [], {}
-    protocol = tree.pop("protocol") if isinstance(tree.get("protocol"), str) else None  # Only scoring needs its plugin.
+    # Only scoring needs the protocol's plugin, and any file that it reads.
+    protocol = tree.pop("protocol") if isinstance(tree.get("protocol"), str | dict) else None
     for number, (kind, entry) in enumerate(_entries(tree)):
         barred = _not_when_shared(kind, entry, built_with) if SHARED in record else None
         if (why := barred or _pin(kind, entry, built_with)) and kind in _ONLY_FOR_BUILDING:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from mrg.core.contracts.protocol import TextProtocol
-from mrg.core.registry.options import options_of
-from mrg.testing.conformance.checks import Checks, require, trying
+from mrg.core.errors import MrgError
+from mrg.core.evaluation.protocol import variant_digest
+from mrg.testing.conformance.checks import Checks, Fault, require, trying
 from mrg.testing.conformance.reports import REPORTS, TRAIN
 
 _TEXTS = (*REPORTS, " Findings:\r\n\tNo  effusion.\n", "肝脏形态饱满，包膜光滑。\u3000胆囊未见异常。")
@@ -28,15 +29,19 @@ class ProtocolChecks(Checks):
     contracts = (TextProtocol,)
 
     def _make(self) -> Any:
-        protocol = self.cls()
+        protocol = self.cls(**self.options)
         protocol.fit([study.report for study in TRAIN])
         return protocol
 
     def contract(self) -> None:
-        """Check that it has a version, and no options."""
+        """Check that it has a version, and that results can name what its options change."""
         version = self.cls.version
         require(type(version) is int and version > 0, f"Its `version` is {version!r}. Make it a whole number from 1.")
-        require(not options_of(self.cls), "It has options, which nothing can set. Make each variant a plugin.")
+        protocol = self._make()
+        try:
+            variant_digest(protocol, self.options)
+        except MrgError as error:
+            raise Fault(str(error)) from error
 
     def shapes(self) -> None:
         """Check that it gives tokens between single spaces, and tells reports apart."""

@@ -69,6 +69,9 @@ def stand_ins(key, request, tmp_path):
         once = {stage: {"epochs": 1, "min_epochs": 0} for stage in TINY_THREE_MODULE["stages"]}
         changes = {"stages": once, "metrics": ["bleu"], "search.max_tokens": 4}
         return {"run": fixture("build")(changes, recipe="three-module", tiny=TINY_THREE_MODULE).path}
+    if key == "protocol:li2024":
+        (tmp_path / "words.txt").write_text("形态饱满\n", encoding="utf-8")
+        return {"dictionary": tmp_path / "words.txt"}
     if key == "metric:meteor" and not shutil.which("java"):
         pytest.skip("needs Java")
     return {}

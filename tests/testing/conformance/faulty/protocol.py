@@ -1,13 +1,15 @@
 """Text protocols with one deliberate fault each."""
 
+from pathlib import Path
+
 from tests.testing.conformance import sound
 from tests.testing.conformance.faulty.enrolment import fails
 
 
-@fails("contract", "It has options")
-class HasAnOption(sound.Protocol):
-    def __init__(self, *, lower: bool = True):
-        self.lower = lower
+@fails("contract", "content in place of its path")
+class IsNamedByAPath(sound.Protocol):
+    def __init__(self, *, words: Path = Path("words.txt")):
+        self.words = words
 
 
 @fails("contract", "`version` is '1.0'")
