@@ -115,7 +115,7 @@ def test_a_dictionary_is_the_same_however_it_was_saved(li2024, line, encoding):
     [
         ("\n \n", "has no word that jieba can use. A line is"),
         ("形态饱满,3,n\n包膜光滑,3,n", "cannot match line 1, '形态饱满,3,n'.*spaces between"),
-        ("形态饱满\n包膜 0", "line 2 has the frequency 0"),
+        ("形态饱满\n光滑 0", "line 2 has the frequency 0"),
     ],
 )
 def test_a_dictionary_that_cannot_work_is_refused(li2024, text, says):
