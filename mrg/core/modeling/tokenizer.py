@@ -1,6 +1,8 @@
 """A vocabulary fitted on the training split, which gives back the text it was given."""
 
 import json
+import random
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,10 +14,15 @@ from mrg.core import limits
 from mrg.core.errors import MrgError
 from mrg.core.files import write_text
 from mrg.core.recipes.settings import VocabularySettings
+from mrg.core.segmenter import STOPS
 
 _SPECIAL = ["<pad>", "<start>", "<end>", "<unk>"]
 # A Chinese character, a number, a word or a mark, each with the space before it, which ▁ stands for.
 _PIECE = r"▁?(?:\p{Han}|\d+(?:[.,]\d+)*|[\p{L}\p{M}&&[^\p{Han}]]+|.)"
+_CLAUSE_ENDS = (*STOPS, *",，:：")
+_PRIVATE = 0xF0000
+_LEAST_PHRASE_USES, _MOST_PHRASE_TEXTS = 20, 20_000
+"""A phrase also needs one use for every hundred texts."""
 
 
 class FittedTokenizer:
@@ -35,10 +42,10 @@ class FittedTokenizer:
 
     @classmethod
     def fit(cls, texts: Sequence[str], settings: VocabularySettings) -> "FittedTokenizer":
-        """Learn whole words or subwords from the texts, as `settings.kind` says."""
+        """Learn whole words, phrases or subwords from the texts, as `settings.kind` says."""
         trainer: trainers.Trainer
         common: dict[str, Any] = {"vocab_size": settings.size, "special_tokens": _SPECIAL, "show_progress": False}
-        if settings.kind == "words":
+        if settings.kind != "unigram":
             tokenizer = Tokenizer(models.BPE(unk_token="<unk>"))
             trainer = trainers.BpeTrainer(min_frequency=settings.min_count, **common)
         else:
@@ -54,7 +61,10 @@ class FittedTokenizer:
         )
         tokenizer.decoder = decoders.Metaspace()
         tokenizer.train_from_iterator(texts, trainer)
-        return cls(_used_words(tokenizer, texts) if settings.kind == "words" else _in_fixed_order(tokenizer))
+        if settings.kind == "unigram":
+            return cls(_in_fixed_order(tokenizer))
+        words = _used_words(tokenizer, texts)
+        return cls(_with_phrases(words, texts, settings.size) if settings.kind == "phrases" else words)
 
     @classmethod
     def load(cls, path: Path) -> "FittedTokenizer":
@@ -120,6 +130,31 @@ def _used_words(tokenizer: Tokenizer, texts: Sequence[str]) -> Tokenizer:
             used.update(encoding.tokens)
     # With equal scores, a word is spelled with the fewest pieces.
     return _with_pieces(tokenizer, [(piece, -1.0) for piece in sorted(used - set(_SPECIAL))])
+
+
+def _with_phrases(words: Tokenizer, texts: Sequence[str], size: int) -> Tokenizer:
+    """Add the runs of words that are common within clauses, found by byte-pair merging of whole words.
+
+    Reports are formulaic, so they become several times shorter, and far more of their tokens are decisions.
+    """
+    texts = random.Random(0).sample(list(texts), min(len(texts), _MOST_PHRASE_TEXTS))
+    least, pieces = max(_LEAST_PHRASE_USES, len(texts) // 100), [piece for piece, _ in _scored(words)]
+    # Each word stands as one character of a private plane, and a space after it ends a clause.
+    letters = [chr(_PRIVATE + number) + " " * piece.endswith(_CLAUSE_ENDS) for number, piece in enumerate(pieces)]
+    spelt = ["".join(letters[number] for number in encoding.ids) for encoding in words.encode_batch(texts)]
+    merger = Tokenizer(models.BPE())
+    merger.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    room = size - len(pieces) + len(set().union(*spelt))
+    merger.train_from_iterator(spelt, trainers.BpeTrainer(vocab_size=room, min_frequency=least, show_progress=False))
+    uses = Counter(token for encoding in merger.encode_batch(spelt) for token in encoding.tokens)
+    runs = (run for run, count in uses.items() if len(run) > 1 and count >= least)
+    phrases = {"".join(pieces[ord(letter) - _PRIVATE] for letter in run) for run in runs}
+    # A text that spells out a special token is still cut there.
+    words.pre_tokenizer = pre_tokenizers.Sequence(
+        [pre_tokenizers.Metaspace(split=False), pre_tokenizers.Split(Regex("▁?<"), "isolated")]
+    )
+    words.decoder = decoders.Replace("▁", " ")  # `Metaspace` would drop all the spaces of the first phrase.
+    return _with_pieces(words, [(piece, -1.0) for piece in sorted(phrases.union(pieces) - set(_SPECIAL))])
 
 
 def _in_fixed_order(tokenizer: Tokenizer) -> Tokenizer:

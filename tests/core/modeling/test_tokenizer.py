@@ -10,10 +10,10 @@ REPORTS = [
 ]
 
 
-@pytest.mark.parametrize("kind", ["words", "unigram"])
+@pytest.mark.parametrize("kind", ["words", "phrases", "unigram"])
 @pytest.mark.parametrize("text", REPORTS)
 def test_text_comes_back_as_it_was_written(kind, text, tmp_path):
-    vocabulary(REPORTS, kind=kind).save(tmp_path / "v.json")
+    vocabulary(REPORTS * 20, kind=kind).save(tmp_path / "v.json")
     fitted = FittedTokenizer.load(tmp_path / "v.json")
     ids = fitted.encode(text)
     assert fitted.decode(ids) == text
@@ -32,12 +32,22 @@ def test_an_unseen_word_is_spelled_and_an_unseen_character_is_unknown():
     assert fitted.encode("Ж")[-1] in fitted.special
 
 
-@pytest.mark.parametrize("kind", ["words", "unigram"])
+@pytest.mark.parametrize("kind", ["words", "phrases", "unigram"])
 def test_fitting_is_repeatable(kind):
-    assert len({tuple(vocabulary(REPORTS * 3, kind=kind).encode(" ".join(REPORTS))) for _ in range(5)}) == 1
+    assert len({tuple(vocabulary(REPORTS * 20, kind=kind).encode(" ".join(REPORTS))) for _ in range(5)}) == 1
 
 
 def test_the_length_limit_is_the_longest_report_but_for_outliers():
     assert length_limit([10, 20, 30]) == 30
     assert length_limit([20] * 999 + [5000]) == 30
     assert length_limit([20] * 20 + [5000]) == 1024 and length_limit([1500, 3000]) == 3000
+
+
+def test_a_phrase_is_common_stays_within_its_clause_and_leaves_its_words():
+    texts = ["The heart is normal, the lungs are clear."] * 20 + ["A bullet lies beside the spine."] * 19
+    fitted = vocabulary(texts, kind="phrases")
+    assert [fitted.decode([token]) for token in fitted.encode(texts[0])] == [
+        "The heart is normal,",
+        "the lungs are clear.",
+    ]
+    assert len(fitted.encode(texts[-1])) == 7 and len(fitted.encode("The lungs")) == 2
