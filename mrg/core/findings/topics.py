@@ -3,6 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from math import log2
 from typing import Any
@@ -44,17 +45,21 @@ def split_topic(topic: str) -> tuple[str, str | None]:
 
 
 def _topics_of(finding: Finding) -> list[str]:
-    """Return the topics that a finding gives its state. A denial with details says nothing of the others."""
-    details = [*sorted(sides_of([finding])), *finding.attributes, finding.size]
+    """Return the topics that a finding gives its state. A denial with details says nothing of the others.
+
+    A lesion's details are also joined to its side, which keeps those of two lesions apart: "nodule: left, calcified".
+    """
+    sides, own = sorted(sides_of([finding])), [*finding.attributes, finding.size]
     if not finding.stated:
-        narrowed = [detail for detail in details if detail and finding.side != "bilateral"]
+        narrowed = [detail for detail in (*sides, *own) if detail and finding.side != "bilateral"]
         return [topic_of(finding.name, detail) for detail in narrowed] or [finding.name]
-    details += [direction_of(finding), *(finding.place or "").split(", ")]
-    return [finding.name, *(topic_of(finding.name, detail) for detail in details if detail)]
+    described = [*filter(None, [*own, direction_of(finding), *(finding.place or "").split(", ")])]
+    of_lesions = [f"{side}, {detail}" for side in sides for detail in described]
+    return [finding.name, *(topic_of(finding.name, detail) for detail in (*sides, *described, *of_lesions))]
 
 
 def _most_informative(read: Iterable[Sequence[Finding]], total: int, count: int) -> list[str]:
-    """Choose the topics that divide the reports most evenly. A name counts twice as much as a detail."""
+    """Choose the topics that divide the reports most evenly, and of those the plainest."""
     reports, names = defaultdict[str, set[int]](set), dict[str, str]()
     for number, findings in enumerate(read):
         for finding in findings:
@@ -64,7 +69,8 @@ def _most_informative(read: Iterable[Sequence[Finding]], total: int, count: int)
 
     def information(topic: str) -> float:
         share = len(reports[topic]) / total
-        return -sum(p * log2(p) for p in (share, 1 - share)) * (2 if topic == names[topic] else 1)
+        detail = topic.removeprefix(names[topic])
+        return -sum(p * log2(p) for p in (share, 1 - share)) * (0.8 if ", " in detail else 1 if detail else 2)
 
     def repeats(topic: str, other: str) -> bool:
         first, second = reports[topic], reports[other]
@@ -85,10 +91,13 @@ class FindingTopics(Labeler):
 
     extractor: its name, or a mapping of `use` and its options. By default, the recipe's.
     count: the most topics to take from the findings.
+    changes: whether a change since the prior study can be a detail. A classifier that sees no prior cannot plan one.
     """
 
-    def __init__(self, *, extractor: str | dict[str, Any] | None = None, count: PositiveInt = 48) -> None:
-        self.extractor, self._count = fitted_extractor(extractor), count
+    def __init__(
+        self, *, extractor: str | dict[str, Any] | None = None, count: PositiveInt = 64, changes: bool = True
+    ) -> None:
+        self.extractor, self._count, self._changes = fitted_extractor(extractor), count, changes
         self.rules_version = self.extractor.rules_version
         self.coverage: Coverage | None = None
         """That of the training reports, after `fit`."""
@@ -108,7 +117,8 @@ class FindingTopics(Labeler):
         train = random.Random(0).sample(train, min(len(train), _MOST_REPORTS))
         reports = [study.report for study in train]
         read = self.extract(reports)
-        topics, wording = _most_informative(read, len(train), self._count), []
+        described = read if self._changes else [[replace(finding, change=None) for finding in each] for each in read]
+        topics, wording = _most_informative(described, len(train), self._count), []
         self._cases = Counter(name for findings in read for name in by_name(findings))
         self.coverage = coverage_of(train, map(cache(self.extractor.unread), reports))
 

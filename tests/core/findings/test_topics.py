@@ -52,12 +52,24 @@ def test_a_labeler_serves_as_the_extractor_of_a_recipes_labelers():
     recipe = load_recipe(
         "three-module", {"extractor": {"use": "terms", "topics": {"Schatten": ["schatten"]}, "negations": ["nicht"]}}
     )
-    labeler = recipe.labelers[-1].make()
+    labeler = recipe.labelers[0].make()
     labeler.fit([Study(str(number), str(number), report=report) for number, report in enumerate(GERMAN * 5)])
     assert labeler.topics == ("Schatten",)
-    assert recipe.as_tree()["labelers"][-1]["extractor"] is None
+    assert recipe.as_tree()["labelers"][0]["extractor"] is None
 
 
 def test_a_labeler_that_needs_training_data_cannot():
     with pytest.raises(MrgError, match="takes its topics from data"):
         FindingTopics(extractor="phrases")
+
+
+def test_each_lesion_has_its_own_details_and_changes_can_be_left_out():
+    texts = ["A calcified left nodule. A spiculated right nodule.", "A calcified right nodule is new.", "Clear lungs."]
+    texts += ["A spiculated left nodule. A calcified right nodule.", "A calcified left nodule."]
+    studies = [Study(str(n), str(n), report=text) for n, text in enumerate(texts * 3)]
+    with_changes, without = FindingTopics(), FindingTopics(changes=False)
+    for topics in (with_changes, without):
+        topics.fit(studies)
+    stated = dict(zip(without.topics, without.stated(texts[:1])[0], strict=True))
+    assert stated["nodule: left, calcified"] and not stated["nodule: right, calcified"]
+    assert "nodule: new" in with_changes.topics and not any("new" in topic for topic in without.topics)
