@@ -22,3 +22,10 @@ wording_metric: "mrg-toolkit:clinical"
 published: {r2gen-v1: [meteor]}
 # Imported scores whose names match this pattern count errors, so that lower is better. 1/RadCliQ does not.
 lower_is_better: "^(?!1/|inv).*radcliq"
+# What an encoder's `finetune` trains under. The classifier is dropped afterwards.
+finetune:
+  labelers: ["mrg-toolkit:findings", "mrg-toolkit:columns", {use: "mrg-toolkit:phrases", count: 48}]
+  labelers_without_reports: ["mrg-toolkit:columns"]
+  classifier: {use: "mrg-toolkit:classifier", maxima: true, dropout: 0.2}
+  stage: {optimizer: adamw, weight_decay: 0.05, schedule: one-cycle, warmup: 0.2, augment: fresh}
+  lr_factor: 4

@@ -61,6 +61,10 @@ plugins:
     classifier:
       target: mrg.plugins.fusions.classifier:Classifier
       summary: A linear classifier of topics over an image's regions, for training on labels alone.
+    plan:
+      target: mrg.plugins.fusions.plan:Plan
+      summary: The findings that a draft is to state, decided from a classifier's probabilities.
+      trial: {width: 16}
   decoder:
     lstm:
       target: mrg.plugins.decoders.lstm:LstmDecoder

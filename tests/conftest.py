@@ -71,13 +71,15 @@ def phantom(tmp_path_factory):
 
 @pytest.fixture
 def build(phantom, tmp_path):
-    """Builds a tiny DeltaNet, or another recipe, in a new folder."""
+    """Builds a tiny DeltaNet without a plan, or another recipe, in a new folder."""
     import mrg
-    from tests.support import TINY_DELTANET
+    from tests.support import TINY_DELTANET, WITHOUT_PLAN
 
     numbers = itertools.count()
 
-    def build(changes=None, *, recipe="deltanet", tiny=TINY_DELTANET, data=phantom, out=None, device="cpu", **options):
+    def build(
+        changes=None, *, recipe=WITHOUT_PLAN, tiny=TINY_DELTANET, data=phantom, out=None, device="cpu", **options
+    ):
         out = out or tmp_path / f"run-{next(numbers)}"
         return mrg.build(recipe, data, out, overrides=tiny | (changes or {}), device=device, quiet=True, **options)
 
@@ -88,10 +90,10 @@ def build(phantom, tmp_path):
 def deltanet_run(phantom, tmp_path_factory):
     """A finished run, for tests that only read it."""
     import mrg
-    from tests.support import TINY_DELTANET
+    from tests.support import TINY_DELTANET, WITHOUT_PLAN
 
     out = tmp_path_factory.mktemp("runs") / "deltanet"
-    return mrg.build("deltanet", phantom, out, overrides=TINY_DELTANET, device="cpu", quiet=True)
+    return mrg.build(WITHOUT_PLAN, phantom, out, overrides=TINY_DELTANET, device="cpu", quiet=True)
 
 
 @pytest.fixture(scope="session")

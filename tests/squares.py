@@ -19,7 +19,8 @@ TINY = {
     "interpreter": None,
     # One step at no rate to speak of: the decoder knows nothing, and every right draft is the regression's.
     "stages": {"interpret": None, "write": {"epochs": 1, "min_epochs": 0, "lr": 1e-6, "batch_size": 128}},
-    "search": {"samples": 2, "max_tokens": 6, "tune": {"borrow": [0], "word_cost": [0.2]}},
+    "search": {"samples": 2, "max_tokens": 6, "tune": {"word_cost": [0.2]}},
+    "rerankers.mbr": {"consensus": {"cider": 0.04}, "findings": 1, "plan": 0},
 }
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from pathlib import Path
 
 import torch
 
@@ -23,6 +24,8 @@ from mrg.core.training.trainer import Trainer
 from mrg.core.training.validation import Validator
 from mrg.sdk import Memory, Setup
 
+WITHOUT_PLAN = str(Path(__file__).with_name("without-plan.yaml"))
+
 TEXTS = ["The heart is normal.", "There is a 1.5 cm nodule.", "No nodule is seen, and the heart is enlarged."]
 
 IMAGE = {
@@ -31,7 +34,9 @@ IMAGE = {
     "weights": "none",
     "size": 32,
     "drop_blocks": 3,
+    "blocks": None,
     "grid": None,
+    "finetune": None,
     "frozen": True,
 }
 """Untrained on purpose: the tests check mechanisms, and must not wait for a download."""
@@ -41,15 +46,16 @@ TINY_DELTANET = {
     "encoders.report.width": 16,
     "fusions.delta.width": 16,
     "decoder": {"width": 32, "heads": 2},
-    "stages.write": {"epochs": 3, "min_epochs": 0, "lr": 0.02, "batch_size": 4},
+    "stages.write": {"epochs": 3, "min_epochs": 0, "average": False, "lr": 0.02, "batch_size": 4},
 }
 TINY_THREE_MODULE = {
     "encoders.image": IMAGE,
     "encoders.history": {"width": 16, "heads": 2},
     "fusions.disease.width": 16,
+    "fusions.plan.width": 16,
     "decoder": {"width": 16, "heads": 2, "layers": 2},
     "interpreter": {"width": 16, "heads": 2},
-    "stages": {stage: {"epochs": 2, "min_epochs": 0} for stage in ("interpret", "write", "refine")},
+    "stages": {stage: {"epochs": 2, "min_epochs": 0, "average": False} for stage in ("interpret", "write", "refine")},
 }
 ENSEMBLE = {
     "ensemble": 2,
@@ -88,7 +94,7 @@ def setup(inputs=None, **facts):
     return Setup(vocabulary(), inputs or {}, **facts)
 
 
-def experiment(data, changes=None, recipe="deltanet", tiny=TINY_DELTANET):
+def experiment(data, changes=None, recipe=WITHOUT_PLAN, tiny=TINY_DELTANET):
     """The untrained models and their samples, for tests that need no whole build."""
     return assembled(load_recipe(recipe, tiny | (changes or {})), data)
 

@@ -47,21 +47,35 @@ def test_one_override_gives_a_paper_recipe_the_default_sizes_and_keeps_its_archi
     family = "deltanet" if "deltanet" in name else "three-module"
     paper, resized, default = load_recipe(name), load_recipe(name, {"sizes": family}), load_recipe(family)
     assert resized.encoders["image"].options == default.encoders["image"].options
-    assert resized.decoder.options == default.decoder.options
+    assert resized.encoders["image"].finetune == default.encoders["image"].finetune
+    assert resized.decoder.options | {"feed": None} == default.decoder.options | {"feed": None}
     assert all(part.options.get("width", 0) <= default.decoder.options["width"] for part in resized.parts)
     assert resized.wiring.reads == paper.wiring.reads and resized.data == paper.data
     assert [stage.losses for stage in resized.stages.values()] == [stage.losses for stage in paper.stages.values()]
 
 
 @pytest.mark.parametrize(
-    ("default", "paper", "beyond"),
-    [
-        ("deltanet", "paper/deltanet-3c", {"retriever.use": "history-similar", "fusions.delta.marks": True}),
-        ("three-module", "paper/three-module-mv-t-i", {}),
-    ],
+    ("default", "paper"), [("deltanet", "paper/deltanet-3c"), ("three-module", "paper/three-module-mv-t-i")]
 )
-def test_the_sizes_are_those_of_the_default_recipes(default, paper, beyond):
-    assert load_recipe(paper, {"sizes": default} | beyond).as_tree() == load_recipe(default).as_tree()
+def test_the_sizes_train_as_the_default_recipes_do(default, paper):
+    resized, default = load_recipe(paper, {"sizes": default}), load_recipe(default)
+    assert resized.vocabulary == default.vocabulary
+    assert {name: stage.model_dump(exclude={"losses"}) for name, stage in resized.stages.items()} == {
+        name: stage.model_dump(exclude={"losses"}) for name, stage in default.stages.items()
+    }
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name.startswith("paper/")])
+def test_a_paper_recipe_has_no_plan_and_no_fine_tuning_of_ours(name):
+    recipe = load_recipe(name)
+    assert not any(part.use == "plan" or part.finetune for part in recipe.parts)
+    assert recipe.vocabulary.kind != "phrases" and not recipe.rerankers["mbr"].make().chooses
+
+
+@pytest.mark.parametrize("name", ["deltanet", "three-module", "recommended"])
+def test_a_main_recipe_reads_every_image_and_the_indication(name):
+    recipe = load_recipe(name)
+    assert recipe.data.views == "all" and recipe.reads("indication")
 
 
 def tiny(plugin, **given):
@@ -73,7 +87,7 @@ def built_in(kind):
     return [plugin for plugin in installed().of_kind(kind) if plugin.distribution == "mrg-toolkit"]
 
 
-FUSIONS = [each for each in built_in("fusion") if each.name != "classifier"]  # It gives a decoder no memory.
+FUSIONS = [each for each in built_in("fusion") if each.name not in ("classifier", "plan")]  # They go together.
 # A vision-language model reads no fusion.
 DECODERS = [each for each in built_in("decoder") if issubclass(each.load(), TokenDecoder) and each.name != "hub-vlm"]
 PAIRINGS = list(itertools.product(FUSIONS, DECODERS, [None, *built_in("interpreter")]))

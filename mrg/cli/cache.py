@@ -15,24 +15,28 @@ def _entries() -> list[dict[str, Any]]:
     from mrg.core.batching.feature_store import count_items
 
     entries = []
-    for folder in sorted(cache_folder().glob("features/*/")):
+    for folder in sorted((*cache_folder().glob("features/*/"), *cache_folder().glob("fine-tuned/*/"))):
         files = [path.stat() for path in folder.rglob("*") if path.is_file()]
-        items = count_items(folder)
         written = datetime.fromtimestamp(max((file.st_mtime for file in files), default=folder.stat().st_mtime))
         size = sum(file.st_size for file in files)
-        entries.append({"path": str(folder), "items": items, "bytes": size, "written": f"{written:%Y-%m-%d %H:%M}"})
+        entry = {"path": str(folder), "kind": folder.parent.name, "items": count_items(folder), "bytes": size}
+        entries.append(entry | {"written": f"{written:%Y-%m-%d %H:%M}"})
     return entries
 
 
+def _content(entry: dict[str, Any]) -> str:
+    return f"{entry['items']:,}" if entry["kind"] == "features" else "fine-tuned weights"
+
+
 def _total(entries: list[dict[str, Any]]) -> str:
-    return f"{sum(entry['bytes'] for entry in entries) / 1e6:,.1f} MB of features in {cache_folder() / 'features'}"
+    return f"{sum(entry['bytes'] for entry in entries) / 1e6:,.1f} MB of features and weights in {cache_folder()}"
 
 
 @click.group(invoke_without_command=True)
 @json_flag
 @click.pass_context
 def cache(context: click.Context, as_json: bool) -> None:
-    """Show the cached features of frozen encoders."""
+    """Show the cached features of frozen encoders, and the weights of fine-tuned ones."""
     if context.invoked_subcommand:
         return
     entries = _entries()
@@ -40,7 +44,7 @@ def cache(context: click.Context, as_json: bool) -> None:
         print_json(entries)
         return
     if entries:
-        rows = ([Path(e["path"]).name, f"{e['items']:,}", f"{e['bytes'] / 1e6:,.1f}", e["written"]] for e in entries)
+        rows = ([Path(e["path"]).name, _content(e), f"{e['bytes'] / 1e6:,.1f}", e["written"]] for e in entries)
         print_table(["Encoder", "Items", "MB", "Last written"], rows)
     click.echo(f"{_total(entries)}.")
 
@@ -48,7 +52,7 @@ def cache(context: click.Context, as_json: bool) -> None:
 @cache.command()
 @json_flag
 def clear(as_json: bool) -> None:
-    """Delete the cached features. Builds compute them again, and no run needs them."""
+    """Delete the cached features and weights. Builds compute them again, and no run needs them."""
     entries = _entries()
     for entry in entries:
         shutil.rmtree(entry["path"])

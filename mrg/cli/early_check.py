@@ -15,7 +15,7 @@ from mrg.core.registry.discovery import Kind, installed
 from mrg.core.registry.options import explain
 from mrg.core.registry.signatures import annotations_in_source
 
-_CORE_KEYS = ("use", "reads", "frozen", "feature_precision", "grid")
+_CORE_KEYS = ("use", "reads", "frozen", "feature_precision", "grid", "finetune")
 _PLAIN_TYPES: dict[str, Any] = {
     **{kind.__name__: kind for kind in (int, float, bool, str)},
     **{"PositiveInt": PositiveInt, "NonNegativeInt": NonNegativeInt},

@@ -14,9 +14,10 @@ from mrg.core.data.layouts import MANIFEST
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.protocol import DIGEST, PROTOCOL, with_version
-from mrg.core.recipes.parts import FEATURE_PRECISIONS, Part, pools_for
+from mrg.core.recipes.parts import FEATURE_PRECISIONS, Part, is_core_key
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.sections import PRECISIONS
+from mrg.core.recipes.settings import FineTuning
 from mrg.core.recipes.wiring import IMAGE_INPUTS, TEXT_INPUTS
 from mrg.core.registry.discovery import KINDS, Kind, Plugin, Registry
 from mrg.core.registry.options import options_of
@@ -98,16 +99,18 @@ def one_or_list(item: Schema) -> Schema:
     return {"anyOf": [item, {"type": "array", "items": item}]}
 
 
-def _wiring(kind: Kind, cls: Any) -> dict[str, Schema]:
+def _wiring(kind: Kind, cls: Any, definitions: dict[str, Schema]) -> dict[str, Schema]:
     """The keys that the core takes for itself from among a plugin's options."""
     if kind == "encoder":
         texts = {"anyOf": [{"enum": list(TEXT_INPUTS)}, {"pattern": r"^column\.", **_TEXT}]}
         inputs = {"enum": list(IMAGE_INPUTS)} if issubclass(cls, ImageEncoder) else texts
+        tuning: Schema = {"anyOf": [{"type": "boolean"}, value_schema(TypeAdapter(FineTuning), definitions, "core")]}
+        tuning["description"] = "Train its last blocks on the findings, before any stage."
         return {
             "reads": {"description": "The inputs that it encodes.", **one_or_list(inputs)},
             "frozen": {"description": "Keep its weights, and cache its outputs.", "default": False, "type": "boolean"},
             "feature_precision": {"description": "That of a frozen encoder's outputs.", "enum": [*FEATURE_PRECISIONS]},
-        } | ({"grid": _GRID} if pools_for(cls) else {})
+        } | {key: rule for key, rule in (("grid", _GRID), ("finetune", tuning)) if is_core_key(key, cls)}
     if kind == "fusion" and (slots := getattr(cls, "reads", None)) is not None:
         keys = {slot: or_null({"default": memory, **_TEXT}) for slot, memory in slots.items()}
         return {"reads": {"description": "The memory in each slot.", "type": "object", **closed(keys)}}
@@ -134,7 +137,7 @@ def _keys(plugin: Plugin, definitions: dict[str, Schema]) -> dict[str, Schema]:
             keys[name] = notes | value_schema(option.adapter, definitions, f"{plugin.kind}.{plugin.full_name}")
         except PydanticUserError as error:
             raise MrgError(f"{who} has an option that YAML cannot express: {name} ({option.type}).") from error
-    return {name: or_null(key) for name, key in (keys | _wiring(plugin.kind, cls)).items()}
+    return {name: or_null(key) for name, key in (keys | _wiring(plugin.kind, cls, definitions)).items()}
 
 
 def plugin_schemas(

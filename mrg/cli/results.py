@@ -72,6 +72,9 @@ def print_model(model: Mapping[str, Any]) -> None:
     click.echo(f"Vocabulary: {model['vocabulary']:,} tokens, at most {model['max_tokens']} in a draft")
     if model["topics"]:
         click.echo(f"Topics ({len(model['topics'])}): {', '.join(model['topics'])}")
+    for name, encoder in model["recipe"]["encoders"].items():
+        if settings := encoder.get("finetune"):
+            click.echo(f"Fine-tuning '{name}': its last {counted(settings['blocks'], 'block')}, before any stage")
     for name, stage in model["recipe"]["stages"].items():
         frozen = f", with {', '.join(stage['frozen'])} frozen" if stage["frozen"] else ""
         epochs = counted(stage["epochs"], "epoch")

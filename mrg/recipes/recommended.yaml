@@ -1,28 +1,20 @@
-# Both papers' fusions, and a regression from image to report that chooses each draft: the recipe to run first.
+# DeltaNet's plan and decoder, and a regression from image to report that chooses each draft: the recipe to run first.
 #
 #   mrg build --recipe recommended.yaml --data D
 #
-# It reads two views, the indication and the patient's history, and does without any that the data lacks.
+# It reads all of a study's images, the indication and the patient's history, and does without any that the data lacks.
 # The candidates are the decoder's samples, and training reports' sentences whose every clause three or more patients
-# share (docs/privacy.md). The draft is the one with the best expected wording and findings. Whether the regression or
-# the decoder's own samples set that expectation is settled on the data's validation split.
-# The interpreter only checks each draft against the checklist. Training through it measured no better.
+# share (docs/privacy.md). The draft is the one with the best expected wording, less a cost for each departure from the
+# plan. Whether the regression or the decoder's own samples set that expectation is settled on the validation split.
+# The three-module model's classifier gives the decoder its topics, and its interpreter only checks each draft.
 extends: deltanet.yaml
-data: {views: [frontal, lateral]}
-labelers: [columns, {use: findings, count: 24}]
-retriever: {use: ridge, k: 3, standardise: true}
-encoders:
-  image: {size: 256, blocks: 2}
-  history: {use: transformer, width: 32, heads: 4, feed_forward: 64, reads: [indication]}
+retriever: {use: ridge, k: 3}
 fusions:
-  # Features this wide let the networks learn the training images by heart, and overlook the indication. So both drop
-  # half of them, and the classifier averages each view whole.
-  delta: {dropout: 0.5}
   disease: {use: disease, width: 32, norm: true, dropout: 0.5}
-decoder: {reads: [delta.current, delta.change, delta.text, disease]}
+decoder: {reads: [delta.current, delta.change, delta.text, indication, plan.findings, plan.summary, disease]}
 interpreter: {use: transformer, width: 64, heads: 4, feed_forward: 128}
 stages:
-  write: {losses: {disease.states: 1}, min_epochs: 12, average: true}
+  write: {losses: {disease.states: 1}}
   interpret:
     losses: {interpreter.reports: 1}
     optimizer: adamw
@@ -31,11 +23,11 @@ stages:
     clip: 1
     lr: 5e-3
     schedule: cosine
-    epochs: 15
+    epochs: 8
 search:
   samples: 32
-  temperature: 0.5
+  temperature: 0.8
   # These are options of mbr, below.
-  tune: {neighbour_share: [0, 1], borrow: [0, 0.5], word_cost: [0.1, 0.15, 0.2, 0.3]}
+  tune: {neighbour_share: [0, 1], word_cost: [0.1, 0.15, 0.2, 0.3]}
 rerankers:
-  mbr: {consensus: {cider: 0.04}, overlap: 1, findings: 1, neighbours: 24, reuse: 16}
+  mbr: {overlap: 1, plan: 0.025, neighbours: 24, reuse: 16}

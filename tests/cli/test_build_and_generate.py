@@ -8,7 +8,7 @@ import torch
 from click.testing import CliRunner
 
 from mrg.cli import main
-from tests.support import TINY_DELTANET, as_flags, predictions, read_jsonl, read_rows, write_rows
+from tests.support import TINY_DELTANET, WITHOUT_PLAN, as_flags, predictions, read_jsonl, read_rows, write_rows
 
 
 def run(*words):
@@ -16,7 +16,7 @@ def run(*words):
 
 
 def build(data, out, *more):
-    return run("build", "--recipe", "deltanet.yaml", "--data", data, "--out", out, *as_flags(TINY_DELTANET), *more)
+    return run("build", "--recipe", WITHOUT_PLAN, "--data", data, "--out", out, *as_flags(TINY_DELTANET), *more)
 
 
 def test_build_prints_scores_and_a_draft_and_says_they_are_synthetic(phantom, tmp_path):

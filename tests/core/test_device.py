@@ -72,6 +72,7 @@ def everything(decoder, hub=None, **changes):
         "fusions": {
             "delta": {"use": "delta", "width": 8, "marks": True, "norm": True, "positions": True, "reads": EARLY},
             "disease": {"use": "disease", "width": 8, "grid": 2, "norm": True, "dropout": 0.0} | TUNED,
+            "plan": {"use": "plan", "width": 8},
             "late": {"use": "blocks", "weights": "none", "first": 2, "last": 2, "reads": ["image.images"]},
             "visual": {"use": "project", "width": 8, "reads": ["late"]},
             "pooled": {"use": "pool", "how": "max", "reads": ["visual"]},

@@ -70,7 +70,7 @@ def test_the_three_module_model_shows_its_checklist_and_no_heat_map(three_module
         len(draft.checklist),
     )
     assert [topic["name"] for topic in facts["topics"] if topic["disagrees"]] == draft.disagreements
-    assert {entry["about"] for entry in facts["shown"]} == {"topics", "text"} and facts["changes"] is None
+    assert {entry["about"] for entry in facts["shown"]} == {"topics", "text", "study"} and facts["changes"] is None
 
 
 def test_any_memory_is_placed_by_its_axes(deltanet_run, visit):

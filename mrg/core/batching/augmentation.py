@@ -1,11 +1,17 @@
-"""Fixed random copies of a training image. Being fixed, their features can be cached like any image's."""
+"""Augmenting training images: as fixed copies, whose features can be cached, or afresh. None is ever mirrored."""
 
 import random
 
 import numpy as np
+import torch
 from PIL import Image
+from torch import Tensor
+
+from mrg.core.errors import MrgError
 
 _DEGREES, _ZOOM, _SHIFT, _GAMMA = 7, (0.9, 1.15), 0.04, 1.25
+_CROP, _STRIDE = 0.85, 16
+"""A crop has about this share of each side, in whole cells of a feature map."""
 
 
 def augmented(image: Image.Image, seed: str) -> Image.Image:
@@ -26,3 +32,14 @@ def augmented(image: Image.Image, seed: str) -> Image.Image:
     if deep:
         return Image.fromarray((65535 * (np.asarray(cropped) / 65535) ** gamma).round().astype(np.uint16))
     return cropped.point(lambda value: round(255 * (value / 255) ** gamma))
+
+
+def randomly_cropped(pixels: Tensor, keep_size: bool) -> Tensor:
+    """Crop each of the prepared images [images, channel, height, width] at a place of its own."""
+    from torchvision.transforms import v2  # It takes seconds to import.
+
+    if pixels.dim() != 4:
+        raise MrgError("Fresh augmentation needs images that are prepared as [channel, height, width].")
+    crop = v2.RandomCrop([min(side, _STRIDE * max(1, round(_CROP * side / _STRIDE))) for side in pixels.shape[2:]])
+    cropped = torch.stack([crop(image) for image in pixels])
+    return v2.functional.resize(cropped, list(pixels.shape[2:])) if keep_size else cropped

@@ -40,7 +40,8 @@ from mrg.core.training.trainer import Trainer
 from mrg.core.training.validation import Validator
 
 _ADVICE = (
-    "Set stages.NAME.micro_batch_size (to 4, say) or lower search.batch_size, and continue with --resume. "
+    "Set stages.NAME.micro_batch_size or encoders.NAME.finetune.micro_batch_size (to 4, say), or lower "
+    "search.batch_size, and continue with --resume. "
     "Freezing the image encoder, or bf16 on a GPU, saves more, in a new run."
 )
 
@@ -88,6 +89,7 @@ class _Build:
         with self.timed("encode"):
             precision = self.record["precision"]
             experiment = Experiment(assembled, *context, self.device, precision, self.events, self.distributed)
+            self.record |= {"fine_tuned": experiment.fine_tuned} if experiment.fine_tuned else {}
         with self.timed("train"):
             self._train(experiment)
             if self.data.recipe.decoder:
@@ -166,8 +168,8 @@ class _Build:
         folder = self.folder
         write_json(folder.record, with_checksums(folder, self.record) | {"finished": True})
         folder.resume_cache.unlink(missing_ok=True)
-        for number in range(self.data.recipe.ensemble):
-            folder.of_member(folder.checkpoint, number).unlink(missing_ok=True)
+        for checkpoint in folder.checkpoints():
+            checkpoint.unlink()
 
 
 def build_run(
@@ -207,7 +209,7 @@ def build_run(
         record["precision"] = distributed.run_on_main(lambda: record["precision"])  # Resuming may have changed it.
         if distributed.is_main:
             log.write_to(folder.log)
-        with events.building(folder.path, recipe.as_tree(), seed, resumed=folder.checkpoint.exists()):
+        with events.building(folder.path, recipe.as_tree(), seed, resumed=any(folder.checkpoints())):
             with events.with_listener(log), peak_memory(record, device):
                 where = device.type + (f" in {distributed.size} processes" if distributed.size > 1 else "")
                 where += f", in {record['precision']}" * (record["precision"] != "fp32")

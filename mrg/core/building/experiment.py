@@ -1,12 +1,16 @@
 """An experiment: an assembled model on its device, with its batches ready, for a build or a notebook."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple
 
 import torch
 
 from mrg.core.batching.samples import Sample
 from mrg.core.building.assembled_model import AssembledModel
+from mrg.core.building.fine_tuning import FineTuner
 from mrg.core.building.precomputing import Precomputation
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError, suggest
@@ -37,16 +41,21 @@ class Experiment:
         events: Events,
         distributed: DistributedContext = SINGLE_PROCESS,
     ) -> None:
-        """Cache the frozen encoders' features and retrieve the priors. A build keeps that work in its `folder`."""
+        """Fine-tune and cache the frozen encoders, and retrieve the priors. A build keeps that work in its `folder`."""
         self._data, self._distributed = assembled.data, distributed
         self._stage: TrainingStage | None = None
         self.model = assembled.model
         """The `torch.nn.Module`. Its `parts` are the components, by name. A stage's `forward` runs it on a batch."""
         self.stages = list(assembled.data.recipe.stages)
         """The names of the recipe's stages, in order."""
+        with nullcontext() if folder else TemporaryDirectory() as scratch:
+            kept = folder or RunFolder(Path(str(scratch)))
+            self.fine_tuned = FineTuner(assembled, kept, seed, device, precision, events, distributed).run()
+            """The record of each encoder that was fine-tuned."""
         self.ensemble = assembled.on_device(device, precision)
         train, val, self.bank = Precomputation(assembled, self.ensemble, folder, seed, events, distributed).run()
         self.train, self.val = assembled.datasets(train, val)
+        self.ensemble.fit_fusions(self._data.labels[: len(train)])
 
     def stage(self, name: str, member: int = 0) -> TrainingStage:
         """Begin a stage of the recipe with a new optimiser, for one member of an ensemble. The last stage is closed."""

@@ -66,7 +66,7 @@ class Precomputation:
     def run(self) -> tuple[list[Sample], list[Sample], Bank | None]:
         """Return the training and the validation samples with their priors, and the bank."""
         data, recipe, retriever = self.assembled.data, self.assembled.data.recipe, self.assembled.retriever
-        copies = range(1, 1 + max((stage.augment for stage in recipe.stages.values()), default=0))
+        copies = range(1, 1 + max((stage.copies for stage in recipe.stages.values()), default=0))
         self._store({name: self._images(name, copies) for name in recipe.image_encoders}, self._bank_shards())
         bank = self._bank()
         if recipe.retriever and bank and isinstance(retriever, FittedRetriever):

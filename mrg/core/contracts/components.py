@@ -42,6 +42,8 @@ class Component(nn.Module, ABC):
 
     needs_topics: ClassVar[bool] = False
     """Whether the recipe must name labelers."""
+    bears_no_topics: ClassVar[bool] = False
+    """Whether it still works, in a recipe with a decoder, if those labelers find no topic in the data."""
     needs_training: ClassVar[bool] = False
     """Whether its weights begin random, so that a recipe which never trains them is refused."""
     supports_bf16: bool = False
@@ -82,6 +84,8 @@ class ImageEncoder(Encoder):
     """Whether `prepare` is given mode `RGB`, for grey files too. Otherwise colour images are made grey."""
     wants_bits: Literal[8, 16] = 8
     """With 16, `prepare` is given mode `I;16`, from 0 (black) to 65535. Colour has 8 bits only."""
+    takes_any_size: bool = False
+    """Whether smaller pixels than `prepare` gives have the same `output`. Training then saves time on crops."""
     cpu_batch_size: int = 4
     """How many images it is given at once on a CPU, when only their features are wanted. A multiple of 4."""
 
@@ -129,6 +133,8 @@ class Fused:
     """The probability that each topic is present, [batch, topic], from a fusion that classifies."""
     threshold: float | Tensor = 0.5
     """The probability above which the checklist counts a topic as present: one for all, or [topic]."""
+    plan: Tensor | None = None
+    """Whether the draft is to state each topic, [batch, topic], from a fusion that decides so by its `checklist`."""
 
 
 class Fusion(Component):
@@ -141,7 +147,7 @@ class Fusion(Component):
     With None, the recipe lists any memories, and the fusion gives one result for each, under the same name.
     """
     optional: ClassVar[tuple[str, ...]] = ()
-    """Slots that are left out when their default memory does not exist."""
+    """Slots that are left out when their default memory does not exist, or is "" and the recipe names none."""
     gives: ClassVar[tuple[str, ...]] = ()
     losses: ClassVar[tuple[str, ...]] = ()
     """The names in `Fused.losses`. A fusion that reads `target.report` runs for these alone, and never to draft."""
@@ -150,6 +156,9 @@ class Fusion(Component):
     @abstractmethod
     def forward(self, memories: Memories, labels: Tensor | None = None) -> Fused:
         """Fuse the memories. `labels` has true `State` values [batch, topic] in a loss pass, and else is None."""
+
+    def fit(self, present: Tensor) -> None:
+        """Learn from which training studies have which topics, [studies, topic], before any stage. Optional."""
 
     def calibrate(self, checklist: Tensor, present: Tensor) -> None:
         """Learn from its checklist on the validation split and the truth, both [studies, topic]. Optional.

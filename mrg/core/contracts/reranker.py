@@ -40,6 +40,8 @@ class NBest:
     """The scores that the reranker before this one gave. None for the first that chooses."""
     checklist: Mapping[str, float]
     """The classifier's probability of each topic. Empty if the model has no classifier."""
+    plan: Mapping[str, bool] = field(default_factory=dict)
+    """Whether the draft is to state each topic. Empty if the model makes no plan."""
     texts: Texts
     memories: Memories
     """What the encoders and fusions gave, by full name, as a batch of one. An ensemble's are its first member's."""

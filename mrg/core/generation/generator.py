@@ -19,7 +19,7 @@ from mrg.core.errors import MrgError
 from mrg.core.generation.beam_search import beam_search
 from mrg.core.generation.logits import LogitsProcessor
 from mrg.core.generation.mixture import Mixture
-from mrg.core.generation.reranking import best_of, reranked
+from mrg.core.generation.reranking import best_of, repeats_itself, reranked
 from mrg.core.generation.sampling import fixed_noise, sample_hypotheses
 from mrg.core.generation.shared_prefixes import SharedPrefixes
 from mrg.core.modeling.ensemble import Ensemble
@@ -53,7 +53,7 @@ class Generated(NamedTuple):
     n_best: NBest
     """As the last reranker left it."""
     positive: list[bool]
-    """Whether each probability of `n_best.checklist` is above the classifier's threshold."""
+    """Whether each topic of `n_best.checklist` is planned or, without a plan, above the classifier's threshold."""
 
 
 def _texts(sample: Sample) -> Texts:
@@ -74,6 +74,7 @@ class Generator:
     rerankers: Sequence[Reranker] = ()
     contradicts: Callable[[str], object] = lambda text: False
     """Tells whether a text contradicts itself."""
+    repeats: Callable[[str], object] = repeats_itself
     all_beams: bool = False
     """Keep every beam's hypothesis, although no reranker chooses."""
 
@@ -146,6 +147,7 @@ class Generator:
 
     def _search(self, samples: Sequence[Sample], outputs: Sequence[ModelOutput]) -> Iterator[_Searched]:
         checklists, positives = _checklists(outputs, len(samples))
+        topics, plans = self.ensemble.model.topics, _plans(outputs, len(samples))
         for row, (sample, hypotheses) in enumerate(zip(samples, self._hypotheses(samples, outputs), strict=True)):
             counts = Counter(hypothesis.text for hypothesis in hypotheses)
             likeliest = {hypothesis.text: hypothesis for hypothesis in reversed(hypotheses)}
@@ -154,16 +156,18 @@ class Generator:
                 hypotheses=tuple(counts),
                 scores=tuple(likeliest[text].score for text in counts),
                 utilities=None,
-                checklist=dict(zip(self.ensemble.model.topics, checklists[row], strict=False)),
+                checklist=dict(zip(topics, checklists[row], strict=False)),
+                plan=dict(zip(topics, plans[row], strict=False)),
                 texts=_texts(sample),
                 memories={name: memory.rows(index) for name, memory in outputs[0].memories.items()},
                 counts=counts,
                 similar=_similar(sample),
             )
-            yield _Searched(n_best, {text: likeliest[text].truncated for text in counts}, positives[row])
+            yield _Searched(n_best, {text: likeliest[text].truncated for text in counts}, plans[row] or positives[row])
 
     def _choose(self, sample: Sample, searched: _Searched) -> Generated:
-        report = best_of(n_best := reranked(searched.n_best, self.rerankers), self.contradicts)
+        faults = [self.contradicts] if self.search.repeats else [self.contradicts, self.repeats]
+        report = best_of(n_best := reranked(searched.n_best, self.rerankers), *faults)
         return Generated(sample, report, searched.truncated.get(report, False), n_best, searched.positive)
 
     def _reconsidered(self, chosen: Sequence[Generated], outputs: Sequence[ModelOutput]) -> list[Generated]:
@@ -185,6 +189,12 @@ def _checklists(outputs: Sequence[ModelOutput], studies: int) -> tuple[list[list
     by_member: list[Tensor] = [output.checklist for output in outputs if output.checklist is not None]
     mean = torch.stack(by_member).mean(0) if by_member else torch.empty(studies, 0)
     return mean.tolist(), (mean > sum(output.threshold for output in outputs) / len(outputs)).tolist()
+
+
+def _plans(outputs: Sequence[ModelOutput], studies: int) -> list[list[bool]]:
+    """Return whether at least half of the members plan each topic."""
+    by_member: list[Tensor] = [output.plan for output in outputs if output.plan is not None]
+    return (torch.stack(by_member).float().mean(0) >= 0.5).tolist() if by_member else [[]] * studies
 
 
 def generate_with_each(generators: Sequence[Generator], samples: Sequence[Sample]) -> Iterator[list[list[Generated]]]:

@@ -1,5 +1,6 @@
 """Choosing a draft: a study's hypotheses pass through the recipe's rerankers in order."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from math import inf
@@ -20,6 +21,9 @@ from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.retrieval import Bank
 from mrg.core.modeling.sections import ImpressionBoundary
 from mrg.core.recipes.parts import Part
+from mrg.core.segmenter import split_sentences, split_words
+
+_CLAUSE_END = re.compile("，|, ")
 
 
 def reranker_context(
@@ -87,11 +91,23 @@ def contradictions_in(
     return contradictions(extractor.extract([text])[0], text.rfind(impression) if impression else None)
 
 
-def best_of(study: NBest, contradicts: Callable[[str], object] | None = None) -> str:
+def repeats_itself(text: str, boundary: ImpressionBoundary | None = None) -> bool:
+    """Tell whether a section of a text has a sentence twice, or a sentence has a clause twice."""
+
+    def twice(parts: Sequence[str]) -> bool:
+        worded = [words for part in parts if len(words := tuple(split_words(part.casefold()))) > 1]
+        return len(set(worded)) < len(worded)
+
+    sections = [split_sentences(section) for section in ((boundary and boundary.split(text)) or {"": text}).values()]
+    return any(twice(section) or any(twice(_CLAUSE_END.split(each)) for each in section) for section in sections)
+
+
+def best_of(study: NBest, *faults: Callable[[str], object]) -> str:
     """Return the hypothesis of the highest utility, and of equals, or without utilities, the likeliest.
 
-    One that `contradicts` itself is passed over, unless all do.
+    One that has any of the `faults` is passed over, unless all have. The last fault is then the first to be borne.
     """
     order = np.argsort(-np.array(study.utilities), kind="stable") if study.utilities else range(len(study.hypotheses))
     ranked = [study.hypotheses[number] for number in order]
-    return next((text for text in ranked if not (contradicts and contradicts(text))), ranked[0])
+    tests = (faults[:count] for count in range(len(faults), -1, -1))
+    return next(text for tested in tests for text in ranked if not any(fault(text) for fault in tested))

@@ -12,7 +12,7 @@ from mrg.core.contracts.memory import Shape
 from mrg.core.errors import MrgError, together
 from mrg.core.recipes.parts import Part
 from mrg.core.recipes.recipe import WORDS, Recipe
-from mrg.core.recipes.wiring import OWN
+from mrg.core.recipes.wiring import OWN, owner
 
 
 def encoder_shape(part: Part, encoder: Any) -> Shape:
@@ -38,6 +38,7 @@ def assemble(
     """
     components: dict[str, Any] = {}
     shapes = {OWN: Shape(1, ("prior",))}
+    checklists = recipe.wiring.needs(recipe.components) & {*recipe.wiring.checklists}
     trained = {name for stage in recipe.stages.values() for name in recipe.trained(stage)}
     problems = []
     for name, part in recipe.components.items():
@@ -49,7 +50,7 @@ def assemble(
             own = replace(own, saved=saved[name], pretrained=False)
         if name == "interpreter" and isinstance(components.get("decoder"), TokenDecoder):
             own = replace(own, vocabulary=components["decoder"].vocabulary)
-        if part.cls.needs_topics and not setup.topics:
+        if part.cls.needs_topics and not setup.topics and not (recipe.decoder and part.cls.bears_no_topics):
             problems.append(f"{part.where}: it needs topics, and the labelers found none in the training studies.")
             continue
         try:
@@ -74,6 +75,7 @@ def assemble(
             component.requires_grad_(False)
         if name in recipe.fusions:
             shapes |= {f"{name}.{result}": component.outputs[result] for result in recipe.wiring.gives[name]}
+            shapes |= {each: Shape(1, ("topic",), len(setup.topics)) for each in checklists if owner(each) == name}
     if problems:
         raise together("The model cannot be assembled", problems)
     return components, shapes

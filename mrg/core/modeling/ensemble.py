@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from mrg.core.batching.batches import Collator
@@ -15,6 +17,7 @@ from mrg.core.batching.features import FeatureProvider, padded, prepared_probe
 from mrg.core.batching.samples import Sample
 from mrg.core.contracts.states import presence
 from mrg.core.device import computing_in, to_device, without_tf32
+from mrg.core.evaluation.topics import is_present
 from mrg.core.modeling.model import Model, ModelOutput
 
 
@@ -96,6 +99,14 @@ class Ensemble:
     def member(self, number: int) -> "Ensemble":
         """Return one member alone, as it is trained."""
         return replace(self, members=[self.members[number]])
+
+    def fit_fusions(self, labels: NDArray[np.int8]) -> None:
+        """Show the fusions that have topics the training studies' `State` values, [studies, topic]."""
+        present = torch.from_numpy(is_present(labels)).to(self.device)
+        for member in self.members:
+            for name, part in member.recipe.fusions.items():
+                if part.cls.needs_topics:
+                    member.parts[name].fit(present)
 
     def expect(self, images: int) -> None:
         """Let the image encoders prepare for about this many images."""

@@ -16,9 +16,10 @@ from mrg.core.contracts.components import Fused, ImageEncoder, Setup, TokenDecod
 from mrg.core.contracts.memory import Memory
 from mrg.core.contracts.vocabulary import Vocabulary
 from mrg.core.device import keep_rnns_in_fp32
+from mrg.core.errors import MrgError
 from mrg.core.modeling.assembly import assemble, encoder_shape
 from mrg.core.recipes.recipe import Recipe
-from mrg.core.recipes.wiring import OWN, owner
+from mrg.core.recipes.wiring import CHECKLIST, OWN, owner
 
 _HALF_RANGE = (2.0**-6, 65504.0)
 """Where the largest of an item's features must lie for half precision to keep three digits of those that matter."""
@@ -34,6 +35,7 @@ class ModelOutput:
     shown: dict[str, Memory] = field(default_factory=dict)
     checklist: Tensor | None = None
     threshold: float | Tensor = 0.5
+    plan: Tensor | None = None
     logits: Tensor | None = None
     """[batch, time, vocabulary], if the decoder was given tokens."""
 
@@ -145,8 +147,12 @@ class Model(nn.Module):
                 output.memories |= {f"{name}.{result}": memory for result, memory in fused.memories.items()}
                 output.losses |= {f"{name}.{result}": loss for result, loss in fused.losses.items()}
                 output.shown |= {f"{name}.{result}": memory for result, memory in fused.shown.items()}
-                if fused.checklist is not None and name in wiring.drafting:
-                    output.checklist, output.threshold = fused.checklist, fused.threshold
+                if fused.checklist is not None and name in wiring.drafting and output.plan is None:
+                    output.checklist, output.threshold, output.plan = fused.checklist, fused.threshold, fused.plan
+                if (checklist := f"{name}.{CHECKLIST}") in needed:
+                    if fused.checklist is None:
+                        raise MrgError(f"The recipe reads {checklist}, and the fusion '{name}' gave no checklist.")
+                    output.memories[checklist] = Memory.full(fused.checklist.unsqueeze(-1), ("topic",))
         if tokens is not None:
             output.logits = self._call("decoder", self.read_by("decoder", output), tokens)
         return output

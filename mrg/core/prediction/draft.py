@@ -27,6 +27,8 @@ class Draft:
     """Whether the model was trained on synthetic data, or the study is synthetic."""
     checklist: dict[str, float] = field(default_factory=dict)
     """The classifier's probability that each topic is present, if the model has a classifier."""
+    plan: list[str] | None = None
+    """The topics that the model decided to state, such as "nodule: left". None if it makes no plan."""
     disagreements: list[str] | None = None
     """The topics on which the interpreter, reading the draft, disagrees with the checklist. None without both."""
     warnings: dict[str, str] = field(default_factory=dict)
@@ -52,7 +54,7 @@ class Draft:
         for name in ("checklist", "warnings", "unread_images", "sections", "sentences", "omitted", "withheld"):
             if not fields[name]:
                 del fields[name]
-        for name in ("disagreements", "confidence"):
+        for name in ("plan", "disagreements", "confidence"):
             if fields[name] is None:
                 del fields[name]
         return fields

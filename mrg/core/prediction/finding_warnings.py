@@ -1,6 +1,6 @@
 """The warnings about a draft's findings. They follow each finding, whatever its wording."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from mrg.core.contracts.extractor import Finding
 from mrg.core.contracts.reranker import RatedFinding, Sentence
@@ -52,3 +52,14 @@ def finding_warnings(
     if at_chance := [*(finding.name for finding in findings if finding.at_chance and finding.stated), *wording]:
         warnings["unknowable"] = f"This model gets no better than chance: {_listed(at_chance)}."
     return warnings
+
+
+def plan_warning(plan: Mapping[str, bool], stated: Mapping[str, bool]) -> dict[str, str]:
+    """Warn of the findings on which a draft departs from its plan. Their details are left to `unlikely`."""
+    differing = [name for name in plan if split_topic(name)[1] is None and stated.get(name, plan[name]) != plan[name]]
+    said = [
+        f"{words}: {_listed(names)}."
+        for words, planned in (("Expected, and not in the draft", True), ("In the draft, and not expected", False))
+        if (names := [name for name in differing if plan[name] == planned])
+    ]
+    return {"plan": " ".join(said)} if said else {}

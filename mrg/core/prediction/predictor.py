@@ -17,13 +17,13 @@ from mrg.core.data.identifiers import Redactor
 from mrg.core.device import check_precision, memory_advice
 from mrg.core.errors import MrgError
 from mrg.core.generation.generator import Generated, Generator
-from mrg.core.generation.reranking import contradictions_in, make_reranker, reranker_context
+from mrg.core.generation.reranking import contradictions_in, make_reranker, repeats_itself, reranker_context
 from mrg.core.generation.utility import Utility
 from mrg.core.modeling.retrieval import BLOCK, RetrievalIndex
 from mrg.core.modeling.sections import ImpressionBoundary
 from mrg.core.prediction.draft import Draft
 from mrg.core.prediction.draft_checks import DraftChecker
-from mrg.core.prediction.finding_warnings import finding_warnings
+from mrg.core.prediction.finding_warnings import finding_warnings, plan_warning
 from mrg.core.registry.events import Events
 from mrg.core.runs.bank import BankFolder
 from mrg.core.runs.plugin_state import read_state
@@ -89,7 +89,8 @@ class Predictor:
         for name, part in recipe.rerankers.items():
             state = {key: v.to(device) if isinstance(v, Tensor) else v for key, v in run.states.get(name, {}).items()}
             rerankers.append(make_reranker(part, context, state))
-        generator = Generator(self.ensemble, recipe.search, rerankers, self._contradictions)
+        repeats = partial(repeats_itself, boundary=self.splitter)
+        generator = Generator(self.ensemble, recipe.search, rerankers, self._contradictions, repeats)
         return generator.with_settings(tuned_settings(run.record))
 
     def with_inputs(self, samples: Sequence[Sample], index: RetrievalIndex) -> list[Sample]:
@@ -148,9 +149,12 @@ class Predictor:
             findings = rating.findings if rating else [RatedFinding(**asdict(finding)) for finding in read]
             sentences = rating.sentences if rating else []
             about_text |= finding_warnings(findings, sentences, self._contradictions(report))
+            plan, stated = generated.n_best.plan, self.findings.stated([report])[0].tolist()
+            about_text |= plan_warning(plan, dict(zip(self.findings.topics, stated, strict=True)))
             content = {
                 "truncated": generated.truncated,
                 "checklist": {topic: round(p, 5) for topic, p in generated.n_best.checklist.items()},
+                "plan": [topic for topic, planned in plan.items() if planned] if plan else None,
                 "disagreements": disagreements,
                 "sentences": sentences,
                 "findings": findings,

@@ -18,7 +18,7 @@ from mrg.core.recipes.settings import SearchSettings, Stage
 from mrg.core.recipes.wiring import owner
 from mrg.core.registry.options import explain, options_of
 
-_NOT_TUNED = ("max_tokens", "tune", "batch_size")
+_NOT_TUNED = ("max_tokens", "repeats", "tune", "batch_size")
 
 
 def _unknown_scores(where: str, named: Iterable[str], scores: list[str] | None) -> Iterator[str]:
@@ -65,9 +65,9 @@ def _reranker_problems(recipe: Recipe, part: Part, scores: list[str] | None) -> 
         return
     except (TypeError, KeyError):
         return  # An option is faulty, which is reported where it is read.
-    reranker = variants[0]
+    reranker, is_first = variants[0], part is next(iter(recipe.rerankers.values()))
     yield from _unknown_scores(part.where, reranker.scores_needed, scores)
-    if search.tune and (reranker.tuning_objective or part is next(iter(recipe.rerankers.values()))):
+    if search.tune and (reranker.tuning_objective or is_first):
         yield from _unknown_scores("search.tune", tuning_scores(reranker.tuning_objective), scores)
     active = any(variant.chooses or variant.fuses for variant in variants)
     if reranker.wants_similar and not (retriever and (retriever.cls is None or retriever.cls.uses_bank)):
@@ -75,10 +75,11 @@ def _reranker_problems(recipe: Recipe, part: Part, scores: list[str] | None) -> 
     if reranker.wants_similar and not active:
         yield f"{part.where}: it has neighbours, but its options neither choose by them nor borrow from them."
     beams, samples = (search.tune.get(key, [getattr(search, key)]) for key in ("beams", "samples"))
+    has_one_hypothesis = 1 in samples or (0 in samples and 1 in beams)
     if active and (not recipe.decoder or recipe.decoder_is(TextDecoder)):
         yield f"{part.where}: it needs a decoder that searches. Remove it, or its options, with null."
-    # One with an objective of its own may propose texts, or serve tuning alone.
-    elif not reranker.tuning_objective and reranker.chooses and (1 in samples or (0 in samples and 1 in beams)):
+    # One with an objective of its own may propose texts or serve tuning alone, and the first also rates the draft.
+    elif reranker.chooses and not (reranker.tuning_objective or is_first) and has_one_hypothesis:
         yield f"{part.where}: it needs hypotheses to choose among. Set search.samples, or else search.beams, above 1."
 
 
@@ -138,6 +139,8 @@ def reference_problems(recipe: Recipe) -> Iterator[str]:
 def _stage_problems(recipe: Recipe, name: str, stage: Stage, trained: set[str]) -> Iterator[str]:
     if not recipe.trained(stage):
         yield f"stages.{name}: everything that its losses depend on is frozen, so it would train nothing."
+    if stage.augment == "fresh" and recipe.trained(stage).isdisjoint(recipe.image_encoders):
+        yield f"stages.{name}.augment: 'fresh' is for an image encoder that trains. For a frozen one, give a number."
     if INTERPRET_DRAFTS in stage.losses and "interpreter" not in trained:
         yield f"stages.{name}.losses: '{INTERPRET_DRAFTS}' needs an interpreter trained on '{INTERPRET_REPORTS}' first."
     if INTERPRET_DRAFTS in stage.losses and "interpreter" not in stage.frozen:
@@ -147,7 +150,7 @@ def _stage_problems(recipe: Recipe, name: str, stage: Stage, trained: set[str]) 
 def idle_problems(recipe: Recipe) -> Iterator[str]:
     """Yield the parts that would never be used, or be used untrained. The recipe must have no other fault."""
     trained: set[str] = set()
-    used = recipe.running(["decoder"]) | {recipe.wiring.retrieval_encoder, "interpreter"}
+    used = recipe.running(["decoder"]) | {recipe.wiring.retrieval_encoder, "interpreter", *recipe.wiring.planners}
     for name, stage in recipe.stages.items():
         yield from _stage_problems(recipe, name, stage, trained)
         trained |= recipe.trained(stage)

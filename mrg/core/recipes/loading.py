@@ -15,7 +15,7 @@ from mrg.core.recipes.layers import Tree, override, read_layers, with_default_pl
 from mrg.core.recipes.parts import Part, read_part
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.recipes.sections import Section, entries_of, read_settings, section_of, unknown_keys
-from mrg.core.recipes.wiring import Wiring
+from mrg.core.recipes.wiring import Wiring, owner
 from mrg.core.registry.discovery import Kind
 
 _RESERVED = ("decoder", "interpreter", "retriever", "images", "indication", "prior")
@@ -62,6 +62,14 @@ def _lend_extractor(recipe: Recipe) -> None:
         part.inherited = dict.fromkeys(unset, recipe.extractor.as_tree())
 
 
+def _teach_classifiers(recipe: Recipe) -> None:
+    """Give the classifier of a plan its loss in the first stage that runs the decoder, if no stage names one."""
+    writing = [stage for stage in recipe.stages.values() if "decoder" in recipe.running(stage.losses)]
+    for name in recipe.wiring.planners.values() if writing else ():
+        if not any(owner(loss) == name for stage in recipe.stages.values() for loss in stage.losses):
+            writing[0].losses = writing[0].losses | {f"{name}.{recipe.fusions[name].cls.losses[0]}": 1.0}
+
+
 def check_recipe(tree: Tree, source: str) -> Recipe:
     """Turn a whole recipe's plain data into a `Recipe`, or raise one error with all its faults."""
     problems = unknown_keys(tree, [field.name for field in fields(Recipe)])
@@ -91,6 +99,7 @@ def check_recipe(tree: Tree, source: str) -> Recipe:
         wiring=Wiring(encoders, fusions, decoder, retriever, problems),
     )
     _lend_extractor(recipe)
+    _teach_classifiers(recipe)
     problems += reference_problems(recipe)
     if problems := problems or list(idle_problems(recipe)):
         raise together(f"The recipe {source} cannot be built", problems)

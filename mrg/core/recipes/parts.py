@@ -14,6 +14,8 @@ from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.reranker import Reranker
 from mrg.core.contracts.retriever import Retriever
 from mrg.core.errors import MrgError
+from mrg.core.recipes.sections import section_of
+from mrg.core.recipes.settings import FineTuning
 from mrg.core.registry.discovery import Kind, Plugin, installed
 from mrg.core.registry.options import check_options, options_of
 
@@ -52,6 +54,8 @@ class Part:
     """The precision in which a frozen encoder's features are kept and read."""
     grid: int | None = None
     """The side to which the core pools the patches of an image encoder that has no such option of its own."""
+    finetune: FineTuning | None = None
+    """How an image encoder's last blocks learn the findings before any stage."""
     inherited: dict[str, Any] = field(default_factory=dict)
     """The options that it leaves to the rest of the recipe. They are not saved with it."""
 
@@ -75,12 +79,14 @@ class Part:
             tree["feature_precision"] = self.feature_precision
         if self.grid:
             tree["grid"] = self.grid
+        if self.finetune:
+            tree["finetune"] = self.finetune.model_dump()
         return tree if self.reads is None else tree | {"reads": self.reads}
 
 
-def pools_for(cls: type) -> bool:
-    """Tell whether the key `grid` is the core's for this plugin."""
-    return issubclass(cls, ImageEncoder) and "grid" not in options_of(cls)
+def is_core_key(key: str, cls: type) -> bool:
+    """Tell whether `grid` or `finetune` is the core's for this plugin: an image encoder without such an option."""
+    return issubclass(cls, ImageEncoder) and key not in options_of(cls)
 
 
 def read_part(kind: Kind, given: object, where: str, problems: list[str], hint: str = "") -> Part:
@@ -105,11 +111,13 @@ def read_part(kind: Kind, given: object, where: str, problems: list[str], hint: 
         problems.append(f"{where}.use: {error}")
         return part
     if isinstance(cls, type) and issubclass(cls, _CONTRACTS[kind]):
-        if pools_for(cls) and (grid := options.pop("grid", None)) is not None:
+        if is_core_key("grid", cls) and (grid := options.pop("grid", None)) is not None:
             if type(grid) is int and grid > 0:
                 part.grid = grid
             else:
                 problems.append(f"{where}.grid: should be a whole number of at least 1, not {grid!r}.")
+        if is_core_key("finetune", cls) and (finetune := options.pop("finetune", None)) not in (None, False):
+            part.finetune = section_of(FineTuning, {} if finetune is True else finetune, f"{where}.finetune", problems)
         part.cls, part.options = cls, check_options(cls, options, where, problems)
     else:
         names = " or ".join(f"mrg.sdk.{contract.__name__}" for contract in _CONTRACTS[kind])

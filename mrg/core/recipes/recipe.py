@@ -176,8 +176,10 @@ class Recipe:
     def fingerprint(self) -> dict[str, Any]:
         """Return the tree without the keys that do not change what is learnt, and so may differ on resuming."""
         tree = self.comparable_tree()
-        del tree["search"]["batch_size"]
+        del tree["search"]["batch_size"], tree["search"]["repeats"]
         del tree["data"]["split_reports"]  # Where it changes a report, it changes the data's fingerprint.
         for stage in tree["stages"].values():
             del stage["micro_batch_size"], stage["log_steps"], stage["checkpoint_steps"]
+        for encoder in tree["encoders"].values():
+            encoder.get("finetune", {}).pop("micro_batch_size", None)
         return tree

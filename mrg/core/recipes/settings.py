@@ -32,8 +32,8 @@ class _Section(BaseModel):
 class VocabularySettings(_Section):
     """The tokenizer that is fitted on the training texts."""
 
-    kind: Literal["words", "unigram"] = "words"
-    """Whole words where they are common enough, or the pieces of a unigram language model."""
+    kind: Literal["words", "phrases", "unigram"] = "words"
+    """Whole words where they are common enough; those and the commonest phrases; or a unigram model's pieces."""
     size: PositiveInt = 8000
     """The most tokens."""
     min_count: PositiveInt = 2
@@ -53,6 +53,8 @@ class SearchSettings(_Section):
     """The longest draft, and where training reports are cut."""
     no_repeat: NonNegativeInt = 0
     """No run of this many tokens occurs twice in a draft; 0 for no limit."""
+    repeats: bool = False
+    """Whether a hypothesis that has a sentence twice may be chosen over one that has not."""
     samples: NonNegativeInt = 0
     """Draw this many hypotheses in place of the beam search."""
     temperature: PositiveFloat = 1.0
@@ -116,12 +118,17 @@ class Stage(_Section):
     """The largest gradient norm; 0 for no limit."""
     label_smoothing: Share = 0.0
     """The label smoothing of `decoder.words`."""
-    augment: NonNegativeInt = 0
-    """Each training image has this many altered copies, and each epoch takes one of them or the original."""
+    augment: NonNegativeInt | Literal["fresh"] = 0
+    """Each epoch takes an image or one of this many altered copies. `fresh` alters it anew, for encoders that train."""
     reward: dict[str, PositiveFloat] = {}
     """For `decoder.reward`: scores and their weights."""
     reward_samples: Annotated[int, Field(ge=2)] = 4
     """For `decoder.reward`: the reports drawn for each study."""
+
+    @property
+    def copies(self) -> int:
+        """The number of fixed, altered copies of each training image."""
+        return 0 if self.augment == "fresh" else self.augment
 
     @property
     def ignored(self) -> list[str]:
@@ -134,3 +141,18 @@ class Stage(_Section):
     def _without_ignored(self, serialise: Any) -> dict[str, Any]:
         ignored = self.ignored
         return {key: value for key, value in serialise(self).items() if key not in ignored}
+
+
+class FineTuning(_Section):
+    """How an image encoder's last blocks learn the training reports' findings, before any stage."""
+
+    blocks: PositiveInt = 3
+    """How many of its last blocks train. The rest keep their weights."""
+    epochs: PositiveInt | Literal["auto"] = "auto"
+    """The passes over the training split. `auto` is one for every 400 training studies, and at most 6."""
+    lr: PositiveFloat = 3.5e-3
+    """The highest learning rate of AdamW, on a one-cycle schedule."""
+    batch_size: PositiveInt = 16
+    """The studies of one step, over all processes."""
+    micro_batch_size: PositiveInt | None = None
+    """The most studies in memory at once. By default, as many as have 128 images."""

@@ -13,7 +13,9 @@ IMAGE_INPUTS = ("images", "prior.images")
 TEXT_INPUTS = ("indication", "prior.report", TARGET, f"{COLUMN}NAME")
 PROMPT_INPUTS = ("images", "indication", "prior.report", f"{COLUMN}NAME")
 OWN = "retriever.own"
-"""The one memory that the core gives: 1 for a prior from the patient's own history, 0 for another patient's."""
+"""A memory that the core gives: 1 for a prior from the patient's own history, 0 for another patient's."""
+CHECKLIST = "checklist"
+"""A classifier's probabilities, which other fusions can read as a memory [topic, 1]."""
 
 
 def owner(name: str) -> str:
@@ -41,12 +43,25 @@ class Wiring:
         for name, part in fusions.items():
             if part.cls:
                 self.gives[name] = self._names(part) if part.cls.reads is None else list(part.cls.gives)
+        self.checklists = [
+            f"{name}.{CHECKLIST}"
+            for name, part in fusions.items()
+            if part.cls and part.cls.needs_topics and part.cls.losses
+        ]
+        """Those of the classifiers: the fusions that have topics and a loss."""
         self.reads = {name: self._fusion_slots(part) for name, part in fusions.items() if part.cls}
         """For each fusion and the decoder: its slots, and the full names of the memories in them."""
         if decoder:
             self.reads["decoder"] = self._resolve(
                 decoder, {name: name for name in self._decoder_names(decoder, fusions)}
             )
+        self.planners = {
+            name: owner(memory)
+            for name in fusions
+            for memory in self.reads.get(name, {}).values()
+            if memory in self.checklists
+        }
+        """Each fusion that reads a checklist, with its classifier. The rerankers read what it decides."""
         self.prompt = self._prompt_inputs(decoder, retriever) if decoder and decoder.is_a(PromptedDecoder) else None
         """The inputs that a prompted decoder reads itself."""
         self.order = self._fusion_order(fusions)
@@ -126,8 +141,10 @@ class Wiring:
     def _meanings(self, name: str) -> list[str]:
         """List the memories that `name` may mean: it is a full name, an encoder's input, or a component."""
         full = [f"{component}.{result}" for component, results in self.gives.items() for result in results]
-        if name in full:
+        if name in (*full, *self.checklists):
             return [name]
+        if name == CHECKLIST:
+            return self.checklists
         if input_axes(name) is not None:
             return [f"{encoder}.{name}" for encoder in self._encoders if name in self.gives[encoder]]
         return [memory for memory in full if owner(memory) == name]
@@ -142,6 +159,8 @@ class Wiring:
                 self._problems.append(f"{part.where}.reads: '{name}' could be {' or '.join(meanings)}. Say which.")
             elif input_axes(name) is not None:
                 self._problems.append(f"{part.where}.reads: no encoder reads '{name}'. Add it to an encoder's 'reads'.")
+            elif name == CHECKLIST:
+                self._problems += [f"{part.where}.reads: no fusion classifies topics. Add one."] * (not self._unknown)
             elif owner(name) not in self._unknown:
                 valid = [r if c in self._encoders else f"{c}.{r}" for c, results in self.gives.items() for r in results]
                 self._problems.append(f"{part.where}.reads: no memory is called '{name}'. {suggest(name, valid)}")

@@ -47,6 +47,15 @@ class RunFolder:
         """Return one of several files of a kind, such as the weights of an ensemble's members, counted from 0."""
         return file.with_stem(f"{file.stem}-{number + 1}") if number else file
 
+    def fine_tuning(self, encoder: str) -> Path:
+        """Return the checkpoint of an encoder's fine-tuning."""
+        return self.checkpoint.with_stem(f"{self.checkpoint.stem}-of-{encoder}")
+
+    def checkpoints(self) -> list[Path]:
+        """List the checkpoints that there are: each member's, and each fine-tuned encoder's."""
+        patterns = (f"{self.checkpoint.stem}{rest}.safetensors" for rest in ("", "-[0-9]*", "-of-*"))
+        return [path for pattern in patterns for path in self.path.glob(pattern)]
+
     def state_of(self, name: str) -> Path:
         """Return the file of what the retriever, or the reranker of this name, has learnt."""
         return self.fitted / f"{name}.safetensors"
@@ -127,8 +136,16 @@ class RunFolder:
         for folder in (self.components, self.fitted, self.bank):
             if folder.exists():
                 shutil.rmtree(folder)
-        files = (self.weights, self.checkpoint, self.predictions, self.metrics, self.splits, self.log, self.vocabulary)
-        numbered = (self.weights, self.checkpoint, self.wording)
+        files = (
+            self.weights,
+            *self.checkpoints(),
+            self.predictions,
+            self.metrics,
+            self.splits,
+            self.log,
+            self.vocabulary,
+        )
+        numbered = (self.weights, self.wording)
         members = [path for file in numbered for path in self.path.glob(f"{file.stem}-[0-9]*.safetensors")]
         for file in (
             self.resume_cache,

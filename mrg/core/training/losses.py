@@ -8,10 +8,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
+from mrg.core.batching.augmentation import randomly_cropped
 from mrg.core.batching.batches import Batch
 from mrg.core.batching.features import padded
 from mrg.core.batching.loader import StepCollator, TrainingBatch
-from mrg.core.contracts.components import Targets
+from mrg.core.contracts.components import ImageEncoder, Targets
 from mrg.core.contracts.memory import Memory
 from mrg.core.device import to_device
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
@@ -52,7 +53,7 @@ class StageLosses(nn.Module):
     def run(self, batch: TrainingBatch) -> ModelOutput:
         """Run the model with teacher forcing, and return all that it gave, with the stage's losses."""
         model, wanted, previous = self.model, self.stage.losses, None
-        inputs, targets = batch.inputs, batch.targets
+        inputs, targets = self._augmented(batch.inputs), batch.targets
         if WORDS in wanted or INTERPRET_DRAFTS in wanted:
             start = torch.full_like(targets.tokens[:, :1], model.vocabulary.start)
             previous = torch.cat([start, targets.tokens[:, :-1]], dim=1)
@@ -74,6 +75,15 @@ class StageLosses(nn.Module):
         if lacking := [name for name in wanted if name not in losses]:
             raise MrgError(f"The loss '{lacking[0]}' is declared by its plugin, which did not give it.")
         return replace(output, losses={name: losses[name] for name in wanted})
+
+    def _augmented(self, inputs: Batch) -> Batch:
+        """Alter the images of the encoders that are training, if the stage wants fresh augmentation."""
+        encoders = dict(inputs.encoders)
+        for name, batch in inputs.encoders.items() if self.stage.augment == "fresh" else ():
+            encoder = self.model.parts[name]
+            if isinstance(encoder, ImageEncoder) and encoder.training and batch.values is not None:
+                encoders[name] = batch._replace(values=randomly_cropped(batch.values, not encoder.takes_any_size))
+        return inputs._replace(encoders=encoders)
 
     def _reward(self, inputs: Batch, targets: Targets) -> Tensor:
         """Return a loss whose value is minus the mean reward, and whose gradient is the policy gradient.

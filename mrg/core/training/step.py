@@ -45,6 +45,8 @@ def set_modes(model: Model, trained: Collection[str]) -> None:
     for module in model.modules():
         if isinstance(module, nn.RNNBase):
             module.train()
+        elif isinstance(module, nn.BatchNorm2d) and module.affine and not module.weight.requires_grad:
+            module.eval()  # A frozen block of an encoder that trains keeps its statistics too.
 
 
 class TrainingStep:

@@ -57,6 +57,7 @@ class Validator:
             results = self._on_losses(ensemble, stage)
             return -results["loss"], results
         metric = next(metric for metric in self.metrics if stage.monitor in metric.scores)
+        self.calibrate(ensemble)  # The decoder may read what a classifier decides.
         results = self._on_drafts(ensemble, metric, stage.monitor)
         score = results[stage.monitor] * (1 if metric.scores[stage.monitor].higher_is_better else -1)
         return score + self.findings_weight * results.get(FINDINGS_F1, 0.0), results

@@ -22,13 +22,21 @@ class LstmDecoder(TokenDecoder):
     """A one-layer LSTM whose state attends to each memory separately, and joins the results at the output layer.
 
     A memory that was pooled to one vector joins the output layer as it is, as in the paper's Ic and Rc ablations.
+
+    feed: also add such vectors to each word's embedding, so that the state knows them. Not in the paper.
     """
 
     varies_beams = True
     trains_in_bf16 = True
 
     def __init__(
-        self, setup: Setup, *, width: PositiveInt = 512, heads: PositiveInt = 8, dropout: Dropout = 0.5
+        self,
+        setup: Setup,
+        *,
+        width: PositiveInt = 512,
+        heads: PositiveInt = 8,
+        dropout: Dropout = 0.5,
+        feed: bool = False,
     ) -> None:
         super().__init__()
         self.vocabulary = setup.vocabulary
@@ -39,14 +47,20 @@ class LstmDecoder(TokenDecoder):
         attentions = nn.ModuleList(Attention(width, setup.inputs[name].width, heads) for name in self.attended)
         self.attentions = cast(list[Attention], attentions)
         self.dropout = FastDropout(dropout)
-        features = width * (1 + len(self.attended)) + sum(setup.inputs[name].width for name in self.joined)
-        self.w_p = nn.Linear(features, self.vocabulary.size, bias=False)
+        pooled = sum(setup.inputs[name].width for name in self.joined)
+        self.w_p = nn.Linear(width * (1 + len(self.attended)) + pooled, self.vocabulary.size, bias=False)
+        self.feed = nn.Linear(pooled, width, bias=False) if feed and pooled else None
 
     def start(self, memories: Memories, beams: int) -> _State:
         attending = zip(self.attended, self.attentions, strict=True)
         keys = [mha.project_unpadded(*memories[name].flat()) for name, mha in attending]
         vectors = [(memories[name].values * memories[name].mask.unsqueeze(-1)).unsqueeze(1) for name in self.joined]
         return _State(keys, vectors, None)
+
+    def _embedded(self, tokens: Tensor, state: _State) -> Tensor:
+        """Embed tokens [batch, time or beams] as the LSTM's input."""
+        words = self.embedding(tokens)
+        return words if self.feed is None else words + self.feed(torch.cat(state.vectors, dim=-1))
 
     def _logits(self, h: Tensor, state: _State) -> Tensor:
         """Predict the next word from `h` [batch, time or beams, width]. Each vector queries the memories alone."""
@@ -55,12 +69,13 @@ class LstmDecoder(TokenDecoder):
         return self.w_p(self.dropout(torch.cat([h, *attended, *vectors], dim=-1)))  # Eqs. 4, 10 and 20
 
     def forward(self, memories: Memories, tokens: Tensor) -> Tensor:
-        h, _ = self.lstm(self.embedding(tokens))  # Eq. 2
-        return self._logits(h, self.start(memories, 1))
+        state = self.start(memories, 1)
+        h, _ = self.lstm(self._embedded(tokens, state))  # Eq. 2
+        return self._logits(h, state)
 
     def show(self, memories: Memories, tokens: Tensor) -> Memories:
         """Return the attention to each memory, averaged over heads: the paper's Figure 2."""
-        h, _ = self.lstm(self.embedding(tokens))
+        h, _ = self.lstm(self._embedded(tokens, self.start(memories, 1)))
         return {
             name: memories[name].attention(mha.weights(h, mha.project(*memories[name].flat())))
             for name, mha in zip(self.attended, self.attentions, strict=True)
@@ -68,7 +83,7 @@ class LstmDecoder(TokenDecoder):
 
     def step(self, state: _State, tokens: Tensor) -> tuple[Tensor, _State]:
         before = state.recurrent and tuple(part.view(1, tokens.numel(), -1) for part in state.recurrent)
-        _, after = self.lstm(self.embedding(tokens.reshape(-1, 1)), before)
+        _, after = self.lstm(self._embedded(tokens, state).flatten(0, 1).unsqueeze(1), before)
         h, c = (part.view(*tokens.shape, -1) for part in after)
         return self._logits(h, state), state._replace(recurrent=(h, c))
 

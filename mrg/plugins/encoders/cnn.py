@@ -110,6 +110,7 @@ class TorchvisionEncoder(FastEncoder):
         super().__init__()
         self.size = self.least_side = size
         self.wants_colour, self._blocks, self._grid = colour, blocks, grid
+        self.takes_any_size = bool(grid)
         self.trunk = load_trunk(setup, name, weights, drop_blocks)
         self.pool = nn.AdaptiveAvgPool2d(grid) if grid else nn.Identity()
         self.register_buffer("mean", 255 * torch.tensor(_IMAGENET_MEAN).view(3, 1, 1))

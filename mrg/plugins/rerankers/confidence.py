@@ -13,10 +13,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from mrg.plugins.calibration import are_at_chance, log_odds, logistic_regression, rounded, sigmoid, topic_regressions
 from mrg.plugins.ngrams import ExpectedNGrams, Floats, NGramMatrix
 from mrg.plugins.rerankers.finding_probabilities import Claim, fit_claims, omitted, rated
 from mrg.plugins.rerankers.pseudo_references import Expectation
-from mrg.plugins.rerankers.regression import log_odds, logistic_regression, rounded, sigmoid
 from mrg.sdk import (
     WORDING,
     Finding,
@@ -29,8 +29,6 @@ from mrg.sdk import (
     split_topic,
 )
 
-_LEAST_CASES, _PERMUTATIONS, _LEVEL = 5, 999, 0.025
-"""A topic is tested against chance if so many validation studies have it, and so many do not."""
 _SUPPORTED = 0.5
 """The share of a sentence's n-grams that the reference must have."""
 _F = TypeVar("_F", bound=Finding)
@@ -58,15 +56,6 @@ def evidence_for(
     """Set a draft against what its pseudo-references hold, and what the classifier says."""
     classified = np.array([checklist.get(topic, 0.5) for topic in context.findings.topics])
     return Evidence(report, expected.findings, classified, _support(report, expected.ngrams, context))
-
-
-def _at_chance(probabilities: Floats, truth: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Tell for each topic whether the probabilities follow the truth no better than shuffled ones would."""
-    centred, random = probabilities - probabilities.mean(0), np.random.default_rng(0)
-    found = (centred * truth).sum(0)
-    matched = sum((random.permutation(centred) * truth).sum(0) >= found - 1e-9 for _ in range(_PERMUTATIONS))
-    tested = np.minimum(truth.sum(0), (~truth).sum(0)) >= _LEAST_CASES
-    return tested & ((matched + 1) / (_PERMUTATIONS + 1) > _LEVEL)
 
 
 def are_details(topics: Sequence[str]) -> NDArray[np.bool_]:
@@ -111,14 +100,6 @@ class _Reading:
         return (wording >= _SUPPORTED) & ~(self.mentioned & (self.by_sentence != truth)).any(1)
 
 
-def _fit_topics(readings: Sequence[_Reading], truth: NDArray[np.bool_]) -> Floats:
-    """Fit each topic's coefficients, as its own plus shared ones, which serve a rare topic."""
-    features = np.stack([reading.topic_features for reading in readings])  # [study, topic, feature]
-    shared = logistic_regression(features.reshape(-1, features.shape[-1]), truth.ravel())
-    by_topic = zip(features.swapaxes(0, 1), truth.T, strict=True)
-    return np.array([shared + logistic_regression(rows, true, offsets=rows @ shared) for rows, true in by_topic])
-
-
 class Confidence:
     """Rates drafts by the `state` that `fit` returned."""
 
@@ -132,7 +113,8 @@ class Confidence:
         """Fit the regressions on validation drafts, and find the topics that are at chance."""
         topics, truth = context.findings.topics, context.findings.stated(references)
         readings = [_Reading(draft, context) for draft in evidence]
-        topic_weights, stated = _fit_topics(readings, truth), np.stack([reading.stated for reading in readings])
+        topic_weights = topic_regressions(np.stack([reading.topic_features for reading in readings]), truth)
+        stated = np.stack([reading.stated for reading in readings])
         drafts, sentences, supported, claims, against, errors = [], [], [], [], [], []
         for reading, reference, true_topics in zip(readings, references, truth, strict=True):
             of_draft, of_sentences = reading.features(true := reading.probabilities(topic_weights))
@@ -149,12 +131,13 @@ class Confidence:
         right = (stated == truth)[:, ~are_details(topics)].all(1) & ~np.array(errors)
         correction = logistic_regression(np.stack(drafts), right, offsets=np.stack(drafts) @ independent)
         shares = np.stack([draft.probabilities for draft in evidence])
+        at_chance = are_at_chance(shares, truth) & are_at_chance(stated.astype(float), truth)
         return {
             "topics": topic_weights.tolist(),
             "claims": fit_claims(claims, against),
             "drafts": (independent + correction).tolist(),
             "sentences": logistic_regression(np.concatenate(sentences), np.concatenate(supported)).tolist(),
-            "unknowable": list(compress(topics, _at_chance(shares, truth) & _at_chance(stated.astype(float), truth))),
+            "unknowable": list(compress(topics, at_chance)),
         }
 
     def rate(self, evidence: Evidence) -> Rating:

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mrg.plugins.calibration import log_odds, logistic_regression, rounded, sigmoid
 from mrg.plugins.ngrams import Floats
-from mrg.plugins.rerankers.regression import log_odds, logistic_regression, rounded, sigmoid
 from mrg.sdk import Finding, RatedFinding, direction_of, is_supported, sides_of, split_topic, topic_of
 
 _RARE_STATED, _RARE_DENIED = 0.2, 0.02

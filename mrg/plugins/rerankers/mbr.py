@@ -1,8 +1,8 @@
 """Minimum Bayes risk decoding: the draft is the candidate that scores best against the study's pseudo-references.
 
 The pseudo-references are the search's own hypotheses and the reports of similar cases, or a voting retriever's
-weighted training reports. The utility is a sum of three terms: the recipe's metrics, a linear form of corpus BLEU,
-and a linear form of the findings' macro-F1.
+weighted training reports. The utility is a sum of four terms: the recipe's metrics, a linear form of corpus BLEU,
+a linear form of the findings' macro-F1, and agreement with the model's plan.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -77,6 +77,8 @@ class MinimumBayesRisk(RatingReranker):
     overlap: the weight of a draft's expected n-gram matches, a linear form of corpus BLEU.
     word_cost: what each word takes off those matches. More gives shorter drafts.
     findings: the weight of the findings' macro-F1, in the utility, in tuning and in choosing checkpoints.
+    plan: what a draft loses for each planned finding that it leaves out, and each that it states against the plan.
+        A side or another detail costs half as much.
     neighbours: how many of the retriever's similar cases serve as pseudo-references, and fill the n-gram cache.
     neighbour_temperature: they are weighed by a softmax of their similarities over this.
     neighbour_share: their share of the pseudo-references' weight. The hypotheses have the rest.
@@ -84,7 +86,7 @@ class MinimumBayesRisk(RatingReranker):
     reuse: with a voting retriever, about twice this many training reports' shared sentences join the hypotheses.
     """
 
-    tunable = ("word_cost", "neighbour_temperature", "neighbour_share", "borrow", "reuse")
+    tunable = ("word_cost", "plan", "neighbour_temperature", "neighbour_share", "borrow", "reuse")
 
     def __init__(
         self,
@@ -93,6 +95,7 @@ class MinimumBayesRisk(RatingReranker):
         overlap: NonNegativeFloat = 0.0,
         word_cost: Share = 0.2,
         findings: NonNegativeFloat = 0.0,
+        plan: NonNegativeFloat = 0.0,
         neighbours: NonNegativeInt = 0,
         neighbour_temperature: PositiveFloat = 0.1,
         neighbour_share: Annotated[float, Field(ge=0, le=1)] = 0.5,
@@ -104,7 +107,8 @@ class MinimumBayesRisk(RatingReranker):
         self.consensus, self.overlap, self.word_cost, self.findings = consensus, overlap, word_cost, findings
         self.wants_similar, self.neighbour_temperature = neighbours, neighbour_temperature
         self.neighbour_share, self.borrow, self.reuse = neighbour_share, borrow, reuse
-        self.chooses, self.scores_needed = bool(consensus or overlap or findings), tuple(consensus)
+        self.plan = plan
+        self.chooses, self.scores_needed = bool(consensus or overlap or findings or plan), tuple(consensus)
         objective = consensus | {"bleu-4": consensus.get("bleu-4", 0.0) + overlap, FINDINGS_F1: findings}
         self.tuning_objective = {score: weight for score, weight in objective.items() if weight}
 
@@ -124,9 +128,12 @@ class MinimumBayesRisk(RatingReranker):
         if (self.overlap or self.findings) and "prevalence" not in state:
             raise MrgError("`overlap` and `findings` need the training reports' findings, and this run has none.")
         self._prevalence, self._mean_length = np.array(state.get("prevalence", ())), state.get("mean_length", 1.0)
-        self._counted = self._prevalence >= _RARE_DETAIL
+        self._counted, self._are_details = (
+            self._prevalence >= _RARE_DETAIL,
+            are_details(self.run_context.findings.topics),
+        )
         if state:
-            self._counted |= ~are_details(self.run_context.findings.topics)
+            self._counted |= ~self._are_details
         voters = {key.removeprefix(_VOTERS): value for key, value in state.items() if key.startswith(_VOTERS)}
         self._voters = VotingReports(self.run_context, voters) if voters else None
         self._report_tokens = ReportTokens(self.run_context)
@@ -182,6 +189,13 @@ class MinimumBayesRisk(RatingReranker):
         matches, lengths, gains = terms.T
         return self.overlap * ((matches - self.word_cost * lengths) / self._mean_length) + self.findings * gains
 
+    def _departures(self, stated: NDArray[np.bool_], study: NBest) -> Floats:
+        """Return what each text loses for departing from the plan, given the topics that it states [texts, topics]."""
+        topics = self.run_context.findings.topics
+        planned = np.array([study.plan.get(topic, False) for topic in topics], bool)
+        decided = np.array([topic in study.plan for topic in topics], bool)
+        return (stated != planned) @ (self.plan * decided * np.where(self._are_details, 0.5, 1.0))
+
     def propose(self, study: NBest) -> list[str]:
         """Offer the shared parts of the likeliest training reports, and of those with the best linear utility.
 
@@ -195,7 +209,7 @@ class MinimumBayesRisk(RatingReranker):
         if self.overlap or self.findings:
             if references.linear_of_reusable is None:
                 references.linear_of_reusable = self._linear_terms(reusable, references.expected)
-            utilities = self._linear_utilities(references.linear_of_reusable)
+            utilities = self._linear_utilities(references.linear_of_reusable) - self._departures(reusable.stated, study)
             rows += np.argsort(-utilities, kind="stable")[: self.reuse].tolist()
         stated = references.hypotheses.matrix.stated.any(0) | reusable.stated[rows].any(0)
         likely = (references.expected.findings > 0.5) & ~stated
@@ -221,6 +235,8 @@ class MinimumBayesRisk(RatingReranker):
                 terms = self._linear_terms(self._matrix(new, study), references.expected)
                 references.linear.update(zip(new, terms, strict=True))
             utilities += self._linear_utilities(np.stack([references.linear[text] for text in study.hypotheses]))
+        if self.plan and study.plan:
+            utilities -= self._departures(self.run_context.findings.stated(study.hypotheses), study)
         if self.consensus:
             utilities += references.expected_scores(self.consensus, study.hypotheses, self.run_context)
         # Texts that differ only in punctuation tie, and the likeliest of them should win, not a product's last bit.

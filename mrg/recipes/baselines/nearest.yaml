@@ -1,7 +1,6 @@
-# The report of the most similar training image, by the default recipe's backbone.
+# The report of the training study with the most similar images, by a frozen ResNet-50.
 #
 #   mrg build --recipe baselines/nearest.yaml --data D
-data: {views: [frontal]}
 retriever: {use: similar, k: 1}
 encoders:
   image:

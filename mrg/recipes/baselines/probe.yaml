@@ -1,7 +1,6 @@
 # The training report that a regression on frozen ResNet-18 features expects to fit best: the control to beat.
 #
 #   mrg build --recipe baselines/probe.yaml --data D
-data: {views: [frontal, lateral]}
 labelers: [{use: phrases, count: 24}]
 retriever: {use: probe}
 encoders:

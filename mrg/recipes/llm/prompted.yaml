@@ -3,7 +3,6 @@
 #   mrg build --recipe llm/prompted.yaml --data D
 #
 # The run stores DINOv2, the projector and the adapters, and refers to the language model by commit and hash.
-data: {views: [frontal]}
 encoders:
   image: {use: hub-image, name: facebook/dinov2-small, grid: 4, frozen: true, reads: [images]}
 fusions:

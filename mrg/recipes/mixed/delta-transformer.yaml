@@ -2,7 +2,6 @@
 #
 #   mrg build --recipe mixed/delta-transformer.yaml --data D
 extends: ../deltanet.yaml
-labelers: [columns, {use: findings, count: 24}]
 decoder: {use: transformer, width: 128, layers: 2, heads: 4, feed_forward: 256, memory: cross}
 interpreter: {use: transformer, width: 64, heads: 4, feed_forward: 128}
 stages:

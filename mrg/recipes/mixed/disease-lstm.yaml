@@ -2,4 +2,4 @@
 #
 #   mrg build --recipe mixed/disease-lstm.yaml --data D
 extends: ../three-module.yaml
-decoder: {use: lstm, width: 128, heads: 4, dropout: 0.3}
+decoder: {use: lstm, width: 128, heads: 4, dropout: 0.3, feed: true}

@@ -4,7 +4,7 @@
 #
 # Add `--set sizes=deltanet` to run this or any other paper/deltanet-* recipe at the sizes of deltanet.yaml.
 #
-# The paper retrieves with CheXNet, which cannot be shipped, so this retrieves with its ImageNet encoder.
+# The paper retrieves with CheXNet, which cannot be shipped, so this retrieves with its own image encoder.
 # With a CheXNet checkpoint, add:
 #   --set 'encoders.retrieval={use: torchvision, name: densenet121, weights: chexnet.pth, frozen: true}'
 #   --set retriever.reads=retrieval

@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing import Any
 from unittest import SkipTest
 
+import torch
 from torch import Tensor
 
 from mrg.core.batching.samples import TARGET
 from mrg.core.contracts.components import Fused, Fusion, Memories
 from mrg.core.contracts.memory import Memory
 from mrg.core.errors import MrgError
-from mrg.core.recipes.wiring import OWN
+from mrg.core.recipes.wiring import CHECKLIST, OWN
 from mrg.testing.conformance.checks import Fault, require, trying
 from mrg.testing.conformance.components import require_same, require_shape, seeded
 from mrg.testing.conformance.memories import STUDIES, copied, difference, emptied, made_up_labels, random_memories
@@ -21,7 +22,7 @@ from mrg.testing.conformance.reports import TOPICS
 from mrg.testing.conformance.shown import check_shown
 
 _BY_LABELS = "Decide by `labels is None`, never by `self.training`."
-_NEVER_EMPTY = {"images", TARGET}
+_NEVER_EMPTY = {"images", TARGET, CHECKLIST}
 
 
 class FusionChecks(ObjectiveChecks):
@@ -40,10 +41,10 @@ class FusionChecks(ObjectiveChecks):
         wired = self.reads or {}
         if not (isinstance(wired, Mapping) and wired.keys() <= self.cls.reads.keys()):
             raise MrgError(f"reads: should give memories to the slots {', '.join(self.cls.reads)}, not {wired!r}.")
-        return {**self.cls.reads, **wired}
+        return {slot: name for slot, name in {**self.cls.reads, **wired}.items() if name}
 
     def learnt_inputs(self) -> list[str]:
-        return [slot for slot, name in self.slots.items() if name != OWN]
+        return [slot for slot, name in self.slots.items() if name not in (OWN, CHECKLIST)]
 
     def sample(self, component: Any) -> dict[str, Memory]:
         return random_memories(self.slots)
@@ -61,6 +62,11 @@ class FusionChecks(ObjectiveChecks):
             require(
                 checklist.shape == (size, len(TOPICS)) and not ((checklist < 0) | (checklist > 1 + 1e-5)).any(),
                 f"`checklist` must hold probabilities, not logits, as [batch, topic]: here [{size}, {len(TOPICS)}].",
+            )
+        if (plan := fused.plan) is not None:
+            require(
+                plan.shape == (size, len(TOPICS)) and plan.dtype == torch.bool,
+                f"`plan` must be torch.bool, as [batch, topic]: here [{size}, {len(TOPICS)}].",
             )
         return fused
 
@@ -119,11 +125,14 @@ class FusionChecks(ObjectiveChecks):
         self.bears_empty(fusion, self._with_an_empty_study(fusion))
 
     def _heeds_labels(self, fusion: Any, batch: Memories) -> bool:
-        results, weights = [], deepcopy(fusion.state_dict())
+        results, weights, buffers = [], deepcopy(fusion.state_dict()), deepcopy(dict(fusion.named_buffers()))
         for truths in (IN_ORDER, range(1, STUDIES + 1)):
             with seeded(1):
                 results.append(copied(self.loss_pass(fusion, copied(batch), truths)))
             fusion.load_state_dict(weights)  # What a pass leaves in buffers is learning, not a leak.
+            for name in buffers.keys() - weights.keys():
+                if (buffer := fusion.get_buffer(name)).shape == buffers[name].shape:
+                    buffer.copy_(buffers[name])
         outputs = getattr(fusion, "outputs", {})
         return any(difference({name: results[0][name]}, {name: results[1][name]}) for name in outputs)
 

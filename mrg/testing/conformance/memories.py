@@ -9,7 +9,7 @@ from mrg.core.batching.samples import COLUMN, INPUT_AXES, TARGET
 from mrg.core.contracts.components import Memories
 from mrg.core.contracts.memory import Memory, Shape
 from mrg.core.contracts.study import State
-from mrg.core.recipes.wiring import OWN
+from mrg.core.recipes.wiring import CHECKLIST, OWN
 from mrg.testing.conformance.checks import Incomplete
 from mrg.testing.conformance.reports import TOPICS
 
@@ -25,6 +25,7 @@ SHAPES = {
     _ANY_COLUMN: Shape(10, ("token",)),
     OWN: Shape(1, ("prior",)),
     "topics": Shape(14, ("topic",), len(TOPICS)),
+    CHECKLIST: Shape(1, ("topic",), len(TOPICS)),
     "maps": Shape(64, (*INPUT_AXES["prior.images"], "patch"), _PATCHES),
     "pooled": Shape(6, ()),
 }
@@ -57,6 +58,7 @@ def random_memories(slots: Mapping[str, str]) -> dict[str, Memory]:
         for axis in shape.axes:
             mask = mask.unsqueeze(-1) & _FILLED[axis].view(STUDIES, *[1] * (mask.dim() - 1), -1)
         values = torch.randn(*mask.shape, shape.width, generator=generator)
+        values = values.sigmoid() if slots[slot] == CHECKLIST else values
         memories[slot] = Memory((values > 0).float() if slots[slot] == OWN else values, mask, shape.axes)
     return memories
 

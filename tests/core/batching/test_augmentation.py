@@ -3,7 +3,7 @@ import torch
 from PIL import Image
 
 from mrg.core.batching import features as sources
-from mrg.core.batching.augmentation import augmented
+from mrg.core.batching.augmentation import augmented, randomly_cropped
 from mrg.core.batching.feature_store import FeatureStore
 from mrg.core.batching.samples import ImageRef, Sample
 from mrg.plugins.encoders.cnn import TorchvisionEncoder
@@ -49,3 +49,12 @@ def test_each_copy_has_its_own_features_which_are_cached_and_repeatable(tmp_path
     assert len(first.unique(dim=0)) == 3 and torch.equal(first, features("two"))
     monkeypatch.delattr(sources, "read_image")
     assert torch.equal(first, features("one"))
+
+
+def test_fresh_crops_differ_by_image_and_by_call_and_are_never_mirrored():
+    torch.manual_seed(0)
+    ramps = torch.arange(64, dtype=torch.uint8).expand(8, 1, 64, 64)
+    first, second = randomly_cropped(ramps, keep_size=False), randomly_cropped(ramps, keep_size=False)
+    assert first.shape == (8, 1, 48, 48) and (first.int().diff() == 1).all()
+    assert len(first.unique(dim=0)) > 1 and not torch.equal(first, second)
+    assert randomly_cropped(ramps, keep_size=True).shape == ramps.shape

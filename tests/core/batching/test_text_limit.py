@@ -31,7 +31,9 @@ def test_a_build_cuts_a_long_text_and_counts_it(phantom, tmp_path):
     rows = read_rows(phantom)
     next(row for row in rows if row["split"] == "train")["indication"] = LONG
     write_rows(tmp_path / "studies.csv", rows)
-    made = experiment(tmp_path / "studies.csv", recipe="three-module", tiny=TINY_THREE_MODULE)
+    made = experiment(
+        tmp_path / "studies.csv", {"vocabulary.kind": "words"}, recipe="three-module", tiny=TINY_THREE_MODULE
+    )
     assert made.data_record()["cut_texts"] == {"indication": 1}
     ids, _ = made.on_device(torch.device("cpu"), store=False).collator.providers["history"].load([LONG, "Cough."])
     assert ids.shape == (2, limits.TEXT_TOKENS) and ids[0, -1] == made.data.vocabulary.end

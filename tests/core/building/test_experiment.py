@@ -33,7 +33,7 @@ def test_a_step_lowers_the_losses_that_a_forward_pass_shows(three_module):
 
 def test_each_stage_trains_its_own_components_whatever_came_before(three_module):
     parts = three_module.model.parts
-    for name, trained in (("interpret", {"interpreter"}), ("refine", {"history", "disease", "decoder"})) * 2:
+    for name, trained in (("interpret", {"interpreter"}), ("refine", {"history", "disease", "plan", "decoder"})) * 2:
         stage, before = three_module.stage(name), {key: weights(part) for key, part in parts.items()}
         for batch in islice(stage.batches(), 2):
             stage.step(batch)

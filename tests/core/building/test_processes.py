@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 
 from mrg import MrgError
 from mrg.core.training.checkpoint import Checkpoint
-from tests.support import TINY_DELTANET, TINY_THREE_MODULE, as_flags, predictions, read_jsonl
+from tests.support import TINY_DELTANET, TINY_THREE_MODULE, WITHOUT_PLAN, as_flags, predictions, read_jsonl
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
@@ -92,7 +92,7 @@ def test_two_processes_and_small_passes_train_as_one_process_does(build, phantom
 
 def test_a_build_that_is_stopped_again_and_again_ends_as_an_unbroken_one(build, phantom, tmp_path):
     changes = {"stages.write.epochs": 8}
-    words = [sys.executable, *command("deltanet", phantom, tmp_path / "run", TINY_DELTANET | changes), "--resume"]
+    words = [sys.executable, *command(WITHOUT_PLAN, phantom, tmp_path / "run", TINY_DELTANET | changes), "--resume"]
     for stop, cue in ((signal.SIGTERM, "Building"), (signal.SIGKILL, "epoch   1"), (signal.SIGINT, "  epoch ")):
         with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as process:
             assert any(cue in line for line in process.stderr)

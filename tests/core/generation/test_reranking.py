@@ -1,7 +1,9 @@
 from math import inf
 from types import SimpleNamespace
 
-from mrg.core.generation.reranking import best_of, reranked
+import pytest
+
+from mrg.core.generation.reranking import best_of, repeats_itself, reranked
 from mrg.sdk import NBest, Texts
 
 STUDY = NBest(hypotheses=("a", "bb"), scores=(-1, -2), utilities=None, checklist={}, texts=Texts("", ()), memories={})
@@ -32,3 +34,28 @@ def test_a_hypothesis_that_contradicts_itself_is_passed_over_unless_all_do():
     assert best_of(study, lambda text: text == "bb") == "ccc"
     assert best_of(STUDY, lambda text: text == "a") == "bb"
     assert best_of(study, lambda text: True) == "bb"
+
+
+def test_a_repetition_is_borne_sooner_than_a_contradiction():
+    study = reranked(STUDY, [reranker(lambda _: [1, 3, 2], ["ccc"])])
+    assert best_of(study, lambda text: text == "bb", lambda text: text == "ccc") == "a"
+    assert best_of(study, lambda text: text == "bb", lambda text: text != "bb") == "ccc"
+
+
+@pytest.mark.parametrize(
+    ("text", "repeats"),
+    [
+        ("There is a nodule. No effusion. there is a nodule", True),
+        ("A nodule, well defined, well defined.", True),
+        ("左侧见结节，边界清晰；左侧见结节，边界清晰。", True),
+        ("左侧见结节，边界清晰。右侧见结节，边界清晰。", False),
+        ("Stable. A 1.5 cm nodule. Stable. A 2.5 cm nodule.", False),
+    ],
+)
+def test_a_sentence_or_a_clause_of_one_sentence_may_not_come_twice(text, repeats):
+    assert repeats_itself(text) == repeats
+
+
+def test_an_impression_may_repeat_a_sentence_of_the_findings():
+    boundary = SimpleNamespace(split=lambda _: {"findings": "No acute disease.", "impression": "No acute disease."})
+    assert not repeats_itself("No acute disease. No acute disease.", boundary)

@@ -17,7 +17,7 @@ from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.loading import open_run
 from mrg.core.training.checkpoint import Checkpoint
-from tests.support import ENSEMBLE, TINY_DELTANET, experiment, predictions, read_rows, write_rows
+from tests.support import ENSEMBLE, TINY_DELTANET, WITHOUT_PLAN, experiment, predictions, read_rows, write_rows
 
 FILES = ("weights.safetensors", "weights-2.safetensors")
 
@@ -25,7 +25,7 @@ FILES = ("weights.safetensors", "weights-2.safetensors")
 @pytest.fixture(scope="module")
 def run(phantom, tmp_path_factory):
     out = tmp_path_factory.mktemp("runs") / "ensemble"
-    return mrg.build("deltanet", phantom, out, overrides=TINY_DELTANET | ENSEMBLE, device="cpu", quiet=True)
+    return mrg.build(WITHOUT_PLAN, phantom, out, overrides=TINY_DELTANET | ENSEMBLE, device="cpu", quiet=True)
 
 
 @pytest.fixture

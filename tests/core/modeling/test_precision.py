@@ -14,7 +14,7 @@ from mrg.core.recipes.loading import load_recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder
 from mrg.core.training.trainer import Trainer
-from tests.support import TINY_DELTANET, experiment
+from tests.support import TINY_DELTANET, WITHOUT_PLAN, experiment
 
 CPU, CUDA = torch.device("cpu"), torch.device("cuda")
 BRIEF = {"stages.write.epochs": 1}
@@ -105,7 +105,7 @@ def test_the_image_encoder_is_fine_tuned_in_bf16(phantom, bf16_cpu):
 
 def test_the_decoder_trains_in_bf16_with_nearly_the_same_gradients_and_drafts_in_fp32(phantom):
     still = {f"{part}.dropout": 0 for part in ("encoders.report", "fusions.delta", "decoder")}
-    trial = mrg.assemble("deltanet", phantom, overrides=TINY_DELTANET | still, device="cpu", quiet=True)
+    trial = mrg.assemble(WITHOUT_PLAN, phantom, overrides=TINY_DELTANET | still, device="cpu", quiet=True)
     stage, seen, gradients = trial.stage("write"), [], []
     trial.model.parts["decoder"].w_p.register_forward_hook(lambda _module, _inputs, output: seen.append(output.dtype))
     batch = next(stage.batches())

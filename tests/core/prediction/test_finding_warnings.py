@@ -3,7 +3,7 @@ from dataclasses import asdict
 import pytest
 
 from mrg.core.findings.contradictions import contradictions
-from mrg.core.prediction.finding_warnings import finding_warnings
+from mrg.core.prediction.finding_warnings import finding_warnings, plan_warning
 from mrg.sdk import RatedFinding, Sentence
 from tests.support import findings_of
 
@@ -34,4 +34,12 @@ def test_a_contradiction_names_both_sides():
     pairs = contradictions(findings_of("The heart is not enlarged. Cardiomegaly."))
     assert finding_warnings([], [], pairs) == {
         "contradiction": "The draft contradicts itself: no cardiomegaly against cardiomegaly."
+    }
+
+
+def test_a_departure_from_the_plan_is_warned_of_by_finding():
+    plan = {"nodule": True, "nodule: left": True, "hernia": False, "smoker": True}
+    assert plan_warning(plan, {"nodule": True, "nodule: left": False, "hernia": False}) == {}
+    assert plan_warning(plan, {"nodule": False, "nodule: left": False, "hernia": True}) == {
+        "plan": "Expected, and not in the draft: nodule. In the draft, and not expected: hernia."
     }

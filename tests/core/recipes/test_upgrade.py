@@ -2,6 +2,7 @@
 
 import pytest
 
+from mrg.core.io.yaml import dump, parse
 from mrg.core.recipes.loading import load_recipe
 from mrg.sdk import MrgError
 
@@ -21,7 +22,7 @@ def test_a_stored_recipe_is_the_same_as_its_present_form(tmp_path):
         recipe.as_tree()
         == load_recipe("recommended", present | {"search.samples": 8, "guards.copies.blank": False}).as_tree()
     )
-    assert recipe.rerankers["mbr"].options["consensus"] == {"cider": 0.04, "bleu-4": 1}
+    assert recipe.rerankers["mbr"].options["consensus"] == {"bleu-4": 1}
     assert recipe.rerankers["mbr"].options["reuse"] == 0 and list(recipe.rerankers) == ["mbr"]
 
 
@@ -48,3 +49,18 @@ def test_the_two_forms_of_a_key_may_not_differ_in_one_file(tmp_path):
 @pytest.mark.parametrize("changes", [{"guards": None}, {"guards.copies": None}])
 def test_null_does_not_remove_a_default_guard(changes):
     assert load_recipe("deltanet", changes).guards["copies"].options == {"blank": True}
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        "decoder: {reads: [delta.current]}",
+        "stages: {write: null, mine: {losses: {decoder.words: 1}}}",
+        "{search: {beams: 1}, retriever: {use: history, k: 1}, data: {views: [frontal]}}",
+        "encoders: {image: {use: hub-image, name: facebook/dinov2-small}}",
+    ],
+)
+def test_a_recipe_that_extended_deltanet_before_it_planned_still_loads_and_teaches_the_classifier(tmp_path, changes):
+    (path := tmp_path / "stored.yaml").write_text(dump({"extends": "deltanet.yaml"} | parse(changes, "changes")))
+    (stage,) = load_recipe(path).stages.values()
+    assert stage.losses.keys() == {"decoder.words", "classifier.states"}

@@ -64,11 +64,13 @@ def test_the_frozen_interpreters_weights_do_not_move(build):
     runs = [build(changes, recipe="three-module", tiny=TINY_THREE_MODULE) for changes in ({}, {"stages.refine": None})]
     refined, plain = (load_file(run.path / "weights.safetensors") for run in runs)
     moved = {name.partition(".")[0] for name in plain if not torch.equal(plain[name], refined[name])}
-    assert moved == {"part-history", "part-disease", "part-decoder"}
+    assert moved == {"part-history", "part-disease", "part-plan", "part-decoder"}
 
 
 def test_drafts_flag_where_the_interpreter_and_the_checklist_disagree(build):
-    run = build({"fusions.disease.threshold": 0.2}, recipe="three-module", tiny=TINY_THREE_MODULE)
+    without_plan = {"fusions.disease.threshold": 0.2, "fusions.plan": None, "decoder.reads": ["disease"]}
+    tiny = {key: value for key, value in TINY_THREE_MODULE.items() if key != "fusions.plan.width"}
+    run = build(without_plan, recipe="three-module", tiny=tiny)
     rows = predictions(run)
     for row in rows:
         (read,) = run._predictor.ensemble.interpret([row["report"]]).tolist()

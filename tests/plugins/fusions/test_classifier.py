@@ -12,6 +12,8 @@ import mrg
 from mrg import MrgError
 from mrg.core.io.images import read_image
 from mrg.plugins.encoders.cnn import TorchvisionEncoder
+from mrg.plugins.fusions.classifier import Classifier
+from mrg.sdk import Memory, Shape
 from tests.support import IMAGE, experiment, predictions, read_rows, setup, write_rows
 
 TRAINED = IMAGE | {"frozen": False, "reads": ["images"]}
@@ -75,3 +77,15 @@ def test_a_component_that_cannot_be_taken_is_named(classifier, phantom):
         experiment(phantom, RETRIEVAL | {"init_from": str(classifier.path), "init_components": asked})
     with pytest.raises(MrgError, match="init_components: should give"):
         experiment(phantom, RETRIEVAL)
+
+
+def test_maxima_keep_a_small_lesion_and_an_indication_counts_where_it_is_wired():
+    inputs = {"image": Shape(1, ("view", "patch"), 4), "text": Shape(2, ("token",))}
+    classifier = Classifier(setup(inputs, topics=("nodule",)), maxima=True).eval()
+    classifier.of_text.data.fill_(1)
+    spread, spot = torch.ones(2, 1, 4, 1), torch.tensor([4.0, 0, 0, 0]).view(1, 1, 4, 1)
+    image = Memory.full(torch.cat([spread, spot]), ("view", "patch"))
+    assert not torch.equal(*classifier.whole(image).values[1:])
+    text = Memory(torch.ones(3, 1, 2), torch.tensor([[True], [False], [False]]), ("token",))
+    told, untold, _ = classifier({"image": image, "text": text}).checklist
+    assert told > 0.95 and untold < 0.6

@@ -61,7 +61,7 @@ def test_a_run_s_interpreter_gives_the_auc_of_drafts(build):
     draft = predictions(run)[0]
     stated = dict(zip(labeler.topics, labeler.label([draft["report"]])[0] == State.POSITIVE, strict=True))
     assert list(stated) == list(draft["checklist"])
-    assert draft["disagreements"] == [topic for topic, p in draft["checklist"].items() if (p > 0.5) != stated[topic]]
+    assert draft["disagreements"] == [topic for topic in stated if (topic in draft["plan"]) != stated[topic]]
 
     studies = [Study(str(i), str(i), report=text) for i, text in enumerate(TEXTS)]
     scorer = Scorer([make_plugin("metric", {"use": "clinical", "labeler": spec})], "default", studies)

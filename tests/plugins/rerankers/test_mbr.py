@@ -157,3 +157,19 @@ def test_a_tie_that_only_rounding_breaks_goes_to_the_likeliest():
         memories={},
     )
     assert best_of(reranked(study, [fitted(context, **CONSENSUS)])) == LEFT
+
+
+@pytest.mark.parametrize(
+    ("plan", "chosen"),
+    [
+        ({}, ODD),
+        ({"pleural effusion": False, "smoker": True}, ODD),
+        ({"pleural effusion": True}, LEFT),
+        ({"pleural effusion": True, "pleural effusion: left": False, "pleural effusion: right": True}, RIGHT),
+    ],
+)
+def test_the_likeliest_hypothesis_that_agrees_with_the_plan_wins(plan, chosen):
+    topics = ["pleural effusion", "pleural effusion: left", "pleural effusion: right"]
+    facts = {"utilities": None, "checklist": {}, "texts": Texts("", ()), "memories": {}}
+    study = NBest(hypotheses=(ODD, LEFT, RIGHT), scores=(-1, -2, -3), plan=plan, **facts)
+    assert best_of(reranked(study, [fitted(context_of([ODD, LEFT], WORDS, topics), plan=1.0)])) == chosen

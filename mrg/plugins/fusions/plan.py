@@ -1,0 +1,131 @@
+"""The plan: deciding from a classifier's probabilities which findings a draft is to state."""
+
+from typing import Annotated, ClassVar
+
+import numpy as np
+import torch
+from pydantic import Field, PositiveInt
+from torch import Tensor, nn
+
+from mrg.plugins.calibration import are_at_chance, can_be_tested, topic_regressions
+from mrg.sdk import WORDING, Fused, Fusion, Memories, Memory, MrgError, Setup, Shape, split_topic, state_classes
+
+_DESCRIPTIONS = 256
+"""The most ways of describing one finding that are kept from the training reports."""
+_USUAL = 2 / 3
+"""A finding in a larger share of the reports is planned even at chance: leaving it out would mostly be wrong."""
+_HABIT = 0.05
+"""What a description loses by the log of its rank. A decoder writes the common ones more faithfully."""
+_EDGE = 1e-4
+
+
+def _finding_of(topic: str) -> str:
+    name = split_topic(topic)[0]
+    return topic if name == WORDING else name
+
+
+def _best_thresholds(probabilities: Tensor) -> Tensor:
+    """Return for each topic the threshold with the best expected F1, which is half of that F1 (Lipton et al., 2014).
+
+    Calibrated probabilities [studies, topic] stand in for the few true cases, whose own F1 would be too noisy.
+    """
+    hits = probabilities.sort(0, descending=True).values.cumsum(0)
+    called = torch.arange(1, len(hits) + 1, device=hits.device).unsqueeze(1)
+    return (hits / (called + hits[-1])).amax(0)
+
+
+class Plan(Fusion):
+    """Decides which topics a draft is to state, and embeds them for a decoder. In training they are the true ones.
+
+    A finding is planned if its calibrated probability is above a threshold, and both are fitted on the validation
+    split. One that is no better than chance there is not planned. A planned finding's sides and other details are
+    chosen together, among the combinations that training reports have, so that they describe real lesions.
+
+    It gives `findings`, a vector for each planned topic, and `summary`, their sum.
+
+    least: the lowest threshold. Below it, a rare finding's best F1 would take many wrong statements for each right one.
+    """
+
+    reads: ClassVar = {"checklist": "checklist"}
+    gives = ("findings", "summary")
+    needs_topics = bears_no_topics = True
+    needs_training = False
+    captions: ClassVar = {"findings": "Attention to the plan", "summary": "Attention to the plan"}
+    finding: Tensor
+    descriptions: Tensor
+    prevalence: Tensor
+    calibration: Tensor
+    thresholds: Tensor
+
+    def __init__(
+        self, setup: Setup, *, width: PositiveInt = 128, least: Annotated[float, Field(ge=0, lt=1)] = 0.2
+    ) -> None:
+        super().__init__()
+        count = len(setup.topics)
+        # A detail that is joined to a side shares its probability with the other side.
+        self._floors = torch.tensor([least / 2 if ", " in topic else least for topic in setup.topics])
+        if setup.inputs["checklist"] != Shape(1, ("topic",), count):
+            raise MrgError(f"'checklist' must be a classifier's, and is {setup.inputs['checklist']}.")
+        self.embedding = nn.Parameter(torch.randn(count, width) * 0.5)
+        places = {topic: number for number, topic in enumerate(setup.topics)}
+        finding = torch.tensor([places.get(_finding_of(topic), places[topic]) for topic in places], dtype=torch.long)
+        self.register_buffer("finding", finding)
+        self.register_buffer("descriptions", torch.zeros(_DESCRIPTIONS, count))
+        self.register_buffer("prevalence", torch.full((count,), 0.5))
+        self.register_buffer("calibration", torch.tensor([[0.0], [1.0]]).repeat(1, count))
+        self.register_buffer("thresholds", torch.full((count,), 0.5))
+        self.outputs = {"findings": Shape(width, ("topic",), count), "summary": Shape(width, ())}
+
+    def fit(self, present: Tensor) -> None:
+        """Collect each finding's descriptions. Row r of `descriptions` holds the r-th commonest of every finding."""
+        self.prevalence.copy_((present.sum(0) + 1) / (len(present) + 2))
+        self.descriptions.zero_()
+        for finding in self.finding.unique():
+            own = self.finding == finding
+            if (having := present[present[:, finding]][:, own]).numel():
+                kinds, counts = having.unique(dim=0, return_counts=True)
+                kept = counts.argsort(descending=True, stable=True)[:_DESCRIPTIONS]
+                self.descriptions[: len(kept), own] = kinds[kept].float()
+
+    def _evidence(self, checklist: Tensor) -> Tensor:
+        """Return the classifier's log odds, less those of the topic's prevalence."""
+        return checklist.float().logit(_EDGE) - self.prevalence.logit()
+
+    def _calibrated(self, checklist: Tensor) -> Tensor:
+        return (
+            self.prevalence.logit() + self.calibration[0] + self.calibration[1] * self._evidence(checklist)
+        ).sigmoid()
+
+    def calibrate(self, checklist: Tensor, present: Tensor) -> None:
+        truth, evidence = present.cpu().numpy(), self._evidence(checklist).double().cpu().numpy()
+        features, offsets = np.stack([np.ones_like(evidence), evidence], -1), checklist.logit(_EDGE).cpu().numpy()
+        corrections = topic_regressions(features, truth, offsets)
+        self.calibration.copy_(torch.from_numpy(corrections + np.array([0, 1])).T)
+        tested, at_chance = (
+            torch.from_numpy(each).to(present.device)
+            for each in (can_be_tested(truth), are_at_chance(checklist.double().cpu().numpy(), truth))
+        )
+        thresholds = (
+            _best_thresholds(self._calibrated(checklist)).clamp(min=self._floors.to(present.device)).where(tested, 0.5)
+        )
+        is_finding = self.finding == torch.arange(len(self.finding), device=present.device)
+        self.thresholds.copy_(thresholds.where(~(at_chance & is_finding), (self.prevalence <= _USUAL).float()))
+
+    def decide(self, checklist: Tensor) -> Tensor:
+        """Turn probabilities [batch, topic] into the plan, which is true where a topic is to be stated."""
+        margins = self._calibrated(checklist) - self.thresholds
+        weighted = (
+            margins * self.prevalence[self.finding] / self.prevalence
+        )  # As in macro-F1, a rare detail counts more.
+        ranks = torch.arange(1, _DESCRIPTIONS + 1, device=margins.device).unsqueeze(1)
+        # [batch, row, finding]. A row without the finding is empty, and never wins.
+        gains = (self.descriptions.log() - _HABIT * ranks.log()).expand(len(margins), -1, -1)
+        best = gains.index_add(2, self.finding, weighted.unsqueeze(1) * self.descriptions).argmax(1)
+        return (self.descriptions.gather(0, best[:, self.finding]) > 0) & (margins[:, self.finding] > 0)
+
+    def forward(self, memories: Memories, labels: Tensor | None = None) -> Fused:
+        checklist = memories["checklist"].values.squeeze(-1)
+        plan = self.decide(checklist) if labels is None else state_classes(labels, 2) > 0
+        findings = Memory(self.embedding.expand(len(plan), -1, -1), plan, ("topic",))
+        summary = Memory.full(plan.to(self.embedding.dtype) @ self.embedding, ())
+        return Fused({"findings": findings, "summary": summary}, checklist=checklist, plan=plan)
