@@ -41,7 +41,8 @@ def many_drafts(device: torch.device) -> Result:
         folder = Path(name)
         write_phantom(folder / "seen", Events(), patients=20)
         write_phantom(folder / "new", Events(), patients=30, seed=1)
-        overrides = {"encoders.image.weights": "none", "stages.write.epochs": 6, "stages.write.min_epochs": 6}
+        image = {"name": "resnet50", "weights": "none", "size": 224, "blocks": None, "finetune": None}
+        overrides = {"data.views": ["frontal"], "encoders.image": image, "stages.write": {"epochs": 6, "min_epochs": 6}}
         built = mrg.build(
             "deltanet", folder / "seen", folder / "run", overrides=overrides, device=device.type, quiet=True
         )

@@ -3,7 +3,7 @@
 #   mrg build --recipe r2gen.yaml --data D
 #
 # It differs from the paper in:
-# - the frozen backbone of deltanet.yaml, whose cached features it shares, for a ResNet-101 that trains;
+# - a frozen ResNet-50 without its last block, for a ResNet-101 that trains;
 # - image features that are standardised, with dropout and learned positions;
 # - width 128, 4 heads and two layers, for 512, 8 and three;
 # - the frontal view alone, and short training on a cosine schedule, with label smoothing and clipping.
