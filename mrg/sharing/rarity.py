@@ -12,6 +12,7 @@ from mrg.core.evaluation.topics import is_present
 from mrg.core.labelling import Topics
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.recipes.recipe import Recipe
+from mrg.core.segmenter import split_tokens
 
 _BLOCK = 1024
 
@@ -35,13 +36,15 @@ def common_tokens(vocabulary: FittedTokenizer, recipe: Recipe, train: Sequence[S
     """Return the ids of the special tokens, and of those that the texts of at least `least` patients use.
 
     A single character counts as used within longer tokens too, so that common characters can spell any other word.
+    So does a word within a phrase.
     """
     pieces, counter = vocabulary.pieces(), _PatientCounter(least)
     for study in train:
         texts = [study.report, *(study.columns.get(name, "") for name in recipe.text_columns)]
         texts += [study.indication] if recipe.reads("indication") else []
         used = {pieces[token] for text in texts for token in vocabulary.encode(text) if token not in vocabulary.special}
-        counter.add(study.patient, used.union(*used))
+        words = {word.replace(" ", "▁") for piece in used for word in split_tokens(piece.replace("▁", " "))}
+        counter.add(study.patient, used.union(words, *used))
     return [token for token, piece in enumerate(pieces) if token in vocabulary.special or piece in counter.common]
 
 

@@ -39,7 +39,8 @@ from mrg.core.training.validation import Validator
 _VERSION = 1
 """Raise it when the same settings come to give other weights, as with another augmentation."""
 _HEAD = "fine-tuning"
-_IMAGES_AT_ONCE = 128
+_IMAGES_AT_ONCE, _LEAST_STUDIES_AT_ONCE = 128, 4
+"""The classifier standardises the studies of each pass, and needs a few for that."""
 _STUDIES_AN_EPOCH, _MOST_EPOCHS = 400, 6
 
 
@@ -76,7 +77,7 @@ def _classifier_recipe(data: PreparedData, name: str) -> Recipe:
     epochs = (
         min(_MOST_EPOCHS, ceil(len(data.train) / _STUDIES_AN_EPOCH)) if settings.epochs == "auto" else settings.epochs
     )
-    most_images = max(len(sample.images_read) for sample in (*data.train, *data.val))
+    images = max(1, ceil(sum(len(sample.images_read) for sample in data.train) / len(data.train)))
     stage = defaults["stage"] | {
         "losses": {f"{_HEAD}.states": 1},
         "epochs": epochs,
@@ -84,7 +85,7 @@ def _classifier_recipe(data: PreparedData, name: str) -> Recipe:
         "lr": settings.lr,
         "lr_factors": {_HEAD: defaults["lr_factor"]},
         "batch_size": settings.batch_size,
-        "micro_batch_size": settings.micro_batch_size or max(1, _IMAGES_AT_ONCE // most_images),
+        "micro_batch_size": settings.micro_batch_size or max(_LEAST_STUDIES_AT_ONCE, _IMAGES_AT_ONCE // images),
     }
     tree = {
         "extractor": recipe.extractor.as_tree(),
@@ -136,7 +137,8 @@ class FineTuner:
         data, tree = self.assembled.data, model.recipe.as_tree()
         recipe = {key: tree[key] for key in ("encoders", "fusions", "stages")}
         for stage in recipe["stages"].values():
-            del stage["micro_batch_size"]
+            if stage["micro_batch_size"] >= stage["batch_size"]:  # A smaller one changes the batch norms' statistics.
+                del stage["micro_batch_size"]
         part = data.recipe.encoders[name]
         assert part.plugin and part.finetune
         images = [[image and image.key for image in sample.images] for sample in (*data.train, *data.val)]
@@ -169,12 +171,13 @@ class FineTuner:
         cached, path = self._cached_path(model, name, labels), self.folder.fine_tuning(name)
         if data.recipe.cache:
             distributed.run_on_main(lambda: self._take_cached(cached, path, name))
+        is_new = distributed.run_on_main(lambda: not path.exists())  # A resumed one may have begun with other settings.
         ensemble = Ensemble.on_device([model], self.device, 1, precision=self.precision)
         ensemble.fit_fusions(train.labels)
         validator = Validator(val, (), data.utility, FindingTopics(), 0.0, self.events, distributed)
         with _thawed(encoder, data.recipe.encoders[name].finetune.blocks):  # type: ignore[union-attr]
             (record,) = Trainer(ensemble, train, validator, path, seed=self.seed).fit().values()
-        if data.recipe.cache:
+        if data.recipe.cache and is_new:
             distributed.run_on_main(lambda: _copy(path, cached))
         for member in self.assembled.members[1:]:
             member.parts[name].load_state_dict(encoder.state_dict())

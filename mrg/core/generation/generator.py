@@ -192,9 +192,12 @@ def _checklists(outputs: Sequence[ModelOutput], studies: int) -> tuple[list[list
 
 
 def _plans(outputs: Sequence[ModelOutput], studies: int) -> list[list[bool]]:
-    """Return whether at least half of the members plan each topic."""
-    by_member: list[Tensor] = [output.plan for output in outputs if output.plan is not None]
-    return (torch.stack(by_member).float().mean(0) >= 0.5).tolist() if by_member else [[]] * studies
+    """Return for each study that member's plan which is nearest to the others'. A vote by topic could mix lesions."""
+    if not (by_member := [output.plan for output in outputs if output.plan is not None]):
+        return [[]] * studies
+    plans = torch.stack(by_member, 1)  # [study, member, topic]
+    nearest = (plans.unsqueeze(1) != plans.unsqueeze(2)).sum((2, 3)).argmin(1)
+    return plans[torch.arange(studies, device=plans.device), nearest].tolist()
 
 
 def generate_with_each(generators: Sequence[Generator], samples: Sequence[Sample]) -> Iterator[list[list[Generated]]]:

@@ -155,4 +155,4 @@ class FineTuning(_Section):
     batch_size: PositiveInt = 16
     """The studies of one step, over all processes."""
     micro_batch_size: PositiveInt | None = None
-    """The most studies in memory at once. By default, as many as have 128 images."""
+    """The most studies in memory at once. By default, as many as have about 128 images, and at least 4."""

@@ -21,6 +21,12 @@ def _with(tree: Any, path: tuple[str, ...], value: object) -> dict[str, Any]:
     return tree | {path[0]: _with(tree.get(path[0]), path[1:], value) if path[1:] else value}
 
 
+def _validating_each_epoch(stage: Any) -> Any:
+    """Turn off an inherited `average` in a stage that asks for what only each epoch's validation gives."""
+    asks = isinstance(stage, dict) and (stage.get("patience") is not None or stage.get("schedule") == "plateau")
+    return {"average": False} | stage if asks else stage
+
+
 def upgraded(layer: dict[str, Any]) -> dict[str, Any]:
     """Return a recipe, a part of one or an override, with each key in its present place."""
     layer, moves = dict(layer), list[tuple[str, tuple[str, ...], object]]()
@@ -30,6 +36,8 @@ def upgraded(layer: dict[str, Any]) -> dict[str, Any]:
     elif search is None:  # It resets the choice of a draft too.
         resets = ("rerankers", "mbr"), ("guards", "copies")
         moves += [("search", path, None) for path in resets if path[0] not in layer]
+    if isinstance(stages := layer.get("stages"), dict):
+        layer["stages"] = {name: _validating_each_epoch(stage) for name, stage in stages.items()}
     if ONLY_RERANKER in layer:
         moves.append((ONLY_RERANKER, ("rerankers", ONLY_RERANKER), layer.pop(ONLY_RERANKER)))
     for key, path, value in moves:

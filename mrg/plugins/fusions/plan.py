@@ -68,8 +68,9 @@ class Plan(Fusion):
             raise MrgError(f"'checklist' must be a classifier's, and is {setup.inputs['checklist']}.")
         self.embedding = nn.Parameter(torch.randn(count, width) * 0.5)
         places = {topic: number for number, topic in enumerate(setup.topics)}
-        finding = torch.tensor([places.get(_finding_of(topic), places[topic]) for topic in places], dtype=torch.long)
-        self.register_buffer("finding", finding)
+        self._finding_of_topic = [places.get(_finding_of(topic), places[topic]) for topic in places]
+        # It is saved, as a shared run may withhold the topics' names.
+        self.register_buffer("finding", torch.tensor(self._finding_of_topic, dtype=torch.long))
         self.register_buffer("descriptions", torch.zeros(_DESCRIPTIONS, count))
         self.register_buffer("prevalence", torch.full((count,), 0.5))
         self.register_buffer("calibration", torch.tensor([[0.0], [1.0]]).repeat(1, count))
@@ -78,6 +79,7 @@ class Plan(Fusion):
 
     def fit(self, present: Tensor) -> None:
         """Collect each finding's descriptions. Row r of `descriptions` holds the r-th commonest of every finding."""
+        self.finding.copy_(torch.tensor(self._finding_of_topic))  # A warm start may have brought other topics'.
         self.prevalence.copy_((present.sum(0) + 1) / (len(present) + 2))
         self.descriptions.zero_()
         for finding in self.finding.unique():

@@ -64,3 +64,9 @@ def test_a_recipe_that_extended_deltanet_before_it_planned_still_loads_and_teach
     (path := tmp_path / "stored.yaml").write_text(dump({"extends": "deltanet.yaml"} | parse(changes, "changes")))
     (stage,) = load_recipe(path).stages.values()
     assert stage.losses.keys() == {"decoder.words", "classifier.states"}
+
+
+@pytest.mark.parametrize("keys", [{"patience": 3}, {"schedule": "plateau"}])
+def test_a_stage_that_asks_for_each_epochs_validation_inherits_no_average(keys):
+    assert load_recipe("deltanet").stages["write"].average
+    assert not load_recipe("deltanet", {"stages.write": keys}).stages["write"].average

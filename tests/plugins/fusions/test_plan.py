@@ -83,3 +83,13 @@ def test_the_decoder_is_given_the_true_findings_in_training_and_the_decided_ones
 def test_it_refuses_a_memory_that_is_no_checklist():
     with pytest.raises(MrgError, match="must be a classifier's"):
         Plan(setup({"checklist": Shape(8, ("view", "patch"), 4)}, topics=TOPICS))
+
+
+def test_a_warm_start_from_other_topics_does_not_bring_their_grouping():
+    old, new = (
+        Plan(setup({"checklist": Shape(1, ("topic",), 3)}, topics=topics))
+        for topics in (("nodule", "nodule: left", "cyst"), ("nodule", "cyst", "cyst: left"))
+    )
+    new.load_state_dict(old.state_dict())
+    new.fit(torch.tensor([[False, True, True], [True, False, False]]))
+    assert new.decide(torch.tensor([[0.01, 0.99, 0.99]])).tolist() == [[False, True, True]]
