@@ -21,6 +21,7 @@ _SPECIAL = ["<pad>", "<start>", "<end>", "<unk>"]
 _PIECE = r"▁?(?:\p{Han}|\d+(?:[.,]\d+)*|[\p{L}\p{M}&&[^\p{Han}]]+|.)"
 _CLAUSE_ENDS = (*STOPS, *",，:：")
 _PRIVATE = 0xF0000
+_LEAST_SHORTENING = 4
 _LEAST_PHRASE_USES, _MOST_PHRASE_TEXTS = 20, 20_000
 """A phrase also needs one use for every hundred texts."""
 
@@ -135,7 +136,8 @@ def _used_words(tokenizer: Tokenizer, texts: Sequence[str]) -> Tokenizer:
 def _with_phrases(words: Tokenizer, texts: Sequence[str], size: int) -> Tokenizer:
     """Add the runs of words that are common within clauses, found by byte-pair merging of whole words.
 
-    Reports are formulaic, so they become several times shorter, and far more of their tokens are decisions.
+    Formulaic reports become several times shorter, and far more of their tokens are decisions. Freer ones keep their
+    words alone: phrases would cut one wording in many ways, each too rare to learn.
     """
     texts = random.Random(0).sample(list(texts), min(len(texts), _MOST_PHRASE_TEXTS))
     least, pieces = max(_LEAST_PHRASE_USES, len(texts) // 100), [piece for piece, _ in _scored(words)]
@@ -150,11 +152,14 @@ def _with_phrases(words: Tokenizer, texts: Sequence[str], size: int) -> Tokenize
     runs = (run for run, count in uses.items() if len(run) > 1 and count >= least)
     phrases = {"".join(pieces[ord(letter) - _PRIVATE] for letter in run) for run in runs}
     # A text that spells out a special token is still cut there.
-    words.pre_tokenizer = pre_tokenizers.Sequence(
+    phrased = Tokenizer.from_str(words.to_str())
+    phrased.pre_tokenizer = pre_tokenizers.Sequence(
         [pre_tokenizers.Metaspace(split=False), pre_tokenizers.Split(Regex("▁?<"), "isolated")]
     )
-    words.decoder = decoders.Replace("▁", " ")  # `Metaspace` would drop all the spaces of the first phrase.
-    return _with_pieces(words, [(piece, -1.0) for piece in sorted(phrases.union(pieces) - set(_SPECIAL))])
+    phrased.decoder = decoders.Replace("▁", " ")  # `Metaspace` would drop all the spaces of the first phrase.
+    _with_pieces(phrased, [(piece, -1.0) for piece in sorted(phrases.union(pieces) - set(_SPECIAL))])
+    before, after = (sum(map(len, tokenizer.encode_batch(texts))) for tokenizer in (words, phrased))
+    return phrased if before >= _LEAST_SHORTENING * after else words
 
 
 def _in_fixed_order(tokenizer: Tokenizer) -> Tokenizer:

@@ -33,7 +33,7 @@ class VocabularySettings(_Section):
     """The tokenizer that is fitted on the training texts."""
 
     kind: Literal["words", "phrases", "unigram"] = "words"
-    """Whole words where they are common enough; those and the commonest phrases; or a unigram model's pieces."""
+    """Whole words where they are common enough; those and phrases, in formulaic reports; or a unigram model's pieces."""
     size: PositiveInt = 8000
     """The most tokens."""
     min_count: PositiveInt = 2

@@ -44,10 +44,15 @@ def test_the_length_limit_is_the_longest_report_but_for_outliers():
 
 
 def test_a_phrase_is_common_stays_within_its_clause_and_leaves_its_words():
-    texts = ["The heart is normal, the lungs are clear."] * 20 + ["A bullet lies beside the spine."] * 19
+    texts = ["The heart is normal, the lungs are clear."] * 300 + ["A bullet lies beside the spine."] * 19
     fitted = vocabulary(texts, kind="phrases")
     assert [fitted.decode([token]) for token in fitted.encode(texts[0])] == [
         "The heart is normal,",
         "the lungs are clear.",
     ]
     assert len(fitted.encode(texts[-1])) == 7 and len(fitted.encode("The lungs")) == 2
+
+
+def test_reports_that_phrases_hardly_shorten_keep_their_words():
+    texts = [f"There is a nodule in segment {number} of {number + 1} cm." for number in range(100)]
+    assert vocabulary(texts, kind="phrases").pieces() == vocabulary(texts).pieces()
