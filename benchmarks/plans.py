@@ -13,7 +13,7 @@ import numpy as np
 
 from mrg.cli.common import print_table
 from mrg.core.findings.topics import split_topic
-from mrg.core.generation.reranking import repeats_itself
+from mrg.core.generation.reranking import without_repeats
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.loading import open_run
 
@@ -29,7 +29,14 @@ def measure(folder: RunFolder) -> list[object]:
     shares = (f"{stated[wanted].mean():.3f}" for wanted in (planned & names, planned))
     contradicting = sum("contradiction" in draft.get("warnings", {}) for draft in drafts)
     unplanned = (stated & ~planned & names).any(1).sum()
-    return [folder.path, len(drafts), *shares, unplanned, contradicting, sum(map(repeats_itself, reports))]
+    return [
+        folder.path,
+        len(drafts),
+        *shares,
+        unplanned,
+        contradicting,
+        sum(without_repeats(report) != report for report in reports),
+    ]
 
 
 def main() -> None:

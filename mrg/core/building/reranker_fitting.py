@@ -13,7 +13,7 @@ from mrg.core.distributed import DistributedContext
 from mrg.core.evaluation.topics import is_present
 from mrg.core.findings.topics import split_topic
 from mrg.core.generation.generator import Generator
-from mrg.core.generation.reranking import contradictions_in, make_reranker, repeats_itself, reranker_context
+from mrg.core.generation.reranking import contradictions_in, make_reranker, reranker_context, without_repeats
 from mrg.core.modeling.retrieval import RetrievalIndex
 from mrg.core.registry.events import Events
 from mrg.core.runs.folder import RunFolder
@@ -58,8 +58,8 @@ def fit_rerankers(
         rerankers[name] = make_reranker(part, context, read_state(folder.state_of(name), ensemble.device))
 
     contradicts = partial(contradictions_in, extractor=data.findings, boundary=data.boundary)
-    repeats = partial(repeats_itself, boundary=data.boundary)
-    generator = Generator(ensemble, recipe.search, list(rerankers.values()), contradicts, repeats)
+    tidied = partial(without_repeats, boundary=data.boundary)
+    generator = Generator(ensemble, recipe.search, list(rerankers.values()), contradicts, tidied)
     trials, calibration = tune(generator, experiment.val.samples, data.utility, data.findings, events, distributed)
     at_chance = None
     if calibration and (rater := generator.rater):

@@ -19,7 +19,7 @@ from mrg.core.errors import MrgError
 from mrg.core.generation.beam_search import beam_search
 from mrg.core.generation.logits import LogitsProcessor
 from mrg.core.generation.mixture import Mixture
-from mrg.core.generation.reranking import best_of, repeats_itself, reranked
+from mrg.core.generation.reranking import best_of, reranked, without_repeats
 from mrg.core.generation.sampling import fixed_noise, sample_hypotheses
 from mrg.core.generation.shared_prefixes import SharedPrefixes
 from mrg.core.modeling.ensemble import Ensemble
@@ -74,7 +74,7 @@ class Generator:
     rerankers: Sequence[Reranker] = ()
     contradicts: Callable[[str], object] = lambda text: False
     """Tells whether a text contradicts itself."""
-    repeats: Callable[[str], object] = repeats_itself
+    without_repeats: Callable[[str], str] = without_repeats
     all_beams: bool = False
     """Keep every beam's hypothesis, although no reranker chooses."""
 
@@ -166,9 +166,9 @@ class Generator:
             yield _Searched(n_best, {text: likeliest[text].truncated for text in counts}, plans[row] or positives[row])
 
     def _choose(self, sample: Sample, searched: _Searched) -> Generated:
-        faults = [self.contradicts] if self.search.repeats else [self.contradicts, self.repeats]
-        report = best_of(n_best := reranked(searched.n_best, self.rerankers), *faults)
-        return Generated(sample, report, searched.truncated.get(report, False), n_best, searched.positive)
+        n_best, tidied = reranked(searched.n_best, self.rerankers), str if self.search.repeats else self.without_repeats
+        best = best_of(n_best, self.contradicts, lambda text: tidied(text) != text)
+        return Generated(sample, tidied(best), searched.truncated.get(best, False), n_best, searched.positive)
 
     def _reconsidered(self, chosen: Sequence[Generated], outputs: Sequence[ModelOutput]) -> list[Generated]:
         """Replace each report that contradicts itself by the best of a wider beam search, if that one does not."""

@@ -23,7 +23,7 @@ from mrg.core.modeling.sections import ImpressionBoundary
 from mrg.core.recipes.parts import Part
 from mrg.core.segmenter import split_sentences, split_words
 
-_CLAUSE_END = re.compile("，|, ")
+_CLAUSE_END = re.compile("(?<=，)|(?<=,)(?= )")
 
 
 def reranker_context(
@@ -91,15 +91,23 @@ def contradictions_in(
     return contradictions(extractor.extract([text])[0], text.rfind(impression) if impression else None)
 
 
-def repeats_itself(text: str, boundary: ImpressionBoundary | None = None) -> bool:
-    """Tell whether a section of a text has a sentence twice, or a sentence has a clause twice."""
+def _once_each(parts: Sequence[str]) -> list[str]:
+    """Keep the last of equal parts, which has the closing stop. A single word may recur."""
+    worded = [tuple(split_words(part.casefold())) for part in parts]
+    last = {words: number for number, words in enumerate(worded)}
+    return [part for number, part in enumerate(parts) if len(worded[number]) < 2 or last[worded[number]] == number]
 
-    def twice(parts: Sequence[str]) -> bool:
-        worded = [words for part in parts if len(words := tuple(split_words(part.casefold()))) > 1]
-        return len(set(worded)) < len(worded)
 
-    sections = [split_sentences(section) for section in ((boundary and boundary.split(text)) or {"": text}).values()]
-    return any(twice(section) or any(twice(_CLAUSE_END.split(each)) for each in section) for section in sections)
+def without_repeats(text: str, boundary: ImpressionBoundary | None = None) -> str:
+    """Drop each sentence that its section has twice, and each clause that its sentence has twice."""
+    impression = boundary.split(text).get("impression") if boundary else None
+    start = max(0, text.rfind(impression)) if impression else 0
+    sections = []
+    for section in (text[:start], text[start:]):
+        sentences = ["".join(_once_each(_CLAUSE_END.split(sentence))) for sentence in split_sentences(section)]
+        kept = "".join(_once_each(sentences))
+        sections.append(section if kept == section.rstrip() else section.replace(section.strip(), kept.strip()))
+    return "".join(sections)
 
 
 def best_of(study: NBest, *faults: Callable[[str], object]) -> str:

@@ -17,7 +17,7 @@ from mrg.core.data.identifiers import Redactor
 from mrg.core.device import check_precision, memory_advice
 from mrg.core.errors import MrgError
 from mrg.core.generation.generator import Generated, Generator
-from mrg.core.generation.reranking import contradictions_in, make_reranker, repeats_itself, reranker_context
+from mrg.core.generation.reranking import contradictions_in, make_reranker, reranker_context, without_repeats
 from mrg.core.generation.utility import Utility
 from mrg.core.modeling.retrieval import BLOCK, RetrievalIndex
 from mrg.core.modeling.sections import ImpressionBoundary
@@ -89,8 +89,8 @@ class Predictor:
         for name, part in recipe.rerankers.items():
             state = {key: v.to(device) if isinstance(v, Tensor) else v for key, v in run.states.get(name, {}).items()}
             rerankers.append(make_reranker(part, context, state))
-        repeats = partial(repeats_itself, boundary=self.splitter)
-        generator = Generator(self.ensemble, recipe.search, rerankers, self._contradictions, repeats)
+        tidied = partial(without_repeats, boundary=self.splitter)
+        generator = Generator(self.ensemble, recipe.search, rerankers, self._contradictions, tidied)
         return generator.with_settings(tuned_settings(run.record))
 
     def with_inputs(self, samples: Sequence[Sample], index: RetrievalIndex) -> list[Sample]:

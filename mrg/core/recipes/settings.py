@@ -33,7 +33,7 @@ class VocabularySettings(_Section):
     """The tokenizer that is fitted on the training texts."""
 
     kind: Literal["words", "phrases", "unigram"] = "words"
-    """Whole words where they are common enough; those and phrases, in formulaic reports; or a unigram model's pieces."""
+    """Common words whole; those and, in formulaic reports, phrases; or the pieces of a unigram language model."""
     size: PositiveInt = 8000
     """The most tokens."""
     min_count: PositiveInt = 2
@@ -54,7 +54,7 @@ class SearchSettings(_Section):
     no_repeat: NonNegativeInt = 0
     """No run of this many tokens occurs twice in a draft; 0 for no limit."""
     repeats: bool = False
-    """Whether a hypothesis that has a sentence twice may be chosen over one that has not."""
+    """Whether a draft may have a sentence twice."""
     samples: NonNegativeInt = 0
     """Draw this many hypotheses in place of the beam search."""
     temperature: PositiveFloat = 1.0

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from mrg.core.generation.reranking import best_of, repeats_itself, reranked
+from mrg.core.generation.reranking import best_of, reranked, without_repeats
 from mrg.sdk import NBest, Texts
 
 STUDY = NBest(hypotheses=("a", "bb"), scores=(-1, -2), utilities=None, checklist={}, texts=Texts("", ()), memories={})
@@ -43,19 +43,22 @@ def test_a_repetition_is_borne_sooner_than_a_contradiction():
 
 
 @pytest.mark.parametrize(
-    ("text", "repeats"),
+    ("text", "once"),
     [
-        ("There is a nodule. No effusion. there is a nodule", True),
-        ("A nodule, well defined, well defined.", True),
-        ("左侧见结节，边界清晰；左侧见结节，边界清晰。", True),
-        ("左侧见结节，边界清晰。右侧见结节，边界清晰。", False),
-        ("Stable. A 1.5 cm nodule. Stable. A 2.5 cm nodule.", False),
+        ("There is a nodule. No effusion. There is a nodule.", "No effusion. There is a nodule."),
+        ("A nodule, well defined, well defined.", "A nodule, well defined."),
+        ("左侧见结节，边界清晰；左侧见结节，边界清晰。", "左侧见结节，边界清晰。"),
+        ("左侧见结节，边界清晰。右侧见结节，边界清晰。", None),
+        ("Stable. A 1.5 cm nodule. Stable. A 2.5 cm nodule. ", None),
+        ("", None),
     ],
 )
-def test_a_sentence_or_a_clause_of_one_sentence_may_not_come_twice(text, repeats):
-    assert repeats_itself(text) == repeats
+def test_a_sentence_or_a_clause_of_one_sentence_comes_only_once(text, once):
+    assert without_repeats(text) == (once or text)
 
 
 def test_an_impression_may_repeat_a_sentence_of_the_findings():
-    boundary = SimpleNamespace(split=lambda _: {"findings": "No acute disease.", "impression": "No acute disease."})
-    assert not repeats_itself("No acute disease. No acute disease.", boundary)
+    boundary = SimpleNamespace(split=lambda _: {"impression": "No acute disease."})
+    assert without_repeats("No acute disease. " * 2 + "No acute disease.", boundary) == (
+        "No acute disease. No acute disease."
+    )
