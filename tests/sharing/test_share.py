@@ -54,7 +54,7 @@ def test_each_remaining_token_keeps_its_own_weights(sharing):
     for file in ("weights.safetensors", "weights-2.safetensors"):
         before, after = (load_file(each / file) for each in (sharing.run, sharing.out))
         for name, tensor in after.items():
-            by_token = name.endswith(("embedding.weight", "w_p.weight"))
+            by_token = name.endswith(("embedding.weight", "embedding.table", "w_p.weight"))
             assert torch.equal(tensor, before[name][rows] if by_token else before[name]), name
 
 

@@ -159,7 +159,7 @@ def test_a_bench_reuses_a_run_of_any_precision_that_its_recipe_allows(
 ):
     (tmp_path / "run.json").write_text(json.dumps(record(deltanet_run.path) | {"precision": computed}))
     shutil.copy(deltanet_run.path / "recipe.yaml", tmp_path)
-    entry = Entry("deltanet", "deltanet", load_recipe("deltanet", TINY_DELTANET | {"precision": asked}), 1, False)
+    entry = Entry("deltanet", "deltanet", load_recipe(WITHOUT_PLAN, TINY_DELTANET | {"precision": asked}), 1, False)
     assert _difference(Job(entry, 0, RunFolder(tmp_path)), phantom, {}, Events()) == difference
 
 
