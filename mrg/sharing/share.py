@@ -78,7 +78,8 @@ def _shared_record(record: Mapping[str, Any], tree: Tree, topics: Sequence[str])
     data, origins = record["data"], record.get("pretrained", {})
     return {key: record[key] for key in _RECORD_KEYS if key in record} | {
         "plugins": {name: each for name, each in record["plugins"].items() if uses & {name, name.partition(":")[2]}},
-        "data": {"path": None, "synthetic": data["synthetic"], "splits": data["splits"]},
+        "data": {"path": None, "synthetic": data["synthetic"], "splits": data["splits"]}
+        | {key: data[key] for key in ("least_images",) if key in data},
         "topics": list(topics),
         "pretrained": {name: without_folder(origin) for name, origin in origins.items()},
         SHARED: {},

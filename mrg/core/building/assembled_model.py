@@ -133,6 +133,7 @@ class AssembledModel:
             "truncated": self._truncated,
             "cut_texts": self._cut_texts,
             "image_counts": splits.image_counts | {"made_grey": self._made_grey},
+            "least_images": sorted(len(sample.images_read) for sample in data.train)[len(data.train) // 20],
             "identifiers": data.identifier_counts,
         }
 

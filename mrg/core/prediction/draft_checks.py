@@ -51,6 +51,8 @@ class DraftChecker:
         self._wording, self._own_wording = run.wording, run.wording.own()
         self._guards = [*run.further_guards, *(part.make() for part in run.recipe.guards.values())]
         self._cut_texts = CutTexts(ensemble.model.parts, run.recipe.readers)
+        self._least_images = run.record["data"].get("least_images", 0)
+        """Nineteen training studies in twenty had so many."""
         self._detector = OodDetector.load(run.folder.ood_detector)
         self._saved: dict[int, list[Path]] = {}
         """The files of the run's components, by size."""
@@ -68,6 +70,11 @@ class DraftChecker:
             warnings["window"] = unwindowed(count, len(images))
         if cut := [name for name in self._cut_texts.of_draft(sample) if name not in collator.blanked]:
             warnings["long-text"] = cut_warning(", ".join(cut))
+        if 0 < (count := len(sample.images_read)) < self._least_images:
+            warnings["few-images"] = (
+                f"The model learnt from studies of {self._least_images} images or more, and this one has {count}. "
+                "It may miss or invent what the others would show."
+            )
         if self._detector and sample.digests:
             distance = self._detector.distance(collator.providers[recipe.image_encoders[0]], sample)
             if distance > 1:

@@ -89,3 +89,10 @@ def test_the_probe_copies_a_fitting_report_and_says_so(data, tmp_path):
     for draft in predictions(probe):
         assert draft["report"].startswith(SIDES[list(SIDES)[int(draft["study_id"]) % 3]])
         assert "copied" in draft["warnings"]
+
+
+def test_a_study_with_fewer_images_than_the_training_studies_is_warned_of(build, phantom):
+    run = build({"data.views": "all", "stages.write.epochs": 1, "search.max_tokens": 4})
+    films = sorted(phantom.parent.glob("images/synthetic-0009-1-*.png"))
+    assert "this one has 1" in run.generate(films[0]).warnings["few-images"]
+    assert "few-images" not in run.generate(films).warnings
