@@ -83,12 +83,17 @@ def reranked(study: NBest, rerankers: Sequence[Reranker]) -> NBest:
     return study
 
 
+def _impression_start(text: str, boundary: ImpressionBoundary | None) -> int | None:
+    """Return where a draft's impression begins, if it has one."""
+    impression = boundary.split(text).get("impression") if boundary else None
+    return text.rfind(impression) if impression else None
+
+
 def contradictions_in(
     text: str, extractor: Extractor, boundary: ImpressionBoundary | None
 ) -> list[tuple[Finding, Finding]]:
     """Return the pairs of a draft's findings that cannot both hold."""
-    impression = boundary.split(text).get("impression") if boundary else None
-    return contradictions(extractor.extract([text])[0], text.rfind(impression) if impression else None)
+    return contradictions(extractor.extract([text])[0], _impression_start(text, boundary))
 
 
 def _once_each(parts: Sequence[str]) -> list[str]:
@@ -100,8 +105,7 @@ def _once_each(parts: Sequence[str]) -> list[str]:
 
 def without_repeats(text: str, boundary: ImpressionBoundary | None = None) -> str:
     """Drop each sentence that its section has twice, and each clause that its sentence has twice."""
-    impression = boundary.split(text).get("impression") if boundary else None
-    start = max(0, text.rfind(impression)) if impression else 0
+    start = max(0, _impression_start(text, boundary) or 0)
     sections = []
     for section in (text[:start], text[start:]):
         sentences = ["".join(_once_each(_CLAUSE_END.split(sentence))) for sentence in split_sentences(section)]

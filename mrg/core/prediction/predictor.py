@@ -149,8 +149,9 @@ class Predictor:
             findings = rating.findings if rating else [RatedFinding(**asdict(finding)) for finding in read]
             sentences = rating.sentences if rating else []
             about_text |= finding_warnings(findings, sentences, self._contradictions(report))
-            plan, stated = generated.n_best.plan, self.findings.stated([report])[0].tolist()
-            about_text |= plan_warning(plan, dict(zip(self.findings.topics, stated, strict=True)))
+            if plan := generated.n_best.plan:
+                stated = self.findings.stated([report])[0].tolist()
+                about_text |= plan_warning(plan, dict(zip(self.findings.topics, stated, strict=True)))
             content = {
                 "truncated": generated.truncated,
                 "checklist": {topic: round(p, 5) for topic, p in generated.n_best.checklist.items()},

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Literal
 import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
-from torch.nn.functional import adaptive_avg_pool2d, adaptive_max_pool2d, one_hot
+from torch.nn.functional import adaptive_avg_pool2d, one_hot
 
 from mrg.plugins.fusions.standardise import Standardiser
 from mrg.plugins.layers import Dropout, FastDropout
@@ -26,7 +26,7 @@ def means_and_maxima(memory: Memory, axes: Sequence[str]) -> Memory:
 class ViewPooling(nn.Module):
     """x, [batch, c]: the maximum over the views of their averaged features (section 3.1.1).
 
-    With `maxima`, it has the mean and the maximum over the views, of both over the patches.
+    With `maxima`, it has the mean and the maximum over the views, of both over the patches. That needs a grid of 1.
     """
 
     def __init__(self, shape: Shape, grid: int, norm: bool, maxima: bool = False) -> None:
@@ -40,13 +40,10 @@ class ViewPooling(nn.Module):
     def forward(self, image: Memory) -> Memory:
         if self.grid > 1:
             maps = image.values.reshape(-1, self.side, self.side, image.values.shape[-1]).permute(0, 3, 1, 2)
-            pools = (adaptive_avg_pool2d, adaptive_max_pool2d)[: 1 + self.maxima]
-            regions = torch.cat([pool(maps, self.grid).reshape(*image.mask.shape[:-1], -1) for pool in pools], -1)
-            views = Memory(regions, image.mask.any(-1), image.axes[:-1])
-            views = views.pool(*(axis for axis in views.axes if axis != "view"))
-        else:
-            patches = [axis for axis in image.axes if axis != "view"]
-            views = means_and_maxima(image, patches) if self.maxima else image.pool(*patches)
+            regions = adaptive_avg_pool2d(maps, self.grid).reshape(*image.mask.shape[:-1], -1)
+            image = Memory(regions, image.mask.any(-1), image.axes[:-1])
+        patches = [axis for axis in image.axes if axis != "view"]
+        views = means_and_maxima(image, patches) if self.maxima else image.pool(*patches)
         (x,) = self.norm([means_and_maxima(views, views.axes) if self.maxima else views.pool(*views.axes, how="max")])
         return x
 
@@ -64,7 +61,6 @@ class Disease(Fusion):
     dropout: of the pooled image features.
     grid: average each view in grid × grid regions rather than whole, which keeps side and height. Not in the paper.
     norm: standardise the pooled features by batch normalisation. Not in the paper.
-    maxima: pool both the patches and the views by mean and by maximum. Not in the paper.
     """
 
     reads: ClassVar = {"image": "images", "text": "indication"}
@@ -88,12 +84,11 @@ class Disease(Fusion):
         dropout: Dropout = 0.1,
         grid: PositiveInt = 1,
         norm: bool = False,
-        maxima: bool = False,
     ) -> None:
         super().__init__()
         self.terms, self.threshold = tuple(dict.fromkeys(terms)), threshold
         topics = len(setup.topics)
-        self.pooling = ViewPooling(setup.inputs["image"], grid, norm, maxima)
+        self.pooling = ViewPooling(setup.inputs["image"], grid, norm)
         self.dropout = FastDropout(dropout)
         self.phi = nn.Linear(self.pooling.width, topics * width)  # Every A_j and b_j, side by side.
         if text := setup.inputs.get("text"):
