@@ -35,7 +35,7 @@ def measure(folder: RunFolder) -> list[object]:
         *shares,
         unplanned,
         contradicting,
-        sum(without_repeats(report) != report for report in reports),
+        sum(without_repeats(report, findings) != report for report in reports),
     ]
 
 

@@ -58,7 +58,7 @@ def fit_rerankers(
         rerankers[name] = make_reranker(part, context, read_state(folder.state_of(name), ensemble.device))
 
     contradicts = partial(contradictions_in, extractor=data.findings, boundary=data.boundary)
-    tidied = partial(without_repeats, boundary=data.boundary)
+    tidied = partial(without_repeats, extractor=data.findings, boundary=data.boundary)
     generator = Generator(ensemble, recipe.search, list(rerankers.values()), contradicts, tidied)
     trials, calibration = tune(generator, experiment.val.samples, data.utility, data.findings, events, distributed)
     at_chance = None

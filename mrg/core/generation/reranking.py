@@ -21,9 +21,10 @@ from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.modeling.retrieval import Bank
 from mrg.core.modeling.sections import ImpressionBoundary
 from mrg.core.recipes.parts import Part
-from mrg.core.segmenter import split_sentences, split_words
+from mrg.core.segmenter import split_sentences, split_tokens, split_words
 
 _CLAUSE_END = re.compile("(?<=，)|(?<=,)(?= )")
+_SEPARATORS = " \n.,;。，；"
 
 
 def reranker_context(
@@ -96,22 +97,42 @@ def contradictions_in(
     return contradictions(extractor.extract([text])[0], _impression_start(text, boundary))
 
 
-def _once_each(parts: Sequence[str]) -> list[str]:
-    """Keep the last of equal parts, which has the closing stop. A single word may recur."""
-    worded = [tuple(split_words(part.casefold())) for part in parts]
-    last = {words: number for number, words in enumerate(worded)}
-    return [part for number, part in enumerate(parts) if len(worded[number]) < 2 or last[worded[number]] == number]
+def _repeated(parts: Sequence[str]) -> list[int]:
+    """List the parts that a later one repeats, sign for sign. A single word may recur."""
+    wordings = [tuple(map(str.strip, split_tokens(part.casefold().rstrip(_SEPARATORS)))) for part in parts]
+    last = {wording: number for number, wording in enumerate(wordings)}
+    return [n for n, part in enumerate(parts) if last[wordings[n]] != n and len(split_words(part)) > 1]
 
 
-def without_repeats(text: str, boundary: ImpressionBoundary | None = None) -> str:
-    """Drop each sentence that its section has twice, and each clause that its sentence has twice."""
+def without_repeats(text: str, extractor: Extractor | None = None, boundary: ImpressionBoundary | None = None) -> str:
+    """Drop each sentence that its section has twice, and each clause that its sentence has twice.
+
+    The last one stays, as it has the closing stop. So does any that tells the `extractor` something of its own, as
+    "well defined" does after each of two lesions.
+    """
     start = max(0, _impression_start(text, boundary) or 0)
-    sections = []
-    for section in (text[:start], text[start:]):
-        sentences = ["".join(_once_each(_CLAUSE_END.split(sentence))) for sentence in split_sentences(section)]
-        kept = "".join(_once_each(sentences))
-        sections.append(section if kept == section.rstrip() else section.replace(section.strip(), kept.strip()))
-    return "".join(sections)
+    sections = [text[:start], text[start:]]
+    clauses = [[_CLAUSE_END.split(sentence) for sentence in split_sentences(section)] for section in sections]
+
+    def written() -> str:
+        kept = ("".join(clause for sentence in section for clause in sentence).strip() for section in clauses)
+        return "".join(section.replace(section.strip(), own) for section, own in zip(sections, kept, strict=True))
+
+    def findings(report: str) -> set[Finding]:
+        return {replace(finding, span=None) for finding in extractor.extract([report])[0]} if extractor else set()
+
+    def drop(sentence: list[str], part: slice) -> None:
+        before, sentence[part] = list(sentence), [""] * len(sentence[part])
+        if findings(written()) != findings(text):
+            sentence[:] = before
+
+    for section in clauses:
+        for sentence in section:
+            for number in _repeated(sentence):
+                drop(sentence, slice(number, number + 1))
+        for number in _repeated(list(map("".join, section))):
+            drop(section[number], slice(None))
+    return written()
 
 
 def best_of(study: NBest, *faults: Callable[[str], object]) -> str:

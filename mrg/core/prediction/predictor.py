@@ -89,7 +89,7 @@ class Predictor:
         for name, part in recipe.rerankers.items():
             state = {key: v.to(device) if isinstance(v, Tensor) else v for key, v in run.states.get(name, {}).items()}
             rerankers.append(make_reranker(part, context, state))
-        tidied = partial(without_repeats, boundary=self.splitter)
+        tidied = partial(without_repeats, extractor=self.findings, boundary=self.splitter)
         generator = Generator(self.ensemble, recipe.search, rerankers, self._contradictions, tidied)
         return generator.with_settings(tuned_settings(run.record))
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from mrg.core.generation.reranking import best_of, reranked, without_repeats
-from mrg.sdk import NBest, Texts
+from mrg.sdk import NBest, Texts, make_plugin
 
 STUDY = NBest(hypotheses=("a", "bb"), scores=(-1, -2), utilities=None, checklist={}, texts=Texts("", ()), memories={})
 
@@ -51,14 +51,30 @@ def test_a_repetition_is_borne_sooner_than_a_contradiction():
         ("左侧见结节，边界清晰。右侧见结节，边界清晰。", None),
         ("Stable. A 1.5 cm nodule. Stable. A 2.5 cm nodule. ", None),
         ("", None),
+        ("A nodule of < 5 mm. A nodule of > 5 mm.", None),
+        ("Rib fracture? Rib fracture.", None),
+        ("血流信号（+）。血流信号（-）。", None),
+        ("A cyst of 1.5 cm. A cyst of 1-5 cm.", None),
     ],
 )
 def test_a_sentence_or_a_clause_of_one_sentence_comes_only_once(text, once):
     assert without_repeats(text) == (once or text)
 
 
+@pytest.mark.parametrize(
+    ("text", "once"),
+    [
+        ("左乳见低回声结节，可见钙化，右乳见低回声结节，可见钙化。", None),
+        ("There is a left nodule. It is calcified. There is a right nodule. It is calcified.", None),
+        ("There is a nodule. No effusion. There is a nodule.", "No effusion. There is a nodule."),
+    ],
+)
+def test_a_repeat_that_describes_another_lesion_stays(text, once):
+    assert without_repeats(text, make_plugin("extractor", "lexicon")) == (once or text)
+
+
 def test_an_impression_may_repeat_a_sentence_of_the_findings():
     boundary = SimpleNamespace(split=lambda _: {"impression": "No acute disease."})
-    assert without_repeats("No acute disease. " * 2 + "No acute disease.", boundary) == (
+    assert without_repeats("No acute disease. " * 2 + "No acute disease.", boundary=boundary) == (
         "No acute disease. No acute disease."
     )
