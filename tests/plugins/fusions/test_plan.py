@@ -93,3 +93,17 @@ def test_a_warm_start_from_other_topics_does_not_bring_their_grouping():
     new.load_state_dict(old.state_dict())
     new.fit(torch.tensor([[False, True, True], [True, False, False]]))
     assert new.decide(torch.tensor([[0.01, 0.99, 0.99]])).tolist() == [[False, True, True]]
+
+
+def test_a_side_that_the_images_do_not_show_is_not_stated_twice():
+    def blind(truth):
+        """It sees whether there are one or two nodules, but not the side of a single one."""
+        probabilities, noise = classified(truth), torch.rand(len(truth), 2, generator=torch.Generator().manual_seed(4))
+        probabilities[:, 1:3] = 0.02 + 0.45 * truth[:, 1:3].sum(1, keepdim=True) + 0.05 * noise
+        return probabilities
+
+    plan, truth = fitted(), truths(300, 2)
+    plan.calibrate(blind(val := truths(200, 1)), val)
+    planned = plan.decide(blind(truth))
+    assert torch.equal(planned[:, 0], truth[:, 0]) and torch.equal(planned[:, 1:3].any(1), truth[:, 0])
+    assert (planned[:, 1:3].all(1) != truth[:, 1:3].all(1)).sum() <= 6 < (truth[:, 1] ^ truth[:, 2]).sum() / 10

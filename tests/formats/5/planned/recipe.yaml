@@ -101,6 +101,7 @@ stages:
     clip: 5.0
     label_smoothing: 0.1
     augment: 0
+    drop_views: 0.1
     reward: {}
     reward_samples: 4
 search:
@@ -113,7 +114,8 @@ search:
   samples: 0
   temperature: 1.0
   top_p: 1.0
-  tune: {}
+  tune:
+    length_penalty: [1.0, 1.2, 1.4]
   batch_size: 64
 rerankers:
   mbr:
