@@ -60,9 +60,11 @@ def test_one_override_gives_a_paper_recipe_the_default_sizes_and_keeps_its_archi
 def test_the_sizes_train_as_the_default_recipes_do(default, paper):
     resized, default = load_recipe(paper, {"sizes": default}), load_recipe(default)
     assert resized.vocabulary == default.vocabulary
-    assert {name: stage.model_dump(exclude={"losses"}) for name, stage in resized.stages.items()} == {
-        name: stage.model_dump(exclude={"losses"}) for name, stage in default.stages.items()
+    ours = {"losses", "drop_views"}
+    assert {name: stage.model_dump(exclude=ours) for name, stage in resized.stages.items()} == {
+        name: stage.model_dump(exclude=ours) for name, stage in default.stages.items()
     }
+    assert not any(stage.drop_views for stage in resized.stages.values())
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name.startswith("paper/")])
@@ -136,3 +138,24 @@ def test_the_three_module_recipe_runs_with_one_view_no_indication_and_no_labels(
     ]
     run = build(recipe="three-module", tiny=TINY_THREE_MODULE, data=write_rows(tmp_path / "bare.csv", rows))
     assert all(row["report"] and row["checklist"] for row in predictions(run))
+
+
+@pytest.mark.parametrize(
+    ("changes", "penalty", "tuned"),
+    [
+        ({}, 1, ["length_penalty"]),
+        ({"search.length_penalty": 2}, 2, []),
+        ({"search.beams": 1}, 1, []),
+        ({"search.tune.beams": [2, 4]}, 1, ["beams"]),
+        ({"metrics": ["cider"], "stages.write.monitor": "cider"}, 1, []),
+    ],
+)
+def test_an_automatic_length_penalty_is_tuned_only_where_it_can_be(changes, penalty, tuned):
+    search = load_recipe("deltanet", changes).search
+    assert (search.length_penalty, list(search.tune)) == (penalty, tuned)
+
+
+def test_a_key_that_is_given_a_value_is_no_longer_tuned(tmp_path):
+    (tmp_path / "mine.yaml").write_text("extends: recommended.yaml\nsearch: {temperature: 0.3}")
+    recipe = load_recipe(tmp_path / "mine.yaml", {"rerankers.mbr.word_cost": 0.25})
+    assert list(recipe.search.tune) == ["neighbour_share"] and recipe.search.temperature == 0.3

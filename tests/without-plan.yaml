@@ -8,5 +8,5 @@ encoders: {history: null}
 fusions: {classifier: null, plan: null}
 decoder: {feed: null, reads: [delta.current, delta.change, delta.text]}
 stages: {write: {losses: {classifier.states: null}}}
-search: {beams: 3}
+search: {beams: 3, length_penalty: null}
 rerankers: {mbr: {plan: null}}

@@ -3,14 +3,15 @@
 #   mrg build --recipe deltanet.yaml --data D
 #
 # Its differences, gate, BiLSTM and attending LSTM are the paper's (paper/deltanet-3c.yaml). It departs from it in:
-# - reading all of a study's images and its indication, for one frontal view;
+# - reading all of a study's images and its indication, for one frontal view. In training, some studies lose images;
 # - a ResNet-18 without its last block, fine-tuned on the training reports' findings, for ResNet-152. It also finds
 #   the similar cases, as CheXNet does in the paper;
 # - the means and maxima of two blocks in 16 patches, standardised, with dropout and learned positions, for 49 patches;
 # - priors from the patient's history, filled up with similar cases, and marked so that they can be told apart;
 # - a classifier and its plan, which the LSTM attends to and is fed with. A change since a prior is not planned, and
 #   is left to the comparison;
-# - taking the likeliest of 8 beams among those that best agree with the plan, for the likeliest of 3;
+# - taking the likeliest of 8 beams among those that best agree with the plan, for the likeliest of 3, with a length
+#   penalty that is chosen on validation;
 # - tokens that are common phrases as well as words, and a length limit that follows from the training reports;
 # - width 128, 4 heads and a one-layer BiLSTM, for 512, 8 and two layers;
 # - short training on a cosine schedule, with the weights of the last epochs averaged.
@@ -54,7 +55,8 @@ stages:
     average: true
     clip: 5
     label_smoothing: 0.1
-search: {beams: 8}
+    drop_views: 0.1
+search: {beams: 8, length_penalty: auto}
 rerankers:
   mbr: {plan: 1}
 metrics: [bleu, rouge-l, cider]

@@ -27,7 +27,7 @@ stages:
 search:
   samples: 32
   temperature: 0.8
-  # These are options of mbr, below.
-  tune: {neighbour_share: [0, 1], word_cost: [0.1, 0.15, 0.2, 0.3]}
+  # The last two are options of mbr, below.
+  tune: {temperature: [0.5, 0.8], neighbour_share: [0, 1], word_cost: [0, 0.05, 0.1, 0.15, 0.2, 0.3]}
 rerankers:
   mbr: {overlap: 1, plan: 0.025, neighbours: 24, reuse: 16}

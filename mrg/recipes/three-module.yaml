@@ -4,13 +4,14 @@
 #
 # It also runs on data with one view, no indication or no labels. It departs from the paper
 # (paper/three-module-mv-t-i.yaml) in:
-# - reading all of a study's images, for two views;
+# - reading all of a study's images, for two views. In training, some studies lose images;
 # - a ResNet-18 without its last block, fine-tuned on findings and then frozen, for a DenseNet-121 that trains with
 #   the rest;
 # - the means and maxima of two blocks, averaged in four quarters rather than whole, standardised, with strong dropout;
 # - the training reports' findings and the data's own labels as topics, for 14 findings and 100 phrases;
 # - a plan, decided from the classifier's probabilities, in place of D_states;
-# - taking the likeliest of 8 beams among those that best agree with the plan, for greedy decoding;
+# - taking the likeliest of 8 beams among those that best agree with the plan, for greedy decoding, with a length
+#   penalty that is chosen on validation;
 # - width 96 and 2 layers, for 256 and 12; tokens that are words and common phrases;
 # - short stages, with cosine schedules and label smoothing.
 vocabulary: {kind: phrases}
@@ -50,6 +51,7 @@ stages:
     min_epochs: 10
     average: true
     label_smoothing: 0.1
+    drop_views: 0.1
   refine:
     losses: {disease.states: 1, decoder.words: 1, interpreter.drafts: 1}
     frozen: [interpreter]
@@ -58,7 +60,8 @@ stages:
     epochs: 2
     min_epochs: 2
     label_smoothing: 0.1
-search: {beams: 8}
+    drop_views: 0.1
+search: {beams: 8, length_penalty: auto}
 rerankers:
   mbr: {plan: 1}
 metrics: [bleu, rouge-l, cider]

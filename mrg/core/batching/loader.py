@@ -7,7 +7,7 @@ import random
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,12 +25,28 @@ from mrg.core.device import map_tensors, to_device
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
 
-Key = tuple[int, int]
-"""A sample's index, and the augmented copy of its images to take: 0 for the originals."""
-
 _POOL = 4
 """Batches are cut from pools of this many, sorted by length: less padding, yet other company in each epoch."""
 _MOST_WORKERS = 8
+
+
+class Key(NamedTuple):
+    """A sample, and how its images are altered in this epoch."""
+
+    row: int
+    copy: int = 0
+    """The augmented copy of its images to take: 0 for the originals."""
+    views: tuple[int | None, ...] | None = None
+    """The image to put in each view's slot, if some are dropped."""
+
+
+def _some_views(sample: Sample, named: bool, generator: random.Random) -> tuple[int | None, ...] | None:
+    """Draw some of a study's images, but not all. They keep the slots of `named` views, and otherwise close up."""
+    slots = [slot for slot, image in enumerate(sample.images) if image]
+    if len(slots) < 2:
+        return None
+    kept = sorted(generator.sample(slots, generator.randrange(1, len(slots))))
+    return tuple(slot if slot in kept else None for slot in range(len(sample.images))) if named else tuple(kept)
 
 
 class LabelledSample(NamedTuple):
@@ -60,24 +76,33 @@ class StudyDataset(Dataset[LabelledSample]):
     samples: Sequence[Sample]
     tokens: Sequence[NDArray[np.int32]]
     labels: NDArray[np.int8]
+    named_views: bool = False
 
     def __len__(self) -> int:
         return len(self.samples)
 
     def __getitem__(self, key: Key) -> LabelledSample:
-        index, copy = key
-        return LabelledSample(self.samples[index].augmented(copy), self.tokens[index], self.labels[index])
+        sample = self.samples[key.row].augmented(key.copy)
+        if key.views:
+            sample = replace(sample, images=tuple(None if slot is None else sample.images[slot] for slot in key.views))
+        return LabelledSample(sample, self.tokens[key.row], self.labels[key.row])
 
     def in_order(self, size: int) -> list[list[Key]]:
         """Cut the samples into batches as they stand."""
-        return [[(n, 0) for n in range(begin, min(begin + size, len(self)))] for begin in range(0, len(self), size)]
+        return [list(map(Key, range(begin, min(begin + size, len(self))))) for begin in range(0, len(self), size)]
 
-    def shuffled(self, size: int, copies: int, generator: random.Random) -> list[list[Key]]:
-        """Draw an epoch's batches, each of reports of similar length. Each image is one of its augmented `copies`."""
-        keys = [(index, generator.randint(0, copies) if copies else 0) for index in range(len(self))]
+    def shuffled(self, size: int, copies: int, generator: random.Random, drop_views: float = 0.0) -> list[list[Key]]:
+        """Draw an epoch's batches, each of reports of similar length. Each image is one of its augmented `copies`.
+
+        drop_views: the share of the studies that lose some of their images.
+        """
+        keys = [Key(row, generator.randint(0, copies) if copies else 0) for row in range(len(self))]
+        for key in keys if drop_views else ():
+            if len(self.samples[key.row].images) > 1 and generator.random() < drop_views:
+                keys[key.row] = key._replace(views=_some_views(self.samples[key.row], self.named_views, generator))
         order, batches = generator.sample(keys, len(keys)), []
         for begin in range(0, len(order), size * _POOL):
-            pool = sorted(order[begin : begin + size * _POOL], key=lambda key: len(self.tokens[key[0]]))
+            pool = sorted(order[begin : begin + size * _POOL], key=lambda key: len(self.tokens[key.row]))
             batches += [pool[first : first + size] for first in range(0, len(pool), size)]
         return generator.sample(batches, len(batches))
 

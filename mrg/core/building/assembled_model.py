@@ -104,8 +104,9 @@ class AssembledModel:
         tokens = [ids if len(ids) <= limit + 1 else ids[:limit] for ids in self.tokens]
         steps = [stage.epochs * count / stage.batch_size for stage in data.recipe.stages.values() if data.overfit]
         passes = ceil(_OVERFIT_STEPS / max(steps)) if steps else 1
+        labels, named_views = np.tile(data.labels[:count], (passes, 1)), data.recipe.data.views != "all"
         return (
-            StudyDataset(train * passes, tokens[:count] * passes, np.tile(data.labels[:count], (passes, 1))),
+            StudyDataset(train * passes, tokens[:count] * passes, labels, named_views),
             StudyDataset(val, tokens[count:], data.labels[count : len(tokens)]),
         )
 

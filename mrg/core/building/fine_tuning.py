@@ -141,7 +141,7 @@ class FineTuner:
                 del stage["micro_batch_size"]
         part = data.recipe.encoders[name]
         assert part.plugin and part.finetune
-        images = [[image and image.key for image in sample.images] for sample in (*data.train, *data.val)]
+        images = [[image.key for image in sample.images_read] for sample in (*data.train, *data.val)]
         computed = [self.seed, self.precision, self.device.type, self.distributed.size, torch.__version__]
         weights = checksum_of(model.state_dict() | {"labels": torch.from_numpy(labels)})
         key = [_VERSION, recipe, part.plugin.version, part.finetune.blocks, len(data.train), images, computed, weights]

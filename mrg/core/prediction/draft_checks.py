@@ -73,7 +73,7 @@ class DraftChecker:
         if 0 < (count := len(sample.images_read)) < self._least_images:
             warnings["few-images"] = (
                 f"The model learnt from studies of {self._least_images} images or more, and this one has {count}. "
-                "It may miss or invent what the others would show."
+                "It cannot tell what only the others would show."
             )
         if self._detector and sample.digests:
             distance = self._detector.distance(collator.providers[recipe.image_encoders[0]], sample)

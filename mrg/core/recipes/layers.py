@@ -42,6 +42,21 @@ def merge(base: Any, change: Any) -> Any:
     return merged
 
 
+def _within(tree: Any, *keys: str) -> Tree:
+    """Return the mapping at a path of keys, or an empty one if anything else is there."""
+    for key in keys:
+        tree = tree.get(key) if isinstance(tree, dict) else None
+    return tree if isinstance(tree, dict) else {}
+
+
+def _laid_over(tree: Tree, layer: Tree) -> Tree:
+    """Merge a layer. A key that it gives a value is no longer tuned, which would undo that value."""
+    sections = [_within(layer, "search"), *(_within(layer, "rerankers", name) for name in _within(layer, "rerankers"))]
+    fixed = {key for section in sections for key, value in section.items() if value is not None}
+    undone = fixed & _within(tree, "search", "tune").keys()
+    return merge(merge(tree, {"search": {"tune": dict.fromkeys(undone)}}) if undone else tree, layer)
+
+
 def _read(path: Path) -> Tree:
     tree = parse(read_text(path), str(path))
     if not isinstance(tree, dict):
@@ -78,7 +93,7 @@ def read_layers(path: Path, children: tuple[Path, ...] = ()) -> Tree:
         tree = read_layers(_named_file("extends", parent, path), (*children, path.resolve()))
     if (sizes := own.pop("sizes", None)) is not None:
         tree = _resize(tree, sizes, path)
-    return merge(tree, own)
+    return _laid_over(tree, own)
 
 
 def parse_override(text: str) -> tuple[str, Any]:
@@ -120,7 +135,7 @@ def override(tree: Tree, overrides: Mapping[str, Any]) -> Tree:
         change = overrides[key]
         for name in reversed([*head.split("."), *(["losses", loss] if losses else [])]):
             change = {name: change}
-        tree = merge(tree, upgraded(change))
+        tree = _laid_over(tree, upgraded(change))
     return tree
 
 

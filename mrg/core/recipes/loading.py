@@ -6,6 +6,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from mrg.core.contracts.components import TokenDecoder
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError, together
 from mrg.core.evaluation.protocol import PROTOCOL, ProtocolSpec, versioned
@@ -70,6 +71,15 @@ def _teach_classifiers(recipe: Recipe) -> None:
             writing[0].losses = writing[0].losses | {f"{name}.{recipe.fusions[name].cls.losses[0]}": 1.0}
 
 
+def _settle_length_penalty(recipe: Recipe) -> None:
+    """Turn `auto` into 1, and into values to tune if the recipe has beams, the usual score, and tunes nothing else."""
+    if (search := recipe.search).length_penalty == "auto":
+        search.length_penalty = 1.0
+        has_beams = recipe.decoder_is(TokenDecoder) and search.beams > 1 and not search.samples
+        if has_beams and not search.tune and any(DEFAULTS["monitor"] in part.make().scores for part in recipe.metrics):
+            search.tune = {"length_penalty": [1.0, 1.2, 1.4]}
+
+
 def check_recipe(tree: Tree, source: str) -> Recipe:
     """Turn a whole recipe's plain data into a `Recipe`, or raise one error with all its faults."""
     problems = unknown_keys(tree, [field.name for field in fields(Recipe)])
@@ -103,6 +113,7 @@ def check_recipe(tree: Tree, source: str) -> Recipe:
     problems += reference_problems(recipe)
     if problems := problems or list(idle_problems(recipe)):
         raise together(f"The recipe {source} cannot be built", problems)
+    _settle_length_penalty(recipe)
     return recipe
 
 

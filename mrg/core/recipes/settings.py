@@ -45,8 +45,8 @@ class SearchSettings(_Section):
 
     beams: PositiveInt = 3
     """The hypotheses of the beam search; 1 is greedy."""
-    length_penalty: NonNegativeFloat = 1.0
-    """A hypothesis's log-probability is divided by its length to this power."""
+    length_penalty: NonNegativeFloat | Literal["auto"] = 1.0
+    """A hypothesis's log-probability is divided by its length to this power. `auto` tunes it, for a beam search."""
     min_tokens: PositiveInt = 1
     """The shortest draft."""
     max_tokens: PositiveInt | Literal["auto"] = "auto"
@@ -120,6 +120,8 @@ class Stage(_Section):
     """The label smoothing of `decoder.words`."""
     augment: NonNegativeInt | Literal["fresh"] = 0
     """Each epoch takes an image or one of this many altered copies. `fresh` alters it anew, for encoders that train."""
+    drop_views: Share = 0.0
+    """The share of studies that lose some of their images in each epoch, so that the model can draft from fewer."""
     reward: dict[str, PositiveFloat] = {}
     """For `decoder.reward`: scores and their weights."""
     reward_samples: Annotated[int, Field(ge=2)] = 4

@@ -52,7 +52,8 @@ class TrainingStage:
         """Yield one shuffled epoch of batches, on the device. They hold only what this stage reads."""
         size = size or self.settings.micro_batch_size or self.settings.batch_size
         loader = StepLoader(self._dataset, replace(self.collator(), micro_batch_size=None), self._device)
-        return (batch for (batch,) in loader.load(self._dataset.shuffled(size, self.settings.copies, self._shuffling)))
+        steps = self._dataset.shuffled(size, self.settings.copies, self._shuffling, self.settings.drop_views)
+        return (batch for (batch,) in loader.load(steps))
 
     def set_modes(self) -> None:
         """Put the components that it trains in training mode, and the others in evaluation mode."""

@@ -102,7 +102,7 @@ class Trainer:
         epoch = self._checkpoint.stages[stage.name].epochs + 1
         shuffling = random.Random(f"{self._seed}/{label}/{epoch}")
         torch.manual_seed(shuffling.getrandbits(63) + self._distributed.rank)
-        steps = self._dataset.shuffled(settings.batch_size, settings.copies, shuffling)
+        steps = self._dataset.shuffled(settings.batch_size, settings.copies, shuffling, settings.drop_views)
         self._restore_random_state()
         total = torch.zeros(len(settings.losses), device=self._device)
         if progress.steps and self._distributed.is_main:

@@ -115,6 +115,17 @@ def test_the_linear_schedule_warms_up_and_falls_to_zero():
     torch.testing.assert_close(rates[5:], torch.linspace(1.89, 0.01, 95))
 
 
+@pytest.mark.parametrize(
+    ("named", "expected"),
+    [(True, {("a", None, "c"), ("a", None, None), (None, None, "c")}), (False, {("a", None, "c"), ("a",), ("c",)})],
+)
+def test_dropping_views_leaves_one_at_least_where_drafting_would_have_it(bare, named, expected):
+    samples = [replace(sample, images=("a", None, "c")) for sample in bare.train.samples]
+    dataset = replace(bare.train, samples=[*samples[1:], replace(samples[0], images=("b",))], named_views=named)
+    keys = [key for keys in dataset.shuffled(8, 0, random.Random(0), drop_views=0.5) for key in keys]
+    assert {dataset[key].sample.images for key in keys} == expected | {("b",)}
+
+
 def test_each_epoch_repeatably_takes_the_original_or_a_copy(bare):
     def copies(seed, augment):
         samples = (
