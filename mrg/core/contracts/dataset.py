@@ -45,6 +45,8 @@ class Data:
     """What the reader found wrong but could read past, so that all problems can be shown at once."""
     label_names: tuple[str, ...] = ()
     synthetic: bool = False
+    cohort: str = ""
+    """The name of this selection of studies, if the data set has several. Results on two cohorts do not compare."""
 
     def without(self, reasons: Mapping[str, str]) -> Self:
         """Exclude the studies whose ids are the keys of `reasons`, and drop their problems."""
