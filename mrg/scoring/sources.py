@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 from mrg.core.contracts.reading import Reading
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import lists_findings, shown, tidy
+from mrg.core.io.parquet_files import is_parquet, is_parquet_folder
 from mrg.core.io.table_header import column_name, letters, name_columns
 from mrg.core.io.tables import Table, read_table
 from mrg.core.io.text import read_bytes, read_text
@@ -79,9 +80,9 @@ def open_source(
 
 
 def is_file(source: Source) -> bool:
-    """Whether a source is the path of a file that exists."""
+    """Whether a source is the path of a file that exists. A folder of Parquet parts counts as one."""
     with suppress(OSError, ValueError):  # A report that is taken for a path may be too long for one.
-        return isinstance(source, str | PathLike) and Path(source).exists() and not Path(source).is_dir()
+        return isinstance(source, str | PathLike) and Path(source).exists() and not is_folder(source)
     return False
 
 
@@ -91,9 +92,9 @@ def is_same_file(first: Source, second: Source) -> bool:
 
 
 def is_folder(source: Source) -> bool:
-    """Whether a source is the path of a folder that exists."""
+    """Whether a source is the path of a folder that exists, other than one of Parquet parts."""
     with suppress(OSError, ValueError):
-        return isinstance(source, str | PathLike) and Path(source).is_dir()
+        return isinstance(source, str | PathLike) and Path(source).is_dir() and not is_parquet_folder(Path(source))
     return False
 
 
@@ -186,14 +187,16 @@ class _Reader:
 
     def _read_table(self, path: Path) -> Table:
         table = read_table(path, self._expected, unnamed=True, reading=self._reading)
+        if unread := [name for name in table.unread if name in self._texts]:
+            raise MrgError(f"In {path}, the column '{unread[0]}' holds bytes or arrays. Store the reports as strings.")
         present = [name for name in self._expected if name in table.columns]
         if self._strict and present:
             return read_table(path, present, strict=True, unnamed=True, reading=self._reading)
         return table
 
     def _other_form(self, path: Path, table: Table | None) -> Table | None:
-        """Read a file that is JSON, or has one report a line. None if it is a table after all."""
-        if read_bytes(path).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):  # A workbook.
+        """Read a file that is JSON, or has one report a line. None if it is a table after all, as a workbook is."""
+        if is_parquet(path) or read_bytes(path).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15")):
             return None
         text = read_text(path, self._reading)
         if ".json" in path.name.lower() or re.match(r'\s*(\{|\[\s*[\[{"])', text):

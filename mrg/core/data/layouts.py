@@ -13,6 +13,7 @@ from mrg.core.contracts.study import Study
 from mrg.core.data.manifest import ALIASES, COLUMNS, read_manifest
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError, suggest, together
+from mrg.core.io.parquet_files import is_parquet_folder
 from mrg.core.io.table_header import column_name
 from mrg.core.io.tables import Table, read_table
 from mrg.core.io.text import read_text
@@ -22,7 +23,7 @@ from mrg.core.registry.discovery import installed
 from mrg.core.registry.options import check_options, make
 
 MANIFEST = "manifest"
-_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".csv.gz", ".tsv.gz", ".jsonl.gz")
+_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".parquet", ".pq", ".csv.gz", ".tsv.gz", ".jsonl.gz")
 
 
 @dataclass
@@ -108,6 +109,8 @@ def _find_layout(path: Path, settings: DataSettings, reading: Reading) -> tuple[
     path = path.absolute()
     if settings.layout:
         return settings.layout, None, []
+    if is_parquet_folder(path):
+        return MANIFEST, None, []
     if path.is_file() and path.name.lower().endswith(_ENDINGS):
         with suppress(MrgError):  # A plugin may yet read a file that is no table.
             if "study_id" in _our_columns(table := _open_manifest(path, settings, reading), settings):
@@ -182,7 +185,7 @@ def _manifests_in(folder: Path, settings: DataSettings) -> list[Path]:
 
 def _manifest_in(folder: Path, settings: DataSettings) -> Path:
     """Find a folder's manifest. A file is its own."""
-    if not folder.is_dir():
+    if not folder.is_dir() or is_parquet_folder(folder):
         return folder
     if (folder / "studies.csv").is_file():
         return folder / "studies.csv"

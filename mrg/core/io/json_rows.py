@@ -19,15 +19,16 @@ _DEEPEST = 8
 _parse = partial(json.loads, parse_int=str, parse_float=str, parse_constant=lambda _: None, object_pairs_hook=tuple)
 
 
-def _text(value: object) -> str:
+def as_cell(value: object) -> str:
+    """Write a value as a cell: a list's items joined with `|`, and an object, which is a tuple of pairs, as JSON."""
     if isinstance(value, list):
-        return "|".join(map(_text, value))
+        return "|".join(map(as_cell, value))
     if isinstance(value, tuple):
-        return json.dumps({key: _text(item) for key, item in value}, ensure_ascii=False)
+        return json.dumps({key: as_cell(item) for key, item in value}, ensure_ascii=False)
     return "" if value is None else tidy(str(value))
 
 
-def _fields(pairs: tuple[tuple[str, Any], ...], depth: int = 1) -> Iterator[tuple[str, Any]]:
+def flattened(pairs: tuple[tuple[str, Any], ...], depth: int = 1) -> Iterator[tuple[str, Any]]:
     """Yield an object's fields, and those nested in them as `outer.inner`. A list of objects gives lists."""
     for key, value in pairs:
         yield key, value
@@ -36,7 +37,7 @@ def _fields(pairs: tuple[tuple[str, Any], ...], depth: int = 1) -> Iterator[tupl
             keys = {inner: None for each in objects for inner in each}
             value = tuple((inner, [each.get(inner) for each in objects]) for inner in keys)
         if isinstance(value, tuple) and depth < _DEEPEST:
-            yield from ((f"{key}.{inner}", item) for inner, item in _fields(value, depth + 1))
+            yield from ((f"{key}.{inner}", item) for inner, item in flattened(value, depth + 1))
 
 
 class JsonRows:
@@ -63,8 +64,8 @@ class JsonRows:
             try:
                 if not isinstance(pairs := _parse(str(given)) if self._list is None else given, tuple):
                     raise ValueError("not an object")
-                fields = list(_fields(pairs))
-                keys, cells = tuple(key for key, _ in fields), [_text(value) for _, value in fields]
+                fields = list(flattened(pairs))
+                keys, cells = tuple(key for key, _ in fields), [as_cell(value) for _, value in fields]
                 # JSON can escape half of a character, which no file could be written with later.
                 "".join([*keys, *cells]).encode()
             except (ValueError, RecursionError) as error:

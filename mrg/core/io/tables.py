@@ -1,4 +1,4 @@
-"""Reading and writing tables: CSV, TSV, JSON Lines and xlsx. A file's content tells its format."""
+"""Reading and writing tables: CSV, TSV and JSON Lines, and reading xlsx and Parquet. Content tells the format."""
 
 import csv
 import io
@@ -15,6 +15,7 @@ from mrg.core.errors import MrgError, together
 from mrg.core.files import replacing, write_jsonl
 from mrg.core.io.cells import is_total, shown, tidy
 from mrg.core.io.json_rows import JsonRows
+from mrg.core.io.parquet_files import holds_parquet, is_parquet
 from mrg.core.io.table_header import SEARCHED_ROWS, Header, Row, column_name, find_header, letters, name_columns
 from mrg.core.io.text import decode, note, read_bytes
 from mrg.core.text import counted
@@ -36,6 +37,8 @@ class Table:
     _rows: Callable[[], Iterator[tuple[int, dict[str, str]]]]
     header_row: int = 0
     """The number of the header's row, or 0 if the format has none."""
+    unread: tuple[str, ...] = ()
+    """The Parquet columns that hold bytes or arrays, such as embedded images. Those are left out of their cells."""
 
     def __iter__(self) -> Iterator[tuple[int, dict[str, str]]]:
         return self._rows()
@@ -49,15 +52,20 @@ def read_table(
     unnamed: bool = False,
     reading: Reading | None = None,
 ) -> Table:
-    """Open a CSV, TSV, JSON Lines or xlsx table, or a JSON list. A nested JSON field is the column `outer.inner`.
+    """Open a CSV, TSV, JSON Lines, Parquet or xlsx table, or a JSON list. A folder of Parquet parts is one table.
 
+    A nested field is the column `outer.inner`, and a list's items are joined with `|`.
     `expect` names columns that the table may have, which helps to find its header below a title.
     With `strict`, a JSON line that lacks one of them is an error rather than an empty cell.
     With `unnamed`, a filled column without a name, as pandas writes its index, is `unnamed_N` rather than left out.
     `reading` is as for `read_text`. It is also given a notice of each row that is left out as a total.
     """
     expected = [column_name(name) for name in expect]
+    if is_parquet(path):  # Not read whole, since most of it may be images.
+        return _parquet(path, expected, unnamed)
     content = read_bytes(path)
+    if holds_parquet(io.BytesIO(content)):  # It was gzipped.
+        return _parquet(path, expected, unnamed, content)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise MrgError(f"{path} is an old xls workbook, or has a password. Save it as plain xlsx or CSV.")
     if content.startswith(b"PK\x03\x04"):
@@ -76,6 +84,15 @@ def read_table(
             raise MrgError(f"{path} holds no table: it is empty.")
         return Table(path, lines.columns, lines.__iter__)
     return _named(path, Delimited(path, open_text, expected), expected, unnamed, reading)
+
+
+def _parquet(path: Path, expect: Sequence[str], unnamed: bool, content: bytes | None = None) -> Table:
+    from mrg.core.io.parquet_rows import ParquetRows  # pyarrow is slow to import.
+
+    rows = ParquetRows(path, expect, unnamed, content)
+    if not rows.columns:
+        raise MrgError(f"{path} holds no table: it has no columns.")
+    return Table(path, rows.columns, rows.__iter__, unread=rows.unread)
 
 
 def _named(

@@ -197,7 +197,7 @@ def _files(folder: Path, problems: list[Problem] | None = None) -> Iterator[Path
 
 
 def _is_manifest(file: Path) -> bool:
-    if not file.name.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".jsonl", ".xlsx")):
+    if not file.name.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".jsonl", ".xlsx", ".parquet", ".pq")):
         return False
     try:
         return {"study_id", "images"} <= set(read_table(file, expect=("study_id", "images"), reading=Reading()).columns)

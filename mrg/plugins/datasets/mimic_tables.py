@@ -39,8 +39,9 @@ class Visit:
 
 
 def find_table(root: Path, kind: str) -> Path | None:
-    """Find the release's table of that kind, gzipped or not."""
-    files = (file for suffix in ("csv.gz", "csv", "CSV") for file in sorted(root.glob(f"mimic-cxr-*-{kind}.{suffix}")))
+    """Find the release's table of that kind, gzipped or not, or converted to Parquet."""
+    endings = ("csv.gz", "csv", "CSV", "parquet")
+    files = (file for suffix in endings for file in sorted(root.glob(f"mimic-cxr-*-{kind}.{suffix}")))
     return next((file for file in files if file.is_file()), None)
 
 
