@@ -234,7 +234,7 @@ plugins:
       summary: Any data set in R2Gen's form, annotation.json beside images/.
     mimic-cxr:
       target: mrg.plugins.datasets.mimic_cxr:MimicCxr
-      summary: MIMIC-CXR-JPG with its reports, official split, labels and DeltaNet's cohorts.
+      summary: MIMIC-CXR-JPG with its reports, official split, labels, and R2Gen's and DeltaNet's cohorts.
     cov-ctr:
       target: mrg.plugins.datasets.cov_ctr:CovCtr
       summary: COV-CTR's chest CT slices, with English or Chinese reports.

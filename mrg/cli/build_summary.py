@@ -75,6 +75,7 @@ def print_summary(folder: RunFolder, metrics: Json | None, synthetic: bool, over
         print_blocks(
             [*_warnings(metrics), "", *summary_blocks(metrics, _FINDINGS), *_draft_lines(sample_draft(folder))]
         )
-    click.echo("\n".join(["", *[SYNTHETIC] * synthetic, f"The rest is in {folder.report}"]))
+    cohort = [f"Cohort: {metrics['cohort']}"] if metrics and metrics.get("cohort") else []
+    click.echo("\n".join(["", *cohort, *[SYNTHETIC] * synthetic, f"The rest is in {folder.report}"]))
     if not overfit:
         click.echo(f"Draft with: mrg generate {folder.path} IMAGE")

@@ -191,6 +191,8 @@ def _counts(counts: Mapping[str, int]) -> str:
 def _description(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     studies, seed = result["studies"], result["split_seed"]
     yield "Studies", f"{studies:,}{' (synthetic)' * result['synthetic']}"
+    if result["cohort"]:
+        yield "Cohort", result["cohort"]
     yield "Patients", f"{result['patients']:,}"
     yield "Splits", _counts(result["splits"]) + ("" if seed is None else f" (made by patient, seed {seed})")
     if result["unscored"]:

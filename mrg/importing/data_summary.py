@@ -33,6 +33,7 @@ def summarise(checked: Checked) -> dict[str, Any]:
         "patients": len({study.patient for study in studies}),
         "images": views.total(),
         "synthetic": data.synthetic,
+        "cohort": data.cohort,
         "splits": {split: sum(study.split == split for study in studies) for split in SPLITS},
         "unscored": sum(not study.scored for study in studies),
         "excluded": data.excluded_counts(),

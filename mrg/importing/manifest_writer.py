@@ -8,6 +8,7 @@ from pathlib import Path
 
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import State, Study
+from mrg.core.data.cohort_column import COHORT, cohort_cell
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import LABEL_CELLS
 from mrg.core.io.table_header import LABEL
@@ -31,6 +32,7 @@ def write_manifest(path: Path, data: Data) -> None:
         "indication": lambda study: study.indication,
         "scored": lambda study: str(int(study.scored)),
         "synthetic": lambda _: "1" if data.synthetic else "",
+        COHORT: lambda study: cohort_cell(data.cohort, len(studies), study.verbatim),
     }
     for name in dict.fromkeys(name for study in studies for name in study.columns):
         cells.setdefault(name, partial(_column, name))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from mrg.core.contracts.splitter import SECTIONS
+from mrg.core.data.cohort_column import COHORT
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import lists_findings, normalise_cell
 from mrg.core.io.table_header import LABEL, letters
@@ -33,6 +34,7 @@ _REFERENCE_NAME = re.compile(
 _CONTEXT_NAME = re.compile(
     r"(images?|views?|warnings|sentences|sections|checklist|disagreements|omitted|unread)([._].*)?"
     r"|findings\.(name|state|side|place|attributes|size|change|text)|context|prompt|question|instruction"
+    rf"|{COHORT}"
 )
 _CODE = re.compile(
     r"(?![-+]?[\d.,]*(e[-+]?\d+)?%?$|[\d.]+/[\d.]+$|[\d/:.t+z-]{8,32}$)(?=.*\d)[\w./\\:#-]+|\d+(\.\d+){3,}|\d{5,}"

@@ -101,6 +101,7 @@ class FinalScorer:
                 **self._fitted_on,
             )
         metrics |= {"truncated": sum(draft.truncated for draft in drafts), "synthetic": data.splits.data.synthetic}
+        metrics["cohort"] = data.splits.data.cohort
         if data.overfit and recipe.decoder:
             pairs = zip(reports, data.test, strict=True)
             metrics["repeated"] = sum(prepare(report) == prepare(sample.study.report) for report, sample in pairs)

@@ -24,7 +24,7 @@ class Target:
         if target == "auto":
             sections = (name for name in SECTIONS if all(study.report == getattr(study, name) for study in studies))
             target = next(sections, "report")
-        return cls(target, split_reports)
+        return cls(target, split_reports, {study.findings: study.findings for study in studies if study.verbatim})
 
     def text(self, report: str) -> str:
         """Reduce a draft or a reference to this target. A plain text without headings stays as it is."""

@@ -108,6 +108,8 @@ def model_card(record: Record, recipe: Recipe) -> str:
         f"Components: {', '.join(f'{name} ({part.use})' for name, part in recipe.components.items())}.",
         f"Inputs: {', '.join(record.get('inputs', recipe.inputs))}.",
     ]
+    if cohort := data.get("cohort"):
+        about.insert(1, f"Cohort: {cohort}. Its scores do not compare with those on another cohort.")
     about += [f"Topics: {', '.join(record['topics'])}."] if record["topics"] else []
     for name, origin in record.get("pretrained", {}).items():
         about += [f"The base of {name}: {origin['name']}, commit {origin['commit']}."] if origin.get("commit") else []

@@ -79,7 +79,7 @@ def _shared_record(record: Mapping[str, Any], tree: Tree, topics: Sequence[str])
     return {key: record[key] for key in _RECORD_KEYS if key in record} | {
         "plugins": {name: each for name, each in record["plugins"].items() if uses & {name, name.partition(":")[2]}},
         "data": {"path": None, "synthetic": data["synthetic"], "splits": data["splits"]}
-        | {key: data[key] for key in ("least_images",) if key in data},
+        | {key: data[key] for key in ("cohort", "least_images") if key in data},
         "topics": list(topics),
         "pretrained": {name: without_folder(origin) for name, origin in origins.items()},
         SHARED: {},

@@ -33,3 +33,8 @@ def test_a_section_s_own_warnings_are_printed_too(tmp_path, capsys):
     sections = {"impression": {"warnings": ["Too few.", "Collapsed."]}}
     shown = printed(tmp_path, capsys, [COPY], sections=sections)
     assert shown.startswith("Warning: Too few.\nWarning, for the impression alone: Collapsed.\n\n")
+
+
+def test_the_cohort_is_named(tmp_path, capsys):
+    assert "\nCohort: Open-I, R2Gen's cohort\n" in printed(tmp_path, capsys, [COPY], cohort="Open-I, R2Gen's cohort")
+    assert "Cohort" not in printed(tmp_path, capsys, [COPY], cohort="")

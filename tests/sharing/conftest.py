@@ -44,6 +44,7 @@ def sharing(phantom, command, tmp_path_factory):
         own = row["patient_id"] == patients[0]
         row["report"] += " quillfeather 龘." * 6 * own + " Kerley 肺." * (row["patient_id"] in patients[:5])
         row["label:Erdheim"] = str(int(own))
+        row["mrg_cohort"] = "Phantom, a <i>few</i>"
     data = write_rows(root / "studies.csv", rows)
     run = mrg.build("deltanet", data, root / "run", overrides=TINY_DELTANET | CHANGES, device="cpu", quiet=True).path
     (run / "notes.txt").write_text("quillfeather")

@@ -79,6 +79,13 @@ def test_the_card_marks_the_originals_scores_and_keeps_text_as_text(sharing):
     assert all(words in card for words in ("SYNTHETIC", "can memorise", "One constant report", "Similar cases"))
 
 
+def test_the_run_and_its_card_name_the_cohort(sharing):
+    record, metrics = (json.loads((sharing.run / name).read_bytes()) for name in ("run.json", "metrics.json"))
+    assert record["data"]["cohort"] == metrics["cohort"] == "Phantom, a <i>few</i>"
+    for page in sharing.run / "report.html", sharing.out / "README.md":
+        assert "Cohort: Phantom, a &lt;i&gt;few&lt;/i&gt;." in page.read_text(encoding="utf-8")
+
+
 @pytest.mark.skipif(os.name != "posix", reason="Windows has no permission bits.")
 def test_the_copy_has_ordinary_permissions_and_the_run_does_not(sharing, tmp_path):
     (tmp_path / "file").touch()

@@ -128,6 +128,7 @@ class AssembledModel:
             "path": str(data.path.resolve()),
             "fingerprint": splits.fingerprint,
             "synthetic": splits.data.synthetic,
+            "cohort": splits.data.cohort,
             "splits": {"train": len(splits.train), "val": len(splits.val), "test": len(splits.test)},
             "validated": len(data.val),
             "excluded": splits.data.excluded_counts(),

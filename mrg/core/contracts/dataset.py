@@ -49,12 +49,18 @@ class Data:
     """The name of this selection of studies, if the data set has several. Results on two cohorts do not compare."""
 
     def without(self, reasons: Mapping[str, str]) -> Self:
-        """Exclude the studies whose ids are the keys of `reasons`, and drop their problems."""
+        """Exclude the studies whose ids are the keys of `reasons`, and drop their problems.
+
+        What is left is no longer the cohort, so a cohort's name gains a note of what was left out.
+        """
         # A reader has already counted a record that it could not make into a study.
         counted = {record.id for record in self.excluded} - {study.id for study in self.studies}
         excluded = [Excluded(study, reason) for study, reason in reasons.items() if study not in counted]
+        lost = Counter(reasons[study.id] for study in self.studies if study.id in reasons)
+        notes = [f"{count:,} left out ({reason})" for reason, count in sorted(lost.items())]
         return replace(
             self,
+            cohort=self.cohort and "; ".join([self.cohort, *notes]),
             studies=[study for study in self.studies if study.id not in reasons],
             excluded=[*self.excluded, *excluded],
             problems=[problem for problem in self.problems if problem.study not in reasons],

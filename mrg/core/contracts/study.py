@@ -46,6 +46,8 @@ class Study:
     """Other texts, such as `technique`, by lower-case name. A recipe reads one as the input `column.NAME`."""
     identifiers: tuple[str, ...] = field(default=(), repr=False, compare=False)
     """The names and numbers that the data gives beside its texts. De-identifiers are told them; no run stores them."""
+    verbatim: bool = field(default=False, repr=False)
+    """Whether its findings are a published reference, which is scored as it is even if it holds a heading."""
 
 
 def is_earlier(first: Time | None, second: Time | None) -> bool:

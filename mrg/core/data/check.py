@@ -8,6 +8,7 @@ from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.data import check_messages, validators
 from mrg.core.data.image_inspection import StudyImages, examine_images
 from mrg.core.data.layouts import MANIFEST, Loaded
+from mrg.core.data.manifest import UNREAD_COLUMN
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError
 from mrg.core.registry.events import Events
@@ -109,6 +110,9 @@ def accept(checked: Checked, settings: DataSettings, events: Events, reports: bo
     if settings.skip_bad:
         checked = checked.skipping()
     if checked.errors:
+        for problem in checked.problems:
+            if problem.kind == UNREAD_COLUMN:  # It is the likely cause.
+                events.warn(problem.message)
         raise check_messages.refusal(checked.errors)
     events.say(check_messages.what_was_read(checked.data, with_splits=reports))
     if checked.data.excluded:

@@ -8,6 +8,7 @@ from typing import Any
 
 from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.contracts.study import Study
+from mrg.core.data.cohort_column import COHORT, cohort_name, says_verbatim
 from mrg.core.data.views import view_name
 from mrg.core.errors import MrgError, suggest, together
 from mrg.core.io.cells import (
@@ -35,6 +36,7 @@ ALIASES = {
     "impressions": "impression",
     "addenda": "addendum",
 }
+UNREAD_COLUMN = "unread column"
 _TEXT, _IDENTIFYING = "column ", "identifying "
 _NAMES_SOMEONE = re.compile(
     r"(patient|pat|pt|first|last|given|family|full|sur)?name|.*(physician|doctor|radiologist|referrer|signedby|author).*"
@@ -129,6 +131,7 @@ def read_manifest(
     path = table.path
     matched = match_columns(table, columns)
     warnings = _overlooked(table, matched)
+    matched |= {COHORT: COHORT} if COHORT in table.columns else {}
     matched |= _text_columns(table, texts, matched)
     matched |= {_IDENTIFYING + name: name for name in table.columns if _NAMES_SOMEONE.fullmatch(letters(name))}
     rows = [(number, [row[theirs] for theirs in matched.values()]) for number, row in table]
@@ -141,6 +144,13 @@ def read_manifest(
         raise MrgError(f"{path} has a header but no studies.")
     reader = _Reader(path, matched, seen, dates)
     reader.problems += [Problem(text, origin=path.name, error=False) for text in warnings]
+    for name in table.unread:
+        if name in matched.values():
+            message = (
+                f"The column '{name}' holds bytes or arrays, such as embedded images, which are not read. "
+                "Save images as files and give their paths, and store text as strings."
+            )
+            reader.problems.append(Problem(message, origin=path.name, error=False, kind=UNREAD_COLUMN))
     for number, cells in rows:
         reader.add(number, dict(zip(matched, cells, strict=True)))
     del rows  # A row for each image holds each report several times.
@@ -156,6 +166,7 @@ class _Rows:
     images: dict[str, str] = field(default_factory=dict)
     """Each image's view."""
     identifiers: tuple[str, ...] = ()
+    verbatim: bool = False
 
     @property
     def facts(self) -> int:
@@ -172,6 +183,7 @@ class _Reader:
         self._whole_studies, self._whole_patients = whole_ids(seen["study_id"]), whole_ids(seen["patient_id"])
         self._times = TimeColumn([text for text in seen["time"] if not is_missing(text)], dates)
         self._ambiguous = self._synthetic = False
+        self._cohorts: set[str] = set()
         self._labels = {name: name.removeprefix(LABEL) for name in names if name.startswith(LABEL)}
         self._texts = {name: name.removeprefix(_TEXT) for name in names if name.startswith(_TEXT)}
         self._texts |= {name: name for name in names if name == "addendum"}
@@ -211,6 +223,9 @@ class _Reader:
             self._note(number, f"(row {number})", f"study_id {error}")
             return
         rows = self._studies.setdefault(study, _Rows(number))
+        if cohort := row.get(COHORT):
+            self._cohorts.add(cohort)
+            rows.verbatim = says_verbatim(cohort)
         problems_before, facts_before = len(self.problems), rows.facts
         for name, parse in self._parsers.items():
             try:
@@ -266,9 +281,11 @@ class _Reader:
                 scored=rows.values.get("scored", True),
                 origin=f"{self._name} row {rows.first}",
                 identifiers=rows.identifiers,
+                verbatim=rows.verbatim,
                 columns={column: rows.values.get(name, "") for name, column in self._texts.items()},
                 **{name: rows.values.get(name, "") for name in TEXTS},
             )
             for study, rows in self._studies.items()
         ]
-        return Data(studies, [], self.problems, tuple(self._labels.values()), self._synthetic)
+        cohort = cohort_name([cell for cell in self._cohorts if not is_missing(cell)], len(studies))
+        return Data(studies, [], self.problems, tuple(self._labels.values()), self._synthetic, cohort)

@@ -61,7 +61,7 @@ def _most_held_out(group: Sequence[Study]) -> Study:
 def check_studies(data: Data, *, reports: bool, images: bool, splits: bool) -> Iterator[Problem]:
     """Run the checks that open no file. The keywords say what the job needs."""
     yield from check_ids(data.studies)
-    yield from check_texts(data.studies, reports)
+    yield from check_texts(data.studies, reports, in_cohort=bool(data.cohort))
     yield from check_times(data.studies)
     if images:
         yield from check_views(data.studies)
@@ -97,8 +97,11 @@ def check_times(studies: Sequence[Study]) -> Iterator[Problem]:
                 )
 
 
-def check_texts(studies: Sequence[Study], reports: bool) -> Iterator[Problem]:
-    """Find overlong and garbled texts and, if `reports` are needed, empty reports."""
+def check_texts(studies: Sequence[Study], reports: bool, *, in_cohort: bool = False) -> Iterator[Problem]:
+    """Find overlong and garbled texts and, if `reports` are needed, empty reports.
+
+    With `in_cohort`, a report such as `___` is only a warning: without it, the studies would be another cohort.
+    """
     if reports and not any(study.report for study in studies):
         yield Problem("No study has a report. If a manifest calls that column NAME, pass " + _column("report") + ".")
         return
@@ -108,7 +111,7 @@ def check_texts(studies: Sequence[Study], reports: bool) -> Iterator[Problem]:
             yield _problem("empty report", study, message)
         elif reports and (is_missing(study.report) or not _LETTER_OR_DIGIT.search(study.report)):
             only = f": it is only {shown(study.report)}" if study.report.strip() else ""
-            yield _problem("empty report", study, f"The report is empty{only}.")
+            yield _problem("empty report", study, f"The report is empty{only}.", error=not (only and in_cohort))
         for name, text in (("report", study.report), ("indication", study.indication), *study.columns.items()):
             if len(text) > limits.REPORT_CHARACTERS:
                 message = f"The {name} has {len(text):,} characters; the limit is {limits.REPORT_CHARACTERS:,}."

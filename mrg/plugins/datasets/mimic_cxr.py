@@ -1,4 +1,4 @@
-"""MIMIC-CXR-JPG, with the reports of the separate MIMIC-CXR release, and DeltaNet's two cohorts of its patients."""
+"""MIMIC-CXR-JPG, with the reports of the separate MIMIC-CXR release, and R2Gen's and DeltaNet's cohorts."""
 
 import zipfile
 import zlib
@@ -10,6 +10,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
+from mrg.plugins.datasets import r2gen_cohorts
+from mrg.plugins.datasets.mimic_official import official_findings
 from mrg.plugins.datasets.mimic_sections import Sections, parse_sections
 from mrg.plugins.datasets.mimic_tables import FINDINGS, find_table, read_labels, read_splits, read_visits
 from mrg.plugins.datasets.records import BadRecords
@@ -31,10 +33,12 @@ class MimicCxr(Dataset):
     last_paragraph: take the closing paragraphs as the findings of a report that has neither findings nor impression,
       and follow the data set's authors in their exceptions for 54 studies.
     labels: which of the release's label tables to read.
-    cohort: `multi-visit` keeps the latest four studies of each patient who has as many, and `latest-two` the
-      latest two (DeltaNet's cohorts). Only the latest is scored; the others train and serve as history.
-    cohort_needs: the section that a study must have, besides a frontal image, to count in a cohort. Match it to
-      the recipe's target.
+    cohort: `r2gen` makes a study of each image whose report has findings by the official section rules, without
+      impression or addendum. `multi-visit` keeps the latest four studies of each patient who has as many, and
+      `latest-two` the latest two (DeltaNet's cohorts). Only the latest is scored; the others train and serve as
+      history.
+    cohort_needs: the section that a study must have, besides a frontal image, to count in DeltaNet's cohorts. Match
+      it to the recipe's target.
     """
 
     writes_drafts = False
@@ -44,10 +48,13 @@ class MimicCxr(Dataset):
         *,
         reports: Path | None = None,
         labels: Literal["chexpert", "negbio", "none"] = "chexpert",
-        cohort: Literal["all", "multi-visit", "latest-two"] = "all",
+        cohort: Literal["all", "r2gen", "multi-visit", "latest-two"] = "all",
         cohort_needs: Section = "findings",
         last_paragraph: bool = False,
     ) -> None:
+        if cohort == "r2gen" and (last_paragraph or cohort_needs != "findings"):
+            option = "last_paragraph" if last_paragraph else "cohort_needs"
+            raise MrgError(f"The cohort 'r2gen' has the official findings only. Leave the option '{option}' out.")
         self._last_paragraph = last_paragraph
         self._reports, self._labels, self._cohort, self._cohort_needs = reports, labels, cohort, cohort_needs
 
@@ -75,6 +82,8 @@ class MimicCxr(Dataset):
                 "No reports were found. They are in the separate MIMIC-CXR release: put mimic-cxr-reports.zip in "
                 "this folder, or name their place in data.options.reports."
             )
+            if self._cohort == "r2gen":
+                raise MrgError(f"The cohort 'r2gen' is chosen by the reports. {message}")
             # Drafting needs no reports, so the studies stay.
             data.problems.append(Problem(message, origin=str(path), error=False))
             texts = dict.fromkeys(texts, Sections())
@@ -100,10 +109,26 @@ class MimicCxr(Dataset):
             data.studies.append(study)
         data.excluded += [Excluded(key, "not in the metadata table") for key in splits if key not in visits]
         data = bad_records.applied_to(data)
-        return data if self._cohort == "all" else keep_cohort(data, PRIORS[self._cohort], self._cohort_needs)
+        if self._cohort == "r2gen":
+            return _named_as_r2gen(_by_image(data), path)
+        name = "all studies"
+        if self._cohort != "all":
+            data = keep_cohort(data, PRIORS[self._cohort], self._cohort_needs)
+            name = f"{self._cohort} patients with {self._cohort_needs.replace('both', 'findings and impression')}"
+        return replace(
+            data, cohort=f"MIMIC-CXR, {name}, mrg's sections" + " and last paragraphs" * self._last_paragraph
+        )
 
     def _sections(self, study: str, report: str | None) -> Sections | None:
-        return None if report is None else parse_sections(report, study, last_paragraph=self._last_paragraph)
+        if report is None:
+            return None
+        sections = parse_sections(report, study, last_paragraph=self._last_paragraph)
+        if self._cohort != "r2gen":
+            return sections
+        findings = official_findings(report, study)
+        # The official rules can take a history for findings. As an input it would then be the answer.
+        shares_text = sections.history in findings or findings in sections.history
+        return Sections(findings, history="" if shares_text else sections.history)
 
     @contextmanager
     def _open_reports(self, root: Path) -> Iterator[_Lookup]:
@@ -137,6 +162,35 @@ def _zipped(archive: zipfile.ZipFile, name: str) -> str | None:
     if entry.file_size > _MAX_REPORT_BYTES:
         raise MrgError(f"{archive.filename}: {name} is larger than the limit of {_MAX_REPORT_BYTES:,} bytes.")
     return archive.read(entry).decode()
+
+
+def _by_image(data: Data) -> Data:
+    """Make a study of each image that has findings, under its dicom_id as in R2Gen's annotation.json.
+
+    A study's images keep its patient and its one time, so that none of them can be retrieved as another's prior.
+    """
+    studies, excluded = [], list(data.excluded)
+    for study in data.studies:
+        for number, image in enumerate(study.images):
+            if study.findings:
+                views = tuple(filter(None, study.views[number : number + 1]))
+                studies.append(replace(study, id=image.stem, images=(image,), views=views, verbatim=True))
+            else:
+                excluded.append(Excluded(image.stem, "cohort: an image without official findings"))
+    return replace(data, studies=studies, excluded=excluded)
+
+
+def _named_as_r2gen(data: Data, path: Path) -> Data:
+    """Give the data the published cohort's name if it has that cohort's sizes. Otherwise warn."""
+    if (sizes := r2gen_cohorts.split_sizes(data.studies)) == r2gen_cohorts.MIMIC_SIZES:
+        return replace(data, cohort=r2gen_cohorts.MIMIC)
+    found, published = map(r2gen_cohorts.shown_sizes, (sizes, r2gen_cohorts.MIMIC_SIZES))
+    message = (
+        f"R2Gen's rules give {found} training, validation and test images here, but its published cohort has "
+        f"{published}. Do not compare the scores with published ones."
+    )
+    warning = Problem(message, origin=str(path), error=False)
+    return replace(data, cohort=f"MIMIC-CXR, R2Gen's rules, {found} images", problems=[warning, *data.problems])
 
 
 def keep_cohort(data: Data, priors: int, needs: Section) -> Data:

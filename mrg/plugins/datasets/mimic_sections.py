@@ -1,7 +1,7 @@
 """Splitting a MIMIC-CXR report into its sections.
 
 The section names, their misspellings and the single studies' exceptions are those that the data set's authors list in
-`txt/section_parser.py` of github.com/MIT-LCP/mimic-cxr, from which the published test sets are made.
+`txt/section_parser.py` of github.com/MIT-LCP/mimic-cxr. The rules differ from theirs, which `mimic_official` follows.
 """
 
 import re
@@ -37,7 +37,8 @@ _SECTION_BY_WORD = {
     "COMPARISON": "other",
 }
 """For any other heading, the first of these that it contains."""
-_VIEW = re.compile(
+FINDINGS_SPELLINGS = frozenset(heading for heading, section in _SECTION_OF.items() if section == "findings")
+VIEW_HEADING = re.compile(
     r"CHEST|PORTABLE|RIBS|BONE WINDOW|PA AND LAT|AP AND LATERAL|LATERAL AND (PA|AP)|TWO VIEWS"
     r"|(ONE|PA|AP|FRONTAL|LATERAL) VIEW|FRONTAL (AND|(SEMI-)?UPRIGHT)"
 )
@@ -86,6 +87,7 @@ _SPANS = {
     )
 }
 """Studies whose report no rule finds, each with the characters that hold it. The last eight have none."""
+EXCEPTED_STUDIES = frozenset([*_MISFILED, *_SPANS])
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,7 +182,7 @@ def _section_after(mark: re.Match[str], current: str, first_line: bool) -> str |
     if known := known or next((section for word, section in _SECTION_BY_WORD.items() if word in heading), None):
         return known
     # An unknown heading such as "LUNGS:" is a subheading, and so is a view's directly below a bare "IMPRESSION:".
-    view = _VIEW.search(heading)
+    view = VIEW_HEADING.search(heading)
     if in_target and (not view or first_line or not mark[0][-1].isspace() or _BODY_PART.search(heading)):
         return None
     return "findings" if view else "other"

@@ -7,12 +7,14 @@ from typing import Literal
 
 from pydantic import AliasChoices, Field
 
+from mrg.plugins.datasets import r2gen_cohorts
 from mrg.plugins.datasets.json_files import Entry, Id, Text, Texts, head, image_root, parse_entry, read_object
 from mrg.plugins.datasets.records import BadRecord, BadRecords, record_split, relative_path
 from mrg.sdk import Data, Dataset, Excluded, MrgError, Problem, Study
 
 _FILE = "annotation.json"
 _SPLIT_KEY = re.compile(r'"(train|val|test)[a-z]*"\s*:\s*\[\s*[{\]]', re.IGNORECASE)
+_MIMIC_IMAGE = re.compile(r"p\d{8}/s\d{8}/[^/]+$")
 
 
 class _Ids(Entry):
@@ -72,8 +74,10 @@ class R2Gen(Dataset):
                         bad_records.add(self._id_of_bad(entry), origin, error)
             else:
                 raise MrgError(f"{file}: '{name}' must be a list of entries.")
+        data.cohort = _cohort(data.studies)
         if self._per == "study":
             data.studies = _joined(data.studies, bad_records)
+            data.cohort = data.cohort and f"{data.cohort}, joined by study"
         return bad_records.applied_to(data)
 
     def _id_of_bad(self, record: object) -> str:
@@ -103,6 +107,19 @@ class R2Gen(Dataset):
 
 def _file(path: Path) -> Path:
     return path / _FILE if path.is_dir() else path
+
+
+def _cohort(entries: list[Study]) -> str:
+    """Name the cohort, if the entries are MIMIC-CXR's or are R2Gen's selection of Open-I."""
+    sizes = r2gen_cohorts.split_sizes(entries)
+    if sizes == r2gen_cohorts.OPEN_I_SIZES and all(entry.id.startswith("CXR") for entry in entries):
+        return r2gen_cohorts.OPEN_I
+    if not any(_MIMIC_IMAGE.search(image.as_posix()) for entry in entries for image in entry.images):
+        return ""
+    # Some copies have R2Gen's images with other texts, such as the impression too.
+    if sizes == r2gen_cohorts.MIMIC_SIZES:
+        return f"{r2gen_cohorts.MIMIC}, with the texts of {_FILE}"
+    return f"MIMIC-CXR, an {_FILE} of {r2gen_cohorts.shown_sizes(sizes)} entries"
 
 
 def _joined(entries: list[Study], bad_records: BadRecords) -> list[Study]:

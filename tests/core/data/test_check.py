@@ -58,6 +58,7 @@ def test_the_description(load):
         "patients": 3,
         "images": 5,
         "synthetic": False,
+        "cohort": "",
         "splits": {"train": 2, "val": 0, "test": 2},
         "unscored": 0,
         "excluded": {},

@@ -5,10 +5,17 @@ from pathlib import Path
 
 import pytest
 
+from mrg.core.batching.samples import Sample
+from mrg.core.data.check import check_data
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
+from mrg.core.modeling.retrieval import is_history
+from mrg.core.registry.events import Events
+from mrg.importing.to_manifest import import_data
+from mrg.plugins.datasets import r2gen_cohorts
 from mrg.plugins.datasets.mimic_cxr import MimicCxr
 from mrg.plugins.datasets.mimic_tables import FINDINGS
+from mrg.scoring.targets import Target
 from mrg.sdk import MrgError, State
 
 REPORT = "   FINAL REPORT\n INDICATION:  ___ with cough.\n \n FINDINGS:  Clear\n lungs.\n \n IMPRESSION:  Normal.\n"
@@ -135,3 +142,79 @@ def test_a_blank_view_position_is_taken_from_the_view_code(root, write, column, 
     write("files/p10/p10000001/s51.txt", " COMPARISON:  None.\n \n Clear.\n")
     (study,) = MimicCxr(last_paragraph=True).read(root).studies
     assert (study.views, study.findings) == (("frontal", "lateral", "", "lateral"), "Clear.")
+
+
+R2GEN = DataSettings(options={"cohort": "r2gen"})
+UNPUBLISHED = "MIMIC-CXR, R2Gen's rules, 3/7/0 images"
+
+
+def test_r2gen_s_cohort_is_by_image_with_the_official_findings(root, write):
+    write("files/p10/p10000001/s51.txt", f"{REPORT} \n ADDENDUM:  Nodule.\n")
+    write("files/p10/p10000001/s52.txt", "\n IMPRESSION:  Normal.\n")
+    write("files/p10/p10000001/s53.txt", "\n CHEST, TWO VIEWS:\n HISTORY:  Cough.\n")
+    data = load_data(root, R2GEN, images=False)
+    studies = {study.id: study for study in data.studies}
+    assert list(studies) == ["d0", "d1", *(f"d{n}" for n in range(3, 10))]
+    assert [item.id for item in data.excluded] == ["d2"]
+    assert [studies[key].views for key in ("d0", "d1", "d9")] == [("frontal",), ("lateral",), ()]
+    study = studies["d1"]
+    assert study.images == (root / "files/p10/p10000001/s51/d1.jpg",)
+    assert (study.report, study.impression, study.indication) == ("Clear lungs.", "", "___ with cough.")
+    assert (studies["d3"].report, studies["d3"].indication) == ("HISTORY: Cough.", "")
+    assert data.cohort == "MIMIC-CXR, R2Gen's rules, 3/6/0 images"
+    assert "give 3/6/0" in data.problems[0].message and "has 270,790/2,130/3,858" in data.problems[0].message
+
+
+def test_an_image_is_never_the_prior_of_its_own_study(root):
+    samples = [Sample(study, ()) for study in load_data(root, R2GEN, images=False).studies]
+    assert [prior.study.id for prior in samples if is_history(prior, samples[1])] == ["d2", "d4", "d5"]
+    assert not is_history(samples[1], samples[0])
+
+
+def test_only_the_whole_published_cohort_has_its_name(root, monkeypatch):
+    monkeypatch.setattr(r2gen_cohorts, "MIMIC_SIZES", (3, 7, 0))
+    data = load_data(root, R2GEN, images=False)
+    assert data.cohort == "MIMIC-CXR, R2Gen's cohort" and not [p for p in data.problems if "R2Gen" in p.message]
+    frontal = load_data(root, R2GEN.model_copy(update={"views": ["frontal"]}))
+    assert frontal.cohort == "MIMIC-CXR, R2Gen's cohort; 2 left out (no frontal view)"
+
+
+def test_r2gen_s_cohort_refuses_what_it_cannot_be(root):
+    for target in "impression", "both":
+        with pytest.raises(MrgError, match="no study has impression"):
+            load_data(root, R2GEN.model_copy(update={"target": target}))
+    with pytest.raises(MrgError, match="Leave the option 'last_paragraph' out"):
+        MimicCxr(cohort="r2gen", last_paragraph=True)
+    shutil.rmtree(root / "files")
+    with pytest.raises(MrgError, match="is chosen by the reports"):
+        MimicCxr(cohort="r2gen").read(root)
+
+
+@pytest.mark.parametrize(
+    ("options", "name"),
+    [
+        ({}, "all studies, mrg's sections"),
+        ({"cohort": "latest-two", "cohort_needs": "impression"}, "latest-two patients with impression, mrg's sections"),
+        (
+            {"cohort": "multi-visit", "last_paragraph": True},
+            "multi-visit patients with findings, mrg's sections and last paragraphs",
+        ),
+    ],
+)
+def test_every_cohort_is_named(root, options, name):
+    assert load_data(root, DataSettings(options=options), images=False).cohort == f"MIMIC-CXR, {name}"
+
+
+def test_an_imported_manifest_keeps_the_cohort_until_it_is_edited(root, write):
+    write("files/p10/p10000001/s51.txt", "\n FINDINGS:  Clear.  IMPRESSION:  Normal.\n")
+    write("files/p10/p10000001/s52.txt", "\n PORTABLE CHEST:  ___.\n")
+    import_data(root, out := root / "imported.csv", R2GEN, Events())
+    data = load_data(out, DataSettings(), images=False)
+    assert data.cohort == UNPUBLISHED
+    assert [study.report for study in data.studies[1:3]] == ["Clear. IMPRESSION: Normal.", "___."]
+    assert Target.of(data.studies, "auto").text(data.studies[0].report) == "Clear. IMPRESSION: Normal."
+    assert Target.of(data.studies, "auto").text("A draft.\nIMPRESSION: Normal.") == "A draft."
+    problems = check_data(data, Events(), images=False).problems
+    assert [(problem.study, problem.kind, problem.error) for problem in problems] == [("d2", "empty report", False)]
+    out.write_bytes(b"".join(out.read_bytes().splitlines(keepends=True)[:-1]))
+    assert load_data(out, DataSettings(), images=False).cohort == f"{UNPUBLISHED}; edited from 10 to 9 studies"

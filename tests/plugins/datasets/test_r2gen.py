@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from mrg.plugins.datasets import r2gen_cohorts
 from mrg.plugins.datasets.r2gen import R2Gen
 from mrg.sdk import MrgError
 
@@ -64,3 +65,21 @@ def test_a_bad_entry_is_an_error_of_its_study(write, fault, entry, per, study, c
     good = [{**ENTRY, "id": number, "study_id": number} for number in (1, 2)]
     said = fault(R2Gen(per=per).read(write("annotation.json", json.dumps({"train": [*good, entry]}))))
     assert said.startswith(f"{study} | annotation.json train entry 3: ") and cause in said
+
+
+def test_the_cohort_is_told_by_ids_and_sizes(write, monkeypatch):
+    entries = [{**ENTRY, "id": n, "study_id": 1, "image_path": f"p10/p10000001/s50000001/{n}.jpg"} for n in "ab"]
+    file = write("annotation.json", json.dumps({"test": entries}))
+    assert R2Gen().read(file).cohort == "MIMIC-CXR, an annotation.json of 0/0/2 entries"
+    monkeypatch.setattr(r2gen_cohorts, "MIMIC_SIZES", (0, 0, 2))
+    published = "MIMIC-CXR, R2Gen's cohort, with the texts of annotation.json"
+    assert (R2Gen().read(file).cohort, R2Gen(per="study").read(file).cohort) == (
+        published,
+        f"{published}, joined by study",
+    )
+    splits = {"train": 2069, "val": 296, "test": 590}
+    for prefix, name in ("CXR", "Open-I, R2Gen's cohort"), ("other", ""):
+        entries = {
+            split: [{**ENTRY, "id": f"{prefix}{split}{n}"} for n in range(size)] for split, size in splits.items()
+        }
+        assert R2Gen().read(write("annotation.json", json.dumps(entries))).cohort == name
