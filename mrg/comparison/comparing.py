@@ -179,7 +179,7 @@ def _swap_result(scorer: Scorer, system: Estimate, drafts: Drafts, swapped: Draf
     """Score the drafts that were made with another patient's input, and test them against the system's own."""
     other = scorer.estimate(list(map(scorer.statistics, swapped)))
     changed = float(np.mean(np.array(drafts, dtype=object) != np.array(swapped, dtype=object)))
-    return {"changed": changed, "scores": other.scores, "differences": paired_tests(other, system)}
+    return {"changed": changed, "scores": other.scores, "differences": paired_tests(other, system, same_runs=True)}
 
 
 def _scores_entry(measured: Measurement, standings: Mapping[str, Standing], subsets: Iterable[str]) -> dict[str, Any]:
@@ -250,7 +250,13 @@ def compare(
             swapped = {swap: _swap_result(scorer, measured.standing.system, drafts, swaps[swap]) for swap in swaps}
         standings[system.name], warnings[system.name] = {"all": measured.standing} | of_subsets, measured.verdicts
         paths = [str(source.path) for source in system.sources]
-        entry = {"name": system.name, "paths": paths, "matched_by": matched_by(system), "swapped": swapped}
+        entry: dict[str, Any] = {
+            "name": system.name,
+            "paths": paths,
+            "matched_by": matched_by(system),
+            "swapped": swapped,
+        }
+        entry["one_run"] = len(system.sources) == 1 and (not system.runs or bool(system.runs[0].recipe.stages))
         entry |= _scores_entry(measured, standings[system.name], subsets)
         entries.append(entry | _run_summary(system) | {"conditions": conditions_of(system)})
     entries.sort(key=lambda entry: entry["scores"][key]["value"], reverse=scorer.scales[key].higher_is_better)

@@ -37,16 +37,23 @@ def _clear_leads(results: Results, key: str, subset: str) -> dict[tuple[str, str
     return leads
 
 
+def _by_evidence(results: Results, name: str, others: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Divide a system's rivals: those of which the recipes were compared, and those of which only single runs."""
+    single = {system["name"] for system in results["systems"] if system["one_run"]}
+    of_runs = [other for other in others if single & {name, other}]
+    return [other for other in others if other not in of_runs], of_runs
+
+
 def _of_the_leader(results: Results, key: str, subset: str) -> Iterator[Verdict]:
     if len(names := [system["name"] for system in ranked(results, key, subset)]) < 2:
         return
     (leader, *others), leads = names, _clear_leads(results, key, subset)
-    if clear := [name for name in others if (leader, name) in leads]:
-        yield Kind.AHEAD(score=key, leader=leader, systems=clear)
+    clear = [name for name in others if (leader, name) in leads]
+    for kind, rivals in zip((Kind.AHEAD, Kind.RUN_AHEAD), _by_evidence(results, leader, clear), strict=True):
+        if rivals:
+            yield kind(score=key, leader=leader, systems=rivals)
     if rest := [name for name in others if name not in clear]:
         yield Kind.TIED(score=key, leader=leader, systems=rest)
-    if shaky := [name for name in clear if leads[leader, name]["seeds_overlap"]]:
-        yield Kind.SEEDS_OVERLAP(systems=shaky)
     if subset == "all" and "without_near_duplicates" in results:
         kept = _clear_leads(results, key, "without_near_duplicates")
         if lost := [name for name in clear if (leader, name) not in kept]:
@@ -86,8 +93,9 @@ def verdicts(
         said[name := system["name"]] = []
         if system not in order:
             said[name].append(Kind.UNSCORED(score=key))
-        elif better := [other["name"] for other in order if (other["name"], name) in leads]:
-            said[name].append(Kind.BEHIND(score=key, systems=better))
+        better = _by_evidence(results, name, [other["name"] for other in order if (other["name"], name) in leads])
+        kinds = zip((Kind.BEHIND, Kind.RUN_BEHIND), better, strict=True)
+        said[name] += [kind(score=key, systems=rivals) for kind, rivals in kinds if rivals]
         said[name] += [verdict for verdict in by_system[name] if verdict not in shared]
         if subset == "all":
             said[name] += _of_swaps(system, key, directions[key])

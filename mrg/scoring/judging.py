@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from mrg.core.contracts.labeler import means_normal
 from mrg.scoring.intervals import Score
-from mrg.scoring.significance import outcome
+from mrg.scoring.significance import LEAST_PATIENTS, outcome
 from mrg.scoring.verdicts import Kind, Verdict
 
 Findings = dict[str, dict[str, dict[str, float | None]]]
@@ -88,5 +88,12 @@ def weak_evidence(seeds: Sequence[Sequence[str]], references: Sequence[str], pat
     for number, verdict in enumerate(verdicts):
         if verdict not in verdicts[:number]:
             yield verdict if verdicts.count(verdict) == len(seeds) else Kind.IN_ONE_SEED(verdict=verdict)
+    yield from few_patients(patients)
+
+
+def few_patients(patients: int) -> Iterator[Verdict]:
+    """Warn if there are too few patients for the intervals, or for any verdict."""
     if patients < _FEW_PATIENTS:
         yield Kind.FEW_PATIENTS(patients=patients)
+    if patients < LEAST_PATIENTS:
+        yield Kind.NO_VERDICT(patients=patients, least=LEAST_PATIENTS)

@@ -44,7 +44,8 @@ class Standing:
     @cached_property
     def leads(self) -> Leads:
         """The paired tests of the system minus each control."""
-        return {name: paired_tests(self.system, control) for name, control in self.controls.items()}
+        controls = self.controls.items()
+        return {name: paired_tests(self.system, control, same_runs=name == "shuffled") for name, control in controls}
 
     def as_json(self) -> dict[str, Any]:
         """Return the scores, the controls' scores and the tests, as `metrics.json` has them."""

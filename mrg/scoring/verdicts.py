@@ -49,14 +49,19 @@ class Kind(Enum):
         "Headings or markup were found in {drafts:draft(s)}. Like the references, drafts are scored on their target "
         "({target}) as plain text."
     )
+    NO_VERDICT = "With only {patients:patient(s)}, no difference is judged: that takes {least}."
     IN_ONE_SEED = "With one of its seeds: {verdict}"
 
     # A ranking of several systems.
     AHEAD = "On {score}, {leader} is clearly ahead of {systems}."
+    RUN_AHEAD = (
+        "On {score}, {leader} is clearly ahead of {systems}, as these runs came out. That is no verdict on the "
+        "recipes: another seed might reverse it."
+    )
     TIED = "On {score}, {leader} ranks first, but these studies cannot tell it from {systems}."
     BEHIND = "On {score}, it is clearly worse than {systems}."
+    RUN_BEHIND = "On {score}, it is clearly worse than {systems}, as these runs came out."
     UNSCORED = "It has no {score} on these studies."
-    SEEDS_OVERLAP = "Its seeds' scores overlap those of {systems}, so training again could reverse that lead."
     AHEAD_BY_DUPLICATES = "Without near-duplicates of training images, it is no longer clearly ahead of {systems}."
     ONE_SEED = "Trained with one seed, so that the luck of training is not measured: {systems}."
     SWAP_HARMLESS = (
