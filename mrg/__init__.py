@@ -11,6 +11,7 @@ from mrg.core.errors import MrgError
 
 if TYPE_CHECKING:
     from mrg.api.building import assemble, build, load
+    from mrg.api.experiments import TuningResult, evaluate, tune
     from mrg.api.findings import findings
     from mrg.api.results import ComparisonResult, ScoreResult
     from mrg.api.run import Run
@@ -38,13 +39,16 @@ __all__ = [
     "ScoreResult",
     "StudyFindings",
     "TrainingStage",
+    "TuningResult",
     "assemble",
     "bench",
     "build",
     "compare",
+    "evaluate",
     "findings",
     "load",
     "score",
+    "tune",
 ]
 
 _HOMES = {
@@ -56,6 +60,9 @@ _HOMES = {
     "score": "mrg.api.scoring",
     "compare": "mrg.api.scoring",
     "bench": "mrg.api.scoring",
+    "evaluate": "mrg.api.experiments",
+    "tune": "mrg.api.experiments",
+    "TuningResult": "mrg.api.experiments",
     "findings": "mrg.api.findings",
     "Finding": "mrg.core.contracts.extractor",
     "StudyFindings": "mrg.scoring.extraction",

@@ -35,10 +35,24 @@ def _beside_controls(title: str, result: Mapping[str, Any], keys: Iterable[str])
     return Table(title, ["Score", "This model", *CONTROL_NAMES.values()], rows)
 
 
+def _subgroups(metrics: Mapping[str, Any], column: str, groups: Sequence[Mapping[str, Any]]) -> Table:
+    rows = []
+    for key in metrics["headlines"]:
+        for group in groups:
+            sources = [group["scores"], *(group.get("controls", {}).get(name) for name in CONTROL_NAMES)]
+            cells = (_cell((scores or {}).get(key)) for scores in sources)
+            rows.append([key, group["value"], str(group["studies"]), str(group["patients"]), *cells])
+    note = "Drafts are shuffled within each subgroup. With fewer than 30 patients, an interval is too narrow."
+    return Table(
+        f"By {column}", ["Score", column, "Studies", "Patients", "This model", *CONTROL_NAMES.values()], rows, note
+    )
+
+
 def score_blocks(metrics: Mapping[str, Any]) -> list[Block]:
     """List the tables and warnings that show one system's scores. They end with a summary."""
     split = "All splits" if metrics["split"] == "all" else f"{metrics['split']} split".capitalize()
     studies = counted(metrics["studies"], "study", "studies")
+    split += f" of the cohort {metrics['cohort']}" if metrics.get("cohort") else ""
     blocks: list[Block] = [
         f"{split}: {studies}, {counted(metrics['distinct'], 'distinct draft')}. "
         f"Protocol {metrics['protocol']}, target {metrics['target']}, with 95% intervals.",
@@ -50,6 +64,7 @@ def score_blocks(metrics: Mapping[str, Any]) -> list[Block]:
     for way, findings in metrics.get("findings", {}).items():
         counts = [[finding, *map(_count, numbers.values())] for finding, numbers in findings.items()]
         blocks += [] if way == WAY else [Table("", [way, *next(iter(findings.values()), ())], counts)]
+    blocks += (_subgroups(metrics, column, groups) for column, groups in metrics.get("subgroups", {}).items())
     blocks += ["", *(f"Warning: {text}" for text in metrics["warnings"])] if metrics["warnings"] else []
     return [*blocks, "", *summary_blocks(metrics, _SCORED_FINDINGS)]
 
@@ -57,7 +72,13 @@ def score_blocks(metrics: Mapping[str, Any]) -> list[Block]:
 def comparison_blocks(results: Mapping[str, Any]) -> list[Block]:
     """List the notes, tables and verdicts that show a comparison."""
     against_first = tables.differences(results, leader_only=True)
-    shown = [tables.ranking(results), against_first, tables.imported(results), *tables.subset_tables(results)]
+    shown = [
+        tables.selection(results),
+        tables.ranking(results),
+        against_first,
+        tables.imported(results),
+        *tables.subset_tables(results),
+    ]
     shown += [errors_by_kind(results), errors_by_finding(results, _COMPARED_FINDINGS)]
     verdicts = [": ".join(filter(None, [verdict["system"], verdict["text"]])) for verdict in results["verdicts"]]
     return [*notes(results), *shown, tables.swaps(results), tables.cost(results), "", *verdicts]
@@ -91,7 +112,7 @@ def _frame(rows: Rows) -> Any:
     return pandas.DataFrame(rows)
 
 
-class _Result(dict[str, Any]):
+class Result(dict[str, Any]):
     """A dict that shows its `_blocks` in a terminal or a notebook."""
 
     def _blocks(self) -> list[Block]:
@@ -108,7 +129,7 @@ class _Result(dict[str, Any]):
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(map(_as_html, self._shown()))}</div>'
 
 
-class ScoreResult(_Result):
+class ScoreResult(Result):
     """One system's scores: a dict in the form of `metrics.json`, which prints as a table."""
 
     def _blocks(self) -> list[Block]:
@@ -128,7 +149,7 @@ class ScoreResult(_Result):
         return _frame(self.table())
 
 
-class ComparisonResult(_Result):
+class ComparisonResult(Result):
     """A comparison: a dict in the form of `results.json`, which prints as tables and verdicts."""
 
     def _blocks(self) -> list[Block]:

@@ -1,47 +1,30 @@
 """`mrg score`, `mrg compare` and `mrg bench`, for programs. Import them from `mrg`. Only runs need torch."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from mrg.api.argument_names import as_argument, errors_for_python
+from mrg.api.argument_names import errors_for_python
+from mrg.api.arguments import (
+    File,
+    Metrics,
+    Names,
+    Slurm,
+    check_counts,
+    events_for,
+    listed,
+    located,
+    slurm_settings,
+    with_arguments,
+)
 from mrg.api.results import ComparisonResult, ScoreResult
 from mrg.comparison.comparing import ComparisonSettings
 from mrg.comparison.tasks import compare_systems, score_system
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.protocol import ProtocolSpec
 from mrg.core.findings.reading import ExtractorSpec
-from mrg.core.messages import worded
-from mrg.core.registry.events import Events
-from mrg.progress import Display
-from mrg.scoring.metric_specs import MetricSpec
 from mrg.scoring.sources import Source, is_file, is_folder
-
-File = str | PathLike[str]
-Names = str | Sequence[str]
-Metrics = MetricSpec | Sequence[MetricSpec]
-
-
-def _events(quiet: bool) -> Events:
-    return Events(Display(warnings_only=quiet, word_setting=as_argument))
-
-
-def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
-
-
-def _check_counts(**counts: tuple[object, int]) -> None:
-    for name, (value, least) in counts.items():
-        if isinstance(value, bool) or not isinstance(value, int) or value < least:
-            raise MrgError(f"`{name}` must be a whole number of at least {least}, not {value!r}.")
-
-
-def _located(source: Source) -> Source:
-    """Replace a `Run` by its folder. If its module is not loaded, there can be none."""
-    run = sys.modules.get("mrg.api.run")
-    return source.path if run and isinstance(source, run.Run) else source
 
 
 def _is_path(source: Source) -> bool:
@@ -50,12 +33,8 @@ def _is_path(source: Source) -> bool:
 
 def _seeds(source: Source) -> list[Source]:
     """List a system's sources. A list of paths or runs has one for each seed; any other list is one set of reports."""
-    seeds = list(map(_located, _listed(source)))
+    seeds = list(map(located, listed(source)))
     return seeds if seeds and all(isinstance(seed, str | PathLike) and _is_path(seed) for seed in seeds) else [source]
-
-
-def _for_python(result: dict[str, Any]) -> dict[str, Any]:
-    return result | {"warnings": [worded(text, as_argument) for text in result["warnings"]]}
 
 
 @errors_for_python()
@@ -87,20 +66,20 @@ def score(
     settings: keys of a recipe's `data`, such as `target`, `columns` and `skip_bad`.
     """
     result = score_system(
-        _located(predictions),
+        located(predictions),
         data,
-        _events(quiet),
+        events_for(quiet),
         protocol=protocol,
-        metrics=_listed(metrics),
+        metrics=listed(metrics),
         extractor=extractor,
         split=split,
         columns=columns or {},
         train=train,
         scores=scores,
-        lower_is_better=_listed(lower_is_better),
+        lower_is_better=listed(lower_is_better),
         settings=settings or {},
     )
-    return ScoreResult(_for_python(result))
+    return ScoreResult(with_arguments(result))
 
 
 def _systems(systems: Source) -> tuple[list[Source], dict[str, list[Source]]]:
@@ -108,7 +87,7 @@ def _systems(systems: Source) -> tuple[list[Source], dict[str, list[Source]]]:
     if isinstance(systems, Mapping):
         unnamed, named = [], {str(name): _seeds(source) for name, source in systems.items()}
     else:
-        sources = list(map(_located, _listed(systems)))
+        sources = list(map(located, listed(systems)))
         unnamed = [source for source in sources if isinstance(source, str | PathLike)]
         named = {
             f"system {n}": _seeds(system)
@@ -133,6 +112,9 @@ def compare(
     abnormal: Names = (),
     labeler: str | None = None,
     swap: Names = (),
+    by: Names = (),
+    table: Names = (),
+    spread: str = "interval",
     shared_studies: bool = False,
     columns: Mapping[str, str] | None = None,
     train: Source = None,
@@ -150,15 +132,28 @@ def compare(
       under one name holds that system's seeds.
     extractor: reads every system's findings. By default that of the runs, which must then agree.
     out: the folder for the page, the tables and the rating sheet. Without it nothing is written.
+    by: columns of the data whose subgroups are scored too. "age:40,60" cuts numbers into bands.
+    table, spread: the scores in `table.tex`, as SCORE or SCORE=HEADING, and "interval", "seeds" or "none".
     scores: a table of per-study scores for each system that has some, by its name.
     overwrite: replace the results that `out` holds.
     """
-    _check_counts(rate=(rate, 0))
+    check_counts(rate=(rate, 0))
     if not isinstance(scores, Mapping | None):
         raise MrgError("`scores` must map a system's name to its table of scores.")
-    events = _events(quiet)
+    events = events_for(quiet)
     method = ComparisonSettings(
-        events, protocol, _listed(metrics), rank_by, _listed(abnormal), labeler, _listed(swap), device, extractor
+        events,
+        protocol,
+        listed(metrics),
+        rank_by,
+        listed(abnormal),
+        labeler,
+        listed(swap),
+        device,
+        extractor,
+        listed(by),
+        listed(table),
+        spread,
     )
     results = compare_systems(
         *_systems(systems),
@@ -170,12 +165,12 @@ def compare(
         columns=columns or {},
         train=train,
         scores={str(name): _seeds(source) for name, source in (scores or {}).items()},
-        lower_is_better=_listed(lower_is_better),
+        lower_is_better=listed(lower_is_better),
         settings=settings or {},
         rate=rate,
         overwrite=overwrite,
     )
-    return ComparisonResult(_for_python(results))
+    return ComparisonResult(with_arguments(results))
 
 
 @errors_for_python()
@@ -189,7 +184,8 @@ def bench(
     overrides: Mapping[str, Any] | None = None,
     sweeps: Mapping[str, Sequence[Any]] | None = None,
     baselines: bool = True,
-    jobs: int = 1,
+    jobs: int | None = None,
+    slurm: Slurm = False,
     overwrite: bool = False,
     protocol: ProtocolSpec = "default",
     metrics: Metrics = (),
@@ -198,6 +194,9 @@ def bench(
     abnormal: Names = (),
     labeler: str | None = None,
     swap: Names = (),
+    by: Names = (),
+    table: Names = (),
+    spread: str = "interval",
     settings: Mapping[str, Any] | None = None,
     rate: int = 100,
     device: str = "auto",
@@ -207,7 +206,9 @@ def bench(
 
     data: a manifest, a data set, or a data frame with a manifest's columns, which is saved in `out`.
     folds: cross-validate by patient, and leave the test split unused.
-    overrides, sweeps: a value, or a list of values, for each dotted key of the recipes.
+    overrides, sweeps: a value, or a list of values, for each dotted key of the recipes. Of a sweep's variants, only
+      the best on the validation split is tested.
+    slurm: True, or a mapping of `partition`, `time`, `gpus`, `memory` and `cpus`, runs the builds on Slurm.
     overwrite: replace other results in `out`, and runs of another recipe or other data.
 
     If a build fails, the others' results are written, and then the failures are raised.
@@ -215,17 +216,33 @@ def bench(
     from mrg.comparison.bench.benching import raise_failures, run_bench
     from mrg.comparison.bench.entries import read_entries
 
-    _check_counts(seeds=(seeds, 1), folds=(2 if folds is None else folds, 2), jobs=(jobs, 1), rate=(rate, 0))
-    if not (names := list(map(str, _listed(recipes)))):
+    check_counts(
+        seeds=(seeds, 1),
+        folds=(2 if folds is None else folds, 2),
+        jobs=(1 if jobs is None else jobs, 1),
+        rate=(rate, 0),
+    )
+    if not (names := list(map(str, listed(recipes)))):
         raise MrgError("`recipes` is empty. Give a file, a shipped recipe's name, or a list of them.")
     swept = [
-        (key, _listed(list(values) if isinstance(values, range) else values)) for key, values in (sweeps or {}).items()
+        (key, listed(list(values) if isinstance(values, range) else values)) for key, values in (sweeps or {}).items()
     ]
     if empty := [key for key, values in swept if not values]:
         raise MrgError(f"`sweeps` has no value for '{empty[0]}'.")
-    events, out = _events(quiet), Path(out)
+    events, out = events_for(quiet), Path(out)
     method = ComparisonSettings(
-        events, protocol, _listed(metrics), rank_by, _listed(abnormal), labeler, _listed(swap), device, extractor
+        events,
+        protocol,
+        listed(metrics),
+        rank_by,
+        listed(abnormal),
+        labeler,
+        listed(swap),
+        device,
+        extractor,
+        listed(by),
+        listed(table),
+        spread,
     )
     changes = {f"data.{key}": value for key, value in (settings or {}).items()} | dict(overrides or {})
     entries = read_entries(names, changes, swept, seeds)
@@ -238,8 +255,9 @@ def bench(
         folds=folds,
         add_baselines=baselines,
         jobs=jobs,
+        slurm=slurm_settings(slurm),
         overwrite=overwrite,
         rate=rate,
     )
     raise_failures(built, f"The results in {out} lack these builds, which failed")
-    return ComparisonResult(_for_python(results))
+    return ComparisonResult(with_arguments(results))

@@ -15,6 +15,7 @@ from mrg.cli import (
     cache,
     compare,
     data,
+    evaluate,
     findings,
     generate,
     label,
@@ -23,6 +24,7 @@ from mrg.cli import (
     score,
     serve,
     share,
+    tune,
 )
 from mrg.cli.completion import add_completion
 from mrg.core.contracts.reading import ReadingWarning, notice_kind
@@ -83,6 +85,10 @@ class _Commands(click.Group):
         finally:
             gc.freeze()  # The collections at exit skip frozen objects.
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["mrg.command"] = list(args)  # For `mrg.core.provenance`, which help need not import.
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with _plain_warnings():
@@ -108,8 +114,10 @@ for _command in (
     reviews.reviews,
     share.share,
     score.score,
+    evaluate.evaluate,
     compare.compare,
     bench.bench,
+    tune.tune,
     findings.findings,
     label.label,
     data.data,

@@ -8,6 +8,7 @@ import click
 from mrg.cli.common import json_flag, terminal_events
 from mrg.cli.compare import method_options, print_results
 from mrg.cli.data import data_options
+from mrg.cli.jobs import job_options
 
 if TYPE_CHECKING:
     from mrg.comparison.comparing import ComparisonSettings
@@ -22,10 +23,12 @@ if TYPE_CHECKING:
     "--folds", type=click.IntRange(2), metavar="K", help="Cross-validate by patient, and leave the test split unused."
 )
 @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Override a key of every recipe.")
-@click.option("--sweep", "sweeps", multiple=True, metavar="KEY=V1,V2", help="Build every recipe with each value.")
+@click.option(
+    "--sweep", "sweeps", multiple=True, metavar="KEY=V1,V2", help="Try each value on validation, and test the best."
+)
 @click.option("--no-baselines", is_flag=True, help="Do not add the shipped baselines.")
-@click.option("--jobs", type=click.IntRange(1), default=1, metavar="N", help="Build N runs at once.")
 @click.option("--overwrite", is_flag=True, help="Replace other results in DIR, and runs of another recipe or data.")
+@job_options
 @method_options
 @data_options
 @json_flag
@@ -55,9 +58,6 @@ def bench(
 
         overrides = {f"data.{key}": value for key, value in data_settings.items()} | parse_overrides(changes)
         entries = read_entries(recipes, overrides, [parse_sweep(text) for text in sweeps], seeds)
-    debug = click.get_current_context().meta.get("debug", False)
-    results, built = run_bench(
-        entries, data, out, method, events, add_baselines=not no_baselines, debug=debug, **options
-    )
+    results, built = run_bench(entries, data, out, method, events, add_baselines=not no_baselines, **options)
     print_results(results, out, as_json)
     raise_failures(built, "The results lack these builds, which failed")

@@ -11,6 +11,7 @@ from mrg.cli.common import device_option, json_flag, overwrite_flag, print_json,
 from mrg.cli.data import data_options
 from mrg.cli.results import print_blocks
 from mrg.cli.score import (
+    by_option,
     columns_option,
     data_option,
     extractor_option,
@@ -46,12 +47,33 @@ def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option(
         "--rate", type=click.IntRange(0), default=100, metavar="N", help="Studies on the rating sheet. Default: 100."
     )
+    @by_option
+    @click.option(
+        "--table", multiple=True, metavar="SCORE[=HEADING]", help="A column of table.tex, in order. Repeatable."
+    )
+    @click.option(
+        "--spread",
+        type=click.Choice(["interval", "seeds", "none"]),
+        default="interval",
+        help="What stands beside each value in table.tex. Default: interval.",
+    )
     @device_option
     @functools.wraps(command)
     def with_method(*arguments: Any, **options: Any) -> Any:
         from mrg.comparison.comparing import ComparisonSettings
 
-        names = ("protocol", "metrics", "rank_by", "labeler", "abnormal", "swap", "device", "extractor")
+        names: tuple[str, ...] = (
+            "protocol",
+            "metrics",
+            "rank_by",
+            "labeler",
+            "abnormal",
+            "swap",
+            "device",
+            "extractor",
+            "by",
+        )
+        names += ("table", "spread")
         method = ComparisonSettings(terminal_events(), **{name: options.pop(name) for name in names})
         return command(*arguments, method=method, **options)
 
@@ -127,8 +149,8 @@ def compare(
 ) -> None:
     """Compare systems on the same studies, with paired tests and controls.
 
-    Give runs, folders of runs, or drafts in any form that `mrg score` reads. NAME=PATH names a system. Runs that
-    differ only in seed form one system, and so do files under one name.
+    Give runs, evaluations, folders of them, or drafts in any form that `mrg score` reads. NAME=PATH names a
+    system. Runs that differ only in seed form one system, and so do files under one name.
     """
     if bool(sources) == bool(ratings):
         raise click.UsageError("Give either runs and predictions to compare, or --ratings to summarise.")

@@ -9,11 +9,14 @@ from mrg.cli.common import json_flag, print_json, rare_collections, terminal_eve
 from mrg.cli.data import data_options, pairs_of
 from mrg.cli.results import SYNTHETIC, print_blocks
 
-protocol_option = click.option(
-    "--protocol",
-    default="default",
-    metavar="P",
-    help="How text is prepared: NAME, such as r2gen or jieba, or '{use: NAME, OPTION: VALUE}'.",
+_PROTOCOL = "How text is prepared: NAME, such as r2gen or jieba, or '{use: NAME, OPTION: VALUE}'."
+protocol_option = click.option("--protocol", default="default", metavar="P", help=_PROTOCOL)
+own_protocol_option = click.option("--protocol", metavar="P", help=f"{_PROTOCOL} Default: the recipe's.")
+by_option = click.option(
+    "--by",
+    multiple=True,
+    metavar="COLUMN",
+    help="Score the subgroups of this column too. COLUMN:40,60 cuts numbers into bands. Repeatable.",
 )
 metric_option = click.option(
     "--metric",

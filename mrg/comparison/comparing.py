@@ -13,8 +13,10 @@ import numpy as np
 from mrg.comparison.abnormal import Abnormal, by_findings, by_labels
 from mrg.comparison.conditions import condition_warnings, conditions_of, differing_conditions
 from mrg.comparison.extractor_choice import choose_extractor
+from mrg.comparison.latex import PaperTable
 from mrg.comparison.references import References
 from mrg.comparison.systems import System, matched_by
+from mrg.core import provenance
 from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.study import Study
 from mrg.core.data.identifiers import default_redactor, redacted_studies
@@ -24,11 +26,13 @@ from mrg.core.evaluation.protocol import ProtocolSpec, versioned
 from mrg.core.findings.reading import ExtractorSpec
 from mrg.core.messages import setting
 from mrg.core.registry.events import Events
+from mrg.core.text import counted
 from mrg.scoring.finding_rows import FindingRow
 from mrg.scoring.intervals import Estimate
 from mrg.scoring.metric_specs import MetricSpec, make_metrics, specs_for, with_findings
 from mrg.scoring.scorer import Drafts, Measurement, Scorer, Standing
 from mrg.scoring.significance import paired_tests
+from mrg.scoring.subgroups import Grouping, read_groupings
 from mrg.scoring.verdicts import Verdict
 
 SWAPS = ("images", "priors")
@@ -66,7 +70,7 @@ def _run_summary(system: System) -> dict[str, Any]:
 
 
 class ComparisonSettings:
-    """The checked options of a comparison: its metrics, ranking score, abnormal subset and input ablations."""
+    """The checked options of a comparison: its metrics, ranking score, subsets, input ablations and LaTeX table."""
 
     def __init__(
         self,
@@ -79,6 +83,9 @@ class ComparisonSettings:
         swap: Sequence[str],
         device: str,
         extractor: ExtractorSpec = None,
+        by: Sequence[str] = (),
+        table: Sequence[str] = (),
+        spread: str = "interval",
     ) -> None:
         if unknown := [name for name in swap if name not in SWAPS]:
             raise MrgError(setting("swap") + f" cannot be '{unknown[0]}'. {suggest(unknown[0], SWAPS)}")
@@ -92,6 +99,7 @@ class ComparisonSettings:
         """The keys of the scores that were asked for."""
         self.rank_by, self.abnormal, self.labeler = rank_by, list(abnormal), labeler
         self.swaps, self.device = list(dict.fromkeys(swap)), device
+        self.by, self.table = list(by), PaperTable(table, spread)
 
 
 @dataclass(frozen=True)
@@ -108,6 +116,9 @@ class Comparison:
     """Each system's drafts, from its first seed, as they were scored."""
     findings: Mapping[str, Sequence[Sequence[FindingRow]]]
     """For each of those drafts, the findings that it or its reference states."""
+    subgroups: Mapping[str, Sequence[bool]]
+    """For each name in the results' `subgroups`, which of the studies are in it."""
+    table: PaperTable
     known: Collection[str]
     """The names and numbers of all the data's patients, since a draft may repeat a training report."""
 
@@ -119,7 +130,8 @@ class Comparison:
         return replace(self, studies=studies, drafts=drafts)
 
 
-def _ranking_score(metrics: Sequence[Metric], asked: str | None) -> str:
+def ranking_score(metrics: Sequence[Metric], asked: str | None) -> str:
+    """Return the score that was asked for, or else the usual one among those of the metrics."""
     keys = [key for metric in metrics for key in metric.scores]
     if asked is None:
         return str(DEFAULTS["monitor"] if DEFAULTS["monitor"] in keys else metrics[0].headline or keys[0])
@@ -203,34 +215,39 @@ def _scores_entry(measured: Measurement, standings: Mapping[str, Standing], subs
 
 def prepare_scoring(
     references: References, method: ComparisonSettings, extractor: ExtractorSpec, events: Events
-) -> tuple[Scorer, Abnormal, str]:
-    """Make the scorer, and find the abnormal studies and the ranking score. It can fail before any training."""
+) -> tuple[Scorer, Abnormal, str, list[Grouping]]:
+    """Make the scorer, and find the abnormal studies, the ranking score and the subgroups."""
     studies, train = references.studies, references.train
     if len({study.patient for study in studies}) < 2:
         raise MrgError("A comparison needs the test studies of two or more patients, drafted by every system.")
     metrics = with_findings(make_metrics(method.metrics, extractor), extractor)
-    key = _ranking_score([*metrics, *filter(None, [references.imported])], method.rank_by)
+    key = ranking_score([*metrics, *filter(None, [references.imported])], method.rank_by)
     with events.task("Loading the metrics", 1):
         scorer = references.scorer(metrics, method.protocol)
+    method.table.check(list(scorer.scales))
+    groupings = read_groupings(method.by, references.source, references.data, references.settings, studies)
     with events.task("Finding the abnormal studies", 1):
         if method.labeler or references.data.label_names:
             abnormal = by_labels(studies, train, references.data.label_names, method.labeler, method.abnormal)
         else:
             findings = scorer.findings_by_study([study.report for study in studies])
             abnormal = by_findings([[row.name for row in rows] for rows in findings], method.abnormal)
-    return scorer, abnormal, key
+    return scorer, abnormal, key, groupings
 
 
 def compare(
     systems: Sequence[System], references: References, method: ComparisonSettings, events: Events
 ) -> Comparison:
     """Score every system, rank them, and test their differences."""
-    recipes = [(system.name, run.recipe) for system in systems for run in system.runs]
-    scorer, abnormal, key = prepare_scoring(references, method, choose_extractor(method.extractor, recipes), events)
+    extractor = choose_extractor(method.extractor, [pair for system in systems for pair in system.extractors])
+    scorer, abnormal, key, groupings = prepare_scoring(references, method, extractor, events)
     studies = references.studies
     subsets = {"abnormal": (abnormal.flags, abnormal.definition)}
     if not (novel := np.array([study.id not in references.near_duplicates for study in studies])).all():
         subsets["without_near_duplicates"] = novel, _NEAR_DUPLICATES
+    subgroups = {f"{each.column} = {value}": kept for each in groupings for value, kept in each.groups.items()}
+    for name, kept in subgroups.items():
+        subsets[name] = kept, f"They are of {counted(len(set(compress(scorer.patients, kept))), 'patient')}."
     scorable = {name: kept for name, (kept, _) in subsets.items() if len(set(compress(scorer.patients, kept))) > 1}
 
     standings: dict[str, dict[str, Standing]] = {}
@@ -256,22 +273,24 @@ def compare(
             "matched_by": matched_by(system),
             "swapped": swapped,
         }
-        entry["one_run"] = len(system.sources) == 1 and (not system.runs or bool(system.runs[0].recipe.stages))
+        entry["one_run"] = len(system.sources) == 1 and (not system.recipe or bool(system.recipe["stages"]))
+        entry["provenance"] = [each for source in system.sources for each in source.provenance]
         entry |= _scores_entry(measured, standings[system.name], subsets)
         entries.append(entry | _run_summary(system) | {"conditions": conditions_of(system)})
     entries.sort(key=lambda entry: entry["scores"][key]["value"], reverse=scorer.scales[key].higher_is_better)
     ranked, keys = [entry["name"] for entry in entries], list(scorer.scales)
     constant = {name: standing.as_json()["controls"]["constant"] for name, standing in standings[ranked[0]].items()}
 
-    trained_on = [run.record["data"]["synthetic"] for system in systems for run in system.runs]
     differing = differing_conditions(entries)
     results = {
         "mrg": version("mrg-toolkit"),
-        "synthetic": references.data.synthetic or any(trained_on),
+        "synthetic": references.data.synthetic or any(system.synthetic for system in systems),
         **scorer.identity,
         "protocol_plugin": scorer.protocol_plugin,
         "rules": scorer.rules,
         "split": "folds" if references.folds else scorer.split,
+        "cohort": references.cohort,
+        "provenance": provenance.of_scores(scorer.plugins, scorer.identity),
         "folds": len(references.folds) or None,
         "studies": len(studies),
         "patients": len(set(scorer.patients)),
@@ -283,8 +302,10 @@ def compare(
         "scales": {name: asdict(scale) for name, scale in scorer.scales.items()},
         **{
             name: {"definition": definition, "studies": int(kept.sum()), "constant": constant.get(name)}
+            | {"patients": len(set(compress(scorer.patients, kept)))}
             for name, (kept, definition) in subsets.items()
         },
+        "subgroups": list(subgroups),
         "swaps": list(method.swaps),
         "systems": entries,
         "differences": [
@@ -299,4 +320,5 @@ def compare(
     first_seeds = {system.name: system.sources[0] for system in systems}
     shown = {name: list(map(scorer.target.text, references.drafts(first_seeds[name]))) for name in ranked}
     findings = {name: scorer.findings_by_study(references.drafts(first_seeds[name])) for name in ranked}
-    return Comparison(results, warnings, scored, abnormal.flags.tolist(), shown, findings, known)
+    members = {name: kept.tolist() for name, kept in subgroups.items()}
+    return Comparison(results, warnings, scored, abnormal.flags.tolist(), shown, findings, members, method.table, known)

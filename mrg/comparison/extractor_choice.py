@@ -1,8 +1,8 @@
 """Choosing the one extractor that reads the findings of every system."""
 
 import json
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from mrg.core.errors import together
 from mrg.core.findings.reading import ExtractorSpec
@@ -13,15 +13,19 @@ if TYPE_CHECKING:  # It imports torch, which drafts alone do not need.
     from mrg.core.recipes.recipe import Recipe
 
 
-def choose_extractor(asked: ExtractorSpec, recipes: Iterable[tuple[str, "Recipe"]]) -> ExtractorSpec:
-    """Return the extractor that was asked for, else the one that the named recipes share, else None for the default."""
+def extractor_of(recipe: "Recipe") -> dict[str, Any]:
+    """Return a recipe's extractor with its options, under its full name."""
+    part = recipe.extractor
+    return part.as_tree() | ({"use": part.plugin.full_name} if part.plugin else {})
+
+
+def choose_extractor(asked: ExtractorSpec, extractors: Iterable[tuple[str, Mapping[str, Any]]]) -> ExtractorSpec:
+    """Return the extractor that was asked for, else the one that the named systems share, else None for the default."""
     if asked:
         spec: ExtractorSpec = parse(asked, f"The extractor {asked!r}") if isinstance(asked, str) else asked
         return spec
     users: dict[str, dict[str, None]] = {}
-    for name, recipe in recipes:
-        part = recipe.extractor
-        tree = part.as_tree() | ({"use": part.plugin.full_name} if part.plugin else {})
+    for name, tree in extractors:
         users.setdefault(json.dumps(tree, sort_keys=True, ensure_ascii=False), {})[name] = None
     if len(users) > 1:
         heading = "The recipes have different extractors, and one must read every system. Choose it with "

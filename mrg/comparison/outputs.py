@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from mrg.comparison import tables
+from mrg.comparison import latex, tables
 from mrg.comparison.comparing import Comparison
 from mrg.comparison.finding_tables import errors_by_finding, errors_by_kind
 from mrg.comparison.ranking import Results, verdicts
 from mrg.comparison.ratings import write_sheet
-from mrg.comparison.tables import SYNTHETIC, as_latex, as_markdown, notes, subsets
+from mrg.comparison.tables import SYNTHETIC, as_markdown, notes, subsets
 from mrg.core.errors import MrgError
 from mrg.core.files import refuse_existing, write_json, write_text
 from mrg.core.io.tables import write_table
@@ -17,7 +17,15 @@ from mrg.core.messages import setting
 from mrg.core.runs.folder import RunFolder
 from mrg.scoring.sources import is_same_file
 
-RESULT_FILES = ("results.json", "results.csv", "differences.csv", "results.md", "results.tex", "index.html")
+RESULT_FILES = (
+    "results.json",
+    "results.csv",
+    "differences.csv",
+    "results.md",
+    "results.tex",
+    "table.tex",
+    "index.html",
+)
 RATING_FILES = ("rating-summary.json", "rating-summary.md", "rating-summary.tex")
 _MOST_FINDINGS = 10
 """So many of the worst are in the documents. The page and `results.json` have all."""
@@ -59,7 +67,7 @@ def _write_csv(path: Path, columns: Sequence[str], rows: Sequence[Mapping[str, A
 
 def final_results(comparison: Comparison, failed: Sequence[Mapping[str, Any]] = ()) -> dict[str, Any]:
     """Return the content of `results.json`, as it is without a rating sheet."""
-    results: dict[str, Any] = comparison.results | {"failed": list(failed), "rating_sheet": None}
+    results: dict[str, Any] = {"selection": []} | comparison.results | {"failed": list(failed), "rating_sheet": None}
     return results | {"verdicts": verdicts(results, comparison.warnings)}
 
 
@@ -79,13 +87,16 @@ def write_results(out: Path, comparison: Comparison, failed: Sequence[Mapping[st
     columns = ["subset", "score", "first", "second", "value", "low", "high", "p", "p_holm", "seeds_overlap"]
     _write_csv(out / "differences.csv", columns, results["differences"], results)
 
-    makers = (tables.ranking, tables.every_score, tables.imported, tables.differences)
+    makers = (tables.ranking, tables.selection, tables.every_score, tables.imported, tables.differences)
     shown = [*(make(results) for make in makers), *tables.subset_tables(results), tables.swaps(results)]
     shown += [errors_by_kind(results), errors_by_finding(results, _MOST_FINDINGS)]
     shown = [table for table in (*shown, tables.cost(results)) if table.rows]
     prose = [table for make in (tables.verdict_table, tables.failures) if (table := make(results)).rows]
     write_text(out / "results.md", as_markdown(notes(results), [shown[0], *prose, *shown[1:]]))
-    write_text(out / "results.tex", as_latex(notes(results), shown))
+    write_text(out / "table.tex", latex.document([paper := comparison.table.render(results)]))
+    write_text(
+        out / "results.tex", latex.document([paper, *(latex.as_float(table, notes(results)) for table in shown)])
+    )
     write_text(out / "index.html", render(results, comparison))
     return results
 
@@ -93,7 +104,7 @@ def write_results(out: Path, comparison: Comparison, failed: Sequence[Mapping[st
 def write_ratings(out: Path, summary: Results) -> None:
     """Write the summary of filled-in rating sheets in every format."""
     said, shown = [SYNTHETIC] * summary["synthetic"], [tables.ratings(summary)]
-    as_json, markdown, latex = (out / name for name in RATING_FILES)
+    as_json, markdown, tex = (out / name for name in RATING_FILES)
     write_json(as_json, summary)
     write_text(markdown, as_markdown(said, shown))
-    write_text(latex, as_latex(said, shown))
+    write_text(tex, latex.document([latex.as_float(table, said) for table in shown]))

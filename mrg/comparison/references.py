@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from mrg.comparison.systems import FinishedRun, Predictions, System
+from mrg.comparison.systems import EVALUATION_DRAFTS, FinishedRun, Predictions, System
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.reading import Reading
@@ -36,7 +36,8 @@ class References:
     """The studies that every system drafted, and the data that holds their references."""
 
     source: Source
-    data: Data
+    settings: DataSettings
+    data: Loaded
     target: Target
     studies: list[Study]
     train: list[Study]
@@ -51,6 +52,8 @@ class References:
     """The ids of the test studies in which some run's build found a near-duplicate of a training image."""
     imported: Imported | None = None
     """The metric that stands for the systems' imported scores, if they have any."""
+    cohort: str | None = None
+    """The name of the data set's selection of studies, if it has several."""
 
     def _constants(self, protocol: ProtocolSpec) -> list[str]:
         """Choose the constant report of each study of a cross-validation, without the study's own fold."""
@@ -95,12 +98,13 @@ def _splits(run: FinishedRun, split: str) -> list[dict[str, Any]]:
 
 def _own_data(sources: Sequence[Predictions]) -> Source:
     """Find the data of the runs, or else a file that has references beside its drafts."""
-    if not (runs := [run for source in sources for run in source.runs]):
+    paths = [Path(run.record["data"]["path"]) for source in sources for run in source.runs]
+    paths += [Path(source.evaluation["data"]["path"]) for source in sources if source.evaluation]
+    if not paths:
         for source in sources:
             if source.given.has_references:
                 return source.origin
         raise MrgError("The drafts do not say what their references are. Give " + setting("data") + ".")
-    paths = [Path(run.record["data"]["path"]) for run in runs]
     if existing := [path for path in paths if path.exists()]:
         return existing[0]
     raise MrgError(f"The runs' data is no longer at {paths[0]}. Say where it is with " + setting("data") + ".")
@@ -146,6 +150,23 @@ def _check_run(run: FinishedRun, data: Loaded, path: str, target: str) -> list[s
     )
 
 
+def _check_evaluation(source: Predictions, data: Loaded, settings: DataSettings, path: str) -> list[str]:
+    """Check that the data has the references that an evaluation was scored against. Returns its warnings."""
+    assert source.evaluation
+    studies = [study for study in data.studies if study.id in source.given.reports]
+    reading = settings.model_dump(include={"target", "split_reports"})
+    if not studies or Scorer([], PROTOCOL, studies, **reading).raw_fingerprint != source.evaluation["raw_fingerprint"]:
+        raise MrgError(f"{source.path} was evaluated on other studies or reports than those of {path}.")
+    return [f"{source.path}: {warning}" for warning in source.evaluation["overlap"]["warnings"]]
+
+
+def _near_duplicates(source: Predictions) -> set[str]:
+    rows = [row for run in source.runs for row in _splits(run, "test")]
+    if source.evaluation:
+        rows += map(json.loads, (source.path / EVALUATION_DRAFTS).read_bytes().splitlines())
+    return {row["study_id"] for row in rows if row.get("near_duplicate")}
+
+
 def _load_folds(source: Source, settings: DataSettings, events: Events) -> list[Loaded]:
     """Load the data as each fold splits it."""
     assert settings.fold
@@ -159,7 +180,7 @@ def _match(
 ) -> list[Match]:
     """Match each source's drafts with the data, and check that they cover a split."""
     matches = [
-        Match.by_id(drafted.given) if drafted.runs else match_drafts(drafted.given, data, target, split)
+        Match.by_id(drafted.given) if drafted.is_ours else match_drafts(drafted.given, data, target, split)
         for drafted in sources
     ]
     ordered = [match.given for match in matches if match.given.keyed and match.by_order]
@@ -168,7 +189,7 @@ def _match(
             f"The data has no study ids, so drafts are matched by order, but {ordered[0].name} and {unlike[0].name} "
             "list their studies differently. Give the references with their ids."
         )
-    of_runs = [drafted.given.reports.keys() for drafted in sources if drafted.runs]
+    of_runs = [drafted.given.reports.keys() for drafted in sources if drafted.is_ours]
     for source, match in zip(sources, matches, strict=True):
         if match.keys.keys() not in of_runs:
             align(match.keys, data, split, f"The drafts in {source.path}", can_choose=can_choose)
@@ -198,21 +219,26 @@ def load_references(
     if runs and split not in (None, "test"):
         raise MrgError(f"A run holds the drafts of its test split, not '{split}'. Leave out " + setting("split") + ".")
     source = _own_data(sources) if source is None else source
-    settings = data_settings((runs[0].recipe.data.model_dump() if runs else {}) | dict(changes))
+    evaluated = [drafted_by for drafted_by in sources if drafted_by.evaluation]
+    saved = [
+        *(run.recipe.data.model_dump() for run in runs),
+        *(e.evaluation["data"]["settings"] for e in sources if e.evaluation),
+        {},
+    ]
+    settings = data_settings(saved[0] | dict(changes))
     if len(fold_counts := {len(drafted_by.runs) for drafted_by in sources if drafted_by.runs}) > 1:
         raise MrgError("The runs differ in their folds, or some folds are missing. Give every fold of each system.")
     if folds := _load_folds(source, settings, events) if fold_counts - {1} else []:
         data = replace(folds[0], studies=[study for fold in folds for study in fold.studies if study.split == "test"])
     else:
         # A run's data is read as its build read it.
-        drafts = [] if runs else [drafted_by.given for drafted_by in sources]
+        drafts = [] if runs or evaluated else [drafted_by.given for drafted_by in sources]
         data = load_reports(source, settings, events, drafts=drafts, train=train)
-    warnings = list[str]()
+    name = str(source) if isinstance(source, str | Path) else "the data"
+    warnings = [warning for each in evaluated for warning in _check_evaluation(each, data, settings, name)]
     for run in runs:
         of_run = folds[run.recipe.data.fold.number - 1] if folds and run.recipe.data.fold else data
-        warnings += _check_run(
-            run, of_run, str(source) if isinstance(source, str | Path) else "the data", settings.target
-        )
+        warnings += _check_run(run, of_run, name, settings.target)
     matches = _match(sources, data, Target.of(data.studies, settings.target, settings.split_reports), split, can_choose)
 
     drafted = [set(match.keys) for match in matches]
@@ -228,14 +254,20 @@ def load_references(
     for drafted_by, match in zip(sources, matches, strict=True):
         drafted_by.match, drafted_by.reports = match, match.reports(target.section)
         warnings += match.warnings
-        if studies and not drafted_by.runs:
+        if studies and not drafted_by.is_ours:
             # Beside other systems, the references' own file is an upper bound that was asked for.
             alone = len(sources) == 1 and is_same_file(drafted_by.origin, source)
             warnings += check_sides(match, studies, target, same_file=alone)
     fit_on, val = (data.studies, []) if folds else train_and_val(data, studies)
     warnings += training_warnings(data, studies)
-    repeated = {row["study_id"] for run in runs for row in _splits(run, "test") if row.get("near_duplicate")}
-    return References(source, data, target, studies, fit_on, val, len(every - common), warnings, folds, repeated)
+    cohorts = [cohort for run in runs if (cohort := run.record["data"].get("cohort"))]
+    cohorts += [cohort for each in sources if each.evaluation and (cohort := each.evaluation["cohort"])]
+    cohort = "; ".join(dict.fromkeys(cohorts)) or data.cohort or None
+    repeated = {id for drafted_by in sources for id in _near_duplicates(drafted_by)}
+    left_out = len(every - common)
+    return References(
+        source, settings, data, target, studies, fit_on, val, left_out, warnings, folds, repeated, cohort=cohort
+    )
 
 
 def add_imported(

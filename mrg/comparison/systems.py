@@ -1,5 +1,6 @@
 """What is compared: drafts from any source, and runs, of which those that differ only in seed are one system."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -7,9 +8,11 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from mrg.comparison.extractor_choice import extractor_of
+from mrg.core import provenance
 from mrg.core.contracts.reading import Reading
 from mrg.core.errors import MrgError, suggest
-from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.folder import UNTESTED, RunFolder
 from mrg.scoring.imported import ImportedScores
 from mrg.scoring.matching import Match
 from mrg.scoring.predictions import GivenDrafts, load_predictions, named_columns, read_predictions
@@ -17,6 +20,9 @@ from mrg.scoring.sources import Source, is_folder
 
 if TYPE_CHECKING:  # It imports torch, which drafts alone do not need.
     from mrg.core.recipes.recipe import Recipe
+
+EVALUATION, EVALUATION_DRAFTS = "evaluation.json", "predictions.jsonl"
+"""The files in the folder of `mrg evaluate`."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,26 @@ class Predictions:
     """`load_references` fills it in, and `reports`, which are by study id."""
     reports: dict[str, str] = field(default_factory=dict)
     imported: ImportedScores | None = None
+    evaluation: Mapping[str, Any] | None = None
+    """The content of `evaluation.json`, if `mrg evaluate` wrote the drafts."""
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether mrg wrote the drafts, for studies that it had checked."""
+        return bool(self.runs or self.evaluation)
+
+    @property
+    def provenance(self) -> list[dict[str, Any]]:
+        """What reproduces each run that wrote them."""
+        if self.evaluation:
+            return [self.evaluation["provenance"]["run"] | {"evaluated_by": self.evaluation["provenance"]["command"]}]
+        return [provenance.of_run(run.record, run.recipe.as_tree()) for run in self.runs]
+
+    def kind(self) -> object:
+        """Return what the seeds of one system share: the recipe, and the data that it was trained on."""
+        if self.evaluation:
+            return self.provenance[0]["recipe"], self.provenance[0]["data"]
+        return self.runs[0].kind(), {run.record["data"]["fingerprint"] for run in self.runs}
 
 
 @dataclass
@@ -61,6 +87,23 @@ class System:
         """The runs of all its seeds and folds."""
         return [run for source in self.sources for run in source.runs]
 
+    @property
+    def recipe(self) -> Mapping[str, Any] | None:
+        """Its whole recipe as plain data, or None for drafts from elsewhere."""
+        return next((each["recipe"] for each in self.sources[0].provenance), None)
+
+    @property
+    def extractors(self) -> list[tuple[str, Mapping[str, Any]]]:
+        """Its name with each of its recipes' extractors."""
+        evaluated = [source.evaluation["extractor"] for source in self.sources if source.evaluation]
+        return [(self.name, tree) for tree in (*(extractor_of(run.recipe) for run in self.runs), *evaluated)]
+
+    @property
+    def synthetic(self) -> bool:
+        """Whether it was trained on synthetic data."""
+        evaluated = (source.evaluation["synthetic"] for source in self.sources if source.evaluation)
+        return any(evaluated) or any(run.record["data"]["synthetic"] for run in self.runs)
+
 
 def matched_by(system: System) -> str:
     """Say how the system's drafts were matched with the studies: by `id` or by `order`."""
@@ -73,7 +116,9 @@ def read_run(path: Path) -> Predictions:
 
     folder = RunFolder(path)
     record = folder.finished_record()
-    remedy = "Draft with `mrg generate --data`, and compare that file."
+    remedy = "Use `mrg evaluate` with --out, and compare that folder."
+    if UNTESTED in record:
+        raise MrgError(f"The run {path} lost its sweep on validation, and so was not tested. {remedy}")
     if folder.is_shared():
         raise MrgError(f"{path} is a shared run, without test drafts. {remedy}")
     if record.get("overfit"):
@@ -86,6 +131,17 @@ def read_run(path: Path) -> Predictions:
         )
     reports = read_predictions(folder.predictions)
     return Predictions(path, GivenDrafts(str(path), reports), [FinishedRun(folder, record, recipe, reports)])
+
+
+def _read_evaluation(path: Path) -> Predictions:
+    try:
+        evaluation = json.loads((path / EVALUATION).read_bytes())
+        studies, _ = evaluation["studies"], evaluation["provenance"]["run"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise MrgError(f"{path / EVALUATION} is damaged ({error!r}). Run `mrg evaluate` again.") from error
+    if len(reports := read_predictions(path / EVALUATION_DRAFTS)) != studies:
+        raise MrgError(f"{path / EVALUATION_DRAFTS} has {len(reports)} of its {studies} drafts. Restore it.")
+    return Predictions(path, GivenDrafts(str(path), reports), evaluation=evaluation)
 
 
 def pool_folds(sources: Sequence[Predictions]) -> list[Predictions]:
@@ -106,11 +162,18 @@ def pool_folds(sources: Sequence[Predictions]) -> list[Predictions]:
     return pooled
 
 
-def _runs_within(path: Path) -> list[Path]:
-    if not path.is_dir() or RunFolder(path).record.exists():
-        return [path]
-    runs = sorted(record.parent for depth in (1, 2, 3) for record in path.glob("*/" * depth + "run.json"))
-    return runs or [path]
+def _read_folder(path: Path) -> list[Predictions]:
+    """Read a run or an evaluation, or else those within the folder. A sweep's untested runs are not among them."""
+
+    def within(name: str) -> list[Path]:
+        return sorted(file.parent for depth in (1, 2, 3) for file in path.glob("*/" * depth + name))
+
+    if (path / EVALUATION).exists():
+        return [_read_evaluation(path)]
+    if RunFolder(path).record.exists():
+        return [read_run(path)]
+    runs = [read_run(run) for run in within("run.json") if UNTESTED not in RunFolder(run).read_record()]
+    return [*runs, *map(_read_evaluation, within(EVALUATION))] or [read_run(path)]
 
 
 def _system_path(path: Path) -> Path:
@@ -120,16 +183,9 @@ def _system_path(path: Path) -> Path:
 
 
 def _is_another_seed(source: Predictions, system: System) -> bool:
-    def data(predictions: Predictions) -> set[str]:
-        return {run.record["data"]["fingerprint"] for run in predictions.runs}
-
-    if not (source.runs and system.runs):
+    if not (source.is_ours and system.sources[0].is_ours and source.kind() == system.sources[0].kind()):
         return False
-    return (
-        source.runs[0].kind() == system.runs[0].kind()
-        and data(source) == data(system.sources[0])
-        and all(source.runs[0].record["seed"] != other.record["seed"] for other in system.runs)
-    )
+    return all(source.provenance[0]["seed"] != other.provenance[0]["seed"] for other in system.sources)
 
 
 def _names(locations: Sequence[Path]) -> list[str]:
@@ -154,7 +210,7 @@ def _read(sources: Sequence[Source], argument: str, load: Callable[..., GivenDra
         elif not is_folder(source):
             read[Path(source).resolve()] = Predictions(Path(source), load(source), origin=source)
         else:
-            read |= {path.resolve(): read_run(path) for path in _runs_within(Path(source))}
+            read |= {each.path.resolve(): each for each in _read_folder(Path(source))}
     return pool_folds(list(read.values()))
 
 
@@ -174,7 +230,7 @@ def _grouped(sources: Sequence[Predictions]) -> list[System]:
 
 
 def _named(name: str, sources: list[Predictions]) -> System:
-    if any(source.runs for source in sources) and len(systems := _grouped(sources)) > 1:
+    if any(source.is_ours for source in sources) and len(systems := _grouped(sources)) > 1:
         raise MrgError(
             f"'{name}' must be one system, whose runs differ only in seed, but it has {len(systems)}: "
             f"{', '.join(system.name for system in systems)}. Name them apart."

@@ -1,4 +1,4 @@
-"""The results as tables, for the terminal, the page, Markdown and LaTeX. Whatever a cell holds stays text."""
+"""The results as tables, for the terminal, the page and Markdown. Whatever a cell holds stays text."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,23 +22,10 @@ class Table:
     note: str = ""
 
 
-_LATEX = str.maketrans(
-    {mark: f"\\{mark}" for mark in "&%$#_{}"}
-    # A bracket or star after a row's `\\` would be read as its option.
-    | {mark: f"{{{mark}}}" for mark in "[]*"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}"}
-)
-
-
 def _markdown(text: str) -> str:
     # Entities for HTML's own marks: not every renderer honours a backslash before them.
     text = " ".join(text.split()).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return re.sub(r"[\\`*_\[\]|~$#@]|:(?=//)|(?<=www)\.", r"\\\g<0>", text)
-
-
-def _latex(text: str) -> str:
-    return " ".join(text.split()).translate(_LATEX)
 
 
 def as_markdown(notes: Sequence[str], tables: Sequence[Table]) -> str:
@@ -53,18 +40,6 @@ def as_markdown(notes: Sequence[str], tables: Sequence[Table]) -> str:
         body = "\n".join(f"| {' | '.join(row)} |" for row in rows)
         blocks += [f"## {_markdown(table.title)}", body, _markdown(table.note)]
     return "\n\n".join(filter(None, blocks)) + "\n"
-
-
-def as_latex(notes: Sequence[str], tables: Sequence[Table]) -> str:
-    """Format each table as a LaTeX float. Each caption repeats the notes, as tables get copied one at a time."""
-    lines = [r"% Needs \usepackage{booktabs}."]
-    for table in tables:
-        header, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in (table.columns, *table.rows))
-        caption = _latex(" ".join([f"{table.title}.", *notes, table.note]))
-        lines += ["", r"\begin{table*}", r"\centering\small", rf"\caption{{{caption}}}"]
-        lines += [rf"\begin{{tabular}}{{{'l' * len(table.columns)}}}", r"\toprule", header, r"\midrule", *rows]
-        lines += [r"\bottomrule", r"\end{tabular}", r"\end{table*}"]
-    return "\n".join(lines) + "\n"
 
 
 CONSTANT = "(one constant report)"
@@ -85,15 +60,18 @@ def _of_guards(results: Results) -> list[str]:
     return [f"Drafts that a guard changed: {'; '.join(counts)}."]
 
 
+def described(results: Results) -> str:
+    """Say which studies were scored, and how."""
+    where = f"pooled over {results['folds']} folds" if results["folds"] else f"split {results['split']}"
+    where += f", cohort {results['cohort']}" if results["cohort"] else ""
+    studies, patients = counted(results["studies"], "study", "studies"), counted(results["patients"], "patient")
+    return f"{studies} of {patients}, {where}. Protocol {results['protocol']}, target {results['target']}."
+
+
 def notes(results: Results) -> list[str]:
     """List the notes that go with every table: the data, the protocol, and what is missing."""
     said = [SYNTHETIC] * results["synthetic"]
-    where = f"pooled over {results['folds']} folds" if results["folds"] else f"split {results['split']}"
-    said.append(
-        f"{counted(results['studies'], 'study', 'studies')} of {counted(results['patients'], 'patient')}, "
-        f"{where}. "
-        f"Protocol {results['protocol']}, target {results['target']}, references {results['fingerprint'][:12]}."
-    )
+    said.append(f"{described(results).removesuffix('.')}, references {results['fingerprint'][:12]}.")
     if rules := results["rules"]:
         said[-1] += f" Rules: {', '.join(f'{name} version {version}' for name, version in rules.items())}."
     said += [f"Warning: {text}" for text in results["warnings"]]
@@ -107,7 +85,8 @@ def notes(results: Results) -> list[str]:
 
 def subsets(results: Results) -> dict[str, str]:
     """Return the subsets of the studies that were scored apart, each with the words for it."""
-    return {name: words for name, words in _SUBSETS.items() if name in results}
+    ours = {name: words for name, words in _SUBSETS.items() if name in results}
+    return ours | {name: name for name in results["subgroups"]}
 
 
 def interval(score: Mapping[str, float] | None, sign: str = "") -> str:
@@ -183,18 +162,21 @@ def differences(results: Results, leader_only: bool = False) -> Table:
         for pair in pairs(results, key)
         if not leader_only or pair["first"] == leader
     ]
-    note = "First minus second, paired by patient. Holm's correction is over all pairs; intervals are not corrected."
+    note = (
+        "First minus second, paired by patient, with the variance between seeds where there are several. Holm's "
+        "correction is over all pairs; intervals are not corrected."
+    )
     return Table(f"Differences in {key}", ["First", "Second", "Difference", "p", "Holm p", "Seeds"], rows, note)
 
 
 def subset_tables(results: Results) -> Iterator[Table]:
-    """Tabulate the main scores on the abnormal studies, and without any near-duplicates of training images."""
+    """Tabulate the main scores on the abnormal studies, without any near-duplicates, and in each subgroup."""
     titles = {"abnormal": "Abnormal studies alone", "without_near_duplicates": "Without near-duplicates"}
     keys = results["headlines"]
     for name in subsets(results):
         rows = [[system["name"], *_scores(system[name], keys)] for system in results["systems"]]
         rows.append([CONSTANT, *_scores(results[name]["constant"], keys)])
-        title = f"{titles[name]} ({results[name]['studies']} of {results['studies']})"
+        title = f"{titles.get(name, name)} ({results[name]['studies']} of {results['studies']})"
         yield Table(title, ["System", *keys], rows, results[name]["definition"])
 
 
@@ -228,6 +210,22 @@ def cost(results: Results) -> Table:
     columns = ["System", "Reads", "Parameters", "Trainable", "Training", "Whole build", "Peak MB", "Device"]
     note = "Means over seeds. A resumed build counts only its last part, and cached features save time."
     return Table("Inputs and cost", columns, rows, note)
+
+
+def selection(results: Results) -> Table:
+    """Tabulate a sweep's variants on the validation split."""
+    rows = [
+        [
+            variant["name"],
+            f"{variant['value']:.3f}",
+            str(choice["studies"]),
+            "tested" * (variant["name"] == choice["chosen"]),
+        ]
+        for choice in results["selection"]
+        for variant in choice["variants"]
+    ]
+    note = "Means over seeds. Only the best variant of each recipe was tested."
+    return Table("Chosen on validation", ["Variant", results["rank_by"], "Studies", ""], rows, note)
 
 
 def failures(results: Results) -> Table:

@@ -9,6 +9,7 @@ from mrg.comparison.extractor_choice import choose_extractor
 from mrg.comparison.outputs import check_out, final_results, write_results
 from mrg.comparison.references import add_imported, load_references
 from mrg.comparison.systems import matched_by, read_system, read_systems
+from mrg.core import provenance
 from mrg.core.errors import MrgError, suggest
 from mrg.core.evaluation.protocol import ProtocolSpec, versioned
 from mrg.core.findings.reading import ExtractorSpec
@@ -41,7 +42,7 @@ def score_system(
         with events.task("Reading the drafts", 1):
             protocol = versioned(protocol)
             specs, system = specs_for(metrics, protocol, events), read_system(predictions, columns, reading)
-            extractor = choose_extractor(extractor, [(system.name, run.recipe) for run in system.runs])
+            extractor = choose_extractor(extractor, system.extractors)
             made = with_findings(make_metrics(specs, extractor), extractor)
         if len(system.runs) > 1:
             raise MrgError(f"{predictions} holds the folds of a cross-validation. Compare it, which pools them.")
@@ -54,7 +55,9 @@ def score_system(
     with events.task("Scoring the drafts", 1):
         statistics = references.statistics(scorer, source)
     result = scorer.evaluate(references.drafts(source), events, references.near_duplicates, statistics)
-    result["synthetic"] = references.data.synthetic or any(run.record["data"]["synthetic"] for run in system.runs)
+    result["synthetic"] = references.data.synthetic or system.synthetic
+    result["cohort"] = references.cohort
+    result["provenance"] = provenance.of_scores(scorer.plugins, scorer.identity) | {"runs": source.provenance}
     result["warnings"] = [*references.warnings, *result["warnings"]]
     return result | ({"matched_by": "order"} if matched_by(system) == "order" else {})
 

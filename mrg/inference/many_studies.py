@@ -13,6 +13,7 @@ from mrg.core.batching.samples import Sample, make_samples
 from mrg.core.contracts.study import Study
 from mrg.core.data.check import check_data
 from mrg.core.data.check_messages import describe, refusal, unread_images, warn_briefly, what_was_excluded
+from mrg.core.data.image_inspection import StudyImages
 from mrg.core.data.layouts import drafts_writer
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import IMAGE_KEYS, DataSettings
@@ -41,6 +42,8 @@ class SelectedStudies:
     """The ids of wanted studies that have errors, such as a bad image."""
     excluded: list[str]
     """The ids of the studies that reading the data left out."""
+    images: Mapping[str, StudyImages]
+    """What the check found in each study's images, by id."""
 
     def drafts(self, predictor: Predictor, events: Events, hide_similar: bool = True) -> Iterator[Draft]:
         """Draft the wanted studies, in order."""
@@ -114,7 +117,9 @@ def select(
     drafted = [sample for sample in samples if sample.study.id in wanted]
     if recipe.reads_images and (unread := sum(sample.unread_images for sample in drafted)):
         events.warn(unread_images(unread, unread + sum(len(sample.images_read) for sample in drafted), settings))
-    return SelectedStudies(drafted, samples, found.synthetic, failed, [each.id for each in found.excluded])
+    return SelectedStudies(
+        drafted, samples, found.synthetic, failed, [each.id for each in found.excluded], checked.images
+    )
 
 
 def check_output(out: Path, data: Path, run: Path, resume: bool, overwrite: bool) -> Path:

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import compress
 from statistics import fmean
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from mrg.core.errors import MrgError
 from mrg.core.evaluation.controls import SHUFFLES, shuffles
 from mrg.core.evaluation.protocol import ProtocolSpec, find_protocol, has_options, make_protocol, name_of, versioned
 from mrg.core.registry.events import Events
+from mrg.core.registry.options import built_on
 from mrg.scoring import judging
 from mrg.scoring.constant_report import constant_report
 from mrg.scoring.finding_intervals import finding_intervals
@@ -113,6 +115,8 @@ class Scorer:
         self._protocol_spec = versioned(protocol)
         self._protocol, plugin = make_protocol(self._protocol_spec, self._train), find_protocol(self._protocol_spec)
         self.protocol_plugin = {"name": plugin.full_name, "version": plugin.version}
+        self.plugins = [plugin, *built_on(SimpleNamespace(metrics=self._metrics))]
+        """The protocol, the metrics that are plugins, and those that they build on."""
         self._ids = [study.id for study in studies]
         self._latest: dict[str, str] = {}
         self._constants, self._constant_estimates = constants, dict[bytes, Estimate]()

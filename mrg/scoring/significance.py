@@ -101,7 +101,7 @@ def paired_tests(first: Estimate, second: Estimate, same_runs: bool = False) -> 
     change, sizes, tests = first.minus(second), np.array(first.sizes), {}
     for key, (value,) in change.by_seed.items():
         sides = [first.by_seed[key], second.by_seed[key]]
-        seeds = [np.subtract(*sides).tolist()] if same_runs else sides
+        seeds = [[a - b for a, b in zip(*sides, strict=True)]] if same_runs else sides
         tests[key] = paired_test(value, change.resampled[key], sizes, seeds)
     return tests
 

@@ -1,33 +1,37 @@
 """`mrg bench`: check everything, build what is not finished, and compare."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+from mrg.comparison.bench.builds import Build, complete, in_folds, plan_builds
 from mrg.comparison.bench.entries import Entry, baselines
-from mrg.comparison.bench.jobs import Job, in_folds, plan_jobs
-from mrg.comparison.bench.processes import Builder
 from mrg.comparison.bench.record import BenchRecord
+from mrg.comparison.bench.selection import choose, rivals_of
 from mrg.comparison.comparing import Comparison, ComparisonSettings, compare, prepare_scoring
-from mrg.comparison.extractor_choice import choose_extractor
+from mrg.comparison.extractor_choice import choose_extractor, extractor_of
 from mrg.comparison.outputs import write_results
 from mrg.comparison.references import References, load_references
 from mrg.comparison.systems import System, pool_folds, read_run
-from mrg.core.contracts.study import Study
+from mrg.comparison.validation import ValidationScorer
 from mrg.core.data.check import usable
+from mrg.core.data.layouts import Loaded
 from mrg.core.data.loading import load_data
 from mrg.core.data.manifest import ALIASES, COLUMNS, match_columns
 from mrg.core.data.settings import DataSettings
-from mrg.core.device import choose_device
 from mrg.core.errors import MrgError, together
 from mrg.core.files import refuse_existing, write_jsonl
 from mrg.core.findings.reading import ExtractorSpec
 from mrg.core.io.cells import is_missing
 from mrg.core.io.tables import read_table
 from mrg.core.registry.events import Events
+from mrg.jobs.queue import JobQueue, make_scheduler
+from mrg.jobs.slurm import SlurmSettings
 from mrg.scoring.alignment import train_and_val
 from mrg.scoring.columns import FRAME_INDEX
 from mrg.scoring.sources import Source, open_source
@@ -52,45 +56,46 @@ def _save_manifest(source: Source, out: Path, columns: Mapping[str, str], overwr
 
 def _check_data(
     data: Path, settings: DataSettings, method: ComparisonSettings, extractor: ExtractorSpec, events: Events
-) -> list[Study]:
+) -> Loaded:
     """Read the studies, and try the metrics and the labeler on them, so that those fail before any training."""
     with events.task("Reading the data", 1):
-        loaded = usable(load_data(data, settings, images=False), settings, events, images=False)
+        loaded = cast(Loaded, usable(load_data(data, settings, images=False), settings, events, images=False))
     test = [study for study in loaded.studies if study.split == "test" and study.scored]
     if len({study.patient for study in test}) < 2:
         raise MrgError(f"A comparison needs the test studies of two or more patients, which {data} does not have.")
     target = Target.of(test, settings.target, settings.split_reports)
-    references = References(data, loaded, target, test, *train_and_val(loaded, test))
+    references = References(data, settings, loaded, target, test, *train_and_val(loaded, test))
     for warning in prepare_scoring(references, method, extractor, events)[1].warnings:
         events.warn(warning)
-    return loaded.studies
+    return loaded
 
 
-def _failures(jobs: Sequence[Job]) -> list[Job]:
-    return [job for job in jobs if not (job.finished or job.entry.optional)]
+def _failures(builds: Sequence[Build]) -> list[Build]:
+    return [build for build in builds if not (build.finished or build.entry.optional)]
 
 
-def raise_failures(jobs: Sequence[Job], heading: str) -> None:
+def raise_failures(builds: Sequence[Build], heading: str) -> None:
     """Raise one error that lists the failed builds, if any that is needed failed."""
-    if failed := _failures(jobs):
-        raise together(heading, [f"{job.label}: {job.error}" for job in failed])
+    if failed := _failures(builds):
+        raise together(heading, [f"{build.label}: {build.error}" for build in failed])
 
 
-def _compare_all(jobs: Sequence[Job], data: Path, method: ComparisonSettings, events: Events) -> Comparison:
-    """Compare the finished jobs. A seed counts only if all its folds are finished."""
-    broken = {(job.entry.name, job.seed) for job in jobs if not job.finished}
-    whole = [job for job in jobs if (job.entry.name, job.seed) not in broken]
+def _compare_all(builds: Sequence[Build], data: Path, method: ComparisonSettings, events: Events) -> Comparison:
+    """Compare the finished builds. A seed counts only if all its folds are finished."""
+    broken = {(build.entry.name, build.seed) for build in builds if not build.finished}
+    whole = [build for build in builds if build.tested and (build.entry.name, build.seed) not in broken]
     if not whole:
-        heading = "No recipe has all its folds" if any(job.finished for job in jobs) else "Every build failed"
-        raise together(heading, [f"{job.label}: {job.error}" for job in jobs if not job.finished])
+        parts = "folds" if builds[0].entry.recipe.data.fold else "seeds"
+        heading = f"No recipe has all its {parts}" if any(build.finished for build in builds) else "Every build failed"
+        raise together(heading, [f"{build.label}: {build.error}" for build in builds if not build.finished])
     with events.task("Reading the runs", 1):
         systems = [
-            System(name, pool_folds([read_run(job.folder.path) for job in whole if job.entry.name == name]))
-            for name in dict.fromkeys(job.entry.name for job in whole)
+            System(name, pool_folds([read_run(build.folder.path) for build in whole if build.entry.name == name]))
+            for name in dict.fromkeys(build.entry.name for build in whole)
         ]
         # Recipes that read other views test on other studies. The results say how many that leaves out.
         references = load_references(systems, data, {}, Events(), shared=True)
-    absent = {job.entry.name: job.error for job in jobs if job.entry.optional and not job.finished}
+    absent = {build.entry.name: build.error for build in builds if build.entry.optional and not build.finished}
     said = [f"The control {name} is missing, since it could not be built: {error}" for name, error in absent.items()]
     return compare(systems, replace(references, warnings=[*references.warnings, *said]), method, events)
 
@@ -104,29 +109,53 @@ def run_bench(
     *,
     folds: int | None,
     add_baselines: bool,
-    jobs: int,
+    jobs: int | None,
+    slurm: SlurmSettings | None,
     overwrite: bool,
     rate: int,
     debug: bool = False,
-) -> tuple[dict[str, Any], list[Job]]:
+) -> tuple[dict[str, Any], list[Build]]:
     """Build what is unfinished, `jobs` at a time, and compare. Returns `results.json`'s content, and every build."""
-    extractor = choose_extractor(method.extractor, [(entry.name, entry.recipe) for entry in entries])
+    extractor = choose_extractor(method.extractor, [(entry.name, extractor_of(entry.recipe)) for entry in entries])
     record = BenchRecord(out, entries, method, folds, add_baselines)
     record.check(overwrite, [data])
+    scheduler = make_scheduler(slurm, method.device, jobs or (sys.maxsize if slurm else 1), events)
     is_path = isinstance(data, str | PathLike)
     path = Path(data) if is_path else _save_manifest(data, out, entries[0].recipe.data.columns, overwrite)
     settings = next(iter(in_folds(entries[0], folds).values())).recipe.data
-    studies = _check_data(path, settings, method, extractor, events)
+    loaded = _check_data(path, settings, method, extractor, events)
+    rivals = {} if folds else rivals_of(entries)  # A cross-validation leaves the test split unused anyway.
     if add_baselines:
-        entries = [*entries, *baselines(entries, studies, events)]
-    builds = plan_jobs(entries, folds, path, out, overwrite, events)
-    waiting = [job for job in builds if not job.finished]
-    events.say(f"Runs: {len(builds) - len(waiting)} finished already, {len(waiting)} to build.")
-    Builder(path, choose_device(method.device).type, jobs, debug, events).build(waiting)
+        entries = [*entries, *baselines(entries, loaded.studies, events)]
+    untested = {entry.name for variants in rivals.values() for entry in variants}
+    builds = plan_builds(entries, untested, folds, path, out, overwrite, events)
+    waiting = sum(not build.finished for build in builds)
+    events.say(f"Runs: {len(builds) - waiting} finished already, {waiting} to build.")
+    scheduler.at_once = min(scheduler.at_once, waiting or len(builds))
+    complete(builds, path, queue := JobQueue(out / "jobs", scheduler, events, debug), events)
+
+    make_scorer = partial(ValidationScorer, loaded, settings, method, extractor)
+    choices = (choose(name, [b for b in builds if b.entry.variant_of == name], make_scorer) for name in rivals)
+    selection = list(filter(None, choices))
+    if chosen := [build for build in builds if build.entry.name in {choice["chosen"] for choice in selection}]:
+        events.say(f"Chosen on validation, and now tested: {'; '.join(choice['chosen'] for choice in selection)}.")
+        for build in chosen:
+            build.tested = True
+        complete(chosen, path, queue, events)
+
     comparison = _compare_all(builds, path, method, events)
+    comparison.results["selection"] = selection
+    if others := [name for choice in selection for name in choice["tested_before"]]:
+        comparison.results["warnings"].append(
+            f"These variants were not chosen, but were tested before: {'; '.join(others)}."
+        )
     failed = [
-        {"name": job.entry.name, "seed": job.seed, "error": f"Fold {fold.number}: {job.error}" if fold else job.error}
-        for job, fold in ((job, job.entry.recipe.data.fold) for job in _failures(builds))
+        {
+            "name": each.entry.name,
+            "seed": each.seed,
+            "error": f"Fold {fold.number}: {each.error}" if fold else each.error,
+        }
+        for each, fold in ((build, build.entry.recipe.data.fold) for build in _failures(builds))
     ]
     with events.task("Writing the results", 1):
         record.check(overwrite)  # Again, as the builds may have taken hours.

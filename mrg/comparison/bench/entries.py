@@ -33,6 +33,8 @@ class Entry:
     seeds: int
     optional: bool = False
     """Whether the bench succeeds without it. The probe needs a download and topics, so it is, unless it was named."""
+    variant_of: str | None = None
+    """The name of the recipe that is swept."""
 
 
 def parse_sweep(text: str) -> tuple[str, list[Any]]:
@@ -112,7 +114,9 @@ def read_entries(
             problems.append(f"{label}: " + error.message)
         else:
             optional = name == _PROBE and path not in by_name
-            entries.append(Entry(label, folder_name(name, *shown.values()), recipe, seeds, optional))
+            entries.append(
+                Entry(label, folder_name(name, *shown.values()), recipe, seeds, optional, name if sweeps else None)
+            )
     if problems := [*problems, *_clashes(entries)]:
         raise together("Nothing was built", problems)
     return entries

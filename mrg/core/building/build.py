@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import torch
+from filelock import FileLock
 
+from mrg.core import provenance
 from mrg.core.batching.samples import Sample
 from mrg.core.building.assembled_model import AssembledModel
 from mrg.core.building.experiment import Experiment
@@ -33,10 +35,10 @@ from mrg.core.prediction.predictor import Prediction, Predictor
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.runs.checksums import with_checksums
-from mrg.core.runs.folder import RunFolder
+from mrg.core.runs.folder import UNTESTED, RunFolder
 from mrg.core.runs.loading import open_run
 from mrg.core.runs.log import Log
-from mrg.core.training.trainer import Trainer
+from mrg.core.training.trainer import Trainer, Watch
 from mrg.core.training.validation import Validator
 
 _ADVICE = (
@@ -65,6 +67,14 @@ class BuildResult(NamedTuple):
     predictions: Sequence[Prediction]
 
 
+class Trial(NamedTuple):
+    """What makes a build a trial of a search: it never reads the test split, and can be stopped early."""
+
+    trained: RunFolder
+    """Keeps its checkpoints, for other trials that differ only in decoding."""
+    watch: Watch
+
+
 @dataclass
 class _Build:
     """The steps of a build that has its folder. Each adds to `record`."""
@@ -77,12 +87,22 @@ class _Build:
     events: Events
     distributed: DistributedContext
     hide_similar: bool
+    trial: Trial | None
 
     @contextmanager
     def timed(self, name: str) -> Iterator[None]:
         began = time.monotonic()
         yield
         self.record["timings"][name] = round(time.monotonic() - began, 1)
+
+    def announce(self) -> None:
+        """Say where and how the model is about to train."""
+        processes, precision = self.distributed.size, self.record["precision"]
+        where = self.device.type + f" in {processes} processes" * (processes > 1)
+        where += f", in {precision}" * (precision != "fp32") + ", from synthetic data" * self.data.splits.data.synthetic
+        self.events.say(f"Building {self.folder.path} on {where}.")
+        if earlier := self.record.get(EARLIER_PRECISION):
+            self.events.warn(f"The build was begun in {earlier}, and continues in {precision}.")
 
     def train_and_save(self, assembled: AssembledModel) -> None:
         context = self.folder, self.record["seed"]
@@ -105,17 +125,20 @@ class _Build:
         validator = Validator(
             experiment.val, data.metrics, data.utility, data.findings, weight, self.events, self.distributed
         )
-        records = [
-            Trainer(
-                experiment.ensemble.member(number),
-                experiment.train,
-                validator,
-                folder.of_member(folder.checkpoint, number),
-                seed=self.record["seed"],
-                member=number,
-            ).fit()
-            for number in range(recipe.ensemble)
-        ]
+        trained, watch = self.trial or (folder, None)
+        with FileLock(trained.path / ".training") if self.trial else nullcontext():
+            records = [
+                Trainer(
+                    experiment.ensemble.member(number),
+                    experiment.train,
+                    validator,
+                    trained.of_member(trained.checkpoint, number),
+                    seed=self.record["seed"],
+                    member=number,
+                    watch=None if number else watch,
+                ).fit()
+                for number in range(recipe.ensemble)
+            ]
         self.record |= {"stages": records[0], "other_members": records[1:], "tuning": []}
 
     def _save(self, ensemble: Ensemble) -> None:
@@ -142,24 +165,38 @@ class _Build:
                 )
         write_json(folder.record, self.record)
 
+    def _predictor(self) -> Predictor:
+        """Open the saved run as a user would."""
+        return Predictor(open_run(self.folder, self.folder.read_record()), self.device, store=True)
+
+    def _predict(self, predictor: Predictor, samples: Sequence[Sample], task: str) -> list[Prediction]:
+        def predict(part: Sequence[Sample]) -> Iterator[Prediction]:
+            for each in predictor.predict(part, self.data.history, self.events, task):
+                yield each._replace(sample=replace(each.sample, neighbours=(), votes=None))  # Hundreds for each study.
+
+        return self.distributed.map(predict, samples)
+
+    def validate(self) -> None:
+        """Draft the validation studies with the saved run, for choosing among runs."""
+        predictions = self._predict(self._predictor(), self.data.val, "Drafting the validation split")
+        if self.distributed.is_main:
+            write_jsonl(self.folder.validation, (prediction.draft.as_json() for prediction in predictions))
+
     def test(self) -> BuildResult:
-        """Open the saved run as a user would, and draft and score the test split with it."""
-        data, folder = self.data, self.folder
-        predictor = Predictor(open_run(folder, folder.read_record()), self.device, store=True)
+        """Draft and score the test split with the saved run."""
+        data, folder, predictor = self.data, self.folder, self._predictor()
+        self.record.pop(UNTESTED, None)
         if not data.test:
             self.events.warn("The data has no test study, so the run has no scores.")
             return BuildResult(predictor, self.record, None, [])
-
-        def predict(samples: Sequence[Sample]) -> Iterator[Prediction]:
-            task = "Drafting the training studies" if data.overfit else "Drafting the test split"
-            for each in predictor.predict(samples, data.history, self.events, task):
-                yield each._replace(sample=replace(each.sample, neighbours=(), votes=None))  # Hundreds for each study.
-
-        predictions, metrics = self.distributed.map(predict, data.test), None
+        task = "Drafting the training studies" if data.overfit else "Drafting the test split"
+        predictions, metrics = self._predict(predictor, data.test, task), None
         if self.distributed.is_main:
             drafts = [prediction.shown(self.hide_similar) for prediction in predictions]
             write_jsonl(folder.predictions, (draft.as_json() for draft in drafts))
-            write_json(folder.metrics, metrics := self.scorer.score(drafts, "sections" in self.record))
+            metrics = self.scorer.score(drafts, "sections" in self.record)
+            metrics["provenance"] = provenance.of_run(self.record, data.recipe.as_tree())
+            write_json(folder.metrics, metrics)
             self.events.send.evaluation_end(metrics=metrics)
         return BuildResult(predictor, self.record, metrics, predictions)
 
@@ -178,7 +215,7 @@ def build_run(
     folder: RunFolder,
     events: Events,
     make_scorer: Callable[[PreparedData, Events], BuildScorer],
-    write_report: Callable[[BuildResult], Mapping[str, Any]],
+    write_report: Callable[[BuildResult], Mapping[str, Any]] | None,
     *,
     seed: int,
     device: torch.device,
@@ -187,40 +224,54 @@ def build_run(
     hide_similar: bool = True,
     overfit: int | None = None,
     distributed: DistributedContext = SINGLE_PROCESS,
+    trial: Trial | None = None,
+    command: str | None = None,
 ) -> bool:
-    """Build `recipe` on the data at `path`, in `folder`. Returns False if the run there was finished already."""
+    """Build `recipe` on the data at `path`, in `folder`. Returns False if the run there was complete already.
+
+    write_report: writes the page of the test. With None there is no test, and the validation split is drafted instead.
+        A finished run that lacks the drafts that are asked for gets them, without training.
+    command: the one to record, if it is not that of this process.
+    """
     check_precision(recipe.precision, device, "Use --set precision=auto, or fp16 on an older GPU.")
     if recipe.init_from and Path(recipe.init_from).resolve() == folder.path.resolve():
         raise MrgError("init_from: a run cannot begin from itself. Choose another " + setting("out") + ".")
-    began, log = time.monotonic(), Log()
+    began, log, tested = time.monotonic(), Log(), write_report is not None
     with events.with_listener(log):
         resumed = folder if resume else None
-        data = PreparedData(recipe, path, events, resumed=resumed, overfit=overfit, distributed=distributed)
+        data = PreparedData(
+            recipe, path, events, resumed=resumed, overfit=overfit, test=not trial, distributed=distributed
+        )
         assembled = AssembledModel(data, seed, events, distributed=distributed)
-    record = first_record(assembled, seed, device, distributed, hide_similar)
-    build = _Build(data, make_scorer(data, events), record, folder, device, events, distributed, hide_similar)
+    record = first_record(assembled, seed, device, distributed, hide_similar, command or provenance.command())
+    record |= {} if tested else {UNTESTED: True}
+    build = _Build(data, make_scorer(data, events), record, folder, device, events, distributed, hide_similar, trial)
     record["timings"]["check"] = round(time.monotonic() - began, 1)
     with folder.locked() if distributed.is_main else nullcontext(), memory_advice(_ADVICE):
-        if not distributed.run_on_main(lambda: claim_folder(folder, data, record, resume, overwrite)):
-            events.say(f"{folder.path} is already finished.")
-            return False
+        if is_trained := not distributed.run_on_main(lambda: claim_folder(folder, data, record, resume, overwrite)):
+            build.record = record = folder.read_record()
+            if distributed.run_on_main(lambda: UNTESTED not in record if tested else folder.validation.exists()):
+                events.say(f"{folder.path} is already finished.")
+                return False
+            if not tested:
+                build.validate()
+                return True
         if not all(distributed.gather(folder.record.exists())):
             raise MrgError(f"{folder.path} must be on a disk that all the machines share.")
         record["precision"] = distributed.run_on_main(lambda: record["precision"])  # Resuming may have changed it.
         if distributed.is_main:
             log.write_to(folder.log)
-        with events.building(folder.path, recipe.as_tree(), seed, resumed=any(folder.checkpoints())):
-            with events.with_listener(log), peak_memory(record, device):
-                where = device.type + (f" in {distributed.size} processes" if distributed.size > 1 else "")
-                where += f", in {record['precision']}" * (record["precision"] != "fp32")
-                events.say(f"Building {folder.path} on {where}{', from synthetic data' * data.splits.data.synthetic}.")
-                if earlier := record.get(EARLIER_PRECISION):
-                    events.warn(f"The build was begun in {earlier}, and continues in {record['precision']}.")
-                build.train_and_save(assembled)
+        with events.building(folder.path, recipe.as_tree(), seed, resumed=is_trained or any(folder.checkpoints())):
+            with events.with_listener(log), nullcontext() if is_trained else peak_memory(record, device):
+                if not is_trained:
+                    build.announce()
+                    build.train_and_save(assembled)
                 del assembled  # Two language models may not fit in memory.
                 gc.collect()
-                with build.timed("test"):
-                    result = build.test()
-            record |= distributed.run_on_main(lambda: write_report(result))
+                with build.timed("test" if tested else "validate"):
+                    if not (result := build.test() if tested else None):
+                        build.validate()
+            if result and write_report:
+                record |= distributed.run_on_main(lambda: write_report(result))
             distributed.run_on_main(build.finish)
     return True

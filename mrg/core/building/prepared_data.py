@@ -43,6 +43,7 @@ class PreparedData:
 
     resumed: the folder of an unfinished build, from which finished work is taken.
     overfit: train, validate and test on so many training studies. Topics and vocabulary are still fitted on all.
+    test: whether the test split is read at all.
     """
 
     def __init__(
@@ -53,13 +54,14 @@ class PreparedData:
         *,
         resumed: RunFolder | None = None,
         overfit: int | None = None,
+        test: bool = True,
         distributed: DistributedContext = SINGLE_PROCESS,
     ) -> None:
         self.recipe, self.path, self.overfit = recipe, path, overfit
         self._events, self._distributed = events, distributed
         self.metrics = [part.make() for part in recipe.metrics]
         self.labelers = [(part.use, part.make()) for part in recipe.labelers]
-        self.raw = Splits(recipe, path, events, distributed)
+        self.raw = Splits(recipe, path, events, distributed, test)
         """The data's own texts, which only serve as references."""
         self.key = hashlib.sha256(
             json.dumps([self.raw.fingerprint, recipe.fingerprint(), overfit]).encode()

@@ -17,6 +17,7 @@ from mrg.core.files import write_json, write_jsonl, write_text
 from mrg.core.io.yaml import dump
 from mrg.core.messages import setting
 from mrg.core.modeling.precision import building_precision, is_too_coarse, resumed_precision
+from mrg.core.provenance import software
 from mrg.core.registry.discovery import Plugin, installed
 from mrg.core.registry.options import built_on
 from mrg.core.runs.folder import RunFolder
@@ -36,7 +37,12 @@ def _plugins(data: PreparedData) -> list[Plugin]:
 
 
 def first_record(
-    assembled: AssembledModel, seed: int, device: torch.device, distributed: DistributedContext, hide_similar: bool
+    assembled: AssembledModel,
+    seed: int,
+    device: torch.device,
+    distributed: DistributedContext,
+    hide_similar: bool,
+    command: str,
 ) -> dict[str, Any]:
     """Return what `run.json` says before any training."""
     data, parameters = assembled.data, [p for member in assembled.members for p in member.parameters()]
@@ -48,6 +54,8 @@ def first_record(
         "finished": False,
         "versions": {name: version(name) for name in ("mrg-toolkit", "torch")},
         "plugins": {plugin.full_name: plugin.version for plugin in _plugins(data)},
+        "command": command,
+        "software": software(_plugins(data)),
         "seed": seed,
         "device": device.type,
         "precision": building_precision(assembled.model, device, distributed),
@@ -90,7 +98,7 @@ def _require_same_run(
 
 
 def claim_folder(folder: RunFolder, data: PreparedData, record: dict[str, Any], resume: bool, overwrite: bool) -> bool:
-    """Make the folder this build's, and write its first files. Returns whether there is anything left to do."""
+    """Make the folder this build's, and write its first files. Returns whether it is yet to be trained."""
     # Another build may have finished here while this one was checking.
     folder.check_free(may_hold_a_run=resume or overwrite)
     if overwrite:
@@ -107,6 +115,7 @@ def claim_folder(folder: RunFolder, data: PreparedData, record: dict[str, Any], 
         rows = (
             {"study_id": study.id, "patient_id": study.patient, "split": study.split, "scored": study.scored}
             | ({"near_duplicate": True} if study.id in data.splits.near_duplicates else {})
+            | ({"images": images.hashes} if (images := data.splits.images.get(study.id)) else {})
             for study in data.splits.data.studies
         )
         write_jsonl(folder.splits, rows)

@@ -34,14 +34,22 @@ def _check_column(name: str, train: Sequence[Study]) -> None:
 
 
 class Splits:
-    """The usable studies of a data set as samples, by split. Of validation and test, only those that are scored."""
+    """The usable studies of a data set as samples, by split. Of validation and test, only those that are scored.
+
+    test: whether the test split is read at all.
+    """
 
     def __init__(
-        self, recipe: Recipe, path: Path, events: Events, distributed: DistributedContext = SINGLE_PROCESS
+        self,
+        recipe: Recipe,
+        path: Path,
+        events: Events,
+        distributed: DistributedContext = SINGLE_PROCESS,
+        test: bool = True,
     ) -> None:
         reports, images = recipe.needs_reports, recipe.reads_images
         with events.task("Reading the data", 1):
-            found = load_data(path, recipe.data, reports=reports, images=images, texts=recipe.text_columns)
+            found = load_data(path, recipe.data, reports=reports, images=images, texts=recipe.text_columns, test=test)
         checked = check_data(
             found, events, reports=reports, images=images, splits=True, settings=recipe.data, distributed=distributed
         )
@@ -49,6 +57,7 @@ class Splits:
         self._columns = recipe.text_columns
         self.data = accept(checked, recipe.data, events)
         self.samples = make_samples(self.data.studies, checked.images)
+        self.images = checked.images
         self.near_duplicates = checked.near_duplicates
         self.image_counts = replace(checked, data=self.data).image_counts()
         self._divide()

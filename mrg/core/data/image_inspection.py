@@ -75,6 +75,11 @@ class StudyImages:
         return {path: known.get(path, []) for path in study.images}
 
     @property
+    def hashes(self) -> list[str]:
+        """Short hashes of the pictures that are read, by which a run knows them again in other files."""
+        return [inspection.pixels[:16] for inspection in self.read if inspection.pixels]
+
+    @property
     def read(self) -> list[Inspection]:
         """The inspections of the images that fill the slots."""
         return [self.inspected[frame] for frame in self.slots if frame and frame in self.inspected]

@@ -48,12 +48,17 @@ def read_layout(source: Path | Table, settings: DataSettings, texts: Sequence[st
     reading = Reading(settings.encoding)
     layout, table, warnings = _find_layout(source, settings, reading)
     if layout == MANIFEST:
-        table = table or _open_manifest(_manifest_in(source.absolute(), settings), settings, reading)
+        table = table or open_manifest(source, settings, reading)
         data = _read_manifest(table, settings, texts)
     else:
         data = _read_dataset(layout, source.absolute(), settings, texts)
     problems = [Problem(text, error=False) for text in (*reading.warnings(), *warnings)]
     return replace(Loaded(**vars(data)), layout=layout, problems=[*problems, *data.problems])
+
+
+def open_manifest(path: Path, settings: DataSettings, reading: Reading) -> Table:
+    """Open a manifest, or that of a folder."""
+    return _open_manifest(_manifest_in(path.absolute(), settings), settings, reading)
 
 
 def drafts_writer(path: Path, settings: DataSettings) -> Dataset:

@@ -32,14 +32,19 @@ def load_data(
     images: bool = True,
     texts: Sequence[str] = (),
     any_view: bool = False,
+    test: bool = True,
 ) -> Loaded:
     """Read, split and select studies, without decoding images. The keywords say what the job needs.
 
     With `any_view`, a study that has none of the wanted views is kept, and its images take their places.
+    Without `test`, the test studies are dropped as soon as they are known, and their images need not exist.
     """
     data = read_studies(path, settings, texts)
     # Before anything is excluded, so that a patient's split is the same for every target, view and job.
     data = _with_splits(data, settings)
+    if not test:
+        unseen = {study.id: "" for study in data.studies if study.split == "test"}
+        data = replace(data.without(unseen), excluded=data.excluded)
     data = with_target(data, settings.target, required=reports)
     if images and any(study.images for study in data.studies):  # Without any, the check reports a missing column.
         data = _with_images_found(data, settings)

@@ -17,7 +17,8 @@ _ALWAYS_READ_BYTES = 1 << 30
 
 def _fixed_files(folder: RunFolder) -> Iterator[Path]:
     """Yield the files that a build wrote, apart from those that a user or a command may rewrite or delete."""
-    free = {folder.path, folder.record, folder.recipe, folder.predictions, folder.metrics, folder.report, folder.log}
+    free = {folder.path, folder.record, folder.recipe, folder.metrics, folder.report, folder.log}
+    free |= {folder.predictions, folder.validation}
     declared = {path for path in vars(folder).values() if isinstance(path, Path)}
     for entry in (declared | {*folder.path.glob("*.safetensors")}) - free - {folder.resume_cache}:
         if not entry.name.startswith(folder.checkpoint.stem):

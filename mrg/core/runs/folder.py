@@ -14,6 +14,8 @@ from mrg.core.files import cannot_write, make_private_folder, write_json
 from mrg.core.runs.shared import SHARED
 from mrg.core.runs.upgrade.record import FORMAT, upgraded_record
 
+UNTESTED = "untested"
+"""The key of `run.json` that marks a run whose test studies have not been drafted."""
 _LOCK = ".lock"
 _RECORD_KEYS = ("finished", "seed", "data", "topics", "max_tokens", "plugins")
 
@@ -32,6 +34,7 @@ class RunFolder:
         self.fitted = path / "fitted"
         self.splits = path / "splits.jsonl"
         self.predictions = path / "predictions.jsonl"
+        self.validation = path / "validation.jsonl"
         self.metrics = path / "metrics.json"
         self.report = path / "report.html"
         self.ood_detector = path / "familiarity.safetensors"
@@ -140,6 +143,7 @@ class RunFolder:
             self.weights,
             *self.checkpoints(),
             self.predictions,
+            self.validation,
             self.metrics,
             self.splits,
             self.log,

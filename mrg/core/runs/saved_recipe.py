@@ -8,7 +8,7 @@ from mrg.core.contracts.labeler import Labeler
 from mrg.core.contracts.metric import Metric
 from mrg.core.errors import MrgError, together
 from mrg.core.io.yaml import parse
-from mrg.core.recipes.layers import Tree
+from mrg.core.recipes.layers import Tree, override
 from mrg.core.recipes.loading import check_recipe
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.discovery import KINDS, Kind, Plugin, installed
@@ -93,9 +93,9 @@ def _not_when_shared(kind: Kind, entry: Tree, built_with: Mapping[str, str]) -> 
     return f"A shared run does not use the {kind} '{entry['use']}'."
 
 
-def saved_recipe(folder: RunFolder) -> Recipe:
+def saved_recipe(folder: RunFolder, overrides: Mapping[str, Any] | None = None) -> Recipe:
     """Read a run's recipe. A plugin that the model needs and that cannot be had is an error that says what to do."""
-    tree, record = read_tree(folder), folder.read_record()
+    tree, record = override(read_tree(folder), overrides or {}), folder.read_record()
     built_with: Any = record["plugins"]
     if not isinstance(built_with, dict):
         raise MrgError(f"{folder.record} is damaged: 'plugins' has no versions. Restore it, or build the run again.")

@@ -19,6 +19,9 @@ from mrg.core.training.checkpoint import Checkpoint, EpochProgress, StageRecord
 from mrg.core.training.stage import TrainingStage
 from mrg.core.training.validation import Validator
 
+Watch = Callable[[str, int, Callable[[], float]], None]
+"""Is told a stage's name and each epoch's number, with a function that validates the model. It may raise, to stop."""
+
 
 def _first_kept(stage: Stage) -> int:
     return max(1, min(stage.min_epochs, stage.epochs))
@@ -28,12 +31,20 @@ class Trainer:
     """Trains one `member` of an ensemble, from its checkpoint at `path` if there is one."""
 
     def __init__(
-        self, ensemble: Ensemble, dataset: StudyDataset, validator: Validator, path: Path, *, seed: int, member: int = 0
+        self,
+        ensemble: Ensemble,
+        dataset: StudyDataset,
+        validator: Validator,
+        path: Path,
+        *,
+        seed: int,
+        member: int = 0,
+        watch: Watch | None = None,
     ) -> None:
         self._ensemble, self._model, self._device = ensemble, ensemble.model, ensemble.device
         self._dataset, self._validator, self._path, self._seed, self._member = dataset, validator, path, seed, member
         self._events, self._distributed = validator.events, validator.distributed
-        self._checkpoint = Checkpoint.load(path)
+        self._checkpoint, self._watch = Checkpoint.load(path), watch
         self._trainable_state: dict[str, Tensor] = {}
         """All that a stage can alter. The rest is made again from the recipe."""
         for name, component in self._model.parts.items():
@@ -92,6 +103,10 @@ class Trainer:
                 self._events.send.epoch_end(
                     stage=label, epoch=record.epochs, losses=losses, validation=validation, best=best
                 )
+                if self._watch and not record.done:
+                    self._watch(
+                        stage.name, record.epochs, lambda: self._validator.validate(self._ensemble, settings)[0]
+                    )
         averaged = settings.average and _first_kept(settings) < record.epochs
         kept = f"the mean of epochs {_first_kept(settings)} to" if averaged else f"epoch {record.best_epoch} of"
         self._events.say(f"Kept {kept} {record.epochs}.")

@@ -1,0 +1,63 @@
+"""A job's folder, and what runs in its process.
+
+The job is asked and answers in JSON. The submitting command never loads submitit's pickles, which could run code.
+"""
+
+import json
+import os
+import pkgutil
+import signal
+import sys
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+from submitit.helpers import Checkpointable
+
+from mrg.core.errors import MrgError
+from mrg.core.files import open_private, write_json
+
+
+class JobFolder:
+    """Names the files of one job."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.request, self.result, self.log = path / "request.json", path / "result.json", path / "log.txt"
+        self.process = path / "process.json"
+        """Says which process runs it, on this machine."""
+        self.submitit = path / "submitit"
+        self.watched = path / ".watched"
+        """Locked by the one command that may submit it."""
+        self.running = path / ".running"
+        """Locked by the job while it runs."""
+
+
+@dataclass
+class Task(Checkpointable):
+    """Calls the function that a folder's request names. If Slurm interrupts it, submitit queues it again."""
+
+    folder: Path
+    environment: Mapping[str, str]
+
+    def __call__(self) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)  # submitit ignores it, and a cancelled job would train on.
+        os.environ.update(self.environment)  # Before torch is imported.
+        job = JobFolder(self.folder)
+        log = open_private(job.log, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(log, stream.fileno())
+        with FileLock(job.running):
+            request, message = json.loads(job.request.read_bytes()), None
+            try:
+                pkgutil.resolve_name(request["function"])(**request["arguments"])
+            except (MrgError, OSError) as error:
+                message = str(error)
+                if request["debug"]:
+                    traceback.print_exc()
+            except Exception as error:
+                message = f"Unexpected {type(error).__name__}: {error}. {job.log} says where."
+                traceback.print_exc()
+            write_json(job.result, {"error": message})
