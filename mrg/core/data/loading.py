@@ -44,7 +44,7 @@ def load_data(
     data = _with_splits(data, settings)
     if not test:
         unseen = {study.id: "" for study in data.studies if study.split == "test"}
-        data = replace(data.without(unseen), excluded=data.excluded)
+        data = replace(data.without(unseen), excluded=data.excluded, cohort=data.cohort)
     data = with_target(data, settings.target, required=reports)
     if images and any(study.images for study in data.studies):  # Without any, the check reports a missing column.
         data = _with_images_found(data, settings)
