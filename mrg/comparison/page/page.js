@@ -1,97 +1,98 @@
-// Reports and names reach the page through textContent and text nodes only, so they stay text.
-const byId = (id) => document.getElementById(id);
-const { systems, studies } = JSON.parse(byId("data").textContent);
-const WORD = /(\p{Script=Han}|(?:(?!\p{Script=Han})[\p{L}\p{M}\p{N}])+)/u;
-const FIELDS = ["score", "subset", "search", "finding"];
-let shown = studies;
-let position = 0;
-
-function showRanking() {
-  for (const panel of document.querySelectorAll("[data-score]")) {
-    panel.hidden = panel.dataset.score !== byId("score").value || panel.dataset.subset !== byId("subset").value;
-  }
-}
-
-function element(tag, ...children) {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
-}
-
-function marked(draft, reference) {
-  const known = new Set(reference.toLowerCase().split(WORD));
-  // Splitting at a captured group puts the words at the odd places.
-  return draft.split(WORD).map((part, i) => (i % 2 && !known.has(part.toLowerCase()) ? element("mark", part) : part));
-}
-
-function errorList(errors) {
-  const byKind = new Map();
-  for (const [kind, finding] of errors) byKind.set(kind, [...(byKind.get(kind) ?? []), finding]);
-  return element("ul", ...[...byKind].map(([kind, findings]) => element("li", `${kind}: ${findings.join(", ")}`)));
-}
-
-function showStudy() {
-  const study = shown[position];
-  byId("position").textContent = study ? `${position + 1} of ${shown.length}` : "No study matches";
-  byId("previous").disabled = position === 0;
-  byId("next").disabled = position >= shown.length - 1;
-  byId("study").textContent = study ? study.id + (study.abnormal ? " (abnormal)" : "") : "";
-  byId("indication").textContent = study?.indication ? `Indication: ${study.indication}` : "";
-  byId("reference").textContent = study?.reference ?? "";
-  const card = (draft, i) =>
-    element("article", element("h4", systems[i]), element("p", ...marked(draft, study.reference)), errorList(study.errors[i]));
-  byId("drafts").replaceChildren(...(study?.drafts ?? []).map(card));
-}
-
-function filter(start = 0) {
-  const wanted = byId("search").value.trim().toLowerCase();
-  const matches = (study) => [study.id, study.reference, ...study.drafts].some((text) => text.toLowerCase().includes(wanted));
-  const finding = byId("finding").value;
-  const errs = (study) => !finding || study.errors.flat().some(([, name]) => name === finding);
-  shown = studies.filter((study) => (study.abnormal || !byId("only-abnormal").checked) && errs(study) && matches(study));
-  position = start < shown.length ? start : 0;
-  showStudy();
-}
-
-function step(by) {
-  const section = byId("studies");
-  section.style.minHeight = `${section.offsetHeight}px`; // Never shorter, so that the page does not scroll.
-  position += by;
-  showStudy();
-}
+// The controls: what each one draws again, and keeping their choices for Back and a reload.
+const fields = [...document.querySelectorAll("select, input")];
+const valueOf = (field) => (field.type === "checkbox" ? field.checked : field.value);
+let loading = 0;
 
 /** Keeps the choices with the page's entry in the history, where Back and a reload find them. */
 function remember() {
-  const values = FIELDS.map((id) => byId(id).value);
-  history.replaceState({ values, abnormal: byId("only-abnormal").checked, position }, "");
+  const values = Object.fromEntries(fields.map((field) => [field.id, valueOf(field)]));
+  if (!loading) history.replaceState({ values, sorted, position, top: scrollY }, "");
 }
 
-function restore(state) {
-  state?.values.forEach((value, n) => {
-    const field = byId(FIELDS[n]);
-    // The page may have been written again since, with other scores.
-    if (!field.options || [...field.options].some((option) => option.value === value)) field.value = value;
-  });
-  byId("only-abnormal").checked = state?.abnormal ?? false;
-  showRanking();
-  filter(state?.position);
-}
-
-const remembered = (action) => () => {
-  action();
-  remember();
-};
-byId("score").onchange = byId("subset").onchange = remembered(showRanking);
-byId("search").oninput = byId("only-abnormal").onchange = byId("finding").onchange = remembered(filter);
-for (const link of document.querySelectorAll("[data-finding]")) {
-  link.onclick = () => {
-    byId("finding").value = link.dataset.finding;
-    byId("search").value = "";
-    byId("only-abnormal").checked = false;
-    filter();
+/** Makes an update that opens the packs that it needs, and then draws, unless a later call has overtaken it. */
+function updater(needed, draw) {
+  let latest = 0;
+  return async (...words) => {
+    const call = ++latest;
+    document.body.ariaBusy = ++loading > 0;
+    const packs = await Promise.all(needed().map(unpack));
+    if (call === latest) draw(packs, ...words);
+    document.body.ariaBusy = --loading > 0;
+    remember();
   };
 }
-byId("previous").onclick = remembered(() => step(-1));
-byId("next").onclick = remembered(() => step(1));
-window.onhashchange = remember; // Each link of the menu makes an entry of its own.
+
+const updateRanking = updater(
+  () => [data.rankings[byId("score").selectedIndex]],
+  ([rankings]) => {
+    const [score, subset] = [byId("score").selectedOptions[0], byId("subset").selectedIndex];
+    byId("subgroup-score").value = score.value;
+    showRanking(rankings[subset], score, data.subsets[subset]);
+    showSubgroups(rankings, score);
+  },
+);
+
+const chosenPair = () => [byId("first").selectedIndex, byId("second").selectedIndex];
+const systemsInView = () => [...new Set([...chosenPair(), ...(byId("every").checked ? data.systems.keys() : [])])];
+const updateStudies = updater(
+  () => [data.studies, ...systemsInView().map((system) => data.drafts[system])],
+  ([shared, ...packs], start = 0) => {
+    studies = shared;
+    shown = systemsInView().map((system, n) => ({ name: data.systems[system], ...packs[n] }));
+    byId("where").disabled = !byId("finding").value;
+    filterStudies(start);
+  },
+);
+
+const showRecipes = () => byId("recipes").replaceChildren(...recipeDifference(chosenPair()));
+
+async function restore(state) {
+  for (const field of fields) {
+    const value = state?.values?.[field.id] ?? valueOf(field);
+    // The page may have been written again since, with other scores or systems.
+    if (field.type === "checkbox") field.checked = value;
+    else if (!field.options || [...field.options].some((option) => option.value === value)) field.value = value;
+  }
+  sorted = state?.sorted ?? {};
+  document.querySelectorAll("table").forEach(makeSortable);
+  showRecipes();
+  await Promise.all([updateRanking(), updateStudies(state?.position)]);
+  // The browser has scrolled already, but the page has grown since.
+  if (state) scrollTo(0, state.top);
+  else byId(location.hash.slice(1))?.scrollIntoView();
+}
+
+byId("score").onchange = byId("subset").onchange = () => updateRanking();
+byId("subgroup-score").onchange = ({ target }) => {
+  byId("score").value = target.value;
+  updateRanking();
+};
+byId("measure").onchange = () => {
+  for (const name of sortable.keys()) sortTable(name);
+  remember();
+};
+byId("first").onchange = byId("second").onchange = () => {
+  showRecipes();
+  updateStudies();
+};
+for (const field of byId("filters").querySelectorAll("select, [type=checkbox]")) field.onchange = () => updateStudies();
+byId("search").oninput = () => updateStudies();
+for (const link of document.querySelectorAll("[data-finding]")) {
+  link.onclick = () => {
+    for (const field of document.querySelectorAll(".group, #search")) field.value = "";
+    byId("finding").value = link.dataset.finding;
+    byId("where").value = "wrong";
+    byId("only-abnormal").checked = false;
+    byId("every").checked = true;
+    updateStudies();
+  };
+}
+for (const [id, by] of [["previous", -1], ["next", 1]]) {
+  byId(id).onclick = () => {
+    if (loading) return;
+    step(by);
+    remember();
+  };
+}
+window.onhashchange = window.onscrollend = remember; // Each link of the menu makes an entry of its own.
 restore(history.state);
