@@ -16,6 +16,7 @@ import sys
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -54,6 +55,7 @@ TIMED = """async action => {
   const click = (selector) => document.querySelector(selector).click();
   const began = performance.now();
   ({ choose, type, click })[action[0]](action[1]);
+  while (document.body.ariaBusy === "true") await new Promise((done) => setTimeout(done));
   await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
   return performance.now() - began;
 }"""
@@ -66,6 +68,9 @@ ACTIONS = {
     "Next study": ("click", "#next"),
     "Search, with no match": ("type", "right lower zone, which has gone"),
     "Search, with many": ("type", "effusion"),
+    "Show all systems, or stop (the first time unpacks them)": ("click", "#every"),
+    "Search all systems, with no match": ("type", "right lower zone, which has gone"),
+    "Search all systems, with many": ("type", "effusion"),
     "Filter by subgroup": ("choose", "group-0"),
     "Filter by finding": ("choose", "finding"),
 }
@@ -106,8 +111,7 @@ def write_inputs(folder: Path, systems: int, studies: int) -> list[str]:
     truths = [some_findings(4, rng) for _ in range(studies + train)]
     rows = [
         [f"s{n}", f"p{n // 2}", "test" if n < studies else "train", report(truth, rng), rng.choice("ABCD"), sex, 1]
-        for n, truth in enumerate(truths)
-        for sex in ["FM"[n // 2 % 2]]
+        for n, (truth, sex) in enumerate(zip(truths, cycle("FFMM")))
     ]
     columns = ["study_id", "patient_id", "split", "report", "scanner", "sex", "synthetic"]
     data, files = write_csv(folder / "studies.csv", columns, rows), []
@@ -142,7 +146,7 @@ def measure_page(path: Path) -> None:
             page.goto("about:blank")
             began = time.monotonic()
             page.goto(path.resolve().as_uri())
-            page.wait_for_selector("#drafts article")
+            page.wait_for_function("() => document.body.ariaBusy === 'false'")
             opening.append(1000 * (time.monotonic() - began))
         show("Open, until a study is shown", opening)
         for name, action in ACTIONS.items():

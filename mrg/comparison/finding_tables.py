@@ -22,10 +22,10 @@ class Cell(NamedTuple):
         return NONE if count is None else f"{round(count / self.seeds, 1):g}"
 
     @property
-    def mistakes(self) -> str:
-        """Its errors in words, such as "2 missed, 1 wrong side"."""
+    def mistakes(self) -> list[str]:
+        """Its errors of each kind in words, such as "2 missed" and "1 wrong side"."""
         counts = zip(self.row.mistakes, KINDS, strict=True)
-        return ", ".join(f"{self.mean(count)} {kind.lower()}" for count, kind in counts if count)
+        return [f"{self.mean(count)} {kind.lower()}" for count, kind in counts if count]
 
 
 class FindingLine(NamedTuple):

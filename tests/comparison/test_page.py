@@ -23,16 +23,19 @@ DISPUTED = {
 
 
 def ready(page):
-    page.wait_for_selector("body[aria-busy=false]", state="attached")
+    page.evaluate("""async () => {
+      for (let n = 0; document.body.ariaBusy !== "false"; n++) {
+        if (n > 3000) throw new Error("The page is still busy.");
+        await new Promise((done) => setTimeout(done, 5));
+      }
+    }""")
 
 
 def choose(page, **choices):
     for id, value in choices.items():
         field = page.locator("#" + id.replace("_", "-"))
-        if isinstance(value, bool):
-            field.set_checked(value)
-        else:
-            field.fill(value) if id == "search" else field.select_option(value)
+        act = field.set_checked if isinstance(value, bool) else field.fill if id == "search" else field.select_option
+        act(value)
         ready(page)
 
 
@@ -82,32 +85,32 @@ def grouped(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def context(browser):
-    """Without the page's security policy, which would hide a failure to escape."""
-    with browser.new_context(bypass_csp=True, offline=True) as context:
-        yield context
-
-
-def opened(context, url):
-    page, errors = context.new_page(), []
+def tab(browser):
+    """Without the page's security policy, which would hide a failure to escape. A new tab is slow to open."""
+    page, errors = browser.new_page(bypass_csp=True, offline=True), []
     page.on("pageerror", lambda error: errors.append(error))
-    page.goto(url)
-    ready(page)
     yield page
     page.close()
     assert not errors
 
 
-@pytest.fixture
-def rich(context, grouped):
-    yield from opened(context, grouped[0])
+def opened(tab, url):
+    tab.goto("about:blank")  # The same address again would restore the last test's choices.
+    tab.set_viewport_size({"width": 1280, "height": 720})
+    tab.goto(url)
+    ready(tab)
+    return tab
 
 
 @pytest.fixture
-def page(context, compared):
-    for page in opened(context, (compared.out / "index.html").as_uri()):
-        choose(page, order="data", every=True)
-        yield page
+def rich(tab, grouped):
+    return opened(tab, grouped[0])
+
+
+@pytest.fixture
+def page(tab, compared):
+    choose(opened(tab, (compared.out / "index.html").as_uri()), order="data", every=True)
+    return tab
 
 
 def test_it_runs_under_its_own_policy_and_asks_for_nothing(browser, compared):
@@ -149,10 +152,10 @@ def test_studies_can_be_browsed_and_searched(page):
     assert page.inner_text("#position") == "No study matches" and page.locator("#drafts article").count() == 0
 
 
-def test_it_fits_a_phone(page, rich):
-    for each in (page, rich):
-        each.set_viewport_size({"width": 380, "height": 700})
-        assert each.evaluate("document.documentElement.scrollWidth") == 380
+def test_it_fits_a_phone(tab, compared, grouped):
+    for url in ((compared.out / "index.html").as_uri(), grouped[0]):
+        opened(tab, url).set_viewport_size({"width": 380, "height": 700})
+        assert tab.evaluate("document.documentElement.scrollWidth") == 380
 
 
 def test_the_verdicts_follow_the_chosen_score(page, compared):
@@ -288,3 +291,12 @@ def test_the_ranking_verdicts_sweep_and_provenance_need_no_script(browser, group
         assert page.inner_text("dt:text-is('good') + dd:has(code) + dd") == facts
         marked = page.inner_text("dt:text-is('poor') + dd:has(code) + dd")
         assert marked == f"{facts} Uncommitted changes in mrg-toolkit."
+
+
+def test_one_system_without_readable_findings_can_be_browsed(tab, compare, tmp_path):
+    rows = [{"study_id": f"s{n}", "split": "test", "report": f"שלום {n}"} for n in range(3)]
+    data = write_rows(tmp_path / "studies.csv", rows)
+    compare(write_rows(tmp_path / "alone.csv", rows), "--data", data, "--metric", "bleu", "--out", tmp_path / "out")
+    page = opened(tab, (tmp_path / "out" / "index.html").as_uri())
+    assert studies_in_order(page) == ["s0", "s1", "s2"] and page.locator("#drafts h4").all_inner_texts() == ["alone"]
+    assert page.is_hidden("#pair") and page.is_hidden("#finding") and page.is_hidden("#differences")

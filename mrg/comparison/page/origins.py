@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mrg.comparison.ranking import Results
+from mrg.core.evaluation.protocol import name_of
 
 
 def _settings(path: Sequence[object], tree: object) -> Iterator[tuple[str, str]]:
@@ -39,12 +40,10 @@ def _distinct(values: Iterable[object]) -> list[str]:
 
 def _origin(name: str, records: Sequence[Results]) -> Origin:
     software = [item for record in records for item in record["software"].items()]
-    # A protocol with options is a tree.
-    protocols = (record["protocol"] for record in records)
     facts = {
         "Seed": (record.get("seed") for record in records),
         "Data": ((record["data"]["fingerprint"] or "unknown")[:12] for record in records),
-        "Protocol": (protocol["use"] if isinstance(protocol, Mapping) else protocol for protocol in protocols),
+        "Protocol": (name_of(record["protocol"]) for record in records),
         "Software": (
             f"{package} {exact['version']}" + (f" at {exact['commit'][:10]}" if exact.get("commit") else "")
             for package, exact in software
