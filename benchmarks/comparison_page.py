@@ -23,20 +23,42 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
-FINDINGS = (
-    "pleural effusion, opacity, atelectasis, consolidation, pulmonary edema, pneumothorax, nodule, rib fracture, "
-    "pneumonia, pleural thickening, scarring, mass, emphysema, granuloma"
-).split(", ")
+FINDINGS = [
+    "pleural effusion",
+    "opacity",
+    "atelectasis",
+    "consolidation",
+    "pulmonary edema",
+    "pneumothorax",
+    "nodule",
+    "rib fracture",
+    "pneumonia",
+    "pleural thickening",
+    "scarring",
+    "mass",
+    "emphysema",
+    "granuloma",
+]
 WORDINGS = (
     "There is a {size} {side} {finding}{change}.",
     "A {size} {finding} is seen in the {side} {zone} zone{change}.",
     "Findings suggest {size} {side} {finding}, measuring about {number} mm{change}.",
 )
 CHANGES = ("", "", ", unchanged from the prior study", ", which has increased", ", improved in the interval")
-PARTS = (
-    "cardiac silhouette, mediastinal contour, trachea, aortic arch, upper abdomen, thoracic spine, right hilum, "
-    "left hilum, pulmonary vasculature, chest wall, diaphragm, shoulder girdle"
-).split(", ")
+PARTS = [
+    "cardiac silhouette",
+    "mediastinal contour",
+    "trachea",
+    "aortic arch",
+    "upper abdomen",
+    "thoracic spine",
+    "right hilum",
+    "left hilum",
+    "pulmonary vasculature",
+    "chest wall",
+    "diaphragm",
+    "shoulder girdle",
+]
 VERBS = ("is", "appears", "remains", "is again", "is otherwise", "is grossly")
 NORMAL = ("normal", "unremarkable", "within normal limits", "stable in appearance", "normal for the patient's age")
 REPEATS = 5
