@@ -2,16 +2,15 @@
 
 import csv
 import json
-import sys
 
 import pytest
 from click.testing import CliRunner
 
 import mrg
 from mrg.cli import main
-from mrg.comparison.bench import processes
 from mrg.scoring import intervals
-from tests.support import predictions, read_jsonl, read_rows, write_rows
+from tests.jobs.inline import InlineScheduler, run_inline
+from tests.support import TINY_DELTANET, WITHOUT_PLAN, predictions, read_jsonl, read_rows, write_rows
 
 
 @pytest.fixture
@@ -37,7 +36,8 @@ def built(build, data, tmp_path):
 
 @pytest.fixture
 def crashing(monkeypatch):
-    monkeypatch.setattr(processes, "_COMMAND", (sys.executable, "-c", "import os; os._exit(3)"))
+    run_inline(monkeypatch)
+    monkeypatch.setattr(InlineScheduler, "submit", lambda self, job: None)
 
 
 def test_it_resumes_one_run_and_survives_the_failure_of_another(bench, built, tmp_path):
@@ -59,14 +59,14 @@ def test_a_finished_run_is_reused_without_its_weights_and_a_crash_is_reported(be
     assert bench("baselines/constant").exit_code == 0
     result = bench("baselines/constant", "--seeds", 2)
     (failed,) = json.loads(result.stdout)["failed"]
-    assert result.exit_code == 1 and failed["seed"] == 1 and "status 3" in failed["error"]
+    assert result.exit_code == 1 and failed["seed"] == 1 and "without a result" in failed["error"]
 
 
 def test_a_probe_that_was_not_asked_for_may_fail(bench, built, crashing):
     result = bench("baselines/constant", "baselines/p*")
     results = json.loads(result.stdout)
     assert result.exit_code == 0 and not results["failed"]
-    assert any("baselines/probe is missing" in text and "status 3" in text for text in results["warnings"])
+    assert any("baselines/probe is missing" in text and "without a result" in text for text in results["warnings"])
     named = bench("baselines/constant", "baselines/probe")
     assert named.exit_code == 1 and "lack these builds" in named.stderr
 
@@ -124,3 +124,39 @@ def test_folds_hold_each_patient_out_once_and_are_pooled(build, data, tmp_path, 
     again = mrg.compare({"folds": out / "runs", "mute": dict.fromkeys(patients, "")}, metrics="bleu", quiet=True)
     assert again["systems"][0]["scores"] == system["scores"] and again["differences"][0]["p"] < 0.01
     assert "pooled over 3 folds" in repr(again)
+
+
+def test_a_sweep_tests_only_the_variant_that_is_best_on_validation(phantom, tmp_path, monkeypatch):
+    jobs, out = run_inline(monkeypatch), tmp_path / "out"
+    options = {"overrides": TINY_DELTANET, "baselines": False, "metrics": "bleu", "quiet": True, "device": "cpu"}
+    result = mrg.bench(WITHOUT_PLAN, phantom, out, sweeps={"search.max_tokens": [2, 40]}, **options)
+    short, long = (out / f"runs/without-plan-{limit}/seed-0" for limit in (2, 40))
+    (choice,), (system,) = result["selection"], result["systems"]
+    assert choice["chosen"] == system["name"] == "without-plan search.max_tokens=40"
+    on_validation = mrg.evaluate(long, split="val", quiet=True)
+    assert choice["variants"][0]["value"] == on_validation["scores"]["bleu-4"]["value"] > choice["variants"][1]["value"]
+    assert not (short / "predictions.jsonl").exists() and not (short / "metrics.json").exists()
+    assert sum(row["event"] == "stage_start" for row in read_jsonl(long / "log.jsonl")) == 1
+    assert "Chosen on validation" in (out / "results.md").read_text("utf-8")
+
+    alone = mrg.build(WITHOUT_PLAN, phantom, tmp_path / "alone", overrides=TINY_DELTANET | {"search.max_tokens": 40})
+    assert read_jsonl(long / "predictions.jsonl") == predictions(alone)
+    assert mrg.bench(WITHOUT_PLAN, phantom, out, sweeps={"search.max_tokens": [2, 40]}, **options) == result
+    assert len(jobs) == 3 and len(mrg.compare(out / "runs", metrics="bleu", quiet=True)["systems"]) == 1
+    with pytest.raises(mrg.MrgError, match="was not tested"):
+        mrg.score(short)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--by", "scaner"], "no column 'scaner'"),
+        (["--table", "blue-4"], "bleu-4"),
+        (["--partition", "gpu"], "an option of --slurm"),
+        (["--slurm", "--time", "soon"], "such as 90m"),
+        (["--slurm", "--memory", "32"], "with its unit"),
+    ],
+)
+def test_bad_input_is_refused_before_any_job(bench, words, message, tmp_path):
+    result = bench("baselines/constant", *words)
+    assert result.exit_code and message in result.stderr and not (tmp_path / "out").exists()
