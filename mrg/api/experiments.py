@@ -1,6 +1,7 @@
 """`mrg evaluate` and `mrg tune`, for programs. Import them from `mrg`."""
 
 from collections.abc import Mapping
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,12 @@ from mrg.tuning.summary import Summary, failure_table, notes, trial_table
 _SHOWN_TRIALS = 8
 
 
+def _path(data: File) -> Path:
+    if not isinstance(data, str | PathLike):
+        raise MrgError("`data` must be the path of a manifest or a data set. Save a data frame as CSV or Parquet first.")
+    return Path(data)
+
+
 @errors_for_python()
 def evaluate(
     run: File | Run,
@@ -61,7 +68,7 @@ def evaluate(
     """
     result = evaluate_run(
         RunFolder(locate_run(located(run))),
-        None if data is None else Path(data),
+        None if data is None else _path(data),
         None if out is None else Path(out),
         events_for(quiet),
         split=split,
@@ -124,7 +131,7 @@ def tune(
         raise MrgError("Trials are scored in other processes, so `metrics` takes only names and mappings of plugins.")
     summary = run_search(
         str(recipe),
-        Path(data),
+        _path(data),
         Path(out),
         space if isinstance(space, Mapping) else read_space(str(space)),
         events_for(quiet),

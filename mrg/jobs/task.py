@@ -4,6 +4,7 @@ The job is asked and answers in JSON. The submitting command never loads submiti
 """
 
 import json
+import logging
 import os
 import pkgutil
 import signal
@@ -14,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
-from submitit.helpers import Checkpointable
+from submitit.helpers import DelayedSubmission
 
 from mrg.core.errors import MrgError
 from mrg.core.files import open_private, write_json
@@ -36,13 +37,18 @@ class JobFolder:
 
 
 @dataclass
-class Task(Checkpointable):
+class Task:
     """Calls the function that a folder's request names. If Slurm interrupts it, submitit queues it again."""
 
     folder: Path
     environment: Mapping[str, str]
 
+    def checkpoint(self) -> DelayedSubmission:
+        print("Slurm is about to end this job, which is queued again.", file=sys.stderr)
+        return DelayedSubmission(self)
+
     def __call__(self) -> None:
+        logging.getLogger("submitit").setLevel(logging.ERROR)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)  # submitit ignores it, and a cancelled job would train on.
         os.environ.update(self.environment)  # Before torch is imported.
         job = JobFolder(self.folder)

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 PROGRAMS = ("munged", "slurmctld", "slurmd", "sbatch")
+# A requeued job waits for cred_expire seconds.
 CONFIGURATION = """\
 ClusterName=mrg
 SlurmctldHost=localhost(127.0.0.1)
@@ -47,7 +48,7 @@ def slurm(*words):
     return subprocess.run(list(map(str, words)), capture_output=True, text=True).stdout.strip()
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=90):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "It did not happen in time."

@@ -36,11 +36,6 @@ def job_that_is(state):
     return wait_for(lambda: slurm("squeue", "--noheader", "--partition=usual", f"--states={state}", "--format=%i"))
 
 
-def start_at_once():
-    """Spare a requeued job the pause that Slurm gives it."""
-    slurm("scontrol", "update", f"JobId={job_that_is('PENDING')}", "StartTime=now")
-
-
 @pytest.mark.parametrize(
     ("time", "minutes"),
     [("90m", 90), ("1.5h", 90), ("2d", 2880), (30, 30), ("2:30", 3), ("04:00:00", 240), ("1-12", 2160)],
@@ -78,7 +73,6 @@ def test_a_job_that_is_warned_of_its_time_limit_or_pre_empted_is_queued_again(cl
         try:
             wait_for(lambda: starts(tmp_path, "a"))
             slurm("scancel", "--signal=USR2", job_that_is("RUNNING"))
-            start_at_once()
             wait_for(lambda: len(starts(tmp_path, "a")) == 2)
             slurm("sbatch", "--partition=urgent", "--time=1", "--cpus-per-task=2", "--output=/dev/null", "--wrap=true")
             wait_for(lambda: len(starts(tmp_path, "a")) == 3)
@@ -92,7 +86,7 @@ def test_a_job_that_is_warned_of_its_time_limit_or_pre_empted_is_queued_again(cl
 def test_a_bench_that_is_cancelled_requeued_and_orphaned_gets_the_results_of_a_local_run(
     cluster, deltanet_run, phantom, install, tmp_path, monkeypatch
 ):
-    install("mrg_gate", "hooks: [mrg_gate]", GATE)
+    install("mrg_gate", "api: 1\nhooks: [mrg_gate]", GATE)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=os.pathsep)
     monkeypatch.setenv("GATES", str(tmp_path))
     out, before = tmp_path / "a bench", set(slurm("squeue", "--noheader", "--states=all", "--format=%i").split())
@@ -119,7 +113,6 @@ def test_a_bench_that_is_cancelled_requeued_and_orphaned_gets_the_results_of_a_l
         finally:
             shell.kill()
     slurm("scontrol", "requeue", job_that_is("RUNNING"))
-    start_at_once()
     (system,) = mrg.bench(WITHOUT_PLAN, phantom, out, **options)["systems"]
 
     assert len(set(slurm("squeue", "--noheader", "--states=all", "--format=%i").split()) - before) == 2
