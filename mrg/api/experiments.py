@@ -36,7 +36,7 @@ _SHOWN_TRIALS = 8
 
 def _path(data: File) -> Path:
     if not isinstance(data, str | PathLike):
-        raise MrgError("`data` must be the path of a manifest or a data set. Save a data frame as CSV or Parquet first.")
+        raise MrgError("`data` must be the path of a manifest or a data set. Save a data frame as a file first.")
     return Path(data)
 
 

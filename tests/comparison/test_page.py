@@ -80,7 +80,8 @@ def grouped(tmp_path_factory):
             system["provenance"] = [run | {"seed": seed, "data": {"fingerprint": "f" * 64}} for seed in (0, 1)]
     variants = [{"name": "good", "value": 0.5}, {"name": "wide", "value": 0.25}]
     results["selection"] = [{"chosen": "good", "studies": 9, "variants": variants}]
-    (path := folder / "index.html").write_text(comparison_page.render(results, comparison), "utf-8")
+    with patch.object(comparison_page, "_MOST_PLAIN", 0):  # As a large comparison's data is.
+        (path := folder / "index.html").write_text(comparison_page.render(results, comparison), "utf-8")
     return path.as_uri(), results
 
 

@@ -18,11 +18,14 @@ from mrg.scoring.finding_rows import WAY
 from mrg.scoring.significance import LEVEL
 
 _PARTS = ("packs", "rankings", "sorting", "recipes", "studies", "page")
+_MOST_PLAIN = 500_000
+"""A pack of more characters is compressed. Below that, the file can still be searched for a name."""
 
 
 def _packed(content: object) -> str:
-    """Compress data for `unpack` in packs.js, which opens only the packs that the reader's choices need."""
-    return base64.b64encode(zlib.compress(json.dumps(content, separators=(",", ":")).encode())).decode()
+    """Return data for `unpack` in packs.js, which opens only the packs that the reader's choices need."""
+    text = json.dumps(content, separators=(",", ":"))
+    return text if len(text) <= _MOST_PLAIN else base64.b64encode(zlib.compress(text.encode())).decode()
 
 
 def render(results: Results, comparison: Comparison) -> str:
