@@ -184,7 +184,7 @@ def bench(
     overrides: Mapping[str, Any] | None = None,
     sweeps: Mapping[str, Sequence[Any]] | None = None,
     baselines: bool = True,
-    jobs: int | None = None,
+    jobs: int = 1,
     slurm: Slurm = False,
     overwrite: bool = False,
     protocol: ProtocolSpec = "default",
@@ -219,7 +219,7 @@ def bench(
     check_counts(
         seeds=(seeds, 1),
         folds=(2 if folds is None else folds, 2),
-        jobs=(1 if jobs is None else jobs, 1),
+        jobs=(jobs, 1),
         rate=(rate, 0),
     )
     if not (names := list(map(str, listed(recipes)))):

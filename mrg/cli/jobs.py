@@ -13,7 +13,11 @@ def job_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add `--jobs` and Slurm's options. The command gets `jobs`, `debug`, and `slurm`, which is None without it."""
 
     @click.option(
-        "--jobs", type=click.IntRange(1), metavar="N", help="Run N jobs at once. Default: 1, but a bench on Slurm all."
+        "--jobs",
+        type=click.IntRange(1),
+        default=1,
+        metavar="N",
+        help="Run N jobs at once. A bench on Slurm submits them all, unless N is above 1.",
     )
     @click.option("--slurm", is_flag=True, help="Run the jobs on Slurm, rather than on this machine.")
     @click.option("--partition", metavar="NAME", help="Slurm's partition. Default: the cluster's.")

@@ -121,6 +121,7 @@ class PaperTable:
         single = [system["name"] for system in results["systems"] if system["one_run"]]
         of_runs = f"The test compares single runs, not recipes, for {', '.join(single)}." if single else ""
         said = [*[SYNTHETIC] * results["synthetic"], described(results), seeds]
+        said += [f"Warning: {text}" for text in results["warnings"]]
         return " ".join(filter(None, [*map(_escaped, said), spread, marks, _escaped(of_runs)]))
 
     def render(self, results: Results) -> str:

@@ -32,12 +32,13 @@ def with_decoding(run: StoredRun, overrides: Mapping[str, Any], events: Events) 
     if recipe.search.samples and "search.beams" in overrides and "search.samples" not in overrides:
         events.say("The run draws samples. As beams are asked for, search.samples becomes 0.")
         recipe = saved_recipe(run.folder, {**overrides, "search.samples": 0})
-    if fixed := _fixed_by_the_build(run.recipe, recipe):
+    if fixed := _fixed_by_the_build(saved_recipe(run.folder), recipe):
         options = [f"rerankers.{name}.{key}" for name, part in run.recipe.rerankers.items() for key in part.cls.tunable]
         raise MrgError(
             setting("set") + f" cannot change {', '.join(fixed)} in a finished run, which needs a new build. "
             f"It takes the keys of search, and {', '.join(options)}."
         )
+    recipe = replace(run.recipe, search=recipe.search, rerankers=recipe.rerankers)  # The rest may have been upgraded.
     tuned = {key: value for key, value in tuned_settings(run.record).items() if key in recipe.search.tune}
     limit = run.record["max_tokens"] if recipe.search.max_tokens == "auto" else recipe.search.max_tokens
     return replace(run, recipe=recipe, record={**run.record, "tuning": [{"search": tuned}], "max_tokens": limit})

@@ -138,7 +138,7 @@ def run_search(
     metrics: Sequence[str | Mapping[str, Any]],
     sampler: str,
     seed: int,
-    jobs: int | None,
+    jobs: int,
     slurm: SlurmSettings | None,
     device: str,
     overwrite: bool,
@@ -158,7 +158,7 @@ def run_search(
         raise MrgError(f"The recipe {name} writes no reports, and a search chooses by their scores.")
     if twice := sorted(overrides.keys() & checked.distributions.keys()):
         raise MrgError(f"'{twice[0]}' is both set and searched. Keep one.")
-    scheduler = make_scheduler(slurm, device, jobs or 1, events)
+    scheduler = make_scheduler(slurm, device, jobs, events)
     splits = Splits(recipe, data, events, test=False)
     scoring = {"protocol": protocol or recipe.protocol, "metrics": list(metrics) or recipe.as_tree()["metrics"]}
     scorer = scorer_for(recipe, data, scoring | {"score": score})

@@ -14,6 +14,7 @@ from click.testing import CliRunner
 
 import mrg
 from mrg.cli import main
+from mrg.core import provenance
 from mrg.scoring import intervals
 from tests.support import write_rows
 
@@ -32,7 +33,10 @@ def _few_resamples(monkeypatch):
 def command(*words):
     result = CliRunner().invoke(main, [*map(str, words), "--metric", "rouge-l", "--json"])
     assert result.exit_code == 0, result.output
-    return json.loads(result.stdout)
+    printed = json.loads(result.stdout)
+    assert printed["provenance"]["command"].startswith(f"mrg {words[0]} ")
+    printed["provenance"]["command"] = provenance.command()  # All else is as a program gets it.
+    return printed
 
 
 @pytest.fixture

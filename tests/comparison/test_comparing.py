@@ -66,7 +66,7 @@ def test_a_count_by_finding_is_the_mean_over_seeds(compared, compare, tmp_path):
 
 def test_every_output_says_synthetic(compared):
     files = [path for path in compared.out.rglob("*") if path.is_file()]
-    assert len(files) == 8 and "SYNTHETIC" in compared.printed
+    assert len(files) == 9 and "SYNTHETIC" in compared.printed
     for path in files:
         assert re.search(r'SYNTHETIC|"synthetic": true|,synthetic\n.*,True\n', path.read_text("utf-8")), path
 

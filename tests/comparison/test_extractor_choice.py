@@ -1,12 +1,15 @@
 import pytest
 
 from mrg import MrgError
-from mrg.comparison.extractor_choice import choose_extractor
+from mrg.comparison.extractor_choice import choose_extractor, extractor_of
 from mrg.core.recipes.loading import load_recipe
 
 
 def recipes(**extractors):
-    return [(name, load_recipe("baselines/constant", {"extractor": spec})) for name, spec in extractors.items()]
+    return [
+        (name, extractor_of(load_recipe("baselines/constant", {"extractor": spec})))
+        for name, spec in extractors.items()
+    ]
 
 
 def test_recipes_that_agree_lend_their_extractor_however_they_spell_it():

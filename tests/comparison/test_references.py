@@ -97,7 +97,7 @@ def test_no_file_of_a_comparison_names_a_training_study(deltanet_run, compare, p
     write_jsonl(run / "predictions.jsonl", [row | {"priors": trained[:2]} for row in predictions(deltanet_run)])
     printed = compare(run, "--out", tmp_path / "out", *QUICK).stdout
     texts = [printed, *(file.read_text("utf-8") for file in (tmp_path / "out").rglob("*") if file.is_file())]
-    assert len(texts) == 9 and not [id for id in trained for text in texts if id in text]
+    assert len(texts) == 10 and not [id for id in trained for text in texts if id in text]
 
 
 def test_a_run_that_was_built_to_overfit_is_refused(baseline, mrg, tmp_path):

@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -135,3 +136,10 @@ def test_bad_input_is_refused_before_any_drafting(deltanet_run, options, message
     monkeypatch.setattr("mrg.evaluation.evaluating.Predictor", None)
     with pytest.raises(mrg.MrgError, match=message):
         mrg.evaluate(deltanet_run, quiet=True, **options)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_run_of_an_earlier_format_is_evaluated_with_other_decoding(version):
+    folder = Path(__file__).parents[1] / "formats" / str(version)
+    result = mrg.evaluate(folder / "run", folder / "studies.csv", overrides={"search.max_tokens": 1}, quiet=True)
+    assert result["studies"] == 2 and result["scores"]["bleu-2"]["value"] < 1e-3

@@ -109,7 +109,7 @@ def run_bench(
     *,
     folds: int | None,
     add_baselines: bool,
-    jobs: int | None,
+    jobs: int,
     slurm: SlurmSettings | None,
     overwrite: bool,
     rate: int,
@@ -119,7 +119,7 @@ def run_bench(
     extractor = choose_extractor(method.extractor, [(entry.name, extractor_of(entry.recipe)) for entry in entries])
     record = BenchRecord(out, entries, method, folds, add_baselines)
     record.check(overwrite, [data])
-    scheduler = make_scheduler(slurm, method.device, jobs or (sys.maxsize if slurm else 1), events)
+    scheduler = make_scheduler(slurm, method.device, sys.maxsize if slurm and jobs == 1 else jobs, events)
     is_path = isinstance(data, str | PathLike)
     path = Path(data) if is_path else _save_manifest(data, out, entries[0].recipe.data.columns, overwrite)
     settings = next(iter(in_folds(entries[0], folds).values())).recipe.data
