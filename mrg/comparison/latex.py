@@ -30,7 +30,12 @@ def _escaped(text: str) -> str:
 def _float(caption: str, alignment: str, *blocks: Sequence[Sequence[str]]) -> str:
     """Lay out blocks of rows, which are LaTeX already, between rules."""
     body = "\n\\midrule\n".join("\n".join(" & ".join(row) + r" \\" for row in block) for block in blocks if block)
-    lines = [r"\begin{table*}", r"\centering\small", rf"\caption{{{caption}}}", rf"\begin{{tabular}}{{{alignment}}}"]
+    lines = [
+        r"\begin{table*}",
+        r"\centering\small",
+        rf"\caption{{{caption}}}\smallskip",
+        rf"\begin{{tabular}}{{{alignment}}}",
+    ]
     return "\n".join([*lines, r"\toprule", body, r"\bottomrule", r"\end{tabular}", r"\end{table*}"])
 
 
