@@ -133,8 +133,20 @@ class BaseWeights:
         self._kept[name] = path.read_bytes()
         return path
 
+    def _first_of(self, names: Sequence[str]) -> Path | None:
+        """Return the first of these files that the base has or, without a network, that the cache has."""
+        try:
+            return next(filter(None, map(self.file, names)), None)
+        except MrgError as error:
+            # The cache has no note that a file is missing unless somebody has asked for it.
+            offline = isinstance(error.__cause__, LocalEntryNotFoundError)
+            for name in names if offline else ():
+                if isinstance(cached := try_to_load_from_cache(self.name, name, revision=self.commit), str):
+                    return Path(cached)
+            raise
+
     def _fetch(self, names: Sequence[str]) -> list[Path]:
-        if (first := next(filter(None, map(self.file, names)), None)) is None:
+        if (first := self._first_of(names)) is None:
             raise MrgError(f"'{self.source}' has no weights: none of {', '.join(names)}.")
         if first.suffix != ".json":
             return [first]

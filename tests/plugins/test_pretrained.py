@@ -1,6 +1,7 @@
 import hashlib
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import httpx
@@ -139,3 +140,20 @@ def test_saving_memory_keeps_the_gradients(base, options, tolerance):
     assert_close(*gradients, atol=tolerance, rtol=tolerance)
     assert len(runs) == 2 + ("gradient_checkpointing" in options)
     assert decoder.model.lm_head.weight.dtype == getattr(torch, options.get("dtype", "float32"))
+
+
+def test_cached_shards_load_without_a_network(base, tmp_path, monkeypatch):
+    repository, commit = tmp_path / "hub/models--someone--sharded", "a" * 40
+    snapshot = shutil.copytree(base, repository / "snapshots" / commit, ignore=shutil.ignore_patterns("*.safetensors"))
+    transformers.AutoModelForCausalLM.from_pretrained(base).save_pretrained(snapshot, max_shard_size="20KB")
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text(commit)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    shards = sorted(snapshot.glob("*.safetensors"))
+    assert (
+        len(shards) > 1 and pretrained.BaseWeights(replace(setup(), pretrained=True), "someone/sharded").files == shards
+    )
+    shards[0].unlink()
+    with pytest.raises(MrgError, match="could not be loaded"):
+        pretrained.BaseWeights(replace(setup(), pretrained=True), "someone/sharded")
