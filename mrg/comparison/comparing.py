@@ -130,13 +130,13 @@ class Comparison:
         return replace(self, studies=studies, drafts=drafts)
 
 
-def ranking_score(metrics: Sequence[Metric], asked: str | None) -> str:
+def ranking_score(metrics: Sequence[Metric], asked: str | None, option: str = "rank-by") -> str:
     """Return the score that was asked for, or else the usual one among those of the metrics."""
     keys = [key for metric in metrics for key in metric.scores]
     if asked is None:
         return str(DEFAULTS["monitor"] if DEFAULTS["monitor"] in keys else metrics[0].headline or keys[0])
     if asked not in keys:
-        raise MrgError(setting("rank-by") + f": no metric gives '{asked}'. {suggest(asked, keys)}")
+        raise MrgError(setting(option) + f": no metric gives '{asked}'. {suggest(asked, keys)}")
     return asked
 
 

@@ -160,6 +160,15 @@ def _check_evaluation(source: Predictions, data: Loaded, settings: DataSettings,
     return [f"{source.path}: {warning}" for warning in source.evaluation["overlap"]["warnings"]]
 
 
+def training_reports(other: Mapping[str, Any] | None, scored: Data) -> tuple[list[Study], list[Study]]:
+    """Return an evaluation's training and validation studies: of any `other` data that it names, if that exists."""
+    if other is None:
+        return train_and_val(scored, [])
+    if not (other["path"] and Path(other["path"]).exists()):
+        return [], []
+    return train_and_val(load_reports(Path(other["path"]), data_settings(other["settings"]), Events()), [])
+
+
 def _near_duplicates(source: Predictions) -> set[str]:
     rows = [row for run in source.runs for row in _splits(run, "test")]
     if source.evaluation:
@@ -259,7 +268,13 @@ def load_references(
             alone = len(sources) == 1 and is_same_file(drafted_by.origin, source)
             warnings += check_sides(match, studies, target, same_file=alone)
     fit_on, val = (data.studies, []) if folds else train_and_val(data, studies)
-    warnings += training_warnings(data, studies)
+    if len(evaluations := [each.evaluation for each in sources if each.evaluation]) < len(sources):
+        warnings += training_warnings(data, studies)
+    else:  # They know their own splits, and what their runs were trained on.
+        if len({evaluation["split"] for evaluation in evaluations}) == 1:
+            studies = [replace(study, split=evaluations[0]["split"]) for study in studies]
+        if train is None:
+            fit_on, val = training_reports(evaluations[0]["training"], data)
     cohorts = [cohort for run in runs if (cohort := run.record["data"].get("cohort"))]
     cohorts += [cohort for each in sources if each.evaluation and (cohort := each.evaluation["cohort"])]
     cohort = "; ".join(dict.fromkeys(cohorts)) or data.cohort or None

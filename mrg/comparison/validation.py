@@ -29,7 +29,7 @@ class ValidationScorer:
         if not self.studies:
             raise MrgError("There is no validation study to choose on.")
         metrics = with_findings(make_metrics(method.metrics, extractor), extractor)
-        self.key = ranking_score(metrics, method.rank_by)
+        self.key = ranking_score(metrics, method.rank_by, "score")
         self._scorer = Scorer(
             [metric for metric in metrics if self.key in metric.scores],
             method.protocol,

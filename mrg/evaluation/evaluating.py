@@ -1,7 +1,6 @@
 """The steps of an evaluation: choose the studies, check them, draft, score, and write."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 
 from mrg.comparison.extractor_choice import choose_extractor, extractor_of
 from mrg.comparison.outputs import check_out
+from mrg.comparison.references import training_reports
 from mrg.comparison.systems import EVALUATION, EVALUATION_DRAFTS
 from mrg.core import provenance
 from mrg.core.contracts.study import Study
@@ -30,7 +30,7 @@ from mrg.core.text import counted
 from mrg.evaluation.decoding import with_decoding
 from mrg.evaluation.overlap import find_overlap
 from mrg.inference.many_studies import SelectedStudies, select, settings_for
-from mrg.scoring.alignment import SPLITS, train_and_val
+from mrg.scoring.alignment import SPLITS
 from mrg.scoring.metric_specs import MetricSpec, make_metrics, with_findings
 from mrg.scoring.report_data import load_reports
 from mrg.scoring.scorer import Scorer
@@ -79,16 +79,12 @@ def _studies(
     return _Studies(path, is_own, split, settings, data, replace(selection, wanted=wanted), references)
 
 
-def _training_reports(run: StoredRun, studies: _Studies) -> tuple[list[Study], list[Study]]:
-    """Return the studies that the constant report comes from: the data's own splits, or else those of the run's."""
-    if studies.is_own or studies.data.split_seed is None:
-        train, val = train_and_val(studies.data, studies.references)
-        if train:
-            return train, val
-    if own := run.record["data"]["path"]:
-        with suppress(MrgError):  # The result then says that this control is unavailable.
-            return train_and_val(load_reports(Path(own), run.recipe.data, Events()), [])
-    return [], []
+def _training_data(run: StoredRun, studies: _Studies) -> dict[str, Any] | None:
+    """Name the run's data as the source of the constant report, unless the scored data has a training split."""
+    has_train = studies.data.split_seed is None and any(study.split == "train" for study in studies.data.studies)
+    if studies.is_own or has_train:
+        return None
+    return {"path": run.record["data"]["path"], "settings": run.recipe.data.model_dump()}
 
 
 def evaluate_run(
@@ -120,7 +116,8 @@ def evaluate_run(
     if not run.recipe.decoder:
         raise MrgError(f"The run {folder.path} writes no reports to score. `mrg generate --data` gives its checklists.")
     studies = _studies(run, path, split, settings, events)
-    references, (train, val) = studies.references, _training_reports(run, studies)
+    references, training = studies.references, _training_data(run, studies)
+    train, val = training_reports(training, studies.data)
     groupings = read_groupings(by, studies.path, studies.data, studies.settings, references)
     extractor = choose_extractor(extractor, [("", extractor_of(run.recipe))])
     with events.task("Loading the metrics", 1):
@@ -154,6 +151,7 @@ def evaluate_run(
         "raw_fingerprint": scorer.raw_fingerprint,
         "provenance": provenance.of_scores(scorer.plugins, scorer.identity)
         | {"overrides": dict(overrides), "run": provenance.of_run(run.record, run.recipe.as_tree())},
+        "training": training,
         "extractor": extractor_of(run.recipe),
         "run": str(folder.path.resolve()),
         "data": {"path": str(studies.path.resolve()), "settings": studies.settings.model_dump()},

@@ -58,10 +58,15 @@ class LocalScheduler(Scheduler):
             environment["CUDA_VISIBLE_DEVICES"] = gpu
         executor = submitit.LocalExecutor(job.submitit)
         executor.update_parameters(timeout_min=_NO_TIME_LIMIT, stderr_to_stdout=True)
-        with submitting():
-            started = executor.submit(Task(job.path, environment))
-        self._started[job] = started, gpu
-        write_json(job.process, {"host": platform.node(), "pid": int(started.job_id)})
+        # The job inherits the mask. Ctrl-C then stops it through `leave`, without a traceback.
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            with submitting():
+                started = executor.submit(Task(job.path, environment))
+            self._started[job] = started, gpu
+            write_json(job.process, {"host": platform.node(), "pid": int(started.job_id)})
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
     def statuses(self, jobs: Collection[JobFolder]) -> dict[JobFolder, Status]:
         def is_alive(job: JobFolder) -> bool:

@@ -51,14 +51,6 @@ def make_scheduler(slurm: SlurmSettings | None, device: str, at_once: int, event
     return LocalScheduler(choose_device(device).type, at_once)
 
 
-def _is_running(folder: JobFolder) -> bool:
-    try:
-        with FileLock(folder.running, timeout=0):
-            return False
-    except Timeout:
-        return True
-
-
 class JobQueue:
     """Runs jobs, whose folders are in `path`. Several commands may share that: each job is watched by one of them."""
 
@@ -75,7 +67,7 @@ class JobQueue:
         while True:
             try:
                 statuses = self._scheduler.statuses(folders)
-                return {each: Status() if s.ended and _is_running(each) else s for each, s in statuses.items()}
+                return {each: Status() if s.ended and each.is_running else s for each, s in statuses.items()}
             except MrgError:
                 if time.monotonic() > deadline:
                     raise
@@ -91,10 +83,9 @@ class JobQueue:
         except Timeout:
             return
         self._watched[folder] = _Watched(job, lock, folder.log.stat().st_size if folder.log.exists() else 0)
-        is_known = folder.request.exists()
         arguments = {**job.arguments, "device": self._scheduler.device}
         write_json(folder.request, {"function": job.function, "arguments": arguments, "debug": self._debug})
-        if is_known and not self._statuses([folder])[folder].ended:
+        if not self._statuses([folder])[folder].ended:
             self._say(job, "It was started before, and is picked up.")
         else:
             folder.result.unlink(missing_ok=True)

@@ -14,7 +14,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from submitit.helpers import DelayedSubmission
 
 from mrg.core.errors import MrgError
@@ -34,6 +34,15 @@ class JobFolder:
         """Locked by the one command that may submit it."""
         self.running = path / ".running"
         """Locked by the job while it runs."""
+
+    @property
+    def is_running(self) -> bool:
+        """Whether the job runs now, on any machine."""
+        try:
+            with FileLock(self.running, timeout=0):
+                return False
+        except Timeout:
+            return True
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """Dividing studies into subgroups by a column of their table, and scoring each beside its own controls."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -27,6 +28,7 @@ from mrg.scoring.scorer import Scorer
 from mrg.scoring.sources import Source, is_folder, open_source
 
 MISSING = "(missing)"
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _MOST_GROUPS, _MOST_NUMBERS = 50, 10
 """A column with more distinct numbers than the second is cut at its quartiles."""
 
@@ -90,6 +92,9 @@ def _grouped(column: str, cells: Sequence[str], edges: Sequence[float]) -> dict[
     numbers = list(map(_number, cells))
     stray = next((cell for cell, number in zip(cells, numbers, strict=True) if cell and number is None), None)
     distinct = sorted({number for number in numbers if number is not None})
+    if not stray and (unclear := next(filter(_THOUSANDS.fullmatch, cells), None)):
+        cause = f"in the column '{column}', the comma of '{unclear}' may mark thousands or decimals."
+        raise MrgError(setting("by") + f": {cause} Write its numbers without commas.")
     if edges and stray:
         raise MrgError(setting("by") + f": bands need numbers, and the column '{column}' has '{stray[:40]}'.")
     if not (edges or stray) and len(distinct) > _MOST_NUMBERS:

@@ -50,11 +50,14 @@ class _Search:
     def __post_init__(self) -> None:
         self._start, self._grid = self.space.start(self.load({})), self.space.grid(self.budget)
         self._jobs: dict[int, Job] = {}
+        self._failed_before = {trial.number for trial in self.study.get_trials(states=[TrialState.FAIL])}
 
     def _draw(self) -> bool:
         """Begin another trial, if any is left. The first has the recipe's own values, where the space has them."""
         trials = self.study.get_trials(deepcopy=False)
-        untried = [point for point in self._grid or () if all(point != trial.params for trial in trials)]
+        # An earlier command's failure may have been a cancelled job.
+        tried = [trial.params for trial in trials if trial.number not in self._failed_before]
+        untried = [point for point in self._grid or () if point not in tried]
         if sum(trial.state != TrialState.WAITING for trial in trials) >= self.budget or (self._grid and not untried):
             return False
         if untried or not trials:
@@ -104,16 +107,20 @@ class _Search:
             yield from new
 
 
-def _best_recipe(source: Path, overrides: Mapping[str, Any], out: Path, heading: str) -> str:
-    """Write out a recipe that extends `source` by these overrides."""
-    known = [recipe for recipe in shipped() if recipe.path.resolve() == source.resolve()]
-    unique = known and sum(recipe.name == known[0].name for recipe in shipped()) == 1
-    parent = (
-        (known[0].name if unique else known[0].full_name) if known else os.path.relpath(source.resolve(), out.resolve())
-    )
-    sizes = {key: value for key, value in overrides.items() if key == "sizes"}
+def _named_from(out: Path, name: str, sizes: bool = False) -> str:
+    """Name a recipe, or a set of sizes, as a file in the folder `out` must."""
+    path, known = locate(name, sizes=sizes).resolve(), shipped(sizes)
+    for recipe in known:
+        if recipe.path.resolve() == path:
+            return recipe.name if sum(other.name == recipe.name for other in known) == 1 else recipe.full_name
+    return os.path.relpath(path, out.resolve())
+
+
+def _best_recipe(name: str, overrides: Mapping[str, Any], out: Path, heading: str) -> str:
+    """Write out a recipe that extends the one of this name by these overrides."""
+    sizes = {"sizes": _named_from(out, overrides["sizes"], sizes=True)} if "sizes" in overrides else {}
     changes = override({}, {key: value for key, value in overrides.items() if key != "sizes"})
-    return f"# {heading}\n" + dump({"extends": parent} | sizes | changes)
+    return f"# {heading}\n" + dump({"extends": _named_from(out, name)} | sizes | changes)
 
 
 def _setup(recipe: Recipe, space: Space, fingerprint: str, scoring: Mapping[str, Any], seed: int) -> dict[str, Any]:
@@ -174,6 +181,7 @@ def run_search(
     with folder.lock:
         check_best()
     arguments = {"out": str(out.absolute()), "data": str(data.absolute()), "seed": seed, "scoring": scoring}
+    arguments["original"] = dump(recipe.as_tree())
     search = _Search(folder, study, checked, load, trials, sampler, arguments, events)
     for job, error in JobQueue(folder.jobs, scheduler, events, debug).run(search.wanted):
         folder.fail(study, int(job.key), error or "Its job ended without a score.")
@@ -208,6 +216,6 @@ def run_search(
             raise together("Every trial failed", errors)
         check_best()
         heading = f"The best of {len(summary['trials'])} trials by {scorer.key} on validation."
-        write_text(folder.best, text := _best_recipe(locate(name), {**overrides, **best["overrides"]}, out, heading))
+        write_text(folder.best, text := _best_recipe(name, {**overrides, **best["overrides"]}, out, heading))
         study.set_user_attr("best", text)
     return summary

@@ -14,6 +14,7 @@ from optuna.trial import FrozenTrial, TrialState
 from mrg.core.errors import MrgError
 from mrg.core.files import make_private_folder
 from mrg.core.messages import setting
+from mrg.jobs.task import JobFolder
 
 _NAME = "mrg"
 _BEFORE_PRUNING = 3
@@ -62,6 +63,8 @@ class StudyFolder:
                         + setting("overwrite", True)
                         + "."
                     )
+                if any(JobFolder(job).is_running for job in self.jobs.glob("*")):
+                    raise MrgError(f"A trial of the search in {self.path} is still running. Stop it, or wait for it.")
                 for folder in filter(Path.exists, (self.jobs, self.runs, self.trained)):
                     shutil.rmtree(folder)
                 for file in (self.best, self.summary, self.page, self.journal):

@@ -86,7 +86,7 @@ def _score(recipe: Recipe, data: Path, scoring: Mapping[str, Any], run: RunFolde
 
 
 def run_trial(
-    out: str, number: int, recipe: str, data: str, seed: int, scoring: Mapping[str, Any], device: str
+    out: str, number: int, recipe: str, original: str, data: str, seed: int, scoring: Mapping[str, Any], device: str
 ) -> None:
     """Build or continue a trial, and tell the study how it ended. Its run is deleted, and its weights are kept."""
     folder, began = StudyFolder(Path(out)), time.monotonic()
@@ -98,8 +98,9 @@ def run_trial(
     pruning, value = _Pruning(trial, checked), None
     events = Events(Display(), pruning)
     options: dict[str, Any] = {"seed": seed, "device": choose_device(device), "resume": True, "overwrite": False}
+    options["trial"] = Trial(trained, pruning.watch, check_recipe(parse(original, "the recipe"), "that is searched"))
     try:
-        build_run(checked, Path(data), run, events, FinalScorer, None, trial=Trial(trained, pruning.watch), **options)
+        build_run(checked, Path(data), run, events, FinalScorer, None, **options)
         value = _score(checked, Path(data), scoring, run, trial)
     except optuna.TrialPruned:
         events.say("It is pruned: its validation curve is below the median of the complete trials'.")

@@ -91,6 +91,7 @@ def test_an_external_set_is_scored_whole_by_subgroup_and_its_overlap_is_noticed(
 
     compared = mrg.compare(tmp_path / "out", by="age:40", quiet=True)
     assert compared["systems"][0]["age = under 40"]["bleu-4"] == group["scores"]["bleu-4"]
+    assert compared["systems"][0]["controls"]["constant"] == result["controls"]["constant"]
     assert any("very image" in warning for warning in compared["warnings"])
 
 

@@ -37,7 +37,8 @@ class Died(BaseException):
 class Dying(LocalScheduler):
     """Its command dies once a job is submitted, with no time to stop that."""
 
-    def statuses(self, jobs):
+    def submit(self, job):
+        super().submit(job)
         raise Died
 
     def leave(self, jobs):
@@ -63,7 +64,8 @@ def test_two_commands_share_the_jobs(tmp_path):
 
 def test_an_interrupted_command_stops_its_jobs(tmp_path):
     class Interrupted(LocalScheduler):
-        def statuses(self, jobs):
+        def submit(self, job):
+            super().submit(job)
             wait_for(lambda: starts(tmp_path, "a"))
             raise KeyboardInterrupt
 

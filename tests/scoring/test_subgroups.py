@@ -33,6 +33,11 @@ def test_a_column_of_too_many_values_is_refused():
         grouped([f"v{n}" for n in range(51)])
 
 
+def test_a_comma_that_may_mark_thousands_is_refused():
+    with pytest.raises(MrgError, match="'1,200' may mark thousands"):
+        grouped(["900", "1,200"], "x:1000")
+
+
 def test_a_subgroup_s_own_style_earns_nothing_over_its_shuffled_drafts():
     reports = ["The heart is of normal size."] * 12 + ["No focal lesion in the liver."] * 12 + ["Alone."]
     grouping, studies = grouped(["a"] * 12 + ["b"] * 12 + ["c"], reports=reports)

@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -7,6 +8,7 @@ from click.testing import CliRunner
 import mrg
 from mrg.cli import main
 from mrg.core.recipes.loading import load_recipe
+from mrg.core.training.checkpoint import Checkpoint
 from tests.jobs.inline import InlineScheduler, run_inline
 from tests.support import TINY_DELTANET, WITHOUT_PLAN, read_rows, write_rows
 
@@ -58,6 +60,18 @@ def test_a_trial_scores_what_a_build_of_its_recipe_does(tune, deltanet_run, monk
     assert trial["score"] == mrg.evaluate(deltanet_run, split="val", quiet=True)["scores"]["errors/total"]["value"]
 
 
+def test_a_score_does_not_depend_on_which_trial_did_the_training(sealed, tmp_path, monkeypatch):
+    run_inline(monkeypatch)
+    (tmp_path / "narrow.yaml").write_text("decoder: {width: 16}")
+    monkeypatch.chdir(tmp_path)
+    options = {"overrides": TINY_DELTANET | {"sizes": "narrow.yaml"}, "device": "cpu", "quiet": True}
+    second = mrg.tune(WITHOUT_PLAN, sealed, "a", {"search.no_repeat": [1, 9]}, **options)["trials"][1]
+    (alone,) = mrg.tune(WITHOUT_PLAN, sealed, "b", {"search.no_repeat": [9]}, **options)["trials"]
+    assert second["score"] == alone["score"] > 0 and load_recipe("b/best.yaml").search.no_repeat == 9
+    first, other = ((next(Path(out, "trained").glob("*/checkpoint.safetensors"))) for out in "ab")
+    assert Checkpoint.load(first).records() == Checkpoint.load(other).records()
+
+
 def test_a_poor_curve_is_pruned_and_a_failed_trial_stops_nothing(tune, tmp_path, monkeypatch):
     run_inline(monkeypatch)
     stage = {key: value for key, value in TINY_DELTANET["stages.write"].items() if key != "lr"}
@@ -65,6 +79,8 @@ def test_a_poor_curve_is_pruned_and_a_failed_trial_stops_nothing(tune, tmp_path,
     result = tune({"stages.write.lr": rates}, overrides=TINY_DELTANET | {"stages.write": stage})
     assert [trial["state"] for trial in result["trials"]] == ["complete", "complete", "failed", "complete", "pruned"]
     assert result["trials"][4]["curve"] and "finite" in result["trials"][2]["error"]
+    again = tune({"stages.write.lr": rates}, overrides=TINY_DELTANET | {"stages.write": stage})
+    assert [trial["overrides"] for trial in again["trials"][5:]] == [{"stages.write.lr": 1e30}]
     assert "finite" in repr(result) and "finite" in (tmp_path / "out/index.html").read_text("utf-8")
 
 

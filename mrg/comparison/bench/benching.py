@@ -12,7 +12,7 @@ from typing import Any, cast
 from mrg.comparison.bench.builds import Build, complete, in_folds, plan_builds
 from mrg.comparison.bench.entries import Entry, baselines
 from mrg.comparison.bench.record import BenchRecord
-from mrg.comparison.bench.selection import choose, rivals_of
+from mrg.comparison.bench.selection import choose, rivals_of, selection_warnings
 from mrg.comparison.comparing import Comparison, ComparisonSettings, compare, prepare_scoring
 from mrg.comparison.extractor_choice import choose_extractor, extractor_of
 from mrg.comparison.outputs import write_results
@@ -145,10 +145,7 @@ def run_bench(
 
     comparison = _compare_all(builds, path, method, events)
     comparison.results["selection"] = selection
-    if others := [name for choice in selection for name in choice["tested_before"]]:
-        comparison.results["warnings"].append(
-            f"These variants were not chosen, but were tested before: {'; '.join(others)}."
-        )
+    comparison.results["warnings"] += selection_warnings(selection)
     failed = [
         {
             "name": each.entry.name,

@@ -1,12 +1,22 @@
 """Choosing among a sweep's variants on the validation split, so that only one of each recipe meets the test split."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from mrg.comparison.bench.builds import Build
 from mrg.comparison.bench.entries import Entry
 from mrg.comparison.validation import ValidationScorer
 from mrg.scoring.predictions import read_predictions
+
+
+def selection_warnings(selection: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    """Warn of a choice that was a tie, and of other variants that have met the test split."""
+    for choice in selection:
+        best, *others = choice["variants"]
+        if tied := [variant["name"] for variant in others if variant["value"] == best["value"]]:
+            yield f"On validation, {best['name']} only tied with {'; '.join(tied)}, and was taken as the first."
+        if choice["tested_before"]:
+            yield f"These variants were not chosen, but were tested before: {'; '.join(choice['tested_before'])}."
 
 
 def rivals_of(entries: Sequence[Entry]) -> dict[str, list[Entry]]:

@@ -73,6 +73,8 @@ class Trial(NamedTuple):
     trained: RunFolder
     """Keeps its checkpoints, for other trials that differ only in decoding."""
     watch: Watch
+    original: Recipe
+    """Its decoding chooses the checkpoints, so that they are the same whichever of those trials trains."""
 
 
 @dataclass
@@ -121,11 +123,18 @@ class _Build:
         data, recipe, folder = self.data, self.data.recipe, self.folder
         if isinstance(decoder := experiment.model.parts.get("decoder"), TextDecoder):
             decoder.fit(Corpus([sample.study.report for sample in data.train], self.scorer.constant_report))
-        weight = sum(part.make().tuning_objective.get(FINDINGS_F1, 0.0) for part in recipe.rerankers.values())
+        trained, watch, original = self.trial or (folder, None, recipe)
+        weight = sum(part.make().tuning_objective.get(FINDINGS_F1, 0.0) for part in original.rerankers.values())
         validator = Validator(
-            experiment.val, data.metrics, data.utility, data.findings, weight, self.events, self.distributed
+            experiment.val,
+            data.metrics,
+            data.utility,
+            data.findings,
+            weight,
+            self.events,
+            self.distributed,
+            original.search,
         )
-        trained, watch = self.trial or (folder, None)
         with FileLock(trained.path / ".training") if self.trial else nullcontext():
             records = [
                 Trainer(

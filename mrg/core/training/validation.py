@@ -23,7 +23,7 @@ from mrg.core.generation.generator import Generator
 from mrg.core.generation.utility import Utility
 from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.recipes.recipe import AUC, INTERPRET_REPORTS
-from mrg.core.recipes.settings import Stage
+from mrg.core.recipes.settings import SearchSettings, Stage
 from mrg.core.registry.events import Events
 from mrg.core.training.losses import StageLosses
 
@@ -40,6 +40,8 @@ class Validator:
     """That of the findings' macro-F1 beside a stage's `monitor`."""
     events: Events
     distributed: DistributedContext = SINGLE_PROCESS
+    search: SearchSettings | None = None
+    """How it drafts, if not as the model's recipe says."""
 
     def _batches(self, size: int) -> list[Sequence[Sample]]:
         return [self.dataset.samples[begin : begin + size] for begin in range(0, len(self.dataset), size)]
@@ -63,7 +65,7 @@ class Validator:
         return score + self.findings_weight * results.get(FINDINGS_F1, 0.0), results
 
     def _on_drafts(self, ensemble: Ensemble, metric: Metric, key: str) -> dict[str, float]:
-        generator = Generator(ensemble, ensemble.model.recipe.search.for_validation())
+        generator = Generator(ensemble, (self.search or ensemble.model.recipe.search).for_validation())
 
         def draft(samples: Sequence[Sample]) -> Iterator[str]:
             with self.events.task("Validating", len(samples)) as advance:
