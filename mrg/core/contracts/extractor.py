@@ -65,6 +65,10 @@ class Extractor(ABC):
         """Return the clauses that may state a finding, and that it could not read. Optional."""
         return ()
 
+    def conflicts(self, report: str) -> Sequence[tuple[Finding, Finding]]:
+        """Return pairs of its findings that cannot both hold, for reasons that only medicine knows. Optional."""
+        return ()
+
     def warnings_for(self, reports: Sequence[str]) -> Sequence[str]:
         """Say what a user should know of these reports, such as that some are in another language. Quote no text."""
         return ()

@@ -156,6 +156,9 @@ class FindingTopics(Labeler):
     def unread(self, report: str) -> Sequence[tuple[int, int]]:
         return self.extractor.unread(report)
 
+    def conflicts(self, report: str) -> Sequence[tuple[Finding, Finding]]:
+        return self.extractor.conflicts(report)
+
     def warnings_for(self, reports: Sequence[str]) -> Sequence[str]:
         return self.extractor.warnings_for(reports)
 

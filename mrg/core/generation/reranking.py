@@ -94,7 +94,10 @@ def contradictions_in(
     text: str, extractor: Extractor, boundary: ImpressionBoundary | None
 ) -> list[tuple[Finding, Finding]]:
     """Return the pairs of a draft's findings that cannot both hold."""
-    return contradictions(extractor.extract([text])[0], _impression_start(text, boundary))
+    return [
+        *contradictions(extractor.extract([text])[0], _impression_start(text, boundary)),
+        *extractor.conflicts(text),
+    ]
 
 
 def _repeated(parts: Sequence[str]) -> list[int]:

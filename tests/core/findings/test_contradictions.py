@@ -2,6 +2,7 @@ import pytest
 
 from mrg.core.findings.contradictions import contradictions
 from mrg.core.findings.reading import fitted_extractor
+from mrg.core.generation.reranking import contradictions_in
 
 
 def count(findings, impression=""):
@@ -46,3 +47,17 @@ def test_a_contradiction_is_found(sections):
 )
 def test_two_lesions_or_a_narrow_denial_are_none(sections):
     assert count(*sections) == 0
+
+
+@pytest.mark.parametrize(
+    ("report", "conflicts"),
+    [
+        ("左侧乳腺切除术后。双侧乳腺腺体结构稍紊乱。", True),
+        ("双侧乳腺Ca根治术后，于右侧乳腺可见一低回声结节。", True),
+        ("左侧乳腺切除术后。右侧乳腺腺体结构稍紊乱。", False),
+        ("左侧乳腺肿物切除术后，双侧乳腺腺体结构稍紊乱。", False),
+        ("左乳切除术后，左乳术区胸壁可见一低回声结节。", False),
+    ],
+)
+def test_a_breast_that_was_removed_whole_cannot_be_described(report, conflicts):
+    assert bool(contradictions_in(report, fitted_extractor(), None)) is conflicts

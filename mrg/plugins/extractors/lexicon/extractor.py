@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 
 from mrg.plugins.extractors.lexicon.bilingual import read_bilingual
 from mrg.plugins.extractors.lexicon.chinese import Chinese
+from mrg.plugins.extractors.lexicon.chinese.mastectomy import removed_yet_described
 from mrg.plugins.extractors.lexicon.english import English
 from mrg.plugins.extractors.lexicon.entries import Entries
 from mrg.plugins.extractors.lexicon.lexicon import Lexicon, built_in
@@ -51,6 +52,9 @@ class LexiconExtractor(Extractor):
 
     def unread(self, report: str) -> list[Span]:
         return list(self._read(report).unread)
+
+    def conflicts(self, report: str) -> list[tuple[Finding, Finding]]:
+        return removed_yet_described(report, self._read(report).findings)
 
     def warnings_for(self, reports: Sequence[str]) -> list[str]:
         return other_language_warnings(reports, _LANGUAGES, "the extractor 'lexicon'")
