@@ -45,10 +45,11 @@ def _mean(values: Iterable[float | None]) -> float | None:
 
 
 def _run_summary(system: System) -> dict[str, Any]:
-    """Summarise the seeds, inputs, cost and learning curves of a system's runs. A predictions file has none."""
+    """Summarise the seeds, inputs, cost and learning curves of a system's runs. Other drafts have at most seeds."""
     records = [run.record for run in system.runs]
+    seeds = [source.provenance[0]["seed"] for source in system.sources if source.is_ours]
     if not records:
-        return {"seeds": [], "inputs": None, "cost": None, "curves": []}
+        return {"seeds": seeds, "inputs": None, "cost": None, "curves": []}
     from mrg.pages.learning_curves import learning_curves  # Only runs need torch.
 
     first = records[0]
@@ -62,7 +63,7 @@ def _run_summary(system: System) -> dict[str, Any]:
         "device": ", ".join(sorted({record["device"] for record in records})),
     }
     return {
-        "seeds": [source.runs[0].record["seed"] for source in system.sources],
+        "seeds": seeds,
         "inputs": first.get("inputs"),
         "cost": cost,
         "curves": [curve for run in system.runs for curve in learning_curves(run.folder.log, run.recipe, run.record)],
