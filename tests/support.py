@@ -6,6 +6,7 @@ from pathlib import Path
 
 import torch
 
+from mrg.core.batching.loader import Key
 from mrg.core.building.assembled_model import AssembledModel
 from mrg.core.building.prepared_data import PreparedData
 from mrg.core.device import to_device
@@ -128,7 +129,7 @@ class Workbench:
         return [each.report for batch in generator.generate(self.test) for each in batch]
 
     def first(self, count):
-        return [self.train[index, 0] for index in range(count)]
+        return [self.train[Key(index)] for index in range(count)]
 
     def batches(self, stage, labelled):
         return to_device(self.stage_losses(stage).collator()(labelled), self.device)

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from statistics import fmean
 
 from click.testing import CliRunner
 
@@ -39,5 +40,7 @@ def test_the_page_leads_from_a_recipe_to_a_training_step_and_a_draft(tmp_path, m
         else:
             assert [line for line in outline(body).splitlines() if not shows(outline(printed), line)] == [], printed
 
-    assert names["losses"]["decoder.words"] < 0.7 * names["output"].losses["decoder.words"].item()
+    stage = names["stage"]
+    trained = fmean(stage.forward(batch).losses["decoder.words"].item() for batch in stage.batches())
+    assert trained < 0.7 * names["output"].losses["decoder.words"].item()
     assert [path.name for path in (tmp_path / "runs").iterdir()] == ["deltanet-overfit"]

@@ -6,8 +6,8 @@ import torch
 
 import mrg
 from mrg import MrgError
+from mrg.comparison.bench.builds import Build, _difference
 from mrg.comparison.bench.entries import Entry
-from mrg.comparison.bench.jobs import Job, _difference
 from mrg.core.device import cpu_has_bf16
 from mrg.core.modeling.precision import building_precision, drafting_precision, resumed_precision
 from mrg.core.recipes.loading import load_recipe
@@ -160,7 +160,7 @@ def test_a_bench_reuses_a_run_of_any_precision_that_its_recipe_allows(
     (tmp_path / "run.json").write_text(json.dumps(record(deltanet_run.path) | {"precision": computed}))
     shutil.copy(deltanet_run.path / "recipe.yaml", tmp_path)
     entry = Entry("deltanet", "deltanet", load_recipe(WITHOUT_PLAN, TINY_DELTANET | {"precision": asked}), 1, False)
-    assert _difference(Job(entry, 0, RunFolder(tmp_path)), phantom, {}, Events()) == difference
+    assert _difference(Build(entry, 0, RunFolder(tmp_path), True), phantom, {}, Events()) == difference
 
 
 def test_a_build_that_loses_bf16_warns_and_records_both(build, tmp_path, bf16_cpu, monkeypatch):
