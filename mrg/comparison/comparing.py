@@ -47,7 +47,7 @@ def _mean(values: Iterable[float | None]) -> float | None:
 def _run_summary(system: System) -> dict[str, Any]:
     """Summarise the seeds, inputs, cost and learning curves of a system's runs. Other drafts have at most seeds."""
     records = [run.record for run in system.runs]
-    seeds = [source.provenance[0]["seed"] for source in system.sources if source.is_ours]
+    seeds = [source.seed for source in system.sources if source.is_ours]
     if not records:
         return {"seeds": seeds, "inputs": None, "cost": None, "curves": []}
     from mrg.pages.learning_curves import learning_curves  # Only runs need torch.
@@ -247,9 +247,10 @@ def compare(
     if not (novel := np.array([study.id not in references.near_duplicates for study in studies])).all():
         subsets["without_near_duplicates"] = novel, _NEAR_DUPLICATES
     subgroups = {f"{each.column} = {value}": kept for each in groupings for value, kept in each.groups.items()}
-    for name, kept in subgroups.items():
-        subsets[name] = kept, f"They are of {counted(len(set(compress(scorer.patients, kept))), 'patient')}."
-    scorable = {name: kept for name, (kept, _) in subsets.items() if len(set(compress(scorer.patients, kept))) > 1}
+    masks = {name: kept for name, (kept, _) in subsets.items()} | subgroups
+    patients = {name: len(set(compress(scorer.patients, kept))) for name, kept in masks.items()}
+    subsets |= {name: (kept, f"They are of {counted(patients[name], 'patient')}.") for name, kept in subgroups.items()}
+    scorable = {name: kept for name, kept in masks.items() if patients[name] > 1}
 
     standings: dict[str, dict[str, Standing]] = {}
     entries, warnings = list[dict[str, Any]](), {}
@@ -303,10 +304,11 @@ def compare(
         "scales": {name: asdict(scale) for name, scale in scorer.scales.items()},
         **{
             name: {"definition": definition, "studies": int(kept.sum()), "constant": constant.get(name)}
-            | {"patients": len(set(compress(scorer.patients, kept)))}
+            | {"patients": patients[name]}
             for name, (kept, definition) in subsets.items()
         },
         "subgroups": list(subgroups),
+        "selection": [],
         "swaps": list(method.swaps),
         "systems": entries,
         "differences": [

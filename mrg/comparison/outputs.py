@@ -67,7 +67,7 @@ def _write_csv(path: Path, columns: Sequence[str], rows: Sequence[Mapping[str, A
 
 def final_results(comparison: Comparison, failed: Sequence[Mapping[str, Any]] = ()) -> dict[str, Any]:
     """Return the content of `results.json`, as it is without a rating sheet."""
-    results: dict[str, Any] = {"selection": []} | comparison.results | {"failed": list(failed), "rating_sheet": None}
+    results: dict[str, Any] = comparison.results | {"failed": list(failed), "rating_sheet": None}
     return results | {"verdicts": verdicts(results, comparison.warnings)}
 
 

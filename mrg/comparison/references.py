@@ -92,8 +92,7 @@ class References:
 
 def _splits(run: FinishedRun, split: str) -> list[dict[str, Any]]:
     """Read the rows of one split from a run's `splits.jsonl`."""
-    with run.folder.splits.open("rb") as file:
-        return [row for row in map(json.loads, file) if row["split"] == split]
+    return [row for row in run.folder.read_splits() if row["split"] == split]
 
 
 def _own_data(sources: Sequence[Predictions]) -> Source:
@@ -152,7 +151,8 @@ def _check_run(run: FinishedRun, data: Loaded, path: str, target: str) -> list[s
 
 def _check_evaluation(source: Predictions, data: Loaded, settings: DataSettings, path: str) -> list[str]:
     """Check that the data has the references that an evaluation was scored against. Returns its warnings."""
-    assert source.evaluation
+    if not source.evaluation:
+        return []
     studies = [study for study in data.studies if study.id in source.given.reports]
     reading = settings.model_dump(include={"target", "split_reports"})
     if not studies or Scorer([], PROTOCOL, studies, **reading).raw_fingerprint != source.evaluation["raw_fingerprint"]:
@@ -228,12 +228,8 @@ def load_references(
     if runs and split not in (None, "test"):
         raise MrgError(f"A run holds the drafts of its test split, not '{split}'. Leave out " + setting("split") + ".")
     source = _own_data(sources) if source is None else source
-    evaluated = [drafted_by for drafted_by in sources if drafted_by.evaluation]
-    saved = [
-        *(run.recipe.data.model_dump() for run in runs),
-        *(e.evaluation["data"]["settings"] for e in sources if e.evaluation),
-        {},
-    ]
+    evaluations = [drafted_by.evaluation for drafted_by in sources if drafted_by.evaluation]
+    saved = [*(run.recipe.data.model_dump() for run in runs), *(each["data"]["settings"] for each in evaluations), {}]
     settings = data_settings(saved[0] | dict(changes))
     if len(fold_counts := {len(drafted_by.runs) for drafted_by in sources if drafted_by.runs}) > 1:
         raise MrgError("The runs differ in their folds, or some folds are missing. Give every fold of each system.")
@@ -241,10 +237,10 @@ def load_references(
         data = replace(folds[0], studies=[study for fold in folds for study in fold.studies if study.split == "test"])
     else:
         # A run's data is read as its build read it.
-        drafts = [] if runs or evaluated else [drafted_by.given for drafted_by in sources]
+        drafts = [] if runs or evaluations else [drafted_by.given for drafted_by in sources]
         data = load_reports(source, settings, events, drafts=drafts, train=train)
     name = str(source) if isinstance(source, str | Path) else "the data"
-    warnings = [warning for each in evaluated for warning in _check_evaluation(each, data, settings, name)]
+    warnings = [warning for each in sources for warning in _check_evaluation(each, data, settings, name)]
     for run in runs:
         of_run = folds[run.recipe.data.fold.number - 1] if folds and run.recipe.data.fold else data
         warnings += _check_run(run, of_run, name, settings.target)
@@ -268,7 +264,7 @@ def load_references(
             alone = len(sources) == 1 and is_same_file(drafted_by.origin, source)
             warnings += check_sides(match, studies, target, same_file=alone)
     fit_on, val = (data.studies, []) if folds else train_and_val(data, studies)
-    if len(evaluations := [each.evaluation for each in sources if each.evaluation]) < len(sources):
+    if len(evaluations) < len(sources):
         warnings += training_warnings(data, studies)
     else:  # They know their own splits, and what their runs were trained on.
         if len({evaluation["split"] for evaluation in evaluations}) == 1:
@@ -276,7 +272,7 @@ def load_references(
         if train is None:
             fit_on, val = training_reports(evaluations[0]["training"], data)
     cohorts = [cohort for run in runs if (cohort := run.record["data"].get("cohort"))]
-    cohorts += [cohort for each in sources if each.evaluation and (cohort := each.evaluation["cohort"])]
+    cohorts += [each["cohort"] for each in evaluations if each["cohort"]]
     cohort = "; ".join(dict.fromkeys(cohorts)) or data.cohort or None
     repeated = {id for drafted_by in sources for id in _near_duplicates(drafted_by)}
     left_out = len(every - common)

@@ -67,6 +67,11 @@ class Predictions:
             return [self.evaluation["provenance"]["run"] | {"evaluated_by": self.evaluation["provenance"]["command"]}]
         return [provenance.of_run(run.record, run.recipe.as_tree()) for run in self.runs]
 
+    @property
+    def seed(self) -> int:
+        """That of the runs which wrote them."""
+        return int((self.evaluation["provenance"]["run"] if self.evaluation else self.runs[0].record)["seed"])
+
     def kind(self) -> object:
         """Return what the seeds of one system share: the recipe, and the data that it was trained on."""
         if self.evaluation:
@@ -185,7 +190,7 @@ def _system_path(path: Path) -> Path:
 def _is_another_seed(source: Predictions, system: System) -> bool:
     if not (source.is_ours and system.sources[0].is_ours and source.kind() == system.sources[0].kind()):
         return False
-    return all(source.provenance[0]["seed"] != other.provenance[0]["seed"] for other in system.sources)
+    return all(source.seed != other.seed for other in system.sources)
 
 
 def _names(locations: Sequence[Path]) -> list[str]:

@@ -1,10 +1,8 @@
 """Finding the studies to be scored whose patients or images a run has learnt from."""
 
-import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from mrg.core.contracts.study import Study
 from mrg.core.data.image_inspection import StudyImages, examine_images
@@ -14,18 +12,14 @@ from mrg.core.errors import MrgError
 from mrg.core.registry.events import Events
 from mrg.core.runs.stored_run import StoredRun
 
-_WORDS = {
-    "patients": "have the patient id of a study",
-    "images": "have the very image of a study",
-    "near_duplicates": "have a near-duplicate of an image",
-}
+_WORDS = {"patients": "have the patient id of a study", "images": "have the very image of a study"}
 
 
 @dataclass
 class Overlap:
     """The ids of the studies that overlap with a run's own, by kind, and what could not be checked."""
 
-    ids: dict[str, set[str]] = field(default_factory=lambda: {kind: set() for kind in _WORDS})
+    ids: dict[str, set[str]] = field(default_factory=lambda: {kind: set() for kind in (*_WORDS, "near_duplicates")})
     unchecked: list[str] = field(default_factory=list)
 
     @property
@@ -36,9 +30,9 @@ class Overlap:
     def warnings(self, total: int) -> list[str]:
         """Put it into words. The scorer speaks of near-duplicates itself."""
         found = [
-            f"Of {total} studies, {len(ids)} {_WORDS[kind]} that the run was trained or validated on. That flatters it."
-            for kind, ids in self.ids.items()
-            if ids and kind != "near_duplicates"
+            f"Of {total} studies, {len(ids)} {words} that the run was trained or validated on. That flatters it."
+            for kind, words in _WORDS.items()
+            if (ids := self.ids[kind])
         ]
         return found + self.unchecked
 
@@ -66,8 +60,7 @@ def find_overlap(
             "The run has no list of its studies, so nothing shows that it never learnt from these."
         )
         return overlap
-    with run.folder.splits.open("rb") as file:
-        rows: list[dict[str, Any]] = [row for row in map(json.loads, file) if row["split"] in splits]
+    rows = [row for row in run.folder.read_splits() if row["split"] in splits]
     patients = {row["patient_id"] for row in rows}
     overlap.ids["patients"] = {study.id for study in studies if study.patient in patients}
     if not run.recipe.reads_images:

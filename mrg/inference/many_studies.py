@@ -65,8 +65,7 @@ def settings_for(folder: RunFolder, recipe: Recipe, path: Path, given: Mapping[s
 def _with_saved_splits(studies: list[Study], folder: RunFolder, path: Path) -> list[Study]:
     if folder.is_shared():
         raise MrgError(f"{path} has no splits, and a shared run has no study ids to give it any. Leave out --split.")
-    with folder.splits.open("rb") as file:
-        saved = {row["study_id"]: row["split"] for row in map(json.loads, file)}
+    saved = {row["study_id"]: row["split"] for row in folder.read_splits()}
     if not any(study.id in saved for study in studies):
         raise MrgError(f"{path} has no splits, and its studies are not this run's. Leave out --split.")
     return [replace(study, split=saved.get(study.id)) for study in studies]

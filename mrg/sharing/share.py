@@ -48,7 +48,7 @@ _RECORD_KEYS = ("format", "rules", "finished", "versions", "seed", "precision", 
 
 def _has_the_same_studies(splits: Splits, source: RunFolder) -> bool:
     """Tell whether data has the run's studies, with their patients and splits, whatever is read of them."""
-    rows = map(json.loads, source.splits.read_bytes().splitlines()) if source.splits.exists() else ()
+    rows = source.read_splits() if source.splits.exists() else ()
     then = {(row["study_id"], row["patient_id"], row["split"]) for row in rows}
     return then == {(study.id, study.patient, study.split) for study in splits.data.studies}
 

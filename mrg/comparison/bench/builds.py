@@ -18,7 +18,7 @@ from mrg.core.messages import setting
 from mrg.core.modeling.precision import is_too_coarse
 from mrg.core.recipes.loading import check_recipe
 from mrg.core.registry.events import Events
-from mrg.core.runs.folder import UNTESTED, RunFolder
+from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.saved_recipe import saved_recipe
 from mrg.explain.report import write_report
 from mrg.jobs.queue import Job, JobQueue
@@ -40,9 +40,7 @@ class Build:
     @property
     def finished(self) -> bool:
         """Whether its run is finished, and has those drafts."""
-        if self.error or not self.folder.record.exists() or not (record := self.folder.read_record())["finished"]:
-            return False
-        return UNTESTED not in record if self.tested else self.folder.validation.exists()
+        return not self.error and self.folder.has_drafts(self.tested)
 
     def job(self, data: Path) -> Job:
         """Return the job that builds it. It holds the checked recipe, so editing the file changes nothing."""

@@ -259,7 +259,7 @@ def build_run(
     with folder.locked() if distributed.is_main else nullcontext(), memory_advice(_ADVICE):
         if is_trained := not distributed.run_on_main(lambda: claim_folder(folder, data, record, resume, overwrite)):
             build.record = record = folder.read_record()
-            if distributed.run_on_main(lambda: UNTESTED not in record if tested else folder.validation.exists()):
+            if distributed.run_on_main(lambda: folder.has_drafts(tested)):
                 events.say(f"{folder.path} is already finished.")
                 return False
             if not tested:

@@ -48,14 +48,15 @@ def first_record(
     data, parameters = assembled.data, [p for member in assembled.members for p in member.parameters()]
     origins = {name: dict(origin) for name, part in assembled.model.parts.items() if (origin := part.weights_origin())}
     optional = {"overfit": data.overfit, "pretrained": origins, "sections": data.boundary and list(SECTIONS)}
+    plugins = _plugins(data)
     return {
         "format": FORMAT,
         "rules": RULES,
         "finished": False,
         "versions": {name: version(name) for name in ("mrg-toolkit", "torch")},
-        "plugins": {plugin.full_name: plugin.version for plugin in _plugins(data)},
+        "plugins": {plugin.full_name: plugin.version for plugin in plugins},
         "command": command,
-        "software": software(_plugins(data)),
+        "software": software(plugins),
         "seed": seed,
         "device": device.type,
         "precision": building_precision(assembled.model, device, distributed),

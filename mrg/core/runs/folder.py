@@ -83,6 +83,17 @@ class RunFolder:
             raise MrgError(f"The run {self.path} is not finished. Repeat its `mrg build` command with --resume.")
         return record
 
+    def has_drafts(self, tested: bool) -> bool:
+        """Tell whether the run is finished, and has been `tested` or else has drafted the validation split."""
+        if not (self.record.exists() and (record := self.read_record())["finished"]):
+            return False
+        return UNTESTED not in record if tested else self.validation.exists()
+
+    def read_splits(self) -> Iterator[dict[str, Any]]:
+        """Yield the rows of `splits.jsonl`."""
+        with self.splits.open("rb") as file:
+            yield from map(json.loads, file)
+
     def is_shared(self) -> bool:
         """Tell whether `mrg share` wrote it, so that it has no studies, splits or drafts."""
         return self._holds_a_run() and SHARED in json.loads(self.record.read_bytes())

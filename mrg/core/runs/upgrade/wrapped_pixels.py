@@ -4,7 +4,6 @@ Before run format 3, with open-clip-torch before 4.3, CLIP's mean was subtracted
 bytes. Those runs do not record the library's version, so they are told by what they keep of their training images.
 """
 
-import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -82,7 +81,7 @@ def _bank_wrapped(images: Sequence[Tensor]) -> bool | None:
 def _training_images(folder: RunFolder, record: Mapping[str, Any], recipe: Recipe) -> list[ImageRef]:
     """Return a few of the run's training images, or none if its data is not where it was."""
     try:
-        rows = map(json.loads, folder.splits.read_bytes().splitlines())
+        rows = folder.read_splits()
         trained = {row["study_id"] for row in rows if row["split"] == "train"}
         data = load_data(Path(record["data"]["path"]), recipe.data, reports=False)
         studies = [study for study in data.studies if study.id in trained][:_IMAGES_JUDGED]
