@@ -116,8 +116,8 @@ class WarmStart:
                 source = number % self._earlier.ensemble
                 weights = first | (load_file(self._folder.of_member(self._folder.weights, source)) if source else {})
                 partly += self._copy(member, weights, other_topics)
-            rows = [] if self._folder.is_shared() else self._folder.splits.read_bytes().splitlines()
-            trained = [row for row in map(json.loads, rows) if row["split"] == "train"]
+            rows = () if self._folder.is_shared() else self._folder.read_splits()
+            trained = [row for row in rows if row["split"] == "train"]
             ids, patients = ({row[key] for row in trained} for key in ("study_id", "patient_id"))
         except (OSError, SafetensorError, ValueError, KeyError) as error:
             raise MrgError(f"init_from: the run {path} is incomplete or damaged: {error}") from error
