@@ -59,6 +59,7 @@ if TYPE_CHECKING:
     from mrg.core.contracts.vocabulary import Vocabulary
     from mrg.core.contracts.wording import SHARED_BY, Wording
     from mrg.core.data.description import Content, Description, describe_file, reasons_to_pass_over
+    from mrg.core.data.positions import Position
     from mrg.core.data.rejections import rejected_by
     from mrg.core.data.views import view_name, view_order
     from mrg.core.errors import MrgError, suggest
@@ -120,6 +121,7 @@ _HOMES = {
     "core.data.description": "Content Description describe_file reasons_to_pass_over",
     "core.data.rejections": "rejected_by",
     "core.data.views": "view_name view_order",
+    "core.data.positions": "Position",
     "core.errors": "MrgError suggest",
     "core.evaluation.topics": "auc",
     "core.findings.comparison": "ERRORS Outcome compare_findings direction_of is_supported sides_of",
@@ -192,6 +194,7 @@ __all__ = [
     "MrgError",
     "NBest",
     "Outcome",
+    "Position",
     "Problem",
     "PromptedDecoder",
     "RatedFinding",

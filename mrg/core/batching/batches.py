@@ -12,6 +12,7 @@ from mrg.core.batching.features import FeatureProvider, open_image, padded
 from mrg.core.batching.samples import COLUMN, Item, Sample, input_axes
 from mrg.core.batching.text_limit import limited_text
 from mrg.core.contracts.components import PromptedDecoder, Texts
+from mrg.core.data.positions import Position
 
 Inputs = Mapping[str, Sequence[str]]
 """Encoders, each with the inputs that it is to encode; and under `decoder`, those of its prompt."""
@@ -37,6 +38,16 @@ class Batch(NamedTuple):
     """[batch, prior]: 1 for a prior of the same patient, 0 for another patient's, -1 where there is none."""
     prompt: dict[str, tuple[Tensor, Tensor]]
     """The padded values and the mask of each tensor that a `PromptedDecoder` prepared."""
+    positions: Tensor
+    """[batch, view, 4]: the `Position` of each image, and NaN where there is none."""
+
+
+def _positions(samples: Sequence[Sample], views: int) -> Tensor:
+    positions = np.full((len(samples), views, len(Position._fields)), np.nan, np.float32)
+    for row, sample in zip(positions, samples, strict=True):
+        if slots := [slot for slot, image in enumerate(sample.images) if image]:
+            row[slots] = [image.position for image in sample.images_read]
+    return torch.from_numpy(positions)
 
 
 @dataclass(frozen=True)
@@ -60,7 +71,7 @@ class Collator:
             name: self._for_encoder(name, inputs[name], samples, lengths) for name in inputs if name != "decoder"
         }
         prompt = self._prompt(samples, inputs["decoder"]) if "decoder" in inputs else {}
-        return Batch(encoders, torch.from_numpy(same_patient), prompt)
+        return Batch(encoders, torch.from_numpy(same_patient), prompt, _positions(samples, lengths["view"]))
 
     def _prompt(self, samples: Sequence[Sample], inputs: Sequence[str]) -> dict[str, tuple[Tensor, Tensor]]:
         """Have the decoder prepare each study. It is given only the inputs that it has declared."""

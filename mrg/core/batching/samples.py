@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from mrg.core.contracts.retriever import Exam
 from mrg.core.contracts.study import Study
 from mrg.core.data.image_inspection import StudyImages
+from mrg.core.data.positions import Position
 from mrg.core.data.selection import Frame
 from mrg.core.io.grey import Window
 
@@ -46,6 +47,8 @@ class ImageRef:
     colour: bool = field(default=False, compare=False)
     revised: bool = False
     """Whether runs before format 3 read another picture from it, so that what they stored has another key."""
+    position: Position = field(default=Position(), compare=False)
+    """Where it lies in its study. Its features do not depend on that."""
 
     @property
     def key(self) -> str:
@@ -149,7 +152,7 @@ def make_sample(study: Study, images: StudyImages | None) -> Sample:
     if images is None:
         return Sample(study, (), unread_images=len(study.images))
 
-    def reference(frame: Frame) -> ImageRef:
+    def reference(frame: Frame, position: Position) -> ImageRef:
         found = images.inspected[frame]
         return ImageRef(
             found.digest,
@@ -158,9 +161,11 @@ def make_sample(study: Study, images: StudyImages | None) -> Sample:
             window=frame.window,
             colour=found.colour,
             revised=found.revised,
+            position=position,
         )
 
-    references = tuple(reference(frame) if frame else None for frame in images.slots)
+    positions = images.positions or [Position(series=view) for view in range(len(images.slots))]
+    references = tuple(frame and reference(frame, at) for frame, at in zip(images.slots, positions, strict=True))
     display = next((found.warning for found in images.read if found.warning), None)
     doubt = next((found.doubt for found in images.read if found.doubt), None)
     texts = {"display": display, "not-diagnostic": doubt, "side": images.sides, "other-frames": images.localizers}

@@ -14,7 +14,8 @@ from mrg.core.data.description import Content, Description
 from mrg.core.data.dicom_header import read_description
 from mrg.core.data.inspection_cache import Frames, map_cached
 from mrg.core.data.near_duplicates import signature
-from mrg.core.data.selection import Frame, localizer_frames, select_frames, windowed
+from mrg.core.data.positions import Position
+from mrg.core.data.selection import Frame, localizer_frames, positions_of, select_frames, windowed
 from mrg.core.data.settings import DataSettings
 from mrg.core.data.views import side_warning
 from mrg.core.errors import MrgError
@@ -68,6 +69,8 @@ class StudyImages:
     """A warning, if one side of the body is left unread, or an image's side is taken on trust."""
     localizers: str | None = None
     """A warning that counts the frames which are passed over as localizers. They are not among the unread."""
+    positions: Sequence[Position] = ()
+    """One for each slot, where series are sampled."""
 
     def digests(self, study: Study) -> dict[Path, list[str]]:
         """Return each of the study's files with its digest, or with none if it was not decoded."""
@@ -171,8 +174,10 @@ def _examine(
         passed = sum(len(localizer_frames(headers[p])) for p in study.images) if settings.max_images and read else 0
         unread, sides = total - passed - len(read), side_warning(study, settings.views)
         localizers = f"Passed over {counted(passed, 'frame')} ({Content.LOCALIZER})." if passed else None
+        positions = positions_of(study, slots, headers) if settings.max_images and read else []
+        errors = list(dict.fromkeys(errors))
         examined.append(
-            StudyImages(slots, inspected, list(dict.fromkeys(errors)), unread, unwindowed, mismatch, sides, localizers)
+            StudyImages(slots, inspected, errors, unread, unwindowed, mismatch, sides, localizers, positions)
         )
     return examined
 

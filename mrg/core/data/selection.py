@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mrg.core.contracts.study import Study
 from mrg.core.data.phases import Slice, phases_of
+from mrg.core.data.positions import Position, positions_in
 from mrg.core.data.settings import DataSettings
 from mrg.core.data.study_files import with_images_found
 from mrg.core.data.views import arrange, view_order, view_rank, views_of
@@ -122,6 +123,15 @@ def select_frames(study: Study, settings: DataSettings, headers: Mapping[Path, I
         frame for one_series, share in zip(series, shares, strict=True) for frame in _evenly(one_series.frames, share)
     )
     return [windowed(frame, settings, headers) for frame in chosen]
+
+
+def positions_of(study: Study, frames: Sequence[Frame | None], headers: Mapping[Path, ImageHeader]) -> list[Position]:
+    """Return where each of the frames that were sampled of a study lies in its series."""
+    placed: dict[Frame, Position] = {}
+    for number, series in enumerate(_series(study, headers)):
+        planes = [headers[frame.path].planes[frame.number or 0] for frame in series.frames]
+        placed.update(zip(series.frames, positions_in(planes, number), strict=True))
+    return [placed[frame._replace(window=None)] for frame in frames if frame]
 
 
 def windowed(frame: Frame, settings: DataSettings, headers: Mapping[Path, ImageHeader]) -> Frame:

@@ -70,7 +70,8 @@ def _plane(file: pydicom.Dataset, frame: int) -> Plane | None:
         return None
     # Rounded, so that the last digit of an orientation cannot reorder slices that lie in one place.
     along = round(float(corner @ normal), 2)
-    return Plane(int(np.abs(normal).argmax()), along) if np.isfinite(along) and normal.any() else None
+    axis = int(np.abs(normal).argmax())
+    return Plane(axis, along, 1 if normal[axis] > 0 else -1) if np.isfinite(along) and normal.any() else None
 
 
 def _number(holder: pydicom.Dataset, keyword: str) -> float | None:

@@ -11,6 +11,8 @@ class Plane(NamedTuple):
     """The axis nearest to the slice's normal: 0 for sagittal, 1 for coronal and 2 for axial slices."""
     position: float
     """Along the normal, in millimetres."""
+    sign: int = 1
+    """1 if the normal points to the patient's left, back or head, and otherwise -1."""
 
 
 class Acquisition(NamedTuple):

@@ -12,7 +12,7 @@ from mrg.core.contracts.memory import Shape
 from mrg.core.errors import MrgError, together
 from mrg.core.recipes.parts import Part
 from mrg.core.recipes.recipe import WORDS, Recipe
-from mrg.core.recipes.wiring import OWN, owner
+from mrg.core.recipes.wiring import CORE_SHAPES, owner
 
 
 def encoder_shape(part: Part, encoder: Any) -> Shape:
@@ -37,7 +37,7 @@ def assemble(
     Those in `saved` have a folder of a run, whose weights they will get. Those in `made` exist already.
     """
     components: dict[str, Any] = {}
-    shapes = {OWN: Shape(1, ("prior",))}
+    shapes = dict(CORE_SHAPES)
     checklists = recipe.wiring.needs(recipe.components) & {*recipe.wiring.checklists}
     trained = {name for stage in recipe.stages.values() for name in recipe.trained(stage)}
     problems = []

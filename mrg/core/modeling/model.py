@@ -19,7 +19,7 @@ from mrg.core.device import keep_rnns_in_fp32
 from mrg.core.errors import MrgError
 from mrg.core.modeling.assembly import assemble, encoder_shape
 from mrg.core.recipes.recipe import Recipe
-from mrg.core.recipes.wiring import CHECKLIST, OWN, owner
+from mrg.core.recipes.wiring import CHECKLIST, OWN, POSITION, owner
 
 _HALF_RANGE = (2.0**-6, 65504.0)
 """Where the largest of an item's features must lie for half precision to keep three digits of those that matter."""
@@ -139,6 +139,10 @@ class Model(nn.Module):
         if OWN in needed:
             output.memories[OWN] = Memory(
                 (batch.same_patient > 0).float().unsqueeze(-1), batch.same_patient >= 0, ("prior",)
+            )
+        if POSITION in needed:
+            output.memories[POSITION] = Memory(
+                batch.positions.nan_to_num(), ~batch.positions[..., 0].isnan(), ("view",)
             )
         running = {*components, *map(owner, needed)}
         for name in wiring.order:

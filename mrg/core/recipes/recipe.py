@@ -13,7 +13,7 @@ from mrg.core.data.settings import DataSettings
 from mrg.core.evaluation.protocol import ProtocolSpec, name_of
 from mrg.core.recipes.parts import Part
 from mrg.core.recipes.settings import SearchSettings, Stage, VocabularySettings
-from mrg.core.recipes.wiring import OWN, Wiring, owner
+from mrg.core.recipes.wiring import CORE_SHAPES, Wiring, owner
 
 WORDS = "decoder.words"
 REWARD = "decoder.reward"
@@ -131,7 +131,7 @@ class Recipe:
     def running(self, losses: Collection[str]) -> set[str]:
         """Return the components that must run to compute these losses."""
         ends = {owner(loss) for loss in losses} | ({"decoder"} if INTERPRET_DRAFTS in losses else set())
-        return ends | {owner(memory) for memory in self.wiring.needs(ends) - {OWN}}
+        return ends | {owner(memory) for memory in self.wiring.needs(ends) - CORE_SHAPES.keys()}
 
     def trained(self, stage: Stage) -> set[str]:
         """Return the components whose weights a stage changes."""

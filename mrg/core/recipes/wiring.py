@@ -5,6 +5,8 @@ from graphlib import CycleError, TopologicalSorter
 
 from mrg.core.batching.samples import COLUMN, TARGET, input_axes
 from mrg.core.contracts.components import ImageEncoder, PromptedDecoder, TextEncoder, TokenDecoder
+from mrg.core.contracts.memory import Shape
+from mrg.core.data.positions import Position
 from mrg.core.errors import MrgError, suggest
 from mrg.core.io.table_header import column_name
 from mrg.core.recipes.parts import Part
@@ -14,6 +16,9 @@ TEXT_INPUTS = ("indication", "prior.report", TARGET, f"{COLUMN}NAME")
 PROMPT_INPUTS = ("images", "indication", "prior.report", f"{COLUMN}NAME")
 OWN = "retriever.own"
 """A memory that the core gives: 1 for a prior from the patient's own history, 0 for another patient's."""
+POSITION = "images.position"
+"""Another: where each of the study's images lies in its series, as the fields of a `Position`."""
+CORE_SHAPES = {OWN: Shape(1, ("prior",)), POSITION: Shape(len(Position._fields), ("view",))}
 CHECKLIST = "checklist"
 """A classifier's probabilities, which other fusions can read as a memory [topic, 1]."""
 
@@ -141,7 +146,7 @@ class Wiring:
     def _meanings(self, name: str) -> list[str]:
         """List the memories that `name` may mean: it is a full name, an encoder's input, or a component."""
         full = [f"{component}.{result}" for component, results in self.gives.items() for result in results]
-        if name in (*full, *self.checklists):
+        if name in (*full, *self.checklists, POSITION):
             return [name]
         if name == CHECKLIST:
             return self.checklists
@@ -163,6 +168,7 @@ class Wiring:
                 self._problems += [f"{part.where}.reads: no fusion classifies topics. Add one."] * (not self._unknown)
             elif owner(name) not in self._unknown:
                 valid = [r if c in self._encoders else f"{c}.{r}" for c, results in self.gives.items() for r in results]
+                valid += [POSITION] if name.startswith("images.") or "position" in name else []
                 self._problems.append(f"{part.where}.reads: no memory is called '{name}'. {suggest(name, valid)}")
         return resolved
 

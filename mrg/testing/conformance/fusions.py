@@ -13,7 +13,7 @@ from mrg.core.batching.samples import TARGET
 from mrg.core.contracts.components import Fused, Fusion, Memories
 from mrg.core.contracts.memory import Memory
 from mrg.core.errors import MrgError
-from mrg.core.recipes.wiring import CHECKLIST, OWN
+from mrg.core.recipes.wiring import CHECKLIST, OWN, POSITION
 from mrg.testing.conformance.checks import Fault, require, trying
 from mrg.testing.conformance.components import require_same, require_shape, seeded
 from mrg.testing.conformance.memories import STUDIES, copied, difference, emptied, made_up_labels, random_memories
@@ -22,7 +22,7 @@ from mrg.testing.conformance.reports import TOPICS
 from mrg.testing.conformance.shown import check_shown
 
 _BY_LABELS = "Decide by `labels is None`, never by `self.training`."
-_NEVER_EMPTY = {"images", TARGET, CHECKLIST}
+_NEVER_EMPTY = {"images", POSITION, TARGET, CHECKLIST}
 
 
 class FusionChecks(ObjectiveChecks):
@@ -44,7 +44,7 @@ class FusionChecks(ObjectiveChecks):
         return {slot: name for slot, name in {**self.cls.reads, **wired}.items() if name}
 
     def learnt_inputs(self) -> list[str]:
-        return [slot for slot, name in self.slots.items() if name not in (OWN, CHECKLIST)]
+        return [slot for slot, name in self.slots.items() if name not in (OWN, POSITION, CHECKLIST)]
 
     def sample(self, component: Any) -> dict[str, Memory]:
         return random_memories(self.slots)

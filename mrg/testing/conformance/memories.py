@@ -9,7 +9,8 @@ from mrg.core.batching.samples import COLUMN, INPUT_AXES, TARGET
 from mrg.core.contracts.components import Memories
 from mrg.core.contracts.memory import Memory, Shape
 from mrg.core.contracts.study import State
-from mrg.core.recipes.wiring import CHECKLIST, OWN
+from mrg.core.data.positions import Position
+from mrg.core.recipes.wiring import CHECKLIST, CORE_SHAPES, OWN, POSITION
 from mrg.testing.conformance.checks import Incomplete
 from mrg.testing.conformance.reports import TOPICS
 
@@ -23,7 +24,7 @@ SHAPES = {
     "prior.report": Shape(10, (*INPUT_AXES["prior.report"], "token")),
     TARGET: Shape(10, ("token",)),
     _ANY_COLUMN: Shape(10, ("token",)),
-    OWN: Shape(1, ("prior",)),
+    **CORE_SHAPES,
     "topics": Shape(14, ("topic",), len(TOPICS)),
     CHECKLIST: Shape(1, ("topic",), len(TOPICS)),
     "maps": Shape(64, (*INPUT_AXES["prior.images"], "patch"), _PATCHES),
@@ -37,6 +38,13 @@ _FILLED = {
     "patch": torch.ones(STUDIES, _PATCHES).bool(),
     "topic": torch.ones(STUDIES, len(TOPICS)).bool(),
 }
+# A single slice, two of one series, a picture without geometry, and two series.
+_POSITIONS = [
+    [Position(0.5, 0, 2), Position()],
+    [Position(0.25, 0, 2), Position(0.75, 5, 2)],
+    [Position(), Position(series=1)],
+    [Position(0.1, 20, 2), Position(0.6, 90, 1, 1)],
+]
 
 
 def shapes_of(slots: Mapping[str, str]) -> dict[str, Shape]:
@@ -59,6 +67,7 @@ def random_memories(slots: Mapping[str, str]) -> dict[str, Memory]:
             mask = mask.unsqueeze(-1) & _FILLED[axis].view(STUDIES, *[1] * (mask.dim() - 1), -1)
         values = torch.randn(*mask.shape, shape.width, generator=generator)
         values = values.sigmoid() if slots[slot] == CHECKLIST else values
+        values = torch.tensor(_POSITIONS) if slots[slot] == POSITION else values
         memories[slot] = Memory((values > 0).float() if slots[slot] == OWN else values, mask, shape.axes)
     return memories
 
