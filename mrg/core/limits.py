@@ -7,6 +7,9 @@ from mrg.core.errors import MrgError
 PIXELS = 80_000_000
 """In one image. A large mammogram has 30 million."""
 
+VOXELS = 1_000_000_000
+"""In one NIfTI file, which is unpacked whole. A CT study with 3,000 thin slices has 790 million."""
+
 IMAGES = 20_000
 """Images and frames in one study. A CT study with thin slices has 3,000."""
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -21,7 +22,7 @@ from mrg.core.data.views import side_warning
 from mrg.core.errors import MrgError
 from mrg.core.io.grey import is_blank, is_colour
 from mrg.core.io.image_header import ImageHeader
-from mrg.core.io.images import REVISED, blank, decode_image, image_digest, read_header
+from mrg.core.io.images import REVISED, blank, decode_image, image_digest, kept_unpacked, read_header
 from mrg.core.registry.events import Events
 from mrg.core.text import counted
 
@@ -89,6 +90,11 @@ class StudyImages:
 
 
 def _inspect(frames: Frames, least_side: int | None = None) -> list[Inspection]:
+    with kept_unpacked(frames[0].path) if len(frames) > 1 else nullcontext():
+        return _inspections(frames, least_side)
+
+
+def _inspections(frames: Frames, least_side: int | None) -> list[Inspection]:
     inspections, digest = [], image_digest(frames[0].path)
     content = (read_description(frames[0].path) or Description()).content
     doubt = f"What was read is {content}, not a diagnostic image." if content in _DOUBTFUL else ""

@@ -45,10 +45,16 @@ def refuse_oversized(path: Path, width: int, height: int) -> None:
         raise MrgError(f"{path} has {width:,} x {height:,} pixels; the limit is {limits.PIXELS:,}. Make it smaller.")
 
 
-def refuse_frame(path: Path, frames: int, frame: int | None) -> None:
+def refuse_frame(path: Path, frames: int, frame: int | None, *, volume: bool = False) -> None:
     """Refuse a file of several frames if none is chosen, and a frame that the file lacks."""
     if frames > limits.IMAGES:
         raise MrgError(f"{path} holds {frames:,} frames; the limit is {limits.IMAGES:,}. Export a part of it.")
+    if frame is None and frames > 1 and volume:
+        raise MrgError(
+            f"{path} is a volume of {frames} slices, and the recipe reads single images. Choose a recipe for volumes, "
+            "or have slices sampled: set data.max_images in the recipe (for `mrg data check`: --max-images).",
+            f"{path} is a volume of {frames} slices, and this model reads single images.",
+        )
     if frame is None and frames > 1:
         raise MrgError(
             f"{path} holds {frames} frames. Export the one to be read as an image of its own, or have them sampled: "

@@ -45,7 +45,7 @@ class ImageHeader(NamedTuple):
     patient: str = ""
     modality: str = ""
     acquisitions: Sequence[Acquisition] = ()
-    """One for each frame of a DICOM file."""
+    """One for each frame of a DICOM file, or of a NIfTI file with several time points."""
 
     @classmethod
     def from_row(cls, row: Sequence[Any]) -> "ImageHeader":

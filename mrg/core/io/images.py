@@ -2,9 +2,9 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from PIL import ExifTags, Image, ImageFile, ImageOps
@@ -28,6 +28,8 @@ from mrg.core.io.grey import (
     stretched,
 )
 from mrg.core.io.image_header import ImageHeader
+from mrg.core.io.nifti_header import is_nifti, read_volume
+from mrg.core.io.nifti_pixels import held_voxels, read_slice
 from mrg.core.io.pixel_shape import resolution_aspect, with_square_pixels
 
 _FORMATS: dict[tuple[bytes, ...], type[ImageFile.ImageFile]] = {
@@ -59,7 +61,8 @@ def read_image(
 
     The format is told from the content, never from the name.
     With `least_side`, a JPEG may come back smaller by a power of two, though with no side below that.
-    A multi-frame file needs the index of a `frame`. A `window` replaces a DICOM file's own, or deep grey's scaling.
+    A volume or a multi-frame file needs the index of a `frame`.
+    A `window` replaces a DICOM file's own, or the scaling of a volume or of deep grey.
     """
     if (colour, bits) not in ((False, 8), (False, 16), (True, 8)):
         raise MrgError(
@@ -91,7 +94,9 @@ def decode_stored(
 ) -> Decoded:
     """Read a picture as `read_image` does, but with the file's own grid of pixels and mode: `L`, `I;16` or `RGB`."""
     with _opened(path) as file:
-        if file is None:
+        if file == "nifti":
+            decoded = read_slice(path, bits, frame, window, warn)
+        elif file == "dicom":
             from mrg.core.io.dicom_pixels import read_dicom  # pydicom is slow to import.
 
             decoded = read_dicom(path, bits, frame, window, warn)
@@ -110,10 +115,22 @@ def decode_stored(
     return decoded._replace(image=image)
 
 
+@contextmanager
+def kept_unpacked(path: Path) -> Iterator[None]:
+    """Keep a volume in memory while the block reads its slices, whatever other threads read. Read no other in it."""
+    with ExitStack() as stack:
+        with _opened(path) as file:
+            if file == "nifti":
+                stack.enter_context(held_voxels(path))
+        yield
+
+
 def read_header(path: Path) -> ImageHeader:
     """Read what is needed to choose among a study's images. No pixel is decoded."""
     with _opened(path) as file:
-        if file is None:
+        if file == "nifti":
+            return read_volume(path).header()
+        if file == "dicom":
             from mrg.core.io.dicom_pixels import read_dicom_header
 
             return read_dicom_header(path)
@@ -127,7 +144,8 @@ def holds_image(path: Path) -> bool:
         if (header := read_dataset(path, ["SOPClassUID", "Rows"])) is not None:
             return is_image(header)
         with path.open("rb") as file:
-            return any(map(file.read(8).startswith, _FORMATS))
+            start = file.read(8)
+        return any(map(start.startswith, _FORMATS)) or is_nifti(path, start)
     except Exception:  # Reading it as an image will name the cause.
         return True
 
@@ -161,18 +179,20 @@ def unreadable(path: Path, error: Exception) -> MrgError:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[ImageFile.ImageFile | None]:
-    """Open an image for Pillow, or give None for DICOM. Any error in the block is put down to the file."""
+def _opened(path: Path) -> Iterator[ImageFile.ImageFile | Literal["dicom", "nifti"]]:
+    """Open an image for Pillow, or name its format. Any error in the block is put down to the file."""
     try:
         with path.open("rb") as file:
             start = file.read(132)
             file.seek(0)
             if is_dicom(start):  # It comes first, as its preamble may be a TIFF header.
-                yield None
+                yield "dicom"
             elif image_file := next((kind for marks, kind in _FORMATS.items() if start.startswith(marks)), None):
                 yield image_file(file)
+            elif is_nifti(path, start):
+                yield "nifti"
             else:
-                what = "not a PNG, JPEG, TIFF, BMP or DICOM image" if start else "an empty file"
+                what = "not a PNG, JPEG, TIFF, BMP, DICOM or NIfTI image" if start else "an empty file"
                 raise MrgError(f"{path} is {what}.")
     except MrgError:
         raise

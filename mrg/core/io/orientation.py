@@ -1,0 +1,56 @@
+"""Placing a slice in the patient, and turning it as radiologists view it.
+
+Directions are in DICOM's patient coordinates: x runs to the patient's left, y to the back and z to the head.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from mrg.core.io.image_header import Plane
+
+_VIEWED = (((0, 1, 0), (0, 0, -1)), ((1, 0, 0), (0, 0, -1)), ((1, 0, 0), (0, 1, 0)))
+"""The directions across and down a sagittal, a coronal and an axial slice as it is viewed."""
+EDGES = ("APHF", "RLHF", "RLAP")
+"""What lies at the left, right, top and bottom edge of each."""
+
+
+class Turn(NamedTuple):
+    """How stored pixels are rearranged for viewing, in this order. No pixel is resampled."""
+
+    transposed: bool = False
+    mirrored: bool = False
+    """Whether the left and right edges change places."""
+    flipped: bool = False
+    """Whether the top and bottom edges do."""
+
+    def apply(self, image: Image.Image) -> Image.Image:
+        """Turn a picture."""
+        steps = (Image.Transpose.TRANSPOSE, Image.Transpose.FLIP_LEFT_RIGHT, Image.Transpose.FLIP_TOP_BOTTOM)
+        for wanted, step in zip(self, steps, strict=True):
+            image = image.transpose(step) if wanted else image
+        return image
+
+
+def _axis(normal: np.ndarray) -> int:
+    return int(np.abs(normal).argmax())
+
+
+def plane_of(corner: np.ndarray, across: np.ndarray, down: np.ndarray, decimals: int = 2) -> Plane | None:
+    """Place a slice by one of its points, and the unit vectors along its rows and columns. None if they are unsound."""
+    normal = np.cross(across, down)
+    # Rounded, so that the last digit of an orientation cannot reorder slices that lie in one place.
+    along = round(float(corner @ normal), decimals)
+    if not (np.isfinite(along) and normal.any()):
+        return None
+    return Plane(_axis(normal), along, 1 if normal[_axis(normal)] > 0 else -1)
+
+
+def turn_of(across: np.ndarray, down: np.ndarray) -> Turn:
+    """Find the turn that brings a slice nearest to how it is viewed. An oblique slice keeps its tilt."""
+    right, bottom = np.array(_VIEWED[_axis(np.cross(across, down))])
+    transposed = abs(across @ bottom) + abs(down @ right) > abs(across @ right) + abs(down @ bottom)
+    if transposed:
+        across, down = down, across
+    return Turn(bool(transposed), bool(across @ right < 0), bool(down @ bottom < 0))
