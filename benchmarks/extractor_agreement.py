@@ -5,6 +5,9 @@
 DATA holds `open-i/`, with `kaggle/indiana_reports.csv`, `r2gen/annotation.json` and `labels/chexbert.csv`, and
 `cov-ctr/studies.csv`. Only the studies of one split are read, for Open-I R2Gen's. The lexicon was written from
 `train`. Uncertain counts as present.
+
+Most disagreements with MeSH are hedges, which the codes often leave out, and synonyms that MeSH files under another
+heading. CheXbert's labels are model-labelled (wjhou/ORGan).
 """
 
 import csv

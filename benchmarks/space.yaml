@@ -1,4 +1,4 @@
-# The search of docs/tuning.md, for deltanet.yaml.
+# The search of docs/results.md, for deltanet.yaml.
 stages.write.lr: {low: 5e-4, high: 2e-2, log: true}
 stages.write.label_smoothing: {low: 0, high: 0.2}
 decoder.dropout: {low: 0, high: 0.6}

@@ -2,7 +2,8 @@
 
     python benchmarks/speed.py [--json] [NAME ...]
 
-docs/speed.md explains each measurement.
+Each case's function in `speed_cases/` says what it times. All of them take about half an hour, and those of scoring
+need Unix. To measure a processor without its bf16, set ONEDNN_MAX_CPU_ISA=AVX512_CORE_VNNI.
 """
 
 import argparse

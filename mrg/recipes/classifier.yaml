@@ -2,7 +2,7 @@
 #
 #   mrg build --recipe classifier.yaml --data D
 #
-# It reads the whole image through the first half of a frozen DINOv2-small. docs/backbones.md says how to
+# It reads the whole image through the first half of a frozen DINOv2-small. docs/models.md says how to
 # train the encoder and reuse it.
 labelers: [columns]
 encoders:

@@ -1,4 +1,8 @@
-"""The steps of a search: check everything, draw trials and run them as jobs, and write the best recipe."""
+"""The steps of a search: check everything, draw trials and run them as jobs, and write the best recipe.
+
+The first trial has the recipe's own values. TPE takes over from random draws after a quarter of the trials, and a space
+with no more points than trials is searched whole. A failed trial counts towards the budget, and stops nothing.
+"""
 
 import json
 import os

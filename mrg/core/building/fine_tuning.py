@@ -42,6 +42,7 @@ _HEAD = "fine-tuning"
 _IMAGES_AT_ONCE, _LEAST_STUDIES_AT_ONCE = 128, 4
 """The classifier standardises the studies of each pass, and needs a few for that."""
 _STUDIES_AN_EPOCH, _MOST_EPOCHS = 400, 6
+"""More epochs only make the features better on training studies: on breast ultrasound, ten were no better than five."""
 
 
 def blocks_of(encoder: nn.Module) -> list[nn.Module]:

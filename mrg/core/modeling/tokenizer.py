@@ -18,6 +18,7 @@ from mrg.core.segmenter import STOPS
 
 _SPECIAL = ["<pad>", "<start>", "<end>", "<unk>"]
 # A Chinese character, a number, a word or a mark, each with the space before it, which ▁ stands for.
+# The pattern is stored in each run's tokenizer file, so it cannot follow the segmenter.
 _PIECE = r"▁?(?:\p{Han}|\d+(?:[.,]\d+)*|[\p{L}\p{M}&&[^\p{Han}]]+|.)"
 _CLAUSE_ENDS = (*STOPS, *",，:：")
 _PRIVATE = 0xF0000

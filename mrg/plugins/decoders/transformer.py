@@ -1,4 +1,7 @@
-"""The generation module (Nguyen et al., EMNLP 2021, section 3.2)."""
+"""The generation module (Nguyen et al., EMNLP 2021, section 3.2).
+
+The paper does not say how positions are encoded. Here words have sinusoidal ones, and the prefix has none.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, cast

@@ -1,4 +1,8 @@
-"""The fast path of image backbones, for inference on a CPU: a bf16 copy, or ONNX Runtime in fp32."""
+"""The fast path of image backbones, for inference on a CPU: a bf16 copy, or ONNX Runtime in fp32.
+
+int8 is not offered. It encoded about 1.6 times as fast as bf16, and a linear probe's AUC held, but it moved the
+features by 16%, needs a stored calibration, and has not been tried on drafts.
+"""
 
 import warnings
 from abc import abstractmethod
