@@ -238,6 +238,9 @@ plugins:
     cov-ctr:
       target: mrg.plugins.datasets.cov_ctr:CovCtr
       summary: COV-CTR's chest CT slices, with English or Chinese reports.
+    ct-rate:
+      target: mrg.plugins.datasets.ct_rate:CtRate
+      summary: CT-RATE's chest CT volumes, with their reports and predicted labels.
     covid-cxr:
       target: mrg.plugins.datasets.covid_cxr:CovidCxr
       summary: The COVID-19 image data collection, with its follow-up series.

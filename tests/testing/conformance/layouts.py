@@ -29,6 +29,10 @@ _FILES = {
         "files/p10/p10000001/s51.txt": " FINDINGS: Clear.\n \n IMPRESSION: Normal.\n",
     },
     "cov-ctr": {"reports_ZH_EN.csv": "image_id,COVID,reports_En\n1.png,1,Opacities.\n", "1.png": "picture"},
+    "ct-rate": {
+        "radiology_text_reports/train_reports.csv": "VolumeName,Findings_EN,Impressions_EN\n"
+        "train_1_a_1.nii.gz,Clear.,Normal.\n"
+    },
     "covid-cxr": {
         "metadata.csv": "patientid,offset,finding,view,modality,folder,filename,clinical_notes\n"
         "1,3,COVID-19,PA,X-ray,images,1.png,Worse.\n",
