@@ -300,16 +300,20 @@ def join(
 @click.argument("image", type=_PATH)
 @click.option("--out", required=True, type=_OUT, help="The PNG file to write.")
 @overwrite_flag
-@click.option("--frame", type=click.IntRange(1), metavar="N", help="Which frame of a multi-frame file, from 1.")
+@click.option("--frame", type=click.IntRange(1), metavar="N", help="Which slice or frame, from 1.")
 @_window_option
 @json_flag
 def preview(image: Path, out: Path, overwrite: bool, frame: int | None, window: Any, as_json: bool) -> None:
-    """Write IMAGE as the reader sees it: upright, windowed, and in colour if it has any."""
+    """Write IMAGE as the reader sees it: upright, windowed, and in colour if it has any.
+
+    IMAGE may be a volume, or the folder of a series. Axial slices are counted from the feet.
+    """
+    from mrg.core.contracts.study import Study
     from mrg.core.data.check_messages import WINDOW_RULE
-    from mrg.core.data.selection import Frame, windowed
+    from mrg.core.data.selection import Frame, frames_in_order, windowed, with_folders_listed
     from mrg.core.data.settings import DataSettings
-    from mrg.core.io.grey import is_colour
-    from mrg.core.io.images import read_header, read_image
+    from mrg.core.io.grey import is_colour, refuse_frame
+    from mrg.core.io.images import decode_stored, read_header, read_image
     from mrg.scoring.sources import is_same_file
 
     if out.suffix.lower() != ".png":
@@ -317,26 +321,37 @@ def preview(image: Path, out: Path, overwrite: bool, frame: int | None, window: 
     if is_same_file(out, image):
         raise MrgError(f"The preview would replace {image} itself. Choose another --out.")
     refuse_existing([out], overwrite)
-    header = read_header(image)
-    if frame is None and len(header.planes) > 1:
-        raise MrgError(f"{image} holds {len(header.planes):,} frames. Choose one with --frame.")
-    number = frame - 1 if frame and (frame > 1 or len(header.planes) > 1) else None
-    chosen = windowed(Frame(image), DataSettings(window=window), {image: header}).window
+    study, settings = Study("", "", (image,)), DataSettings(window=window)
+    study = with_folders_listed(study)[0] if image.is_dir() else study
+    headers = {path: read_header(path) for path in study.images}
+    if image.is_dir():
+        frames = frames_in_order(study, settings, headers)
+    else:
+        count = len(headers[image].planes)
+        frames = [Frame(image, number if count > 1 else None) for number in range(count)]
+    if frame is None and len(frames) > 1:
+        raise MrgError(f"{image} holds {len(frames):,} frames. Choose one with --frame.")
+    refuse_frame(image, len(frames), index := (frame or 1) - 1)
+    path, number, chosen, _ = windowed(frames[index], settings, headers)
     if window != "file" and chosen is None:
         raise MrgError(f"That window does not apply to {image}. {WINDOW_RULE}")
     warnings: list[str] = []
-    picture = read_image(image, colour=True, frame=number, window=chosen, warn=warnings.append)
+    picture = read_image(path, colour=True, frame=number, window=chosen, warn=warnings.append)
     picture = picture if is_colour(picture) else picture.convert("L")
     with replacing(out) as scratch:
         picture.save(scratch, "PNG")
     print_warnings(warnings)
+    edges = decode_stored(path, frame=number).edges if headers[path].planes[number or 0] else ""
     if as_json:
         print_json(
             {"out": str(out), "width": picture.width, "height": picture.height}
+            | ({"edges": edges} if edges else {})
             | ({"warnings": warnings} if warnings else {})
         )
     else:
         click.echo(f"Wrote {out} ({picture.width} x {picture.height}).")
+        if edges:
+            click.echo(f"Its left, right, top and bottom edges are the patient's {', '.join(edges)}.")
 
 
 @data.command()

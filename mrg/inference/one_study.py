@@ -42,6 +42,11 @@ def parse_columns(pairs: Sequence[str]) -> dict[str, str]:
     return columns
 
 
+def _stem(path: Path) -> str:
+    """Return a file's name without its ending, of which `.nii.gz` is one."""
+    return Path(path.stem).stem if path.name.lower().endswith(".nii.gz") else path.stem
+
+
 def _thumbnails(examined: Iterable[StudyImages]) -> Iterator[tuple[str, np.ndarray]]:
     for frame in (frame for images in examined for frame, found in images.inspected.items() if found.pixels):
         yield frame.named(), thumbnail(read_image(frame.path, least_side=256, frame=frame.number, window=frame.window))
@@ -89,7 +94,7 @@ class StudyInput:
             raise MrgError(
                 f"Give one or more images, and a view for each or none: got {len(self.images)} and {len(self.views)}."
             )
-        patient, name = GIVEN + uuid.uuid4().hex, self.name or self.images[0].stem
+        patient, name = GIVEN + uuid.uuid4().hex, self.name or _stem(self.images[0])
         studies = [
             Study(name, patient, self.images, tuple(self.views), indication=self.indication, columns=self.columns)
         ]
@@ -124,7 +129,7 @@ class StudyInput:
             raise MrgError(f"This run reads the views {', '.join(recipe.data.views)}, and the study has none of them.")
         read = [image.path for image in drafted.images_read if image.path in self.images]
         if read and read[0] and not self.name and self.images[0] not in read:  # An unread image must not name it.
-            drafted = replace(drafted, study=replace(drafted.study, id=read[0].stem))
+            drafted = replace(drafted, study=replace(drafted.study, id=_stem(read[0])))
         if recipe.reads("prior.images") and (of_prior := next((p.warnings for p in priors if p.warnings), None)):
             warnings |= {kind: f"In a prior: {text}" for kind, text in of_prior.items()}
         if passed_over := sum((reasons for _, reasons in listed), Counter[str]()):

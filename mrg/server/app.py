@@ -64,7 +64,7 @@ def make_app(predictor: Predictor, settings: Settings) -> FastAPI:
 
     @app.post("/api/draft", operation_id="draft", response_model=Drafted)
     async def draft(
-        images: Annotated[list[UploadFile], File(description="One study: DICOM, PNG, JPEG, TIFF or BMP.")],
+        images: Annotated[list[UploadFile], File(description="One study: DICOM, NIfTI, PNG, JPEG, TIFF or BMP.")],
         views: Annotated[list[str], Form(default_factory=list, description="Else DICOM's, or frontal first.")],
         prior_images: Annotated[list[UploadFile], File(default_factory=list, description="Latest first.")],
         prior_reports: Annotated[

@@ -2,7 +2,9 @@
 
 import asyncio
 import hashlib
+from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,7 +20,8 @@ from mrg.export.drafts import export_payload
 from mrg.inference.one_study import StudyInput
 from mrg.reviews.log import ReviewLog
 from mrg.server.batching import Batcher
-from mrg.server.page.pixels import viewer_pixels
+from mrg.server.page.pixels import ViewerPixels
+from mrg.server.streaming import Streamed
 from mrg.server.uploads import Upload, save, scratch_folder
 
 _READERS = 4
@@ -67,8 +70,18 @@ class Drafter:
         if self._log:
             self._log.record(document(payload, report))
 
-    async def pixels(self, image: UploadFile, frame: int) -> bytes:
-        """Decode an image for the page's viewer."""
-        in_thread = asyncio.get_running_loop().run_in_executor
-        with scratch_folder() as folder:
-            return await in_thread(self._readers, lambda: viewer_pixels(save(image, folder), frame))
+    async def pixels(self, image: UploadFile, frame: int) -> Streamed:
+        """Decode a frame and its neighbours for the page's viewer. The file is deleted once they are sent."""
+        in_thread = partial(asyncio.get_running_loop().run_in_executor, self._readers)
+        as_stored = self._predictor.recipe.data.orientation == "stored"
+        with ExitStack() as files:
+            folder = files.enter_context(scratch_folder())
+            run = await in_thread(lambda: ViewerPixels(save(image, folder), as_stored).run(frame))
+
+            async def parts(part: bytes) -> AsyncIterator[bytes]:
+                while part:
+                    yield part
+                    part = await in_thread(next, run, b"")
+
+            # The first is made before the answer begins, so that a bad file is refused as any is.
+            return Streamed(parts(await in_thread(next, run)), files.pop_all())

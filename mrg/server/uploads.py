@@ -19,6 +19,7 @@ from mrg.core.data.views import view_name
 from mrg.core.errors import MrgError
 from mrg.core.files import PrivatePath
 from mrg.core.io.dicom_attributes import is_dicom
+from mrg.core.io.nifti_pixels import VOLUMES
 from mrg.core.io.text import decode
 from mrg.inference.one_study import StudyInput, parse_columns
 from mrg.pacs.reports import report_of_files
@@ -36,7 +37,10 @@ def scratch_folder() -> Iterator[Path]:
     """Make a temporary folder for uploads. Messages name a file in it as the user did, without the folder."""
     try:
         with TemporaryDirectory(prefix="mrg-upload-") as folder:
-            yield PrivatePath(folder)
+            try:
+                yield PrivatePath(folder)
+            finally:
+                VOLUMES.forget(Path(folder))
     finally:
         view_name.cache_clear()  # A view's name is free text.
 

@@ -65,7 +65,14 @@ def open_image(ref: ImageRef, least_side: int | None, *, colour: bool = False, b
     assert ref.path is not None
     # The data check has judged blank images, and allows empty slices in a series.
     image = read_image(
-        ref.path, least_side, colour=colour, bits=bits, frame=ref.frame, window=ref.window, may_be_blank=True
+        ref.path,
+        least_side,
+        colour=colour,
+        bits=bits,
+        frame=ref.frame,
+        window=ref.window,
+        as_stored=not ref.turned,
+        may_be_blank=True,
     )
     return augmented(image, ref.key) if ref.copy else image
 

@@ -47,6 +47,8 @@ class ImageRef:
     colour: bool = field(default=False, compare=False)
     revised: bool = False
     """Whether runs before format 3 read another picture from it, so that what they stored has another key."""
+    turned: bool = False
+    """Whether it is a DICOM slice that is read in another orientation than it is stored in."""
     position: Position = field(default=Position(), compare=False)
     """Where it lies in its study. Its features do not depend on that."""
 
@@ -55,7 +57,9 @@ class ImageRef:
         """The name of these pixels in the feature store and the bank. A whole file's is its digest."""
         frame = "" if self.frame is None else f"#{self.frame}"
         window = f"@{float(self.window.centre)},{float(self.window.width)}" if self.window else ""
-        return f"{self.digest}{'+' * self.revised}{frame}{window}" + (f"-{self.copy}" if self.copy else "")
+        return f"{self.digest}{'+' * self.revised}{'~' * self.turned}{frame}{window}" + (
+            f"-{self.copy}" if self.copy else ""
+        )
 
     @classmethod
     def from_key(cls, key: str) -> "ImageRef":
@@ -63,7 +67,8 @@ class ImageRef:
         rest, _, window = key.partition("@")
         digest, _, frame = rest.partition("#")
         values = Window(*map(float, window.split(","))) if window else None
-        return cls(digest.rstrip("+"), frame=int(frame) if frame else None, window=values, revised=digest.endswith("+"))
+        number = int(frame) if frame else None
+        return cls(digest.rstrip("+~"), frame=number, window=values, revised="+" in digest, turned="~" in digest)
 
 
 Item = ImageRef | str
@@ -161,6 +166,7 @@ def make_sample(study: Study, images: StudyImages | None) -> Sample:
             window=frame.window,
             colour=found.colour,
             revised=found.revised,
+            turned=found.turned,
             position=position,
         )
 

@@ -14,7 +14,7 @@ from mrg.core.text import counted
 
 _WARNINGS_SHOWN = 5
 _SKIP_BAD = setting("skip-bad", True)
-WINDOW_RULE = "A preset is for CT in DICOM, and no window applies to colour or to 8-bit pictures."
+WINDOW_RULE = "A preset is for CT in DICOM or NIfTI, and no window applies to colour or to 8-bit pictures."
 
 
 def counted_studies(data: Data) -> str:

@@ -22,7 +22,7 @@ from mrg.core.data.views import side_warning
 from mrg.core.errors import MrgError
 from mrg.core.io.grey import is_blank, is_colour
 from mrg.core.io.image_header import ImageHeader
-from mrg.core.io.images import REVISED, blank, decode_image, image_digest, kept_unpacked, read_header
+from mrg.core.io.images import REVISED, TURNED, blank, decode_image, image_digest, kept_unpacked, read_header
 from mrg.core.registry.events import Events
 from mrg.core.text import counted
 
@@ -51,6 +51,8 @@ class Inspection(NamedTuple):
     """Whether runs before format 3 were given another picture for it."""
     doubt: str
     """A warning, if the file is a localizer or a page, which is read only for want of anything better."""
+    turned: bool
+    """Whether it is a DICOM slice that is stored in another orientation."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,17 +100,16 @@ def _inspections(frames: Frames, least_side: int | None) -> list[Inspection]:
     inspections, digest = [], image_digest(frames[0].path)
     content = (read_description(frames[0].path) or Description()).content
     doubt = f"What was read is {content}, not a diagnostic image." if content in _DOUBTFUL else ""
-    for path, number, window in frames:
+    for path, number, window, as_stored in frames:
         warnings: list[str] = []
-        image = decode_image(path, least_side, frame=number, window=window, warn=warnings.append)
+        image = decode_image(path, least_side, frame=number, window=window, as_stored=as_stored, warn=warnings.append)
         if least_side and image.mode != "L":  # Small coloured marks fade at a reduced size.
-            image = decode_image(path, frame=number, window=window)
+            image = decode_image(path, frame=number, window=window, as_stored=as_stored)
         grey = image.convert("L")
         pixels = None if is_blank(grey) else hashlib.sha256(repr(grey.size).encode() + grey.tobytes()).hexdigest()
+        revised, turned = REVISED in image.info, TURNED in image.info
         inspections.append(
-            Inspection(
-                digest, pixels, is_colour(image), " ".join(warnings), signature(grey), REVISED in image.info, doubt
-            )
+            Inspection(digest, pixels, is_colour(image), " ".join(warnings), signature(grey), revised, doubt, turned)
         )
     return inspections
 
@@ -180,7 +181,7 @@ def _examine(
         passed = sum(len(localizer_frames(headers[p])) for p in study.images) if settings.max_images and read else 0
         unread, sides = total - passed - len(read), side_warning(study, settings.views)
         localizers = f"Passed over {counted(passed, 'frame')} ({Content.LOCALIZER})." if passed else None
-        positions = positions_of(study, slots, headers) if settings.max_images and read else []
+        positions = positions_of(study, settings, slots, headers) if settings.max_images and read else []
         errors = list(dict.fromkeys(errors))
         examined.append(
             StudyImages(slots, inspected, errors, unread, unwindowed, mismatch, sides, localizers, positions)

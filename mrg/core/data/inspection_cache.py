@@ -16,7 +16,7 @@ from mrg.core.io.images import unreadable
 from mrg.core.registry.events import Events
 
 # Count this up when the reader comes to see pictures differently, or to refuse more of them.
-_FILE = "checked-images-8.sqlite"
+_FILE = "checked-images-10.sqlite"
 _BATCH = 512
 _MOST_THREADS = 32
 

@@ -23,6 +23,8 @@ class Frame(NamedTuple):
     """Its index in a multi-frame file."""
     window: Window | None = None
     """None for the file's own."""
+    as_stored: bool = False
+    """Whether a DICOM slice is left unturned."""
 
     def named(self) -> str:
         """Name the frame for a message, counting from 1."""
@@ -53,22 +55,21 @@ def localizer_frames(header: ImageHeader) -> set[int]:
     return frames if len(frames) < len(header.planes) else set()
 
 
-def _phases(frames: Sequence[Frame], headers: Mapping[Path, ImageHeader]) -> list[list[Frame]]:
+def _phases(frames: Sequence[Frame], headers: Mapping[Path, ImageHeader], as_stored: bool) -> list[list[Frame]]:
     """Divide frames of one series and orientation into phases, each in order."""
     slices, orders = [], []
-    for index, (path, number, _) in enumerate(frames):
+    for index, (path, number, *_) in enumerate(frames):
         header = headers[path]
         plane = header.planes[number or 0]
         acquisition = header.acquisitions[number or 0] if header.acquisitions else Acquisition()
-        slices.append(
-            Slice(index, plane.position if plane else acquisition.location, acquisition, header.instance_number)
-        )
-        orders.append((plane.position if plane else 0, header.instance_number, index))
+        position = plane.position * (1 if as_stored else plane.sign) if plane else 0
+        slices.append(Slice(index, position if plane else acquisition.location, acquisition, header.instance_number))
+        orders.append((position, header.instance_number, index))
     phases = phases_of(slices, headers[frames[0].path].modality)
     return [[frames[n] for *_, n in sorted(orders[frame.index_in_series] for frame in phase)] for phase in phases]
 
 
-def _series(study: Study, headers: Mapping[Path, ImageHeader]) -> list[_Series]:
+def _series(study: Study, settings: DataSettings, headers: Mapping[Path, ImageHeader]) -> list[_Series]:
     """Divide a study's frames into series, each in order. Frontal and lateral ones come first.
 
     A series has one view, orientation and phase, and is of one multi-frame file, DICOM series or folder's pictures.
@@ -90,8 +91,13 @@ def _series(study: Study, headers: Mapping[Path, ImageHeader]) -> list[_Series]:
     return [
         _Series(frames, view_rank(key[0]), _spread(number))
         for key in sorted(groups, key=places.__getitem__)
-        for number, frames in enumerate(_phases(groups[key], headers))
+        for number, frames in enumerate(_phases(groups[key], headers, settings.orientation == "stored"))
     ]
+
+
+def frames_in_order(study: Study, settings: DataSettings, headers: Mapping[Path, ImageHeader]) -> list[Frame]:
+    """Return all the frames among which a study's are sampled, one series after another."""
+    return [frame for series in _series(study, settings, headers) for frame in series.frames]
 
 
 def _shares(series: Sequence[_Series], most: int) -> list[int]:
@@ -117,7 +123,7 @@ def select_frames(study: Study, settings: DataSettings, headers: Mapping[Path, I
     """
     if settings.max_images is None:
         return [windowed(Frame(path), settings, headers) if path else None for path in arrange(study, settings.views)]
-    series = _series(study, headers)
+    series = _series(study, settings, headers)
     shares = _shares(series, settings.max_images)
     chosen = (
         frame for one_series, share in zip(series, shares, strict=True) for frame in _evenly(one_series.frames, share)
@@ -125,17 +131,20 @@ def select_frames(study: Study, settings: DataSettings, headers: Mapping[Path, I
     return [windowed(frame, settings, headers) for frame in chosen]
 
 
-def positions_of(study: Study, frames: Sequence[Frame | None], headers: Mapping[Path, ImageHeader]) -> list[Position]:
+def positions_of(
+    study: Study, settings: DataSettings, frames: Sequence[Frame | None], headers: Mapping[Path, ImageHeader]
+) -> list[Position]:
     """Return where each of the frames that were sampled of a study lies in its series."""
     placed: dict[Frame, Position] = {}
-    for number, series in enumerate(_series(study, headers)):
+    for number, series in enumerate(_series(study, settings, headers)):
         planes = [headers[frame.path].planes[frame.number or 0] for frame in series.frames]
         placed.update(zip(series.frames, positions_in(planes, number), strict=True))
-    return [placed[frame._replace(window=None)] for frame in frames if frame]
+    return [placed[Frame(frame.path, frame.number)] for frame in frames if frame]
 
 
 def windowed(frame: Frame, settings: DataSettings, headers: Mapping[Path, ImageHeader]) -> Frame:
-    """Give the frame the settings' window if that applies to it. A preset is in Hounsfield units, and so for CT."""
+    """Give the frame the settings' orientation, and their window if that applies: a preset is only for CT."""
+    frame = frame._replace(as_stored=settings.orientation == "stored")
     if settings.window == "file":
         return frame
     fitting = ("hounsfield",) if isinstance(settings.window, str) else ("hounsfield", "raw")

@@ -15,7 +15,7 @@ WINDOWS = {
 }
 """In Hounsfield units."""
 
-IMAGE_KEYS = ("views", "max_images", "window")
+IMAGE_KEYS = ("views", "max_images", "window", "orientation")
 """The keys that say which pixels a model reads."""
 
 
@@ -67,9 +67,11 @@ class DataSettings(BaseModel):
     views: Literal["all"] | Annotated[list[str], Field(min_length=1)] = "all"
     """The views to read, one image of each."""
     max_images: Annotated[int, Field(ge=1, le=1024)] | None = None
-    """With `views: all`, the most images to read of a study. Series, folders and multi-frame files are sampled."""
+    """With `views: all`, the most images to read of a study. Volumes, series and multi-frame files are sampled."""
     window: Literal["file", "lung", "soft-tissue", "bone", "brain"] | WindowSettings = "file"
-    """Each file's own window, a preset for CT, or `{centre: C, width: W}` for any grey DICOM or deep image."""
+    """Each file's own window, a preset for CT, or `{centre: C, width: W}` for any grey DICOM, NIfTI or deep image."""
+    orientation: Literal["patient", "stored"] = "patient"
+    """Turn and order DICOM slices by the patient's axes, as NIfTI's always are, or leave them as they are stored."""
     split_seed: int = 0
     """Apart from the run's seed, so that runs with different seeds share their test studies."""
     fold: FoldSettings | None = None

@@ -17,10 +17,13 @@ from mrg.core.io.dicom_attributes import frame_type, functional_group, is_image,
 from mrg.core.io.dicom_display import grey_image, has_rescale, palette_image
 from mrg.core.io.grey import Decoded, Warn, Window, refuse_frame, refuse_oversized, scaled, stretched
 from mrg.core.io.image_header import Acquisition, ImageHeader, Plane
+from mrg.core.io.orientation import Turn, edges_of, plane_of, turn_of
 from mrg.core.io.pixel_shape import dicom_aspect
 
 _PIXEL_DATA = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 _AGAIN = "Export the image again."
+_SLICED = ("CT", "MR", "PT", "NM")
+"""The modalities whose images are turned. A mammogram may state an orientation too, but is hung by other rules."""
 _PHASE_MARKS = {
     "temporal_position": ("FrameContentSequence", "TemporalPositionIndex", "TemporalPositionIdentifier"),
     "stack": ("FrameContentSequence", "StackID"),
@@ -60,18 +63,23 @@ def _frames(file: pydicom.Dataset) -> int:
     return max(1, int(file.get("NumberOfFrames") or 1))
 
 
-def _plane(file: pydicom.Dataset, frame: int) -> Plane | None:
-    position = functional_group(file, frame, "PlanePositionSequence") or file
+def _directions(file: pydicom.Dataset, frame: int) -> np.ndarray | None:
+    """Return the unit vectors across and down the frame, [2, 3]."""
     orientation = functional_group(file, frame, "PlaneOrientationSequence") or file
     try:
-        corner = np.array(position.ImagePositionPatient, float).reshape(3)
-        normal = np.cross(*np.array(orientation.ImageOrientationPatient, float).reshape(2, 3))
-    except (AttributeError, TypeError, ValueError):  # The tags are absent, empty or malformed.
+        directions = np.array(orientation.ImageOrientationPatient, float).reshape(2, 3)
+    except (AttributeError, TypeError, ValueError):  # The tag is absent, empty or malformed.
         return None
-    # Rounded, so that the last digit of an orientation cannot reorder slices that lie in one place.
-    along = round(float(corner @ normal), 2)
-    axis = int(np.abs(normal).argmax())
-    return Plane(axis, along, 1 if normal[axis] > 0 else -1) if np.isfinite(along) and normal.any() else None
+    return directions if np.isfinite(directions).all() and np.cross(*directions).any() else None
+
+
+def _plane(file: pydicom.Dataset, frame: int) -> Plane | None:
+    position = functional_group(file, frame, "PlanePositionSequence") or file
+    try:
+        corner = np.array(position.ImagePositionPatient, float).reshape(3)
+    except (AttributeError, TypeError, ValueError):
+        return None
+    return None if (directions := _directions(file, frame)) is None else plane_of(corner, directions[0], directions[1])
 
 
 def _number(holder: pydicom.Dataset, keyword: str) -> float | None:
@@ -136,9 +144,20 @@ def read_dicom_header(path: Path) -> ImageHeader:
     )
 
 
-def read_dicom(path: Path, bits: int, frame: int | None, window: Window | None, warn: Warn) -> Decoded:
-    """Return a colour image in mode `RGB`, and a grey one with up to `bits` bits."""
+def read_dicom(path: Path, bits: int, frame: int | None, window: Window | None, warn: Warn, as_stored: bool) -> Decoded:
+    """Return a colour image in mode `RGB`, and a grey one with up to `bits` bits. A slice is turned as it is viewed."""
     file = _opened(path)
+    decoded = _picture(file, path, bits, frame, window, warn)
+    if file.get("Modality") not in _SLICED or (directions := _directions(file, frame or 0)) is None:
+        return decoded
+    turn = Turn() if as_stored else turn_of(*directions)
+    aspect = 1 / decoded.aspect if turn.transposed else decoded.aspect
+    return Decoded(turn.apply(decoded.image), aspect, decoded.revised, turn, edges_of(*turn.directions(*directions)))
+
+
+def _picture(
+    file: pydicom.FileDataset, path: Path, bits: int, frame: int | None, window: Window | None, warn: Warn
+) -> Decoded:
     refuse_oversized(path, file.Columns, file.Rows)
     refuse_frame(path, _frames(file), frame)
     values = _decoded(file, path, frame)

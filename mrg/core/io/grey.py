@@ -9,6 +9,7 @@ from PIL import Image, ImageChops
 
 from mrg.core import limits
 from mrg.core.errors import MrgError
+from mrg.core.io.orientation import Turn
 
 _LEAST_COLOUR = 8
 """The difference between a pixel's channels, of 255, that compressing a grey picture does not exceed."""
@@ -37,6 +38,10 @@ class Decoded(NamedTuple):
     """A pixel's height over its width."""
     revised: bool = False
     """Whether runs before format 3 were given other values for it."""
+    turn: Turn = Turn()
+    """How a DICOM slice's stored pixels were rearranged to give it."""
+    edges: str = ""
+    """For a slice, what lies at its left, right, top and bottom edge, as in `RLAP`."""
 
 
 def refuse_oversized(path: Path, width: int, height: int) -> None:

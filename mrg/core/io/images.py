@@ -40,6 +40,8 @@ _FORMATS: dict[tuple[bytes, ...], type[ImageFile.ImageFile]] = {
 }
 REVISED = "revised"
 """Is in the `info` of a decoded picture if runs before format 3 were given another for the same file."""
+TURNED = "turned"
+"""Is in the `info` of a decoded picture if `as_stored` gives another."""
 
 
 def _unheard(_warning: str) -> None:
@@ -54,6 +56,7 @@ def read_image(
     bits: int = 8,
     frame: int | None = None,
     window: Window | None = None,
+    as_stored: bool = False,
     may_be_blank: bool = False,
     warn: Warn = _unheard,
 ) -> Image.Image:
@@ -63,13 +66,15 @@ def read_image(
     With `least_side`, a JPEG may come back smaller by a power of two, though with no side below that.
     A volume or a multi-frame file needs the index of a `frame`.
     A `window` replaces a DICOM file's own, or the scaling of a volume or of deep grey.
+    A slice is turned as radiologists view it, with the patient's left on the right; a DICOM one not if `as_stored`.
     """
     if (colour, bits) not in ((False, 8), (False, 16), (True, 8)):
         raise MrgError(
             f"An encoder asks for {bits}-bit {'colour' if colour else 'grey'} images. "
             "Images are read as 8-bit colour, or as 8-bit or 16-bit grey."
         )
-    image = converted(decode_image(path, least_side, bits=bits, frame=frame, window=window, warn=warn), colour, bits)
+    decoded = decode_image(path, least_side, bits=bits, frame=frame, window=window, as_stored=as_stored, warn=warn)
+    image = converted(decoded, colour, bits)
     if not may_be_blank and is_blank(image):
         raise blank(path, window)
     return image
@@ -79,7 +84,8 @@ def decode_image(path: Path, least_side: int | None = None, **options: Any) -> I
     """Read a picture with `decode_stored` and its options, and make its pixels square."""
     decoded = decode_stored(path, least_side, **options)
     image = with_square_pixels(decoded.image, decoded.aspect)
-    image.info = {REVISED: True} if decoded.revised or image.size != decoded.image.size else {}
+    marks = {REVISED: decoded.revised or image.size != decoded.image.size, TURNED: any(decoded.turn)}
+    image.info = {mark: True for mark, applies in marks.items() if applies}
     return image
 
 
@@ -90,6 +96,7 @@ def decode_stored(
     bits: int = 8,
     frame: int | None = None,
     window: Window | None = None,
+    as_stored: bool = False,
     warn: Warn = _unheard,
 ) -> Decoded:
     """Read a picture as `read_image` does, but with the file's own grid of pixels and mode: `L`, `I;16` or `RGB`."""
@@ -99,7 +106,7 @@ def decode_stored(
         elif file == "dicom":
             from mrg.core.io.dicom_pixels import read_dicom  # pydicom is slow to import.
 
-            decoded = read_dicom(path, bits, frame, window, warn)
+            decoded = read_dicom(path, bits, frame, window, warn, as_stored)
         else:
             refuse_frame(path, getattr(file, "n_frames", 1), frame)
             if frame:

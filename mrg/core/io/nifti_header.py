@@ -5,6 +5,7 @@ No text is taken from it: a description or an extension may name the patient.
 
 import gzip
 import math
+import struct
 import zlib
 from dataclasses import dataclass
 from io import BufferedIOBase
@@ -17,16 +18,12 @@ from mrg.core import limits
 from mrg.core.errors import MrgError
 from mrg.core.io.grey import refuse_frame, refuse_oversized
 from mrg.core.io.image_header import Acquisition, ImageHeader, Plane
-from mrg.core.io.orientation import Turn, plane_of, turn_of
+from mrg.core.io.orientation import Turn, edges_of, plane_of, turn_of
 
 _GZIP = b"\x1f\x8b"
 _SIZES = (348, 540)
 """Of the headers of NIfTI-1 and NIfTI-2, which begin with that number."""
-_STARTS = {
-    size.to_bytes(4, order): (size, mark)
-    for size in _SIZES
-    for order, mark in (("little", "<"), ("big", ">"))  # type: ignore[arg-type]
-}
+_STARTS = {struct.pack(f"{order}i", size): (size, order) for size in _SIZES for order in "<>"}
 _MILLIMETRES = {1: 1000.0, 3: 0.001}
 """In a metre and a micron, by NIfTI's codes. A file that names no unit is in millimetres."""
 _RAS_TO_LPS = np.array([[-1], [-1], [1]])
@@ -81,8 +78,9 @@ class Volume:
     planes: tuple[Plane, ...]
     turn: Turn
     """For a slice whose rows run along the faster of the two other axes."""
-    spacing: tuple[float, float, float]
-    """In millimetres: across a turned slice, down it, and from one slice to the next."""
+    edges: str
+    aspect: float
+    """The height of a turned slice's pixels over their width."""
 
     @property
     def frames(self) -> int:
@@ -250,7 +248,8 @@ def read_volume(path: Path) -> Volume:
         descending=step < 0,
         planes=tuple(Plane(first.axis, position) for position in positions),
         turn=turn,
-        spacing=(float(width), float(height), abs(step)),
+        edges=edges_of(*turn.directions(directions[across], directions[down])),
+        aspect=float(height / width),
     )
     if volume.offset + volume.size > path.stat().st_size * (_MOST_DEFLATED if _is_packed(path) else 1):
         raise cut_short(path)

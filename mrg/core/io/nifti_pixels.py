@@ -80,4 +80,4 @@ def read_slice(path: Path, bits: int, frame: int | None, window: Window | None, 
                 f"The volume's values run from {low:g} to {high:g}, so they are hardly the Hounsfield units that the "
                 "window is for, in which air is -1000. It may be no CT, or its header may lack the rescale."
             )
-    return Decoded(volume.turn.apply(image), volume.spacing[1] / volume.spacing[0])
+    return Decoded(volume.turn.apply(image), volume.aspect, edges=volume.edges)

@@ -12,8 +12,8 @@ from mrg.core.io.image_header import Plane
 
 _VIEWED = (((0, 1, 0), (0, 0, -1)), ((1, 0, 0), (0, 0, -1)), ((1, 0, 0), (0, 1, 0)))
 """The directions across and down a sagittal, a coronal and an axial slice as it is viewed."""
-EDGES = ("APHF", "RLHF", "RLAP")
-"""What lies at the left, right, top and bottom edge of each."""
+_ENDS = ("RL", "AP", "FH")
+"""The letters for the low and the high end of each axis."""
 
 
 class Turn(NamedTuple):
@@ -32,6 +32,11 @@ class Turn(NamedTuple):
             image = image.transpose(step) if wanted else image
         return image
 
+    def directions(self, across: np.ndarray, down: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the directions across and down a slice once it is turned."""
+        across, down = (down, across) if self.transposed else (across, down)
+        return -across if self.mirrored else across, -down if self.flipped else down
+
 
 def _axis(normal: np.ndarray) -> int:
     return int(np.abs(normal).argmax())
@@ -45,6 +50,11 @@ def plane_of(corner: np.ndarray, across: np.ndarray, down: np.ndarray, decimals:
     if not (np.isfinite(along) and normal.any()):
         return None
     return Plane(_axis(normal), along, 1 if normal[_axis(normal)] > 0 else -1)
+
+
+def edges_of(across: np.ndarray, down: np.ndarray) -> str:
+    """Name what lies at a slice's left, right, top and bottom edge, as in `RLAP`. H is the head, and F the feet."""
+    return "".join(_ENDS[_axis(way)][:: 1 if way[_axis(way)] > 0 else -1] for way in (across, down))
 
 
 def turn_of(across: np.ndarray, down: np.ndarray) -> Turn:

@@ -28,6 +28,7 @@ class FileState(NamedTuple):
 class _Entry(Generic[T]):
     size: int
     users: int = 0
+    forgotten: bool = False
     value: T | None = None
     loading: threading.Lock = field(default_factory=threading.Lock)
 
@@ -66,7 +67,8 @@ class VolumeCache(Generic[T]):
         """Give the file's volume of `size` bytes. Of the threads that ask for it, one calls `load`."""
         with self._changed:
             self._changed.wait_for(lambda: self._admits(file, size))
-            entry = self._entries[file] = self._entries.pop(file, None) or _Entry(size)
+            entry = self._entries.pop(file) if file in self._entries else _Entry[T](size)
+            self._entries[file] = entry  # Last, as the most recently used.
             entry.users += 1
         try:
             with entry.loading:
@@ -76,13 +78,14 @@ class VolumeCache(Generic[T]):
         finally:
             with self._changed:
                 entry.users -= 1
-                if entry.value is None and not entry.users:
+                if (entry.value is None or entry.forgotten) and not entry.users:
                     del self._entries[file]
                 self._changed.notify_all()
 
     def forget(self, folder: Path) -> None:
-        """Drop the idle volumes of the files in a folder."""
+        """Drop the volumes of the files in a folder, each as soon as it is idle."""
         with self._changed:
             for file, entry in list(self._entries.items()):
-                if not entry.users and file.path.is_relative_to(folder):
+                entry.forgotten |= file.path.is_relative_to(folder)
+                if entry.forgotten and not entry.users:
                     del self._entries[file]

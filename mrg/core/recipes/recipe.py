@@ -177,7 +177,8 @@ class Recipe:
         """Return the tree without the keys that do not change what is learnt, and so may differ on resuming."""
         tree = self.comparable_tree()
         del tree["search"]["batch_size"], tree["search"]["repeats"]
-        del tree["data"]["split_reports"]  # Where it changes a report, it changes the data's fingerprint.
+        # Where these change a report or a picture, they change the data's fingerprint.
+        del tree["data"]["split_reports"], tree["data"]["orientation"]
         for stage in tree["stages"].values():
             del stage["micro_batch_size"], stage["log_steps"], stage["checkpoint_steps"]
         for encoder in tree["encoders"].values():

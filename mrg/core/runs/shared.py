@@ -12,7 +12,7 @@ RECIPE_KEYS = (
     *("data", "vocabulary", "labelers", "retriever", "encoders", "fusions", "decoder", "interpreter", "stages"),
     *("search", "rerankers", "guards", "metrics", "protocol", "cache", "precision", "ensemble", "val_studies"),
 )
-DATA_KEYS = ("target", "split_reports", "views", "max_images", "window", "split_seed")
+DATA_KEYS = ("target", "split_reports", "views", "max_images", "window", "orientation", "split_seed")
 METRICS = tuple(f"mrg-toolkit:{name}" for name in DEFAULTS["metrics"])
 """Those that a shared run's consensus may use. Others could read files, or fetch models."""
 ALLOWED = {"metric": METRICS, "labeler": ()} | {

@@ -4,7 +4,7 @@ from mrg import pages
 from mrg.core.data.settings import WINDOWS
 from mrg.explain.explanation import PAGE_PARTS
 
-_OWN_PARTS = ("requests", "questions", "viewer", "intake", "study", "report", "desk", "page")
+_OWN_PARTS = ("requests", "questions", "stacks", "viewer", "intake", "study", "report", "desk", "page")
 
 
 def review_page() -> str:

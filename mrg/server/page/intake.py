@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from mrg.core.data.rejections import KEY_OBJECT_CLASS, read_rejections
 from mrg.core.errors import MrgError
-from mrg.core.io.images import holds_image
+from mrg.core.io.images import holds_image, read_header
 from mrg.pacs.reports import is_report_file
 from mrg.patients.identity import Identity, read_attributes, read_identity
 from mrg.patients.mismatch import within_study
@@ -33,6 +33,18 @@ class Described(Named):
     shown: dict[str, str | None] = {}
     instance_uid: str = ""
     rejects: dict[str, str] = Field(default_factory=dict, description="The reason for each UID that it rejects.")
+    frames: int = 1
+    sliced: bool = Field(default=False, description="Whether it holds slices, which have a place in the patient.")
+    stack: str = Field(default="", description="For a file of one slice, what the others of its series share.")
+    order: tuple[float, int] = Field(default=(0, 0), description="Its position and its number, to sort a stack by.")
+
+
+def _place(described: Described, path: Path) -> None:
+    header = read_header(path)
+    described.frames, described.sliced = len(header.planes), all(header.planes)
+    if described.frames == 1 and header.series and (plane := header.planes[0]):
+        described.stack = f"{header.patient} {header.series} {plane.axis}"
+        described.order = (plane.sign * plane.position, header.instance_number)
 
 
 def describe(path: Path) -> Described:
@@ -41,6 +53,8 @@ def describe(path: Path) -> Described:
     with suppress(MrgError):
         described.identity = read_identity(path)
         attributes = read_attributes(path, ("SOPClassUID", "SOPInstanceUID"))
+    with suppress(MrgError):
+        _place(described, path)
     if attributes is None:
         return described
     described.shown, described.instance_uid = described.identity.as_json(), attributes["SOPInstanceUID"]

@@ -22,7 +22,7 @@ def page_routes(drafter: Drafter) -> APIRouter:
 
     @router.post("/page/pixels")
     async def pixels(image: UploadFile, frame: Annotated[int, Form(ge=0)] = 0) -> Response:
-        return Response(await drafter.pixels(image, frame), media_type="application/octet-stream")
+        return await drafter.pixels(image, frame)
 
     @router.post("/page/files")
     def describe_files(files: list[UploadFile]) -> list[Described]:

@@ -1,76 +1,86 @@
-// The image viewer. `viewer_pixels` in pixels.py describes what the server sends.
-const KEPT_BYTES = 150e6; // Of decoded images, in each pane.
+// The image viewer.
+const WHEEL_STEP = 30; // A touchpad's pixels to one slice. A mouse's notch is more, and is one slice too.
 const MOST_ZOOM = 64;
 const NARROW = 20; // A narrower window is given with decimals.
 const fitted = () => ({ zoom: 1, x: 0.5, y: 0.5 }); // x and y: the point at the centre, as shares of the image.
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
-async function readPixels(file, frame) {
-  const form = new FormData();
-  form.append("image", file);
-  form.append("frame", frame);
-  const bytes = new Uint8Array(await (await postForm("page/pixels", form)).arrayBuffer());
-  const start = bytes.indexOf(10) + 1;
-  const facts = JSON.parse(new TextDecoder().decode(bytes.subarray(0, start)));
-  const curve = bytes.subarray(start, start + (facts.deep ? 65536 : 256));
-  const levels = new (facts.deep ? Uint16Array : Uint8Array)(bytes.buffer, start + curve.length);
-  return { ...facts, curve, levels, file, frame };
-}
-
-/** Shows one of a list of images. `view` is its zoom and pan; `window` is null while it has the file's own. */
+/** Shows one image of a list of stacks. `view` is its zoom and pan; `window` is null while it has the file's own. */
 class Pane {
   constructor(viewer, id, title, empty) {
-    Object.assign(this, { viewer, empty, items: [], file: null, frame: 0, image: null, kept: [], view: fitted(), window: null, inverted: false });
+    Object.assign(this, { viewer, empty, items: [], file: null, frame: 0, image: null, kept: new KeptImages(), wheeled: 0, view: fitted(), window: null, inverted: false });
     this.element = Object.assign(copyOf("pane"), { id });
     this.part("b").textContent = title;
     this.canvas = Object.assign(this.part("canvas"), { ariaLabel: title });
     this.picture = document.createElement("canvas"); // The whole image, windowed.
     this.listen();
-    this.load();
+    this.choose(0);
   }
 
   part(selector) {
     return this.element.querySelector(selector);
   }
 
-  /** `items` each have a `file` and a `label`. The chosen image stays if it is still among them. */
-  list(items) {
-    if (items.length === this.items.length && items.every(({ file, label }, n) => file === this.items[n].file && label === this.items[n].label)) return;
-    this.items = items;
-    this.kept = this.kept.filter((image) => items.some(({ file }) => file === image.file));
-    this.part(".item").replaceChildren(...items.map(({ label }) => make("option", {}, label)));
-    const place = items.findIndex(({ file }) => file === this.file);
-    this.choose(Math.max(0, place), place < 0 ? 0 : this.frame);
+  /** `stacks` are as `stacksOf` makes them. The chosen image stays if it is still among them. */
+  list(stacks) {
+    const unchanged = ({ label, files }, { label: was, files: had }) => label === was && files.length === had.length && files.every((file, n) => file === had[n]);
+    if (stacks.length === this.items.length && stacks.every((stack, n) => unchanged(stack, this.items[n]))) return;
+    this.items = stacks;
+    this.kept.keepOnly(new Set(stacks.flatMap(({ files }) => files)));
+    this.part(".item").replaceChildren(...stacks.map(({ label }) => make("option", {}, label)));
+    const place = stacks.findIndex(({ files }) => files.includes(this.file));
+    this.choose(Math.max(0, place), stacks[place]?.sliceOf(this));
   }
 
-  choose(place, frame = 0) {
+  /** The chosen stack. */
+  get item() {
+    return this.items[this.part(".item").selectedIndex];
+  }
+
+  /** Chooses a stack, and one of its slices. */
+  choose(place, slice = this.items[place]?.start) {
     this.part(".item").selectedIndex = place;
-    this.part(".item").title = this.items[place]?.label ?? "";
-    Object.assign(this, { file: this.items[place]?.file ?? null, frame });
+    this.part(".item").title = this.item?.label ?? "";
+    Object.assign(this, { slice }, this.item?.at(slice) ?? { file: null, frame: 0 });
+    const count = this.item?.count ?? 1;
+    this.part(".scroll").hidden = count < 2;
+    Object.assign(this.part(".frame"), { max: count - 1, value: slice });
     this.load();
   }
 
+  /** Goes to a slice of the chosen stack, or to its nearer end. */
+  scrollTo(slice) {
+    this.choose(this.part(".item").selectedIndex, clamp(slice, 0, this.item.count - 1));
+  }
+
+  /** Goes to the next or the previous slice, and from a stack's end to the next stack. */
   turn(by) {
     const place = this.part(".item").selectedIndex;
-    if (this.image && this.frame + by >= 0 && this.frame + by < this.image.frames) this.choose(place, this.frame + by);
+    if (this.slice + by >= 0 && this.slice + by < this.item?.count) this.scrollTo(this.slice + by);
     else if (this.items[place + by]) this.choose(place + by);
   }
 
-  /** Fetches the chosen frame, one request at a time. No image stays up under another file's name. */
+  /** Shows the chosen frame, or fetches it, one request at a time. No image stays up under another stack's name. */
   async load() {
-    const { file, frame } = this;
-    const kept = this.kept.find((image) => image.file === file && image.frame === frame);
-    if (kept) return this.show(kept);
-    if (this.image?.file !== file) this.show(null, file ? "Reading…" : this.empty);
-    if (!file || this.loading) return;
-    this.loading = true;
-    const read = await readPixels(file, frame).catch((error) => error);
-    this.loading = false;
-    if (!(read instanceof Error)) {
-      let bytes = 0;
-      this.kept = [read, ...this.kept.filter((image) => (bytes += image.levels.byteLength) < KEPT_BYTES)];
-    } else if (file === this.file && frame === this.frame) {
-      return this.show(null, read.message, true);
+    const { file, frame, loading } = this;
+    if (loading?.started && !this.item?.files.includes(loading.file)) loading.abort();
+    const kept = this.kept.find(file, frame);
+    if (kept) return kept === this.image ? this.caption() : this.show(kept);
+    if (!this.item?.files.includes(this.image?.file)) this.show(null, file ? "Reading…" : this.empty);
+    if (!file || loading) return;
+    const request = (this.loading = Object.assign(new AbortController(), { file }));
+    try {
+      for await (const image of readPixels(file, frame, request.signal)) {
+        request.started = true;
+        if (!this.element.isConnected) return request.abort();
+        if (this.items.some(({ files }) => files.includes(file))) this.kept.add(image);
+        this.load();
+      }
+    } catch (error) {
+      // An answer that broke off is asked for again, from the frame that is wanted.
+      if (!request.started && file === this.file && frame === this.frame) return this.show(null, error.message, true);
+    } finally {
+      this.loading = null;
     }
     this.load();
   }
@@ -85,9 +95,15 @@ class Pane {
     this.part(".item").hidden = !this.items.length;
     this.part(".settings").style.visibility = image ? "" : "hidden";
     this.part(".preset").hidden = !image?.hounsfield;
-    const frames = image?.frames ?? 1;
-    Object.assign(this.part(".frame"), { hidden: frames < 2, max: frames - 1, value: this.frame, title: `Frame ${this.frame + 1} of ${frames}` });
+    [...this.part(".edges").children].forEach((edge, n) => (edge.textContent = image?.edges[n] ?? ""));
+    this.caption();
     this.setWindow(this.window);
+  }
+
+  /** Numbers the slice that is on view, which the chosen one replaces only once it has come. */
+  caption() {
+    const { item, image } = this;
+    this.part(".count").value = item ? `${item.noun} ${(image ? item.sliceOf(image) : this.slice) + 1} of ${item.count}` : "";
   }
 
   /** The window in use, or the nearest to the file's own curve. */
@@ -181,7 +197,11 @@ class Pane {
     const zoom = { "+": 1.25, "=": 1.25, "-": 0.8 }[event.key];
     const turn = { PageUp: -1, PageDown: 1 }[event.key];
     if (event.ctrlKey || event.metaKey || event.altKey) return;
+    // An image that fits has nowhere to pan to, so Up and Down are free to scroll.
+    const arrows = event.shiftKey || this.view.zoom > 1 ? {} : { ArrowUp: this.slice - 1, ArrowDown: this.slice + 1 };
+    const slice = { Home: 0, End: Infinity, ...arrows }[event.key];
     if (turn) this.turn(turn);
+    else if (slice !== undefined && this.item?.count > 1) this.scrollTo(slice);
     else if (!this.image) return;
     else if (arrow && event.shiftKey) this.shiftWindow(...arrow.map((sign) => sign * 0.05));
     else if (arrow) this.pan(...arrow.map((sign) => sign * -40));
@@ -189,6 +209,13 @@ class Pane {
     else if (event.key === "0") this.reset();
     else return;
     event.preventDefault();
+  }
+
+  wheel(by) {
+    this.wheeled = by + (by * this.wheeled > 0 ? this.wheeled : 0);
+    if (Math.abs(this.wheeled) < WHEEL_STEP) return;
+    this.wheeled = 0;
+    this.scrollTo(this.slice + Math.sign(by));
   }
 
   listen() {
@@ -210,10 +237,11 @@ class Pane {
       event.preventDefault();
       const by = (event.deltaY || event.deltaX) * (event.deltaMode ? 30 : 1);
       if (event.shiftKey) this.turn(Math.sign(by));
+      else if (this.item?.count > 1 && !event.ctrlKey && !event.metaKey) this.wheel(by);
       else if (this.image) this.zoom(Math.exp(-by / 500), event.offsetX - canvas.clientWidth / 2, event.offsetY - canvas.clientHeight / 2);
     };
     this.part(".item").onchange = ({ target }) => this.choose(target.selectedIndex);
-    this.part(".frame").oninput = ({ target }) => this.choose(this.part(".item").selectedIndex, target.valueAsNumber);
+    this.part(".frame").oninput = ({ target }) => this.scrollTo(target.valueAsNumber);
     for (const name of ["centre", "width"]) {
       this.part(`.${name}`).onchange = ({ target }) => this.setWindow(target.value ? { ...this.linear, [name]: target.valueAsNumber } : this.window);
     }
@@ -253,8 +281,10 @@ class Viewer {
   }
 
   list(images, priors) {
-    this.current.list(images.map((file) => ({ file, label: file.name })));
-    this.prior.list(priors.flatMap((files, n) => files.map((file) => ({ file, label: `${n + 1}: ${file.name}` }))));
+    this.current.list(stacksOf(images));
+    this.prior.list(priors.flatMap((files, n) => stacksOf(files, `${n + 1}: `)));
+    const scrolls = [this.current, this.prior].some(({ items }) => items.some(({ count }) => count > 1));
+    $("hint").textContent = `The wheel ${scrolls ? "scrolls; with Ctrl it zooms" : "zooms"}. A double click fits.`;
     this.arrange();
   }
 

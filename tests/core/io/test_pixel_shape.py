@@ -10,7 +10,7 @@ from PIL import Image
 
 from mrg.core import limits
 from mrg.core.io.images import decode_image, read_image
-from mrg.server.page.pixels import viewer_pixels
+from mrg.server.page.pixels import ViewerPixels
 from tests.dicom_files import item, write_dicom
 
 ROWS, COLUMNS = np.mgrid[:32, :64]
@@ -130,7 +130,7 @@ def test_stretching_stays_within_the_limit(tmp_path, monkeypatch):
 @pytest.mark.parametrize("values", [DISC, DISC.astype(np.uint16) * 16])
 def test_the_viewer_shows_what_the_model_sees(tmp_path, values):
     path = write_dicom(tmp_path / "disc", values, PixelSpacing=[0.4, 0.2])
-    line, rest = viewer_pixels(path, 0).split(b"\n", 1)
+    line, rest = ViewerPixels(path).encode(0).split(b"\n", 1)
     facts, curve = json.loads(line), np.frombuffer(rest[:65536], np.uint8)
     shown = curve[np.frombuffer(rest[65536:], "<u2")].reshape(facts["height"], facts["width"])
     assert extent(shown) == ROUND and np.abs(shown.astype(int) - read_image(path)).max() <= 1

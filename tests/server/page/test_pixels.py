@@ -8,14 +8,14 @@ from PIL import Image
 from pydicom import Dataset, dcmread
 
 from mrg.core.io.images import read_image
-from mrg.server.page.pixels import viewer_pixels
+from mrg.server.page.pixels import ViewerPixels
 from tests.export.files import write_dicom
 
 STORED = np.arange(4096, dtype="u2").reshape(32, 128)
 
 
 def received(path, frame=0):
-    line, _, rest = viewer_pixels(path, frame).partition(b"\n")
+    line, _, rest = ViewerPixels(path).encode(frame).partition(b"\n")
     facts = json.loads(line)
     size, kind = (2**16, "<u2") if facts["deep"] else (2**8, "u1")
     assert len(line) % 2 == 1
@@ -49,7 +49,7 @@ def test_a_files_own_table_is_shown_exactly(tmp_path):
 
 def test_frames_and_colours_come_as_they_are(tmp_path):
     facts, values, _ = received(deep(tmp_path, np.stack([STORED, STORED * 0 + 7])), frame=1)
-    assert facts["frames"] == 2 and (values == 7).all()
+    assert facts["frame"] == 1 and (values == 7).all()
     colours = np.random.default_rng(0).integers(256, size=(5, 7, 3), dtype="u1")
     Image.fromarray(colours).save(tmp_path / "doppler.png")
     assert np.array_equal(received(tmp_path / "doppler.png")[2], colours)

@@ -37,7 +37,8 @@ def upgraded_record(record: Mapping[str, Any]) -> dict[str, Any]:
 def upgraded_recipe(tree: dict[str, Any]) -> dict[str, Any]:
     """Return a run's saved recipe with its keys in their present places, and with those that it was built without."""
     if isinstance(tree.get("data"), dict):
-        tree = tree | {"data": {"split_reports": False, **tree["data"]}}  # It learnt its reports whole.
+        # It learnt its reports whole, and its DICOM slices unturned.
+        tree = tree | {"data": {"split_reports": False, "orientation": "stored", **tree["data"]}}
     if isinstance(tree.get("search"), dict):
         tree = tree | {"search": {"repeats": True, **tree["search"]}}  # It was tuned and calibrated with them.
     return upgraded(tree)
