@@ -5,9 +5,9 @@ that its task does not need, and so may take noise for a normal study.
 """
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -42,6 +42,13 @@ def _appearance(image: Image.Image) -> Tensor:
     levels = np.quantile(pixels, np.linspace(0, 1, _QUANTILES))
     edges = np.log(np.quantile(np.hypot(*slopes), np.linspace(0.1, 0.99, _QUANTILES)) + 0.01)
     return torch.from_numpy(np.concatenate([layout, texture, levels, edges], axis=None)).float()
+
+
+def _file_by_file(describe: Callable[[Sequence[ImageRef]], Tensor], images: Sequence[ImageRef]) -> Tensor:
+    """Describe shuffled images, reading those of each file together: a volume is unpacked for any one of its slices."""
+    first: dict[str, int] = {}
+    order = torch.tensor([first.setdefault(image.digest, n) for n, image in enumerate(images)]).argsort(stable=True)
+    return describe([images[n] for n in order.tolist()])[order.argsort()]
 
 
 def _appearances(images: Sequence[ImageRef]) -> Tensor:
@@ -103,8 +110,8 @@ class OodDetector:
             return None
         few = max(_MOST_APPEARANCES, patients.tolist().index(1) + 1)  # Far enough to reach a second patient.
         return cls(
-            _NearestNeighbours.fit(_features(provider, images), patients, _FEATURES_QUANTILE),
-            _NearestNeighbours.fit(_appearances(images[:few]), patients[:few], _APPEARANCE_QUANTILE),
+            _NearestNeighbours.fit(_file_by_file(partial(_features, provider), images), patients, _FEATURES_QUANTILE),
+            _NearestNeighbours.fit(_file_by_file(_appearances, images[:few]), patients[:few], _APPEARANCE_QUANTILE),
         )
 
     @classmethod

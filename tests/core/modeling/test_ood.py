@@ -9,7 +9,11 @@ from safetensors.torch import load_file, save_file
 
 from mrg.core.batching.samples import ImageRef, Sample
 from mrg.core.contracts.study import Study
+from mrg.core.io import nifti_pixels
+from mrg.core.io.volume_cache import VolumeCache
+from mrg.core.modeling import ood
 from mrg.core.modeling.ood import OodDetector
+from tests.nifti_files import voxels, write_nifti
 from tests.support import read_rows
 
 # The worst that fine-tuning can do: all pictures have the same features.
@@ -61,3 +65,19 @@ def test_a_build_checks_its_detector_and_says_when_it_fails(deltanet_run, build,
     known = Image.open(images(phantom, "train", 1)[0].images[0].path).convert("L")
     monkeypatch.setattr("mrg.core.modeling.ood._test_patterns", lambda: [known])
     assert outcome(build()) == (False, True)
+
+
+def test_fitting_unpacks_each_volume_once_and_keeps_each_slice_with_its_patient(tmp_path, monkeypatch):
+    paths, unpacked, unpack = (
+        [write_nifti(tmp_path / f"{n}.nii", voxels(n)) for n in range(3)],
+        [],
+        nifti_pixels._unpack,
+    )
+    monkeypatch.setattr(nifti_pixels, "_unpack", lambda path, volume: unpacked.append(path) or unpack(path, volume))
+    monkeypatch.setattr(nifti_pixels, "VOLUMES", VolumeCache(1))
+    slices = [tuple(ImageRef(path.stem, path, frame=frame) for frame in range(6)) for path in paths]
+    train = [Sample(Study(str(n), str(n)), images) for n, images in enumerate(slices)]
+    grouped = OodDetector.fit(BLIND, train)
+    assert sorted(unpacked) == paths
+    monkeypatch.setattr(ood, "_file_by_file", lambda describe, images: describe(images))
+    torch.testing.assert_close(vars(grouped.appearance), vars(OodDetector.fit(BLIND, train).appearance))
