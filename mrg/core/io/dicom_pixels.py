@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pydicom
+from PIL import Image
 from pydicom.datadict import dictionary_description
 from pydicom.pixels import get_decoder, pixel_array
 from pydicom.uid import ExplicitVRBigEndian, ExplicitVRLittleEndian, ImplicitVRLittleEndian
@@ -152,7 +153,8 @@ def read_dicom(path: Path, bits: int, frame: int | None, window: Window | None, 
         return decoded
     turn = Turn() if as_stored else turn_of(*directions)
     aspect = 1 / decoded.aspect if turn.transposed else decoded.aspect
-    return Decoded(turn.apply(decoded.image), aspect, decoded.revised, turn, edges_of(*turn.directions(*directions)))
+    image = Image.fromarray(turn.apply(np.asarray(decoded.image))) if any(turn) else decoded.image
+    return Decoded(image, aspect, decoded.revised, turn, edges_of(*turn.directions(*directions)))
 
 
 def _picture(

@@ -68,7 +68,8 @@ def read_slice(path: Path, bits: int, frame: int | None, window: Window | None, 
     volume = _volume(FileState.of(path))
     refuse_frame(path, volume.frames, frame, volume=True)
     with held_voxels(path) as voxels:
-        stored, low, high = voxels.stored[divmod(frame or 0, len(volume.planes))].copy(), voxels.low, voxels.high
+        stored = volume.turn.apply(voxels.stored[divmod(frame or 0, len(volume.planes))].copy())
+        low, high = voxels.low, voxels.high
     if stored.dtype.names:
         colours = Image.fromarray(stored.view(np.uint8).reshape(*stored.shape, -1)).convert("RGBA")
         image = Image.alpha_composite(Image.new("RGBA", colours.size, "black"), colours).convert("RGB")
@@ -80,4 +81,4 @@ def read_slice(path: Path, bits: int, frame: int | None, window: Window | None, 
                 f"The volume's values run from {low:g} to {high:g}, so they are hardly the Hounsfield units that the "
                 "window is for, in which air is -1000. It may be no CT, or its header may lack the rescale."
             )
-    return Decoded(volume.turn.apply(image), volume.aspect, edges=volume.edges)
+    return Decoded(image, volume.aspect, edges=volume.edges)

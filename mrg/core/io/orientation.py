@@ -6,7 +6,6 @@ Directions are in DICOM's patient coordinates: x runs to the patient's left, y t
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from mrg.core.io.image_header import Plane
 
@@ -25,12 +24,10 @@ class Turn(NamedTuple):
     flipped: bool = False
     """Whether the top and bottom edges do."""
 
-    def apply(self, image: Image.Image) -> Image.Image:
-        """Turn a picture."""
-        steps = (Image.Transpose.TRANSPOSE, Image.Transpose.FLIP_LEFT_RIGHT, Image.Transpose.FLIP_TOP_BOTTOM)
-        for wanted, step in zip(self, steps, strict=True):
-            image = image.transpose(step) if wanted else image
-        return image
+    def apply(self, pixels: np.ndarray) -> np.ndarray:
+        """Turn pixels of [rows, columns, ...]."""
+        pixels = pixels.swapaxes(0, 1) if self.transposed else pixels
+        return np.ascontiguousarray(pixels[:: -1 if self.flipped else 1, :: -1 if self.mirrored else 1])
 
     def directions(self, across: np.ndarray, down: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the directions across and down a slice once it is turned."""

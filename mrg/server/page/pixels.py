@@ -32,8 +32,8 @@ class _Recorder(Window):
 
 def _levels(path: Path, frame: int | None, as_stored: bool) -> tuple[np.ndarray, float, float]:
     """Return a deep grey image as 16-bit levels, the value of level 0, and the step from one level to the next."""
-    decode_stored(path, frame=frame, window=(recorder := _Recorder(0, 1)), as_stored=as_stored)
-    values = recorder.values.astype(np.float32)
+    turn = decode_stored(path, frame=frame, window=(recorder := _Recorder(0, 1)), as_stored=as_stored).turn
+    values = turn.apply(recorder.values).astype(np.float32)  # A DICOM slice is windowed before it is turned.
     finite = values[np.isfinite(values)]
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
     step = (high - low) / _TOP or 1.0

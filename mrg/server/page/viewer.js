@@ -284,7 +284,7 @@ class Viewer {
     this.current.list(stacksOf(images));
     this.prior.list(priors.flatMap((files, n) => stacksOf(files, `${n + 1}: `)));
     const scrolls = [this.current, this.prior].some(({ items }) => items.some(({ count }) => count > 1));
-    $("hint").textContent = `The wheel ${scrolls ? "scrolls; with Ctrl it zooms" : "zooms"}. A double click fits.`;
+    $("hint").textContent = scrolls ? "The wheel scrolls. With Ctrl it zooms." : "The wheel zooms. A double click fits.";
     this.arrange();
   }
 

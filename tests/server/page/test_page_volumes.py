@@ -16,7 +16,7 @@ def test_wheel_keys_and_slider_reach_every_slice_of_a_volume_and_of_a_series(pag
         expect(page.locator("#current .edges")).to_have_text("RLAP")
         return page.evaluate("[...desk.viewer.current.image.levels]")
 
-    volume = write_nifti(tmp_path / "v.nii.gz", orientation=ORIENTATIONS[29])
+    volume = write_nifti(tmp_path / "v.nii.gz", orientation=ORIENTATIONS[42])
     series, seen, requests = sorted(write_series(tmp_path, orientation=ORIENTATIONS[4])), [], []
     page.on("request", note := lambda request: request.url.endswith("pixels") and requests.append(request))
     for files in ([volume], series):

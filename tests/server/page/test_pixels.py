@@ -10,6 +10,7 @@ from pydicom import Dataset, dcmread
 from mrg.core.io.images import read_image
 from mrg.server.page.pixels import ViewerPixels
 from tests.export.files import write_dicom
+from tests.nifti_files import ORIENTATIONS, voxels, write_nifti, write_series
 
 STORED = np.arange(4096, dtype="u2").reshape(32, 128)
 
@@ -53,3 +54,15 @@ def test_frames_and_colours_come_as_they_are(tmp_path):
     colours = np.random.default_rng(0).integers(256, size=(5, 7, 3), dtype="u1")
     Image.fromarray(colours).save(tmp_path / "doppler.png")
     assert np.array_equal(received(tmp_path / "doppler.png")[2], colours)
+
+
+def test_values_and_markers_are_the_patients_however_a_slice_is_stored(tmp_path):
+    for n, orientation in enumerate(ORIENTATIONS):
+        stored = {"affine": np.diag([-1.0, -1, 1, 1]), "orientation": orientation}
+        highest = [(write_nifti(tmp_path / f"{n}.nii", **stored), 5)]
+        if orientation[2].tolist() == [2, 1]:
+            highest.append((write_series(tmp_path / str(n), **stored)[-1], 0))
+        for path, frame in highest:
+            facts, values, shown = received(path, frame)
+            np.testing.assert_allclose(values, voxels()[..., -1].T, atol=0.05)
+            assert facts["edges"] == "RLAP" and np.array_equal(shown, read_image(path, frame=frame))
