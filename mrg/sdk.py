@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from mrg.core.contracts.components import (
         Corpus,
+        DecoderInput,
         Fused,
         Fusion,
         ImageEncoder,
         Interpreter,
         Memories,
+        Prior,
         PromptedDecoder,
         Setup,
         Targets,
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from mrg.core.contracts.deidentifier import Deidentifier, Identifier
     from mrg.core.contracts.extractor import Change, Extractor, Finding, FindingState, Side, Span
     from mrg.core.contracts.guard import COPIED, DraftContext, Guard, Guarded
+    from mrg.core.contracts.jobs import ExtractionError, Failure
     from mrg.core.contracts.labeler import Labeler
     from mrg.core.contracts.memory import Memory, Shape
     from mrg.core.contracts.metric import Metric, Scale, Statistics, Sums
@@ -59,14 +62,15 @@ if TYPE_CHECKING:
     from mrg.core.contracts.vocabulary import Vocabulary
     from mrg.core.contracts.wording import SHARED_BY, Wording
     from mrg.core.data.description import Content, Description, describe_file, reasons_to_pass_over
+    from mrg.core.data.masking import Masked, Masker
     from mrg.core.data.positions import Position
     from mrg.core.data.rejections import rejected_by
     from mrg.core.data.views import view_name, view_order
-    from mrg.core.errors import MrgError, suggest
+    from mrg.core.errors import MrgError, install_extra, suggest
     from mrg.core.evaluation.topics import auc
     from mrg.core.findings.comparison import ERRORS, Outcome, compare_findings, direction_of, is_supported, sides_of
     from mrg.core.findings.coverage import coverage_of
-    from mrg.core.findings.reading import extractor_name, make_extractor, read_findings
+    from mrg.core.findings.reading import extractor_name, make_extractor, read_findings, try_read_findings
     from mrg.core.findings.topics import WORDING, split_topic, topic_of
     from mrg.core.io.cells import normalise_cell, parse_split, parse_state
     from mrg.core.io.dicom_attributes import is_dicom_file
@@ -77,6 +81,7 @@ if TYPE_CHECKING:
     from mrg.core.registry.discovery import API_VERSION
     from mrg.core.registry.events import listens
     from mrg.core.registry.options import make_plugin
+    from mrg.core.reply_cache import ReplyCache
     from mrg.core.runs.loading import load_interpreter
     from mrg.core.segmenter import (
         FULL_STOPS,
@@ -99,12 +104,13 @@ if TYPE_CHECKING:
     from mrg.testing.conformance.cases import conformance_cases
 
 _HOMES = {
-    "core.contracts.components": "Corpus Fused Fusion ImageEncoder Interpreter Memories PromptedDecoder Setup "
-    "Targets TextDecoder TextEncoder Texts TokenDecoder",
+    "core.contracts.components": "Corpus DecoderInput Fused Fusion ImageEncoder Interpreter Memories Prior "
+    "PromptedDecoder Setup Targets TextDecoder TextEncoder Texts TokenDecoder",
     "core.contracts.dataset": "Archive Data Dataset Download Excluded Problem",
     "core.contracts.deidentifier": "Deidentifier Identifier",
     "core.contracts.extractor": "Change Extractor Finding FindingState Side Span",
     "core.contracts.guard": "COPIED DraftContext Guard Guarded",
+    "core.contracts.jobs": "ExtractionError Failure",
     "core.contracts.labeler": "Labeler",
     "core.contracts.memory": "Memory Shape",
     "core.contracts.metric": "Metric Scale Statistics Sums",
@@ -119,14 +125,15 @@ _HOMES = {
     "core.contracts.vocabulary": "Vocabulary",
     "core.contracts.wording": "SHARED_BY Wording",
     "core.data.description": "Content Description describe_file reasons_to_pass_over",
+    "core.data.masking": "Masked Masker",
     "core.data.rejections": "rejected_by",
     "core.data.views": "view_name view_order",
     "core.data.positions": "Position",
-    "core.errors": "MrgError suggest",
+    "core.errors": "MrgError install_extra suggest",
     "core.evaluation.topics": "auc",
     "core.findings.comparison": "ERRORS Outcome compare_findings direction_of is_supported sides_of",
     "core.findings.coverage": "coverage_of",
-    "core.findings.reading": "extractor_name make_extractor read_findings",
+    "core.findings.reading": "extractor_name make_extractor read_findings try_read_findings",
     "core.findings.topics": "WORDING split_topic topic_of",
     "core.io.cells": "normalise_cell parse_split parse_state",
     "core.io.dicom_attributes": "is_dicom_file",
@@ -137,6 +144,7 @@ _HOMES = {
     "core.registry.discovery": "API_VERSION",
     "core.registry.events": "listens",
     "core.registry.options": "make_plugin",
+    "core.reply_cache": "ReplyCache",
     "core.runs.loading": "load_interpreter",
     "core.segmenter": "FULL_STOPS HAN KANA RARE_HAN STOPS UNSPACED is_han is_unspaced sentence_end split_clauses "
     "split_sentences split_words word_spans",
@@ -168,13 +176,16 @@ __all__ = [
     "Corpus",
     "Data",
     "Dataset",
+    "DecoderInput",
     "Deidentifier",
     "Description",
     "Download",
     "DraftContext",
     "Exam",
     "Excluded",
+    "ExtractionError",
     "Extractor",
+    "Failure",
     "Finding",
     "FindingState",
     "FittedRetriever",
@@ -188,6 +199,8 @@ __all__ = [
     "ImageEncoder",
     "Interpreter",
     "Labeler",
+    "Masked",
+    "Masker",
     "Memories",
     "Memory",
     "Metric",
@@ -195,6 +208,7 @@ __all__ = [
     "NBest",
     "Outcome",
     "Position",
+    "Prior",
     "Problem",
     "PromptedDecoder",
     "RatedFinding",
@@ -202,6 +216,7 @@ __all__ = [
     "RatingReranker",
     "Reading",
     "Reference",
+    "ReplyCache",
     "Reranker",
     "RerankerContext",
     "Retriever",
@@ -237,6 +252,7 @@ __all__ = [
     "direction_of",
     "extractor_name",
     "identity_of",
+    "install_extra",
     "is_dicom_file",
     "is_han",
     "is_supported",
@@ -268,6 +284,7 @@ __all__ = [
     "study_patient",
     "suggest",
     "topic_of",
+    "try_read_findings",
     "view_name",
     "view_order",
     "word_spans",

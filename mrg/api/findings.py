@@ -36,4 +36,6 @@ def findings(
     extraction = Extraction(data, fitted_extractor(spec), data_settings(settings or {}), events)
     for warning in extraction.warnings:
         events.warn(warning)
-    return list(extraction)
+    read = list(extraction)
+    extraction.raise_failures()
+    return read

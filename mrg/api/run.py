@@ -11,6 +11,7 @@ from typing import Any
 import torch
 
 from mrg.core.errors import together
+from mrg.core.generation.generator import undrafted
 from mrg.core.prediction.draft import Draft
 from mrg.core.prediction.predictor import Prediction, Predictor
 from mrg.core.registry.events import Events
@@ -123,5 +124,8 @@ class Run:
 
     def _draft_all(self, selection: SelectedStudies, skip_bad: bool, hide_similar: bool) -> Iterator[Draft]:
         yield from selection.drafts(self._predictor, self._events, hide_similar)
-        if selection.failed and not skip_bad:
-            raise together("These studies have errors, and were not drafted", selection.failed)
+        failures = [f"{study}: {reason}" for study, reason in selection.failures.items()]
+        if (selection.failed or failures) and not skip_bad:
+            raise together("These studies have errors, and were not drafted", [*selection.failed, *failures])
+        if failures:
+            self._events.warn(str(undrafted(selection.failures)))

@@ -54,7 +54,7 @@ def findings(
 
     A finding has a name, a state (present, absent or uncertain), and any side, place, attributes, size and change.
     The findings and the impression are read, and not the indication. No images are needed, nor ids: without a
-    study_id, the rows are numbered from 1.
+    study_id, the rows are numbered from 1. A study that the extractor fails on gets no line, and the command fails.
     """
     from mrg.core.data.settings import DataSettings
     from mrg.core.defaults import DEFAULTS
@@ -75,10 +75,12 @@ def findings(
     print_warnings(extraction.warnings)
     summary = {
         "file": str(out),
-        "studies": len(extraction.studies),
+        "studies": len(extraction.studies) - len(extraction.failures),
+        **({"failures": extraction.failures} if extraction.failures else {}),
         "rules": {spec["use"]: reader.rules_version},
         "findings": extraction.counts(),
         "coverage": extraction.coverage()._asdict(),
         "warnings": extraction.warnings,
     }
     (print_json if as_json else _print)(summary)
+    extraction.raise_failures()

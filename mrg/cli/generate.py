@@ -274,6 +274,6 @@ def _print_summary(summary: dict[str, Any], as_json: bool) -> None:
         click.echo(SYNTHETIC if summary["synthetic"] else _REVIEW)
     if not summary["complete"]:
         raise click.ClickException(
-            f"Errors left {counted(len(summary['failed']), 'study', 'studies')} without a draft. Mend the data and "
+            f"Errors left {counted(len(summary['failed']), 'study', 'studies')} without a draft. Mend the cause and "
             "repeat the command with --resume, or accept the gap with --skip-bad."
         )

@@ -14,7 +14,7 @@ from mrg.comparison.abnormal import Abnormal, by_findings, by_labels
 from mrg.comparison.conditions import condition_warnings, conditions_of, differing_conditions
 from mrg.comparison.extractor_choice import choose_extractor
 from mrg.comparison.latex import PaperTable
-from mrg.comparison.references import References
+from mrg.comparison.references import References, undrafted_by
 from mrg.comparison.systems import System, matched_by
 from mrg.core import provenance
 from mrg.core.contracts.metric import Metric
@@ -29,6 +29,7 @@ from mrg.core.registry.events import Events
 from mrg.core.text import counted
 from mrg.scoring.finding_rows import FindingRow
 from mrg.scoring.intervals import Estimate
+from mrg.scoring.judging import DRAFT, Failures, failed_studies, undrafted_studies
 from mrg.scoring.metric_specs import MetricSpec, make_metrics, specs_for, with_findings
 from mrg.scoring.scorer import Drafts, Measurement, Scorer, Standing
 from mrg.scoring.significance import paired_tests
@@ -122,6 +123,8 @@ class Comparison:
     table: PaperTable
     known: Collection[str]
     """The names and numbers of all the data's patients, since a draft may repeat a training report."""
+    failures: Mapping[str, Failures]
+    """The studies that a decoder or a metric failed on, for each system that has any."""
 
     def redacted(self) -> "Comparison":
         """Return a copy for showing, whose texts are without identifiers. They were scored as they are."""
@@ -253,7 +256,7 @@ def compare(
     scorable = {name: kept for name, kept in masks.items() if patients[name] > 1}
 
     standings: dict[str, dict[str, Standing]] = {}
-    entries, warnings = list[dict[str, Any]](), {}
+    entries, warnings, failures = list[dict[str, Any]](), {}, {}
     for number, system in enumerate(systems, 1):
         drafts, swaps = list(map(references.drafts, system.sources)), _swaps(system, references, method, events)
         which = f"{system.name} ({number} of {len(systems)})"
@@ -278,6 +281,14 @@ def compare(
         entry["one_run"] = len(system.sources) == 1 and (not system.recipe or bool(system.recipe["stages"]))
         entry["provenance"] = [each for source in system.sources for each in source.provenance]
         entry |= _scores_entry(measured, standings[system.name], subsets)
+        if failed := {study: why for source in system.sources for study, why in undrafted_by(source).items()}:
+            verdict = undrafted_studies(failed, len(system.sources[0].given.reports))
+            warnings[system.name].insert(0, verdict)
+            entry["warnings"].insert(0, str(verdict))
+        if of_system := ({DRAFT: failed} if failed else {}) | measured.failures:
+            failures[system.name] = of_system
+            entry["failure_counts"] = {what: len(reasons) for what, reasons in of_system.items()}
+            events.warn(" ".join([f"{system.name}:", *map(str, failed_studies(of_system))]))
         entries.append(entry | _run_summary(system) | {"conditions": conditions_of(system)})
     entries.sort(key=lambda entry: entry["scores"][key]["value"], reverse=scorer.scales[key].higher_is_better)
     ranked, keys = [entry["name"] for entry in entries], list(scorer.scales)
@@ -324,4 +335,5 @@ def compare(
     shown = {name: list(map(scorer.target.text, references.drafts(first_seeds[name]))) for name in ranked}
     findings = {name: scorer.findings_by_study(references.drafts(first_seeds[name])) for name in ranked}
     members = {name: kept.tolist() for name, kept in subgroups.items()}
-    return Comparison(results, warnings, scored, abnormal.flags.tolist(), shown, findings, members, method.table, known)
+    flags = abnormal.flags.tolist()
+    return Comparison(results, warnings, scored, flags, shown, findings, members, method.table, known, failures)

@@ -25,6 +25,7 @@ RESULT_FILES = (
     "results.tex",
     "table.tex",
     "index.html",
+    "failures.json",
 )
 RATING_FILES = ("rating-summary.json", "rating-summary.md", "rating-summary.tex")
 _MOST_FINDINGS = 10
@@ -81,6 +82,10 @@ def write_results(out: Path, comparison: Comparison, failed: Sequence[Mapping[st
         sheet = write_sheet(out, comparison.studies, comparison.drafts, rate, results["synthetic"])
         results["rating_sheet"] = sheet.relative_to(out).as_posix()
     write_json(out / "results.json", results)
+    if comparison.failures:  # They are apart, so that the results name no study.
+        write_json(out / "failures.json", comparison.failures)
+    else:
+        (out / "failures.json").unlink(missing_ok=True)
 
     columns = ["system", "kind", "score", "value", "low", "high", "seeds", "seed_sd"]
     _write_csv(out / "results.csv", columns, list(score_rows(results)), results)

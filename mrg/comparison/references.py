@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from mrg.comparison.systems import EVALUATION_DRAFTS, FinishedRun, Predictions, System
+from mrg.comparison.systems import EVALUATION, EVALUATION_DRAFTS, FinishedRun, Predictions, System
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.metric import Metric
 from mrg.core.contracts.reading import Reading
@@ -23,6 +23,7 @@ from mrg.core.text import counted
 from mrg.scoring.alignment import align, train_and_val, training_warnings
 from mrg.scoring.imported import Imported, import_scores
 from mrg.scoring.intervals import Rows
+from mrg.scoring.judging import DRAFT
 from mrg.scoring.matching import Match, match_drafts
 from mrg.scoring.report_data import data_settings, load_reports
 from mrg.scoring.scorer import Scorer
@@ -109,6 +110,17 @@ def _own_data(sources: Sequence[Predictions]) -> Source:
     raise MrgError(f"The runs' data is no longer at {paths[0]}. Say where it is with " + setting("data") + ".")
 
 
+def _undrafted(result: Path) -> dict[str, str]:
+    """Read why studies got no draft, by id, from the result of a build or of an evaluation."""
+    return dict(json.loads(result.read_bytes()).get("failures", {}).get(DRAFT, {}))
+
+
+def undrafted_by(source: Predictions) -> dict[str, str]:
+    """Return why a source's runs, or its evaluation, have no draft for some studies, by id."""
+    results = [run.folder.metrics for run in source.runs] + [source.path / EVALUATION] * bool(source.evaluation)
+    return {study: reason for result in results for study, reason in _undrafted(result).items()}
+
+
 def _check_run(run: FinishedRun, data: Loaded, path: str, target: str) -> list[str]:
     """Check that the data still has the test studies and references that the run was built with. Returns warnings."""
     studies = [study for study in data.studies if study.id in run.reports and study.split == "test"]
@@ -117,7 +129,7 @@ def _check_run(run: FinishedRun, data: Loaded, path: str, target: str) -> list[s
             f"{run.folder.path} drafted {len(lost)} studies that are not test studies of {path}, such as "
             f"{shown(lost[0])}. Compare runs of one data set, with one split and one target."
         )
-    if len(studies) != (tested := run.record["data"]["splits"]["test"]):
+    if len(studies) != (tested := run.record["data"]["splits"]["test"] - len(_undrafted(run.folder.metrics))):
         raise MrgError(f"{run.folder.predictions} has {len(studies)} of the run's {tested} drafts. Restore it.")
     trained = {row["study_id"] for row in _splits(run, "train")}
     train = [study for study in data.studies if study.id in trained]

@@ -7,7 +7,7 @@ from typing import Any
 from mrg.comparison.comparing import ComparisonSettings, compare
 from mrg.comparison.extractor_choice import choose_extractor
 from mrg.comparison.outputs import check_out, final_results, write_results
-from mrg.comparison.references import add_imported, load_references
+from mrg.comparison.references import add_imported, load_references, undrafted_by
 from mrg.comparison.systems import matched_by, read_system, read_systems
 from mrg.core import provenance
 from mrg.core.errors import MrgError, suggest
@@ -16,6 +16,7 @@ from mrg.core.findings.reading import ExtractorSpec
 from mrg.core.messages import setting
 from mrg.core.registry.events import Events
 from mrg.scoring.alignment import SPLITS
+from mrg.scoring.judging import with_undrafted
 from mrg.scoring.metric_specs import MetricSpec, make_metrics, specs_for, with_findings
 from mrg.scoring.sources import Source, reading_in
 
@@ -59,6 +60,7 @@ def score_system(
     result["cohort"] = references.cohort
     result["provenance"] = provenance.of_scores(scorer.plugins, scorer.identity) | {"runs": source.provenance}
     result["warnings"] = [*references.warnings, *result["warnings"]]
+    result = with_undrafted(result, undrafted_by(source))
     return result | ({"matched_by": "order"} if matched_by(system) == "order" else {})
 
 

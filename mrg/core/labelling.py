@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from mrg.core.contracts.jobs import naming_studies
 from mrg.core.contracts.labeler import Labeler, means_normal
 from mrg.core.contracts.study import State, Study
 from mrg.core.defaults import DEFAULTS
@@ -24,6 +25,7 @@ class Topics:
         self._labelers = tuple(labelers)
         names: dict[str, None] = {}
         for owner, labeler in self._labelers:
+            labeler.begin_job(train)
             labeler.fit(train)
             for name in labeler.topics:
                 while name in names:
@@ -35,7 +37,8 @@ class Topics:
         """Label the studies. Returns `State` values, [studies, topics]."""
         blocks = [np.empty((len(studies), 0), dtype=np.int8)]
         for owner, labeler in self._labelers:
-            states = np.asarray(labeler.label_studies(studies))
+            with naming_studies(studies):
+                states = np.asarray(labeler.label_studies(studies))
             if states.shape != (len(studies), len(labeler.topics)):
                 raise MrgError(
                     f"The labeler '{owner}' gave states of shape {states.shape} for {len(studies)} studies and "

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from mrg.core.errors import MrgError, suggest
 from mrg.core.evaluation.protocol import ProtocolSpec
 from mrg.core.files import make_private_folder, write_json, write_jsonl
 from mrg.core.findings.reading import ExtractorSpec
+from mrg.core.generation.generator import undrafted
 from mrg.core.messages import setting
 from mrg.core.prediction.predictor import Predictor
 from mrg.core.registry.events import Events
@@ -31,6 +33,7 @@ from mrg.evaluation.decoding import with_decoding
 from mrg.evaluation.overlap import find_overlap
 from mrg.inference.many_studies import SelectedStudies, select, settings_for
 from mrg.scoring.alignment import SPLITS
+from mrg.scoring.judging import with_undrafted
 from mrg.scoring.metric_specs import MetricSpec, make_metrics, with_findings
 from mrg.scoring.report_data import load_reports
 from mrg.scoring.scorer import Scorer
@@ -124,14 +127,23 @@ def evaluate_run(
         made = make_metrics(metrics, extractor) if metrics else [part.make() for part in run.recipe.metrics]
         reading = studies.settings.model_dump(include={"target", "split_reports"})
         protocol = protocol or run.recipe.protocol
-        scorer = Scorer(with_findings(made, extractor), protocol, references, train=train, val=val, **reading)
+        made = with_findings(made, extractor)
+        scorer = Scorer(made, protocol, references, train=train, val=val, **reading)
     is_own_val = studies.is_own and studies.split == "val"
     learnt_from = ["train"] if is_own_val else ["train", "val"]
     overlap = find_overlap(run, references, studies.selection.images, learnt_from, events)
     if 0 < (seen := np.array([study.id in overlap.seen for study in references])).sum() < len(seen):
         groupings.append(Grouping(SEEN, {"no": ~seen, "yes": seen}))
 
-    drafts = list(studies.selection.drafts(Predictor(run, chosen), events))
+    predictor = Predictor(run, chosen)
+    predictor.begin_job([sample.study for sample in studies.selection.history])
+    drafts = list(studies.selection.drafts(predictor, events))
+    if failed := studies.selection.failures:
+        if not drafts:
+            raise undrafted(failed)
+        drafted = np.array([study.id not in failed for study in references])
+        scorer = Scorer(made, protocol, list(compress(references, drafted)), train=train, val=val, **reading)
+        groupings = [each.among(drafted) for each in groupings]
     reports = [draft.report for draft in drafts]
     with events.task("Scoring the drafts", 1):
         rows = scorer.statistics(reports)
@@ -156,6 +168,7 @@ def evaluate_run(
         "run": str(folder.path.resolve()),
         "data": {"path": str(studies.path.resolve()), "settings": studies.settings.model_dump()},
     }
+    result = with_undrafted(result, failed)
     if out:
         make_private_folder(out)
         flagged = overlap.ids["near_duplicates"] | overlap.ids["images"]

@@ -5,7 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from mrg.core.data.loading import load_data
 from mrg.core.data.settings import IMAGE_KEYS, DataSettings
 from mrg.core.errors import MrgError
 from mrg.core.files import cannot_write, open_private, refuse_existing, replacing, write_json, writing_in
+from mrg.core.generation.generator import undrafted
 from mrg.core.prediction.draft import Draft
 from mrg.core.prediction.predictor import Predictor
 from mrg.core.recipes.loading import read_section
@@ -44,10 +45,14 @@ class SelectedStudies:
     """The ids of the studies that reading the data left out."""
     images: Mapping[str, StudyImages]
     """What the check found in each study's images, by id."""
+    failures: dict[str, str] = field(default_factory=dict)
+    """The reason, by id, for each study that `drafts` has passed over because a plugin failed on it."""
 
     def drafts(self, predictor: Predictor, events: Events, hide_similar: bool = True) -> Iterator[Draft]:
         """Draft the wanted studies, in order."""
-        predictions = predictor.predict(self.wanted, self.history, events, synthetic=self.synthetic)
+        predictions = predictor.predict(
+            self.wanted, self.history, events, synthetic=self.synthetic, failed=self.failures
+        )
         return (each.shown(hide_similar) for each in predictions)
 
 
@@ -224,6 +229,10 @@ def write_drafts(
     done = {row["study_id"] for row in stream.rows}
     rest = replace(selection, wanted=[each for each in selection.wanted if each.study.id not in done])
     stream.extend(rest.drafts(run, events, hide_similar))
+    if rest.failures:
+        events.warn(str(undrafted(rest.failures)))
+    if dataset and rest.failures:  # Its form has no place for a failure, and an empty draft would be scored.
+        raise MrgError(f"{out} needs every draft. The others are in {stream.path}: continue with --resume.")
     if dataset:
         drafts = {row["study_id"]: row["report"] for row in stream.rows}
         if settings.skip_bad and (bad := {*selection.failed, *selection.excluded} - drafts.keys()):
@@ -239,7 +248,7 @@ def write_drafts(
         stream.path.unlink()
     elif stream.path != out:
         stream.move(out)
-    failed = [study for study in selection.failed if study not in done]
+    failed = [study for study in selection.failed if study not in done] + list(rest.failures)
     if settings.skip_bad or not failed or dataset:
         stream.note.unlink()
     return {
@@ -249,6 +258,7 @@ def write_drafts(
         "unread_images": sum(row.get("unread_images", 0) for row in stream.rows),
         "warnings": dict(Counter(kind for row in stream.rows for kind in row.get("warnings", ()))),
         "failed": failed,
+        **({"failures": rest.failures} if rest.failures else {}),
         "complete": settings.skip_bad or not failed,
         "synthetic": any(row.get("synthetic") for row in stream.rows),
     }

@@ -155,7 +155,8 @@ def unread_inputs(ensemble: Ensemble, sample: Sample, earlier: Sequence[Sample])
     unused = (prior.study for prior in earlier if prior.study.id not in given)
     left += [prior.id + " (of the other side)" * shows_other_side(prior, sample.study) for prior in unused]
     reads_indication = recipe.reads("indication") and "indication" not in ensemble.collator.blanked
-    if sample.study.indication and not reads_indication and not recipe.decoder_is(TextDecoder):
+    reads_every_text = recipe.decoder_is(TextDecoder) and recipe.wiring.prompt is None
+    if sample.study.indication and not (reads_indication or reads_every_text):
         left.append("the indication")
     return f"This run has no place for {', '.join(left)}: the draft was made without." if left else None
 

@@ -7,12 +7,14 @@ from typing import Any
 
 from mrg.core.contracts.dataset import Problem
 from mrg.core.contracts.extractor import Extractor, Finding, FindingState, Span
+from mrg.core.contracts.jobs import Failure, name_failures
 from mrg.core.contracts.study import Study
 from mrg.core.data.check import accept, check_data
 from mrg.core.data.report_text import run_together
 from mrg.core.data.settings import DataSettings
+from mrg.core.errors import MrgError
 from mrg.core.findings.coverage import Coverage, coverage_of
-from mrg.core.findings.reading import read_findings
+from mrg.core.findings.reading import try_read_findings
 from mrg.core.io.cells import is_missing
 from mrg.core.messages import setting
 from mrg.core.registry.events import Events
@@ -83,6 +85,8 @@ class Extraction:
         self.studies, self._extractor, self._events = _load(source, settings, events), extractor, events
         self._counts = defaultdict[str, Counter[FindingState]](Counter)
         self._unread: list[Sequence[Span]] = []
+        self.failures: dict[str, str] = {}
+        """The reason, by id, for each study that the extractor failed on. It is not yielded."""
         reports = [study.report for study in self.studies if study.report]
         self._doubts = list(extractor.warnings_for(reports))
         self.warnings = list(self._doubts)
@@ -90,10 +94,16 @@ class Extraction:
             self.warnings.append(f"There is no text to read in {counted(empty, 'study', 'studies')}.")
 
     def __iter__(self) -> Iterator[StudyFindings]:
+        self._extractor.begin_job(self.studies)
         with self._events.task("Reading the findings", len(self.studies)) as advance:
             for begin in range(0, len(self.studies), _BLOCK):
                 block = self.studies[begin : begin + _BLOCK]
-                yield from map(self._result, block, read_findings(self._extractor, [study.report for study in block]))
+                read = try_read_findings(self._extractor, [study.report for study in block])
+                for study, findings in zip(block, read, strict=True):
+                    if isinstance(findings, Failure):
+                        self.failures[study.id] = findings.reason
+                    else:
+                        yield self._result(study, findings)
                 advance(len(block))
 
     def _result(self, study: Study, findings: Sequence[Finding]) -> StudyFindings:
@@ -114,4 +124,10 @@ class Extraction:
 
     def coverage(self) -> Coverage:
         """Measure what the extractor left unread."""
-        return coverage_of(self.studies, self._unread)
+        return coverage_of([study for study in self.studies if study.id not in self.failures], self._unread)
+
+    def raise_failures(self) -> None:
+        """Raise an error that names the studies which the extractor failed on, if there are any."""
+        if failed := self.failures:
+            total = counted(len(self.studies), "study", "studies")
+            raise MrgError(f"The extractor failed on {len(failed):,} of {total}. {name_failures(failed)}")

@@ -1,7 +1,7 @@
 """Scoring a build's test drafts, as `metrics.json` holds them."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import compress
 from typing import Any, cast
 
@@ -19,6 +19,7 @@ from mrg.core.registry.events import Events
 from mrg.core.registry.options import make
 from mrg.scoring.coverage import by_confidence
 from mrg.scoring.intervals import with_intervals
+from mrg.scoring.judging import with_undrafted
 from mrg.scoring.metric_specs import with_findings
 from mrg.scoring.scorer import Scorer
 from mrg.scoring.sections import section_scores
@@ -46,13 +47,17 @@ class FinalScorer:
     """
 
     def __init__(self, data: PreparedData, events: Events) -> None:
-        self._data, self._events, recipe, raw = data, events, data.recipe, data.raw
+        self._data, self._events, raw = data, events, data.raw
         tested = {sample.study.id for sample in data.test}
         self._studies = [sample.study for sample in raw.samples if sample.study.id in tested]
         train, val = ([sample.study for sample in split] for split in (raw.train, raw.val))
         self._fitted_on: dict[str, Any] = {"train": train, "val": val, "fit_on": data.corpus}
-        with events.task("Loading the metrics", 1):
-            self._scorer = Scorer(
+        self._scorer = self._make_scorer()
+
+    def _make_scorer(self) -> Scorer:
+        data, recipe = self._data, self._data.recipe
+        with self._events.task("Loading the metrics", 1):
+            return Scorer(
                 [*self._with_findings(data.metrics), *self._wording_metrics()] if recipe.decoder else data.metrics,
                 recipe.protocol,
                 self._studies,
@@ -79,8 +84,15 @@ class FinalScorer:
         raw, redacted = next(pair for pair in pairs if unicodedata.normalize("NFC", pair[0].study.report) == report)
         return report if redacted is raw else redacted.study.report
 
-    def score(self, drafts: Sequence[Draft], sections: bool) -> dict[str, Any]:
-        """Score the drafts' text, their `sections` if the run has any, and their checklists."""
+    def score(self, drafts: Sequence[Draft], sections: bool, failed: Mapping[str, str]) -> dict[str, Any]:
+        """Score the drafts' text, their `sections` if the run has any, and their checklists.
+
+        failed: why the other test studies have no draft, by id. They are left out, and named.
+        """
+        drafted = np.array([sample.study.id not in failed for sample in self._data.test])
+        if failed:
+            self._studies = [study for study in self._studies if study.id not in failed]
+            self._scorer = self._make_scorer()
         data, recipe, reports = self._data, self._data.recipe, [draft.report for draft in drafts]
         near_duplicates = data.splits.near_duplicates
         if recipe.decoder:
@@ -103,11 +115,11 @@ class FinalScorer:
         metrics |= {"truncated": sum(draft.truncated for draft in drafts), "synthetic": data.splits.data.synthetic}
         metrics["cohort"] = data.splits.data.cohort
         if data.overfit and recipe.decoder:
-            pairs = zip(reports, data.test, strict=True)
+            pairs = zip(reports, compress(data.test, drafted), strict=True)
             metrics["repeated"] = sum(prepare(report) == prepare(sample.study.report) for report, sample in pairs)
         if drafts[0].checklist:
             scores = np.array([list(draft.checklist.values()) for draft in drafts])
-            labels, patients = data.labels[-len(drafts) :], [study.patient for study in self._studies]
+            labels, patients = data.labels[-len(drafted) :][drafted], [study.patient for study in self._studies]
             metrics["classifier"] = classifier_scores(data.topics, scores, labels, patients)
             novel = np.array([study.id not in near_duplicates for study in self._studies])
             if 0 < novel.sum() < len(novel):
@@ -115,4 +127,4 @@ class FinalScorer:
                 rest["classifier"] = classifier_scores(
                     data.topics, scores[novel], labels[novel], list(compress(patients, novel))
                 )
-        return metrics
+        return with_undrafted(metrics, failed)

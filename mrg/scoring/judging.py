@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
+from mrg.core.contracts.jobs import name_failures
 from mrg.core.contracts.labeler import means_normal
 from mrg.scoring.intervals import Score
 from mrg.scoring.significance import LEAST_PATIENTS, outcome
@@ -14,7 +16,10 @@ Leads = Mapping[str, Mapping[str, Mapping[str, float]]]
 """For each control, for each score, the paired test of the system minus the control."""
 Directions = Mapping[str, bool]
 """The scores to judge, and for each whether higher is better."""
+Failures = dict[str, dict[str, str]]
+"""For `DRAFT`, or for a metric by its main score, the reason for each study that it failed on, by id."""
 
+DRAFT = "draft"
 CONTROLS = {"constant": Kind.CONSTANT(), "shuffled": Kind.SHUFFLED()}
 _MEANINGS = {"constant": Kind.CONSTANT_MEANING(), "shuffled": Kind.SHUFFLED_MEANING()}
 UNBEATEN = {"worse": Kind.WORSE_THAN_CONTROL, "unclear": Kind.LEVEL_WITH_CONTROL}
@@ -57,6 +62,31 @@ def near_duplicates(count: int, whole: Leads, rest: Leads, directions: Direction
         if lost := lost_leads(whole, rest, control, directions):
             verdict = Kind.LEAD_NEEDS_DUPLICATES(verdict=verdict, control=CONTROLS[control], scores=lost)
     return verdict
+
+
+def failed_studies(failures: Failures) -> list[Verdict]:
+    """Name the studies that failed. The other verdicts only count them, as some go where no id may."""
+    return [Kind.FAILED_STUDIES(what=what, named=name_failures(reasons)) for what, reasons in failures.items()]
+
+
+def undrafted_studies(failed: Mapping[str, str], drafted: int) -> Verdict:
+    """Warn of the studies that the decoder failed on. `failed` has the reasons, by id."""
+    return Kind.UNDRAFTED(failed=len(failed), studies=drafted + len(failed))
+
+
+def with_undrafted(result: dict[str, Any], failed: Mapping[str, str]) -> dict[str, Any]:
+    """Add the studies that got no draft to a result in the form of `metrics.json`."""
+    if not failed:
+        return result
+    verdicts = [undrafted_studies(failed, result["studies"]), *failed_studies({DRAFT: dict(failed)})]
+    warnings = [*map(str, verdicts), *result["warnings"]]
+    return result | {"failures": {DRAFT: dict(failed), **result.get("failures", {})}, "warnings": warnings}
+
+
+def failed_metrics(failures: Failures, studies: int) -> Iterator[Verdict]:
+    """Warn of each metric that could not score some studies."""
+    for score, reasons in failures.items():
+        yield Kind.METRIC_FAILED(score=score, failed=len(reasons), studies=studies)
 
 
 def unavailable_scores(reasons: Mapping[str, str]) -> Iterator[Verdict]:

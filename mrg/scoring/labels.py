@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mrg.core.contracts.jobs import naming_studies
 from mrg.core.contracts.labeler import Labeler
 from mrg.core.contracts.study import Study
 from mrg.core.errors import MrgError
@@ -30,7 +31,9 @@ class _EveryFinding(FindingTopics):
 
     def name_topics(self, studies: Sequence[Study]) -> None:
         """Take the names of these studies' findings as the topics."""
-        names = {finding.name for findings in self.extract([study.report for study in studies]) for finding in findings}
+        with naming_studies(studies):
+            read = self.extract([study.report for study in studies])
+        names = {finding.name for findings in read for finding in findings}
         self.restore(sorted(names), [], [])
 
 
@@ -80,6 +83,7 @@ def label_studies(
     events = events or Events(checks_only=True)
     with events.task("Fitting the labelers", 1):
         for _, labeler in labelers:
+            labeler.begin_job(studies)
             if isinstance(labeler, _EveryFinding):
                 labeler.name_topics(studies)
         topics = Topics(labelers, train)

@@ -3,8 +3,8 @@
 import hashlib
 import json
 import unicodedata
-from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import compress
 from statistics import fmean
@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mrg.core.contracts.jobs import Failure
 from mrg.core.contracts.metric import Metric, Scale, Statistics, as_statistics
 from mrg.core.contracts.study import Study
 from mrg.core.errors import MrgError
@@ -26,7 +27,7 @@ from mrg.scoring.constant_report import constant_report
 from mrg.scoring.finding_intervals import finding_intervals
 from mrg.scoring.finding_rows import TOTAL, WAY, FindingRow, rows_of
 from mrg.scoring.intervals import Estimate, Part, Reduction, Rows, resample
-from mrg.scoring.judging import CONTROLS, Findings, Leads
+from mrg.scoring.judging import CONTROLS, Failures, Findings, Leads
 from mrg.scoring.significance import paired_tests
 from mrg.scoring.targets import Target
 from mrg.scoring.verdicts import Kind, Verdict
@@ -69,6 +70,7 @@ class Measurement:
     """The reason for each score that has no value."""
     warnings: list[Verdict | str]
     """Those about the drafts and the controls. A text is a metric's own."""
+    failures: Failures
 
     @property
     def verdicts(self) -> list[Verdict | str]:
@@ -124,10 +126,13 @@ class Scorer:
         splits = {study.split or "all" for study in studies}
         self.split = splits.pop() if len(splits) == 1 else "all"
         self.scales: dict[str, Scale] = {}
+        self._studies, self._announced = studies, set[str]()
+        announced = [*train, *self._unannounced(self._raw)]
         for metric in self._metrics:
             if repeated := [key for key in metric.scores if key in self.scales]:
                 raise MrgError(f"Two metrics give the score '{repeated[0]}'. Keep one of them.")
             self.scales |= metric.scores
+            metric.begin_job(announced)
             metric.fit(train if fit_on is None else fit_on)
         self.headlines = {key: self.scales[key].higher_is_better for metric in metrics if (key := metric.headline)}
         """The main score of each metric, and whether higher is better."""
@@ -148,6 +153,13 @@ class Scorer:
     def raw_fingerprint(self) -> str:
         """A hash of the references before the protocol prepares them, which can be checked without its files."""
         return _hash(self._ids, self._raw)
+
+    def _unannounced(self, texts: Sequence[str]) -> list[Study]:
+        """Return each study with its text as the report, if the metrics have yet to hear whose text that is."""
+        pairs = zip(self._studies, texts, strict=True)
+        studies = [replace(study, report=text) for study, text in pairs if text not in self._announced]
+        self._announced.update(texts)
+        return studies
 
     def _scored(self, reports: Sequence[str]) -> list[str]:
         return [_composed(self.target.text(report)) for report in reports]
@@ -176,9 +188,10 @@ class Scorer:
         if len(reports) != len(self._raw) or not reports:
             raise MrgError(f"There are {len(reports)} reports to score, for {len(self._raw)} studies.")
         raw = self._scored(reports)
-        prepared = self._prepare(raw)
+        prepared, announced = self._prepare(raw), self._unannounced(raw)
         blocks = []
         for metric in self._metrics:
+            metric.begin_job(announced)
             block = as_statistics(metric.statistics(raw if metric.raw else prepared, self._references_of(metric)))
             if block.ndim != 2 or len(block) != len(reports):
                 raise MrgError(
@@ -213,6 +226,14 @@ class Scorer:
     def findings(self, rows: Rows) -> Findings:
         """Collect the counts that the metrics report beside their scores, for any selection of rows."""
         return {name: n for metric, block in self._counting(rows) for name, n in metric.findings(block).items()}
+
+    def _failed_rows(self, blocks: Sequence[Rows]) -> dict[str, Mapping[int, Failure]]:
+        """Return the failures of each metric that has any, by its main score. The blocks' rows are numbered through."""
+        failed = {}
+        for number, metric in enumerate(self._metrics if blocks else ()):
+            if failures := metric.failures(np.concatenate([rows[str(number)] for rows in blocks])):
+                failed[metric.headline or next(iter(metric.scores))] = failures
+        return failed
 
     def findings_by_study(self, reports: Sequence[str]) -> list[list[FindingRow]]:
         """List, for each study, the findings that its draft or reference states. Empty if they cannot be counted."""
@@ -290,7 +311,17 @@ class Scorer:
         for way, estimate in f1s.items():
             intervals = finding_intervals(estimate, shuffled_f1s.get(way), self._constant_findings.get(way, {}))
             findings[way] = {name: counts | intervals[name] for name, counts in findings[way].items()}
+        failures = {
+            score: {self._ids[row % len(self._ids)]: failure.reason for row, failure in rows.items()}
+            for score, rows in self._failed_rows(seeds).items()
+        }
+        controls = shuffled if self._constant_rows is None else [*shuffled, self._constant_rows]
         warnings = [
+            *judging.failed_metrics(failures, len(self._ids)),
+            *(
+                Kind.CONTROL_FAILED(score=score, failed=len(rows), pairs=sum(map(len, controls)))
+                for score, rows in self._failed_rows(controls).items()
+            ),
             *judging.blind_labelers({way: table for way, table in findings.items() if way not in f1s}),
             *judging.weak_evidence(prepared, self._prepared, len(set(self.patients))),
             *judging.unbeaten_controls(scores, standing.leads, self.headlines),
@@ -299,7 +330,7 @@ class Scorer:
         ]
         unavailable = {key: self._undefined.get(key, _NO_VALUE) for key in self.scales if key not in scores}
         distinct = fmean(len(set(reports)) for reports in prepared)
-        return Measurement(standing, shuffled, distinct, findings, unavailable, warnings)
+        return Measurement(standing, shuffled, distinct, findings, unavailable, warnings, failures)
 
     def evaluate(
         self,
@@ -335,6 +366,7 @@ class Scorer:
             "headlines": list(self.headlines),
             "scales": {key: asdict(scale) for key, scale in self.scales.items()},
             **({"unavailable": measured.unavailable} if measured.unavailable else {}),
+            **({"failures": measured.failures} if measured.failures else {}),
             **({"findings": measured.findings} if measured.findings else {}),
-            "warnings": list(map(str, verdicts)),
+            "warnings": list(map(str, [*judging.failed_studies(measured.failures), *verdicts])),
         }

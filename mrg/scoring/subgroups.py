@@ -41,6 +41,10 @@ class Grouping:
     groups: Mapping[str, NDArray[np.bool_]]
     """For each value or band, which of the studies have it."""
 
+    def among(self, kept: NDArray[np.bool_]) -> "Grouping":
+        """Return the subgroups of the studies that are `kept`."""
+        return Grouping(self.column, {value: has[kept] for value, has in self.groups.items() if has[kept].any()})
+
 
 def _cells_of_table(source: Source, settings: DataSettings, name: str) -> dict[str, str]:
     """Read one column of a manifest, by study id. The values of a study's several rows are joined."""

@@ -44,6 +44,16 @@ class Kind(Enum):
         "{references}. The commonest makes up {percent}% of its drafts."
     )
     EMPTY_DRAFTS = "{empty} of {studies} drafts have no words. They are scored as they are."
+    UNDRAFTED = (
+        "No draft was made for {failed:,} of {studies:,} studies. The scores leave them out, which can flatter the "
+        "system."
+    )
+    METRIC_FAILED = (
+        "The metric of {score} failed on {failed:,} of {studies:,} studies. Its scores leave them out, so another "
+        "system's may be of other studies."
+    )
+    FAILED_STUDIES = "No {what} for {named}"
+    CONTROL_FAILED = "The metric of {score} failed on {failed:,} of {pairs:,} control pairs, which are left out."
     FEW_PATIENTS = "With only {patients:patient(s)}, the intervals are narrower than they should be."
     MARKUP = (
         "Headings or markup were found in {drafts:draft(s)}. Like the references, drafts are scored on their target "

@@ -90,10 +90,11 @@ function errorList(errors, alone) {
 function cards(study) {
   const known = wordsOf(studies.references[study]);
   const alone = hasPair() ? unshared(study) : [];
-  return shown.map(({ name, drafts, errors }, place) => {
+  return shown.map(({ name, drafts, errors, failed }, place) => {
     const parts = drafts[study].split(WORD).map((part, n) => (n % 2 && !known.has(part.toLowerCase()) ? make("mark", {}, part) : part));
     const title = make("h4", {}, alone[place] && `${"AB"[place]}: `, name);
-    return make("article", {}, title, make("p", {}, parts), errorList(errors[study], alone[place] ?? []));
+    const failures = (failed?.[study] ?? []).map((text) => make("p", {}, `▲ ${text}`));
+    return make("article", {}, title, make("p", {}, parts), failures, errorList(errors[study], alone[place] ?? []));
   });
 }
 

@@ -41,4 +41,9 @@ def of_system(comparison: Comparison, name: str, findings: Sequence[str]) -> dic
         [firsts[row.name] + kind for row in rows for kind, count in enumerate(row.mistakes) if count]
         for rows in comparison.findings[name]
     ]
-    return {"drafts": list(comparison.drafts[name]), "errors": errors}
+    failures = comparison.failures.get(name, {})
+    failed = [
+        [f"No {what}. {reasons[study.id]}" for what, reasons in failures.items() if study.id in reasons]
+        for study in comparison.studies
+    ]
+    return {"drafts": list(comparison.drafts[name]), "errors": errors} | ({"failed": failed} if failures else {})

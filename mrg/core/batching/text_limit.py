@@ -9,7 +9,7 @@ from torch import Tensor
 
 from mrg.core import limits
 from mrg.core.batching.samples import TARGET, Sample
-from mrg.core.contracts.components import TextEncoder
+from mrg.core.contracts.components import PromptedDecoder, TextEncoder
 from mrg.core.contracts.vocabulary import Vocabulary
 
 _NEVER_CUT_BYTES = 64
@@ -70,7 +70,7 @@ class CutTexts:
             part = parts[name]
             if isinstance(part, TextEncoder):
                 check: Callable[[str], bool] = _EncoderLimit(part)
-            elif name == "decoder":
+            elif isinstance(part, PromptedDecoder):
                 check = partial(_is_cut_in_prompt, part.vocabulary)
             else:
                 continue

@@ -20,11 +20,13 @@ from mrg.core.building.prepared_data import PreparedData
 from mrg.core.building.record import claim_folder, first_record
 from mrg.core.building.reranker_fitting import fit_rerankers
 from mrg.core.contracts.components import Corpus, TextDecoder
+from mrg.core.contracts.jobs import naming_studies
 from mrg.core.contracts.reranker import FINDINGS_F1
 from mrg.core.device import check_precision, memory_advice
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
 from mrg.core.files import make_private_folder, write_json, write_jsonl
+from mrg.core.generation.generator import undrafted
 from mrg.core.io.tensors import save_weights
 from mrg.core.messages import setting
 from mrg.core.modeling.ensemble import Ensemble
@@ -54,8 +56,8 @@ class BuildScorer(Protocol):
     def constant_report(self) -> str:
         """Return the training report of the constant control, without its identifiers."""
 
-    def score(self, drafts: Sequence[Draft], sections: bool) -> dict[str, Any]:
-        """Score the test drafts, and return the content of `metrics.json`."""
+    def score(self, drafts: Sequence[Draft], sections: bool, failed: Mapping[str, str]) -> dict[str, Any]:
+        """Score the test drafts, and return the content of `metrics.json`. `failed` says why others are missing."""
 
 
 class BuildResult(NamedTuple):
@@ -122,6 +124,7 @@ class _Build:
     def _train(self, experiment: Experiment) -> None:
         data, recipe, folder = self.data, self.data.recipe, self.folder
         if isinstance(decoder := experiment.model.parts.get("decoder"), TextDecoder):
+            decoder.begin_job([sample.study for sample in data.history])
             decoder.fit(Corpus([sample.study.report for sample in data.train], self.scorer.constant_report))
         trained, watch, original = self.trial or (folder, None, recipe)
         weight = sum(part.make().tuning_objective.get(FINDINGS_F1, 0.0) for part in original.rerankers.values())
@@ -176,18 +179,28 @@ class _Build:
 
     def _predictor(self) -> Predictor:
         """Open the saved run as a user would."""
-        return Predictor(open_run(self.folder, self.folder.read_record()), self.device, store=True)
+        predictor = Predictor(open_run(self.folder, self.folder.read_record()), self.device, store=True)
+        predictor.begin_job([sample.study for sample in self.data.history])
+        return predictor
 
-    def _predict(self, predictor: Predictor, samples: Sequence[Sample], task: str) -> list[Prediction]:
+    def _predict(
+        self, predictor: Predictor, samples: Sequence[Sample], task: str
+    ) -> tuple[list[Prediction], dict[str, str]]:
+        """Return the predictions, and for each study that has none the reason."""
+        failed: dict[str, str] = {}
+
         def predict(part: Sequence[Sample]) -> Iterator[Prediction]:
-            for each in predictor.predict(part, self.data.history, self.events, task):
+            for each in predictor.predict(part, self.data.history, self.events, task, failed=failed):
                 yield each._replace(sample=replace(each.sample, neighbours=(), votes=None))  # Hundreds for each study.
 
-        return self.distributed.map(predict, samples)
+        predictions = self.distributed.map(predict, samples)
+        return predictions, {study: why for part in self.distributed.gather(failed) for study, why in part.items()}
 
     def validate(self) -> None:
         """Draft the validation studies with the saved run, for choosing among runs."""
-        predictions = self._predict(self._predictor(), self.data.val, "Drafting the validation split")
+        predictions, failed = self._predict(self._predictor(), self.data.val, "Drafting the validation split")
+        if failed:
+            raise undrafted(failed)
         if self.distributed.is_main:
             write_jsonl(self.folder.validation, (prediction.draft.as_json() for prediction in predictions))
 
@@ -199,11 +212,13 @@ class _Build:
             self.events.warn("The data has no test study, so the run has no scores.")
             return BuildResult(predictor, self.record, None, [])
         task = "Drafting the training studies" if data.overfit else "Drafting the test split"
-        predictions, metrics = self._predict(predictor, data.test, task), None
+        (predictions, failed), metrics = self._predict(predictor, data.test, task), None
+        if not predictions:
+            raise undrafted(failed)
         if self.distributed.is_main:
             drafts = [prediction.shown(self.hide_similar) for prediction in predictions]
             write_jsonl(folder.predictions, (draft.as_json() for draft in drafts))
-            metrics = self.scorer.score(drafts, "sections" in self.record)
+            metrics = self.scorer.score(drafts, "sections" in self.record, failed)
             metrics["provenance"] = provenance.of_run(self.record, data.recipe.as_tree())
             write_json(folder.metrics, metrics)
             self.events.send.evaluation_end(metrics=metrics)
@@ -256,7 +271,8 @@ def build_run(
     record |= {} if tested else {UNTESTED: True}
     build = _Build(data, make_scorer(data, events), record, folder, device, events, distributed, hide_similar, trial)
     record["timings"]["check"] = round(time.monotonic() - began, 1)
-    with folder.locked() if distributed.is_main else nullcontext(), memory_advice(_ADVICE):
+    naming = naming_studies(sample.study for sample in data.history)
+    with folder.locked() if distributed.is_main else nullcontext(), memory_advice(_ADVICE), naming:
         if is_trained := not distributed.run_on_main(lambda: claim_folder(folder, data, record, resume, overwrite)):
             build.record = record = folder.read_record()
             if distributed.run_on_main(lambda: folder.has_drafts(tested)):

@@ -149,6 +149,7 @@ class PreparedData:
         findings = FindingTopics(extractor=self.recipe.extractor.as_tree())
         if self.recipe.decoder:
             with self._events.task("Reading the findings", 1):
+                findings.begin_job(self.corpus)
                 findings.fit(self.corpus)
             self._warn_of_unread(findings)
         return findings

@@ -13,6 +13,7 @@ import torch
 from PIL.Image import Image
 from torch import Tensor, nn
 
+from mrg.core.contracts.jobs import Failure, JobAware
 from mrg.core.contracts.memory import Memory, Shape
 from mrg.core.contracts.states import state_loss
 from mrg.core.contracts.vocabulary import Vocabulary
@@ -186,6 +187,26 @@ class Texts:
     """The text columns that the recipe reads, by name."""
 
 
+@dataclass(frozen=True)
+class Prior:
+    """An earlier study of the same patient."""
+
+    report: str
+    images: Sequence[Image] = ()
+
+
+@dataclass(frozen=True)
+class DecoderInput(Texts):
+    """All that a `TextDecoder` is given of one study. Its `prior_reports` may be other patients'."""
+
+    images: Sequence[Image] = ()
+    """In mode `RGB`, if the decoder names `images` among its inputs."""
+    history: Sequence[Prior] = ()
+    """Those of the priors that are the patient's own, in the retriever's order."""
+    plan: Sequence[str] | None = None
+    """The topics to state: those of the plan, or else those that a classifier finds. None without either."""
+
+
 class Targets(NamedTuple):
     """The true reports and labels of a training batch. Only losses are given them."""
 
@@ -201,18 +222,25 @@ class Decoder(Component):
     """Subclass `TokenDecoder` or `TextDecoder`."""
 
 
-class TextDecoder(Decoder):
+class TextDecoder(Decoder, JobAware):
     """Writes whole reports by its own means, and has no loss."""
 
     keeps_reports: ClassVar[bool] = True
     """Whether it may keep anything of the training reports. Only if it does not can its run be shared."""
+    least_side: int | None = None
+    """As for an `ImageEncoder`."""
+
+    @classmethod
+    def prompt_inputs_for(cls, options: Mapping[str, Any]) -> tuple[str, ...] | None:
+        """Name what it reads, as a `PromptedDecoder` does, or `prior.images`. With None: every text, and no image."""
+        return None
 
     def fit(self, corpus: Corpus) -> None:
         """Learn from the training reports. Keep the result with `save`."""
 
     @abstractmethod
-    def write(self, memories: Memories, texts: Sequence[Texts]) -> list[str]:
-        """Return a report for each study of the batch."""
+    def write(self, memories: Memories, texts: Sequence[DecoderInput]) -> Sequence[str | Failure]:
+        """Return a report for each study of the batch, or a `Failure`. Raise `MrgError` if no study can be drafted."""
 
 
 class TokenDecoder(Decoder):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from mrg.core.contracts.jobs import Failure, JobAware
 from mrg.core.contracts.study import Study
 
 FindingState = Literal["present", "absent", "uncertain"]
@@ -48,18 +49,25 @@ class Finding:
         return {name: list(value) if isinstance(value, tuple) else value for name, value in values}
 
 
-class Extractor(ABC):
+class Extractor(JobAware, ABC):
     """Reads the findings of reports. Its options are its constructor's keyword-only parameters."""
 
     rules_version: str | None = None
     """Recorded beside its findings and scores. Change it whenever the same report may be read otherwise."""
 
-    def fit(self, train: Sequence[Study]) -> None:  # noqa: B027
+    def fit(self, train: Sequence[Study]) -> None:
         """Load what it needs. A recipe's `extractor` is given no studies, because a run drafts without them."""
 
     @abstractmethod
     def extract(self, reports: Sequence[str]) -> Sequence[Sequence[Finding]]:
         """Return each report's findings, in the order of its text."""
+
+    def try_extract(self, reports: Sequence[str]) -> Sequence[Sequence[Finding] | Failure]:
+        """Do as `extract` does, but give a `Failure` for a report that could not be read. Optional.
+
+        Jobs that can go on without a report call this. For such a report, `extract` must raise `ExtractionError`.
+        """
+        return self.extract(reports)
 
     def unread(self, report: str) -> Sequence[Span]:
         """Return the clauses that may state a finding, and that it could not read. Optional."""

@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from mrg.core.contracts.jobs import Failure, JobAware
 from mrg.core.contracts.study import Study
+from mrg.core.errors import MrgError
 
 Statistics = NDArray[Any]
 """A row for each study, [studies, columns]: numbers or, where no fixed columns can hold them, Python objects."""
@@ -49,7 +51,7 @@ class Sums:
         return {key: float(values[0]) for key, values in self.scores(totals).items()}
 
 
-class Metric(ABC):
+class Metric(JobAware, ABC):
     """Scores reports in two steps, so that one bootstrap can resample the studies of any metric.
 
     The constructor runs whenever a recipe is read, even to draft, so slow work belongs in `fit`.
@@ -71,12 +73,16 @@ class Metric(ABC):
         """The version of each set of rules that the scores depend on, by name. Results record them."""
         return {}
 
-    def fit(self, train: Sequence[Study]) -> None:  # noqa: B027
+    def fit(self, train: Sequence[Study]) -> None:
         """Load and check what scoring needs. It runs before any training. `train` may be empty."""
 
     @abstractmethod
     def statistics(self, reports: Sequence[str], references: Sequence[str]) -> Statistics:
         """Return a row for each study, of one width in all calls. Unless `raw` is set, the texts are prepared."""
+
+    def failures(self, statistics: Statistics) -> Mapping[int, Failure]:
+        """Name the rows whose studies could not be scored, by number. `reduce` must leave them out. Optional."""
+        return {}
 
     def reduce(self, statistics: Statistics) -> dict[str, float]:
         """Compute the scores of these rows. By default, each column's mean is a score. An undefined score is NaN."""
@@ -94,7 +100,8 @@ class Metric(ABC):
         Minimum Bayes risk decoding and self-critical training use it. Override it for speed, or if rows depend on each
         other.
         """
-        pairs = self.statistics([report for report in reports for _ in references], [*references] * len(reports))
+        repeated = [report for report in reports for _ in references]
+        pairs = complete_statistics(self, repeated, [*references] * len(reports))
         scores = self.reduce(pairs)
         pooled = [scores[name] for name in self.scores]
         # Scores that are their columns' means have an exact expectation. Others are estimated from draws.
@@ -119,3 +126,14 @@ class Metric(ABC):
     def finding_sums(self, statistics: Statistics) -> Mapping[str, Sums]:
         """Return, for each way of reading, the sums that give each finding's F1. Those get intervals and controls."""
         return {}
+
+
+def complete_statistics(metric: Metric, reports: Sequence[str], references: Sequence[str]) -> Statistics:
+    """Return the `statistics` by which a model is trained or chosen. A failure is an error: it could sway that."""
+    rows = metric.statistics(reports, references)
+    if failures := metric.failures(rows):
+        raise MrgError(
+            f"The metric {type(metric).__name__} failed on {len(failures):,} of {len(rows):,} drafts, so it cannot "
+            f"guide training or decoding. {next(iter(failures.values())).reason}"
+        )
+    return rows

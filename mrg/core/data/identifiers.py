@@ -36,7 +36,7 @@ def known_identifiers(studies: Iterable[Study]) -> set[str]:
     return known
 
 
-def _marks(text: str) -> list[frozenset[str]]:
+def record_marks(text: str) -> list[frozenset[str]]:
     """Return what shows that a text quotes a record: each pair of neighbouring words, and each long number."""
     tokens = _TOKEN.findall(text.lower())
     pairs = (pair for pair in pairwise(tokens) if all(len(token) > 1 and token.isalpha() for token in pair))
@@ -135,11 +135,11 @@ class Redactor:
         for study, numbered in zip(studies, _numbered(studies), strict=True):
             by_patient[study.patient or study.id] |= numbered
             records[study.patient or study.id] |= known_identifiers([study])
-        quoted = {mark: value for value in sorted(set().union(*records.values())) for mark in _marks(value)}
+        quoted = {mark: value for value in sorted(set().union(*records.values())) for mark in record_marks(value)}
         found: Found = {}
         for patient, numbered in by_patient.items():
             places, texts = list(numbered), list(numbered.values())
-            marks = (mark for text in set(texts) for mark in _marks(text)) if quoted else ()
+            marks = (mark for text in set(texts) for mark in record_marks(text)) if quoted else ()
             known = records[patient] | {quoted[mark] for mark in marks if mark in quoted}
             found |= {places[place]: spans for place, spans in self.find(texts, known).items()}
         return dict(sorted(found.items()))

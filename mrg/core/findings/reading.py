@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mrg.core.contracts.extractor import Extractor, Finding
+from mrg.core.contracts.jobs import ExtractionError, Failure
 from mrg.core.contracts.labeler import Labeler
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError
@@ -35,10 +36,19 @@ def fitted_extractor(spec: ExtractorSpec = None) -> Extractor:
 
 
 def read_findings(extractor: Extractor, texts: Sequence[str]) -> list[Sequence[Finding]]:
-    """Return each text's findings. Equal texts are read once."""
+    """Return each text's findings. Equal texts are read once. If any fails, `ExtractionError` is raised."""
+    read = try_read_findings(extractor, texts)
+    if failures := {text: row for text, row in zip(texts, read, strict=True) if isinstance(row, Failure)}:
+        raise ExtractionError(failures)
+    return [row for row in read if not isinstance(row, Failure)]
+
+
+def try_read_findings(extractor: Extractor, texts: Sequence[str]) -> list[Sequence[Finding] | Failure]:
+    """Return each text's findings, or the `Failure` to read it. Equal texts are read once."""
     distinct = list(dict.fromkeys(texts))
-    read = extractor.extract(distinct) if distinct else []
-    if len(read) != len(distinct) or not all(isinstance(finding, Finding) for row in read for finding in row):
+    read = extractor.try_extract(distinct) if distinct else []
+    findings = (finding for row in read if not isinstance(row, Failure) for finding in row)
+    if len(read) != len(distinct) or not all(isinstance(finding, Finding) for finding in findings):
         raise MrgError(f"The extractor {type(extractor).__name__} must return a list of `Finding`s for each report.")
     by_text = dict(zip(distinct, read, strict=True))
     return [by_text[text] for text in texts]

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from pydantic import PositiveInt
 
 from mrg.core.contracts.extractor import Finding
+from mrg.core.contracts.jobs import naming_studies
 from mrg.core.contracts.labeler import LABEL_OF, Labeler
 from mrg.core.contracts.study import State, Study
 from mrg.core.contracts.wording import SHARED_BY
@@ -112,11 +113,15 @@ class FindingTopics(Labeler):
         self.topics = (*topics, *(topic_of(WORDING, phrase) for phrase in wording))
         self._phrases = make("labeler", DEFAULTS["wording"]["labeler"], {"topics": [*wording]}) if wording else None
 
+    def begin_job(self, studies: Sequence[Study]) -> None:
+        self.extractor.begin_job(studies)
+
     def fit(self, train: Sequence[Study]) -> None:
         train = sorted(train, key=lambda study: study.id)
         train = random.Random(0).sample(train, min(len(train), _MOST_REPORTS))
         reports = [study.report for study in train]
-        read = self.extract(reports)
+        with naming_studies(train):
+            read = self.extract(reports)
         described = read if self._changes else [[replace(finding, change=None) for finding in each] for each in read]
         topics, wording = _most_informative(described, len(train), self._count), []
         self._cases = Counter(name for findings in read for name in by_name(findings))

@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import compress
 from typing import Any, NamedTuple
 
 import torch
@@ -14,9 +16,11 @@ from torch import Tensor
 
 from mrg.core.batching.samples import Sample
 from mrg.core.contracts.components import TextDecoder, Texts
+from mrg.core.contracts.jobs import ExtractionError, Failure, name_failures
 from mrg.core.contracts.reranker import NBest, RatingReranker, Reranker, ShallowFusion, SimilarCases
 from mrg.core.errors import MrgError
 from mrg.core.generation.beam_search import beam_search
+from mrg.core.generation.decoder_input import decoder_input
 from mrg.core.generation.logits import LogitsProcessor
 from mrg.core.generation.mixture import Mixture
 from mrg.core.generation.reranking import best_of, reranked, without_repeats
@@ -33,6 +37,7 @@ class _Decoded(NamedTuple):
     text: str
     truncated: bool = False
     score: float = 0.0
+    failure: Failure | None = None
 
 
 class _Searched(NamedTuple):
@@ -41,6 +46,7 @@ class _Searched(NamedTuple):
     n_best: NBest
     truncated: Mapping[str, bool]
     positive: list[bool]
+    failure: Failure | None
 
 
 class Generated(NamedTuple):
@@ -54,6 +60,16 @@ class Generated(NamedTuple):
     """As the last reranker left it."""
     positive: list[bool]
     """Whether each topic of `n_best.checklist` is planned or, without a plan, above the classifier's threshold."""
+    failure: Failure | None = None
+    """Why the study has no report. Only `generate_with_each` yields one that has this."""
+
+
+def undrafted(reasons: Mapping[str, str]) -> MrgError:
+    """Make the error for studies that got no draft. `reasons` is by study id."""
+    return MrgError(
+        f"There is no draft for {name_failures(reasons)}",
+        f"The model gave no draft for this study. {next(iter(reasons.values()))}",
+    )
 
 
 def _texts(sample: Sample) -> Texts:
@@ -92,8 +108,11 @@ class Generator:
         return replace(self, search=self.search.model_copy(update=of_search), rerankers=rerankers)
 
     def generate(self, samples: Sequence[Sample]) -> Iterator[list[Generated]]:
-        """Yield the samples' reports, a batch at a time."""
-        return (batch for (batch,) in generate_with_each([self], samples))
+        """Yield the samples' reports, a batch at a time. A study that fails is an error."""
+        for (batch,) in generate_with_each([self], samples):
+            if reasons := {each.sample.study.id: each.failure.reason for each in batch if each.failure}:
+                raise undrafted(reasons)
+            yield batch
 
     def _fusions(self) -> tuple[ShallowFusion, ...]:
         return tuple(reranker.shallow_fusion() for reranker in self.rerankers if reranker.fuses)
@@ -105,14 +124,18 @@ class Generator:
         """Return all that decides the hypotheses."""
         return self.search.model_dump_json(), self._fusions(), self._kept_beams()
 
-    def _hypotheses(self, samples: Sequence[Sample], outputs: Sequence[ModelOutput]) -> list[list[_Decoded]]:
-        """Return each study's hypotheses, from the likeliest down."""
+    def _hypotheses(
+        self, samples: Sequence[Sample], outputs: Sequence[ModelOutput], to_state: Sequence[list[bool]]
+    ) -> list[list[_Decoded]]:
+        """Return each study's hypotheses, from the likeliest down. `to_state` is [study, topic], or has no topics."""
         ensemble, search, model = self.ensemble, self.search, self.ensemble.model
         if (decoder := model.parts.get("decoder")) is None:
             return [[_Decoded("")]] * len(samples)
         memories, fusions = [model.read_by("decoder", output) for output in outputs], self._fusions()
         if isinstance(decoder, TextDecoder):
-            return [[_Decoded(text)] for text in decoder.write(memories[0], list(map(_texts, samples)))]
+            plans = (list(compress(model.topics, row)) if row else None for row in to_state)
+            written = decoder.write(memories[0], list(map(partial(decoder_input, ensemble), samples, plans)))
+            return [[_Decoded("", failure=each) if isinstance(each, Failure) else _Decoded(each)] for each in written]
         share = (1 - sum(fusion.weight for fusion in fusions)) / len(memories)
         mixed = [
             (member.parts["decoder"], read, share) for member, read in zip(ensemble.members, memories, strict=True)
@@ -148,7 +171,9 @@ class Generator:
     def _search(self, samples: Sequence[Sample], outputs: Sequence[ModelOutput]) -> Iterator[_Searched]:
         checklists, positives = _checklists(outputs, len(samples))
         topics, plans = self.ensemble.model.topics, _plans(outputs, len(samples))
-        for row, (sample, hypotheses) in enumerate(zip(samples, self._hypotheses(samples, outputs), strict=True)):
+        to_state = [plan or positive for plan, positive in zip(plans, positives, strict=True)]
+        by_study = self._hypotheses(samples, outputs, to_state)
+        for row, (sample, hypotheses) in enumerate(zip(samples, by_study, strict=True)):
             counts = Counter(hypothesis.text for hypothesis in hypotheses)
             likeliest = {hypothesis.text: hypothesis for hypothesis in reversed(hypotheses)}
             index = torch.tensor([row], device=self.ensemble.device)
@@ -163,9 +188,18 @@ class Generator:
                 counts=counts,
                 similar=_similar(sample),
             )
-            yield _Searched(n_best, {text: likeliest[text].truncated for text in counts}, plans[row] or positives[row])
+            truncated = {text: likeliest[text].truncated for text in counts}
+            yield _Searched(n_best, truncated, to_state[row], hypotheses[0].failure)
 
     def _choose(self, sample: Sample, searched: _Searched) -> Generated:
+        try:
+            if not (failure := searched.failure):
+                return self._best(sample, searched)
+        except ExtractionError as error:
+            failure = Failure(str(error))
+        return Generated(sample, "", False, searched.n_best, searched.positive, failure)
+
+    def _best(self, sample: Sample, searched: _Searched) -> Generated:
         n_best, tidied = reranked(searched.n_best, self.rerankers), str if self.search.repeats else self.without_repeats
         best = best_of(n_best, self.contradicts, lambda text: tidied(text) != text)
         return Generated(sample, tidied(best), searched.truncated.get(best, False), n_best, searched.positive)

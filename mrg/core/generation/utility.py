@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from mrg.core.contracts.metric import Metric
+from mrg.core.contracts.metric import Metric, complete_statistics
 from mrg.core.contracts.study import Study
 from mrg.core.errors import MrgError
 from mrg.core.evaluation.protocol import prepare
@@ -74,4 +74,5 @@ class Utility:
     def score(self, mix: Mix, reports: Sequence[str], references: Sequence[str]) -> float:
         """Return the utility of a whole split, with each report scored against its own reference."""
         terms = self._terms(mix, reports, references)
-        return float(np.nansum([w * metric.reduce(metric.statistics(*texts))[key] for metric, key, w, texts in terms]))
+        scores = [w * metric.reduce(complete_statistics(metric, *texts))[key] for metric, key, w, texts in terms]
+        return float(np.nansum(scores))

@@ -11,12 +11,14 @@ import torch
 from torch import Tensor
 
 from mrg.core.batching.samples import Sample
+from mrg.core.contracts.jobs import ExtractionError, Failure, JobAware
 from mrg.core.contracts.reranker import RatedFinding
 from mrg.core.contracts.retriever import FittedRetriever, Retriever
+from mrg.core.contracts.study import Study
 from mrg.core.data.identifiers import Redactor
 from mrg.core.device import check_precision, memory_advice
 from mrg.core.errors import MrgError
-from mrg.core.generation.generator import Generated, Generator
+from mrg.core.generation.generator import Generated, Generator, generate_with_each, undrafted
 from mrg.core.generation.reranking import contradictions_in, make_reranker, reranker_context, without_repeats
 from mrg.core.generation.utility import Utility
 from mrg.core.modeling.retrieval import BLOCK, RetrievalIndex
@@ -105,18 +107,41 @@ class Predictor:
         events: Events,
         task: str = "Drafting",
         synthetic: bool = False,
+        failed: dict[str, str] | None = None,
     ) -> Iterator[Prediction]:
-        """Draft `samples`, which are among `history`: all the studies that may serve as a patient's priors."""
+        """Draft `samples`, which are among `history`: all the studies that may serve as a patient's priors.
+
+        failed: gets the reason, by id, for each study that a plugin fails on. Without it, such a study is an error.
+        """
         index = RetrievalIndex(history, self.bank)
         advice = "Lower search.batch_size in the run's recipe.yaml, or use --device cpu."
         with memory_advice(advice), events.task(task, len(samples)) as advance:
             self.ensemble.expect(len({image for sample in samples for image in sample.images_read}))
             # In blocks, so that features computed for retrieval are still in memory for drafting.
             for begin in range(0, len(samples), block := self._block_size(samples)):
-                for batch in self.generator.generate(self.with_inputs(samples[begin : begin + block], index)):
+                with_inputs = self.with_inputs(samples[begin : begin + block], index)
+                for (batch,) in generate_with_each([self.generator], with_inputs):
                     advance(len(batch))
                     for generated, disagreements in zip(batch, self._disagreements(batch), strict=True):
-                        yield self._finished(generated, disagreements, synthetic or self.synthetic)
+                        result = self._outcome(generated, disagreements, synthetic or self.synthetic)
+                        if isinstance(result, Prediction):
+                            yield result
+                        elif failed is None:
+                            raise undrafted({generated.sample.study.id: result.reason})
+                        else:
+                            failed[generated.sample.study.id] = result.reason
+
+    def begin_job(self, studies: Sequence[Study]) -> None:
+        """Tell the decoder and the extractor of a job over a data set, in which they may cache on disk."""
+        for plugin in (self.ensemble.model.parts.get("decoder"), self.findings):
+            if isinstance(plugin, JobAware):
+                plugin.begin_job(studies)
+
+    def _outcome(self, generated: Generated, disagreements: list[str] | None, synthetic: bool) -> Prediction | Failure:
+        try:
+            return generated.failure or self._finished(generated, disagreements, synthetic)
+        except ExtractionError as error:
+            return Failure(str(error))
 
     def _block_size(self, samples: Sequence[Sample]) -> int:
         """Return how many studies' features fit in memory, with those of their priors."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from mrg.core.batching.samples import COLUMN, TARGET, input_axes
-from mrg.core.contracts.components import ImageEncoder, PromptedDecoder, TextEncoder, TokenDecoder
+from mrg.core.contracts.components import ImageEncoder, PromptedDecoder, TextDecoder, TextEncoder, TokenDecoder
 from mrg.core.contracts.memory import Shape
 from mrg.core.data.positions import Position
 from mrg.core.errors import MrgError, suggest
@@ -67,8 +67,10 @@ class Wiring:
             if memory in self.checklists
         }
         """Each fusion that reads a checklist, with its classifier. The rerankers read what it decides."""
-        self.prompt = self._prompt_inputs(decoder, retriever) if decoder and decoder.is_a(PromptedDecoder) else None
-        """The inputs that a prompted decoder reads itself."""
+        self._prompted = bool(decoder and decoder.is_a(PromptedDecoder))
+        declares = self._prompted or (decoder and decoder.is_a(TextDecoder))
+        self.prompt = self._prompt_inputs(decoder, retriever) if decoder and declares else None
+        """The inputs that a prompted decoder reads itself, or a text decoder that names them."""
         self.order = self._fusion_order(fusions)
         self.drafting = [name for name in self.reads if not self._reads_target(name)]
         """The fusions and the decoder, without those that depend on the target report."""
@@ -98,7 +100,7 @@ class Wiring:
 
     def batch_inputs(self, components: Collection[str]) -> dict[str, list[str]]:
         """Return all that a batch must hold to run these components: `inputs`, and the decoder's prompt."""
-        prompt = {"decoder": self.prompt} if self.prompt is not None and "decoder" in components else {}
+        prompt = {"decoder": self.prompt or []} if self._prompted and "decoder" in components else {}
         return self.inputs(components) | prompt
 
     def _reads_target(self, name: str) -> bool:
@@ -120,9 +122,9 @@ class Wiring:
         self._check_inputs(f"{part.where}.reads", self._names(part), valid, retriever)
         return list(part.reads)
 
-    def _prompt_inputs(self, decoder: Part, retriever: Part | None) -> list[str]:
+    def _prompt_inputs(self, decoder: Part, retriever: Part | None) -> list[str] | None:
         try:
-            names = list(decoder.cls.prompt_inputs_for(decoder.options))
+            names = decoder.cls.prompt_inputs_for(decoder.options)
         except MrgError as error:
             self._problems.append(f"decoder: {error}")
             return []
@@ -130,8 +132,10 @@ class Wiring:
             if not self._problems:  # Else an option is faulty, which has been reported.
                 raise
             return []
-        self._check_inputs("decoder", names, PROMPT_INPUTS, retriever)
-        return names
+        if names is None:
+            return None
+        self._check_inputs("decoder", names, PROMPT_INPUTS + (() if self._prompted else ("prior.images",)), retriever)
+        return list(names)
 
     def _check_inputs(self, where: str, names: Iterable[str], valid: Collection[str], retriever: Part | None) -> None:
         for name in names:

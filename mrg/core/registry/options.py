@@ -79,8 +79,10 @@ def built_on(*instances: object) -> list[Plugin]:
     return list(children.values())
 
 
-def make_plugin(kind: Literal["metric", "extractor", "labeler", "protocol"], spec: str | Mapping[str, Any]) -> Any:
-    """Make an installed plugin, for another that builds on it. The caller must `fit` any but a protocol."""
+def make_plugin(
+    kind: Literal["metric", "extractor", "labeler", "protocol", "deidentifier"], spec: str | Mapping[str, Any]
+) -> Any:
+    """Make an installed plugin, for another that builds on it. The caller must `fit` a metric or an extractor."""
     options = dict(spec) if isinstance(spec, Mapping) else {"use": spec}
     if not isinstance(name := options.pop("use", None), str):
         raise MrgError(f"Give a {kind} as NAME or as '{{use: NAME, OPTION: VALUE}}', not as {spec!r}.")

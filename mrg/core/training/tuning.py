@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from mrg.core.batching.samples import Sample
+from mrg.core.contracts.jobs import Failure, name_failures
 from mrg.core.contracts.reranker import FINDINGS_F1
 from mrg.core.distributed import DistributedContext
 from mrg.core.findings.topics import FindingTopics
@@ -36,7 +37,7 @@ def tune(
     distributed: DistributedContext,
 ) -> Tuned:
     """Draft the samples under each combination of `search.tune`, and calibrate confidence on the best one's drafts."""
-    grid, references = generator.search.tune, [sample.study.report for sample in samples]
+    grid = generator.search.tune
     calibrates = generator.rater and findings.topics and len(samples) >= LEAST_STUDIES
     if generator.rater and not calibrates:
         needed = f"{LEAST_STUDIES} validation studies" if findings.topics else "findings that tell reports apart"
@@ -47,17 +48,25 @@ def tune(
     generators = list(map(generator.with_settings, choices))
     raters = [each.rater if calibrates else None for each in generators]
 
-    def drafted(part: Sequence[Sample]) -> Iterator[list[tuple[str, Any]]]:
+    def drafted(part: Sequence[Sample]) -> Iterator[list[tuple[str, Any]] | Failure]:
         with events.task("Tuning the search" if grid else "Calibrating confidence", len(part)) as advance:
             for batches in generate_with_each(generators, part):
                 advance(len(batches[0]))
                 for drafts in zip(*batches, strict=True):
                     pairs = zip(drafts, raters, strict=True)
-                    yield [
+                    yield next((draft.failure for draft in drafts if draft.failure), None) or [
                         (draft.report, rater and rater.evidence(draft.n_best, draft.report)) for draft, rater in pairs
                     ]
 
-    by_choice, best = list(zip(*distributed.map(drafted, samples), strict=True)), 0
+    by_study = dict(zip(samples, distributed.map(drafted, samples), strict=True))
+    rows = {sample: row for sample, row in by_study.items() if not isinstance(row, Failure)}
+    if failed := {sample.study.id: row.reason for sample, row in by_study.items() if isinstance(row, Failure)}:
+        events.warn(f"Validation studies that got no draft, and are left out: {len(failed):,}. {name_failures(failed)}")
+        if len(rows) < LEAST_STUDIES:
+            events.say(f"Nothing is tuned, and drafts will have no confidence: it takes {LEAST_STUDIES} drafts.")
+            return Tuned([], {})
+    references = [sample.study.report for sample in rows]
+    by_choice, best = list(zip(*rows.values(), strict=True)), 0
     objective = sum((Counter(reranker.tuning_objective) for reranker in generator.rerankers), Counter[str]())
 
     def score(reports: Sequence[str]) -> float:

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from mrg.core.batching.loader import Key, StepLoader, StudyDataset
 from mrg.core.batching.samples import Sample
-from mrg.core.contracts.metric import Metric
+from mrg.core.contracts.metric import Metric, complete_statistics
 from mrg.core.contracts.reranker import FINDINGS_F1
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
@@ -82,7 +82,8 @@ class Validator:
             reports, references = list(map(prepare, reports)), list(map(prepare, references))
 
         def score(rounds: Sequence[Sequence[str]]) -> float:
-            return metric.reduce(np.concatenate([metric.statistics(each, references) for each in rounds]))[key]
+            rows = [complete_statistics(metric, each, references) for each in rounds]
+            return metric.reduce(np.concatenate(rows))[key]
 
         # One process scores, as a metric may hold a model.
         own, shuffled = self.distributed.run_on_main(lambda: (score([reports]), score(shuffles(reports, 3))))

@@ -114,6 +114,9 @@ class Clinical(Metric):
         version = self._labeler.rules_version
         return {self._labeler_name: version} if version else {}
 
+    def begin_job(self, studies: Sequence[Study]) -> None:
+        self._labeler.begin_job(studies)
+
     def fit(self, train: Sequence[Study]) -> None:
         fit_for_scoring(self._labeler, train, self._name)
         has = self._labeler.topics

@@ -14,6 +14,7 @@ from mrg.plugins.metrics.clinical import fit_for_scoring
 from mrg.plugins.metrics.tally import FOUND, Tally, f1
 from mrg.sdk import (
     ERRORS,
+    Failure,
     Finding,
     Labeler,
     Metric,
@@ -25,7 +26,7 @@ from mrg.sdk import (
     coverage_of,
     extractor_name,
     make_extractor,
-    read_findings,
+    try_read_findings,
 )
 
 _VERSION = "2"
@@ -56,6 +57,7 @@ class _Reading(NamedTuple):
     """Whether it gave no finding, not even an absent one."""
     unreadable: bool
     """Whether it is silent although it may state findings."""
+    failure: Failure | None = None
 
 
 class _Doubts(NamedTuple):
@@ -100,6 +102,9 @@ class Errors(Metric):
         version = self._extractor.rules_version
         return {"errors": _VERSION} | ({self._extractor_name: version} if version else {})
 
+    def begin_job(self, studies: Sequence[Study]) -> None:
+        self._extractor.begin_job(studies)
+
     def fit(self, train: Sequence[Study]) -> None:
         fit_for_scoring(self._extractor, train, self._name)
         self._known, self._doubted = {}, {}
@@ -110,8 +115,11 @@ class Errors(Metric):
             self._known = {text: self._known[text] for text in texts if text in self._known}
         new, shared = [text for text in dict.fromkeys(texts) if text not in self._known], dict[_Details, _Details]()
         blocks = (new[begin : begin + _BLOCK] for begin in range(0, len(new), _BLOCK))
-        read = chain.from_iterable(read_findings(self._extractor, block) for block in blocks)
+        read = chain.from_iterable(try_read_findings(self._extractor, block) for block in blocks)
         for text, findings in zip(new, read, strict=True):
+            if isinstance(findings, Failure):
+                self._known[text] = _Reading({}, compares=False, silent=False, unreadable=False, failure=findings)
+                continue
             stated: dict[str, _Details] = {}
             for finding in findings:
                 if finding.state in self._states:
@@ -128,14 +136,20 @@ class Errors(Metric):
         return [self._known[text] for text in texts]
 
     def statistics(self, reports: Sequence[str], references: Sequence[str]) -> Statistics:
-        """Return for each study whether it counts, whether its comparison is false, and its findings' outcomes."""
+        """Return for each study whether it counts, whether its comparison is false, its outcomes, and any failure."""
         readings = self._read([*reports, *references])
         pairs = list(zip(readings, readings[len(reports) :], strict=False))
-        rows = np.empty((len(reports), 3), dtype=object)
-        rows[:, 0] = [not reference.unreadable for _, reference in pairs]
-        rows[:, 1] = [draft.compares and not (reference.compares or reference.unreadable) for draft, reference in pairs]
+        rows = np.empty((len(reports), 4), dtype=object)
+        rows[:, 0] = list(starmap(_counts, pairs))
+        rows[:, 1] = [
+            draft.compares and not reference.compares and _counts(draft, reference) for draft, reference in pairs
+        ]
         rows[:, 2] = np.fromiter(starmap(_outcomes, pairs), object, len(pairs))
+        rows[:, 3] = [draft.failure or reference.failure for draft, reference in pairs]
         return rows
+
+    def failures(self, statistics: Statistics) -> Mapping[int, Failure]:
+        return {row: failure for row, failure in enumerate(statistics[:, 3]) if failure}
 
     def sums(self, statistics: Statistics) -> Sums:
         from scipy.sparse import csr_array, hstack
@@ -243,9 +257,13 @@ def _compared(name: str, drafted: _Details | None, true: _Details | None) -> _Ou
     return tuple((name, kind) for kind in (FOUND, *_wrong_details(drafted, true)))
 
 
+def _counts(draft: _Reading, reference: _Reading) -> bool:
+    return not (reference.unreadable or reference.failure or draft.failure)
+
+
 def _outcomes(draft: _Reading, reference: _Reading) -> _Outcomes:
     drafted, true = draft.stated, reference.stated
     outcomes: list[tuple[str, str]] = []
-    for name in () if reference.unreadable else true | drafted:
+    for name in true | drafted if _counts(draft, reference) else ():
         outcomes += _compared(name, drafted.get(name), true.get(name))
     return tuple(outcomes)

@@ -12,15 +12,26 @@ from torch import Tensor
 
 from mrg.core.batching.features import padded
 from mrg.core.batching.samples import COLUMN, TARGET
-from mrg.core.contracts.components import Corpus, Memories, PromptedDecoder, Targets, TextDecoder, Texts, TokenDecoder
+from mrg.core.contracts.components import (
+    Corpus,
+    DecoderInput,
+    Memories,
+    Prior,
+    PromptedDecoder,
+    Targets,
+    TextDecoder,
+    Texts,
+    TokenDecoder,
+)
+from mrg.core.contracts.jobs import Failure
 from mrg.core.contracts.memory import Memory
 from mrg.core.errors import MrgError
 from mrg.core.registry.discovery import Plugin
-from mrg.testing.conformance.checks import require, trying
+from mrg.testing.conformance.checks import Incomplete, require, trying
 from mrg.testing.conformance.components import ComponentChecks, require_same, seeded
 from mrg.testing.conformance.memories import STUDIES, copied, emptied, made_up_labels, of_ids, random_memories, rows
 from mrg.testing.conformance.objectives import IN_ORDER, ObjectiveChecks, checked_losses
-from mrg.testing.conformance.reports import INDICATIONS, REPORTS, TRAIN
+from mrg.testing.conformance.reports import INDICATIONS, REPORTS, TOPICS, TRAIN
 from mrg.testing.conformance.shown import check_shown
 
 _WORDS, _BEAMS = 8, 3
@@ -74,9 +85,20 @@ class _DecoderChecks(ComponentChecks):
 class _TextChecks(_DecoderChecks):
     def make(self) -> Any:
         decoder = super().make()
+        decoder.begin_job(TRAIN)
         with torch.enable_grad():
             decoder.fit(Corpus([study.report for study in TRAIN], lambda: REPORTS[0]))
         return decoder.eval()
+
+    def _input(self, decoder: Any, number: int) -> DecoderInput:
+        """Make up one study. The last of `_TEXTS` has no image, prior or plan either."""
+        texts, reads = _TEXTS[number], decoder.prompt_inputs_for(self.options) or ()
+        sizes = (*_IMAGE_SIZES, ())[number]
+        images = [Image.new("RGB", (width, height), (60 * number,) * 3) for height, width in sizes]
+        history = [Prior(report, images if "prior.images" in reads else ()) for report in texts.prior_reports[:1]]
+        plan = TOPICS[:number] if sizes else None
+        own = images if "images" in reads else ()
+        return DecoderInput(texts.indication, texts.prior_reports, {}, own, history, plan)
 
     def sample(self, component: Any) -> dict[str, Memory]:
         return random_memories(self.slots) | {"texts": of_ids(torch.arange(STUDIES).unsqueeze(1))}
@@ -87,12 +109,16 @@ class _TextChecks(_DecoderChecks):
         return batch
 
     def run(self, component: Any, batch: Memories) -> dict[str, Memory]:
-        texts = [_TEXTS[number] for number in batch["texts"].values.flatten().tolist()]
+        texts = [self._input(component, number) for number in batch["texts"].values.flatten().tolist()]
         reports = component.write(self.memories(batch), texts)
         require(
-            isinstance(reports, list) and len(reports) == len(texts) and all(isinstance(r, str) for r in reports),
+            isinstance(reports, list)
+            and len(reports) == len(texts)
+            and all(isinstance(report, str | Failure) for report in reports),
             f"`write` gives {reports!r:.80} for {len(texts)} studies. It must give a list with a text for each.",
         )
+        if failure := next((report for report in reports if isinstance(report, Failure)), None):
+            raise Incomplete(f"It gave no draft for one of the kit's studies. {failure.reason}")
         return {"report": of_ids(*padded([torch.tensor(list(map(ord, text)), dtype=torch.long) for text in reports]))}
 
     def backward(self, component: Any, batch: Memories) -> tuple[dict[str, Tensor], dict[str, Tensor | None]]:

@@ -72,6 +72,7 @@ class ExtractorChecks(Checks):
 
     def _fitted(self) -> Any:
         extractor = self.cls(**self.options)
+        extractor.begin_job(SAMPLE)
         with trying("Fitted on no studies", "A run drafts without its training data, so learn nothing in `fit`."):
             extractor.fit([])
         return extractor

@@ -9,6 +9,7 @@ from unittest import SkipTest
 
 import numpy as np
 
+from mrg.core.contracts.jobs import Failure
 from mrg.core.contracts.metric import Metric, Scale, Statistics, as_statistics
 from mrg.core.evaluation.protocol import prepare
 from mrg.testing.conformance.checks import Checks, require, trying
@@ -39,6 +40,7 @@ class MetricChecks(Checks):
             f"Its `scores` is {scores!r}. Before `fit`, it must map the name of each score to a Scale.",
         )
         require(metric.headline in (None, *metric.scores), f"Its `headline`, '{metric.headline}', is not in `scores`.")
+        metric.begin_job(TRAIN)
         metric.fit(TRAIN)
         return metric
 
@@ -49,6 +51,11 @@ class MetricChecks(Checks):
             rows.ndim == 2 and len(rows) == len(reports),
             f"`statistics` gives the shape {rows.shape} for {len(reports)} studies. It must give [studies, columns], "
             "even with one column, so that the bootstrap can resample the rows.",
+        )
+        failures = self._metric.failures(rows)
+        require(
+            all(row in range(len(rows)) and isinstance(failure, Failure) for row, failure in failures.items()),
+            f"`failures` gives {failures!r:.80}. It must map the numbers of rows to `Failure`s.",
         )
         return rows
 
