@@ -82,6 +82,10 @@ plugins:
       target: mrg.plugins.decoders.vlm:HubVisionLanguageModel
       summary: A vision-language model from the hub or a folder, with a prompt; zero-shot, with LoRA or fully trained.
       trial: {name: HuggingFaceTB/SmolVLM-256M-Instruct}
+    served:
+      target: mrg.plugins.served.decoder:ServedDecoder
+      summary: A model on an OpenAI-compatible server that you name. It needs the extra `served`.
+      trial: {model: HuggingFaceTB/SmolVLM-256M-Instruct}
     constant:
       target: mrg.plugins.decoders.baselines:Constant
       summary: One training report for every study (a baseline).
@@ -165,6 +169,10 @@ plugins:
     chexbert-similarity:
       target: mrg.plugins.metrics.radeval.metrics:ChexbertSimilarity
       summary: The cosine of CheXbert's embeddings, from RadEval in an environment of its own.
+    judge:
+      target: mrg.plugins.served.judge:Judge
+      summary: Clinical errors by kind, as a served model counts them. It needs the extra `served`.
+      trial: {model: HuggingFaceTB/SmolVLM-256M-Instruct}
     diversity:
       target: mrg.plugins.metrics.diversity:Diversity
       summary: The share of distinct reports, and the share copied from training.
@@ -188,6 +196,10 @@ plugins:
     lexicon:
       target: mrg.plugins.extractors.lexicon:LexiconExtractor
       summary: Findings with their sides, places, sizes and changes, from English and Chinese reports, by lists of terms.
+    served:
+      target: mrg.plugins.served.extractor:ServedExtractor
+      summary: Findings as a served model reads them, under a JSON schema. It needs the extra `served`.
+      trial: {model: HuggingFaceTB/SmolVLM-256M-Instruct}
   labeler:
     chexpert:
       target: mrg.plugins.labelers.chexpert:ChexpertLabeler

@@ -1,5 +1,6 @@
 """Every built-in plugin passes the kit. Registering one enrols it."""
 
+import os
 import shutil
 
 import pytest
@@ -54,6 +55,11 @@ def stand_ins(key, request, tmp_path):
         fixture("monkeypatch").setattr("mrg.plugins.encoders.xrv._SIZES", {"densenet121": 64})
     if key == "metric:bertscore":
         return {"model": fixture("bert_folder"), "layer": 1}
+    if ".served." in BUILT_IN[key].target:
+        if not os.environ.get("MRG_TEST_SERVED_KIT"):
+            pytest.skip("takes minutes with a real server: set MRG_TEST_SERVED_KIT")
+        fixture("llama_server")
+        return {"max_tokens": 500} | ({"instructions": "Write one short sentence."} if key == "decoder:served" else {})
     if key == "metric:green":
         fixture("fake_radeval")
     elif ".radeval." in BUILT_IN[key].target:

@@ -1,0 +1,1 @@
+"""A decoder, a judge and an extractor that ask a model on any OpenAI-compatible server."""

@@ -1,0 +1,28 @@
+import pytest
+
+from tests.plugins.served.faulty_server import KEY, faulty_server
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    """An empty cache, and no server of the user's."""
+    monkeypatch.setenv("MRG_CACHE", str(tmp_path / "cache"))
+    for name in ("URL", "KEY", "CA", "CONCURRENCY", "TIMEOUT"):
+        monkeypatch.delenv(f"MRG_SERVED_{name}", raising=False)
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with faulty_server() as server:
+        monkeypatch.setenv("MRG_SERVED_URL", server.url)
+        monkeypatch.setenv("MRG_SERVED_KEY", KEY)
+        yield server
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The seconds of each wait before a retry, which is not waited for."""
+    waits = []
+    monkeypatch.setattr("time.sleep", waits.append)
+    return waits
