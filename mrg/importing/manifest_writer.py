@@ -8,10 +8,11 @@ from pathlib import Path
 
 from mrg.core.contracts.dataset import Data
 from mrg.core.contracts.study import State, Study
+from mrg.core.data.boxes import boxes_cell
 from mrg.core.data.cohort_column import COHORT, cohort_cell
 from mrg.core.errors import MrgError
 from mrg.core.io.cells import LABEL_CELLS
-from mrg.core.io.table_header import LABEL
+from mrg.core.io.table_header import BOX, LABEL
 from mrg.core.io.tables import write_table
 
 
@@ -36,6 +37,8 @@ def write_manifest(path: Path, data: Data) -> None:
     }
     for name in dict.fromkeys(name for study in studies for name in study.columns):
         cells.setdefault(name, partial(_column, name))
+    for finding in dict.fromkeys(box.finding for study in studies for box in study.boxes):
+        cells[BOX + finding] = partial(boxes_cell, finding=finding)
     cells = {name: cell for name, cell in cells.items() if name == "study_id" or any(map(cell, studies))}
     if all(study.patient == study.id for study in studies):
         cells.pop("patient_id", None)

@@ -1,12 +1,15 @@
 """A study: one examination of one patient, and its report."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import IntEnum
 from pathlib import Path
 
 Time = datetime | date | float
+Edges = tuple[float, float, float, float]
+"""Left, top, right and bottom, as fractions of a picture's width and height."""
 
 
 class State(IntEnum):
@@ -16,6 +19,18 @@ class State(IntEnum):
     POSITIVE = 1
     UNCERTAIN = 2
     UNMENTIONED = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Box:
+    """Where a finding is, on one image of a study."""
+
+    finding: str
+    image: Path
+    edges: Edges
+    """On the upright picture, as `mrg data preview` shows it."""
+    frame: int | None = None
+    """The index, from 0, in a file of several frames."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +63,17 @@ class Study:
     """The names and numbers that the data gives beside its texts. De-identifiers are told them; no run stores them."""
     verbatim: bool = field(default=False, repr=False)
     """Whether its findings are a published reference, which is scored as it is even if it holds a heading."""
+    boxes: tuple[Box, ...] = field(default=(), repr=False)
+    """Where some of its findings are. A finding without a box may still be present."""
+
+
+def image_names(images: Collection[Path]) -> dict[Path, str]:
+    """Name each image by its file, and by as many folders as it takes to tell it from the others."""
+    names, depth = {image: image.name for image in images}, 1
+    while shared := {name for name, count in Counter(names.values()).items() if count > 1}:
+        depth += 1
+        names |= {image: Path(*image.parts[-depth:]).as_posix() for image, name in names.items() if name in shared}
+    return names
 
 
 def is_earlier(first: Time | None, second: Time | None) -> bool:

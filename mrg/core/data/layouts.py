@@ -10,6 +10,7 @@ from pathlib import Path
 from mrg.core.contracts.dataset import Data, Dataset, Problem
 from mrg.core.contracts.reading import Reading
 from mrg.core.contracts.study import Study
+from mrg.core.data.boxes import TABLE_COLUMNS, with_boxes
 from mrg.core.data.manifest import ALIASES, COLUMNS, read_manifest
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError, suggest, together
@@ -72,7 +73,7 @@ def drafts_writer(path: Path, settings: DataSettings) -> Dataset:
 class _ManifestOptions:
     """Declares a manifest's options, so that they are checked as a plugin's are."""
 
-    def __init__(self, *, dates: DateOrder | None = None) -> None: ...
+    def __init__(self, *, dates: DateOrder | None = None, boxes: str | None = None) -> None: ...
 
 
 def _read_manifest(table: Table, settings: DataSettings, texts: Sequence[str]) -> Data:
@@ -80,7 +81,12 @@ def _read_manifest(table: Table, settings: DataSettings, texts: Sequence[str]) -
     options = check_options(_ManifestOptions, settings.options, MANIFEST, faults)
     if faults:
         raise together("A manifest cannot take these options", faults)
-    return read_manifest(table, settings.columns, texts=texts, **options)
+    data = read_manifest(table, settings.columns, texts=texts, dates=options.get("dates"))
+    if not (name := options.get("boxes")):
+        return data
+    reading, beside = Reading(settings.encoding), table.path.parent / Path(name).expanduser()
+    data = with_boxes(data, read_table(beside, TABLE_COLUMNS, reading=reading))
+    return replace(data, problems=[*data.problems, *(Problem(text, error=False) for text in reading.warnings())])
 
 
 def _make_dataset(layout: str, settings: DataSettings) -> Dataset:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from mrg.core.contracts.dataset import Data, Problem
-from mrg.core.contracts.study import Study
+from mrg.core.contracts.study import Box, Study
+from mrg.core.data.boxes import parse_boxes
 from mrg.core.data.cohort_column import COHORT, cohort_name, says_verbatim
 from mrg.core.data.views import view_name
 from mrg.core.errors import MrgError, suggest, together
@@ -22,7 +23,7 @@ from mrg.core.io.cells import (
     shown,
     whole_ids,
 )
-from mrg.core.io.table_header import LABEL, column_name, letters
+from mrg.core.io.table_header import BOX, LABEL, column_name, letters
 from mrg.core.io.tables import Table
 from mrg.core.io.times import Ambiguous, DateOrder, TimeColumn
 from mrg.core.messages import setting
@@ -58,8 +59,8 @@ def match_columns(table: Table, renamed: Mapping[str, str]) -> dict[str, str]:
     matched, problems = {}, []
     for ours, theirs in renamed.items():
         ours, theirs = column_name(ours), column_name(theirs)
-        if ours not in COLUMNS and not ours.startswith(LABEL):
-            problems.append(f"A manifest has no column '{ours}'. {suggest(ours, [*COLUMNS, 'label:NAME'])}")
+        if ours not in COLUMNS and not ours.startswith((LABEL, BOX)):
+            problems.append(f"A manifest has no column '{ours}'. {suggest(ours, [*COLUMNS, 'label:NAME', 'box:NAME'])}")
         elif theirs not in table.columns:
             problems.append(f"The file has no column '{theirs}' to read as {ours}. {suggest(theirs, table.columns)}")
         matched[ours] = theirs
@@ -70,7 +71,7 @@ def match_columns(table: Table, renamed: Mapping[str, str]) -> dict[str, str]:
     if "findings" in table.columns and lists_findings(row["findings"] for _, row in table):
         taken.add("findings")
     free = [name for name in table.columns if name not in taken]
-    matched = {name: name for name in free if name in COLUMNS or name.startswith(LABEL)} | matched
+    matched = {name: name for name in free if name in COLUMNS or name.startswith((LABEL, BOX))} | matched
     matched |= {ALIASES[name]: name for name in free if name in ALIASES and ALIASES[name] not in matched}
     for ours, theirs in matched.items():
         inner = [name for name in table.columns if name.startswith(f"{theirs}.")]
@@ -79,8 +80,8 @@ def match_columns(table: Table, renamed: Mapping[str, str]) -> dict[str, str]:
                 f"In {table.path}, '{theirs}' holds the fields {', '.join(inner[:20])}. Name the one that is the "
                 f"{ours}, as in " + setting("column", {ours: inner[0]}) + "."
             )
-    if LABEL in matched:
-        raise MrgError(f"{table.path} has a column '{LABEL}' with no topic. Name it, as in 'label:effusion'.")
+    for prefix in sorted({LABEL, BOX} & matched.keys()):
+        raise MrgError(f"{table.path} has a column '{prefix}' with no topic. Name it, as in '{prefix}effusion'.")
     if "study_id" not in matched:
         raise MrgError(
             f"{table.path} has no column study_id. Its columns are {', '.join(map(shown, table.columns[:20]))}. "
@@ -102,7 +103,7 @@ def _text_columns(table: Table, names: Sequence[str], matched: Mapping[str, str]
 
 
 def _is_target(column: str) -> bool:
-    return column in ("report", "findings", "impression", "addendum") or column.startswith(LABEL)
+    return column in ("report", "findings", "impression", "addendum") or column.startswith((LABEL, BOX))
 
 
 def parse_addendum(text: str) -> str | None:
@@ -165,12 +166,13 @@ class _Rows:
     values: dict[str, Any] = field(default_factory=dict)
     images: dict[str, str] = field(default_factory=dict)
     """Each image's view."""
+    boxes: tuple[Box, ...] = ()
     identifiers: tuple[str, ...] = ()
     verbatim: bool = False
 
     @property
     def facts(self) -> int:
-        return len(self.values) + len(self.images)
+        return len(self.values) + len(self.images) + len(self.boxes)
 
 
 class _Reader:
@@ -185,6 +187,7 @@ class _Reader:
         self._ambiguous = self._synthetic = False
         self._cohorts: set[str] = set()
         self._labels = {name: name.removeprefix(LABEL) for name in names if name.startswith(LABEL)}
+        self._boxed = [name for name in names if name.startswith(BOX)]
         self._texts = {name: name.removeprefix(_TEXT) for name in names if name.startswith(_TEXT)}
         self._texts |= {name: name for name in names if name == "addendum"}
         self._identifying = [name for name in names if name.startswith(_IDENTIFYING)]
@@ -261,6 +264,12 @@ class _Reader:
             known = rows.images[image] = rows.images.get(image) or view
             if view and view != known:
                 self._note(number, study, f"The image {shown(image)} is given as both {known} and {view}.")
+        for name in (name for name in self._boxed if not is_missing(row[name].strip("| "))):
+            try:
+                paths = [self._folder / image for image in images if not is_missing(image)]
+                rows.boxes = tuple(dict.fromkeys([*rows.boxes, *parse_boxes(row[name], name.removeprefix(BOX), paths)]))
+            except ValueError as error:
+                self._note(number, study, f"{name} {error}")
 
     def finish(self) -> Data:
         patients = {rows.values.get("patient_id") for rows in self._studies.values()}
@@ -282,6 +291,7 @@ class _Reader:
                 origin=f"{self._name} row {rows.first}",
                 identifiers=rows.identifiers,
                 verbatim=rows.verbatim,
+                boxes=rows.boxes,
                 columns={column: rows.values.get(name, "") for name, column in self._texts.items()},
                 **{name: rows.values.get(name, "") for name in TEXTS},
             )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mrg.core.errors import MrgError
 
-LABEL = "label:"
+LABEL, BOX = "label:", "box:"
 SEARCHED_ROWS = 50
 _SEPARATOR = re.compile(r"[\s_.\-\ufeff]")
 Row = tuple[int, list[str]]
@@ -15,10 +15,10 @@ Row = tuple[int, list[str]]
 
 
 def column_name(text: str) -> str:
-    """Normalise a column's name to lower case with underscores. The NAME of `label:NAME` stays as written."""
+    """Normalise a column's name to lower case with underscores. The NAME of `label:` or `box:NAME` stays."""
     text = text.replace("\ufeff", "").strip()
-    if label := re.fullmatch(r"label\s*[:：]\s*(.*)", text, re.IGNORECASE | re.DOTALL):
-        return LABEL + label[1]
+    if named := re.fullmatch(r"(label|box)\s*[:：]\s*(.*)", text, re.IGNORECASE | re.DOTALL):
+        return f"{named[1].lower()}:{named[2]}"
     return "_".join(text.lower().split())
 
 
@@ -70,7 +70,7 @@ def name_columns(cells: Sequence[str], expect: Sequence[str], path: Path) -> lis
         if (usual := spelled.get(letters(name), name)) not in plain:
             name = usual
         if name and name in names:
-            if name in expect or name.startswith(LABEL):
+            if name in expect or name.startswith((LABEL, BOX)):
                 raise MrgError(f"{path} has two columns called '{name}'. Rename or remove one.")
             name = f"{name}_{position}"
         names.append(name)

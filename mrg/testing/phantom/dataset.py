@@ -15,7 +15,7 @@ from mrg.core.registry.events import Events
 from mrg.testing.phantom import drawing, wording
 from mrg.testing.phantom.truth import SIZES, TOPICS, Visit, patient_visits
 
-VERSION = 1
+VERSION = 2
 PATIENTS = 600
 _SPLITS = ("train",) * 7 + ("val", "test", "test")
 
@@ -40,6 +40,7 @@ def _write_visit(visit: Visit, split: str, folder: Path, seed: int) -> tuple[dic
         "indication": wording.indication(visit, words),
         "report": wording.report(visit, words),
         **{f"label:{topic}": int(topic in visit.facts) for topic in TOPICS},
+        **{f"box:{kind}": " ".join(map(str, boxes[kind])) + "|" if kind in boxes else "" for kind in SIZES},
         "synthetic": 1,
     }
     truth = {
