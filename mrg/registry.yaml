@@ -61,6 +61,10 @@ plugins:
     classifier:
       target: mrg.plugins.fusions.classifier:Classifier
       summary: A linear classifier of topics over an image's regions, for training on labels alone.
+    boxes:
+      target: mrg.plugins.fusions.boxes:Boxes
+      summary: A box for each finding, learnt from the studies that have boxes.
+      trial: {width: 8}
     plan:
       target: mrg.plugins.fusions.plan:Plan
       summary: The findings that a draft is to state, decided from a classifier's probabilities.

@@ -30,12 +30,14 @@ if TYPE_CHECKING:
     from mrg.core.contracts.guard import COPIED, DraftContext, Guard, Guarded
     from mrg.core.contracts.jobs import ExtractionError, Failure
     from mrg.core.contracts.labeler import Labeler
+    from mrg.core.contracts.locator import Locator, TrueBoxes
     from mrg.core.contracts.memory import Memory, Shape
     from mrg.core.contracts.metric import Metric, Scale, Statistics, Sums
     from mrg.core.contracts.protocol import TextProtocol
     from mrg.core.contracts.reading import Reading
     from mrg.core.contracts.reranker import (
         FINDINGS_F1,
+        FindingBox,
         NBest,
         RatedFinding,
         Rating,
@@ -58,7 +60,7 @@ if TYPE_CHECKING:
     )
     from mrg.core.contracts.splitter import Splitter
     from mrg.core.contracts.states import presence, state_classes, state_loss
-    from mrg.core.contracts.study import State, Study
+    from mrg.core.contracts.study import Box, State, Study
     from mrg.core.contracts.vocabulary import Vocabulary
     from mrg.core.contracts.wording import SHARED_BY, Wording
     from mrg.core.data.description import Content, Description, describe_file, reasons_to_pass_over
@@ -112,16 +114,17 @@ _HOMES = {
     "core.contracts.guard": "COPIED DraftContext Guard Guarded",
     "core.contracts.jobs": "ExtractionError Failure",
     "core.contracts.labeler": "Labeler",
+    "core.contracts.locator": "Locator TrueBoxes",
     "core.contracts.memory": "Memory Shape",
     "core.contracts.metric": "Metric Scale Statistics Sums",
     "core.contracts.protocol": "TextProtocol",
     "core.contracts.reading": "Reading",
-    "core.contracts.reranker": "FINDINGS_F1 NBest RatedFinding Rating RatingReranker Reference Reranker "
+    "core.contracts.reranker": "FINDINGS_F1 FindingBox NBest RatedFinding Rating RatingReranker Reference Reranker "
     "RerankerContext Sentence ShallowFusion SimilarCases",
     "core.contracts.retriever": "Candidates Exam FittedRetriever Hit Retriever TrainingBank VotingRetriever",
     "core.contracts.splitter": "Splitter",
     "core.contracts.states": "presence state_classes state_loss",
-    "core.contracts.study": "State Study",
+    "core.contracts.study": "Box State Study",
     "core.contracts.vocabulary": "Vocabulary",
     "core.contracts.wording": "SHARED_BY Wording",
     "core.data.description": "Content Description describe_file reasons_to_pass_over",
@@ -170,6 +173,7 @@ __all__ = [
     "UNSPACED",
     "WORDING",
     "Archive",
+    "Box",
     "Candidates",
     "Change",
     "Content",
@@ -187,6 +191,7 @@ __all__ = [
     "Extractor",
     "Failure",
     "Finding",
+    "FindingBox",
     "FindingState",
     "FittedRetriever",
     "Fused",
@@ -199,6 +204,7 @@ __all__ = [
     "ImageEncoder",
     "Interpreter",
     "Labeler",
+    "Locator",
     "Masked",
     "Masker",
     "Memories",
@@ -240,6 +246,7 @@ __all__ = [
     "Texts",
     "TokenDecoder",
     "TrainingBank",
+    "TrueBoxes",
     "Vocabulary",
     "VotingRetriever",
     "Wording",

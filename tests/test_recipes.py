@@ -32,8 +32,9 @@ def test_every_shipped_recipe_assembles_without_weights(name, phantom, tiny_hub,
     # A hub model's configuration would be downloaded, so small local models stand in.
     local = {"hub-image": tiny_hub["resnet"], "hub-lm": tiny_hub["gpt2"], "hub-vlm": tiny_hub["smolvlm"]}
     changes = [f"--set={p.where}.name={local[p.use]}" for p in load_recipe(name).parts if p.use in local]
-    if name == "classifier.yaml":
-        changes += ["--set=encoders.image.drop_blocks=0", "--set=encoders.image.size=96"]
+    for part in load_recipe(name).parts:
+        if part.use == "hub-image" and part.options["drop_blocks"]:
+            changes += [f"--set={part.where}.drop_blocks=0", f"--set={part.where}.size=96"]
     result = CliRunner().invoke(
         main, ["build", "--recipe", name, "--data", str(phantom), "--dry-run", "--json", *changes]
     )
@@ -89,7 +90,8 @@ def built_in(kind):
     return [plugin for plugin in installed().of_kind(kind) if plugin.distribution == "mrg-toolkit"]
 
 
-FUSIONS = [each for each in built_in("fusion") if each.name not in ("classifier", "plan")]  # They go together.
+# The first two go together, and the third gives a decoder nothing.
+FUSIONS = [each for each in built_in("fusion") if each.name not in ("classifier", "plan", "boxes")]
 # A vision-language model reads no fusion.
 DECODERS = [each for each in built_in("decoder") if issubclass(each.load(), TokenDecoder) and each.name != "hub-vlm"]
 PAIRINGS = list(itertools.product(FUSIONS, DECODERS, [None, *built_in("interpreter")]))

@@ -7,6 +7,7 @@ from typing import Any
 from mrg.comparison.finding_tables import KINDS, f1_with_interval
 from mrg.comparison.tables import CONTROL_NAMES, NONE, Table, figure, interval
 from mrg.core.text import counted
+from mrg.scoring.boxes import SCORE_NAMES, SYSTEM_NAMES
 from mrg.scoring.conclusions import conclusions
 from mrg.scoring.finding_rows import MACRO_F1, finding_rows
 from mrg.scoring.judging import scores_with
@@ -70,10 +71,23 @@ def _worst_topics(classifier: Json, most: int) -> Table:
     return Table("", [heading, "Classifier's AUC (95%)"], rows)
 
 
+def _boxes(metrics: Json) -> list[Table]:
+    if not (boxes := metrics.get("boxes")):
+        return []
+    rows = [
+        [name, *(interval(score) if (score := boxes["scores"].get(f"{of}/{key}")) else NONE for of in SYSTEM_NAMES)]
+        for key, name in SCORE_NAMES.items()
+    ]
+    heading = f"Boxes, {counted(boxes['cases'], 'case')}" + ", not shown" * (not boxes["shown"])
+    return [Table("", [heading, *SYSTEM_NAMES.values()], rows)]
+
+
 def summary_blocks(metrics: Json, findings: int) -> list[str | Table]:
     """List the lines and tables that sum up a `metrics.json`, with so many of its worst findings."""
     main, *others = conclusions(metrics)
     said = " ".join(map(str, [main, *(verdict for verdict in others if verdict.kind in _SUPPORTING)]))
     if "against_controls" not in metrics:  # A recipe without a decoder has a classifier's scores only.
-        return [textwrap.fill(said, WIDTH), _worst_topics(metrics.get("classifier", {"auc": {}}), 3 * findings)]
-    return [textwrap.fill(said, WIDTH), _main_scores(metrics), _worst_findings(metrics, findings)]
+        tables = [_worst_topics(metrics.get("classifier", {"auc": {}}), 3 * findings)]
+    else:
+        tables = [_main_scores(metrics), _worst_findings(metrics, findings)]
+    return [textwrap.fill(said, WIDTH), *tables, *_boxes(metrics)]

@@ -13,6 +13,7 @@ from mrg.comparison.outputs import check_out
 from mrg.comparison.references import training_reports
 from mrg.comparison.systems import EVALUATION, EVALUATION_DRAFTS
 from mrg.core import provenance
+from mrg.core.batching.samples import Sample
 from mrg.core.contracts.study import Study
 from mrg.core.data.layouts import Loaded
 from mrg.core.data.settings import DataSettings
@@ -20,6 +21,7 @@ from mrg.core.device import choose_device
 from mrg.core.errors import MrgError, suggest
 from mrg.core.evaluation.protocol import ProtocolSpec
 from mrg.core.files import make_private_folder, write_json, write_jsonl
+from mrg.core.findings.box_names import with_boxes_named
 from mrg.core.findings.reading import ExtractorSpec
 from mrg.core.generation.generator import undrafted
 from mrg.core.messages import setting
@@ -33,6 +35,7 @@ from mrg.evaluation.decoding import with_decoding
 from mrg.evaluation.overlap import find_overlap
 from mrg.inference.many_studies import SelectedStudies, select, settings_for
 from mrg.scoring.alignment import SPLITS
+from mrg.scoring.boxes import box_scores
 from mrg.scoring.judging import with_undrafted
 from mrg.scoring.metric_specs import MetricSpec, make_metrics, with_findings
 from mrg.scoring.report_data import load_reports
@@ -88,6 +91,15 @@ def _training_data(run: StoredRun, studies: _Studies) -> dict[str, Any] | None:
     if studies.is_own or has_train:
         return None
     return {"path": run.record["data"]["path"], "settings": run.recipe.data.model_dump()}
+
+
+def _box_scores(predictor: Predictor, samples: Sequence[Sample]) -> dict[str, Any]:
+    if not predictor.locating:
+        return {}
+    named = with_boxes_named([sample.study for sample in samples], predictor.findings)
+    boxed = [replace(sample, study=study) for sample, study in zip(samples, named, strict=True) if study.boxes]
+    attempts = list(predictor.locating.attempts(boxed))
+    return {"boxes": box_scores(attempts, predictor.record["boxes"])} if attempts else {}
 
 
 def evaluate_run(
@@ -152,6 +164,7 @@ def evaluate_run(
         each.column: score_subgroups(scorer, reports, rows, each)
         for each in events.track("Scoring subgroups", groupings)
     }
+    result |= _box_scores(predictor, studies.selection.wanted)
     notices = [*overlap.warnings(len(references)), *[_OPTIMISTIC] * is_own_val]
     result |= {
         "patients": len(set(scorer.patients)),

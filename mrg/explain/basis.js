@@ -74,6 +74,23 @@ function imagesOf(data, focus) {
   ];
 }
 
+/** The images on which these findings have a box, with the boxes. Null if there is none. */
+function boxesOf({ images, explanation }, findings) {
+  const figures = images.flatMap(({ boxed, url }) => {
+    const own = findings.filter(({ box }) => boxed && box?.image === boxed.image && box.frame === boxed.frame);
+    const drawn = ({ label, box: { left, top, right, bottom } }) => {
+      const inset = [top, 1 - right, 1 - bottom, left].map((share) => `${100 * share}%`).join(" ");
+      return make("span", { className: `box${top < 0.1 ? " high" : ""}${left > 0.5 ? " far" : ""}`, style: `inset: ${inset}` }, own.length > 1 && make("span", {}, label));
+    };
+    if (!own.length) return [];
+    const picture = make("div", {}, make("img", { src: url, alt: `The image, with a box round: ${own.map(({ label }) => label).join("; ")}` }), own.map(drawn));
+    return make("figure", { className: "film boxed" }, picture, make("figcaption", {}, boxed.image, boxed.frame && `, frame ${boxed.frame}`));
+  });
+  if (!figures.length) return null;
+  const { hits, cases } = explanation.box_check;
+  return [make("div", { className: "films" }, figures), note(`The box is where the finding would be, and is no sign that it is there. On validation, ${hits} of ${cases} boxes had their centre in the true box.`)];
+}
+
 /** `choice` is a row of `choicesOf`, and is missing if the draft has none. */
 function basisOf(data, choice = { words: [], findings: [], marks: {} }) {
   const facts = data.explanation;
@@ -89,6 +106,6 @@ function basisOf(data, choice = { words: [], findings: [], marks: {} }) {
     text && make("h3", {}, omitted ? `Not in the draft: ${text}` : `“${text.trim()}”`, marksOf(choice)),
     findings.length > 0 && findingsTable(facts, findings),
     text && !findings.length && note("No finding was read in this sentence.", typeof confidence === "number" && ` The chance that a radiologist's report has much the same words is ${percent(confidence)}.`),
-    make("div", { className: "sources" }, make("div", {}, imagesOf(data, focus)), texts.some(Boolean) && make("div", {}, texts)),
+    make("div", { className: "sources" }, make("div", {}, boxesOf(data, findings) ?? imagesOf(data, focus)), texts.some(Boolean) && make("div", {}, texts)),
   ];
 }

@@ -8,7 +8,7 @@ const levelOf = (probability) => typeof probability === "number" && make("b", { 
 
 function findingOf(finding) {
   const className = `finding ${finding.state}${isMarked(finding) ? " marked" : ""}`;
-  return make("span", { className }, finding.label, " ", levelOf(finding.probability), marksOf(finding));
+  return make("span", { className }, finding.box && make("span", { title: "It has a box on the image", ariaLabel: "boxed:" }, "▣ "), finding.label, " ", levelOf(finding.probability), marksOf(finding));
 }
 
 /** The rows that a reader can choose: the sentences, and then each likely finding that is left out. */

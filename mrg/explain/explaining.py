@@ -8,6 +8,7 @@ import torch
 
 from mrg.core.batching.samples import GIVEN, Sample
 from mrg.core.contracts.extractor import Finding
+from mrg.core.contracts.study import image_names
 from mrg.core.data.check_messages import unread_images
 from mrg.core.modeling.ensemble import Ensemble
 from mrg.core.prediction.draft import Draft
@@ -76,6 +77,16 @@ def _images(ensemble: Ensemble, layout: Layout, shown: Sequence[dict[str, Any]])
                 yield {"prior": prior, "view": view, "url": url, "colour": image.colour}
 
 
+def _boxed_images(sample: Sample, draft: Draft) -> Iterator[dict[str, Any]]:
+    """Draw each image that has a box whole and in its true shape, since the box's edges are fractions of that."""
+    boxed = {(box.image, box.frame) for finding in draft.findings if (box := finding.box)}
+    names = image_names(sample.study.images) if boxed else {}
+    for image in sample.images_read if boxed else ():
+        name, frame = image.path and names[image.path], None if image.frame is None else image.frame + 1
+        if (name, frame) in boxed:
+            yield {"prior": None, "boxed": {"image": name, "frame": frame}, "url": image_url(None, image)}
+
+
 def _warnings(ensemble: Ensemble, prediction: Prediction) -> list[dict[str, str]]:
     sample, draft, _, unread = prediction
     warnings = list(draft.warnings.items())
@@ -112,6 +123,7 @@ def explain(predictor: Predictor, prediction: Prediction, tested: Mapping[str, A
         "sentences": sentences,
         "omitted": omitted_findings(draft),
         "tested": tested and _tested(tested, draft),
+        **({"box_check": predictor.record["boxes"]["validation"]} if any(f.box for f in draft.findings) else {}),
         "words": [
             {"text": word, "sentence": number, "probability": p, "unsure": p is not None and p < UNSURE}
             for word, number, p in zip(words, sentence_numbers(words), probabilities, strict=True)
@@ -126,7 +138,7 @@ def explain(predictor: Predictor, prediction: Prediction, tested: Mapping[str, A
         "distance": None if distance is None else round(distance, 3),
         "warnings": _warnings(ensemble, prediction),
     }
-    return Explanation(draft, facts, list(_images(ensemble, layout, shown)))
+    return Explanation(draft, facts, [*_images(ensemble, layout, shown), *_boxed_images(sample, draft)])
 
 
 def explain_batch(predictor: Predictor, batch: Sequence[Sequence[Sample]]) -> list[Explanation]:

@@ -22,7 +22,7 @@ class Study {
       "div",
       { className: "reading" },
       draft,
-      !this.choices.length && checklistOf(facts, { word: [], topic: [] }),
+      (!this.choices.length || (!data.report && !data.withheld)) && checklistOf(facts, { word: [], topic: [] }),
       data.reference && [make("h3", {}, "Reference"), make("article", {}, make("p", {}, data.reference))],
       changes && [make("h3", {}, "Against the latest prior report"), changes],
     );

@@ -18,6 +18,7 @@ from mrg.explain.explaining import explain
 from mrg.explain.explanation import PAGE_PARTS
 from mrg.explain.map_check import check_maps
 from mrg.pages.learning_curves import learning_curves
+from mrg.scoring.boxes import SCORE_NAMES, SYSTEM_NAMES
 from mrg.scoring.conclusions import conclusions
 from mrg.scoring.finding_rows import FindingRow, finding_rows
 from mrg.scoring.significance import outcome
@@ -107,5 +108,7 @@ def _page(
         maps=tested["maps"] if tested else {},
         inputs=inputs_in_words(record),
         outcome=outcome,
+        box_scores=SCORE_NAMES,
+        box_systems=SYSTEM_NAMES,
         learnt=learning_curves(predictor.folder.log, predictor.recipe, record),
     )

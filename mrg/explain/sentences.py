@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -54,7 +55,8 @@ def rated_findings(
         entry = {"name": finding.name, "state": finding.state, "label": labels[finding]}
         alike = listed.get(entry["label"])
         if alike is None or len(marks) > len(alike["marks"]):
-            listed[entry["label"]] = entry | {"probability": finding.probability, "marks": marks}
+            box = {"box": asdict(finding.box)} if finding.box else {}
+            listed[entry["label"]] = entry | {"probability": finding.probability, "marks": marks, **box}
     return list(listed.values())
 
 

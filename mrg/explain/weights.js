@@ -35,7 +35,7 @@ function filmsOf({ images, explanation }, prior, maps, focus, captionOf = (entry
       entry && captionOf(entry) && make("figcaption", {}, captionOf(entry)),
     );
   const figures = images
-    .filter((image) => image.prior === prior)
+    .filter((image) => image.prior === prior && !image.boxed)
     .flatMap((image) => {
       const own = maps.filter((entry) => (entry.view ?? image.view) === image.view);
       return own.length ? own.map((entry) => figure(image, entry)) : [figure(image)];

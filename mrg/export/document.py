@@ -6,15 +6,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, NonNegativeInt
 
 from mrg.core import limits
+from mrg.core.contracts.reranker import FindingBox
 from mrg.core.contracts.splitter import SECTIONS
 from mrg.core.data.report_text import joined
 from mrg.core.errors import MrgError
 from mrg.core.prediction.draft import blank_warning
+from mrg.core.segmenter import split_sentences
 from mrg.core.text import collapse_spaces
 from mrg.export.sources import Source, refuse_mismatch
 from mrg.patients.identity import Identity, principal
@@ -47,8 +49,19 @@ _NAME_PART = 40
 
 
 Section = Literal["findings", "impression"]
+Pixel = Annotated[float, Field(ge=0, le=2**16)]
 Edited = str | Mapping[Section, str] | None
 """A user's text: whole, or by section. None if they have not changed the draft."""
+
+
+class ExportedBox(BaseModel):
+    """A finding's box. It is exported only while the report has the sentence that states the finding."""
+
+    finding: str
+    sentence: str
+    box: FindingBox
+    source: NonNegativeInt = Field(description="Its image's index in `images`.")
+    pixels: tuple[Pixel, Pixel, Pixel, Pixel] | None = Field(description="Its edges in a DICOM file's stored pixels.")
 
 
 class ExportPayload(BaseModel):
@@ -71,6 +84,7 @@ class ExportPayload(BaseModel):
     )
     images: list[Source] = Field(min_length=1)
     priors: list[Source] = Field(description="The patient's own earlier images.")
+    boxes: list[ExportedBox] = Field(default_factory=list, max_length=1000)
 
     @property
     def identity(self) -> Identity:
@@ -103,6 +117,7 @@ class Document:
     """The machine's text, if a user changed it and it is not another patient's report."""
     indication: str
     warnings: dict[str, str]
+    boxes: list[ExportedBox]
     edited: bool
     created: datetime
     version: str
@@ -188,6 +203,15 @@ def _sections(payload: ExportPayload, report: Edited, text: str) -> dict[str, st
     return sections if "".join(joined(sections).split()) == "".join(text.split()) else {}
 
 
+def _boxes(payload: ExportPayload, text: str) -> list[ExportedBox]:
+    """Return the boxes whose sentences stand in `text` as they were drafted. A user may have denied any other."""
+    if any(each.source >= len(payload.images) for each in payload.boxes):
+        raise MrgError("A box is on an image that the draft does not have. Send the handover as it was given.")
+    standing = {collapse_spaces(sentence) for sentence in split_sentences(text)}
+    kept = (each for each in payload.boxes if collapse_spaces(each.sentence) in standing and not payload.withheld)
+    return [each.model_copy(update={"finding": _checked(each.finding, "box's finding")}) for each in kept]
+
+
 def document(payload: ExportPayload, report: Edited = None) -> Document:
     """Check a draft, or the user's edited `report`, and gather the content of its exports."""
     text = _checked(report_text(payload, report), "report")
@@ -221,6 +245,7 @@ def document(payload: ExportPayload, report: Edited = None) -> Document:
         original=_checked(original, "draft") if edited and not (payload.copied or payload.withheld) else None,
         indication=_checked(payload.indication, "indication"),
         warnings=_warnings(payload),
+        boxes=_boxes(payload, text),
         edited=edited,
         created=datetime.now().astimezone().replace(microsecond=0),
         version=version(SOFTWARE),

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -46,6 +46,7 @@ def _fields(document: Document) -> dict[str, object]:
         "indication": document.indication,
         "report": document.report,
         **({"sections": document.sections} if document.sections else {}),
+        **({"boxes": boxes} if (boxes := [{"finding": b.finding, **asdict(b.box)} for b in document.boxes]) else {}),
         **({"original_draft": document.original} if document.original else {}),
         "created": document.created.isoformat(),
         "software": f"{SOFTWARE} {document.version}",

@@ -9,15 +9,17 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from io import BytesIO
+from itertools import starmap
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from pydicom import DataElement, Dataset, config
 from pydicom.datadict import dictionary_VR
 from pydicom.uid import generate_uid
 from pydicom.valuerep import DT
 
 from mrg.core.errors import MrgError
-from mrg.export.document import ORIGINAL, SOFTWARE, Document
+from mrg.export.document import ORIGINAL, SOFTWARE, Document, ExportedBox
 from mrg.export.sources import OPTIONAL, REQUIRED, UIDS, Source, filed_with
 
 if TYPE_CHECKING:
@@ -34,6 +36,8 @@ _SECTIONS = {
 }
 """The names of each section's container and of its text."""
 _PROCEDURE = ("55111-9", "LN", "Current Procedure Descriptions")
+_KEY_IMAGES = ("55113-5", "LN", "Key Images")
+_REGION, _SOURCE = ("111030", "DCM", "Image Region"), ("111040", "DCM", "Original Source")
 _DEVICE = ("121007", "DCM", "Device")
 _REPLACED = ("121360", "DCM", "Replaced report")
 _LONG_STRING = 64
@@ -61,8 +65,29 @@ def _unvalidated(**attributes: Any) -> Dataset:
     return dataset
 
 
+def _cited_boxes(document: Document, images: Sequence[Source]) -> list[tuple[ExportedBox, Source]]:
+    """Return each distinct box that lies on one of the cited images, with that image."""
+    cited, sources = {image["SOPInstanceUID"] for image in images}, document.payload.images
+    boxes = {(each.finding, each.box): (each, sources[each.source]) for each in document.boxes if each.pixels}
+    return [(box, image) for box, image in boxes.values() if image["SOPInstanceUID"] in cited]
+
+
+def _region(box: ExportedBox, image: Source) -> "ContentItem":
+    """Make a box's spatial coordinates (PS3.3 C.18.6): a closed line, from the outer corner of the first pixel."""
+    from highdicom import sr
+
+    assert box.pixels
+    left, top, right, bottom = box.pixels
+    corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])
+    region = sr.ScoordContentItem(sr.CodedConcept(*_REGION), "POLYLINE", corners, relationship_type="INFERRED FROM")
+    uids = image["SOPClassUID"], image["SOPInstanceUID"]
+    source = sr.ImageContentItem(sr.CodedConcept(*_SOURCE), *uids, box.box.frame, relationship_type="SELECTED FROM")
+    region.ContentSequence = sr.ContentSequence([source])
+    return region
+
+
 def _content(document: Document, images: Sequence[Source]) -> "ContentItem":
-    """Build the content tree: the observer, the notices, the history, the report and the cited images."""
+    """Build the content tree: the observer, the notices, the history, the report, any boxes and the cited images."""
     from highdicom import sr
 
     def text(name: Code, value: str) -> sr.ContentItem:
@@ -80,6 +105,12 @@ def _content(document: Document, images: Sequence[Source]) -> "ContentItem":
         uids = image["SOPClassUID"], image["SOPInstanceUID"]
         return sr.ImageContentItem(sr.CodedConcept(*_PROCEDURE), *uids, relationship_type="CONTAINS")
 
+    def located(box: ExportedBox, image: Source) -> sr.ContentItem:
+        finding = text(_SECTIONS["findings"][1], box.finding)
+        finding.ContentSequence = sr.ContentSequence([_region(box, image)])
+        return finding
+
+    boxes = list(starmap(located, _cited_boxes(document, images)))
     sections = document.sections or {"findings": document.report}
     device = sr.DeviceObserverIdentifyingAttributes(f"2.25.{uuid.uuid5(uuid.NAMESPACE_OID, SOFTWARE).int}", SOFTWARE)
     return section(
@@ -88,6 +119,7 @@ def _content(document: Document, images: Sequence[Source]) -> "ContentItem":
         *(text(_COMMENT, notice) for notice in document.notices),
         *([section(_HISTORY, text(_HISTORY, document.indication))] if document.indication else []),
         *(section(_SECTIONS[name][0], text(_SECTIONS[name][1], body)) for name, body in sections.items() if body),
+        *([section(_KEY_IMAGES, *boxes)] if boxes else []),
         *([text(_COMMENT, f"{ORIGINAL}:\n{document.original}")] if document.original else []),
         section(_PROCEDURE, *map(cite, images)),
         relation=None,
@@ -127,6 +159,7 @@ def _content_uid(document: Document, images: Sequence[Source], role: str, replac
         document.sections,
         document.original,
         *sorted(replaced),
+        *([box.finding, image["SOPInstanceUID"], box.box.frame] for box, image in _cited_boxes(document, images)),
     ]
     return f"2.25.{uuid.uuid5(uuid.NAMESPACE_OID, ascii(content)).int}"
 

@@ -17,6 +17,7 @@ from mrg.core.findings.topics import WORDING
 from mrg.core.prediction.draft import Draft
 from mrg.core.registry.events import Events
 from mrg.core.registry.options import make
+from mrg.scoring.boxes import box_scores
 from mrg.scoring.coverage import by_confidence
 from mrg.scoring.intervals import with_intervals
 from mrg.scoring.judging import with_undrafted
@@ -45,6 +46,8 @@ class FinalScorer:
 
     It is made before training, so that a metric that cannot work fails early. That may fetch a metric's weights.
     """
+
+    score_boxes = staticmethod(box_scores)
 
     def __init__(self, data: PreparedData, events: Events) -> None:
         self._data, self._events, raw = data, events, data.raw

@@ -27,7 +27,7 @@ from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.loading import open_run
 from mrg.core.runs.saved_recipe import saved_recipe
 from mrg.core.runs.shared import SHARED
-from mrg.core.runs.stored_run import tuned_settings
+from mrg.core.runs.stored_run import located_in, tuned_settings
 from mrg.core.runs.upgrade.record import RULES
 from mrg.core.text import counted
 from mrg.sharing.card import model_card, original_test
@@ -43,7 +43,7 @@ from mrg.sharing.rarity import common_tokens, shared_topics
 from mrg.sharing.recipe import decodings, shared_tree
 from mrg.sharing.validation import Validation
 
-_RECORD_KEYS = ("format", "rules", "finished", "versions", "seed", "precision", "max_tokens", "inputs", "sections")
+_RECORD_KEYS = "format rules finished versions seed precision max_tokens inputs sections boxes"
 
 
 def _has_the_same_studies(splits: Splits, source: RunFolder) -> bool:
@@ -76,7 +76,7 @@ def _shared_record(record: Mapping[str, Any], tree: Tree, topics: Sequence[str])
     entries = [tree["retriever"], tree["decoder"], tree["interpreter"], *tree["labelers"], *tree["metrics"]]
     uses = {entry["use"] for entry in (*entries, *tree["encoders"].values(), *tree["fusions"].values()) if entry}
     data, origins = record["data"], record.get("pretrained", {})
-    return {key: record[key] for key in _RECORD_KEYS if key in record} | {
+    return {key: record[key] for key in _RECORD_KEYS.split() if key in record} | {
         "plugins": {name: each for name, each in record["plugins"].items() if uses & {name, name.partition(":")[2]}},
         "data": {"path": None, "synthetic": data["synthetic"], "splits": data["splits"]}
         | {key: data[key] for key in ("cohort", "least_images") if key in data},
@@ -88,9 +88,10 @@ def _shared_record(record: Mapping[str, Any], tree: Tree, topics: Sequence[str])
 
 def _write_weights(source: RunFolder, target: RunFolder, tokens: Sequence[int], vocabulary_size: int) -> None:
     """Write each member's weights, in the shapes that the recipe and the vocabulary in `target` give them."""
-    recipe, topics = saved_recipe(target), tuple(target.read_record()["topics"])
+    recipe, record = saved_recipe(target), target.read_record()
     priors = recipe.retriever.make().k if recipe.retriever else 0
-    setup = Setup(FittedTokenizer.load(target.vocabulary), topics=topics, priors=priors, pretrained=False)
+    vocabulary, topics = FittedTokenizer.load(target.vocabulary), tuple(record["topics"])
+    setup = Setup(vocabulary, topics=topics, priors=priors, pretrained=False, located=located_in(record))
     members = make_members(recipe, setup, {name: target.components / name for name in recipe.components})
     for number, member in enumerate(members):
         paths = (folder.of_member(folder.weights, number) for folder in (source, target))

@@ -17,9 +17,11 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
 from mrg.core.batching.batches import Batch, Collator, EncoderBatch, Inputs
+from mrg.core.batching.box_placement import BoxPlacer
 from mrg.core.batching.features import NotStoredError, padded
 from mrg.core.batching.samples import TARGET, Sample
 from mrg.core.contracts.components import Targets
+from mrg.core.contracts.locator import TrueBoxes
 from mrg.core.cpus import usable_cpus
 from mrg.core.device import map_tensors, to_device
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
@@ -67,6 +69,7 @@ class TrainingBatch(NamedTuple):
     """The target reports, for each text encoder that a loss reads them through."""
     shares: Tensor
     """Its part of the whole step's studies, and of its tokens."""
+    boxes: TrueBoxes | None = None
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,12 @@ class StudyDataset(Dataset[LabelledSample]):
         if key.views:
             sample = replace(sample, images=tuple(None if slot is None else sample.images[slot] for slot in key.views))
         return LabelledSample(sample, self.tokens[key.row], self.labels[key.row])
+
+    def with_boxes(self) -> "StudyDataset":
+        """Return the samples that have a box on an image that is read."""
+        rows = [row for row, sample in enumerate(self.samples) if sample.boxes_read()]
+        samples, tokens = [self.samples[row] for row in rows], [self.tokens[row] for row in rows]
+        return replace(self, samples=samples, tokens=tokens, labels=self.labels[rows])
 
     def in_order(self, size: int) -> list[list[Key]]:
         """Cut the samples into batches as they stand."""
@@ -116,6 +125,8 @@ class StepCollator:
     pad: int
     micro_batch_size: int | None = None
     distributed: DistributedContext = SINGLE_PROCESS
+    placer: BoxPlacer | None = None
+    """Collates the true boxes, if a loss needs them."""
 
     def __call__(self, step: Sequence[LabelledSample]) -> list[TrainingBatch]:
         own, size = self.distributed.shard(step), self.micro_batch_size or len(step)
@@ -133,7 +144,8 @@ class StepCollator:
         )
         inputs = {name: [read for read in reads if read != TARGET] for name, reads in self.inputs.items()}
         encoded = {name: self._encoded(name, targets.reports) for name, reads in self.inputs.items() if TARGET in reads}
-        return TrainingBatch(self.collator(samples, inputs), targets, encoded, torch.tensor(shares))
+        boxes = self.placer(samples) if self.placer else None
+        return TrainingBatch(self.collator(samples, inputs), targets, encoded, torch.tensor(shares), boxes)
 
     def _encoded(self, encoder: str, reports: Sequence[str]) -> EncoderBatch:
         """Load each distinct target once, apart from the encoder's other texts, lest a batch statistic mix them."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mrg.core.contracts.retriever import Exam
-from mrg.core.contracts.study import Study
+from mrg.core.contracts.study import Box, Study
 from mrg.core.data.image_inspection import StudyImages
 from mrg.core.data.positions import Position
 from mrg.core.data.selection import Frame
@@ -119,6 +119,21 @@ class Sample:
     @property
     def digests(self) -> set[str]:
         return {image.digest for image in self.images if image}
+
+    @property
+    def views(self) -> list[str]:
+        """The view of each of `images`, or "" if it is unknown."""
+        named = dict(zip(self.study.images, self.study.views, strict=False))
+        return [named.get(image.path, "") if image and image.path else "" for image in self.images]
+
+    def boxes_read(self) -> list[tuple[int, Box]]:
+        """List the study's boxes that lie on one of `images`, each after that image's place."""
+        if not self.study.boxes:
+            return []
+        places = {(image.path, image.frame): view for view, image in enumerate(self.images) if image}
+        # A file of one frame may be named with it or without.
+        places |= {(path, 0): view for (path, frame), view in places.items() if frame is None}
+        return [(places[box.image, box.frame], box) for box in self.study.boxes if (box.image, box.frame) in places]
 
     def own_reports(self) -> list[str]:
         """List the reports of the patient's own priors."""

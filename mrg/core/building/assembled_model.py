@@ -43,7 +43,7 @@ class AssembledModel:
         self.retriever = recipe.retriever.make() if recipe.retriever else None
         torch.manual_seed(seed)
         priors = self.retriever.k if self.retriever else 0
-        setup = Setup(data.vocabulary, topics=data.topics, priors=priors, pretrained=pretrained)
+        setup = Setup(data.vocabulary, topics=data.topics, priors=priors, pretrained=pretrained, located=data.located)
         self.members = make_members(recipe, setup, data.start.saved if data.start else None)
         self.model = self.members[0]
         self._made_grey = self._warn_of_images(events)

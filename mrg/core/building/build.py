@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -14,6 +15,7 @@ from filelock import FileLock
 from mrg.core import provenance
 from mrg.core.batching.samples import Sample
 from mrg.core.building.assembled_model import AssembledModel
+from mrg.core.building.box_learning import judge_boxes
 from mrg.core.building.experiment import Experiment
 from mrg.core.building.peak_memory import peak_memory
 from mrg.core.building.prepared_data import PreparedData
@@ -25,6 +27,7 @@ from mrg.core.contracts.reranker import FINDINGS_F1
 from mrg.core.device import check_precision, memory_advice
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
+from mrg.core.evaluation.boxes import Attempt
 from mrg.core.files import make_private_folder, write_json, write_jsonl
 from mrg.core.generation.generator import undrafted
 from mrg.core.io.tensors import save_weights
@@ -58,6 +61,9 @@ class BuildScorer(Protocol):
 
     def score(self, drafts: Sequence[Draft], sections: bool, failed: Mapping[str, str]) -> dict[str, Any]:
         """Score the test drafts, and return the content of `metrics.json`. `failed` says why others are missing."""
+
+    def score_boxes(self, attempts: Sequence[Attempt], learnt: Mapping[str, Any]) -> dict[str, Any]:
+        """Score the test studies' boxes."""
 
 
 class BuildResult(NamedTuple):
@@ -118,6 +124,12 @@ class _Build:
             self._train(experiment)
             if self.data.recipe.decoder:
                 self.record |= fit_rerankers(assembled, experiment, *context, self.events, self.distributed)
+            if self.data.located:
+                data = self.data
+                judge = partial(
+                    judge_boxes, experiment.ensemble, data.splits.train, data.val, data.findings, self.events
+                )
+                self.record["boxes"] = self.distributed.run_on_main(judge)
             self.record["wording"] = {"indexes": len(self.data.wording.indexes), "complete": self.data.wording.has_all}
             self.distributed.run_on_main(lambda: self._save(experiment.ensemble))
 
@@ -219,6 +231,8 @@ class _Build:
             drafts = [prediction.shown(self.hide_similar) for prediction in predictions]
             write_jsonl(folder.predictions, (draft.as_json() for draft in drafts))
             metrics = self.scorer.score(drafts, "sections" in self.record, failed)
+            if predictor.locating and (attempts := list(predictor.locating.attempts(data.test))):
+                metrics["boxes"] = self.scorer.score_boxes(attempts, self.record["boxes"])
             metrics["provenance"] = provenance.of_run(self.record, data.recipe.as_tree())
             write_json(folder.metrics, metrics)
             self.events.send.evaluation_end(metrics=metrics)

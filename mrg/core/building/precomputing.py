@@ -66,8 +66,7 @@ class Precomputation:
     def run(self) -> tuple[list[Sample], list[Sample], Bank | None]:
         """Return the training and the validation samples with their priors, and the bank."""
         data, recipe, retriever = self.assembled.data, self.assembled.data.recipe, self.assembled.retriever
-        copies = range(1, 1 + max((stage.copies for stage in recipe.stages.values()), default=0))
-        self._store({name: self._images(name, copies) for name in recipe.image_encoders}, self._bank_shards())
+        self._store({name: self._images(name) for name in recipe.image_encoders}, self._bank_shards())
         bank = self._bank()
         if recipe.retriever and bank and isinstance(retriever, FittedRetriever):
             with nullcontext() if self.folder else TemporaryDirectory() as scratch:
@@ -89,13 +88,20 @@ class Precomputation:
             ]
         return train, val, bank
 
-    def _images(self, encoder: str, copies: range) -> Iterator[Item]:
+    def _images(self, encoder: str) -> Iterator[Item]:
+        """Yield what an encoder will read. If it serves the locator alone, that is the studies with boxes."""
         data, recipe = self.assembled.data, self.assembled.data.recipe
-        reads = recipe.encoders[encoder].reads
-        if reads or encoder == recipe.wiring.retrieval_encoder:
+        reads, wiring = recipe.encoders[encoder].reads, recipe.wiring
+        of_all = {*wiring.inputs(wiring.reads.keys() - {wiring.locator}), *recipe.image_encoders[:1] * bool(reads)}
+        if encoder in (*of_all, wiring.retrieval_encoder):
             yield from (image for sample in data.history for image in sample.images_read)
-        for copy in copies if "images" in reads else ():
-            yield from (image for sample in data.train for image in sample.augmented(copy).images_read)
+        elif reads:
+            yield from (image for sample in data.history if sample.study.boxes for image in sample.images_read)
+        for stage in recipe.stages.values() if "images" in reads else ():
+            if stage.copies and encoder in recipe.running(stage.losses):
+                samples = [each for each in data.train if each.study.boxes or not recipe.learns_boxes_alone(stage)]
+                for copy in range(1, 1 + stage.copies):
+                    yield from (image for sample in samples for image in sample.augmented(copy).images_read)
 
     def _texts(self, inputs: Sequence[str], samples: Sequence[Sample]) -> Iterator[Item]:
         read = [name for name in inputs if name not in (TARGET, *self.ensemble.collator.blanked)]

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mrg.core.batching.samples import Sample
+from mrg.core.building.box_learning import located_findings
 from mrg.core.building.resume_cache import ResumeCache
 from mrg.core.building.splits import Splits
 from mrg.core.building.warm_start import WarmStart
@@ -83,6 +84,7 @@ class PreparedData:
         self.topics = (
             self.cache.topics if self.cache else guarded_topics(self._topics.names, recipe, lambda: self.wording)
         )
+        self.located = located_findings(self.splits.train, events) if recipe.wiring.locator else ()
         self.reads_indications = bool(self.start) or any(study.indication for study in self.corpus)
         if recipe.reads("indication") and not self.reads_indications:
             events.warn("The recipe reads indications, but no training study has one, so the run will ignore them.")

@@ -15,6 +15,8 @@ from mrg.core.data.identifiers import Found, redacted_studies
 from mrg.core.data.loading import load_data
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
+from mrg.core.findings.box_names import with_boxes_named
+from mrg.core.findings.reading import fitted_extractor
 from mrg.core.recipes.recipe import Recipe
 from mrg.core.registry.events import Events
 from mrg.core.text import collapse_spaces
@@ -56,7 +58,12 @@ class Splits:
         self.layout = found.layout
         self._columns = recipe.text_columns
         self.data = accept(checked, recipe.data, events)
-        self.samples = make_samples(self.data.studies, checked.images)
+        self._locates, studies = bool(recipe.wiring.locator), self.data.studies
+        if self._locates:
+            studies = with_boxes_named(studies, fitted_extractor(recipe.extractor.as_tree()))
+        elif any(study.boxes for study in studies):
+            events.say("The data has boxes. To learn them, give the recipe a fusion that finds boxes.")
+        self.samples = make_samples(studies, checked.images)
         self.images = checked.images
         self.near_duplicates = checked.near_duplicates
         self.image_counts = replace(checked, data=self.data).image_counts()
@@ -79,7 +86,7 @@ class Splits:
 
     def redacted(self, found: Found) -> "Splits":
         """Return a copy whose samples are without these identifiers. Its `data` stays the data's own."""
-        other, studies = copy(self), redacted_studies(self.data.studies, found)
+        other, studies = copy(self), redacted_studies([each.study for each in self.samples], found)
         pairs = zip(self.samples, studies, strict=True)
         other.samples = [each if study is each.study else replace(each, study=study) for each, study in pairs]
         other._divide()
@@ -93,5 +100,6 @@ class Splits:
             study = sample.study
             facts = [study.id, study.patient, study.split, study.scored, study.time, study.report, study.indication]
             facts += [study.columns[name] for name in self._columns if name in study.columns]
+            facts += [f"{n} {box.finding} {box.edges}" for n, box in (sample.boxes_read() if self._locates else ())]
             fingerprint.update(encode([facts, [image and image.key for image in sample.images], study.labels]).encode())
         return fingerprint.hexdigest()

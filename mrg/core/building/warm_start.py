@@ -1,7 +1,7 @@
 """The warm start: beginning from another run's weights."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from mrg.core.registry.events import Events
 from mrg.core.runs.download import locate_run
 from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.loading import open_run
+from mrg.core.runs.stored_run import located_in
 
 
 def _sources(recipe: Recipe, earlier: Recipe, path: Path) -> dict[str, str]:
@@ -83,7 +84,7 @@ class WarmStart:
             )
 
     @torch.no_grad()
-    def _copy(self, model: Model, weights: dict[str, Tensor], other_topics: bool) -> list[str]:
+    def _copy(self, model: Model, weights: dict[str, Tensor], relearnt: Collection[str]) -> list[str]:
         """Copy the weights that fit, and return the components that have others too, such as a further layer."""
         problems, partly, unstored = [], [], read_unstored(self._folder.weights)
         for name, source in self._names.items():
@@ -99,7 +100,7 @@ class WarmStart:
                     partly += [name] if isinstance(tensor, nn.Parameter) else []
                 elif self._fits(old, tensor, model.vocabulary):
                     tensor[tuple(map(slice, old.shape))] = old
-                elif not (other_topics and model.parts[name].needs_topics):
+                elif name not in relearnt:
                     problems.append(f"{name}: {key} is {list(tensor.shape)} here, and {list(old.shape)} there.")
                     break
         if problems:
@@ -110,12 +111,15 @@ class WarmStart:
         """Copy the weights into the members, and warn if that run trained on any of the `held_out` studies."""
         model = members[0]
         path, other_topics = self._folder.path, tuple(self._record["topics"]) != model.topics
+        of_topics = [name for name in self._names if other_topics and model.parts[name].needs_topics]
+        of_boxes = [name for name in self._names if name == model.recipe.wiring.locator]
+        relearnt = of_topics + of_boxes * (located_in(self._record) != model.located)
         try:
             first, partly = load_file(self._folder.weights), []
             for number, member in enumerate(members):
                 source = number % self._earlier.ensemble
                 weights = first | (load_file(self._folder.of_member(self._folder.weights, source)) if source else {})
-                partly += self._copy(member, weights, other_topics)
+                partly += self._copy(member, weights, relearnt)
             rows = () if self._folder.is_shared() else self._folder.read_splits()
             trained = [row for row in rows if row["split"] == "train"]
             ids, patients = ({row[key] for row in trained} for key in ("study_id", "patient_id"))
@@ -125,7 +129,7 @@ class WarmStart:
         events.say(f"From {path}: {', '.join(self._names)}." + (f" New: {', '.join(fresh)}." if fresh else ""))
         if partly:
             events.warn(f"{path} has only some of the weights of {', '.join(dict.fromkeys(partly))}. The rest are new.")
-        if other_topics and any(model.parts[name].needs_topics for name in self._names):
+        if relearnt:
             events.warn(f"The topics differ from those of {path}, so what it knew of each must be learnt again.")
         if self._folder.is_shared():
             events.warn(

@@ -36,6 +36,8 @@ class Setup:
     """False when no weights may be fetched: in a dry run, and when a run's own weights are about to be loaded."""
     saved: Path | None = None
     """When a run is being opened, the folder that `Component.save` was given."""
+    located: tuple[str, ...] = ()
+    """The findings that a `Locator` is to point at: those of which the training split has enough boxes."""
 
 
 class Component(nn.Module, ABC):

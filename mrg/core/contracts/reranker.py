@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
@@ -166,6 +166,20 @@ class Sentence:
     """The findings that it states, and that the model got no better than chance."""
 
 
+@dataclass(frozen=True, slots=True)
+class FindingBox:
+    """Where a draft's finding is. The edges are fractions of the upright picture's width and height."""
+
+    image: str
+    """The file's name, after a folder if another of the study's files has the same."""
+    frame: int | None
+    """In a file of several frames, its number, from 1."""
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
 @dataclass(frozen=True, kw_only=True, slots=True)
 class RatedFinding(Finding):
     """A finding of a draft, or one that the draft leaves out, with how far it can be trusted."""
@@ -174,6 +188,12 @@ class RatedFinding(Finding):
     """That the radiologist's report agrees on its state, side, size and change. None without a calibration."""
     at_chance: bool = False
     """Whether the model got findings of this name no better than chance on the validation studies."""
+    box: FindingBox | None = None
+    """Where it is. The core sets it, in a run whose locator did well on the validation studies."""
+
+    def as_json(self) -> dict[str, Any]:
+        """Return every field as plain data."""
+        return Finding.as_json(self) | {"box": self.box and asdict(self.box)}
 
 
 class Rating(NamedTuple):

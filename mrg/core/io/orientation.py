@@ -29,6 +29,14 @@ class Turn(NamedTuple):
         pixels = pixels.swapaxes(0, 1) if self.transposed else pixels
         return np.ascontiguousarray(pixels[:: -1 if self.flipped else 1, :: -1 if self.mirrored else 1])
 
+    def as_stored(self, edges: tuple[float, ...], size: tuple[int, int]) -> tuple[float, float, float, float]:
+        """Convert a box from fractions of the turned picture, which has this `size`, to the stored pixels."""
+        left, top, right, bottom = edges
+        across = [size[0] * x for x in ((1 - right, 1 - left) if self.mirrored else (left, right))]
+        down = [size[1] * y for y in ((1 - bottom, 1 - top) if self.flipped else (top, bottom))]
+        across, down = (down, across) if self.transposed else (across, down)
+        return across[0], down[0], across[1], down[1]
+
     def directions(self, across: np.ndarray, down: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the directions across and down a slice once it is turned."""
         across, down = (down, across) if self.transposed else (across, down)

@@ -80,7 +80,7 @@ class Model(nn.Module):
         shared: Mapping[str, Any] | None = None,
     ) -> None:
         super().__init__()
-        self.recipe, self.topics = recipe, setup.topics
+        self.recipe, self.topics, self.located = recipe, setup.topics, setup.located
         self.parts, self.shapes = assemble(recipe, setup, saved or {}, shared or {})
         for name, component in self.parts.items():
             if name not in (shared or {}):

@@ -18,6 +18,7 @@ from mrg.core.contracts.study import Study
 from mrg.core.data.identifiers import Redactor
 from mrg.core.device import check_precision, memory_advice
 from mrg.core.errors import MrgError
+from mrg.core.findings.box_names import finding_names
 from mrg.core.generation.generator import Generated, Generator, generate_with_each, undrafted
 from mrg.core.generation.reranking import contradictions_in, make_reranker, reranker_context, without_repeats
 from mrg.core.generation.utility import Utility
@@ -26,6 +27,7 @@ from mrg.core.modeling.sections import ImpressionBoundary
 from mrg.core.prediction.draft import Draft
 from mrg.core.prediction.draft_checks import DraftChecker
 from mrg.core.prediction.finding_warnings import finding_warnings, plan_warning
+from mrg.core.prediction.locating import Locating
 from mrg.core.registry.events import Events
 from mrg.core.runs.bank import BankFolder
 from mrg.core.runs.plugin_state import read_state
@@ -75,6 +77,7 @@ class Predictor:
             self._contradictions = partial(contradictions_in, extractor=self.findings, boundary=self.splitter)
             self.generator = self._tuned_generator(run)
             self.redactor = Redactor([part.make() for part in recipe.deidentifiers], run.vocabulary.words())
+            self.locating = Locating(self.ensemble, boxes) if (boxes := run.record.get("boxes")) else None
             self._checker = DraftChecker(run, self.ensemble, self.redactor, self.findings)
         self._rater = rater if (rater := self.generator.rater) and rater.calibrated else None
         self._prepare_sample, self._min_confidence = run.prepare_sample, min_confidence
@@ -159,6 +162,11 @@ class Predictor:
         differs = stated != torch.tensor([generated.positive for generated in batch])
         return [list(compress(self.ensemble.model.topics, row)) for row in differs.tolist()]
 
+    def _listed(self, generated: Generated) -> list[RatedFinding]:
+        """Return the checklist's positive topics as findings. In a run that writes no report, they get the boxes."""
+        names = finding_names(compress(self.ensemble.model.topics, generated.positive), self.findings)
+        return [RatedFinding(name=name) for name in dict.fromkeys(names.values())]
+
     def _finished(self, generated: Generated, disagreements: list[str] | None, synthetic: bool) -> Prediction:
         """Guard and rate a chosen report, and withhold it if its confidence is too low."""
         sample = generated.sample
@@ -172,6 +180,10 @@ class Predictor:
         else:
             read = self.findings.extract([report])[0]
             findings = rating.findings if rating else [RatedFinding(**asdict(finding)) for finding in read]
+            if self.locating and self.record["boxes"]["shown"]:
+                findings = self.locating.with_boxes(
+                    sample, findings if self.recipe.decoder else self._listed(generated)
+                )
             sentences = rating.sentences if rating else []
             about_text |= finding_warnings(findings, sentences, self._contradictions(report))
             if plan := generated.n_best.plan:

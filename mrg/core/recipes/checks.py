@@ -35,6 +35,8 @@ def tuning_scores(objective: Mapping[str, float]) -> dict[str, float]:
 def _data_problems(recipe: Recipe) -> Iterator[str]:
     if recipe.data.max_images and recipe.data.views != "all":
         yield "data.max_images: it samples all of a study's images, not named views. Set data.views to all."
+    if recipe.wiring.locator and recipe.data.orientation == "stored":
+        yield "data.orientation: boxes lie on slices as they are viewed. Set it to patient."
 
 
 def _tuning_problems(recipe: Recipe) -> Iterator[str]:

@@ -133,6 +133,10 @@ class Recipe:
         ends = {owner(loss) for loss in losses} | ({"decoder"} if INTERPRET_DRAFTS in losses else set())
         return ends | {owner(memory) for memory in self.wiring.needs(ends) - CORE_SHAPES.keys()}
 
+    def learns_boxes_alone(self, stage: Stage) -> bool:
+        """Tell whether all of a stage's losses are the locator's, so that only studies with boxes matter to it."""
+        return {owner(loss) for loss in stage.losses} == {self.wiring.locator}
+
     def trained(self, stage: Stage) -> set[str]:
         """Return the components whose weights a stage changes."""
         frozen = {name for name, part in self.encoders.items() if part.frozen}

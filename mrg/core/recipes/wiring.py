@@ -5,6 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from mrg.core.batching.samples import COLUMN, TARGET, input_axes
 from mrg.core.contracts.components import ImageEncoder, PromptedDecoder, TextDecoder, TextEncoder, TokenDecoder
+from mrg.core.contracts.locator import Locator
 from mrg.core.contracts.memory import Shape
 from mrg.core.data.positions import Position
 from mrg.core.errors import MrgError, suggest
@@ -72,8 +73,10 @@ class Wiring:
         self.prompt = self._prompt_inputs(decoder, retriever) if decoder and declares else None
         """The inputs that a prompted decoder reads itself, or a text decoder that names them."""
         self.order = self._fusion_order(fusions)
-        self.drafting = [name for name in self.reads if not self._reads_target(name)]
-        """The fusions and the decoder, without those that depend on the target report."""
+        self.locator, self.box_encoder = self._locator(fusions)
+        """The fusion that finds boxes, and the encoder on whose pictures they lie."""
+        self.drafting = [name for name in self.reads if name != self.locator and not self._reads_target(name)]
+        """The fusions and the decoder, without the locator and those that depend on the target report."""
         if decoder and "decoder" not in self.drafting:
             problems.append(
                 f"decoder.reads: it depends on '{TARGET}', the report that it is to write. Only a fusion that serves "
@@ -211,6 +214,16 @@ class Wiring:
         except CycleError as error:
             self._problems.append(f"fusions: they read each other in a circle: {' -> '.join(error.args[1])}.")
             return list(fusions)
+
+    def _locator(self, fusions: Mapping[str, Part]) -> tuple[str | None, str | None]:
+        if not (names := [name for name, part in fusions.items() if part.is_a(Locator)]):
+            return None, None
+        encoders = [name for name, inputs in self.inputs(names[:1]).items() if "images" in inputs]
+        if names[1:]:
+            self._problems.append(f"fusions: {' and '.join(names)} both find boxes. Keep one.")
+        elif (len(encoders) != 1 or self._reads_target(names[0])) and not self._problems:
+            self._problems.append(f"fusions.{names[0]}.reads: it must read 'images' of one encoder, and no target.")
+        return names[0], next(iter(encoders), None)
 
     def _retriever_encoder(self, retriever: Part | None) -> str | None:
         if retriever is None or retriever.cls is None:

@@ -47,6 +47,11 @@ def tuned_settings(record: Mapping[str, Any]) -> Mapping[str, Any]:
     return trials[0]["search"] if (trials := record.get("tuning")) else {}
 
 
+def located_in(record: Mapping[str, Any]) -> tuple[str, ...]:
+    """Return the findings that a run's locator knows."""
+    return tuple(record.get("boxes", {}).get("findings", ()))
+
+
 def redacted(sample: Sample, chosen: Sequence[Sample], redactor: Redactor) -> Sample:
     """Take identifiers out of the `chosen` among a sample and its priors."""
     studies = [each.study for each in chosen]
@@ -111,7 +116,9 @@ class StoredRun:
         """Make the models, and any base model that they refer to. With `store`, features are cached on disk."""
         folder, recipe = self.folder, self.recipe
         priors = recipe.retriever.make().k if recipe.retriever else 0
-        setup = Setup(self.vocabulary, topics=self.topics, priors=priors, pretrained=False)
+        setup = Setup(
+            self.vocabulary, topics=self.topics, priors=priors, pretrained=False, located=located_in(self.record)
+        )
         members = make_members(recipe, setup, {name: folder.components / name for name in recipe.components})
         for number, member in enumerate(members):
             load_weights(member, folder.of_member(folder.weights, number))

@@ -10,9 +10,11 @@ from torch.nn.functional import cross_entropy
 
 from mrg.core.batching.augmentation import randomly_cropped
 from mrg.core.batching.batches import Batch
+from mrg.core.batching.box_placement import BoxPlacer, within_crops
 from mrg.core.batching.features import padded
 from mrg.core.batching.loader import StepCollator, TrainingBatch
 from mrg.core.contracts.components import ImageEncoder, Targets
+from mrg.core.contracts.locator import TrueBoxes
 from mrg.core.contracts.memory import Memory
 from mrg.core.device import to_device
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
@@ -44,7 +46,9 @@ class StageLosses(nn.Module):
         """Return a collator that loads only what these losses read."""
         recipe, pad = self.model.recipe, self.model.vocabulary.pad
         inputs = recipe.wiring.batch_inputs(recipe.running(self.stage.losses))
-        return StepCollator(self._ensemble.collator, inputs, pad, self.stage.micro_batch_size, distributed)
+        encoder = recipe.wiring.box_encoder if recipe.wiring.locator in self._running else None
+        placer = BoxPlacer(self.model.parts[encoder], self.model.located) if encoder else None
+        return StepCollator(self._ensemble.collator, inputs, pad, self.stage.micro_batch_size, distributed, placer)
 
     def forward(self, batch: TrainingBatch) -> dict[str, Tensor]:
         """Return each of the stage's losses, unweighted."""
@@ -53,7 +57,7 @@ class StageLosses(nn.Module):
     def run(self, batch: TrainingBatch) -> ModelOutput:
         """Run the model with teacher forcing, and return all that it gave, with the stage's losses."""
         model, wanted, previous = self.model, self.stage.losses, None
-        inputs, targets = self._augmented(batch.inputs), batch.targets
+        (inputs, boxes), targets = self._augmented(batch.inputs, batch.boxes), batch.targets
         if WORDS in wanted or INTERPRET_DRAFTS in wanted:
             start = torch.full_like(targets.tokens[:, :1], model.vocabulary.start)
             previous = torch.cat([start, targets.tokens[:, :-1]], dim=1)
@@ -72,18 +76,23 @@ class StageLosses(nn.Module):
         if names := [name.partition(".")[2] for name in wanted if owner(name) == "interpreter"]:
             of_interpreter = model.parts["interpreter"].compute_losses(names, targets, output.logits)
             losses |= {f"interpreter.{name}": loss for name, loss in of_interpreter.items()}
+        if boxes is not None and (locator := model.recipe.wiring.locator):
+            losses[f"{locator}.boxes"] = model.parts[locator].box_loss(model.read_by(locator, output), boxes)
         if lacking := [name for name in wanted if name not in losses]:
             raise MrgError(f"The loss '{lacking[0]}' is declared by its plugin, which did not give it.")
         return replace(output, losses={name: losses[name] for name in wanted})
 
-    def _augmented(self, inputs: Batch) -> Batch:
-        """Alter the images of the encoders that are training, if the stage wants fresh augmentation."""
+    def _augmented(self, inputs: Batch, boxes: TrueBoxes | None) -> tuple[Batch, TrueBoxes | None]:
+        """Crop the images of the encoders that are training, and their boxes, if the stage wants fresh augmentation."""
         encoders = dict(inputs.encoders)
         for name, batch in inputs.encoders.items() if self.stage.augment == "fresh" else ():
             encoder = self.model.parts[name]
             if isinstance(encoder, ImageEncoder) and encoder.training and batch.values is not None:
-                encoders[name] = batch._replace(values=randomly_cropped(batch.values, not encoder.takes_any_size))
-        return inputs._replace(encoders=encoders)
+                pixels, crops = randomly_cropped(batch.values, not encoder.takes_any_size)
+                encoders[name] = batch._replace(values=pixels)
+                if boxes is not None and name == self.model.recipe.wiring.box_encoder:
+                    boxes = within_crops(boxes, crops.to(pixels.device)[batch.rows["images"][boxes.study, boxes.view]])
+        return inputs._replace(encoders=encoders), boxes
 
     def _reward(self, inputs: Batch, targets: Targets) -> Tensor:
         """Return a loss whose value is minus the mean reward, and whose gradient is the policy gradient.

@@ -34,7 +34,9 @@ class TrainingStage:
     ) -> None:
         model, device = ensemble.model, ensemble.device
         self.name, self.settings = name, model.recipe.stages[name]
-        self._model, self._device, self._dataset = model, device, dataset
+        self._model, self._device = model, device
+        self.dataset = dataset = dataset.with_boxes() if model.recipe.learns_boxes_alone(self.settings) else dataset
+        """The studies that it trains on."""
         self._trained, self._shuffling = model.recipe.trained(self.settings), random.Random(0)
         with ExitStack() as stack:
             self.parameters = stack.enter_context(only_training(model, self._trained))
@@ -51,8 +53,8 @@ class TrainingStage:
     def batches(self, size: int | None = None) -> Iterator[TrainingBatch]:
         """Yield one shuffled epoch of batches, on the device. They hold only what this stage reads."""
         size = size or self.settings.micro_batch_size or self.settings.batch_size
-        loader = StepLoader(self._dataset, replace(self.collator(), micro_batch_size=None), self._device)
-        steps = self._dataset.shuffled(size, self.settings.copies, self._shuffling, self.settings.drop_views)
+        loader = StepLoader(self.dataset, replace(self.collator(), micro_batch_size=None), self._device)
+        steps = self.dataset.shuffled(size, self.settings.copies, self._shuffling, self.settings.drop_views)
         return (batch for (batch,) in loader.load(steps))
 
     def set_modes(self) -> None:

@@ -54,7 +54,9 @@ class Trainer:
     def fit(self) -> dict[str, Any]:
         """Run the stages that are not done, and return the record of each."""
         self._restore(self._checkpoint.weights)
-        for name in self._model.recipe.stages:
+        for name, settings in self._model.recipe.stages.items():
+            if self._model.recipe.learns_boxes_alone(settings) and not self._model.located:
+                continue
             if not self._checkpoint.stages.setdefault(name, StageRecord()).done:
                 stage = TrainingStage(self._ensemble, name, self._dataset, self._validator.utility, self._distributed)
                 with closing(stage):
@@ -75,7 +77,7 @@ class Trainer:
             self._trainable_state[name].copy_(tensor)
 
     def _run_stage(self, stage: TrainingStage) -> None:
-        settings, checkpoint, size, label = stage.settings, self._checkpoint, len(self._dataset), self._label(stage)
+        settings, checkpoint, size, label = stage.settings, self._checkpoint, len(stage.dataset), self._label(stage)
         record, optimizer = checkpoint.stages[stage.name], stage.update.optimizer
         if checkpoint.optimizer:  # Adagrad begins with a state, which an empty one would erase.
             optimizer.load_state_dict(optimizer.state_dict() | {"state": checkpoint.optimizer})
@@ -117,7 +119,7 @@ class Trainer:
         epoch = self._checkpoint.stages[stage.name].epochs + 1
         shuffling = random.Random(f"{self._seed}/{label}/{epoch}")
         torch.manual_seed(shuffling.getrandbits(63) + self._distributed.rank)
-        steps = self._dataset.shuffled(settings.batch_size, settings.copies, shuffling, settings.drop_views)
+        steps = stage.dataset.shuffled(settings.batch_size, settings.copies, shuffling, settings.drop_views)
         self._restore_random_state()
         total = torch.zeros(len(settings.losses), device=self._device)
         if progress.steps and self._distributed.is_main:

@@ -106,7 +106,9 @@ class Validator:
 
     def _on_losses(self, ensemble: Ensemble, stage: Stage) -> dict[str, float]:
         size, losses = stage.micro_batch_size or stage.batch_size, StageLosses(ensemble, stage, self.utility)
-        loader = StepLoader(self.dataset, losses.collator(), ensemble.device)
+        boxed = ensemble.model.recipe.learns_boxes_alone(stage) and self.dataset.with_boxes()
+        dataset = boxed or self.dataset
+        loader = StepLoader(dataset, losses.collator(), ensemble.device)
 
         def totals(steps: Sequence[list[Key]]) -> Iterator[float]:
             for (batch,) in loader.load(steps):
@@ -117,7 +119,7 @@ class Validator:
             return (ensemble.interpret([sample.study.report for sample in samples]) > 0.5).cpu().numpy()
 
         with ensemble.inference():
-            results = {"loss": sum(self.distributed.map(totals, self.dataset.in_order(size))) / len(self.dataset)}
+            results = {"loss": sum(self.distributed.map(totals, dataset.in_order(size))) / len(dataset)}
             if INTERPRET_REPORTS in stage.losses:
                 read = np.concatenate(self.distributed.map(partial(map, reading), self._batches(size)))
                 results["interpreter-f1"] = micro_f1(read, is_present(self.dataset.labels))

@@ -82,6 +82,7 @@ class Desk {
   refresh() {
     const { report } = this;
     report?.refresh();
+    if (this.isOpen) this.viewer.mark(report?.boxesOf(report.answer.explanation.sentences) ?? []);
     showFields(this.part("patient"), this.named && !this.isBlank ? identityLine(this.named.shown) : "");
     this.part("status").textContent = this.intake.working ? "Reading…" : this.drafting ? "Drafting…" : "";
     this.part("why-stale").textContent = report?.staleness ?? "";

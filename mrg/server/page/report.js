@@ -92,6 +92,17 @@ class Report {
     return !same(this.state.images, this.desk.form.state.images);
   }
 
+  /** The boxes of these sentences' findings, each once and with its file. The server numbers files of one name: "1/a.png". */
+  boxesOf(sentences) {
+    const findings = this.ofOtherImages ? [] : sentences.flatMap(({ findings }) => findings.filter(({ box }) => box));
+    return [...Map.groupBy(findings, ({ name }) => name).values()].flatMap(([{ label, box }]) => {
+      const [name, number] = box.image.split("/").reverse();
+      const files = this.desk.form.images.filter((file) => file.name === name);
+      const file = files[number ?? (files.length === 1 ? 0 : -1)];
+      return file ? { ...box, label, file, frame: (box.frame ?? 1) - 1 } : [];
+    });
+  }
+
   /** Why the draft no longer fits the form, or "". */
   get staleness() {
     if (this.ofOtherImages) return "This draft is not of the images that are listed now. Draft again.";
@@ -120,6 +131,8 @@ class Report {
   /** Opens what a row of `choicesOf` rests on, beside the text. A click on a `sentence` also selects it there. */
   choose(number, sentence) {
     this.chosen = number;
+    const [box] = this.boxesOf(this.answer.explanation.sentences.slice(number, number + 1));
+    if (box) this.desk.viewer.goTo(box);
     if (!this.ofOtherImages) this.desk.explain(true);
     if (STACKED.matches) return this.desk.part("why").scrollIntoView({ block: "start" });
     const field = sentence && this.fields.find(({ value }) => value.includes(sentence));

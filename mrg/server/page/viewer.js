@@ -1,5 +1,6 @@
 // The image viewer.
 const WHEEL_STEP = 30; // A touchpad's pixels to one slice. A mouse's notch is more, and is one slice too.
+const BOX_COLOUR = "#ffd400";
 const MOST_ZOOM = 64;
 const NARROW = 20; // A narrower window is given with decimals.
 const fitted = () => ({ zoom: 1, x: 0.5, y: 0.5 }); // x and y: the point at the centre, as shares of the image.
@@ -161,7 +162,14 @@ class Pane {
     if (this.outdated) this.paint();
     const [width, height] = [image.width * this.scale, image.height * this.scale];
     const context = Object.assign(canvas.getContext("2d"), { imageSmoothingQuality: "high" });
-    context.drawImage(this.picture, Math.round(canvas.width / 2 - view.x * width), Math.round(canvas.height / 2 - view.y * height), Math.round(width), Math.round(height));
+    const [x, y] = [Math.round(canvas.width / 2 - view.x * width), Math.round(canvas.height / 2 - view.y * height)];
+    context.drawImage(this.picture, x, y, Math.round(width), Math.round(height));
+    Object.assign(context, { strokeStyle: BOX_COLOUR, fillStyle: BOX_COLOUR, lineWidth: 2 * devicePixelRatio, font: `${13 * devicePixelRatio}px sans-serif` });
+    for (const { file, frame, label, left, top, right, bottom } of this.viewer.boxesShown) {
+      if (file !== image.file || frame !== image.frame) continue;
+      context.strokeRect(x + left * width, y + top * height, (right - left) * width, (bottom - top) * height);
+      context.fillText(label, x + left * width, Math.max(y + top * height - 4 * devicePixelRatio, 14 * devicePixelRatio));
+    }
     this.part(".zoom").value = `${Math.round(100 * this.scale)}%`;
     this.part(".zoom").title = `${image.width} × ${image.height} pixels`;
   }
@@ -261,12 +269,16 @@ class Pane {
 
 /** The study's pane, and the priors' beside it. */
 class Viewer {
+  /** The draft's: each has a `file`, a `frame` from 0, a `label`, and edges. */
+  boxes = [];
+
   constructor() {
     this.current = new Pane(this, "current", "This study", "Drop a study's images anywhere on the page.");
     this.prior = new Pane(this, "prior", "Prior", "");
     this.prior.view = this.current.view;
     $("panes").append(this.current.element, this.prior.element);
     $("beside").onchange = () => this.arrange();
+    $("boxes").onchange = () => this.redraw();
     $("link").onchange = ({ target }) => {
       this.prior.view = target.checked ? this.current.view : { ...this.current.view };
       this.redraw();
@@ -286,6 +298,22 @@ class Viewer {
     const scrolls = [this.current, this.prior].some(({ items }) => items.some(({ count }) => count > 1));
     $("hint").textContent = scrolls ? "The wheel scrolls. With Ctrl it zooms." : "The wheel zooms. A double click fits.";
     this.arrange();
+  }
+
+  mark(boxes) {
+    this.boxes = boxes;
+    $("boxes").hidden = !boxes.length;
+    this.redraw();
+  }
+
+  get boxesShown() {
+    return this.boxes.length && $("boxes").control.checked ? this.boxes : [];
+  }
+
+  /** Brings up the image that a box is on. */
+  goTo(box) {
+    const place = this.current.items.findIndex(({ files }) => files.includes(box.file));
+    this.current.choose(place, this.current.items[place].sliceOf(box));
   }
 
   arrange() {

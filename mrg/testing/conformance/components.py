@@ -97,7 +97,7 @@ class ComponentChecks(Checks, ABC):
         """What the component is made with: a small vocabulary, the inputs' shapes and the kit's topics."""
         texts = [*(study.report for study in TRAIN), *INDICATIONS]
         vocabulary = FittedTokenizer.fit(texts, VocabularySettings(min_count=1))
-        return Setup(vocabulary, shapes_of(self.slots), TOPICS, PRIORS)
+        return Setup(vocabulary, shapes_of(self.slots), TOPICS, PRIORS, located=TOPICS)
 
     def make(self) -> Any:
         """Make the component with perturbed weights, as a layer initialised to zero would hide faults behind it."""

@@ -11,7 +11,9 @@ from torch import Tensor
 
 from mrg.core.batching.samples import TARGET
 from mrg.core.contracts.components import Fused, Fusion, Memories
+from mrg.core.contracts.locator import Locator, TrueBoxes
 from mrg.core.contracts.memory import Memory
+from mrg.core.contracts.study import State
 from mrg.core.errors import MrgError
 from mrg.core.recipes.wiring import CHECKLIST, OWN, POSITION
 from mrg.testing.conformance.checks import Fault, require, trying
@@ -23,6 +25,29 @@ from mrg.testing.conformance.shown import check_shown
 
 _BY_LABELS = "Decide by `labels is None`, never by `self.training`."
 _NEVER_EMPTY = {"images", POSITION, TARGET, CHECKLIST}
+
+
+def _images_of(batch: Memories) -> Memory:
+    return next(memory for memory in batch.values() if memory.axes == ("view", "patch"))
+
+
+def _made_up_boxes(images: Memory, labels: Tensor | None) -> TrueBoxes:
+    """Put a box on each study's first image for each positive label. Without labels, there is no box."""
+    positive = images.mask.new_zeros(0, 0) if labels is None else labels == State.POSITIVE
+    study, finding = positive.nonzero().unbind(1)
+    edges = 0.1 + 0.4 * finding.unsqueeze(1) / len(TOPICS) + torch.tensor([0, 0, 0.3, 0.2], device=finding.device)
+    return TrueBoxes(study, images.mask.any(-1).int().argmax(1)[study], finding, edges)
+
+
+def _located(locator: Locator, batch: Memories) -> Memory:
+    boxes, views = locator.locate(dict(batch)), _images_of(batch).mask.any(-1)
+    wanted = (*views.shape, len(TOPICS), 5)
+    require(boxes.shape == wanted, f"`locate` must give [batch, view, finding, 5]: here {list(wanted)}.")
+    require(
+        not (boxes[views][..., :2] > boxes[views][..., 2:4]).any(),
+        "`locate` gives a box that is inside out. Its edges must be left, top, right and bottom.",
+    )
+    return Memory(boxes, views.unsqueeze(-1).expand(wanted[:-1]), ("view", "topic"))
 
 
 class FusionChecks(ObjectiveChecks):
@@ -75,7 +100,8 @@ class FusionChecks(ObjectiveChecks):
             return {}
         fused = self._fuse(component, batch, None)
         checklist = {} if fused.checklist is None else {"checklist": Memory.full(fused.checklist, ())}
-        return {**fused.memories, **checklist}
+        boxes = {"boxes": _located(component, batch)} if isinstance(component, Locator) else {}
+        return {**fused.memories, **checklist, **boxes}
 
     def _drafts(self, fusion: Any) -> bool:
         return bool(self.draft(fusion, self.sample(fusion)))
@@ -89,6 +115,9 @@ class FusionChecks(ObjectiveChecks):
 
     def _loss_pass(self, fusion: Any, batch: Memories, labels: Tensor | None) -> dict[str, Memory]:
         fused = self._fuse(fusion, batch, labels)
+        if isinstance(fusion, Locator):
+            loss = fusion.box_loss(dict(batch), _made_up_boxes(_images_of(batch), labels))
+            fused = replace(fused, losses={**fused.losses, "boxes": loss})
         mode = "train" if fusion.training else "eval"
         advice = _BY_LABELS if labels is not None else "Set `needs_topics` if its losses need labels."
         return {**fused.memories, **checked_losses(fused.losses, fusion.losses, f"A loss pass in {mode} mode", advice)}

@@ -54,7 +54,7 @@ def test_each_copy_has_its_own_features_which_are_cached_and_repeatable(tmp_path
 def test_fresh_crops_differ_by_image_and_by_call_and_are_never_mirrored():
     torch.manual_seed(0)
     ramps = torch.arange(64, dtype=torch.uint8).expand(8, 1, 64, 64)
-    first, second = randomly_cropped(ramps, keep_size=False), randomly_cropped(ramps, keep_size=False)
+    (first, _), (second, _) = (randomly_cropped(ramps, keep_size=False) for _ in range(2))
     assert first.shape == (8, 1, 48, 48) and (first.int().diff() == 1).all()
     assert len(first.unique(dim=0)) > 1 and not torch.equal(first, second)
-    assert randomly_cropped(ramps, keep_size=True).shape == ramps.shape
+    assert randomly_cropped(ramps, keep_size=True)[0].shape == ramps.shape

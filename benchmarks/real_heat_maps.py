@@ -1,6 +1,6 @@
 """Does a finding's heat map peak in the radiologist's box? `recommended.yaml` on ChestX-ray14.
 
-    python benchmarks/boxes.py DATA RUN [--split val|test]
+    python benchmarks/real_heat_maps.py DATA RUN [--split val|test]
 
 DATA holds the manifest studies.csv, with labels, and boxes.csv: study_id, finding, and left, top, right and bottom as
 fractions of the image. The set has no reports, so each study's report names its labels. RUN is built unless it is
