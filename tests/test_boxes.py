@@ -123,7 +123,18 @@ def test_a_run_that_does_not_beat_the_usual_place_shows_no_boxes(spots, tmp_path
     run = build(spots, tmp_path / "run", {"stages.locate": {"epochs": 2, "augment": 0}}, "fixed.csv")
     assert "drafts will have no boxes" in " ".join(capsys.readouterr().err.split())
     assert run.generate(spots / "1.png").findings[0].box is None
-    assert json.loads((run.path / "metrics.json").read_text())["boxes"]["shown"] is False
+    assert json.loads((run.path / "metrics.json").read_text())["boxes"]["shown"] == []
+
+
+def test_a_finding_whose_boxes_mostly_miss_gets_none(spots, tmp_path):
+    corners = np.random.default_rng(1).uniform(0, 0.9, (84, 2))
+    anywhere = (" ".join(f"{edge:.2f}" for edge in (*corner, *(corner + 0.1))) for corner in corners)
+    rows = zip(read_rows(spots / "studies.csv"), anywhere, strict=True)
+    write_rows(spots / "two.csv", [row | {"box:Effusion": cell} for row, cell in rows])
+    run = build(spots, tmp_path / "run", {"stages.locate.augment": 0, "stages.write.epochs": 1}, "two.csv")
+    (sample,) = StudyInput((spots / "1.png",)).samples(run._predictor.recipe)
+    stated = [RatedFinding(name=name) for name in ("nodule", "pleural effusion")]
+    assert [bool(each.box) for each in run._predictor.locating.with_boxes(sample, stated)] == [True, False]
 
 
 def test_data_without_boxes_builds_with_a_warning(spots, tmp_path, capsys):

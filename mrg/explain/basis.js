@@ -87,8 +87,11 @@ function boxesOf({ images, explanation }, findings) {
     return make("figure", { className: "film boxed" }, picture, make("figcaption", {}, boxed.image, boxed.frame && `, frame ${boxed.frame}`));
   });
   if (!figures.length) return null;
-  const { hits, cases } = explanation.box_check;
-  return [make("div", { className: "films" }, figures), note(`The box is where the finding would be, and is no sign that it is there. On validation, ${hits} of ${cases} boxes had their centre in the true box.`)];
+  const checks = [...new Set(findings.filter(({ box }) => box).map(({ name }) => name))].map((name) => {
+    const { hits, cases } = explanation.box_checks[name];
+    return cases ? ` On validation, it hit the ${name} in ${hits} of ${cases} cases.` : ` It was not validated for ${name}.`;
+  });
+  return [make("div", { className: "films" }, figures), note("A box is where the finding would be, and is no sign that it is there.", checks)];
 }
 
 /** `choice` is a row of `choicesOf`, and is missing if the draft has none. */

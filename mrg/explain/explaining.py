@@ -123,7 +123,9 @@ def explain(predictor: Predictor, prediction: Prediction, tested: Mapping[str, A
         "sentences": sentences,
         "omitted": omitted_findings(draft),
         "tested": tested and _tested(tested, draft),
-        **({"box_check": predictor.record["boxes"]["validation"]} if any(f.box for f in draft.findings) else {}),
+        "box_checks": {
+            f.name: predictor.record["boxes"]["validation"]["findings"][f.name] for f in draft.findings if f.box
+        },
         "words": [
             {"text": word, "sentence": number, "probability": p, "unsure": p is not None and p < UNSURE}
             for word, number, p in zip(words, sentence_numbers(words), probabilities, strict=True)

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from mrg.core.batching.samples import Sample
 from mrg.core.contracts.extractor import Extractor
 from mrg.core.contracts.study import Edges
@@ -16,7 +18,9 @@ from mrg.core.prediction.locating import Locating, side_of
 from mrg.core.registry.events import Events
 from mrg.core.text import counted
 
-_LEAST_PATIENTS = 5
+_LEAST_PATIENTS = _LEAST_CASES = 5
+_POOR = 1 / 3
+"""A finding gets no boxes if its pointing rate on validation is below this."""
 _LEAST_AGREEMENT = 0.75
 
 
@@ -80,4 +84,13 @@ def judge_boxes(
         events.say(result)
     else:
         events.warn(f"{result} That is not clearly better, so drafts will have no boxes.")
-    return learnt | {"validation": {"cases": len(attempts), "hits": hits, "usual_place": usual}, "shown": shown}
+    names = np.array([attempt.finding for attempt in attempts])
+    by_finding = {
+        name: {"cases": int((names == name).sum()), "hits": int(statistics[names == name, 0, 0].sum())}
+        for name in located
+    }
+    poor = [name for name, n in by_finding.items() if n["cases"] >= _LEAST_CASES and n["hits"] < _POOR * n["cases"]]
+    if shown and poor:
+        events.warn(f"Drafts will have no box for these, as two in three missed on validation: {', '.join(poor)}.")
+    validation = {"cases": len(attempts), "hits": hits, "usual_place": usual, "findings": by_finding}
+    return learnt | {"validation": validation, "shown": [name for name in located if shown and name not in poor]}

@@ -64,9 +64,10 @@ class Locating:
 
     def with_boxes(self, sample: Sample, findings: Sequence[RatedFinding]) -> list[RatedFinding]:
         """Give the stated findings their boxes. None gets a box that is, or may be, on the other side."""
-        if not any(finding.stated and finding.name in self._ensemble.model.located for finding in findings):
+        if not any(finding.stated and finding.name in self._learnt["shown"] for finding in findings):
             return list(findings)
-        boxes, views = self.boxes(sample), dict(zip(sample.study.images, sample.study.views, strict=False))
+        boxes = {name: box for name, box in self.boxes(sample).items() if name in self._learnt["shown"]}
+        views = dict(zip(sample.study.images, sample.study.views, strict=False))
 
         def box_for(finding: RatedFinding) -> FindingBox | None:
             if not (finding.stated and (box := boxes.get(finding.name))):
