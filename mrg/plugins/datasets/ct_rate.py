@@ -18,7 +18,6 @@ from mrg.sdk import (
     Study,
     counted,
     normalise_cell,
-    read_table,
     read_text,
 )
 
@@ -27,6 +26,12 @@ _TABLE_PREFIX = {"train": "train", "valid": "validation"}
 """For each part, how its tables of reports and metadata are named. Its other files bear the part's own name."""
 _KEY = "volumename"
 _VOLUME = re.compile(r"((train|valid)_([0-9]+)_[a-z]+)_([0-9]+)(?:\.nii(?:\.gz)?)?")
+_LABELS = (
+    *("medical_material", "arterial_wall_calcification", "cardiomegaly", "pericardial_effusion"),
+    *("coronary_artery_wall_calcification", "hiatal_hernia", "lymphadenopathy", "emphysema", "atelectasis"),
+    *("lung_nodule", "lung_opacity", "pulmonary_fibrotic_sequela", "pleural_effusion", "mosaic_attenuation_pattern"),
+    *("peribronchial_thickening", "consolidation", "bronchiectasis", "interlobular_septal_thickening"),
+)
 _HEADERS_COMPARED = 16
 _UNCORRECTED = (
     "CT-RATE's first release lacks the spacing, the orientation and the rescale to Hounsfield units in its headers, so "
@@ -70,7 +75,6 @@ class _Tables:
     reports: dict[_Volume, _Row]
     metadata: dict[_Volume, _Row] = field(default_factory=dict)
     labels: dict[_Volume, _Row] = field(default_factory=dict)
-    label_names: tuple[str, ...] = ()
     no_chest: set[_Volume] = field(default_factory=set)
 
     def fault(self, volume: _Volume) -> str:
@@ -111,7 +115,7 @@ class CtRate(Dataset):
         uncorrected = 0
         for part in parts or _TABLE_PREFIX:
             tables, scans = self._tables(root, part, bad_records), defaultdict(list)
-            data.label_names = tuple(dict.fromkeys((*data.label_names, *tables.label_names)))
+            data.label_names = _LABELS if tables.labels else ()
             for volume in sorted(tables.reports):
                 scans[volume.scan].append(volume)
             read: dict[Path, _Volume] = {}
@@ -142,17 +146,17 @@ class CtRate(Dataset):
                     if found.setdefault(volume, (origin, row))[1] != row:
                         message = f"{found[volume][0]} describes the same volume differently."
                         bad_records.add(volume.scan, origin, BadRecord(message))
+            if not found:
+                raise MrgError(f"{file} has no row that names a volume. Download it again.")
             return found
 
         texts = ("clinicalinformation_en", "technique_en")
         tables = _Tables(by_volume(_reports_table(root, part), "findings_en", "impressions_en", optional=texts))
         has_volumes = (root / f"{part}_fixed").is_dir()
         if (file := root / "metadata" / f"{_TABLE_PREFIX[part]}_metadata.csv").is_file() or has_volumes:
-            tables.metadata = by_volume(file, "zspacing", optional=("xyspacing", "studydate"))
-        if (file := root / "multi_abnormality_labels" / f"{part}_predicted_labels.csv").is_file():
-            columns = read_table(file, expect=[_KEY], reading=self.reading).columns
-            tables.label_names = tuple(column for column in columns if column != _KEY)
-            tables.labels = by_volume(file, *tables.label_names)
+            tables.metadata = by_volume(file, "xyspacing", "zspacing", "studydate")
+        if (folder := root / "multi_abnormality_labels").is_dir():
+            tables.labels = by_volume(folder / f"{part}_predicted_labels.csv", *_LABELS)
         if (file := root / "metadata" / f"no_chest_{part}.txt").is_file():
             for number, line in enumerate(read_text(file, self.reading).splitlines(), 1):
                 with bad_records.noting("", f"{file.name} line {number}"):
@@ -163,6 +167,9 @@ class CtRate(Dataset):
 
     def _study(self, volume: _Volume, file: Path | None, tables: _Tables) -> Study:
         origin, row = tables.reports[volume]
+        for name, table in (("metadata", tables.metadata), ("labels", tables.labels)):
+            if table and volume not in table:
+                raise BadRecord(f"The table of {name} has no row for this volume. Download that table again.")
         texts = {column: _given(cell) for column, cell in row.items()}
         states = {name: label_state(cell) for name, cell in tables.labels.get(volume, ("", {}))[1].items()}
         validates = volume.patient_number % self._val_every == 0

@@ -17,6 +17,13 @@ VOLUMES = {
     "train": "1_a_1 1_a_2 1_b_1 2_a_1 2_a_2 3_a_1 4_a_1 4_a_2 5_a_2 5_a_10 6_a_1 20_a_1",
     "valid": "1_a_1 1_a_2",
 }
+COLUMNS = (
+    "Medical material,Arterial wall calcification,Cardiomegaly,Pericardial effusion,Coronary artery wall calcification,"
+    "Hiatal hernia,Lymphadenopathy,Emphysema,Atelectasis,Lung nodule,Lung opacity,Pulmonary fibrotic sequela,"
+    "Pleural effusion,Mosaic attenuation pattern,Peribronchial thickening,Consolidation,Bronchiectasis,"
+    "Interlobular septal thickening,A note of the user's"
+)
+LABELS = dict.fromkeys(COLUMNS.split(","), 0)
 ABSENT = ("train_4_a_1", "train_6_a_1")
 
 
@@ -42,7 +49,7 @@ def root(tmp_path):
                 "ZSpacing": "" if name == "train_2_a_1" else "1.25",
                 "StudyDate": "20190102" if "_b_" in name else "20200304",
             },
-            f"multi_abnormality_labels/{part}_predicted_labels.csv": lambda _: {"Lung nodule": 1, "Emphysema": 0},
+            f"multi_abnormality_labels/{part}_predicted_labels.csv": lambda _: LABELS | {"Lung nodule": 1},
         }
         for file, cells in tables.items():
             (root / file).parent.mkdir(parents=True, exist_ok=True)
@@ -80,7 +87,8 @@ def test_a_scan_is_one_study_of_its_first_usable_reconstruction(root):
         date(2020, 3, 4),
     )
     assert (earlier.indication, earlier.impression, earlier.time) == ("Cough.", "", date(2019, 1, 2))
-    assert first.labels == dict(zip(data.label_names, (State.POSITIVE, State.NEGATIVE), strict=True))
+    assert first.labels == dict.fromkeys(data.label_names, State.NEGATIVE) | {"lung_nodule": State.POSITIVE}
+    assert len(first.labels) == 18
 
 
 def test_uncorrected_volumes_are_never_read(root):
@@ -107,7 +115,9 @@ def test_volumes_need_the_list_of_head_scans_and_reports_alone_do_not(root):
 def test_bad_rows_are_listed_together(root):
     with (root / "radiology_text_reports/validation_reports.csv").open("a") as file:
         file.write("scan 7,,,Clear.,\ntrain_1_a_1.nii.gz,,,Clear.,\nvalid_1_a_1.nii.gz,,,Clear.,\n")
+        file.write("valid_2_a_1.nii.gz,,,Clear.,\n")
     (table := root / "metadata/train_metadata.csv").write_text(table.read_text().replace("20190102", "1/2/19"))
     errors = [problem.message for problem in load(root).problems if problem.error]
     causes = ("StudyDate is '1/2/19'", "does not name a volume", "is of the part 'train'", "same volume differently")
+    causes += ("The table of metadata has no row",)
     assert all(cause in error for cause, error in zip(causes, errors, strict=True))
