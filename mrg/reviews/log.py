@@ -77,7 +77,7 @@ def _copied(paths: Sequence[Path], folder: Path, stem: str) -> list[str]:
     """Copy images under numbers, as their own names may hold a patient's, or what a manifest cannot."""
     names = []
     for number, path in enumerate(image_files(paths), 1):
-        suffix = path.suffix if re.fullmatch(r"\.[A-Za-z]{3,4}", path.suffix) else ""
+        suffix = ending[0] if (ending := re.search(r"(?<=.)\.(nii\.gz|[A-Za-z]{3,4})\Z", path.name)) else ""
         names.append(f"{stem}-{number}{suffix}")
         with replacing(folder / names[-1]) as scratch:
             shutil.copyfile(path, scratch)
