@@ -88,8 +88,12 @@ def check_data(
             total = sum(len(study_images.read) for study_images in examined)
             problems.append(Problem(check_messages.unwindowed(unwindowed, total), error=False))
     problems += _from_hooks(data, events)
+    unnamed = (
+        splits and isinstance(data, Loaded) and data.layout == MANIFEST and all(s.patient == s.id for s in studies)
+    )
+    problems += validators.check_header_patients(studies) if unnamed and images else ()
     if isinstance(data, Loaded) and data.split_seed is not None:
-        if splits and data.layout == MANIFEST and all(study.patient == study.id for study in studies):
+        if unnamed:
             problems.append(Problem(_NO_PATIENTS, error=False))
         data, problems = _mend_own_split(data, problems)
     images_by_id = {study.id: study_images for study, study_images in zip(studies, examined, strict=False)}
@@ -130,11 +134,11 @@ def _from_hooks(data: Data, events: Events) -> Iterator[Problem]:
 
 
 def _mend_own_split(data: Data, problems: list[Problem]) -> tuple[Data, list[Problem]]:
-    """Leave out one of two copies of an image that our own split has parted: that is not the user's to correct."""
-    leaks = {p.study: validators.LEAKED_IMAGE for p in problems if p.study and p.kind == validators.LEAKED_IMAGE}
+    """Leave out one of two studies of an image or a person that our own split has parted. The user did not do that."""
+    kinds = (validators.LEAKED_IMAGE, validators.LEAKED_PATIENT)
+    leaks = {p.study: p.kind for p in problems if p.study and p.kind in kinds}
     mended = [
-        replace(p, error=False, message=p.message + " It is left out.") if p.kind == validators.LEAKED_IMAGE else p
-        for p in problems
+        replace(p, error=False, message=p.message + " It is left out.") if p.kind in kinds else p for p in problems
     ]
     faulty = {problem.study for problem in mended if problem.error}  # Counted once, when they are skipped.
     return data.without({study: reason for study, reason in leaks.items() if study not in faulty}), mended

@@ -1,5 +1,6 @@
 """Reading what a file's DICOM header says of its content, its date and its people. Other formats say nothing."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -37,14 +38,25 @@ def header_date(path: Path) -> date | None:
     return None
 
 
-def header_identifiers(study: Study) -> list[str]:
-    """Return the names and numbers in the header of a study's first file, if that is DICOM and can be read."""
+def _first_header(study: Study, keywords: Sequence[str]) -> list[str]:
+    """Return these attributes of a study's first file, or nothing unless that is DICOM and can be read."""
     if not study.images or not may_be_dicom(study.images[0]):
         return []
     path = study.images[0]
     if path.is_dir():  # A series.
         path = max(filter(Path.is_file, path.iterdir()), default=path)
     with suppress(Exception):  # The data check names a damaged file.
-        if (header := read_dataset(path, _IDENTIFYING)) is not None:
-            return [attribute_text(value) for keyword in _IDENTIFYING if (value := header.get(keyword))]
+        if (header := read_dataset(path, keywords)) is not None:
+            return [attribute_text(header.get(keyword)) for keyword in keywords]
     return []
+
+
+def header_identifiers(study: Study) -> list[str]:
+    """Return the names and numbers in the header of a study's first file."""
+    return list(filter(None, _first_header(study, _IDENTIFYING)))
+
+
+def header_patient(study: Study) -> tuple[str, ...]:
+    """Return the PatientID and the birth date in the header of a study's first file, or nothing without an id."""
+    texts = _first_header(study, ("PatientID", "PatientBirthDate"))
+    return tuple(texts) if texts and texts[0] else ()

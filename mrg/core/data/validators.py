@@ -11,6 +11,7 @@ from typing import TypeVar
 from mrg.core import limits
 from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.contracts.study import Study
+from mrg.core.data.dicom_header import header_patient
 from mrg.core.data.image_inspection import StudyImages
 from mrg.core.data.inspection_cache import cached_result
 from mrg.core.data.near_duplicates import find_near_duplicates
@@ -21,9 +22,11 @@ from mrg.core.registry.events import Events
 K = TypeVar("K", bound=Hashable)
 
 LEAKED_IMAGE = "identical image in two splits"
+LEAKED_PATIENT = "DICOM patient in two splits"
 NEAR_DUPLICATE = "near-duplicate of a training image"
 # What is left of characters that an encoding lacked, and of UTF-8 that was read as a one-byte encoding.
 _GARBLED = re.compile(r"[\ufffd\x80-\x84\x86-\x9f]|\?\?\?|Ã[\xa1-\xbf]|â€|Â[°±µ]")
+_MOST_VISITS = 50
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}
 
@@ -144,6 +147,21 @@ def check_splits(studies: Sequence[Study]) -> Iterator[Problem]:
                     f"The patient {shown(patient)} is in {study.split} here, and in {kept.split} in {_named(kept)}."
                 )
                 yield _problem("patient in two splits", study, f"{message} Keep each patient in one split.")
+
+
+def check_header_patients(studies: Sequence[Study]) -> Iterator[Problem]:
+    """Find people in two splits by their DICOM headers, for data that names no patients.
+
+    An id on very many studies, or on most, is a placeholder.
+    """
+    for _, group in _groups(
+        (patient, study) for study in studies if study.split and (patient := header_patient(study))
+    ):
+        kept = _most_held_out(group)
+        for study in group if len(group) <= min(_MOST_VISITS, len(studies) / 2) else ():
+            if study.split != kept.split:
+                message = f"This study is in {study.split}, and has the DICOM PatientID of {_named(kept)}"
+                yield _problem(LEAKED_PATIENT, study, f"{message} in {kept.split}. Give the manifest a patient_id.")
 
 
 def check_images(studies: Sequence[Study], examined: Sequence[StudyImages], training: bool) -> Iterator[Problem]:
