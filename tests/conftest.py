@@ -162,28 +162,6 @@ def fake_radeval(tmp_path, monkeypatch):
     return folder
 
 
-@pytest.fixture(scope="session")
-def _llama_address(tmp_path_factory):
-    if not (program := shutil.which("llama-server")):
-        pytest.skip("needs llama.cpp's llama-server on PATH")
-    pytest.importorskip("gguf")
-    from tests.plugins.served.llama_server import convert, serving
-
-    convert(folder := tmp_path_factory.mktemp("llama"))
-    with serving(program, folder) as address:
-        yield address
-    shutil.rmtree(folder)
-
-
-@pytest.fixture
-def llama_server(_llama_address, monkeypatch):
-    """Points the served plugins at a real llama.cpp on loopback."""
-    from tests.plugins.served.llama_server import KEY
-
-    monkeypatch.setenv("MRG_SERVED_URL", _llama_address)
-    monkeypatch.setenv("MRG_SERVED_KEY", KEY)
-
-
 @pytest.fixture
 def install(tmp_path, monkeypatch):
     """Lays out a distribution as pip would, and returns a function that removes it."""

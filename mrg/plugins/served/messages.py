@@ -87,4 +87,6 @@ def finished_text(completion: bytes) -> str:
         raise BadReply("The model did not finish its reply.")
     if not any(map(str.isalnum, text := choice.message.content or "")):
         raise BadReply("The reply is empty.")
+    if _ONLY_DATA in text:
+        raise BadReply("The reply repeats the instructions.")
     return text.strip()

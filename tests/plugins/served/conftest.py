@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from tests.plugins.served.faulty_server import KEY, faulty_server
@@ -26,3 +28,23 @@ def waits(monkeypatch):
     waits = []
     monkeypatch.setattr("time.sleep", waits.append)
     return waits
+
+
+@pytest.fixture(scope="session")
+def _llama_address(tmp_path_factory):
+    if not (program := shutil.which("llama-server")):
+        pytest.skip("needs llama.cpp's llama-server on PATH")
+    pytest.importorskip("gguf")
+    from tests.plugins.served.llama_server import convert, serving
+
+    convert(folder := tmp_path_factory.mktemp("llama"))
+    with serving(program, folder) as address:
+        yield address
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def llama_server(_llama_address, cache, monkeypatch):
+    """Points the served plugins at a real llama.cpp on loopback."""
+    monkeypatch.setenv("MRG_SERVED_URL", _llama_address)
+    monkeypatch.setenv("MRG_SERVED_KEY", KEY)

@@ -13,8 +13,9 @@ import httpx
 from huggingface_hub import snapshot_download
 from safetensors.torch import load_file
 
+from tests.plugins.served.faulty_server import KEY
+
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
-KEY = "key-of-the-tests"
 _SIDE = 128
 """Of the images that the model sees. It makes little of so few pixels, but its own 512 take too long on a CPU."""
 

@@ -159,6 +159,7 @@ def test_requests_run_side_by_side_and_keep_their_order(server, monkeypatch):
         (completion("Some", None), "did not finish"),
         (completion(" ... "), "empty"),
         (completion(None), "empty"),
+        (completion(Question("Say.", {}, str).as_request()["messages"][0]["content"]), "repeats the instructions"),
         ((200, {"choices": []}, {}), "not a chat completion"),
         ((200, b"<html>", {}), "not a chat completion"),
         (error(400), "HTTP 400"),

@@ -1,6 +1,5 @@
 """Every built-in plugin passes the kit. Registering one enrols it."""
 
-import os
 import shutil
 
 import pytest
@@ -9,8 +8,10 @@ import transformers as hf
 
 from mrg.core.evaluation.protocol import prepare
 from mrg.core.registry.discovery import installed
+from mrg.sdk import split_sentences
 from mrg.testing.conformance.cases import outcomes, verdict
 from mrg.testing.conformance.reports import REPORTS
+from tests.plugins.served.faulty_server import MODEL, completion, faulty_server
 from tests.support import TINY_THREE_MODULE
 from tests.testing.conformance.layouts import write_sample
 
@@ -44,6 +45,26 @@ def bert_folder(tiny_hub, tmp_path):
 
 
 @pytest.fixture
+def scripted_model(monkeypatch):
+    """The name of a served model that answers by rule. A real one that is small enough loops on the kit's reports."""
+
+    def answer(data):
+        if "report" in data:
+            read = {"name": "finding", "state": "present", "attributes": []}
+            read |= dict.fromkeys(["side", "place", "size", "change"])
+            return completion({"findings": [read | {"quote": quote} for quote in split_sentences(data["report"])]})
+        if "draft" in data:
+            missed = [each for each in split_sentences(data["reference"]) if each.strip() not in data["draft"]]
+            return completion({"errors": [{"finding": each, "kind": "missed", "significant": True} for each in missed]})
+        return completion(f"A report from {data}.")
+
+    with faulty_server() as server:
+        server.answer = answer
+        monkeypatch.setenv("MRG_SERVED_URL", server.url)
+        yield MODEL
+
+
+@pytest.fixture
 def stand_ins(key, request, tmp_path):
     """The options that replace a download, or something of the user's, with a tiny model."""
     fixture = request.getfixturevalue
@@ -56,10 +77,7 @@ def stand_ins(key, request, tmp_path):
     if key == "metric:bertscore":
         return {"model": fixture("bert_folder"), "layer": 1}
     if ".served." in BUILT_IN[key].target:
-        if not os.environ.get("MRG_TEST_SERVED_KIT"):
-            pytest.skip("takes minutes with a real server: set MRG_TEST_SERVED_KIT")
-        fixture("llama_server")
-        return {"max_tokens": 500} | ({"instructions": "Write one short sentence."} if key == "decoder:served" else {})
+        return {"model": fixture("scripted_model")}
     if key == "metric:green":
         fixture("fake_radeval")
     elif ".radeval." in BUILT_IN[key].target:
