@@ -37,6 +37,7 @@ class Topics:
         """Label the studies. Returns `State` values, [studies, topics]."""
         blocks = [np.empty((len(studies), 0), dtype=np.int8)]
         for owner, labeler in self._labelers:
+            labeler.begin_job(studies)
             with naming_studies(studies):
                 states = np.asarray(labeler.label_studies(studies))
             if states.shape != (len(studies), len(labeler.topics)):

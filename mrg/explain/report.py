@@ -8,7 +8,9 @@ from mrg import pages
 from mrg.core.batching.samples import COLUMN
 from mrg.core.building.build import BuildResult
 from mrg.core.contracts.guard import COPIED
+from mrg.core.contracts.jobs import Failure
 from mrg.core.files import write_text
+from mrg.core.findings.reading import try_read_findings
 from mrg.core.findings.topics import WORDING, split_topic
 from mrg.core.registry.events import Events
 from mrg.explain.calibration import calibration
@@ -51,15 +53,17 @@ def inputs_in_words(record: Mapping[str, Any]) -> str:
 def write_report(result: BuildResult, events: Events, hide_similar: bool = True) -> dict[str, Any]:
     """Write the page. Returns what `run.json` keeps of the test, for the explanations of later drafts."""
     references = [prediction.sample.study.report for prediction in result.predictions]
-    true_findings = result.predictor.findings.extract(references)
-    cases = list(map(Case, (prediction.draft for prediction in result.predictions), references, true_findings))
+    read = zip(result.predictions, try_read_findings(result.predictor.findings.extractor, references), strict=True)
+    # As in the scores, a reference that the extractor failed on is left out.
+    pairs = [(prediction, found) for prediction, found in read if not isinstance(found, Failure)]
+    cases = [Case(prediction.draft, prediction.sample.study.report, found) for prediction, found in pairs]
     rows = finding_rows(result.metrics or {})
     counts = {row.name: {key: getattr(row, key) for key in _COUNTS} for row in rows}
     is_test = bool(rows) and result.metrics is not None and result.metrics["split"] != "train"
     tested = {"studies": len(cases), "findings": counts, "maps": {}} if is_test else None
     try:
         if tested:
-            tested["maps"] = check_maps(result.predictor, result.predictions, true_findings)
+            tested["maps"] = check_maps(result.predictor, [each for each, _ in pairs], [found for _, found in pairs])
         studies = _explained(result, tested, hide_similar)
     except Exception as error:  # A plugin's fault in showing must not cost the training.
         events.warn(f"The studies of {result.predictor.folder.report} cannot be explained, and are left out: {error}")

@@ -14,6 +14,12 @@ from mrg.reviews.log import Reviewed
 
 Spec = Mapping[str, Any]
 """An extractor's `use` and its options."""
+_IDENTIFYING = ("PatientName", "PatientID", "AccessionNumber", "ReferringPhysicianName")
+
+
+def _signed(study: Reviewed) -> Study:
+    known = (image[key] for image in study.review.handover.images for key in _IDENTIFYING if image[key])
+    return Study(study.id, study.patient, report=study.review.report, identifiers=tuple(dict.fromkeys(known)))
 
 
 def finding_edits(studies: Sequence[Reviewed], extractors: Sequence[Spec]) -> tuple[list[list[Outcome]], list[str]]:
@@ -21,12 +27,13 @@ def finding_edits(studies: Sequence[Reviewed], extractors: Sequence[Spec]) -> tu
 
     A name that an earlier extractor has given becomes `EXTRACTOR.NAME`.
     """
-    signed = [Study(study.id, study.patient, report=study.review.report) for study in studies]
+    signed = list(map(_signed, studies))
     drafts, reports = [study.review.handover.draft for study in studies], [study.report for study in signed]
     outcomes: list[list[Outcome]] = [[] for _ in studies]
     warnings: list[str] = []
     for spec in extractors:
         extractor: Extractor = make_plugin("extractor", spec)
+        extractor.begin_job(signed)
         extractor.fit(signed if isinstance(extractor, Labeler) else [])  # A labeler may learn its topics.
         before, after = read_findings(extractor, drafts), read_findings(extractor, reports)
         taken = {outcome.name for row in outcomes for outcome in row}

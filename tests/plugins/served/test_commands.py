@@ -9,10 +9,18 @@ from fastapi.testclient import TestClient
 
 import mrg
 from mrg.cli import main
+from mrg.core.labelling import Topics
+from mrg.core.prediction.draft import Draft
+from mrg.export.document import document
+from mrg.export.drafts import export_payload
+from mrg.inference.one_study import StudyInput
 from mrg.plugins.served.decoder import ServedDecoder
-from mrg.sdk import DecoderInput, ExtractionError, Failure, Finding, MrgError, Setup, make_plugin
+from mrg.reviews.edits import finding_edits
+from mrg.reviews.log import ReviewLog, read_log
+from mrg.sdk import DecoderInput, ExtractionError, Failure, Finding, MrgError, Setup, Study, make_plugin
 from mrg.server.app import make_app
 from mrg.server.settings import Settings
+from tests.export.files import write_dicom
 from tests.plugins.served.faulty_server import CUT, KEY, MODEL, completion, data_of
 from tests.support import IMAGE, predictions, read_rows, write_rows
 
@@ -234,3 +242,33 @@ def test_an_unread_training_report_stops_the_build_and_is_named(server, build, d
     server.answer = failing_on("Vertigo", completion({"findings": []}))
     with pytest.raises(MrgError, match=f"{first['study_id']}: The reply was cut short"):
         build({"extractor": EXTRACTOR}, data=write_rows(tmp_path / "studies.csv", rows))
+
+
+def test_an_unread_test_report_is_left_out_of_a_builds_scores_and_page(drafting, server, data):
+    rows = read_rows(data[0])
+    rows[-1]["report"] = "Tinnitus."
+    write_rows(data[0], rows)
+    read = failing_on("Tinnitus", completion({"findings": []}))
+    server.answer = lambda data: read(data) if "report" in data else completion("The lungs are clear.")
+    built = drafting({"extractor": EXTRACTOR, "decoder.inputs": ["indication"], "retriever": None})
+    assert list(json.loads((built.path / "metrics.json").read_text())["failures"]["errors/total"]) == [
+        rows[-1]["study_id"]
+    ]
+    assert (built.path / "report.html").exists()
+
+
+def test_a_name_that_a_reviewer_typed_is_not_sent_with_the_review_log(server, tmp_path):
+    server.answer = lambda data: completion({"findings": []})
+    given = StudyInput((write_dicom(tmp_path / "a.dcm", PatientName="Quarrington^Ilse"),))
+    payload = export_payload(given, Draft(study_id="a", report="Clear.", priors=[]), None)
+    ReviewLog(tmp_path / "log", "run", EXTRACTOR).record(document(payload, "Quarrington has a nodule."))
+    finding_edits(read_log(tmp_path / "log").studies, [EXTRACTOR])
+    assert "has a nodule" in (sent := json.dumps(server.bodies)) and "Quarrington" not in sent
+
+
+def test_a_labeler_hears_the_names_of_studies_that_it_was_not_fitted_on(server):
+    server.answer = lambda data: completion({"findings": [NODULE] * ("nodule" in data["report"])})
+    train = [Study(f"s{n}", f"p{n}", report="A nodule." if n < 2 else "Clear.") for n in range(5)]
+    topics = Topics([("findings", make_plugin("labeler", {"use": "findings", "extractor": EXTRACTOR}))], train)
+    topics.label([Study("s9", "p9", report="Quarrington has a nodule.", identifiers=("Ilse Quarrington",))])
+    assert "has a nodule" in (sent := json.dumps(server.bodies)) and "Quarrington" not in sent
