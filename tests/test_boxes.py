@@ -8,15 +8,18 @@ from io import BytesIO
 import highdicom
 import numpy as np
 import pytest
+import torch
 from highdicom.sr.utils import find_content_items
 from PIL import Image
 
 import mrg
 from mrg.core.io.yaml import dump
+from mrg.core.registry.events import Events
 from mrg.export.drafts import export_payload
 from mrg.export.formats import export
 from mrg.inference.one_study import StudyInput
 from mrg.sdk import RatedFinding
+from mrg.sharing.share import share_run
 from tests.export.files import write_dicom
 from tests.server.browsing import TOKEN, draft, visiting
 from tests.server.conftest import client_of, serving
@@ -115,6 +118,46 @@ def test_a_box_goes_only_to_the_finding_that_it_can_be(run, tmp_path, stated, bo
     (sample,) = StudyInput((draw(tmp_path / "a.png", SPOT),)).samples(run._predictor.recipe)
     findings = run._predictor.locating.with_boxes(sample, [RatedFinding(name="nodule", **each) for each in stated])
     assert [finding.box is not None for finding in findings] == boxed
+
+
+@pytest.mark.parametrize(("view", "boxed"), [("left cc", [True, False]), ("right-side frontal", [False, True])])
+def test_a_box_on_one_breast_or_limb_goes_to_no_finding_of_the_other(run, tmp_path, monkeypatch, view, boxed):
+    monkeypatch.setitem(run._predictor.record["boxes"], "views", ["cc", "frontal"])
+    (sample,) = StudyInput((draw(tmp_path / "a.png", SPOT),), [view]).samples(run._predictor.recipe)
+    stated = ([RatedFinding(name="nodule", side=side)] for side in ("left", "right"))
+    assert [bool(run._predictor.locating.with_boxes(sample, each)[0].box) for each in stated] == boxed
+
+
+def test_an_image_in_the_slot_of_a_view_without_boxes_gets_none(run, tmp_path, monkeypatch):
+    recipe = run._predictor.ensemble.model.recipe
+    monkeypatch.setattr(recipe.data, "views", ["PA", "lateral"])
+    images = draw(tmp_path / "a.png", (0, 0, 0, 0)), draw(tmp_path / "b.png", SPOT)
+    (sample,) = StudyInput(images).samples(recipe)
+    assert run._predictor.locating.boxes(sample)["nodule"].image == images[0]
+
+
+BRIEF = {"stages.write.epochs": 1, "stages.locate": {"epochs": 1, "augment": 0}}
+
+
+def test_boxes_are_judged_on_all_of_validation_and_not_on_its_sample(spots, tmp_path):
+    run = build(spots, tmp_path / "run", BRIEF | {"val_studies": 2})
+    assert run._predictor.record["boxes"]["validation"]["cases"] == 14
+
+
+def test_overfitting_studies_without_boxes_skips_their_stage(spots, tmp_path):
+    rows = read_rows(spots / "studies.csv")
+    write_rows(spots / "few.csv", rows[:6] + [row | {"box:Nodules": ""} for row in rows[6:]])
+    out = tmp_path / "run"
+    mrg.build(spots / "recipe.yaml", spots / "few.csv", out, overrides=BRIEF, overfit=3, device="cpu", quiet=True)
+    assert list(json.loads((out / "run.json").read_text())["stages"]) == ["write"]
+
+
+def test_sharing_withholds_the_name_of_a_finding_that_few_patients_have_boxes_of(run, tmp_path):
+    for least, names in ((49, ["nodule"]), (50, ["withheld finding 1"])):
+        share_run(run.path, out := tmp_path / str(least), None, least, torch.device("cpu"), Events())
+        boxes = json.loads((out / "run.json").read_text())["boxes"]
+        assert boxes["findings"] == names and ("nodule" in json.dumps(boxes)) == (least == 49)
+        assert bool(mrg.load(out).generate(draw(tmp_path / "a.png", SPOT)).findings[0].box) == (least == 49)
 
 
 def test_a_run_that_does_not_beat_the_usual_place_shows_no_boxes(spots, tmp_path, capsys):

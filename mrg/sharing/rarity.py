@@ -1,8 +1,9 @@
-"""Finding the tokens and the topics that too few training patients have."""
+"""Finding the tokens, the topics and the boxes' findings that too few training patients have."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,3 +86,22 @@ def shared_topics(
             present[:, topics.index(name)] = column
     names = [name if name in counter.common else f"withheld topic {n}" for n, name in enumerate(topics, 1)]
     return SharedTopics(names, sum(name not in counter.common for name in topics), present)
+
+
+def shared_boxes(learnt: Mapping[str, Any], train: Sequence[Study], least: int) -> dict[str, Any]:
+    """Return `run.json`'s `boxes`, without the name of a finding that fewer than `least` patients have boxes of."""
+    counter = _PatientCounter(least)
+    for study in train:
+        counter.add(study.patient, (box.finding for box in study.boxes))
+    numbered = enumerate(learnt["findings"], 1)
+    names = {name: name if name in counter.common else f"withheld finding {n}" for n, name in numbered}
+
+    def renamed(by_finding: Mapping[str, Any]) -> dict[str, Any]:
+        return {names[name]: value for name, value in by_finding.items()}
+
+    return dict(learnt) | {
+        "findings": list(names.values()),
+        "shown": [name for name in learnt["shown"] if name in counter.common],
+        "usual_places": renamed(learnt["usual_places"]),
+        "validation": learnt["validation"] | {"findings": renamed(learnt["validation"]["findings"])},
+    }

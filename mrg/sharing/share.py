@@ -39,11 +39,11 @@ from mrg.sharing.files import (
     staging,
     without_folder,
 )
-from mrg.sharing.rarity import common_tokens, shared_topics
+from mrg.sharing.rarity import common_tokens, shared_boxes, shared_topics
 from mrg.sharing.recipe import decodings, shared_tree
 from mrg.sharing.validation import Validation
 
-_RECORD_KEYS = "format rules finished versions seed precision max_tokens inputs sections boxes"
+_RECORD_KEYS = ("format", "rules", "finished", "versions", "seed", "precision", "max_tokens", "inputs", "sections")
 
 
 def _has_the_same_studies(splits: Splits, source: RunFolder) -> bool:
@@ -76,7 +76,7 @@ def _shared_record(record: Mapping[str, Any], tree: Tree, topics: Sequence[str])
     entries = [tree["retriever"], tree["decoder"], tree["interpreter"], *tree["labelers"], *tree["metrics"]]
     uses = {entry["use"] for entry in (*entries, *tree["encoders"].values(), *tree["fusions"].values()) if entry}
     data, origins = record["data"], record.get("pretrained", {})
-    return {key: record[key] for key in _RECORD_KEYS.split() if key in record} | {
+    return {key: record[key] for key in _RECORD_KEYS if key in record} | {
         "plugins": {name: each for name, each in record["plugins"].items() if uses & {name, name.partition(":")[2]}},
         "data": {"path": None, "synthetic": data["synthetic"], "splits": data["splits"]}
         | {key: data[key] for key in ("cohort", "least_images") if key in data},
@@ -155,6 +155,8 @@ def share_run(
     tree = shared_tree(recipe, {name for name, each in record.get("pretrained", {}).items() if each.get("folder")})
     files = [path for path in files if path.parent.name in (*tree["encoders"], *tree["fusions"], *tree)]
     choices, kept = decodings(recipe, tuned_settings(record)), _shared_record(record, tree, topics.names)
+    if "boxes" in record:
+        kept["boxes"] = shared_boxes(record["boxes"], train, min_patients)
     with staging(out) as path:
         target = RunFolder(path)
         write_json(target.record, kept)

@@ -126,9 +126,8 @@ class _Build:
                 self.record |= fit_rerankers(assembled, experiment, *context, self.events, self.distributed)
             if self.data.located:
                 data = self.data
-                judge = partial(
-                    judge_boxes, experiment.ensemble, data.splits.train, data.val, data.findings, self.events
-                )
+                val = data.val if data.overfit else data.splits.val  # A sample of it may have too few boxes.
+                judge = partial(judge_boxes, experiment.ensemble, data.splits.train, val, data.findings, self.events)
                 self.record["boxes"] = self.distributed.run_on_main(judge)
             self.record["wording"] = {"indexes": len(self.data.wording.indexes), "complete": self.data.wording.has_all}
             self.distributed.run_on_main(lambda: self._save(experiment.ensemble))

@@ -1,5 +1,6 @@
 """Reading and writing findings' boxes: as a manifest's `box:NAME` cells, or as a table with a row for each box."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -42,6 +43,14 @@ def _frame(text: str) -> int | None:
     return int(number) - 1
 
 
+def _file(image: Path) -> Path:
+    if os.path.isdir(image):  # noqa: PTH112  (unlike Path's, it never raises)
+        raise ValueError(
+            f"is on the folder {shown(image.name)}. Name its file, in the column 'image' of a table of boxes."
+        )
+    return image
+
+
 def _numbers(text: str) -> list[str]:
     """Cut a box at its spaces, or else at its commas. Between spaces, a comma may be a decimal mark."""
     words = [word.strip(",") for word in re.sub(r"[][()]", " ", text).split()]
@@ -57,7 +66,7 @@ def parse_boxes(cell: str, finding: str, images: Sequence[Path]) -> list[Box]:
             "where an image has no box."
         )
     return [
-        Box(finding, image, _edges(_numbers(text.partition("@")[0])), _frame(text.partition("@")[2]))
+        Box(finding, _file(image), _edges(_numbers(text.partition("@")[0])), _frame(text.partition("@")[2]))
         for image, part in zip(images, parts, strict=True)
         for text in map(str.strip, part.split(";"))
         if not is_missing(text)
@@ -91,7 +100,7 @@ def _box_of(row: Mapping[str, str], study: Study) -> Box:
     if is_missing(finding := collapse_spaces(row["finding"])):
         raise ValueError("names no finding.")
     image = _image_of(study, "" if is_missing(name := row.get("image", "")) else name)
-    return Box(finding, image, _edges([row[edge] for edge in EDGES]), _frame(row.get("frame", "")))
+    return Box(finding, _file(image), _edges([row[edge] for edge in EDGES]), _frame(row.get("frame", "")))
 
 
 def with_boxes(data: Data, table: Table) -> Data:

@@ -8,6 +8,7 @@ from mrg.core.batching.box_placement import BoxPlacer
 from mrg.core.batching.samples import Sample
 from mrg.core.contracts.reranker import FindingBox, RatedFinding
 from mrg.core.contracts.study import Box, image_names
+from mrg.core.data.view_names import View, view_name
 from mrg.core.data.views import projection
 from mrg.core.evaluation.boxes import Attempt
 from mrg.core.modeling.ensemble import Ensemble
@@ -36,9 +37,16 @@ class Locating:
         """Tell whether boxes were learnt on such a view, or it may be one. A lateral film gets no frontal's box."""
         return not view or not {"", projection(view)}.isdisjoint(self._learnt["views"])
 
+    def _views(self, sample: Sample) -> list[str]:
+        """Name each image's view. One that states none is of the view that the recipe reads it as."""
+        if (slots := self._ensemble.model.recipe.data.views) == "all":
+            return sample.views
+        return [view or view_name(slot) for view, slot in zip(sample.views, slots, strict=True)]
+
     def boxes(self, sample: Sample) -> dict[str, Box]:
         """Return the likeliest box of each finding that the locator knows, whether or not the study has it."""
-        views = [view for view, name in enumerate(sample.views) if sample.images[view] and self._is_familiar(name)]
+        named = enumerate(self._views(sample))
+        views = [view for view, name in named if sample.images[view] and self._is_familiar(name)]
         if not views:
             return {}
         model = self._ensemble.model
@@ -67,13 +75,14 @@ class Locating:
         if not any(finding.stated and finding.name in self._learnt["shown"] for finding in findings):
             return list(findings)
         boxes = {name: box for name, box in self.boxes(sample).items() if name in self._learnt["shown"]}
-        views = dict(zip(sample.study.images, sample.study.views, strict=False))
+        views = {image.path: view for image, view in zip(sample.images, self._views(sample), strict=True) if image}
 
         def box_for(finding: RatedFinding) -> FindingBox | None:
             if not (finding.stated and (box := boxes.get(finding.name))):
                 return None
             rivals = [other for other in findings if other.stated and other.name == finding.name]
-            if self._learnt["sided"] and (side := side_of(box, views.get(box.image, ""))):
+            view = views[box.image]  # That of one breast or limb says the side itself.
+            if side := View.parse(view).side or (self._learnt["sided"] and side_of(box, view)):
                 rivals = [other for other in rivals if other.side in (side, "bilateral", None)]
             # One box cannot stand for two lesions, but the findings and the impression may name the same one.
             sides, places = ({getattr(other, key) for other in rivals} - {None} for key in ("side", "place"))

@@ -55,7 +55,8 @@ class Trainer:
         """Run the stages that are not done, and return the record of each."""
         self._restore(self._checkpoint.weights)
         for name, settings in self._model.recipe.stages.items():
-            if self._model.recipe.learns_boxes_alone(settings) and not self._model.located:
+            needs_boxes = self._model.recipe.learns_boxes_alone(settings)
+            if needs_boxes and not (self._model.located and self._dataset.with_boxes()):
                 continue
             if not self._checkpoint.stages.setdefault(name, StageRecord()).done:
                 stage = TrainingStage(self._ensemble, name, self._dataset, self._validator.utility, self._distributed)

@@ -75,3 +75,12 @@ def test_a_table_never_guesses_the_image(tmp_path, image, cause):
 def test_a_table_that_does_not_fit_is_refused(tmp_path, table, cause):
     with pytest.raises(MrgError, match=cause):
         read(tmp_path, table=table)
+
+
+def test_a_box_in_a_series_must_name_its_file(tmp_path):
+    (tmp_path / "series").mkdir()
+    (tmp_path / "series/2.dcm").touch()
+    for given in ({"cell": "0 0 1 1 @2"}, {"table": f"{TABLE}7,Mass,0,0,1,1,,2\n"}):
+        (problem,) = read(tmp_path, images="series", **given).problems
+        assert problem.error and "on the folder 'series'" in problem.message
+    assert boxes(read(tmp_path, table=f"{TABLE}7,Mass,0,0,1,1,2.dcm,\n", images="series"))[0][1] == "2.dcm"
