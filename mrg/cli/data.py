@@ -387,12 +387,13 @@ def fetch(name: str, out: Path | None, accept_terms: bool, mirror: str | None, a
 @click.option("--patients", type=click.IntRange(10), default=600, show_default=True, metavar="N")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, metavar="N")
 @click.option("--dicom", is_flag=True, help="Add a hospital's exports: DICOM files and a table of whole reports.")
+@click.option("--ct", is_flag=True, help="Draw chest CT volumes as NIfTI, in place of films.")
 @json_flag
-def phantom(out: Path, patients: int, seed: int, dicom: bool, as_json: bool) -> None:
-    """Draw synthetic chest films, with reports and known truth."""
+def phantom(out: Path, patients: int, seed: int, dicom: bool, ct: bool, as_json: bool) -> None:
+    """Draw synthetic chest films or CT, with reports and known truth."""
     from mrg.testing.phantom import write_phantom
 
-    studies = write_phantom(out, terminal_events(), patients, seed, dicom)
+    studies = write_phantom(out, terminal_events(), patients, seed, dicom, ct=ct)
     if as_json:
         print_json({"manifest": str(out / "studies.csv"), "studies": studies, "patients": patients, "synthetic": True})
     else:

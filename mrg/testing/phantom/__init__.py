@@ -1,4 +1,4 @@
-"""The phantom: drawn chest films with known truth, so that each mechanism can be shown to work."""
+"""The phantom: drawn chest films and CT with known truth, so that each mechanism can be shown to work."""
 
 from mrg.testing.phantom.dataset import default_phantom, write_phantom
 

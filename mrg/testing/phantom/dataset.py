@@ -12,7 +12,7 @@ from PIL.PngImagePlugin import PngInfo
 from mrg.core.errors import MrgError
 from mrg.core.files import cache_folder, replacing, write_jsonl, writing_in
 from mrg.core.registry.events import Events
-from mrg.testing.phantom import drawing, wording
+from mrg.testing.phantom import ct_truth, drawing, wording
 from mrg.testing.phantom.truth import SIZES, TOPICS, Visit, patient_visits
 
 VERSION = 2
@@ -56,13 +56,46 @@ def _write_visit(visit: Visit, split: str, folder: Path, seed: int) -> tuple[dic
     return row, truth
 
 
-def _write(folder: Path, events: Events, patients: int, seed: int, dicom: bool = False) -> int:
-    (folder / "images").mkdir(parents=True, exist_ok=True)
-    written = [
-        _write_visit(visit, _SPLITS[number % len(_SPLITS)], folder, seed)
-        for number in events.track("Drawing the synthetic phantom", range(patients))
-        for visit in patient_visits(number, seed)
+def _write_scan(number: int, split: str, folder: Path, seed: int) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Draw a patient's CT. Returns its row of the manifest, and its truth."""
+    from mrg.testing.phantom.ct_drawing import draw_scan, save_scan  # nibabel and SciPy are slow to import.
+
+    name, generator = f"ct{number:04}", Random(f"{seed}/ct/{number}")
+    scan, noise = ct_truth.invent_scan(generator), np.random.default_rng(generator.getrandbits(64))
+    orientation = save_scan(scan, draw_scan(scan, noise), folder / "images" / f"{name}.nii.gz", noise)
+    row = {
+        "study_id": name,
+        "patient_id": name,
+        "split": split,
+        "images": f"images/{name}.nii.gz",
+        "indication": generator.choice(ct_truth.INDICATIONS),
+        "report": ct_truth.report(scan, generator),
+        "synthetic": 1,
+    }
+    findings = [
+        {
+            "name": lesion.name,
+            "side": lesion.side,
+            "zone": lesion.zone,
+            "millimetres": lesion.size,
+            "slices": scan.slices_of(lesion),
+            "on_middle_slice": scan.on_middle_slice(lesion),
+        }
+        for lesion in scan.lesions
     ]
+    technique = {"slices": scan.slices, "thickness": scan.thickness, "orientation": orientation}
+    return row, {"study_id": name, "split": split, "findings": findings, **technique, "synthetic": True}
+
+
+def _write(folder: Path, events: Events, patients: int, seed: int, dicom: bool = False, ct: bool = False) -> int:
+    (folder / "images").mkdir(parents=True, exist_ok=True)
+    written = []
+    for number in events.track("Drawing the synthetic phantom", range(patients)):
+        split = _SPLITS[number % len(_SPLITS)]
+        if ct:
+            written.append(_write_scan(number, split, folder, seed))
+        else:
+            written += [_write_visit(visit, split, folder, seed) for visit in patient_visits(number, seed)]
     write_jsonl(folder / "truth.jsonl", (truth for _, truth in written), private=False)
     if dicom:
         from mrg.testing.phantom.hospital import write_hospital_exports  # pydicom is slow to import.
@@ -79,14 +112,18 @@ def _write(folder: Path, events: Events, patients: int, seed: int, dicom: bool =
     return len(written)
 
 
-def write_phantom(folder: Path, events: Events, patients: int = PATIENTS, seed: int = 0, dicom: bool = False) -> int:
+def write_phantom(
+    folder: Path, events: Events, patients: int = PATIENTS, seed: int = 0, dicom: bool = False, *, ct: bool = False
+) -> int:
     """Write a phantom into a new or empty folder. Returns the number of studies.
 
-    With `dicom`, it is also written as a hospital would export it.
+    With `dicom`, it is also written as a hospital would export it. With `ct`, it has NIfTI volumes for films.
     """
+    if ct and dicom:
+        raise MrgError("The CT phantom is written as NIfTI only. A hospital's DICOM exports are drawn for films.")
     if folder.exists() and any(folder.iterdir()):
         raise MrgError(f"{folder} is not empty. Give the phantom a new folder.")
-    return _write(folder, events, patients, seed, dicom)
+    return _write(folder, events, patients, seed, dicom, ct)
 
 
 def default_phantom(events: Events) -> Path:
