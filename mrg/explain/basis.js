@@ -56,11 +56,14 @@ function checkOf(facts, entry) {
 /** The study's images. A map is drawn only for a stated finding, and only if it beat chance in the run's test. */
 function imagesOf(data, focus) {
   const facts = data.explanation;
-  const maps = shownOf(facts, "image").filter((entry) => !entry.view);
+  const maps = shownOf(facts, "image").filter((entry) => facts.volume || !entry.view);
   const proven = maps.filter((entry) => facts.tested?.maps[entry.name]?.above_chance);
   const hitRate = ({ name }) => facts.tested.maps[name].hits / facts.tested.maps[name].cases;
-  const best = focus.stated && proven.filter(({ per }) => !per || focus[per].length).sort((a, b) => hitRate(b) - hitRate(a))[0];
-  const films = filmsOf(data, null, best ? [best] : [], focus, () => null);
+  const height = (entry) => (facts.volume ? Math.max(...valuesOf(entry, focus).map(Math.abs)) : 0);
+  const best = focus.stated && proven.filter(({ per }) => !per || focus[per].length).sort((a, b) => hitRate(b) - hitRate(a) || height(b) - height(a))[0];
+  // Of a volume, only the slice on which the map peaks.
+  const images = data.images.filter(({ view }) => !(facts.volume && best) || view === (best.view ?? view));
+  const films = filmsOf({ ...data, images }, null, best ? [best] : [], focus, () => null);
   if (!films) return null;
   // On a colour image, such as a Doppler scan, a heat map would pass for part of the picture.
   const colour = data.images.some((image) => image.colour);

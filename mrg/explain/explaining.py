@@ -20,6 +20,7 @@ from mrg.explain.images import image_url
 from mrg.explain.internals import read_internals
 from mrg.explain.sentences import omitted_findings, rated_sentences
 from mrg.explain.shown import Layout, rounded
+from mrg.explain.slices import MOST_SHOWN, is_volume
 from mrg.explain.words import changes, words_by_sentence
 from mrg.inference.one_study import predicting
 
@@ -73,8 +74,10 @@ def _images(ensemble: Ensemble, layout: Layout, shown: Sequence[dict[str, Any]])
             encoders += model.recipe.image_encoders
         provider = ensemble.collator.providers[encoders[0]] if encoders else None
         for view, image in enumerate(each.images if provider or (prompted and prior is None) else ()):
-            if image and (url := image_url(provider, image)):
-                yield {"prior": prior, "view": view, "url": url, "colour": image.colour}
+            if image and layout.shows(prior, view) and (url := image_url(provider, image)):
+                is_numbered = is_volume(each) or len(each.images) > MOST_SHOWN
+                named = {"caption": f"Image {view + 1} of the {len(each.images)} read"} if is_numbered else {}
+                yield {"prior": prior, "view": view, "url": url, "colour": image.colour, **named}
 
 
 def _boxed_images(sample: Sample, draft: Draft) -> Iterator[dict[str, Any]]:
@@ -137,6 +140,7 @@ def explain(predictor: Predictor, prediction: Prediction, tested: Mapping[str, A
         "finding_changes": finding_changes(read[own[0]], draft.findings) if compares and draft.report else None,
         "topics": [] if draft.withheld else _topics(ensemble, draft),
         "shown": shown,
+        **({"volume": True} if is_volume(sample) else {}),
         "distance": None if distance is None else round(distance, 3),
         "warnings": _warnings(ensemble, prediction),
     }

@@ -14,6 +14,7 @@ from mrg.core.prediction.predictor import Predictor
 from mrg.core.segmenter import split_tokens
 from mrg.explain.evidence import CAPTION, evidence
 from mrg.explain.shown import Layout, rounded
+from mrg.explain.slices import views_shown
 from mrg.explain.words import align
 
 
@@ -50,11 +51,13 @@ def read_internals(predictor: Predictor, sample: Sample, report: str) -> Interna
     ensemble = predictor.ensemble
     output = ensemble.forward([sample])[0]
     words, parts, probabilities, attended = _read_again(ensemble, output, report)
-    layout = Layout(ensemble.model, sample, parts)
+    found = evidence(predictor, sample)
+    views = views_shown(sample, [*output.shown.values(), *filter(None, [found])])
+    layout = Layout(ensemble.model, sample, parts, views)
     shown = [
         entry for name, memory in (*attended.items(), *output.shown.items()) for entry in layout.entries(name, memory)
     ]
-    if (found := evidence(predictor, sample)) is not None:
+    if found is not None:
         shown += [entry | {"caption": CAPTION} for entry in layout.entries("retriever.evidence", found)]
     if len(ensemble.members) > 1:  # One member's states could contradict the checklist, which is the mean of all.
         shown = [entry for entry in shown if entry["about"] != "topics" or entry["per"]]

@@ -1,6 +1,6 @@
 """What components offer to show, laid out by its axes alone, so that any plugin's appears."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import product
 from math import isqrt
@@ -15,6 +15,7 @@ from mrg.core.contracts.memory import Memory
 from mrg.core.contracts.study import State
 from mrg.core.modeling.model import Model
 from mrg.core.recipes.wiring import owner
+from mrg.explain.slices import views_shown
 from mrg.explain.words import align
 
 _STATES = {2: ["absent", "present"], 4: [state.name.lower() for state in State]}
@@ -33,6 +34,12 @@ class Layout:
     model: Model
     sample: Sample
     parts: Tensor
+    views: Collection[int]
+    """Those of the sample's own images that are shown."""
+
+    def shows(self, prior: int | None, view: int | None) -> bool:
+        """Tell whether a view of the sample, or of one of its priors, is shown."""
+        return view is None or view in (self.views if prior is None else views_shown(self.sample.priors[prior]))
 
     def encoders(self, name: str, reading: str) -> list[str]:
         """List the encoders of the input `reading`, first those on which the memory `name` depends."""
@@ -61,6 +68,8 @@ class Layout:
             where: dict[str, Any] = {"prior": None, "view": None} | dict(zip(axes, place, strict=True))
             present = mask.any(0)[place]
             if not present.any() or ("prior" in axes and where["prior"] >= len(self.sample.priors)):
+                continue
+            if not self.shows(**where):
                 continue
             for channel, part in enumerate(channels):
                 rows = values[..., channel].movedim(0, -1)[place].reshape(-1, len(values)).T

@@ -33,6 +33,7 @@ function filmsOf({ images, explanation }, prior, maps, focus, captionOf = (entry
       { className: "film" },
       make("div", {}, make("img", { src: image.url, alt: "The image, as the model was given it" }), entry && heat(entry)),
       entry && captionOf(entry) && make("figcaption", {}, captionOf(entry)),
+      image.caption && make("figcaption", {}, image.caption),
     );
   const figures = images
     .filter((image) => image.prior === prior && !image.boxed)

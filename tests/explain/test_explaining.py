@@ -76,7 +76,7 @@ def test_the_three_module_model_shows_its_checklist_and_no_heat_map(three_module
 def test_any_memory_is_placed_by_its_axes(deltanet_run, visit):
     opened = deltanet_run._predictor
     cases = StudyInput((Path(visit.images[0]),)).samples(opened.recipe)
-    layout = Layout(opened.ensemble.model, cases[0], torch.tensor([[1.0, 1, 0], [0, 0, 1]]))
+    layout = Layout(opened.ensemble.model, cases[0], torch.tensor([[1.0, 1, 0], [0, 0, 1]]), {0})
     by_token = Memory.full(torch.arange(12.0).reshape(1, 3, 1, 4, 1), ("word", "view", "patch"))
     (entry,) = layout.entries("other.saliency", by_token)
     assert (entry["about"], entry["view"], entry["side"], entry["values"]) == (
