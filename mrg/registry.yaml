@@ -65,6 +65,9 @@ plugins:
       target: mrg.plugins.fusions.boxes:Boxes
       summary: A box for each finding, learnt from the studies that have boxes.
       trial: {width: 8}
+    volume:
+      target: mrg.plugins.fusions.volume:Volume
+      summary: A volume encoder for CT and MR, which joins any 2D encoder's slices by their positions and finds topics.
     plan:
       target: mrg.plugins.fusions.plan:Plan
       summary: The findings that a draft is to state, decided from a classifier's probabilities.

@@ -1,5 +1,6 @@
 """The plan: deciding from a classifier's probabilities which findings a draft is to state."""
 
+from collections.abc import Sequence
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -22,9 +23,11 @@ _HABIT = 0.05
 _EDGE, _LAST_RESORT = 1e-4, 1e4
 
 
-def _finding_of(topic: str) -> str:
-    name = split_topic(topic)[0]
-    return topic if name == WORDING else name
+def findings_of(topics: Sequence[str]) -> list[int]:
+    """Return the index of each topic's finding: that of "nodule" for "nodule: left", and otherwise its own."""
+    places = {topic: number for number, topic in enumerate(topics)}
+    names = (split_topic(topic)[0] for topic in topics)
+    return [number if name == WORDING else places.get(name, number) for number, name in enumerate(names)]
 
 
 def _best_thresholds(probabilities: Tensor) -> Tensor:
@@ -75,7 +78,7 @@ class Plan(Fusion):
             raise MrgError(f"'checklist' must be a classifier's, and is {setup.inputs['checklist']}.")
         self.embedding = nn.Parameter(torch.randn(count, width) * 0.5)
         places = {topic: number for number, topic in enumerate(setup.topics)}
-        self._finding_of_topic = [places.get(_finding_of(topic), places[topic]) for topic in places]
+        self._finding_of_topic = findings_of(setup.topics)
         # These two are saved, as a shared run may withhold the topics' names.
         self.register_buffer("finding", torch.tensor(self._finding_of_topic, dtype=torch.long))
         self._sides_of_topic = [[places.get(f"{topic}: {side}", -1) for topic in places] for side in ("left", "right")]
