@@ -4,7 +4,7 @@
     python benchmarks/volumes.py memory --out DIR [--json]
 
 `findings` checks the drafts against the phantom's truth. The control is the same recipe on the middle slice alone.
-`memory` trains for one epoch on 100 and on 400 of the phantom's patients, each in a process of its own, on Linux.
+`memory` builds for one epoch on 100 and on 400 of the phantom's patients, each in its own process, on Linux.
 The phantom, and finished runs, in DIR are reused.
 """
 
@@ -13,6 +13,7 @@ import json
 import multiprocessing
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
@@ -85,9 +86,8 @@ def findings(manifest: Path, out: Path, split: str) -> dict[str, dict[str, float
 
 
 def _one_epoch(manifest: Path) -> None:
-    stage = mrg.assemble("volume", manifest).stage("write")
-    for batch in stage.batches():
-        stage.step(batch)
+    with TemporaryDirectory() as scratch:
+        mrg.build("volume", manifest, Path(scratch, "run"), overrides={"stages.write": {"epochs": 1, "min_epochs": 0}})
 
 
 def memory(manifest: Path) -> dict[str, dict[str, float]]:
@@ -103,7 +103,7 @@ def memory(manifest: Path) -> dict[str, dict[str, float]]:
             samples.append(process.memory_info())
             child.join(0.02)
         if child.exitcode:
-            raise SystemExit(f"Training on {patients} patients failed.")
+            raise SystemExit(f"The build on {patients} patients failed.")
         results[f"{patients} patients"] = {
             "peak MB, own": max(each.rss - each.shared for each in samples) // 2**20,
             "peak MB, with mapped files": max(each.rss for each in samples) // 2**20,

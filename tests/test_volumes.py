@@ -11,13 +11,17 @@ from click.testing import CliRunner
 
 import mrg
 from mrg.cli import main
+from mrg.core.data.check import check_data
+from mrg.core.data.loading import load_data
 from mrg.core.findings.reading import fitted_extractor
+from mrg.core.recipes.loading import load_recipe
+from mrg.core.registry.events import Events
 from mrg.explain.slices import MOST_SHOWN
 from mrg.inference.one_study import StudyInput
 from mrg.testing.phantom.ct_drawing import draw_scan
 from mrg.testing.phantom.ct_truth import EFFUSION, invent_scan, report
-from tests.nifti_files import ORIENTATIONS, write_nifti, write_series
-from tests.support import IMAGE, read_jsonl, read_rows
+from tests.nifti_files import ORIENTATIONS, voxels, write_nifti, write_series
+from tests.support import IMAGE, read_jsonl, read_rows, write_rows
 
 TINY = {
     "data.max_images": 20,
@@ -108,3 +112,27 @@ def test_an_explanation_shows_a_few_slices_and_among_them_the_peaks(run, manifes
     with torch.no_grad():
         (output,) = predictor.ensemble.forward(StudyInput((path,)).samples(predictor.recipe)[:1])
     assert output.shown["volume.evidence"].values.amax((0, 1, 3, 4)).argmax().item() in views
+
+
+def test_a_copied_volume_is_one_problem_and_blank_or_chance_slices_are_none(tmp_path):
+    base = voxels(shape=(32, 32, 40))
+    base[..., :4] = -1000
+    others = [np.concatenate([base[..., :4], voxels(seed, (32, 32, 36))], 2) for seed in (1, 2)]
+    second = voxels(3, base.shape)
+    others[1][..., 22] = second[..., 22] + 18
+    volumes = {"train": base, "second": second, "copy": base, "brighter": second + 9}
+    volumes |= {"other": others[0], "one slice alike": others[1]}
+    rows = [
+        {
+            "study_id": name,
+            "report": f"The lungs are clear in {name}.",
+            "split": "train" if name in ("train", "second") else "test",
+            "images": write_nifti(tmp_path / f"{name}.nii", values.astype(np.int16)).name,
+        }
+        for name, values in volumes.items()
+    ]
+    settings = load_recipe("volume").data
+    data = load_data(write_rows(tmp_path / "m.csv", rows), settings)
+    problems = check_data(data, Events(), settings=settings).problems
+    assert [p.study for p in problems if "identical" in p.message] == ["train"]
+    assert [p.study for p in problems if "near-duplicate" in p.message] == ["brighter"]

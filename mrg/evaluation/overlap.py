@@ -7,7 +7,7 @@ from pathlib import Path
 from mrg.core.contracts.study import Study
 from mrg.core.data.image_inspection import StudyImages, examine_images
 from mrg.core.data.loading import load_data
-from mrg.core.data.near_duplicates import find_near_duplicates
+from mrg.core.data.near_duplicates import find_near_duplicates, probes_of, repeats_a_study
 from mrg.core.errors import MrgError
 from mrg.core.registry.events import Events
 from mrg.core.runs.stored_run import StoredRun
@@ -70,12 +70,15 @@ def find_overlap(
     hashes.update(each for own in learnt.values() for each in own.hashes)
     overlap.ids["images"] = {study.id for study in studies if hashes.intersection(images[study.id].hashes)}
     trained = (learnt[row["study_id"]] for row in rows if row["split"] == "train" and row["study_id"] in learnt)
-    if not (known := [image.signature for own in trained for image in own.read if image.pixels]):
+    if not (known := [(n, image.signature) for n, own in enumerate(trained) for image in own.read if image.pixels]):
         what = "near-duplicates of its images" if hashes else "its images"
         overlap.unchecked.append(f"The run's own data cannot be read any more, so {what} were not looked for.")
     elif not run.record["data"]["synthetic"]:  # Invented patients may look alike by design.
         new = (study.id for study in studies if study.id not in overlap.ids["images"])
-        sought = [(id, image.signature) for id in new for image in images[id].read if image.pixels]
-        pairs = find_near_duplicates([signature for _, signature in sought], known, events)
-        overlap.ids["near_duplicates"] = {sought[number][0] for number, _ in pairs}
+        signatures = {id: [image.signature for image in images[id].read if image.pixels] for id in new}
+        sought = [(id, signature) for id, own in signatures.items() for signature in probes_of(own)]
+        matched: dict[str, list[int]] = {}
+        for ours, theirs in find_near_duplicates([each for _, each in sought], [each for _, each in known], events):
+            matched.setdefault(sought[ours][0], []).append(known[theirs][0])
+        overlap.ids["near_duplicates"] = {id for id in matched if repeats_a_study(len(signatures[id]), matched[id])}
     return overlap

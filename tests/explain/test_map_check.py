@@ -2,29 +2,40 @@ from types import SimpleNamespace
 
 import pytest
 
+from mrg.core.batching.samples import ImageRef, Sample
 from mrg.core.prediction.predictor import Prediction
 from mrg.core.segmenter import split_tokens
 from mrg.explain import map_check
 from mrg.explain.internals import Internals
+from mrg.sdk import Position, Study
 from tests.explain.drafts import drafted, read
 
 HEAT = {"left": [0, 1, 0, 0], "right": [0, 0, 1, 0]}
 """Maps of 2 by 2 cells that peak on the patient's left and right."""
 
 
-def checked(monkeypatch, side_of, studies=40, name_of=lambda side: "nodule"):
+def checked(monkeypatch, side_of, studies=40, name_of=lambda side: "nodule", images=()):
     """Test maps that peak on `side_of(the side in the image, the side in the words)`, for drafts that are all right."""
 
-    def read_internals(_, image, report):
+    def read_internals(_, sample, report):
         words = split_tokens(report)
-        values = [HEAT[side_of(image, words[1].strip())]] * len(words)
+        values = [HEAT[side_of(sample.study.id, words[1].strip())]] * len(words)
         entry = {"name": "map", "about": "image", "per": "word", "prior": None, "view": 0, "side": 2, "values": values}
-        return Internals(words, [], [entry], None)
+        faint = entry | {"values": [[0.1, 0, 0, 0]] * len(words)}
+        return Internals(words, [], [faint, entry | {"view": 1}, faint | {"view": 2}] if images else [entry], None)
 
     monkeypatch.setattr(map_check, "read_internals", read_internals)
-    predictions = [Prediction(side, drafted(f"A {side} {name_of(side)}."), None) for side in [*HEAT] * (studies // 2)]
+    predictions = [
+        Prediction(Sample(Study(side, side), images), drafted(f"A {side} {name_of(side)}."), None)
+        for side in [*HEAT] * (studies // 2)
+    ]
     predictor = SimpleNamespace(ensemble=SimpleNamespace(model=SimpleNamespace(topics=[])))
     return map_check.check_maps(predictor, predictions, [read(each.draft.report) for each in predictions])["map"]
+
+
+def test_a_volumes_map_is_tested_on_the_slice_where_it_peaks(monkeypatch):
+    slices = (ImageRef("slice", position=Position(axis=2)),) * 3
+    assert checked(monkeypatch, lambda image, _: image, images=slices)["hits"] == 32
 
 
 def test_a_map_that_follows_the_image_passes(monkeypatch):

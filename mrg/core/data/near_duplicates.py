@@ -6,7 +6,9 @@ if its best match stands far above its tenth best.
 """
 
 import base64
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +31,11 @@ _FEWEST = 100
 """Fewer training images do not show what is usual, so only copies are found among them."""
 _MOST_FITTED, _GROUPS, _BLOCK = 10_000, 256, 4096
 
+_MOST_VIEWS, _PROBES = 16, 9
+"""A study of more images is a volume, of which this many are looked for."""
+
 Vectors = NDArray[np.float32]
+T = TypeVar("T")
 
 
 def signature(grey: Image.Image) -> str:
@@ -38,6 +44,21 @@ def signature(grey: Image.Image) -> str:
     weighted = _COSINES @ small @ _COSINES.T * _WEIGHTS
     scaled = np.rint(127 * weighted / max(np.abs(weighted).max(), 1.0))
     return base64.b64encode(scaled.astype(np.int8).tobytes()).decode()
+
+
+def probes_of(images: Sequence[T]) -> Sequence[T]:
+    """Return those of a study's images that are looked for: all of a few, and of a volume some at even steps."""
+    if len(images) <= _MOST_VIEWS:
+        return images
+    return [images[(2 * step + 1) * len(images) // (2 * _PROBES)] for step in range(_PROBES)]
+
+
+def repeats_a_study(images: int, matched: Sequence[Hashable]) -> bool:
+    """Judge a study of so many images by the training studies that its probes matched, one for each match.
+
+    Some slice of a volume will look like somebody's, so two thirds of its probes must match one study.
+    """
+    return max(Counter(matched).values(), default=0) >= (1 if images <= _MOST_VIEWS else 2 * _PROBES / 3)
 
 
 def _normalised(vectors: Vectors) -> Vectors:

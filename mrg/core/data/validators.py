@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from difflib import get_close_matches
+from itertools import groupby
+from statistics import mode
 from typing import TypeVar
 
 from mrg.core import limits
@@ -14,7 +16,7 @@ from mrg.core.contracts.study import Study
 from mrg.core.data.dicom_header import header_patient
 from mrg.core.data.image_inspection import StudyImages
 from mrg.core.data.inspection_cache import cached_result
-from mrg.core.data.near_duplicates import find_near_duplicates
+from mrg.core.data.near_duplicates import find_near_duplicates, probes_of, repeats_a_study
 from mrg.core.io.cells import SPLITS, is_missing, shown
 from mrg.core.messages import setting
 from mrg.core.registry.events import Events
@@ -203,9 +205,13 @@ def check_duplicate_images(
         for inspection in inspected[id(study)].values()
         if inspection.pixels
     )
+    told: set[tuple[int, int]] = set()  # A copied volume is one problem, not one for each slice.
     for pixels, group in _groups(pairs):
         kept = _most_held_out(group)
         for study in group:
+            if (id(study), id(kept)) in told:
+                continue
+            told.add((id(study), id(kept)))
             name = next(
                 frame.named() for frame, inspection in inspected[id(study)].items() if inspection.pixels == pixels
             )
@@ -220,15 +226,11 @@ def check_near_duplicates(
     studies: Sequence[Study], examined: Mapping[str, StudyImages], events: Events
 ) -> Iterator[Problem]:
     """Warn once of each validation or test study with an image that nearly repeats a training image."""
-    images = [
-        (s, frame, inspection)
-        for s in studies
-        for frame, inspection in examined[s.id].inspected.items()
-        if inspection.pixels
-    ]
-    held_out = [image for image in images if image[0].split in ("val", "test")]
-    identical = {inspection.pixels for _, _, inspection in held_out}  # Those are errors.
-    train = [image for image in images if image[0].split == "train" and image[2].pixels not in identical]
+    images = {s.id: [(s, *each) for each in examined[s.id].inspected.items() if each[1].pixels] for s in studies}
+    tested = [images[study.id] for study in studies if study.split in ("val", "test")]
+    held_out = [image for own in tested for image in probes_of(own)]
+    identical = {inspection.pixels for own in tested for _, _, inspection in own}  # Those are errors.
+    train = [each for s in studies if s.split == "train" for each in images[s.id] if each[2].pixels not in identical]
     if not (held_out and train):
         return
     sought, known = ([inspection.signature for _, _, inspection in side] for side in (held_out, train))
@@ -236,8 +238,12 @@ def check_near_duplicates(
     for signature in (*sought, *known):
         key.update(signature.encode())
     pairs = cached_result(key.digest(), lambda: find_near_duplicates(sought, known, events), events)
-    for ours, theirs in {held_out[ours][0].id: (ours, theirs) for ours, theirs in pairs}.values():
-        (study, frame, _), (other, match, _) = held_out[ours], train[theirs]
+    for study_id, own in groupby(pairs, lambda pair: held_out[pair[0]][0].id):
+        matches = [(held_out[ours], train[theirs]) for ours, theirs in own]
+        others = [other.id for _, (other, _, _) in matches]
+        if not repeats_a_study(len(images[study_id]), others):
+            continue
+        (study, frame, _), (other, match, _) = matches[others.index(mode(others))]
         message = (
             f"The {study.split} image {frame.named()} looks like a near-duplicate of {match.named()}, of the training "
             f"study {_named(other)}. If they are of one patient, give them one patient_id and one split."
