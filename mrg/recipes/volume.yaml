@@ -48,7 +48,7 @@ stages:
     average: true
     clip: 5
     label_smoothing: 0.1
-search: {beams: 8, length_penalty: auto}
+search: {beams: 8, length_penalty: auto, batch_size: 8}
 rerankers:
   mbr: {plan: 1}
 metrics: [bleu, rouge-l, cider]

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -100,8 +101,8 @@ class Precomputation:
         for stage in recipe.stages.values() if "images" in reads else ():
             if stage.copies and encoder in recipe.running(stage.losses):
                 samples = [each for each in data.train if each.study.boxes or not recipe.learns_boxes_alone(stage)]
-                for copy in range(1, 1 + stage.copies):
-                    yield from (image for sample in samples for image in sample.augmented(copy).images_read)
+                for sample, copy in product(samples, range(1, 1 + stage.copies)):  # A volume is unpacked once for all.
+                    yield from sample.augmented(copy).images_read
 
     def _texts(self, inputs: Sequence[str], samples: Sequence[Sample]) -> Iterator[Item]:
         read = [name for name in inputs if name not in (TARGET, *self.ensemble.collator.blanked)]

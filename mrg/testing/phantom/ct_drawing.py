@@ -79,8 +79,8 @@ class _Chest:
         scan, edge = self.scan, edge or self.scan.pixel
         reach = radius + edge / 2 + np.array([0, 0, scan.thickness / 2])
         bounds = zip(np.minimum(start, end) - reach, np.maximum(start, end) + reach, strict=True)
-        grids = (self.x, self.y, self.z)
-        xs, ys, zs = (slice(*grid.ravel().searchsorted(ends)) for grid, ends in zip(grids, bounds, strict=True))
+        grids = [np.ravel(grid) for grid in (self.x, self.y, self.z)]
+        xs, ys, zs = (slice(*grid.searchsorted(ends)) for grid, ends in zip(grids, bounds, strict=True))
         levels = self.z[zs] + scan.thickness * _ACROSS_A_SLICE[:, None, None, None]
         offsets, line = (self.x[xs] - start[0], self.y[ys] - start[1], levels - start[2]), end - start
         along = np.clip(sum(map(np.multiply, offsets, line)) / (line @ line + 1e-9), 0, 1)

@@ -102,3 +102,13 @@ def test_memories_of_other_kinds_are_refused():
         Volume(setup(INPUTS | {"slices": Shape(6, ("token",))}))
     with pytest.raises(MrgError, match=r"must be images\.position"):
         Volume(setup(INPUTS | {"positions": INPUTS["slices"]}))
+
+
+@pytest.mark.parametrize("topics", [TOPICS, ()])
+def test_it_trains_with_a_study_without_slices_and_without_topics(topics):
+    fusion, batch = Volume(setup(INPUTS, topics=topics)), memories(torch.rand(2, 3, 4, 6), axial(3))
+    batch["slices"].mask[1] = False
+    fused = fusion(batch, torch.ones(2, len(topics), dtype=torch.int8) if topics else None)
+    sum(fused.losses.values()).backward()
+    assert all(weight.grad is None or weight.grad.isfinite().all() for weight in fusion.parameters())
+    assert fused.checklist.isfinite().all() and not fused.memories["regions"].mask[1].any()
