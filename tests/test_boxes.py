@@ -9,10 +9,12 @@ import highdicom
 import numpy as np
 import pytest
 import torch
+from click.testing import CliRunner
 from highdicom.sr.utils import find_content_items
 from PIL import Image
 
 import mrg
+from mrg.cli import main
 from mrg.core.io.yaml import dump
 from mrg.core.registry.events import Events
 from mrg.export.drafts import export_payload
@@ -98,6 +100,14 @@ def test_only_a_stated_finding_has_a_box_and_it_names_its_image(run, tmp_path):
     nodule, effusion = run.generate(images).as_json()["findings"]
     assert effusion["box"] is None and nodule["box"]["image"] == "b/film.png" and nodule["box"]["frame"] is None
     assert [nodule["box"][edge] for edge in ("left", "top", "right", "bottom")] == pytest.approx(SPOT, abs=0.06)
+
+
+def test_the_terminal_counts_the_datas_boxes_and_places_a_drafts(spots, run, tmp_path):
+    image = draw(tmp_path / "{a}.png", SPOT)
+    box, said = run.generate(image).findings[0].box, CliRunner().invoke(main, ["generate", str(run.path), str(image)])
+    assert f"nodule, at {box.left:.0%} to {box.right:.0%} across" in said.stderr and "down in {a}.png" in said.stderr
+    checked = CliRunner().invoke(main, ["data", "check", str(spots / "studies.csv"), "--json"])
+    assert json.loads(checked.stdout)["boxes"] == {"Nodules": 73}
 
 
 def test_a_view_that_had_no_boxes_in_training_gets_none(run, tmp_path):

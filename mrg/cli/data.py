@@ -215,6 +215,8 @@ def _description(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Earlier studies", _counts(shallow | ({"with 3 or more": deep} if deep else {})) or "none"
     for topic, states in result["labels"].items():
         yield f"label:{topic}", f"{states['positive'] / (studies or 1):.1%}: {_counts(states)}"
+    if "boxes" in result:
+        yield "Boxes", _counts(result["boxes"])
 
 
 def _refuse_outputs(tables: Sequence[Path | None], source: Path, overwrite: bool) -> None:

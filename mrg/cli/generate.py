@@ -233,10 +233,15 @@ def _finding_notes(draft: "Draft") -> Iterator[str]:
         level = "" if probability is None else f"{min(0.99, max(0.01, probability)):4.0%} "
         return f"  {level}{words}" + (f" ({'; '.join(marks.values())})" if marks else "")
 
+    def place(box: dict[str, Any] | None) -> str:
+        frame = f", frame {box['frame']}" if box and box["frame"] else ""
+        edges = ", at {left:.0%} to {right:.0%} across and {top:.0%} to {bottom:.0%} down"
+        return f"{edges.format(**box)} in {box['image']}{frame}" if box else ""
+
     stated: list[str] = []
     for sentence in rated_sentences(draft):
         notable = (each for each in sentence["findings"] if each["state"] != "absent" or each["marks"])
-        stated += [line(each["label"], each["probability"], each["marks"]) for each in notable]
+        stated += [line(each["label"] + place(each.get("box")), each["probability"], each["marks"]) for each in notable]
         if sentence["marks"]:
             stated.append(line(f'"{sentence["text"].strip()}"', sentence["confidence"], sentence["marks"]))
     if stated:

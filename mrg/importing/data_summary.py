@@ -40,6 +40,7 @@ def summarise(checked: Checked) -> dict[str, Any]:
         "views": dict(views.most_common()),
         "report_words": _spread(sorted(len(_words(study.report)) for study in studies if study.report)),
         "labels": _prevalence(data),
+        **({"boxes": boxes} if (boxes := dict(Counter(b.finding for s in studies for b in s.boxes))) else {}),
         "history": {str(depth): count for depth, count in sorted(Counter(_depths(studies)).items())},
         "test_reports_in_training": _copied_share(studies),
         "image_counts": checked.image_counts(),
