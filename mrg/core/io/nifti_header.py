@@ -203,7 +203,10 @@ def _cut(shape: tuple[int, ...], spacing: np.ndarray, directions: np.ndarray) ->
 
 def _offset(path: Path, fields: Any) -> int:
     least = int(fields["sizeof_hdr"]) + 4
-    offset = float(fields["vox_offset"]) or least  # Some writers leave it 0.
+    if not (offset := float(fields["vox_offset"])):  # Some writers leave it 0.
+        with unpacked(path) as file:
+            file.seek(least - 4)
+            offset = 0 if any(file.read(1)) else least  # That byte says that extensions lie before the voxels.
     if not least <= offset <= _MOST_EXTENSIONS:
         raise MrgError(f"{path} is damaged: its header says that its voxels begin at byte {offset:,.0f}. {_AGAIN}")
     return int(offset)

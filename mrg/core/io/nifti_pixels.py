@@ -4,6 +4,7 @@ import zlib
 from contextlib import AbstractContextManager
 from functools import lru_cache, partial
 from gzip import BadGzipFile
+from io import BufferedIOBase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +35,15 @@ def _volume(file: FileState) -> Volume:
     return read_volume(file.path)
 
 
+def _read_to_checksum(file: BufferedIOBase) -> None:
+    """Have gzip compare its checksum. Stray bytes after that are passed over, as gunzip and nibabel do."""
+    try:
+        file.read(_CHUNK)
+    except BadGzipFile as error:
+        if not str(error).startswith("Not a gzipped file"):
+            raise
+
+
 def _unpack(path: Path, volume: Volume) -> Voxels:
     data, ends = np.empty(volume.size, np.uint8), []
     try:
@@ -47,7 +57,7 @@ def _unpack(path: Path, volume: Volume) -> Voxels:
                     values = chunk.view(volume.dtype)
                     values = values[np.isfinite(values)] if volume.dtype.kind == "f" else values
                     ends += [float(values.min()), float(values.max())] if values.size else []
-            file.read(_CHUNK)  # gzip compares its checksum at the end.
+            _read_to_checksum(file)
     except EOFError as error:
         raise cut_short(path) from error
     except (zlib.error, BadGzipFile) as error:

@@ -179,6 +179,25 @@ def test_a_cut_or_damaged_file_gives_no_slice(tmp_path):
             read_image(path, frame=0)
 
 
+def test_bytes_after_the_gzip_stream_are_passed_over_but_its_checksum_counts(tmp_path):
+    plain, path = write_nifti(tmp_path / "v.nii").read_bytes(), tmp_path / "V.NII.GZ"
+    packed = gzip.compress(plain[:500]) + gzip.compress(plain[500:])
+    path.write_bytes(packed + b"\r\n")
+    assert np.array_equal(slices(path), expected(voxels()))
+    path.write_bytes(packed[:-8] + bytes(8) + b"stray")
+    with pytest.raises(MrgError, match="is damaged"):
+        slices(path)
+
+
+def test_an_extension_is_never_read_as_voxels(tmp_path):
+    image = nibabel.Nifti1Image(voxels(), AFFINE)
+    image.header.extensions.append(nibabel.nifti1.Nifti1Extension("comment", b"x" * 99))
+    image.to_filename(path := tmp_path / "v.nii")
+    assert np.array_equal(slices(path), expected(voxels()))
+    with pytest.raises(MrgError, match="voxels begin at byte 0"):
+        read_header(patched(path.rename(tmp_path / "zero.nii"), vox_offset=0))
+
+
 def test_a_folders_sidecars_are_passed_over_and_header_text_goes_nowhere(tmp_path):
     image = nibabel.Nifti1Image(voxels(), AFFINE)
     image.header["descrip"] = "Abara"
