@@ -74,7 +74,7 @@ if TYPE_CHECKING:
     from mrg.core.findings.coverage import coverage_of
     from mrg.core.findings.reading import extractor_name, make_extractor, read_findings, try_read_findings
     from mrg.core.findings.topics import WORDING, split_topic, topic_of
-    from mrg.core.io.cells import normalise_cell, parse_split, parse_state
+    from mrg.core.io.cells import normalise_cell, parse_split, parse_state, parse_text
     from mrg.core.io.dicom_attributes import is_dicom_file
     from mrg.core.io.package_data import package_yaml
     from mrg.core.io.tables import read_table
@@ -138,7 +138,7 @@ _HOMES = {
     "core.findings.coverage": "coverage_of",
     "core.findings.reading": "extractor_name make_extractor read_findings try_read_findings",
     "core.findings.topics": "WORDING split_topic topic_of",
-    "core.io.cells": "normalise_cell parse_split parse_state",
+    "core.io.cells": "normalise_cell parse_split parse_state parse_text",
     "core.io.dicom_attributes": "is_dicom_file",
     "core.io.package_data": "package_yaml",
     "core.io.tables": "read_table",
@@ -272,6 +272,7 @@ __all__ = [
     "package_yaml",
     "parse_split",
     "parse_state",
+    "parse_text",
     "patient_keys",
     "presence",
     "read_findings",

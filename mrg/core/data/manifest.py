@@ -220,8 +220,10 @@ class _Reader:
     def add(self, number: int, row: Mapping[str, str]) -> None:
         study = self._whole_studies.get(row["study_id"], row["study_id"])
         try:
-            if not parse_id(study):
-                raise ValueError("is empty. Every row needs one, also the further rows of a study.")
+            # R and SQL write a gap as a word. Rows that share one would join different patients' images.
+            if not parse_id(study) or (is_missing(study) and study in self._studies):
+                given = f"{shown(study)}, which marks a gap" if study else "empty"
+                raise ValueError(f"is {given}. Every row needs one, also the further rows of a study.")
         except ValueError as error:
             self._note(number, f"(row {number})", f"study_id {error}")
             return

@@ -104,6 +104,6 @@ def _study(row: dict[str, str], name: str, images: Path, origin: str) -> Study:
 def _days(offset: str) -> float | None:
     if normalise_cell(offset).lower() in _UNKNOWN:
         return None
-    if not re.fullmatch(r"[-+]?\d+(\.\d\d?)?", normalise_cell(offset)):
+    if not re.fullmatch(r"[-+]?\d+([.,]\d\d?)?", normalise_cell(offset)):
         raise BadRecord(f"The offset '{offset}' is not a number of days. Write it like 5 or -2.5, or blank.")
-    return float(normalise_cell(offset))
+    return float(normalise_cell(offset).replace(",", "."))

@@ -9,14 +9,14 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from mrg.plugins.datasets.records import BadRecord
-from mrg.sdk import MrgError, Reading, normalise_cell, read_text
+from mrg.sdk import MrgError, Reading, normalise_cell, parse_text, read_text
 
 _HEAD_BYTES = 1 << 16
 
 
 def _tidied(value: object) -> object:
     if isinstance(value, str):
-        return value.replace("\xa0", " ").replace("\0", "")  # As the cells of a table are.
+        return parse_text(value.replace("\xa0", " ").replace("\0", "")) or ""  # As the cells of a table are.
     # pandas writes NaN for a missing section.
     return "" if value is None or (isinstance(value, float) and math.isnan(value)) else value
 

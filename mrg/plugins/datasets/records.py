@@ -15,6 +15,7 @@ from mrg.sdk import (
     normalise_cell,
     parse_split,
     parse_state,
+    parse_text,
     read_table,
     view_name,
 )
@@ -57,7 +58,10 @@ class BadRecords:
 def rows(
     file: Path, reading: Reading, *columns: str, optional: Sequence[str] = ()
 ) -> Iterator[tuple[str, dict[str, str]]]:
-    """Yield each row of a table that must have `columns` and may have `optional`, after its origin for messages."""
+    """Yield each row of a table that must have `columns` and may have `optional`, after its origin for messages.
+
+    What R, pandas and SQL write for a gap, such as `NA`, is an empty cell.
+    """
     if not file.is_file():
         raise MrgError(f"{file} is missing, and this layout needs it.")
     table = read_table(file, expect=[*columns, *optional], reading=reading)
@@ -65,7 +69,7 @@ def rows(
         raise MrgError(f"{file} has no column {', '.join(missing)}. Its columns: {', '.join(table.columns)}.")
     name = file.name
     for line, row in table:
-        yield f"{name} row {line}", row
+        yield f"{name} row {line}", {column: parse_text(cell) or "" for column, cell in row.items()}
 
 
 def number_id(row: dict[str, str], column: str) -> str:

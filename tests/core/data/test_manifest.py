@@ -182,3 +182,10 @@ def test_what_programs_write_for_a_gap_is_no_text(read):
     data = read("study_id,report,findings,impression,indication\n1,NA,NaN,NULL,None\n1,,Clear.,,NA\n")
     assert studies_of(data) == [Study("1", "1", findings="Clear.", indication="None")]
     assert data.problems == []
+
+
+@pytest.mark.parametrize("gap", ["NA", "NULL", "nan"])
+def test_rows_whose_id_marks_a_gap_are_not_joined(read, gap):
+    data = read(f"study_id,images\n{gap},a.png\n{gap},b.png\n")
+    assert [len(study.images) for study in data.studies] == [1]
+    assert [(p.origin, "marks a gap" in p.message) for p in data.problems if p.error] == [("m.csv row 3", True)]

@@ -58,3 +58,9 @@ def test_on_the_real_series_no_prior_is_dated_at_or_after_its_study(real_data, b
     pairs = [(studies[prior], studies[draft.study_id]) for draft in drafts for prior in draft.priors]
     assert len(pairs) > 100
     assert all(prior.patient == study.patient and prior.time < study.time for prior, study in pairs)
+
+
+def test_a_table_that_r_saved_with_decimal_commas_has_no_report_called_na(write, reasons):
+    saved = METADATA.replace("f.png,,", "f.png,NA,NA").replace(",", ";").replace("-2", "-2,5")
+    data = CovidCxr().read(write("metadata.csv", saved))
+    assert reasons(data)["no clinical notes"] == 1 and data.studies[0].time == -2.5

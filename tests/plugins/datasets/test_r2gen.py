@@ -83,3 +83,8 @@ def test_the_cohort_is_told_by_ids_and_sizes(write, monkeypatch):
             split: [{**ENTRY, "id": f"{prefix}{split}{n}"} for n in range(size)] for split, size in splits.items()
         }
         assert R2Gen().read(write("annotation.json", json.dumps(entries))).cohort == name
+
+
+def test_a_gap_that_r_wrote_is_no_report_and_no_patient(write):
+    file = write("annotation.json", json.dumps({"test": [ENTRY | {"report": "NA", "subject_id": "NA"}]}))
+    assert [(study.patient, study.findings) for study in R2Gen().read(file).studies] == [("007", "")]
