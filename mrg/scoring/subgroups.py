@@ -3,10 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import compress, pairwise
-from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -19,16 +17,18 @@ from mrg.core.data.manifest import ALIASES, COLUMNS, TEXTS, match_columns
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError, suggest
 from mrg.core.evaluation.controls import SHUFFLES, shuffles
-from mrg.core.io.cells import is_missing, whole_ids
+from mrg.core.io.cells import is_missing, plain, shown, whole_ids
 from mrg.core.io.table_header import LABEL, column_name
 from mrg.core.messages import setting
 from mrg.scoring.intervals import Rows
 from mrg.scoring.judging import few_patients, unbeaten_controls
+from mrg.scoring.numbers import is_number, read_numbers
 from mrg.scoring.scorer import Scorer
 from mrg.scoring.sources import Source, is_folder, open_source
 
 MISSING = "(missing)"
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+_FIGURES = re.compile(r"[^%]*\d[^%]*")
+"""Cells that may be numbers. `true` and `50%` stay text: as 1 and 0.5 they would not be what the user sees."""
 _MOST_GROUPS, _MOST_NUMBERS = 50, 10
 """A column with more distinct numbers than the second is cut at its quartiles."""
 
@@ -78,11 +78,24 @@ def _cells_of_layout(data: Loaded, name: str) -> dict[str, str]:
     return {study.id: study.columns.get(name, "") for study in data.studies}
 
 
-def _number(cell: str) -> float | None:
-    """Read a number, with a decimal point or comma, or an age in years as DICOM writes it."""
-    with suppress(ValueError):
-        return number if isfinite(number := float(cell.removesuffix("Y").replace(",", "."))) else None
-    return None
+def _is_number(cell: str) -> bool:
+    """Tell whether a cell is a number, or an age in years as DICOM writes it."""
+    return bool(_FIGURES.fullmatch(plain(cell))) and is_number(cell.removesuffix("Y"))
+
+
+def _numbers(column: str, cells: Sequence[str]) -> list[float | None]:
+    """Read a column of numbers and gaps. One that may have either decimal mark is an error."""
+    values = read_numbers([cell.removesuffix("Y") for cell in cells])
+    for cell, value in zip(cells, values, strict=True):
+        if cell and isinstance(value, ValueError):
+            cause = f"in the column '{column}', {shown(cell)} may mark thousands or decimals."
+            raise MrgError(setting("by") + f": {cause} Write its numbers with decimal points, and no commas.")
+    return [value if isinstance(value, float) else None for value in values]
+
+
+def _spelling(cell: str) -> str:
+    """Drop what does not tell groups apart: case, spacing, a closing period and the Unicode form."""
+    return " ".join(plain(cell).casefold().split()).removesuffix(".") or cell
 
 
 def _banded(numbers: Sequence[float | None], edges: Sequence[float]) -> dict[str, NDArray[np.bool_]]:
@@ -93,26 +106,20 @@ def _banded(numbers: Sequence[float | None], edges: Sequence[float]) -> dict[str
 
 
 def _grouped(column: str, cells: Sequence[str], edges: Sequence[float]) -> dict[str, NDArray[np.bool_]]:
-    numbers = list(map(_number, cells))
-    stray = next((cell for cell, number in zip(cells, numbers, strict=True) if cell and number is None), None)
-    distinct = sorted({number for number in numbers if number is not None})
-    if not stray and (unclear := next(filter(_THOUSANDS.fullmatch, cells), None)):
-        cause = f"in the column '{column}', the comma of '{unclear}' may mark thousands or decimals."
-        raise MrgError(setting("by") + f": {cause} Write its numbers without commas.")
-    if edges and stray:
-        raise MrgError(setting("by") + f": bands need numbers, and the column '{column}' has '{stray[:40]}'.")
-    if not (edges or stray) and len(distinct) > _MOST_NUMBERS:
-        quartiles = np.quantile([n for n in numbers if n is not None], [0.25, 0.5, 0.75], method="higher")
-        edges = sorted(set(quartiles.tolist()))
-    if edges:
-        return _banded(numbers, edges)
-    if not stray:
+    if (stray := next((cell for cell in cells if cell and not _is_number(cell)), None)) is None:
+        numbers = _numbers(column, cells)
+        distinct = sorted({number for number in numbers if number is not None})
+        if not edges and len(distinct) > _MOST_NUMBERS:
+            quartiles = np.quantile([n for n in numbers if n is not None], [0.25, 0.5, 0.75], method="higher")
+            edges = sorted(set(quartiles.tolist()))
+        if edges:
+            return _banded(numbers, edges)
         return {f"{value:.15g}": np.array([number == value for number in numbers]) for value in distinct}
-    keys = [" ".join(cell.casefold().split()) for cell in cells]
-    # Of spellings that differ only in case or spacing, the commonest names the group.
-    names = {
-        " ".join(cell.casefold().split()): cell for cell, _ in reversed(Counter(filter(None, cells)).most_common())
-    }
+    keys = list(map(_spelling, cells))
+    # Of a group's spellings, the commonest names it.
+    names = {_spelling(cell): cell for cell, _ in reversed(Counter(filter(None, cells)).most_common())}
+    if edges or (len(names) > _MOST_GROUPS and 2 * sum(map(_is_number, names.values())) > len(names)):
+        raise MrgError(setting("by") + f": bands need numbers, and the column '{column}' has '{stray[:40]}'.")
     if len(names) > _MOST_GROUPS:
         raise MrgError(
             setting("by") + f": the column '{column}' has {len(names):,} values, and the limit is {_MOST_GROUPS}. "
@@ -124,10 +131,10 @@ def _grouped(column: str, cells: Sequence[str], edges: Sequence[float]) -> dict[
 def _parsed(asked: str) -> tuple[str, list[float]]:
     """Read `COLUMN`, or `COLUMN:EDGE,EDGE`. A name may have a colon of its own, as `label:effusion` does."""
     name, colon, rest = asked.rpartition(":")
-    edges = [_number(edge) for edge in rest.split(",")]
-    if not colon or None in edges:
+    edges = [edge.strip() for edge in rest.split(",")]
+    if not (colon and all(map(_is_number, edges))):
         return column_name(asked), []
-    return column_name(name), sorted({edge for edge in edges if edge is not None})
+    return column_name(name), sorted({edge for edge in _numbers(name, edges) if edge is not None})
 
 
 def read_groupings(
