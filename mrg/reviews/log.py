@@ -7,6 +7,7 @@
 KEY is a hash of the draft's export payload, by which an export finds the images again.
 """
 
+import codecs
 import hashlib
 import re
 import shutil
@@ -189,7 +190,7 @@ class Log:
 
 def _read(path: Path, kind: type[Record]) -> Record:
     try:
-        return kind.model_validate_json(read_bytes(path))
+        return kind.model_validate_json(read_bytes(path).removeprefix(codecs.BOM_UTF8))  # An editor may add it.
     except ValidationError as error:
         fault = error.errors()[0]  # Its own text would quote the report.
         cause = ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]]))

@@ -184,6 +184,8 @@ def test_a_damaged_or_absent_log_is_named(folder, drafted, film, tmp_path):
     assert "is not a review log" in reviews(tmp_path).stderr
     drafted(film(1))()
     (record,) = folder.rglob("review.json")
+    record.write_text(record.read_text(), encoding="utf-8-sig")  # As Notepad may save it.
+    assert len(read_log(folder).studies) == 1
     record.write_bytes(record.read_bytes()[:-20])
     result = reviews(folder)
     assert result.exit_code == 1 and f"{record} is damaged" in result.stderr and CLEAR not in result.stderr

@@ -150,6 +150,18 @@ class Delimited:
         if not (headers := [(header, mark) for mark in marks if (header := self._header(mark, expect))]):
             raise MrgError(f"{path} holds no table: it is empty, or starts with an overlong cell.")
         self.header, self._delimiter = max(headers, key=lambda pair: pair[0].fit)
+        if len(self.header.cells) == 1 and not declared and self._has_bare_commas():
+            self._delimiter = ";"
+
+    def _has_bare_commas(self) -> bool:
+        """Tell whether a lone column has unquoted commas, as Excel leaves them where its delimiter is the semicolon.
+
+        A comma in every row may rather follow an id that the header does not name.
+        """
+        with suppress(csv.Error):
+            rows = (cells for number, cells in self._split(",", strict=False) if number > self.header.row)
+            return {any(cells[1:]) for cells in rows if any(map(str.strip, cells))} == {True, False}
+        return False
 
     def _split(self, delimiter: str, strict: bool) -> Iterator[Row]:
         lines = islice(self._open_text(), self._skipped_lines, None)
@@ -197,7 +209,7 @@ class Delimited:
         if any(count < width for _, count in rows):
             remedies.append("See that the file is not cut short, and give a short row its empty cells")
         return together(
-            f"{self._path} has {width} columns, but some rows do not. {'. '.join(remedies)}",
+            f"{self._path} has {counted(width, 'column')}, but some rows do not. {'. '.join(remedies)}",
             [f"row {number} has {counted(count, 'cell')}" for number, count in rows],
         )
 

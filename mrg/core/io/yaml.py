@@ -16,6 +16,12 @@ MAX_DEPTH = 20
 MAX_VALUES = 20_000
 """The most values that a document may have, with its aliases expanded."""
 
+_HINTS = {
+    "\t": " Use spaces, not tabs.",
+    "`": " Remove Markdown's ``` lines, or put the text in quotation marks.",
+    **{mark: f" Put a text that begins with {mark} in quotation marks." for mark in "@%"},
+}
+"""By the character at which parsing stopped."""
 _TAG = "tag:yaml.org,2002:"
 _DEFAULT_TAGS = {ScalarNode: f"{_TAG}str", SequenceNode: f"{_TAG}seq", MappingNode: f"{_TAG}map"}
 _SCALARS = re.compile(
@@ -112,7 +118,7 @@ def parse(text: str, source: str) -> Any:
         return loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
         mark: Any = error.problem_mark
-        hint = " Use spaces, not tabs." if text.removeprefix("\ufeff").startswith("\t", mark.index) else ""
+        hint = _HINTS.get(text.removeprefix("\ufeff")[mark.index : mark.index + 1], "")
         problem = ", ".join(filter(None, (error.context, error.problem)))
         line = min(mark.line, text.count("\n") + text.count("\r")) + 1  # libyaml puts the end on a further line.
         raise MrgError(f"{source} line {line}: {problem}.{hint}") from error

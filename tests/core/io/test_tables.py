@@ -167,3 +167,11 @@ def test_a_habit_of_the_whole_file_and_empty_rows_are_not_damage(tmp_path, rows)
 def test_a_draft_that_is_only_a_gap_is_empty(tmp_path):
     (tmp_path / "p.csv").write_text("study_id,report\n1,NA\n2,None\n")
     assert read_predictions(tmp_path / "p.csv") == {"1": "", "2": "None"}
+
+
+def test_a_lone_column_keeps_its_unquoted_commas_unless_they_may_follow_ids(tmp_path):
+    (path := tmp_path / "t.csv").write_text('report\nClear, no mass.\n"Clear; stable."\nEdema.\n')
+    assert [row["report"] for _, row in read_table(path, EXPECT)] == ["Clear, no mass.", "Clear; stable.", "Edema."]
+    path.write_text("report\n7,Clear.\n\n8,Edema.\n")
+    with pytest.raises(MrgError, match="has 1 column, but"):
+        list(read_table(path, EXPECT))

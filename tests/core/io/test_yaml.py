@@ -52,3 +52,11 @@ def test_anchors_and_merges_work():
 def test_refusals_name_the_cause(text, message):
     with pytest.raises(MrgError, match=message):
         parse(text, "r")
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"), [("```yaml\na: 1\n```", "Markdown"), ("a: @b", "begins with @"), ("a:\n\tb: 1", "not tabs")]
+)
+def test_a_character_that_yaml_reserves_is_named(text, hint):
+    with pytest.raises(MrgError, match=hint):
+        parse(text, "recipe")
