@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
+_MOST_KEPT = 16
+"""As many as threads read at once. Keeping more would make memory grow with the data."""
 
 
 class FileState(NamedTuple):
@@ -34,7 +36,7 @@ class _Entry(Generic[T]):
 
 
 class VolumeCache(Generic[T]):
-    """Keeps the most recently used volumes within `most_bytes`, or else one alone that is larger.
+    """Keeps the few most recently used volumes within `most_bytes`, or else one alone that is larger.
 
     A volume in use is never dropped: a thread that needs its room waits. So a thread may hold only one at a time.
     """
@@ -58,7 +60,7 @@ class VolumeCache(Generic[T]):
             return False
         excess = size + sum(entry.size for entry in self._entries.values()) - self.most_bytes
         for idle in [other for other, entry in self._entries.items() if not entry.users]:
-            if excess > 0:
+            if excess > 0 or len(self._entries) >= _MOST_KEPT:
                 excess -= self._entries.pop(idle).size
         return True
 

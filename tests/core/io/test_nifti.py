@@ -245,6 +245,14 @@ def test_threads_unpack_each_volume_once_though_only_one_fits(tmp_path, monkeypa
         assert np.array_equal(list(read), expected(voxels(9))) and len(unpacked) == 5
 
 
+def test_small_volumes_are_not_hoarded(tmp_path):
+    cache, loads = VolumeCache(10**9), []
+    for name in (*range(40), 39, 0):
+        with cache.hold(FileState(tmp_path / str(name), ()), 1, lambda: loads.append(1) or "volume"):
+            pass
+    assert len(loads) == 41
+
+
 def test_a_volume_waits_for_room_and_is_forgotten_with_its_folder(tmp_path):
     cache, loaded = VolumeCache(10), threading.Event()
     first, second = (FileState(tmp_path / name, ()) for name in "ab")
