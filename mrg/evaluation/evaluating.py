@@ -74,7 +74,8 @@ def _studies(
     data = load_reports(path, settings, events)
     has_test = any(study.split == "test" for study in data.studies) and data.split_seed is None
     split = split or ("test" if is_own or has_test else "all")
-    selection = select(run.folder, run.recipe, path, None if split == "all" else split, settings, events)
+    wanted_split, boxes = None if split == "all" else split, "boxes" in run.record
+    selection = select(run.folder, run.recipe, path, wanted_split, settings, events, boxes=boxes)
     scorable = {study.id: study for study in data.studies if study.scored}
     if (failed := [id for id in selection.failed if id in scorable]) and not settings.skip_bad:
         cause = f"{counted(len(failed), 'study', 'studies')} cannot be drafted, such as '{failed[0]}'."

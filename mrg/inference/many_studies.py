@@ -85,13 +85,20 @@ def select(
     events: Events,
     allow_mismatch: bool = False,
     any_view: bool = False,
+    boxes: bool = False,
 ) -> SelectedStudies:
     """Read and check the studies to draft.
 
     A study with an error is named in a warning and passed over. A fault of the whole data is raised.
     """
     found = load_data(
-        path, settings, reports=False, images=recipe.reads_images, texts=recipe.text_columns, any_view=any_view
+        path,
+        settings,
+        reports=False,
+        images=recipe.reads_images,
+        texts=recipe.text_columns,
+        any_view=any_view,
+        boxes=boxes,
     )
     if split and found.split_seed is not None:
         # The data has no split of its own, and a new one would not be the one that this run was trained on.

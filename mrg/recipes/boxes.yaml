@@ -1,8 +1,8 @@
 # A classifier of the data's own labels that also points at them. It learns from boxes, and needs no reports.
 #
-#   mrg build --recipe boxes.yaml --data D --set data.options.boxes=boxes.csv
+#   mrg build --recipe boxes.yaml --data D
 #
-# Leave out --set if the manifest has columns box:NAME. grounded.yaml does the same for the findings of a report.
+# docs/boxes.md says how to give the boxes. grounded.yaml does the same for the findings of a report.
 extends: classifier.yaml
 encoders:
   image: {size: 336, grid: null}

@@ -72,7 +72,8 @@ def everything(decoder, hub=None, **changes):
         "fusions": {
             "delta": {"use": "delta", "width": 8, "marks": True, "norm": True, "positions": True, "reads": EARLY},
             "disease": {"use": "disease", "width": 8, "grid": 2, "norm": True, "dropout": 0.0} | TUNED,
-            "plan": {"use": "plan", "width": 8},
+            "plan": {"use": "plan", "width": 8, "reads": {"checklist": "disease.checklist"}},
+            "boxes": {"use": "boxes", "width": 8, "dropout": 0.0, "reads": {"image": "image.images"}},
             "late": {"use": "blocks", "weights": "none", "first": 2, "last": 2, "reads": ["image.images"]},
             "visual": {"use": "project", "width": 8, "reads": ["late"]},
             "pooled": {"use": "pool", "how": "max", "reads": ["visual"]},
@@ -81,7 +82,7 @@ def everything(decoder, hub=None, **changes):
         "interpreter": {"use": "transformer", **SMALL},
         "stages": {
             "read": {"losses": {"interpreter.reports": 1}},
-            "write": {"losses": {"decoder.words": 1, "disease.states": 1}},
+            "write": {"losses": {"decoder.words": 1, "disease.states": 1, "boxes.boxes": 1}},
             "refine": {"losses": {"interpreter.drafts": 1}, "frozen": ["interpreter", "decoder"]},
         },
         "search": {"max_tokens": 12},
@@ -90,6 +91,8 @@ def everything(decoder, hub=None, **changes):
         tree["encoders"]["image"] = {"use": "hub-image", "name": hub["resnet"], "reads": image["reads"]}
         tree["fusions"]["visual"]["reads"] = ["images"]
         del tree["fusions"]["late"]
+        tree["fusions"]["volume"] = {"use": "volume"}  # It reads each volume's length, which the meta device lacks.
+        tree["stages"]["write"]["losses"]["volume.states"] = 1
         tree["encoders"]["history"] = {"use": "hub-text", "name": hub["bert"], "frozen": True, "reads": ["indication"]}
         tree["decoder"] |= {"use": "hub-lm", "name": hub["llama"]}
     return check_recipe(tree | changes, decoder)

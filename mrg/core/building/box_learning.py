@@ -41,7 +41,7 @@ def located_findings(train: Sequence[Sample], events: Events) -> tuple[str, ...]
     if not (read or unread):
         events.warn(
             "No training study has a box, so the run will show none. Give boxes in the manifest's columns box:NAME, "
-            "or name their table with data.options.boxes."
+            "in a boxes.csv beside studies.csv, or in a table that data.options.boxes names."
         )
     return tuple(sorted(patients.keys() - {*rare}))
 

@@ -49,16 +49,24 @@ class Splits:
         distributed: DistributedContext = SINGLE_PROCESS,
         test: bool = True,
     ) -> None:
-        reports, images = recipe.needs_reports, recipe.reads_images
+        reports, images, self._locates = recipe.needs_reports, recipe.reads_images, bool(recipe.wiring.locator)
         with events.task("Reading the data", 1):
-            found = load_data(path, recipe.data, reports=reports, images=images, texts=recipe.text_columns, test=test)
+            found = load_data(
+                path,
+                recipe.data,
+                reports=reports,
+                images=images,
+                texts=recipe.text_columns,
+                test=test,
+                boxes=self._locates,
+            )
         checked = check_data(
             found, events, reports=reports, images=images, splits=True, settings=recipe.data, distributed=distributed
         )
         self.layout = found.layout
         self._columns = recipe.text_columns
         self.data = accept(checked, recipe.data, events)
-        self._locates, studies = bool(recipe.wiring.locator), self.data.studies
+        studies = self.data.studies
         if self._locates:
             studies = with_boxes_named(studies, fitted_extractor(recipe.extractor.as_tree()))
         elif any(study.boxes for study in studies):

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from mrg.core.contracts.dataset import Data, Problem
 from mrg.core.contracts.study import Box, Edges, Study
@@ -14,8 +15,12 @@ from mrg.core.io.cells import is_missing, normalise_cell, plain, shown, whole_id
 from mrg.core.io.tables import Table
 from mrg.core.text import collapse_spaces
 
+D = TypeVar("D", bound=Data)
+
 EDGES = ("left", "top", "right", "bottom")
 TABLE_COLUMNS = ("study_id", "finding", *EDGES, "image", "frame")
+BOXES_BESIDE = "boxes.csv"
+"""The table that belongs to a `studies.csv` in the same folder."""
 _SLACK = 0.01
 """How far an edge may lie beyond the image, as rounding and drawing tools leave it."""
 
@@ -103,7 +108,7 @@ def _box_of(row: Mapping[str, str], study: Study) -> Box:
     return Box(finding, _file(image), _edges([row[edge] for edge in EDGES]), _frame(row.get("frame", "")))
 
 
-def with_boxes(data: Data, table: Table) -> Data:
+def with_boxes(data: D, table: Table) -> D:
     """Give the studies the boxes of a table. A row without edges, as for a normal image, is no box."""
     if lacking := [name for name in TABLE_COLUMNS[:-2] if name not in table.columns]:
         raise MrgError(

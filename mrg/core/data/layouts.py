@@ -10,7 +10,7 @@ from pathlib import Path
 from mrg.core.contracts.dataset import Data, Dataset, Problem
 from mrg.core.contracts.reading import Reading
 from mrg.core.contracts.study import Study
-from mrg.core.data.boxes import TABLE_COLUMNS, with_boxes
+from mrg.core.data.boxes import BOXES_BESIDE, TABLE_COLUMNS, D, with_boxes
 from mrg.core.data.manifest import ALIASES, COLUMNS, read_manifest
 from mrg.core.data.settings import DataSettings
 from mrg.core.errors import MrgError, suggest, together
@@ -82,11 +82,22 @@ def _read_manifest(table: Table, settings: DataSettings, texts: Sequence[str]) -
     if faults:
         raise together("A manifest cannot take these options", faults)
     data = read_manifest(table, settings.columns, texts=texts, dates=options.get("dates"))
-    if not (name := options.get("boxes")):
-        return data
-    reading, beside = Reading(settings.encoding), table.path.parent / Path(name).expanduser()
-    data = with_boxes(data, read_table(beside, TABLE_COLUMNS, reading=reading))
+    name = options.get("boxes")
+    return _with_boxes_of(table.path.parent / Path(name).expanduser(), data, settings) if name else data
+
+
+def _with_boxes_of(path: Path, data: D, settings: DataSettings) -> D:
+    reading = Reading(settings.encoding)
+    data = with_boxes(data, read_table(path, TABLE_COLUMNS, reading=reading))
     return replace(data, problems=[*data.problems, *(Problem(text, error=False) for text in reading.warnings())])
+
+
+def with_boxes_beside(data: Loaded, source: Path, settings: DataSettings) -> Loaded:
+    """Give a `studies.csv` that has no boxes those of its folder. Another manifest there may have other studies."""
+    manifest = source / "studies.csv" if source.is_dir() else source
+    beside = manifest.with_name(BOXES_BESIDE)
+    belongs = data.layout == MANIFEST and manifest.name == "studies.csv" and manifest.is_file() and beside.is_file()
+    return _with_boxes_of(beside, data, settings) if belongs and not any(s.boxes for s in data.studies) else data
 
 
 def _make_dataset(layout: str, settings: DataSettings) -> Dataset:

@@ -8,7 +8,7 @@ from pathlib import Path
 from mrg.core.contracts.dataset import Problem
 from mrg.core.contracts.study import Study
 from mrg.core.data.dicom_header import may_be_dicom
-from mrg.core.data.layouts import MANIFEST, Loaded, read_layout
+from mrg.core.data.layouts import MANIFEST, Loaded, read_layout, with_boxes_beside
 from mrg.core.data.report_sections import split_reports, with_addenda, with_plain_texts, with_sections
 from mrg.core.data.report_text import run_together
 from mrg.core.data.selection import with_folders_listed
@@ -33,6 +33,7 @@ def load_data(
     texts: Sequence[str] = (),
     any_view: bool = False,
     test: bool = True,
+    boxes: bool = False,
 ) -> Loaded:
     """Read, split and select studies, without decoding images. The keywords say what the job needs.
 
@@ -40,6 +41,8 @@ def load_data(
     Without `test`, the test studies are dropped as soon as they are known, and their images need not exist.
     """
     data = read_studies(path, settings, texts)
+    if boxes and isinstance(path, Path):
+        data = with_boxes_beside(data, path, settings)
     # Before anything is excluded, so that a patient's split is the same for every target, view and job.
     data = _with_splits(data, settings)
     if not test:

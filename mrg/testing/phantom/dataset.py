@@ -9,6 +9,7 @@ import numpy as np
 from filelock import FileLock
 from PIL.PngImagePlugin import PngInfo
 
+from mrg.core.data.boxes import BOXES_BESIDE, TABLE_COLUMNS
 from mrg.core.errors import MrgError
 from mrg.core.files import cache_folder, replacing, write_jsonl, writing_in
 from mrg.core.registry.events import Events
@@ -40,7 +41,6 @@ def _write_visit(visit: Visit, split: str, folder: Path, seed: int) -> tuple[dic
         "indication": wording.indication(visit, words),
         "report": wording.report(visit, words),
         **{f"label:{topic}": int(topic in visit.facts) for topic in TOPICS},
-        **{f"box:{kind}": " ".join(map(str, boxes[kind])) + "|" if kind in boxes else "" for kind in SIZES},
         "synthetic": 1,
     }
     truth = {
@@ -97,6 +97,14 @@ def _write(folder: Path, events: Events, patients: int, seed: int, dicom: bool =
         else:
             written += [_write_visit(visit, split, folder, seed) for visit in patient_visits(number, seed)]
     write_jsonl(folder / "truth.jsonl", (truth for _, truth in written), private=False)
+    if not ct:
+        boxes = (
+            [truth["study_id"], finding, *edges, f"{truth['study_id']}-frontal.png"]
+            for _, truth in written
+            for finding, edges in truth["boxes"].items()
+        )
+        with (folder / BOXES_BESIDE).open("w", encoding="utf-8", newline="") as table:
+            csv.writer(table).writerows([TABLE_COLUMNS[:-1], *boxes])
     if dicom:
         from mrg.testing.phantom.hospital import write_hospital_exports  # pydicom is slow to import.
 

@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import pytest
 import torch
 from click.testing import CliRunner
@@ -12,6 +10,7 @@ from mrg.core.batching.samples import Sample
 from mrg.core.batching.text_limit import CutTexts
 from mrg.core.contracts.study import Study
 from mrg.plugins.encoders.bilstm import BiLstmEncoder
+from mrg.sdk import PromptedDecoder
 from tests.support import TINY_THREE_MODULE, experiment, read_rows, setup, vocabulary, write_rows
 
 LONG = "The heart is normal. " * 900
@@ -56,9 +55,14 @@ def test_an_encoders_own_limit_counts_too(words, cut):
 
 def test_a_prompt_gets_the_start_of_a_long_text():
     words = vocabulary()
-    decoder = SimpleNamespace(
-        vocabulary=words, prepare_prompt=lambda _, texts: {"ids": torch.tensor(words.encode(texts.indication))}
-    )
+
+    class Prompted(PromptedDecoder):
+        vocabulary, forward, prompt_inputs_for = words, None, None
+
+        def prepare_prompt(self, _images, texts):
+            return {"ids": torch.tensor(words.encode(texts.indication))}
+
+    decoder = Prompted()
     ids, _ = Collator({}, decoder=decoder)([sample(LONG)], {"decoder": ["indication"]}).prompt["ids"]
     assert ids.flatten().tolist() == words.encode(LONG)[: limits.TEXT_TOKENS]
     assert CutTexts({"decoder": decoder}, {"decoder": ["indication"]}).of_draft(sample(LONG)) == ["indication"]

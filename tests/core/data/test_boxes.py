@@ -4,6 +4,7 @@ import pytest
 
 from mrg import MrgError
 from mrg.core.data.layouts import read_layout
+from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
 from mrg.importing.manifest_writer import write_manifest
 from tests.support import write_rows
@@ -84,3 +85,13 @@ def test_a_box_in_a_series_must_name_its_file(tmp_path):
         (problem,) = read(tmp_path, images="series", **given).problems
         assert problem.error and "on the folder 'series'" in problem.message
     assert boxes(read(tmp_path, table=f"{TABLE}7,Mass,0,0,1,1,2.dcm,\n", images="series"))[0][1] == "2.dcm"
+
+
+def test_the_table_beside_studies_csv_is_read_only_for_it_and_only_if_boxes_are_wanted(phantom, tmp_path):
+    def count(path, **wanted):
+        return sum(len(study.boxes) for study in load_data(path, DataSettings(), images=False, **wanted).studies)
+
+    (tmp_path / "other.csv").write_bytes(phantom.read_bytes())
+    (tmp_path / "boxes.csv").write_bytes(table := phantom.with_name("boxes.csv").read_bytes())
+    assert count(phantom, boxes=True) == count(phantom.parent, boxes=True) == len(table.splitlines()) - 1 > 20
+    assert count(phantom) == count(tmp_path / "other.csv", boxes=True) == 0
