@@ -1,7 +1,7 @@
 """The extractor `lexicon`: it sends each report to the grammar of its language."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from mrg.plugins.extractors.lexicon.bilingual import read_bilingual
 from mrg.plugins.extractors.lexicon.chinese import Chinese
@@ -19,6 +19,12 @@ _REMEMBERED = 1024
 """So many reports' readings are kept, because `unread` is usually asked after `extract`."""
 
 
+@cache
+def _built_in_lexicon() -> Lexicon:
+    """Return the lexicon that extractors without terms of their own share, so that its terms are indexed once."""
+    return Lexicon(built_in())
+
+
 class LexiconExtractor(Extractor):
     """Reads English and Chinese reports of chest films, chest CT and ultrasound, by lists of terms and a grammar.
 
@@ -28,7 +34,8 @@ class LexiconExtractor(Extractor):
     rules_version = "1"
 
     def __init__(self, *, terms: OwnTerms = None) -> None:
-        self._lexicon = Lexicon(built_in(), Entries.model_validate(checked_terms(terms) or {}))
+        own = checked_terms(terms)
+        self._lexicon = Lexicon(built_in(), Entries.model_validate(own)) if own else _built_in_lexicon()
         self._read = lru_cache(_REMEMBERED)(self._parse)
 
     @cached_property

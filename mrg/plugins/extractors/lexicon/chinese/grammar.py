@@ -1,7 +1,7 @@
 """Reading a Chinese report, clause by clause."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from mrg.plugins.extractors.lexicon.chinese.clauses import statements_of
 from mrg.plugins.extractors.lexicon.chinese.reader import Reader
@@ -19,15 +19,26 @@ _HYPHENS = dict.fromkeys(map(ord, "-－"), ord(" "))
 """They do not count, with spaces round them or without: 低-无回声."""
 
 
+@cache
+def _usual_forms() -> dict[int, int]:
+    """Return the table that translates each character to its usual form."""
+    forms = package_yaml(__package__, "characters.yaml")
+    return str.maketrans("".join(forms), "".join(forms.values())) | _HALF_WIDTH | _HYPHENS
+
+
+@lru_cache(4)
+def _matcher(lexicon: Lexicon) -> Matcher:
+    terms = [*lexicon.terms(), *cue_terms(package_yaml(__package__, "cues.yaml"))]
+    return Matcher((term.translate(_usual_forms()), sense) for term, sense in terms)
+
+
 class Chinese:
     """Reads Chinese reports with a lexicon."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        forms = package_yaml(__package__, "characters.yaml")
-        self._usual = str.maketrans("".join(forms), "".join(forms.values())) | _HALF_WIDTH | _HYPHENS
-        terms = [*lexicon.terms(), *cue_terms(package_yaml(__package__, "cues.yaml"))]
-        self._matcher = Matcher((term.translate(self._usual), sense) for term, sense in terms)
+        self._usual = _usual_forms()
+        self._matcher = _matcher(lexicon)
         # Reports repeat their clauses.
         self._statements = lru_cache(16_384)(self._parse)
 

@@ -166,12 +166,17 @@ def _organ_discussed(marks: Sequence[Mark], organs: set[str]) -> Mention | None:
     return Mention("", 0, 0, place=min(organs), side=None if side == "bilateral" else side)
 
 
+@lru_cache(4)
+def _matcher(lexicon: Lexicon) -> Matcher:
+    return Matcher([*lexicon.terms(), *cue_terms(package_yaml(__package__, "cues.yaml"))])
+
+
 class English:
     """Reads English reports with a lexicon."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._matcher = Matcher([*lexicon.terms(), *cue_terms(package_yaml(__package__, "cues.yaml"))])
+        self._matcher = _matcher(lexicon)
         self._remembered = lru_cache(_REMEMBERED)(self._sentence)
 
     def read(self, report: str) -> Parsed:
