@@ -1,3 +1,5 @@
+import compileall
+import gc
 import itertools
 import os
 import shutil
@@ -18,6 +20,23 @@ os.environ["DNNL_MAX_CPU_ISA"] = "AVX512_CORE_VNNI"
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")
+
+gc.set_threshold(20_000)  # At the default of 700, imports set off many passes over all of torch's objects.
+
+
+def pytest_configure():
+    """Compiles the package, as pip would, or under PYTHONDONTWRITEBYTECODE every subprocess would do so again."""
+    compileall.compile_dir(Path(__file__).parents[1] / "mrg", quiet=2)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _frozen_heap():
+    """Hides what earlier files left, mostly imports, from the full collection that every build makes.
+
+    A test that looks through `gc.get_objects()` must call `gc.unfreeze()` first.
+    """
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -186,6 +186,7 @@ def test_the_description_is_openapi_and_no_page_needs_a_cdn(client):
 
 
 def _live_strings(pattern):
+    gc.unfreeze()  # Frozen objects are not listed.
     gc.collect()
     parts, strings = gc.get_referents(*gc.get_objects()), set()
     while parts:  # The collector does not list containers of plain values.

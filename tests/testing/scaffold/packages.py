@@ -20,12 +20,14 @@ OVERRIDES = {
 }
 
 _TEST_THEN_BUILD = """
-import json, sys
+import gc, json, sys
 import pytest, mrg
 
+gc.set_threshold(20_000)
 roots, builds = json.loads(sys.argv[1])
 pytest.main([*roots, "--junitxml=tests.xml", "-p", "no:cacheprovider"])
 for build in builds:
+    gc.freeze()  # Spares the build's collection a pass over the imports.
     mrg.build(**build, device="cpu", quiet=True)
 """
 
