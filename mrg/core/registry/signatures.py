@@ -5,8 +5,9 @@ import importlib.util
 import inspect
 import re
 import textwrap
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -27,7 +28,11 @@ class Option:
 
 def options_of(plugin_class: Any) -> dict[str, Option]:
     """Read the options of a class, or of a function, by name."""
-    constructor = plugin_class if inspect.isfunction(plugin_class) else plugin_class.__init__
+    return dict(_options(plugin_class if inspect.isfunction(plugin_class) else plugin_class.__init__))
+
+
+@cache
+def _options(constructor: Callable[..., Any]) -> dict[str, Option]:
     parameters = [p for p in inspect.signature(constructor).parameters.values() if p.kind is p.KEYWORD_ONLY]
     if not parameters:
         return {}
