@@ -94,7 +94,18 @@ def built_in(kind):
 FUSIONS = [each for each in built_in("fusion") if each.name not in ("classifier", "plan", "boxes")]
 # A vision-language model reads no fusion.
 DECODERS = [each for each in built_in("decoder") if issubclass(each.load(), TokenDecoder) and each.name != "hub-vlm"]
-PAIRINGS = list(itertools.product(FUSIONS, DECODERS, [None, *built_in("interpreter")]))
+INTERPRETERS = [None, *built_in("interpreter")]
+# The interpreters take turns, so that every two plugins meet without a build of every three.
+PAIRINGS = [
+    (fusion, decoder, INTERPRETERS[(row + column) % len(INTERPRETERS)])
+    for (row, fusion), (column, decoder) in itertools.product(enumerate(FUSIONS), enumerate(DECODERS))
+]
+
+
+def test_every_two_plugins_meet_in_a_pairing():
+    for triple in itertools.product(FUSIONS, DECODERS, INTERPRETERS):
+        for one, other in itertools.combinations(triple, 2):
+            assert any(one in pairing and other in pairing for pairing in PAIRINGS)
 
 
 @pytest.mark.parametrize(("fusion", "decoder", "interpreter"), PAIRINGS, ids=lambda p: p.name if p else "none")
