@@ -1,7 +1,6 @@
 """The `mrg` command. Each subcommand is a thin call into the core, imported when it runs so that help is quick."""
 
 import errno
-import gc
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,6 +28,7 @@ from mrg.cli import (
 from mrg.cli.completion import add_completion
 from mrg.core.contracts.reading import ReadingWarning, notice_kind
 from mrg.core.errors import MrgError
+from mrg.core.garbage_collection import few_full_collections
 
 
 def _remember_debug(context: click.Context, _parameter: click.Parameter, value: bool) -> None:
@@ -78,12 +78,8 @@ class _Commands(click.Group):
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Run as the process's main program, sparing the garbage collector its passes over all of torch's objects."""
-        young, middle, _ = gc.get_threshold()
-        gc.set_threshold(young, middle, 200)  # The first full collection then comes after the imports.
-        try:
+        with few_full_collections():
             return super().__call__(*args, **kwargs)
-        finally:
-            gc.freeze()  # The collections at exit skip frozen objects.
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta["mrg.command"] = list(args)  # For `mrg.core.provenance`, which help need not import.

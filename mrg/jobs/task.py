@@ -19,6 +19,7 @@ from submitit.helpers import DelayedSubmission
 
 from mrg.core.errors import MrgError
 from mrg.core.files import open_private, write_json
+from mrg.core.garbage_collection import few_full_collections
 
 
 class JobFolder:
@@ -64,7 +65,7 @@ class Task:
         log = open_private(job.log, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
         for stream in (sys.stdout, sys.stderr):
             os.dup2(log, stream.fileno())
-        with FileLock(job.running):
+        with FileLock(job.running), few_full_collections():
             request, message = json.loads(job.request.read_bytes()), None
             try:
                 pkgutil.resolve_name(request["function"])(**request["arguments"])
