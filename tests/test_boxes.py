@@ -267,7 +267,7 @@ def test_the_server_gives_the_box_and_exports_it(run, tmp_path):
 def test_the_page_draws_the_box_on_the_finding(run, tmp_path, browser):
     page = browser.new_page()
     page.set_content(run.explain(draw(tmp_path / "<b>.png", SPOT, (300, 150))).html())
-    assert page.inner_text(".boxed figcaption") == "<b>.png"
+    assert page.inner_text(".boxed figcaption") == "<b>.png" and "nodule in 24 of 24 cases" in page.inner_text(".basis")
     picture, box = (page.locator(f".boxed {part}").bounding_box() for part in ("img", ".box"))
     x, y = (box["x"] - picture["x"]) / picture["width"], (box["y"] - picture["y"]) / picture["height"]
     drawn = (x, y, x + box["width"] / picture["width"], y + box["height"] / picture["height"])

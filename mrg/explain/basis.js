@@ -92,7 +92,7 @@ function boxesOf({ images, explanation }, findings) {
   if (!figures.length) return null;
   const checks = [...new Set(findings.filter(({ box }) => box).map(({ name }) => name))].map((name) => {
     const { hits, cases } = explanation.box_checks[name];
-    return cases ? ` On validation, it hit the ${name} in ${hits} of ${cases} cases.` : ` It was not validated for ${name}.`;
+    return cases ? ` On held-out studies, it hit the ${name} in ${hits} of ${cases} cases.` : ` It was not tested for ${name}.`;
   });
   return [make("div", { className: "films" }, figures), note("A box is where the finding would be, and is no sign that it is there.", checks)];
 }

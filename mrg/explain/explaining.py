@@ -90,6 +90,12 @@ def _boxed_images(sample: Sample, draft: Draft) -> Iterator[dict[str, Any]]:
             yield {"prior": None, "boxed": {"image": name, "frame": frame}, "url": image_url(None, image)}
 
 
+def _box_check(learnt: Mapping[str, Any], name: str) -> dict[str, int]:
+    """Count a finding's boxes and hits in validation and test together. Either alone has few, and can mislead."""
+    splits = [learnt["validation"]["findings"], *filter(None, [learnt.get("test")])]
+    return {key: sum(counts[name][key] for counts in splits) for key in ("cases", "hits")}
+
+
 def _warnings(ensemble: Ensemble, prediction: Prediction) -> list[dict[str, str]]:
     sample, draft, _, unread = prediction
     warnings = list(draft.warnings.items())
@@ -126,9 +132,7 @@ def explain(predictor: Predictor, prediction: Prediction, tested: Mapping[str, A
         "sentences": sentences,
         "omitted": omitted_findings(draft),
         "tested": tested and _tested(tested, draft),
-        "box_checks": {
-            f.name: predictor.record["boxes"]["validation"]["findings"][f.name] for f in draft.findings if f.box
-        },
+        "box_checks": {f.name: _box_check(predictor.record["boxes"], f.name) for f in draft.findings if f.box},
         "words": [
             {"text": word, "sentence": number, "probability": p, "unsure": p is not None and p < UNSURE}
             for word, number, p in zip(words, sentence_numbers(words), probabilities, strict=True)

@@ -104,4 +104,5 @@ def shared_boxes(learnt: Mapping[str, Any], train: Sequence[Study], least: int) 
         "shown": [name for name in learnt["shown"] if name in counter.common],
         "usual_places": renamed(learnt["usual_places"]),
         "validation": learnt["validation"] | {"findings": renamed(learnt["validation"]["findings"])},
+        "test": renamed(learnt.get("test", {})),
     }

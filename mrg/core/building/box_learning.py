@@ -4,13 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from mrg.core.batching.samples import Sample
 from mrg.core.contracts.extractor import Extractor
 from mrg.core.contracts.study import Edges
 from mrg.core.data.views import projection
-from mrg.core.evaluation.boxes import beats_usual_place, box_statistics, usual_place
+from mrg.core.evaluation.boxes import beats_usual_place, box_statistics, hits_by_finding, usual_place
 from mrg.core.findings.comparison import sides_of
 from mrg.core.findings.reading import read_findings
 from mrg.core.modeling.ensemble import Ensemble
@@ -84,11 +82,7 @@ def judge_boxes(
         events.say(result)
     else:
         events.warn(f"{result} That is not clearly better, so drafts will have no boxes.")
-    names = np.array([attempt.finding for attempt in attempts])
-    by_finding = {
-        name: {"cases": int((names == name).sum()), "hits": int(statistics[names == name, 0, 0].sum())}
-        for name in located
-    }
+    by_finding = hits_by_finding(attempts, learnt["usual_places"])
     poor = [name for name, n in by_finding.items() if n["cases"] >= _LEAST_CASES and n["hits"] < _POOR * n["cases"]]
     if shown and poor:
         events.warn(f"Drafts will have no box for these, as two in three missed on validation: {', '.join(poor)}.")

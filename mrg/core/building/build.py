@@ -27,7 +27,7 @@ from mrg.core.contracts.reranker import FINDINGS_F1
 from mrg.core.device import check_precision, memory_advice
 from mrg.core.distributed import SINGLE_PROCESS, DistributedContext
 from mrg.core.errors import MrgError
-from mrg.core.evaluation.boxes import Attempt
+from mrg.core.evaluation.boxes import Attempt, hits_by_finding
 from mrg.core.files import make_private_folder, write_json, write_jsonl
 from mrg.core.generation.generator import undrafted
 from mrg.core.io.tensors import save_weights
@@ -232,6 +232,8 @@ class _Build:
             metrics = self.scorer.score(drafts, "sections" in self.record, failed)
             if predictor.locating and (attempts := list(predictor.locating.attempts(data.test))):
                 metrics["boxes"] = self.scorer.score_boxes(attempts, self.record["boxes"])
+                for record in (self.record, predictor.record) if not data.overfit else ():
+                    record["boxes"]["test"] = hits_by_finding(attempts, record["boxes"]["usual_places"])
             metrics["provenance"] = provenance.of_run(self.record, data.recipe.as_tree())
             write_json(folder.metrics, metrics)
             self.events.send.evaluation_end(metrics=metrics)

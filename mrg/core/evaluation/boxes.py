@@ -84,6 +84,15 @@ def box_statistics(attempts: Sequence[Attempt], usual: Mapping[str, Any]) -> NDA
     return np.array(rows).reshape(-1, len(SYSTEMS), len(SCORES))
 
 
+def hits_by_finding(attempts: Sequence[Attempt], usual: Mapping[str, Any]) -> dict[str, dict[str, int]]:
+    """Count the `cases` of each finding that has a `usual` place, and the model's `hits`."""
+    counts = {name: {"cases": 0, "hits": 0} for name in usual}
+    for attempt, hit in zip(attempts, box_statistics(attempts, usual)[:, 0, 0].tolist(), strict=True):
+        counts[attempt.finding]["cases"] += 1
+        counts[attempt.finding]["hits"] += int(hit)
+    return counts
+
+
 def beats_usual_place(statistics: NDArray[np.float64], patients: Sequence[str]) -> bool:
     """Tell whether the model points better than the usual place, by a one-sided sign test over the patients."""
     from scipy.stats import binom
