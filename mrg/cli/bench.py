@@ -7,7 +7,7 @@ import click
 
 from mrg.cli.common import json_flag, terminal_events
 from mrg.cli.compare import method_options, print_results
-from mrg.cli.data import data_options
+from mrg.cli.data_options import data_options
 from mrg.cli.jobs import job_options
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mrg.cli.common import device_option, hide_similar_flag, json_flag, print_json
-from mrg.cli.data import data_options
+from mrg.cli.data_options import data_options
 from mrg.cli.results import print_model
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mrg.cli.common import device_option, json_flag, overwrite_flag, print_json, terminal_events
-from mrg.cli.data import data_options
+from mrg.cli.data_options import data_options
 from mrg.cli.results import print_blocks
 from mrg.cli.score import (
     by_option,

@@ -1,9 +1,7 @@
 """`mrg data`: checking, importing, previewing and fetching data, and drawing the phantom."""
 
-import functools
-import json
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,79 +9,12 @@ from typing import Any
 import click
 
 from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table, print_warnings, terminal_events
+from mrg.cli.data_options import data_options, encoding_option, pairs_of
 from mrg.core.errors import MrgError
 from mrg.core.files import refuse_existing, replacing
 
 _PATH = click.Path(path_type=Path)
 _OUT = click.Path(path_type=Path, dir_okay=False)
-
-
-def pairs_of(_context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
-    """Parse a repeated option's KEY=VALUE texts. It is a callback for click."""
-    pairs = {}
-    for text in texts:
-        key, equals, value = (part.strip() for part in text.partition("="))
-        if not (key and equals):
-            raise click.BadParameter(f"'{text}' should have the form {parameter.metavar}.")
-        if key in pairs:
-            raise click.BadParameter(f"'{key}' is given twice.")
-        pairs[key] = value
-    return pairs
-
-
-def _option_value(text: str) -> Any:
-    """Read numbers, true, false, null and lists as in JSON, and anything else as text."""
-    try:
-        return json.loads(text)
-    except ValueError:
-        return text
-
-
-def _encoding(_context: click.Context, _parameter: click.Parameter, name: str | None) -> str | None:
-    from mrg.core.io.text import codec_name
-
-    try:
-        return name if name is None else codec_name(name)
-    except ValueError as error:
-        raise click.BadParameter(f"{error}.") from None
-
-
-_encoding_option = click.option(
-    "--encoding", metavar="NAME", callback=_encoding, help="Of text files. By default it is detected."
-)
-
-
-def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the options for reading data. The command gets those that were given as `data_settings`."""
-
-    @click.option("--layout", metavar="NAME", help="A dataset plugin, or 'manifest'. By default it is recognised.")
-    @click.option(
-        "--layout-option", metavar="KEY=VALUE", multiple=True, callback=pairs_of, help="An option of the layout."
-    )
-    @click.option(
-        "--column", metavar="OURS=THEIRS", multiple=True, callback=pairs_of, help="Your name for a manifest's column."
-    )
-    @click.option(
-        "--target", type=click.Choice(["auto", "findings", "impression", "both"]), help="The text that is the report."
-    )
-    @click.option("--whole-reports", is_flag=True, help="Do not split a manifest's reports at their headings.")
-    @_encoding_option
-    @click.option("--skip-bad", is_flag=True, help="Leave out studies with errors, and count them.")
-    @functools.wraps(command)
-    def with_settings(*arguments: Any, **options: Any) -> Any:
-        settings = {
-            "layout": options.pop("layout"),
-            "options": {key: _option_value(text) for key, text in options.pop("layout_option").items()},
-            "columns": options.pop("column"),
-            "encoding": options.pop("encoding"),
-            "target": options.pop("target"),
-            "skip_bad": options.pop("skip_bad"),
-        }
-        settings = {key: value for key, value in settings.items() if value}
-        settings |= {"split_reports": False} if options.pop("whole_reports") else {}
-        return command(*arguments, data_settings=settings, **options)
-
-    return with_settings
 
 
 @click.group()
@@ -262,7 +193,7 @@ def import_(path: Path, out: Path, overwrite: bool, data_settings: dict[str, Any
     "--column", "columns", metavar="OURS=THEIRS", multiple=True, callback=pairs_of, help="As in accession=ACC_NO."
 )
 @click.option("--whole-reports", is_flag=True, help="Do not split the reports at their headings.")
-@_encoding_option
+@encoding_option
 @json_flag
 def join(
     folder: Path,
@@ -310,12 +241,7 @@ def preview(image: Path, out: Path, overwrite: bool, frame: int | None, window: 
 
     IMAGE may be a volume, or the folder of a series. Axial slices are counted from the feet.
     """
-    from mrg.core.contracts.study import Study
-    from mrg.core.data.check_messages import WINDOW_RULE
-    from mrg.core.data.selection import Frame, frames_in_order, windowed, with_folders_listed
-    from mrg.core.data.settings import DataSettings
-    from mrg.core.io.grey import is_colour, refuse_frame
-    from mrg.core.io.images import decode_stored, read_header, read_image
+    from mrg.importing.previewing import preview_of
     from mrg.scoring.sources import is_same_file
 
     if out.suffix.lower() != ".png":
@@ -323,27 +249,10 @@ def preview(image: Path, out: Path, overwrite: bool, frame: int | None, window: 
     if is_same_file(out, image):
         raise MrgError(f"The preview would replace {image} itself. Choose another --out.")
     refuse_existing([out], overwrite)
-    study, settings = Study("", "", (image,)), DataSettings(window=window)
-    study = with_folders_listed(study)[0] if image.is_dir() else study
-    headers = {path: read_header(path) for path in study.images}
-    if image.is_dir():
-        frames = frames_in_order(study, settings, headers)
-    else:
-        count = len(headers[image].planes)
-        frames = [Frame(image, number if count > 1 else None) for number in range(count)]
-    if frame is None and len(frames) > 1:
-        raise MrgError(f"{image} holds {len(frames):,} frames. Choose one with --frame.")
-    refuse_frame(image, len(frames), index := (frame or 1) - 1)
-    path, number, chosen, _ = windowed(frames[index], settings, headers)
-    if window != "file" and chosen is None:
-        raise MrgError(f"That window does not apply to {image}. {WINDOW_RULE}")
-    warnings: list[str] = []
-    picture = read_image(path, colour=True, frame=number, window=chosen, warn=warnings.append)
-    picture = picture if is_colour(picture) else picture.convert("L")
+    picture, edges, warnings = preview_of(image, frame, window)
     with replacing(out) as scratch:
         picture.save(scratch, "PNG")
     print_warnings(warnings)
-    edges = decode_stored(path, frame=number).edges if headers[path].planes[number or 0] else ""
     if as_json:
         print_json(
             {"out": str(out), "width": picture.width, "height": picture.height}

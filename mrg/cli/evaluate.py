@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mrg.cli.common import device_option, json_flag, overwrite_flag, print_json, terminal_events
-from mrg.cli.data import data_options
+from mrg.cli.data_options import data_options
 from mrg.cli.results import SYNTHETIC, print_blocks
 from mrg.cli.score import by_option, extractor_option, metric_option, own_protocol_option
 

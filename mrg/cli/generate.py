@@ -20,7 +20,7 @@ from mrg.cli.common import (
     print_json,
     print_warnings,
 )
-from mrg.cli.data import data_options
+from mrg.cli.data_options import data_options
 from mrg.cli.results import SYNTHETIC, draft_notes, print_draft
 from mrg.core.errors import MrgError
 from mrg.core.files import refuse_existing, write_text

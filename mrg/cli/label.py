@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mrg.cli.common import json_flag, overwrite_flag, print_json, print_table, terminal_events
-from mrg.cli.data import data_options
+from mrg.cli.data_options import data_options
 from mrg.cli.extracting import extractor_settings, name_or_mapping, refuse_output
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mrg.cli.common import json_flag, print_json, rare_collections, terminal_events
-from mrg.cli.data import data_options, pairs_of
+from mrg.cli.data_options import data_options, pairs_of
 from mrg.cli.results import SYNTHETIC, print_blocks
 
 _PROTOCOL = "How text is prepared: NAME, such as r2gen or jieba, or '{use: NAME, OPTION: VALUE}'."

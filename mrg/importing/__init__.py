@@ -1,1 +1,1 @@
-"""The work of `mrg data`: fetching data sets, and writing exports as manifests."""
+"""The work of `mrg data`: fetching data sets, previewing images, and writing exports as manifests."""

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from mrg.cli import main
-from mrg.cli.data import data_options
+from mrg.cli.data_options import data_options
 from mrg.core.data.loading import load_data
 from mrg.core.data.settings import DataSettings
 
