@@ -15,6 +15,7 @@ import numpy as np
 
 from mrg.core.batching.samples import Sample
 from mrg.core.contracts.extractor import Finding
+from mrg.core.evaluation.controls import sign_test
 from mrg.core.findings.comparison import compare_findings, sides_of
 from mrg.core.prediction.draft import Draft
 from mrg.core.prediction.predictor import Prediction, Predictor
@@ -61,12 +62,14 @@ def _peak_sides(predictor: Predictor, sample: Sample, draft: Draft, name: str) -
 
 def judged(trials: Sequence[tuple[bool, bool]]) -> dict[str, Any]:
     """Count the hits of a map and of its control, given in pairs, and compare them by a one-sided sign test."""
-    from scipy.stats import binom
-
     wins, losses = trials.count((True, False)), trials.count((False, True))
     hits, control = map(sum, zip(*trials, strict=True))
-    significant = binom.sf(wins - 1, wins + losses, 0.5) < _SIGNIFICANCE
-    return {"cases": len(trials), "hits": hits, "control": control, "above_chance": bool(significant)}
+    return {
+        "cases": len(trials),
+        "hits": hits,
+        "control": control,
+        "above_chance": sign_test(wins, losses) < _SIGNIFICANCE,
+    }
 
 
 def check_maps(

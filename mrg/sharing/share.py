@@ -8,13 +8,11 @@ from typing import Any
 import torch
 
 from mrg.core.building.splits import Splits
-from mrg.core.contracts.components import Setup
 from mrg.core.data.identifiers import Redactor
 from mrg.core.defaults import DEFAULTS
 from mrg.core.errors import MrgError
 from mrg.core.files import write_json, write_text
 from mrg.core.io.yaml import dump
-from mrg.core.modeling.model import make_members
 from mrg.core.modeling.sections import ImpressionBoundary
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.prediction.predictor import Predictor
@@ -27,7 +25,7 @@ from mrg.core.runs.folder import RunFolder
 from mrg.core.runs.loading import open_run
 from mrg.core.runs.saved_recipe import saved_recipe
 from mrg.core.runs.shared import SHARED
-from mrg.core.runs.stored_run import located_in, tuned_settings
+from mrg.core.runs.stored_run import saved_members, tuned_settings
 from mrg.core.runs.upgrade.record import RULES
 from mrg.core.text import counted
 from mrg.sharing.card import model_card, original_test
@@ -88,11 +86,8 @@ def _shared_record(record: Mapping[str, Any], tree: Tree, topics: Sequence[str])
 
 def _write_weights(source: RunFolder, target: RunFolder, tokens: Sequence[int], vocabulary_size: int) -> None:
     """Write each member's weights, in the shapes that the recipe and the vocabulary in `target` give them."""
-    recipe, record = saved_recipe(target), target.read_record()
-    priors = recipe.retriever.make().k if recipe.retriever else 0
-    vocabulary, topics = FittedTokenizer.load(target.vocabulary), tuple(record["topics"])
-    setup = Setup(vocabulary, topics=topics, priors=priors, pretrained=False, located=located_in(record))
-    members = make_members(recipe, setup, {name: target.components / name for name in recipe.components})
+    record, vocabulary = target.read_record(), FittedTokenizer.load(target.vocabulary)
+    members = saved_members(target, record, saved_recipe(target), vocabulary, tuple(record["topics"]))
     for number, member in enumerate(members):
         paths = (folder.of_member(folder.weights, number) for folder in (source, target))
         copy_weights(next(paths), next(paths), member, tokens, vocabulary_size)

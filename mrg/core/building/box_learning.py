@@ -82,7 +82,7 @@ def judge_boxes(
         events.say(result)
     else:
         events.warn(f"{result} That is not clearly better, so drafts will have no boxes.")
-    by_finding = hits_by_finding(attempts, learnt["usual_places"])
+    by_finding = hits_by_finding(attempts, located)
     poor = [name for name, n in by_finding.items() if n["cases"] >= _LEAST_CASES and n["hits"] < _POOR * n["cases"]]
     if shown and poor:
         events.warn(f"Drafts will have no box for these, as two in three missed on validation: {', '.join(poor)}.")

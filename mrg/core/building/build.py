@@ -232,8 +232,9 @@ class _Build:
             metrics = self.scorer.score(drafts, "sections" in self.record, failed)
             if predictor.locating and (attempts := list(predictor.locating.attempts(data.test))):
                 metrics["boxes"] = self.scorer.score_boxes(attempts, self.record["boxes"])
-                for record in (self.record, predictor.record) if not data.overfit else ():
-                    record["boxes"]["test"] = hits_by_finding(attempts, record["boxes"]["usual_places"])
+                if not data.overfit:  # The page's explanations read the predictor's copy of the record.
+                    hits = hits_by_finding(attempts, predictor.ensemble.model.located)
+                    self.record["boxes"]["test"] = predictor.record["boxes"]["test"] = hits
             metrics["provenance"] = provenance.of_run(self.record, data.recipe.as_tree())
             write_json(folder.metrics, metrics)
             self.events.send.evaluation_end(metrics=metrics)

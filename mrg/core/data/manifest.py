@@ -80,7 +80,7 @@ def match_columns(table: Table, renamed: Mapping[str, str]) -> dict[str, str]:
                 f"In {table.path}, '{theirs}' holds the fields {', '.join(inner[:20])}. Name the one that is the "
                 f"{ours}, as in " + setting("column", {ours: inner[0]}) + "."
             )
-    for prefix in sorted({LABEL, BOX} & matched.keys()):
+    if prefix := min({LABEL, BOX} & matched.keys(), default=""):
         raise MrgError(f"{table.path} has a column '{prefix}' with no topic. Name it, as in '{prefix}effusion'.")
     if "study_id" not in matched:
         raise MrgError(

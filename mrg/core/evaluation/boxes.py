@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mrg.core.contracts.study import Box, Edges
+from mrg.core.evaluation.controls import sign_test
 
 SYSTEMS = ("model", "usual_place", "other_film")
 SCORES = ("pointing", "iou")
@@ -53,10 +54,18 @@ class Attempt(NamedTuple):
 
 def _scored(points: NDArray[np.float64], boxes: NDArray[np.float64], true: Sequence[Box]) -> list[float]:
     """Return the share of the points that hit a true box, and the boxes' mean IoU with the nearest one."""
-    if not (len(boxes) and true):
+    if not true:
         return [0.0, 0.0]
     edges = np.array([box.edges for box in true])
     return [float(_inside(points, edges).any(1).mean()), float(_ious(boxes, edges).max(1).mean())]
+
+
+def _of_model(attempt: Attempt) -> list[float]:
+    """Score the model's box against the true ones on its image."""
+    if (box := attempt.predicted) is None:
+        return [0.0, 0.0]
+    on_its_image = [each for each in attempt.true if (each.image, each.frame or 0) == (box.image, box.frame or 0)]
+    return _scored(_centres(box.edges), np.array([box.edges]), on_its_image)
 
 
 def box_statistics(attempts: Sequence[Attempt], usual: Mapping[str, Any]) -> NDArray[np.float64]:
@@ -70,13 +79,12 @@ def box_statistics(attempts: Sequence[Attempt], usual: Mapping[str, Any]) -> NDA
         if attempt.predicted and len(predicted[attempt.finding]) < _MOST_COMPARED:
             predicted[attempt.finding].append((attempt.patient, attempt.predicted.edges))
     rows = []
-    for patient, finding, true, box in attempts:
-        own, place = np.array([box.edges] if box else []), usual[finding]
-        on_its_image = [each for each in true if box and (each.image, each.frame or 0) == (box.image, box.frame or 0)]
+    for attempt in attempts:
+        (patient, finding, true, _), place = attempt, usual[attempt.finding]
         others = np.array([edges for other, edges in predicted[finding] if other != patient])
         rows.append(
             [
-                _scored(_centres(own), own, on_its_image),
+                _of_model(attempt),
                 _scored(np.array([place["point"]]), np.array([place["box"]]), true),
                 _scored(_centres(others), others, true) if len(others) else [np.nan, np.nan],
             ]
@@ -84,19 +92,17 @@ def box_statistics(attempts: Sequence[Attempt], usual: Mapping[str, Any]) -> NDA
     return np.array(rows).reshape(-1, len(SYSTEMS), len(SCORES))
 
 
-def hits_by_finding(attempts: Sequence[Attempt], usual: Mapping[str, Any]) -> dict[str, dict[str, int]]:
-    """Count the `cases` of each finding that has a `usual` place, and the model's `hits`."""
-    counts = {name: {"cases": 0, "hits": 0} for name in usual}
-    for attempt, hit in zip(attempts, box_statistics(attempts, usual)[:, 0, 0].tolist(), strict=True):
+def hits_by_finding(attempts: Sequence[Attempt], findings: Sequence[str]) -> dict[str, dict[str, int]]:
+    """Count the `cases` of each of the `findings`, and the model's `hits`."""
+    counts = {name: {"cases": 0, "hits": 0} for name in findings}
+    for attempt in attempts:
         counts[attempt.finding]["cases"] += 1
-        counts[attempt.finding]["hits"] += int(hit)
+        counts[attempt.finding]["hits"] += int(_of_model(attempt)[0])
     return counts
 
 
 def beats_usual_place(statistics: NDArray[np.float64], patients: Sequence[str]) -> bool:
     """Tell whether the model points better than the usual place, by a one-sided sign test over the patients."""
-    from scipy.stats import binom
-
     leads = np.bincount(np.unique(patients, return_inverse=True)[1], statistics[:, 0, 0] - statistics[:, 1, 0])
     wins, losses = int((leads > 0).sum()), int((leads < 0).sum())
-    return bool(leads.sum() > 0 and binom.sf(wins - 1, wins + losses, 0.5) < _SIGNIFICANCE)
+    return bool(leads.sum() > 0 and sign_test(wins, losses) < _SIGNIFICANCE)

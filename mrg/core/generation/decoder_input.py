@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PIL.Image import Image
 
 from mrg.core.batching.features import open_image
-from mrg.core.batching.samples import Sample
+from mrg.core.batching.samples import COLUMN, Sample
 from mrg.core.contracts.components import DecoderInput, Prior
 from mrg.core.modeling.ensemble import Ensemble
 
@@ -24,7 +24,7 @@ def decoder_input(ensemble: Ensemble, sample: Sample, plan: Sequence[str] | None
     return DecoderInput(
         text("indication", sample.study.indication),
         tuple(text("prior.report", prior.study.report) for prior in sample.priors),
-        {name: text(f"column.{name}", value) for name, value in sample.study.columns.items()},
+        {name: text(COLUMN + name, value) for name, value in sample.study.columns.items()},
         images("images", sample),
         [Prior(text("prior.report", prior.study.report), images("prior.images", prior)) for prior in own],
         plan,

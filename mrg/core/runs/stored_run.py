@@ -18,7 +18,7 @@ from mrg.core.errors import MrgError
 from mrg.core.findings.topics import FindingTopics
 from mrg.core.io.tensors import load_weights
 from mrg.core.modeling.ensemble import Ensemble
-from mrg.core.modeling.model import make_members
+from mrg.core.modeling.model import Model, make_members
 from mrg.core.modeling.precision import drafting_precision
 from mrg.core.modeling.tokenizer import FittedTokenizer
 from mrg.core.modeling.wording_index import TrainingWording, WordingIndex
@@ -50,6 +50,15 @@ def tuned_settings(record: Mapping[str, Any]) -> Mapping[str, Any]:
 def located_in(record: Mapping[str, Any]) -> tuple[str, ...]:
     """Return the findings that a run's locator knows."""
     return tuple(record.get("boxes", {}).get("findings", ()))
+
+
+def saved_members(
+    folder: RunFolder, record: Mapping[str, Any], recipe: Recipe, vocabulary: FittedTokenizer, topics: tuple[str, ...]
+) -> list[Model]:
+    """Make a run's models, in the shapes that its weights have. Those are still to be loaded."""
+    priors = recipe.retriever.make().k if recipe.retriever else 0
+    setup = Setup(vocabulary, topics=topics, priors=priors, pretrained=False, located=located_in(record))
+    return make_members(recipe, setup, {name: folder.components / name for name in recipe.components})
 
 
 def redacted(sample: Sample, chosen: Sequence[Sample], redactor: Redactor) -> Sample:
@@ -115,11 +124,7 @@ class StoredRun:
     def load_ensemble(self, device: torch.device, store: bool = False) -> Ensemble:
         """Make the models, and any base model that they refer to. With `store`, features are cached on disk."""
         folder, recipe = self.folder, self.recipe
-        priors = recipe.retriever.make().k if recipe.retriever else 0
-        setup = Setup(
-            self.vocabulary, topics=self.topics, priors=priors, pretrained=False, located=located_in(self.record)
-        )
-        members = make_members(recipe, setup, {name: folder.components / name for name in recipe.components})
+        members = saved_members(folder, self.record, recipe, self.vocabulary, self.topics)
         for number, member in enumerate(members):
             load_weights(member, folder.of_member(folder.weights, number))
         blanked, limit = () if "indication" in self.record["inputs"] else ("indication",), self.record["max_tokens"]

@@ -12,7 +12,6 @@ from mrg.plugins.served.client import Client, Deidentifiers, ModelName
 from mrg.plugins.served.messages import BadReply, Question, Shape
 from mrg.sdk import (
     Change,
-    ExtractionError,
     Extractor,
     Failure,
     Finding,
@@ -21,6 +20,7 @@ from mrg.sdk import (
     Side,
     Span,
     Study,
+    read_findings,
     split_clauses,
 )
 
@@ -165,7 +165,4 @@ class ServedExtractor(Extractor):
         return [results.get(report, []) for report in reports]
 
     def extract(self, reports: Sequence[str]) -> list[Sequence[Finding]]:
-        read = self.try_extract(reports)
-        if failures := {report: row for report, row in zip(reports, read, strict=True) if isinstance(row, Failure)}:
-            raise ExtractionError(failures)
-        return [row for row in read if not isinstance(row, Failure)]
+        return read_findings(self, reports)
